@@ -1,0 +1,207 @@
+//! One move of a free body.
+
+use super::tumble::tumble;
+use super::{MAX_SPEED, MAX_SPIN, MassProperties, Motion};
+use crate::InvalidValue;
+use crate::invalid::Allowed;
+use crate::math::{MAX_COORDINATE, Quat, Vec3};
+
+pub(crate) const DAMPING: Allowed = Allowed(0.0..=1e4, "from 0 to 1e4 per second");
+const TIME_STEP: Allowed = Allowed(1e-6..=1.0, "from 1e-6 to 1 s");
+const MAX_PREDICTED_TICKS: u32 = 1_000_000;
+/// Forces, torques and accelerations are limited to this, so that their products stay finite.
+/// It takes the heaviest body to the greatest speed within a tick.
+const MAX_LOAD: f32 = 1e18;
+
+/// What acts on a body throughout a move, in the world frame.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Forces {
+    pub(crate) gravity: Vec3,
+    pub(crate) force: Vec3,
+    pub(crate) torque: Vec3,
+    pub(crate) linear_damping: f32,
+    pub(crate) angular_damping: f32,
+}
+
+impl Forces {
+    /// Nothing at all, not even gravity.
+    pub const NONE: Self = Self {
+        gravity: Vec3::ZERO,
+        force: Vec3::ZERO,
+        torque: Vec3::ZERO,
+        linear_damping: 0.0,
+        angular_damping: 0.0,
+    };
+
+    /// Sets the acceleration that does not depend on mass, in m/s².
+    #[must_use]
+    pub const fn with_gravity(self, gravity: Vec3) -> Self {
+        Self { gravity, ..self }
+    }
+
+    /// Sets the force through the centre of mass, in newtons.
+    #[must_use]
+    pub const fn with_force(self, force: Vec3) -> Self {
+        Self { force, ..self }
+    }
+
+    /// Sets the torque about the centre of mass, in N m.
+    #[must_use]
+    pub const fn with_torque(self, torque: Vec3) -> Self {
+        Self { torque, ..self }
+    }
+
+    /// Sets the rates, from 0 to 1e4 per second, at which velocity and spin decay as `exp(-rate t)`.
+    #[must_use]
+    pub const fn with_damping(self, linear: f32, angular: f32) -> Self {
+        Self { linear_damping: linear, angular_damping: angular, ..self }
+    }
+
+    fn checked(&self) -> Result<Self, InvalidValue> {
+        DAMPING.check("linear damping", self.linear_damping)?;
+        DAMPING.check("angular damping", self.angular_damping)?;
+        Ok(Self {
+            gravity: self.gravity.checked_load("gravity")?,
+            force: self.force.checked_load("force")?,
+            torque: self.torque.checked_load("torque")?,
+            ..*self
+        })
+    }
+}
+
+impl Vec3 {
+    /// This force, torque or impulse, limited to [`MAX_LOAD`], for an argument called `name`.
+    #[inline]
+    pub(crate) fn checked_load(self, name: &'static str) -> Result<Self, InvalidValue> {
+        if self.is_within(MAX_LOAD) {
+            return Ok(self);
+        }
+        self.check_finite(name)?;
+        Ok(self.clamp_length(0.5 * MAX_LOAD))
+    }
+}
+
+/// Advances a body by `dt` seconds, with nothing in its way.
+///
+/// Constant forces give the exact parabola. With no torque, a tumbling body keeps its angular
+/// momentum and its energy. Results are held within [`Motion`]'s limits, and a body that is not as
+/// symmetric as a ball turns at most 8.4 radians per call.
+///
+/// # Errors
+/// If a value is not finite or out of range. `dt` is from 1e-6 to 1 s.
+///
+/// ```
+/// use backspin::dynamics::{Forces, MassProperties, Motion, integrate};
+/// use backspin::math::Vec3;
+///
+/// let ball = MassProperties::sphere(1.0, 0.5)?;
+/// let forces = Forces::NONE.with_gravity(Vec3::new(0.0, -10.0, 0.0));
+/// let fallen = integrate(&Motion::at(Vec3::ZERO), &ball, &forces, 0.5)?;
+/// assert_eq!(fallen.position.y, -1.25);
+/// # Ok::<(), backspin::InvalidValue>(())
+/// ```
+pub fn integrate(
+    motion: &Motion,
+    mass: &MassProperties,
+    forces: &Forces,
+    dt: f32,
+) -> Result<Motion, InvalidValue> {
+    predict(motion, mass, forces, dt, 1)
+}
+
+/// Where a body will be after `ticks` moves of `dt` seconds, with nothing in its way: the same bits
+/// as that many calls of [`integrate`].
+///
+/// # Errors
+/// As for [`integrate`], or if `ticks` is over a million.
+///
+/// ```
+/// use backspin::dynamics::{Forces, MassProperties, Motion, predict};
+/// use backspin::math::Vec3;
+///
+/// let ball = MassProperties::sphere(1.0, 0.5)?;
+/// let thrown = Motion::at(Vec3::ZERO).with_velocity(Vec3::X * 6.0);
+/// let later = predict(&thrown, &ball, &Forces::NONE, 1.0 / 60.0, 30)?;
+/// assert!((later.position.x - 3.0).abs() < 1e-5);
+/// # Ok::<(), backspin::InvalidValue>(())
+/// ```
+pub fn predict(
+    motion: &Motion,
+    mass: &MassProperties,
+    forces: &Forces,
+    dt: f32,
+    ticks: u32,
+) -> Result<Motion, InvalidValue> {
+    motion.check()?;
+    TIME_STEP.check("time step", dt)?;
+    InvalidValue::require(ticks <= MAX_PREDICTED_TICKS, "ticks", "at most 1,000,000")?;
+    let forces = forces.checked()?;
+    let limit = Vec3::splat(MAX_COORDINATE);
+    let mut motion = *motion;
+    for _ in 0..ticks {
+        let (velocity, spin) = accelerate(&motion, mass, &forces, dt);
+        let travel = (motion.velocity + velocity) * 0.5;
+        let turn_rate = (motion.spin + spin) * 0.5;
+        motion = Motion { velocity, spin, ..motion };
+        advance_pose(&mut motion, mass, travel, turn_rate, dt);
+        motion.position = motion.position.max(-limit).min(limit);
+        motion = motion.tidied();
+    }
+    Ok(motion)
+}
+
+/// The velocity and spin after `dt` seconds of `forces`, leaving tumbling to [`advance_pose`].
+#[inline]
+pub(crate) fn accelerate(
+    motion: &Motion,
+    mass: &MassProperties,
+    forces: &Forces,
+    dt: f32,
+) -> (Vec3, Vec3) {
+    let linear = forces.gravity + forces.force * mass.inverse_mass();
+    let angular = mass.spin_change(motion.rotation, forces.torque);
+    (
+        damped(motion.velocity, linear, forces.linear_damping, dt).clamp_length(MAX_SPEED),
+        damped(motion.spin, angular, forces.angular_damping, dt).clamp_length(MAX_SPIN),
+    )
+}
+
+/// Solves `dv/dt = a - c v`: `v' = v + (a - c v) dt (1 - exp(-x)) / x`, where `x = c dt`.
+///
+/// With four terms of the series for `exp(x)`, this never overshoots however strong the damping,
+/// and the terminal velocity `a / c` is exact.
+#[inline]
+fn damped(velocity: Vec3, acceleration: Vec3, rate: f32, dt: f32) -> Vec3 {
+    if rate == 0.0 {
+        return velocity + acceleration * dt;
+    }
+    let x = rate * dt;
+    let growth = 1.0 + x * (0.5 + x * (1.0 / 6.0));
+    velocity + (acceleration - velocity * rate) * (dt * growth / (1.0 + x * growth))
+}
+
+/// Moves the centre of mass at the velocity `travel`, and turns the body from the spin `turn_rate`,
+/// for `dt` seconds. Whatever tumbling does to that spin is added to `motion.spin`.
+#[inline]
+pub(crate) fn advance_pose(
+    motion: &mut Motion,
+    mass: &MassProperties,
+    travel: Vec3,
+    turn_rate: Vec3,
+    dt: f32,
+) {
+    if mass.is_round() {
+        motion.position += travel * dt;
+        motion.rotation = motion.rotation.turned(turn_rate * dt);
+    } else {
+        let (rotation, tumbled) = tumble(mass, motion.rotation, turn_rate, dt);
+        motion.position += travel * dt + origin_shift(mass, motion.rotation, rotation);
+        motion.rotation = rotation;
+        motion.spin += tumbled - turn_rate;
+    }
+}
+
+/// How far the origin moves when a body turns about its centre of mass.
+fn origin_shift(mass: &MassProperties, from: Quat, to: Quat) -> Vec3 {
+    from * mass.center() - to * mass.center()
+}

@@ -1,0 +1,77 @@
+//! Where a body is and how it moves.
+
+use serde::{Deserialize, Serialize};
+
+use crate::InvalidValue;
+use crate::math::{Pose, Quat, Vec3};
+
+/// Speeds are limited to this, in m/s, so that no finite force can overflow the arithmetic.
+pub(crate) const MAX_SPEED: f32 = 1e4;
+/// Likewise for spin, in rad/s. The smallest ball rolling at the greatest speed just reaches it.
+pub(crate) const MAX_SPIN: f32 = 1e6;
+/// What is accepted as input exceeds the limits a little, since limiting itself rounds.
+const ROUNDING_ALLOWANCE: f32 = 1.001;
+
+/// A rigid body's pose and velocities, all in the world frame.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[repr(C)]
+pub struct Motion {
+    /// The body's origin, which need not be its centre of mass, in metres. At most 1e6 per axis.
+    pub position: Vec3,
+    /// The rotation from the body's frame to the world.
+    pub rotation: Quat,
+    /// The velocity of the centre of mass, in m/s. At most 1e4.
+    pub velocity: Vec3,
+    /// The angular velocity, in rad/s. At most 1e6.
+    pub spin: Vec3,
+}
+
+impl Motion {
+    /// At rest and unrotated at `position`.
+    pub const fn at(position: Vec3) -> Self {
+        Self { position, rotation: Quat::IDENTITY, velocity: Vec3::ZERO, spin: Vec3::ZERO }
+    }
+
+    /// This motion with another rotation.
+    #[must_use]
+    pub const fn with_rotation(self, rotation: Quat) -> Self {
+        Self { rotation, ..self }
+    }
+
+    /// This motion with another velocity.
+    #[must_use]
+    pub const fn with_velocity(self, velocity: Vec3) -> Self {
+        Self { velocity, ..self }
+    }
+
+    /// This motion with another spin.
+    #[must_use]
+    pub const fn with_spin(self, spin: Vec3) -> Self {
+        Self { spin, ..self }
+    }
+
+    /// The position and rotation.
+    #[inline]
+    pub const fn pose(&self) -> Pose {
+        Pose::new(self.position, self.rotation)
+    }
+
+    pub(crate) fn check(&self) -> Result<(), InvalidValue> {
+        self.pose().check()?;
+        let speed_is_fine = self.velocity.length() <= MAX_SPEED * ROUNDING_ALLOWANCE;
+        InvalidValue::require(speed_is_fine, "velocity", "finite and at most 1e4 m/s")?;
+        let spin_is_fine = self.spin.length() <= MAX_SPIN * ROUNDING_ALLOWANCE;
+        InvalidValue::require(spin_is_fine, "spin", "finite and at most 1e6 rad/s")
+    }
+
+    /// This motion as it is kept between ticks: within the limits, with negligible values zeroed.
+    #[inline]
+    pub(crate) fn tidied(&self) -> Self {
+        Self {
+            position: self.position.flushed(),
+            rotation: self.rotation.flushed(),
+            velocity: self.velocity.clamp_length(MAX_SPEED).flushed(),
+            spin: self.spin.clamp_length(MAX_SPIN).flushed(),
+        }
+    }
+}

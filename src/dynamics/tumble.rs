@@ -1,0 +1,70 @@
+//! Free rotation of a body whose inertia differs between axes.
+//!
+//! In the body's frame, Euler's equation is `I dw/dt = (I w) x w`. The implicit midpoint rule
+//!
+//! ```text
+//! w' = w + h I⁻¹ ((I m) x m),    m = (w + w') / 2
+//! ```
+//!
+//! keeps both the energy and the length of `I w`, for any step `h`. It turns `I w` by the Cayley
+//! rotation of `-h m`, so turning the body by the Cayley rotation of `h m` also keeps the angular
+//! momentum's direction in the world. Explicit rules gain energy, and backward Euler loses it.
+
+use super::MassProperties;
+use crate::math::{Quat, Vec3, ceil, clamp};
+
+/// The greatest angle of one sub-step, in radians. Real bodies' moments obey the triangle
+/// inequality, so each round of the iteration then shrinks the error at least fourfold.
+const SUBSTEP_ANGLE: f32 = 0.35;
+const MAX_SUBSTEPS: f32 = 24.0;
+const MAX_ROUNDS: u32 = 12;
+/// The iteration stops when the midpoint moves by less than this fraction of the spin.
+const CONVERGED: f32 = 2e-8;
+
+/// The rotation and world-frame spin after `dt` seconds with no torque.
+///
+/// The spin is first limited to what the sub-steps can follow: 8.4 radians in `dt`.
+pub(super) fn tumble(
+    mass: &MassProperties,
+    mut rotation: Quat,
+    spin: Vec3,
+    dt: f32,
+) -> (Quat, Vec3) {
+    let mut spin = spin.clamp_length(SUBSTEP_ANGLE * MAX_SUBSTEPS / dt);
+    let substeps = clamp(ceil(spin.length() * dt / SUBSTEP_ANGLE), 1.0, MAX_SUBSTEPS);
+    for _ in 0..substeps as u32 {
+        let start = rotation.inverse() * spin;
+        let step = stretched(dt / substeps, start);
+        let (middle, half_change) = midpoint(mass, start, step);
+        let turn = Quat::from_parts(middle * (0.5 * step), 1.0).try_normalize().unwrap_or_default();
+        // The turn leaves `middle` alone, so only the two half changes reach the world-frame spin.
+        // Adding them, rather than converting the whole spin back, keeps rounding from building up.
+        spin += rotation * (half_change + turn * half_change);
+        rotation = (rotation * turn).renormalized();
+    }
+    (rotation, spin)
+}
+
+/// A Cayley rotation of `a` turns by `2 atan(a / 2)`. This longer step makes it turn by `a`.
+fn stretched(step: f32, spin: Vec3) -> f32 {
+    let angle_squared = spin.length_squared() * step * step;
+    step * (1.0 + angle_squared * (1.0 / 12.0 + angle_squared * (1.0 / 120.0)))
+}
+
+/// The body-frame spin halfway through a step, and how far that is from `start`.
+fn midpoint(mass: &MassProperties, start: Vec3, step: f32) -> (Vec3, Vec3) {
+    let size = start.length();
+    let mut half_change = Vec3::ZERO;
+    for _ in 0..MAX_ROUNDS {
+        let middle = start + half_change;
+        let torque = (mass.inertia() * middle).cross(middle);
+        // The limit matters only for tensors that no real body has, where the iteration can diverge.
+        let next = (*mass.inverse_inertia() * torque * (0.5 * step)).clamp_length(size);
+        let moved = (next - half_change).abs().max_element();
+        half_change = next;
+        if moved <= CONVERGED * size {
+            break;
+        }
+    }
+    (start + half_change, half_change)
+}

@@ -1,0 +1,70 @@
+//! A hash for comparing states.
+
+use super::random::{GOLDEN_STEP, mix};
+use super::{Quat, Vec3};
+
+/// A 64-bit hash that is the same on every platform. It detects divergence, not forgery.
+///
+/// ```
+/// use backspin::math::Digest;
+///
+/// let of = |speed: f32| Digest::new().write_u32(7).write_f32(speed).finish();
+/// assert_ne!(of(1.0), of(1.0 + f32::EPSILON));
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Digest {
+    state: u64,
+}
+
+impl Digest {
+    /// The digest of nothing.
+    pub const fn new() -> Self {
+        Self { state: 0 }
+    }
+
+    /// Adds a number.
+    #[inline]
+    pub const fn write_u64(&mut self, value: u64) -> &mut Self {
+        self.state = mix(self.state.wrapping_add(GOLDEN_STEP) ^ value);
+        self
+    }
+
+    /// Adds a number.
+    #[inline]
+    pub const fn write_u32(&mut self, value: u32) -> &mut Self {
+        self.write_u64(value as u64)
+    }
+
+    /// Adds a float's bits. All NaNs count as one, because their bits differ between CPUs.
+    #[inline]
+    pub const fn write_f32(&mut self, value: f32) -> &mut Self {
+        self.write_u32(if value.is_nan() { u32::MAX } else { value.to_bits() })
+    }
+
+    /// Adds a vector.
+    #[inline]
+    pub const fn write_vec3(&mut self, value: Vec3) -> &mut Self {
+        self.write_f32(value.x).write_f32(value.y).write_f32(value.z)
+    }
+
+    /// Adds a rotation.
+    #[inline]
+    pub const fn write_quat(&mut self, value: Quat) -> &mut Self {
+        self.write_vec3(Vec3::new(value.x, value.y, value.z)).write_f32(value.w)
+    }
+
+    /// Adds a run of bytes and its length, so that where one run ends matters.
+    pub fn write_bytes(&mut self, bytes: &[u8]) -> &mut Self {
+        for chunk in bytes.chunks(8) {
+            let mut word = [0; 8];
+            word[..chunk.len()].copy_from_slice(chunk);
+            self.write_u64(u64::from_le_bytes(word));
+        }
+        self.write_u64(bytes.len() as u64)
+    }
+
+    /// The hash of everything added so far.
+    pub const fn finish(&self) -> u64 {
+        self.state
+    }
+}

@@ -1,0 +1,144 @@
+//! Four floats at a time. Only lane-wise operations are offered: they round as scalars do, whereas
+//! sums across lanes depend on the CPU.
+
+use core::ops::{Add, BitAnd, Mul, Sub};
+
+use glam::{BVec4A, Vec4};
+
+use super::{Quat, Vec3};
+
+/// State smaller than this becomes zero every tick. Otherwise damping leads to denormal numbers
+/// (squares underflow first), where hosts that set flush-to-zero get other bits.
+const NEGLIGIBLE: f32 = 1e-9;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Lanes(Vec4);
+
+/// One truth value per lane.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Mask(BVec4A);
+
+/// Four vectors, one per lane.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Vec3x4 {
+    pub(crate) x: Lanes,
+    pub(crate) y: Lanes,
+    pub(crate) z: Lanes,
+}
+
+impl Lanes {
+    #[inline]
+    pub(crate) const fn new(values: [f32; 4]) -> Self {
+        Self(Vec4::from_array(values))
+    }
+
+    #[inline]
+    pub(crate) const fn splat(value: f32) -> Self {
+        Self(Vec4::splat(value))
+    }
+
+    #[inline]
+    pub(crate) fn to_array(self) -> [f32; 4] {
+        self.0.to_array()
+    }
+
+    #[inline]
+    pub(crate) fn abs(self) -> Self {
+        Self(self.0.abs())
+    }
+
+    #[inline]
+    pub(crate) fn le(self, other: Self) -> Mask {
+        Mask(self.0.cmple(other.0))
+    }
+
+    /// As [`super::min`]. The CPUs' own instructions disagree about zeros and NaN.
+    #[inline]
+    pub(crate) fn min(self, other: Self) -> Self {
+        Self(Vec4::select(self.0.cmplt(other.0), self.0, other.0))
+    }
+
+    /// As [`super::max`].
+    #[inline]
+    pub(crate) fn max(self, other: Self) -> Self {
+        Self(Vec4::select(self.0.cmpgt(other.0), self.0, other.0))
+    }
+
+    #[inline]
+    fn flushed(self) -> Self {
+        Self(Vec4::select(self.0.abs().cmplt(Vec4::splat(NEGLIGIBLE)), Vec4::ZERO, self.0))
+    }
+}
+
+impl Mask {
+    /// Bit `i` is lane `i`.
+    #[inline]
+    pub(crate) fn bits(self) -> u32 {
+        self.0.bitmask()
+    }
+
+    #[inline]
+    pub(crate) fn all(self) -> bool {
+        self.0.all()
+    }
+}
+
+impl Vec3x4 {
+    #[inline]
+    pub(crate) const fn splat(vector: Vec3) -> Self {
+        Self { x: Lanes::splat(vector.x), y: Lanes::splat(vector.y), z: Lanes::splat(vector.z) }
+    }
+
+    pub(crate) fn new(vectors: [Vec3; 4]) -> Self {
+        Self {
+            x: Lanes::new(vectors.map(|vector| vector.x)),
+            y: Lanes::new(vectors.map(|vector| vector.y)),
+            z: Lanes::new(vectors.map(|vector| vector.z)),
+        }
+    }
+
+    /// The lanes in which all three components are at most `other`'s.
+    #[inline]
+    pub(crate) fn le(&self, other: &Self) -> Mask {
+        self.x.le(other.x) & self.y.le(other.y) & self.z.le(other.z)
+    }
+}
+
+impl Vec3 {
+    /// The components in the first three lanes, and zero in the last.
+    #[inline]
+    pub(crate) const fn lanes(self) -> Lanes {
+        Lanes::new([self.x, self.y, self.z, 0.0])
+    }
+
+    /// This vector with its [`NEGLIGIBLE`] components set to positive zero.
+    #[inline]
+    pub(crate) fn flushed(self) -> Self {
+        let [x, y, z, _] = self.lanes().flushed().to_array();
+        Self::new(x, y, z)
+    }
+}
+
+impl Quat {
+    /// This rotation with its [`NEGLIGIBLE`] components set to positive zero.
+    #[inline]
+    pub(crate) fn flushed(self) -> Self {
+        Lanes::new(self.to_array()).flushed().to_array().into()
+    }
+}
+
+macro_rules! lane_wise {
+    ($type:ident: $($trait:ident::$method:ident),*) => {$(
+        impl $trait for $type {
+            type Output = Self;
+
+            #[inline]
+            fn $method(self, other: Self) -> Self {
+                Self(self.0.$method(other.0))
+            }
+        }
+    )*};
+}
+
+lane_wise!(Lanes: Add::add, Sub::sub, Mul::mul);
+lane_wise!(Mask: BitAnd::bitand);

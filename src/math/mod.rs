@@ -1,0 +1,36 @@
+//! Maths that gives the same bits on every CPU, for the simulation and for a game's own rules.
+//!
+//! `+ - * /`, comparisons, `abs` and casts on `f32` are already exact. For everything else, use
+//! these functions and types in place of the standard library's or glam's.
+//!
+//! ```
+//! use backspin::math::{Quat, Vec3, atan2};
+//!
+//! let heading = atan2(1.0, 0.0);
+//! let forward = Quat::from_axis_angle(Vec3::Y, heading) * Vec3::Z;
+//! assert!(forward.distance(Vec3::X) < 1e-6);
+//! ```
+
+mod convert;
+mod digest;
+mod lanes;
+mod mat3;
+mod pose;
+mod quat;
+mod random;
+mod scalar;
+mod vec3;
+
+pub use digest::Digest;
+pub use mat3::Mat3;
+pub use pose::Pose;
+pub use quat::Quat;
+pub use random::Rng;
+pub use scalar::{
+    acos, asin, atan2, ceil, clamp, cos, exp, floor, lerp, ln, max, min, powf, round, sin, sin_cos,
+    sqrt, tan,
+};
+pub use vec3::Vec3;
+
+pub(crate) use lanes::{Lanes, Vec3x4};
+pub(crate) use pose::MAX_COORDINATE;

@@ -1,0 +1,171 @@
+//! Rotations. The arithmetic is spelt out, because glam's quaternion sums in an order that depends
+//! on the CPU.
+
+use core::ops::Mul;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Vec3, atan2, sin_cos, sqrt};
+use crate::InvalidValue;
+
+/// A rotation, as a unit quaternion. `a * b` rotates by `b` and then by `a`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[repr(C)]
+pub struct Quat {
+    /// The axis's x times the sine of half the angle.
+    pub x: f32,
+    /// The axis's y times the sine of half the angle.
+    pub y: f32,
+    /// The axis's z times the sine of half the angle.
+    pub z: f32,
+    /// The cosine of half the angle.
+    pub w: f32,
+}
+
+/// How far from 1 the squared length of a rotation that we accept may be. It admits quaternions
+/// typed with three decimals.
+const UNIT_TOLERANCE: f32 = 4e-3;
+
+impl Quat {
+    /// No rotation.
+    pub const IDENTITY: Self = Self::from_xyzw(0.0, 0.0, 0.0, 1.0);
+
+    /// A quaternion from its components, which should have unit length.
+    #[inline]
+    pub const fn from_xyzw(x: f32, y: f32, z: f32, w: f32) -> Self {
+        Self { x, y, z, w }
+    }
+
+    /// The components in the order x, y, z, w.
+    #[inline]
+    pub const fn to_array(self) -> [f32; 4] {
+        [self.x, self.y, self.z, self.w]
+    }
+
+    /// A rotation by `angle` radians, anticlockwise as seen from the tip of `axis`. The axis may
+    /// have any length; a zero axis gives no rotation.
+    pub fn from_axis_angle(axis: Vec3, angle: f32) -> Self {
+        Self::from_scaled_axis(axis.normalize_or(Vec3::ZERO) * angle)
+    }
+
+    /// A rotation about `turn` by its length in radians.
+    #[inline]
+    pub fn from_scaled_axis(turn: Vec3) -> Self {
+        let h2 = 0.25 * turn.length_squared();
+        // With h half the angle, these series for sin(h) / 2h and cos(h) are exact to f32 up to
+        // h = 0.5. That covers a tick of nearly every body, without a root or a call.
+        let (scale, w) = if h2 <= 0.25 {
+            let scale = 0.5 + h2 * (-1.0 / 12.0 + h2 * (1.0 / 240.0 - h2 * (1.0 / 10_080.0)));
+            let tail = 1.0 / 24.0 + h2 * (-1.0 / 720.0 + h2 * (1.0 / 40_320.0));
+            (scale, 1.0 + h2 * (-0.5 + h2 * tail))
+        } else {
+            let half_angle = sqrt(h2);
+            let (sine, cosine) = sin_cos(half_angle);
+            (0.5 * sine / half_angle, cosine)
+        };
+        Self::from_parts(turn * scale, w)
+    }
+
+    /// The axis times the angle in radians, the short way round.
+    pub fn to_scaled_axis(self) -> Vec3 {
+        let axis = if self.w < 0.0 { -self.vector() } else { self.vector() };
+        axis.normalize_or(Vec3::ZERO) * (2.0 * atan2(axis.length(), self.w.abs()))
+    }
+
+    /// The shortest rotation that takes the unit vector `from` to the unit vector `to`.
+    pub fn from_rotation_arc(from: Vec3, to: Vec3) -> Self {
+        // Rounding can leave the cross product of opposite vectors pointing anywhere.
+        let axis = from.cross(to).reject_from(from);
+        let angle = atan2(axis.length(), from.dot(to));
+        Self::from_scaled_axis(axis.normalize_or(from.perpendiculars().0) * angle)
+    }
+
+    /// The opposite rotation.
+    #[inline]
+    #[must_use]
+    pub fn inverse(self) -> Self {
+        Self::from_parts(-self.vector(), self.w)
+    }
+
+    /// The angle in radians, from 0 to π, of the rotation from `self` to `other`.
+    pub fn angle_between(self, other: Self) -> f32 {
+        let change = other * self.inverse();
+        2.0 * atan2(change.vector().length(), change.w.abs())
+    }
+
+    /// The rotation that is `fraction` of the way to `to`, at a steady rate, the short way round.
+    #[must_use]
+    pub fn slerp(self, to: Self, fraction: f32) -> Self {
+        Self::from_scaled_axis((to * self.inverse()).to_scaled_axis() * fraction) * self
+    }
+
+    /// This quaternion at unit length, or `None` if it is zero or not finite.
+    pub fn try_normalize(self) -> Option<Self> {
+        let squared = self.length_squared();
+        squared.is_normal().then(|| self.scaled(1.0 / sqrt(squared)))
+    }
+
+    /// Rotates further by `turn`, a scaled axis in the outer frame, and removes the drift in length.
+    #[inline]
+    pub(crate) fn turned(self, turn: Vec3) -> Self {
+        (Self::from_scaled_axis(turn) * self).renormalized()
+    }
+
+    /// One Newton step towards unit length, for a quaternion that is already close to it.
+    #[inline]
+    pub(crate) fn renormalized(self) -> Self {
+        self.scaled(1.5 - 0.5 * self.length_squared())
+    }
+
+    #[inline]
+    pub(crate) fn check_unit(self, name: &'static str) -> Result<(), InvalidValue> {
+        let is_unit = (self.length_squared() - 1.0).abs() <= UNIT_TOLERANCE;
+        InvalidValue::require(is_unit, name, "a finite quaternion of unit length")
+    }
+
+    #[inline]
+    pub(crate) fn from_parts(vector: Vec3, w: f32) -> Self {
+        Self::from_xyzw(vector.x, vector.y, vector.z, w)
+    }
+
+    #[inline]
+    fn vector(self) -> Vec3 {
+        Vec3::new(self.x, self.y, self.z)
+    }
+
+    #[inline]
+    fn length_squared(self) -> f32 {
+        self.vector().length_squared() + self.w * self.w
+    }
+
+    #[inline]
+    fn scaled(self, scale: f32) -> Self {
+        Self::from_parts(self.vector() * scale, self.w * scale)
+    }
+}
+
+impl Default for Quat {
+    fn default() -> Self {
+        Self::IDENTITY
+    }
+}
+
+impl Mul for Quat {
+    type Output = Self;
+
+    #[inline]
+    fn mul(self, first: Self) -> Self {
+        let (a, b) = (self.vector(), first.vector());
+        Self::from_parts(b * self.w + a * first.w + a.cross(b), self.w * first.w - a.dot(b))
+    }
+}
+
+impl Mul<Vec3> for Quat {
+    type Output = Vec3;
+
+    #[inline]
+    fn mul(self, vector: Vec3) -> Vec3 {
+        let twice_cross = self.vector().cross(vector) * 2.0;
+        vector + twice_cross * self.w + self.vector().cross(twice_cross)
+    }
+}
