@@ -93,7 +93,12 @@ pub fn resolve_contact(
     let a = Lever::checked(first, first_mass, contact.point)?;
     let b = Lever::checked(second, second_mass, contact.point)?;
     let velocity = a.velocity() - b.velocity();
-    let impulse = contact_impulse(&(a, b), velocity, normal, contact.material);
+    let impulse = contact_impulse(
+        &|push| a.response(push) + b.response(push),
+        velocity,
+        normal,
+        contact.material,
+    );
     *first = a.pushed(impulse.along(normal));
     *second = b.pushed(-impulse.along(normal));
     Ok(impulse)
@@ -123,7 +128,8 @@ pub fn resolve_static_contact(
 ) -> Result<Impulse, InvalidValue> {
     let normal = checked_normal(contact)?;
     let lever = Lever::checked(body, mass, contact.point)?;
-    let impulse = contact_impulse(&lever, lever.velocity(), normal, contact.material);
+    let impulse =
+        contact_impulse(&|push| lever.response(push), lever.velocity(), normal, contact.material);
     *body = lever.pushed(impulse.along(normal));
     Ok(impulse)
 }
@@ -134,28 +140,26 @@ fn checked_normal(contact: &Contact) -> Result<Vec3, InvalidValue> {
     contact.normal.checked_direction("contact normal")
 }
 
-/// How a contact point's velocity answers an impulse there: the matrix `K`.
+/// How a contact point's velocity answers an impulse there: the parts of the matrix `K` that matter.
 pub(crate) trait Compliance {
-    fn times(&self, impulse: Vec3) -> Vec3;
-
-    /// `n.K n`, and the part of `K n` that is perpendicular to `n`.
-    #[inline]
-    fn along_normal(&self, normal: Vec3) -> (f32, Vec3) {
-        let response = self.times(normal);
-        (response.dot(normal), response.reject_from(normal))
-    }
+    /// `n.K n`, and the part of `K n` that is perpendicular to `n`, unless it is known to be zero.
+    fn along_normal(&self, normal: Vec3) -> (f32, Option<Vec3>);
 
     /// `t.K t`, for a unit vector in the contact plane.
-    #[inline]
-    fn along_tangent(&self, tangent: Vec3) -> f32 {
-        self.times(tangent).dot(tangent)
-    }
+    fn along_tangent(&self, tangent: Vec3) -> f32;
 }
 
-impl<A: Compliance, B: Compliance> Compliance for (A, B) {
+/// Any function that gives `K P` from `P`.
+impl<K: Fn(Vec3) -> Vec3> Compliance for K {
     #[inline]
-    fn times(&self, impulse: Vec3) -> Vec3 {
-        self.0.times(impulse) + self.1.times(impulse)
+    fn along_normal(&self, normal: Vec3) -> (f32, Option<Vec3>) {
+        let response = self(normal);
+        (response.dot(normal), Some(response.reject_from(normal)))
+    }
+
+    #[inline]
+    fn along_tangent(&self, tangent: Vec3) -> f32 {
+        self(tangent).dot(tangent)
     }
 }
 
@@ -175,15 +179,16 @@ pub(crate) fn contact_impulse(
     let stop = closing_speed / normal_compliance;
     let bounce = (1.0 + material.restitution()) * stop;
 
-    let slip = velocity + normal * closing_speed + coupling * stop;
+    let slip = velocity + normal * closing_speed;
+    let slip = coupling.map_or(slip, |coupling| slip + coupling * stop);
     let slip_squared = slip.length_squared();
     if slip_squared <= LEAST_SLIP * LEAST_SLIP {
         return Impulse { normal: bounce, friction: Vec3::ZERO };
     }
     let slip_speed = sqrt(slip_squared);
     let tangent = slip * (1.0 / slip_speed);
-    let cross_compliance = coupling.dot(tangent);
-    let lean = cross_compliance / normal_compliance;
+    let cross_compliance = coupling.map_or(0.0, |coupling| coupling.dot(tangent));
+    let lean = coupling.map_or(0.0, |_| cross_compliance / normal_compliance);
     let slip_compliance = compliance.along_tangent(tangent) - lean * cross_compliance;
 
     // The lesser of two quotients, chosen without dividing by a divisor that may be zero.
@@ -227,6 +232,11 @@ impl<'a> Lever<'a> {
         self.mass.spin_change(self.motion.rotation, self.arm.cross(impulse))
     }
 
+    /// How an impulse changes the point's velocity.
+    fn response(&self, impulse: Vec3) -> Vec3 {
+        impulse * self.mass.inverse_mass() + self.spin_change(impulse).cross(self.arm)
+    }
+
     fn pushed(&self, impulse: Vec3) -> Motion {
         let velocity = self.motion.velocity + impulse * self.mass.inverse_mass();
         let spin = self.motion.spin + self.spin_change(impulse);
@@ -235,11 +245,5 @@ impl<'a> Lever<'a> {
             spin: spin.clamp_length(super::MAX_SPIN),
             ..self.motion
         }
-    }
-}
-
-impl Compliance for Lever<'_> {
-    fn times(&self, impulse: Vec3) -> Vec3 {
-        impulse * self.mass.inverse_mass() + self.spin_change(impulse).cross(self.arm)
     }
 }

@@ -11,7 +11,7 @@ const TIME_STEP: Allowed = Allowed(1e-6..=1.0, "from 1e-6 to 1 s");
 const MAX_PREDICTED_TICKS: u32 = 1_000_000;
 /// Forces, torques and accelerations are limited to this, so that their products stay finite.
 /// It takes the heaviest body to the greatest speed within a tick.
-const MAX_LOAD: f32 = 1e18;
+pub(crate) const MAX_LOAD: f32 = 1e18;
 
 /// What acts on a body throughout a move, in the world frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -77,7 +77,12 @@ impl Vec3 {
             return Ok(self);
         }
         self.check_finite(name)?;
-        Ok(self.clamp_length(0.5 * MAX_LOAD))
+        Ok(self.limited_load())
+    }
+
+    /// This finite force, torque or impulse, well within [`MAX_LOAD`] and with no negligible parts.
+    pub(crate) fn limited_load(self) -> Self {
+        self.clamp_length(0.5 * MAX_LOAD).flushed()
     }
 }
 

@@ -4,10 +4,10 @@ use crate::InvalidValue;
 use crate::invalid::Allowed;
 use crate::math::{Mat3, Pose, Quat, Vec3};
 
-pub(crate) const MASS: Allowed = Allowed(1e-4..=1e9, "from 1e-4 to 1e9 kg");
+const MASS: Allowed = Allowed(1e-4..=1e9, "from 1e-4 to 1e9 kg");
 /// A radius or half extent. Smaller shapes would drown in the contact tolerances.
 pub(crate) const LENGTH: Allowed = Allowed(0.01..=1e4, "from 0.01 to 1e4 m");
-const HALF_HEIGHT: Allowed = Allowed(0.0..=1e4, "from 0 to 1e4 m");
+pub(crate) const HALF_HEIGHT: Allowed = Allowed(0.0..=1e4, "from 0 to 1e4 m");
 
 /// The squared radius of gyration, in m²: a moment of inertia over the mass.
 const GYRATION: Allowed = Allowed(1e-6..=1e9, "from 1e-6 to 1e9 m² times the mass on each axis");

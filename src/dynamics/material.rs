@@ -45,6 +45,12 @@ impl Material {
         Self::new(max(self.restitution, other.restitution), sqrt(self.friction * other.friction))
     }
 
+    /// This material with no bounce.
+    #[inline]
+    pub(crate) const fn inelastic(self) -> Self {
+        Self::new(0.0, self.friction)
+    }
+
     pub(crate) fn check(&self) -> Result<(), InvalidValue> {
         RESTITUTION.check("restitution", self.restitution)?;
         FRICTION.check("friction", self.friction)

@@ -17,6 +17,6 @@ pub use material::Material;
 pub use motion::Motion;
 
 pub(crate) use impulse::{Compliance, contact_impulse};
-pub(crate) use integrate::{DAMPING, accelerate, advance_pose};
-pub(crate) use mass::{LENGTH, MASS};
+pub(crate) use integrate::{DAMPING, MAX_LOAD, accelerate, advance_pose};
+pub(crate) use mass::{HALF_HEIGHT, LENGTH};
 pub(crate) use motion::{MAX_SPEED, MAX_SPIN};

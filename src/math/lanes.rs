@@ -3,7 +3,7 @@
 
 use core::ops::{Add, BitAnd, Mul, Sub};
 
-use glam::{BVec4A, Vec4};
+use glam::{BVec4A, Vec4, Vec4Swizzles};
 
 use super::{Quat, Vec3};
 
@@ -64,6 +64,12 @@ impl Lanes {
         Self(Vec4::select(self.0.cmpgt(other.0), self.0, other.0))
     }
 
+    /// The first three lanes moved down by one, cyclically. The last lane copies the first.
+    #[inline]
+    pub(crate) fn cycled(self) -> Self {
+        Self(self.0.yzxy())
+    }
+
     #[inline]
     fn flushed(self) -> Self {
         Self(Vec4::select(self.0.abs().cmplt(Vec4::splat(NEGLIGIBLE)), Vec4::ZERO, self.0))
@@ -71,10 +77,15 @@ impl Lanes {
 }
 
 impl Mask {
-    /// Bit `i` is lane `i`.
+    /// The indices of the true lanes.
     #[inline]
-    pub(crate) fn bits(self) -> u32 {
-        self.0.bitmask()
+    pub(crate) fn lanes(self) -> impl Iterator<Item = usize> {
+        let mut bits = self.0.bitmask();
+        core::iter::from_fn(move || {
+            let lane = (bits != 0).then(|| bits.trailing_zeros() as usize % 4);
+            bits &= bits.wrapping_sub(1);
+            lane
+        })
     }
 
     #[inline]
@@ -89,6 +100,7 @@ impl Vec3x4 {
         Self { x: Lanes::splat(vector.x), y: Lanes::splat(vector.y), z: Lanes::splat(vector.z) }
     }
 
+    #[inline]
     pub(crate) fn new(vectors: [Vec3; 4]) -> Self {
         Self {
             x: Lanes::new(vectors.map(|vector| vector.x)),
@@ -97,10 +109,62 @@ impl Vec3x4 {
         }
     }
 
+    #[inline]
+    pub(crate) fn lane(&self, lane: usize) -> Vec3 {
+        Vec3::new(self.x.to_array()[lane], self.y.to_array()[lane], self.z.to_array()[lane])
+    }
+
+    #[inline]
+    pub(crate) fn dot(&self, other: &Self) -> Lanes {
+        self.x * other.x + self.y * other.y + self.z * other.z
+    }
+
+    #[inline]
+    pub(crate) fn cross(&self, other: &Self) -> Self {
+        Self {
+            x: self.y * other.z - self.z * other.y,
+            y: self.z * other.x - self.x * other.z,
+            z: self.x * other.y - self.y * other.x,
+        }
+    }
+
+    /// As [`Lanes::cycled`].
+    #[inline]
+    pub(crate) fn cycled(&self) -> Self {
+        Self { x: self.x.cycled(), y: self.y.cycled(), z: self.z.cycled() }
+    }
+
     /// The lanes in which all three components are at most `other`'s.
     #[inline]
     pub(crate) fn le(&self, other: &Self) -> Mask {
         self.x.le(other.x) & self.y.le(other.y) & self.z.le(other.z)
+    }
+}
+
+impl Add for Vec3x4 {
+    type Output = Self;
+
+    #[inline]
+    fn add(self, other: Self) -> Self {
+        Self { x: self.x + other.x, y: self.y + other.y, z: self.z + other.z }
+    }
+}
+
+impl Sub for Vec3x4 {
+    type Output = Self;
+
+    #[inline]
+    fn sub(self, other: Self) -> Self {
+        Self { x: self.x - other.x, y: self.y - other.y, z: self.z - other.z }
+    }
+}
+
+impl Mul<Lanes> for Vec3x4 {
+    type Output = Self;
+
+    #[inline]
+    fn mul(self, scale: Lanes) -> Self {
+        Self { x: self.x * scale, y: self.y * scale, z: self.z * scale }
     }
 }
 

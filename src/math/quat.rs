@@ -117,6 +117,13 @@ impl Quat {
         self.scaled(1.5 - 0.5 * self.length_squared())
     }
 
+    /// This rotation, which has passed [`Self::check_unit`], at unit length. One that is already as
+    /// close as rounding allows keeps its bits.
+    pub(crate) fn unit(self) -> Self {
+        let is_exact = (self.length_squared() - 1.0).abs() <= 8.0 * f32::EPSILON;
+        if is_exact { self } else { self.try_normalize().unwrap_or_default() }
+    }
+
     #[inline]
     pub(crate) fn check_unit(self, name: &'static str) -> Result<(), InvalidValue> {
         let is_unit = (self.length_squared() - 1.0).abs() <= UNIT_TOLERANCE;

@@ -179,6 +179,12 @@ impl Vec3 {
         self.lanes().abs().le(super::Lanes::splat(limit)).all()
     }
 
+    /// Whether the length is 1, give or take what typing four decimals leaves.
+    #[inline]
+    pub(crate) fn is_unit(self) -> bool {
+        (self.length_squared() - 1.0).abs() <= 1e-3
+    }
+
     #[inline]
     pub(crate) fn check_finite(self, name: &'static str) -> Result<(), InvalidValue> {
         InvalidValue::require(self.is_finite(), name, "finite")

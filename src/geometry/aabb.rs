@@ -1,0 +1,75 @@
+//! The axis-aligned box.
+
+use serde::{Deserialize, Serialize};
+
+use crate::math::Vec3;
+
+/// A box whose sides are parallel to the world's axes. Its faces belong to it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[repr(C)]
+pub struct Aabb {
+    /// The corner with the least coordinates.
+    pub min: Vec3,
+    /// The corner with the greatest coordinates.
+    pub max: Vec3,
+}
+
+impl Aabb {
+    /// An inside-out box that overlaps nothing, and changes nothing in a union.
+    pub(crate) const NOTHING: Self = Self::new(Vec3::splat(1e9), Vec3::splat(-1e9));
+
+    /// The box between two corners.
+    #[inline]
+    pub const fn new(min: Vec3, max: Vec3) -> Self {
+        Self { min, max }
+    }
+
+    /// The cube that reaches `reach` each way from `center`.
+    #[inline]
+    pub fn around(center: Vec3, reach: f32) -> Self {
+        Self::new(center, center).grown(reach)
+    }
+
+    /// This box with every face moved outward by `margin`.
+    #[inline]
+    #[must_use]
+    pub fn grown(&self, margin: f32) -> Self {
+        Self::new(self.min - Vec3::splat(margin), self.max + Vec3::splat(margin))
+    }
+
+    /// The smallest box that holds both.
+    #[inline]
+    #[must_use]
+    pub fn union(&self, other: &Self) -> Self {
+        Self::new(self.min.min(other.min), self.max.max(other.max))
+    }
+
+    /// Whether the boxes share a point.
+    #[inline]
+    pub fn overlaps(&self, other: &Self) -> bool {
+        (self.min.lanes().le(other.max.lanes()) & other.min.lanes().le(self.max.lanes())).all()
+    }
+
+    /// Whether `point` is in the box.
+    #[inline]
+    pub fn contains(&self, point: Vec3) -> bool {
+        self.overlaps(&Self::new(point, point))
+    }
+
+    /// The middle of the box.
+    #[inline]
+    pub fn center(&self) -> Vec3 {
+        (self.min + self.max) * 0.5
+    }
+
+    /// The smallest box that holds two points.
+    #[inline]
+    pub(crate) fn between(a: Vec3, b: Vec3) -> Self {
+        Self::new(a.min(b), a.max(b))
+    }
+
+    pub(crate) fn half_area(&self) -> f32 {
+        let size = self.max - self.min;
+        size.x * size.y + size.y * size.z + size.z * size.x
+    }
+}

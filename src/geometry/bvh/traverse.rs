@@ -1,0 +1,97 @@
+//! Finds the colliders in a box, or along a path.
+
+use super::{Entry, LevelSlot, MAX_DEPTH};
+use crate::geometry::{Aabb, Collider};
+use crate::math::{Lanes, Vec3, Vec3x4, clamp};
+
+/// Each level leaves at most three children waiting, so a push never fails.
+type Stack<T> = heapless::Vec<T, { 3 * MAX_DEPTH + 1 }>;
+
+/// Stands in for the reciprocal of zero, which would make NaN in the slab test.
+const LARGEST_RECIPROCAL: f32 = 1e20;
+/// A path is widened by this fraction of its length, to cover the rounding of the slab test.
+const RELATIVE_PADDING: f32 = 1e-6;
+
+/// Visits every collider under `root` whose box overlaps `bounds`.
+#[inline]
+pub(in crate::geometry) fn overlapping(
+    slots: &[LevelSlot],
+    root: u32,
+    bounds: &Aabb,
+    mut visit: impl FnMut(&Collider),
+) {
+    let (min, max) = (Vec3x4::splat(bounds.min), Vec3x4::splat(bounds.max));
+    let mut waiting = Stack::new();
+    let mut next = Some(root);
+    while let Some(slot) = next {
+        match &slots[slot as usize].0 {
+            Entry::Node(node) => {
+                let overlaps = node.corners[0].le(&max) & min.le(&node.corners[1]);
+                for lane in overlaps.lanes() {
+                    let _ = waiting.push(node.children[lane]);
+                }
+            }
+            Entry::Collider(collider) => visit(collider),
+            Entry::Vacant => {}
+        }
+        next = waiting.pop();
+    }
+}
+
+/// Visits the colliders that a box with half extents `reach` may meet as it moves from `origin` by
+/// `path`, nearer ones first. `visit` returns the fraction of the path that is still of interest.
+#[inline]
+pub(in crate::geometry) fn along(
+    slots: &[LevelSlot],
+    root: u32,
+    (origin, path, reach): (Vec3, Vec3, Vec3),
+    mut limit: f32,
+    mut visit: impl FnMut(&Collider) -> f32,
+) {
+    let rate =
+        path.to_array().map(|part| clamp(1.0 / part, -LARGEST_RECIPROCAL, LARGEST_RECIPROCAL));
+    // On each axis, the path enters a box by the side that it points away from.
+    let side = rate.map(|rate| usize::from(rate < 0.0));
+    let reach = reach + Vec3::splat(RELATIVE_PADDING * path.abs().max_element());
+    let lead = reach * Vec3::from(rate.map(f32::signum));
+    let (front, back) = (Vec3x4::splat(origin + lead), Vec3x4::splat(origin - lead));
+    let rate = Vec3x4::splat(rate.into());
+
+    let mut waiting = Stack::<(f32, u32)>::new();
+    let mut slot = root;
+    loop {
+        match &slots[slot as usize].0 {
+            Entry::Node(node) => {
+                let corners = &node.corners;
+                let enter = ((corners[side[0]].x - front.x) * rate.x)
+                    .max((corners[side[1]].y - front.y) * rate.y)
+                    .max(((corners[side[2]].z - front.z) * rate.z).max(Lanes::splat(0.0)));
+                let leave = ((corners[side[0] ^ 1].x - back.x) * rate.x)
+                    .min((corners[side[1] ^ 1].y - back.y) * rate.y)
+                    .min(((corners[side[2] ^ 1].z - back.z) * rate.z).min(Lanes::splat(limit)));
+                let child = |lane: usize| (enter.to_array()[lane], node.children[lane]);
+                let mut lanes = enter.le(leave).lanes();
+                if let Some(lane) = lanes.next() {
+                    let mut nearest = child(lane);
+                    for mut other in lanes.map(child) {
+                        if other.0 < nearest.0 {
+                            core::mem::swap(&mut other, &mut nearest);
+                        }
+                        let _ = waiting.push(other);
+                    }
+                    slot = nearest.1;
+                    continue;
+                }
+            }
+            Entry::Collider(collider) => limit = visit(collider),
+            Entry::Vacant => {}
+        }
+        slot = loop {
+            match waiting.pop() {
+                Some((enter, slot)) if enter <= limit => break slot,
+                Some(_) => {}
+                None => return,
+            }
+        };
+    }
+}

@@ -1,0 +1,172 @@
+//! Rays, sweeps and distances against the level.
+
+use super::collider::Geometry;
+use super::triangle::RayFrame;
+use super::{Aabb, Collider, Level, Proximity, approach};
+use crate::InvalidValue;
+use crate::dynamics::{LENGTH, Material};
+use crate::invalid::Allowed;
+use crate::math::{Vec3, max};
+
+const SEARCH_DISTANCE: Allowed = Allowed(0.0..=1e6, "from 0 to 1e6 m");
+
+/// What a query found in the level, in the world frame.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct LevelHit {
+    /// How far the ray or shape travelled, or how far away the surface is, in metres.
+    pub distance: f32,
+    /// The point of the surface.
+    pub point: Vec3,
+    /// The surface's unit normal, on the query's side.
+    pub normal: Vec3,
+    /// The surface's material.
+    pub material: Material,
+    /// The index of the piece, or `None` for a triangle of a [`TriangleSource`](super::TriangleSource).
+    pub piece: Option<u32>,
+    /// The index of the triangle in its mesh, or zero.
+    pub triangle: u32,
+}
+
+/// The best candidate so far. Ties go by value, never by the order of visiting.
+struct Best {
+    /// A fraction of the path, or a distance.
+    measure: f32,
+    hit: Option<LevelHit>,
+}
+
+impl Best {
+    /// Returns the measure to beat.
+    #[inline]
+    fn offer(&mut self, measure: f32, collider: &Collider, point: Vec3, normal: Vec3) -> f32 {
+        let hit = LevelHit {
+            distance: measure,
+            point,
+            normal,
+            material: collider.material,
+            piece: (collider.piece != Collider::HOST_PIECE).then_some(collider.piece),
+            triangle: collider.triangle,
+        };
+        let wins_tie = || self.hit.is_none_or(|best| tie_break(&hit) < tie_break(&best));
+        if measure < self.measure || (measure == self.measure && wins_tie()) {
+            *self = Self { measure, hit: Some(hit) };
+        }
+        self.measure
+    }
+
+    /// Offers the place where a sphere first touches `collider`.
+    #[inline]
+    fn sweep(&mut self, collider: &Collider, from: Vec3, path: Vec3, radius: f32) -> f32 {
+        let gap_at = |offset| {
+            let near = collider.proximity(from, offset);
+            Proximity { distance: near.distance - radius, ..near }
+        };
+        let Some((fraction, near)) = approach(path, 0.0, self.measure, gap_at) else {
+            return self.measure;
+        };
+        let point = from + (path * fraction - near.normal * (near.distance + radius));
+        self.offer(fraction, collider, point, near.normal)
+    }
+
+    fn along(self, path_length: f32) -> Option<LevelHit> {
+        self.hit.map(|hit| LevelHit { distance: self.measure * path_length, ..hit })
+    }
+}
+
+#[cold]
+fn tie_break(hit: &LevelHit) -> impl Ord + use<> {
+    let material = [hit.material.restitution(), hit.material.friction()].map(f32::to_bits);
+    let [normal, point] = [hit.normal, hit.point].map(|vector| vector.to_array().map(f32::to_bits));
+    (hit.piece, hit.triangle, normal, point, material)
+}
+
+fn checked_path(from: Vec3, to: Vec3) -> Result<Vec3, InvalidValue> {
+    from.check_position("start")?;
+    to.check_position("end")?;
+    Ok(to - from)
+}
+
+impl Level<'_> {
+    /// The first surface on the line from `from` to `to`, among the pieces in the layers of `mask`.
+    /// A ray that starts inside a solid or behind a plane hits it at once.
+    ///
+    /// # Errors
+    /// If a point is not finite, or over 1e6 m from the origin on some axis.
+    pub fn cast_ray(
+        &self,
+        from: Vec3,
+        to: Vec3,
+        mask: u32,
+    ) -> Result<Option<LevelHit>, InvalidValue> {
+        let path = checked_path(from, to)?;
+        let Some(direction) = path.try_normalize() else { return self.nearest(from, 0.0, mask) };
+        let length = path.length();
+        let ray = RayFrame::new(from, direction, length);
+        let mut best = Best { measure: 1.0, hit: None };
+        self.along((from, path, Vec3::ZERO), mask, |collider| match &collider.geometry {
+            Geometry::Triangle(triangle) => match triangle.cross_ray(&ray) {
+                Some((fraction, normal)) if fraction >= 0.0 => {
+                    best.offer(max(fraction, 0.0), collider, from + path * fraction, normal)
+                }
+                _ => best.measure,
+            },
+            Geometry::Solid(_) | Geometry::HalfSpace { .. } => {
+                best.sweep(collider, from, path, 0.0)
+            }
+        });
+        Ok(best.along(length))
+    }
+
+    /// The first surface that a sphere touches as its centre moves from `from` to `to`, among the
+    /// pieces in the layers of `mask`. A sphere that starts out touching one hits it at once.
+    ///
+    /// # Errors
+    /// As for [`Self::cast_ray`], or if `radius` is not from 0.01 to 1e4 m.
+    ///
+    /// ```
+    /// use backspin::dynamics::Material;
+    /// use backspin::geometry::{Layers, Level};
+    /// use backspin::math::Vec3;
+    ///
+    /// let level = Level::floor(Material::DEFAULT)?;
+    /// let hit = level.sweep_sphere(0.5, Vec3::Y * 2.0, Vec3::ZERO, Layers::ALL)?.unwrap();
+    /// assert_eq!((hit.distance, hit.point, hit.normal), (1.5, Vec3::ZERO, Vec3::Y));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn sweep_sphere(
+        &self,
+        radius: f32,
+        from: Vec3,
+        to: Vec3,
+        mask: u32,
+    ) -> Result<Option<LevelHit>, InvalidValue> {
+        LENGTH.check("radius", radius)?;
+        let path = checked_path(from, to)?;
+        let mut best = Best { measure: 1.0, hit: None };
+        self.along((from, path, Vec3::splat(radius)), mask, |collider| {
+            best.sweep(collider, from, path, radius)
+        });
+        Ok(best.along(path.length()))
+    }
+
+    /// The surface that is nearest to `point` and at most `within` metres from it, among the pieces
+    /// in the layers of `mask`. The distance is negative inside a solid or behind a plane.
+    ///
+    /// # Errors
+    /// If `point` is not finite, or `within` is not from 0 to 1e6 m.
+    pub fn nearest(
+        &self,
+        point: Vec3,
+        within: f32,
+        mask: u32,
+    ) -> Result<Option<LevelHit>, InvalidValue> {
+        point.check_position("point")?;
+        SEARCH_DISTANCE.check("search distance", within)?;
+        let mut best = Best { measure: within, hit: None };
+        self.overlapping(&Aabb::around(point, within), mask, |collider| {
+            let Proximity { distance, normal, .. } = collider.proximity(point, Vec3::ZERO);
+            best.offer(distance, collider, point - normal * distance, normal);
+        });
+        Ok(best.hit)
+    }
+}

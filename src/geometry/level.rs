@@ -1,0 +1,293 @@
+//! The static world.
+
+use core::fmt;
+
+use super::bvh::{self, Entry, MAX_COLLIDERS};
+use super::{Aabb, Collider, LevelSlot, Piece, TriangleSink, TriangleSource};
+use crate::InvalidValue;
+use crate::dynamics::Material;
+use crate::math::{Digest, Vec3, ceil, clamp};
+
+/// A long path asks a [`TriangleSource`] for boxes of about this length, in metres, one at a time.
+const SOURCE_STRIDE: f32 = 8.0;
+const MAX_SOURCE_STRIDES: f32 = 256.0;
+/// Those boxes grow by this much, in metres, so that rounding leaves no gap between them.
+const SOURCE_PADDING: f32 = 0.125;
+
+/// The static world: meshes, planes and solid shapes, with up to 2²⁴ triangles and shapes in all.
+///
+/// A level never changes and is no part of a world's state, so any number of worlds, clients and
+/// threads can share one.
+///
+/// ```
+/// use backspin::geometry::{Layers, Level, Piece, Shape};
+/// use backspin::math::{Pose, Vec3};
+///
+/// let pillar = Shape::Capsule { radius: 1.0, half_height: 5.0 };
+/// let level = Level::new(&[
+///     Piece::plane(Vec3::ZERO, Vec3::Y),
+///     Piece::solid(pillar, Pose::at(Vec3::new(10.0, 0.0, 0.0))),
+/// ])?;
+/// let hit = level.cast_ray(Vec3::Y, Vec3::new(16.0, 1.0, 0.0), Layers::ALL)?.unwrap();
+/// assert_eq!((hit.distance, hit.piece), (9.0, Some(1)));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Level<'a> {
+    /// The planes, then the other colliders, then the tree over those.
+    slots: Slots<'a>,
+    planes: usize,
+    root: Option<u32>,
+    bounds: Option<Aabb>,
+    digest: u64,
+    source: Option<&'a dyn TriangleSource>,
+}
+
+enum Slots<'a> {
+    Inline([LevelSlot; 1]),
+    Borrowed(&'a [LevelSlot]),
+    #[cfg(feature = "alloc")]
+    Owned(alloc::boxed::Box<[LevelSlot]>),
+}
+
+/// Why a level could not be built. Pieces, triangles and vertices are counted from zero.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum LevelError {
+    /// A piece's size, pose, normal or material is out of range.
+    InvalidPiece {
+        /// Which piece.
+        piece: usize,
+        /// Which value.
+        cause: InvalidValue,
+    },
+    /// A triangle uses a vertex that is not finite, or is over 1e6 m from the origin on some axis.
+    InvalidVertex {
+        /// Which piece.
+        piece: usize,
+        /// Which vertex.
+        vertex: u32,
+    },
+    /// A triangle names a vertex past the end of its mesh's vertices.
+    MissingVertex {
+        /// Which piece.
+        piece: usize,
+        /// Which triangle.
+        triangle: usize,
+        /// The index that it gave.
+        vertex: u32,
+    },
+    /// There are over 2²⁴ triangles and shapes.
+    TooLarge,
+    /// Too few slots were given, or the allocator had no room.
+    NoRoom {
+        /// How many slots the level takes.
+        needed: usize,
+    },
+}
+
+impl Level<'static> {
+    /// A level with nothing in it.
+    pub const fn empty() -> Self {
+        let slots = Slots::Borrowed(&[]);
+        Self { slots, planes: 0, root: None, bounds: None, digest: 0, source: None }
+    }
+
+    /// An endless floor at y = 0. It needs no memory.
+    ///
+    /// # Errors
+    /// If the material is out of range.
+    pub fn floor(material: Material) -> Result<Self, LevelError> {
+        let pieces = [Piece::plane(Vec3::ZERO, Vec3::Y).with_material(material)];
+        let mut slots = [LevelSlot::EMPTY];
+        let level = Level::new_in(&pieces, &mut slots)?.rehoused(Slots::Borrowed(&[]));
+        Ok(level.rehoused(Slots::Inline(slots)))
+    }
+
+    /// Builds a level on the heap. It takes about 200 bytes a triangle.
+    ///
+    /// # Errors
+    /// If a piece is invalid, or there is no room.
+    #[cfg(feature = "alloc")]
+    pub fn new(pieces: &[Piece<'_>]) -> Result<Self, LevelError> {
+        let needed = checked_slots_needed(pieces)?;
+        let mut slots = alloc::vec::Vec::new();
+        slots.try_reserve_exact(needed).map_err(|_| LevelError::NoRoom { needed })?;
+        slots.resize(needed, LevelSlot::EMPTY);
+        let level = Level::build(pieces, &mut slots).rehoused(Slots::Borrowed(&[]));
+        slots.truncate(level.root.map_or(level.planes, |root| root as usize + 1));
+        Ok(level.rehoused(Slots::Owned(slots.into_boxed_slice())))
+    }
+
+    /// How many slots [`Level::new_in`] needs for `pieces`: five for every three triangles or shapes.
+    pub fn slots_needed(pieces: &[Piece<'_>]) -> usize {
+        bvh::slots_for(collider_count(pieces))
+    }
+}
+
+impl<'a> Level<'a> {
+    /// Builds a level in the host's memory.
+    ///
+    /// # Errors
+    /// If a piece is invalid, or there are fewer slots than [`Level::slots_needed`].
+    pub fn new_in(pieces: &[Piece<'_>], slots: &'a mut [LevelSlot]) -> Result<Self, LevelError> {
+        let needed = checked_slots_needed(pieces)?;
+        Ok(Self::build(pieces, slots.get_mut(..needed).ok_or(LevelError::NoRoom { needed })?))
+    }
+
+    fn build(pieces: &[Piece<'_>], slots: &'a mut [LevelSlot]) -> Self {
+        let planes = pieces.iter().filter(|piece| piece.is_plane()).count();
+        let (mut next_plane, mut end) = (0, planes);
+        let mut bounds = Aabb::NOTHING;
+        let mut digest = Digest::new();
+        for (piece, index) in pieces.iter().zip(0..) {
+            piece.hash(&mut digest);
+            let next = if piece.is_plane() { &mut next_plane } else { &mut end };
+            piece.for_each_collider(index, |collider| {
+                if !piece.is_plane() {
+                    bounds = bounds.union(&collider.bounds());
+                }
+                slots[*next] = LevelSlot(Entry::Collider(collider));
+                *next += 1;
+            });
+        }
+        let root = (end > planes).then(|| bvh::build(slots, planes..end));
+        let (slots, bounds) = (Slots::Borrowed(slots), root.map(|_| bounds));
+        Self { slots, planes, root, bounds, digest: digest.finish(), source: None }
+    }
+
+    /// This level, with no source, reading the same slots from another place.
+    fn rehoused<'b>(&self, slots: Slots<'b>) -> Level<'b> {
+        let Self { planes, root, bounds, digest, .. } = *self;
+        Level { slots, planes, root, bounds, digest, source: None }
+    }
+
+    /// A view of this level together with the host's own triangles, in place of any that it had.
+    /// It is cheap, so make a new one whenever the source has to be changed.
+    pub fn with_triangles<'b>(&'b self, source: &'b dyn TriangleSource) -> Level<'b> {
+        Level { source: Some(source), ..self.rehoused(Slots::Borrowed(self.slots())) }
+    }
+
+    /// The box around the meshes and solids, or `None` if there are none.
+    pub const fn bounds(&self) -> Option<Aabb> {
+        self.bounds
+    }
+
+    /// A hash of the pieces, to check that two machines have the same level. It does not cover a
+    /// [`TriangleSource`].
+    pub const fn digest(&self) -> u64 {
+        self.digest
+    }
+
+    #[inline]
+    fn slots(&self) -> &[LevelSlot] {
+        match &self.slots {
+            Slots::Inline(slots) => slots,
+            Slots::Borrowed(slots) => slots,
+            #[cfg(feature = "alloc")]
+            Slots::Owned(slots) => slots,
+        }
+    }
+
+    #[inline]
+    fn planes(&self) -> impl Iterator<Item = &Collider> {
+        self.slots()[..self.planes].iter().filter_map(|slot| match &slot.0 {
+            Entry::Collider(collider) => Some(collider),
+            Entry::Vacant | Entry::Node(_) => None,
+        })
+    }
+
+    /// Visits every collider in the layers of `mask` that may overlap `bounds`, in no set order.
+    #[inline]
+    pub(crate) fn overlapping(&self, bounds: &Aabb, mask: u32, mut visit: impl FnMut(&Collider)) {
+        let mut visit = |collider: &Collider| {
+            if collider.layers & mask != 0 {
+                visit(collider);
+            }
+        };
+        self.planes().for_each(&mut visit);
+        if let Some(root) = self.root {
+            bvh::overlapping(self.slots(), root, bounds, &mut visit);
+        }
+        if let Some(source) = self.source {
+            source
+                .triangles(bounds, &mut TriangleSink { bounds: *bounds, mask, visit: &mut visit });
+        }
+    }
+
+    /// Visits every collider in the layers of `mask` that a box with half extents `reach` may meet
+    /// as it moves from `origin` by `path`, some perhaps twice. `visit` returns the fraction of the
+    /// path that is still of interest.
+    #[inline]
+    pub(crate) fn along(
+        &self,
+        (origin, path, reach): (Vec3, Vec3, Vec3),
+        mask: u32,
+        mut visit: impl FnMut(&Collider) -> f32,
+    ) {
+        let limit = core::cell::Cell::new(1.0);
+        let mut visit = |collider: &Collider| {
+            if collider.layers & mask != 0 {
+                limit.set(visit(collider));
+            }
+            limit.get()
+        };
+        for plane in self.planes() {
+            visit(plane);
+        }
+        if let Some(root) = self.root {
+            bvh::along(self.slots(), root, (origin, path, reach), limit.get(), &mut visit);
+        }
+        let Some(source) = self.source else { return };
+        let strides = clamp(ceil(path.length() / SOURCE_STRIDE), 1.0, MAX_SOURCE_STRIDES);
+        let fraction = |stride: u32| stride as f32 / strides;
+        for stride in (0..strides as u32).take_while(|&stride| fraction(stride) <= limit.get()) {
+            let [from, to] = [stride, stride + 1].map(|end| origin + path * fraction(end));
+            let line = Aabb::between(from, to).grown(SOURCE_PADDING);
+            let bounds = Aabb::new(line.min - reach, line.max + reach);
+            let visit = &mut |collider: &Collider| _ = visit(collider);
+            source.triangles(&bounds, &mut TriangleSink { bounds, mask, visit });
+        }
+    }
+}
+
+fn collider_count(pieces: &[Piece<'_>]) -> usize {
+    pieces.iter().fold(0, |count, piece| count.saturating_add(piece.collider_count()))
+}
+
+fn checked_slots_needed(pieces: &[Piece<'_>]) -> Result<usize, LevelError> {
+    if collider_count(pieces) > MAX_COLLIDERS || pieces.len() > MAX_COLLIDERS {
+        return Err(LevelError::TooLarge);
+    }
+    pieces.iter().enumerate().try_for_each(|(index, piece)| piece.check(index))?;
+    Ok(Level::slots_needed(pieces))
+}
+
+impl fmt::Debug for Level<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut level = f.debug_struct("Level");
+        level.field("bounds", &self.bounds).field("digest", &self.digest).finish_non_exhaustive()
+    }
+}
+
+impl fmt::Display for LevelError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::InvalidPiece { piece, cause } => write!(f, "piece {piece}: {cause}"),
+            Self::InvalidVertex { piece, vertex } => {
+                write!(f, "piece {piece}: vertex {vertex} must be finite and within 1e6 m")
+            }
+            Self::MissingVertex { piece, triangle, vertex } => {
+                write!(
+                    f,
+                    "piece {piece}: triangle {triangle} uses vertex {vertex}, which is missing"
+                )
+            }
+            Self::TooLarge => {
+                write!(f, "a level holds at most {MAX_COLLIDERS} triangles and shapes")
+            }
+            Self::NoRoom { needed } => write!(f, "no room for the level's {needed} slots"),
+        }
+    }
+}
+
+impl core::error::Error for LevelError {}

@@ -1,0 +1,144 @@
+//! The description from which a level is built.
+
+use super::collider::Geometry;
+use super::solid::Solid;
+use super::triangle::Triangle;
+use super::{Collider, Layers, LevelError, Shape};
+use crate::InvalidValue;
+use crate::dynamics::Material;
+use crate::math::{Digest, Pose, Vec3};
+
+/// A mesh, plane or solid shape of a level, with its material. It borrows the host's data, which
+/// [`Level::new`](super::Level::new) checks and copies.
+#[derive(Clone, Copy, Debug)]
+pub struct Piece<'a> {
+    form: Form<'a>,
+    material: Material,
+    layers: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Form<'a> {
+    Mesh { vertices: &'a [Vec3], triangles: &'a [[u32; 3]] },
+    Plane { point: Vec3, normal: Vec3 },
+    Solid { shape: Shape, pose: Pose },
+}
+
+impl<'a> Piece<'a> {
+    /// Triangles, each given by three indices into `vertices`, which are in world coordinates.
+    ///
+    /// Triangles are two-sided. They need not be welded, closed or consistently wound, and those
+    /// with no area are left out.
+    pub const fn mesh(vertices: &'a [Vec3], triangles: &'a [[u32; 3]]) -> Self {
+        Self::of(Form::Mesh { vertices, triangles })
+    }
+
+    /// An endless plane through `point`, solid on the side away from `normal`. Every move is tested
+    /// against every plane, so use few.
+    pub const fn plane(point: Vec3, normal: Vec3) -> Self {
+        Self::of(Form::Plane { point, normal })
+    }
+
+    /// A sphere, capsule or box at `pose`.
+    pub const fn solid(shape: Shape, pose: Pose) -> Self {
+        Self::of(Form::Solid { shape, pose })
+    }
+
+    const fn of(form: Form<'a>) -> Self {
+        Self { form, material: Material::DEFAULT, layers: Layers::DEFAULT.member_of }
+    }
+
+    /// Sets the material, which is otherwise [`Material::DEFAULT`].
+    #[must_use]
+    pub const fn with_material(self, material: Material) -> Self {
+        Self { material, ..self }
+    }
+
+    /// Sets the layers that the piece is in, one bit each. By default it is in the first.
+    #[must_use]
+    pub const fn with_layers(self, layers: u32) -> Self {
+        Self { layers, ..self }
+    }
+
+    pub(super) const fn is_plane(&self) -> bool {
+        matches!(self.form, Form::Plane { .. })
+    }
+
+    /// The most colliders that the piece can become.
+    pub(super) const fn collider_count(&self) -> usize {
+        match self.form {
+            Form::Mesh { triangles, .. } => triangles.len(),
+            Form::Plane { .. } | Form::Solid { .. } => 1,
+        }
+    }
+
+    /// Checks the piece that is at index `piece` in its list.
+    pub(super) fn check(&self, piece: usize) -> Result<(), LevelError> {
+        let invalid = |cause: InvalidValue| LevelError::InvalidPiece { piece, cause };
+        self.material.check().map_err(invalid)?;
+        match self.form {
+            Form::Mesh { vertices, triangles } => {
+                for (triangle, corners) in triangles.iter().enumerate() {
+                    for &vertex in corners {
+                        let missing = LevelError::MissingVertex { piece, triangle, vertex };
+                        let position = vertices.get(vertex as usize).ok_or(missing)?;
+                        let out_of_range = LevelError::InvalidVertex { piece, vertex };
+                        position.check_position("vertex").map_err(|_| out_of_range)?;
+                    }
+                }
+                Ok(())
+            }
+            Form::Plane { point, normal } => {
+                point.check_position("point").map_err(invalid)?;
+                normal.checked_direction("normal").map(drop).map_err(invalid)
+            }
+            Form::Solid { shape, pose } => shape.check().and(pose.check()).map_err(invalid),
+        }
+    }
+
+    /// Yields the colliders of a piece that has passed [`Self::check`].
+    pub(super) fn for_each_collider(&self, piece: u32, mut visit: impl FnMut(Collider)) {
+        let Self { material, layers, .. } = *self;
+        let mut emit = |geometry, triangle| {
+            visit(Collider { geometry, material, layers, piece, triangle });
+        };
+        match self.form {
+            Form::Mesh { vertices, triangles } => {
+                for (corners, index) in triangles.iter().zip(0..) {
+                    if let Some(triangle) = Triangle::new(corners.map(|i| vertices[i as usize])) {
+                        emit(Geometry::Triangle(triangle), index);
+                    }
+                }
+            }
+            Form::Plane { point, normal } => {
+                emit(Geometry::HalfSpace { point, normal: normal.normalize_or(normal) }, 0);
+            }
+            Form::Solid { shape, pose } => {
+                let rotation = pose.rotation.unit();
+                emit(Geometry::Solid(Solid::new(&shape, &Pose { rotation, ..pose })), 0);
+            }
+        }
+    }
+
+    /// Adds a piece that has passed [`Self::check`] to a digest.
+    pub(super) fn hash(&self, digest: &mut Digest) {
+        digest.write_f32(self.material.restitution()).write_f32(self.material.friction());
+        digest.write_u32(self.layers);
+        match self.form {
+            Form::Mesh { vertices, triangles } => {
+                digest.write_u32(0).write_u64(triangles.len() as u64);
+                for &vertex in triangles.as_flattened() {
+                    digest.write_vec3(vertices[vertex as usize]);
+                }
+            }
+            Form::Plane { point, normal } => {
+                digest.write_u32(1).write_vec3(point).write_vec3(normal);
+            }
+            Form::Solid { shape, pose } => {
+                let (half_extents, radius) = shape.rounded_box();
+                digest.write_u32(2).write_vec3(half_extents).write_f32(radius);
+                digest.write_vec3(pose.position).write_quat(pose.rotation);
+            }
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! The convex shapes.
+
+use core::f32::consts::PI;
+
+use serde::{Deserialize, Serialize};
+
+use crate::InvalidValue;
+use crate::dynamics::{HALF_HEIGHT, LENGTH, MassProperties};
+use crate::math::Vec3;
+
+/// A solid convex shape, centred on its origin. Radii and half extents are from 0.01 to 1e4 m.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Shape {
+    /// A ball.
+    Sphere {
+        /// In metres.
+        radius: f32,
+    },
+    /// A cylinder along y with round ends. It is `2 * (half_height + radius)` tall.
+    Capsule {
+        /// In metres.
+        radius: f32,
+        /// Half the length of the straight part, in metres. It may be zero.
+        half_height: f32,
+    },
+    /// A box.
+    Cuboid {
+        /// Half the size along each axis, in metres.
+        half_extents: Vec3,
+    },
+}
+
+impl Shape {
+    /// The mass properties of this shape filled evenly with `mass` kg.
+    ///
+    /// # Errors
+    /// If the mass or a size is out of range.
+    pub fn mass_properties(&self, mass: f32) -> Result<MassProperties, InvalidValue> {
+        match *self {
+            Self::Sphere { radius } => MassProperties::sphere(mass, radius),
+            Self::Capsule { radius, half_height } => {
+                MassProperties::capsule(mass, radius, half_height)
+            }
+            Self::Cuboid { half_extents } => MassProperties::cuboid(mass, half_extents),
+        }
+    }
+
+    /// The volume, in m³.
+    pub fn volume(&self) -> f32 {
+        let (core, radius) = self.rounded_box();
+        8.0 * core.x * core.y * core.z + PI * radius * radius * (2.0 * core.y + radius * 4.0 / 3.0)
+    }
+
+    /// Every shape is the set of points within a radius of a box, whose sides may be zero.
+    /// These are that box's half extents, and the radius.
+    #[inline]
+    pub(crate) const fn rounded_box(&self) -> (Vec3, f32) {
+        match *self {
+            Self::Sphere { radius } => (Vec3::ZERO, radius),
+            Self::Capsule { radius, half_height } => (Vec3::new(0.0, half_height, 0.0), radius),
+            Self::Cuboid { half_extents } => (half_extents, 0.0),
+        }
+    }
+
+    pub(crate) fn check(&self) -> Result<(), InvalidValue> {
+        match *self {
+            Self::Sphere { radius } => LENGTH.check("radius", radius),
+            Self::Capsule { radius, half_height } => {
+                LENGTH.check("radius", radius)?;
+                HALF_HEIGHT.check("half height", half_height)
+            }
+            Self::Cuboid { half_extents } => {
+                half_extents.to_array().iter().try_for_each(|&h| LENGTH.check("half extent", h))
+            }
+        }
+    }
+}
