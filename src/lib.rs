@@ -12,6 +12,7 @@ extern crate std;
 #[cfg(all(target_arch = "x86", not(target_feature = "sse2")))]
 compile_error!("backspin needs SSE2 on x86: the x87 unit rounds differently from every other CPU");
 
+mod format;
 mod invalid;
 mod storage;
 mod tick;
@@ -20,6 +21,13 @@ pub mod math;
 
 pub mod dynamics;
 
+pub mod geometry;
+
+pub mod world;
+
+pub mod control;
+
+pub use format::FormatError;
 pub use invalid::InvalidValue;
 pub use tick::Tick;
 

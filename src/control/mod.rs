@@ -1,0 +1,8 @@
+//! Controllers, which turn a player's input into pushes on a body.
+//!
+//! A controller holds only settings. What it remembers between ticks is a small plain value that
+//! the game keeps with its own state, so that it is rolled back with the body.
+
+mod ball;
+
+pub use ball::{BallController, BallInput, BallState};

@@ -1,0 +1,31 @@
+//! Bodies that collide with a level and with each other, and can be saved and restored exactly.
+//!
+//! Start with [`World`]. Two rules make it fit for rollback:
+//!
+//! - **The state is the whole truth.** A step depends on the bodies' states and the level, never on
+//!   the order of insertion, the capacity or a cache.
+//! - **Locality.** A body's result depends only on the bodies that it touches, transitively. A world
+//!   that holds ten of a thousand bodies moves them bit for bit as the full one does.
+
+mod bodies;
+mod body;
+mod broad_phase;
+mod builder;
+mod config;
+mod error;
+mod events;
+mod save;
+mod slot;
+mod state;
+mod step;
+mod tolerance;
+
+pub use bodies::World;
+pub use body::{Body, BodyId, BodyMut};
+pub use builder::BodyBuilder;
+pub use config::WorldConfig;
+pub use error::WorldError;
+pub use events::{Event, EventKind};
+pub use slot::BodySlot;
+
+pub(crate) use state::BodyState;
