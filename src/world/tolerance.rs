@@ -51,12 +51,14 @@ pub(super) const FOLLOWING_FRACTION: f32 = 0.5;
 /// Sub-steps of the contact solver in one tick.
 pub(super) const SUBSTEPS: u32 = 4;
 /// The stiffness of contacts between bodies, as radians of their spring's cycle per sub-step. This
-/// is 30 Hz at 60 ticks a second, where a body sinks 0.3 mm under its own weight.
+/// is 30 Hz at 60 ticks a second, where a ball sinks 0.6 mm into an equal one below it.
 pub(super) const CONTACT_FREQUENCY: f32 = core::f32::consts::FRAC_PI_4;
 /// The level is stiffer by this factor, so that a pile presses its lowest body less deep into it.
 pub(super) const LEVEL_STIFFENING: f32 = 2.0;
 /// Heavy damping, so that a squeezed contact never springs back.
 pub(super) const CONTACT_DAMPING_RATIO: f32 = 10.0;
+/// A contact's spring takes this many slops of overlap beyond what its load explains.
+pub(super) const SPRUNG_SLOPS: f32 = 4.0;
 /// A contact inherits last tick's impulse if its point moved by less than this fraction of the
 /// body's radius.
 pub(super) const ANCHOR_DRIFT: f32 = 0.25;

@@ -27,6 +27,8 @@ pub(super) struct Contact {
     pub(super) normal: Vec3,
     /// Negative where they overlap.
     pub(super) gap: f32,
+    /// The part of the overlap that no load explains, and that is eased out rather than sprung.
+    pub(super) excess: f32,
     pub(super) material: Material,
     /// The solver's running totals for one sub-step.
     pub(super) push: f32,
@@ -36,7 +38,7 @@ pub(super) struct Contact {
 impl Contact {
     #[inline]
     const fn new(other: u32, normal: Vec3, gap: f32, material: Material) -> Self {
-        Self { other, normal, gap, material, push: 0.0, friction: Vec3::ZERO }
+        Self { other, normal, gap, excess: 0.0, material, push: 0.0, friction: Vec3::ZERO }
     }
 
     #[inline]

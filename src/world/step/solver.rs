@@ -14,6 +14,9 @@
 //! -m (v + s w / (2 z + h w)) c / (1 + c) - p / (1 + c),    where c = h w (2 z + h w)
 //! ```
 //!
+//! A spring would also throw apart bodies that were placed inside each other. So it is given only as
+//! much overlap as its load explains, and the rest is removed by moving the bodies, at no speed.
+//!
 //! The number of passes is fixed and bodies go in id order, so bodies that do not touch cannot
 //! affect each other, and there is no need to find the islands.
 
@@ -21,11 +24,12 @@ use super::contacts::{Contact, anchor};
 use super::path::{BallCompliance, Path, Twist};
 use super::{LEVEL, Step};
 use crate::dynamics::MAX_SPEED;
-use crate::math::{Vec3, max};
+use crate::math::{Vec3, max, min};
 use crate::world::broad_phase::BroadPhase;
 use crate::world::state::WarmStart;
 use crate::world::tolerance::{
-    CONTACT_DAMPING_RATIO, CONTACT_FREQUENCY, LEVEL_STIFFENING, PUSH_OUT_SPEED, SUBSTEPS,
+    CONTACT_DAMPING_RATIO, CONTACT_FREQUENCY, LEVEL_STIFFENING, PUSH_OUT_SPEED, SPRUNG_SLOPS,
+    SUBSTEPS,
 };
 use crate::world::{Body, BodySlot};
 
@@ -34,7 +38,8 @@ const END: u32 = u32::MAX;
 const SHARE: f32 = 1.0 / SUBSTEPS as f32;
 
 /// While the solver runs, a path's `end` is the body's twist so far, `start` is what the external
-/// forces add in each sub-step, and `travel` and `turn_rate` sum the sub-steps so far.
+/// forces add in each sub-step, and `travel` and `turn_rate` sum the sub-steps so far. After the
+/// sub-steps, `start` holds the velocity of easing out.
 pub(super) fn solve(slots: &mut [BodySlot], broad_phase: &mut BroadPhase, step: &Step<'_>) {
     let mut first = END;
     for index in (0..slots.len()).rev() {
@@ -63,6 +68,10 @@ pub(super) fn solve(slots: &mut [BodySlot], broad_phase: &mut BroadPhase, step: 
         });
         for_each_contact(slots, first, |contact, sides| relax(contact, sides, false, step));
     }
+    for_each_body(slots, first, |slots, index| slots[index].scratch.path.start = Twist::ZERO);
+    for _ in 0..SUBSTEPS {
+        for_each_contact(slots, first, |contact, sides| ease_out(contact, sides, step));
+    }
     for_each_body(slots, first, |slots, index| {
         conclude(slots, index, step);
         let extent = slots[index].remaining_extent(step);
@@ -72,15 +81,18 @@ pub(super) fn solve(slots: &mut [BodySlot], broad_phase: &mut BroadPhase, step: 
 
 fn prepare(slots: &mut [BodySlot], index: usize, step: &Step<'_>) {
     for place in 0..slots[index].scratch.contacts.len() {
-        let (owner, contact) = (&slots[index].body, slots[index].scratch.contacts[place]);
+        let (owner, mut contact) = (&slots[index], slots[index].scratch.contacts[place]);
         let other = slots.get(contact.other as usize).map(|slot| &slot.body);
-        if let Some(warm) = owner.warm_start(other.map(Body::id), contact.normal) {
+        let compliance = compliance(&owner.body, other).normal;
+        if let Some(warm) = owner.body.warm_start(other.map(Body::id), contact.normal) {
             // The limit guards against an impulse that was meant for a far heavier body.
-            let impulse = warm.impulse.clamp_length(MAX_SPEED / compliance(owner, other).normal);
-            let contact = &mut slots[index].scratch.contacts[place];
+            let impulse = warm.impulse.clamp_length(MAX_SPEED / compliance);
             contact.push = max(impulse.dot(contact.normal), 0.0);
             contact.friction = impulse.reject_from(contact.normal);
         }
+        let sag = contact.push * compliance * step.dt * SHARE / (contact.phase() * contact.phase());
+        contact.excess = max(-contact.gap - sag - SPRUNG_SLOPS * owner.scratch.slop, 0.0);
+        slots[index].scratch.contacts[place] = contact;
     }
     let BodySlot { body, scratch, .. } = &mut slots[index];
     let Path { start, end, .. } = Path::free(body, 0.0, step);
@@ -95,7 +107,8 @@ fn prepare(slots: &mut [BodySlot], index: usize, step: &Step<'_>) {
 /// Turns the solver's sums into a path, and keeps the impulses for the next tick.
 fn conclude(slots: &mut [BodySlot], index: usize, step: &Step<'_>) {
     let scratch = &mut slots[index].scratch;
-    let mean = Twist { velocity: scratch.path.travel, spin: scratch.path.turn_rate }.limited();
+    let Path { travel, turn_rate, start: easing, .. } = scratch.path;
+    let mean = Twist { velocity: travel + easing.velocity, spin: turn_rate }.limited();
     scratch.path = Path {
         travel: mean.velocity,
         turn_rate: mean.spin,
@@ -132,15 +145,14 @@ fn conclude(slots: &mut [BodySlot], index: usize, step: &Step<'_>) {
 /// Solves one contact, taking all the others as they stand.
 #[inline]
 fn relax(contact: &mut Contact, sides: &mut Sides<'_>, is_soft: bool, step: &Step<'_>) {
-    let compliance = compliance(&sides.owner.body, sides.other.as_ref().map(|other| &other.body));
+    let compliance = sides.compliance();
     let substep = step.dt * SHARE;
-    let gap = contact.gap + sides.travel().dot(contact.normal) * step.dt;
+    let gap = contact.gap + contact.excess + sides.travel().dot(contact.normal) * step.dt;
     let speed = sides.velocity().dot(contact.normal);
     let change = if gap > 0.0 {
         -(speed + gap / substep) / compliance.normal
     } else if is_soft {
-        let stiffening = if contact.other == LEVEL { LEVEL_STIFFENING } else { 1.0 };
-        let phase = CONTACT_FREQUENCY * stiffening;
+        let phase = contact.phase();
         let drag = 2.0 * CONTACT_DAMPING_RATIO + phase;
         let softness = 1.0 / (1.0 + phase * drag);
         let bias = max(gap * (phase / drag) / substep, -PUSH_OUT_SPEED);
@@ -158,12 +170,36 @@ fn relax(contact: &mut Contact, sides: &mut Sides<'_>, is_soft: bool, step: &Ste
     (contact.push, contact.friction) = (push, friction);
 }
 
+/// Moves the two sides apart by the contact's excess overlap, or at least no further together.
+#[inline]
+fn ease_out(contact: &Contact, sides: &mut Sides<'_>, step: &Step<'_>) {
+    let easing = |slot: &BodySlot| slot.scratch.path.start.velocity.dot(contact.normal);
+    let parting = easing(sides.owner) - sides.other.as_deref().map_or(0.0, easing);
+    let shortfall = min(contact.excess / step.dt, PUSH_OUT_SPEED) - parting;
+    if shortfall > 0.0 {
+        let push = contact.normal * (shortfall / sides.compliance().normal);
+        let on = |slot: &mut BodySlot, push: Vec3| {
+            slot.scratch.path.start.velocity += push * slot.body.mass_properties().inverse_mass();
+        };
+        on(sides.owner, push);
+        if let Some(other) = &mut sides.other {
+            on(other, -push);
+        }
+    }
+}
+
 #[inline]
 fn compliance(owner: &Body, other: Option<&Body>) -> BallCompliance {
     other.map_or_else(|| BallCompliance::of(owner), |other| BallCompliance::between(owner, other))
 }
 
 impl Contact {
+    /// `h w`: how far its spring's cycle turns in a sub-step.
+    #[inline]
+    fn phase(&self) -> f32 {
+        CONTACT_FREQUENCY * if self.other == LEVEL { LEVEL_STIFFENING } else { 1.0 }
+    }
+
     #[inline]
     fn impulse(&self) -> Vec3 {
         self.normal * self.push + self.friction
@@ -178,6 +214,11 @@ struct Sides<'a> {
 }
 
 impl Sides<'_> {
+    #[inline]
+    fn compliance(&self) -> BallCompliance {
+        compliance(&self.owner.body, self.other.as_ref().map(|other| &other.body))
+    }
+
     /// The velocity of the owner's contact point relative to the other's.
     #[inline]
     fn velocity(&self) -> Vec3 {

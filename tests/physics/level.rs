@@ -1,0 +1,101 @@
+//! Building levels, and the host's own triangles.
+
+use backspin::dynamics::{Material, Motion};
+use backspin::geometry::{
+    Aabb, Layers, Level, LevelError, LevelSlot, Piece, Shape, TriangleSink, TriangleSource,
+};
+use backspin::math::{Pose, Rng, Vec3};
+use backspin::world::WorldConfig;
+
+use crate::scene::*;
+
+fn hills() -> Mesh {
+    Mesh::grid(6, |x, z| 0.05 * (x * x + z * z) + 0.3 * (x + 2.0 * z).sin())
+}
+
+#[test]
+fn bad_pieces_are_named() {
+    let corners = [Vec3::ZERO, Vec3::X, v(0.0, f32::NAN, 0.0)];
+    let error = |piece| Level::new(&[Piece::plane(Vec3::ZERO, Vec3::Y), piece]).unwrap_err();
+    assert_eq!(
+        error(Piece::mesh(&corners, &[[0, 1, 2]])),
+        LevelError::InvalidVertex { piece: 1, vertex: 2 }
+    );
+    let missing = LevelError::MissingVertex { piece: 1, triangle: 1, vertex: 3 };
+    assert_eq!(error(Piece::mesh(&corners, &[[0, 1, 1], [0, 1, 3]])), missing);
+    for (cause, piece) in [
+        ("piece 1: normal", Piece::plane(Vec3::ZERO, Vec3::ZERO)),
+        ("piece 1: radius", Piece::solid(Shape::Sphere { radius: 0.0 }, Pose::IDENTITY)),
+        ("piece 1: half extent", cuboid(Vec3::ZERO, v(1.0, -1.0, 1.0))),
+        ("piece 1: position", cuboid(Vec3::splat(f32::INFINITY), Vec3::splat(1.0))),
+        (
+            "piece 1: friction",
+            Piece::plane(Vec3::ZERO, Vec3::Y).with_material(Material::new(0.0, -1.0)),
+        ),
+    ] {
+        assert!(error(piece).to_string().starts_with(cause), "{}", error(piece));
+    }
+}
+
+#[test]
+fn any_number_of_triangles_fits_in_the_slots_that_are_asked_for() {
+    let mut rng = Rng::new(71);
+    let (mut scattered, mut coincident, mut ever_smaller) =
+        (Mesh::default(), Mesh::default(), Mesh::default());
+    for count in 0..130 {
+        let at = point_within(&mut rng, 9.0);
+        scattered.triangle([at, at + Vec3::X, at + Vec3::Z]);
+        coincident.triangle([Vec3::ZERO, Vec3::X, Vec3::Z]);
+        let size = 5e5 * 0.85_f32.powi(count);
+        ever_smaller.triangle([Vec3::X * size, Vec3::X * (size * 1.1), v(size, 0.0, size * 0.1)]);
+        for mesh in [&scattered, &coincident, &ever_smaller] {
+            let pieces = [mesh.piece()];
+            let needed = Level::slots_needed(&pieces);
+            let mut slots = vec![LevelSlot::EMPTY; needed];
+            assert_eq!(
+                Level::new_in(&pieces, &mut slots[1..]).unwrap_err(),
+                LevelError::NoRoom { needed }
+            );
+            let level = Level::new_in(&pieces, &mut slots).unwrap();
+            let on_it = |&corner: &Vec3| level.nearest(corner, 0.1, Layers::ALL).unwrap().is_some();
+            assert!(mesh.vertices.iter().step_by(7).all(on_it));
+        }
+    }
+}
+
+#[test]
+fn the_digest_tells_levels_apart() {
+    let nudged = hills().moved(Pose::at(Vec3::Y * 1e-3));
+    assert_eq!(hills().level(ICE).digest(), hills().level(ICE).digest());
+    assert_ne!(hills().level(ICE).digest(), nudged.level(ICE).digest());
+    assert_ne!(hills().level(ICE).digest(), hills().level(ELASTIC).digest());
+}
+
+/// Yields every triangle, last first, whatever is asked for.
+struct Streamed(Mesh);
+
+impl TriangleSource for Streamed {
+    fn triangles(&self, _: &Aabb, sink: &mut TriangleSink<'_>) {
+        assert_eq!(sink.push([Vec3::splat(f32::NAN); 3], ICE, 1).unwrap_err().name(), "corner");
+        for corners in self.0.triangles.iter().rev() {
+            sink.push(corners.map(|i| self.0.vertices[i as usize]), Material::DEFAULT, 1).unwrap();
+        }
+    }
+}
+
+#[test]
+fn the_hosts_triangles_act_bit_for_bit_as_a_built_mesh() {
+    let (built, nothing, source) =
+        (hills().level(Material::DEFAULT), Level::empty(), Streamed(hills()));
+    let streamed = nothing.with_triangles(&source);
+    let drops = [0.0, 1.2, -2.1].map(|x| Motion::at(v(x, 3.0, 1.0)));
+    let [a, b] = [&built, &streamed].map(|level| {
+        let mut world = world_of(WorldConfig::new(), &ball(0.5, Material::new(0.4, 0.5)), &drops);
+        run(&mut world, level, 300);
+        assert!(world.bodies().all(|body| body.position().y > 0.0));
+        let hit =
+            level.cast_ray(v(-40.0, 9.0, 0.3), v(5.0, -1.0, 0.4), Layers::ALL).unwrap().unwrap();
+        (world.digest(), hit.distance, hit.normal)
+    });
+    assert_eq!(a, b);
+}

@@ -1,0 +1,19 @@
+//! Maths, dynamics, geometry and the world, through the public API.
+
+#![allow(clippy::disallowed_methods, clippy::disallowed_types)]
+
+mod bad_input;
+mod ball_controller;
+mod bouncing;
+mod events;
+mod free_flight;
+mod impulse;
+mod level;
+mod math;
+mod piles;
+mod queries;
+mod rolling;
+mod scene;
+mod seams;
+mod state;
+mod tunnelling;
