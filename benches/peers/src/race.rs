@@ -1,0 +1,70 @@
+//! Timing two sides fairly.
+
+use std::time::{Duration, Instant};
+
+/// Each side runs at least this often, however short the time allowed.
+const MIN_TRIALS: u32 = 3;
+
+/// The result of one comparison.
+pub struct Outcome {
+    /// What the times are for, such as "a move".
+    pub unit: &'static str,
+    pub peer_name: &'static str,
+    /// Seconds.
+    pub ours: f64,
+    /// Seconds.
+    pub peer: f64,
+    pub work: Work,
+}
+
+/// Evidence that both sides did the same job.
+pub struct Work {
+    pub summary: String,
+    pub is_alike: bool,
+}
+
+/// The best time of each lap of a trial. Every trial repeats the same work, so a lap can only be
+/// slowed by the machine, and a short lap has a far better chance of a clear run than a whole trial.
+#[derive(Default)]
+pub struct Laps {
+    best: Vec<Duration>,
+    next: usize,
+}
+
+impl Laps {
+    /// Times the trial's next lap. Whatever a trial does outside its laps is free.
+    pub fn lap(&mut self, work: impl FnOnce()) {
+        let clock = Instant::now();
+        work();
+        let time = clock.elapsed();
+        match self.best.get_mut(self.next) {
+            Some(best) => *best = time.min(*best),
+            None => self.best.push(time),
+        }
+        self.next += 1;
+    }
+}
+
+/// Runs a trial of each side in turn until `time` is up, and returns their best times in seconds.
+pub fn race(time: Duration, mut sides: [&mut dyn FnMut(&mut Laps); 2]) -> [f64; 2] {
+    let mut laps = [Laps::default(), Laps::default()];
+    let clock = Instant::now();
+    let mut trials = 0;
+    while trials < MIN_TRIALS || clock.elapsed() < time {
+        for (trial, laps) in sides.iter_mut().zip(&mut laps) {
+            laps.next = 0;
+            trial(laps);
+        }
+        trials += 1;
+    }
+    laps.map(|laps| laps.best.iter().sum::<Duration>().as_secs_f64())
+}
+
+/// A time in seconds, in a unit that suits it.
+pub fn format(seconds: f64) -> String {
+    match seconds * 1e6 {
+        micros if micros < 1.0 => format!("{:.0} ns", micros * 1e3),
+        micros if micros < 100.0 => format!("{micros:.2} µs"),
+        micros => format!("{micros:.0} µs"),
+    }
+}
