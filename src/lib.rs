@@ -27,6 +27,10 @@ pub mod world;
 
 pub mod control;
 
+pub mod game;
+
+pub mod net;
+
 pub use format::FormatError;
 pub use invalid::InvalidValue;
 pub use tick::Tick;

@@ -1,0 +1,19 @@
+//! A game's rules, and the one tick that a client and a server both run.
+//!
+//! Implement [`Game`], and hand it to [`net::Server`](crate::net::Server) and
+//! [`net::Client`](crate::net::Client).
+
+mod actor;
+mod context;
+mod kinds;
+mod rules;
+mod simulation;
+
+pub use context::{Control, React};
+pub use rules::{Game, MAX_INPUT_LEN, MAX_KIND_LEN, MAX_SHARED_LEN, MAX_STATE_LEN};
+
+pub(crate) use actor::{Actor, Feed};
+pub(crate) use context::gap;
+pub(crate) use kinds::{KindSlot, Kinds};
+pub(crate) use rules::fits;
+pub(crate) use simulation::Simulation;

@@ -1,0 +1,110 @@
+//! The trait through which a game supplies its data and its rules.
+
+use postcard::ser_flavors::Size;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::{Control, React};
+use crate::world::BodyBuilder;
+
+/// The most bytes that a [`Game::Input`] may take in postcard.
+pub const MAX_INPUT_LEN: usize = 32;
+/// The most bytes that a [`Game::State`] may take in postcard.
+pub const MAX_STATE_LEN: usize = 256;
+/// The most bytes that a [`Game::Kind`] may take in postcard.
+pub const MAX_KIND_LEN: usize = 8000;
+/// The most bytes that a [`Game::Shared`] may take in postcard.
+pub const MAX_SHARED_LEN: usize = 256;
+
+/// How long the default guess holds an input. At 60 Hz it outlasts a round trip of 400 ms, over
+/// which a client guesses for the other players.
+const HELD_TICKS: u32 = 30;
+
+/// A game's data and rules. The server and every client run the same one.
+///
+/// Ticks are replayed, so each method must depend on its arguments alone, use only the
+/// deterministic maths of [`math`](crate::math), and keep all that changes in `State`. All four
+/// types must come back from serde as they went in.
+///
+/// ```
+/// use backspin::game::{Control, Game};
+/// use backspin::math::Vec3;
+/// use backspin::world::BodyBuilder;
+///
+/// /// Balls that hop, at most once a second.
+/// struct Hoppers;
+///
+/// impl Game for Hoppers {
+///     type Input = bool;
+///     type State = u8;
+///     type Kind = f32;
+///     type Shared = ();
+///
+///     fn body(&self, radius: &f32, _: &u8, out: &mut BodyBuilder) {
+///         out.sphere(*radius).mass(1.0);
+///     }
+///
+///     fn control(&self, cx: &mut Control<Self>, _: &f32, cooldown: &mut u8, hop: bool) {
+///         *cooldown = cooldown.saturating_sub(1);
+///         if hop && *cooldown == 0 && cx.body_mut().apply_impulse(Vec3::Y * 4.0).is_ok() {
+///             *cooldown = 60;
+///         }
+///     }
+/// }
+/// ```
+pub trait Game: Sized {
+    /// One tick of a player's or an AI's controls, in at most [`MAX_INPUT_LEN`] bytes. The default
+    /// means that nothing is pressed. A client can send any value, so `control` must limit it.
+    type Input: Copy + Default + PartialEq + Serialize + DeserializeOwned;
+    /// A body's own game data, in at most [`MAX_STATE_LEN`] bytes. It is rolled back and sent with
+    /// the body.
+    type State: Clone + PartialEq + Serialize + DeserializeOwned;
+    /// What a body is for life, in at most [`MAX_KIND_LEN`] bytes. Equal kinds are stored once and
+    /// sent once.
+    type Kind: PartialEq + Serialize + DeserializeOwned;
+    /// Data of the whole match, in at most [`MAX_SHARED_LEN`] bytes. Only the server sets it.
+    type Shared: Default + Serialize + DeserializeOwned;
+
+    /// Describes a body. It is asked again whenever the body's `State` has changed.
+    ///
+    /// If `control` or `react` leaves a `State` that is too long, or for which this gives an
+    /// invalid body, that change is undone, on client and server alike.
+    fn body(&self, kind: &Self::Kind, state: &Self::State, out: &mut BodyBuilder);
+
+    /// Turns an input into pushes. It runs for every body before each step, in id order. A body
+    /// that nobody drives gets the default input.
+    fn control(
+        &self,
+        cx: &mut Control<'_, '_, Self>,
+        kind: &Self::Kind,
+        state: &mut Self::State,
+        input: Self::Input,
+    );
+
+    /// Answers what a step did to a body. It runs for every body after each step, in id order.
+    /// Its pushes act in the next step.
+    fn react(&self, cx: &mut React<'_, '_, Self>, kind: &Self::Kind, state: &mut Self::State) {
+        let _ = (cx, kind, state);
+    }
+
+    /// Stands in for an input that is not known, `age` ticks after the `last` one that is. `age` is
+    /// from 1 to 255; after that the default input is used.
+    ///
+    /// The server guesses for lost inputs, and clients guess for each other. By default the last
+    /// input is held for 30 ticks. Clear one-tick presses here, or a loss repeats them.
+    fn guess(&self, last: Self::Input, age: u32) -> Self::Input {
+        if age <= HELD_TICKS { last } else { Self::Input::default() }
+    }
+
+    /// How far, in metres, a body of this kind can sense and push others: the gap between their
+    /// bounding spheres. With the default of zero it has no neighbours.
+    fn reach(&self, kind: &Self::Kind) -> f32 {
+        let _ = kind;
+        0.0
+    }
+}
+
+/// Whether `value` can be serialised, in at most `limit` bytes.
+pub(crate) fn fits(value: &impl Serialize, limit: usize) -> bool {
+    postcard::serialize_with_flavor(value, Size::default()).is_ok_and(|len: usize| len <= limit)
+}

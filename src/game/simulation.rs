@@ -1,0 +1,196 @@
+//! A world with a game's data beside it, and one tick of both.
+
+use serde::Serialize;
+
+use super::{Actor, Control, Feed, Game, Kinds, MAX_SHARED_LEN, MAX_STATE_LEN, React, fits};
+use crate::dynamics::Motion;
+use crate::geometry::Level;
+use crate::math::{Digest, MAX_COORDINATE, clamp};
+use crate::storage::Storage;
+use crate::world::{BodyBuilder, BodyId, World, WorldError};
+use crate::{InvalidValue, Tick};
+
+/// Between calls, each body's definition equals [`Game::body`] of its kind and state. So a body can
+/// be rebuilt anywhere from those two.
+pub(crate) struct Simulation<'a, G: Game> {
+    pub(crate) game: G,
+    /// Bodies are added and removed only through `self`.
+    pub(crate) world: World<'a>,
+    pub(crate) kinds: Kinds<'a, G::Kind>,
+    pub(crate) shared: G::Shared,
+    /// One for each body, at the same index, and then `None`.
+    actors: Storage<'a, Option<Actor<G>>>,
+    undone_changes: u64,
+}
+
+impl<'a, G: Game> Simulation<'a, G> {
+    /// `world` is empty, and has as many slots as `actors`.
+    pub(crate) fn new(
+        game: G,
+        world: World<'a>,
+        mut actors: Storage<'a, Option<Actor<G>>>,
+        kinds: Kinds<'a, G::Kind>,
+    ) -> Self {
+        actors.fill_with(|| None);
+        Self { game, world, kinds, shared: G::Shared::default(), actors, undone_changes: 0 }
+    }
+
+    /// Runs one tick, with each body's input taken from its feed.
+    pub(crate) fn tick(&mut self, level: &Level<'_>) {
+        let tick = self.world.tick();
+        self.for_each_actor(level, tick, |game, mut cx, kind, actor| {
+            actor.feed = actor.feed.filter(|feed| feed.age_at(tick).is_some());
+            game.control(&mut cx, kind, &mut actor.state, Feed::input_at(actor.feed, game, tick));
+        });
+        self.redefine_changed();
+        self.world.step(level);
+        self.for_each_actor(level, tick, |game, cx, kind, actor| {
+            game.react(&mut React(cx), kind, &mut actor.state);
+        });
+        self.redefine_changed();
+    }
+
+    fn for_each_actor(
+        &mut self,
+        level: &Level<'_>,
+        tick: Tick,
+        mut run: impl FnMut(&G, Control<'_, 'a, G>, &G::Kind, &mut Actor<G>),
+    ) {
+        let mut is_indexed = false;
+        for (index, actor) in self.actors.iter_mut().map_while(Option::as_mut).enumerate() {
+            let Some(kind) = self.kinds.get(actor.kind) else { continue };
+            let reach = reach(&self.game, kind);
+            if reach > 0.0 && !is_indexed {
+                self.world.refresh_index();
+                is_indexed = true;
+            }
+            let (world, shared) = (&mut self.world, &self.shared);
+            run(&self.game, Control { world, level, shared, tick, index, reach }, kind, actor);
+        }
+    }
+
+    /// A phase of its own, so that no rule sees a neighbour half-way through the tick.
+    fn redefine_changed(&mut self) {
+        for (index, actor) in self.actors.iter_mut().map_while(Option::as_mut).enumerate() {
+            let changed = actor.state != actor.defined;
+            let Some(kind) = self.kinds.get(actor.kind).filter(|_| changed) else { continue };
+            let id = self.world.body_at(index).id();
+            let definition = define(&self.game, kind, &actor.state);
+            if definition.is_ok_and(|definition| self.world.redefine(id, &definition).is_ok()) {
+                actor.defined.clone_from(&actor.state);
+            } else {
+                actor.state.clone_from(&actor.defined);
+                self.undone_changes += 1;
+            }
+        }
+    }
+
+    /// Adds a body, and returns its index. Its kind is in the pool's `slot`, or is `new_kind`, which
+    /// goes there if all is well. `slot` comes from [`Kinds::slot_for`] in that case.
+    pub(crate) fn insert(
+        &mut self,
+        id: BodyId,
+        (slot, new_kind): (usize, Option<G::Kind>),
+        state: G::State,
+        motion: Motion,
+    ) -> Result<usize, WorldError> {
+        let kind = new_kind.as_ref().or(self.kinds.get(slot));
+        InvalidValue::require(kind.is_some(), "kind", "known before its body")?;
+        if let Some(kind) = kind {
+            self.world.insert(id, &define(&self.game, kind, &state)?, motion)?;
+        }
+        if let Some(kind) = new_kind {
+            self.kinds.put(slot, kind);
+        }
+        self.kinds.acquire(slot);
+        let index = self.index_of(id)?;
+        self.actors[index..self.world.len()].rotate_right(1);
+        self.actors[index] = Some(Actor { kind: slot, defined: state.clone(), state, feed: None });
+        Ok(index)
+    }
+
+    pub(crate) fn remove(&mut self, id: BodyId) -> Result<(), WorldError> {
+        let index = self.index_of(id)?;
+        self.world.remove(id)?;
+        if let Some(actor) = self.actors[index].take() {
+            self.kinds.release(actor.kind);
+        }
+        self.actors[index..=self.world.len()].rotate_left(1);
+        Ok(())
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.world.clear();
+        for actor in self.actors.iter_mut().map_while(Option::take) {
+            self.kinds.release(actor.kind);
+        }
+    }
+
+    pub(crate) fn set_state(&mut self, id: BodyId, state: G::State) -> Result<(), WorldError> {
+        let index = self.index_of(id)?;
+        let definition = define(&self.game, self.kind_at(index), &state)?;
+        self.world.redefine(id, &definition)?;
+        let actor = self.actor_mut(index);
+        actor.defined.clone_from(&state);
+        actor.state = state;
+        Ok(())
+    }
+
+    pub(crate) fn index_of(&self, id: BodyId) -> Result<usize, WorldError> {
+        self.world.index_of(id).ok_or(WorldError::NoSuchBody(id))
+    }
+
+    /// `index` is a body's.
+    pub(crate) fn actor(&self, index: usize) -> &Actor<G> {
+        self.actors[index].as_ref().expect("every body has an actor")
+    }
+
+    /// `index` is a body's.
+    pub(crate) fn actor_mut(&mut self, index: usize) -> &mut Actor<G> {
+        self.actors[index].as_mut().expect("every body has an actor")
+    }
+
+    /// `index` is a body's.
+    pub(crate) fn kind_at(&self, index: usize) -> &G::Kind {
+        self.kinds.get(self.actor(index).kind).expect("a kind stays while it has users")
+    }
+
+    pub(crate) fn reach_at(&self, index: usize) -> f32 {
+        reach(&self.game, self.kind_at(index))
+    }
+
+    pub(crate) fn undone_changes(&self) -> u64 {
+        self.undone_changes
+    }
+
+    /// A hash of the world, each body's state and the shared data.
+    pub(crate) fn digest(&self) -> u64 {
+        let mut digest = Digest::new();
+        digest.write_u64(self.world.digest());
+        write_value::<MAX_SHARED_LEN>(&mut digest, &self.shared);
+        for actor in self.actors.iter().map_while(Option::as_ref) {
+            write_value::<MAX_STATE_LEN>(&mut digest, &actor.state);
+        }
+        digest.finish()
+    }
+}
+
+fn define<G: Game>(
+    game: &G,
+    kind: &G::Kind,
+    state: &G::State,
+) -> Result<BodyBuilder, InvalidValue> {
+    InvalidValue::require(fits(state, MAX_STATE_LEN), "state", "at most 256 bytes in postcard")?;
+    let mut definition = BodyBuilder::new();
+    game.body(kind, state, &mut definition);
+    Ok(definition)
+}
+
+/// The game's reach, with NaN and negative values as zero.
+fn reach<G: Game>(game: &G, kind: &G::Kind) -> f32 {
+    clamp(game.reach(kind), 0.0, MAX_COORDINATE)
+}
+
+fn write_value<const LIMIT: usize>(digest: &mut Digest, value: &impl Serialize) {
+    digest.write_bytes(postcard::to_slice(value, &mut [0; LIMIT]).unwrap_or_default());
+}

@@ -1,0 +1,50 @@
+//! How much a server or a client has room for.
+
+/// The sizes that [`Server::new`](super::Server::new) and [`Client::new`](super::Client::new)
+/// allocate, once. One value can serve both.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Capacity {
+    pub(super) bodies: usize,
+    pub(super) peers: usize,
+    pub(super) visible: usize,
+    pub(super) kinds: usize,
+}
+
+impl Capacity {
+    /// Room for 256 bodies, all visible, of 64 kinds, and for 16 peers.
+    pub const fn new() -> Self {
+        Self { bodies: 256, peers: 16, visible: 256, kinds: 64 }
+    }
+
+    /// Sets how many bodies the server's world holds.
+    #[must_use]
+    pub const fn with_bodies(self, bodies: usize) -> Self {
+        Self { bodies, ..self }
+    }
+
+    /// Sets how many peers the server holds. Each takes about 27 kB, and 24 bytes for each visible
+    /// body.
+    #[must_use]
+    pub const fn with_peers(self, peers: usize) -> Self {
+        Self { peers, ..self }
+    }
+
+    /// Sets how many bodies one peer knows at a time. In a larger world it knows the nearest.
+    #[must_use]
+    pub const fn with_visible(self, visible: usize) -> Self {
+        Self { visible, ..self }
+    }
+
+    /// Sets how many different kinds may be in use at once. A client is not told of a body for
+    /// whose kind it has no room.
+    #[must_use]
+    pub const fn with_kinds(self, kinds: usize) -> Self {
+        Self { kinds, ..self }
+    }
+}
+
+impl Default for Capacity {
+    fn default() -> Self {
+        Self::new()
+    }
+}

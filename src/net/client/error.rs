@@ -1,0 +1,41 @@
+//! What can go wrong on a client.
+
+use core::fmt;
+
+use crate::InvalidValue;
+use crate::world::WorldError;
+
+/// What went wrong on a [`Client`](super::Client).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ClientError {
+    /// A setting is out of range, or an input is too long.
+    Invalid(InvalidValue),
+    /// The allocator has no room for the capacity.
+    OutOfMemory,
+    /// A reliable message, of the named sort, made no sense and was skipped. The server probably
+    /// runs another version of the game.
+    BadMessage(&'static str),
+    /// The game gave an invalid body for a kind and state from the server, so that body is not
+    /// predicted. The server probably runs another version of the game.
+    BadBody(WorldError),
+}
+
+impl fmt::Display for ClientError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Invalid(cause) => cause.fmt(f),
+            Self::OutOfMemory => f.write_str("there is not enough memory for the client"),
+            Self::BadMessage(sort) => write!(f, "the server sent a bad {sort}"),
+            Self::BadBody(cause) => write!(f, "a body from the server cannot be built: {cause}"),
+        }
+    }
+}
+
+impl core::error::Error for ClientError {}
+
+impl From<InvalidValue> for ClientError {
+    fn from(cause: InvalidValue) -> Self {
+        Self::Invalid(cause)
+    }
+}

@@ -1,0 +1,52 @@
+//! What a client measures.
+
+use core::time::Duration;
+
+/// Running totals for a [`Client`](super::Client). Times are the host's `now`.
+///
+/// A *correction* is a snapshot in which a body that was already being predicted differs, in any
+/// bit, from the prediction stored for that tick. Any other snapshot that is compared is an
+/// *approval*. The first is not compared, nor is one that a newer one overtakes between advances.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct ClientStats {
+    /// The smoothed round trip, without the time for which the server held its answer.
+    pub ping: Duration,
+    /// Snapshots accepted.
+    pub snapshots: u64,
+    /// Snapshots that agreed with the prediction.
+    pub approvals: u64,
+    /// Snapshots that did not.
+    pub corrections: u64,
+    /// The furthest that a body was from its prediction in the last correction, in metres.
+    pub latest_correction: f32,
+    /// The greatest of those so far.
+    pub largest_correction: f32,
+    /// Ticks simulated again: after corrections, and when the predicted set or a guess changed.
+    pub ticks_replayed: u64,
+    /// Bytes of datagrams to the server.
+    pub bytes_sent: u64,
+    /// Bytes of accepted datagrams from the server.
+    pub bytes_received: u64,
+    /// When a snapshot was last compared.
+    pub last_snapshot: Option<Duration>,
+    /// When one was last a correction.
+    pub last_correction: Option<Duration>,
+    /// Events that found the log full. A replay may still report them.
+    pub events_dropped: u64,
+}
+
+impl ClientStats {
+    /// Counts a comparison. `error` is in metres, and `None` for an approval.
+    pub(super) fn count_comparison(&mut self, now: Duration, error: Option<f32>) {
+        self.last_snapshot = Some(now);
+        let Some(error) = error else {
+            self.approvals += 1;
+            return;
+        };
+        self.corrections += 1;
+        self.last_correction = Some(now);
+        self.latest_correction = error;
+        self.largest_correction = crate::math::max(self.largest_correction, error);
+    }
+}

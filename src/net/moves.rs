@@ -1,0 +1,192 @@
+//! A client's moves that the server has not yet judged.
+
+use core::fmt;
+
+use crate::Tick;
+
+/// One predicted tick.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Move<Input, State> {
+    /// The tick that was simulated.
+    pub tick: Tick,
+    /// The input that drove it.
+    pub input: Input,
+    /// The state after it, as last predicted.
+    pub end_state: State,
+}
+
+/// What [`MoveBuffer::reconcile`] made of the server's state.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[must_use = "a correction carries the state to continue from"]
+#[non_exhaustive]
+pub enum Reconciliation<State> {
+    /// That tick, or a later one, was already settled. Nothing changed.
+    Stale,
+    /// The prediction was right, and the moves up to that tick are dropped.
+    Approved,
+    /// The later moves were replayed from the server's state.
+    Corrected {
+        /// The state after the newest move: continue from this.
+        state: State,
+        /// How many moves were replayed.
+        replayed: usize,
+    },
+}
+
+/// Why [`MoveBuffer::push`] refused a move.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum MoveError {
+    /// The server has not answered for as many moves as the buffer holds. Wait for it.
+    Full,
+    /// The tick does not come after the newest pending or settled one.
+    OutOfOrder {
+        /// That newest tick.
+        newest: Tick,
+    },
+}
+
+impl fmt::Display for MoveError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Full => f.write_str("the move buffer is full"),
+            Self::OutOfOrder { newest } => write!(f, "a move must come after tick {newest}"),
+        }
+    }
+}
+
+impl core::error::Error for MoveError {}
+
+/// Up to `N` predicted moves, oldest first, for rewind and replay with any state type.
+///
+/// `N` must cover the round trip: 400 ms at 60 Hz is 24 moves. The moves are stored inline.
+///
+/// ```
+/// use backspin::Tick;
+/// use backspin::net::{MoveBuffer, Reconciliation};
+///
+/// let walk = |position: &mut i32, _: Tick, stride: &i32| *position += stride;
+/// let mut moves = MoveBuffer::<i32, i32, 8>::new();
+/// let mut position = 0;
+/// for tick in (0..3).map(Tick) {
+///     walk(&mut position, tick, &1);
+///     moves.push(tick, 1, position)?;
+/// }
+/// // The server says that the first move ended at 10, not at 1.
+/// let outcome = moves.reconcile(Tick(0), 10, walk);
+/// assert_eq!(outcome, Reconciliation::Corrected { state: 12, replayed: 2 });
+/// # Ok::<(), backspin::net::MoveError>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct MoveBuffer<Input, State, const N: usize> {
+    pending: heapless::Deque<Move<Input, State>, N>,
+    settled: Option<Tick>,
+}
+
+impl<Input, State, const N: usize> MoveBuffer<Input, State, N> {
+    /// An empty buffer. `N` must be at least 1, or this does not compile.
+    pub const fn new() -> Self {
+        Self { pending: heapless::Deque::new(), settled: None }
+    }
+
+    /// The number of pending moves.
+    pub fn len(&self) -> usize {
+        self.pending.len()
+    }
+
+    /// Whether every move is settled.
+    pub fn is_empty(&self) -> bool {
+        self.pending.is_empty()
+    }
+
+    /// Whether [`push`](Self::push) would fail for lack of room.
+    pub fn is_full(&self) -> bool {
+        self.pending.is_full()
+    }
+
+    /// The pending moves, oldest first.
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &Move<Input, State>> {
+        self.pending.iter()
+    }
+
+    /// The pending move of `tick`.
+    pub fn get(&self, tick: Tick) -> Option<&Move<Input, State>> {
+        self.pending.iter().find(|pending| pending.tick == tick)
+    }
+
+    /// Stores a move that has just been predicted. Ticks must rise, and may skip.
+    ///
+    /// # Errors
+    /// If the buffer is full or the tick is out of order. The buffer is then unchanged.
+    pub fn push(&mut self, tick: Tick, input: Input, end_state: State) -> Result<(), MoveError> {
+        match self.pending.back().map(|newest| newest.tick).or(self.settled) {
+            Some(newest) if !tick.is_after(newest) => Err(MoveError::OutOfOrder { newest }),
+            _ => self.pending.push_back(Move { tick, input, end_state }).or(Err(MoveError::Full)),
+        }
+    }
+
+    /// Settles the moves up to and including `tick`. A stale approval does nothing.
+    pub fn approve(&mut self, tick: Tick) {
+        if self.is_settled(tick) {
+            return;
+        }
+        self.settled = Some(tick);
+        while self.pending.front().is_some_and(|oldest| !oldest.tick.is_after(tick)) {
+            self.pending.pop_front();
+        }
+    }
+
+    /// Takes the server's `state` after the move of `tick`. If that is what was predicted, this
+    /// approves the move. Otherwise it does what [`correct`](Self::correct) does.
+    ///
+    /// A server goes on correcting until a replayed move reaches it. Those corrections equal the
+    /// refreshed results, so one error costs one replay.
+    pub fn reconcile(
+        &mut self,
+        tick: Tick,
+        state: State,
+        replay: impl FnMut(&mut State, Tick, &Input),
+    ) -> Reconciliation<State>
+    where
+        State: Clone + PartialEq,
+    {
+        if self.get(tick).is_some_and(|predicted| predicted.end_state == state) {
+            self.approve(tick);
+            return Reconciliation::Approved;
+        }
+        self.correct(tick, state, replay)
+    }
+
+    /// Drops the moves up to `tick`, and calls `replay` on `state` for each later one, storing its
+    /// new result. It never returns `Approved`: use it when something outside the state changed.
+    pub fn correct(
+        &mut self,
+        tick: Tick,
+        mut state: State,
+        mut replay: impl FnMut(&mut State, Tick, &Input),
+    ) -> Reconciliation<State>
+    where
+        State: Clone,
+    {
+        if self.is_settled(tick) {
+            return Reconciliation::Stale;
+        }
+        self.approve(tick);
+        for pending in &mut self.pending {
+            replay(&mut state, pending.tick, &pending.input);
+            pending.end_state.clone_from(&state);
+        }
+        Reconciliation::Corrected { state, replayed: self.pending.len() }
+    }
+
+    fn is_settled(&self, tick: Tick) -> bool {
+        self.settled.is_some_and(|settled| !tick.is_after(settled))
+    }
+}
+
+impl<Input, State, const N: usize> Default for MoveBuffer<Input, State, N> {
+    fn default() -> Self {
+        Self::new()
+    }
+}

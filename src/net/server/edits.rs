@@ -1,0 +1,127 @@
+//! The changes that a host makes to a match between ticks.
+
+use super::memory::check_shared;
+use super::{PeerId, Server, ServerError};
+use crate::InvalidValue;
+use crate::dynamics::Motion;
+use crate::game::{Feed, Game, MAX_INPUT_LEN, MAX_KIND_LEN, Simulation, fits};
+use crate::math::Vec3;
+use crate::world::BodyId;
+
+/// Clients cannot foresee an edit, so one that changes a predicted body costs one correction.
+impl<'a, G: Game> Server<'a, G> {
+    /// Adds a body. Ids count up from zero, and none is issued twice.
+    ///
+    /// # Errors
+    /// If there is no room, the kind or state is too long, or the body or its motion is invalid.
+    pub fn spawn(
+        &mut self,
+        kind: G::Kind,
+        state: G::State,
+        motion: Motion,
+    ) -> Result<BodyId, ServerError> {
+        let rule = "at most 8,000 bytes in postcard";
+        InvalidValue::require(fits(&kind, MAX_KIND_LEN), "kind", rule)?;
+        let id = BodyId(self.next_id.ok_or(ServerError::OutOfIds)?);
+        let slot = self.simulation.kinds.slot_for(&kind).ok_or(ServerError::TooManyKinds)?;
+        self.edit().insert(id, (slot, Some(kind)), state, motion)?;
+        self.next_id = id.0.checked_add(1);
+        Ok(id)
+    }
+
+    /// Removes a body. A peer that drove it is left with none.
+    ///
+    /// # Errors
+    /// If there is no such body.
+    pub fn despawn(&mut self, id: BodyId) -> Result<(), ServerError> {
+        self.edit().remove(id)?;
+        for peer in self.tables.peers.iter_mut() {
+            peer.body.take_if(|body| *body == id);
+        }
+        Ok(())
+    }
+
+    /// Makes a peer's inputs drive `body`, from the next tick on. Its former body gets no input.
+    ///
+    /// # Errors
+    /// If there is no such peer or body, or another peer drives the body.
+    pub fn assign(&mut self, peer: PeerId, body: Option<BodyId>) -> Result<(), ServerError> {
+        let former = self.peer(peer)?.body;
+        if former == body {
+            return Ok(());
+        }
+        if let Some(id) = body {
+            self.simulation.index_of(id)?;
+            let mut drivers = self.tables.peers.iter().filter(|other| other.body == body);
+            if let Some(other) = drivers.find_map(|other| other.id) {
+                return Err(ServerError::AlreadyAssigned(other));
+            }
+        }
+        if let Some(index) = former.and_then(|id| self.simulation.world.index_of(id)) {
+            self.edit().actor_mut(index).feed = None;
+        }
+        self.tables.peers[peer.index].body = body;
+        Ok(())
+    }
+
+    /// Gives a body its input for the next tick, as an AI does. On ticks for which it has none,
+    /// [`Game::guess`] stands in. A peer's input for the same body and tick wins.
+    ///
+    /// # Errors
+    /// If there is no such body, or the input is too long.
+    pub fn set_input(&mut self, id: BodyId, input: G::Input) -> Result<(), ServerError> {
+        let rule = "at most 32 bytes in postcard";
+        InvalidValue::require(fits(&input, MAX_INPUT_LEN), "input", rule)?;
+        let (index, tick) = (self.simulation.index_of(id)?, self.tick());
+        self.edit().actor_mut(index).feed = Some(Feed { input, tick });
+        Ok(())
+    }
+
+    /// Queues an impulse through a body's centre of mass for the next tick, in N s in the world.
+    ///
+    /// # Errors
+    /// If there is no such body, or the impulse is not finite.
+    pub fn shove(&mut self, id: BodyId, impulse: Vec3) -> Result<(), ServerError> {
+        Ok(self.edit().world.body_mut(id)?.apply_impulse(impulse)?)
+    }
+
+    /// Sets a body's pose and velocities.
+    ///
+    /// # Errors
+    /// If there is no such body, or the motion is invalid.
+    pub fn set_motion(&mut self, id: BodyId, motion: Motion) -> Result<(), ServerError> {
+        Ok(self.edit().world.set_motion(id, motion)?)
+    }
+
+    /// Sets a body's motion and counts a teleport, so that clients can tell it from an error.
+    ///
+    /// # Errors
+    /// If there is no such body, or the motion is invalid.
+    pub fn teleport(&mut self, id: BodyId, motion: Motion) -> Result<(), ServerError> {
+        Ok(self.edit().world.teleport(id, motion)?)
+    }
+
+    /// Sets a body's game state, and defines the body anew from it.
+    ///
+    /// # Errors
+    /// If there is no such body, or the state is too long or gives an invalid body.
+    pub fn set_state(&mut self, id: BodyId, state: G::State) -> Result<(), ServerError> {
+        Ok(self.edit().set_state(id, state)?)
+    }
+
+    /// Sets the data of the whole match.
+    ///
+    /// # Errors
+    /// If it is too long.
+    pub fn set_shared(&mut self, shared: G::Shared) -> Result<(), ServerError> {
+        check_shared::<G>(&shared)?;
+        self.edit().shared = shared;
+        Ok(())
+    }
+
+    /// Every change to the simulation goes through here, because it outdates the islands.
+    pub(super) fn edit(&mut self) -> &mut Simulation<'a, G> {
+        self.are_islands_fresh = false;
+        &mut self.simulation
+    }
+}

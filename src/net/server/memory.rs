@@ -1,0 +1,172 @@
+//! Where a server's memory comes from.
+
+use core::fmt;
+use core::ops::Range;
+use core::time::Duration;
+
+use super::islands::Island;
+use super::peer::Peer;
+use super::view::{KnownBody, KnownKind, Rank};
+use super::{Server, ServerConfig, ServerError};
+use crate::InvalidValue;
+use crate::game::{Actor, Game, KindSlot, Kinds, MAX_SHARED_LEN, Simulation, fits};
+use crate::net::clock::Pacer;
+use crate::storage::Storage;
+use crate::world::{BodySlot, World};
+
+/// All the memory of a [`Server`], for a host without a heap. It holds `BODIES` bodies of `KINDS`
+/// different kinds, and `PEERS` peers that each know the nearest `VISIBLE` bodies.
+///
+/// It is large, about 27 kB a peer. [`new`](Self::new) is `const`, so that it can be a static.
+pub struct ServerMemory<
+    G: Game,
+    const BODIES: usize,
+    const PEERS: usize,
+    const VISIBLE: usize = BODIES,
+    const KINDS: usize = BODIES,
+> {
+    bodies: [BodySlot; BODIES],
+    actors: [Option<Actor<G>>; BODIES],
+    kinds: [KindSlot<G::Kind>; KINDS],
+    ranks: [Rank; BODIES],
+    islands: [Island; BODIES],
+    peers: [Peer<G::Input>; PEERS],
+    known_bodies: [[KnownBody; VISIBLE]; PEERS],
+    known_kinds: [[KnownKind; VISIBLE]; PEERS],
+}
+
+impl<G: Game, const BODIES: usize, const PEERS: usize, const VISIBLE: usize, const KINDS: usize>
+    ServerMemory<G, BODIES, PEERS, VISIBLE, KINDS>
+{
+    /// Unused memory.
+    pub const fn new() -> Self {
+        Self {
+            bodies: [BodySlot::EMPTY; BODIES],
+            actors: [const { None }; BODIES],
+            kinds: [KindSlot::EMPTY; KINDS],
+            ranks: [Rank::EMPTY; BODIES],
+            islands: [Island::EMPTY; BODIES],
+            peers: [Peer::FREE; PEERS],
+            known_bodies: [[KnownBody::EMPTY; VISIBLE]; PEERS],
+            known_kinds: [[KnownKind::EMPTY; VISIBLE]; PEERS],
+        }
+    }
+}
+
+impl<G: Game, const BODIES: usize, const PEERS: usize, const VISIBLE: usize, const KINDS: usize>
+    Default for ServerMemory<G, BODIES, PEERS, VISIBLE, KINDS>
+{
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<G: Game, const BODIES: usize, const PEERS: usize, const VISIBLE: usize, const KINDS: usize>
+    fmt::Debug for ServerMemory<G, BODIES, PEERS, VISIBLE, KINDS>
+{
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ServerMemory").finish_non_exhaustive()
+    }
+}
+
+/// What replication needs beside the simulation.
+pub(super) struct Tables<'a, Input> {
+    pub(super) peers: Storage<'a, Peer<Input>>,
+    /// Each peer has this many of `known_bodies` and of `known_kinds`.
+    visible: usize,
+    pub(super) known_bodies: Storage<'a, KnownBody>,
+    pub(super) known_kinds: Storage<'a, KnownKind>,
+    /// Scratch, one for each body, shared by all peers.
+    pub(super) ranks: Storage<'a, Rank>,
+    pub(super) islands: Storage<'a, Island>,
+}
+
+impl<Input> Tables<'_, Input> {
+    /// Which of `known_bodies` and `known_kinds` belong to the peer at `index`.
+    pub(super) fn share_of(&self, index: usize) -> Range<usize> {
+        index * self.visible..(index + 1) * self.visible
+    }
+}
+
+#[cfg(feature = "alloc")]
+impl<G: Game> Server<'static, G> {
+    /// A server with an empty world and no peers. It allocates now, and never again.
+    ///
+    /// # Errors
+    /// If a setting is out of range, the default `Shared` is too long, or there is no memory.
+    pub fn new(
+        game: G,
+        config: ServerConfig,
+        capacity: crate::net::Capacity,
+    ) -> Result<Self, ServerError> {
+        fn allocate<T>(count: usize, empty: fn() -> T) -> Result<Storage<'static, T>, ServerError> {
+            Storage::allocate(count, empty).ok_or(ServerError::OutOfMemory)
+        }
+        let world = World::new(config.world, capacity.bodies)?;
+        let visible = capacity.visible.min(capacity.bodies);
+        let known = visible.saturating_mul(capacity.peers);
+        let tables = Tables {
+            peers: allocate(capacity.peers, || Peer::FREE)?,
+            visible,
+            known_bodies: allocate(known, || KnownBody::EMPTY)?,
+            known_kinds: allocate(known, || KnownKind::EMPTY)?,
+            ranks: allocate(capacity.bodies, || Rank::EMPTY)?,
+            islands: allocate(capacity.bodies, || Island::EMPTY)?,
+        };
+        let actors = allocate(capacity.bodies, || None)?;
+        let kinds = Kinds::new(allocate(capacity.kinds, || KindSlot::EMPTY)?);
+        Self::assemble(&config, Simulation::new(game, world, actors, kinds), tables)
+    }
+}
+
+impl<'a, G: Game> Server<'a, G> {
+    /// A server with an empty world and no peers, in `memory`, whose old contents are dropped.
+    ///
+    /// # Errors
+    /// If a setting is out of range, or the default `Shared` is too long.
+    pub fn new_in<const B: usize, const P: usize, const V: usize, const K: usize>(
+        game: G,
+        config: ServerConfig,
+        memory: &'a mut ServerMemory<G, B, P, V, K>,
+    ) -> Result<Self, ServerError> {
+        let world = World::new_in(config.world, &mut memory.bodies)?;
+        memory.peers.iter_mut().for_each(|peer| peer.id = None);
+        let tables = Tables {
+            peers: Storage::Borrowed(&mut memory.peers),
+            visible: V,
+            known_bodies: Storage::Borrowed(memory.known_bodies.as_flattened_mut()),
+            known_kinds: Storage::Borrowed(memory.known_kinds.as_flattened_mut()),
+            ranks: Storage::Borrowed(&mut memory.ranks),
+            islands: Storage::Borrowed(&mut memory.islands),
+        };
+        let actors = Storage::Borrowed(&mut memory.actors);
+        let kinds = Kinds::new(Storage::Borrowed(&mut memory.kinds));
+        Self::assemble(&config, Simulation::new(game, world, actors, kinds), tables)
+    }
+
+    fn assemble(
+        config: &ServerConfig,
+        mut simulation: Simulation<'a, G>,
+        tables: Tables<'a, G::Input>,
+    ) -> Result<Self, ServerError> {
+        check_shared::<G>(&simulation.shared)?;
+        simulation.world.set_tick(config.first_tick);
+        Ok(Self {
+            simulation,
+            tables,
+            pacer: Pacer::new(config.world.tick_rate().into()),
+            now: Duration::ZERO,
+            snapshot_interval: config.snapshot_interval()?,
+            ticks_since_snapshot: 0,
+            are_islands_fresh: false,
+            next_to_poll: 0,
+            peers_added: 0,
+            next_id: Some(0),
+        })
+    }
+}
+
+pub(super) fn check_shared<G: Game>(shared: &G::Shared) -> Result<(), InvalidValue> {
+    let rule = "at most 256 bytes in postcard";
+    InvalidValue::require(fits(shared, MAX_SHARED_LEN), "shared data", rule)
+}
