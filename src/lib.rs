@@ -27,6 +27,8 @@ pub mod world;
 
 pub mod control;
 
+pub mod flight;
+
 pub mod game;
 
 pub mod net;

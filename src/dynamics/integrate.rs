@@ -7,7 +7,7 @@ use crate::invalid::Allowed;
 use crate::math::{MAX_COORDINATE, Quat, Vec3};
 
 pub(crate) const DAMPING: Allowed = Allowed(0.0..=1e4, "from 0 to 1e4 per second");
-const TIME_STEP: Allowed = Allowed(1e-6..=1.0, "from 1e-6 to 1 s");
+pub(crate) const TIME_STEP: Allowed = Allowed(1e-6..=1.0, "from 1e-6 to 1 s");
 const MAX_PREDICTED_TICKS: u32 = 1_000_000;
 /// Forces, torques and accelerations are limited to this, so that their products stay finite.
 /// It takes the heaviest body to the greatest speed within a tick.

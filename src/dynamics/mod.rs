@@ -3,11 +3,13 @@
 //! [`integrate`] advances a body by a tick, and [`resolve_contact`] bounces two bodies off each
 //! other. The world is built on the same code.
 
+mod combine;
 mod impulse;
 mod integrate;
 mod mass;
 mod material;
 mod motion;
+mod torque;
 mod tumble;
 
 pub use impulse::{Contact, Impulse, resolve_contact, resolve_static_contact};
@@ -16,7 +18,8 @@ pub use mass::MassProperties;
 pub use material::Material;
 pub use motion::Motion;
 
+pub(crate) use combine::{MassSum, PlacedMass};
 pub(crate) use impulse::{Compliance, contact_impulse};
-pub(crate) use integrate::{DAMPING, MAX_LOAD, accelerate, advance_pose};
+pub(crate) use integrate::{DAMPING, MAX_LOAD, TIME_STEP, accelerate, advance_pose};
 pub(crate) use mass::{HALF_HEIGHT, LENGTH};
 pub(crate) use motion::{MAX_SPEED, MAX_SPIN};

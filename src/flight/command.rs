@@ -1,0 +1,144 @@
+//! What a pilot asks of a ship.
+
+use serde::{Deserialize, Serialize};
+
+use crate::math::{Quat, Vec3, round};
+
+/// How a ship should turn. Directions are in the world frame, and may have any length but zero.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Turn {
+    /// Hold this spin, in rad/s in the world frame, at most 1e6. Zero stops the ship turning.
+    Spin(Vec3),
+    /// Point the nose this way by the shortest turn, and stop rolling wherever the roll is.
+    Aim(Vec3),
+    /// Point the nose along `aim`, and roll the ship's top as near to `up` as it can be. While the
+    /// two are parallel, this is [`Turn::Aim`].
+    AimUpright {
+        /// Where the nose should point.
+        aim: Vec3,
+        /// Where the top should point.
+        up: Vec3,
+    },
+    /// Take this rotation, the short way round.
+    Orient(Quat),
+}
+
+/// How a ship should move. It is never turned for this: it uses the engines that face the right way.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Travel {
+    /// Push along this stick, which is in the ship's frame. A length of 1 or more asks for the
+    /// greatest force that way, and zero coasts. The stick has detents 0.001 wide at zero, at full
+    /// length, and along the axes and diagonals, so that a held key gives steady throttles.
+    Thrust(Vec3),
+    /// As [`Travel::Thrust`], and cancel any velocity across the stick. Zero brakes to a stop.
+    Damped(Vec3),
+    /// Hold this velocity, in m/s in the world frame, at most 1e4.
+    Velocity(Vec3),
+    /// Bring the ship's centre of mass to rest at a point. A ship that could not brake stays put.
+    To {
+        /// In metres, in the world frame.
+        point: Vec3,
+        /// The greatest speed on the way, from 0 to 1e4 m/s.
+        max_speed: f32,
+    },
+}
+
+/// One tick's orders for a ship, at full precision. The default stops turning and coasts.
+///
+/// [`FlightController::fly`](super::FlightController::fly) checks every value. For a player's input
+/// over a network, [`FlightInput`] is smaller and cannot be invalid.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct FlightCommand {
+    /// How to turn.
+    pub turn: Turn,
+    /// How to move.
+    pub travel: Travel,
+}
+
+impl FlightCommand {
+    /// A command from its parts.
+    pub const fn new(turn: Turn, travel: Travel) -> Self {
+        Self { turn, travel }
+    }
+}
+
+impl Default for FlightCommand {
+    fn default() -> Self {
+        Self::new(Turn::Spin(Vec3::ZERO), Travel::Thrust(Vec3::ZERO))
+    }
+}
+
+/// One tick of a player's controls, in at most 16 bytes when sent. Every value is valid, and none
+/// asks for more than the engines have. The default stops turning and coasts.
+///
+/// ```
+/// use backspin::flight::{FlightCommand, FlightInput, Travel};
+/// use backspin::math::Vec3;
+///
+/// let input = FlightInput::default().with_aim(Vec3::X).with_stick(Vec3::Z).with_damping(true);
+/// assert_eq!(FlightCommand::from(input).travel, Travel::Damped(Vec3::Z));
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct FlightInput {
+    aim: [i16; 3],
+    up: [i8; 3],
+    stick: [i8; 3],
+    damping: bool,
+}
+
+const FULL_I16: f32 = i16::MAX as f32;
+const FULL_I8: f32 = i8::MAX as f32;
+
+impl FlightInput {
+    /// Sets where the nose should point, in the world frame, to within 0.002 degrees. With a
+    /// direction that is zero or not finite, the ship stops turning.
+    #[must_use]
+    pub fn with_aim(self, direction: Vec3) -> Self {
+        let unit = direction.normalize_or(Vec3::ZERO).to_array();
+        Self { aim: unit.map(|value| round(value * FULL_I16) as i16), ..self }
+    }
+
+    /// Sets where the ship's top should point while it aims, in the world frame, to within 0.4
+    /// degrees. With a direction that is zero or not finite, the roll is free.
+    #[must_use]
+    pub fn with_up(self, direction: Vec3) -> Self {
+        Self { up: to_bytes(direction.normalize_or(Vec3::ZERO)), ..self }
+    }
+
+    /// Sets the stick of [`Travel::Thrust`], in steps of 1/127. One that is not finite is zero.
+    #[must_use]
+    pub fn with_stick(self, stick: Vec3) -> Self {
+        let stick = if stick.is_finite() { stick.clamp_length(1.0) } else { Vec3::ZERO };
+        Self { stick: to_bytes(stick), ..self }
+    }
+
+    /// Chooses [`Travel::Damped`] in place of [`Travel::Thrust`].
+    #[must_use]
+    pub const fn with_damping(self, damping: bool) -> Self {
+        Self { damping, ..self }
+    }
+}
+
+fn to_bytes(vector: Vec3) -> [i8; 3] {
+    vector.to_array().map(|value| round(value * FULL_I8) as i8)
+}
+
+fn to_vector<T: Into<f32>>(steps: [T; 3]) -> Vec3 {
+    let [x, y, z] = steps.map(Into::into);
+    Vec3::new(x, y, z)
+}
+
+impl From<FlightInput> for FlightCommand {
+    fn from(input: FlightInput) -> Self {
+        let turn = match (input.aim, input.up) {
+            ([0, 0, 0], _) => Turn::Spin(Vec3::ZERO),
+            (aim, [0, 0, 0]) => Turn::Aim(to_vector(aim)),
+            (aim, up) => Turn::AimUpright { aim: to_vector(aim), up: to_vector(up) },
+        };
+        let stick = to_vector(input.stick) / FULL_I8;
+        Self::new(turn, if input.damping { Travel::Damped(stick) } else { Travel::Thrust(stick) })
+    }
+}

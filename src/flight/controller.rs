@@ -1,0 +1,208 @@
+//! From a pilot's command to throttles.
+
+use serde::{Deserialize, Serialize};
+
+use super::allocator::{FORCE_COST, HOVER_COST, TORQUE_COST};
+use super::attitude::{Facing, steer};
+use super::propulsion::propel;
+use super::servo::Servo;
+use super::simplex::MAX_STEPS;
+use super::{Allocation, Allocator, FlightCommand, Mode, Ship, wrench};
+use crate::InvalidValue;
+use crate::dynamics::{Forces, Motion, TIME_STEP};
+use crate::invalid::Allowed;
+use crate::math::{Quat, Vec3, min};
+
+const GAIN: Allowed = Allowed(1e-3..=1e6, "from 1e-3 to 1e6");
+/// The share of its greatest torque that a ship uses while it also pushes. The last of the torque
+/// would take every engine, and cut the thrust whenever the pilot turned hard.
+const TURNING_SHARE: f32 = 0.9;
+
+/// Flies any ship: the pilot aims and picks a direction, and this works the engines.
+///
+/// It holds only settings, which are checked on use. It remembers nothing between ticks, so there
+/// is nothing of it to roll back, and one controller serves every ship.
+///
+/// ```
+/// use backspin::dynamics::{MassProperties, Motion, integrate};
+/// use backspin::flight::{Engine, FlightController, FlightInput, Ship};
+/// use backspin::math::Vec3;
+///
+/// let engines = [-1.0, 3.0].map(|x| Engine::new(Vec3::X * x, Vec3::Z, 300.0));
+/// let ship = Ship::new(MassProperties::sphere(100.0, 2.0)?, &engines)?;
+/// let (motion, dt) = (Motion::at(Vec3::ZERO), 1.0 / 60.0);
+///
+/// let forward = FlightInput::default().with_stick(Vec3::Z);
+/// let burn = FlightController::new().fly(&ship, &motion, forward, Vec3::ZERO, dt)?;
+/// let next = integrate(&motion, ship.mass_properties(), &burn.forces(), dt)?;
+/// assert!(next.velocity.z > 0.06 && next.spin.length() < 1e-6);
+/// # Ok::<(), backspin::InvalidValue>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FlightController {
+    stiffness: f32,
+    damping: f32,
+    velocity_gain: f32,
+    nose: Vec3,
+    top: Vec3,
+    fallback: Mode,
+}
+
+impl FlightController {
+    /// A controller with the default settings, which suit ships of any size and strength.
+    pub const fn new() -> Self {
+        Self {
+            stiffness: 150.0,
+            damping: 25.0,
+            velocity_gain: 4.0,
+            nose: Vec3::Z,
+            top: Vec3::Y,
+            fallback: Mode::TorqueFirst,
+        }
+    }
+
+    /// Sets the attitude gains, each from 1e-3 to 1e6. Near its aim, a ship's angular acceleration
+    /// is `stiffness * angle - damping * spin`. The defaults are 150 /s² and 25 /s. It overshoots
+    /// if `damping² < 4 stiffness`. Gains too high for the tick rate are lowered.
+    #[must_use]
+    pub const fn with_gains(self, stiffness: f32, damping: f32) -> Self {
+        Self { stiffness, damping, ..self }
+    }
+
+    /// Sets the rate at which an error in velocity decays, from 1e-3 to 1e6 per second, where the
+    /// engines allow. The default is 4.
+    #[must_use]
+    pub const fn with_velocity_gain(self, velocity_gain: f32) -> Self {
+        Self { velocity_gain, ..self }
+    }
+
+    /// Sets the directions of the nose and the top in the ship's frame, which must not be parallel.
+    /// The defaults are +z and +y.
+    #[must_use]
+    pub const fn with_axes(self, nose: Vec3, top: Vec3) -> Self {
+        Self { nose, top, ..self }
+    }
+
+    /// Sets the mode for ticks on which [`Mode::SteerFirst`] would give nothing, because the ship
+    /// lacks an axis. The default, [`Mode::TorqueFirst`], never spins a ship in order to push it.
+    /// [`Mode::Closest`] lets a crippled ship fire what it has, and tumble.
+    #[must_use]
+    pub const fn with_fallback(self, fallback: Mode) -> Self {
+        Self { fallback, ..self }
+    }
+
+    /// Works the engines of a `ship` in `motion` for one tick of `dt` seconds.
+    ///
+    /// The ship holds itself up against `gravity`, in m/s² in the world frame. Pass zero to let it
+    /// fall. Where the engines fall short, turning comes first, then holding up, then travel.
+    ///
+    /// # Errors
+    /// If a value or a setting is not finite or is out of range. `dt` is from 1e-6 to 1 s.
+    /// No [`FlightInput`](super::FlightInput) causes an error.
+    pub fn fly(
+        &self,
+        ship: &Ship,
+        motion: &Motion,
+        command: impl Into<FlightCommand>,
+        gravity: Vec3,
+        dt: f32,
+    ) -> Result<Burn, InvalidValue> {
+        let FlightCommand { turn, travel } = command.into();
+        let facing = self.check()?;
+        motion.check()?;
+        TIME_STEP.check("time step", dt)?;
+        let weight = gravity.checked_load("gravity")? * ship.mass_properties().mass();
+        let hover = motion.rotation.inverse() * -weight.checked_load("gravity")?;
+
+        let turning = Servo::new(self.stiffness, self.damping, dt);
+        let steering = steer(ship, motion, turn, facing, &turning)?;
+        let critical_stiffness = 0.25 * self.velocity_gain * self.velocity_gain;
+        let travelling = Servo::new(critical_stiffness, self.velocity_gain, dt);
+        let force = propel(ship, motion, travel, hover, &travelling)?;
+
+        let (allocator, torque) = (ship.allocator(), steering.torque);
+        let exact = (!steering.is_impure).then(|| steer_first(allocator, force, hover, torque));
+        let mut allocation = exact.flatten().unwrap_or_else(|| {
+            allocator.allocate_within(MAX_STEPS, hover + force, torque, self.fallback)
+        });
+        allocation.wanted_torque += steering.withheld;
+        Ok(Burn { allocation, rotation: motion.rotation })
+    }
+
+    fn check(&self) -> Result<Facing, InvalidValue> {
+        GAIN.check("stiffness", self.stiffness)?;
+        GAIN.check("damping", self.damping)?;
+        GAIN.check("velocity gain", self.velocity_gain)?;
+        let (nose, top) =
+            (self.nose.checked_direction("nose")?, self.top.checked_direction("top")?);
+        let facing = Facing::new(nose, top);
+        InvalidValue::require(facing.is_some(), "top", "at an angle to the nose")?;
+        Ok(facing.unwrap_or(Facing { nose, top }))
+    }
+}
+
+impl Default for FlightController {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// [`Mode::SteerFirst`] with the force in two parts, unless the ship can give none of some part.
+fn steer_first(
+    allocator: &Allocator,
+    force: Vec3,
+    hover: Vec3,
+    torque: Vec3,
+) -> Option<Allocation> {
+    let [push, lift] = [force, hover].map(|force| allocator.wrench(force, Vec3::ZERO));
+    let is_pushing = force != Vec3::ZERO || hover != Vec3::ZERO;
+    let most =
+        is_pushing.then(|| allocator.reach(&allocator.wrench(Vec3::ZERO, torque), &wrench::ZERO));
+    let allowed = most.flatten().map_or(1.0, |most| min(TURNING_SHARE * most, 1.0));
+    let turn = allocator.wrench(Vec3::ZERO, torque * allowed);
+
+    let mut out = allocator.idle(hover + force, torque);
+    let parts = [(push, FORCE_COST), (lift, HOVER_COST), (turn, TORQUE_COST)];
+    let [pushed, lifted, turned] = allocator.solve_exactly(&parts, MAX_STEPS, &mut out);
+    out.force_scale = if force == Vec3::ZERO { lifted } else { pushed };
+    out.torque_scale = turned * allowed;
+    // A part that gets nothing because a higher one has used up the engines has not cut out.
+    let has_cut_out = allocator.cuts_out(&turn, turned)
+        || (turned == 1.0 && allocator.cuts_out(&lift, lifted))
+        || (turned == 1.0 && lifted == 1.0 && allocator.cuts_out(&push, pushed));
+    (!has_cut_out).then_some(out)
+}
+
+/// What a ship's engines do for one tick.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Burn {
+    allocation: Allocation,
+    rotation: Quat,
+}
+
+impl Burn {
+    /// One throttle per module, or per engine of a ship from [`Ship::new`].
+    pub fn throttles(&self) -> &[f32] {
+        self.allocation.throttles()
+    }
+
+    /// The force through the centre of mass, in newtons, in the world frame.
+    pub fn force(&self) -> Vec3 {
+        self.rotation * self.allocation.force()
+    }
+
+    /// The torque about the centre of mass, in N m, in the world frame.
+    pub fn torque(&self) -> Vec3 {
+        self.rotation * self.allocation.torque()
+    }
+
+    /// The force and torque, for [`integrate`](crate::dynamics::integrate). Gravity is not included.
+    pub fn forces(&self) -> Forces {
+        Forces::NONE.with_force(self.force()).with_torque(self.torque())
+    }
+
+    /// The fuel and the shortfalls, in the ship's frame.
+    pub const fn allocation(&self) -> &Allocation {
+        &self.allocation
+    }
+}

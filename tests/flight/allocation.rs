@@ -1,0 +1,108 @@
+//! The allocator and authority on layouts that can be solved by hand.
+
+use backspin::dynamics::MassProperties;
+use backspin::flight::{Allocator, Axis, Engine, MAX_ENGINES, Mode, Ship};
+use backspin::math::{Rng, Vec3};
+
+use crate::MODES;
+use crate::craft::{AXES, Craft, LAYOUTS, Layout};
+
+fn assert_near(got: &[f32], expected: &[f32]) {
+    assert_eq!(got.len(), expected.len());
+    assert!(got.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-5), "{got:?}");
+}
+
+#[test]
+fn each_mode_gives_up_what_it_says() {
+    // With thrusts a and b, the force is a + b and the torque about y is a - 3 b.
+    let engines = [-1.0, 3.0].map(|x| Engine::new(Vec3::X * x, Vec3::Z, 100.0));
+    let allocator = Allocator::with_length(&engines, Vec3::ZERO, 5.0).unwrap();
+    let allocate = |mode| allocator.allocate(Vec3::Z * 400.0, Vec3::Y * 40.0, mode).unwrap();
+    assert_near(allocate(Mode::Closest).throttles(), &[1.0, 1.0]);
+    assert_near(allocate(Mode::KeepDirection).throttles(), &[1.0, 9.0 / 31.0]);
+    assert_near(allocate(Mode::TorqueFirst).throttles(), &[1.0, 0.2]);
+
+    let steered = allocate(Mode::SteerFirst);
+    assert_near(steered.throttles(), &[1.0, 0.2]);
+    assert_near(&[steered.torque_scale(), steered.force_scale()], &[1.0, 0.3]);
+    assert!(steered.force_shortfall().distance(Vec3::Z * 280.0) < 1e-3);
+    assert!(steered.torque_shortfall().length() < 1e-3);
+    assert!((steered.fuel() - 120.0).abs() < 1e-3);
+}
+
+#[test]
+fn engine_reverses_only_as_far_as_it_may_and_a_dead_one_is_skipped() {
+    let engine = Engine::new(Vec3::ZERO, Vec3::X * 7.0, 10.0);
+    let engines = [Engine::new(Vec3::ZERO, -Vec3::X, 0.0), engine.with_min_throttle(-0.3), engine];
+    let allocator = Allocator::new(&engines, Vec3::ZERO).unwrap();
+    for mode in MODES {
+        let astern = allocator.allocate(Vec3::X * -50.0, Vec3::ZERO, mode).unwrap();
+        assert_eq!(astern.throttles(), [0.0, -0.3, 0.0]);
+    }
+}
+
+#[test]
+fn nothing_asked_fires_nothing() {
+    let craft = Craft::new(Layout::Grid, MAX_ENGINES, &mut Rng::new(1));
+    let allocator = Allocator::new(&craft.engines, craft.center).unwrap();
+    for mode in MODES {
+        let idle = allocator.allocate(Vec3::ZERO, Vec3::ZERO, mode).unwrap();
+        assert_eq!(idle.throttles(), [0.0; MAX_ENGINES]);
+        assert_eq!((idle.force_scale(), idle.torque_scale()), (1.0, 1.0));
+    }
+}
+
+#[test]
+fn opposed_engines_do_not_burn_for_a_sliver_of_force() {
+    let sliver = Vec3::Z * 1e-6;
+    let engines = [Vec3::Z, Vec3::X + sliver, sliver - Vec3::X]
+        .map(|way| Engine::new(Vec3::ZERO, way, 100.0));
+    let allocator = Allocator::new(&engines, Vec3::ZERO).unwrap();
+    for mode in MODES {
+        let ahead = allocator.allocate(Vec3::Z * 500.0, Vec3::ZERO, mode).unwrap();
+        assert_eq!(ahead.throttles(), [1.0, 0.0, 0.0]);
+    }
+}
+
+#[test]
+fn reported_force_and_torque_are_those_of_the_throttles() {
+    for (seed, layout) in (0..).zip(LAYOUTS) {
+        let mut rng = Rng::new(seed);
+        let craft = Craft::new(layout, MAX_ENGINES, &mut rng);
+        let allocator = Allocator::new(&craft.engines, craft.center).unwrap();
+        let (force, torque) = craft.demand(&mut rng);
+        for mode in MODES {
+            let answer = allocator.allocate(force, torque, mode).unwrap();
+            let (effect, fuel) = craft.effect(answer.throttles());
+            let reported = [answer.force(), answer.torque() / craft.length].map(Vec3::to_array);
+            for (&reported, effect) in reported.as_flattened().iter().zip(effect) {
+                assert!((f64::from(reported) - effect).abs() <= 1e-6 * fuel);
+            }
+            assert!((f64::from(answer.fuel()) - fuel).abs() <= 1e-6 * fuel);
+        }
+    }
+}
+
+#[test]
+fn authority_of_a_cube_of_engines_matches_the_closed_form() {
+    // For each axis, 10 N both ways at 2 m either side along the next axis.
+    let pair =
+        |k: usize| [-2.0, 2.0].map(|arm| Engine::new(AXES[(k + 1) % 3] * arm, AXES[k], 10.0));
+    let engines = [0, 1, 2].map(pair).concat();
+    let reversible: Vec<_> = engines.iter().map(|engine| engine.with_min_throttle(-1.0)).collect();
+    let mass = MassProperties::sphere(10.0, 1.0).unwrap();
+    let ship = Ship::new(mass, &reversible).unwrap();
+
+    let authority = ship.authority();
+    assert_eq!(authority.uncontrolled().count(), 0);
+    assert_eq!(authority.range(Axis::ForceY), (-20.0, 20.0));
+    assert_eq!(authority.range(Axis::TorqueZ), (-40.0, 40.0));
+    let diagonal = Vec3::splat(5.0);
+    let greatest = [Ship::max_force, Ship::max_torque, Ship::max_angular_acceleration]
+        .map(|measure| measure(&ship, diagonal).unwrap() / 3f32.sqrt());
+    assert_near(&greatest, &[20.0, 40.0, 10.0]);
+
+    let one_way = Ship::new(mass, &engines).unwrap().authority();
+    assert_eq!(one_way.range(Axis::ForceX), (0.0, 20.0));
+    assert_eq!(one_way.uncontrolled().collect::<Vec<_>>(), Axis::ALL);
+}

@@ -1,0 +1,17 @@
+//! Thruster allocation, assembly and flight control.
+
+#![allow(clippy::disallowed_methods, clippy::disallowed_types)]
+
+mod allocation;
+mod assembly;
+mod bad_input;
+mod craft;
+mod crippled;
+mod optimality;
+mod ships;
+mod travel;
+mod turning;
+
+use backspin::flight::Mode;
+
+const MODES: [Mode; 4] = [Mode::Closest, Mode::KeepDirection, Mode::TorqueFirst, Mode::SteerFirst];
