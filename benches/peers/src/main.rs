@@ -3,6 +3,8 @@
 // The guard on operations whose bits vary is for simulation code.
 #![allow(clippy::disallowed_methods, clippy::disallowed_types)]
 
+#[cfg(lp_solve)]
+mod allocate;
 mod heap;
 mod pinball;
 mod race;
@@ -29,7 +31,17 @@ const COMPARISONS: &[(&str, Comparison)] = &[
     ("rollback/8", |time| pinball::rollback(8, time)),
     ("ray", terrain::rays),
     ("sweep/sphere", terrain::sphere_sweeps),
+    #[cfg(lp_solve)]
+    ("allocate/12", |time| allocate::closest("astrobee", 12, time)),
+    #[cfg(lp_solve)]
+    ("allocate/24", |time| allocate::closest("scattered_24", 24, time)),
+    #[cfg(lp_solve)]
+    ("allocate/64", |time| allocate::closest("scattered_64", 64, time)),
 ];
+
+/// The keys that this build cannot run, because lp_solve is not installed.
+const LEFT_OUT: &[&str] =
+    if cfg!(lp_solve) { &[] } else { &["allocate/12", "allocate/24", "allocate/64"] };
 
 /// Selects the table of sizes and growth, which has no ratios and so no place in the JSON.
 const SIZE_KEY: &str = "size";
@@ -60,7 +72,7 @@ fn selects(filter: &str, key: &str) -> bool {
 
 fn known_filter(filter: &str) -> Result<String, String> {
     let keys: Vec<_> = COMPARISONS.iter().map(|&(key, _)| key).chain([SIZE_KEY]).collect();
-    if keys.iter().any(|key| selects(filter, key)) {
+    if keys.iter().chain(LEFT_OUT).any(|key| selects(filter, key)) {
         Ok(filter.to_owned())
     } else {
         Err(format!("the keys are {}", keys.join(", ")))
@@ -70,10 +82,13 @@ fn known_filter(filter: &str) -> Result<String, String> {
 /// Returns whether both sides did like work in every comparison.
 fn run(options: &Options, out: &mut impl Write) -> io::Result<bool> {
     let time = Duration::from_secs(options.seconds);
+    for key in LEFT_OUT.iter().filter(|key| options.wants(key)) {
+        eprintln!("note: {key} is left out, as it needs lp_solve (Debian's liblpsolve55-dev)");
+    }
     let chosen: Vec<_> = COMPARISONS.iter().filter(|(key, _)| options.wants(key)).collect();
     if !options.json && !chosen.is_empty() {
         let (ours, ratio) = ("backspin", "ratio");
-        writeln!(out, "{:<24}{ours:>11}{:>18}{ratio:>8}   work (ours, peer's)", "", "peer")?;
+        writeln!(out, "{:<24}{ours:>11}{:>20}{ratio:>8}   work (ours, peer's)", "", "peer")?;
     }
     let mut ratios = serde_json::Map::new();
     let mut all_alike = true;
@@ -90,7 +105,7 @@ fn run(options: &Options, out: &mut impl Write) -> io::Result<bool> {
             let name = format!("{key}, {unit}");
             let (ours, peer) =
                 (race::format(ours), format!("{peer_name} {:>9}", race::format(peer)));
-            writeln!(out, "{name:<24}{ours:>11}{peer:>18}{ratio:>7.1}x   {}", work.summary)?;
+            writeln!(out, "{name:<24}{ours:>11}{peer:>20}{ratio:>7.1}x   {}", work.summary)?;
         }
     }
     if options.json {
