@@ -16,7 +16,12 @@ impl InvalidValue {
         self.name
     }
 
-    /// Fails unless `holds`. The `requirement` completes the sentence "`name` must be ...".
+    /// The `requirement` completes the sentence "`name` must be ...".
+    pub(crate) const fn new(name: &'static str, requirement: &'static str) -> Self {
+        Self { name, requirement }
+    }
+
+    /// Fails unless `holds`.
     #[inline]
     pub(crate) fn require(
         holds: bool,

@@ -78,8 +78,8 @@ impl<'w, G: Game> Control<'w, '_, G> {
 
     fn neighbour_mut(&mut self, id: BodyId) -> Result<BodyMut<'_>, InvalidValue> {
         let index = self.world.index_of(id).filter(|&index| self.reaches(index));
-        InvalidValue::require(index.is_some(), "the pushed body", "another body within reach")?;
-        Ok(self.world.body_at_mut(index.unwrap_or(self.index)))
+        let index = index.ok_or(InvalidValue::new("pushed body", "another body within reach"))?;
+        Ok(self.world.body_at_mut(index))
     }
 
     /// The first neighbour at or after the index `first`.

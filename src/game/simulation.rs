@@ -95,10 +95,8 @@ impl<'a, G: Game> Simulation<'a, G> {
         motion: Motion,
     ) -> Result<usize, WorldError> {
         let kind = new_kind.as_ref().or(self.kinds.get(slot));
-        InvalidValue::require(kind.is_some(), "kind", "known before its body")?;
-        if let Some(kind) = kind {
-            self.world.insert(id, &define(&self.game, kind, &state)?, motion)?;
-        }
+        let kind = kind.ok_or(InvalidValue::new("kind", "known before its body"))?;
+        self.world.insert(id, &define(&self.game, kind, &state)?, motion)?;
         if let Some(kind) = new_kind {
             self.kinds.put(slot, kind);
         }

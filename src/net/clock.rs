@@ -127,12 +127,11 @@ impl Pacer {
         // Mid-tick, so that a host which calls once a tick is not on the edge between 0 and 2 steps.
         let behind_by = |ticks: u32| TickTime::start_of(tick + ticks).shifted(0.5).minus(local);
         let most = self.tick_rate / 4;
-        let offset = match self.offset {
-            None => behind_by(0),
-            Some(offset) if local.plus(offset).tick().0.wrapping_sub(tick.0) > most => {
-                behind_by(most)
-            }
-            Some(offset) => offset,
+        let offset = self.offset.unwrap_or(behind_by(0));
+        let offset = match u32::try_from(local.plus(offset).tick().since(tick)) {
+            Ok(due) if due <= most => offset,
+            Ok(_) => behind_by(most),
+            Err(_) => behind_by(0),
         };
         self.offset = Some(offset);
         local.plus(offset)

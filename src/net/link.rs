@@ -169,8 +169,8 @@ impl Link<'static> {
     pub fn new(config: LinkConfig) -> Result<Self, InvalidValue> {
         config.check()?;
         let slots = Storage::allocate(256, || LinkSlot::EMPTY);
-        InvalidValue::require(slots.is_some(), "free memory", "enough for 256 datagrams")?;
-        Ok(Self::with_storage(config, slots.unwrap_or(Storage::Borrowed(&mut []))))
+        let slots = slots.ok_or(InvalidValue::new("free memory", "enough for 256 datagrams"))?;
+        Ok(Self::with_storage(config, slots))
     }
 }
 

@@ -118,12 +118,15 @@ impl Snapshot {
         Ok(())
     }
 
-    /// Reads a snapshot, or `None` if `history` already holds that tick or a later one. What is in
-    /// the entries is not checked.
+    /// Reads a snapshot, or `None` if there is none or `history` already holds that tick or a later
+    /// one. What is in the entries is not checked.
     pub(super) fn read(
         mut from: Reader<'_>,
         history: &History,
     ) -> Result<Option<Self>, PacketError> {
+        if from.is_empty() {
+            return Ok(None);
+        }
         let tick = from.tick()?;
         if history.newest().is_some_and(|newest| !tick.is_after(newest.tick)) {
             return Ok(None);

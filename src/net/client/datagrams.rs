@@ -31,10 +31,7 @@ impl<G: Game> Client<'_, G> {
         }
         let inbox = &mut self.inbox[0];
         update.segment.iter().try_for_each(|segment| inbox.stream.check(segment))?;
-        let snapshot = match update.snapshot.is_empty() {
-            true => None,
-            false => Snapshot::read(update.snapshot.clone(), &inbox.snapshots)?,
-        };
+        let snapshot = Snapshot::read(update.snapshot.clone(), &inbox.snapshots)?;
         let exact_poses = snapshot.as_ref().map(check_entries::<G>).transpose()?;
 
         self.now = self.now.max(now);

@@ -28,7 +28,7 @@ impl Inbox {
 /// All the memory of a [`Client`], for a host without a heap. It knows `VISIBLE` bodies of `KINDS`
 /// different kinds.
 ///
-/// It is large, about 140 kB. [`new`](Self::new) is `const`, so that it can be a static.
+/// It is large, about 190 kB. [`new`](Self::new) is `const`, so that it can be a static.
 pub struct ClientMemory<G: Game, const VISIBLE: usize, const KINDS: usize = VISIBLE> {
     bodies: [BodySlot; MAX_PREDICTED],
     actors: [Option<Actor<G>>; MAX_PREDICTED],

@@ -2,6 +2,8 @@
 
 use core::time::Duration;
 
+use crate::math::max;
+
 /// Running totals for a [`Client`](super::Client). Times are the host's `now`.
 ///
 /// A *correction* is a snapshot in which a body that was already being predicted differs, in any
@@ -47,6 +49,6 @@ impl ClientStats {
         self.corrections += 1;
         self.last_correction = Some(now);
         self.latest_correction = error;
-        self.largest_correction = crate::math::max(self.largest_correction, error);
+        self.largest_correction = max(self.largest_correction, error);
     }
 }

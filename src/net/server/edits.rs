@@ -114,7 +114,7 @@ impl<'a, G: Game> Server<'a, G> {
     /// # Errors
     /// If it is too long.
     pub fn set_shared(&mut self, shared: G::Shared) -> Result<(), ServerError> {
-        check_shared::<G>(&shared)?;
+        check_shared(&shared)?;
         self.edit().shared = shared;
         Ok(())
     }

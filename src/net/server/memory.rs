@@ -4,6 +4,8 @@ use core::fmt;
 use core::ops::Range;
 use core::time::Duration;
 
+use serde::Serialize;
+
 use super::islands::Island;
 use super::peer::Peer;
 use super::view::{KnownBody, KnownKind, Rank};
@@ -17,7 +19,7 @@ use crate::world::{BodySlot, World};
 /// All the memory of a [`Server`], for a host without a heap. It holds `BODIES` bodies of `KINDS`
 /// different kinds, and `PEERS` peers that each know the nearest `VISIBLE` bodies.
 ///
-/// It is large, about 27 kB a peer. [`new`](Self::new) is `const`, so that it can be a static.
+/// It is large, about 48 kB a peer. [`new`](Self::new) is `const`, so that it can be a static.
 pub struct ServerMemory<
     G: Game,
     const BODIES: usize,
@@ -149,7 +151,7 @@ impl<'a, G: Game> Server<'a, G> {
         mut simulation: Simulation<'a, G>,
         tables: Tables<'a, G::Input>,
     ) -> Result<Self, ServerError> {
-        check_shared::<G>(&simulation.shared)?;
+        check_shared(&simulation.shared)?;
         simulation.world.set_tick(config.first_tick);
         Ok(Self {
             simulation,
@@ -166,7 +168,7 @@ impl<'a, G: Game> Server<'a, G> {
     }
 }
 
-pub(super) fn check_shared<G: Game>(shared: &G::Shared) -> Result<(), InvalidValue> {
+pub(super) fn check_shared(shared: &impl Serialize) -> Result<(), InvalidValue> {
     let rule = "at most 256 bytes in postcard";
     InvalidValue::require(fits(shared, MAX_SHARED_LEN), "shared data", rule)
 }

@@ -3,6 +3,7 @@
 use super::islands::{Island, margin};
 use super::view::Rank;
 use crate::game::{Game, Simulation, gap};
+use crate::math::{clamp, max};
 use crate::net::record::{MAX_RECORD_LEN, write_record};
 use crate::net::snapshot::{CAPACITY, CODED_CAPACITY, Cost, MAX_PREDICTED, Snapshot};
 use crate::net::wire::Writer;
@@ -11,6 +12,8 @@ use crate::net::wire::Writer;
 const CANDIDATES: usize = 32;
 /// Bystanders fill a datagram only to here, which leaves a third of it for poses and messages.
 const BYSTANDER_CAPACITY: usize = 760;
+/// How far two bodies are taken to steer off their courses within a lead, in metres.
+const SWERVE: f32 = 0.5;
 
 /// What the choice depends on, for one peer at one tick.
 pub(super) struct Selection<'s, 'a, G: Game> {
@@ -27,8 +30,8 @@ impl<G: Game> Selection<'_, '_, G> {
     /// The indices, in rising order, of bodies that fit a snapshot of which `spent` is used.
     ///
     /// Islands are taken whole, nearest first. One that does not fit is left out, since its edge
-    /// would be mispredicted. The exception is a body that concerns the peer's own: there, a cut is
-    /// better than passing through it.
+    /// would be mispredicted. The exception is a body that the peer's own is about to meet: there,
+    /// a cut is better than passing through it.
     pub(super) fn choose(
         &self,
         nearest_first: &[Rank],
@@ -56,7 +59,11 @@ impl<G: Game> Selection<'_, '_, G> {
                 if is_whole && fits(with_island) && chosen.len() + members <= MAX_PREDICTED {
                     chosen.extend(island.map(|&(member, _)| member));
                     spent = with_island;
-                } else if is_concern && fits(spent.plus(cost)) && chosen.push(index).is_ok() {
+                } else if is_concern
+                    && self.is_in_the_way(index)
+                    && fits(spent.plus(cost))
+                    && chosen.push(index).is_ok()
+                {
                     spent = spent.plus(cost);
                 }
             }
@@ -72,6 +79,22 @@ impl<G: Game> Selection<'_, '_, G> {
         self.own.is_some_and(|own| {
             self.islands[own].parent == self.islands[index].parent
                 || gap(world.body_at(own), world.body_at(index)) < margin(own) + margin(index)
+        })
+    }
+
+    /// Whether a body is on the island of the peer's own, or will come near it within the lead if
+    /// both keep their velocities.
+    fn is_in_the_way(&self, index: usize) -> bool {
+        self.own.is_some_and(|own| {
+            let [ours, theirs] = [own, index].map(|index| self.simulation.world.body_at(index));
+            let offset = theirs.position() - ours.position();
+            let drift = theirs.velocity() - ours.velocity();
+            // With no drift this is NaN, which `clamp` makes zero.
+            let nearest_at = clamp(-offset.dot(drift) / drift.length_squared(), 0.0, self.lead);
+            let closing = offset.length() - (offset + drift * nearest_at).length();
+            let reach = max(self.simulation.reach_at(own), self.simulation.reach_at(index));
+            self.islands[own].parent == self.islands[index].parent
+                || gap(ours, theirs) - closing < reach + SWERVE
         })
     }
 
