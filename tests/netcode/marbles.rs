@@ -1,0 +1,109 @@
+//! The game that the tests play.
+
+use backspin::control::{BallController, BallInput, BallState};
+use backspin::dynamics::Material;
+use backspin::game::{Control, Game, React};
+use backspin::math::Vec3;
+use backspin::world::{BodyBuilder, EventKind};
+use serde::{Deserialize, Serialize};
+
+pub const COOLDOWN: u8 = 20;
+/// The speed that a kick gives a neighbour of 1 kg, along x.
+pub const KICK: f32 = 2.0;
+
+pub struct Marbles;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Input {
+    pub ball: BallInput,
+    /// Counts on every tick on which it is set. Off cooldown it also hops and kicks.
+    pub press: bool,
+    /// Added to the radius, in centimetres.
+    pub grow: i8,
+}
+
+impl Input {
+    pub fn tilted(x: f32, z: f32) -> Self {
+        Self { ball: BallInput::tilted(x, z), ..Self::default() }
+    }
+
+    pub fn braking() -> Self {
+        Self { ball: BallInput { brake: true, ..BallInput::default() }, ..Self::default() }
+    }
+
+    pub fn pressed(press: bool) -> Self {
+        Self { press, ..Self::default() }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct State {
+    pub ball: BallState,
+    pub cooldown: u8,
+    pub presses: u32,
+    pub hops: u32,
+    /// Ticks on which the stick was tilted.
+    pub driven: u32,
+    /// Hits on other bodies.
+    pub hits: u32,
+    pub grown: i32,
+    /// The ids of the neighbours in the last tick.
+    pub neighbours: Vec<u32>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Kind {
+    pub restitution: f32,
+    pub reach: f32,
+    pub cargo: Vec<u8>,
+}
+
+impl Kind {
+    pub fn bouncy() -> Self {
+        Self { restitution: 0.7, ..Self::default() }
+    }
+}
+
+impl Game for Marbles {
+    type Input = Input;
+    type State = State;
+    type Kind = Kind;
+    /// A wind along z, in newtons.
+    type Shared = i8;
+
+    fn body(&self, kind: &Kind, state: &State, out: &mut BodyBuilder) {
+        let radius = 0.5 + state.grown as f32 / 100.0;
+        out.sphere(radius).mass(1.0).material(Material::new(kind.restitution, 1.0));
+    }
+
+    fn control(&self, cx: &mut Control<Self>, _: &Kind, state: &mut State, input: Input) {
+        BallController::new().drive(&mut cx.body_mut(), &mut state.ball, input.ball).unwrap();
+        let wind = Vec3::Z * f32::from(*cx.shared());
+        cx.body_mut().apply_force(wind).unwrap();
+        let neighbours: Vec<_> = cx.neighbours().map(|body| body.id()).collect();
+        state.neighbours = neighbours.iter().map(|id| id.0).collect();
+        state.driven = state.driven.wrapping_add((input.ball.stick != [0, 0]).into());
+        state.presses = state.presses.wrapping_add(input.press.into());
+        state.grown = state.grown.wrapping_add(input.grow.into());
+        state.cooldown = state.cooldown.saturating_sub(1);
+        if input.press && state.cooldown == 0 {
+            (state.cooldown, state.hops) = (COOLDOWN, state.hops.wrapping_add(1));
+            cx.body_mut().apply_impulse(Vec3::Y).unwrap();
+            neighbours.iter().for_each(|&id| cx.push(id, Vec3::X * KICK).unwrap());
+        }
+    }
+
+    fn react(&self, cx: &mut React<Self>, _: &Kind, state: &mut State) {
+        let hits = cx.events().filter(|event| matches!(event.kind, EventKind::Hit { .. }));
+        let on_bodies = hits.filter(|event| event.other.is_some()).count();
+        state.hits = state.hits.wrapping_add(on_bodies as u32);
+    }
+
+    fn guess(&self, last: Input, age: u32) -> Input {
+        if age <= 30 { Input { ball: last.ball, ..Input::default() } } else { Input::default() }
+    }
+
+    fn reach(&self, kind: &Kind) -> f32 {
+        kind.reach
+    }
+}

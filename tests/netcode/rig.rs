@@ -1,0 +1,246 @@
+//! A server and its clients, joined by simulated links.
+
+use std::collections::{BTreeMap, HashMap};
+use std::time::Duration;
+
+use backspin::Tick;
+use backspin::dynamics::{Material, Motion};
+use backspin::geometry::{Level, Piece};
+use backspin::math::{Rng, Vec3};
+use backspin::net::*;
+use backspin::world::{BodyId, Event, World};
+
+use crate::marbles::{Input, Kind, Marbles, State};
+
+/// Each body's motion, bit for bit, and its game state.
+pub type Scene = BTreeMap<BodyId, ([u32; 13], State)>;
+
+pub struct Player {
+    pub client: Client<'static, Marbles>,
+    pub peer: PeerId,
+    pub up: Link<'static>,
+    pub down: Link<'static>,
+    /// How fast its clock runs.
+    pub clock_rate: f64,
+    /// A frozen client is not called at all.
+    pub is_frozen: bool,
+    pub events: Vec<Event>,
+}
+
+pub struct Rig {
+    pub server: Server<'static, Marbles>,
+    pub players: Vec<Player>,
+    pub level: Level<'static>,
+    pub now: Duration,
+    pub frame: Duration,
+    /// The server's bodies at each tick.
+    pub truth: HashMap<Tick, Scene>,
+    pub client_config: ClientConfig,
+    pub client_capacity: Capacity,
+}
+
+pub fn ms(millis: u64) -> Duration {
+    Duration::from_millis(millis)
+}
+
+pub fn round_trip(millis: u64) -> LinkConfig {
+    LinkConfig::new().with_delay(ms(millis) / 2)
+}
+
+/// A round trip of 300 ± 30 ms, with loss, duplicates and reordering.
+pub fn bad_link() -> LinkConfig {
+    round_trip(300).with_jitter(ms(15)).with_loss(0.05).with_duplication(0.05).with_reordering(0.05)
+}
+
+/// A ball at rest on the floor.
+pub fn on_floor(x: f32, z: f32) -> Motion {
+    Motion::at(Vec3::new(x, 0.5, z))
+}
+
+/// A floor with four walls, each `half_width` from the origin.
+pub fn room(half_width: f32) -> Level<'static> {
+    let wall = |normal: Vec3| Piece::plane(normal * -half_width, normal);
+    let floor = Piece::plane(Vec3::ZERO, Vec3::Y).with_material(Material::new(0.0, 1.0));
+    Level::new(&[floor, wall(Vec3::X), wall(-Vec3::X), wall(Vec3::Z), wall(-Vec3::Z)]).unwrap()
+}
+
+/// Input that differs on every tick.
+pub fn restless(player: usize, tick: Tick) -> Input {
+    let mut dice = Rng::new(u64::from(tick.0) << 8 | player as u64);
+    let mut input = Input::tilted(dice.range(-0.6, 1.0), dice.range(-1.0, 0.8));
+    input.ball.jump = dice.chance(0.05);
+    input
+}
+
+pub fn idle(_: usize, _: Tick) -> Input {
+    Input::default()
+}
+
+fn scene<'s>(world: &World<'_>, state: impl Fn(BodyId) -> &'s State) -> Scene {
+    let bits = |motion: Motion| {
+        let [position, velocity, spin] =
+            [motion.position, motion.velocity, motion.spin].map(Vec3::to_array);
+        let floats = [&position[..], &motion.rotation.to_array(), &velocity, &spin].concat();
+        std::array::from_fn(|index| floats[index].to_bits())
+    };
+    world
+        .bodies()
+        .map(|body| (body.id(), (bits(body.motion()), state(body.id()).clone())))
+        .collect()
+}
+
+impl Rig {
+    pub fn new() -> Self {
+        Self::with(ServerConfig::new(), Capacity::new())
+    }
+
+    pub fn with(config: ServerConfig, capacity: Capacity) -> Self {
+        Self {
+            server: Server::new(Marbles, config, capacity).unwrap(),
+            players: Vec::new(),
+            level: room(30.0),
+            now: Duration::ZERO,
+            frame: Duration::from_secs(1) / 60,
+            truth: HashMap::new(),
+            client_config: ClientConfig::new(),
+            client_capacity: capacity,
+        }
+    }
+
+    pub fn spawn(&mut self, kind: Kind, motion: Motion) -> BodyId {
+        self.server.spawn(kind, State::default(), motion).unwrap()
+    }
+
+    /// Adds a client that has no body.
+    pub fn watch(&mut self, link: LinkConfig) -> PeerId {
+        let (peer, seed) = (self.server.add_peer().unwrap(), 2 * self.players.len() as u64);
+        self.players.push(Player {
+            client: Client::new(Marbles, self.client_config, self.client_capacity).unwrap(),
+            peer,
+            up: Link::new(link.with_seed(seed)).unwrap(),
+            down: Link::new(link.with_seed(seed + 1)).unwrap(),
+            clock_rate: 1.0,
+            is_frozen: false,
+            events: Vec::new(),
+        });
+        peer
+    }
+
+    pub fn join(&mut self, link: LinkConfig, kind: Kind, motion: Motion) -> BodyId {
+        let (peer, body) = (self.watch(link), self.spawn(kind, motion));
+        self.server.assign(peer, Some(body)).unwrap();
+        body
+    }
+
+    pub fn client(&self) -> &Client<'static, Marbles> {
+        &self.players[0].client
+    }
+
+    pub fn stats(&self) -> ClientStats {
+        self.client().stats()
+    }
+
+    pub fn peer_stats(&self) -> PeerStats {
+        self.server.peer_stats(self.players[0].peer).unwrap()
+    }
+
+    pub fn state(&self, id: BodyId) -> &State {
+        self.server.state(id).unwrap()
+    }
+
+    /// The first player's own time. No client's clock agrees with the server's.
+    pub fn client_time(&self) -> Duration {
+        self.players[0].time(self.now)
+    }
+
+    pub fn run(&mut self, seconds: f64, mut input: impl FnMut(usize, Tick) -> Input) {
+        let end = self.now + Duration::from_secs_f64(seconds);
+        while self.now < end {
+            self.run_frame(&mut input);
+        }
+    }
+
+    pub fn run_frame(&mut self, mut input: impl FnMut(usize, Tick) -> Input) {
+        self.run_server();
+        let (now, level) = (self.now, &self.level);
+        for (index, player) in self.players.iter_mut().enumerate() {
+            if !player.is_frozen {
+                player.receive(now);
+                player.client.advance(player.time(now), level, |tick| input(index, tick)).unwrap();
+                player.events.extend(player.client.events());
+                player.transmit(now);
+            }
+        }
+    }
+
+    /// Starts a frame, and runs the server's half of it.
+    pub fn run_server(&mut self) {
+        self.now += self.frame;
+        for player in &mut self.players {
+            while let Some(bytes) = player.up.receive(self.now) {
+                self.server.handle_packet(self.now, player.peer, bytes).unwrap();
+            }
+        }
+        self.server.advance_with(self.now, &self.level, |server| {
+            self.truth.insert(server.tick(), scene(server.world(), |id| server.state(id).unwrap()));
+        });
+        while let Some((peer, bytes)) = self.server.poll_transmit(&mut [0; MAX_DATAGRAM]) {
+            let player = self.players.iter_mut().find(|player| player.peer == peer).unwrap();
+            player.down.send(self.now, bytes);
+        }
+    }
+
+    /// Plays on, and checks that what each client predicts now is what the server comes to.
+    #[track_caller]
+    pub fn assert_predictions_come_true(&mut self, input: impl FnMut(usize, Tick) -> Input) {
+        let predict = |Player { client, .. }: &Player| {
+            (client.tick(), scene(client.world(), |id| client.state(id).unwrap()))
+        };
+        let predictions: Vec<_> = self.players.iter().map(predict).collect();
+        self.run(0.6, input);
+        for (tick, predicted) in predictions {
+            assert!(!predicted.is_empty());
+            for (id, body) in predicted {
+                assert_eq!(body, self.truth[&tick][&id], "body {id} at tick {tick}");
+            }
+        }
+    }
+
+    /// Checks that each client has compared snapshots in the last half second, and all agreed.
+    #[track_caller]
+    pub fn assert_converged(&self) {
+        for player in &self.players {
+            let (stats, recent) = (player.client.stats(), Some(player.time(self.now) - ms(500)));
+            assert!(stats.last_snapshot > recent && stats.last_correction < recent, "{stats:?}");
+        }
+    }
+}
+
+impl Player {
+    pub fn time(&self, now: Duration) -> Duration {
+        // The microsecond stamps wrap two seconds in.
+        Duration::from_micros((1 << 32) - 2_000_000) + now.mul_f64(self.clock_rate)
+    }
+
+    pub fn receive(&mut self, now: Duration) {
+        let time = self.time(now);
+        while let Some(bytes) = self.down.receive(now) {
+            self.client.handle_packet(time, bytes).unwrap();
+        }
+    }
+
+    pub fn transmit(&mut self, now: Duration) {
+        while let Some(bytes) = self.client.poll_transmit(&mut [0; MAX_DATAGRAM]) {
+            self.up.send(now, bytes);
+        }
+    }
+
+    pub fn set_link(&mut self, link: LinkConfig) {
+        self.up.set_config(link).unwrap();
+        self.down.set_config(link).unwrap();
+    }
+
+    pub fn known_bodies(&self) -> Vec<BodyId> {
+        self.client.poses(Duration::ZERO).map(|(id, _)| id).collect()
+    }
+}
