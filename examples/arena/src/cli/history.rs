@@ -1,0 +1,80 @@
+//! What the plot needs to remember of a match.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use backspin::Tick;
+use backspin::math::Vec3;
+use backspin::world::{Body, BodyId, World};
+
+use super::play::Observer;
+
+/// Only this many players are followed, as more colours cannot be told apart.
+pub(super) const FOLLOWED: usize = 8;
+
+/// Where a player's body was at a tick.
+#[derive(Clone, Copy)]
+pub(super) struct Fix {
+    pub(super) tick: u32,
+    pub(super) body: BodyId,
+    pub(super) position: Vec3,
+}
+
+impl Fix {
+    fn of(body: &Body, tick: Tick) -> Self {
+        Self { tick: tick.0, body: body.id(), position: body.position() }
+    }
+}
+
+/// One player's match.
+#[derive(Default)]
+pub(super) struct Track {
+    /// The server's positions, one for each tick from the first.
+    pub(super) truth: Vec<Fix>,
+    /// The player's own positions as its client first showed them, before any correction.
+    pub(super) predicted: Vec<Fix>,
+}
+
+impl Track {
+    /// How far a prediction was from the truth, if the server got that far with the same body.
+    pub(super) fn error(&self, predicted: &Fix) -> Option<f32> {
+        let truth =
+            self.truth.get(predicted.tick.checked_sub(self.truth.first()?.tick)? as usize)?;
+        (truth.body == predicted.body).then(|| truth.position.distance(predicted.position))
+    }
+}
+
+/// When a client was corrected, and how far off it was.
+pub(super) struct Correction {
+    pub(super) player: usize,
+    pub(super) seconds: f32,
+    pub(super) metres: f32,
+}
+
+#[derive(Default)]
+pub(super) struct History {
+    pub(super) tracks: Vec<Track>,
+    pub(super) corrections: Vec<Correction>,
+}
+
+impl Observer for History {
+    fn server_ticked(&mut self, world: &World, players: &[BodyId]) -> Result<()> {
+        self.tracks.resize_with(players.len().min(FOLLOWED), Track::default);
+        for (track, &id) in self.tracks.iter_mut().zip(players) {
+            track.truth.push(Fix::of(world.body(id)?, world.tick()));
+        }
+        Ok(())
+    }
+
+    fn client_predicted(&mut self, player: usize, tick: Tick, body: &Body) {
+        if let Some(track) = self.tracks.get_mut(player) {
+            track.predicted.push(Fix::of(body, tick));
+        }
+    }
+
+    fn client_corrected(&mut self, player: usize, now: Duration, metres: f32) {
+        if player < FOLLOWED {
+            self.corrections.push(Correction { player, seconds: now.as_secs_f32(), metres });
+        }
+    }
+}

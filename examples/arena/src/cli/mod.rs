@@ -1,0 +1,109 @@
+//! The `arena` program.
+
+// The guard on operations whose bits vary is for simulation code.
+#![allow(clippy::disallowed_methods, clippy::disallowed_types)]
+
+mod history;
+pub mod obj;
+mod options;
+mod outputs;
+mod play;
+mod plot;
+mod report;
+mod seat;
+pub mod stage;
+mod trace;
+
+use std::io::{self, ErrorKind, Write};
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use clap::Parser;
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::Sample;
+use crate::pinball::Pinball;
+use history::History;
+use options::{GameName, Options};
+use outputs::Outputs;
+use play::{Match, Observer};
+use stage::Stage;
+use trace::Trace;
+
+const NOT_CONVERGED: u8 = 1;
+/// The same as for a bad flag.
+const FAILED: u8 = 2;
+/// A match that is over sooner than this shows no progress bar.
+const PROGRESS_DELAY: Duration = Duration::from_millis(500);
+
+/// Runs the program with the process's arguments.
+pub fn main() -> ExitCode {
+    let options = Options::parse();
+    let converged = match options.game {
+        GameName::Pinball => run(Pinball, &options),
+    };
+    match converged {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::from(NOT_CONVERGED),
+        Err(error) => {
+            tell(&format!("error: {error:#}"));
+            ExitCode::from(FAILED)
+        }
+    }
+}
+
+/// Plays one match, and returns whether it converged.
+fn run<G: Sample>(game: G, options: &Options) -> Result<bool> {
+    let players = usize::from(options.players);
+    let stage = match &options.level {
+        Some(path) => Stage::load(path, options.up, options.scale, G::PLAYER_RADIUS, players)
+            .with_context(|| format!("cannot play on {}", path.display()))?,
+        None => Stage::built_in(&game, players)?,
+    };
+    stage.warnings.iter().for_each(|warning| tell(&format!("warning: {warning}")));
+
+    let mut game = Match::new(game, &stage, options)?;
+    let outputs = Outputs::create(options)?;
+    let mut trace = outputs.trace.map(|file| Trace::new(file, &stage)).transpose()?;
+    let mut history = outputs.plot.is_some().then(History::default);
+
+    let mut observers: Vec<&mut dyn Observer> = Vec::new();
+    observers.extend(trace.as_mut().map(|trace| trace as &mut dyn Observer));
+    observers.extend(history.as_mut().map(|history| history as &mut dyn Observer));
+    play_out(&mut game, &mut observers)?;
+
+    let report = game.report();
+    trace.map(Trace::finish).transpose()?;
+    if let (Some(mut file), Some(history)) = (outputs.plot, history) {
+        file.write(format_args!("{}", plot::draw(&stage, &history, &report)?))?;
+        file.finish()?;
+    }
+    let text = if options.json { report.to_json()? } else { report.to_string() };
+    match writeln!(io::stdout(), "{text}") {
+        // A reader such as `head` has seen all that it wants.
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => {}
+        written => written.context("cannot write to standard output")?,
+    }
+    Ok(report.converged)
+}
+
+/// Runs a match to its end, with a progress bar if it is long and standard error is a terminal.
+fn play_out<G: Sample>(game: &mut Match<G>, observers: &mut [&mut dyn Observer]) -> Result<()> {
+    let style = ProgressStyle::with_template("{wide_bar} tick {pos} of {len}, {eta} left")?;
+    let progress = ProgressBar::new(game.ticks().into()).with_style(style);
+    while !game.is_over() {
+        game.run_frame(observers)?;
+        let tick = u64::from(game.tick());
+        if tick != progress.position() && progress.elapsed() > PROGRESS_DELAY {
+            progress.set_position(tick);
+        }
+    }
+    progress.finish_and_clear();
+    Ok(())
+}
+
+/// Writes a line to standard error. Unlike `eprintln!`, it does not panic if that is closed.
+fn tell(message: &str) {
+    _ = writeln!(io::stderr(), "{message}");
+}

@@ -1,0 +1,120 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::builder::TypedValueParser;
+use clap::{Parser, ValueEnum};
+
+use super::play::QUIET_SECONDS;
+use super::stage::Up;
+
+const MAX_PLAYERS: u16 = 1000;
+const MAX_SECONDS: f64 = 3600.0;
+/// In milliseconds. On a slower link, the quiet end of a match is too short to tell anything.
+const MAX_RTT: f64 = 1000.0;
+const MAX_JITTER: f64 = 500.0;
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+pub(super) enum GameName {
+    /// Balls that ram each other
+    Pinball,
+}
+
+/// Plays a match between bots across a simulated network, and checks that every client ends bit
+/// for bit where the server does.
+#[derive(Debug, Parser)]
+#[command(name = "arena", allow_negative_numbers = true, args_override_self = true)]
+#[command(after_help = "Exits with 0 if the match converged, 1 if it did not, and 2 on an error.")]
+pub(super) struct Options {
+    /// The game to play
+    #[arg(long, value_enum, ignore_case = true, default_value_t = GameName::Pinball)]
+    pub(super) game: GameName,
+    /// How many bots play, each on its own client
+    #[arg(long, value_name = "N", default_value_t = 4, value_parser = players)]
+    pub(super) players: u16,
+    /// The length of the match in simulated time; nobody gives input in the last 2 s
+    #[arg(long, value_name = "S", default_value_t = 20.0, value_parser = seconds())]
+    pub(super) seconds: f64,
+    /// Decides the bots' choices and the network's faults
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = seed)]
+    pub(super) seed: u64,
+
+    /// The mean round trip
+    #[arg(long, value_name = "MS", default_value_t = 200.0, help_heading = "Network")]
+    #[arg(value_parser = milliseconds(MAX_RTT))]
+    pub(super) rtt: f64,
+    /// Each datagram is early or late by up to this much
+    #[arg(long, value_name = "MS", default_value_t = 10.0, help_heading = "Network")]
+    #[arg(value_parser = milliseconds(MAX_JITTER))]
+    pub(super) jitter: f64,
+    /// The share of datagrams lost in each direction
+    #[arg(long, value_name = "PERCENT", default_value_t = 2.0, help_heading = "Network")]
+    #[arg(value_parser = percent())]
+    pub(super) loss: f64,
+
+    /// A mesh to play on, in place of the game's built-in level
+    #[arg(long, value_name = "FILE.obj", help_heading = "Level")]
+    pub(super) level: Option<PathBuf>,
+    /// The mesh's vertical axis; with z, (x, y, z) becomes (x, z, -y)
+    #[arg(long, value_enum, ignore_case = true, default_value_t = Up::Y, help_heading = "Level")]
+    #[arg(requires = "level")]
+    pub(super) up: Up,
+    /// Metres per unit of the mesh, such as 0.01 for centimetres
+    #[arg(long, value_name = "F", default_value_t = 1.0, help_heading = "Level")]
+    #[arg(requires = "level", value_parser = scale())]
+    pub(super) scale: f64,
+
+    /// Draw the predicted and true paths, and the corrections over time
+    #[arg(long, value_name = "FILE.svg", help_heading = "Output")]
+    pub(super) plot: Option<PathBuf>,
+    /// Write the server's tick,id,x,y,z for every body and tick
+    #[arg(long, value_name = "FILE.csv", help_heading = "Output")]
+    pub(super) trace: Option<PathBuf>,
+    /// Print one JSON object in place of the table
+    #[arg(long, help_heading = "Output")]
+    pub(super) json: bool,
+}
+
+fn players(text: &str) -> Result<u16, String> {
+    let count = text.parse().ok().filter(|count| (1..=MAX_PLAYERS).contains(count));
+    count.ok_or_else(|| format!("must be a whole number from 1 to {MAX_PLAYERS}"))
+}
+
+fn seed(text: &str) -> Result<u64, String> {
+    text.parse().map_err(|_| format!("must be a whole number from 0 to {}", u64::MAX))
+}
+
+/// Accepts a finite number that is `allowed`, with or without its `unit`.
+fn number(
+    unit: &'static str,
+    requirement: String,
+    allowed: impl Fn(f64) -> bool + Clone + Send + Sync + 'static,
+) -> impl TypedValueParser<Value = f64> {
+    move |text: &str| {
+        let value = text.strip_suffix(unit).unwrap_or(text).trim().parse::<f64>().ok();
+        let value = value.filter(|&value| value.is_finite() && allowed(value));
+        // Adding zero turns -0 into 0.
+        value.map(|value| value + 0.0).ok_or_else(|| format!("must be a number {requirement}"))
+    }
+}
+
+fn seconds() -> impl TypedValueParser<Value = f64> {
+    let requirement = format!(
+        "of seconds above {QUIET_SECONDS} and at most {MAX_SECONDS}, \
+         as nobody plays in the last {QUIET_SECONDS}"
+    );
+    number("s", requirement, |seconds| seconds > QUIET_SECONDS.into() && seconds <= MAX_SECONDS)
+}
+
+fn milliseconds(max: f64) -> impl TypedValueParser<Value = f64> {
+    number("ms", format!("of milliseconds from 0 to {max}"), move |ms| (0.0..=max).contains(&ms))
+}
+
+fn percent() -> impl TypedValueParser<Value = f64> {
+    let requirement = "from 0 to below 100, at which no datagram would arrive";
+    number("%", requirement.to_owned(), |percent| (0.0..100.0).contains(&percent))
+}
+
+fn scale() -> impl TypedValueParser<Value = f64> {
+    number("", "above 0".to_owned(), |scale| scale > 0.0)
+}

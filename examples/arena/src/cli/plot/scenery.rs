@@ -1,0 +1,166 @@
+//! The level under a map, shaded by height and slope, with roofs taken off.
+
+use std::f32::consts::TAU;
+
+use anyhow::Result;
+use backspin::geometry::{Aabb, Layers, Shape};
+use backspin::math::Vec3;
+use plotters::prelude::*;
+
+use super::map::Map;
+use crate::Prop;
+use crate::cli::stage::Stage;
+
+/// A mesh with more triangles in view is drawn from samples of its height, to bound the file's size.
+const MAX_FACETS: usize = 6000;
+const SAMPLES_ACROSS: u16 = 80;
+const CIRCLE_SIDES: u16 = 32;
+/// A face is a wall, drawn as a line, if its normal rises by less than this.
+const WALL_RISE: f32 = 0.2;
+/// The shade runs from floor to wall over this many metres above the action, or its own range.
+const SHADE_HEIGHT: f32 = 5.0;
+
+const FLOOR: [f32; 3] = [242.0, 244.0, 247.0];
+const WALL: [f32; 3] = [140.0, 150.0, 166.0];
+
+/// A flat, convex piece of the level.
+struct Facet {
+    outline: Vec<Vec3>,
+    /// Never pointing down.
+    normal: Vec3,
+}
+
+impl Facet {
+    fn new(outline: Vec<Vec3>) -> Self {
+        let normal = (outline[1] - outline[0]).cross(outline[2] - outline[0]).normalize_or(Vec3::Y);
+        Self { outline, normal: if normal.y < 0.0 { -normal } else { normal } }
+    }
+
+    fn centre(&self) -> Vec3 {
+        self.outline.iter().fold(Vec3::ZERO, |sum, &point| sum + point) / self.outline.len() as f32
+    }
+
+    fn is_wall(&self) -> bool {
+        self.normal.y < WALL_RISE
+    }
+
+    /// The part that is in view. A wall also counts only at the heights of the action.
+    fn within(mut self, view: &Aabb) -> Option<Self> {
+        let axes = [Vec3::X, Vec3::Z, Vec3::Y];
+        for &axis in &axes[..if self.is_wall() { 3 } else { 2 }] {
+            self.outline = clipped(&self.outline, |point| (view.max - point).dot(axis));
+            self.outline = clipped(&self.outline, |point| (point - view.min).dot(axis));
+        }
+        (self.outline.len() >= 3).then_some(self)
+    }
+
+    fn colour(&self, view: &Aabb) -> RGBColor {
+        let range = (view.max.y - view.min.y).max(SHADE_HEIGHT);
+        let height = ((self.centre().y - view.min.y) / range).abs().min(1.0);
+        let is_raised = self.centre().y > view.max.y;
+        let turned_from_light =
+            (self.normal.x + self.normal.z) * 0.25 + (1.0 - self.normal.y) * 0.3;
+        let shade = (if is_raised { 0.2 + 0.6 * height } else { 0.3 * height }) + turned_from_light;
+        let [r, g, b] =
+            [0, 1, 2].map(|i| FLOOR[i] + (WALL[i] - FLOOR[i]) * shade.clamp(-0.05, 1.0));
+        RGBColor(r as u8, g as u8, b as u8)
+    }
+}
+
+/// The part of a convex outline where `margin` is not negative.
+fn clipped(outline: &[Vec3], margin: impl Fn(Vec3) -> f32) -> Vec<Vec3> {
+    let mut kept = Vec::new();
+    for (&from, &to) in outline.iter().zip(outline.iter().cycle().skip(1)) {
+        let (start, end) = (margin(from), margin(to));
+        if start >= 0.0 {
+            kept.push(from);
+        }
+        if (start >= 0.0) != (end >= 0.0) {
+            kept.push(from.lerp(to, start / (start - end)));
+        }
+    }
+    kept
+}
+
+pub(super) fn draw(map: &Map, stage: &Stage) -> Result<()> {
+    let view = &map.view;
+    let is_roof = |facet: &Facet| {
+        let under = facet.centre() - Vec3::Y * stage.player_radius();
+        under.y > view.min.y && ground_below(stage, under, view).is_some()
+    };
+    let triangles = stage.triangles.iter().map(|corners| Facet::new(corners.to_vec()));
+    let in_view = triangles.filter_map(|facet| facet.within(view));
+    let mut facets: Vec<_> = in_view.filter(|facet| facet.is_wall() || !is_roof(facet)).collect();
+    if facets.len() > MAX_FACETS {
+        facets = sampled(stage, view);
+    }
+    facets.extend(stage.props.iter().flat_map(tops).filter_map(|facet| facet.within(view)));
+
+    let order = |facet: &Facet| if facet.is_wall() { f32::MAX } else { facet.centre().y };
+    facets.sort_by(|a, b| order(a).total_cmp(&order(b)));
+    for facet in facets {
+        let points: Vec<_> = facet.outline.iter().map(|&point| map.pixel(point)).collect();
+        if facet.is_wall() {
+            let [r, g, b] = WALL.map(|channel| channel as u8);
+            let ends = [points.iter().min(), points.iter().max()];
+            let ends: Vec<_> = ends.into_iter().flatten().copied().collect();
+            map.area.draw(&PathElement::new(ends, RGBColor(r, g, b).stroke_width(3)))?;
+        } else {
+            map.area.draw(&Polygon::new(points, facet.colour(view).filled()))?;
+        }
+    }
+    Ok(())
+}
+
+/// The point and normal of the first surface under `from`, if it is not far below the action.
+fn ground_below(stage: &Stage, from: Vec3, view: &Aabb) -> Option<(Vec3, Vec3)> {
+    let to = Vec3 { y: view.min.y - SHADE_HEIGHT, ..from };
+    let hit = stage.level.cast_ray(from, to, Layers::ALL).ok()??;
+    Some((hit.point, hit.normal))
+}
+
+/// Square tiles on the ground under the action, or else on the hills above it.
+fn sampled(stage: &Stage, view: &Aabb) -> Vec<Facet> {
+    let sky = stage.level.bounds().map_or(view.max.y, |level| level.max.y + 1.0);
+    let size = view.max - view.min;
+    let side = size.x / f32::from(SAMPLES_ACROSS);
+    let tile = |column: u16, row: u16| {
+        let middle =
+            view.min + Vec3::new(f32::from(column) + 0.5, 0.0, f32::from(row) + 0.5) * side;
+        let from_height = |y| ground_below(stage, Vec3 { y, ..middle }, view);
+        let (point, normal) = from_height(view.max.y).or_else(|| from_height(sky))?;
+        let corners = [(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)];
+        let outline = corners.map(|(x, z)| point + Vec3::new(x, 0.0, z) * side).to_vec();
+        Facet { outline, normal: Vec3 { y: normal.y.max(WALL_RISE), ..normal } }.within(view)
+    };
+    let rows = 0..(size.z / side).ceil() as u16;
+    rows.flat_map(|row| (0..SAMPLES_ACROSS).filter_map(move |column| tile(column, row))).collect()
+}
+
+/// What is seen of a solid from above.
+fn tops(prop: &Prop) -> Vec<Facet> {
+    let (radius, half_height) = match prop.shape {
+        Shape::Cuboid { half_extents } => return upper_faces(prop, half_extents),
+        Shape::Capsule { radius, half_height } => (radius, half_height),
+        Shape::Sphere { radius } => (radius, 0.0),
+        _ => return Vec::new(),
+    };
+    let axis = prop.pose.rotation * Vec3::Y * half_height;
+    let top = prop.pose.position + Vec3::Y * (axis.y.abs() + radius);
+    let rim = |side: u16| {
+        let (x, z) = (TAU * f32::from(side) / f32::from(CIRCLE_SIDES)).sin_cos();
+        let outward = Vec3::new(x, 0.0, z);
+        top + axis.reject_from(Vec3::Y) * axis.dot(outward).signum() + outward * radius
+    };
+    vec![Facet::new((0..CIRCLE_SIDES).map(rim).collect())]
+}
+
+fn upper_faces(prop: &Prop, half_extents: Vec3) -> Vec<Facet> {
+    let Vec3 { x, y, z } = half_extents;
+    let [x, y, z] = [Vec3::X * x, Vec3::Y * y, Vec3::Z * z].map(|half| prop.pose.rotation * half);
+    let face = |(out, u, v): (Vec3, Vec3, Vec3)| {
+        let middle = prop.pose.position + out * out.y.signum();
+        Facet::new(vec![middle - u - v, middle + u - v, middle + u + v, middle - u + v])
+    };
+    [(x, y, z), (y, z, x), (z, x, y)].map(face).into_iter().filter(|face| !face.is_wall()).collect()
+}

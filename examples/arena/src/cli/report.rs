@@ -1,0 +1,114 @@
+//! The result of a match, as a table or as JSON.
+
+use std::fmt;
+use std::time::Duration;
+
+use serde::Serialize;
+
+/// A client has converged if snapshots came in this much time at the end, and none corrected it.
+pub(super) const JUDGED_TIME: Duration = Duration::from_millis(500);
+
+#[derive(Serialize)]
+pub(super) struct Report {
+    pub(super) game: &'static str,
+    pub(super) level: String,
+    pub(super) seed: u64,
+    pub(super) rtt_ms: f64,
+    pub(super) jitter_ms: f64,
+    pub(super) loss_percent: f64,
+    pub(super) seconds: f64,
+    pub(super) ticks: u32,
+    pub(super) converged: bool,
+    /// In hexadecimal, as many JSON readers round numbers above 2⁵³.
+    pub(super) digest: String,
+    pub(super) corrections: u64,
+    pub(super) player_hits: u64,
+    pub(super) respawns: u64,
+    /// Of the client that received most.
+    pub(super) down_kbit_s: f64,
+    pub(super) clients: Vec<ClientReport>,
+}
+
+#[derive(Serialize)]
+pub(super) struct ClientReport {
+    pub(super) converged: bool,
+    /// No snapshot came in the judged time.
+    #[serde(skip)]
+    pub(super) is_starved: bool,
+    pub(super) ping_ms: f64,
+    pub(super) approvals: u64,
+    pub(super) corrections: u64,
+    pub(super) largest_correction_m: f32,
+    pub(super) ticks_replayed: u64,
+    pub(super) down_kbit_s: f64,
+    pub(super) up_kbit_s: f64,
+}
+
+impl Report {
+    pub(super) fn to_json(&self) -> serde_json::Result<String> {
+        serde_json::to_string(self)
+    }
+
+    /// Who played what, and where.
+    pub(super) fn title(&self) -> String {
+        let players = counted(self.clients.len() as u64, "player");
+        format!("{} on {}: {players} for {} s", self.game, self.level, self.seconds)
+    }
+
+    /// What decided the course of the match.
+    pub(super) fn conditions(&self) -> String {
+        let Self { rtt_ms, jitter_ms, loss_percent, seed, .. } = self;
+        format!("{rtt_ms} ms round trip, {jitter_ms} ms jitter, {loss_percent}% loss, seed {seed}")
+    }
+
+    fn verdict(&self) -> String {
+        if self.converged {
+            return "converged: in the last half second every client matched the server bit for bit"
+                .to_owned();
+        }
+        let failed = self.clients.iter().filter(|client| !client.converged);
+        let starved = failed.clone().filter(|client| client.is_starved).count();
+        let causes = [(failed.count() - starved, "had a correction"), (starved, "got no snapshot")];
+        let causes = causes.iter().filter(|(clients, _)| *clients > 0);
+        let causes: Vec<_> =
+            causes.map(|(n, cause)| format!("{} {cause}", counted(*n as u64, "client"))).collect();
+        format!("NOT converged: in the last half second {}", causes.join(" and "))
+    }
+}
+
+fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{}\n{}\n", self.title(), self.conditions())?;
+        writeln!(
+            f,
+            "          ping                             largest      ticks     down       up"
+        )?;
+        writeln!(
+            f,
+            "client      ms  approvals  corrections  correction   replayed   kbit/s   kbit/s"
+        )?;
+        for (number, client) in (1..).zip(&self.clients) {
+            writeln!(
+                f,
+                "{number:>6} {:>7.0} {:>10} {:>12} {:>9.3} m {:>10} {:>8.1} {:>8.1}{}",
+                client.ping_ms,
+                client.approvals,
+                client.corrections,
+                client.largest_correction_m,
+                client.ticks_replayed,
+                client.down_kbit_s,
+                client.up_kbit_s,
+                if client.converged { "" } else { "  not converged" },
+            )?;
+        }
+        let (hits, respawns) =
+            (counted(self.player_hits, "hit"), counted(self.respawns, "respawn"));
+        let Self { ticks, digest, .. } = self;
+        writeln!(f, "\n{ticks} ticks, {hits} between players, {respawns}, digest {digest}")?;
+        f.write_str(&self.verdict())
+    }
+}

@@ -1,0 +1,203 @@
+//! A level made ready for a match.
+
+mod field;
+mod scout;
+
+use std::path::Path;
+use std::{array, fs};
+
+use anyhow::{Context, Result, bail, ensure};
+use backspin::dynamics::Material;
+use backspin::geometry::{Level, Piece};
+use backspin::math::Vec3;
+use backspin::world::{Body, World};
+use clap::ValueEnum;
+
+use super::obj::{self, Obj, Point};
+use crate::{Prop, Sample};
+use field::Surveyor;
+
+/// What every mesh is made of.
+pub const MESH_MATERIAL: Material = Material::new(0.2, 0.9);
+
+/// The most that a mesh may measure along an axis, in metres. Wherever in it the origin is put, it
+/// then stays within the coordinates that a level accepts.
+const MAX_EXTENT: f64 = 9e5;
+/// The origin moves in steps of this many metres, so a level that is near it already stays put.
+const ORIGIN_STEP: f64 = 256.0;
+/// A body this far below the level's lowest point, in metres, has fallen out.
+const FALL_DEPTH: f32 = 3.0;
+
+/// A file's vertical axis.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+#[allow(missing_docs, reason = "the text would clutter --help")]
+pub enum Up {
+    Y,
+    Z,
+}
+
+/// A level, and where players spawn in it.
+///
+/// The simulation is `f32`, so a mesh is moved to put the spawns near the origin. All positions here
+/// are in that frame, and [`Stage::to_level`] leads back.
+#[derive(Debug)]
+pub struct Stage {
+    /// What to call it in a report.
+    pub name: String,
+    /// What bodies collide with.
+    pub level: Level<'static>,
+    /// The level's triangles.
+    pub triangles: Vec<[Vec3; 3]>,
+    /// The level's solids.
+    pub props: Vec<Prop>,
+    /// What the user may want to put right.
+    pub warnings: Vec<String>,
+    origin: Point,
+    spawns: Vec<Vec3>,
+    player_radius: f32,
+}
+
+impl Stage {
+    /// A game's own level. It fails if that has no room for so many players.
+    pub fn built_in<G: Sample>(game: &G, players: usize) -> Result<Self> {
+        let props: Vec<_> = game.props().collect();
+        let level = Level::new(&props.iter().map(Prop::piece).collect::<Vec<_>>())?;
+        let surveyor = Surveyor::new(&level, G::PLAYER_RADIUS, scout::SLOPE_LIMITS[0], players);
+        let spawns = surveyor.explore(Vec3::ZERO).map(|field| field.spawns()).unwrap_or_default();
+        let room = spawns.len();
+        ensure!(room >= players, "the built-in level has room for {room} players; try --level");
+        Ok(Self {
+            name: "the built-in level".to_owned(),
+            level,
+            triangles: Vec::new(),
+            props,
+            warnings: Vec::new(),
+            origin: [0.0; 3],
+            spawns,
+            player_radius: G::PLAYER_RADIUS,
+        })
+    }
+
+    /// Reads an OBJ file and passes it to [`Stage::from_obj`].
+    pub fn load(path: &Path, up: Up, scale: f64, radius: f32, players: usize) -> Result<Self> {
+        let stage = Self::from_obj(obj::parse(&fs::read(path)?)?, up, scale, radius, players)?;
+        let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy();
+        Ok(Self { name: name.replace(char::is_control, "?"), ..stage })
+    }
+
+    /// A mesh whose unit is `scale` metres, with spawns for `players` spheres of `radius` metres. It
+    /// fails if the mesh is too large, or has no floor with room for them.
+    pub fn from_obj(obj: Obj, up: Up, scale: f64, radius: f32, players: usize) -> Result<Self> {
+        let Obj { triangles: mut mesh, mut warnings } = obj;
+        for corner in mesh.as_flattened_mut() {
+            let [x, y, z] = corner.map(|value| value * scale);
+            *corner = if up == Up::Z { [x, z, -y] } else { [x, y, z] };
+        }
+        let (centre, size) = centre_and_size(mesh.as_flattened());
+        let [wide, high, deep] = size.map(length);
+        let measures = format!("it measures {wide} by {deep} m and is {high} m high");
+        ensure!(
+            size.iter().all(|&extent| extent <= MAX_EXTENT),
+            "{measures}, but the limit is {MAX_EXTENT} m; check --scale, and look for a stray vertex"
+        );
+
+        let mut origin = centre.map(nearest_origin);
+        let (mut triangles, mut level) = build(&mesh, origin)?;
+        let other_up = if up == Up::Y { "z" } else { "y" };
+        let turn_it = format!("if it is lying on its side, try --up {other_up}");
+        let Some(field) = scout::best_field(&level, &triangles, radius, players) else {
+            bail!(
+                "found no floor with room for the players ({players}, each {} m wide): {measures}; \
+                 if its unit is not the metre, set --scale; {turn_it}",
+                2.0 * radius
+            );
+        };
+        if scout::seems_tipped_over(&triangles) {
+            warnings.push(format!("the level is mostly wall; {turn_it}"));
+        } else if field.is_steep() {
+            warnings.push("the level has no roomy, flat floor, so players start on a slope".into());
+        }
+
+        let mut spawns = field.spawns();
+        let shift = spawns[0].to_array().map(|value| nearest_origin(value.into()));
+        if shift != [0.0; 3] {
+            origin = array::from_fn(|axis| origin[axis] + shift[axis]);
+            (triangles, level) = build(&mesh, origin)?;
+            spawns.iter_mut().for_each(|spawn| *spawn -= narrowed(shift));
+        }
+        let (name, props) = ("a mesh".to_owned(), Vec::new());
+        Ok(Self { name, level, triangles, props, warnings, origin, spawns, player_radius: radius })
+    }
+
+    /// Places for a player's centre, best first. There is one for every player at least, and players
+    /// at any two of them do not touch.
+    pub fn spawns(&self) -> &[Vec3] {
+        &self.spawns
+    }
+
+    /// The middle of the spawns.
+    pub fn home(&self) -> Vec3 {
+        self.spawns[0]
+    }
+
+    /// The radius of the players that the spawns are for, in metres.
+    pub fn player_radius(&self) -> f32 {
+        self.player_radius
+    }
+
+    /// The best spawn that no body is in the way of.
+    pub fn free_spawn(&self, world: &World) -> Option<Vec3> {
+        let is_clear_of = |spawn: Vec3, body: &Body| {
+            spawn.distance(body.position()) > self.player_radius + body.bounding_radius()
+        };
+        self.spawns.iter().copied().find(|&at| world.bodies().all(|body| is_clear_of(at, body)))
+    }
+
+    /// Whether a body has left the level for good.
+    pub fn has_lost(&self, body: &Body) -> bool {
+        let bottom = self.level.bounds().map(|bounds| bounds.min.y - FALL_DEPTH);
+        body.is_out_of_bounds() || bottom.is_some_and(|bottom| body.position().y < bottom)
+    }
+
+    /// A position in the level's own coordinates, as they are after turning and scaling.
+    pub fn to_level(&self, position: Vec3) -> Point {
+        array::from_fn(|axis| self.origin[axis] + f64::from(position.to_array()[axis]))
+    }
+}
+
+fn centre_and_size(points: &[Point]) -> (Point, Point) {
+    let extreme = |pick: fn(f64, f64) -> f64| -> Point {
+        array::from_fn(|axis| points.iter().map(|point| point[axis]).reduce(pick).unwrap_or(0.0))
+    };
+    let (low, high) = (extreme(f64::min), extreme(f64::max));
+    (array::from_fn(|i| low[i].midpoint(high[i])), array::from_fn(|i| high[i] - low[i]))
+}
+
+/// A length for a message, whatever its magnitude.
+fn length(metres: f64) -> String {
+    match metres {
+        0.0 => "0".to_owned(),
+        0.01..10.0 => format!("{metres:.2}"),
+        10.0..1e7 => format!("{metres:.0}"),
+        _ if metres.is_finite() => format!("{metres:.1e}"),
+        _ => "over 1e308".to_owned(),
+    }
+}
+
+fn nearest_origin(coordinate: f64) -> f64 {
+    (coordinate / ORIGIN_STEP).round() * ORIGIN_STEP
+}
+
+fn narrowed(point: Point) -> Vec3 {
+    point.map(|value| value as f32).into()
+}
+
+fn build(mesh: &[[Point; 3]], origin: Point) -> Result<(Vec<[Vec3; 3]>, Level<'static>)> {
+    let place = |point: Point| narrowed(array::from_fn(|axis| point[axis] - origin[axis]));
+    let triangles: Vec<_> = mesh.iter().map(|corners| corners.map(place)).collect();
+    let corners = u32::try_from(3 * triangles.len()).context("it has too many triangles")?;
+    let indices: Vec<_> = (0..corners).step_by(3).map(|i| [i, i + 1, i + 2]).collect();
+    let piece = Piece::mesh(triangles.as_flattened(), &indices).with_material(MESH_MATERIAL);
+    let level = Level::new(&[piece])?;
+    Ok((triangles, level))
+}

@@ -1,0 +1,38 @@
+//! The server's positions as CSV.
+
+use anyhow::Result;
+use backspin::world::{BodyId, World};
+
+use super::outputs::OutputFile;
+use super::play::Observer;
+use super::stage::Stage;
+
+pub(super) struct Trace<'a> {
+    file: OutputFile,
+    stage: &'a Stage,
+}
+
+impl<'a> Trace<'a> {
+    pub(super) fn new(mut file: OutputFile, stage: &'a Stage) -> Result<Self> {
+        file.write(format_args!("tick,id,x,y,z\n"))?;
+        Ok(Self { file, stage })
+    }
+
+    pub(super) fn finish(self) -> Result<()> {
+        self.file.finish()
+    }
+}
+
+impl Observer for Trace<'_> {
+    fn server_ticked(&mut self, world: &World, _: &[BodyId]) -> Result<()> {
+        for body in world.bodies() {
+            let [x, y, z] = self.stage.to_level(body.position());
+            self.file.write(format_args!(
+                "{},{},{x:.5},{y:.5},{z:.5}\n",
+                world.tick(),
+                body.id().0
+            ))?;
+        }
+        Ok(())
+    }
+}

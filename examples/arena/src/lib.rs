@@ -1,0 +1,14 @@
+//! Sample games for backspin, and the `arena` program that plays them between bots.
+//!
+//! The games need neither `std` nor a heap. The program is behind the default `cli` feature.
+
+#![cfg_attr(not(feature = "cli"), no_std)]
+#![forbid(unsafe_code)]
+#![warn(missing_docs, unreachable_pub)]
+
+#[cfg(feature = "cli")]
+pub mod cli;
+pub mod pinball;
+mod sample;
+
+pub use sample::{Bot, Prop, Sample, View};

@@ -1,0 +1,10 @@
+//! The `arena` program and its parts.
+
+// The guard on operations whose bits vary is for simulation code.
+#![allow(clippy::disallowed_methods, clippy::disallowed_types)]
+
+mod endurance;
+mod meshes;
+mod obj;
+mod program;
+mod spawns;

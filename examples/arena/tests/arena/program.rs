@@ -1,0 +1,210 @@
+//! The program, run as a user runs it.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::process::{Command, Output};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+use crate::meshes::{Mesh, public_level};
+
+/// An empty folder to run the program in.
+struct Desk(TempDir);
+
+impl Desk {
+    fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    fn with(name: &str, contents: impl AsRef<[u8]>) -> Self {
+        let desk = Self::new();
+        fs::write(desk.0.path().join(name), contents).unwrap();
+        desk
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.0.path().join(name)).unwrap()
+    }
+
+    fn command(&self, flags: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_arena"));
+        command.current_dir(self.0.path()).args(flags.split_whitespace());
+        command
+    }
+
+    fn run(&self, flags: &str) -> Output {
+        self.command(flags).output().unwrap()
+    }
+
+    /// The report of a match that must converge.
+    #[track_caller]
+    fn play(&self, flags: &str) -> Value {
+        let output = self.run(&format!("{flags} --json"));
+        assert!(output.status.success(), "{flags}: {output:?}");
+        let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+        assert_eq!(report["converged"], true);
+        report
+    }
+
+    #[track_caller]
+    fn assert_refuses(&self, flags: &str, cause: &str) {
+        let output = self.run(flags);
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert_eq!(output.status.code(), Some(2), "{flags}: {message}");
+        assert!(message.contains(cause) && output.stdout.is_empty(), "{flags}: {message}");
+    }
+
+    /// Each body's ticks and positions, by id.
+    fn paths(&self, name: &str) -> BTreeMap<u32, Vec<(u32, [f64; 3])>> {
+        let trace = self.read(name);
+        assert_eq!(trace.lines().next(), Some("tick,id,x,y,z"));
+        let mut paths = BTreeMap::<_, Vec<_>>::new();
+        for row in trace.lines().skip(1) {
+            let cells: Vec<f64> = row.split(',').map(|cell| cell.parse().unwrap()).collect();
+            let [tick, id, x, y, z] = cells[..] else { panic!("{row}") };
+            paths.entry(id as u32).or_default().push((tick as u32, [x, y, z]));
+        }
+        paths
+    }
+}
+
+fn count(report: &Value, key: &str) -> u64 {
+    report[key].as_u64().unwrap()
+}
+
+#[test]
+fn players_collide_across_a_bad_link_and_converge() {
+    let report = Desk::new().play("--game pinball --rtt 300 --jitter 30 --loss 5 --seconds 6");
+    assert_eq!(report["ticks"], 360);
+    assert!(count(&report, "player_hits") > 0 && count(&report, "corrections") > 0);
+    let clients = report["clients"].as_array().unwrap();
+    let corrections: u64 = clients.iter().map(|client| count(client, "corrections")).sum();
+    assert_eq!(report["corrections"], corrections);
+    for client in clients {
+        assert!((client["ping_ms"].as_f64().unwrap() - 300.0).abs() < 40.0, "{client}");
+        assert!(client["down_kbit_s"].as_f64() <= report["down_kbit_s"].as_f64());
+    }
+}
+
+#[test]
+fn a_lone_player_on_a_slow_clean_link_is_never_corrected() {
+    let desk = Desk::new();
+    let report = desk.play("--players 1 --rtt 400 --jitter 0 --loss 0 --trace t.csv");
+    assert_eq!(report["corrections"], 0);
+    assert!(desk.paths("t.csv")[&0].iter().any(|(_, [x, _, z])| x.hypot(*z) > 3.0));
+}
+
+#[test]
+fn the_seed_decides_the_match() {
+    let play = |seed| Desk::new().play(&format!("--players 2 --seconds 3 --seed {seed}"));
+    assert_eq!(play(7), play(7));
+    assert_ne!(play(7)["digest"], play(8)["digest"]);
+}
+
+#[test]
+fn a_match_that_does_not_converge_fails_and_says_why() {
+    let output = Desk::new().run("--players 2 --seconds 3 --loss 99.99 --plot p.svg");
+    let table = String::from_utf8(output.stdout).unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    assert!(table.ends_with("NOT converged: in the last half second 2 clients got no snapshot\n"));
+}
+
+#[test]
+fn the_trace_is_in_the_turned_and_scaled_coordinates_of_a_far_level() {
+    // In centimetres with z up: 20 m wide, 500 km east, 5,400 km north and 300 m high.
+    let room = Mesh::room(2000.0, 500.0).map(|[x, y, z]| [x, -z, y]).moved([5e7, 5.4e8, 3e4]);
+    let desk = Desk::with("far.obj", room.to_obj());
+    let report = desk.play("--level far.obj --up z --scale 0.01 --seconds 5 --trace t.csv");
+    assert!(count(&report, "player_hits") > 0);
+    let paths = desk.paths("t.csv");
+    assert_eq!(paths.len(), 4);
+    for path in paths.values() {
+        assert!(path.iter().map(|&(tick, _)| tick).eq(1..=300));
+        assert!(path.iter().all(|(_, [x, _, z])| (x - 5e5).abs() < 9.6 && (z + 5.4e6).abs() < 9.6));
+        let lowest = path.iter().map(|(_, [_, y, _])| *y).fold(f64::MAX, f64::min);
+        assert!((lowest - 300.5).abs() < 0.02, "{lowest}");
+    }
+}
+
+#[test]
+fn the_fallen_respawn_with_new_ids_until_the_match_goes_quiet() {
+    let desk = Desk::with("ramp.obj", Mesh::terrain(5.0, 1, |x, _| x).to_obj());
+    let report = desk.play("--level ramp.obj --players 3 --seconds 8 --trace t.csv --plot p.svg");
+    let paths = desk.paths("t.csv");
+    assert!(count(&report, "respawns") >= 3);
+    assert_eq!(paths.len() as u64, 3 + count(&report, "respawns"));
+    assert_eq!(paths.values().map(Vec::len).sum::<usize>(), 3 * 480);
+    for path in paths.values() {
+        let ((first, _), (last, [_, y, _])) = (path[0], path[path.len() - 1]);
+        assert!(first <= 360 && (last == 480 || (last < 360 && y < -2.5)), "{first} to {last}");
+    }
+}
+
+#[test]
+fn the_plot_is_a_whole_svg_with_its_text_escaped() {
+    let desk = Desk::with("a&b.obj", Mesh::room(12.0, 4.0).to_obj());
+    desk.play("--level a&b.obj --players 2 --seconds 4 --plot p.svg");
+    let svg = desk.read("p.svg");
+    assert!(svg.starts_with("<svg") && svg.trim_end().ends_with("</svg>"));
+    for part in ["a&amp;b.obj", "<polygon", "<polyline", "predicted by its client", "corrections"] {
+        assert!(svg.contains(part), "no {part}");
+    }
+}
+
+#[test]
+fn bad_flags_are_refused_with_their_cause() {
+    let desk = Desk::with("broken.obj", "v 0 0 0\nv 1 x 0\n");
+    for (flags, cause) in [
+        ("--players 0", "from 1 to 1000"),
+        ("--players -1", "from 1 to 1000"),
+        ("--players 1000", "the built-in level has room for"),
+        ("--rtt NaN", "milliseconds from 0 to"),
+        ("--jitter -5", "milliseconds from 0 to"),
+        ("--loss 100", "no datagram would arrive"),
+        ("--seconds 2", "nobody plays in the last 2"),
+        ("--seconds inf", "at most 3600"),
+        ("--seed 1.5", "whole number"),
+        ("--game chess", "pinball"),
+        ("--scale 2", "--level"),
+        ("--level broken.obj --scale 0", "above 0"),
+        ("--level broken.obj", "cannot play on broken.obj: line 2: `x` is not a number"),
+        ("--level absent.obj", "cannot play on absent.obj"),
+    ] {
+        desk.assert_refuses(flags, cause);
+    }
+}
+
+#[test]
+fn a_bad_output_path_is_refused_and_harms_no_file() {
+    let level = Mesh::floor(10.0).to_obj();
+    let desk = Desk::with("a.obj", &level);
+    desk.assert_refuses("--plot a.obj --trace no/t.csv", "cannot write the --trace file no/t.csv");
+    desk.assert_refuses("--trace new.csv --plot .", "cannot write the --plot file .");
+    desk.assert_refuses("--level a.obj --trace ./a.obj", "--trace and --level both name");
+    desk.assert_refuses("--plot out --trace out", "--trace and --plot both name");
+    assert_eq!(desk.read("a.obj"), level);
+    assert_eq!(fs::read_dir(desk.0.path()).unwrap().count(), 1);
+}
+
+#[test]
+fn a_reader_that_has_gone_is_no_error() {
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let desk = Desk::new();
+    let output = desk.command("--players 1 --seconds 3").stdout(writer).output().unwrap();
+    assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
+}
+
+#[test]
+#[ignore = "needs BACKSPIN_DATA"]
+fn eight_players_collide_and_converge_on_the_public_levels() {
+    for name in ["dungeon.obj", "nav_test.obj"] {
+        let desk = Desk::with(name, fs::read(public_level(name)).unwrap());
+        for seed in 1..=5 {
+            let flags =
+                format!("--level {name} --players 8 --rtt 300 --jitter 30 --loss 5 --seed {seed}");
+            assert!(count(&desk.play(&flags), "player_hits") > 0);
+        }
+    }
+}
