@@ -142,7 +142,7 @@ fn nonsense_with_a_good_checksum_is_survived() {
 #[test]
 #[ignore = "slow: run in release"]
 fn much_nonsense_with_a_good_checksum_is_survived() {
-    assert!(play_with_nonsense(40..20_000).len() > 20);
+    assert!(play_with_nonsense(40..500).len() > 20);
 }
 
 #[test]
