@@ -16,7 +16,6 @@ const MAX_JITTER: f64 = 500.0;
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
 pub(super) enum GameName {
-    /// Balls that ram each other
     Pinball,
 }
 

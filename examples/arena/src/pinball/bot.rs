@@ -23,6 +23,8 @@ const JUMP_CHANCE: f32 = 0.02;
 const MAX_LEAD: f32 = 0.5;
 /// Prey behind a wall counts as this many times further off.
 const HIDDEN_PENALTY: f32 = 3.0;
+/// With no prey, a bot roams this many metres from home.
+const ROAMING_RANGE: f32 = 20.0;
 /// How far ahead a bot looks for a ledge, in seconds, and the drop that counts as one, in metres.
 const LOOK_AHEAD: f32 = 0.8;
 const LEDGE_DROP: f32 = 4.0;
@@ -83,7 +85,7 @@ impl Chaser {
             self.detour_decisions -= 1;
             self.detour_heading
         } else {
-            flat(goal(view) - view.me.position())
+            goal(view).map_or(self.detour_heading, |goal| flat(goal - view.me.position()))
         };
         let wanted = heading.normalize_or(Vec3::X) * CRUISING_SPEED;
         let jump = self.rng.chance(if is_stalled { 0.5 } else { JUMP_CHANCE });
@@ -92,8 +94,8 @@ impl Chaser {
     }
 }
 
-/// Where the best prey will soon be, or home if there is none.
-fn goal(view: &View) -> Vec3 {
+/// Where the best prey will soon be, or else home if that is far off.
+fn goal(view: &View) -> Option<Vec3> {
     let from = view.me.position();
     let mut best: Option<(f32, &Body)> = None;
     for body in view.world.bodies().filter(|body| body.id() != view.me.id()) {
@@ -104,9 +106,10 @@ fn goal(view: &View) -> Vec3 {
             best = best.filter(|&(least, _)| least <= cost).or(Some((cost, body)));
         }
     }
-    best.map_or(view.home, |(cost, prey)| {
-        prey.position() + prey.velocity() * min(cost / CRUISING_SPEED, MAX_LEAD)
-    })
+    let Some((cost, prey)) = best else {
+        return (from.distance(view.home) > ROAMING_RANGE).then_some(view.home);
+    };
+    Some(prey.position() + prey.velocity() * min(cost / CRUISING_SPEED, MAX_LEAD))
 }
 
 fn is_ledge_ahead(view: &View, travel: Vec3) -> bool {

@@ -17,7 +17,8 @@ const SAMPLES_ACROSS: u16 = 80;
 const CIRCLE_SIDES: u16 = 32;
 /// A face is a wall, drawn as a line, if its normal rises by less than this.
 const WALL_RISE: f32 = 0.2;
-/// The shade runs from floor to wall over this many metres above the action, or its own range.
+/// The shade runs from floor to wall over twice the height of the action, and at least this many
+/// metres.
 const SHADE_HEIGHT: f32 = 5.0;
 
 const FLOOR: [f32; 3] = [242.0, 244.0, 247.0];
@@ -55,12 +56,11 @@ impl Facet {
     }
 
     fn colour(&self, view: &Aabb) -> RGBColor {
-        let range = (view.max.y - view.min.y).max(SHADE_HEIGHT);
+        let range = (2.0 * (view.max.y - view.min.y)).max(SHADE_HEIGHT);
         let height = ((self.centre().y - view.min.y) / range).abs().min(1.0);
-        let is_raised = self.centre().y > view.max.y;
         let turned_from_light =
             (self.normal.x + self.normal.z) * 0.25 + (1.0 - self.normal.y) * 0.3;
-        let shade = (if is_raised { 0.2 + 0.6 * height } else { 0.3 * height }) + turned_from_light;
+        let shade = 0.7 * height + turned_from_light;
         let [r, g, b] =
             [0, 1, 2].map(|i| FLOOR[i] + (WALL[i] - FLOOR[i]) * shade.clamp(-0.05, 1.0));
         RGBColor(r as u8, g as u8, b as u8)
