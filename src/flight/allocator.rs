@@ -37,7 +37,7 @@ pub(super) type Part = (Wrench, f64);
 /// Finds the throttles that give a force and a torque, for one layout of up to 128 engines.
 ///
 /// It keeps nothing between calls, so equal demands give equal bits whatever came before. It
-/// occupies 9 kB, and a call uses about 25 kB of stack.
+/// occupies 9 kB, and a call uses about 25 kB of stack when optimised.
 ///
 /// ```
 /// use backspin::flight::{Allocator, Engine, Mode};

@@ -38,10 +38,14 @@ use super::wrench::{self, Inverse, ROWS, Wrench, add_scaled, dot, max, min, scal
 pub(super) const MAX_PARTS: usize = 3;
 pub(super) const MAX_VARIABLES: usize = ROWS + MAX_PARTS + MAX_ENGINES;
 
-/// Over twice the most steps that any craft has been seen to need.
+/// About four times the most steps that any craft has been seen to need without stalling.
 pub(super) const MAX_STEPS: u32 = 128;
 /// A variable is in range if it is out by less than this fraction of the target's size.
 const RANGE_TOLERANCE: f64 = 1e-10;
+/// A search this long is circling over an excess that is only rounding. The tolerance then grows
+/// on each step until it covers that, to at most about 1e-6.
+const STALLED_STEPS: u32 = 64;
+const STALLED_GROWTH: f64 = 1.15;
 /// A column whose cosine with the price direction is below this is perpendicular but for rounding.
 const LEAST_PIVOT: f64 = 1e-13;
 /// Below this cosine a pivot costs so many digits that updating gives way to recomputing.
@@ -130,7 +134,10 @@ impl Simplex {
         for row in 0..ROWS {
             self.market.withdraw(row);
         }
-        for _ in 0..max_steps {
+        for step in 0..max_steps {
+            if step >= STALLED_STEPS {
+                self.tolerance *= STALLED_GROWTH;
+            }
             let Some(leaving) = self.steepest_edge() else { return true };
             if self.step(&leaving).is_none() {
                 return false;
@@ -149,8 +156,8 @@ impl Simplex {
                 visit(position, variable.value_at(level));
             }
         }
-        for (basic, row) in self.basis.iter().zip(&self.inverse.0) {
-            let value = min(max(dot(row, &self.remainder), basic.range[0]), basic.range[1]);
+        for (basic, value) in self.basis.iter().zip(self.basic_values()) {
+            let value = min(max(value, basic.range[0]), basic.range[1]);
             if basic.index >= ROWS && value.abs() > self.tolerance {
                 visit(basic.index - ROWS, value);
             }
@@ -158,10 +165,27 @@ impl Simplex {
     }
 
     #[inline]
+    fn basic_values(&self) -> Wrench {
+        let values = array::from_fn(|row| dot(&self.inverse.0[row], &self.remainder));
+        if self.is_ill_conditioned { self.refined(values) } else { values }
+    }
+
+    /// Solves again for what `values` leave over, which a large inverse makes far from nothing.
+    #[cold]
+    fn refined(&self, values: Wrench) -> Wrench {
+        let mut left_over = self.remainder;
+        for (basic, value) in self.basis.iter().zip(values) {
+            add_scaled(&mut left_over, &self.variables[basic.index].effect, -value);
+        }
+        array::from_fn(|row| values[row] + dot(&self.inverse.0[row], &left_over))
+    }
+
+    #[inline]
     fn steepest_edge(&self) -> Option<Leaving> {
+        let values = self.basic_values();
         let (mut best, mut steepest) = (None, 0.0);
         for (index, (basic, row)) in self.basis.iter().zip(&self.inverse.0).enumerate() {
-            let value = dot(row, &self.remainder);
+            let value = values[index];
             let excess = max(basic.range[0] - value, value - basic.range[1]);
             let counted = if excess > self.tolerance { excess } else { 0.0 };
             let steepness = counted * counted / dot(row, row);
@@ -171,7 +195,7 @@ impl Simplex {
         }
         let row = best?;
         let (direction, [low, high]) = (&self.inverse.0[row], self.basis[row].range);
-        let value = dot(direction, &self.remainder);
+        let value = values[row];
         Some(Leaving {
             row,
             sign: if value > high { 1.0 } else { -1.0 },

@@ -7,6 +7,7 @@ mod assembly;
 mod bad_input;
 mod craft;
 mod crippled;
+mod determinism;
 mod optimality;
 mod ships;
 mod travel;

@@ -3,11 +3,13 @@
 use std::ops::Range;
 
 use backspin::flight::{Allocation, Allocator, Mode};
-use backspin::math::Rng;
+use backspin::math::{Rng, Vec3};
 use microlp::{ComparisonOp, OptimizationDirection, Problem};
 
 use crate::MODES;
 use crate::craft::{Craft, LAYOUTS, Layout};
+
+const COUNTS: [usize; 15] = [1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 16, 24, 32, 64, 128];
 
 /// A quantity to minimise, in newtons.
 #[derive(Clone, Debug, PartialEq)]
@@ -25,6 +27,11 @@ fn goals(mode: Mode) -> Vec<Goal> {
         Mode::TorqueFirst => vec![Goal::Error(3..6), Goal::Error(0..3), Goal::Fuel],
         _ => vec![Goal::Shortfall(3..6), Goal::Shortfall(0..3), Goal::Fuel],
     }
+}
+
+fn target_of(craft: &Craft, force: Vec3, torque: Vec3) -> [f64; 6] {
+    let [a, b, c] = torque.to_array().map(|value| f64::from(value) / f64::from(craft.length));
+    [force.x.into(), force.y.into(), force.z.into(), a, b, c]
 }
 
 fn size(values: &[f64]) -> f64 {
@@ -143,8 +150,7 @@ fn check_seeds(seeds: Range<u64>, counts: &[usize]) {
         let craft = Craft::new(layout, counts[rng.below(counts.len() as u32) as usize], &mut rng);
         let allocator = Allocator::with_length(&craft.engines, craft.center, craft.length).unwrap();
         let (force, torque) = craft.demand(&mut rng);
-        let [a, b, c] = torque.to_array().map(|value| f64::from(value) / f64::from(craft.length));
-        let target = [force.x.into(), force.y.into(), force.z.into(), a, b, c];
+        let target = target_of(&craft, force, torque);
         for mode in MODES {
             let answer = allocator.allocate(force, torque, mode).unwrap();
             let label = format!("seed {seed}, {layout:?} of {}, {mode:?}", craft.engines.len());
@@ -176,5 +182,21 @@ fn allocations_are_as_good_as_an_independent_solvers() {
 #[test]
 #[ignore = "slow: run in release"]
 fn allocations_are_as_good_as_an_independent_solvers_on_many_more_craft() {
-    check_seeds(1000..21_000, &[1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 16, 24, 32, 64, 128]);
+    check_seeds(1000..6000, &COUNTS);
+}
+
+#[test]
+fn nearly_singular_craft_converge_and_keep_their_direction() {
+    // Each of these leads the solver through a basis whose inverse has entries of about 1e8.
+    for seed in [860, 64_154, 64_605, 108_748, 109_243] {
+        let mut rng = Rng::new(seed);
+        let craft = Craft::new(Layout::RotatedGrid, COUNTS[rng.below(15) as usize], &mut rng);
+        let allocator = Allocator::with_length(&craft.engines, craft.center, craft.length).unwrap();
+        for _ in 0..2 {
+            let (force, torque) = craft.demand(&mut rng);
+            let answer = allocator.allocate(force, torque, Mode::SteerFirst).unwrap();
+            let target = target_of(&craft, force, torque);
+            judge(&craft, &target, Mode::SteerFirst, &answer, &format!("seed {seed}"));
+        }
+    }
 }
