@@ -1,12 +1,12 @@
 //! Rays, sweeps and distances against the level.
 
-use super::collider::Geometry;
+use super::convex::Convex;
 use super::triangle::RayFrame;
-use super::{Aabb, Collider, Level, Proximity, approach};
+use super::{Aabb, Collider, Level, Proximity, Shape, Solid, approach};
 use crate::InvalidValue;
 use crate::dynamics::{LENGTH, Material};
 use crate::invalid::Allowed;
-use crate::math::{Vec3, max};
+use crate::math::{Pose, Vec3, max};
 
 const SEARCH_DISTANCE: Allowed = Allowed(0.0..=1e6, "from 0 to 1e6 m");
 
@@ -43,8 +43,8 @@ impl Best {
             distance: measure,
             point,
             normal,
-            material: collider.material,
-            piece: (collider.piece != Collider::HOST_PIECE).then_some(collider.piece),
+            material: collider.surface.material,
+            piece: collider.surface.piece(),
             triangle: collider.triangle,
         };
         let wins_tie = || self.hit.is_none_or(|best| tie_break(&hit) < tie_break(&best));
@@ -58,7 +58,7 @@ impl Best {
     #[inline]
     fn sweep(&mut self, collider: &Collider, from: Vec3, path: Vec3, radius: f32) -> f32 {
         let gap_at = |offset| {
-            let near = collider.proximity(from, offset);
+            let near = collider.convex.proximity(from, offset);
             Proximity { distance: near.distance - radius, ..near }
         };
         let Some((fraction, near)) = approach(path, 0.0, self.measure, gap_at) else {
@@ -103,16 +103,14 @@ impl Level<'_> {
         let length = path.length();
         let ray = RayFrame::new(from, direction, length);
         let mut best = Best { measure: 1.0, hit: None };
-        self.along((from, path, Vec3::ZERO), mask, |collider| match &collider.geometry {
-            Geometry::Triangle(triangle) => match triangle.cross_ray(&ray) {
+        self.along((from, path, Vec3::ZERO), mask, |collider| match &collider.convex {
+            Convex::Triangle(triangle) => match triangle.cross_ray(&ray) {
                 Some((fraction, normal)) if fraction >= 0.0 => {
                     best.offer(max(fraction, 0.0), collider, from + path * fraction, normal)
                 }
                 _ => best.measure,
             },
-            Geometry::Solid(_) | Geometry::HalfSpace { .. } => {
-                best.sweep(collider, from, path, 0.0)
-            }
+            Convex::Solid(_) | Convex::HalfSpace { .. } => best.sweep(collider, from, path, 0.0),
         });
         Ok(best.along(length))
     }
@@ -149,6 +147,46 @@ impl Level<'_> {
         Ok(best.along(path.length()))
     }
 
+    /// The first surface that a shape touches as it moves without turning from the pose `from` to
+    /// the position `to`. It is otherwise as [`Self::sweep_sphere`].
+    ///
+    /// # Errors
+    /// If the shape, the pose or the position is out of range.
+    ///
+    /// ```
+    /// use backspin::dynamics::Material;
+    /// use backspin::geometry::{Layers, Level, Shape};
+    /// use backspin::math::{Pose, Vec3};
+    ///
+    /// let level = Level::floor(Material::DEFAULT)?;
+    /// let person = Shape::Capsule { radius: 0.5, half_height: 0.5 };
+    /// let hit = level.sweep(&person, Pose::at(Vec3::Y * 4.0), Vec3::ZERO, Layers::ALL)?.unwrap();
+    /// assert_eq!(hit.distance, 3.0);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn sweep(
+        &self,
+        shape: &Shape,
+        from: Pose,
+        to: Vec3,
+        mask: u32,
+    ) -> Result<Option<LevelHit>, InvalidValue> {
+        if let Shape::Sphere { radius } = *shape {
+            return from.check().and_then(|()| self.sweep_sphere(radius, from.position, to, mask));
+        }
+        let (solid, path) = (Solid::checked(shape, &from)?, checked_path(from.position, to)?);
+        let mut best = Best { measure: 1.0, hit: None };
+        self.along((from.position, path, solid.bounds().max), mask, |collider| {
+            match collider.convex.seen_from(from.position).meet(&solid, path, best.measure) {
+                Some((fraction, point, normal)) => {
+                    best.offer(fraction, collider, from.position + point, normal)
+                }
+                None => best.measure,
+            }
+        });
+        Ok(best.along(path.length()))
+    }
+
     /// The surface that is nearest to `point` and at most `within` metres from it, among the pieces
     /// in the layers of `mask`. The distance is negative inside a solid or behind a plane.
     ///
@@ -164,7 +202,7 @@ impl Level<'_> {
         SEARCH_DISTANCE.check("search distance", within)?;
         let mut best = Best { measure: within, hit: None };
         self.overlapping(&Aabb::around(point, within), mask, |collider| {
-            let Proximity { distance, normal, .. } = collider.proximity(point, Vec3::ZERO);
+            let Proximity { distance, normal, .. } = collider.convex.proximity(point, Vec3::ZERO);
             best.offer(distance, collider, point - normal * distance, normal);
         });
         Ok(best.hit)

@@ -144,7 +144,7 @@ impl<'a> Level<'a> {
             let next = if piece.is_plane() { &mut next_plane } else { &mut end };
             piece.for_each_collider(index, |collider| {
                 if !piece.is_plane() {
-                    bounds = bounds.union(&collider.bounds());
+                    bounds = bounds.union(&collider.convex.bounds());
                 }
                 slots[*next] = LevelSlot(Entry::Collider(collider));
                 *next += 1;

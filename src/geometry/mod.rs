@@ -4,13 +4,18 @@
 //! streamed or generated can come through a [`TriangleSource`].
 
 mod aabb;
+mod advance;
 mod bvh;
 mod cast;
 mod collider;
+mod convex;
 mod layers;
 mod level;
+mod manifold;
+mod part;
 mod piece;
 mod proximity;
+mod separation;
 mod shape;
 mod solid;
 mod source;
@@ -21,9 +26,14 @@ pub use bvh::LevelSlot;
 pub use cast::LevelHit;
 pub use layers::Layers;
 pub use level::{Level, LevelError};
+pub use part::Part;
 pub use piece::Piece;
 pub use shape::Shape;
 pub use source::{TriangleSink, TriangleSource};
 
-pub(crate) use collider::Collider;
+pub(crate) use advance::{Encounter, Screw};
+pub(crate) use collider::{Collider, Surface};
+pub(crate) use convex::Convex;
 pub(crate) use proximity::{Proximity, approach};
+pub(crate) use separation::Separation;
+pub(crate) use solid::Solid;

@@ -1,12 +1,15 @@
 //! The description from which a level is built.
 
-use super::collider::Geometry;
+use super::convex::Convex;
 use super::solid::Solid;
 use super::triangle::Triangle;
-use super::{Collider, Layers, LevelError, Shape};
+use super::{Collider, Layers, LevelError, Shape, Surface};
 use crate::InvalidValue;
 use crate::dynamics::Material;
+use crate::invalid::Allowed;
 use crate::math::{Digest, Pose, Vec3};
+
+const KICK: Allowed = Allowed(0.0..=1e3, "from 0 to 1,000 m/s");
 
 /// A mesh, plane or solid shape of a level, with its material. It borrows the host's data, which
 /// [`Level::new`](super::Level::new) checks and copies.
@@ -14,6 +17,7 @@ use crate::math::{Digest, Pose, Vec3};
 pub struct Piece<'a> {
     form: Form<'a>,
     material: Material,
+    kick: f32,
     layers: u32,
 }
 
@@ -45,13 +49,20 @@ impl<'a> Piece<'a> {
     }
 
     const fn of(form: Form<'a>) -> Self {
-        Self { form, material: Material::DEFAULT, layers: Layers::DEFAULT.member_of }
+        Self { form, material: Material::DEFAULT, kick: 0.0, layers: Layers::DEFAULT.member_of }
     }
 
     /// Sets the material, which is otherwise [`Material::DEFAULT`].
     #[must_use]
     pub const fn with_material(self, material: Material) -> Self {
         Self { material, ..self }
+    }
+
+    /// Makes the piece a bumper: whatever runs into it, however gently, leaves at no less than
+    /// `speed`, from 0 to 1,000 m/s.
+    #[must_use]
+    pub const fn with_kick(self, speed: f32) -> Self {
+        Self { kick: speed, ..self }
     }
 
     /// Sets the layers that the piece is in, one bit each. By default it is in the first.
@@ -75,7 +86,7 @@ impl<'a> Piece<'a> {
     /// Checks the piece that is at index `piece` in its list.
     pub(super) fn check(&self, piece: usize) -> Result<(), LevelError> {
         let invalid = |cause: InvalidValue| LevelError::InvalidPiece { piece, cause };
-        self.material.check().map_err(invalid)?;
+        self.material.check().and(KICK.check("kick", self.kick)).map_err(invalid)?;
         match self.form {
             Form::Mesh { vertices, triangles } => {
                 for (triangle, corners) in triangles.iter().enumerate() {
@@ -98,24 +109,25 @@ impl<'a> Piece<'a> {
 
     /// Yields the colliders of a piece that has passed [`Self::check`].
     pub(super) fn for_each_collider(&self, piece: u32, mut visit: impl FnMut(Collider)) {
-        let Self { material, layers, .. } = *self;
-        let mut emit = |geometry, triangle| {
-            visit(Collider { geometry, material, layers, piece, triangle });
+        let (surface, layers) =
+            (Surface { material: self.material, kick: self.kick, piece }, self.layers);
+        let mut emit = |convex, triangle| {
+            visit(Collider { convex, surface, layers, triangle });
         };
         match self.form {
             Form::Mesh { vertices, triangles } => {
                 for (corners, index) in triangles.iter().zip(0..) {
                     if let Some(triangle) = Triangle::new(corners.map(|i| vertices[i as usize])) {
-                        emit(Geometry::Triangle(triangle), index);
+                        emit(Convex::Triangle(triangle), index);
                     }
                 }
             }
             Form::Plane { point, normal } => {
-                emit(Geometry::HalfSpace { point, normal: normal.normalize_or(normal) }, 0);
+                emit(Convex::HalfSpace { point, normal: normal.normalize_or(normal) }, 0);
             }
             Form::Solid { shape, pose } => {
                 let rotation = pose.rotation.unit();
-                emit(Geometry::Solid(Solid::new(&shape, &Pose { rotation, ..pose })), 0);
+                emit(Convex::Solid(Solid::new(&shape, &Pose { rotation, ..pose })), 0);
             }
         }
     }
@@ -123,7 +135,7 @@ impl<'a> Piece<'a> {
     /// Adds a piece that has passed [`Self::check`] to a digest.
     pub(super) fn hash(&self, digest: &mut Digest) {
         digest.write_f32(self.material.restitution()).write_f32(self.material.friction());
-        digest.write_u32(self.layers);
+        digest.write_f32(self.kick).write_u32(self.layers);
         match self.form {
             Form::Mesh { vertices, triangles } => {
                 digest.write_u32(0).write_u64(triangles.len() as u64);

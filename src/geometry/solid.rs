@@ -1,32 +1,149 @@
 //! A shape at a pose.
 
+use super::manifold::Feature;
 use super::proximity::seam_width;
 use super::{Aabb, Proximity, Shape};
-use crate::math::{Mat3, Pose, Vec3};
+use crate::InvalidValue;
+use crate::math::{Mat3, Pose, Vec3, clamp, lerp, max, min};
+
+/// A segment whose distance changes by less than about this, relative to its length, is level.
+const LEVEL_SLOPE: f32 = 1e-7;
 
 /// The points within `radius` of a box: a sphere, a capsule or a cuboid.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Solid {
-    center: Vec3,
-    axes: Mat3,
-    half_extents: Vec3,
-    radius: f32,
+    pub(crate) center: Vec3,
+    pub(super) axes: Mat3,
+    pub(super) half_extents: Vec3,
+    pub(super) radius: f32,
 }
 
 impl Solid {
-    pub(super) fn new(shape: &Shape, pose: &Pose) -> Self {
+    #[inline]
+    pub(crate) fn new(shape: &Shape, pose: &Pose) -> Self {
         let (half_extents, radius) = shape.rounded_box();
         Self { center: pose.position, axes: Mat3::from_quat(pose.rotation), half_extents, radius }
     }
 
-    pub(super) fn bounds(&self) -> Aabb {
+    /// A shape that the host gave, turned as `pose` is, but at the origin.
+    pub(crate) fn checked(shape: &Shape, pose: &Pose) -> Result<Self, InvalidValue> {
+        shape.check()?;
+        pose.check()?;
+        Ok(Self::new(shape, &Pose::new(Vec3::ZERO, pose.rotation.unit())))
+    }
+
+    #[inline]
+    pub(crate) fn moved(&self, by: Vec3) -> Self {
+        Self { center: self.center + by, ..*self }
+    }
+
+    #[inline]
+    pub(super) fn is_round(&self) -> bool {
+        self.radius > 0.0
+    }
+
+    #[inline]
+    pub(super) fn is_sphere(&self) -> bool {
+        self.half_extents.y == 0.0
+    }
+
+    /// How far it reaches from its centre.
+    #[inline]
+    pub(crate) fn outer_radius(&self) -> f32 {
+        self.half_extents.length() + self.radius
+    }
+
+    /// The radius of the largest ball inside it.
+    #[inline]
+    pub(crate) fn inner_radius(&self) -> f32 {
+        self.half_extents.min_element() + self.radius
+    }
+
+    /// The ends of a capsule's axis.
+    #[inline]
+    pub(super) fn ends(&self) -> [Vec3; 2] {
+        let half = self.axes.y_axis * self.half_extents.y;
+        [self.center - half, self.center + half]
+    }
+
+    #[inline]
+    pub(super) fn directions(&self) -> [Vec3; 3] {
+        [self.axes.x_axis, self.axes.y_axis, self.axes.z_axis]
+    }
+
+    /// The least and greatest of `axis . x` over its points, for a unit axis.
+    #[inline]
+    pub(super) fn shadow(&self, axis: Vec3) -> (f32, f32) {
+        let reach = self.axes.transpose_mul(axis).abs().dot(self.half_extents) + self.radius;
+        (self.center.dot(axis) - reach, self.center.dot(axis) + reach)
+    }
+
+    /// A box's face that points most nearly in `direction`, or the core of a round shape.
+    pub(super) fn feature(&self, direction: Vec3) -> Feature {
+        if self.is_round() {
+            return Feature {
+                corners: self.ends().into(),
+                normal: Vec3::ZERO,
+                radius: self.radius,
+            };
+        }
+        let along = self.axes.transpose_mul(direction).to_array();
+        let axis =
+            (1..3).fold(0, |best, i| if along[i].abs() > along[best].abs() { i } else { best });
+        let (directions, sizes) = (self.directions(), self.half_extents.to_array());
+        let side = if along[axis] < 0.0 { -1.0 } else { 1.0 };
+        let [out, u, v] = [axis, (axis + 1) % 3, (axis + 2) % 3].map(|i| directions[i] * sizes[i]);
+        let (middle, u) = (self.center + out * side, u * side);
+        let corners = [middle + u + v, middle - u + v, middle - u - v, middle + u - v];
+        Feature { corners: corners.into(), normal: directions[axis] * side, radius: 0.0 }
+    }
+
+    /// The point of a segment that is nearest to this. Of a level stretch, it is the middle.
+    ///
+    /// The slope of the squared distance is linear between the places where the segment crosses the
+    /// planes of the core's faces, so its root lies on a line between two of those.
+    pub(super) fn nearest_on_segment(&self, [from, to]: [Vec3; 2]) -> Vec3 {
+        let (start, path) =
+            (self.axes.transpose_mul(from - self.center), self.axes.transpose_mul(to - from));
+        let slope = |fraction: f32| {
+            let point = start + path * fraction;
+            (point - point.max(-self.half_extents).min(self.half_extents)).dot(path)
+        };
+        let level = LEVEL_SLOPE * path.length_squared();
+        let (mut falling, mut rising, mut flat) = (None, None, None);
+        let crossings = [-self.half_extents, self.half_extents].map(|plane| {
+            let (ahead, rate) = ((plane - start).to_array(), path.to_array());
+            [0, 1, 2].map(|axis| clamp(ahead[axis] / rate[axis], 0.0, 1.0))
+        });
+        for &fraction in [0.0, 1.0].iter().chain(crossings.as_flattened()) {
+            let slope = slope(fraction);
+            if slope < -level {
+                falling = falling.filter(|&(last, _)| last > fraction).or(Some((fraction, slope)));
+            } else if slope > level {
+                rising = rising.filter(|&(first, _)| first < fraction).or(Some((fraction, slope)));
+            } else {
+                let (first, last) = flat.unwrap_or((fraction, fraction));
+                flat = Some((min(first, fraction), max(last, fraction)));
+            }
+        }
+        let fraction = match (flat, falling, rising) {
+            (Some((first, last)), _, _) => 0.5 * (first + last),
+            (None, Some((a, down)), Some((b, up))) => lerp(a, b, down / (down - up)),
+            (None, Some(_), None) => 1.0,
+            (None, None, _) => 0.0,
+        };
+        from.lerp(to, fraction)
+    }
+
+    #[inline]
+    pub(crate) fn bounds(&self) -> Aabb {
         let reach = self.axes.abs() * self.half_extents + Vec3::splat(self.radius);
         Aabb::new(self.center - reach, self.center + reach)
     }
 
     /// As seen from `origin + offset`.
     #[inline]
-    pub(super) fn proximity(&self, origin: Vec3, offset: Vec3) -> Proximity {
+    pub(crate) fn proximity(&self, origin: Vec3, offset: Vec3) -> Proximity {
         let local = self.axes.transpose_mul(origin - self.center + offset);
         let beyond = local.abs() - self.half_extents;
 

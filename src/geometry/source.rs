@@ -2,9 +2,9 @@
 
 use core::fmt;
 
-use super::collider::Geometry;
+use super::convex::Convex;
 use super::triangle::Triangle;
-use super::{Aabb, Collider};
+use super::{Aabb, Collider, Surface};
 use crate::InvalidValue;
 use crate::dynamics::Material;
 use crate::math::Vec3;
@@ -74,8 +74,8 @@ impl TriangleSink<'_> {
             && is_near
             && let Some(triangle) = Triangle::new(corners)
         {
-            let (geometry, piece) = (Geometry::Triangle(triangle), Collider::HOST_PIECE);
-            (self.visit)(&Collider { geometry, material, layers, piece, triangle: 0 });
+            let (convex, surface) = (Convex::Triangle(triangle), Surface::plain(material));
+            (self.visit)(&Collider { convex, surface, layers, triangle: 0 });
         }
         Ok(())
     }

@@ -1,8 +1,9 @@
 //! A two-sided triangle. Its three corners, or three edges, are worked on at once, one per lane.
 
+use super::manifold::Feature;
 use super::proximity::seam_width;
 use super::{Aabb, Proximity};
-use crate::math::{Lanes, Vec3, Vec3x4, sqrt};
+use crate::math::{Lanes, Vec3, Vec3x4, max, min, sqrt};
 
 /// A triangle narrower than this, in metres, collides by its edges alone. Rounding of its corners
 /// can tilt its face far from the surface that it belongs to, and no shape fits between its edges.
@@ -77,6 +78,62 @@ impl Triangle {
         Aabb::new(a.min(b).min(c), a.max(b).max(c))
     }
 
+    #[inline]
+    pub(super) fn seen_from(&self, origin: Vec3) -> Self {
+        Self { corners: self.corners - Vec3x4::splat(origin), ..*self }
+    }
+
+    /// The corners go anticlockwise about it.
+    #[inline]
+    pub(super) const fn normal(&self) -> Vec3 {
+        self.normal
+    }
+
+    #[inline]
+    pub(super) const fn is_sliver(&self) -> bool {
+        self.is_sliver
+    }
+
+    #[inline]
+    pub(super) fn edges(&self) -> [Vec3; 3] {
+        let [a, b, c] = self.corners();
+        [b - a, c - b, a - c]
+    }
+
+    /// How far `point` is from its plane, along its normal.
+    #[inline]
+    pub(super) fn height(&self, point: Vec3) -> f32 {
+        (point - self.corners.lane(0)).dot(self.normal)
+    }
+
+    /// The least and greatest of `axis . x` over its points.
+    #[inline]
+    pub(super) fn shadow(&self, axis: Vec3) -> (f32, f32) {
+        let [a, b, c, _] = self.corners.dot(&Vec3x4::splat(axis)).to_array();
+        (min(min(a, b), c), max(max(a, b), c))
+    }
+
+    pub(super) fn feature(&self) -> Feature {
+        Feature { corners: self.corners().into(), normal: self.normal, radius: 0.0 }
+    }
+
+    /// The point of a segment that is nearest to any of the edges.
+    #[inline]
+    pub(super) fn nearest_to_edges(&self, [from, to]: [Vec3; 2]) -> Vec3 {
+        let unit = |fraction: Lanes| fraction.max(Lanes::splat(0.0)).min(Lanes::splat(1.0));
+        let (edges, path) = (self.corners.cycled() - self.corners, Vec3x4::splat(to - from));
+        let apart = Vec3x4::splat(from) - self.corners;
+        // Start where the lines are nearest, then take each segment's nearest point to the other's.
+        // Parallel lines give NaN, which becomes an end.
+        let across = path.cross(&edges);
+        let on_path = unit(edges.cross(&apart).dot(&across) / across.dot(&across));
+        let on_edge = unit((apart + path * on_path).dot(&edges) * self.inverse_length_squared);
+        let from_edge = apart - edges * on_edge;
+        let on_path = unit(Lanes::splat(0.0) - from_edge.dot(&path) / path.dot(&path));
+        let gaps = from_edge + path * on_path;
+        from.lerp(to, on_path.to_array()[least_of_three(gaps.dot(&gaps).to_array())])
+    }
+
     /// As seen from `origin + offset`.
     #[inline]
     pub(super) fn proximity(&self, origin: Vec3, offset: Vec3) -> Proximity {
@@ -98,8 +155,7 @@ impl Triangle {
 
         let from_edges = to_point - edges * along.max(zero).min(one);
         let squared = from_edges.dot(&from_edges).to_array();
-        let nearer = usize::from(squared[1] < squared[0]);
-        let nearest = if squared[2] < squared[nearer] { 2 } else { nearer };
+        let nearest = least_of_three(squared);
         let from_edge = from_edges.lane(nearest);
         let seam = seam_width(face.distance);
         if from_edge.reject_from(normal).length_squared() <= seam * seam && !self.is_sliver {
@@ -131,4 +187,10 @@ impl Triangle {
         let faces_ray = self.normal.dot(ray.along.lane(0)) < 0.0;
         Some((fraction, if faces_ray { self.normal } else { -self.normal }))
     }
+}
+
+#[inline]
+fn least_of_three(lanes: [f32; 4]) -> usize {
+    let lesser = usize::from(lanes[1] < lanes[0]);
+    if lanes[2] < lanes[lesser] { 2 } else { lesser }
 }

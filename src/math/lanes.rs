@@ -1,7 +1,7 @@
 //! Four floats at a time. Only lane-wise operations are offered: they round as scalars do, whereas
 //! sums across lanes depend on the CPU.
 
-use core::ops::{Add, BitAnd, Mul, Sub};
+use core::ops::{Add, BitAnd, Div, Mul, Sub};
 
 use glam::{BVec4A, Vec4, Vec4Swizzles};
 
@@ -204,5 +204,5 @@ macro_rules! lane_wise {
     )*};
 }
 
-lane_wise!(Lanes: Add::add, Sub::sub, Mul::mul);
+lane_wise!(Lanes: Add::add, Sub::sub, Mul::mul, Div::div);
 lane_wise!(Mask: BitAnd::bitand);

@@ -142,6 +142,81 @@ fn a_hundred_thousand_queries_per_shape_agree_with_parry() {
     assert_agrees_with_parry(100_000);
 }
 
+fn assert_shape_sweeps_agree_with_parry(cases: u32) {
+    for (moving, kind) in
+        [1, 2].into_iter().flat_map(|moving| (0..5).map(move |kind| (moving, kind)))
+    {
+        let mut rng = Rng::new((10 * moving + kind).into());
+        let (mut hits, mut grazes) = (0, 0);
+        for case in 0..cases {
+            let (level, pose, obstacle) = obstacle(kind, &mut rng);
+            let (shape, to) = (random_shape(moving, &mut rng), point_within(&mut rng, 4.0));
+            let from = Pose::new(point_within(&mut rng, 8.0), rotation(&mut rng));
+            let (twin, length) = (wide_shape(shape), from.position.distance(to));
+            let gap_after = |distance: f32| {
+                let there = Pose { position: from.position.lerp(to, distance / length), ..from };
+                query::distance(&wide_pose(there), &*twin, &pose, &*obstacle).unwrap().distance
+                    as f32
+            };
+            let swept = |extra: f32| {
+                let options = ShapeCastOptions {
+                    target_distance: extra.into(),
+                    ..ShapeCastOptions::with_max_time_of_impact(1.0)
+                };
+                let path = vector(to) - vector(from.position);
+                let hit = query::cast_shapes(
+                    &wide_pose(from),
+                    path,
+                    &*twin,
+                    &pose,
+                    Vector::ZERO,
+                    &*obstacle,
+                    options,
+                );
+                hit.unwrap().map(|hit| hit.time_of_impact as f32 * length)
+            };
+            let sweep = level.sweep(&shape, from, to, Layers::ALL).unwrap();
+            let verdict = agrees(sweep, swept);
+            assert_ne!(
+                verdict,
+                Some(false),
+                "{moving} into {kind}, case {case}: {sweep:?}, not {:?}",
+                swept(0.0)
+            );
+            grazes += u32::from(verdict.is_none());
+            if let Some(hit) = sweep.filter(|hit| hit.distance > 0.0) {
+                assert!(gap_after(hit.distance) < MILLIMETRE);
+                let there = wide_pose(Pose {
+                    position: from.position.lerp(to, hit.distance / length),
+                    ..from
+                });
+                let off = [(&twin, &there), (&obstacle, &pose)]
+                    .map(|(shape, pose)| shape.distance_to_point(pose, vector(hit.point), true));
+                assert!(
+                    off[0] < 2e-3 && off[1] < 2e-3,
+                    "{moving} into {kind}, case {case}: {off:?}"
+                );
+                hits += 1;
+            }
+        }
+        assert!(
+            hits > cases / 8 && grazes < cases / 50,
+            "{moving} into {kind}: {hits} hits, {grazes} grazes"
+        );
+    }
+}
+
+#[test]
+fn capsule_and_box_sweeps_agree_with_parry() {
+    assert_shape_sweeps_agree_with_parry(300);
+}
+
+#[test]
+#[ignore = "slow: run in release"]
+fn a_hundred_thousand_sweeps_per_pair_of_shapes_agree_with_parry() {
+    assert_shape_sweeps_agree_with_parry(100_000);
+}
+
 fn assert_tree_equals_brute_force(cases: u32) {
     for (seed, at) in [Vec3::ZERO, v(5000.0, 0.0, 5000.0)].into_iter().enumerate() {
         let mut rng = Rng::new(seed as u64);

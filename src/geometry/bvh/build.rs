@@ -89,7 +89,7 @@ impl Group {
 
 fn bounds(slot: &LevelSlot) -> Aabb {
     match &slot.0 {
-        Entry::Collider(collider) => collider.bounds(),
+        Entry::Collider(collider) => collider.convex.bounds(),
         Entry::Vacant | Entry::Node(_) => Aabb::NOTHING,
     }
 }

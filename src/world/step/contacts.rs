@@ -95,11 +95,15 @@ pub(super) fn gather_level(slot: &mut BodySlot, step: &Step<'_>) {
     let handicap = EDGE_HANDICAP * slop;
     let mut candidates = heapless::Vec::<(f32, Contact), MAX_LEVEL_CANDIDATES, u8>::new();
     step.level.overlapping(&bounds, body.layers().collides_with, |collider| {
-        let near = collider.proximity(center, Vec3::ZERO);
+        let near = collider.convex.proximity(center, Vec3::ZERO);
         let gap = near.distance - radius;
         if gap <= slop {
-            let contact =
-                Contact::new(LEVEL, near.normal, gap, body.material().combine(collider.material));
+            let contact = Contact::new(
+                LEVEL,
+                near.normal,
+                gap,
+                body.material().combine(collider.surface.material),
+            );
             let rank = if near.is_face { gap } else { gap + handicap };
             insert_sorted(&mut candidates, (rank, contact), |a, b| {
                 a.0.total_cmp(&b.0).then_with(|| a.1.order(&b.1))

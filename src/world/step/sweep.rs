@@ -64,9 +64,10 @@ fn against_level(slot: &BodySlot, step: &Step<'_>) -> Option<Impact> {
     step.level.along(volume, body.layers().collides_with, |collider| {
         if let Some((fraction, near)) = sweep.against(collider, limit) {
             // Among surfaces that are touched from the start, the deepest comes first.
-            let key = (fraction, near.distance, surface_key(near.normal, collider.material));
+            let key =
+                (fraction, near.distance, surface_key(near.normal, collider.surface.material));
             if first.is_none_or(|(best, _, _)| key < best) {
-                (first, limit) = (Some((key, near, collider.material)), fraction);
+                (first, limit) = (Some((key, near, collider.surface.material)), fraction);
             }
         }
         limit
@@ -94,7 +95,7 @@ impl Sweep {
     /// The fraction of the path, up to `limit`, at which it hits, and the gap and normal there.
     #[inline]
     fn against(&self, collider: &Collider, limit: f32) -> Option<(f32, Proximity)> {
-        let start = collider.proximity(self.center, Vec3::ZERO);
+        let start = collider.convex.proximity(self.center, Vec3::ZERO);
         let floor = deepest_allowed(start.distance, self.reach, self.slop);
         let stays_above_floor = |distance: f32, near: &Proximity, fraction: f32| {
             distance + near.normal.dot(self.path) * (1.0 - fraction) >= floor
@@ -106,8 +107,11 @@ impl Sweep {
         let handicap =
             |near: &Proximity| if near.is_face { 0.0 } else { EDGE_HANDICAP * self.slop };
         let (fraction, touch) = approach(self.path, 0.0, limit, |offset| {
-            let near =
-                if offset == Vec3::ZERO { start } else { collider.proximity(self.center, offset) };
+            let near = if offset == Vec3::ZERO {
+                start
+            } else {
+                collider.convex.proximity(self.center, offset)
+            };
             Proximity { distance: near.distance - self.reach + handicap(&near), ..near }
         })?;
         if stays_above_floor(touch.distance + self.reach - handicap(&touch), &touch, fraction) {
@@ -117,7 +121,7 @@ impl Sweep {
         // the next triangle would be hit on the edge, whose normal leans.
         if !touch.is_face {
             approach(self.path, fraction, 1.0, |offset| {
-                let near = collider.proximity(self.center, offset);
+                let near = collider.convex.proximity(self.center, offset);
                 Proximity { distance: near.distance - floor, ..near }
             })?;
         }

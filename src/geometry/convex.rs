@@ -1,0 +1,89 @@
+//! Anything convex that a body can collide with.
+
+use core::cell::Cell;
+
+use super::triangle::Triangle;
+use super::{Aabb, Proximity, Separation, Solid, approach};
+use crate::math::{MAX_COORDINATE, Vec3};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Convex {
+    Triangle(Triangle),
+    Solid(Solid),
+    /// Everything behind a plane.
+    HalfSpace {
+        point: Vec3,
+        normal: Vec3,
+    },
+}
+
+impl Convex {
+    /// As seen from `origin + offset`. Keeping the two apart keeps short moves precise far from the
+    /// world's origin.
+    #[inline]
+    pub(crate) fn proximity(&self, origin: Vec3, offset: Vec3) -> Proximity {
+        match self {
+            Self::Triangle(triangle) => triangle.proximity(origin, offset),
+            Self::Solid(solid) => solid.proximity(origin, offset),
+            &Self::HalfSpace { point, normal } => {
+                Proximity { distance: (origin - point + offset).dot(normal), normal, is_face: true }
+            }
+        }
+    }
+
+    /// This in coordinates that are centred on `origin`, where nearby sums round finely.
+    #[inline]
+    pub(crate) fn seen_from(&self, origin: Vec3) -> Self {
+        match self {
+            Self::Triangle(triangle) => Self::Triangle(triangle.seen_from(origin)),
+            Self::Solid(solid) => Self::Solid(solid.moved(-origin)),
+            &Self::HalfSpace { point, normal } => {
+                Self::HalfSpace { point: normal * (point - origin).dot(normal), normal }
+            }
+        }
+    }
+
+    /// Where `solid` first touches this as it moves along `path` without turning: the fraction, up
+    /// to `limit`, the point of this surface, and the normal towards the solid.
+    #[inline]
+    pub(crate) fn meet(&self, solid: &Solid, path: Vec3, limit: f32) -> Option<(f32, Vec3, Vec3)> {
+        let last = Cell::new(None);
+        let (fraction, near) = approach(path, 0.0, limit, |offset| {
+            let separation = self.separation(&solid.moved(offset), 0.0);
+            last.set(separation.point);
+            separation.near
+        })?;
+        let point =
+            last.get().unwrap_or_else(|| self.deepest_point(&solid.moved(path * fraction), near));
+        Some((fraction, point, near.normal))
+    }
+
+    /// The point of this surface that is nearest to, or deepest in, a solid that is `near`.
+    pub(crate) fn deepest_point(&self, solid: &Solid, near: Proximity) -> Vec3 {
+        let mut deepest = (solid.center, f32::MAX);
+        self.touching_points(solid, &Separation { near, point: None }, f32::MAX, |point, gap| {
+            if gap < deepest.1 {
+                deepest = (point, gap);
+            }
+        });
+        deepest.0
+    }
+
+    pub(crate) fn bounds(&self) -> Aabb {
+        match self {
+            Self::Triangle(triangle) => triangle.bounds(),
+            Self::Solid(solid) => solid.bounds(),
+            Self::HalfSpace { .. } => Aabb::around(Vec3::ZERO, MAX_COORDINATE),
+        }
+    }
+
+    /// The least and greatest of `axis . x` over its points.
+    #[inline]
+    pub(super) fn shadow(&self, axis: Vec3) -> (f32, f32) {
+        match self {
+            Self::Triangle(triangle) => triangle.shadow(axis),
+            Self::Solid(solid) => solid.shadow(axis),
+            Self::HalfSpace { .. } => (-f32::MAX, f32::MAX),
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! The gap or overlap between a solid and anything convex.
+//!
+//! A sphere is a point with a radius and a capsule is a segment with one, so their gaps are exact
+//! distances from that core. A box, or a core that is inside the other thing, has no such nearest
+//! point. There we take the axis along which the two are furthest apart. That is exact for overlaps
+//! and for faces and edges, and otherwise a lower bound, which is all that a sweep needs.
+
+use super::triangle::Triangle;
+use super::{Convex, Proximity, Solid};
+use crate::math::{Vec3, sqrt};
+
+/// Edges whose cross product is shorter than the root of this are parallel, and give no axis.
+const PARALLEL_SQUARED: f32 = 1e-8;
+/// A core that is nearer than this, in metres, gives no reliable direction.
+const LEAST_CORE_DISTANCE: f32 = 1e-4;
+
+/// Where something convex is, as seen from a solid.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Separation {
+    /// The distance is between their surfaces, and the normal points towards the solid.
+    pub(crate) near: Proximity,
+    /// The nearest point of the other thing's surface, where there is just one.
+    pub(crate) point: Option<Vec3>,
+}
+
+impl Separation {
+    /// For a round solid whose core is nearest at `core`, from where the other thing is `near`.
+    #[inline]
+    fn of_round(core: Vec3, radius: f32, near: Proximity) -> Self {
+        let point = Some(core - near.normal * near.distance);
+        Self { near: Proximity { distance: near.distance - radius, ..near }, point }
+    }
+}
+
+impl Convex {
+    /// A face of this is preferred to any axis that is better by less than `face_bias` metres.
+    pub(crate) fn separation(&self, solid: &Solid, face_bias: f32) -> Separation {
+        let from_core =
+            |core| Separation::of_round(core, solid.radius, self.proximity(core, Vec3::ZERO));
+        let exact = match self {
+            _ if solid.is_sphere() => Some(from_core(solid.center)),
+            &Self::HalfSpace { point, normal } => {
+                let distance = solid.shadow(normal).0 - point.dot(normal);
+                Some(Separation {
+                    near: Proximity { distance, normal, is_face: true },
+                    point: None,
+                })
+            }
+            Self::Triangle(triangle) if solid.is_round() => capsule_from_triangle(triangle, solid),
+            Self::Solid(other) if solid.is_round() => {
+                let found = from_core(other.nearest_on_segment(solid.ends()));
+                (found.near.distance + solid.radius + other.radius > LEAST_CORE_DISTANCE)
+                    .then_some(found)
+            }
+            Self::Solid(other) if other.is_round() => {
+                let Separation { near, point } = Self::Solid(*solid).separation(other, 0.0);
+                let point = point.map(|point| point + near.normal * near.distance);
+                Some(Separation {
+                    near: Proximity { normal: -near.normal, is_face: false, ..near },
+                    point,
+                })
+            }
+            Self::Triangle(_) | Self::Solid(_) => None,
+        };
+        exact.unwrap_or_else(|| Separation { near: self.best_axis(solid, face_bias), point: None })
+    }
+
+    /// The separating axis test: faces of either, and the cross products of their edges.
+    fn best_axis(&self, solid: &Solid, face_bias: f32) -> Proximity {
+        let mut best = Proximity { distance: -f32::MAX, normal: Vec3::Y, is_face: false };
+        let mut to_beat = -f32::MAX;
+        let mut offer = |axis: Vec3, is_face: bool, bias: f32| {
+            let (theirs, ours) = (self.shadow(axis), solid.shadow(axis));
+            let (above, below) = (ours.0 - theirs.1, theirs.0 - ours.1);
+            let (distance, normal) = if above >= below { (above, axis) } else { (below, -axis) };
+            if distance + bias > to_beat {
+                (best, to_beat) = (Proximity { distance, normal, is_face }, distance + bias);
+            }
+        };
+        let edges = match self {
+            Self::Triangle(triangle) => {
+                offer(triangle.normal(), !triangle.is_sliver(), face_bias);
+                triangle.edges().map(|edge| edge.normalize_or(Vec3::ZERO))
+            }
+            Self::Solid(other) => {
+                other
+                    .directions()
+                    .into_iter()
+                    .for_each(|axis| offer(axis, !other.is_round(), face_bias));
+                other.directions()
+            }
+            Self::HalfSpace { .. } => [Vec3::ZERO; 3],
+        };
+        for ours in solid.directions() {
+            offer(ours, false, 0.5 * face_bias);
+            for axis in edges.map(|theirs| ours.cross(theirs)) {
+                if axis.length_squared() > PARALLEL_SQUARED {
+                    offer(axis / sqrt(axis.length_squared()), false, 0.0);
+                }
+            }
+        }
+        best
+    }
+}
+
+/// `None` if the capsule's axis passes through the triangle.
+fn capsule_from_triangle(triangle: &Triangle, capsule: &Solid) -> Option<Separation> {
+    let [a, b] = capsule.ends();
+    let (height_a, height_b) = (triangle.height(a), triangle.height(b));
+    let from = |core| (core, triangle.proximity(core, Vec3::ZERO));
+    let (lower, upper) = if height_a.abs() <= height_b.abs() { (a, b) } else { (b, a) };
+    let mut best = from(lower);
+    if (height_a < 0.0) != (height_b < 0.0) {
+        let crossing = from(a.lerp(b, height_a / (height_a - height_b)));
+        if crossing.1.distance <= LEAST_CORE_DISTANCE {
+            return None;
+        }
+    } else if best.1.is_face {
+        return Some(Separation::of_round(best.0, capsule.radius, best.1));
+    }
+    for other in [from(upper), from(triangle.nearest_to_edges([a, b]))] {
+        if other.1.distance < best.1.distance {
+            best = other;
+        }
+    }
+    (best.1.distance > LEAST_CORE_DISTANCE)
+        .then(|| Separation::of_round(best.0, capsule.radius, best.1))
+}
