@@ -114,7 +114,7 @@ pub trait Pinball {
     }
 }
 
-/// The scene in backspin, with default settings.
+/// The scene in backspin, with default settings but for sleeping, which is off on both sides.
 pub struct Backspin {
     pub world: World<'static>,
     level: Level<'static>,
@@ -135,7 +135,8 @@ impl Pinball for Backspin {
     fn new(table: Table) -> Self {
         let piece = |(shape, centre)| Piece::solid(shape, Pose::at(centre)).with_material(MATERIAL);
         let pieces: Vec<_> = table.solids().into_iter().map(piece).collect();
-        let mut world = World::new(WorldConfig::new(), table.balls as usize).unwrap();
+        let mut world =
+            World::new(WorldConfig::new().with_sleeping(false), table.balls as usize).unwrap();
         let mut body = BodyBuilder::new();
         body.sphere(BALL_RADIUS).mass(BALL_MASS).material(MATERIAL);
         for ball in 0..table.balls {

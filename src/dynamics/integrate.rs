@@ -1,7 +1,6 @@
 //! One move of a free body.
 
-use super::tumble::tumble;
-use super::{MAX_SPEED, MAX_SPIN, MassProperties, Motion};
+use super::{MAX_SPEED, MAX_SPIN, MassProperties, Motion, tumble};
 use crate::InvalidValue;
 use crate::invalid::Allowed;
 use crate::math::{MAX_COORDINATE, Quat, Vec3};
@@ -16,11 +15,11 @@ pub(crate) const MAX_LOAD: f32 = 1e18;
 /// What acts on a body throughout a move, in the world frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Forces {
-    pub(crate) gravity: Vec3,
-    pub(crate) force: Vec3,
-    pub(crate) torque: Vec3,
-    pub(crate) linear_damping: f32,
-    pub(crate) angular_damping: f32,
+    gravity: Vec3,
+    force: Vec3,
+    torque: Vec3,
+    linear_damping: f32,
+    angular_damping: f32,
 }
 
 impl Forces {
@@ -90,7 +89,7 @@ impl Vec3 {
 ///
 /// Constant forces give the exact parabola. With no torque, a tumbling body keeps its angular
 /// momentum and its energy. Results are held within [`Motion`]'s limits, and a body that is not as
-/// symmetric as a ball turns at most 8.4 radians per call.
+/// symmetric as a ball turns at most 2.8 radians per call.
 ///
 /// # Errors
 /// If a value is not finite or out of range. `dt` is from 1e-6 to 1 s.
@@ -144,30 +143,41 @@ pub fn predict(
     let limit = Vec3::splat(MAX_COORDINATE);
     let mut motion = *motion;
     for _ in 0..ticks {
-        let (velocity, spin) = accelerate(&motion, mass, &forces, dt);
-        let travel = (motion.velocity + velocity) * 0.5;
-        let turn_rate = (motion.spin + spin) * 0.5;
+        let linear = forces.gravity + forces.force * mass.inverse_mass();
+        let angular = mass.spin_change(motion.rotation, forces.torque);
+        let (velocity, mut spin) = accelerate(
+            &motion,
+            [linear, angular],
+            [forces.linear_damping, forces.angular_damping],
+            dt,
+        );
+        let (travel, turn_rate) = ((motion.velocity + velocity) * 0.5, (motion.spin + spin) * 0.5);
+        let rotation = if mass.is_round() {
+            motion.rotation.turned(turn_rate * dt)
+        } else {
+            let (rotation, tumbled) = tumble(mass, motion.rotation, turn_rate, dt);
+            spin += tumbled - turn_rate;
+            rotation
+        };
         motion = Motion { velocity, spin, ..motion };
-        advance_pose(&mut motion, mass, travel, turn_rate, dt);
+        place(&mut motion, mass, travel * dt, rotation);
         motion.position = motion.position.max(-limit).min(limit);
         motion = motion.tidied();
     }
     Ok(motion)
 }
 
-/// The velocity and spin after `dt` seconds of `forces`, leaving tumbling to [`advance_pose`].
+/// The velocity and spin after `dt` seconds of linear and angular acceleration and damping.
 #[inline]
 pub(crate) fn accelerate(
     motion: &Motion,
-    mass: &MassProperties,
-    forces: &Forces,
+    accelerations: [Vec3; 2],
+    damping: [f32; 2],
     dt: f32,
 ) -> (Vec3, Vec3) {
-    let linear = forces.gravity + forces.force * mass.inverse_mass();
-    let angular = mass.spin_change(motion.rotation, forces.torque);
     (
-        damped(motion.velocity, linear, forces.linear_damping, dt).clamp_length(MAX_SPEED),
-        damped(motion.spin, angular, forces.angular_damping, dt).clamp_length(MAX_SPIN),
+        damped(motion.velocity, accelerations[0], damping[0], dt).clamp_length(MAX_SPEED),
+        damped(motion.spin, accelerations[1], damping[1], dt).clamp_length(MAX_SPIN),
     )
 }
 
@@ -185,28 +195,18 @@ fn damped(velocity: Vec3, acceleration: Vec3, rate: f32, dt: f32) -> Vec3 {
     velocity + (acceleration - velocity * rate) * (dt * growth / (1.0 + x * growth))
 }
 
-/// Moves the centre of mass at the velocity `travel`, and turns the body from the spin `turn_rate`,
-/// for `dt` seconds. Whatever tumbling does to that spin is added to `motion.spin`.
+/// Moves the centre of mass by `displacement`, and turns the body about it to `rotation`.
 #[inline]
-pub(crate) fn advance_pose(
+pub(crate) fn place(
     motion: &mut Motion,
     mass: &MassProperties,
-    travel: Vec3,
-    turn_rate: Vec3,
-    dt: f32,
+    displacement: Vec3,
+    rotation: Quat,
 ) {
-    if mass.is_round() {
-        motion.position += travel * dt;
-        motion.rotation = motion.rotation.turned(turn_rate * dt);
+    motion.position += if mass.is_round() {
+        displacement
     } else {
-        let (rotation, tumbled) = tumble(mass, motion.rotation, turn_rate, dt);
-        motion.position += travel * dt + origin_shift(mass, motion.rotation, rotation);
-        motion.rotation = rotation;
-        motion.spin += tumbled - turn_rate;
-    }
-}
-
-/// How far the origin moves when a body turns about its centre of mass.
-fn origin_shift(mass: &MassProperties, from: Quat, to: Quat) -> Vec3 {
-    from * mass.center() - to * mass.center()
+        displacement + (motion.rotation * mass.center() - rotation * mass.center())
+    };
+    motion.rotation = rotation;
 }

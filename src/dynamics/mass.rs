@@ -4,7 +4,7 @@ use crate::InvalidValue;
 use crate::invalid::Allowed;
 use crate::math::{Mat3, Pose, Quat, Vec3};
 
-const MASS: Allowed = Allowed(1e-4..=1e9, "from 1e-4 to 1e9 kg");
+pub(crate) const MASS: Allowed = Allowed(1e-4..=1e9, "from 1e-4 to 1e9 kg");
 /// A radius or half extent. Smaller shapes would drown in the contact tolerances.
 pub(crate) const LENGTH: Allowed = Allowed(0.01..=1e4, "from 0.01 to 1e4 m");
 pub(crate) const HALF_HEIGHT: Allowed = Allowed(0.0..=1e4, "from 0 to 1e4 m");
@@ -40,13 +40,13 @@ pub struct MassProperties {
 }
 
 impl MassProperties {
-    /// A placeholder for empty slots.
-    pub(crate) const UNIT: Self = Self {
-        mass: 1.0,
-        inverse_mass: 1.0,
+    /// Those of something that no impulse moves.
+    pub(crate) const IMMOVABLE: Self = Self {
+        mass: 1e9,
+        inverse_mass: 0.0,
         center: Vec3::ZERO,
-        inertia: Mat3::IDENTITY,
-        inverse_inertia: Mat3::IDENTITY,
+        inertia: Mat3::from_diagonal(Vec3::splat(1e18)),
+        inverse_inertia: Mat3::ZERO,
         is_round: true,
     };
 

@@ -16,21 +16,24 @@ use crate::math::{Quat, Vec3, ceil, clamp};
 /// The greatest angle of one sub-step, in radians. Real bodies' moments obey the triangle
 /// inequality, so each round of the iteration then shrinks the error at least fourfold.
 const SUBSTEP_ANGLE: f32 = 0.35;
-const MAX_SUBSTEPS: f32 = 24.0;
+const MAX_SUBSTEPS: f32 = 8.0;
+/// The most that such a body turns in one move, in radians. Being under half a turn, the move can be
+/// swept as one rotation about a fixed axis.
+pub(crate) const MAX_TUMBLE: f32 = SUBSTEP_ANGLE * MAX_SUBSTEPS;
 const MAX_ROUNDS: u32 = 12;
 /// The iteration stops when the midpoint moves by less than this fraction of the spin.
 const CONVERGED: f32 = 2e-8;
 
 /// The rotation and world-frame spin after `dt` seconds with no torque.
 ///
-/// The spin is first limited to what the sub-steps can follow: 8.4 radians in `dt`.
-pub(super) fn tumble(
+/// The spin is first limited to [`MAX_TUMBLE`] in `dt`.
+pub(crate) fn tumble(
     mass: &MassProperties,
     mut rotation: Quat,
     spin: Vec3,
     dt: f32,
 ) -> (Quat, Vec3) {
-    let mut spin = spin.clamp_length(SUBSTEP_ANGLE * MAX_SUBSTEPS / dt);
+    let mut spin = spin.clamp_length(MAX_TUMBLE / dt);
     let substeps = clamp(ceil(spin.length() * dt / SUBSTEP_ANGLE), 1.0, MAX_SUBSTEPS);
     for _ in 0..substeps as u32 {
         let start = rotation.inverse() * spin;

@@ -5,7 +5,7 @@
 //! a further fraction `s` of the move. The least of those bounds is concave in `s`, so a chord lies
 //! below it, and it is safe to advance to where the chord reaches the floor.
 
-use super::{Convex, Separation, Solid};
+use super::{Convex, Proximity, Separation, Solid};
 use crate::math::{Mat3, Quat, Vec3, max};
 
 /// A path that is still undecided after this many steps counts as a hit, which is the safe answer.
@@ -63,7 +63,7 @@ impl Encounter<'_> {
         &self,
         limit: f32,
         floor_for: impl FnOnce(f32) -> (f32, f32),
-    ) -> Option<(f32, Separation)> {
+    ) -> Option<(f32, Proximity)> {
         let mut fraction = 0.0;
         let (mut solid, mut separation) = self.at(fraction);
         let (floor, tolerance) = floor_for(separation.near.distance);
@@ -89,7 +89,7 @@ impl Encounter<'_> {
             }
             (solid, separation) = self.at(fraction);
         }
-        Some((fraction, separation))
+        Some((fraction, separation.near))
     }
 
     #[inline]

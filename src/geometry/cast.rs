@@ -76,7 +76,7 @@ impl Best {
 #[cold]
 fn tie_break(hit: &LevelHit) -> impl Ord + use<> {
     let material = [hit.material.restitution(), hit.material.friction()].map(f32::to_bits);
-    let [normal, point] = [hit.normal, hit.point].map(|vector| vector.to_array().map(f32::to_bits));
+    let [normal, point] = [hit.normal, hit.point].map(Vec3::to_bits);
     (hit.piece, hit.triangle, normal, point, material)
 }
 

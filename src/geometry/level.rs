@@ -3,7 +3,8 @@
 use core::fmt;
 
 use super::bvh::{self, Entry, MAX_COLLIDERS};
-use super::{Aabb, Collider, LevelSlot, Piece, TriangleSink, TriangleSource};
+use super::piece::Role;
+use super::{Aabb, Collider, LevelSlot, Piece, TriangleSink, TriangleSource, Zone};
 use crate::InvalidValue;
 use crate::dynamics::Material;
 use crate::math::{Digest, Vec3, ceil, clamp};
@@ -33,10 +34,11 @@ const SOURCE_PADDING: f32 = 0.125;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Level<'a> {
-    /// The planes, then the other colliders, then the tree over those.
+    /// The planes, the other colliders, the tree over those, the zones, and the tree over those.
     slots: Slots<'a>,
     planes: usize,
     root: Option<u32>,
+    zone_root: Option<u32>,
     bounds: Option<Aabb>,
     digest: u64,
     source: Option<&'a dyn TriangleSource>,
@@ -89,7 +91,15 @@ impl Level<'static> {
     /// A level with nothing in it.
     pub const fn empty() -> Self {
         let slots = Slots::Borrowed(&[]);
-        Self { slots, planes: 0, root: None, bounds: None, digest: 0, source: None }
+        Self {
+            slots,
+            planes: 0,
+            root: None,
+            zone_root: None,
+            bounds: None,
+            digest: 0,
+            source: None,
+        }
     }
 
     /// An endless floor at y = 0. It needs no memory.
@@ -114,7 +124,9 @@ impl Level<'static> {
         slots.try_reserve_exact(needed).map_err(|_| LevelError::NoRoom { needed })?;
         slots.resize(needed, LevelSlot::EMPTY);
         let level = Level::build(pieces, &mut slots).rehoused(Slots::Borrowed(&[]));
-        slots.truncate(level.root.map_or(level.planes, |root| root as usize + 1));
+        slots.truncate(
+            level.zone_root.or(level.root).map_or(level.planes, |root| root as usize + 1),
+        );
         Ok(level.rehoused(Slots::Owned(slots.into_boxed_slice())))
     }
 
@@ -135,30 +147,37 @@ impl<'a> Level<'a> {
     }
 
     fn build(pieces: &[Piece<'_>], slots: &'a mut [LevelSlot]) -> Self {
-        let planes = pieces.iter().filter(|piece| piece.is_plane()).count();
-        let (mut next_plane, mut end) = (0, planes);
         let mut bounds = Aabb::NOTHING;
+        // Puts the pieces with one role from the slot `start` on, and returns the slots they fill.
+        let mut lay_out = |slots: &mut [LevelSlot], role: Role, start: usize| {
+            let mut end = start;
+            for (piece, index) in pieces.iter().zip(0..).filter(|(piece, _)| piece.role() == role) {
+                piece.for_each_entry(index, |entry| {
+                    if let (Role::Bounded, Entry::Collider(collider)) = (role, &entry) {
+                        bounds = bounds.union(&collider.convex.bounds());
+                    }
+                    slots[end] = LevelSlot(entry);
+                    end += 1;
+                });
+            }
+            start..end
+        };
+        let planes = lay_out(slots, Role::Plane, 0).end;
+        let colliders = lay_out(slots, Role::Bounded, planes);
+        let root = (!colliders.is_empty()).then(|| bvh::build(slots, colliders));
+        let zones = lay_out(slots, Role::Zone, root.map_or(planes, |root| root as usize + 1));
+        let zone_root = (!zones.is_empty()).then(|| bvh::build(slots, zones));
+
         let mut digest = Digest::new();
-        for (piece, index) in pieces.iter().zip(0..) {
-            piece.hash(&mut digest);
-            let next = if piece.is_plane() { &mut next_plane } else { &mut end };
-            piece.for_each_collider(index, |collider| {
-                if !piece.is_plane() {
-                    bounds = bounds.union(&collider.convex.bounds());
-                }
-                slots[*next] = LevelSlot(Entry::Collider(collider));
-                *next += 1;
-            });
-        }
-        let root = (end > planes).then(|| bvh::build(slots, planes..end));
+        pieces.iter().for_each(|piece| piece.hash(&mut digest));
         let (slots, bounds) = (Slots::Borrowed(slots), root.map(|_| bounds));
-        Self { slots, planes, root, bounds, digest: digest.finish(), source: None }
+        Self { slots, planes, root, zone_root, bounds, digest: digest.finish(), source: None }
     }
 
     /// This level, with no source, reading the same slots from another place.
     fn rehoused<'b>(&self, slots: Slots<'b>) -> Level<'b> {
-        let Self { planes, root, bounds, digest, .. } = *self;
-        Level { slots, planes, root, bounds, digest, source: None }
+        let Self { planes, root, zone_root, bounds, digest, .. } = *self;
+        Level { slots, planes, root, zone_root, bounds, digest, source: None }
     }
 
     /// A view of this level together with the host's own triangles, in place of any that it had.
@@ -192,7 +211,7 @@ impl<'a> Level<'a> {
     fn planes(&self) -> impl Iterator<Item = &Collider> {
         self.slots()[..self.planes].iter().filter_map(|slot| match &slot.0 {
             Entry::Collider(collider) => Some(collider),
-            Entry::Vacant | Entry::Node(_) => None,
+            _ => None,
         })
     }
 
@@ -206,12 +225,35 @@ impl<'a> Level<'a> {
         };
         self.planes().for_each(&mut visit);
         if let Some(root) = self.root {
-            bvh::overlapping(self.slots(), root, bounds, &mut visit);
+            bvh::overlapping(self.slots(), root, bounds, |leaf| {
+                if let Entry::Collider(collider) = leaf {
+                    visit(collider);
+                }
+            });
         }
         if let Some(source) = self.source {
             source
                 .triangles(bounds, &mut TriangleSink { bounds: *bounds, mask, visit: &mut visit });
         }
+    }
+
+    #[inline]
+    pub(crate) const fn has_source(&self) -> bool {
+        self.source.is_some()
+    }
+
+    #[inline]
+    pub(crate) const fn has_zones(&self) -> bool {
+        self.zone_root.is_some()
+    }
+
+    /// Visits every zone in the layers of `mask` that may overlap `bounds`, in no set order.
+    pub(crate) fn zones_overlapping(&self, bounds: &Aabb, mask: u32, mut visit: impl FnMut(&Zone)) {
+        let Some(root) = self.zone_root else { return };
+        bvh::overlapping(self.slots(), root, bounds, |leaf| match leaf {
+            Entry::Zone(zone) if zone.layers & mask != 0 => visit(zone),
+            _ => {}
+        });
     }
 
     /// Visits every collider in the layers of `mask` that a box with half extents `reach` may meet

@@ -20,6 +20,7 @@ mod shape;
 mod solid;
 mod source;
 mod triangle;
+mod zone;
 
 pub use aabb::Aabb;
 pub use bvh::LevelSlot;
@@ -30,10 +31,13 @@ pub use part::Part;
 pub use piece::Piece;
 pub use shape::Shape;
 pub use source::{TriangleSink, TriangleSource};
+pub use zone::ZoneEffect;
+
+use separation::Separation;
 
 pub(crate) use advance::{Encounter, Screw};
 pub(crate) use collider::{Collider, Surface};
 pub(crate) use convex::Convex;
 pub(crate) use proximity::{Proximity, approach};
-pub(crate) use separation::Separation;
 pub(crate) use solid::Solid;
+pub(crate) use zone::Zone;

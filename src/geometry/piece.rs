@@ -1,9 +1,10 @@
 //! The description from which a level is built.
 
+use super::bvh::Entry;
 use super::convex::Convex;
 use super::solid::Solid;
 use super::triangle::Triangle;
-use super::{Collider, Layers, LevelError, Shape, Surface};
+use super::{Collider, Layers, LevelError, Shape, Surface, Zone, ZoneEffect};
 use crate::InvalidValue;
 use crate::dynamics::Material;
 use crate::invalid::Allowed;
@@ -11,7 +12,7 @@ use crate::math::{Digest, Pose, Vec3};
 
 const KICK: Allowed = Allowed(0.0..=1e3, "from 0 to 1,000 m/s");
 
-/// A mesh, plane or solid shape of a level, with its material. It borrows the host's data, which
+/// A mesh, plane, solid shape or zone of a level, with its material. It borrows the host's data, which
 /// [`Level::new`](super::Level::new) checks and copies.
 #[derive(Clone, Copy, Debug)]
 pub struct Piece<'a> {
@@ -26,6 +27,15 @@ enum Form<'a> {
     Mesh { vertices: &'a [Vec3], triangles: &'a [[u32; 3]] },
     Plane { point: Vec3, normal: Vec3 },
     Solid { shape: Shape, pose: Pose },
+    Zone { shape: Shape, pose: Pose, effect: ZoneEffect },
+}
+
+/// Which part of a level's memory a piece goes in.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Role {
+    Plane,
+    Bounded,
+    Zone,
 }
 
 impl<'a> Piece<'a> {
@@ -46,6 +56,12 @@ impl<'a> Piece<'a> {
     /// A sphere, capsule or box at `pose`.
     pub const fn solid(shape: Shape, pose: Pose) -> Self {
         Self::of(Form::Solid { shape, pose })
+    }
+
+    /// A volume that bodies pass through, and that rays and sweeps ignore. A step reports the bodies
+    /// that enter it, stay and leave, however fast they are, by this piece's index.
+    pub const fn zone(shape: Shape, pose: Pose, effect: ZoneEffect) -> Self {
+        Self::of(Form::Zone { shape, pose, effect })
     }
 
     const fn of(form: Form<'a>) -> Self {
@@ -71,15 +87,19 @@ impl<'a> Piece<'a> {
         Self { layers, ..self }
     }
 
-    pub(super) const fn is_plane(&self) -> bool {
-        matches!(self.form, Form::Plane { .. })
+    pub(super) const fn role(&self) -> Role {
+        match self.form {
+            Form::Plane { .. } => Role::Plane,
+            Form::Mesh { .. } | Form::Solid { .. } => Role::Bounded,
+            Form::Zone { .. } => Role::Zone,
+        }
     }
 
     /// The most colliders that the piece can become.
     pub(super) const fn collider_count(&self) -> usize {
         match self.form {
             Form::Mesh { triangles, .. } => triangles.len(),
-            Form::Plane { .. } | Form::Solid { .. } => 1,
+            Form::Plane { .. } | Form::Solid { .. } | Form::Zone { .. } => 1,
         }
     }
 
@@ -104,15 +124,18 @@ impl<'a> Piece<'a> {
                 normal.checked_direction("normal").map(drop).map_err(invalid)
             }
             Form::Solid { shape, pose } => shape.check().and(pose.check()).map_err(invalid),
+            Form::Zone { shape, pose, effect } => {
+                shape.check().and(pose.check()).and(effect.check()).map_err(invalid)
+            }
         }
     }
 
-    /// Yields the colliders of a piece that has passed [`Self::check`].
-    pub(super) fn for_each_collider(&self, piece: u32, mut visit: impl FnMut(Collider)) {
+    /// Yields the leaves of a piece that has passed [`Self::check`].
+    pub(super) fn for_each_entry(&self, piece: u32, mut visit: impl FnMut(Entry)) {
         let (surface, layers) =
             (Surface { material: self.material, kick: self.kick, piece }, self.layers);
         let mut emit = |convex, triangle| {
-            visit(Collider { convex, surface, layers, triangle });
+            visit(Entry::Collider(Collider { convex, surface, layers, triangle }));
         };
         match self.form {
             Form::Mesh { vertices, triangles } => {
@@ -125,9 +148,9 @@ impl<'a> Piece<'a> {
             Form::Plane { point, normal } => {
                 emit(Convex::HalfSpace { point, normal: normal.normalize_or(normal) }, 0);
             }
-            Form::Solid { shape, pose } => {
-                let rotation = pose.rotation.unit();
-                emit(Convex::Solid(Solid::new(&shape, &Pose { rotation, ..pose })), 0);
+            Form::Solid { shape, pose } => emit(Convex::Solid(solid(&shape, pose)), 0),
+            Form::Zone { shape, pose, effect } => {
+                visit(Entry::Zone(Zone { solid: solid(&shape, pose), effect, piece, layers }))
             }
         }
     }
@@ -146,11 +169,24 @@ impl<'a> Piece<'a> {
             Form::Plane { point, normal } => {
                 digest.write_u32(1).write_vec3(point).write_vec3(normal);
             }
-            Form::Solid { shape, pose } => {
-                let (half_extents, radius) = shape.rounded_box();
-                digest.write_u32(2).write_vec3(half_extents).write_f32(radius);
-                digest.write_vec3(pose.position).write_quat(pose.rotation);
+            Form::Solid { shape, pose } => hash_solid(digest.write_u32(2), &shape, pose),
+            Form::Zone { shape, pose, effect } => {
+                hash_solid(digest.write_u32(3), &shape, pose);
+                effect.hash(digest);
             }
         }
     }
+}
+
+fn solid(shape: &Shape, pose: Pose) -> Solid {
+    Solid::new(shape, &Pose { rotation: pose.rotation.unit(), ..pose })
+}
+
+fn hash_solid(digest: &mut Digest, shape: &Shape, pose: Pose) {
+    let (half_extents, radius) = shape.rounded_box();
+    digest
+        .write_vec3(half_extents)
+        .write_f32(radius)
+        .write_vec3(pose.position)
+        .write_quat(pose.rotation);
 }

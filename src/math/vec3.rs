@@ -179,6 +179,12 @@ impl Vec3 {
         self.lanes().abs().le(super::Lanes::splat(limit)).all()
     }
 
+    /// For ordering vectors by value, where any total order will do.
+    #[inline]
+    pub(crate) fn to_bits(self) -> [u32; 3] {
+        self.to_array().map(f32::to_bits)
+    }
+
     /// Whether the length is 1, give or take what typing four decimals leaves.
     #[inline]
     pub(crate) fn is_unit(self) -> bool {

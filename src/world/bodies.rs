@@ -4,16 +4,20 @@ use core::fmt;
 use core::mem::swap;
 
 use super::broad_phase::{BroadPhase, Extent};
-use super::builder::Definition;
+use super::definition::Definition;
+use super::mover::pose_at;
+use super::pool::Pool;
 use super::slot::pair;
-use super::{Body, BodyBuilder, BodyId, BodyMut, BodySlot, BodyState, WorldConfig, WorldError};
+use super::{
+    Body, BodyBuilder, BodyId, BodyMut, BodySlot, BodyState, PartSlot, WorldConfig, WorldError,
+};
 use crate::dynamics::Motion;
-use crate::geometry::Aabb;
+use crate::geometry::{Aabb, Part};
 use crate::storage::Storage;
 use crate::{InvalidValue, Tick};
 
 /// Keeps indices within 32 bits, and a saved state within one chunk.
-const MAX_BODIES: usize = 1 << 20;
+const MAX_SLOTS: usize = 1 << 20;
 
 /// A set of bodies that is stepped at a fixed rate. It holds up to 2²⁰ bodies, in memory that is
 /// fixed when it is made.
@@ -45,36 +49,70 @@ pub struct World<'a> {
     pub(super) tick: Tick,
     pub(super) slots: Storage<'a, BodySlot>,
     pub(super) len: usize,
+    pub(super) pool: Pool<'a>,
     pub(super) broad_phase: BroadPhase,
 }
 
 #[cfg(feature = "alloc")]
 impl World<'static> {
-    /// An empty world with room on the heap for `capacity` bodies.
+    /// An empty world with room on the heap for `capacity` bodies, none of them a compound or a mover.
     ///
     /// # Errors
     /// If a setting or the capacity is out of range, or there is not enough memory.
     pub fn new(config: WorldConfig, capacity: usize) -> Result<Self, WorldError> {
-        check_capacity(capacity)?;
+        Self::with_parts(config, capacity, 0)
+    }
+
+    /// As [`Self::new`], with `parts` slots, up to 2²⁰, for the parts of compounds and the legs of
+    /// movers.
+    ///
+    /// # Errors
+    /// As for [`Self::new`].
+    pub fn with_parts(
+        config: WorldConfig,
+        capacity: usize,
+        parts: usize,
+    ) -> Result<Self, WorldError> {
+        check_capacities(capacity, parts)?;
         let slots = Storage::allocate(capacity, BodySlot::default);
-        Self::with_storage(config, slots.ok_or(WorldError::OutOfMemory)?)
+        let (slots, parts) = slots
+            .zip(Storage::allocate(parts, PartSlot::default))
+            .ok_or(WorldError::OutOfMemory)?;
+        Self::with_storage(config, slots, parts)
     }
 }
 
 impl<'a> World<'a> {
     /// An empty world with room for one body in each of the host's slots, which may have been used
-    /// before.
+    /// before. None of them can be a compound or a mover.
     ///
     /// # Errors
     /// If a setting or the number of slots is out of range.
     pub fn new_in(config: WorldConfig, slots: &'a mut [BodySlot]) -> Result<Self, WorldError> {
-        check_capacity(slots.len())?;
-        Self::with_storage(config, Storage::Borrowed(slots))
+        Self::with_parts_in(config, slots, &mut [])
     }
 
-    fn with_storage(config: WorldConfig, slots: Storage<'a, BodySlot>) -> Result<Self, WorldError> {
+    /// As [`Self::new_in`], with slots for the parts of compounds and the legs of movers.
+    ///
+    /// # Errors
+    /// As for [`Self::new_in`].
+    pub fn with_parts_in(
+        config: WorldConfig,
+        slots: &'a mut [BodySlot],
+        parts: &'a mut [PartSlot],
+    ) -> Result<Self, WorldError> {
+        check_capacities(slots.len(), parts.len())?;
+        Self::with_storage(config, Storage::Borrowed(slots), Storage::Borrowed(parts))
+    }
+
+    fn with_storage(
+        config: WorldConfig,
+        slots: Storage<'a, BodySlot>,
+        parts: Storage<'a, PartSlot>,
+    ) -> Result<Self, WorldError> {
         config.check()?;
-        Ok(Self { config, tick: Tick(0), slots, len: 0, broad_phase: BroadPhase::new() })
+        let pool = Pool { slots: parts, len: 0 };
+        Ok(Self { config, tick: Tick(0), slots, len: 0, pool, broad_phase: BroadPhase::new() })
     }
 
     /// Its settings.
@@ -134,7 +172,16 @@ impl<'a> World<'a> {
         Ok(self.body_at_mut(self.find(id)?))
     }
 
-    /// Adds a body. If it overlaps something, the next steps ease it out. Bodies with greater ids
+    /// A body's parts, for drawing it. A body of one shape is one part.
+    ///
+    /// # Errors
+    /// If no body has this id.
+    pub fn parts(&self, id: BodyId) -> Result<impl Iterator<Item = Part>, WorldError> {
+        Ok(self.body(id)?.definition.parts(&self.pool.slots))
+    }
+
+    /// Adds a body. A mover starts on its path, and `motion` is not used. If a body
+    /// overlaps something, the next steps ease it out. Bodies with greater ids
     /// are moved up in memory, so rising ids are the cheapest.
     ///
     /// # Errors
@@ -146,14 +193,21 @@ impl<'a> World<'a> {
         body: &BodyBuilder,
         motion: Motion,
     ) -> Result<(), WorldError> {
-        let state = BodyState::new(self.checked_motion(motion)?);
-        let body = Body::new(id, Definition::new(&body.recipe)?, state);
+        let mut definition = body.checked()?;
+        let motion = if body.recipe.schedule.is_some() {
+            Motion::default()
+        } else {
+            self.checked_motion(motion)?
+        };
         let Err(index) = search(&self.slots[..self.len], id) else {
             return Err(WorldError::DuplicateId(id));
         };
         let capacity = self.capacity();
         let slots = self.slots.get_mut(..=self.len).ok_or(WorldError::Full { capacity })?;
-        slots[self.len].body = body;
+        self.pool.check_room(0, definition.span.len())?;
+        definition.span.start = self.pool.append(body.items());
+        slots[self.len].body = Body::new(id, definition, BodyState::new(motion));
+        start_mover(&mut slots[self.len].body, &self.pool.slots);
         (index..self.len).rev().for_each(|lower| swap_with_next(slots, lower));
         self.broad_phase.insert(slots, index);
         self.len += 1;
@@ -167,6 +221,7 @@ impl<'a> World<'a> {
     pub fn remove(&mut self, id: BodyId) -> Result<(), WorldError> {
         let index = self.find(id)?;
         let slots = &mut self.slots[..self.len];
+        self.pool.release(slots[index].body.definition.span, slots);
         self.len -= 1;
         (index..self.len).for_each(|lower| swap_with_next(slots, lower));
         self.broad_phase.remove(slots, index);
@@ -175,32 +230,48 @@ impl<'a> World<'a> {
 
     /// Takes every body out.
     pub fn clear(&mut self) {
-        self.len = 0;
+        (self.len, self.pool.len) = (0, 0);
     }
 
-    /// Changes what a body is made of, and keeps its motion. It is cheap when nothing differs.
+    /// Changes what a body is made of. Each point of it keeps its place and its velocity, wherever
+    /// the centre of mass goes. A mover starts its path again. It is cheap when nothing differs.
     ///
     /// # Errors
-    /// If no body has this id, or a value is out of range.
+    /// If no body has this id, a value is out of range, or there is no room for the parts.
     pub fn redefine(&mut self, id: BodyId, body: &BodyBuilder) -> Result<(), WorldError> {
         let index = self.find(id)?;
-        let definition = &mut self.slots[index].body.definition;
-        if definition.recipe != body.recipe {
-            *definition = Definition::new(&body.recipe)?;
-            self.broad_phase.invalidate();
+        let old = &self.slots[index].body.definition;
+        if old.recipe == body.recipe && old.items(&self.pool.slots).eq(body.items()) {
+            return Ok(());
         }
+        let (old_span, mut definition) = (old.span, body.checked()?);
+        self.pool.check_room(old_span.len(), definition.span.len())?;
+        self.pool.release(old_span, &mut self.slots[..self.len]);
+        definition.span.start = self.pool.append(body.items());
+
+        let body = &mut self.slots[index].body;
+        let motion = &mut body.state.motion;
+        let center_shift =
+            motion.rotation * (definition.mass.center() - body.definition.mass.center());
+        *motion = motion.with_velocity(motion.velocity + motion.spin.cross(center_shift)).tidied();
+        body.definition = definition;
+        body.state.wake();
+        start_mover(body, &self.pool.slots);
+        self.broad_phase.invalidate();
         Ok(())
     }
 
     /// Changes a body's pose and velocities at once, as a continuation of its move.
     ///
     /// # Errors
-    /// If no body has this id, a value is out of range, or the position is out of the world's bounds.
+    /// If no body has this id or it is a mover, a value is out of range, or the position is out of
+    /// the world's bounds.
     pub fn set_motion(&mut self, id: BodyId, motion: Motion) -> Result<(), WorldError> {
-        let (index, motion) = (self.find(id)?, self.checked_motion(motion)?);
+        let (index, motion) = (self.find_free(id)?, self.checked_motion(motion)?);
         let state = &mut self.slots[index].body.state;
         state.motion = motion;
         state.is_out_of_bounds = false;
+        state.wake();
         self.broad_phase.invalidate();
         Ok(())
     }
@@ -211,9 +282,11 @@ impl<'a> World<'a> {
     /// # Errors
     /// As for [`Self::set_motion`].
     pub fn teleport(&mut self, id: BodyId, motion: Motion) -> Result<(), WorldError> {
-        let (index, motion) = (self.find(id)?, self.checked_motion(motion)?);
+        let (index, motion) = (self.find_free(id)?, self.checked_motion(motion)?);
         let teleports = self.body_at(index).teleports().wrapping_add(1);
-        self.set_state(index, &BodyState { teleports, ..BodyState::new(motion) });
+        // It keeps its zones, so that the next step reports leaving them.
+        let zones = self.body_at(index).state.zones.clone();
+        self.set_state(index, &BodyState { teleports, zones, ..BodyState::new(motion) });
         Ok(())
     }
 
@@ -227,6 +300,17 @@ impl<'a> World<'a> {
     #[inline]
     fn find(&self, id: BodyId) -> Result<usize, WorldError> {
         self.index_of(id).ok_or(WorldError::NoSuchBody(id))
+    }
+
+    /// The index of a body that is not a mover.
+    fn find_free(&self, id: BodyId) -> Result<usize, WorldError> {
+        let index = self.find(id)?;
+        InvalidValue::require(
+            !self.body_at(index).is_mover(),
+            "a body that is moved by hand",
+            "no mover",
+        )?;
+        Ok(index)
     }
 
     /// A body's rank in id order.
@@ -282,8 +366,19 @@ fn bounds_of(body: &Body) -> Aabb {
     Aabb::around(body.position(), body.bounding_radius())
 }
 
-fn check_capacity(capacity: usize) -> Result<(), InvalidValue> {
-    InvalidValue::require(capacity <= MAX_BODIES, "capacity", "at most 1,048,576 bodies")
+/// Puts a mover at the start of its path.
+fn start_mover(body: &mut Body, pool: &[PartSlot]) {
+    let Definition { recipe, period, .. } = body.definition;
+    body.state.clock = recipe.schedule.map_or(0, |schedule| schedule.phase % period);
+    if body.is_mover() {
+        let pose = pose_at(body.definition.legs(pool), body.state.clock);
+        body.state.motion = Motion::at(pose.position).with_rotation(pose.rotation);
+        body.state.is_out_of_bounds = false;
+    }
+}
+
+fn check_capacities(bodies: usize, parts: usize) -> Result<(), InvalidValue> {
+    InvalidValue::require(bodies.max(parts) <= MAX_SLOTS, "capacity", "at most 1,048,576 slots")
 }
 
 /// The index of the body with this id, or else where it would go.

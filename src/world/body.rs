@@ -5,12 +5,12 @@ use core::ops::Deref;
 
 use serde::{Deserialize, Serialize};
 
-use super::builder::Definition;
+use super::definition::Definition;
 use super::events::EventLog;
 use super::{BodyState, WorldConfig};
 use crate::InvalidValue;
 use crate::dynamics::{MassProperties, Material, Motion};
-use crate::geometry::Layers;
+use crate::geometry::{Layers, Shape};
 use crate::math::{Pose, Vec3};
 
 /// Names a body on every machine. The host chooses it, and bodies are processed in its order.
@@ -76,10 +76,23 @@ impl Body {
         self.state.motion.spin
     }
 
-    /// Its mass, centre of mass and inertia.
+    /// Its mass, centre of mass and inertia. A mover's are the greatest that are allowed.
     #[inline]
     pub const fn mass_properties(&self) -> &MassProperties {
         &self.definition.mass
+    }
+
+    /// Its shape, or `None` for a compound. [`World::parts`](super::World::parts) covers both.
+    #[inline]
+    pub const fn shape(&self) -> Option<Shape> {
+        self.definition.recipe.shape
+    }
+
+    /// The velocity, in m/s, of the point of it that is at `point`.
+    #[inline]
+    pub fn velocity_at(&self, point: Vec3) -> Vec3 {
+        self.velocity()
+            + self.spin().cross(point - self.mass_properties().world_center(&self.pose()))
     }
 
     /// How it bounces and grips.
@@ -97,7 +110,7 @@ impl Body {
     /// How far it reaches from its origin, in metres.
     #[inline]
     pub const fn bounding_radius(&self) -> f32 {
-        self.definition.recipe.radius
+        self.definition.outer_radius
     }
 
     /// The unit normal of the most level surface, of the level or of a body, that pushed it up in
@@ -127,6 +140,30 @@ impl Body {
         self.state.is_out_of_bounds
     }
 
+    /// Whether it follows a [`Mover`](super::Mover)'s path.
+    #[inline]
+    pub const fn is_mover(&self) -> bool {
+        self.definition.recipe.schedule.is_some()
+    }
+
+    /// Whether it is asleep. A mover is while it stands still.
+    #[inline]
+    pub const fn is_asleep(&self) -> bool {
+        self.state.is_asleep
+    }
+
+    /// Whether a mover has run into it where it cannot give way.
+    #[inline]
+    pub const fn is_crushed(&self) -> bool {
+        self.state.is_crushed
+    }
+
+    /// The zones that it is in, as indices among the level's pieces, in order. There are at most four.
+    #[inline]
+    pub fn zones(&self) -> &[u32] {
+        &self.state.zones
+    }
+
     pub(crate) const fn state(&self) -> &BodyState {
         &self.state
     }
@@ -136,7 +173,7 @@ impl Body {
 ///
 /// Pushes add up, and act in the next step: until then every body reads as it stood at the start of
 /// the tick, whatever the order in which controllers run. They are in the world frame, are saved
-/// with the state, and are limited to about 1e18.
+/// with the state, and are limited to about 1e18. They wake a body, and do nothing to a mover.
 ///
 /// Each method fails, and changes nothing, if a vector is not finite.
 ///
@@ -188,7 +225,29 @@ impl BodyMut<'_> {
     /// Adds an angular impulse, in N m s, at the start of the next tick.
     #[inline]
     pub fn apply_angular_impulse(&mut self, impulse: Vec3) -> Result<(), InvalidValue> {
-        add(&mut self.body.state.pushes.angular_impulse, impulse, "angular impulse")
+        let change = self.spin_change(impulse.checked_load("angular impulse")?);
+        self.add_spin(change)
+    }
+
+    /// Adds to the spin, in rad/s, at the start of the next tick, about locked axes too.
+    #[inline]
+    pub fn add_spin(&mut self, change: Vec3) -> Result<(), InvalidValue> {
+        add(&mut self.body.state.pushes.spin_change, change, "spin")
+    }
+
+    /// Moves the body this much further in the next tick, in metres, without giving it speed. It
+    /// does not go through anything, and the tick's first impact ends the shift. This is how a
+    /// controller steps up a kerb, or keeps to the ground over a crest.
+    #[inline]
+    pub fn shift(&mut self, displacement: Vec3) -> Result<(), InvalidValue> {
+        add(&mut self.body.state.pushes.shift, displacement, "shift")
+    }
+
+    /// Starts a mover that is waiting for its trigger, in the next tick. On one that is under way it
+    /// does nothing, and any other body it only wakes.
+    #[inline]
+    pub const fn trigger(&mut self) {
+        self.body.state.pushes.trigger = true;
     }
 
     /// Adds a force that acts at `point`, and the torque that it causes.

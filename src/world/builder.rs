@@ -1,11 +1,12 @@
-//! What a body is made of.
+//! How the host describes a body.
 
+use super::Mover;
+use super::definition::{Definition, MAX_PARTS, Recipe};
+use super::pool::Item;
 use crate::InvalidValue;
-use crate::dynamics::{DAMPING, MassProperties, Material};
-use crate::geometry::Layers;
-use crate::invalid::Allowed;
-
-const GRAVITY_SCALE: Allowed = Allowed(-100.0..=100.0, "from -100 to 100");
+use crate::dynamics::Material;
+use crate::geometry::{Layers, Part, Shape};
+use crate::math::Vec3;
 
 /// Describes a body. The world checks the values when it is given the builder.
 ///
@@ -25,42 +26,66 @@ const GRAVITY_SCALE: Allowed = Allowed(-100.0..=100.0, "from -100 to 100");
 #[derive(Clone, Debug, PartialEq)]
 pub struct BodyBuilder {
     pub(super) recipe: Recipe,
-}
-
-/// The values that the host chose for a body. These are what is saved.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Recipe {
-    pub(super) radius: f32,
-    pub(super) mass: f32,
-    pub(super) material: Material,
-    pub(super) layers: Layers,
-    pub(super) linear_damping: f32,
-    pub(super) angular_damping: f32,
-    pub(super) gravity_scale: f32,
-}
-
-/// A recipe that has been checked, with what follows from it.
-#[derive(Clone, Debug)]
-pub(super) struct Definition {
-    pub(super) recipe: Recipe,
-    pub(super) mass: MassProperties,
+    /// One more than is allowed, so that too many can be told from just enough.
+    parts: heapless::Vec<Part, { MAX_PARTS + 1 }>,
+    mover: Option<Mover>,
 }
 
 impl BodyBuilder {
     /// A solid ball of radius 0.5 m and mass 1 kg, with the default material and layers.
     pub const fn new() -> Self {
-        Self { recipe: Definition::PLACEHOLDER.recipe }
+        Self { recipe: Definition::PLACEHOLDER.recipe, parts: heapless::Vec::new(), mover: None }
     }
 
-    /// Makes the body a solid ball, with a radius from 0.01 to 1e4 m.
-    pub const fn sphere(&mut self, radius: f32) -> &mut Self {
-        self.recipe.radius = radius;
+    /// Makes the body one solid shape, centred on its origin, in place of any parts.
+    pub fn shape(&mut self, shape: Shape) -> &mut Self {
+        self.recipe.shape = Some(shape);
+        self.parts.clear();
         self
     }
 
-    /// Sets the mass, from 1e-4 to 1e9 kg.
+    /// Makes the body a [`Shape::Sphere`].
+    pub fn sphere(&mut self, radius: f32) -> &mut Self {
+        self.shape(Shape::Sphere { radius })
+    }
+
+    /// Makes the body a [`Shape::Capsule`].
+    pub fn capsule(&mut self, radius: f32, half_height: f32) -> &mut Self {
+        self.shape(Shape::Capsule { radius, half_height })
+    }
+
+    /// Makes the body a [`Shape::Cuboid`].
+    pub fn cuboid(&mut self, half_extents: Vec3) -> &mut Self {
+        self.shape(Shape::Cuboid { half_extents })
+    }
+
+    /// Makes the body a compound of 1 to 128 parts, in place of any shape or parts that it had. Its
+    /// mass properties are those of the parts together. Each takes one of the world's part slots.
+    pub fn compound(&mut self, parts: impl IntoIterator<Item = Part>) -> &mut Self {
+        self.recipe.shape = None;
+        self.parts.clear();
+        self.parts.extend(parts.into_iter().take(MAX_PARTS + 1));
+        self
+    }
+
+    /// Sets the mass of a body that is one shape, from 1e-4 to 1e9 kg.
     pub const fn mass(&mut self, mass: f32) -> &mut Self {
         self.recipe.mass = mass;
+        self
+    }
+
+    /// Stops contacts and torques from turning the body about the world's x, y or z axis. Any spin
+    /// that it is given directly stays, so a controller can still turn it.
+    pub const fn lock_rotation(&mut self, axes: [bool; 3]) -> &mut Self {
+        self.recipe.locked_axes = axes;
+        self
+    }
+
+    /// Makes the body a mover, whose motion comes from `mover` alone. It turns about its origin, and
+    /// passes through the level and other movers.
+    pub fn mover(&mut self, mover: &Mover) -> &mut Self {
+        self.recipe.schedule = Some(mover.schedule);
+        self.mover = Some(mover.clone());
         self
     }
 
@@ -88,35 +113,21 @@ impl BodyBuilder {
         self.recipe.gravity_scale = scale;
         self
     }
+
+    /// What goes in the pool.
+    pub(super) fn items(&self) -> impl Iterator<Item = Item> + Clone {
+        let legs = self.mover.iter().flat_map(|mover| mover.legs.iter());
+        self.parts.iter().copied().map(Item::Part).chain(legs.copied().map(Item::Leg))
+    }
+
+    pub(super) fn checked(&self) -> Result<Definition, InvalidValue> {
+        let definition = Definition::new(&self.recipe, self.items())?;
+        self.mover.as_ref().map_or(Ok(()), Mover::check_closed).map(|()| definition)
+    }
 }
 
 impl Default for BodyBuilder {
     fn default() -> Self {
         Self::new()
-    }
-}
-
-impl Definition {
-    /// What an empty slot holds.
-    pub(super) const PLACEHOLDER: Self = Self {
-        recipe: Recipe {
-            radius: 0.5,
-            mass: 1.0,
-            material: Material::DEFAULT,
-            layers: Layers::DEFAULT,
-            linear_damping: 0.0,
-            angular_damping: 0.0,
-            gravity_scale: 1.0,
-        },
-        mass: MassProperties::UNIT,
-    };
-
-    pub(super) fn new(recipe: &Recipe) -> Result<Self, InvalidValue> {
-        let mass = MassProperties::sphere(recipe.mass, recipe.radius)?;
-        recipe.material.check()?;
-        DAMPING.check("linear damping", recipe.linear_damping)?;
-        DAMPING.check("angular damping", recipe.angular_damping)?;
-        GRAVITY_SCALE.check("gravity scale", recipe.gravity_scale)?;
-        Ok(Self { recipe: *recipe, mass })
     }
 }

@@ -17,6 +17,7 @@ pub struct WorldConfig {
     pub(super) up: Vec3,
     pub(super) bounds: Aabb,
     pub(super) bounce_threshold: f32,
+    pub(super) sleeping: bool,
 }
 
 impl WorldConfig {
@@ -28,6 +29,7 @@ impl WorldConfig {
             up: Vec3::Y,
             bounds: Aabb::new(Vec3::splat(-1e4), Vec3::splat(1e4)),
             bounce_threshold: 0.25,
+            sleeping: true,
         }
     }
 
@@ -61,6 +63,15 @@ impl WorldConfig {
     #[must_use]
     pub const fn with_bounce_threshold(self, bounce_threshold: f32) -> Self {
         Self { bounce_threshold, ..self }
+    }
+
+    /// Sets whether bodies may sleep, as they do by default. A group of touching bodies that has
+    /// been still for half a second stops, and costs little until something pushes or touches it or
+    /// a neighbour goes. Nothing sleeps in a level with a
+    /// [`TriangleSource`](crate::geometry::TriangleSource), since that may change under it.
+    #[must_use]
+    pub const fn with_sleeping(self, sleeping: bool) -> Self {
+        Self { sleeping, ..self }
     }
 
     /// Ticks per second.

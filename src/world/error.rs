@@ -20,6 +20,13 @@ pub enum WorldError {
         /// How many slots the world has.
         capacity: usize,
     },
+    /// There are more parts of compounds and legs of movers than part slots.
+    PartsFull {
+        /// How many part slots it would take.
+        needed: usize,
+        /// How many the world has.
+        capacity: usize,
+    },
     /// The allocator had no room for the slots.
     OutOfMemory,
     /// The buffer cannot hold the saved state.
@@ -50,6 +57,12 @@ impl fmt::Display for WorldError {
             Self::NoSuchBody(id) => write!(f, "there is no body {id}"),
             Self::DuplicateId(id) => write!(f, "there is already a body {id}"),
             Self::Full { capacity } => write!(f, "the world has room for only {capacity} bodies"),
+            Self::PartsFull { needed, capacity } => {
+                write!(
+                    f,
+                    "compounds and movers need {needed} part slots, and the world has {capacity}"
+                )
+            }
             Self::OutOfMemory => f.write_str("there is not enough memory for the world"),
             Self::BufferTooShort { needed } => write!(f, "the buffer needs {needed} bytes"),
             Self::Format(cause) => write!(f, "cannot read the saved state: {cause}"),

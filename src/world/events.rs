@@ -1,7 +1,5 @@
 //! What happened to the bodies in a step.
 
-use core::mem::discriminant;
-
 use super::tolerance::MAX_EVENTS;
 use super::{Body, BodyId, World};
 use crate::Tick;
@@ -37,6 +35,8 @@ pub enum EventKind {
         speed: f32,
         /// The impulse along the normal, in N s.
         impulse: f32,
+        /// Which piece of the level, if it was one.
+        piece: Option<u32>,
     },
     /// The two began the tick in lasting contact, which they were not in before.
     Touched,
@@ -44,6 +44,16 @@ pub enum EventKind {
     Parted,
     /// The body left the world's bounds.
     OutOfBounds,
+    /// The other body is a mover, and has run into this one where it cannot give way. The mover
+    /// goes on, and the body stays on its side of the level.
+    Crushed,
+    /// The body came into the zone that is this piece of the level. One that crosses a zone within a
+    /// tick both enters and leaves it.
+    Entered(u32),
+    /// The body is still in this zone.
+    Stayed(u32),
+    /// The body went out of this zone.
+    Left(u32),
 }
 
 impl EventKind {
@@ -51,9 +61,15 @@ impl EventKind {
     fn importance(&self) -> f32 {
         match *self {
             Self::Hit { impulse, .. } => impulse,
+            Self::Stayed(_) => -1.0,
             Self::Touched | Self::Parted => f32::MAX,
-            Self::OutOfBounds => f32::INFINITY,
+            Self::OutOfBounds | Self::Crushed | Self::Entered(_) | Self::Left(_) => f32::INFINITY,
         }
+    }
+
+    /// Whether the two are reports of one thing, if they are about the same bodies in the same tick.
+    pub(crate) fn is_same_as(&self, other: &Self) -> bool {
+        self == other || matches!((self, other), (Self::Hit { .. }, Self::Hit { .. }))
     }
 }
 
@@ -82,10 +98,12 @@ impl EventLog {
         }
     }
 
+    pub(super) fn holds(&self, other: Option<BodyId>, kind: &EventKind) -> bool {
+        self.position(other, kind).is_some()
+    }
+
     fn position(&self, other: Option<BodyId>, kind: &EventKind) -> Option<usize> {
-        self.0
-            .iter()
-            .position(|event| event.0 == other && discriminant(&event.1) == discriminant(kind))
+        self.0.iter().position(|event| event.0 == other && event.1.is_same_as(kind))
     }
 }
 
@@ -111,8 +129,7 @@ impl World<'_> {
         let is_told_by_other = |event: &Event| {
             let earlier = event.other.filter(|&other| other < event.body);
             let other = earlier.and_then(|other| self.body(other).ok());
-            other
-                .is_some_and(|other| other.events.position(Some(event.body), &event.kind).is_some())
+            other.is_some_and(|other| other.events.holds(Some(event.body), &event.kind))
         };
         self.bodies()
             .flat_map(|body| self.told_by(body))

@@ -7,13 +7,18 @@
 //! - **Locality.** A body's result depends only on the bodies that it touches, transitively. A world
 //!   that holds ten of a thousand bodies moves them bit for bit as the full one does.
 
+mod blueprint;
 mod bodies;
 mod body;
 mod broad_phase;
 mod builder;
 mod config;
+mod definition;
 mod error;
 mod events;
+mod mobility;
+mod mover;
+mod pool;
 mod save;
 mod slot;
 mod state;
@@ -26,6 +31,8 @@ pub use builder::BodyBuilder;
 pub use config::WorldConfig;
 pub use error::WorldError;
 pub use events::{Event, EventKind};
+pub use mover::{Easing, Mover};
+pub use pool::PartSlot;
 pub use slot::BodySlot;
 
 pub(crate) use state::BodyState;

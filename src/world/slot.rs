@@ -1,7 +1,7 @@
 //! The memory that one body takes.
 
 use super::broad_phase::Entry;
-use super::builder::Definition;
+use super::definition::Definition;
 use super::step::Scratch;
 use super::{Body, BodyId, BodyState};
 use crate::dynamics::Motion;

@@ -1,7 +1,7 @@
 //! Everything about a body that changes, and its one encoding, which saves and snapshots share.
 
 use super::BodyId;
-use super::tolerance::MAX_CONTACTS;
+use super::tolerance::{MAX_CONTACTS, MAX_ZONES};
 use crate::FormatError;
 use crate::dynamics::{MAX_LOAD, Motion};
 use crate::format::{Reader, Writer};
@@ -21,6 +21,16 @@ pub(crate) struct BodyState {
     /// It ran out of impacts last tick.
     pub(super) is_jammed: bool,
     pub(super) is_out_of_bounds: bool,
+    pub(super) is_crushed: bool,
+    pub(super) is_asleep: bool,
+    /// For how long it has been still, up to the time that it takes to fall asleep.
+    pub(super) still_ticks: u8,
+    /// How many points of other bodies it touched when it fell asleep, modulo 256.
+    pub(super) touches: u8,
+    /// How many ticks into its loop a mover is.
+    pub(super) clock: u32,
+    /// The pieces of the zones that it is in, in order.
+    pub(super) zones: heapless::Vec<u32, MAX_ZONES, u8>,
     /// The contacts that this body owned in the solver last tick.
     pub(super) warm_starts: heapless::Vec<WarmStart, MAX_CONTACTS, u8>,
 }
@@ -31,7 +41,9 @@ pub(super) struct Pushes {
     pub(super) force: Vec3,
     pub(super) torque: Vec3,
     pub(super) impulse: Vec3,
-    pub(super) angular_impulse: Vec3,
+    pub(super) spin_change: Vec3,
+    pub(super) shift: Vec3,
+    pub(super) trigger: bool,
 }
 
 /// A contact's impulse in one sub-step, from which the solver starts in the next tick.
@@ -40,9 +52,9 @@ pub(super) struct WarmStart {
     /// The other body, unless `is_level`.
     pub(super) other: BodyId,
     pub(super) is_level: bool,
-    /// Where the contact was, from the owner's centre, in 127ths of its radius. Place identifies a
-    /// contact better than a feature would: it stays the same from one triangle to the next.
-    pub(super) anchor: [i8; 3],
+    /// Where the contact was, in 127ths of the owner's radius, and then its normal. Place identifies
+    /// a contact better than a feature would: it stays the same from one triangle to the next.
+    pub(super) anchor: [i8; 6],
     pub(super) impulse: Vec3,
 }
 
@@ -51,7 +63,9 @@ impl Pushes {
         force: Vec3::ZERO,
         torque: Vec3::ZERO,
         impulse: Vec3::ZERO,
-        angular_impulse: Vec3::ZERO,
+        spin_change: Vec3::ZERO,
+        shift: Vec3::ZERO,
+        trigger: false,
     };
 }
 
@@ -61,19 +75,24 @@ impl WarmStart {
     }
 }
 
-// The bits of the first byte of the encoding.
-const TOUCHES_LEVEL: u8 = 1 << 0;
-const IS_JAMMED: u8 = 1 << 1;
-const IS_OUT_OF_BOUNDS: u8 = 1 << 2;
-const HAS_LAST_FACET: u8 = 1 << 3;
-const HAS_GROUND: u8 = 1 << 4;
-const HAS_WARM_STARTS: u8 = 1 << 5;
-const HAS_PUSHES: u8 = 1 << 6;
-const KNOWN_FLAGS: u8 = (1 << 7) - 1;
+// The bits of the encoding's first two bytes.
+const TOUCHES_LEVEL: u16 = 1 << 0;
+const IS_JAMMED: u16 = 1 << 1;
+const IS_OUT_OF_BOUNDS: u16 = 1 << 2;
+const IS_CRUSHED: u16 = 1 << 3;
+const IS_ASLEEP: u16 = 1 << 4;
+const HAS_LAST_FACET: u16 = 1 << 5;
+const HAS_GROUND: u16 = 1 << 6;
+const HAS_WARM_STARTS: u16 = 1 << 7;
+const HAS_CLOCK: u16 = 1 << 8;
+const HAS_ZONES: u16 = 1 << 9;
+const HAS_PUSHES: u16 = 1 << 10;
+const KNOWN_FLAGS: u16 = (1 << 11) - 1;
 
 impl BodyState {
-    /// Flags, motion, teleports, two normals, the warm starts with their count, and the pushes.
-    pub(crate) const MAX_ENCODED_LEN: usize = 1 + 52 + 1 + 24 + (1 + MAX_CONTACTS * 21) + 48;
+    /// Flags, motion, three counters, two normals, the clock, warm starts, zones and pushes.
+    pub(crate) const MAX_ENCODED_LEN: usize =
+        2 + 52 + 3 + 24 + 5 + (1 + MAX_CONTACTS * 24) + (1 + MAX_ZONES * 5) + 61;
 
     pub(super) const fn new(motion: Motion) -> Self {
         Self {
@@ -85,8 +104,20 @@ impl BodyState {
             touches_level: false,
             is_jammed: false,
             is_out_of_bounds: false,
+            is_crushed: false,
+            is_asleep: false,
+            still_ticks: 0,
+            touches: 0,
+            clock: 0,
+            zones: heapless::Vec::new(),
             warm_starts: heapless::Vec::new(),
         }
+    }
+
+    /// Makes the body start counting towards sleep afresh.
+    #[inline]
+    pub(super) const fn wake(&mut self) {
+        (self.is_asleep, self.still_ticks, self.touches) = (false, 0, 0);
     }
 
     pub(crate) const fn motion(&self) -> &Motion {
@@ -118,6 +149,10 @@ impl BodyState {
             (TOUCHES_LEVEL, self.touches_level),
             (IS_JAMMED, self.is_jammed),
             (IS_OUT_OF_BOUNDS, self.is_out_of_bounds),
+            (IS_CRUSHED, self.is_crushed),
+            (IS_ASLEEP, self.is_asleep),
+            (HAS_CLOCK, self.clock != 0),
+            (HAS_ZONES, !self.zones.is_empty()),
             (HAS_LAST_FACET, self.last_facet != Vec3::ZERO),
             (HAS_GROUND, self.ground != Vec3::ZERO),
             (HAS_WARM_STARTS, !self.warm_starts.is_empty()),
@@ -126,11 +161,15 @@ impl BodyState {
         let flags =
             flags.iter().fold(0, |all, &(flag, is_set)| if is_set { all | flag } else { all });
         let Motion { position, rotation, velocity, spin } = self.motion;
-        out.put(&(flags, position, rotation, velocity, spin, self.teleports));
+        out.put(&(u16::to_le_bytes(flags), position, rotation, velocity, spin));
+        out.put(&[self.teleports, self.still_ticks, self.touches]);
         for (flag, normal) in [(HAS_LAST_FACET, self.last_facet), (HAS_GROUND, self.ground)] {
             if flags & flag != 0 {
                 out.put(&normal);
             }
+        }
+        if flags & HAS_CLOCK != 0 {
+            out.put(&self.clock);
         }
         if flags & HAS_WARM_STARTS != 0 {
             out.put(&(self.warm_starts.len() as u8));
@@ -138,19 +177,27 @@ impl BodyState {
                 out.put(&(warm.other(), warm.anchor, warm.impulse));
             }
         }
+        if flags & HAS_ZONES != 0 {
+            out.put(&(self.zones.len() as u8));
+            self.zones.iter().for_each(|zone| out.put(zone));
+        }
         if flags & HAS_PUSHES != 0 {
-            let Pushes { force, torque, impulse, angular_impulse } = self.pushes;
-            out.put(&[force, torque, impulse, angular_impulse]);
+            let Pushes { force, torque, impulse, spin_change, shift, trigger } = self.pushes;
+            out.put(&([force, torque, impulse, spin_change, shift], trigger));
         }
     }
 
     pub(super) fn read(input: &mut Reader<'_>) -> Result<Self, FormatError> {
-        let (flags, position, rotation, velocity, spin, teleports): (u8, _, _, _, _, _) =
-            input.take()?;
+        let (flags, position, rotation, velocity, spin) = input.take()?;
+        let (flags, [teleports, still_ticks, touches]) = (u16::from_le_bytes(flags), input.take()?);
         let motion = Motion { position, rotation, velocity, spin };
         input.require(flags & !KNOWN_FLAGS == 0 && motion.check().is_ok())?;
         let mut state = Self {
             teleports,
+            still_ticks,
+            touches,
+            is_crushed: flags & IS_CRUSHED != 0,
+            is_asleep: flags & IS_ASLEEP != 0,
             touches_level: flags & TOUCHES_LEVEL != 0,
             is_jammed: flags & IS_JAMMED != 0,
             is_out_of_bounds: flags & IS_OUT_OF_BOUNDS != 0,
@@ -164,6 +211,9 @@ impl BodyState {
                 input.require(normal.is_unit())?;
             }
         }
+        if flags & HAS_CLOCK != 0 {
+            state.clock = input.take()?;
+        }
         if flags & HAS_WARM_STARTS != 0 {
             for _ in 0..input.take::<u8>()? {
                 let (other, anchor, impulse): (Option<BodyId>, _, Vec3) = input.take()?;
@@ -172,11 +222,18 @@ impl BodyState {
                 input.require(fits.is_ok() && impulse.is_within(MAX_LOAD))?;
             }
         }
+        if flags & HAS_ZONES != 0 {
+            for _ in 0..input.take::<u8>()? {
+                let zone = input.take()?;
+                let is_in_order = state.zones.last().is_none_or(|&last| last < zone);
+                input.require(is_in_order && state.zones.push(zone).is_ok())?;
+            }
+        }
         if flags & HAS_PUSHES != 0 {
-            let pushes: [Vec3; 4] = input.take()?;
+            let (pushes, trigger): ([Vec3; 5], _) = input.take()?;
             input.require(pushes.iter().all(|push| push.is_within(MAX_LOAD)))?;
-            let [force, torque, impulse, angular_impulse] = pushes.map(Vec3::flushed);
-            state.pushes = Pushes { force, torque, impulse, angular_impulse };
+            let [force, torque, impulse, spin_change, shift] = pushes.map(Vec3::flushed);
+            state.pushes = Pushes { force, torque, impulse, spin_change, shift, trigger };
         }
         Ok(state)
     }

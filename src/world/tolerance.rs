@@ -62,3 +62,30 @@ pub(super) const SPRUNG_SLOPS: f32 = 4.0;
 /// A contact inherits last tick's impulse if its point moved by less than this fraction of the
 /// body's radius.
 pub(super) const ANCHOR_DRIFT: f32 = 0.25;
+
+/// The most zones that a body is in, or passes through, in one tick. The first pieces are kept.
+pub(super) const MAX_ZONES: usize = 4;
+
+/// The most points that are considered for one part of a body, and for the whole of it.
+pub(super) const MAX_PART_POINTS: usize = 24;
+pub(super) const MAX_BODY_POINTS: usize = 48;
+/// Points whose normals have at least this cosine (6 degrees) form one patch, which four stand for.
+pub(super) const PATCH_COSINE: f32 = 0.995;
+/// Normals with at least this cosine (0.3 degrees) are the same but for rounding.
+pub(super) const SAME_NORMAL_COSINE: f32 = 0.999_99;
+/// The most patches that one impact pushes on in turn, and the passes that share a push among a
+/// patch's points.
+pub(super) const IMPACT_ROUNDS: u32 = 8;
+pub(super) const PRESSURE_PASSES: u32 = 12;
+
+/// A body is still while none of its points moves faster than this, in m/s.
+pub(super) const STILL_SPEED: f32 = 0.01;
+/// Bodies fall asleep when they have been still for a second divided by this.
+pub(super) const NAPS_PER_SECOND: u16 = 2;
+
+/// A body that cannot give way is crushed once a mover is in it by this fraction of its inner radius.
+pub(super) const CRUSH_FRACTION: f32 = 0.05;
+/// Contacts whose normals have at most this cosine (120 degrees) leave a body no way out.
+pub(super) const PINCH_COSINE: f32 = -0.5;
+/// A mover presses on each point of a crushed body with at most this, in m/s², so the level holds.
+pub(super) const CRUSH_ACCELERATION: f32 = 100.0;

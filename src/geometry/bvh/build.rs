@@ -90,6 +90,7 @@ impl Group {
 fn bounds(slot: &LevelSlot) -> Aabb {
     match &slot.0 {
         Entry::Collider(collider) => collider.convex.bounds(),
+        Entry::Zone(zone) => zone.solid.bounds(),
         Entry::Vacant | Entry::Node(_) => Aabb::NOTHING,
     }
 }

@@ -9,7 +9,7 @@ mod traverse;
 pub(super) use build::{build, slots_for};
 pub(super) use traverse::{along, overlapping};
 
-use super::Collider;
+use super::{Collider, Zone};
 use crate::math::Vec3x4;
 
 /// No path from the root passes more nodes than this.
@@ -37,6 +37,7 @@ pub(super) enum Entry {
     Vacant,
     Node(Node),
     Collider(Collider),
+    Zone(Zone),
 }
 
 #[derive(Clone, Debug)]

@@ -12,13 +12,13 @@ const LARGEST_RECIPROCAL: f32 = 1e20;
 /// A path is widened by this fraction of its length, to cover the rounding of the slab test.
 const RELATIVE_PADDING: f32 = 1e-6;
 
-/// Visits every collider under `root` whose box overlaps `bounds`.
+/// Visits every leaf under `root` whose box overlaps `bounds`.
 #[inline]
 pub(in crate::geometry) fn overlapping(
     slots: &[LevelSlot],
     root: u32,
     bounds: &Aabb,
-    mut visit: impl FnMut(&Collider),
+    mut visit: impl FnMut(&Entry),
 ) {
     let (min, max) = (Vec3x4::splat(bounds.min), Vec3x4::splat(bounds.max));
     let mut waiting = Stack::new();
@@ -31,8 +31,7 @@ pub(in crate::geometry) fn overlapping(
                     let _ = waiting.push(node.children[lane]);
                 }
             }
-            Entry::Collider(collider) => visit(collider),
-            Entry::Vacant => {}
+            leaf => visit(leaf),
         }
         next = waiting.pop();
     }
@@ -84,7 +83,7 @@ pub(in crate::geometry) fn along(
                 }
             }
             Entry::Collider(collider) => limit = visit(collider),
-            Entry::Vacant => {}
+            Entry::Vacant | Entry::Zone(_) => {}
         }
         slot = loop {
             match waiting.pop() {

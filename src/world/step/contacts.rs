@@ -2,18 +2,17 @@
 
 use core::cmp::Ordering;
 
-use super::path::Support;
-use super::{LEVEL, Step};
-use crate::dynamics::Material;
-use crate::geometry::Aabb;
-use crate::math::{Vec3, max, min};
+use super::path::Twist;
+use super::points::{self, Point};
+use super::sorted::insert_sorted;
+use super::{LEVEL, Step, ball};
+use crate::geometry::Surface;
+use crate::math::{Pose, Vec3, max, min};
+use crate::world::broad_phase::BroadPhase;
 use crate::world::slot::pair;
 use crate::world::state::WarmStart;
-use crate::world::tolerance::{
-    ANCHOR_DRIFT, EDGE_HANDICAP, MAX_CONTACTS, MAX_LEVEL_CANDIDATES, MAX_SEARCHED_MOVE,
-    SEARCH_MARGIN,
-};
-use crate::world::{Body, BodyId, BodySlot};
+use crate::world::tolerance::{ANCHOR_DRIFT, MAX_CONTACTS};
+use crate::world::{Body, BodyId, BodySlot, EventKind};
 
 /// The contacts that a body owns, in [`Contact::order`].
 pub(super) type ContactList = heapless::Vec<Contact, MAX_CONTACTS, u8>;
@@ -25,122 +24,189 @@ pub(super) struct Contact {
     pub(super) other: u32,
     /// Towards the owner.
     pub(super) normal: Vec3,
+    /// From the owner's centre of mass.
+    pub(super) arm: Vec3,
     /// Negative where they overlap.
     pub(super) gap: f32,
+    /// The friction coefficient.
+    pub(super) grip: f32,
+    /// As for [`Point::tier`].
+    pub(super) tier: u8,
+
+    // The rest is the solver's.
     /// The part of the overlap that no load explains, and that is eased out rather than sprung.
     pub(super) excess: f32,
-    pub(super) material: Material,
-    /// The solver's running totals for one sub-step.
+    /// The impulse that changes the contact's speed by 1 m/s along its normal, and across it.
+    pub(super) masses: [f32; 2],
+    /// The running totals for one sub-step.
     pub(super) push: f32,
     pub(super) friction: Vec3,
 }
 
 impl Contact {
     #[inline]
-    const fn new(other: u32, normal: Vec3, gap: f32, material: Material) -> Self {
-        Self { other, normal, gap, excess: 0.0, material, push: 0.0, friction: Vec3::ZERO }
+    pub(super) const fn new(other: u32, normal: Vec3, arm: Vec3, gap: f32, grip: f32) -> Self {
+        Self {
+            other,
+            normal,
+            arm,
+            gap,
+            grip,
+            tier: 0,
+            excess: 0.0,
+            masses: [0.0; 2],
+            push: 0.0,
+            friction: Vec3::ZERO,
+        }
     }
 
-    #[inline]
-    pub(super) const fn as_support(&self) -> Support {
-        Support { normal: self.normal, gap: self.gap, material: self.material }
+    /// `point` is relative to the owner's origin.
+    fn at_point(other: u32, owner: &Body, point: &Point) -> Self {
+        let Point { position, normal, gap, surface, tier, .. } = *point;
+        let arm = if owner.definition.is_ball {
+            owner.arm(normal)
+        } else {
+            position - owner.center_offset()
+        };
+        Self { tier, ..Self::new(other, normal, arm, gap, surface.material.friction()) }
     }
 
-    /// The level's contacts first, then the deepest. Being a total order on values, it makes a list
-    /// independent of the order in which its contacts were found.
+    /// Each patch's first points, then the level's, then the deepest. Being a total order on values,
+    /// it makes a list independent of the order in which its contacts were found.
     fn order(&self, rival: &Self) -> Ordering {
-        let class = |contact: &Self| contact.other != LEVEL;
+        let class = |contact: &Self| (contact.tier, contact.other != LEVEL);
+        let key = |contact: &Self| {
+            (contact.other, contact.arm.to_bits(), contact.normal.to_bits(), contact.grip.to_bits())
+        };
         (class(self).cmp(&class(rival)))
             .then(self.gap.total_cmp(&rival.gap))
-            .then(self.other.cmp(&rival.other))
-            .then_with(|| {
-                surface_key(self.normal, self.material)
-                    .cmp(&surface_key(rival.normal, rival.material))
-            })
+            .then_with(|| key(self).cmp(&key(rival)))
+    }
+
+    /// Where it is on its owner and which way it faces, as a [`WarmStart`] stores that.
+    pub(super) fn anchor(&self, owner: &Body) -> [i8; 6] {
+        let (place, normal) = (self.arm * (127.0 / owner.bounding_radius()), self.normal * 127.0);
+        [place.x, place.y, place.z, normal.x, normal.y, normal.z].map(|part| part as i8)
+    }
+
+    /// The owner's contact with `other` in the last tick that is most like this, if it is like it.
+    pub(super) fn warm_start<'a>(
+        &self,
+        owner: &'a Body,
+        other: Option<BodyId>,
+    ) -> Option<&'a WarmStart> {
+        const LIMIT: i32 = (ANCHOR_DRIFT * 127.0) as i32;
+        let here = self.anchor(owner);
+        let drift_squared = |warm: &&WarmStart| -> i32 {
+            here.iter().zip(warm.anchor).map(|(&a, b)| (i32::from(a) - i32::from(b)).pow(2)).sum()
+        };
+        let same_pair = owner.state.warm_starts.iter().filter(|warm| warm.other() == other);
+        same_pair.min_by_key(drift_squared).filter(|warm| drift_squared(warm) <= LIMIT * LIMIT)
     }
 }
 
-/// Breaks ties between surfaces that are equally near.
-pub(super) fn surface_key(normal: Vec3, material: Material) -> [u32; 5] {
-    [normal.x, normal.y, normal.z, material.restitution(), material.friction()].map(f32::to_bits)
-}
+impl BodySlot {
+    /// Keeps a touch as a resting contact, unless it is an impact for the sweep to bounce.
+    ///
+    /// A contact that already bears load stays one. So does every touch of a jammed body, where
+    /// bouncing has just failed to settle things.
+    #[inline]
+    pub(super) fn offer(&mut self, contact: Contact, other: Option<&Body>, is_fast: bool) -> bool {
+        let owner = &self.body;
+        let is_resting = !is_fast
+            || owner.is_jammed()
+            || other.is_some_and(Body::is_jammed)
+            || contact
+                .warm_start(owner, other.map(Body::id))
+                .is_some_and(|warm| warm.impulse != Vec3::ZERO);
+        if is_resting {
+            insert_sorted(&mut self.scratch.contacts, contact, Contact::order);
+        }
+        is_resting
+    }
 
-/// Puts `item` in its place in a sorted list. If the list is full, its last item gives way.
-#[inline]
-fn insert_sorted<T, const N: usize>(
-    list: &mut heapless::Vec<T, N, u8>,
-    item: T,
-    order: impl Fn(&T, &T) -> Ordering,
-) {
-    let place = list.iter().take_while(|kept| order(kept, &item).is_le()).count();
-    if place == list.len() {
-        let _ = list.push(item);
-    } else {
-        list.truncate(N - 1);
-        let _ = list.insert(place, item);
+    /// [`Self::offer`] for a touch of the level. A bumper kicks whatever comes to rest against it.
+    #[inline]
+    pub(super) fn offer_level(
+        &mut self,
+        contact: Contact,
+        surface: &Surface,
+        closing_speed: f32,
+        step: &Step<'_>,
+    ) {
+        if self.offer(contact, None, closing_speed > step.bounce_speed(self.scratch.slop)) {
+            self.scratch.sunk = max(-contact.gap, self.scratch.sunk);
+            if surface.kick > 0.0 {
+                self.kick_from_rest(&contact, surface, step);
+            }
+        } else {
+            self.scratch.is_clear = false;
+        }
+    }
+
+    #[cold]
+    fn kick_from_rest(&mut self, contact: &Contact, surface: &Surface, step: &Step<'_>) {
+        let (body, normal) = (&mut self.body, contact.normal);
+        let parting_speed = body.velocity().dot(normal);
+        if parting_speed < 0.5 * surface.kick {
+            let gain = surface.kick - parting_speed;
+            body.set_twist(
+                Twist { velocity: body.velocity() + normal * gain, spin: body.spin() },
+                step,
+            );
+            let point = body.position() + body.center_offset() + contact.arm;
+            let (speed, impulse) = (max(-parting_speed, 0.0), gain * body.mass_properties().mass());
+            body.events.record(
+                None,
+                EventKind::Hit { point, normal, speed, impulse, piece: surface.piece() },
+            );
+            self.plan_free(step);
+            self.scratch.is_clear = false;
+        }
     }
 }
 
 /// Finds a body's contacts with the level, and whether its free path is clear of the rest of it.
 #[inline]
 pub(super) fn gather_level(slot: &mut BodySlot, step: &Step<'_>) {
-    let (body, scratch) = (&slot.body, &mut slot.scratch);
-    let (center, radius, slop) = (body.position(), body.bounding_radius(), scratch.slop);
-    let path = scratch.path.travel * step.dt;
-    let mut is_clear = path.is_within(MAX_SEARCHED_MOVE);
-    let searched = if is_clear { path } else { Vec3::ZERO };
-    let bounds = Aabb::between(center, center + searched).grown(radius + slop + SEARCH_MARGIN);
-
-    // Each candidate is ranked by its gap, with edges handicapped.
-    let handicap = EDGE_HANDICAP * slop;
-    let mut candidates = heapless::Vec::<(f32, Contact), MAX_LEVEL_CANDIDATES, u8>::new();
-    step.level.overlapping(&bounds, body.layers().collides_with, |collider| {
-        let near = collider.convex.proximity(center, Vec3::ZERO);
-        let gap = near.distance - radius;
-        if gap <= slop {
-            let contact = Contact::new(
-                LEVEL,
-                near.normal,
-                gap,
-                body.material().combine(collider.surface.material),
-            );
-            let rank = if near.is_face { gap } else { gap + handicap };
-            insert_sorted(&mut candidates, (rank, contact), |a, b| {
-                a.0.total_cmp(&b.0).then_with(|| a.1.order(&b.1))
-            });
-        } else {
-            is_clear &= gap + near.normal.dot(path) > SEARCH_MARGIN;
-        }
-    });
-
-    for (index, (_, contact)) in candidates.iter().enumerate() {
-        // The edges and corners of a floor's other triangles lie in the plane of the one that the
-        // body is on. Whatever does not stand out from a better contact's plane adds nothing to it.
-        let is_covered = candidates[..index].iter().any(|(_, better)| {
-            let (ours, theirs) = (radius + contact.gap, radius + better.gap);
-            theirs - ours * contact.normal.dot(better.normal) <= handicap
-        });
-        let closing_speed = -body.velocity().dot(contact.normal);
-        if !is_covered
-            && is_resting(body, None, contact.normal, closing_speed, step.bounce_speed(slop))
-        {
-            scratch.sunk = max(-contact.gap, scratch.sunk);
-            insert_sorted(&mut scratch.contacts, *contact, Contact::order);
-        } else {
-            is_clear = false;
-        }
+    if slot.body.definition.is_ball {
+        ball::gather_level(slot, step);
+    } else {
+        gather_level_points(slot, step);
     }
-    scratch.is_clear = is_clear;
 }
 
-/// Looks at two bodies whose extents overlap, and gives their contact, if any, to its owner.
-pub(super) fn gather_pair(slots: &mut [BodySlot], a: usize, b: usize, step: &Step<'_>) {
-    if !slots[a].body.layers().interacts_with(slots[b].body.layers()) {
-        return;
+fn gather_level_points(slot: &mut BodySlot, step: &Step<'_>) {
+    slot.scratch.is_clear = false;
+    for point in &points::with_level(&slot.body, slot.scratch.slop, step) {
+        let contact = Contact::at_point(LEVEL, &slot.body, point);
+        slot.offer_level(
+            contact,
+            &point.surface,
+            -slot.body.twist().at(contact.arm).dot(contact.normal),
+            step,
+        );
     }
+}
+
+/// Finds the contacts between bodies, but for those between two that are asleep.
+#[inline]
+pub(super) fn gather_pairs(slots: &mut [BodySlot], broad_phase: &BroadPhase, step: &Step<'_>) {
+    broad_phase.for_each_pair(slots, |slots, a, b| {
+        if !(slots[a].scratch.rest.was_asleep && slots[b].scratch.rest.was_asleep) {
+            gather_pair(slots, a, b, step);
+        }
+    });
+}
+
+/// Looks at two bodies whose extents overlap, and gives their contacts, if any, to their owner.
+pub(super) fn gather_pair(slots: &mut [BodySlot], a: usize, b: usize, step: &Step<'_>) {
     let (owner_index, other_index) = owner_first(slots, a, b);
     let (owner, other) = pair(slots, owner_index, other_index);
-    (owner.scratch.is_crowded, other.scratch.is_crowded) = (true, true);
+    if owner.body.is_mover() || !owner.body.layers().interacts_with(other.body.layers()) {
+        return;
+    }
+    (owner.scratch.is_crowded, other.scratch.is_crowded) = (true, !other.body.is_mover());
 
     let slop = min(owner.scratch.slop, other.scratch.slop);
     let reach = owner.body.bounding_radius() + other.body.bounding_radius();
@@ -148,69 +214,45 @@ pub(super) fn gather_pair(slots: &mut [BodySlot], a: usize, b: usize, step: &Ste
     if apart.length_squared() > (reach + slop) * (reach + slop) {
         return;
     }
-    let normal = normal_between(apart, step);
-    let closing_speed = (other.body.velocity() - owner.body.velocity()).dot(normal);
-    if other.body.is_jammed()
-        || is_resting(
-            &owner.body,
-            Some(other.body.id),
-            normal,
-            closing_speed,
-            step.bounce_speed(slop),
-        )
-    {
-        let material = owner.body.material().combine(other.body.material());
-        let contact = Contact::new(other_index as u32, normal, apart.dot(normal) - reach, material);
-        insert_sorted(&mut owner.scratch.contacts, contact, Contact::order);
-        (owner.scratch.is_constrained, other.scratch.is_constrained) = (true, true);
+    let mut offer = |owner: &mut BodySlot, contact: Contact| {
+        let other_arm =
+            contact.arm + (apart + owner.body.center_offset() - other.body.center_offset());
+        let closing = other.body.twist().at(other_arm) - owner.body.twist().at(contact.arm);
+        if owner.offer(
+            contact,
+            Some(&other.body),
+            closing.dot(contact.normal) > step.bounce_speed(slop),
+        ) {
+            (owner.scratch.is_constrained, other.scratch.is_constrained) =
+                (true, !other.body.is_mover());
+        }
+    };
+    if owner.body.definition.is_ball && other.body.definition.is_ball {
+        let normal = ball::normal_between(apart, step);
+        let grip = owner.body.material().combine(other.body.material()).friction();
+        offer(
+            owner,
+            Contact::new(
+                other_index as u32,
+                normal,
+                owner.body.arm(normal),
+                apart.dot(normal) - reach,
+                grip,
+            ),
+        );
+    } else {
+        let ours = Pose { position: Vec3::ZERO, ..owner.body.pose() };
+        let theirs = Pose { position: -apart, ..other.body.pose() };
+        for point in &points::between((&owner.body, ours), (&other.body, theirs), slop, step) {
+            offer(owner, Contact::at_point(other_index as u32, &owner.body, point));
+        }
     }
 }
 
-/// The smaller body owns a pair's contact, because fewer things fit around it. Among equals, the
-/// later one does.
+/// The smaller body owns a pair's contacts, because fewer things fit around it. Among equals, the
+/// later one does. A mover owns none.
 #[inline]
 pub(super) fn owner_first(slots: &[BodySlot], a: usize, b: usize) -> (usize, usize) {
-    let (size_a, size_b) = (slots[a].body.bounding_radius(), slots[b].body.bounding_radius());
-    if size_a < size_b || (size_a == size_b && a > b) { (a, b) } else { (b, a) }
-}
-
-/// The direction from one centre to another. Centres that coincide are parted sideways.
-#[inline]
-pub(super) fn normal_between(apart: Vec3, step: &Step<'_>) -> Vec3 {
-    apart.try_normalize().unwrap_or_else(|| step.config.up.perpendiculars().0.normalize_or(Vec3::X))
-}
-
-/// Whether a touch is a resting contact, rather than an impact for the sweep to bounce.
-///
-/// A contact that already bears load stays one. So does every touch of a jammed body, where bouncing
-/// has just failed to settle things.
-#[inline]
-fn is_resting(
-    owner: &Body,
-    other: Option<BodyId>,
-    normal: Vec3,
-    closing_speed: f32,
-    bounce_speed: f32,
-) -> bool {
-    closing_speed <= bounce_speed
-        || owner.is_jammed()
-        || owner.warm_start(other, normal).is_some_and(|warm| warm.impulse != Vec3::ZERO)
-}
-
-/// Where on a ball the contact with this normal is, as a [`WarmStart`] stores it.
-pub(super) fn anchor(normal: Vec3) -> [i8; 3] {
-    (normal * -127.0).to_array().map(|part| part as i8)
-}
-
-impl Body {
-    /// Last tick's contact with `other` that is nearest to the one with this normal, if it is near.
-    pub(super) fn warm_start(&self, other: Option<BodyId>, normal: Vec3) -> Option<&WarmStart> {
-        const LIMIT: i32 = (ANCHOR_DRIFT * 127.0) as i32;
-        let here = anchor(normal);
-        let drift_squared = |warm: &&WarmStart| -> i32 {
-            here.iter().zip(warm.anchor).map(|(&a, b)| (i32::from(a) - i32::from(b)).pow(2)).sum()
-        };
-        let same_pair = self.state.warm_starts.iter().filter(|warm| warm.other() == other);
-        same_pair.min_by_key(drift_squared).filter(|warm| drift_squared(warm) <= LIMIT * LIMIT)
-    }
+    let size = |index: usize| (slots[index].body.is_mover(), slots[index].body.bounding_radius());
+    if size(a) < size(b) || (size(a) == size(b) && a > b) { (a, b) } else { (b, a) }
 }

@@ -3,17 +3,23 @@
 //! Every impact uses up some of its bodies' budget, and a body with none left stops where it is. So
 //! the work is bounded for each body, with no limit that far-off bodies would share.
 
-use super::Step;
-use super::contacts::normal_between;
-use super::path::{BallCompliance, Path, Support, Twist};
+use super::ball::{Support, normal_between};
+use super::contacts::owner_first;
+use super::path::{Path, Twist};
 use super::queue::{Obstacle, Queue};
+use super::response::{Blow, Sides, Spot, Spots};
 use super::sweep::first_impact;
-use crate::dynamics::{Impulse, Material, contact_impulse};
+use super::{Step, points};
+use crate::geometry::Surface;
 use crate::math::{Vec3, max, min};
 use crate::world::broad_phase::BroadPhase;
+use crate::world::mobility::Mobility;
 use crate::world::slot::pair;
 use crate::world::tolerance::{CREASE_COSINE, FOLLOWING_FRACTION, MAX_IMPACTS};
-use crate::world::{Body, BodyId, BodySlot, EventKind};
+use crate::world::{Body, BodySlot, EventKind};
+
+/// A bounce speed that nothing reaches.
+const NEVER: f32 = f32::MAX;
 
 pub(super) fn resolve_all(slots: &mut [BodySlot], broad_phase: &mut BroadPhase, step: &Step<'_>) {
     let mut queue = Queue::new();
@@ -25,16 +31,17 @@ pub(super) fn resolve_all(slots: &mut [BodySlot], broad_phase: &mut BroadPhase, 
     while let Some((index, impact)) = queue.pop(slots) {
         let mut involved = [Some(index), None];
         match impact.obstacle {
-            Obstacle::Level { normal, gap, material } => {
-                hit_level(&mut slots[index], impact.time, Support { normal, gap, material }, step);
+            Obstacle::Level { normal, gap, surface } if slots[index].body.definition.is_ball => {
+                ball_hits_level(&mut slots[index], impact.time, (normal, gap, surface), step);
             }
+            Obstacle::Level { .. } => hit_level(&mut slots[index], impact.time, step),
             Obstacle::Body { index: other, impacts }
                 if slots[other as usize].scratch.impacts == impacts =>
             {
-                let other = other as usize;
-                let (a, b) = pair(slots, index.min(other), index.max(other));
-                hit_body(a, b, impact.time, step);
-                involved[1] = Some(other);
+                let (owner, other) = owner_first(slots, index, other as usize);
+                involved = [Some(owner), (!slots[other].body.is_mover()).then_some(other)];
+                let (owner, other) = pair(slots, owner, other);
+                hit_body(owner, other, impact.time, step);
             }
             // The other body has changed course, so this one only looks again.
             Obstacle::Body { .. } => {}
@@ -49,30 +56,31 @@ pub(super) fn resolve_all(slots: &mut [BodySlot], broad_phase: &mut BroadPhase, 
     }
 }
 
-fn hit_level(slot: &mut BodySlot, time: f32, surface: Support, step: &Step<'_>) {
-    let Support { normal, material, .. } = surface;
-    let path = &slot.scratch.path;
-    let mut twist = path.twist_at_place(path.fraction_at(time, step));
-    slot.advance_to(time, twist);
+fn ball_hits_level(
+    slot: &mut BodySlot,
+    time: f32,
+    (normal, gap, surface): (Vec3, f32, Surface),
+    step: &Step<'_>,
+) {
+    let mut twist = slot.scratch.path.twist_at_place(time, step);
+    slot.advance_to(time, step);
 
     let speed = -twist.velocity.dot(normal);
-    if follows_curve(&slot.body, twist.velocity, normal) {
-        // Turn the velocity onto the next facet at the same speed, as a smooth curve would.
-        let along = twist.velocity.reject_from(normal).normalize_or(Vec3::ZERO);
-        twist.velocity = along * twist.velocity.length() - normal * speed;
-        slot.body.collide(&mut twist, normal, material.inelastic());
-    } else if speed > step.bounce_speed(slot.scratch.slop) {
-        let impulse = slot.body.collide(&mut twist, normal, material);
-        slot.report_hit(None, normal, speed, &impulse);
-    } else {
-        slot.body.collide(&mut twist, normal, material.inelastic());
-    }
-    slot.body.state.last_facet = normal.flushed();
-    slot.scratch.sunk = max(-surface.gap, slot.scratch.sunk);
-    slot.scratch.pushed_along(normal, step.config.up);
+    let bounces = speed > slot.level_bounce_speed(&mut twist, normal, &surface, step);
+    let material = if bounces { surface.material } else { surface.material.inelastic() };
+    let impulse = slot.body.collide(&mut twist, normal, material).normal;
+    let spot = Spot { arms: [slot.body.arm(normal), Vec3::ZERO], normal, material };
+    slot.after_level_blow(
+        &mut twist,
+        &Blow { spot, leader: 0, speed, impulse },
+        &surface,
+        bounces,
+        step,
+    );
+    slot.scratch.sunk = max(-gap, slot.scratch.sunk);
 
     let earlier_support = slot.replan(twist, step);
-    slot.lean_on(&Support { gap: 0.0, ..surface }, step);
+    slot.lean_on(&Support { normal, gap: 0.0, grip: material.friction() }, step);
     // In a groove, sliding along either side alone leads into the other.
     let travel = &mut slot.scratch.path.travel;
     if let Some(earlier) = earlier_support.filter(|earlier| travel.dot(earlier.normal) < 0.0)
@@ -84,6 +92,125 @@ fn hit_level(slot: &mut BodySlot, time: f32, surface: Support, step: &Step<'_>) 
     slot.spend_impact(false);
 }
 
+fn hit_level(slot: &mut BodySlot, time: f32, step: &Step<'_>) {
+    let twist = slot.scratch.path.twist_at_place(time, step);
+    slot.advance_to(time, step);
+    let (points, center) =
+        (points::with_level(&slot.body, slot.scratch.slop, step), slot.body.center_offset());
+    let spots = spots_of(&points, [center, Vec3::ZERO]);
+    let mut sides =
+        Sides { mobilities: [slot.body.mobility(), Mobility::FIXED], twists: [twist, Twist::ZERO] };
+
+    let fastest = (0..spots.len())
+        .max_by(|&a, &b| sides.closing_speed(&spots[a]).total_cmp(&sides.closing_speed(&spots[b])));
+    if let Some(point) = fastest.map(|index| &points[index]) {
+        let bounce_speed =
+            slot.level_bounce_speed(&mut sides.twists[0], point.normal, &point.surface, step);
+        if let Some(blow) = sides.resolve(&spots, bounce_speed) {
+            let surface = &points[blow.leader].surface;
+            slot.after_level_blow(
+                &mut sides.twists[0],
+                &blow,
+                surface,
+                blow.speed > bounce_speed,
+                step,
+            );
+        }
+    }
+    slot.scratch.sunk =
+        points.iter().fold(slot.scratch.sunk, |deepest, point| max(-point.gap, deepest));
+    slot.replan(sides.twists[0], step);
+    let mut still = Path::STILL;
+    keep_apart([&mut slot.scratch.path, &mut still], sides.mobilities, &spots);
+    slot.spend_impact(false);
+}
+
+/// `a` is the pair's owner, so only `b` can be a mover.
+fn hit_body(a: &mut BodySlot, b: &mut BodySlot, time: f32, step: &Step<'_>) {
+    let twists = [&mut *a, &mut *b].map(|slot| {
+        let twist = slot.scratch.path.twist_at_time(time, step);
+        slot.wake_by_impact();
+        slot.advance_to(time, step);
+        twist
+    });
+    let slop = min(a.scratch.slop, b.scratch.slop);
+    let spots = if a.body.definition.is_ball && b.body.definition.is_ball {
+        let normal = normal_between(a.body.position() - b.body.position(), step);
+        let material = a.body.material().combine(b.body.material());
+        [Spot { arms: [a.body.arm(normal), b.body.arm(-normal)], normal, material }]
+            .into_iter()
+            .collect()
+    } else {
+        let [(pose_a, screw_a), (pose_b, screw_b)] =
+            [&*a, &*b].map(|slot| slot.move_from(time, a.body.position(), step));
+        spots_of(
+            &points::between((&a.body, pose_a), (&b.body, pose_b), slop, step),
+            [screw_a.pivot, screw_b.pivot],
+        )
+    };
+
+    let mut sides = Sides { mobilities: [a.body.mobility(), b.body.mobility()], twists };
+    if let Some(Blow { spot, speed, impulse, .. }) = sides.resolve(&spots, step.bounce_speed(slop))
+    {
+        let point = a.body.position() + a.body.center_offset() + spot.arms[0];
+        let ids = [a.body.id, b.body.id];
+        for (slot, other, normal) in
+            [(&mut *a, ids[1], spot.normal), (&mut *b, ids[0], -spot.normal)]
+        {
+            slot.scratch.pushed_along(normal, step.config.up);
+            if speed > step.bounce_speed(slop) {
+                slot.body.events.record(
+                    Some(other),
+                    EventKind::Hit { point, normal, speed, impulse, piece: None },
+                );
+            }
+        }
+    }
+
+    a.replan(sides.twists[0], step);
+    if b.body.is_mover() {
+        keep_apart([&mut a.scratch.path, &mut { b.scratch.path }], sides.mobilities, &spots);
+        a.spend_impact(false);
+    } else {
+        b.replan(sides.twists[1], step);
+        keep_apart([&mut a.scratch.path, &mut b.scratch.path], sides.mobilities, &spots);
+        // A body that has stopped will not get out of the way, whatever its velocity.
+        let is_blocked = a.scratch.is_halted || b.scratch.is_halted;
+        a.spend_impact(is_blocked);
+        b.spend_impact(is_blocked);
+    }
+}
+
+fn spots_of(points: &points::Points, centers: [Vec3; 2]) -> Spots {
+    let spot = |point: &points::Point| Spot {
+        arms: centers.map(|center| point.position - center),
+        normal: point.normal,
+        material: point.surface.material,
+    };
+    points.iter().map(spot).take(Spots::new().capacity()).collect()
+}
+
+/// Forces may press two things together again before the tick is over. This bends their new paths
+/// as a resting contact would.
+fn keep_apart(paths: [&mut Path; 2], mobilities: [Mobility; 2], spots: &[Spot]) {
+    let mut ends = Sides { mobilities, twists: [paths[0].end, paths[1].end] };
+    ends.resolve(spots, NEVER);
+    let bent = [0, 1].map(|side| {
+        let (path, end) = (&paths[side], ends.twists[side]);
+        Twist {
+            velocity: path.travel + (end.velocity - path.end.velocity) * 0.5,
+            spin: path.turn_rate + (end.spin - path.end.spin) * 0.5,
+        }
+    });
+    // Easing out of another overlap, or tumbling, can still leave the chords closing.
+    let mut chords = Sides { mobilities, twists: bent };
+    chords.resolve(spots, NEVER);
+    for (side, path) in paths.into_iter().enumerate() {
+        (path.end, path.travel, path.turn_rate) =
+            (ends.twists[side], chords.twists[side].velocity, chords.twists[side].spin);
+    }
+}
+
 /// Whether a body is sliding along one facet of a curve onto the next, rather than falling onto it.
 fn follows_curve(body: &Body, velocity: Vec3, normal: Vec3) -> bool {
     [body.state.ground, body.state.last_facet].iter().any(|facet| {
@@ -92,82 +219,66 @@ fn follows_curve(body: &Body, velocity: Vec3, normal: Vec3) -> bool {
     })
 }
 
-fn hit_body(a: &mut BodySlot, b: &mut BodySlot, time: f32, step: &Step<'_>) {
-    // Twists at the same time, rather than the same place, keep the pair's momentum exact.
-    let mut twists = [&mut *a, &mut *b].map(|slot| {
-        let path = &slot.scratch.path;
-        let twist = path.start.lerp(&path.end, path.fraction_at(time, step));
-        slot.advance_to(time, twist);
-        twist
-    });
-    let normal = normal_between(a.body.position() - b.body.position(), step);
-    let material = a.body.material().combine(b.body.material());
-    let speed = (twists[1].velocity - twists[0].velocity).dot(normal);
-    let [twist_a, twist_b] = &mut twists;
-    if speed > step.bounce_speed(min(a.scratch.slop, b.scratch.slop)) {
-        let impulse = collide((&a.body, twist_a), (&b.body, twist_b), normal, material);
-        a.report_hit(Some(b.body.id), normal, speed, &impulse);
-        b.report_hit(Some(a.body.id), -normal, speed, &impulse);
-    } else {
-        collide((&a.body, twist_a), (&b.body, twist_b), normal, material.inelastic());
-    }
-    a.scratch.pushed_along(normal, step.config.up);
-    b.scratch.pushed_along(-normal, step.config.up);
-    a.replan(*twist_a, step);
-    b.replan(*twist_b, step);
-
-    // Forces may press the two together again before the tick is over.
-    let (path_a, path_b) = (&mut a.scratch.path, &mut b.scratch.path);
-    let pressed = collide(
-        (&a.body, &mut path_a.end),
-        (&b.body, &mut path_b.end),
-        normal,
-        material.inelastic(),
-    );
-    if pressed.normal > 0.0 {
-        path_a.average();
-        path_b.average();
-    }
-    let overrun = max((path_b.travel - path_a.travel).dot(normal), 0.0);
-    let share =
-        BallCompliance::of(&a.body).normal / BallCompliance::between(&a.body, &b.body).normal;
-    path_a.travel += normal * (overrun * share);
-    path_b.travel -= normal * (overrun * (1.0 - share));
-
-    // A body that has stopped will not get out of the way, whatever its velocity.
-    let is_blocked = a.scratch.is_halted || b.scratch.is_halted;
-    a.spend_impact(is_blocked);
-    b.spend_impact(is_blocked);
-}
-
-/// The impulse on `a` from `b`, whose twists it changes. The normal points towards `a`.
-fn collide(
-    a: (&Body, &mut Twist),
-    b: (&Body, &mut Twist),
-    normal: Vec3,
-    material: Material,
-) -> Impulse {
-    let (arm_a, arm_b) = (a.0.arm(normal), b.0.arm(-normal));
-    let velocity = a.1.at(arm_a) - b.1.at(arm_b);
-    let impulse = contact_impulse(&BallCompliance::between(a.0, b.0), velocity, normal, material);
-    a.1.push(a.0, arm_a, impulse.along(normal));
-    b.1.push(b.0, arm_b, -impulse.along(normal));
-    impulse
-}
-
 impl BodySlot {
-    /// Plans the rest of the tick from `twist`. Returns the support that the body still touches.
+    /// The speed above which a hit on the level bounces. One that follows a curve never does: its
+    /// velocity is turned onto the next facet at the same speed, as a smooth curve would turn it.
+    fn level_bounce_speed(
+        &self,
+        twist: &mut Twist,
+        normal: Vec3,
+        surface: &Surface,
+        step: &Step<'_>,
+    ) -> f32 {
+        if surface.kick > 0.0 {
+            return 0.0;
+        }
+        if !follows_curve(&self.body, twist.velocity, normal) {
+            return step.bounce_speed(self.scratch.slop);
+        }
+        let along = twist.velocity.reject_from(normal).normalize_or(Vec3::ZERO);
+        twist.velocity = along * twist.velocity.length() + normal * twist.velocity.dot(normal);
+        NEVER
+    }
+
+    /// Adds a bumper's kick, and notes the hit.
+    fn after_level_blow(
+        &mut self,
+        twist: &mut Twist,
+        blow: &Blow,
+        surface: &Surface,
+        bounced: bool,
+        step: &Step<'_>,
+    ) {
+        let (body, Blow { spot, speed, mut impulse, .. }) = (&mut self.body, *blow);
+        let normal = spot.normal;
+        if surface.kick > 0.0 {
+            let gain = max(surface.kick - twist.velocity.dot(normal), 0.0);
+            twist.velocity += normal * gain;
+            impulse += gain * body.mass_properties().mass();
+        }
+        if bounced {
+            let point = body.position() + body.center_offset() + spot.arms[0];
+            body.events.record(
+                None,
+                EventKind::Hit { point, normal, speed, impulse, piece: surface.piece() },
+            );
+        }
+        body.state.last_facet = normal.flushed();
+        self.scratch.pushed_along(normal, step.config.up);
+    }
+
+    /// Plans the rest of the tick from `twist`. Returns the support that a ball still touches.
     fn replan(&mut self, twist: Twist, step: &Step<'_>) -> Option<Support> {
-        let (time, twist) = (self.scratch.path.time, twist.limited());
-        self.advance_to(time, twist);
+        let time = self.scratch.path.time;
+        self.body.set_twist(twist, step);
         (self.scratch.is_crowded, self.scratch.is_clear) = (true, false);
         // The solver has already spent the whole tick's forces on its bodies.
-        self.scratch.path = if self.scratch.is_constrained {
-            Path::steady(time, twist)
+        if self.scratch.is_constrained {
+            self.scratch.path = Path::steady(time, self.body.twist());
         } else {
-            Path::free(&self.body, time, step)
-        };
-        // A body that was knocked hard into its support is left for the sweep to bounce.
+            self.plan_free_from(time, step);
+        }
+        // A ball that was knocked hard into its support is left for the sweep to bounce.
         let bounce_speed = step.bounce_speed(self.scratch.slop);
         let support = self
             .scratch
@@ -186,12 +297,5 @@ impl BodySlot {
             (scratch.is_halted, scratch.is_clear) = (true, true);
             (scratch.path.travel, scratch.path.turn_rate) = (Vec3::ZERO, Vec3::ZERO);
         }
-    }
-
-    fn report_hit(&mut self, other: Option<BodyId>, normal: Vec3, speed: f32, impulse: &Impulse) {
-        let point = self.body.position() + self.body.arm(normal);
-        self.body
-            .events
-            .record(other, EventKind::Hit { point, normal, speed, impulse: impulse.normal });
     }
 }

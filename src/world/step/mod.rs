@@ -3,26 +3,38 @@
 //! Contacts hold together what already touches, and gaps are left to the sweep. So each body first
 //! gets a straight path for the tick that respects its contacts. The paths are then swept against
 //! the level and each other, and every impact gives the bodies in it new paths for the time left.
+//!
+//! Balls have closed forms for most of this, in `ball` and `ball_sweep`. Every other shape goes through `points`.
 
+mod ball;
+mod ball_sweep;
+mod constraint;
 mod contacts;
 mod impact;
+mod moves;
 mod path;
+mod points;
 mod queue;
+mod response;
+mod sleep;
 mod solver;
+mod sorted;
 mod sweep;
 mod touches;
+mod zones;
 
 use super::broad_phase::Extent;
-use super::state::Pushes;
-use super::{BodySlot, EventKind, World, WorldConfig, tolerance};
-use crate::dynamics::{MAX_SPEED, MAX_SPIN, Motion};
+use super::mobility::Mobility;
+use super::{PartSlot, World, WorldConfig};
 use crate::geometry::Level;
-use crate::math::{Vec3, max};
+use crate::math::{Quat, Vec3, max};
+use ball::Support;
 use contacts::ContactList;
-use path::{Path, Support};
+use path::Path;
 use queue::Impact;
+use sleep::Rest;
 
-/// The index that stands for the level, as the other side of a contact or impact.
+/// The index that stands for the level, as the other side of a contact.
 const LEVEL: u32 = u32::MAX;
 
 /// What a step works out for one body.
@@ -31,15 +43,15 @@ pub(super) struct Scratch {
     /// Covers everywhere that the body has been or will be in this tick.
     pub(super) extent: Extent,
     path: Path,
-    /// The one surface of the level that the path was planned along.
+    /// The one surface of the level that a ball's path was planned along.
     support: Option<Support>,
     slop: f32,
-    /// How deep the body is known to be in the level. Its sweep is narrower by that much.
+    /// How deep the body is known to be in the level. Its sweep allows that much more.
     sunk: f32,
     /// What will become the state's `ground`.
     ground: Vec3,
     impacts: u8,
-    /// The solver planned the path, because the body touches another or has several contacts.
+    /// The solver planned the path.
     is_constrained: bool,
     /// Another body's extent overlaps this one's.
     is_crowded: bool,
@@ -47,10 +59,16 @@ pub(super) struct Scratch {
     is_clear: bool,
     /// The body has stopped for the rest of the tick.
     is_halted: bool,
-    /// The next body that the solver works on.
-    next_constrained: u32,
+    rest: Rest,
     /// The body's place in the impact queue, and its reason for being there.
     queued: Option<(u32, Impact)>,
+    /// The next body that the solver works on.
+    next_constrained: u32,
+    /// For the solver: the body's mobility, and its centre of mass less its origin.
+    mobility: Mobility,
+    center_offset: Vec3,
+    /// Where a tumbling body's free path ends, without the rounding of its mean spin.
+    tumbled: Quat,
     contacts: ContactList,
 }
 
@@ -67,8 +85,12 @@ impl Scratch {
         is_crowded: false,
         is_clear: true,
         is_halted: false,
-        next_constrained: 0,
+        rest: Rest::new(0, false),
         queued: None,
+        next_constrained: 0,
+        mobility: Mobility::FIXED,
+        center_offset: Vec3::ZERO,
+        tumbled: Quat::IDENTITY,
         contacts: ContactList::new(),
     };
 
@@ -85,7 +107,9 @@ impl Scratch {
 struct Step<'a> {
     config: &'a WorldConfig,
     level: &'a Level<'a>,
+    pool: &'a [PartSlot],
     dt: f32,
+    allows_sleep: bool,
 }
 
 impl Step<'_> {
@@ -102,74 +126,20 @@ impl World<'_> {
     ///
     /// No body passes through the level or through another, at any speed.
     pub fn step(&mut self, level: &Level<'_>) {
-        let step = Step { config: &self.config, level, dt: self.config.dt() };
+        let (config, pool) = (&self.config, &*self.pool.slots);
+        let allows_sleep = config.sleeping && !level.has_source();
+        let step = Step { config, level, pool, dt: config.dt(), allows_sleep };
         let (slots, broad_phase) = (&mut self.slots[..self.len], &mut self.broad_phase);
 
-        slots.iter_mut().for_each(|slot| begin_move(slot, &step));
+        moves::begin_all(slots, &step);
         broad_phase.update(slots);
-        broad_phase.for_each_pair(slots, |slots, a, b| contacts::gather_pair(slots, a, b, &step));
+        contacts::gather_pairs(slots, broad_phase, &step);
+        sleep::wake_disturbed(slots, broad_phase, &step);
         touches::report(slots);
         solver::solve(slots, broad_phase, &step);
         impact::resolve_all(slots, broad_phase, &step);
-        slots.iter_mut().for_each(|slot| end_move(slot, &step));
+        moves::end_all(slots, &step);
+        sleep::settle(slots, &step);
         self.tick += 1;
     }
-}
-
-/// Plans a body's path as if it were alone in the level, which most bodies turn out to be.
-#[inline]
-fn begin_move(slot: &mut BodySlot, step: &Step<'_>) {
-    let (body, scratch) = (&mut slot.body, &mut slot.scratch);
-    body.events.clear();
-    scratch.contacts.clear();
-    (scratch.support, scratch.ground, scratch.sunk, scratch.impacts) = (None, Vec3::ZERO, 0.0, 0);
-    (scratch.is_constrained, scratch.is_crowded, scratch.is_halted) = (false, false, false);
-    if body.is_out_of_bounds() {
-        (scratch.extent, scratch.is_clear) = (Extent::NOTHING, true);
-        return;
-    }
-    scratch.slop = tolerance::slop(body.position(), body.bounding_radius());
-
-    let (mass, motion, pushes) =
-        (&body.definition.mass, &mut body.state.motion, &body.state.pushes);
-    if pushes.impulse != Vec3::ZERO || pushes.angular_impulse != Vec3::ZERO {
-        let spin_change = mass.spin_change(motion.rotation, pushes.angular_impulse);
-        motion.velocity =
-            (motion.velocity + pushes.impulse * mass.inverse_mass()).clamp_length(MAX_SPEED);
-        motion.spin = (motion.spin + spin_change).clamp_length(MAX_SPIN);
-    }
-    scratch.path = Path::free(body, 0.0, step);
-
-    let free_travel = scratch.path.travel;
-    contacts::gather_level(slot, step);
-    match slot.scratch.contacts.as_slice() {
-        [] => {}
-        [only] => {
-            let support = only.as_support();
-            slot.lean_on(&support, step);
-            let bend = (slot.scratch.path.travel - free_travel) * step.dt;
-            slot.scratch.is_clear &=
-                bend.length_squared() <= tolerance::SEARCH_MARGIN * tolerance::SEARCH_MARGIN;
-        }
-        _ => slot.scratch.is_constrained = true,
-    }
-    slot.scratch.extent = slot.remaining_extent(step);
-}
-
-/// Takes a body to the end of its path.
-#[inline]
-fn end_move(slot: &mut BodySlot, step: &Step<'_>) {
-    if !slot.body.is_out_of_bounds() {
-        let end = slot.scratch.path.end;
-        slot.advance_to(step.dt, end);
-        let state = &mut slot.body.state;
-        state.motion = Motion::tidied(&state.motion);
-        state.ground = slot.scratch.ground.flushed();
-        state.is_jammed = slot.scratch.is_halted;
-        if !step.config.bounds.contains(state.motion.position) {
-            state.is_out_of_bounds = true;
-            slot.body.events.record(None, EventKind::OutOfBounds);
-        }
-    }
-    slot.body.state.pushes = Pushes::NONE;
 }

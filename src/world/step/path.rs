@@ -1,13 +1,11 @@
-//! A body's move for the rest of a tick, and the closed form for one resting contact.
+//! A body's move for the rest of a tick.
 
-use super::Step;
-use crate::dynamics::{
-    Compliance, Forces, Impulse, MAX_SPEED, MAX_SPIN, Material, Motion, accelerate, advance_pose,
-    contact_impulse,
-};
-use crate::math::{Vec3, max, min, sqrt};
+use super::{Step, zones};
+use crate::dynamics::{MAX_SPEED, MAX_SPIN, MAX_TUMBLE, accelerate, place, tumble};
+use crate::geometry::Screw;
+use crate::math::{Pose, Vec3, max, min, sqrt};
 use crate::world::broad_phase::Extent;
-use crate::world::tolerance::PUSH_OUT_SPEED;
+use crate::world::mobility::Mobility;
 use crate::world::{Body, BodySlot};
 
 /// A velocity and a spin.
@@ -17,7 +15,7 @@ pub(super) struct Twist {
     pub(super) spin: Vec3,
 }
 
-/// A straight move from the body's pose to the end of the tick.
+/// A move from the body's pose to the end of the tick, straight and about a fixed axis.
 ///
 /// Each body has its own clock: its pose is the one at `time`, and is brought forward only by its
 /// own impacts. So a collision elsewhere does not even change the rounding of its move.
@@ -33,48 +31,6 @@ pub(super) struct Path {
     pub(super) end: Twist,
 }
 
-/// A surface of the level that a body touches.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Support {
-    pub(super) normal: Vec3,
-    pub(super) gap: f32,
-    pub(super) material: Material,
-}
-
-/// The compliance of a ball's surface. A push along the normal passes through the centre.
-#[derive(Clone, Copy)]
-pub(super) struct BallCompliance {
-    pub(super) normal: f32,
-    pub(super) tangent: f32,
-}
-
-impl BallCompliance {
-    #[inline]
-    pub(super) fn of(body: &Body) -> Self {
-        let (mass, radius) = (body.mass_properties(), body.bounding_radius());
-        let turning = mass.inverse_inertia().x_axis.x * radius * radius;
-        Self { normal: mass.inverse_mass(), tangent: mass.inverse_mass() + turning }
-    }
-
-    #[inline]
-    pub(super) fn between(a: &Body, b: &Body) -> Self {
-        let (a, b) = (Self::of(a), Self::of(b));
-        Self { normal: a.normal + b.normal, tangent: a.tangent + b.tangent }
-    }
-}
-
-impl Compliance for BallCompliance {
-    #[inline]
-    fn along_normal(&self, _normal: Vec3) -> (f32, Option<Vec3>) {
-        (self.normal, None)
-    }
-
-    #[inline]
-    fn along_tangent(&self, _tangent: Vec3) -> f32 {
-        self.tangent
-    }
-}
-
 impl Twist {
     pub(super) const ZERO: Self = Self { velocity: Vec3::ZERO, spin: Vec3::ZERO };
 
@@ -85,26 +41,9 @@ impl Twist {
     }
 
     #[inline]
-    pub(super) fn push(&mut self, body: &Body, arm: Vec3, impulse: Vec3) {
-        let mass = body.mass_properties();
-        self.velocity += impulse * mass.inverse_mass();
-        self.spin += mass.spin_change(body.state.motion.rotation, arm.cross(impulse));
-    }
-
-    #[inline]
-    pub(super) fn lerp(&self, to: &Self, fraction: f32) -> Self {
-        Self {
-            velocity: self.velocity.lerp(to.velocity, fraction),
-            spin: self.spin.lerp(to.spin, fraction),
-        }
-    }
-
-    #[inline]
-    pub(super) fn limited(&self) -> Self {
-        Self {
-            velocity: self.velocity.clamp_length(MAX_SPEED),
-            spin: self.spin.clamp_length(MAX_SPIN),
-        }
+    pub(super) fn push(&mut self, mobility: &Mobility, arm: Vec3, impulse: Vec3) {
+        self.velocity += impulse * mobility.linear;
+        self.spin += mobility.angular * arm.cross(impulse);
     }
 }
 
@@ -117,23 +56,10 @@ impl Path {
         Self { time, travel: twist.velocity, turn_rate: twist.spin, start: twist, end: twist }
     }
 
-    /// The move from the body's motion at `time`, with nothing in its way.
+    /// The mean velocity and spin.
     #[inline]
-    pub(super) fn free(body: &Body, time: f32, step: &Step<'_>) -> Self {
-        let (recipe, state) = (&body.definition.recipe, &body.state);
-        let forces = Forces {
-            gravity: step.config.gravity * recipe.gravity_scale,
-            force: state.pushes.force,
-            torque: state.pushes.torque,
-            linear_damping: recipe.linear_damping,
-            angular_damping: recipe.angular_damping,
-        };
-        let (velocity, spin) =
-            accelerate(&state.motion, body.mass_properties(), &forces, step.dt - time);
-        let mut path = Self::steady(time, body.twist());
-        path.end = Twist { velocity, spin };
-        path.average();
-        path
+    pub(super) const fn chord(&self) -> Twist {
+        Twist { velocity: self.travel, spin: self.turn_rate }
     }
 
     /// Makes the chord that of a steady acceleration from `start` to `end`.
@@ -145,20 +71,30 @@ impl Path {
 
     /// The share of the path that lies before `time`.
     #[inline]
-    pub(super) fn fraction_at(&self, time: f32, step: &Step<'_>) -> f32 {
+    fn fraction_at(&self, time: f32, step: &Step<'_>) -> f32 {
         if time > self.time { (time - self.time) / (step.dt - self.time) } else { 0.0 }
     }
 
-    /// The twist at a `fraction` of the chord, such that energy is exact there.
+    /// The twist at `time`. Two bodies' twists at one time have exactly the pair's momentum.
+    #[inline]
+    pub(super) fn twist_at_time(&self, time: f32, step: &Step<'_>) -> Twist {
+        let (Self { start, end, .. }, fraction) = (self, self.fraction_at(time, step));
+        Twist {
+            velocity: start.velocity.lerp(end.velocity, fraction),
+            spin: start.spin.lerp(end.spin, fraction),
+        }
+    }
+
+    /// The twist at the place that the chord reaches at `time`, such that energy is exact there.
     ///
     /// The chord cuts inside the parabola, so the velocity at the same *time* would be slightly too
     /// slow for the height, and a perfectly elastic ball would lose 5% in a thousand bounces. Along
     /// the acceleration we use `v² = u² + 2 a s` instead.
-    pub(super) fn twist_at_place(&self, fraction: f32) -> Twist {
-        let mut twist = self.start.lerp(&self.end, fraction);
+    pub(super) fn twist_at_place(&self, time: f32, step: &Step<'_>) -> Twist {
+        let mut twist = self.twist_at_time(time, step);
         if let Some(along) = (self.end.velocity - self.start.velocity).try_normalize() {
             let (u, w) = (self.start.velocity.dot(along), self.end.velocity.dot(along));
-            let speed = sqrt(max(u * u + (w - u) * (w + u) * fraction, 0.0));
+            let speed = sqrt(max(u * u + (w - u) * (w + u) * self.fraction_at(time, step), 0.0));
             let speed = if u + w < 0.0 { -speed } else { speed };
             twist.velocity += along * (speed - twist.velocity.dot(along));
         }
@@ -172,68 +108,111 @@ impl Body {
         Twist { velocity: self.velocity(), spin: self.spin() }
     }
 
-    /// The arm of the contact whose `normal` points towards this ball.
+    /// `twist` within this body's limits. Only a ball can be swept through half a turn or more.
     #[inline]
-    pub(super) fn arm(&self, normal: Vec3) -> Vec3 {
-        normal * -self.bounding_radius()
+    pub(super) fn limited(&self, twist: Twist, step: &Step<'_>) -> Twist {
+        let max_spin = if self.definition.is_ball || self.is_mover() {
+            MAX_SPIN
+        } else {
+            MAX_TUMBLE / step.dt
+        };
+        Twist {
+            velocity: twist.velocity.clamp_length(MAX_SPEED),
+            spin: twist.spin.clamp_length(max_spin),
+        }
     }
 
-    /// The impulse from a surface of the level on this body moving with `twist`, which it changes.
     #[inline]
-    pub(super) fn collide(&self, twist: &mut Twist, normal: Vec3, material: Material) -> Impulse {
-        let arm = self.arm(normal);
-        let impulse = contact_impulse(&BallCompliance::of(self), twist.at(arm), normal, material);
-        twist.push(self, arm, impulse.along(normal));
-        impulse
+    pub(super) fn set_twist(&mut self, twist: Twist, step: &Step<'_>) {
+        let Twist { velocity, spin } = self.limited(twist, step);
+        (self.state.motion.velocity, self.state.motion.spin) = (velocity, spin);
+    }
+
+    /// Whether its spin wanders when it flies freely.
+    #[inline]
+    pub(super) fn tumbles(&self) -> bool {
+        !self.definition.mass.is_round() && self.definition.recipe.locked_axes == [false; 3]
+    }
+
+    /// Its centre of mass less its origin.
+    #[inline]
+    pub(super) fn center_offset(&self) -> Vec3 {
+        self.definition.mass.world_center(&Pose::new(Vec3::ZERO, self.state.motion.rotation))
+    }
+
+    /// The velocity that makes the queued shift in one tick.
+    #[inline]
+    pub(super) fn shift_velocity(&self, step: &Step<'_>) -> Vec3 {
+        (self.state.pushes.shift / step.dt).clamp_length(MAX_SPEED)
     }
 }
 
 impl BodySlot {
-    /// Bends the path so that the body rests on, rolls along or lifts off one surface.
-    ///
-    /// A surface that presses steadily for a tick gives the same impulse as an inelastic impact at
-    /// the end of it, with the same limit on friction. So this is exact for sliding and for rolling.
+    /// Plans the whole tick from the body's motion, with nothing in its way.
     #[inline]
-    pub(super) fn lean_on(&mut self, support: &Support, step: &Step<'_>) {
-        let (scratch, normal) = (&mut self.scratch, support.normal);
-        let path = &mut scratch.path;
-        let is_pressed =
-            self.body.collide(&mut path.end, normal, support.material.inelastic()).normal > 0.0;
-        let lift = path.start.velocity.dot(normal);
-        if is_pressed || lift < 0.0 {
-            path.start.velocity -= normal * lift;
-        }
-        path.average();
-
-        // Closing the gap, or easing out of an overlap, moves the body without giving it speed.
-        let shortfall = min(-support.gap / step.dt, PUSH_OUT_SPEED) - path.travel.dot(normal);
-        if is_pressed || shortfall > 0.0 {
-            path.travel += normal * shortfall;
-        }
-        if is_pressed {
-            scratch.support = Some(*support);
-            scratch.pushed_along(normal, step.config.up);
+    pub(super) fn plan_free(&mut self, step: &Step<'_>) {
+        self.plan_free_from(0.0, step);
+        if self.body.state.pushes.shift != Vec3::ZERO {
+            self.scratch.path.travel += self.body.shift_velocity(step);
         }
     }
 
-    /// Moves the body along its path up to `time`, where it has `twist`.
+    /// Plans the rest of the tick from the body's motion at `time`, with nothing in its way.
     #[inline]
-    pub(super) fn advance_to(&mut self, time: f32, twist: Twist) {
-        let (path, motion) = (&mut self.scratch.path, &mut self.body.state.motion);
-        *motion = Motion { velocity: twist.velocity, spin: twist.spin, ..*motion };
-        if time > path.time {
-            advance_pose(
-                motion,
-                &self.body.definition.mass,
-                path.travel,
-                path.turn_rate,
-                time - path.time,
-            );
+    pub(super) fn plan_free_from(&mut self, time: f32, step: &Step<'_>) {
+        let (body, duration) = (&self.body, step.dt - time);
+        let (recipe, mass, state) = (&body.definition.recipe, &body.definition.mass, &body.state);
+        let linear =
+            step.config.gravity * recipe.gravity_scale + state.pushes.force * mass.inverse_mass();
+        let accelerations = [linear, body.spin_change(state.pushes.torque)];
+        let damping = [recipe.linear_damping, recipe.angular_damping];
+        let (velocity, spin) = accelerate(&state.motion, accelerations, damping, duration);
+        let path = &mut self.scratch.path;
+        *path = Path { end: Twist { velocity, spin }, ..Path::steady(time, body.twist()) };
+        if !body.definition.is_ball {
+            (path.start, path.end) = (body.limited(path.start, step), body.limited(path.end, step));
+        }
+        path.average();
+        if body.tumbles() && duration > 0.0 {
+            let (rotation, spin) = tumble(mass, state.motion.rotation, path.turn_rate, duration);
+            path.end.spin += spin - path.turn_rate;
+            let turn = (rotation * state.motion.rotation.inverse()).to_scaled_axis();
+            path.turn_rate = (turn / duration).clamp_length(2.0 * path.turn_rate.length());
+            self.scratch.tumbled = rotation;
+        }
+    }
+
+    /// Moves the body along its path up to `time`. A mover stays on its path, whatever it hits.
+    #[inline]
+    pub(super) fn advance_to(&mut self, time: f32, step: &Step<'_>) {
+        let (body, path) = (&mut self.body, &mut self.scratch.path);
+        if time > path.time && !body.is_mover() {
+            let duration = time - path.time;
+            zones::cross(body, path.travel * duration, step);
+            let rotation = body.state.motion.rotation.turned(path.turn_rate * duration);
+            place(&mut body.state.motion, &body.definition.mass, path.travel * duration, rotation);
             path.time = time;
         }
     }
 
-    /// The displacement from the body's pose to the end of its path.
+    /// The body's pose at `time`, which is no earlier than its clock, and its move from then on.
+    /// Both are relative to `origin`.
+    pub(super) fn move_from(&self, time: f32, origin: Vec3, step: &Step<'_>) -> (Pose, Screw) {
+        let (path, mass) = (&self.scratch.path, &self.body.definition.mass);
+        let mut motion = self.body.motion();
+        motion.position -= origin;
+        if time > path.time {
+            let rotation = motion.rotation.turned(path.turn_rate * (time - path.time));
+            place(&mut motion, mass, path.travel * (time - path.time), rotation);
+        }
+        let (pose, duration) = (motion.pose(), step.dt - time);
+        // However a ball turns, it stays the same shape.
+        let turn =
+            if self.body.definition.is_ball { Vec3::ZERO } else { path.turn_rate * duration };
+        (pose, Screw { pivot: mass.world_center(&pose), path: path.travel * duration, turn })
+    }
+
+    /// The displacement of the centre of mass from here to the end of the path.
     #[inline]
     pub(super) fn remaining_move(&self, step: &Step<'_>) -> Vec3 {
         self.scratch.path.travel * (step.dt - self.scratch.path.time)
@@ -241,7 +220,13 @@ impl BodySlot {
 
     #[inline]
     pub(super) fn remaining_extent(&self, step: &Step<'_>) -> Extent {
-        let reach = self.body.bounding_radius() + self.scratch.slop;
-        Extent::of_move(self.body.position(), self.remaining_move(step), reach)
+        let (body, mass) = (&self.body, &self.body.definition.mass);
+        let mut reach = body.bounding_radius() + self.scratch.slop;
+        if !mass.is_round() {
+            // The origin swings about the centre of mass.
+            reach +=
+                mass.center().length() * min(self.scratch.path.turn_rate.length() * step.dt, 2.0);
+        }
+        Extent::of_move(body.position(), self.remaining_move(step), reach)
     }
 }

@@ -1,7 +1,7 @@
 //! The impacts that are yet to be resolved, earliest first: a binary heap with at most one impact
 //! for each body, laid out across the slots.
 
-use crate::dynamics::Material;
+use crate::geometry::Surface;
 use crate::math::Vec3;
 use crate::world::BodySlot;
 
@@ -15,8 +15,9 @@ pub(super) struct Impact {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Obstacle {
-    /// The normal points towards the body. The gap is negative if they already overlap.
-    Level { normal: Vec3, gap: f32, material: Material },
+    /// The normal points towards the body. The gap is negative if they already overlap. The
+    /// material is the pair's.
+    Level { normal: Vec3, gap: f32, surface: Surface },
     /// The impact is out of date if that body has had more `impacts` since.
     Body { index: u32, impacts: u8 },
 }

@@ -1,16 +1,17 @@
 //! Finds the first thing on a body's path.
 //!
-//! An impact happens where surfaces first touch, but counts only if the path goes on to overlap by
-//! more than the slop. Anything shallower is a seam in a floor, or can wait for the next tick.
+//! An impact counts only if the path goes on to overlap by about the slop more than is already known
+//! of. Anything shallower is a seam in a floor, or can wait for the next tick.
 
-use super::Step;
-use super::contacts::{owner_first, surface_key};
+use super::contacts::owner_first;
+use super::points::{for_each_near_part, is_near_level};
 use super::queue::{Impact, Obstacle};
-use crate::geometry::{Collider, Proximity, approach};
-use crate::math::{Vec3, clamp, max, min, sqrt};
+use super::{Step, ball_sweep};
+use crate::geometry::{Convex, Encounter, Screw};
+use crate::math::{Vec3, clamp, max, min};
 use crate::world::BodySlot;
 use crate::world::broad_phase::BroadPhase;
-use crate::world::tolerance::{CORE_FRACTION, EDGE_HANDICAP};
+use crate::world::tolerance::CORE_FRACTION;
 
 /// The first impact of the body at `index`, given everyone's present paths.
 pub(super) fn first_impact(
@@ -20,7 +21,11 @@ pub(super) fn first_impact(
     step: &Step<'_>,
 ) -> Option<Impact> {
     let slot = &slots[index];
-    let mut first = if slot.scratch.is_clear { None } else { against_level(slot, step) };
+    let mut first = match (slot.scratch.is_clear, slot.body.definition.is_ball) {
+        (true, _) => None,
+        (false, true) => ball_sweep::against_level(slot, step),
+        (false, false) => against_level(slot, step),
+    };
     if slot.scratch.is_crowded {
         broad_phase.for_each_overlap(slots, &slot.scratch.extent, |other| {
             if other != index
@@ -39,126 +44,111 @@ pub(super) fn first_impact(
     first
 }
 
-/// The distance below which a path counts as an impact, for a sphere that starts at `distance` from
-/// something and touches it at `reach`.
-///
-/// One that is already deeper than the slop is allowed a little more, so that rounding does not hit
-/// again. That allowance ends halfway in, so no squeeze can work a centre through a surface.
-#[inline]
-fn deepest_allowed(distance: f32, reach: f32, slop: f32) -> f32 {
-    min(reach - slop, distance - clamp(distance - 0.5 * reach, 0.0, 0.25 * slop))
-}
-
-fn against_level(slot: &BodySlot, step: &Step<'_>) -> Option<Impact> {
-    let (body, scratch) = (&slot.body, &slot.scratch);
-    let radius = body.bounding_radius();
-    let sweep = Sweep {
-        center: body.position(),
-        path: slot.remaining_move(step),
-        reach: max(radius - scratch.sunk, CORE_FRACTION * radius),
-        slop: scratch.slop,
-    };
-    let mut first = None;
-    let mut limit = 1.0;
-    let volume = (sweep.center, sweep.path, Vec3::splat(sweep.reach + sweep.slop));
-    step.level.along(volume, body.layers().collides_with, |collider| {
-        if let Some((fraction, near)) = sweep.against(collider, limit) {
-            // Among surfaces that are touched from the start, the deepest comes first.
-            let key =
-                (fraction, near.distance, surface_key(near.normal, collider.surface.material));
-            if first.is_none_or(|(best, _, _)| key < best) {
-                (first, limit) = (Some((key, near, collider.surface.material)), fraction);
-            }
-        }
-        limit
-    });
-    let (_, near, material) = first?;
-    let gap = near.distance + sweep.reach - radius;
-    let time = scratch.path.time + limit * (step.dt - scratch.path.time);
-    let material = body.material().combine(material);
-    Some(Impact {
-        time: min(time, step.dt),
-        obstacle: Obstacle::Level { normal: near.normal, gap, material },
-    })
-}
-
-/// A sphere's move through the level.
-struct Sweep {
-    center: Vec3,
-    path: Vec3,
-    /// Its radius, less the depth that its contacts already account for.
-    reach: f32,
-    slop: f32,
-}
-
-impl Sweep {
-    /// The fraction of the path, up to `limit`, at which it hits, and the gap and normal there.
-    #[inline]
-    fn against(&self, collider: &Collider, limit: f32) -> Option<(f32, Proximity)> {
-        let start = collider.convex.proximity(self.center, Vec3::ZERO);
-        let floor = deepest_allowed(start.distance, self.reach, self.slop);
-        let stays_above_floor = |distance: f32, near: &Proximity, fraction: f32| {
-            distance + near.normal.dot(self.path) * (1.0 - fraction) >= floor
-        };
-        if stays_above_floor(start.distance, &start, 0.0) {
-            return None;
-        }
-
-        let handicap =
-            |near: &Proximity| if near.is_face { 0.0 } else { EDGE_HANDICAP * self.slop };
-        let (fraction, touch) = approach(self.path, 0.0, limit, |offset| {
-            let near = if offset == Vec3::ZERO {
-                start
-            } else {
-                collider.convex.proximity(self.center, offset)
-            };
-            Proximity { distance: near.distance - self.reach + handicap(&near), ..near }
-        })?;
-        if stays_above_floor(touch.distance + self.reach - handicap(&touch), &touch, fraction) {
-            return None;
-        }
-        // A face is judged by its plane, as if it went on. If the path left it before getting deep,
-        // the next triangle would be hit on the edge, whose normal leans.
-        if !touch.is_face {
-            approach(self.path, fraction, 1.0, |offset| {
-                let near = collider.convex.proximity(self.center, offset);
-                Proximity { distance: near.distance - floor, ..near }
-            })?;
-        }
-        Some((fraction, touch))
-    }
-}
-
-/// When two balls meet. It depends on their two paths alone, and not on who asks.
+/// When two bodies meet. It depends on their two paths alone, and not on who asks.
 #[inline]
 fn time_of_meeting(slots: &[BodySlot], a: usize, b: usize, step: &Step<'_>) -> Option<f32> {
     let (owner, other) = owner_first(slots, a, b);
     let (a, b) = (&slots[owner], &slots[other]);
-    let (path_a, path_b) = (&a.scratch.path, &b.scratch.path);
-    let start = max(path_a.time, path_b.time);
-    let lead = path_a.travel * (start - path_a.time) - path_b.travel * (start - path_b.time);
-    let apart = a.body.position() - b.body.position() + lead;
-    let path = (path_a.travel - path_b.travel) * (step.dt - start);
-    let (closing, path_squared) = (-apart.dot(path), path.length_squared());
-    if closing <= 0.0 || path_squared < f32::MIN_POSITIVE {
-        return None;
-    }
-
     // While the solver's paths stand, it answers for the pair, and only their cores are guarded.
-    let distance = apart.length();
-    let full_reach = a.body.bounding_radius() + b.body.bounding_radius();
-    let core = full_reach - CORE_FRACTION * a.body.bounding_radius();
     let is_solved = a.scratch.impacts == 0 && b.scratch.impacts == 0 && a.touches(other);
-    let reach = if is_solved { core } else { clamp(distance, core, full_reach) };
+    if a.body.definition.is_ball && b.body.definition.is_ball {
+        ball_sweep::time_of_meeting(a, b, is_solved, step)
+    } else if b.body.is_mover() && (a.scratch.is_halted || a.body.is_crushed()) {
+        // Nothing stops a mover, so what cannot give way is run into.
+        None
+    } else {
+        time_of_parts_meeting(a, b, is_solved, step)
+    }
+}
 
-    let nearest = closing / path_squared;
-    let floor = deepest_allowed(distance, reach, min(a.scratch.slop, b.scratch.slop));
-    if (apart + path * min(nearest, 1.0)).length_squared() >= floor * floor {
+/// The least gap that a part may reach, and how near to that counts as having reached it.
+///
+/// The allowance shrinks as a part gets deep, so that no squeeze soon works it through a surface.
+#[inline]
+fn floor(gap: f32, known_depth: f32, inner_radius: f32, slop: f32) -> (f32, f32) {
+    let core = CORE_FRACTION * inner_radius;
+    let level = min(gap, -min(known_depth, core));
+    let allowance = clamp(0.5 * (level + 1.5 * core), 0.125 * slop, slop);
+    (level - allowance, 0.5 * allowance)
+}
+
+/// The furthest that any point of a body within `radius` of its origin goes.
+fn furthest_move(screw: &Screw, origin: Vec3, radius: f32) -> f32 {
+    screw.path.length() + screw.turn.length() * (radius + screw.pivot.distance(origin))
+}
+
+fn against_level(slot: &BodySlot, step: &Step<'_>) -> Option<Impact> {
+    let (body, scratch) = (&slot.body, &slot.scratch);
+    let (origin, start) = (body.position(), scratch.path.time);
+    let (pose, screw) = slot.move_from(start, origin, step);
+    let furthest = furthest_move(&screw, Vec3::ZERO, body.bounding_radius());
+    let is_in_the_open =
+        || body.shape().is_none() && !is_near_level(body, body.bounding_radius() + furthest, step);
+    if furthest < 0.125 * scratch.slop || is_in_the_open() {
         return None;
     }
-    // Working back from the nearest approach avoids the cancellation in the usual discriminant.
-    let miss_squared = (apart + path * nearest).length_squared();
-    let half_chord = sqrt(max(reach * reach - miss_squared, 0.0) / path_squared);
-    let fraction = if distance <= reach { 0.0 } else { clamp(nearest - half_chord, 0.0, 1.0) };
-    Some(min(start + fraction * (step.dt - start), step.dt))
+
+    let mut first = None;
+    let mut limit = 1.0;
+    for solid in body.definition.solids(step.pool, pose) {
+        let reach =
+            solid.bounds().max - solid.center + Vec3::splat(screw.swing(&solid) + scratch.slop);
+        step.level.along(
+            (origin + solid.center, screw.path, reach),
+            body.layers().collides_with,
+            |collider| {
+                let obstacle = collider.convex.seen_from(origin);
+                let encounter =
+                    Encounter { solid: (&solid, &screw), obstacle: (&obstacle, &Screw::STILL) };
+                let floor_for = |gap| floor(gap, scratch.sunk, solid.inner_radius(), scratch.slop);
+                if let Some((fraction, near)) = encounter.first_hit(limit, floor_for) {
+                    let key =
+                        (fraction, near.distance, near.normal.to_bits(), collider.surface.key());
+                    if first.is_none_or(|(best, _, _)| key < best) {
+                        (first, limit) = (Some((key, near, collider.surface)), fraction);
+                    }
+                }
+                // A hit may be reported before the boxes meet, so the tree must not skip by the limit.
+                1.0
+            },
+        );
+    }
+    let (_, near, surface) = first?;
+    let obstacle = Obstacle::Level { normal: near.normal, gap: near.distance, surface };
+    Some(Impact { time: min(start + limit * (step.dt - start), step.dt), obstacle })
+}
+
+fn time_of_parts_meeting(
+    a: &BodySlot,
+    b: &BodySlot,
+    is_solved: bool,
+    step: &Step<'_>,
+) -> Option<f32> {
+    let start = max(a.scratch.path.time, b.scratch.path.time);
+    let slop = min(a.scratch.slop, b.scratch.slop);
+    let [(pose_a, mut screw_a), (pose_b, mut screw_b)] =
+        [a, b].map(|slot| slot.move_from(start, a.body.position(), step));
+    (screw_a.path, screw_b.path) = (screw_a.path - screw_b.path, Vec3::ZERO);
+    let margin = furthest_move(&screw_a, pose_a.position, a.body.bounding_radius())
+        + furthest_move(&screw_b, pose_b.position, b.body.bounding_radius());
+    if margin < 0.125 * slop {
+        return None;
+    }
+
+    let known_depth = if is_solved { f32::MAX } else { 0.0 };
+    let mut first = None;
+    for_each_near_part((&a.body, pose_a), (&b.body, pose_b), margin, step, |solid, obstacles| {
+        for other in obstacles {
+            let encounter =
+                Encounter { solid: (solid, &screw_a), obstacle: (&Convex::Solid(other), &screw_b) };
+            let floor_for = |gap| {
+                floor(gap, known_depth, min(solid.inner_radius(), other.inner_radius()), slop)
+            };
+            first = encounter
+                .first_hit(first.unwrap_or(1.0), floor_for)
+                .map(|(fraction, _)| fraction)
+                .or(first);
+        }
+    });
+    Some(min(start + first? * (step.dt - start), step.dt))
 }

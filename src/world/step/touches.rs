@@ -8,6 +8,9 @@ use crate::world::{BodySlot, EventKind};
 pub(super) fn report(slots: &mut [BodySlot]) {
     for index in 0..slots.len() {
         let BodySlot { body, scratch, .. } = &mut slots[index];
+        if body.is_asleep() {
+            continue;
+        }
         let touches_level = scratch.contacts.first().is_some_and(|contact| contact.other == LEVEL);
         if touches_level != body.state.touches_level {
             body.state.touches_level = touches_level;

@@ -1,0 +1,130 @@
+//! How a body's definition is stored. Every tag and field is spelt out, so that the format does not
+//! follow when the types change.
+
+use super::Easing;
+use super::definition::{Definition, Recipe};
+use super::mover::{Leg, Schedule};
+use super::pool::Item;
+use crate::FormatError;
+use crate::dynamics::Material;
+use crate::format::{Reader, Writer};
+use crate::geometry::{Layers, Part, Shape};
+use crate::math::Pose;
+
+/// Each easing's tag is its index.
+const EASINGS: [Easing; 3] = [Easing::Steady, Easing::Smooth, Easing::Falling];
+
+/// Writes all but the parts and legs, which follow it.
+pub(super) fn write_recipe(out: &mut Writer<'_>, definition: &Definition) {
+    let (recipe, span) = (&definition.recipe, definition.span);
+    out.put(&span.parts);
+    if let Some(shape) = &recipe.shape {
+        write_shape(out, shape);
+    }
+    out.put(&(recipe.mass, recipe.material.restitution(), recipe.material.friction()));
+    out.put(&(recipe.layers.member_of, recipe.layers.collides_with));
+    out.put(&(
+        recipe.linear_damping,
+        recipe.angular_damping,
+        recipe.gravity_scale,
+        recipe.locked_axes,
+    ));
+    out.put(&span.legs);
+    if let Some(Schedule { waits_for_trigger, phase }) = recipe.schedule {
+        out.put(&(waits_for_trigger, phase));
+    }
+}
+
+pub(super) fn write_item(out: &mut Writer<'_>, item: &Item) {
+    match item {
+        Item::Part(Part { shape, pose, mass }) => {
+            write_shape(out, shape);
+            out.put(&(pose.position, pose.rotation, mass));
+        }
+        Item::Leg(Leg { end, ticks, easing }) => {
+            let tag = EASINGS.iter().take_while(|&other| other != easing).count() as u8;
+            out.put(&(end.position, end.rotation, ticks, tag));
+        }
+        Item::Vacant => {}
+    }
+}
+
+/// Reads and checks a recipe with its parts and legs.
+pub(super) fn read<'a>(input: &mut Reader<'a>) -> Result<(Definition, Items<'a>), FormatError> {
+    let parts: u8 = input.take()?;
+    let shape = if parts == 0 { Some(read_shape(input)?) } else { None };
+    let (mass, restitution, friction, member_of, collides_with) = input.take()?;
+    let (linear_damping, angular_damping, gravity_scale, locked_axes) = input.take()?;
+    let legs: u8 = input.take()?;
+    let schedule = if legs == 0 { None } else { Some(input.take()?) };
+    let recipe = Recipe {
+        shape,
+        mass,
+        material: Material::new(restitution, friction),
+        layers: Layers::new(member_of, collides_with),
+        linear_damping,
+        angular_damping,
+        gravity_scale,
+        locked_axes,
+        schedule: schedule.map(|(waits_for_trigger, phase)| Schedule { waits_for_trigger, phase }),
+    };
+
+    let items = Items { input: input.clone(), parts, legs };
+    let mut rest = items.clone();
+    while rest.try_next()?.is_some() {}
+    let definition = Definition::new(&recipe, items.clone()).map_err(|_| input.malformed())?;
+    *input = rest.input;
+    Ok((definition, items))
+}
+
+/// Stored parts and legs, decoded as they are needed so that they take no room on the stack.
+#[derive(Clone)]
+pub(super) struct Items<'a> {
+    input: Reader<'a>,
+    parts: u8,
+    legs: u8,
+}
+
+impl Items<'_> {
+    fn try_next(&mut self) -> Result<Option<Item>, FormatError> {
+        if self.parts > 0 {
+            self.parts -= 1;
+            let shape = read_shape(&mut self.input)?;
+            let (position, rotation, mass) = self.input.take()?;
+            Ok(Some(Item::Part(Part::new(shape, Pose::new(position, rotation), mass))))
+        } else if self.legs > 0 {
+            self.legs -= 1;
+            let (position, rotation, ticks, tag): (_, _, _, u8) = self.input.take()?;
+            let easing = *EASINGS.get(usize::from(tag)).ok_or(self.input.malformed())?;
+            Ok(Some(Item::Leg(Leg { end: Pose::new(position, rotation), ticks, easing })))
+        } else {
+            Ok(None)
+        }
+    }
+}
+
+/// [`read`] has already been through them once, so none fails.
+impl Iterator for Items<'_> {
+    type Item = Item;
+
+    fn next(&mut self) -> Option<Item> {
+        self.try_next().ok()?
+    }
+}
+
+fn write_shape(out: &mut Writer<'_>, shape: &Shape) {
+    match *shape {
+        Shape::Sphere { radius } => out.put(&(0_u8, radius)),
+        Shape::Capsule { radius, half_height } => out.put(&(1_u8, radius, half_height)),
+        Shape::Cuboid { half_extents } => out.put(&(2_u8, half_extents)),
+    }
+}
+
+fn read_shape(input: &mut Reader<'_>) -> Result<Shape, FormatError> {
+    match input.take::<u8>()? {
+        0 => Ok(Shape::Sphere { radius: input.take()? }),
+        1 => Ok(Shape::Capsule { radius: input.take()?, half_height: input.take()? }),
+        2 => Ok(Shape::Cuboid { half_extents: input.take()? }),
+        _ => Err(input.malformed()),
+    }
+}

@@ -1,0 +1,181 @@
+//! What a body is made of, once it has been checked.
+
+use super::mover::{Leg, Schedule, checked_period};
+use super::pool::{Item, PartSlot, Span};
+use crate::InvalidValue;
+use crate::dynamics::{DAMPING, MASS, MassProperties, MassSum, Material, PlacedMass};
+use crate::geometry::{Layers, Part, Shape, Solid};
+use crate::invalid::Allowed;
+use crate::math::{Pose, Vec3, max, min};
+
+pub(super) const MAX_PARTS: usize = 128;
+const GRAVITY_SCALE: Allowed = Allowed(-100.0..=100.0, "from -100 to 100");
+
+/// The values that the host chose for a body, besides its parts and legs. These are what is saved.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Recipe {
+    /// `None` for a compound.
+    pub(super) shape: Option<Shape>,
+    pub(super) mass: f32,
+    pub(super) material: Material,
+    pub(super) layers: Layers,
+    pub(super) linear_damping: f32,
+    pub(super) angular_damping: f32,
+    pub(super) gravity_scale: f32,
+    pub(super) locked_axes: [bool; 3],
+    /// Only a mover has one.
+    pub(super) schedule: Option<Schedule>,
+}
+
+/// A recipe, with what follows from it.
+#[derive(Clone, Debug)]
+pub(super) struct Definition {
+    pub(super) recipe: Recipe,
+    pub(super) mass: MassProperties,
+    pub(super) span: Span,
+    /// How far it reaches from its origin.
+    pub(super) outer_radius: f32,
+    /// The radius of the largest ball inside its thinnest part.
+    pub(super) inner_radius: f32,
+    /// The ticks of a mover's loop.
+    pub(super) period: u32,
+    /// It is one sphere that rolls freely, so the closed forms apply.
+    pub(super) is_ball: bool,
+}
+
+impl Definition {
+    /// What an empty slot holds.
+    pub(super) const PLACEHOLDER: Self = Self {
+        recipe: Recipe {
+            shape: Some(Shape::Sphere { radius: 0.5 }),
+            mass: 1.0,
+            material: Material::DEFAULT,
+            layers: Layers::DEFAULT,
+            linear_damping: 0.0,
+            angular_damping: 0.0,
+            gravity_scale: 1.0,
+            locked_axes: [false; 3],
+            schedule: None,
+        },
+        mass: MassProperties::IMMOVABLE,
+        span: Span { start: 0, parts: 0, legs: 0 },
+        outer_radius: 0.5,
+        inner_radius: 0.5,
+        period: 0,
+        is_ball: true,
+    };
+
+    /// `items` are the parts and then the legs. The span's start is left for the pool to set.
+    pub(super) fn new(
+        recipe: &Recipe,
+        items: impl Iterator<Item = Item> + Clone,
+    ) -> Result<Self, InvalidValue> {
+        MASS.check("mass", recipe.mass)?;
+        recipe.material.check()?;
+        DAMPING.check("linear damping", recipe.linear_damping)?;
+        DAMPING.check("angular damping", recipe.angular_damping)?;
+        GRAVITY_SCALE.check("gravity scale", recipe.gravity_scale)?;
+
+        let (parts, legs) = (items.clone().filter_map(Item::part), items.filter_map(Item::leg));
+        let (mut outer_radius, mut inner_radius) = (0.0, f32::MAX);
+        let mut measure = |shape: &Shape, pose: &Pose| {
+            let solid = Solid::new(shape, &Pose::IDENTITY);
+            outer_radius = max(pose.position.length() + solid.outer_radius(), outer_radius);
+            inner_radius = min(solid.inner_radius(), inner_radius);
+        };
+        let part_count = parts.clone().count();
+        let mass = if let Some(shape) = recipe.shape {
+            measure(&shape, &Pose::IDENTITY);
+            shape.mass_properties(recipe.mass)?
+        } else {
+            InvalidValue::require(
+                (1..=MAX_PARTS).contains(&part_count),
+                "parts",
+                "from 1 to 128 in number",
+            )?;
+            let mut sum = MassSum::default();
+            for Part { shape, pose, mass } in parts {
+                InvalidValue::require(
+                    pose.position.is_within(1e4),
+                    "a part's position",
+                    "finite and within 1e4 m",
+                )?;
+                sum.add(&PlacedMass::new(&pose, &shape.mass_properties(mass)?)?);
+                measure(&shape, &pose);
+            }
+            sum.total()?
+        };
+
+        let is_mover = recipe.schedule.is_some();
+        let period = if is_mover { checked_period(legs.clone())? } else { 0 };
+        let is_sphere = matches!(recipe.shape, Some(Shape::Sphere { .. }));
+        Ok(Self {
+            recipe: *recipe,
+            mass: if is_mover { MassProperties::IMMOVABLE } else { mass },
+            span: Span { start: 0, parts: part_count as u8, legs: legs.count() as u8 },
+            outer_radius,
+            inner_radius,
+            period,
+            is_ball: is_sphere && !is_mover && recipe.locked_axes == [false; 3],
+        })
+    }
+
+    #[inline]
+    pub(super) fn items<'p>(
+        &self,
+        pool: &'p [PartSlot],
+    ) -> impl Iterator<Item = Item> + Clone + use<'p> {
+        pool.get(self.span.range()).unwrap_or_default().iter().map(|slot| slot.0)
+    }
+
+    /// Its one shape, or its parts.
+    #[inline]
+    pub(super) fn parts<'p>(
+        &self,
+        pool: &'p [PartSlot],
+    ) -> impl Iterator<Item = Part> + Clone + use<'p> {
+        let whole =
+            self.recipe.shape.map(|shape| Part::new(shape, Pose::IDENTITY, self.recipe.mass));
+        whole.into_iter().chain(self.items(pool).map_while(Item::part))
+    }
+
+    /// Its parts, for a body at `pose`.
+    #[inline]
+    pub(super) fn solids<'p>(
+        &self,
+        pool: &'p [PartSlot],
+        pose: Pose,
+    ) -> impl Iterator<Item = Solid> + use<'p> {
+        self.solids_near(pool, pose, (pose.position, f32::MAX))
+    }
+
+    /// Those of its parts whose bounding spheres overlap a sphere, for a body at `pose`.
+    #[inline]
+    pub(super) fn solids_near<'p>(
+        &self,
+        pool: &'p [PartSlot],
+        pose: Pose,
+        (center, radius): (Vec3, f32),
+    ) -> impl Iterator<Item = Solid> + use<'p> {
+        let (is_whole, center) = (self.recipe.shape.is_some(), pose.to_local(center));
+        let is_near = move |part: &Part| {
+            part.pose.position.distance(center) - part.shape.outer_radius() <= radius
+        };
+        self.parts(pool).filter(is_near).map(move |part| {
+            let nested = || {
+                Pose::new(
+                    pose.to_world(part.pose.position),
+                    (pose.rotation * part.pose.rotation).renormalized(),
+                )
+            };
+            Solid::new(&part.shape, &if is_whole { pose } else { nested() })
+        })
+    }
+
+    pub(super) fn legs<'p>(
+        &self,
+        pool: &'p [PartSlot],
+    ) -> impl Iterator<Item = Leg> + Clone + use<'p> {
+        self.items(pool).skip(self.span.parts.into()).filter_map(Item::leg)
+    }
+}

@@ -1,0 +1,226 @@
+//! Obstacles that follow a set path, whatever is in their way.
+
+use core::f32::consts::TAU;
+
+use crate::InvalidValue;
+use crate::math::{Pose, Quat, Vec3};
+
+const MAX_LEGS: usize = 32;
+const MAX_LEG_TICKS: u32 = 1_000_000;
+/// In metres. At twice this mean, and 240 ticks a second, a mover is still within the greatest speed.
+const MAX_MOVE_PER_TICK: f32 = 20.0;
+
+/// How a mover's speed varies along one leg of its path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Easing {
+    /// It does not.
+    Steady,
+    /// It rises from rest and falls back to rest, which lets riders keep their grip.
+    Smooth,
+    /// It rises steadily from rest, as in a fall.
+    Falling,
+}
+
+/// The path of a kinematic obstacle: a lift, a turntable, a flipper or a crusher. Give it to
+/// [`BodyBuilder::mover`](super::BodyBuilder::mover).
+///
+/// A mover pushes and carries other bodies, and nothing pushes it. Its pose follows from a count of
+/// ticks in its state, so clients predict it exactly. The path is a closed loop of up to 32 legs of
+/// 1 to 1,000,000 ticks, in world coordinates, at up to 20 m a tick. The world checks all that.
+///
+/// ```
+/// use backspin::dynamics::Motion;
+/// use backspin::geometry::Level;
+/// use backspin::math::{Pose, Vec3};
+/// use backspin::world::{BodyBuilder, BodyId, Mover, World, WorldConfig};
+///
+/// let lift = Mover::lift(Pose::IDENTITY, Vec3::Y * 3.0, 120, 30);
+/// let (platform, rider) = (BodyId(0), BodyId(1));
+/// let mut world = World::with_parts(WorldConfig::new(), 2, lift.slots_needed())?;
+/// world.insert(platform, BodyBuilder::new().cuboid(Vec3::new(2.0, 0.5, 2.0)).mover(&lift), Motion::default())?;
+/// world.insert(rider, BodyBuilder::new().sphere(0.5), Motion::at(Vec3::Y))?;
+/// (0..160).for_each(|_| world.step(&Level::empty()));
+/// assert!((world.body(rider)?.position().y - 4.0).abs() < 0.01);
+/// # Ok::<(), backspin::world::WorldError>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct Mover {
+    start: Pose,
+    /// One more than is allowed, so that too many can be told from just enough.
+    pub(super) legs: heapless::Vec<Leg, { MAX_LEGS + 1 }>,
+    pub(super) schedule: Schedule,
+}
+
+/// A stretch of a path, from where the leg before it ends.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Leg {
+    pub(super) end: Pose,
+    pub(super) ticks: u32,
+    pub(super) easing: Easing,
+}
+
+/// When a mover runs.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Schedule {
+    pub(super) waits_for_trigger: bool,
+    /// How many ticks into its loop it starts.
+    pub(super) phase: u32,
+}
+
+impl Mover {
+    /// A path that starts at `start`. Add legs until it is back there.
+    pub const fn path(start: Pose) -> Self {
+        Self {
+            start,
+            legs: heapless::Vec::new(),
+            schedule: Schedule { waits_for_trigger: false, phase: 0 },
+        }
+    }
+
+    /// Adds a leg that goes straight to `pose` in `ticks`, turning the short way round.
+    #[must_use]
+    pub fn to(mut self, pose: Pose, ticks: u32, easing: Easing) -> Self {
+        let _ = self.legs.push(Leg { end: pose, ticks, easing });
+        self
+    }
+
+    /// Adds a leg that stands still for `ticks`, unless that is zero.
+    #[must_use]
+    pub fn wait(self, ticks: u32) -> Self {
+        let here = self.end();
+        if ticks == 0 { self } else { self.to(here, ticks, Easing::Steady) }
+    }
+
+    /// Makes it wait at its start, and go round once for each [`trigger`](super::BodyMut::trigger).
+    #[must_use]
+    pub const fn on_trigger(mut self) -> Self {
+        self.schedule.waits_for_trigger = true;
+        self
+    }
+
+    /// Makes it begin `ticks` into its loop, to stagger a row of movers.
+    #[must_use]
+    pub const fn with_phase(mut self, ticks: u32) -> Self {
+        self.schedule.phase = ticks;
+        self
+    }
+
+    /// Waits, glides by `travel`, waits and glides back, for ever.
+    pub fn lift(start: Pose, travel: Vec3, move_ticks: u32, wait_ticks: u32) -> Self {
+        let far = Pose { position: start.position + travel, ..start };
+        let out = Self::path(start).wait(wait_ticks).to(far, move_ticks, Easing::Smooth);
+        out.wait(wait_ticks).to(start, move_ticks, Easing::Smooth)
+    }
+
+    /// Turns anticlockwise about `axis` through its origin, for ever. A turn takes at least 4 ticks.
+    pub fn turntable(pose: Pose, axis: Vec3, ticks_per_turn: u32) -> Self {
+        // Four legs, so that each is well under half a turn.
+        let mark = |quarter: u32| (u64::from(ticks_per_turn) * u64::from(quarter) / 4) as u32;
+        (1..=4).fold(Self::path(pose), |path, quarter| {
+            let angle = TAU * (mark(quarter) as f32 / ticks_per_turn as f32);
+            let end = if quarter == 4 { pose } else { turned(pose, axis, angle) };
+            path.to(end, mark(quarter) - mark(quarter - 1), Easing::Steady)
+        })
+    }
+
+    /// When triggered, snaps through `angle`, under π radians, about `axis` through its origin. It
+    /// holds there, and takes twice as long to swing back.
+    pub fn flipper(rest: Pose, axis: Vec3, angle: f32, swing_ticks: u32, hold_ticks: u32) -> Self {
+        let up = Self::path(rest).to(turned(rest, axis, angle), swing_ticks, Easing::Steady);
+        up.wait(hold_ticks).to(rest, swing_ticks.saturating_mul(2), Easing::Smooth).on_trigger()
+    }
+
+    /// When triggered, falls by `drop`, stays down, and glides back up.
+    pub fn crusher(
+        top: Pose,
+        drop: Vec3,
+        fall_ticks: u32,
+        hold_ticks: u32,
+        rise_ticks: u32,
+    ) -> Self {
+        let down = Self::path(top).to(
+            Pose { position: top.position + drop, ..top },
+            fall_ticks,
+            Easing::Falling,
+        );
+        down.wait(hold_ticks).to(top, rise_ticks, Easing::Smooth).on_trigger()
+    }
+
+    /// How many of a world's part slots the path takes: one for each leg.
+    pub fn slots_needed(&self) -> usize {
+        self.legs.len()
+    }
+
+    fn end(&self) -> Pose {
+        self.legs.last().map_or(self.start, |leg| leg.end)
+    }
+
+    /// What the legs alone cannot show.
+    pub(super) fn check_closed(&self) -> Result<(), InvalidValue> {
+        self.start.check()?;
+        InvalidValue::require(self.legs.len() <= MAX_LEGS, "a mover's path", "of 1 to 32 legs")?;
+        InvalidValue::require(
+            self.end() == self.start,
+            "a mover's path",
+            "back at its start after the last leg",
+        )
+    }
+}
+
+fn turned(pose: Pose, axis: Vec3, angle: f32) -> Pose {
+    // A bad axis spoils the pose, so that the world refuses it.
+    let axis = axis.normalize_or(Vec3::splat(f32::NAN));
+    Pose { rotation: Quat::from_scaled_axis(axis * angle) * pose.rotation, ..pose }
+}
+
+/// Checks a loop of legs, and returns how many ticks it takes.
+pub(super) fn checked_period(legs: impl Iterator<Item = Leg> + Clone) -> Result<u32, InvalidValue> {
+    InvalidValue::require(
+        (1..=MAX_LEGS).contains(&legs.clone().count()),
+        "a mover's path",
+        "of 1 to 32 legs",
+    )?;
+    legs.clone().try_for_each(|leg| leg.end.check())?;
+    let mut period = 0;
+    for (from, leg) in with_starts(legs) {
+        InvalidValue::require(
+            (1..=MAX_LEG_TICKS).contains(&leg.ticks),
+            "a leg's ticks",
+            "from 1 to 1,000,000",
+        )?;
+        let is_slow_enough =
+            from.position.distance(leg.end.position) <= MAX_MOVE_PER_TICK * leg.ticks as f32;
+        InvalidValue::require(is_slow_enough, "a mover's speed", "at most 20 m a tick")?;
+        period += leg.ticks;
+    }
+    Ok(period)
+}
+
+/// The pose `clock` ticks into a checked loop of legs.
+pub(super) fn pose_at(legs: impl Iterator<Item = Leg> + Clone, mut clock: u32) -> Pose {
+    let mut pose = Pose::IDENTITY;
+    for (from, leg) in with_starts(legs) {
+        pose = from;
+        if clock < leg.ticks {
+            if clock > 0 && from != leg.end {
+                let time = clock as f32 / leg.ticks as f32;
+                let progress = match leg.easing {
+                    Easing::Steady => time,
+                    Easing::Smooth => time * time * (3.0 - 2.0 * time),
+                    Easing::Falling => time * time,
+                };
+                pose.position = from.position.lerp(leg.end.position, progress);
+                pose.rotation = from.rotation.slerp(leg.end.rotation, progress);
+            }
+            break;
+        }
+        clock -= leg.ticks;
+    }
+    Pose::new(pose.position.flushed(), pose.rotation.unit().flushed())
+}
+
+fn with_starts(legs: impl Iterator<Item = Leg> + Clone) -> impl Iterator<Item = (Pose, Leg)> {
+    let ends = legs.clone().map(|leg| leg.end);
+    ends.clone().last().into_iter().chain(ends).zip(legs)
+}
