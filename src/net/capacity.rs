@@ -8,12 +8,13 @@ pub struct Capacity {
     pub(super) peers: usize,
     pub(super) visible: usize,
     pub(super) kinds: usize,
+    pub(super) parts: usize,
 }
 
 impl Capacity {
-    /// Room for 256 bodies, all visible, of 64 kinds, and for 16 peers.
+    /// Room for 256 bodies, all visible, of 64 kinds with 4,096 parts, and for 16 peers.
     pub const fn new() -> Self {
-        Self { bodies: 256, peers: 16, visible: 256, kinds: 64 }
+        Self { bodies: 256, peers: 16, visible: 256, kinds: 64, parts: 4096 }
     }
 
     /// Sets how many bodies the server's world holds.
@@ -40,6 +41,12 @@ impl Capacity {
     #[must_use]
     pub const fn with_kinds(self, kinds: usize) -> Self {
         Self { kinds, ..self }
+    }
+
+    /// Sets how many parts of compounds and legs of movers all bodies have between them.
+    #[must_use]
+    pub const fn with_parts(self, parts: usize) -> Self {
+        Self { parts, ..self }
     }
 }
 

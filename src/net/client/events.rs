@@ -1,10 +1,8 @@
 //! The events of the unsettled ticks, kept so that a replay does not repeat them.
 
-use core::mem::{Discriminant, discriminant};
-
 use crate::Tick;
 use crate::storage::Storage;
-use crate::world::{BodyId, Event, EventKind};
+use crate::world::{BodyId, Event};
 
 /// Room for the events of one round trip.
 pub(super) const EVENT_SLOTS: usize = 512;
@@ -38,7 +36,7 @@ impl<'a> EventLog<'a> {
     pub(super) fn record(&mut self, events: impl Iterator<Item = Event>) {
         for event in events {
             let mut old = self.slots[..self.first_new].iter().flatten();
-            if old.any(|old| key(old) == key(&event)) {
+            if old.any(|old| key(old) == key(&event) && old.kind.is_same_as(&event.kind)) {
                 continue;
             }
             match self.slots.get_mut(self.len) {
@@ -56,8 +54,8 @@ impl<'a> EventLog<'a> {
     }
 }
 
-/// What makes two events the same one, from whichever body's side they are told.
-fn key(event: &Event) -> (Tick, [Option<BodyId>; 2], Discriminant<EventKind>) {
+/// When an event happened and to whom, from whichever body's side it is told.
+fn key(event: &Event) -> (Tick, [Option<BodyId>; 2]) {
     let bodies = [event.other.min(Some(event.body)), event.other.max(Some(event.body))];
-    (event.tick, bodies, discriminant(&event.kind))
+    (event.tick, bodies)
 }

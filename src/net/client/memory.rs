@@ -13,7 +13,7 @@ use crate::net::channel::Receiver;
 use crate::net::clock::Clock;
 use crate::net::snapshot::{History, MAX_PREDICTED};
 use crate::storage::Storage;
-use crate::world::{BodySlot, Event, World, WorldError};
+use crate::world::{BodySlot, Event, PartSlot, World, WorldError};
 
 /// What has come from the server and awaits the next advance.
 pub(super) struct Inbox {
@@ -26,11 +26,17 @@ impl Inbox {
 }
 
 /// All the memory of a [`Client`], for a host without a heap. It knows `VISIBLE` bodies of `KINDS`
-/// different kinds.
+/// different kinds. The compounds and movers that it predicts take `PARTS` slots between them.
 ///
 /// It is large, about 190 kB. [`new`](Self::new) is `const`, so that it can be a static.
-pub struct ClientMemory<G: Game, const VISIBLE: usize, const KINDS: usize = VISIBLE> {
+pub struct ClientMemory<
+    G: Game,
+    const VISIBLE: usize,
+    const KINDS: usize = VISIBLE,
+    const PARTS: usize = 0,
+> {
     bodies: [BodySlot; MAX_PREDICTED],
+    parts: [PartSlot; PARTS],
     actors: [Option<Actor<G>>; MAX_PREDICTED],
     kinds: [KindSlot<G::Kind>; KINDS],
     roster: [Entry; VISIBLE],
@@ -39,11 +45,14 @@ pub struct ClientMemory<G: Game, const VISIBLE: usize, const KINDS: usize = VISI
     inbox: [Inbox; 1],
 }
 
-impl<G: Game, const VISIBLE: usize, const KINDS: usize> ClientMemory<G, VISIBLE, KINDS> {
+impl<G: Game, const VISIBLE: usize, const KINDS: usize, const PARTS: usize>
+    ClientMemory<G, VISIBLE, KINDS, PARTS>
+{
     /// Unused memory.
     pub const fn new() -> Self {
         Self {
             bodies: [BodySlot::EMPTY; MAX_PREDICTED],
+            parts: [PartSlot::EMPTY; PARTS],
             actors: [const { None }; MAX_PREDICTED],
             kinds: [KindSlot::EMPTY; KINDS],
             roster: [Entry::EMPTY; VISIBLE],
@@ -54,16 +63,16 @@ impl<G: Game, const VISIBLE: usize, const KINDS: usize> ClientMemory<G, VISIBLE,
     }
 }
 
-impl<G: Game, const VISIBLE: usize, const KINDS: usize> Default
-    for ClientMemory<G, VISIBLE, KINDS>
+impl<G: Game, const VISIBLE: usize, const KINDS: usize, const PARTS: usize> Default
+    for ClientMemory<G, VISIBLE, KINDS, PARTS>
 {
     fn default() -> Self {
         Self::new()
     }
 }
 
-impl<G: Game, const VISIBLE: usize, const KINDS: usize> fmt::Debug
-    for ClientMemory<G, VISIBLE, KINDS>
+impl<G: Game, const VISIBLE: usize, const KINDS: usize, const PARTS: usize> fmt::Debug
+    for ClientMemory<G, VISIBLE, KINDS, PARTS>
 {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("ClientMemory").finish_non_exhaustive()
@@ -84,7 +93,8 @@ impl<G: Game> Client<'static, G> {
         fn allocate<T>(count: usize, empty: fn() -> T) -> Result<Storage<'static, T>, ClientError> {
             Storage::allocate(count, empty).ok_or(ClientError::OutOfMemory)
         }
-        let world = World::new(config.world, MAX_PREDICTED).map_err(refusal)?;
+        let world =
+            World::with_parts(config.world, MAX_PREDICTED, capacity.parts).map_err(refusal)?;
         let kinds = Kinds::new(allocate(capacity.kinds, || KindSlot::EMPTY)?);
         let prediction = Prediction::new(
             Simulation::new(game, world, allocate(MAX_PREDICTED, || None)?, kinds),
@@ -101,12 +111,13 @@ impl<'a, G: Game> Client<'a, G> {
     ///
     /// # Errors
     /// If a setting is out of range.
-    pub fn new_in<const VISIBLE: usize, const KINDS: usize>(
+    pub fn new_in<const VISIBLE: usize, const KINDS: usize, const PARTS: usize>(
         game: G,
         config: ClientConfig,
-        memory: &'a mut ClientMemory<G, VISIBLE, KINDS>,
+        memory: &'a mut ClientMemory<G, VISIBLE, KINDS, PARTS>,
     ) -> Result<Self, ClientError> {
-        let world = World::new_in(config.world, &mut memory.bodies).map_err(refusal)?;
+        let world = World::with_parts_in(config.world, &mut memory.bodies, &mut memory.parts)
+            .map_err(refusal)?;
         let kinds = Kinds::new(Storage::Borrowed(&mut memory.kinds));
         let prediction = Prediction::new(
             Simulation::new(game, world, Storage::Borrowed(&mut memory.actors), kinds),

@@ -14,10 +14,11 @@ use crate::InvalidValue;
 use crate::game::{Actor, Game, KindSlot, Kinds, MAX_SHARED_LEN, Simulation, fits};
 use crate::net::clock::Pacer;
 use crate::storage::Storage;
-use crate::world::{BodySlot, World};
+use crate::world::{BodySlot, PartSlot, World};
 
 /// All the memory of a [`Server`], for a host without a heap. It holds `BODIES` bodies of `KINDS`
-/// different kinds, and `PEERS` peers that each know the nearest `VISIBLE` bodies.
+/// different kinds, and `PEERS` peers that each know the nearest `VISIBLE` bodies. Compounds and
+/// movers take `PARTS` slots between them.
 ///
 /// It is large, about 48 kB a peer. [`new`](Self::new) is `const`, so that it can be a static.
 pub struct ServerMemory<
@@ -26,8 +27,10 @@ pub struct ServerMemory<
     const PEERS: usize,
     const VISIBLE: usize = BODIES,
     const KINDS: usize = BODIES,
+    const PARTS: usize = 0,
 > {
     bodies: [BodySlot; BODIES],
+    parts: [PartSlot; PARTS],
     actors: [Option<Actor<G>>; BODIES],
     kinds: [KindSlot<G::Kind>; KINDS],
     ranks: [Rank; BODIES],
@@ -37,13 +40,20 @@ pub struct ServerMemory<
     known_kinds: [[KnownKind; VISIBLE]; PEERS],
 }
 
-impl<G: Game, const BODIES: usize, const PEERS: usize, const VISIBLE: usize, const KINDS: usize>
-    ServerMemory<G, BODIES, PEERS, VISIBLE, KINDS>
+impl<
+    G: Game,
+    const BODIES: usize,
+    const PEERS: usize,
+    const VISIBLE: usize,
+    const KINDS: usize,
+    const PARTS: usize,
+> ServerMemory<G, BODIES, PEERS, VISIBLE, KINDS, PARTS>
 {
     /// Unused memory.
     pub const fn new() -> Self {
         Self {
             bodies: [BodySlot::EMPTY; BODIES],
+            parts: [PartSlot::EMPTY; PARTS],
             actors: [const { None }; BODIES],
             kinds: [KindSlot::EMPTY; KINDS],
             ranks: [Rank::EMPTY; BODIES],
@@ -55,16 +65,28 @@ impl<G: Game, const BODIES: usize, const PEERS: usize, const VISIBLE: usize, con
     }
 }
 
-impl<G: Game, const BODIES: usize, const PEERS: usize, const VISIBLE: usize, const KINDS: usize>
-    Default for ServerMemory<G, BODIES, PEERS, VISIBLE, KINDS>
+impl<
+    G: Game,
+    const BODIES: usize,
+    const PEERS: usize,
+    const VISIBLE: usize,
+    const KINDS: usize,
+    const PARTS: usize,
+> Default for ServerMemory<G, BODIES, PEERS, VISIBLE, KINDS, PARTS>
 {
     fn default() -> Self {
         Self::new()
     }
 }
 
-impl<G: Game, const BODIES: usize, const PEERS: usize, const VISIBLE: usize, const KINDS: usize>
-    fmt::Debug for ServerMemory<G, BODIES, PEERS, VISIBLE, KINDS>
+impl<
+    G: Game,
+    const BODIES: usize,
+    const PEERS: usize,
+    const VISIBLE: usize,
+    const KINDS: usize,
+    const PARTS: usize,
+> fmt::Debug for ServerMemory<G, BODIES, PEERS, VISIBLE, KINDS, PARTS>
 {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("ServerMemory").finish_non_exhaustive()
@@ -104,7 +126,7 @@ impl<G: Game> Server<'static, G> {
         fn allocate<T>(count: usize, empty: fn() -> T) -> Result<Storage<'static, T>, ServerError> {
             Storage::allocate(count, empty).ok_or(ServerError::OutOfMemory)
         }
-        let world = World::new(config.world, capacity.bodies)?;
+        let world = World::with_parts(config.world, capacity.bodies, capacity.parts)?;
         let visible = capacity.visible.min(capacity.bodies);
         let known = visible.saturating_mul(capacity.peers);
         let tables = Tables {
@@ -126,12 +148,18 @@ impl<'a, G: Game> Server<'a, G> {
     ///
     /// # Errors
     /// If a setting is out of range, or the default `Shared` is too long.
-    pub fn new_in<const B: usize, const P: usize, const V: usize, const K: usize>(
+    pub fn new_in<
+        const B: usize,
+        const P: usize,
+        const V: usize,
+        const K: usize,
+        const N: usize,
+    >(
         game: G,
         config: ServerConfig,
-        memory: &'a mut ServerMemory<G, B, P, V, K>,
+        memory: &'a mut ServerMemory<G, B, P, V, K, N>,
     ) -> Result<Self, ServerError> {
-        let world = World::new_in(config.world, &mut memory.bodies)?;
+        let world = World::with_parts_in(config.world, &mut memory.bodies, &mut memory.parts)?;
         memory.peers.iter_mut().for_each(|peer| peer.id = None);
         let tables = Tables {
             peers: Storage::Borrowed(&mut memory.peers),
