@@ -13,7 +13,8 @@ pub use context::{Control, React};
 pub use rules::{Game, MAX_INPUT_LEN, MAX_KIND_LEN, MAX_SHARED_LEN, MAX_STATE_LEN};
 
 pub(crate) use actor::{Actor, Feed};
-pub(crate) use context::gap;
 pub(crate) use kinds::{KindSlot, Kinds};
 pub(crate) use rules::fits;
 pub(crate) use simulation::Simulation;
+
+pub(crate) use crate::world::gap;

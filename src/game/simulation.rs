@@ -56,16 +56,10 @@ impl<'a, G: Game> Simulation<'a, G> {
         tick: Tick,
         mut run: impl FnMut(&G, Control<'_, 'a, G>, &G::Kind, &mut Actor<G>),
     ) {
-        let mut is_indexed = false;
         for (index, actor) in self.actors.iter_mut().map_while(Option::as_mut).enumerate() {
             let Some(kind) = self.kinds.get(actor.kind) else { continue };
-            let reach = reach(&self.game, kind);
-            if reach > 0.0 && !is_indexed {
-                self.world.refresh_index();
-                is_indexed = true;
-            }
-            let (world, shared) = (&mut self.world, &self.shared);
-            run(&self.game, Control { world, level, shared, tick, index, reach }, kind, actor);
+            let view = self.world.view_at(index, level, reach(&self.game, kind));
+            run(&self.game, Control { view, shared: &self.shared, tick }, kind, actor);
         }
     }
 

@@ -9,7 +9,7 @@ pub(crate) struct Collider {
     pub(crate) surface: Surface,
     pub(super) layers: u32,
     /// Its index in a mesh, or zero.
-    pub(super) triangle: u32,
+    pub(crate) triangle: u32,
 }
 
 /// What a collision needs to know of a piece of the level, besides its shape.

@@ -19,11 +19,13 @@ mod events;
 mod mobility;
 mod mover;
 mod pool;
+mod query;
 mod save;
 mod slot;
 mod state;
 mod step;
 mod tolerance;
+mod view;
 
 pub use bodies::World;
 pub use body::{Body, BodyId, BodyMut};
@@ -33,6 +35,9 @@ pub use error::WorldError;
 pub use events::{Event, EventKind};
 pub use mover::{Easing, Mover};
 pub use pool::PartSlot;
+pub use query::{Filter, Hit, Target};
 pub use slot::BodySlot;
+pub use view::BodyView;
 
+pub(crate) use query::gap;
 pub(crate) use state::BodyState;

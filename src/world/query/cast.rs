@@ -1,0 +1,86 @@
+//! A ray or a moving shape, against the level or one body.
+
+use super::{Filter, Hit, Target};
+use crate::InvalidValue;
+use crate::geometry::{Aabb, Convex, Level, Shape, Solid};
+use crate::math::{Pose, Vec3, clamp};
+use crate::world::World;
+
+/// A bounding sphere is culled only if it is clear of the path by this fraction of their distance
+/// from its start, which is well over the rounding of either test.
+const CULL_MARGIN: f32 = 1e-4;
+
+/// A ray or a sweep whose values have been checked.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Cast {
+    /// `None` for a ray.
+    shape: Option<Shape>,
+    from: Pose,
+    to: Vec3,
+    /// At the origin. A ray's is a point.
+    solid: Solid,
+}
+
+impl Cast {
+    pub(crate) fn ray(from: Vec3, to: Vec3) -> Result<Self, InvalidValue> {
+        from.check_position("start")?;
+        to.check_position("end")?;
+        let solid = Solid::new(&Shape::Sphere { radius: 0.0 }, &Pose::IDENTITY);
+        Ok(Self { shape: None, from: Pose::at(from), to, solid })
+    }
+
+    pub(crate) fn shape(shape: &Shape, from: Pose, to: Vec3) -> Result<Self, InvalidValue> {
+        let solid = Solid::checked(shape, &from)?;
+        to.check_position("end")?;
+        Ok(Self { shape: Some(*shape), from, to, solid })
+    }
+
+    pub(crate) fn at_level(&self, level: &Level<'_>, filter: Filter) -> Option<Hit> {
+        let found = match &self.shape {
+            _ if filter.level_mask == 0 => return None,
+            None => level.cast_ray(self.from.position, self.to, filter.level_mask),
+            Some(shape) => level.sweep(shape, self.from, self.to, filter.level_mask),
+        };
+        // The level makes the same checks as the constructors.
+        found.ok().flatten().map(Hit::of_level)
+    }
+
+    /// The box around all that it passes through.
+    pub(super) fn bounds(&self) -> Aabb {
+        Aabb::between(self.from.position, self.to).grown(self.solid.outer_radius())
+    }
+
+    /// Whether it may touch a sphere whose `center` is given from its start.
+    #[inline]
+    fn may_meet(&self, center: Vec3, radius: f32) -> bool {
+        let path = self.to - self.from.position;
+        let nearest = path * clamp(center.dot(path) / path.length_squared(), 0.0, 1.0);
+        let reach = radius + self.solid.outer_radius();
+        center.distance(nearest) <= reach + CULL_MARGIN * (reach + center.length())
+    }
+}
+
+impl World<'_> {
+    /// Where `cast` first touches the body at `index`, were that at `pose`.
+    pub(crate) fn cast_at(&self, cast: &Cast, index: usize, pose: Pose) -> Option<Hit> {
+        let (body, origin) = (self.body_at(index), cast.from.position);
+        let pose = Pose { position: pose.position - origin, ..pose };
+        if !cast.may_meet(pose.position, body.bounding_radius()) {
+            return None;
+        }
+        let path = cast.to - origin;
+        let parts = body.definition.solids(&self.pool.slots, pose).zip(0..=u8::MAX);
+        let near = parts.filter(|(solid, _)| cast.may_meet(solid.center, solid.outer_radius()));
+        near.fold(None, |first, (solid, part)| {
+            let met = Convex::Solid(solid).meet(&cast.solid, path, 1.0);
+            let hit = met.map(|(fraction, point, normal)| Hit {
+                distance: fraction * path.length(),
+                point: origin + point,
+                normal,
+                material: body.material(),
+                target: Target::Body { id: body.id(), part },
+            });
+            Hit::first(first, hit)
+        })
+    }
+}

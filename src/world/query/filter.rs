@@ -1,0 +1,56 @@
+//! What a query may find.
+
+use crate::geometry::Layers;
+use crate::world::{Body, BodyId};
+
+/// Chooses the pieces of the level, and the bodies, that a query may find.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Filter {
+    pub(super) level_mask: u32,
+    body_mask: u32,
+    /// A body is found only if it collides with one of these layers.
+    member_of: Option<u32>,
+    ignored: Option<BodyId>,
+}
+
+impl Filter {
+    /// Everything that is in any layer.
+    pub const ALL: Self = Self::layers(Layers::ALL);
+
+    /// The pieces and bodies that are in one of the layers of `mask`.
+    pub const fn layers(mask: u32) -> Self {
+        Self { level_mask: mask, body_mask: mask, member_of: None, ignored: None }
+    }
+
+    /// The pieces and the other bodies that `body` collides with.
+    pub const fn solid_to(body: &Body) -> Self {
+        let Layers { member_of, collides_with } = body.layers();
+        Self { member_of: Some(member_of), ..Self::layers(collides_with).ignoring(body.id()) }
+    }
+
+    /// Leaves out one body, in place of any that was left out before.
+    #[must_use]
+    pub const fn ignoring(self, id: BodyId) -> Self {
+        Self { ignored: Some(id), ..self }
+    }
+
+    /// Leaves out the level.
+    #[must_use]
+    pub const fn bodies_only(self) -> Self {
+        Self { level_mask: 0, ..self }
+    }
+
+    #[inline]
+    pub(crate) fn accepts(&self, body: &Body) -> bool {
+        let Layers { member_of, collides_with } = body.layers();
+        member_of & self.body_mask != 0
+            && self.member_of.is_none_or(|ours| ours & collides_with != 0)
+            && self.ignored != Some(body.id())
+    }
+}
+
+impl Default for Filter {
+    fn default() -> Self {
+        Self::ALL
+    }
+}

@@ -1,0 +1,139 @@
+//! The part of a world and a level that one query looks at.
+
+use super::nearby::Nearby;
+use super::{Cast, Filter, Hit, Target};
+use crate::InvalidValue;
+use crate::dynamics::Material;
+use crate::geometry::{Aabb, Collider, Convex, Level, Shape, Solid};
+use crate::math::{Pose, Vec3};
+use crate::world::{Body, World};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Scope<'w, 'a> {
+    pub(in crate::world) world: &'w World<'a>,
+    pub(in crate::world) level: &'w Level<'w>,
+    pub(in crate::world) filter: Filter,
+    /// A body's index and reach, if only its neighbours are to be found.
+    pub(in crate::world) viewer: Option<(usize, f32)>,
+}
+
+/// The distance between two bodies' bounding spheres, in metres: negative if they overlap.
+pub(crate) fn gap(a: &Body, b: &Body) -> f32 {
+    a.position().distance(b.position()) - (a.bounding_radius() + b.bounding_radius())
+}
+
+impl<'w, 'a> Scope<'w, 'a> {
+    pub(super) const fn whole(world: &'w World<'a>, level: &'w Level<'w>, filter: Filter) -> Self {
+        Self { world, level, filter, viewer: None }
+    }
+
+    /// Whether the body at `index` is one of the viewer's neighbours, in whatever layer.
+    #[inline]
+    pub(in crate::world) fn reaches(&self, index: usize) -> bool {
+        let body = self.world.body_at(index);
+        let is_in_reach = |(own, reach)| {
+            index != own && reach > 0.0 && gap(self.world.body_at(own), body) < reach
+        };
+        !body.is_out_of_bounds() && self.viewer.is_none_or(is_in_reach)
+    }
+
+    #[inline]
+    fn includes(&self, index: usize) -> bool {
+        self.filter.accepts(self.world.body_at(index)) && self.reaches(index)
+    }
+
+    /// The indices of the bodies within reach whose bounds overlap `bounds`, in order.
+    pub(in crate::world) fn reached(self, bounds: Aabb) -> impl Iterator<Item = usize> {
+        Nearby::new(self.world, bounds).filter(move |&index| self.reaches(index))
+    }
+
+    pub(in crate::world) fn first_hit(&self, cast: &Cast) -> Option<Hit> {
+        let mut first = cast.at_level(self.level, self.filter);
+        self.world.for_each_near(&cast.bounds(), |index| {
+            if self.includes(index) {
+                let pose = self.world.body_at(index).pose();
+                first = Hit::first(first, self.world.cast_at(cast, index, pose));
+            }
+        });
+        first
+    }
+
+    pub(in crate::world) fn overlaps(
+        self,
+        shape: &Shape,
+        pose: Pose,
+    ) -> Result<impl Iterator<Item = Hit> + use<'w, 'a>, InvalidValue> {
+        let (solid, origin) = (Solid::checked(shape, &pose)?, pose.position);
+        let pieces = core::iter::successors(self.next_piece(&solid, origin, None), move |last| {
+            self.next_piece(&solid, origin, Some(last.0))
+        });
+        let bodies = Nearby::new(self.world, solid.moved(origin).bounds())
+            .filter(move |&index| self.includes(index))
+            .filter_map(move |index| {
+                self.parts(index, origin).fold(None, |deepest, (convex, material, target)| {
+                    Hit::first(deepest, overlap(&convex, &solid, origin, material, target))
+                })
+            });
+        Ok(pieces.map(|(_, hit)| hit).chain(bodies))
+    }
+
+    /// The first piece after the piece `last` that `solid` overlaps, and its deepest point.
+    fn next_piece(
+        &self,
+        solid: &Solid,
+        origin: Vec3,
+        last: Option<Option<u32>>,
+    ) -> Option<(Option<u32>, Hit)> {
+        let mut found: Option<(Option<u32>, Hit)> = None;
+        let bounds = solid.moved(origin).bounds();
+        self.level.overlapping(&bounds, self.filter.level_mask, |collider| {
+            let piece = collider.surface.piece();
+            if Some(piece) > last && found.is_none_or(|(least, _)| piece <= least) {
+                let (convex, material, target) = element(collider, origin);
+                if let Some(hit) = overlap(&convex, solid, origin, material, target) {
+                    let rival = found.filter(|&(least, _)| least == piece).map(|(_, hit)| hit);
+                    found = Hit::first(rival, Some(hit)).map(|hit| (piece, hit));
+                }
+            }
+        });
+        found
+    }
+
+    /// The parts of the body at `index`, as seen from `origin`.
+    fn parts(
+        &self,
+        index: usize,
+        origin: Vec3,
+    ) -> impl Iterator<Item = (Convex, Material, Target)> + use<'w> {
+        let body = self.world.body_at(index);
+        let pose = Pose { position: body.position() - origin, ..body.pose() };
+        body.definition.solids(&self.world.pool.slots, pose).zip(0..=u8::MAX).map(
+            |(solid, part)| {
+                (Convex::Solid(solid), body.material(), Target::Body { id: body.id(), part })
+            },
+        )
+    }
+}
+
+/// A collider, as seen from `origin`.
+#[inline]
+fn element(collider: &Collider, origin: Vec3) -> (Convex, Material, Target) {
+    let target = Target::Level { piece: collider.surface.piece(), triangle: collider.triangle };
+    (collider.convex.seen_from(origin), collider.surface.material, target)
+}
+
+/// `convex` and `solid` are as seen from `origin`.
+fn overlap(
+    convex: &Convex,
+    solid: &Solid,
+    origin: Vec3,
+    material: Material,
+    target: Target,
+) -> Option<Hit> {
+    let separation = convex.separation(solid, 0.0);
+    let near = separation.near;
+    (near.distance <= 0.0).then(|| {
+        let point = origin + separation.point.unwrap_or_else(|| convex.deepest_point(solid, near));
+        Hit { distance: near.distance, point, normal: near.normal, material, target }
+    })
+}

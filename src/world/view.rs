@@ -1,0 +1,218 @@
+//! One body's view of the world.
+
+use core::fmt;
+
+use super::query::{Cast, Scope};
+use super::{Body, BodyId, BodyMut, Event, Filter, Hit, World, WorldConfig, WorldError};
+use crate::InvalidValue;
+use crate::geometry::{Aabb, Level, Shape};
+use crate::invalid::Allowed;
+use crate::math::{Pose, Vec3};
+
+const REACH: Allowed = Allowed(0.0..=1e6, "from 0 to 1e6 m");
+
+/// What one body's controller may see and do. [`World::view`] makes one, and so does a game's
+/// [`Control`](crate::game::Control), so a controller that takes this works with either.
+///
+/// It shows the whole level, but of other bodies only its neighbours: those whose bounding spheres
+/// are less than its reach from its own. Only they are sure to be on a client that predicts it.
+/// Pushes are queued until the step, so every body sees the world as it stood before any of them.
+///
+/// ```
+/// use backspin::dynamics::Motion;
+/// use backspin::geometry::Level;
+/// use backspin::math::Vec3;
+/// use backspin::world::{BodyBuilder, BodyId, Filter, World, WorldConfig};
+///
+/// let (level, player, ball) = (Level::empty(), BodyId(0), BodyId(1));
+/// let mut world = World::new(WorldConfig::new(), 2)?;
+/// world.insert(player, &BodyBuilder::new(), Motion::at(Vec3::ZERO))?;
+/// world.insert(ball, &BodyBuilder::new(), Motion::at(Vec3::X * 1.5))?;
+///
+/// // Kick whatever is ahead and within a metre.
+/// let mut view = world.view(player, &level, 1.0)?;
+/// let ahead = view.cast_ray(Vec3::ZERO, Vec3::X * 10.0, Filter::ALL)?;
+/// if let Some(id) = ahead.and_then(|hit| hit.body()) {
+///     view.push(id, Vec3::X * 5.0)?;
+/// }
+/// world.step(&level);
+/// assert_eq!(world.body(ball)?.velocity().x, 5.0);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct BodyView<'w, 'a> {
+    world: &'w mut World<'a>,
+    level: &'w Level<'w>,
+    index: usize,
+    reach: f32,
+}
+
+impl<'a> World<'a> {
+    /// A body's view of this world and `level`. With a `reach` of zero it has no neighbours.
+    ///
+    /// # Errors
+    /// If no body has this id, or `reach` is not from 0 to 1e6 m.
+    pub fn view<'w>(
+        &'w mut self,
+        id: BodyId,
+        level: &'w Level<'w>,
+        reach: f32,
+    ) -> Result<BodyView<'w, 'a>, WorldError> {
+        REACH.check("reach", reach)?;
+        let index = self.index_of(id).ok_or(WorldError::NoSuchBody(id))?;
+        Ok(self.view_at(index, level, reach))
+    }
+
+    /// `index` is a body's, and `reach` is in range.
+    #[inline]
+    pub(crate) fn view_at<'w>(
+        &'w mut self,
+        index: usize,
+        level: &'w Level<'w>,
+        reach: f32,
+    ) -> BodyView<'w, 'a> {
+        if reach > 0.0 {
+            self.refresh_index();
+        }
+        BodyView { world: self, level, index, reach }
+    }
+}
+
+impl<'w, 'a> BodyView<'w, 'a> {
+    /// The world's settings, such as the length of a tick.
+    #[inline]
+    pub fn config(&self) -> &WorldConfig {
+        self.world.config()
+    }
+
+    /// The level.
+    #[inline]
+    pub fn level(&self) -> &'w Level<'w> {
+        self.level
+    }
+
+    /// How far it senses other bodies, in metres.
+    #[inline]
+    pub fn reach(&self) -> f32 {
+        self.reach
+    }
+
+    /// This body.
+    #[inline]
+    pub fn body(&self) -> &Body {
+        self.world.body_at(self.index)
+    }
+
+    /// This body, to push it.
+    #[inline]
+    pub fn body_mut(&mut self) -> BodyMut<'_> {
+        self.world.body_at_mut(self.index)
+    }
+
+    /// The other bodies within reach, in id order.
+    pub fn neighbours(&self) -> impl Iterator<Item = &Body> {
+        let radius = self.body().bounding_radius() + self.reach;
+        let around = Aabb::around(self.body().position(), radius);
+        self.scope(Filter::ALL).reached(around).map(|index| self.world.body_at(index))
+    }
+
+    /// Another body, if it is within reach.
+    pub fn neighbour(&self, id: BodyId) -> Option<&Body> {
+        self.index_of_neighbour(id).map(|index| self.world.body_at(index))
+    }
+
+    /// Queues an impulse, in N s in the world frame, through a neighbour's centre of mass.
+    ///
+    /// # Errors
+    /// If the body is not within reach, or the impulse is not finite.
+    pub fn push(&mut self, id: BodyId, impulse: Vec3) -> Result<(), InvalidValue> {
+        self.neighbour_mut(id, "pushed body")?.apply_impulse(impulse)
+    }
+
+    /// Queues an impulse on a neighbour, as [`push`](Self::push) does, at a `point` in the world.
+    ///
+    /// # Errors
+    /// If the body is not within reach, or a value is not finite.
+    pub fn push_at(&mut self, id: BodyId, impulse: Vec3, point: Vec3) -> Result<(), InvalidValue> {
+        self.neighbour_mut(id, "pushed body")?.apply_impulse_at(impulse, point)
+    }
+
+    /// [Triggers](BodyMut::trigger) a neighbour, such as a flipper.
+    ///
+    /// # Errors
+    /// If the body is not within reach.
+    pub fn trigger(&mut self, id: BodyId) -> Result<(), InvalidValue> {
+        self.neighbour_mut(id, "triggered body").map(|mut body| body.trigger())
+    }
+
+    /// [`World::cast_ray`] over the level and the neighbours.
+    ///
+    /// # Errors
+    /// As for that.
+    pub fn cast_ray(
+        &self,
+        from: Vec3,
+        to: Vec3,
+        filter: Filter,
+    ) -> Result<Option<Hit>, InvalidValue> {
+        Ok(self.scope(filter).first_hit(&Cast::ray(from, to)?))
+    }
+
+    /// [`World::sweep`] over the level and the neighbours.
+    ///
+    /// # Errors
+    /// As for that.
+    pub fn sweep(
+        &self,
+        shape: &Shape,
+        from: Pose,
+        to: Vec3,
+        filter: Filter,
+    ) -> Result<Option<Hit>, InvalidValue> {
+        Ok(self.scope(filter).first_hit(&Cast::shape(shape, from, to)?))
+    }
+
+    /// [`World::overlaps`] over the level and the neighbours.
+    ///
+    /// # Errors
+    /// As for that.
+    pub fn overlaps<'q>(
+        &'q self,
+        shape: &Shape,
+        pose: Pose,
+        filter: Filter,
+    ) -> Result<impl Iterator<Item = Hit> + use<'q, 'w, 'a>, InvalidValue> {
+        self.scope(filter).overlaps(shape, pose)
+    }
+
+    /// What happened to this body in the last step.
+    pub(crate) fn events(&self) -> impl Iterator<Item = Event> {
+        self.world.events_of(self.body().id())
+    }
+
+    #[inline]
+    pub(crate) fn scope(&self, filter: Filter) -> Scope<'_, 'a> {
+        let viewer = Some((self.index, self.reach));
+        Scope { world: self.world, level: self.level, filter, viewer }
+    }
+
+    fn index_of_neighbour(&self, id: BodyId) -> Option<usize> {
+        self.world.index_of(id).filter(|&index| self.scope(Filter::ALL).reaches(index))
+    }
+
+    fn neighbour_mut(
+        &mut self,
+        id: BodyId,
+        name: &'static str,
+    ) -> Result<BodyMut<'_>, InvalidValue> {
+        let index = self.index_of_neighbour(id);
+        let index = index.ok_or(InvalidValue::new(name, "another body within reach"))?;
+        Ok(self.world.body_at_mut(index))
+    }
+}
+
+impl fmt::Debug for BodyView<'_, '_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut view = f.debug_struct("BodyView");
+        view.field("id", &self.body().id()).field("reach", &self.reach).finish_non_exhaustive()
+    }
+}
