@@ -31,6 +31,8 @@ pub mod flight;
 
 pub mod game;
 
+pub mod interest;
+
 pub mod net;
 
 pub use format::FormatError;

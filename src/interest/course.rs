@@ -1,0 +1,85 @@
+//! Where something is, where it is going, and whether it kept to that.
+
+use crate::InvalidValue;
+use crate::invalid::Allowed;
+use crate::math::{Vec3, max};
+
+const RADIUS: Allowed = Allowed(0.0..=1e6, "from 0 to 1e6 m");
+const SPEED: Allowed = Allowed(0.0..=1e6, "finite and at most 1e6 m/s");
+
+/// Beyond what its acceleration explains, a thing may stray this many metres, or change its
+/// velocity by this many m/s, before the tests made of it are void. Less would retest at each bump.
+const STRAY: f32 = 0.25;
+const JOLT: f32 = 2.0;
+/// One that strays this many metres between two updates has been put somewhere else.
+const JUMP: f32 = 4.0;
+
+/// A moving sphere.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Course {
+    pub(super) position: Vec3,
+    pub(super) velocity: Vec3,
+    pub(super) radius: f32,
+}
+
+/// How far a course departed from the one before.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Departure {
+    /// By no more than was foreseen.
+    Slight,
+    /// Enough that sight must be tested again.
+    Swerve,
+    /// So much that lingering would give away a place that was never in sight.
+    Jump,
+}
+
+impl Course {
+    pub(super) const fn at(position: Vec3) -> Self {
+        Self { position, velocity: Vec3::ZERO, radius: 0.0 }
+    }
+
+    pub(super) fn check(&self) -> Result<(), InvalidValue> {
+        self.position.check_position("position")?;
+        SPEED.check("velocity", self.velocity.length())?;
+        RADIUS.check("radius", self.radius)
+    }
+
+    /// The distance from `point` to the sphere, negative inside it.
+    #[inline]
+    pub(super) fn gap_from(&self, point: Vec3) -> f32 {
+        self.position.distance(point) - self.radius
+    }
+
+    fn departure(&self, earlier: &Self, seconds: f32, acceleration: f32) -> Departure {
+        let foreseen = earlier.position + earlier.velocity * seconds;
+        let stray = self.position.distance(foreseen) - 0.5 * acceleration * seconds * seconds;
+        let jolt = self.velocity.distance(earlier.velocity) - acceleration * seconds;
+        // A bounce explains some of a stray, and is no jump.
+        if stray - max(jolt, 0.0) * seconds > JUMP {
+            Departure::Jump
+        } else if stray + (self.radius - earlier.radius) > STRAY || jolt > JOLT {
+            Departure::Swerve
+        } else {
+            Departure::Slight
+        }
+    }
+}
+
+/// The course of an entity or an observer at the last update.
+#[derive(Clone, Copy)]
+pub(super) struct Trail {
+    course: Option<Course>,
+    /// From the update before that one.
+    pub(super) departure: Departure,
+}
+
+impl Trail {
+    pub(super) const NEW: Self = Self { course: None, departure: Departure::Jump };
+
+    /// Notes the course at an update that comes `seconds` after the last.
+    pub(super) fn extend(&mut self, course: Course, seconds: f32, acceleration: f32) {
+        let earlier = self.course.replace(course);
+        self.departure = earlier
+            .map_or(Departure::Jump, |earlier| course.departure(&earlier, seconds, acceleration));
+    }
+}

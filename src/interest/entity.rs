@@ -1,0 +1,87 @@
+//! A thing that can be seen.
+
+use super::course::Course;
+use crate::math::Vec3;
+
+/// A thing that can be seen: a sphere in the world frame, under an id of the host's choosing.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Entity {
+    pub(super) id: u32,
+    pub(super) course: Course,
+    pub(super) team: Option<u32>,
+    pub(super) is_stealthed: bool,
+    pub(super) is_always_relevant: bool,
+}
+
+impl Entity {
+    /// A point at rest, on no team. Each coordinate must be within 1e6 m.
+    pub const fn new(id: u32, position: Vec3) -> Self {
+        let course = Course::at(position);
+        Self { id, course, team: None, is_stealthed: false, is_always_relevant: false }
+    }
+
+    /// Sets its velocity, up to 1e6 m/s, by which it is revealed before it rounds a corner.
+    #[must_use]
+    pub const fn with_velocity(self, velocity: Vec3) -> Self {
+        Self { course: Course { velocity, ..self.course }, ..self }
+    }
+
+    /// Sets the radius, up to 1e6 m, of a sphere about its position that holds all of it.
+    #[must_use]
+    pub const fn with_radius(self, radius: f32) -> Self {
+        Self { course: Course { radius, ..self.course }, ..self }
+    }
+
+    /// Sets its team, whose observers see it through walls and stealth, within the view distance.
+    #[must_use]
+    pub const fn with_team(self, team: Option<u32>) -> Self {
+        Self { team, ..self }
+    }
+
+    /// Sets whether it is seen only within an observer's detection range.
+    #[must_use]
+    pub const fn with_stealth(self, is_stealthed: bool) -> Self {
+        Self { is_stealthed, ..self }
+    }
+
+    /// Sets whether everyone sees it, whatever the distance, the walls and its stealth.
+    #[must_use]
+    pub const fn with_always_relevant(self, is_always_relevant: bool) -> Self {
+        Self { is_always_relevant, ..self }
+    }
+
+    /// Its id.
+    pub const fn id(&self) -> u32 {
+        self.id
+    }
+
+    /// Its centre, in metres.
+    pub const fn position(&self) -> Vec3 {
+        self.course.position
+    }
+
+    /// Its velocity, in m/s.
+    pub const fn velocity(&self) -> Vec3 {
+        self.course.velocity
+    }
+
+    /// The radius of its bounding sphere, in metres.
+    pub const fn radius(&self) -> f32 {
+        self.course.radius
+    }
+
+    /// Its team.
+    pub const fn team(&self) -> Option<u32> {
+        self.team
+    }
+
+    /// Whether it is stealthed.
+    pub const fn is_stealthed(&self) -> bool {
+        self.is_stealthed
+    }
+
+    /// Whether everyone sees it.
+    pub const fn is_always_relevant(&self) -> bool {
+        self.is_always_relevant
+    }
+}

@@ -1,0 +1,158 @@
+//! Where the memory of an area of interest comes from.
+
+use core::fmt;
+
+use super::course::Trail;
+use super::grid::{Grid, Resident};
+use super::pair::Pair;
+use super::{Entity, Interest, InterestConfig, InterestError, Observer};
+use crate::InvalidValue;
+use crate::math::Vec3;
+use crate::storage::Storage;
+
+#[derive(Clone, Copy)]
+pub(super) struct EntitySlot {
+    pub(super) entity: Entity,
+    pub(super) trail: Trail,
+}
+
+impl EntitySlot {
+    const EMPTY: Self = Self { entity: Entity::new(0, Vec3::ZERO), trail: Trail::NEW };
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct ObserverSlot {
+    pub(super) observer: Option<Observer>,
+    pub(super) trail: Trail,
+    /// How many of its share of the pairs are in use.
+    pub(super) len: usize,
+}
+
+impl ObserverSlot {
+    pub(super) const EMPTY: Self = Self { observer: None, trail: Trail::NEW, len: 0 };
+}
+
+/// All the memory of an [`Interest`], for a host without a heap. The three sizes are those of
+/// [`Interest::new`]. [`new`](Self::new) is `const`, so that it can be a static.
+pub struct InterestMemory<const ENTITIES: usize, const OBSERVERS: usize, const NEARBY: usize> {
+    entities: [EntitySlot; ENTITIES],
+    residents: [Resident; ENTITIES],
+    landmarks: [u32; ENTITIES],
+    candidates: [Pair; ENTITIES],
+    observers: [ObserverSlot; OBSERVERS],
+    pairs: [[Pair; NEARBY]; OBSERVERS],
+}
+
+impl<const E: usize, const O: usize, const N: usize> InterestMemory<E, O, N> {
+    /// Unused memory.
+    pub const fn new() -> Self {
+        Self {
+            entities: [EntitySlot::EMPTY; E],
+            residents: [Resident::EMPTY; E],
+            landmarks: [0; E],
+            candidates: [Pair::UNTESTED; E],
+            observers: [ObserverSlot::EMPTY; O],
+            pairs: [[Pair::UNTESTED; N]; O],
+        }
+    }
+}
+
+impl<const E: usize, const O: usize, const N: usize> Default for InterestMemory<E, O, N> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<const E: usize, const O: usize, const N: usize> fmt::Debug for InterestMemory<E, O, N> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("InterestMemory").finish_non_exhaustive()
+    }
+}
+
+#[cfg(feature = "alloc")]
+impl Interest<'static> {
+    /// Room for so many `entities` and `observers`. It allocates now, and never again: about 130
+    /// bytes for each of those, and 24 for each entity `nearby` to each observer.
+    ///
+    /// `nearby` is how many entities in range one observer keeps track of, the occluded included.
+    /// Where there are more it keeps its own, the always relevant, those that the game's rule
+    /// shows, and then the nearest. The rest are hidden from it.
+    ///
+    /// # Errors
+    /// If a setting is out of range, `entities` or `observers` times `nearby` is 2³² or more, or
+    /// there is no memory.
+    pub fn new(
+        config: InterestConfig,
+        entities: usize,
+        observers: usize,
+        nearby: usize,
+    ) -> Result<Self, InterestError> {
+        fn allocate<T: Copy>(count: usize, empty: T) -> Result<Storage<'static, T>, InterestError> {
+            Storage::allocate(count, || empty).ok_or(InterestError::OutOfMemory)
+        }
+        let (config, nearby) = (config.checked()?, nearby.min(entities));
+        check_sizes(entities, observers, nearby)?;
+        let residents = allocate(entities, Resident::EMPTY)?;
+        Ok(Self {
+            grid: Grid::new(&config, residents, allocate(entities, 0)?),
+            config,
+            entities: allocate(entities, EntitySlot::EMPTY)?,
+            entity_count: 0,
+            observers: allocate(observers, ObserverSlot::EMPTY)?,
+            pairs: allocate(observers * nearby, Pair::UNTESTED)?,
+            nearby,
+            candidates: allocate(entities, Pair::UNTESTED)?,
+            updated_at: None,
+            next_test: (0, 0),
+        })
+    }
+}
+
+impl<'a> Interest<'a> {
+    /// An area of interest with no entities and no observers in `memory`, whose old contents are
+    /// dropped.
+    ///
+    /// # Errors
+    /// If a setting is out of range, or a table has 2³² places or more.
+    ///
+    /// ```
+    /// use backspin::interest::{Interest, InterestConfig, InterestMemory};
+    ///
+    /// let mut memory = InterestMemory::<64, 8, 16>::new();
+    /// let interest = Interest::new_in(InterestConfig::new(), &mut memory)?;
+    /// assert_eq!(interest.visible(0).count(), 0);
+    /// # Ok::<(), backspin::interest::InterestError>(())
+    /// ```
+    pub fn new_in<const E: usize, const O: usize, const N: usize>(
+        config: InterestConfig,
+        memory: &'a mut InterestMemory<E, O, N>,
+    ) -> Result<Self, InterestError> {
+        let config = config.checked()?;
+        check_sizes(E, O, N)?;
+        memory.observers.fill(ObserverSlot::EMPTY);
+        let residents = Storage::Borrowed(&mut memory.residents);
+        Ok(Self {
+            grid: Grid::new(&config, residents, Storage::Borrowed(&mut memory.landmarks)),
+            config,
+            entities: Storage::Borrowed(&mut memory.entities),
+            entity_count: 0,
+            observers: Storage::Borrowed(&mut memory.observers),
+            pairs: Storage::Borrowed(memory.pairs.as_flattened_mut()),
+            nearby: N,
+            candidates: Storage::Borrowed(&mut memory.candidates),
+            updated_at: None,
+            next_test: (0, 0),
+        })
+    }
+}
+
+/// Indices and counts are `u32`s.
+fn check_sizes(entities: usize, observers: usize, nearby: usize) -> Result<(), InvalidValue> {
+    let fits = |count: Option<usize>| count.is_some_and(|count| u32::try_from(count).is_ok());
+    InvalidValue::require(fits(Some(entities)), "entities", "fewer than 2³²")?;
+    InvalidValue::require(
+        fits(observers.checked_mul(nearby)),
+        "observers times nearby",
+        "under 2³²",
+    )
+}

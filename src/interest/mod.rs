@@ -1,0 +1,27 @@
+//! Who may know about what: cells, view distance, line of sight, stealth and teams.
+//!
+//! An [`Interest`] holds the host's own [`Entity`]s and [`Observer`]s, and needs no world and no
+//! netcode. A server that sends each player only what is visible spends bandwidth on neighbours
+//! alone, and leaves a wall hack nothing to draw.
+
+mod config;
+mod course;
+mod entity;
+mod error;
+mod grid;
+mod memory;
+mod observer;
+mod outcome;
+mod pair;
+mod sight;
+mod tracker;
+mod update;
+
+pub use config::InterestConfig;
+pub use entity::Entity;
+pub use error::InterestError;
+pub use grid::Cell;
+pub use memory::InterestMemory;
+pub use observer::Observer;
+pub use outcome::{InterestEvent, InterestStats, Ruling, Visibility};
+pub use tracker::Interest;

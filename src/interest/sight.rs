@@ -1,0 +1,144 @@
+//! Whether one moving sphere may soon see any part of another.
+//!
+//! Seen along the line between them, all the places where each may be within the look-ahead fit a
+//! rectangle. If a straight edge leaves any line between the two rectangles open, it leaves open
+//! one that joins like corners. So four rays get round walls and over crests. Further rays, level
+//! with the centres, look for doorways that fall between the corners.
+
+use super::course::Course;
+use crate::geometry::{Level, LevelHit};
+use crate::math::{MAX_COORDINATE, Vec3, ceil, clamp, max};
+
+/// The rays that look for doorways are at most this far apart, in metres...
+const NARROWEST_OPENING: f32 = 1.0;
+/// ...unless that takes more than this many steps on each side.
+const MAX_STEPS: u32 = 12;
+/// A point that is moved against the level stops this far short of it, in metres, so that the next
+/// ray starts on the right side despite rounding.
+const STANDOFF: f32 = 0.05;
+/// Rays are kept within the coordinates that a level takes, in metres.
+const WORLD_EDGE: Vec3 = Vec3::splat(MAX_COORDINATE);
+
+/// A move, and its slide along what stopped it.
+const RAYS_PER_MOVE: u32 = 2;
+/// The centres, two looks ahead, four corners with both ends moved, and the doorways.
+pub(super) const MAX_RAYS_PER_TEST: u32 =
+    1 + 2 * RAYS_PER_MOVE + 4 * (1 + 2 * RAYS_PER_MOVE) + 2 * MAX_STEPS;
+
+pub(super) struct Sight<'s> {
+    pub(super) level: &'s Level<'s>,
+    pub(super) occluders: u32,
+    pub(super) up: Vec3,
+    pub(super) acceleration: f32,
+    /// How many have been cast.
+    pub(super) rays: u32,
+}
+
+/// The places within `margin` of the way from `now` to `ahead`.
+struct Whereabouts {
+    now: Vec3,
+    ahead: Vec3,
+    margin: f32,
+}
+
+#[derive(Clone, Copy)]
+struct Line {
+    eye: Vec3,
+    target: Vec3,
+}
+
+impl Line {
+    fn lerp(self, to: Self, fraction: f32) -> Self {
+        Self { eye: self.eye.lerp(to.eye, fraction), target: self.target.lerp(to.target, fraction) }
+    }
+}
+
+impl Sight<'_> {
+    /// Whether `eye` may see `target` within `seconds`.
+    pub(super) fn is_clear(&mut self, eye: &Course, target: &Course, seconds: f32) -> bool {
+        self.find_cover(eye, target, seconds).is_none()
+    }
+
+    /// `None` as soon as one ray gets through.
+    fn find_cover(&mut self, eye: &Course, target: &Course, seconds: f32) -> Option<()> {
+        let centres = Line { eye: eye.position, target: target.position };
+        let forward = (centres.target - centres.eye).try_normalize()?;
+        // Only as far as the target's sphere, because its centre may be sunk in the level.
+        let gap = Some(target.gap_from(centres.eye)).filter(|&gap| gap > 0.0)?;
+        let cover = self.cast(centres.eye, centres.eye + forward * gap)?;
+
+        let right = forward.cross(self.up).normalize_or(forward.perpendiculars().0);
+        let above = right.cross(forward);
+        let ends = [eye, target].map(|course| self.foresee(course, seconds));
+        let mut flanks = [None; 2];
+        for (flank, side) in flanks.iter_mut().zip([right, -right]) {
+            let top = self.corner_line(&ends, side, above);
+            let top_cover = self.cast(top.eye, top.target)?;
+            let bottom = self.corner_line(&ends, side, -above);
+            let bottom_cover = self.cast(bottom.eye, bottom.target)?;
+            // One solid or triangle is convex, so it has no opening between the rays that it stops.
+            if !(is_same_collider(&cover, &top_cover) && is_same_collider(&cover, &bottom_cover)) {
+                *flank = Some(top.lerp(bottom, 0.5));
+            }
+        }
+        flanks.into_iter().flatten().try_for_each(|flank| self.find_cover_between(centres, flank))
+    }
+
+    fn find_cover_between(&mut self, centres: Line, flank: Line) -> Option<()> {
+        let width = max(flank.eye.distance(centres.eye), flank.target.distance(centres.target));
+        let steps = clamp(ceil(width / NARROWEST_OPENING), 1.0, MAX_STEPS as f32);
+        (1..steps as u32).try_for_each(|step| {
+            let line = centres.lerp(flank, step as f32 / steps);
+            self.cast(line.eye, line.target).map(|_| ())
+        })
+    }
+
+    fn foresee(&mut self, course: &Course, seconds: f32) -> Whereabouts {
+        let ahead = self.moved(course.position, course.velocity * seconds);
+        let margin = course.radius + 0.5 * self.acceleration * seconds * seconds;
+        Whereabouts { now: course.position, ahead, margin }
+    }
+
+    /// The line between the corners of both `ends` that lie furthest along two unit vectors.
+    fn corner_line(&mut self, ends: &[Whereabouts; 2], side: Vec3, height: Vec3) -> Line {
+        let [eye, target] = ends.each_ref().map(|end| {
+            let travel = end.ahead - end.now;
+            let (base, rest) =
+                if travel.dot(side) > 0.0 { (end.ahead, -travel) } else { (end.now, travel) };
+            let rise = end.margin + max(rest.dot(height), 0.0);
+            self.moved(base, side * end.margin + height * rise)
+        });
+        Line { eye, target }
+    }
+
+    /// Where a point gets to that moves by `path` and slides along the first surface in its way.
+    /// Without this, to run at a wall would be to see through it.
+    fn moved(&mut self, from: Vec3, path: Vec3) -> Vec3 {
+        if path.length_squared() < STANDOFF * STANDOFF {
+            return from;
+        }
+        let Some(hit) = self.cast(from, from + path) else { return from + path };
+        let stop = stop_short(from, &hit);
+        let slide = (from + path - stop).reject_from(hit.normal);
+        self.cast(stop, stop + slide).map_or(stop + slide, |hit| stop_short(stop, &hit))
+    }
+
+    fn cast(&mut self, from: Vec3, to: Vec3) -> Option<LevelHit> {
+        self.rays += 1;
+        let [from, to] = [from, to].map(|end| end.max(-WORLD_EDGE).min(WORLD_EDGE));
+        self.level.cast_ray(from, to, self.occluders).ok()?
+    }
+}
+
+/// A point just before `hit` on the way from `from`, or just off the surface if `from` is on it.
+fn stop_short(from: Vec3, hit: &LevelHit) -> Vec3 {
+    if hit.distance > 0.0 {
+        from.lerp(hit.point, max(1.0 - STANDOFF / hit.distance, 0.0))
+    } else {
+        hit.point + hit.normal * STANDOFF
+    }
+}
+
+fn is_same_collider(a: &LevelHit, b: &LevelHit) -> bool {
+    a.piece.is_some() && (a.piece, a.triangle) == (b.piece, b.triangle)
+}

@@ -1,0 +1,165 @@
+//! The tables of entities and observers, and the questions that they answer.
+
+use core::fmt;
+use core::time::Duration;
+
+use super::course::Trail;
+use super::grid::Grid;
+use super::memory::{EntitySlot, ObserverSlot};
+use super::pair::Pair;
+use super::{Cell, Entity, InterestConfig, InterestError, Observer, Visibility};
+use crate::math::Vec3;
+use crate::storage::Storage;
+
+/// Keeps track of which entities each observer sees.
+///
+/// Set the entities and observers that changed, then [`update`](Self::update). Answers are as of
+/// the last update. The same calls give the same answers and events on every machine.
+///
+/// ```
+/// use std::time::Duration;
+///
+/// use backspin::geometry::{Level, Piece, Shape};
+/// use backspin::interest::{Entity, Interest, InterestConfig, Observer, Visibility};
+/// use backspin::math::{Pose, Vec3};
+///
+/// let wall = Shape::Cuboid { half_extents: Vec3::new(0.5, 10.0, 10.0) };
+/// let level = Level::new(&[Piece::solid(wall, Pose::at(Vec3::X * 10.0))])?;
+///
+/// let mut interest = Interest::new(InterestConfig::new(), 100, 1, 32)?;
+/// interest.set_observer(0, Observer::new(Vec3::ZERO))?;
+/// for (id, x) in [(1, -30.0), (2, 30.0), (3, -300.0)] {
+///     interest.set_entity(Entity::new(id, Vec3::X * x).with_radius(0.5))?;
+/// }
+/// interest.update(Duration::ZERO, &level, |event| println!("{event:?}"));
+///
+/// assert!(interest.visible(0).eq([1]));
+/// assert_eq!(interest.visibility(0, 2), Visibility::Occluded);
+/// assert_eq!(interest.visibility(0, 3), Visibility::OutOfRange);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Interest<'a> {
+    pub(super) config: InterestConfig,
+    /// The first `entity_count` are in use, in id order.
+    pub(super) entities: Storage<'a, EntitySlot>,
+    pub(super) entity_count: usize,
+    pub(super) grid: Grid<'a>,
+    pub(super) observers: Storage<'a, ObserverSlot>,
+    /// Each observer has `nearby` of these, and keeps those in use in id order.
+    pub(super) pairs: Storage<'a, Pair>,
+    pub(super) nearby: usize,
+    /// Scratch, one for each entity.
+    pub(super) candidates: Storage<'a, Pair>,
+    pub(super) updated_at: Option<Duration>,
+    /// The observer and the id at which the ray budget last ran out.
+    pub(super) next_test: (usize, u32),
+}
+
+impl Interest<'_> {
+    /// Adds an entity, or replaces the one with its id. Adding is quickest in rising order of id.
+    ///
+    /// # Errors
+    /// If a value is out of range, or the entity is new and there is no room.
+    pub fn set_entity(&mut self, entity: Entity) -> Result<(), InterestError> {
+        entity.course.check()?;
+        match self.place_of(entity.id) {
+            Ok(place) => self.entities[place].entity = entity,
+            Err(_) if self.entity_count == self.entities.len() => {
+                return Err(InterestError::Full { capacity: self.entity_count });
+            }
+            Err(place) => {
+                self.entities.copy_within(place..self.entity_count, place + 1);
+                self.entities[place] = EntitySlot { entity, trail: Trail::NEW };
+                self.entity_count += 1;
+            }
+        }
+        Ok(())
+    }
+
+    /// Removes an entity, and says whether it was there. The next update reports that it left.
+    pub fn remove_entity(&mut self, id: u32) -> bool {
+        let Ok(place) = self.place_of(id) else { return false };
+        self.entities.copy_within(place + 1..self.entity_count, place);
+        self.entity_count -= 1;
+        true
+    }
+
+    /// Puts an observer at `index`, or moves the one that is there.
+    ///
+    /// # Errors
+    /// If a value or the index is out of range.
+    pub fn set_observer(&mut self, index: usize, observer: Observer) -> Result<(), InterestError> {
+        observer.check()?;
+        let missing = InterestError::NoSuchObserver { index, capacity: self.observers.len() };
+        self.observers.get_mut(index).ok_or(missing)?.observer = Some(observer);
+        Ok(())
+    }
+
+    /// Removes an observer, and says whether it was there. Its view ends at once, with no events.
+    pub fn remove_observer(&mut self, index: usize) -> bool {
+        let slot = self.observers.get_mut(index);
+        slot.is_some_and(|slot| core::mem::replace(slot, ObserverSlot::EMPTY).observer.is_some())
+    }
+
+    /// The ids of the entities that an observer sees, in rising order. None if it is not there.
+    pub fn visible(&self, observer: usize) -> impl Iterator<Item = u32> + Clone {
+        self.pairs_of(observer).iter().filter(|pair| pair.is_visible).map(|pair| pair.id)
+    }
+
+    /// Whether an observer sees an entity.
+    pub fn is_visible(&self, observer: usize, entity: u32) -> bool {
+        self.pair(observer, entity).is_some_and(|pair| pair.is_visible)
+    }
+
+    /// Whether an observer sees an entity, or why not.
+    pub fn visibility(&self, observer: usize, entity: u32) -> Visibility {
+        if let Some(pair) = self.pair(observer, entity) {
+            return if pair.is_visible { Visibility::Visible } else { Visibility::Occluded };
+        }
+        let observer = self.observers.get(observer).and_then(|slot| slot.observer.as_ref());
+        let (Some(observer), Ok(place)) = (observer, self.place_of(entity)) else {
+            return Visibility::Unknown;
+        };
+        let entity = &self.entities[place].entity;
+        let gap = entity.course.gap_from(observer.course.position);
+        let reason = observer.regard(entity, gap, false, &self.config);
+        reason.filter(|&reason| reason != Visibility::Visible).unwrap_or(Visibility::Withheld)
+    }
+
+    /// The cell that holds a point of the world frame.
+    pub fn cell_at(&self, position: Vec3) -> Cell {
+        self.grid.cell_at(position)
+    }
+
+    /// The ids of the entities whose centres are in a cell, in rising order.
+    pub fn members(&self, cell: Cell) -> impl Iterator<Item = u32> {
+        self.grid.between(cell, cell).map(|resident| resident.id)
+    }
+
+    /// The ids of the entities whose centres are in a cell or in the 26 around it, cell by cell.
+    pub fn neighbourhood(&self, cell: Cell) -> impl Iterator<Item = u32> {
+        self.grid.around(cell).map(|resident| resident.id)
+    }
+
+    pub(super) fn place_of(&self, id: u32) -> Result<usize, usize> {
+        self.entities[..self.entity_count].binary_search_by_key(&id, |slot| slot.entity.id)
+    }
+
+    fn pairs_of(&self, observer: usize) -> &[Pair] {
+        let slot = self.observers.get(observer);
+        slot.map_or(&[], |slot| &self.pairs[observer * self.nearby..][..slot.len])
+    }
+
+    fn pair(&self, observer: usize, entity: u32) -> Option<&Pair> {
+        let pairs = self.pairs_of(observer);
+        pairs.binary_search_by_key(&entity, |pair| pair.id).ok().map(|place| &pairs[place])
+    }
+}
+
+impl fmt::Debug for Interest<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut interest = f.debug_struct("Interest");
+        interest.field("config", &self.config).field("entities", &self.entity_count);
+        interest.finish_non_exhaustive()
+    }
+}
