@@ -4,9 +4,11 @@ use backspin::FormatError;
 use backspin::dynamics::{
     Contact, Forces, MassProperties, Material, Motion, integrate, predict, resolve_static_contact,
 };
-use backspin::geometry::{Aabb, Level};
-use backspin::math::{Mat3, Quat, Rng, Vec3};
-use backspin::world::{BodyBuilder, BodyId, EventKind, World, WorldConfig, WorldError};
+use backspin::geometry::{Aabb, Level, Part, Shape};
+use backspin::math::{Mat3, Pose, Quat, Rng, Vec3};
+use backspin::world::{
+    BodyBuilder, BodyId, Easing, EventKind, Mover, World, WorldConfig, WorldError,
+};
 
 use crate::scene::*;
 use crate::state::saved;
@@ -16,8 +18,26 @@ const NOT_FINITE: [f32; 3] = [f32::NAN, f32::INFINITY, f32::NEG_INFINITY];
 fn stacked() -> World<'static> {
     let column = [0.5, 1.5].map(|height| Motion::at(Vec3::Y * height));
     let mut world = world_of(WorldConfig::new(), &BodyBuilder::new(), &column);
-    run(&mut world, &Level::floor(Material::DEFAULT).unwrap(), 5);
+    run(&mut world, &floor(), 5);
     world.body_mut(BALL).unwrap().apply_force(Vec3::X).unwrap();
+    world
+}
+
+/// A world with one of everything that can be saved.
+fn assorted() -> World<'static> {
+    let mut world = world_of(
+        WorldConfig::new(),
+        &hammer(),
+        &[Motion::at(Vec3::Y * 0.9), Motion::at(v(0.3, 1.0, 0.1))],
+    );
+    world
+        .insert(
+            BodyId(2),
+            cube().mover(&Mover::lift(Pose::at(Vec3::Y * -0.2), Vec3::Y, 9, 0)),
+            Motion::default(),
+        )
+        .unwrap();
+    run(&mut world, &floor(), 5);
     world
 }
 
@@ -46,6 +66,55 @@ fn a_bad_definition_is_refused_by_name() {
         refused("angular damping", BodyBuilder::new().damping(0.0, bad));
         refused("gravity scale", BodyBuilder::new().gravity_scale(bad));
     }
+}
+
+#[test]
+fn bad_shapes_compounds_and_movers_are_refused_by_name() {
+    let refused = |cause, body: &BodyBuilder| {
+        assert_refused(cause, |world| world.insert(BodyId(9), body, Motion::default()));
+        assert_refused(cause, |world| world.redefine(BALL, body));
+    };
+    let part = Part::new(Shape::Sphere { radius: 0.5 }, Pose::IDENTITY, 1.0);
+    refused("half extent", &block(v(1.0, 0.0, 1.0)));
+    refused("half height", BodyBuilder::new().capsule(0.5, f32::NAN));
+    refused("from 1 to 128", BodyBuilder::new().compound([]));
+    refused("from 1 to 128", BodyBuilder::new().compound(std::iter::repeat(part)));
+    refused("mass", BodyBuilder::new().compound([part, Part { mass: -1.0, ..part }]));
+    refused(
+        "position",
+        BodyBuilder::new().compound([Part { pose: Pose::at(Vec3::splat(f32::NAN)), ..part }]),
+    );
+
+    let (here, there) = (Pose::IDENTITY, Pose::at(Vec3::X * 100.0));
+    for (cause, mover) in [
+        ("1 to 32 legs", Mover::path(here)),
+        ("1 to 32 legs", (0..33).fold(Mover::path(here), |path, _| path.wait(1))),
+        ("back at its start", Mover::path(here).to(there, 60, Easing::Steady)),
+        ("ticks", Mover::lift(here, Vec3::Y, 0, 10)),
+        ("ticks", Mover::turntable(here, Vec3::Y, 3)),
+        ("speed", Mover::lift(here, there.position, 1, 10)),
+        ("rotation", Mover::flipper(here, Vec3::ZERO, 1.0, 5, 5)),
+        ("position", Mover::crusher(here, Vec3::splat(f32::INFINITY), 5, 5, 5)),
+    ] {
+        refused(cause, cube().mover(&mover));
+    }
+}
+
+#[test]
+fn parts_fill_their_pool_and_are_given_back() {
+    let mut world = World::with_parts(WorldConfig::new(), 4, 7).unwrap();
+    let insert = |world: &mut World<'_>, id| world.insert(BodyId(id), &hammer(), Motion::default());
+    [0, 1].into_iter().for_each(|id| insert(&mut world, id).unwrap());
+    let (digest, bytes) = (world.digest(), saved(&world));
+    assert_eq!(insert(&mut world, 2), Err(WorldError::PartsFull { needed: 9, capacity: 7 }));
+    assert_eq!(world.digest(), digest);
+    let refusal = World::new(WorldConfig::new(), 4).unwrap().restore(&bytes);
+    assert_eq!(refusal, Err(WorldError::PartsFull { needed: 6, capacity: 0 }));
+
+    let parts: Vec<_> = world.parts(BodyId(1)).unwrap().collect();
+    world.redefine(BALL, BodyBuilder::new().compound([parts[1]])).unwrap();
+    insert(&mut world, 2).unwrap();
+    assert_eq!(world.parts(BodyId(1)).unwrap().collect::<Vec<_>>(), parts);
 }
 
 #[test]
@@ -128,18 +197,22 @@ fn a_damaged_save_is_refused() {
 
 #[test]
 fn nonsense_with_a_right_checksum_is_refused_or_steps_safely() {
-    let (good, level) = (saved(&stacked()), room(3.0, Material::DEFAULT));
+    [stacked(), assorted()].iter().for_each(|world| assert_nonsense_is_safe(&saved(world)));
+}
+
+fn assert_nonsense_is_safe(good: &[u8]) {
+    let level = room(3.0, Material::DEFAULT);
     let bodies = good.windows(4).position(|tag| tag == b"BODY").unwrap();
     let mut rng = Rng::new(61);
-    for _ in 0..3000 {
-        let (mut bytes, end) = (good.clone(), good.len() - 4);
+    for _ in 0..1500 {
+        let (mut bytes, end) = (good.to_vec(), good.len() - 4);
         for _ in 0..=rng.below(3) {
             bytes[bodies + 8 + rng.below((end - bodies - 8) as u32) as usize] =
                 rng.next_u64() as u8;
         }
         let checksum = crc::Crc::<u32>::new(&crc::CRC_32_ISCSI).checksum(&bytes[bodies..end]);
         bytes[end..].copy_from_slice(&checksum.to_le_bytes());
-        let mut world = World::new(WorldConfig::new(), 2).unwrap();
+        let mut world = World::with_parts(WorldConfig::new(), 3, 16).unwrap();
         if world.restore(&bytes).is_ok() {
             run(&mut world, &level, 2);
             world.restore(&saved(&world)).unwrap();

@@ -3,17 +3,9 @@
 use backspin::dynamics::{Material, Motion};
 use backspin::geometry::Level;
 use backspin::math::Vec3;
-use backspin::world::{BodyBuilder, BodyId, Event, EventKind, World};
+use backspin::world::{BodyBuilder, BodyId, Event, EventKind};
 
 use crate::scene::*;
-
-fn collect(world: &mut World<'_>, level: &Level<'_>, ticks: u32) -> Vec<Event> {
-    let step = |_| {
-        world.step(level);
-        world.events().collect::<Vec<_>>()
-    };
-    (0..ticks).flat_map(step).collect()
-}
 
 #[test]
 fn a_hit_is_reported_once_and_from_either_side_on_request() {

@@ -39,7 +39,7 @@ impl Rigid {
         frame * wide_matrix(self.mass.inertia()) * frame.transpose()
     }
 
-    fn momentum(&self) -> DVec3 {
+    pub fn momentum(&self) -> DVec3 {
         wide(self.motion.velocity) * f64::from(self.mass.mass())
     }
 

@@ -7,14 +7,10 @@ use backspin::world::{BodyBuilder, BodyId, WorldConfig};
 
 use crate::scene::*;
 
-fn floor() -> Level<'static> {
-    Level::floor(Material::DEFAULT).unwrap()
-}
-
 #[test]
 fn a_column_of_five_balls_stands_still() {
     let column = [0.5, 1.5, 2.5, 3.5, 4.5].map(|height| Motion::at(Vec3::Y * height));
-    let mut world = world_of(WorldConfig::new(), &BodyBuilder::new(), &column);
+    let mut world = world_of(awake(), &BodyBuilder::new(), &column);
     run(&mut world, &floor(), 60);
     let settled = motion(&world, 4).position;
     assert_close(settled, Vec3::Y * 4.5, 0.01);

@@ -1,9 +1,9 @@
 //! What the tests build their worlds from.
 
 use backspin::dynamics::{Material, Motion};
-use backspin::geometry::{Level, Piece, Shape};
+use backspin::geometry::{Level, Part, Piece, Shape};
 use backspin::math::{Pose, Quat, Rng, Vec3};
-use backspin::world::{BodyBuilder, BodyId, World, WorldConfig};
+use backspin::world::{BodyBuilder, BodyId, Event, World, WorldConfig};
 
 pub const G: f32 = 9.81;
 pub const DT: f32 = 1.0 / 60.0;
@@ -25,7 +25,7 @@ pub fn weightless() -> WorldConfig {
 
 /// A world of equal bodies, with ids counting from zero.
 pub fn world_of(config: WorldConfig, body: &BodyBuilder, motions: &[Motion]) -> World<'static> {
-    let mut world = World::new(config, motions.len() + 1).unwrap();
+    let mut world = World::with_parts(config, motions.len() + 1, 256).unwrap();
     for (motion, id) in motions.iter().zip(0..) {
         world.insert(BodyId(id), body, *motion).unwrap();
     }
@@ -120,4 +120,40 @@ pub fn assert_close(actual: Vec3, expected: Vec3, tolerance: f32) {
         actual.distance(expected) <= tolerance,
         "{actual:?} is not within {tolerance} of {expected:?}"
     );
+}
+
+pub fn block(half_extents: Vec3) -> BodyBuilder {
+    BodyBuilder::new().cuboid(half_extents).clone()
+}
+
+/// A cube with sides of 1 m.
+pub fn cube() -> BodyBuilder {
+    block(Vec3::splat(0.5))
+}
+
+/// A ball and a box on the ends of a thin rod, with its centre of mass off its origin.
+pub fn hammer() -> BodyBuilder {
+    let parts = [
+        Part::new(Shape::Capsule { radius: 0.08, half_height: 0.5 }, Pose::IDENTITY, 0.5),
+        Part::new(Shape::Sphere { radius: 0.15 }, Pose::at(Vec3::Y * -0.5), 0.5),
+        Part::new(Shape::Cuboid { half_extents: v(0.3, 0.12, 0.12) }, Pose::at(Vec3::Y * 0.5), 2.0),
+    ];
+    BodyBuilder::new().compound(parts).clone()
+}
+
+pub fn floor() -> Level<'static> {
+    Level::floor(Material::DEFAULT).unwrap()
+}
+
+pub fn awake() -> WorldConfig {
+    WorldConfig::new().with_sleeping(false)
+}
+
+/// Steps, and returns the events.
+pub fn collect(world: &mut World<'_>, level: &Level<'_>, ticks: u32) -> Vec<Event> {
+    let step = |_| {
+        world.step(level);
+        world.events().collect::<Vec<_>>()
+    };
+    (0..ticks).flat_map(step).collect()
 }

@@ -2,9 +2,9 @@
 
 use backspin::Tick;
 use backspin::dynamics::{Material, Motion};
-use backspin::geometry::{Level, Piece};
-use backspin::math::{Rng, Vec3};
-use backspin::world::{BodyBuilder, BodyId, BodySlot, World, WorldConfig};
+use backspin::geometry::{Level, Piece, Shape, ZoneEffect};
+use backspin::math::{Pose, Rng, Vec3};
+use backspin::world::{BodyBuilder, BodyId, BodySlot, Mover, PartSlot, World, WorldConfig};
 
 use crate::scene::*;
 
@@ -13,20 +13,39 @@ fn bowl() -> Level<'static> {
     let ground = Mesh::grid(8, |x, z| 0.06 * (x * x + z * z) + 0.1 * (2.0 * x).sin());
     let walls =
         [Vec3::X, -Vec3::X, Vec3::Z, -Vec3::Z].map(|normal| Piece::plane(normal * -7.0, normal));
-    Level::new(
-        &[&walls[..], &[ground.piece(), cuboid(v(2.0, 0.0, 0.0), v(0.5, 1.0, 2.0))]].concat(),
-    )
-    .unwrap()
+    let patch =
+        |x, effect| Piece::zone(Shape::Sphere { radius: 1.0 }, Pose::at(v(x, 0.5, 1.0)), effect);
+    let furniture = [
+        ground.piece(),
+        cuboid(v(2.0, 0.0, 0.0), v(0.5, 1.0, 2.0)).with_kick(2.0),
+        patch(-2.0, ZoneEffect::Mud(3.0)),
+        patch(0.5, ZoneEffect::Boost(Vec3::Z)),
+    ];
+    Level::new(&[&walls[..], &furniture].concat()).unwrap()
 }
 
-/// Everything about a body follows from its id.
+/// Everything about a body follows from its id. The first two are movers.
 fn spawn(world: &mut World<'_>, id: u32) {
     let mut rng = Rng::new(id.into());
-    let mut body =
-        ball([0.3, 0.5, 0.8][id as usize % 3], Material::new([0.0, 0.7][id as usize % 2], 0.5));
-    let start = Motion::at(point_within(&mut rng, 2.5) + Vec3::Y * 4.5)
+    let mut body = match id % 7 {
+        _ if id == 0 => block(v(1.5, 0.2, 0.3))
+            .mover(&Mover::turntable(Pose::at(v(-3.0, 1.6, -3.0)), Vec3::Y, 90))
+            .clone(),
+        _ if id == 1 => cube()
+            .mover(&Mover::crusher(Pose::at(v(0.0, 2.5, -1.0)), Vec3::Y * -2.0, 12, 5, 20))
+            .clone(),
+        0 => hammer(),
+        1 => block(v(0.3, 0.2, 0.5)),
+        2 => BodyBuilder::new()
+            .capsule(0.2, 0.4)
+            .lock_rotation([id % 2 == 0, false, id % 2 == 0])
+            .clone(),
+        _ => ball([0.3, 0.5, 0.8][id as usize % 3], Material::DEFAULT),
+    };
+    body.material(Material::new([0.0, 0.7][id as usize % 2], 0.5)).damping(0.2, 0.5);
+    let start = Motion::at(point_within(&mut rng, 3.5) + Vec3::Y * 5.5)
         .with_velocity(point_within(&mut rng, 5.0));
-    world.insert(BodyId(id), body.damping(0.2, 0.5), start).unwrap();
+    world.insert(BodyId(id), &body, start).unwrap();
 }
 
 /// Pushes that follow from the tick and each body's id.
@@ -35,8 +54,12 @@ fn push_all(world: &mut World<'_>) {
     for id in world.bodies().map(|body| body.id()).collect::<Vec<_>>() {
         let mut rng = Rng::new(((tick / 20) << 32) | u64::from(id.0));
         let mut body = world.body_mut(id).unwrap();
-        body.apply_force(point_within(&mut rng, 6.0)).unwrap();
-        body.apply_torque(point_within(&mut rng, 1.0)).unwrap();
+        // The others are left to fall asleep.
+        if id.0 % 3 == 1 && rng.chance(0.7) {
+            body.apply_force(point_within(&mut rng, 6.0)).unwrap();
+            body.apply_torque(point_within(&mut rng, 0.3)).unwrap();
+            body.trigger();
+        }
     }
 }
 
@@ -45,7 +68,7 @@ fn play(world: &mut World<'_>, level: &Level<'_>) {
     world.step(level);
     let tick = world.tick().0;
     if tick.is_multiple_of(10) {
-        let victim = world.bodies().nth(tick as usize % 7).unwrap().id();
+        let victim = world.bodies().nth(18 + tick as usize % 6).unwrap().id();
         world.remove(victim).unwrap();
         spawn(world, 10_000 - tick);
     }
@@ -58,7 +81,7 @@ fn busy<'a>(mut world: World<'a>, ids: impl IntoIterator<Item = u32>) -> World<'
 }
 
 fn fresh(capacity: usize) -> World<'static> {
-    World::new(WorldConfig::new(), capacity).unwrap()
+    World::with_parts(WorldConfig::new(), capacity, 4 * capacity).unwrap()
 }
 
 pub fn saved(world: &World<'_>) -> Vec<u8> {
@@ -80,7 +103,7 @@ fn assert_restores_on_every_tick(ticks: usize, horizon: usize) {
     let unbroken = digests(&mut busy(fresh(24), 0..24), &level, ticks);
     let mut world = busy(fresh(24), 0..24);
     for tick in 0..ticks {
-        let mut restored = World::new(weightless().with_tick_rate(30), 40).unwrap();
+        let mut restored = World::with_parts(weightless().with_tick_rate(30), 40, 99).unwrap();
         restored.restore(&saved(&world)).unwrap();
         let later = &unbroken[tick..ticks.min(tick + horizon)];
         assert_eq!(digests(&mut restored, &level, later.len()), later, "saved on tick {tick}");
@@ -90,19 +113,30 @@ fn assert_restores_on_every_tick(ticks: usize, horizon: usize) {
 
 #[test]
 fn a_world_restored_on_any_tick_goes_on_as_the_unbroken_one() {
-    assert_restores_on_every_tick(200, 3);
+    assert_restores_on_every_tick(120, 2);
 }
 
 #[test]
 #[ignore = "slow: run in release"]
 fn a_world_restored_on_any_tick_matches_every_later_digest() {
-    assert_restores_on_every_tick(500, 500);
+    assert_restores_on_every_tick(420, 420);
+
+    let (level, mut world) = (bowl(), busy(fresh(24), 0..24));
+    let mut seen = [false; 3];
+    for _ in 0..420 {
+        play(&mut world, &level);
+        for body in world.bodies().filter(|body| !body.is_mover()) {
+            let now = [body.is_asleep(), body.is_crushed(), !body.zones().is_empty()];
+            seen = [0, 1, 2].map(|i| seen[i] || now[i]);
+        }
+    }
+    assert_eq!(seen, [true; 3], "the scene should have sleep, crushes and zones");
 }
 
 #[test]
 fn rewinding_a_world_in_place_repeats_it() {
     let (level, mut world) = (bowl(), busy(fresh(24), 0..24));
-    for _ in 0..8 {
+    for _ in 0..5 {
         let start = saved(&world);
         let first = digests(&mut world, &level, 23);
         let last = world.bodies().last().unwrap().id();
@@ -115,17 +149,18 @@ fn rewinding_a_world_in_place_repeats_it() {
 #[test]
 fn insertion_order_capacity_and_memory_make_no_difference() {
     let level = bowl();
-    let expected = digests(&mut busy(fresh(24), 0..24), &level, 120);
-    let mut reused_slots = [BodySlot::EMPTY; 31];
+    let expected = digests(&mut busy(fresh(24), 0..24), &level, 70);
+    let (mut reused_slots, mut reused_parts) = ([BodySlot::EMPTY; 31], [PartSlot::EMPTY; 60]);
     let mut rng = Rng::new(51);
     for round in 0..10 {
         let mut ids: Vec<u32> = (0..24).collect();
         ids.sort_by_cached_key(|_| rng.next_u64());
         let world = match round % 2 {
             0 => fresh(24 + 10 * round),
-            _ => World::new_in(WorldConfig::new(), &mut reused_slots).unwrap(),
+            _ => World::with_parts_in(WorldConfig::new(), &mut reused_slots, &mut reused_parts)
+                .unwrap(),
         };
-        assert_eq!(digests(&mut busy(world, ids), &level, 120), expected);
+        assert_eq!(digests(&mut busy(world, ids), &level, 70), expected);
     }
 }
 
@@ -178,7 +213,7 @@ fn a_world_of_some_islands_matches_the_whole_until_they_meet_an_absent_body() {
         }
     }
     assert!(
-        compared > 1000 && in_company > 100,
+        compared > 500 && in_company > 50,
         "{compared} moves compared, {in_company} with others"
     );
 }

@@ -2,9 +2,10 @@
 
 use backspin::dynamics::{Material, Motion};
 use backspin::geometry::Level;
-use backspin::math::{Pose, Rng, Vec3};
-use backspin::world::{BodyId, EventKind, World, WorldConfig};
+use backspin::math::{Pose, Quat, Rng, Vec3};
+use backspin::world::{BodyBuilder, BodyId, Easing, EventKind, Mover, World, WorldConfig};
 
+use crate::queries::{wide_pose, wide_shape};
 use crate::scene::*;
 
 #[test]
@@ -105,5 +106,164 @@ fn no_violence_gets_a_ball_out_of_a_closed_mesh() {
                 "seed {seed}, tick {tick}"
             );
         }
+    }
+}
+
+fn shapes() -> [BodyBuilder; 4] {
+    [
+        BodyBuilder::new().capsule(0.1, 0.5).clone(),
+        block(v(0.05, 0.3, 0.6)),
+        block(Vec3::splat(0.25)),
+        hammer(),
+    ]
+}
+
+fn part_centers(world: &World<'_>, id: u32) -> Vec<Vec3> {
+    let pose = world.body(BodyId(id)).unwrap().pose();
+    world.parts(BodyId(id)).unwrap().map(|part| pose.to_world(part.pose.position)).collect()
+}
+
+fn hurled(rng: &mut Rng, from: Vec3, velocity: Vec3) -> Motion {
+    Motion::at(from)
+        .with_rotation(rotation(rng))
+        .with_velocity(velocity)
+        .with_spin(rng.direction() * rng.range(0.0, 100.0))
+}
+
+/// How deep two bodies are in each other, according to parry.
+fn overlap(world: &World<'_>, a: u32, b: u32) -> f64 {
+    let placed = |id| -> Vec<_> {
+        let pose = world.body(BodyId(id)).unwrap().pose();
+        world
+            .parts(BodyId(id))
+            .unwrap()
+            .map(|part| (wide_pose(pose * part.pose), wide_shape(part.shape)))
+            .collect()
+    };
+    let (ours, theirs) = (placed(a), placed(b));
+    let pairs = ours.iter().flat_map(|a| theirs.iter().map(move |b| (a, b)));
+    let contacts = pairs
+        .filter_map(|(a, b)| parry3d_f64::query::contact(&a.0, &*a.1, &b.0, &*b.1, 0.0).unwrap());
+    contacts.fold(0.0, |deepest, contact| deepest.max(-contact.dist))
+}
+
+fn assert_spinning_shapes_stay_in_a_closed_mesh(throws: u64) {
+    for seed in 0..throws {
+        let at = if seed % 8 < 4 { Vec3::ZERO } else { v(5000.0, 0.0, 5000.0) };
+        let ((mesh, is_inside), mut rng) = (pyramid(at), Rng::new(seed));
+        let level = mesh.level(Material::new(rng.unit(), rng.unit()));
+        let velocity = rng.direction() * rng.range(5.0, 300.0);
+        let mut world =
+            lone(&shapes()[seed as usize % 4], hurled(&mut rng, at + Vec3::Y * 1.5, velocity));
+        let mut energy = f32::MAX;
+        for tick in 0..90 {
+            world.step(&level);
+            assert!(
+                part_centers(&world, 0).into_iter().all(&is_inside),
+                "seed {seed}, tick {tick}"
+            );
+            let body = world.body(BALL).unwrap();
+            let rigid =
+                crate::impulse::Rigid { motion: body.motion(), mass: *body.mass_properties() };
+            let now =
+                rigid.energy() as f32 / rigid.mass.mass() + G * (rigid.center().y as f32 + 5.0);
+            energy = energy.min(now * 1.25 + 5.0);
+            assert!(
+                now < energy,
+                "seed {seed}, tick {tick}: energy rose to {now} from under {energy}"
+            );
+        }
+    }
+}
+
+#[test]
+fn fast_spinning_shapes_stay_inside_a_closed_mesh() {
+    assert_spinning_shapes_stay_in_a_closed_mesh(16);
+}
+
+fn assert_spinning_shapes_meet(throws: u64) {
+    for seed in 0..throws {
+        let mut rng = Rng::new(seed);
+        let speed = rng.range(10.0, 300.0);
+        let mut world = World::with_parts(weightless(), 2, 8).unwrap();
+        for (id, side) in [(0, -1.0), (1, 1.0)] {
+            let (shape, mut motion) = (
+                &shapes()[rng.below(4) as usize],
+                hurled(&mut rng, Vec3::ZERO, Vec3::X * (-side * speed)),
+            );
+            world.insert(BodyId(id), shape, motion).unwrap();
+            // Aim the centres of mass at each other.
+            let center = world.body(BodyId(id)).unwrap().mass_properties().center();
+            motion.position = Vec3::X * (side * rng.range(1.5, 5.0)) - motion.rotation * center;
+            world.set_motion(BodyId(id), motion).unwrap();
+        }
+        let mut hits = 0;
+        for _ in 0..40 {
+            hits += collect(&mut world, &Level::empty(), 1).len();
+            assert!(overlap(&world, 0, 1) < 0.04, "seed {seed}: {}", overlap(&world, 0, 1));
+        }
+        assert!(hits > 0, "seed {seed}");
+    }
+}
+
+#[test]
+fn fast_spinning_shapes_hit_each_other() {
+    assert_spinning_shapes_meet(40);
+}
+
+fn assert_a_thin_fast_mover_sweeps_all_before_it(throws: u64) {
+    for seed in 0..throws {
+        let mut rng = Rng::new(seed);
+        let bodies = [&shapes()[..], &[ball(0.1, Material::DEFAULT)]].concat();
+        let start = hurled(
+            &mut rng,
+            Vec3::X * (1.5 + 0.37 * (seed % 17) as f32),
+            Vec3::X * -50.0 * (seed % 3) as f32,
+        );
+        let mut world = world_of(weightless(), &bodies[seed as usize % 5], &[start]);
+        let ram = Mover::path(Pose::IDENTITY).to(Pose::at(Vec3::X * 60.0), 30, Easing::Steady);
+        let ram = ram.to(Pose::IDENTITY, 600, Easing::Steady);
+        world.insert(BodyId(1), block(v(0.02, 90.0, 90.0)).mover(&ram), Motion::default()).unwrap();
+        for tick in 0..30 {
+            world.step(&Level::empty());
+            let wall = motion(&world, 1).position.x;
+            assert!(
+                part_centers(&world, 0).iter().all(|center| center.x > wall),
+                "seed {seed}, tick {tick}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_thin_fast_mover_does_not_pass_through_anything() {
+    assert_a_thin_fast_mover_sweeps_all_before_it(30);
+}
+
+#[test]
+#[ignore = "slow: run in release"]
+fn thousands_of_fast_spinning_shapes_pass_through_nothing() {
+    assert_spinning_shapes_stay_in_a_closed_mesh(1000);
+    assert_spinning_shapes_meet(3000);
+    assert_a_thin_fast_mover_sweeps_all_before_it(3000);
+}
+
+#[test]
+fn shapes_that_start_overlapping_are_eased_out_and_not_launched() {
+    let (level, mut rng) = (Mesh::grid(4, |_, _| 0.0).level(Material::DEFAULT), Rng::new(33));
+    for shape in shapes() {
+        let sunk = Motion::at(Vec3::Y * 0.04).with_rotation(Quat::from_axis_angle(Vec3::Z, 1.57));
+        let mut in_floor = world_of(weightless(), &shape, &[sunk]);
+        let pair = [(); 2].map(|()| {
+            Motion::at(Vec3::Y * 9.0 + point_within(&mut rng, 0.05))
+                .with_rotation(rotation(&mut rng))
+        });
+        let mut in_each_other = world_of(weightless(), &shape, &pair);
+        for world in [&mut in_floor, &mut in_each_other] {
+            run(world, &level, 120);
+            assert!(world.bodies().all(|body| body.velocity().length() < 0.1), "{shape:?}");
+        }
+        assert!(overlap(&in_each_other, 0, 1) < 0.005, "{shape:?}");
+        assert!(motion(&in_floor, 0).position.y > 0.045, "{shape:?}");
     }
 }
