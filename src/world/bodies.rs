@@ -250,10 +250,8 @@ impl<'a> World<'a> {
         definition.span.start = self.pool.append(body.items());
 
         let body = &mut self.slots[index].body;
-        let motion = &mut body.state.motion;
-        let center_shift =
-            motion.rotation * (definition.mass.center() - body.definition.mass.center());
-        *motion = motion.with_velocity(motion.velocity + motion.spin.cross(center_shift)).tidied();
+        body.state.motion =
+            body.state.motion.rebalanced(&body.definition.mass, &definition.mass).tidied();
         body.definition = definition;
         body.state.wake();
         start_mover(body, &self.pool.slots);

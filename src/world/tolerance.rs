@@ -33,6 +33,13 @@ pub(super) const EDGE_HANDICAP: f32 = 0.25;
 /// However hard a body is squeezed, the sweep keeps this fraction of its radius clear.
 pub(super) const CORE_FRACTION: f32 = 0.5;
 
+/// Bodies that the solver holds apart may overlap by this fraction of their inner radius more than
+/// they did, before the sweep steps in. The solver follows straight lines where they turn.
+pub(super) const SOLVER_LEEWAY: f32 = 0.1;
+/// No move takes bodies further into each other than this fraction of their inner radius. Compounds
+/// that are deeper were placed so.
+pub(super) const TANGLED_FRACTION: f32 = 0.9;
+
 /// Overlaps are eased apart at no more than this speed, in m/s, which bodies do not keep.
 pub(super) const PUSH_OUT_SPEED: f32 = 2.0;
 
@@ -79,7 +86,7 @@ pub(super) const IMPACT_ROUNDS: u32 = 8;
 pub(super) const PRESSURE_PASSES: u32 = 12;
 
 /// A body is still while none of its points moves faster than this, in m/s.
-pub(super) const STILL_SPEED: f32 = 0.01;
+pub(super) const STILL_SPEED: f32 = 0.025;
 /// Bodies fall asleep when they have been still for a second divided by this.
 pub(super) const NAPS_PER_SECOND: u16 = 2;
 

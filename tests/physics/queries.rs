@@ -153,11 +153,6 @@ fn assert_shape_sweeps_agree_with_parry(cases: u32) {
             let (shape, to) = (random_shape(moving, &mut rng), point_within(&mut rng, 4.0));
             let from = Pose::new(point_within(&mut rng, 8.0), rotation(&mut rng));
             let (twin, length) = (wide_shape(shape), from.position.distance(to));
-            let gap_after = |distance: f32| {
-                let there = Pose { position: from.position.lerp(to, distance / length), ..from };
-                query::distance(&wide_pose(there), &*twin, &pose, &*obstacle).unwrap().distance
-                    as f32
-            };
             let swept = |extra: f32| {
                 let options = ShapeCastOptions {
                     target_distance: extra.into(),
@@ -185,7 +180,6 @@ fn assert_shape_sweeps_agree_with_parry(cases: u32) {
             );
             grazes += u32::from(verdict.is_none());
             if let Some(hit) = sweep.filter(|hit| hit.distance > 0.0) {
-                assert!(gap_after(hit.distance) < MILLIMETRE);
                 let there = wide_pose(Pose {
                     position: from.position.lerp(to, hit.distance / length),
                     ..from

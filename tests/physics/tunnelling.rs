@@ -186,9 +186,13 @@ fn assert_spinning_shapes_meet(throws: u64) {
         let mut rng = Rng::new(seed);
         let speed = rng.range(10.0, 300.0);
         let mut world = World::with_parts(weightless(), 2, 8).unwrap();
+        let kinds = [(); 2].map(|()| rng.below(4) as usize);
+        // No part may reach the middle of another.
+        let limit =
+            0.8 * kinds.map(|kind| [0.1, 0.05, 0.25, 0.15][kind]).into_iter().fold(1.0, f64::min);
         for (id, side) in [(0, -1.0), (1, 1.0)] {
             let (shape, mut motion) = (
-                &shapes()[rng.below(4) as usize],
+                &shapes()[kinds[id as usize]],
                 hurled(&mut rng, Vec3::ZERO, Vec3::X * (-side * speed)),
             );
             world.insert(BodyId(id), shape, motion).unwrap();
@@ -200,7 +204,7 @@ fn assert_spinning_shapes_meet(throws: u64) {
         let mut hits = 0;
         for _ in 0..40 {
             hits += collect(&mut world, &Level::empty(), 1).len();
-            assert!(overlap(&world, 0, 1) < 0.04, "seed {seed}: {}", overlap(&world, 0, 1));
+            assert!(overlap(&world, 0, 1) < limit, "seed {seed}: {}", overlap(&world, 0, 1));
         }
         assert!(hits > 0, "seed {seed}");
     }

@@ -8,6 +8,7 @@
 //! ```
 
 use super::contacts::Contact;
+use super::crush::Squeeze;
 use super::path::Path;
 use super::{LEVEL, Step};
 use crate::dynamics::MAX_SPEED;
@@ -28,6 +29,7 @@ pub(super) struct Constraint<'a> {
     owner: Side<'a>,
     other: Option<Side<'a>>,
     slop: f32,
+    is_pinched: bool,
 }
 
 struct Side<'a> {
@@ -71,7 +73,13 @@ impl<'a> Constraint<'a> {
         });
         let owner =
             Side { body, path: &mut scratch.path, mobility: &scratch.mobility, arm: contact.arm };
-        Self { contact, owner, other, slop: scratch.slop }
+        Self {
+            contact,
+            owner,
+            other,
+            slop: scratch.slop,
+            is_pinched: scratch.squeeze == Squeeze::Pinched,
+        }
     }
 
     /// Works out the masses, and takes over last tick's impulse. Returns whether there is an excess.
@@ -118,10 +126,18 @@ impl<'a> Constraint<'a> {
         let (mut swerve, mut limit) = (Vec3::ZERO, f32::MAX);
         match &self.other {
             Some(mover) if mover.body.is_mover() => {
-                travel -= mover.path.chord().at(mover.arm)
-                    * (SHARE * (substep + u32::from(!is_soft)) as f32);
-                swerve = orbit(mover.path.turn_rate, mover.arm - self.owner.arm, substep, duration);
-                if self.owner.body.is_crushed() {
+                // Without the centripetal term a rider would spiral off a turntable. Without the
+                // Coriolis term a flipper would cut into a ball that slides along it.
+                let (radius, elapsed) =
+                    (mover.arm - self.owner.arm, (substep + u32::from(!is_soft)) as f32);
+                let spin = mover.path.turn_rate;
+                let sliding = self.owner.path.end.velocity - mover.path.chord().at(radius);
+                let coriolis = normal * (2.0 * spin.cross(sliding).dot(normal));
+                let swerve_at = |time| orbit(spin, radius, time, duration) + coriolis * time;
+                swerve = swerve_at((substep as f32 + 0.5) * duration);
+                travel -= (mover.path.chord().at(mover.arm) + swerve_at(0.5 * elapsed * duration))
+                    * (SHARE * elapsed);
+                if self.is_pinched || self.owner.body.is_crushed() {
                     limit = CRUSH_ACCELERATION * duration * mass;
                 }
             }
@@ -192,12 +208,10 @@ impl<'a> Constraint<'a> {
     }
 }
 
-/// How the mean velocity, over a sub-step, of a point at `radius` on a turning mover differs from
-/// its velocity at the start of the tick. Without this a rider would spiral off a turntable.
+/// How the mean velocity of the point at `radius` on a turning mover, over a sub-step around `time`,
+/// differs from its velocity at the start of the tick.
 #[inline]
-fn orbit(spin: Vec3, radius: Vec3, substep: u32, duration: f32) -> Vec3 {
-    let middle = (substep as f32 + 0.5) * duration;
-    let acceleration = spin.cross(spin.cross(radius));
-    acceleration * middle
-        + spin.cross(acceleration) * (0.5 * middle * middle + duration * duration / 24.0)
+fn orbit(spin: Vec3, radius: Vec3, time: f32, duration: f32) -> Vec3 {
+    let centripetal = spin.cross(spin.cross(radius));
+    centripetal * time + spin.cross(centripetal) * (0.5 * time * time + duration * duration / 24.0)
 }

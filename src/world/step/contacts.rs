@@ -11,7 +11,7 @@ use crate::math::{Pose, Vec3, max, min};
 use crate::world::broad_phase::BroadPhase;
 use crate::world::slot::pair;
 use crate::world::state::WarmStart;
-use crate::world::tolerance::{ANCHOR_DRIFT, MAX_CONTACTS};
+use crate::world::tolerance::{ANCHOR_DRIFT, MAX_CONTACTS, TANGLED_FRACTION};
 use crate::world::{Body, BodyId, BodySlot, EventKind};
 
 /// The contacts that a body owns, in [`Contact::order`].
@@ -108,13 +108,14 @@ impl Contact {
 impl BodySlot {
     /// Keeps a touch as a resting contact, unless it is an impact for the sweep to bounce.
     ///
-    /// A contact that already bears load stays one. So does every touch of a jammed body, where
+    /// A contact that already bears load stays one. So does every touch of a jammed or crushed body, where
     /// bouncing has just failed to settle things.
     #[inline]
     pub(super) fn offer(&mut self, contact: Contact, other: Option<&Body>, is_fast: bool) -> bool {
         let owner = &self.body;
         let is_resting = !is_fast
             || owner.is_jammed()
+            || owner.is_crushed()
             || other.is_some_and(Body::is_jammed)
             || contact
                 .warm_start(owner, other.map(Body::id))
@@ -214,9 +215,9 @@ pub(super) fn gather_pair(slots: &mut [BodySlot], a: usize, b: usize, step: &Ste
     if apart.length_squared() > (reach + slop) * (reach + slop) {
         return;
     }
+    let centers_apart = apart + (owner.body.center_offset() - other.body.center_offset());
     let mut offer = |owner: &mut BodySlot, contact: Contact| {
-        let other_arm =
-            contact.arm + (apart + owner.body.center_offset() - other.body.center_offset());
+        let other_arm = contact.arm + centers_apart;
         let closing = other.body.twist().at(other_arm) - owner.body.twist().at(contact.arm);
         if owner.offer(
             contact,
@@ -243,10 +244,29 @@ pub(super) fn gather_pair(slots: &mut [BodySlot], a: usize, b: usize, step: &Ste
     } else {
         let ours = Pose { position: Vec3::ZERO, ..owner.body.pose() };
         let theirs = Pose { position: -apart, ..other.body.pose() };
-        for point in &points::between((&owner.body, ours), (&other.body, theirs), slop, step) {
-            offer(owner, Contact::at_point(other_index as u32, &owner.body, point));
+        let points = points::between((&owner.body, ours), (&other.body, theirs), slop, step);
+        let depth = points.iter().fold(0.0, |deepest, point| max(-point.gap, deepest));
+        if is_tangled(&owner.body, &other.body, depth) {
+            let normal = ball::normal_between(centers_apart, step);
+            offer(
+                owner,
+                Contact::new(other_index as u32, normal, centers_apart * -0.5, -depth, 0.0),
+            );
+        } else {
+            for point in &points {
+                offer(owner, Contact::at_point(other_index as u32, &owner.body, point));
+            }
         }
     }
+}
+
+/// Whether two bodies, at least one a compound, were placed inside each other. Their parts' normals
+/// would then hook them together, so they are eased apart along the line between their centres.
+pub(super) fn is_tangled(a: &Body, b: &Body, depth: f32) -> bool {
+    let inner_radius = min(a.definition.inner_radius, b.definition.inner_radius);
+    (a.shape().is_none() || b.shape().is_none())
+        && !b.is_mover()
+        && depth > TANGLED_FRACTION * inner_radius
 }
 
 /// The smaller body owns a pair's contacts, because fewer things fit around it. Among equals, the

@@ -11,7 +11,7 @@ use super::response::{Blow, Sides, Spot, Spots};
 use super::sweep::first_impact;
 use super::{Step, points};
 use crate::geometry::Surface;
-use crate::math::{Vec3, max, min};
+use crate::math::{Quat, Vec3, max, min};
 use crate::world::broad_phase::BroadPhase;
 use crate::world::mobility::Mobility;
 use crate::world::slot::pair;
@@ -62,8 +62,7 @@ fn ball_hits_level(
     (normal, gap, surface): (Vec3, f32, Surface),
     step: &Step<'_>,
 ) {
-    let mut twist = slot.scratch.path.twist_at_place(time, step);
-    slot.advance_to(time, step);
+    let mut twist = slot.advance_to(time, slot.scratch.path.twist_at_place(time, step), step);
 
     let speed = -twist.velocity.dot(normal);
     let bounces = speed > slot.level_bounce_speed(&mut twist, normal, &surface, step);
@@ -93,8 +92,7 @@ fn ball_hits_level(
 }
 
 fn hit_level(slot: &mut BodySlot, time: f32, step: &Step<'_>) {
-    let twist = slot.scratch.path.twist_at_place(time, step);
-    slot.advance_to(time, step);
+    let twist = slot.advance_to(time, slot.scratch.path.twist_at_place(time, step), step);
     let (points, center) =
         (points::with_level(&slot.body, slot.scratch.slop, step), slot.body.center_offset());
     let spots = spots_of(&points, [center, Vec3::ZERO]);
@@ -128,10 +126,8 @@ fn hit_level(slot: &mut BodySlot, time: f32, step: &Step<'_>) {
 /// `a` is the pair's owner, so only `b` can be a mover.
 fn hit_body(a: &mut BodySlot, b: &mut BodySlot, time: f32, step: &Step<'_>) {
     let twists = [&mut *a, &mut *b].map(|slot| {
-        let twist = slot.scratch.path.twist_at_time(time, step);
         slot.wake_by_impact();
-        slot.advance_to(time, step);
-        twist
+        slot.advance_to(time, slot.scratch.path.twist_at_time(time, step), step)
     });
     let slop = min(a.scratch.slop, b.scratch.slop);
     let spots = if a.body.definition.is_ball && b.body.definition.is_ball {
@@ -170,7 +166,10 @@ fn hit_body(a: &mut BodySlot, b: &mut BodySlot, time: f32, step: &Step<'_>) {
     a.replan(sides.twists[0], step);
     if b.body.is_mover() {
         keep_apart([&mut a.scratch.path, &mut { b.scratch.path }], sides.mobilities, &spots);
-        a.spend_impact(false);
+        a.scratch.impacts += 1;
+        if a.scratch.is_jammed() {
+            a.ride_along(b, step);
+        }
     } else {
         b.replan(sides.twists[1], step);
         keep_apart([&mut a.scratch.path, &mut b.scratch.path], sides.mobilities, &spots);
@@ -287,6 +286,18 @@ impl BodySlot {
             .filter(|support| -twist.velocity.dot(support.normal) <= bounce_speed)?;
         self.lean_on(&support, step);
         Some(support)
+    }
+
+    /// A body whose last impact is with a mover would be run through if it stopped. So it moves as
+    /// if it were fixed to the mover, until it hits something else.
+    fn ride_along(&mut self, mover: &Self, step: &Step<'_>) {
+        let path = &mut self.scratch.path;
+        let (_, screw) = mover.move_from(path.time, self.body.position(), step);
+        let arm = self.body.center_offset() - screw.pivot;
+        let displacement = screw.path + (Quat::from_scaled_axis(screw.turn) * arm - arm);
+        let duration = step.dt - path.time;
+        path.travel = if duration > 0.0 { displacement / duration } else { Vec3::ZERO };
+        path.turn_rate = mover.scratch.path.turn_rate;
     }
 
     fn spend_impact(&mut self, is_blocked: bool) {

@@ -10,6 +10,7 @@ mod ball;
 mod ball_sweep;
 mod constraint;
 mod contacts;
+mod crush;
 mod impact;
 mod moves;
 mod path;
@@ -25,11 +26,13 @@ mod zones;
 
 use super::broad_phase::Extent;
 use super::mobility::Mobility;
+use super::tolerance::MAX_IMPACTS;
 use super::{PartSlot, World, WorldConfig};
 use crate::geometry::Level;
 use crate::math::{Quat, Vec3, max};
 use ball::Support;
 use contacts::ContactList;
+use crush::Squeeze;
 use path::Path;
 use queue::Impact;
 use sleep::Rest;
@@ -59,6 +62,7 @@ pub(super) struct Scratch {
     is_clear: bool,
     /// The body has stopped for the rest of the tick.
     is_halted: bool,
+    squeeze: Squeeze,
     rest: Rest,
     /// The body's place in the impact queue, and its reason for being there.
     queued: Option<(u32, Impact)>,
@@ -67,8 +71,8 @@ pub(super) struct Scratch {
     /// For the solver: the body's mobility, and its centre of mass less its origin.
     mobility: Mobility,
     center_offset: Vec3,
-    /// Where a tumbling body's free path ends, without the rounding of its mean spin.
-    tumbled: Quat,
+    /// The rotation and spin with which a tumbling body ends the tick, if nothing touches it.
+    tumbled: (Quat, Vec3),
     contacts: ContactList,
 }
 
@@ -85,14 +89,21 @@ impl Scratch {
         is_crowded: false,
         is_clear: true,
         is_halted: false,
+        squeeze: Squeeze::Free,
         rest: Rest::new(0, false),
         queued: None,
         next_constrained: 0,
         mobility: Mobility::FIXED,
         center_offset: Vec3::ZERO,
-        tumbled: Quat::IDENTITY,
+        tumbled: (Quat::IDENTITY, Vec3::ZERO),
         contacts: ContactList::new(),
     };
+
+    /// Whether the body's move was cut short.
+    #[inline]
+    fn is_jammed(&self) -> bool {
+        self.is_halted || self.impacts >= MAX_IMPACTS
+    }
 
     /// Notes a surface that pushed the body.
     #[inline]

@@ -118,13 +118,15 @@ pub(super) fn end_all(slots: &mut [BodySlot], step: &Step<'_>) {
 
 #[inline]
 fn end_free(slot: &mut BodySlot, step: &Step<'_>) {
-    let end = slot.scratch.path.end;
+    let mut end = slot.scratch.path.end;
     if slot.body.tumbles() && slot.scratch.impacts == 0 && !slot.scratch.is_constrained {
-        let (displacement, body) = (slot.remaining_move(step), &mut slot.body);
+        let (displacement, body, (rotation, spin)) =
+            (slot.remaining_move(step), &mut slot.body, slot.scratch.tumbled);
         zones::cross(body, displacement, step);
-        place(&mut body.state.motion, &body.definition.mass, displacement, slot.scratch.tumbled);
+        place(&mut body.state.motion, &body.definition.mass, displacement, rotation);
+        end.spin = spin;
     } else {
-        slot.advance_to(step.dt, step);
+        end = slot.advance_to(step.dt, end, step);
     }
     let body = &mut slot.body;
     (body.state.motion.velocity, body.state.motion.spin) = (end.velocity, end.spin);
@@ -133,7 +135,7 @@ fn end_free(slot: &mut BodySlot, step: &Step<'_>) {
     let state = &mut body.state;
     state.motion = state.motion.tidied();
     state.ground = slot.scratch.ground.flushed();
-    state.is_jammed = slot.scratch.is_halted;
+    state.is_jammed = slot.scratch.is_jammed();
     if !step.config.bounds.contains(state.motion.position) {
         state.is_out_of_bounds = true;
         body.events.record(None, EventKind::OutOfBounds);

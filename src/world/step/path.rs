@@ -3,7 +3,7 @@
 use super::{Step, zones};
 use crate::dynamics::{MAX_SPEED, MAX_SPIN, MAX_TUMBLE, accelerate, place, tumble};
 use crate::geometry::Screw;
-use crate::math::{Pose, Vec3, max, min, sqrt};
+use crate::math::{Pose, Quat, Vec3, max, min, sqrt};
 use crate::world::broad_phase::Extent;
 use crate::world::mobility::Mobility;
 use crate::world::{Body, BodySlot};
@@ -27,6 +27,7 @@ pub(super) struct Path {
     pub(super) travel: Vec3,
     /// The mean spin.
     pub(super) turn_rate: Vec3,
+    /// The twists at its two ends, as if the body's inertia stayed as it is at the start.
     pub(super) start: Twist,
     pub(super) end: Twist,
 }
@@ -134,6 +135,16 @@ impl Body {
         !self.definition.mass.is_round() && self.definition.recipe.locked_axes == [false; 3]
     }
 
+    /// The spin that keeps its angular momentum as it turns to `rotation`. Contacts decide that turn
+    /// rather than Euler's equations, so the spin is cut back if it would gain energy.
+    fn spin_after_turning(&self, spin: Vec3, rotation: Quat) -> Vec3 {
+        let (mass, from) = (&self.definition.mass, self.state.motion.rotation);
+        let momentum = from * (mass.inertia() * (from.inverse() * spin));
+        let turned = mass.spin_change(rotation, momentum);
+        let (before, after) = (spin.dot(momentum), turned.dot(momentum));
+        if after > before { turned * sqrt(max(before / after, 0.0)) } else { turned }
+    }
+
     /// Its centre of mass less its origin.
     #[inline]
     pub(super) fn center_offset(&self) -> Vec3 {
@@ -175,24 +186,28 @@ impl BodySlot {
         path.average();
         if body.tumbles() && duration > 0.0 {
             let (rotation, spin) = tumble(mass, state.motion.rotation, path.turn_rate, duration);
-            path.end.spin += spin - path.turn_rate;
+            self.scratch.tumbled = (rotation, path.end.spin + (spin - path.turn_rate));
             let turn = (rotation * state.motion.rotation.inverse()).to_scaled_axis();
             path.turn_rate = (turn / duration).clamp_length(2.0 * path.turn_rate.length());
-            self.scratch.tumbled = rotation;
         }
     }
 
-    /// Moves the body along its path up to `time`. A mover stays on its path, whatever it hits.
+    /// Moves the body along its path up to `time`, where the path gives it `twist`. Returns the twist
+    /// that it then has. A mover stays on its path, whatever it hits.
     #[inline]
-    pub(super) fn advance_to(&mut self, time: f32, step: &Step<'_>) {
+    pub(super) fn advance_to(&mut self, time: f32, mut twist: Twist, step: &Step<'_>) -> Twist {
         let (body, path) = (&mut self.body, &mut self.scratch.path);
         if time > path.time && !body.is_mover() {
             let duration = time - path.time;
             zones::cross(body, path.travel * duration, step);
             let rotation = body.state.motion.rotation.turned(path.turn_rate * duration);
+            if body.tumbles() {
+                twist.spin = body.spin_after_turning(twist.spin, rotation);
+            }
             place(&mut body.state.motion, &body.definition.mass, path.travel * duration, rotation);
             path.time = time;
         }
+        twist
     }
 
     /// The body's pose at `time`, which is no earlier than its clock, and its move from then on.

@@ -14,14 +14,15 @@
 //! affect each other, and the solver has no need to find the islands.
 
 use super::constraint::{Constraint, SHARE};
+use super::crush::Squeeze;
 use super::path::{Path, Twist};
-use super::{LEVEL, Step};
+use super::{LEVEL, Step, crush};
 use crate::math::{Vec3, max};
+use crate::world::BodySlot;
 use crate::world::broad_phase::BroadPhase;
 use crate::world::slot::pair;
 use crate::world::state::WarmStart;
-use crate::world::tolerance::{CRUSH_FRACTION, PINCH_COSINE, SUBSTEPS};
-use crate::world::{BodySlot, EventKind};
+use crate::world::tolerance::SUBSTEPS;
 
 /// Ends the list of constrained bodies.
 const END: u32 = u32::MAX;
@@ -43,7 +44,8 @@ pub(super) fn solve(slots: &mut [BodySlot], broad_phase: &mut BroadPhase, step: 
     if first == END {
         return;
     }
-    for_each_body(slots, first, check_for_crush);
+    for_each_body(slots, first, crush::find_blocked);
+    for_each_body(slots, first, crush::judge);
     let mut has_excess = false;
     for_each_constraint(slots, first, |constraint| has_excess |= constraint.prepare(step));
 
@@ -94,37 +96,8 @@ fn prepare_body(slot: &mut BodySlot, step: &Step<'_>) {
         spin: (end.spin - start.spin) * SHARE,
     };
     scratch.path = Path { start: gain, end: start, ..Path::STILL };
-    (scratch.support, scratch.ground) = (None, Vec3::ZERO);
+    (scratch.support, scratch.ground, scratch.squeeze) = (None, Vec3::ZERO, Squeeze::Free);
     (scratch.mobility, scratch.center_offset) = (body.mobility(), body.center_offset());
-}
-
-/// A body is crushed when a mover is well into it and it has no way out.
-fn check_for_crush(slots: &mut [BodySlot], index: usize) {
-    let mut crusher = None;
-    for place in 0..slots[index].scratch.contacts.len() {
-        let (BodySlot { body, scratch, .. }, contact) =
-            (&slots[index], slots[index].scratch.contacts[place]);
-        let is_deep = -contact.gap > CRUSH_FRACTION * body.definition.inner_radius + scratch.slop;
-        let Some(mover) =
-            slots.get(contact.other as usize).filter(|other| is_deep && other.body.is_mover())
-        else {
-            continue;
-        };
-        let is_pinched =
-            scratch.contacts.iter().any(|other| other.normal.dot(contact.normal) <= PINCH_COSINE);
-        if is_pinched || body.is_jammed() || body.is_crushed() {
-            crusher = Some(mover.body.id);
-        }
-        if is_pinched {
-            // Easing the body out of the mover would only push it into whatever is behind it.
-            slots[index].scratch.contacts[place].gap = 0.0;
-        }
-    }
-    let body = &mut slots[index].body;
-    if crusher.is_some() && !body.is_crushed() {
-        body.events.record(crusher, EventKind::Crushed);
-    }
-    body.state.is_crushed = crusher.is_some();
 }
 
 /// Turns the solver's sums into a path, and keeps the impulses for the next tick.

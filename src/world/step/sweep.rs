@@ -3,7 +3,7 @@
 //! An impact counts only if the path goes on to overlap by about the slop more than is already known
 //! of. Anything shallower is a seam in a floor, or can wait for the next tick.
 
-use super::contacts::owner_first;
+use super::contacts::{is_tangled, owner_first};
 use super::points::{for_each_near_part, is_near_level};
 use super::queue::{Impact, Obstacle};
 use super::{Step, ball_sweep};
@@ -11,7 +11,7 @@ use crate::geometry::{Convex, Encounter, Screw};
 use crate::math::{Vec3, clamp, max, min};
 use crate::world::BodySlot;
 use crate::world::broad_phase::BroadPhase;
-use crate::world::tolerance::CORE_FRACTION;
+use crate::world::tolerance::{CORE_FRACTION, SOLVER_LEEWAY};
 
 /// The first impact of the body at `index`, given everyone's present paths.
 pub(super) fn first_impact(
@@ -49,15 +49,20 @@ pub(super) fn first_impact(
 fn time_of_meeting(slots: &[BodySlot], a: usize, b: usize, step: &Step<'_>) -> Option<f32> {
     let (owner, other) = owner_first(slots, a, b);
     let (a, b) = (&slots[owner], &slots[other]);
-    // While the solver's paths stand, it answers for the pair, and only their cores are guarded.
+    // While the solver's paths stand, it answers for the pair, and the sweep gives it some room.
     let is_solved = a.scratch.impacts == 0 && b.scratch.impacts == 0 && a.touches(other);
     if a.body.definition.is_ball && b.body.definition.is_ball {
         ball_sweep::time_of_meeting(a, b, is_solved, step)
-    } else if b.body.is_mover() && (a.scratch.is_halted || a.body.is_crushed()) {
-        // Nothing stops a mover, so what cannot give way is run into.
+    } else if b.body.is_mover() && (a.scratch.is_jammed() || a.body.is_crushed()) {
+        // Nothing stops a mover, so what has no more way to give is carried along or run into.
         None
     } else {
-        time_of_parts_meeting(a, b, is_solved, step)
+        let gaps = a
+            .scratch
+            .contacts
+            .iter()
+            .filter(|contact| is_solved && contact.other as usize == other);
+        time_of_parts_meeting(a, b, gaps.map(|contact| -contact.gap).reduce(max), step)
     }
 }
 
@@ -118,10 +123,11 @@ fn against_level(slot: &BodySlot, step: &Step<'_>) -> Option<Impact> {
     Some(Impact { time: min(start + limit * (step.dt - start), step.dt), obstacle })
 }
 
+/// `solved_depth` is the depth of the pair's deepest contact, if the solver answers for them.
 fn time_of_parts_meeting(
     a: &BodySlot,
     b: &BodySlot,
-    is_solved: bool,
+    solved_depth: Option<f32>,
     step: &Step<'_>,
 ) -> Option<f32> {
     let start = max(a.scratch.path.time, b.scratch.path.time);
@@ -135,15 +141,18 @@ fn time_of_parts_meeting(
         return None;
     }
 
-    let known_depth = if is_solved { f32::MAX } else { 0.0 };
+    if solved_depth.is_some_and(|depth| is_tangled(&a.body, &b.body, depth)) {
+        return None;
+    }
+    let leeway = if b.body.is_mover() { CORE_FRACTION } else { SOLVER_LEEWAY };
     let mut first = None;
     for_each_near_part((&a.body, pose_a), (&b.body, pose_b), margin, step, |solid, obstacles| {
         for other in obstacles {
             let encounter =
                 Encounter { solid: (solid, &screw_a), obstacle: (&Convex::Solid(other), &screw_b) };
-            let floor_for = |gap| {
-                floor(gap, known_depth, min(solid.inner_radius(), other.inner_radius()), slop)
-            };
+            let inner_radius = min(solid.inner_radius(), other.inner_radius());
+            let known_depth = solved_depth.map_or(0.0, |depth| depth + leeway * inner_radius);
+            let floor_for = |gap| floor(gap, known_depth, inner_radius, slop);
             first = encounter
                 .first_hit(first.unwrap_or(1.0), floor_for)
                 .map(|(fraction, _)| fraction)
