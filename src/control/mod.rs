@@ -4,5 +4,7 @@
 //! the game keeps with its own state, so that it is rolled back with the body.
 
 mod ball;
+mod steering;
 
 pub use ball::{BallController, BallInput, BallState};
+pub use steering::{Bearing, ContextMap, Course, Steering, SteeringState};

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::control::Course;
 use crate::math::{Quat, Vec3, round};
 
 /// How a ship should turn. Directions are in the world frame, and may have any length but zero.
@@ -93,6 +94,15 @@ const FULL_I16: f32 = i16::MAX as f32;
 const FULL_I8: f32 = i8::MAX as f32;
 
 impl FlightInput {
+    /// The controls that bring a ship with this `rotation` onto a course, nose first.
+    pub fn following(course: &Course, rotation: Quat) -> Self {
+        let input = Self::default().with_aim(course.direction());
+        if course.speed() == 0.0 {
+            return input.with_damping(true);
+        }
+        input.with_stick(rotation.inverse() * course.correction())
+    }
+
     /// Sets where the nose should point, in the world frame, to within 0.002 degrees. With a
     /// direction that is zero or not finite, the ship stops turning.
     #[must_use]

@@ -12,6 +12,7 @@ use crate::InvalidValue;
 use crate::dynamics::{Forces, Motion, TIME_STEP};
 use crate::invalid::Allowed;
 use crate::math::{Quat, Vec3, min};
+use crate::world::BodyMut;
 
 const GAIN: Allowed = Allowed(1e-3..=1e6, "from 1e-3 to 1e6");
 /// The share of its greatest torque that a ship uses while it also pushes. The last of the torque
@@ -127,6 +128,45 @@ impl FlightController {
         });
         allocation.wanted_torque += steering.withheld;
         Ok(Burn { allocation, rotation: motion.rotation })
+    }
+
+    /// Flies a body of a world for one tick: as [`fly`](Self::fly), with the body's motion and the
+    /// world's tick, and with the burn queued on the body. Call it once before each step.
+    ///
+    /// ```
+    /// use backspin::dynamics::Motion;
+    /// use backspin::flight::{Engine, FlightController, FlightInput, Module, ModuleSet, Ship};
+    /// use backspin::geometry::{Level, Shape};
+    /// use backspin::math::{Pose, Vec3};
+    /// use backspin::world::{BodyBuilder, BodyId, World, WorldConfig};
+    ///
+    /// let rocket = Module::new(Shape::Sphere { radius: 1.0 }, Pose::IDENTITY, 10.0)?;
+    /// let modules = [rocket.with_engine(Engine::new(-Vec3::Z, Vec3::Z, 600.0))?];
+    /// let (attached, id) = (ModuleSet::ALL, BodyId(0));
+    /// let mut world = World::with_parts(WorldConfig::new().with_gravity(Vec3::ZERO), 1, 1)?;
+    /// world.insert(id, BodyBuilder::new().compound(attached.parts(&modules)), Motion::default())?;
+    ///
+    /// let ship = Ship::assemble(&modules, attached)?;
+    /// let forward = FlightInput::default().with_stick(Vec3::Z);
+    /// FlightController::new().drive(&ship, &mut world.body_mut(id)?, forward, Vec3::ZERO)?;
+    /// world.step(&Level::empty());
+    /// assert!((world.body(id)?.velocity().z - 1.0).abs() < 1e-4);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As for [`fly`](Self::fly). Nothing is then queued.
+    pub fn drive(
+        &self,
+        ship: &Ship,
+        body: &mut BodyMut<'_>,
+        command: impl Into<FlightCommand>,
+        gravity: Vec3,
+    ) -> Result<Burn, InvalidValue> {
+        let burn = self.fly(ship, &body.motion(), command, gravity, body.config().dt())?;
+        body.apply_force(burn.force())?;
+        body.apply_torque(burn.torque())?;
+        Ok(burn)
     }
 
     fn check(&self) -> Result<Facing, InvalidValue> {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Engine, MAX_ENGINES};
 use crate::InvalidValue;
 use crate::dynamics::PlacedMass;
-use crate::geometry::Shape;
+use crate::geometry::{Part, Shape};
 use crate::math::Pose;
 
 /// The most modules that one ship can have.
@@ -146,6 +146,13 @@ impl ModuleSet {
     /// Those of `modules` that are in the set, each with its index.
     pub fn select(self, modules: &[Module]) -> impl Iterator<Item = (usize, &Module)> + Clone {
         modules.iter().enumerate().filter(move |&(index, _)| self.contains(index))
+    }
+
+    /// Those of `modules` that are in the set, as the parts of a
+    /// [compound body](crate::world::BodyBuilder::compound). It has the mass properties of the
+    /// [`Ship`](super::Ship) that they make.
+    pub fn parts(self, modules: &[Module]) -> impl Iterator<Item = Part> + Clone {
+        self.select(modules).map(|(_, module)| Part::new(module.shape, module.pose, module.mass()))
     }
 }
 

@@ -1,0 +1,67 @@
+//! What an agent has decided, and the inputs that carry it out.
+
+use crate::control::BallInput;
+use crate::math::Vec3;
+
+/// An error in velocity of this much, in m/s, tilts a stick all the way.
+const FULL_TILT_ERROR: f32 = 1.0;
+
+/// Where an agent wants to go and how fast, from [`ContextMap::choose`](super::ContextMap::choose).
+///
+/// Each controller's input has a `following` constructor that takes one, such as
+/// [`BallInput::following`], so the same behaviours drive any body.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Course {
+    pub(super) direction: Vec3,
+    pub(super) speed: f32,
+    /// The agent's, when it chose.
+    pub(super) present_velocity: Vec3,
+    pub(super) up: Vec3,
+}
+
+impl Course {
+    /// A unit vector in the world frame, or zero if the agent wants to stop.
+    pub const fn direction(&self) -> Vec3 {
+        self.direction
+    }
+
+    /// In m/s, from zero to the top speed.
+    pub const fn speed(&self) -> f32 {
+        self.speed
+    }
+
+    /// The direction times the speed.
+    pub fn velocity(&self) -> Vec3 {
+        self.direction * self.speed
+    }
+
+    /// The push that brings the agent onto this course, in the world frame, of at most unit length.
+    pub(crate) fn correction(&self) -> Vec3 {
+        ((self.velocity() - self.present_velocity) / FULL_TILT_ERROR).clamp_length(1.0)
+    }
+
+    /// The two tilts of a stick that a controller reads as the level vector `push`.
+    fn tilts(&self, push: Vec3) -> [f32; 2] {
+        // A controller lays the stick on two world axes, and drops that onto the ground along up.
+        let (up, height) = (self.up, self.up.abs());
+        let raised = |along: f32, up_along: f32| (push - up * (along / up_along)).clamp_length(1.0);
+        if height.y >= height.max_element() {
+            let Vec3 { x, z, .. } = raised(push.y, up.y);
+            [x, z]
+        } else if height.z >= height.x {
+            let Vec3 { x, y, .. } = raised(push.z, up.z);
+            [x, y]
+        } else {
+            let Vec3 { y, z, .. } = raised(push.x, up.x);
+            [y, z]
+        }
+    }
+}
+
+impl BallInput {
+    /// The controls that bring a ball onto a course from a ring about the world's up.
+    pub fn following(course: &Course) -> Self {
+        let [first, second] = course.tilts(course.correction());
+        Self { brake: course.speed == 0.0, ..Self::tilted(first, second) }
+    }
+}
