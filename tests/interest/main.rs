@@ -1,0 +1,8 @@
+//! The area of interest, on a host's own entities.
+
+mod bad_input;
+mod crowds;
+mod limits;
+mod rules;
+mod scene;
+mod sight;
