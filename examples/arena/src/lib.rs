@@ -8,6 +8,7 @@
 
 #[cfg(feature = "cli")]
 pub mod cli;
+pub mod crowd;
 pub mod pinball;
 mod sample;
 

@@ -23,6 +23,17 @@ pub trait Sample: Game + Clone + 'static {
     /// The built-in level. Its floor must pass through the origin, where players start.
     fn props(&self) -> impl Iterator<Item = Prop>;
 
+    /// The triangles of the built-in level, beside its props.
+    fn terrain(&self) -> impl Iterator<Item = [Vec3; 3]> {
+        core::iter::empty()
+    }
+
+    /// Where players start in the built-in level, best first. If there are none, the program finds
+    /// places on the floor.
+    fn spawns(&self) -> impl Iterator<Item = Vec3> {
+        core::iter::empty()
+    }
+
     /// A new body for a player.
     fn new_player(&self, rng: &mut Rng) -> (Self::Kind, Self::State);
 }

@@ -23,6 +23,7 @@ use clap::Parser;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::Sample;
+use crate::crowd::Crowd;
 use crate::pinball::Pinball;
 use history::History;
 use options::{GameName, Options};
@@ -42,6 +43,7 @@ pub fn main() -> ExitCode {
     let options = Options::parse();
     let converged = match options.game {
         GameName::Pinball => run(Pinball, &options),
+        GameName::Crowd => run(Crowd, &options),
     };
     match converged {
         Ok(true) => ExitCode::SUCCESS,

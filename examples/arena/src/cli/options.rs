@@ -17,6 +17,7 @@ const MAX_JITTER: f64 = 500.0;
 #[derive(Clone, Copy, Debug, ValueEnum)]
 pub(super) enum GameName {
     Pinball,
+    Crowd,
 }
 
 /// Plays a match between bots across a simulated network, and checks that every client ends bit

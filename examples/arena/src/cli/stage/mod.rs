@@ -61,15 +61,19 @@ impl Stage {
     /// A game's own level. It fails if that has no room for so many players.
     pub fn built_in<G: Sample>(game: &G, players: usize) -> Result<Self> {
         let props: Vec<_> = game.props().collect();
-        let level = Level::new(&props.iter().map(Prop::piece).collect::<Vec<_>>())?;
-        let surveyor = Surveyor::new(&level, G::PLAYER_RADIUS, scout::SLOPE_LIMITS[0], players);
-        let spawns = surveyor.explore(Vec3::ZERO).map(|field| field.spawns()).unwrap_or_default();
+        let triangles: Vec<_> = game.terrain().collect();
+        let level = assemble(&triangles, &props)?;
+        let mut spawns: Vec<_> = game.spawns().collect();
+        if spawns.is_empty() {
+            let surveyor = Surveyor::new(&level, G::PLAYER_RADIUS, scout::SLOPE_LIMITS[0], players);
+            spawns = surveyor.explore(Vec3::ZERO).map(|field| field.spawns()).unwrap_or_default();
+        }
         let room = spawns.len();
         ensure!(room >= players, "the built-in level has room for {room} players; try --level");
         Ok(Self {
             name: "the built-in level".to_owned(),
             level,
-            triangles: Vec::new(),
+            triangles,
             props,
             warnings: Vec::new(),
             origin: [0.0; 3],
@@ -195,9 +199,14 @@ fn narrowed(point: Point) -> Vec3 {
 fn build(mesh: &[[Point; 3]], origin: Point) -> Result<(Vec<[Vec3; 3]>, Level<'static>)> {
     let place = |point: Point| narrowed(array::from_fn(|axis| point[axis] - origin[axis]));
     let triangles: Vec<_> = mesh.iter().map(|corners| corners.map(place)).collect();
+    let level = assemble(&triangles, &[])?;
+    Ok((triangles, level))
+}
+
+fn assemble(triangles: &[[Vec3; 3]], props: &[Prop]) -> Result<Level<'static>> {
     let corners = u32::try_from(3 * triangles.len()).context("it has too many triangles")?;
     let indices: Vec<_> = (0..corners).step_by(3).map(|i| [i, i + 1, i + 2]).collect();
-    let piece = Piece::mesh(triangles.as_flattened(), &indices).with_material(MESH_MATERIAL);
-    let level = Level::new(&[piece])?;
-    Ok((triangles, level))
+    let mesh = Piece::mesh(triangles.as_flattened(), &indices).with_material(MESH_MATERIAL);
+    let pieces: Vec<_> = props.iter().map(Prop::piece).chain([mesh]).collect();
+    Ok(Level::new(&pieces)?)
 }
