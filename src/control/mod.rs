@@ -4,7 +4,9 @@
 //! the game keeps with its own state, so that it is rolled back with the body.
 
 mod ball;
+mod skater;
 mod steering;
 
 pub use ball::{BallController, BallInput, BallState};
+pub use skater::{SkaterController, SkaterInput, SkaterState};
 pub use steering::{Bearing, ContextMap, Course, Steering, SteeringState};

@@ -69,6 +69,12 @@ impl Convex {
         deepest.0
     }
 
+    /// The radius of a sphere or a capsule. Everything else has sharp edges, and gives zero.
+    #[inline]
+    pub(crate) const fn rounding(&self) -> f32 {
+        if let Self::Solid(solid) = self { solid.radius } else { 0.0 }
+    }
+
     pub(crate) fn bounds(&self) -> Aabb {
         match self {
             Self::Triangle(triangle) => triangle.bounds(),

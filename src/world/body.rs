@@ -164,6 +164,11 @@ impl Body {
         &self.state.zones
     }
 
+    #[inline]
+    pub(crate) const fn gravity_scale(&self) -> f32 {
+        self.definition.recipe.gravity_scale
+    }
+
     pub(crate) const fn state(&self) -> &BodyState {
         &self.state
     }

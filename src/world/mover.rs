@@ -2,6 +2,7 @@
 
 use core::f32::consts::TAU;
 
+use super::{Body, PartSlot};
 use crate::InvalidValue;
 use crate::math::{Pose, Quat, Vec3};
 
@@ -165,6 +166,19 @@ impl Mover {
             "a mover's path",
             "back at its start after the last leg",
         )
+    }
+}
+
+impl Body {
+    /// A mover's clock and pose at the end of the coming tick.
+    pub(super) fn next_on_path(&self, pool: &[PartSlot], is_triggered: bool) -> (u32, Pose) {
+        let (definition, state) = (&self.definition, &self.state);
+        let needs_trigger =
+            definition.recipe.schedule.is_some_and(|schedule| schedule.waits_for_trigger);
+        let is_waiting = needs_trigger && state.clock == 0 && !is_triggered;
+        let clock =
+            if is_waiting { 0 } else { (state.clock % definition.period + 1) % definition.period };
+        (clock, pose_at(definition.legs(pool), clock))
     }
 }
 

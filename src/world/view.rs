@@ -184,6 +184,22 @@ impl<'w, 'a> BodyView<'w, 'a> {
         self.scope(filter).overlaps(shape, pose)
     }
 
+    /// The mean velocity of a neighbour's `point` in the coming tick, and its spin. A mover's are
+    /// exact, unless it is only now triggered. Any other body's are its present ones.
+    pub(crate) fn coming_motion(&self, id: BodyId, point: Vec3) -> Option<(Vec3, Vec3)> {
+        let body = self.neighbour(id)?;
+        if !body.is_mover() {
+            return Some((body.velocity_at(point), body.spin()));
+        }
+        let (from, (_, to)) = (body.pose(), body.next_on_path(&self.world.pool.slots, false));
+        let (mut travel, mut turn) = (to.position - from.position, Vec3::ZERO);
+        if to.rotation != from.rotation {
+            let (rotation, arm) = (to.rotation * from.rotation.inverse(), point - from.position);
+            (travel, turn) = (travel + (rotation * arm - arm), rotation.to_scaled_axis());
+        }
+        Some((travel / self.config().dt(), turn / self.config().dt()))
+    }
+
     /// What happened to this body in the last step.
     pub(crate) fn events(&self) -> impl Iterator<Item = Event> {
         self.world.events_of(self.body().id())

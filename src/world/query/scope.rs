@@ -77,6 +77,27 @@ impl<'w, 'a> Scope<'w, 'a> {
         Ok(pieces.map(|(_, hit)| hit).chain(bodies))
     }
 
+    /// Visits each triangle, solid and part that may overlap `bounds`, as seen from `origin`, with
+    /// the body that it belongs to. They come in no set order.
+    #[inline]
+    pub(crate) fn for_each_surface(
+        &self,
+        bounds: &Aabb,
+        origin: Vec3,
+        mut visit: impl FnMut(&Convex, Option<&Body>, Material),
+    ) {
+        self.level.overlapping(bounds, self.filter.level_mask, |collider| {
+            visit(&collider.convex.seen_from(origin), None, collider.surface.material);
+        });
+        self.world.for_each_near(bounds, |index| {
+            if self.includes(index) {
+                for (convex, material, _) in self.parts(index, origin) {
+                    visit(&convex, Some(self.world.body_at(index)), material);
+                }
+            }
+        });
+    }
+
     /// The first piece after the piece `last` that `solid` overlaps, and its deepest point.
     fn next_piece(
         &self,

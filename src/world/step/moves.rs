@@ -7,7 +7,6 @@ use crate::dynamics::place;
 use crate::math::{Pose, Vec3};
 use crate::world::broad_phase::Extent;
 use crate::world::mobility::Mobility;
-use crate::world::mover::pose_at;
 use crate::world::state::Pushes;
 use crate::world::tolerance::{SEARCH_MARGIN, slop};
 use crate::world::{Body, BodySlot, EventKind};
@@ -88,13 +87,7 @@ fn begin_mover(slot: &mut BodySlot, step: &Step<'_>) {
 
 /// A mover's clock and pose at the end of the tick.
 fn next_on_path(mover: &Body, step: &Step<'_>) -> (u32, Pose) {
-    let (definition, state) = (&mover.definition, &mover.state);
-    let needs_trigger =
-        definition.recipe.schedule.is_some_and(|schedule| schedule.waits_for_trigger);
-    let is_waiting = needs_trigger && state.clock == 0 && !state.pushes.trigger;
-    let clock =
-        if is_waiting { 0 } else { (state.clock % definition.period + 1) % definition.period };
-    (clock, pose_at(definition.legs(step.pool), clock))
+    mover.next_on_path(step.pool, mover.state.pushes.trigger)
 }
 
 /// Takes each body to the end of its path.

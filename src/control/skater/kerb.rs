@@ -1,0 +1,126 @@
+//! Lifts a skater over low obstacles before its round foot can hit them.
+
+use super::footing::{Footing, Stance};
+use super::rider::Rider;
+use super::survey::{Surface, Survey};
+use crate::geometry::{Aabb, Proximity, approach};
+use crate::math::{Vec3, max, min};
+use crate::world::Filter;
+
+/// It looks this many ticks ahead, so that the tick in which it reaches a kerb starts high enough.
+const TICKS_AHEAD: f32 = 2.0;
+/// A push looks this much further, in metres, so that it can start from rest against a kerb.
+const PUSH_AHEAD: f32 = 0.02;
+/// It looks no further than this, in metres, at any speed.
+const MAX_AHEAD: f32 = 4.0;
+/// Bumps lower than this, in metres, are seams. Kerbs are cleared by as much.
+const SKIN: f32 = 2e-3;
+/// The highest kerb, in radii. A foot meets anything higher too squarely to rise over it.
+const MAX_STEP_RADII: f32 = 0.9;
+/// A surface whose normal has less than this along the ground's is beside the foot, not under it.
+pub(super) const LEAST_SUPPORT: f32 = 0.05;
+/// There must be room on top of a kerb for this far, in metres.
+const LEAST_TREAD: f32 = 0.05;
+
+impl Rider<'_, '_, '_> {
+    /// The footing on the way over a kerb, if there is one ahead. `ground` is what it has otherwise.
+    pub(super) fn step_up(&self, survey: &Survey, ground: Option<&Footing>) -> Option<Footing> {
+        let footing = match ground {
+            Some(ground) if ground.stance == Stance::Steep => return None,
+            Some(ground) => Footing { normal: ground.slope, ..*ground },
+            // Half-way up, both the floor and the kerb can be out of reach.
+            None if self.state.is_grounded && self.can_stand_on(self.slope) => {
+                Some(self.on(None, Stance::Perched, self.slope))
+                    .filter(|it| self.sticks(it, self.slope))?
+            }
+            None => return None,
+        };
+        let normal = footing.normal;
+        let mut path =
+            (self.body.velocity() - footing.velocity).reject_from(normal) * (TICKS_AHEAD * self.dt);
+        if self.effort() > 0.0 {
+            path += self.wish(normal).normalize_or(self.blades(normal)) * PUSH_AHEAD;
+        }
+        let (path, limit) = (
+            path.clamp_length(MAX_AHEAD),
+            min(self.settings.step_height, MAX_STEP_RADII * self.radius),
+        );
+        if path.length_squared() < SKIN * SKIN || limit == 0.0 {
+            return None;
+        }
+
+        // All is measured from where the foot would rest, so that lifting it does not hide the kerb.
+        let drop = self.room_below(survey, normal);
+        let start = self.body.position() + self.foot - normal * drop;
+        let (fraction, kerb) = self.first_obstacle(start, path)?;
+        let (support, height) = (kerb.normal.dot(normal), kerb.point.dot(normal) + self.radius);
+        let is_gentle = self.can_stand_on(kerb.normal);
+        let is_low = support >= LEAST_SUPPORT && height <= limit + SKIN;
+        if !is_low || (is_gentle && kerb.is_face) {
+            return None;
+        }
+        if !is_gentle && !self.is_clear_above(start, normal, &kerb, limit)? {
+            return None;
+        }
+
+        let clearing = -kerb.normal.dot(path) * (1.0 - fraction) / support;
+        let lift = min(clearing + SKIN / support, if kerb.is_face { limit } else { height }) + SKIN;
+        Some(Footing { stance: Stance::Stepping(lift - drop), ..footing })
+    }
+
+    /// How far the foot can surely sink along `normal`. It is negative if it is in the ground.
+    fn room_below(&self, survey: &Survey, normal: Vec3) -> f32 {
+        let steep = survey.steep.iter().filter(|it| it.normal.dot(normal) >= LEAST_SUPPORT);
+        let floor = survey.floor.map_or(f32::MAX, |floor| floor.gap);
+        steep
+            .map(|surface| max(surface.gap, 0.0) / surface.normal.dot(normal))
+            .fold(min(floor, self.settings.ground_snap), min)
+    }
+
+    /// What the foot first meets as it goes from `start` along `path`, and the fraction of the way.
+    fn first_obstacle(&self, start: Vec3, path: Vec3) -> Option<(f32, Surface)> {
+        let bounds = Aabb::between(start, start + path).grown(self.radius);
+        let (radius, mut first) = (self.radius - SKIN, None::<(f32, Surface)>);
+        let scope = self.view.scope(Filter::solid_to(self.body));
+        scope.for_each_surface(&bounds, start, |convex, body, material| {
+            let gap_at = |offset| {
+                let near = convex.proximity(Vec3::ZERO, offset);
+                Proximity { distance: near.distance - radius, ..near }
+            };
+            // A ball is for kicking.
+            let is_ball = convex.rounding() > 0.0 && body.is_some_and(|body| !body.is_mover());
+            if let Some((fraction, near)) = approach(path, 0.0, 1.0, gap_at)
+                && near.normal.dot(path) < 0.0
+                && !is_ball
+            {
+                let near = Proximity { distance: near.distance + radius, ..near };
+                let owner = (convex, body, material.friction());
+                let surface = Surface::new(self, owner, path * fraction, near);
+                let is_first = |(least, rival): (f32, Surface)| {
+                    fraction.total_cmp(&least).then_with(|| surface.order(&rival)).is_lt()
+                };
+                if first.is_none_or(is_first) {
+                    first = Some((fraction, surface));
+                }
+            }
+        });
+        first
+    }
+
+    /// Whether a steep surface ends below the height `limit`, rather than going on up as a wall.
+    fn is_clear_above(
+        &self,
+        start: Vec3,
+        normal: Vec3,
+        kerb: &Surface,
+        limit: f32,
+    ) -> Option<bool> {
+        let from = normal * (limit + 2.0 * SKIN - self.radius);
+        let inward = -kerb.normal.reject_from(normal).try_normalize()?;
+        let to_plane = (kerb.point - from).dot(kerb.normal) / inward.dot(kerb.normal);
+        // The ray starts abreast of the foot, and passes straight over the point that it meets.
+        let from = start + from + kerb.point.reject_from(normal).reject_from(inward);
+        let to = from + inward * (to_plane + LEAST_TREAD);
+        Some(self.view.cast_ray(from, to, Filter::solid_to(self.body)).ok()?.is_none())
+    }
+}

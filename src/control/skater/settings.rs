@@ -1,0 +1,236 @@
+//! A skater's settings.
+
+use core::f32::consts::FRAC_PI_4;
+
+use crate::InvalidValue;
+use crate::dynamics::{MASS, Material};
+use crate::invalid::Allowed;
+use crate::world::BodyBuilder;
+
+const RADIUS: Allowed = Allowed(0.05..=10.0, "from 0.05 to 10 m");
+const SPEED: Allowed = Allowed(0.0..=1e3, "from 0 to 1,000 m/s");
+const ACCELERATION: Allowed = Allowed(0.0..=1e4, "from 0 to 1e4 m/s²");
+const TURN_RATE: Allowed = Allowed(0.0..=20.0, "from 0 to 20 rad/s");
+const DRAG: Allowed = Allowed(0.0..=10.0, "from 0 to 10 per second");
+const GRACE: Allowed = Allowed(0.0..=1.0, "from 0 to 1 s");
+const SLOPE: Allowed = Allowed(0.0..=1.5, "from 0 to 1.5 radians");
+const DISTANCE: Allowed = Allowed(0.0..=10.0, "from 0 to 10 m");
+const SHARE: Allowed = Allowed(0.0..=1.0, "from 0 to 1");
+
+/// How far ahead, in metres, it can see a body that it may have to step onto.
+const FORESIGHT: f32 = 0.5;
+
+/// Drives a capsule as a skater, who keeps momentum along the blades and grips across them.
+///
+/// The capsule is an ordinary dynamic body, so it pushes and is pushed. Its +y axis is its head, and
+/// its blades point along its +z axis. On ground with less friction than the default material's, it
+/// pushes, brakes and grips less in proportion.
+///
+/// ```
+/// use backspin::control::{SkaterController, SkaterInput, SkaterState};
+/// use backspin::dynamics::{Material, Motion};
+/// use backspin::geometry::Level;
+/// use backspin::math::Vec3;
+/// use backspin::world::{BodyBuilder, BodyId, World, WorldConfig};
+///
+/// let (level, id) = (Level::floor(Material::DEFAULT)?, BodyId(0));
+/// let skater = SkaterController::new().with_top_speed(5.0);
+/// let mut world = World::new(WorldConfig::new(), 1)?;
+/// world.insert(id, skater.body(&mut BodyBuilder::new()), Motion::at(Vec3::Y * 0.9))?;
+///
+/// let mut state = SkaterState::default();
+/// for _ in 0..120 {
+///     let mut view = world.view(id, &level, skater.reach())?;
+///     skater.drive(&mut view, &mut state, SkaterInput::toward(1.0, 0.0))?;
+///     world.step(&level);
+/// }
+/// assert!(state.is_grounded() && (world.body(id)?.velocity().x - 5.0).abs() < 0.01);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct SkaterController {
+    pub(super) radius: f32,
+    pub(super) height: f32,
+    pub(super) mass: f32,
+    pub(super) top_speed: f32,
+    pub(super) acceleration: f32,
+    pub(super) braking: f32,
+    pub(super) grip: f32,
+    pub(super) turn_rate: f32,
+    pub(super) drag: f32,
+    pub(super) air_acceleration: f32,
+    pub(super) jump_speed: f32,
+    pub(super) jump_grace: f32,
+    pub(super) max_slope: f32,
+    pub(super) step_height: f32,
+    pub(super) ground_snap: f32,
+    pub(super) wall_bounce: f32,
+}
+
+impl SkaterController {
+    /// An adult on roller blades, as an arcade game has them. Each setter gives its default.
+    pub const fn new() -> Self {
+        Self {
+            radius: 0.4,
+            height: 1.8,
+            mass: 75.0,
+            top_speed: 12.0,
+            acceleration: 9.0,
+            braking: 14.0,
+            grip: 20.0,
+            turn_rate: 6.0,
+            drag: 0.05,
+            air_acceleration: 3.0,
+            jump_speed: 5.0,
+            jump_grace: 0.1,
+            max_slope: FRAC_PI_4,
+            step_height: 0.3,
+            ground_snap: 0.2,
+            wall_bounce: 0.0,
+        }
+    }
+
+    /// Sets the capsule's radius, from 0.05 to 10 m. The default is 0.4.
+    #[must_use]
+    pub const fn with_radius(self, radius: f32) -> Self {
+        Self { radius, ..self }
+    }
+
+    /// Sets the capsule's whole height, from twice its radius to 100 m. The default is 1.8.
+    #[must_use]
+    pub const fn with_height(self, height: f32) -> Self {
+        Self { height, ..self }
+    }
+
+    /// Sets the mass, from 1e-4 to 1e9 kg. It matters only in collisions. The default is 75.
+    #[must_use]
+    pub const fn with_mass(self, mass: f32) -> Self {
+        Self { mass, ..self }
+    }
+
+    /// Sets the speed, up to 1,000 m/s, past which pushing adds no more. The default is 12.
+    #[must_use]
+    pub const fn with_top_speed(self, top_speed: f32) -> Self {
+        Self { top_speed, ..self }
+    }
+
+    /// Sets the acceleration of the hardest push from rest, up to 1e4 m/s². It fades to half at the
+    /// top speed. Climbing a slope takes more than gravity times its sine. The default is 9.
+    #[must_use]
+    pub const fn with_acceleration(self, acceleration: f32) -> Self {
+        Self { acceleration, ..self }
+    }
+
+    /// Sets the brake's deceleration, up to 1e4 m/s². The default is 14.
+    #[must_use]
+    pub const fn with_braking(self, braking: f32) -> Self {
+        Self { braking, ..self }
+    }
+
+    /// Sets the most sideways acceleration that the blades give, up to 1e4 m/s². The tightest carve
+    /// has a radius of the speed squared over this. The default is 20.
+    #[must_use]
+    pub const fn with_grip(self, grip: f32) -> Self {
+        Self { grip, ..self }
+    }
+
+    /// Sets the fastest turn, up to 20 rad/s, which is the limit at low speed. The default is 6.
+    #[must_use]
+    pub const fn with_turn_rate(self, turn_rate: f32) -> Self {
+        Self { turn_rate, ..self }
+    }
+
+    /// Sets the drag on the ground, up to 10 per second. Coasting slows by this times the sum of
+    /// the speed and 2 m/s, so that it comes to a stop. The default is 0.05.
+    #[must_use]
+    pub const fn with_drag(self, drag: f32) -> Self {
+        Self { drag, ..self }
+    }
+
+    /// Sets the acceleration with which it can push and carve in the air, up to 1e4 m/s². The
+    /// default is 3.
+    #[must_use]
+    pub const fn with_air_acceleration(self, air_acceleration: f32) -> Self {
+        Self { air_acceleration, ..self }
+    }
+
+    /// Sets the upward speed that a jump adds, up to 1,000 m/s. The default is 5.
+    #[must_use]
+    pub const fn with_jump_speed(self, jump_speed: f32) -> Self {
+        Self { jump_speed, ..self }
+    }
+
+    /// Sets for how long after leaving the ground a jump still works, up to 1 s. The default is
+    /// 0.1.
+    #[must_use]
+    pub const fn with_jump_grace(self, jump_grace: f32) -> Self {
+        Self { jump_grace, ..self }
+    }
+
+    /// Sets the steepest slope that it can stand and push on, up to 1.5 radians. Momentum carries
+    /// it up steeper ones that the ground curves into, and the rest are walls. The default is 45
+    /// degrees.
+    #[must_use]
+    pub const fn with_max_slope(self, max_slope: f32) -> Self {
+        Self { max_slope, ..self }
+    }
+
+    /// Sets the highest kerb that it rolls up without slowing, up to 10 m. No more than nine tenths
+    /// of the radius counts. The default is 0.3.
+    #[must_use]
+    pub const fn with_step_height(self, step_height: f32) -> Self {
+        Self { step_height, ..self }
+    }
+
+    /// Sets how far, up to 10 m, the ground may drop away before the skater takes off. The default
+    /// is 0.2.
+    #[must_use]
+    pub const fn with_ground_snap(self, ground_snap: f32) -> Self {
+        Self { ground_snap, ..self }
+    }
+
+    /// Sets the share, from 0 to 1, of its speed into a wall with which it comes back off. At zero
+    /// it carries on along the wall. The default is 0.
+    #[must_use]
+    pub const fn with_wall_bounce(self, wall_bounce: f32) -> Self {
+        Self { wall_bounce, ..self }
+    }
+
+    /// Describes the skater's body: a capsule about its origin that only the controller turns. It
+    /// has no friction, since the blades supply that.
+    pub fn body<'b>(&self, out: &'b mut BodyBuilder) -> &'b mut BodyBuilder {
+        out.capsule(self.radius, 0.5 * self.height - self.radius).mass(self.mass);
+        out.material(Material::new(0.0, 0.0)).lock_rotation([true; 3])
+    }
+
+    /// The reach, in metres, that its view needs for it to stand on other bodies.
+    pub const fn reach(&self) -> f32 {
+        self.ground_snap + FORESIGHT
+    }
+
+    pub(super) fn check(&self) -> Result<(), InvalidValue> {
+        RADIUS.check("radius", self.radius)?;
+        Allowed(2.0 * self.radius..=100.0, "from twice the radius to 100 m")
+            .check("height", self.height)?;
+        MASS.check("mass", self.mass)?;
+        SPEED.check("top speed", self.top_speed)?;
+        ACCELERATION.check("acceleration", self.acceleration)?;
+        ACCELERATION.check("braking", self.braking)?;
+        ACCELERATION.check("grip", self.grip)?;
+        TURN_RATE.check("turn rate", self.turn_rate)?;
+        DRAG.check("drag", self.drag)?;
+        ACCELERATION.check("air acceleration", self.air_acceleration)?;
+        SPEED.check("jump speed", self.jump_speed)?;
+        GRACE.check("jump grace", self.jump_grace)?;
+        SLOPE.check("max slope", self.max_slope)?;
+        DISTANCE.check("step height", self.step_height)?;
+        DISTANCE.check("ground snap", self.ground_snap)?;
+        SHARE.check("wall bounce", self.wall_bounce)
+    }
+}
+
+impl Default for SkaterController {
+    fn default() -> Self {
+        Self::new()
+    }
+}

@@ -1,0 +1,137 @@
+//! The surfaces around a skater, from one search.
+
+use core::cmp::Ordering;
+
+use super::rider::{CONTACT, Rider};
+use crate::geometry::{Aabb, Convex, Proximity, Shape, Solid};
+use crate::math::{Pose, Vec3, clamp, max, min};
+use crate::world::{Body, BodyId, Filter};
+
+/// The most surfaces beyond the slope limit that are kept: the nearest.
+const MAX_STEEP: usize = 6;
+/// The search reaches at least this far, in metres, and no further for speed than the second.
+const MARGIN: [f32; 2] = [0.05, 1.0];
+/// An edge counts as this much further away, in metres, so that the face beside it is preferred.
+const EDGE_HANDICAP: f32 = 5e-4;
+
+/// The nearest point of something convex.
+#[derive(Clone, Copy)]
+pub(super) struct Surface {
+    /// Towards the skater.
+    pub(super) normal: Vec3,
+    pub(super) gap: f32,
+    /// From the centre of the foot.
+    pub(super) point: Vec3,
+    /// It is flat or gently curved there, so its normal is the slope of the ground.
+    pub(super) is_face: bool,
+    /// The foot is the part of the skater that is nearest to it.
+    pub(super) is_at_foot: bool,
+    pub(super) body: Option<BodyId>,
+    /// It is the level or a mover.
+    pub(super) is_fixed: bool,
+    pub(super) friction: f32,
+    /// The gap, less the coming tick's approach for a face that the foot has just run into.
+    pub(super) rank: f32,
+}
+
+pub(super) struct Survey {
+    /// The best surface under the foot that is within the slope limit.
+    pub(super) floor: Option<Surface>,
+    /// The others, best first.
+    pub(super) steep: heapless::Vec<Surface, MAX_STEEP>,
+}
+
+impl Surface {
+    /// `near` is as seen from the point `core` of the capsule's axis, given from the foot.
+    #[inline]
+    pub(super) fn new(
+        rider: &Rider<'_, '_, '_>,
+        (convex, body, friction): (&Convex, Option<&Body>, f32),
+        core: Vec3,
+        near: Proximity,
+    ) -> Self {
+        let (normal, gap) = (near.normal, near.distance - rider.radius);
+        let is_face = near.is_face || convex.rounding() >= rider.radius;
+        let rank = match (is_face, gap <= CONTACT) {
+            (true, true) => gap + min(rider.body.velocity().dot(normal), 0.0) * rider.dt,
+            (true, false) => gap,
+            (false, _) => gap + EDGE_HANDICAP,
+        };
+        Self {
+            normal,
+            gap,
+            point: core - normal * near.distance,
+            is_face,
+            is_at_foot: core == Vec3::ZERO,
+            body: body.map(Body::id),
+            is_fixed: body.is_none_or(Body::is_mover),
+            friction,
+            rank,
+        }
+    }
+
+    /// A total order on values, so that the order of finding does not matter.
+    #[inline]
+    pub(super) fn order(&self, rival: &Self) -> Ordering {
+        let key = |it: &Self| {
+            let bits = (it.normal.to_bits(), it.point.to_bits(), it.friction.to_bits());
+            (it.body, bits, it.gap.to_bits(), it.is_face, it.is_at_foot)
+        };
+        self.rank.total_cmp(&rival.rank).then_with(|| key(self).cmp(&key(rival)))
+    }
+}
+
+impl Rider<'_, '_, '_> {
+    pub(super) fn survey(&self) -> Survey {
+        let travel = clamp(self.body.velocity().length() * self.dt, MARGIN[0], MARGIN[1]);
+        let margin = max(self.settings.ground_snap, travel);
+        let (foot, head) = (self.body.position() + self.foot, self.body.position() - self.foot);
+        let bounds = Aabb::between(foot, head).grown(self.radius + margin);
+
+        let mut survey = Survey { floor: None, steep: heapless::Vec::new() };
+        let scope = self.view.scope(Filter::solid_to(self.body));
+        scope.for_each_surface(&bounds, foot, |convex, body, material| {
+            let (core, near) = self.nearest_on_axis(convex, margin);
+            if near.distance - self.radius <= margin {
+                let surface = Surface::new(self, (convex, body, material.friction()), core, near);
+                survey.add(surface, surface.is_at_foot && self.can_stand_on(surface.normal));
+            }
+        });
+        survey
+    }
+
+    /// The point of the axis that is nearest to `convex`, which is seen from the foot. Where that is
+    /// beyond the margin, any point may be given.
+    #[inline]
+    fn nearest_on_axis(&self, convex: &Convex, margin: f32) -> (Vec3, Proximity) {
+        let from_foot = convex.proximity(Vec3::ZERO, Vec3::ZERO);
+        // Distance is convex along the axis, so it lies above its tangent at the foot.
+        let rise = 2.0 * self.half_height * from_foot.normal.dot(self.axis);
+        if rise >= 0.0 || from_foot.distance + rise - self.radius > margin {
+            return (Vec3::ZERO, from_foot);
+        }
+        let shape = Shape::Capsule { radius: self.radius, half_height: self.half_height };
+        let capsule = Solid::new(&shape, &Pose { position: -self.foot, ..self.body.pose() });
+        let separation = convex.separation(&capsule, 0.0);
+        let near =
+            Proximity { distance: separation.near.distance + self.radius, ..separation.near };
+        (separation.point.map_or(-self.foot, |point| point + near.normal * near.distance), near)
+    }
+}
+
+impl Survey {
+    #[inline]
+    fn add(&mut self, surface: Surface, is_floor: bool) {
+        if is_floor {
+            if self.floor.is_none_or(|best| surface.order(&best).is_lt()) {
+                self.floor = Some(surface);
+            }
+            return;
+        }
+        let place = self.steep.partition_point(|other| other.order(&surface).is_lt());
+        if place < MAX_STEEP {
+            self.steep.truncate(MAX_STEEP - 1);
+            let _ = self.steep.insert(place, surface);
+        }
+    }
+}
