@@ -9,7 +9,10 @@
 #[cfg(feature = "cli")]
 pub mod cli;
 pub mod crowd;
+mod hunter;
 pub mod pinball;
 mod sample;
+pub mod ships;
 
-pub use sample::{Bot, Prop, Sample, View};
+pub use hunter::Hunter;
+pub use sample::{Bot, Prop, Role, Sample, View};

@@ -1,8 +1,9 @@
 //! What a game must add to its rules for bots to play a match of it.
 
-use backspin::dynamics::Material;
+use backspin::control::{Course, Steering};
+use backspin::dynamics::{Material, Motion};
 use backspin::game::Game;
-use backspin::geometry::{Level, Piece, Shape};
+use backspin::geometry::{Level, Piece, Shape, ZoneEffect};
 use backspin::math::{Pose, Rng, Vec3};
 use backspin::world::{Body, World, WorldConfig};
 
@@ -12,6 +13,8 @@ pub trait Sample: Game + Clone + 'static {
     const NAME: &str;
     /// The radius of a sphere that holds a player, in metres.
     const PLAYER_RADIUS: f32;
+    /// How an enemy, or a bot that steers, finds its way in a player's body.
+    const STEERING: Steering;
     /// What plays the game.
     type Bot: Bot<Input = Self::Input>;
 
@@ -20,8 +23,14 @@ pub trait Sample: Game + Clone + 'static {
         WorldConfig::new()
     }
 
-    /// The built-in level. Its floor must pass through the origin, where players start.
+    /// The built-in level. Players start on its floor about the origin, unless it has
+    /// [`spawns`](Self::spawns).
     fn props(&self) -> impl Iterator<Item = Prop>;
+
+    /// The bodies that belong to the built-in level, such as movers and crates.
+    fn fixtures(&self) -> impl Iterator<Item = (Self::Kind, Self::State, Motion)> {
+        core::iter::empty()
+    }
 
     /// The triangles of the built-in level, beside its props.
     fn terrain(&self) -> impl Iterator<Item = [Vec3; 3]> {
@@ -34,8 +43,16 @@ pub trait Sample: Game + Clone + 'static {
         core::iter::empty()
     }
 
-    /// A new body for a player.
+    /// A new body for a player or an enemy.
     fn new_player(&self, rng: &mut Rng) -> (Self::Kind, Self::State);
+
+    /// The centre of the sphere that stands for a player in [`Self::STEERING`].
+    fn steering_point(player: &Body) -> Vec3 {
+        player.position()
+    }
+
+    /// The controls that bring a player onto a course.
+    fn follow(course: &Course, player: &Body) -> Self::Input;
 }
 
 /// A source of inputs that stands in for a person.
@@ -62,20 +79,41 @@ pub struct View<'a> {
     pub home: Vec3,
 }
 
-/// A solid of a built-in level. Unlike a [`Piece`], it can be read back for drawing.
+/// A solid or zone of a built-in level. Unlike a [`Piece`], it can be read back for drawing.
 #[derive(Clone, Copy, Debug)]
 pub struct Prop {
     /// Its shape.
     pub shape: Shape,
     /// Where it is.
     pub pose: Pose,
-    /// Its surface.
-    pub material: Material,
+    /// What it does.
+    pub role: Role,
+}
+
+/// What a [`Prop`] does to a body that meets it.
+#[derive(Clone, Copy, Debug)]
+pub enum Role {
+    /// Stops it.
+    Solid(Material),
+    /// Kicks it away at this many m/s.
+    Bumper(Material, f32),
+    /// Lets it through.
+    Zone(ZoneEffect),
 }
 
 impl Prop {
-    /// The solid as part of a level.
-    pub fn piece(&self) -> Piece<'static> {
-        Piece::solid(self.shape, self.pose).with_material(self.material)
+    /// A plain solid.
+    pub const fn solid(shape: Shape, pose: Pose, material: Material) -> Self {
+        Self { shape, pose, role: Role::Solid(material) }
+    }
+
+    /// The prop as part of a level.
+    pub fn piece<'a>(&self) -> Piece<'a> {
+        let solid = Piece::solid(self.shape, self.pose);
+        match self.role {
+            Role::Solid(material) => solid.with_material(material),
+            Role::Bumper(material, kick) => solid.with_material(material).with_kick(kick),
+            Role::Zone(effect) => Piece::zone(self.shape, self.pose, effect),
+        }
     }
 }

@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use anyhow::Result;
 use backspin::Tick;
-use backspin::math::Vec3;
+use backspin::math::{Pose, Vec3};
 use backspin::world::{Body, BodyId, World};
 
 use super::play::Observer;
+use crate::Prop;
 
 /// Only this many players are followed, as more colours cannot be told apart.
 pub(super) const FOLLOWED: usize = 8;
@@ -55,15 +56,37 @@ pub(super) struct Correction {
 pub(super) struct History {
     pub(super) tracks: Vec<Track>,
     pub(super) corrections: Vec<Correction>,
+    /// The server's positions of the first enemies.
+    pub(super) enemies: Vec<Vec<Fix>>,
+    /// The parts of the bodies that are neither players nor enemies, after the first tick.
+    pub(super) fixtures: Vec<Prop>,
 }
 
 impl Observer for History {
     fn server_ticked(&mut self, world: &World, players: &[BodyId]) -> Result<()> {
+        if self.tracks.is_empty() {
+            // Fixtures are spawned before the players.
+            for body in world.bodies().take_while(|body| !players.contains(&body.id())) {
+                let Pose { rotation, .. } = body.pose();
+                self.fixtures.extend(world.parts(body.id())?.map(|part| {
+                    let position = body.pose().to_world(part.pose.position);
+                    let pose = Pose::new(position, rotation * part.pose.rotation);
+                    Prop::solid(part.shape, pose, body.material())
+                }));
+            }
+        }
         self.tracks.resize_with(players.len().min(FOLLOWED), Track::default);
         for (track, &id) in self.tracks.iter_mut().zip(players) {
             track.truth.push(Fix::of(world.body(id)?, world.tick()));
         }
         Ok(())
+    }
+
+    fn enemies_moved(&mut self, world: &World, enemies: &[BodyId]) {
+        self.enemies.resize_with(enemies.len().min(FOLLOWED), Vec::new);
+        for (path, &id) in self.enemies.iter_mut().zip(enemies) {
+            path.extend(world.body(id).map(|body| Fix::of(body, world.tick())));
+        }
     }
 
     fn client_predicted(&mut self, player: usize, tick: Tick, body: &Body) {

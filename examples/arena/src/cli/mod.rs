@@ -9,6 +9,7 @@ mod options;
 mod outputs;
 mod play;
 mod plot;
+mod referee;
 mod report;
 mod seat;
 pub mod stage;
@@ -25,6 +26,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use crate::Sample;
 use crate::crowd::Crowd;
 use crate::pinball::Pinball;
+use crate::ships::Ships;
 use history::History;
 use options::{GameName, Options};
 use outputs::Outputs;
@@ -43,6 +45,7 @@ pub fn main() -> ExitCode {
     let options = Options::parse();
     let converged = match options.game {
         GameName::Pinball => run(Pinball, &options),
+        GameName::Ships => run(Ships, &options),
         GameName::Crowd => run(Crowd, &options),
     };
     match converged {
@@ -57,7 +60,7 @@ pub fn main() -> ExitCode {
 
 /// Plays one match, and returns whether it converged.
 fn run<G: Sample>(game: G, options: &Options) -> Result<bool> {
-    let players = usize::from(options.players);
+    let players = usize::from(options.players + options.enemies);
     let stage = match &options.level {
         Some(path) => Stage::load(path, options.up, options.scale, G::PLAYER_RADIUS, players)
             .with_context(|| format!("cannot play on {}", path.display()))?,

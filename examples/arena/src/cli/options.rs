@@ -9,6 +9,7 @@ use super::play::QUIET_SECONDS;
 use super::stage::Up;
 
 const MAX_PLAYERS: u16 = 1000;
+const MAX_ENEMIES: u16 = 1000;
 const MAX_SECONDS: f64 = 3600.0;
 /// In milliseconds. On a slower link, the quiet end of a match is too short to tell anything.
 const MAX_RTT: f64 = 1000.0;
@@ -17,6 +18,7 @@ const MAX_JITTER: f64 = 500.0;
 #[derive(Clone, Copy, Debug, ValueEnum)]
 pub(super) enum GameName {
     Pinball,
+    Ships,
     Crowd,
 }
 
@@ -32,6 +34,9 @@ pub(super) struct Options {
     /// How many bots play, each on its own client
     #[arg(long, value_name = "N", default_value_t = 4, value_parser = players)]
     pub(super) players: u16,
+    /// How many AI enemies the server drives at the players
+    #[arg(long, value_name = "N", default_value_t = 0, value_parser = enemies)]
+    pub(super) enemies: u16,
     /// The length of the match in simulated time; nobody gives input in the last 2 s
     #[arg(long, value_name = "S", default_value_t = 20.0, value_parser = seconds())]
     pub(super) seconds: f64,
@@ -78,6 +83,11 @@ pub(super) struct Options {
 fn players(text: &str) -> Result<u16, String> {
     let count = text.parse().ok().filter(|count| (1..=MAX_PLAYERS).contains(count));
     count.ok_or_else(|| format!("must be a whole number from 1 to {MAX_PLAYERS}"))
+}
+
+fn enemies(text: &str) -> Result<u16, String> {
+    let count = text.parse().ok().filter(|&count| count <= MAX_ENEMIES);
+    count.ok_or_else(|| format!("must be a whole number from 0 to {MAX_ENEMIES}"))
 }
 
 fn seed(text: &str) -> Result<u64, String> {

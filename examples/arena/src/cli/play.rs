@@ -4,12 +4,12 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use backspin::Tick;
-use backspin::dynamics::Motion;
 use backspin::math::Rng;
-use backspin::net::{Capacity, MAX_DATAGRAM, PeerId, Server, ServerConfig};
-use backspin::world::{Body, BodyId, EventKind, World};
+use backspin::net::{Capacity, MAX_DATAGRAM, Server, ServerConfig};
+use backspin::world::{Body, BodyId, World};
 
 use super::options::Options;
+use super::referee::Referee;
 use super::report::Report;
 use super::seat::Seat;
 use super::stage::Stage;
@@ -19,11 +19,16 @@ use crate::Sample;
 pub(super) const QUIET_SECONDS: u32 = 2;
 /// Datagrams wait for the next frame, so a short one keeps the delay close to what was asked for.
 const FRAME: Duration = Duration::from_millis(1);
+/// No body of a sample game has more parts and legs than this.
+pub(super) const PARTS_PER_BODY: usize = 16;
 
 /// Something that follows a match. Players are numbered from 0.
 pub(super) trait Observer {
     /// The server has run a tick, with `players` as each player's body.
     fn server_ticked(&mut self, world: &World, players: &[BodyId]) -> Result<()>;
+
+    /// The enemies' bodies after that tick.
+    fn enemies_moved(&mut self, _world: &World, _enemies: &[BodyId]) {}
 
     /// A client has predicted its own body for a new tick.
     fn client_predicted(&mut self, _player: usize, _tick: Tick, _body: &Body) {}
@@ -34,7 +39,7 @@ pub(super) trait Observer {
 
 pub(super) struct Match<'a, G: Sample> {
     server: Server<'static, G>,
-    referee: Referee<'a>,
+    referee: Referee<'a, G>,
     seats: Vec<Seat<G>>,
     options: &'a Options,
     now: Duration,
@@ -48,16 +53,16 @@ impl<'a, G: Sample> Match<'a, G> {
         let ticks = (options.seconds * f64::from(world.tick_rate())).round() as u32;
         let quiet_from = Tick(ticks - QUIET_SECONDS * u32::from(world.tick_rate()));
         // A client may hear of a respawned body before it has dropped the old one.
-        let bodies = 2 * players;
+        let bodies = 2 * (players + usize::from(options.enemies) + game.fixtures().count());
         let capacity = Capacity::new().with_peers(players).with_bodies(bodies).with_visible(bodies);
+        let capacity = capacity.with_kinds(bodies).with_parts(PARTS_PER_BODY * bodies);
         let mut server =
             Server::new(game.clone(), ServerConfig::new().with_world(world), capacity)?;
 
         let mut rng = Rng::new(options.seed);
-        let mut referee = Referee::new(stage, quiet_from, rng.next_u64());
+        let referee = Referee::new(&mut server, stage, options, quiet_from, rng.next_u64())?;
         let mut seats = Vec::new();
         for player in 0..players {
-            referee.admit(&mut server)?;
             seats.push(Seat::new(game.clone(), player, capacity, quiet_from, options, &mut rng)?);
         }
         Ok(Self { server, referee, seats, options, now: Duration::ZERO, ticks })
@@ -98,7 +103,8 @@ impl<'a, G: Sample> Match<'a, G> {
         // A frame is shorter than a tick, so no tick goes unseen.
         if server.advance(*now, &referee.stage.level) > 0 {
             for observer in observers {
-                observer.server_ticked(server.world(), &referee.bodies)?;
+                observer.server_ticked(server.world(), referee.players())?;
+                observer.enemies_moved(server.world(), referee.enemies());
             }
             referee.review(server)?;
         }
@@ -125,73 +131,11 @@ impl<'a, G: Sample> Match<'a, G> {
             digest: format!("{:016x}", self.server.digest()),
             corrections: clients.iter().map(|client| client.corrections).sum(),
             player_hits: self.referee.player_hits,
+            enemies: self.options.enemies,
+            enemy_hits: self.referee.enemy_hits,
             respawns: self.referee.respawns,
             down_kbit_s: clients.iter().map(|client| client.down_kbit_s).fold(0.0, f64::max),
             clients,
         }
-    }
-}
-
-/// The server's part of a match: it gives players bodies, and keeps count.
-struct Referee<'a> {
-    stage: &'a Stage,
-    quiet_from: Tick,
-    rng: Rng,
-    peers: Vec<PeerId>,
-    bodies: Vec<BodyId>,
-    player_hits: u64,
-    respawns: u64,
-}
-
-impl<'a> Referee<'a> {
-    fn new(stage: &'a Stage, quiet_from: Tick, seed: u64) -> Self {
-        let (peers, bodies) = (Vec::new(), Vec::new());
-        Self { stage, quiet_from, rng: Rng::new(seed), peers, bodies, player_hits: 0, respawns: 0 }
-    }
-
-    fn admit<G: Sample>(&mut self, server: &mut Server<G>) -> Result<()> {
-        let peer = server.add_peer()?;
-        let spot = self.stage.spawns()[self.peers.len()];
-        let body = self.spawn(server, peer, Motion::at(spot))?;
-        self.peers.push(peer);
-        self.bodies.push(body);
-        Ok(())
-    }
-
-    fn spawn<G: Sample>(
-        &mut self,
-        server: &mut Server<G>,
-        to: PeerId,
-        at: Motion,
-    ) -> Result<BodyId> {
-        let (kind, state) = server.game().new_player(&mut self.rng);
-        let body = server.spawn(kind, state, at)?;
-        server.assign(to, Some(body))?;
-        Ok(body)
-    }
-
-    /// Counts the last tick's hits, and brings back the fallen.
-    fn review<G: Sample>(&mut self, server: &mut Server<G>) -> Result<()> {
-        let is_player = |id| self.bodies.contains(&id);
-        let hits = server.world().events().filter(|event| {
-            matches!(event.kind, EventKind::Hit { .. })
-                && event.other.is_some_and(is_player)
-                && is_player(event.body)
-        });
-        self.player_hits += hits.count() as u64;
-
-        if !self.quiet_from.is_after(server.tick()) {
-            return Ok(());
-        }
-        for player in 0..self.bodies.len() {
-            if self.stage.has_lost(server.world().body(self.bodies[player])?)
-                && let Some(spot) = self.stage.free_spawn(server.world())
-            {
-                server.despawn(self.bodies[player])?;
-                self.bodies[player] = self.spawn(server, self.peers[player], Motion::at(spot))?;
-                self.respawns += 1;
-            }
-        }
-        Ok(())
     }
 }

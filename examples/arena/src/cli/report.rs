@@ -23,6 +23,8 @@ pub(super) struct Report {
     pub(super) digest: String,
     pub(super) corrections: u64,
     pub(super) player_hits: u64,
+    pub(super) enemies: u16,
+    pub(super) enemy_hits: u64,
     pub(super) respawns: u64,
     /// Of the client that received most.
     pub(super) down_kbit_s: f64,
@@ -52,7 +54,12 @@ impl Report {
     /// Who played what, and where.
     pub(super) fn title(&self) -> String {
         let players = counted(self.clients.len() as u64, "player");
-        format!("{} on {}: {players} for {} s", self.game, self.level, self.seconds)
+        let enemies = match self.enemies {
+            0 => String::new(),
+            1 => " and 1 enemy".to_owned(),
+            many => format!(" and {many} enemies"),
+        };
+        format!("{} on {}: {players}{enemies} for {} s", self.game, self.level, self.seconds)
     }
 
     /// What decided the course of the match.
@@ -108,7 +115,11 @@ impl fmt::Display for Report {
         let (hits, respawns) =
             (counted(self.player_hits, "hit"), counted(self.respawns, "respawn"));
         let Self { ticks, digest, .. } = self;
-        writeln!(f, "\n{ticks} ticks, {hits} between players, {respawns}, digest {digest}")?;
+        write!(f, "\n{ticks} ticks, {hits} between players, ")?;
+        if self.enemies > 0 {
+            write!(f, "{} with enemies, ", self.enemy_hits)?;
+        }
+        writeln!(f, "{respawns}, digest {digest}")?;
         f.write_str(&self.verdict())
     }
 }

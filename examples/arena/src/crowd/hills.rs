@@ -70,7 +70,7 @@ pub(super) fn spots() -> impl Iterator<Item = Vec3> {
 pub(super) fn walls() -> impl Iterator<Item = Prop> {
     let wall = |half_extents, centre, heading| {
         let pose = Pose::new(centre, Quat::from_axis_angle(Vec3::Y, heading));
-        Prop { shape: Shape::Cuboid { half_extents }, pose, material: STONE }
+        Prop::solid(Shape::Cuboid { half_extents }, pose, STONE)
     };
     let scattered = square(RINGS).filter_map(move |(column, row)| {
         let mut dice = dice(column, row, 1);

@@ -4,11 +4,11 @@
 mod bot;
 mod hills;
 
-use backspin::control::{BallController, BallInput, BallState};
+use backspin::control::{BallController, BallInput, BallState, Course, Steering};
 use backspin::dynamics::Material;
 use backspin::game::{Control, Game};
 use backspin::math::{Rng, Vec3};
-use backspin::world::BodyBuilder;
+use backspin::world::{Body, BodyBuilder};
 use serde::{Deserialize, Serialize};
 
 use crate::{Prop, Sample};
@@ -58,6 +58,7 @@ impl Game for Crowd {
 impl Sample for Crowd {
     const NAME: &str = "crowd";
     const PLAYER_RADIUS: f32 = 0.5;
+    const STEERING: Steering = Steering::ring(Vec3::Y).with_top_speed(6.0).with_max_drop(1.0);
     type Bot = Rambler;
 
     fn props(&self) -> impl Iterator<Item = Prop> {
@@ -75,5 +76,9 @@ impl Sample for Crowd {
     fn new_player(&self, rng: &mut Rng) -> (Role, BallState) {
         let role = Role { team: rng.below(TEAMS), is_stealthed: rng.chance(STEALTHED_SHARE) };
         (role, BallState::default())
+    }
+
+    fn follow(course: &Course, _: &Body) -> BallInput {
+        BallInput::following(course)
     }
 }

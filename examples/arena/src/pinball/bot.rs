@@ -98,7 +98,7 @@ impl Chaser {
 fn goal(view: &View) -> Option<Vec3> {
     let from = view.me.position();
     let mut best: Option<(f32, &Body)> = None;
-    for body in view.world.bodies().filter(|body| body.id() != view.me.id()) {
+    for body in view.world.bodies().filter(|body| body.id() != view.me.id() && !body.is_mover()) {
         let distance = from.distance(body.position());
         if best.is_none_or(|(least, _)| distance < least) {
             let is_hidden = is_blocked(view, from, body.position());

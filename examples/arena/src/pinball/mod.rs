@@ -1,17 +1,21 @@
-//! Every player is a ball, and tries to ram the others.
+//! Every player is a ball, and tries to ram the others, among bumpers and flippers.
 
 mod bot;
 mod table;
 
-use backspin::control::{BallController, BallInput, BallState};
-use backspin::dynamics::Material;
+use backspin::control::{BallController, BallInput, BallState, Course, Steering};
+use backspin::dynamics::{Material, Motion};
 use backspin::game::{Control, Game};
-use backspin::math::Rng;
-use backspin::world::BodyBuilder;
+use backspin::math::{Rng, Vec3};
+use backspin::world::{Body, BodyBuilder};
+use serde::{Deserialize, Serialize};
 
 use crate::{Prop, Sample};
 
 pub use bot::Chaser;
+
+/// A flipper swings when a ball is this near to the sphere that it turns in, in metres.
+const FLIPPER_REACH: f32 = 0.05;
 
 /// The rules.
 #[derive(Clone, Copy, Debug)]
@@ -22,33 +26,68 @@ impl Pinball {
     pub const CONTROLLER: BallController = BallController::new();
 }
 
+/// What is on the table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Toy {
+    /// A player or an enemy.
+    Ball,
+    /// The flipper on the side of the table at +z. It swings by itself when a ball comes near.
+    LeftFlipper,
+    /// The one at -z.
+    RightFlipper,
+}
+
 impl Game for Pinball {
     type Input = BallInput;
     type State = BallState;
-    type Kind = ();
+    type Kind = Toy;
     type Shared = ();
 
-    fn body(&self, _: &(), _: &BallState, out: &mut BodyBuilder) {
-        out.sphere(Self::PLAYER_RADIUS).mass(1.0).material(Material::new(0.5, 0.9));
-        out.damping(0.1, 0.5);
+    fn body(&self, toy: &Toy, _: &BallState, out: &mut BodyBuilder) {
+        match toy {
+            Toy::Ball => {
+                out.sphere(Self::PLAYER_RADIUS).mass(1.0).material(Material::new(0.5, 0.9));
+                out.damping(0.1, 0.5);
+            }
+            Toy::LeftFlipper => table::flipper(1.0, out),
+            Toy::RightFlipper => table::flipper(-1.0, out),
+        }
     }
 
-    fn control(&self, cx: &mut Control<Self>, _: &(), state: &mut BallState, input: BallInput) {
-        let driven = Self::CONTROLLER.drive(&mut cx.body_mut(), state, input);
-        driven.expect("only a controller's settings can be invalid, and these are constant");
+    fn control(&self, cx: &mut Control<Self>, toy: &Toy, state: &mut BallState, input: BallInput) {
+        if *toy == Toy::Ball {
+            let driven = Self::CONTROLLER.drive(&mut cx.body_mut(), state, input);
+            driven.expect("only a controller's settings can be invalid, and these are constant");
+        } else if cx.neighbours().any(|other| !other.is_mover()) {
+            cx.body_mut().trigger();
+        }
+    }
+
+    fn reach(&self, toy: &Toy) -> f32 {
+        if *toy == Toy::Ball { 0.0 } else { FLIPPER_REACH }
     }
 }
 
 impl Sample for Pinball {
     const NAME: &str = "pinball";
     const PLAYER_RADIUS: f32 = 0.5;
+    const STEERING: Steering = Steering::ring(Vec3::Y).with_top_speed(6.0).with_max_drop(1.0);
     type Bot = Chaser;
 
     fn props(&self) -> impl Iterator<Item = Prop> {
         table::props()
     }
 
-    fn new_player(&self, _: &mut Rng) -> ((), BallState) {
-        ((), BallState::default())
+    fn fixtures(&self) -> impl Iterator<Item = (Toy, BallState, Motion)> {
+        let flippers = [Toy::LeftFlipper, Toy::RightFlipper].into_iter();
+        flippers.map(|toy| (toy, BallState::default(), Motion::default()))
+    }
+
+    fn new_player(&self, _: &mut Rng) -> (Toy, BallState) {
+        (Toy::Ball, BallState::default())
+    }
+
+    fn follow(course: &Course, _: &Body) -> BallInput {
+        BallInput::following(course)
     }
 }

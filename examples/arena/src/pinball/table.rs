@@ -1,12 +1,13 @@
 //! The built-in table. It lies along x, with its arch at +x. Lengths are in metres.
 
-use core::f32::consts::PI;
+use core::f32::consts::{FRAC_PI_2, FRAC_PI_3, FRAC_PI_6, PI};
 
 use backspin::dynamics::Material;
-use backspin::geometry::Shape;
+use backspin::geometry::{Part, Shape};
 use backspin::math::{Pose, Quat, Vec3, atan2, sin_cos};
+use backspin::world::{BodyBuilder, Mover};
 
-use crate::Prop;
+use crate::{Prop, Role};
 
 const HALF_LENGTH: f32 = 16.0;
 const HALF_WIDTH: f32 = 11.0;
@@ -32,11 +33,22 @@ const SLINGSHOTS: [(Spot, Spot); 1] = [((-7.5, 7.0), (-11.0, 3.0))];
 /// Centres and radii.
 const BUMPERS: [(Spot, f32); 3] = [((6.0, 3.5), 1.2), ((-0.5, 7.0), 0.7), ((-5.5, 2.5), 0.5)];
 const TOP_BUMPER: (Spot, f32) = ((10.5, 0.0), 1.2);
+/// The least speed, in m/s, at which a ball leaves a bumper.
+const KICK: f32 = 8.0;
+
+/// At the foot of the slingshot.
+const FLIPPER_PIVOT: Spot = (-11.0, 3.0);
+const FLIPPER_LENGTH: f32 = 2.2;
+const FLIPPER_RADIUS: f32 = 0.3;
+/// That of a ball's centre, so that a flipper neither lifts a ball nor pinches it to the floor.
+const FLIPPER_HEIGHT: f32 = 0.5;
+const SWING_TICKS: u32 = 12;
+const HOLD_TICKS: u32 = 10;
 
 pub(super) fn props() -> impl Iterator<Item = Prop> {
     let half_extents = Vec3::new(HALF_LENGTH + 1.0, 0.5, HALF_WIDTH + 1.0);
     let pose = Pose::at(Vec3::new(0.0, -half_extents.y, 0.0));
-    let floor = Prop { shape: Shape::Cuboid { half_extents }, pose, material: WOOD };
+    let floor = Prop::solid(Shape::Cuboid { half_extents }, pose, WOOD);
 
     let arch_point = |index: u8| {
         let (x, z) = sin_cos(PI * f32::from(index) / f32::from(ARCH_SEGMENTS));
@@ -62,11 +74,24 @@ fn wall(from: Spot, to: Spot, material: Material) -> Prop {
     let half_extents = Vec3::new(WALL_THICKNESS, WALL_HEIGHT, length) * 0.5;
     let heading = Quat::from_axis_angle(Vec3::Y, atan2(along.x, along.z));
     let pose = Pose::new(from.lerp(to, 0.5), heading);
-    Prop { shape: Shape::Cuboid { half_extents }, pose, material }
+    Prop::solid(Shape::Cuboid { half_extents }, pose, material)
 }
 
 fn bumper(((x, z), radius): (Spot, f32)) -> Prop {
     let half_height = 1.0;
     let pose = Pose::at(Vec3::new(x, half_height, z));
-    Prop { shape: Shape::Capsule { radius, half_height }, pose, material: RUBBER }
+    Prop { shape: Shape::Capsule { radius, half_height }, pose, role: Role::Bumper(RUBBER, KICK) }
+}
+
+/// Describes the flipper on the side of the table where z has this `sign`.
+pub(super) fn flipper(sign: f32, out: &mut BodyBuilder) {
+    // The bat lies along the body's z axis, and at rest points in and down the table.
+    let along_z = Quat::from_axis_angle(Vec3::X, FRAC_PI_2);
+    let shape = Shape::Capsule { radius: FLIPPER_RADIUS, half_height: FLIPPER_LENGTH / 2.0 };
+    let bat = Part::new(shape, Pose::new(Vec3::Z * (FLIPPER_LENGTH / 2.0), along_z), 1.0);
+    let (x, z) = FLIPPER_PIVOT;
+    let heading = Quat::from_axis_angle(Vec3::Y, -FRAC_PI_2 - sign * (FRAC_PI_2 - FRAC_PI_6));
+    let rest = Pose::new(Vec3::new(x, FLIPPER_HEIGHT, z * sign), heading);
+    let swing = Mover::flipper(rest, Vec3::Y * -sign, FRAC_PI_3, SWING_TICKS, HOLD_TICKS);
+    out.compound([bat]).material(STEEL).mover(&swing);
 }

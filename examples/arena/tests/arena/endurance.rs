@@ -1,7 +1,7 @@
 //! Crowds of balls driven about meshes for a long time, watched by an independent library.
 
 use arena::cli::stage::{MESH_MATERIAL, Stage, Up};
-use arena::pinball::Pinball;
+use arena::pinball::{Pinball, Toy};
 use backspin::control::{BallInput, BallState};
 use backspin::dynamics::Motion;
 use backspin::game::Game;
@@ -48,7 +48,7 @@ fn endure(stage: &Stage, offset: Vec3, balls: u32, seconds: u32) -> u32 {
     let bottom = level.bounds().unwrap().min.y - 3.0;
 
     let mut body = BodyBuilder::new();
-    Pinball.body(&(), &BallState::default(), &mut body);
+    Pinball.body(&Toy::Ball, &BallState::default(), &mut body);
     let mut spawned = 0;
     let mut spawn = |world: &mut World| {
         let is_free = |at: &Vec3| world.bodies().all(|b| b.position().distance(*at) > 2.0 * RADIUS);

@@ -92,7 +92,8 @@ fn a_lone_player_on_a_slow_clean_link_is_never_corrected() {
     let desk = Desk::new();
     let report = desk.play("--players 1 --rtt 400 --jitter 0 --loss 0 --trace t.csv");
     assert_eq!(report["corrections"], 0);
-    assert!(desk.paths("t.csv")[&0].iter().any(|(_, [x, _, z])| x.hypot(*z) > 3.0));
+    // The flippers have the first two ids.
+    assert!(desk.paths("t.csv")[&2].iter().any(|(_, [x, _, z])| x.hypot(*z) > 3.0));
 }
 
 #[test]

@@ -136,7 +136,11 @@ pub(super) fn draw_overview(area: &Area, stage: &Stage, history: &History) -> Re
         view = Aabb::new(Vec3 { y: view.min.y, ..min }, Vec3 { y: view.max.y, ..max });
     }
     let map = Map::showing(area, view);
-    scenery::draw(&map, stage)?;
+    scenery::draw(&map, stage, &history.fixtures)?;
+    for path in &history.enemies {
+        map.draw_path(path, FAINT_INK.mix(0.6).stroke_width(2))?;
+        path.last().map(|last| map.draw_player(last, stage, FAINT_INK)).transpose()?;
+    }
     for (track, colour) in history.tracks.iter().zip(PLAYER_COLOURS) {
         map.draw_path(&track.truth, colour.mix(0.8).stroke_width(3))?;
     }
@@ -177,7 +181,12 @@ pub(super) fn draw_close_up(
     let shown = [window(&focus.truth), window(&focus.predicted)].concat();
     let view = bounds(shown.iter().filter(|fix| fix.body == worst.body), CLOSE_UP_BORDER, stage);
     let map = Map::showing(captioned(area, &caption)?, view);
-    scenery::draw(&map, stage)?;
+    scenery::draw(&map, stage, &history.fixtures)?;
+    for path in history.enemies.iter().map(|path| window(path)) {
+        map.draw_path(&path, FAINT_INK.mix(0.6).stroke_width(3))?;
+        let then = path.iter().find(|fix| fix.tick == middle);
+        then.map(|fix| map.draw_player(fix, stage, FAINT_INK)).transpose()?;
+    }
     for (track, colour) in history.tracks.iter().zip(PLAYER_COLOURS) {
         let truth = window(&track.truth);
         map.draw_path(&truth, colour.mix(0.55).stroke_width(4))?;

@@ -3,13 +3,13 @@
 use std::f32::consts::TAU;
 
 use anyhow::Result;
-use backspin::geometry::{Aabb, Layers, Shape};
+use backspin::geometry::{Aabb, Layers, Shape, ZoneEffect};
 use backspin::math::Vec3;
 use plotters::prelude::*;
 
 use super::map::Map;
-use crate::Prop;
 use crate::cli::stage::Stage;
+use crate::{Prop, Role};
 
 /// A mesh with more triangles in view is drawn from samples of its height, to bound the file's size.
 const MAX_FACETS: usize = 6000;
@@ -23,6 +23,10 @@ const SHADE_HEIGHT: f32 = 5.0;
 
 const FLOOR: [f32; 3] = [242.0, 244.0, 247.0];
 const WALL: [f32; 3] = [140.0, 150.0, 166.0];
+const FIXTURE: RGBColor = RGBColor(0x47, 0x55, 0x69);
+const BUMPER: RGBColor = RGBColor(0xf2, 0xb8, 0xb5);
+const BOOST: RGBColor = RGBColor(0xfd, 0xe6, 0x8a);
+const MUD: RGBColor = RGBColor(0xd9, 0xc3, 0xa5);
 
 /// A flat, convex piece of the level.
 struct Facet {
@@ -82,7 +86,7 @@ fn clipped(outline: &[Vec3], margin: impl Fn(Vec3) -> f32) -> Vec<Vec3> {
     kept
 }
 
-pub(super) fn draw(map: &Map, stage: &Stage) -> Result<()> {
+pub(super) fn draw(map: &Map, stage: &Stage, fixtures: &[Prop]) -> Result<()> {
     let view = &map.view;
     let is_roof = |facet: &Facet| {
         let under = facet.centre() - Vec3::Y * stage.player_radius();
@@ -94,7 +98,8 @@ pub(super) fn draw(map: &Map, stage: &Stage) -> Result<()> {
     if facets.len() > MAX_FACETS {
         facets = sampled(stage, view);
     }
-    facets.extend(stage.props.iter().flat_map(tops).filter_map(|facet| facet.within(view)));
+    let seen = |prop: &Prop| tops(prop).into_iter().filter_map(|facet| facet.within(view));
+    facets.extend(stage.props.iter().filter(|prop| tint(prop).is_none()).flat_map(seen));
 
     let order = |facet: &Facet| if facet.is_wall() { f32::MAX } else { facet.centre().y };
     facets.sort_by(|a, b| order(a).total_cmp(&order(b)));
@@ -109,7 +114,25 @@ pub(super) fn draw(map: &Map, stage: &Stage) -> Result<()> {
             map.area.draw(&Polygon::new(points, facet.colour(view).filled()))?;
         }
     }
+
+    let tinted = stage.props.iter().filter_map(|prop| Some((prop, tint(prop)?.mix(1.0))));
+    for (prop, colour) in tinted.chain(fixtures.iter().map(|prop| (prop, FIXTURE.mix(0.7)))) {
+        for facet in seen(prop) {
+            let points: Vec<_> = facet.outline.iter().map(|&point| map.pixel(point)).collect();
+            map.area.draw(&Polygon::new(points, colour.filled()))?;
+        }
+    }
     Ok(())
+}
+
+/// The colour of a prop that does more than stand in the way.
+fn tint(prop: &Prop) -> Option<RGBColor> {
+    match prop.role {
+        Role::Solid(_) => None,
+        Role::Bumper(..) => Some(BUMPER),
+        Role::Zone(ZoneEffect::Mud(_)) => Some(MUD),
+        Role::Zone(_) => Some(BOOST),
+    }
 }
 
 /// The point and normal of the first surface under `from`, if it is not far below the action.

@@ -8,12 +8,13 @@ use std::{array, fs};
 
 use anyhow::{Context, Result, bail, ensure};
 use backspin::dynamics::Material;
-use backspin::geometry::{Level, Piece};
+use backspin::geometry::{Layers, Level, Piece};
 use backspin::math::Vec3;
-use backspin::world::{Body, World};
+use backspin::world::{Body, BodyBuilder, BodyId, World};
 use clap::ValueEnum;
 
 use super::obj::{self, Obj, Point};
+use super::play::PARTS_PER_BODY;
 use crate::{Prop, Sample};
 use field::Surveyor;
 
@@ -48,7 +49,7 @@ pub struct Stage {
     pub level: Level<'static>,
     /// The level's triangles.
     pub triangles: Vec<[Vec3; 3]>,
-    /// The level's solids.
+    /// The level's solids and zones.
     pub props: Vec<Prop>,
     /// What the user may want to put right.
     pub warnings: Vec<String>,
@@ -63,13 +64,12 @@ impl Stage {
         let props: Vec<_> = game.props().collect();
         let triangles: Vec<_> = game.terrain().collect();
         let level = assemble(&triangles, &props)?;
-        let mut spawns: Vec<_> = game.spawns().collect();
-        if spawns.is_empty() {
-            let surveyor = Surveyor::new(&level, G::PLAYER_RADIUS, scout::SLOPE_LIMITS[0], players);
-            spawns = surveyor.explore(Vec3::ZERO).map(|field| field.spawns()).unwrap_or_default();
-        }
+        let spawns = built_in_spawns(game, &level, players)?;
         let room = spawns.len();
-        ensure!(room >= players, "the built-in level has room for {room} players; try --level");
+        ensure!(
+            room >= players,
+            "the built-in level has room for {room} players and enemies; try --level"
+        );
         Ok(Self {
             name: "the built-in level".to_owned(),
             level,
@@ -151,10 +151,7 @@ impl Stage {
 
     /// The best spawn that no body is in the way of.
     pub fn free_spawn(&self, world: &World) -> Option<Vec3> {
-        let is_clear_of = |spawn: Vec3, body: &Body| {
-            spawn.distance(body.position()) > self.player_radius + body.bounding_radius()
-        };
-        self.spawns.iter().copied().find(|&at| world.bodies().all(|body| is_clear_of(at, body)))
+        self.spawns.iter().copied().find(|&at| is_clear(world, at, self.player_radius))
     }
 
     /// Whether a body has left the level for good.
@@ -167,6 +164,31 @@ impl Stage {
     pub fn to_level(&self, position: Vec3) -> Point {
         array::from_fn(|axis| self.origin[axis] + f64::from(position.to_array()[axis]))
     }
+}
+
+/// The game's own spawns, or else those on its floor, that are clear of its props and fixtures.
+fn built_in_spawns<G: Sample>(game: &G, level: &Level, players: usize) -> Result<Vec<Vec3>> {
+    let mut spawns: Vec<_> = game.spawns().collect();
+    if spawns.is_empty() {
+        let surveyor = Surveyor::new(level, G::PLAYER_RADIUS, scout::SLOPE_LIMITS[0], players);
+        spawns = surveyor.explore(Vec3::ZERO).map(|field| field.spawns()).unwrap_or_default();
+    }
+    let count = game.fixtures().count();
+    let mut world = World::with_parts(game.world_config(), count, PARTS_PER_BODY * count)?;
+    for (id, (kind, state, motion)) in (0..).map(BodyId).zip(game.fixtures()) {
+        let mut body = BodyBuilder::new();
+        game.body(&kind, &state, &mut body);
+        world.insert(id, &body, motion)?;
+    }
+    spawns.retain(|&at| {
+        matches!(level.nearest(at, G::PLAYER_RADIUS, Layers::ALL), Ok(None))
+            && is_clear(&world, at, G::PLAYER_RADIUS)
+    });
+    Ok(spawns)
+}
+
+fn is_clear(world: &World, at: Vec3, radius: f32) -> bool {
+    world.bodies().all(|body| at.distance(body.position()) > radius + body.bounding_radius())
 }
 
 fn centre_and_size(points: &[Point]) -> (Point, Point) {
