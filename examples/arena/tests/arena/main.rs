@@ -3,8 +3,11 @@
 // The guard on operations whose bits vary is for simulation code.
 #![allow(clippy::disallowed_methods, clippy::disallowed_types)]
 
+mod duo;
 mod endurance;
 mod meshes;
 mod obj;
+mod pinball;
 mod program;
+mod ships;
 mod spawns;

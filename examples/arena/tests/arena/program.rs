@@ -9,6 +9,9 @@ use tempfile::TempDir;
 
 use crate::meshes::{Mesh, public_level};
 
+/// The games whose players meet.
+const GAMES: [&str; 2] = ["pinball", "ships"];
+
 /// An empty folder to run the program in.
 struct Desk(TempDir);
 
@@ -97,6 +100,40 @@ fn a_lone_player_on_a_slow_clean_link_is_never_corrected() {
 }
 
 #[test]
+fn enemies_hunt_down_a_player_in_every_game_on_its_own_level_and_on_a_mesh() {
+    let desk = Desk::with("hall.obj", Mesh::room(24.0, 8.0).to_obj());
+    for game in GAMES {
+        for level in ["", "--level hall.obj"] {
+            let flags =
+                format!("--game {game} {level} --players 1 --enemies 2 --rtt 60 --seconds 6");
+            let report = desk.play(&flags);
+            assert_eq!(report["enemies"], 2);
+            assert!(count(&report, "enemy_hits") > 0, "{flags}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "slow: run in release"]
+fn a_lone_player_is_never_corrected_in_any_game() {
+    for (game, seed) in GAMES.into_iter().flat_map(|game| (1..=4).map(move |seed| (game, seed))) {
+        let flags = format!("--game {game} --seed {seed} --players 1 --seconds 120");
+        let report = Desk::new().play(&format!("{flags} --rtt 400 --jitter 0 --loss 0"));
+        assert_eq!(report["corrections"], 0, "{flags}");
+    }
+}
+
+#[test]
+#[ignore = "slow: run in release"]
+fn eight_players_collide_and_converge_across_a_bad_link_in_every_game() {
+    for (game, seed) in GAMES.into_iter().flat_map(|game| (1..=2).map(move |seed| (game, seed))) {
+        let flags = format!("--game {game} --seed {seed} --players 8 --seconds 7");
+        let report = Desk::new().play(&format!("{flags} --rtt 400 --jitter 30 --loss 5"));
+        assert!(count(&report, "player_hits") > 0, "{flags}");
+    }
+}
+
+#[test]
 fn the_seed_decides_the_match() {
     let play = |seed| Desk::new().play(&format!("--players 2 --seconds 3 --seed {seed}"));
     assert_eq!(play(7), play(7));
@@ -160,6 +197,8 @@ fn bad_flags_are_refused_with_their_cause() {
         ("--players 0", "from 1 to 1000"),
         ("--players -1", "from 1 to 1000"),
         ("--players 1000", "the built-in level has room for"),
+        ("--enemies 1001", "from 0 to 1000"),
+        ("--enemies 1000", "the built-in level has room for"),
         ("--rtt NaN", "milliseconds from 0 to"),
         ("--jitter -5", "milliseconds from 0 to"),
         ("--loss 100", "no datagram would arrive"),
