@@ -47,6 +47,12 @@ impl Solid {
         self.half_extents.y == 0.0
     }
 
+    /// The radius of a sphere or capsule, or zero.
+    #[inline]
+    pub(crate) const fn rounding(&self) -> f32 {
+        self.radius
+    }
+
     /// How far it reaches from its centre.
     #[inline]
     pub(crate) fn outer_radius(&self) -> f32 {

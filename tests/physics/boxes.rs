@@ -260,3 +260,26 @@ fn tumbling_bodies_that_collide_keep_their_momentum() {
         );
     }
 }
+
+#[test]
+#[ignore = "slow: run in release"]
+fn nearly_every_heap_of_mixed_shapes_falls_asleep() {
+    let ground =
+        Mesh::grid(12, |x, z| 0.1 * (x * 1.7).sin() * (z * 2.3).cos()).level(Material::DEFAULT);
+    let shapes = [cube(), block(v(1.0, 0.05, 0.4)), hammer(), block(v(0.2, 0.3, 0.6))];
+    let stays_awake = |&seed: &u64| {
+        let (mut world, mut rng) = (
+            World::with_parts(backspin::world::WorldConfig::new(), 6, 18).unwrap(),
+            Rng::new(seed),
+        );
+        for id in 0..6 {
+            let toss =
+                Motion::at(Vec3::Y * (2.0 + 2.3 * id as f32)).with_rotation(rotation(&mut rng));
+            world.insert(BodyId(id), &shapes[rng.below(4) as usize], toss).unwrap();
+        }
+        run(&mut world, &ground, 600);
+        world.bodies().any(|body| !body.is_asleep())
+    };
+    let restless: Vec<_> = (0..300).filter(stays_awake).collect();
+    assert!(restless.len() <= 3, "{restless:?}");
+}

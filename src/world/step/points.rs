@@ -8,7 +8,7 @@ use core::cmp::Ordering;
 use super::Step;
 use super::sorted::insert_sorted;
 use crate::geometry::{Aabb, Convex, Solid, Surface};
-use crate::math::{Pose, Vec3};
+use crate::math::{Pose, Vec3, max};
 use crate::world::Body;
 use crate::world::tolerance::{
     EDGE_HANDICAP, MAX_BODY_POINTS, MAX_CONTACTS, MAX_PART_POINTS, PATCH_COSINE, SAME_NORMAL_COSINE,
@@ -147,21 +147,28 @@ impl<'a> PartPoints<'a> {
     }
 
     /// A convex part that rests on a face lies wholly on one side of its plane. So an edge that does
-    /// not stand out from that plane is a seam, and whatever normal it gave is false.
+    /// not stand out from that plane may be a seam, whose normal is false. It may also bear weight,
+    /// so it stays, with the plane's normal.
     fn move_into(self, all: &mut Points) {
         if all.len() + self.points.len() > MAX_BODY_POINTS {
             reduce(all, self.slop);
         }
         for (index, point) in self.points.iter().enumerate() {
-            let covers = |(place, other): (usize, &Point)| {
+            let covers = |&(place, other): &(usize, &Point)| {
                 (other.is_face || place < index)
                     && other.normal.dot(point.normal) < SAME_NORMAL_COSINE
                     && (point.position - other.position).dot(other.normal)
                         <= EDGE_HANDICAP * self.slop
             };
-            if point.is_face || !self.points.iter().enumerate().any(covers) {
-                let _ = all.push(*point);
-            }
+            let cover =
+                if point.is_face { None } else { self.points.iter().enumerate().find(covers) };
+            let _ = all.push(cover.map_or(*point, |(_, cover)| {
+                let radius = self.solid.rounding();
+                let foot =
+                    point.position + point.normal * (point.gap + radius) - cover.normal * radius;
+                let gap = max((foot - cover.position).dot(cover.normal), point.gap);
+                Point { position: foot - cover.normal * gap, normal: cover.normal, gap, ..*point }
+            }));
         }
     }
 }
