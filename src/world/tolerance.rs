@@ -33,8 +33,8 @@ pub(super) const EDGE_HANDICAP: f32 = 0.25;
 /// However hard a body is squeezed, the sweep keeps this fraction of its radius clear.
 pub(super) const CORE_FRACTION: f32 = 0.5;
 
-/// Bodies that the solver holds apart may overlap by this fraction of their inner radius more than
-/// they did, before the sweep steps in. The solver follows straight lines where they turn.
+/// Bodies that the solver holds apart may overlap by up to this fraction of their inner radius more than
+/// they did, before the sweep steps in.
 pub(super) const SOLVER_LEEWAY: f32 = 0.1;
 /// No move takes bodies further into each other than this fraction of their inner radius. Compounds
 /// that are deeper were placed so.
@@ -76,8 +76,10 @@ pub(super) const MAX_ZONES: usize = 4;
 /// The most points that are considered for one part of a body, and for the whole of it.
 pub(super) const MAX_PART_POINTS: usize = 24;
 pub(super) const MAX_BODY_POINTS: usize = 48;
-/// Points whose normals have at least this cosine (6 degrees) form one patch, which four stand for.
+/// Points whose normals have at least this cosine (6 degrees) form one patch.
 pub(super) const PATCH_COSINE: f32 = 0.995;
+/// The most corners of a patch's outline that are kept.
+pub(super) const MAX_PATCH_POINTS: usize = 8;
 /// Normals with at least this cosine (0.3 degrees) are the same but for rounding.
 pub(super) const SAME_NORMAL_COSINE: f32 = 0.999_99;
 /// The most patches that one impact pushes on in turn, and the passes that share a push among a

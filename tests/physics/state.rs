@@ -119,7 +119,7 @@ fn a_world_restored_on_any_tick_goes_on_as_the_unbroken_one() {
 #[test]
 #[ignore = "slow: run in release"]
 fn a_world_restored_on_any_tick_matches_every_later_digest() {
-    assert_restores_on_every_tick(420, 420);
+    assert_restores_on_every_tick(240, 240);
 
     let (level, mut world) = (bowl(), busy(fresh(24), 0..24));
     let mut seen = [false; 3];

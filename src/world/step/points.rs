@@ -1,7 +1,7 @@
 //! The points at which a body of any shape touches the level or another body.
 //!
 //! A box on a mesh touches it at dozens of points. They are grouped into patches with one normal,
-//! and each patch is cut down to the four points that span the most of it.
+//! and each patch is cut down to the corners of its outline.
 
 use core::cmp::Ordering;
 
@@ -11,7 +11,8 @@ use crate::geometry::{Aabb, Convex, Solid, Surface};
 use crate::math::{Pose, Vec3, max};
 use crate::world::Body;
 use crate::world::tolerance::{
-    EDGE_HANDICAP, MAX_BODY_POINTS, MAX_CONTACTS, MAX_PART_POINTS, PATCH_COSINE, SAME_NORMAL_COSINE,
+    EDGE_HANDICAP, MAX_BODY_POINTS, MAX_CONTACTS, MAX_PART_POINTS, MAX_PATCH_POINTS, PATCH_COSINE,
+    SAME_NORMAL_COSINE,
 };
 
 /// Positions are relative to whatever the bodies' poses were relative to.
@@ -173,40 +174,52 @@ impl<'a> PartPoints<'a> {
     }
 }
 
-/// Keeps at most four points of each patch, and [`MAX_CONTACTS`] in all.
+/// Keeps the best point and the outline of each patch, and [`MAX_CONTACTS`] points in all.
 fn reduce(points: &mut Points, slop: f32) {
     if points.len() <= 1 {
         return;
     }
     let mut kept = heapless::Vec::<Point, MAX_CONTACTS, u8>::new();
-    let mut keep = |point: Point, tier| {
-        insert_sorted(&mut kept, Point { tier, ..point }, |a, b| {
-            a.tier.cmp(&b.tier).then_with(|| a.order(b))
-        });
-    };
     while let Some(&seed) = points.iter().min_by(|a, b| a.order(b)) {
         let is_in_patch = |point: &Point| point.normal.dot(seed.normal) >= PATCH_COSINE;
-        let furthest = |measure: &dyn Fn(Vec3) -> f32| {
-            let measured = points
-                .iter()
-                .filter(|point| is_in_patch(point))
-                .map(|point| (measure(point.position - seed.position), *point));
-            let (extent, point) = measured.max_by(|a, b| a.0.total_cmp(&b.0))?;
-            (extent > 2.0 * slop).then_some(point)
-        };
-        keep(seed, 0);
-        if let Some(far) = furthest(&Vec3::length) {
-            keep(far, 1);
-            let across = seed.normal.cross(far.position - seed.position).normalize_or(Vec3::ZERO);
-            let sides = [across, -across].map(|side| furthest(&|offset| offset.dot(side)));
-            sides.into_iter().flatten().zip(2..).for_each(|(point, tier)| keep(point, tier));
+        let mut outline = heapless::Vec::<Vec3, MAX_PATCH_POINTS, u8>::new();
+        let mut next = Some((0, seed));
+        while let Some((place, point)) = next {
+            let point = Point { tier: outline.len() as u8, ..point };
+            if outline.insert(place, point.position).is_err() {
+                break;
+            }
+            insert_sorted(&mut kept, point, |a, b| a.tier.cmp(&b.tier).then_with(|| a.order(b)));
+            next = furthest_outside(
+                &outline,
+                seed.normal,
+                points.iter().filter(|point| is_in_patch(point)),
+                2.0 * slop,
+            );
         }
-        let before = points.len();
-        points.retain(|point| !is_in_patch(point));
-        if points.len() == before {
-            break;
-        }
+        points.retain(|point| !is_in_patch(point) && point.order(&seed).is_ne());
     }
     points.clear();
     points.extend(kept);
+}
+
+/// The point that is furthest outside an outline, and by more than `least`, with its place in it.
+fn furthest_outside<'a>(
+    outline: &[Vec3],
+    normal: Vec3,
+    points: impl Iterator<Item = &'a Point> + Clone,
+    mut least: f32,
+) -> Option<(usize, Point)> {
+    let mut furthest = None;
+    for (side, &from) in outline.iter().enumerate() {
+        let outward = (outline[(side + 1) % outline.len()] - from).cross(normal).try_normalize();
+        for point in points.clone() {
+            let offset = point.position - from;
+            let distance = outward.map_or_else(|| offset.length(), |outward| offset.dot(outward));
+            if distance > least {
+                (furthest, least) = (Some((side + 1, *point)), distance);
+            }
+        }
+    }
+    furthest
 }

@@ -144,6 +144,8 @@ fn time_of_parts_meeting(
     if solved_depth.is_some_and(|depth| is_tangled(&a.body, &b.body, depth)) {
         return None;
     }
+    // The solver follows straight lines, from which turning bodies stray.
+    let stray = 2.0 * slop + margin * (screw_a.turn.length() + screw_b.turn.length());
     let leeway = if b.body.is_mover() { CORE_FRACTION } else { SOLVER_LEEWAY };
     let mut first = None;
     for_each_near_part((&a.body, pose_a), (&b.body, pose_b), margin, step, |solid, obstacles| {
@@ -151,7 +153,8 @@ fn time_of_parts_meeting(
             let encounter =
                 Encounter { solid: (solid, &screw_a), obstacle: (&Convex::Solid(other), &screw_b) };
             let inner_radius = min(solid.inner_radius(), other.inner_radius());
-            let known_depth = solved_depth.map_or(0.0, |depth| depth + leeway * inner_radius);
+            let known_depth =
+                solved_depth.map_or(0.0, |depth| depth + min(stray, leeway * inner_radius));
             let floor_for = |gap| floor(gap, known_depth, inner_radius, slop);
             first = encounter
                 .first_hit(first.unwrap_or(1.0), floor_for)
