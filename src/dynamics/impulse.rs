@@ -164,7 +164,7 @@ impl<K: Fn(Vec3) -> Vec3> Compliance for K {
 }
 
 /// The impulse that the module's comment derives.
-#[inline]
+#[inline(always)]
 pub(crate) fn contact_impulse(
     compliance: &impl Compliance,
     velocity: Vec3,

@@ -168,7 +168,7 @@ pub fn predict(
 }
 
 /// The velocity and spin after `dt` seconds of linear and angular acceleration and damping.
-#[inline]
+#[inline(always)]
 pub(crate) fn accelerate(
     motion: &Motion,
     accelerations: [Vec3; 2],
@@ -196,7 +196,7 @@ fn damped(velocity: Vec3, acceleration: Vec3, rate: f32, dt: f32) -> Vec3 {
 }
 
 /// Moves the centre of mass by `displacement`, and turns the body about it to `rotation`.
-#[inline]
+#[inline(always)]
 pub(crate) fn place(
     motion: &mut Motion,
     mass: &MassProperties,

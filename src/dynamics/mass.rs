@@ -167,12 +167,17 @@ impl MassProperties {
     }
 
     /// The change of spin that `angular_impulse` causes at `rotation`, both in the world frame.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn spin_change(&self, rotation: Quat, angular_impulse: Vec3) -> Vec3 {
         if self.is_round {
             angular_impulse * self.inverse_inertia.x_axis.x
         } else {
-            rotation * (self.inverse_inertia * (rotation.inverse() * angular_impulse))
+            self.spin_change_by_tensor(rotation, angular_impulse)
         }
+    }
+
+    #[inline(never)]
+    fn spin_change_by_tensor(&self, rotation: Quat, angular_impulse: Vec3) -> Vec3 {
+        rotation * (self.inverse_inertia * (rotation.inverse() * angular_impulse))
     }
 }

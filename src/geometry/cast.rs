@@ -55,13 +55,20 @@ impl Best {
     }
 
     /// Offers the place where a sphere first touches `collider`.
-    #[inline]
+    #[inline(always)]
     fn sweep(&mut self, collider: &Collider, from: Vec3, path: Vec3, radius: f32) -> f32 {
         let gap_at = |offset| {
             let near = collider.convex.proximity(from, offset);
             Proximity { distance: near.distance - radius, ..near }
         };
-        let Some((fraction, near)) = approach(path, 0.0, self.measure, gap_at) else {
+        let start = match &collider.convex {
+            Convex::Triangle(triangle) => triangle.earliest_touch(from, path, radius),
+            Convex::Solid(_) | Convex::HalfSpace { .. } => 0.0,
+        };
+        if start > self.measure {
+            return self.measure;
+        }
+        let Some((fraction, near)) = approach(path, start, self.measure, gap_at) else {
             return self.measure;
         };
         let point = from + (path * fraction - near.normal * (near.distance + radius));

@@ -20,7 +20,7 @@ pub(crate) enum Convex {
 impl Convex {
     /// As seen from `origin + offset`. Keeping the two apart keeps short moves precise far from the
     /// world's origin.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn proximity(&self, origin: Vec3, offset: Vec3) -> Proximity {
         match self {
             Self::Triangle(triangle) => triangle.proximity(origin, offset),

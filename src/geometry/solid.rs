@@ -148,7 +148,7 @@ impl Solid {
     }
 
     /// As seen from `origin + offset`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn proximity(&self, origin: Vec3, offset: Vec3) -> Proximity {
         let local = self.axes.transpose_mul(origin - self.center + offset);
         let beyond = local.abs() - self.half_extents;

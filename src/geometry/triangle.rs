@@ -106,6 +106,20 @@ impl Triangle {
         (point - self.corners.lane(0)).dot(self.normal)
     }
 
+    /// The fraction of `path` at which a sphere reaches its plane, before which it cannot touch it.
+    #[inline]
+    pub(super) fn earliest_touch(&self, from: Vec3, path: Vec3, radius: f32) -> f32 {
+        let (height, rise) = (self.height(from), path.dot(self.normal));
+        let (gap, closing) = (height.abs() - radius, if height < 0.0 { rise } else { -rise });
+        if gap <= 0.0 || self.is_sliver {
+            0.0
+        } else if gap <= closing {
+            gap / closing
+        } else {
+            f32::MAX
+        }
+    }
+
     /// The least and greatest of `axis . x` over its points.
     #[inline]
     pub(super) fn shadow(&self, axis: Vec3) -> (f32, f32) {

@@ -5,7 +5,7 @@ use core::ops::Mul;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Vec3, atan2, sin_cos, sqrt};
+use super::{Lanes, Vec3, atan2, sin_cos, sqrt};
 use crate::InvalidValue;
 
 /// A rotation, as a unit quaternion. `a * b` rotates by `b` and then by `a`.
@@ -59,9 +59,7 @@ impl Quat {
             let tail = 1.0 / 24.0 + h2 * (-1.0 / 720.0 + h2 * (1.0 / 40_320.0));
             (scale, 1.0 + h2 * (-0.5 + h2 * tail))
         } else {
-            let half_angle = sqrt(h2);
-            let (sine, cosine) = sin_cos(half_angle);
-            (0.5 * sine / half_angle, cosine)
+            wide_turn(sqrt(h2))
         };
         Self::from_parts(turn * scale, w)
     }
@@ -106,7 +104,7 @@ impl Quat {
     }
 
     /// Rotates further by `turn`, a scaled axis in the outer frame, and removes the drift in length.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn turned(self, turn: Vec3) -> Self {
         (Self::from_scaled_axis(turn) * self).renormalized()
     }
@@ -147,8 +145,15 @@ impl Quat {
 
     #[inline]
     fn scaled(self, scale: f32) -> Self {
-        Self::from_parts(self.vector() * scale, self.w * scale)
+        (Lanes::new(self.to_array()) * Lanes::splat(scale)).to_array().into()
     }
+}
+
+/// `sin(h) / 2h` and `cos(h)`.
+#[inline(never)]
+fn wide_turn(half_angle: f32) -> (f32, f32) {
+    let (sine, cosine) = sin_cos(half_angle);
+    (0.5 * sine / half_angle, cosine)
 }
 
 impl Default for Quat {
@@ -162,8 +167,16 @@ impl Mul for Quat {
 
     #[inline]
     fn mul(self, first: Self) -> Self {
-        let (a, b) = (self.vector(), first.vector());
-        Self::from_parts(b * self.w + a * first.w + a.cross(b), self.w * first.w - a.dot(b))
+        // Hamilton's product, as the sum of `first` times 1, i, j and k, each scaled.
+        let [x, y, z, w] = first.to_array();
+        let term = |scale: f32, parts: [f32; 4], signs: [f32; 4]| {
+            Lanes::new(parts) * (Lanes::splat(scale) * Lanes::new(signs))
+        };
+        let real = Lanes::new([x, y, z, w]) * Lanes::splat(self.w);
+        let i = term(self.x, [w, z, y, x], [1.0, -1.0, 1.0, -1.0]);
+        let j = term(self.y, [z, w, x, y], [1.0, 1.0, -1.0, -1.0]);
+        let k = term(self.z, [y, x, w, z], [-1.0, 1.0, 1.0, -1.0]);
+        ((real + i) + (j + k)).to_array().into()
     }
 }
 

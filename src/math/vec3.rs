@@ -179,6 +179,12 @@ impl Vec3 {
         self.lanes().abs().le(super::Lanes::splat(limit)).all()
     }
 
+    /// Whether all its bits are zero. For a flushed vector that is `== Vec3::ZERO`, and cheaper.
+    #[inline]
+    pub(crate) const fn is_zero(self) -> bool {
+        self.x.to_bits() | self.y.to_bits() | self.z.to_bits() == 0
+    }
+
     /// For ordering vectors by value, where any total order will do.
     #[inline]
     pub(crate) fn to_bits(self) -> [u32; 3] {

@@ -10,7 +10,7 @@ use crate::math::{Lanes, Vec3, max};
 /// A slanted unit vector, so that rows, corridors and stacks along the world's axes all spread out.
 const AXIS: Vec3 = Vec3::new(0.8, 0.168, 0.576);
 /// Projections onto the axis are widened by this fraction of their coordinates, for rounding.
-const RELATIVE_PADDING: f32 = 1e-6;
+const RELATIVE_PADDING: f32 = 2e-7;
 /// When sorting has taken this many moves per body, the list is taken to be shuffled.
 const SORTED_MOVES: usize = 16;
 
@@ -44,9 +44,9 @@ impl Extent {
 
     #[inline]
     fn padded(low: Lanes, high: Lanes, reach: Lanes) -> Self {
-        let size = low.abs().max(high.abs());
-        let furthest = size.max(size.cycled()).max(size.cycled().cycled());
-        let reach = reach + furthest * Lanes::splat(RELATIVE_PADDING);
+        let size = low.abs() + high.abs();
+        let reach = reach
+            + (size + size.cycled() + size.cycled().cycled()) * Lanes::splat(RELATIVE_PADDING);
         Self { low: low - reach, high: high + reach }
     }
 
@@ -214,9 +214,10 @@ impl BroadPhase {
 /// Moves an entry towards the front, `stride` rows at a time, until it is in order. Returns the moves.
 #[inline]
 fn sink(slots: &mut [BodySlot], mut row: usize, stride: usize) -> usize {
-    let entry = slots[row].entry;
+    let start = slots[row].entry.extent.start();
     let mut moves = 0;
-    while row >= stride && slots[row - stride].entry.extent.start() > entry.extent.start() {
+    while row >= stride && slots[row - stride].entry.extent.start() > start {
+        let entry = slots[row].entry;
         slots[row].entry = slots[row - stride].entry;
         slots[row - stride].entry = entry;
         row -= stride;

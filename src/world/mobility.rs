@@ -22,7 +22,6 @@ impl Mobility {
 }
 
 impl Body {
-    #[inline]
     pub(super) fn mobility(&self) -> Mobility {
         let (mass, rotation) = (&self.definition.mass, self.state.motion.rotation);
         let angular = match self.definition.recipe.locked_axes {
@@ -36,9 +35,11 @@ impl Body {
     }
 
     /// The change of spin that an angular impulse causes.
-    #[inline]
+    #[inline(always)]
     pub(super) fn spin_change(&self, angular_impulse: Vec3) -> Vec3 {
-        if self.definition.recipe.locked_axes == [false; 3] {
+        if self.definition.is_ball {
+            angular_impulse * self.definition.mass.inverse_inertia().x_axis.x
+        } else if self.definition.recipe.locked_axes == [false; 3] {
             self.definition.mass.spin_change(self.state.motion.rotation, angular_impulse)
         } else {
             self.mobility().angular * angular_impulse

@@ -52,7 +52,7 @@ impl Body {
     }
 
     /// The impulse from a surface of the level on this ball moving with `twist`, which it changes.
-    #[inline]
+    #[inline(always)]
     pub(super) fn collide(&self, twist: &mut Twist, normal: Vec3, material: Material) -> Impulse {
         let (mass, radius, arm) =
             (self.mass_properties(), self.bounding_radius(), self.arm(normal));
@@ -70,7 +70,7 @@ impl BodySlot {
     ///
     /// A surface that presses steadily for a tick gives the same impulse as an inelastic impact at
     /// the end of it, with the same limit on friction. So this is exact for sliding and for rolling.
-    #[inline]
+    #[inline(always)]
     pub(super) fn lean_on(&mut self, support: &Support, step: &Step<'_>) {
         let (scratch, normal) = (&mut self.scratch, support.normal);
         let path = &mut scratch.path;
@@ -109,7 +109,7 @@ struct Candidate {
 }
 
 /// One search of the level finds a ball's contacts, and usually shows that it needs no sweep.
-#[inline]
+#[inline(always)]
 pub(super) fn gather_level(slot: &mut BodySlot, step: &Step<'_>) {
     let (center, radius, slop) =
         (slot.body.position(), slot.body.bounding_radius(), slot.scratch.slop);

@@ -110,7 +110,7 @@ impl BodySlot {
     ///
     /// A contact that already bears load stays one. So does every touch of a jammed or crushed body, where
     /// bouncing has just failed to settle things.
-    #[inline]
+    #[inline(always)]
     pub(super) fn offer(&mut self, contact: Contact, other: Option<&Body>, is_fast: bool) -> bool {
         let owner = &self.body;
         let is_resting = !is_fast
@@ -127,7 +127,7 @@ impl BodySlot {
     }
 
     /// [`Self::offer`] for a touch of the level. A bumper kicks whatever comes to rest against it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn offer_level(
         &mut self,
         contact: Contact,
@@ -168,7 +168,7 @@ impl BodySlot {
 }
 
 /// Finds a body's contacts with the level, and whether its free path is clear of the rest of it.
-#[inline]
+#[inline(always)]
 pub(super) fn gather_level(slot: &mut BodySlot, step: &Step<'_>) {
     if slot.body.definition.is_ball {
         ball::gather_level(slot, step);

@@ -47,7 +47,7 @@ pub(super) fn begin_all(slots: &mut [BodySlot], step: &Step<'_>) {
 fn begin_free(slot: &mut BodySlot, step: &Step<'_>) {
     let body = &mut slot.body;
     let Pushes { impulse, spin_change, .. } = body.state.pushes;
-    if impulse != Vec3::ZERO || spin_change != Vec3::ZERO {
+    if !(impulse.is_zero() && spin_change.is_zero()) {
         let velocity = body.velocity() + impulse * body.mass_properties().inverse_mass();
         body.set_twist(Twist { velocity, spin: body.spin() + spin_change }, step);
         body.state.pushes.impulse = Vec3::ZERO;
@@ -58,7 +58,7 @@ fn begin_free(slot: &mut BodySlot, step: &Step<'_>) {
 
     match slot.scratch.contacts.as_slice() {
         [] => {}
-        [only] if slot.body.definition.is_ball && slot.body.state.pushes.shift == Vec3::ZERO => {
+        [only] if slot.body.definition.is_ball && slot.body.state.pushes.shift.is_zero() => {
             slot.lean_on(&only.as_support(), step);
             let bend = (slot.scratch.path.travel - free_travel) * step.dt;
             slot.scratch.is_clear &= bend.length_squared() <= SEARCH_MARGIN * SEARCH_MARGIN;

@@ -160,16 +160,16 @@ impl Body {
 
 impl BodySlot {
     /// Plans the whole tick from the body's motion, with nothing in its way.
-    #[inline]
+    #[inline(always)]
     pub(super) fn plan_free(&mut self, step: &Step<'_>) {
         self.plan_free_from(0.0, step);
-        if self.body.state.pushes.shift != Vec3::ZERO {
+        if !self.body.state.pushes.shift.is_zero() {
             self.scratch.path.travel += self.body.shift_velocity(step);
         }
     }
 
     /// Plans the rest of the tick from the body's motion at `time`, with nothing in its way.
-    #[inline]
+    #[inline(always)]
     pub(super) fn plan_free_from(&mut self, time: f32, step: &Step<'_>) {
         let (body, duration) = (&self.body, step.dt - time);
         let (recipe, mass, state) = (&body.definition.recipe, &body.definition.mass, &body.state);
@@ -180,21 +180,29 @@ impl BodySlot {
         let (velocity, spin) = accelerate(&state.motion, accelerations, damping, duration);
         let path = &mut self.scratch.path;
         *path = Path { end: Twist { velocity, spin }, ..Path::steady(time, body.twist()) };
+        path.average();
         if !body.definition.is_ball {
-            (path.start, path.end) = (body.limited(path.start, step), body.limited(path.end, step));
+            self.plan_tumble(duration, step);
         }
+    }
+
+    /// Limits a free path's spin, and lets it wander as Euler's equations say.
+    fn plan_tumble(&mut self, duration: f32, step: &Step<'_>) {
+        let (body, path) = (&self.body, &mut self.scratch.path);
+        (path.start, path.end) = (body.limited(path.start, step), body.limited(path.end, step));
         path.average();
         if body.tumbles() && duration > 0.0 {
-            let (rotation, spin) = tumble(mass, state.motion.rotation, path.turn_rate, duration);
+            let from = body.state.motion.rotation;
+            let (rotation, spin) = tumble(&body.definition.mass, from, path.turn_rate, duration);
             self.scratch.tumbled = (rotation, path.end.spin + (spin - path.turn_rate));
-            let turn = (rotation * state.motion.rotation.inverse()).to_scaled_axis();
+            let turn = (rotation * from.inverse()).to_scaled_axis();
             path.turn_rate = (turn / duration).clamp_length(2.0 * path.turn_rate.length());
         }
     }
 
     /// Moves the body along its path up to `time`, where the path gives it `twist`. Returns the twist
     /// that it then has. A mover stays on its path, whatever it hits.
-    #[inline]
+    #[inline(always)]
     pub(super) fn advance_to(&mut self, time: f32, mut twist: Twist, step: &Step<'_>) -> Twist {
         let (body, path) = (&mut self.body, &mut self.scratch.path);
         if time > path.time && !body.is_mover() {

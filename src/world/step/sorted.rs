@@ -3,8 +3,20 @@
 use core::cmp::Ordering;
 
 /// Puts `item` in its place in a sorted list. If the list is full, its last item gives way.
-#[inline]
+#[inline(always)]
 pub(super) fn insert_sorted<T, const N: usize>(
+    list: &mut heapless::Vec<T, N, u8>,
+    item: T,
+    order: impl Fn(&T, &T) -> Ordering,
+) {
+    if list.is_empty() {
+        let _ = list.push(item);
+    } else {
+        insert_among(list, item, order);
+    }
+}
+
+fn insert_among<T, const N: usize>(
     list: &mut heapless::Vec<T, N, u8>,
     item: T,
     order: impl Fn(&T, &T) -> Ordering,
