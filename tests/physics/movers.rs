@@ -148,3 +148,18 @@ fn a_crusher_reports_a_crush_once_and_pushes_nothing_through_the_floor() {
         assert!(!world.body(BALL).unwrap().is_crushed());
     }
 }
+
+#[test]
+fn a_thin_crusher_that_engulfs_a_body_leaves_it_below() {
+    let person = BodyBuilder::new().capsule(0.4, 0.5).lock_rotation([true; 3]).clone();
+    for (body, fall_ticks) in [person, block(v(0.4, 0.9, 0.4)), ball(0.9, ICE)]
+        .iter()
+        .flat_map(|body| [5, 20, 200].map(|t| (body, t)))
+    {
+        let crusher = Mover::crusher(Pose::at(Vec3::Y * 4.0), Vec3::Y * -3.7, fall_ticks, 30, 60);
+        let mut world = with_mover(body, Vec3::Y * 0.9, block(v(2.0, 0.2, 2.0)), &crusher);
+        world.body_mut(MOVER).unwrap().trigger();
+        run(&mut world, &floor(), fall_ticks + 120);
+        assert_close(motion(&world, 0).position, Vec3::Y * 0.9, 0.05);
+    }
+}

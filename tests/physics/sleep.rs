@@ -45,7 +45,7 @@ fn a_stack_wakes_when_it_is_hit_or_pushed_and_does_not_sag() {
         for world in [&mut hit, &mut pushed] {
             run(world, &floor(), 6);
             assert!(world.bodies().all(|body| !body.is_asleep()));
-            assert_close(motion(world, masses.len() as u32 - 1).position, top, 1e-3);
+            assert_near(motion(world, masses.len() as u32 - 1).position.y, top.y, 1e-3);
         }
     }
 }

@@ -5,7 +5,7 @@ use core::cmp::Ordering;
 use super::path::Twist;
 use super::points::{self, Point};
 use super::sorted::insert_sorted;
-use super::{LEVEL, Step, ball};
+use super::{LEVEL, Step, ball, crush};
 use crate::geometry::Surface;
 use crate::math::{Pose, Vec3, max, min};
 use crate::world::broad_phase::BroadPhase;
@@ -252,6 +252,8 @@ pub(super) fn gather_pair(slots: &mut [BodySlot], a: usize, b: usize, step: &Ste
                 owner,
                 Contact::new(other_index as u32, normal, centers_apart * -0.5, -depth, 0.0),
             );
+        } else if let Some(normal) = crush::lost_side(&owner.body, &other.body, &points) {
+            offer(owner, Contact::new(other_index as u32, normal, Vec3::ZERO, -depth, 0.0));
         } else {
             for point in &points {
                 offer(owner, Contact::at_point(other_index as u32, &owner.body, point));

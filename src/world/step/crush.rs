@@ -4,9 +4,10 @@
 //! then sinks into the body, which keeps its side of the level.
 
 use super::LEVEL;
+use super::points::Point;
 use crate::math::{Vec3, max};
 use crate::world::tolerance::{CRUSH_FRACTION, PINCH_COSINE};
-use crate::world::{BodySlot, EventKind};
+use crate::world::{Body, BodySlot, EventKind};
 
 /// What is behind a body that a mover touches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -16,6 +17,20 @@ pub(super) enum Squeeze {
     Blocked,
     /// The level, or another mover.
     Pinched,
+}
+
+/// The normal along which a mover was pressing a trapped body, if it has since gone so far in that
+/// the nearest way out is another. The body must not come out through the mover's far side.
+pub(super) fn lost_side(body: &Body, other: &Body, points: &[Point]) -> Option<Vec3> {
+    if !(other.is_mover() && (body.is_crushed() || body.is_jammed())) {
+        return None;
+    }
+    let warm = body.state.warm_starts.iter().find(|warm| warm.other() == Some(other.id))?;
+    let [.., x, y, z] = warm.anchor.map(f32::from);
+    let side = Vec3::new(x, y, z).try_normalize()?;
+    let is_deep = |point: &Point| -point.gap > CRUSH_FRACTION * body.definition.inner_radius;
+    let has_turned = points.iter().all(|point| point.normal.dot(side) < -PINCH_COSINE);
+    (has_turned && points.iter().any(is_deep)).then_some(side)
 }
 
 /// Notes whether each of a body's contacts is behind either of its sides.
