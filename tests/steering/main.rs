@@ -6,4 +6,5 @@
 mod bad_input;
 mod ground;
 mod maps;
+mod skating;
 mod space;

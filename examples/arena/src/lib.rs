@@ -13,6 +13,7 @@ mod hunter;
 pub mod pinball;
 mod sample;
 pub mod ships;
+pub mod skate;
 
 pub use hunter::Hunter;
 pub use sample::{Bot, Prop, Role, Sample, View};

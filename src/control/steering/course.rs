@@ -1,10 +1,12 @@
 //! What an agent has decided, and the inputs that carry it out.
 
-use crate::control::BallInput;
-use crate::math::Vec3;
+use crate::control::{BallInput, SkaterInput};
+use crate::math::{Vec3, round};
 
 /// An error in velocity of this much, in m/s, tilts a stick all the way.
 const FULL_TILT_ERROR: f32 = 1.0;
+/// A skater's brake is on or off, so it waits until the skater is this much too fast, in m/s.
+const SKATER_OVERSPEED: f32 = 0.5;
 
 /// Where an agent wants to go and how fast, from [`ContextMap::choose`](super::ContextMap::choose).
 ///
@@ -63,5 +65,20 @@ impl BallInput {
     pub fn following(course: &Course) -> Self {
         let [first, second] = course.tilts(course.correction());
         Self { brake: course.speed == 0.0, ..Self::tilted(first, second) }
+    }
+}
+
+impl SkaterInput {
+    /// The controls that bring a skater onto a course from a ring about the world's up.
+    pub fn following(course: &Course) -> Self {
+        let [first, second] = course.tilts(course.direction);
+        // Carving keeps the speed, so all of it counts, whichever way the skater is going.
+        let wanting = course.speed - course.present_velocity.length();
+        Self {
+            // The cast saturates.
+            push: round(wanting / FULL_TILT_ERROR * 255.0) as u8,
+            brake: course.speed == 0.0 || wanting < -SKATER_OVERSPEED,
+            ..Self::toward(first, second)
+        }
     }
 }

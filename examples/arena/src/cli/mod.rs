@@ -27,6 +27,7 @@ use crate::Sample;
 use crate::crowd::Crowd;
 use crate::pinball::Pinball;
 use crate::ships::Ships;
+use crate::skate::Skate;
 use history::History;
 use options::{GameName, Options};
 use outputs::Outputs;
@@ -46,6 +47,7 @@ pub fn main() -> ExitCode {
     let converged = match options.game {
         GameName::Pinball => run(Pinball, &options),
         GameName::Ships => run(Ships, &options),
+        GameName::Skate => run(Skate, &options),
         GameName::Crowd => run(Crowd, &options),
     };
     match converged {

@@ -19,6 +19,7 @@ const MAX_JITTER: f64 = 500.0;
 pub(super) enum GameName {
     Pinball,
     Ships,
+    Skate,
     Crowd,
 }
 

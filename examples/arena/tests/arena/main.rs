@@ -10,4 +10,5 @@ mod obj;
 mod pinball;
 mod program;
 mod ships;
+mod skate;
 mod spawns;

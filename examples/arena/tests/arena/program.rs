@@ -10,7 +10,7 @@ use tempfile::TempDir;
 use crate::meshes::{Mesh, public_level};
 
 /// The games whose players meet.
-const GAMES: [&str; 2] = ["pinball", "ships"];
+const GAMES: [&str; 3] = ["pinball", "ships", "skate"];
 
 /// An empty folder to run the program in.
 struct Desk(TempDir);
