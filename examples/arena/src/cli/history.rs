@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use backspin::Tick;
+use backspin::geometry::Shape;
 use backspin::math::{Pose, Vec3};
 use backspin::world::{Body, BodyId, World};
 
@@ -19,11 +20,17 @@ pub(super) struct Fix {
     pub(super) tick: u32,
     pub(super) body: BodyId,
     pub(super) position: Vec3,
+    /// How wide it looks from above, in metres from its middle.
+    pub(super) radius: f32,
 }
 
 impl Fix {
     fn of(body: &Body, tick: Tick) -> Self {
-        Self { tick: tick.0, body: body.id(), position: body.position() }
+        let radius = match body.shape() {
+            Some(Shape::Capsule { radius, .. }) => radius,
+            _ => body.bounding_radius(),
+        };
+        Self { tick: tick.0, body: body.id(), position: body.position(), radius }
     }
 }
 
@@ -58,8 +65,10 @@ pub(super) struct History {
     pub(super) corrections: Vec<Correction>,
     /// The server's positions of the first enemies.
     pub(super) enemies: Vec<Vec<Fix>>,
-    /// The parts of the bodies that are neither players nor enemies, after the first tick.
-    pub(super) fixtures: Vec<Prop>,
+    /// The parts of the level's movers, after the first tick.
+    pub(super) movers: Vec<Prop>,
+    /// Likewise for its other bodies, which do not stay there.
+    pub(super) crates: Vec<Prop>,
 }
 
 impl Observer for History {
@@ -68,7 +77,8 @@ impl Observer for History {
             // Fixtures are spawned before the players.
             for body in world.bodies().take_while(|body| !players.contains(&body.id())) {
                 let Pose { rotation, .. } = body.pose();
-                self.fixtures.extend(world.parts(body.id())?.map(|part| {
+                let parts = if body.is_mover() { &mut self.movers } else { &mut self.crates };
+                parts.extend(world.parts(body.id())?.map(|part| {
                     let position = body.pose().to_world(part.pose.position);
                     let pose = Pose::new(position, rotation * part.pose.rotation);
                     Prop::solid(part.shape, pose, body.material())

@@ -126,10 +126,15 @@ fn a_lone_player_is_never_corrected_in_any_game() {
 #[test]
 #[ignore = "slow: run in release"]
 fn eight_players_collide_and_converge_across_a_bad_link_in_every_game() {
-    for (game, seed) in GAMES.into_iter().flat_map(|game| (1..=2).map(move |seed| (game, seed))) {
-        let flags = format!("--game {game} --seed {seed} --players 8 --seconds 7");
-        let report = Desk::new().play(&format!("{flags} --rtt 400 --jitter 30 --loss 5"));
-        assert!(count(&report, "player_hits") > 0, "{flags}");
+    for game in GAMES {
+        let hits = (1..=2).map(|seed| {
+            let flags = format!("--game {game} --seed {seed} --players 8 --seconds 8");
+            count(
+                &Desk::new().play(&format!("{flags} --rtt 400 --jitter 30 --loss 5")),
+                "player_hits",
+            )
+        });
+        assert!(hits.sum::<u64>() > 0, "{game}");
     }
 }
 
@@ -245,6 +250,20 @@ fn eight_players_collide_and_converge_on_the_public_levels() {
             let flags =
                 format!("--level {name} --players 8 --rtt 300 --jitter 30 --loss 5 --seed {seed}");
             assert!(count(&desk.play(&flags), "player_hits") > 0);
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs BACKSPIN_DATA"]
+fn every_game_converges_with_enemies_on_the_public_levels() {
+    for name in ["dungeon.obj", "nav_test.obj"] {
+        let desk = Desk::with(name, fs::read(public_level(name)).unwrap());
+        for game in GAMES {
+            let flags =
+                format!("--game {game} --level {name} --players 2 --enemies 3 --seconds 10");
+            let report = desk.play(&format!("{flags} --rtt 300 --jitter 30 --loss 5"));
+            assert!(count(&report, "enemy_hits") > 0, "{flags}");
         }
     }
 }

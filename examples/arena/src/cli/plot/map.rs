@@ -81,8 +81,8 @@ impl<'a> Map<'a> {
     }
 
     /// Draws a player at its true size, or large enough to see.
-    fn draw_player(&self, fix: &Fix, stage: &Stage, colour: RGBColor) -> Result<()> {
-        let radius = ((stage.player_radius() * self.pixels_per_metre) as i32).max(7);
+    fn draw_player(&self, fix: &Fix, colour: RGBColor) -> Result<()> {
+        let radius = ((fix.radius * self.pixels_per_metre) as i32).max(7);
         self.draw_dots([*fix].into_iter(), radius, colour.mix(0.35).filled())?;
         self.draw_dots([*fix].into_iter(), radius, colour.stroke_width(3))
     }
@@ -136,10 +136,10 @@ pub(super) fn draw_overview(area: &Area, stage: &Stage, history: &History) -> Re
         view = Aabb::new(Vec3 { y: view.min.y, ..min }, Vec3 { y: view.max.y, ..max });
     }
     let map = Map::showing(area, view);
-    scenery::draw(&map, stage, &history.fixtures)?;
+    scenery::draw(&map, stage, &[&history.movers[..], &history.crates].concat())?;
     for path in &history.enemies {
         map.draw_path(path, FAINT_INK.mix(0.6).stroke_width(2))?;
-        path.last().map(|last| map.draw_player(last, stage, FAINT_INK)).transpose()?;
+        path.last().map(|last| map.draw_player(last, FAINT_INK)).transpose()?;
     }
     for (track, colour) in history.tracks.iter().zip(PLAYER_COLOURS) {
         map.draw_path(&track.truth, colour.mix(0.8).stroke_width(3))?;
@@ -147,7 +147,7 @@ pub(super) fn draw_overview(area: &Area, stage: &Stage, history: &History) -> Re
     for (track, colour) in history.tracks.iter().zip(PLAYER_COLOURS) {
         let is_off = |fix: &&Fix| track.error(fix).is_some_and(|error| error > VISIBLE_ERROR);
         map.draw_dots(track.predicted.iter().filter(is_off).copied(), 3, INK.filled())?;
-        track.truth.last().map(|last| map.draw_player(last, stage, colour)).transpose()?;
+        track.truth.last().map(|last| map.draw_player(last, colour)).transpose()?;
     }
     map.draw_frame()
 }
@@ -181,17 +181,17 @@ pub(super) fn draw_close_up(
     let shown = [window(&focus.truth), window(&focus.predicted)].concat();
     let view = bounds(shown.iter().filter(|fix| fix.body == worst.body), CLOSE_UP_BORDER, stage);
     let map = Map::showing(captioned(area, &caption)?, view);
-    scenery::draw(&map, stage, &history.fixtures)?;
+    scenery::draw(&map, stage, &history.movers)?;
     for path in history.enemies.iter().map(|path| window(path)) {
         map.draw_path(&path, FAINT_INK.mix(0.6).stroke_width(3))?;
         let then = path.iter().find(|fix| fix.tick == middle);
-        then.map(|fix| map.draw_player(fix, stage, FAINT_INK)).transpose()?;
+        then.map(|fix| map.draw_player(fix, FAINT_INK)).transpose()?;
     }
     for (track, colour) in history.tracks.iter().zip(PLAYER_COLOURS) {
         let truth = window(&track.truth);
         map.draw_path(&truth, colour.mix(0.55).stroke_width(4))?;
         let then = truth.iter().find(|fix| fix.tick == middle);
-        then.map(|fix| map.draw_player(fix, stage, colour)).transpose()?;
+        then.map(|fix| map.draw_player(fix, colour)).transpose()?;
     }
     let colour = PLAYER_COLOURS[player];
     map.draw_path(&window(&focus.truth), colour.stroke_width(8))?;

@@ -115,6 +115,14 @@ pub(super) fn draw(map: &Map, stage: &Stage, fixtures: &[Prop]) -> Result<()> {
         }
     }
 
+    // A kerb is too low for its shade to show.
+    let is_box = |prop: &&Prop| matches!(prop.shape, Shape::Cuboid { .. }) && tint(prop).is_none();
+    for facet in stage.props.iter().filter(is_box).flat_map(seen) {
+        let corners = facet.outline.iter().chain(facet.outline.first());
+        let points: Vec<_> = corners.map(|&point| map.pixel(point)).collect();
+        map.area.draw(&PathElement::new(points, FIXTURE.mix(0.25).stroke_width(1)))?;
+    }
+
     let tinted = stage.props.iter().filter_map(|prop| Some((prop, tint(prop)?.mix(1.0))));
     for (prop, colour) in tinted.chain(fixtures.iter().map(|prop| (prop, FIXTURE.mix(0.7)))) {
         for facet in seen(prop) {
