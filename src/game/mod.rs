@@ -7,10 +7,12 @@ mod actor;
 mod context;
 mod kinds;
 mod rules;
+mod sight;
 mod simulation;
 
 pub use context::{Control, React};
 pub use rules::{Game, MAX_INPUT_LEN, MAX_KIND_LEN, MAX_SHARED_LEN, MAX_STATE_LEN};
+pub use sight::Sight;
 
 pub(crate) use actor::{Actor, Feed};
 pub(crate) use kinds::{KindSlot, Kinds};

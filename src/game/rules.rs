@@ -4,7 +4,7 @@ use postcard::ser_flavors::Size;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{Control, React};
+use super::{Control, React, Sight};
 use crate::world::BodyBuilder;
 
 /// The most bytes that a [`Game::Input`] may take in postcard.
@@ -101,6 +101,41 @@ pub trait Game: Sized {
     fn reach(&self, kind: &Self::Kind) -> f32 {
         let _ = kind;
         0.0
+    }
+
+    /// Names this game and its version. A server refuses a client whose value differs, so change it
+    /// with every change to the rules or to the four types.
+    fn identity(&self) -> u64 {
+        0
+    }
+
+    /// How a body sees and is seen. The server asks for each body before each snapshot.
+    fn sight(&self, kind: &Self::Kind, state: &Self::State) -> Sight {
+        let _ = (kind, state);
+        Sight::new()
+    }
+
+    /// The game's own rule for whether the player of `viewer` may know of `target`, in place of
+    /// walls and stealth. The server asks for each pair within view distance before each snapshot.
+    /// A body that touches the viewer, or is within reach of it, is shown whatever this says.
+    fn reveals(
+        &self,
+        shared: &Self::Shared,
+        viewer: (&Self::Kind, &Self::State),
+        target: (&Self::Kind, &Self::State),
+    ) -> Option<bool> {
+        let _ = (shared, viewer, target);
+        None
+    }
+
+    /// What a player is told of a body that it sees but does not predict. Clear what is secret, and
+    /// what changes often and is not drawn: the result is sent whole whenever it changes. One that
+    /// is over [`MAX_STATE_LEN`] bytes is not sent.
+    ///
+    /// A player gets the whole state of each body that it predicts.
+    fn redact(&self, kind: &Self::Kind, state: &Self::State) -> Self::State {
+        let _ = kind;
+        state.clone()
     }
 }
 

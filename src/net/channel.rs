@@ -8,9 +8,8 @@ use core::time::Duration;
 
 use super::wire::{NoRoom, PacketError, Reader, Writer, require};
 
-/// The bytes that may be unacknowledged, which is also the longest message with its length.
-/// A power of two, so that it divides the range of an offset.
-pub(super) const WINDOW: usize = 8192;
+/// The window of the stream that carries kinds, and the greatest of any stream.
+pub(super) const ROSTER_WINDOW: usize = 8192;
 /// The pause before unacknowledged bytes go out again. It is shorter than many round trips on
 /// purpose: messages are few, and a body cannot be predicted until its message is there.
 const RESEND_PAUSE: Duration = Duration::from_millis(100);
@@ -32,23 +31,28 @@ impl<'a> Segment<'a> {
     }
 }
 
-pub(super) struct Sender {
+/// `WINDOW` bytes may be unacknowledged, which is also the longest message with its length. It is a
+/// power of two, so that it divides the range of an offset.
+pub(super) struct Sender<const WINDOW: usize = ROSTER_WINDOW> {
     /// The stream from `acknowledged` on.
     bytes: [u8; WINDOW],
     len: usize,
     acknowledged: u32,
     /// Where in `bytes` the next segment starts.
     cursor: usize,
+    /// How many of `bytes` have been sent at least once.
+    sent: usize,
     /// When the cursor first reached the end since it was last rewound.
     drained_at: Option<Duration>,
 }
 
-impl Sender {
+impl<const WINDOW: usize> Sender<WINDOW> {
     pub(super) const NEW: Self =
-        Self { bytes: [0; WINDOW], len: 0, acknowledged: 0, cursor: 0, drained_at: None };
+        Self { bytes: [0; WINDOW], len: 0, acknowledged: 0, cursor: 0, sent: 0, drained_at: None };
 
     pub(super) fn reset(&mut self) {
-        (self.len, self.acknowledged, self.cursor, self.drained_at) = (0, 0, 0, None);
+        (self.len, self.acknowledged, self.cursor, self.sent) = (0, 0, 0, 0);
+        self.drained_at = None;
     }
 
     /// Queues the message that `write` supplies, or nothing if the window has no room for it.
@@ -62,16 +66,26 @@ impl Sender {
         Ok(())
     }
 
-    /// Whether there are bytes to send at `now`, for the first time or again.
-    pub(super) fn is_due(&self, now: Duration) -> bool {
-        self.cursor < self.len || self.is_resend_due(now)
+    /// The offset at which the next message will start.
+    pub(super) fn end(&self) -> u32 {
+        self.acknowledged.wrapping_add(self.len as u32)
+    }
+
+    /// Whether every byte before `offset` has been sent at least once.
+    pub(super) fn has_sent(&self, offset: u32) -> bool {
+        distance(self.acknowledged, offset) <= self.sent as i32
+    }
+
+    /// Whether every byte before `offset` has arrived.
+    pub(super) fn has_delivered(&self, offset: u32) -> bool {
+        distance(self.acknowledged, offset) <= 0
     }
 
     fn is_resend_due(&self, now: Duration) -> bool {
         self.drained_at.is_some_and(|then| now.saturating_sub(then) >= RESEND_PAUSE)
     }
 
-    /// Writes a segment of at most `room` bytes in all, if one is due.
+    /// Writes a section with a segment of at most `room` bytes, or an empty one if none is due.
     pub(super) fn write_segment(
         &mut self,
         now: Duration,
@@ -81,14 +95,18 @@ impl Sender {
         if self.is_resend_due(now) {
             (self.cursor, self.drained_at) = (0, None);
         }
-        let len = (self.len - self.cursor).min(room.saturating_sub(OFFSET_LEN));
-        if len > 0 {
-            out.u32(self.acknowledged.wrapping_add(self.cursor as u32))?;
-            out.bytes(&self.bytes[self.cursor..][..len])?;
-            self.cursor += len;
-            if self.cursor == self.len {
-                self.drained_at.get_or_insert(now);
+        out.section(|out| {
+            let len = (self.len - self.cursor).min(room.min(out.room()).saturating_sub(OFFSET_LEN));
+            if len > 0 {
+                out.u32(self.acknowledged.wrapping_add(self.cursor as u32))?;
+                out.bytes(&self.bytes[self.cursor..][..len])?;
+                self.cursor += len;
+                self.sent = self.sent.max(self.cursor);
             }
+            Ok(())
+        })?;
+        if self.cursor == self.len && self.len > 0 {
+            self.drained_at.get_or_insert(now);
         }
         Ok(())
     }
@@ -106,6 +124,7 @@ impl Sender {
         self.bytes.copy_within(count..self.len, 0);
         self.len -= count;
         self.cursor = self.cursor.saturating_sub(count);
+        self.sent = self.sent.saturating_sub(count);
         self.acknowledged = self.acknowledged.wrapping_add(count as u32);
         if self.len == 0 {
             self.drained_at = None;
@@ -113,23 +132,25 @@ impl Sender {
     }
 }
 
-pub(super) struct Receiver {
+pub(super) struct Receiver<const WINDOW: usize = ROSTER_WINDOW> {
     /// The stream from `start` on, with holes.
     bytes: [u8; WINDOW],
     /// One bit for each byte that came after a hole, at its offset modulo the window.
-    early: [u8; WINDOW / 8],
+    early: [u8; ROSTER_WINDOW / 8],
     start: u32,
     /// How many of `bytes` come before the first hole.
     whole: usize,
+    /// How many of those have been handed over.
+    read: usize,
 }
 
-impl Receiver {
+impl<const WINDOW: usize> Receiver<WINDOW> {
     pub(super) const NEW: Self =
-        Self { bytes: [0; WINDOW], early: [0; WINDOW / 8], start: 0, whole: 0 };
+        Self { bytes: [0; WINDOW], early: [0; ROSTER_WINDOW / 8], start: 0, whole: 0, read: 0 };
 
     pub(super) fn reset(&mut self) {
         self.early.fill(0);
-        (self.start, self.whole) = (0, 0);
+        (self.start, self.whole, self.read) = (0, 0, 0);
     }
 
     /// The offset up to which every byte has come.
@@ -157,19 +178,24 @@ impl Receiver {
         }
     }
 
-    /// Hands each whole message to `deliver`, in order, and frees its room.
-    pub(super) fn drain(&mut self, mut deliver: impl FnMut(Reader<'_>)) {
-        let mut stream = Reader::new(&self.bytes[..self.whole]);
-        let mut used = 0;
-        while let Ok(message) = stream.section() {
-            deliver(message);
-            used = self.whole - stream.rest().len();
+    /// Whether the next message is whole. If not, the room of those before it is freed.
+    pub(super) fn has_message(&mut self) -> bool {
+        let has_message = Reader::new(&self.bytes[self.read..self.whole]).section().is_ok();
+        if !has_message && self.read > 0 {
+            self.bytes.copy_within(self.read.., 0);
+            self.start = self.start.wrapping_add(self.read as u32);
+            self.whole -= core::mem::take(&mut self.read);
         }
-        if used > 0 {
-            self.bytes.copy_within(used.., 0);
-            self.start = self.start.wrapping_add(used as u32);
-            self.whole -= used;
-        }
+        has_message
+    }
+
+    /// Hands over the next message, if it is whole.
+    pub(super) fn take_message(&mut self) -> Option<&[u8]> {
+        self.has_message().then_some(())?;
+        let mut stream = Reader::new(&self.bytes[self.read..self.whole]);
+        let message = stream.section().ok()?.rest();
+        self.read = self.whole - stream.rest().len();
+        Some(message)
     }
 
     fn replace_early(&mut self, index: usize, value: bool) -> bool {
@@ -197,8 +223,8 @@ mod tests {
     #[test]
     fn messages_of_every_length_arrive_once_and_in_order_across_the_offset_wrap() {
         let first = u32::MAX - 20_000;
-        let mut sender = Sender { acknowledged: first, ..Sender::NEW };
-        let mut receiver = Receiver { start: first, ..Receiver::NEW };
+        let mut sender: Sender = Sender { acknowledged: first, ..Sender::NEW };
+        let mut receiver: Receiver = Receiver { start: first, ..Receiver::NEW };
         let bad = LinkConfig::new()
             .with_delay(Duration::from_millis(80))
             .with_jitter(Duration::from_millis(60))
@@ -207,7 +233,7 @@ mod tests {
         let mut slots = [[LinkSlot::EMPTY; 32], [LinkSlot::EMPTY; 32]];
         let [mut down, mut up] = slots.each_mut().map(|slots| Link::new_in(bad, slots).unwrap());
         let mut rng = Rng::new(1);
-        let lengths = [0, 1, WINDOW - 2, 1199, 3000, 7].into_iter().cycle().take(36);
+        let lengths = [0, 1, ROSTER_WINDOW - 2, 1199, 3000, 7].into_iter().cycle().take(36);
         let sent: Vec<Vec<u8>> =
             lengths.map(|len| (0..len).map(|_| rng.next_u64() as u8).collect()).collect();
 
@@ -221,12 +247,15 @@ mod tests {
             sender.write_segment(now, MAX_DATAGRAM, &mut out).unwrap();
             down.send(now, out.written());
             while let Some(bytes) = down.receive(now) {
-                if let Some(segment) = Segment::read(Reader::new(bytes)).unwrap() {
+                if let Some(segment) = Segment::read(Reader::new(bytes).section().unwrap()).unwrap()
+                {
                     receiver.check(&segment).unwrap();
                     receiver.accept(&segment);
                 }
             }
-            receiver.drain(|message| received.push(message.rest().to_vec()));
+            while let Some(message) = receiver.take_message() {
+                received.push(message.to_vec());
+            }
             up.send(now, &receiver.acknowledgement().to_le_bytes());
             while let Some(bytes) = up.receive(now) {
                 let offset = Reader::new(bytes).u32().unwrap();
@@ -235,6 +264,6 @@ mod tests {
             }
         }
         assert!(received == sent);
-        assert!(!sender.is_due(Duration::MAX));
+        assert!(sender.has_delivered(sender.end()));
     }
 }

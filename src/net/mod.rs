@@ -7,28 +7,39 @@
 //! 2. `advance`,
 //! 3. `poll_transmit` until it returns `None`.
 //!
-//! An engine with its own bodies needs only [`MoveBuffer`] and [`verify`]. [`Link`] stands in for a
-//! bad network in tests.
+//! An engine with its own bodies can use the parts alone: [`MoveBuffer`] and [`verify`] to predict,
+//! [`ClientClock`] and [`ServerClock`] to keep time, and [`Timeline`], [`Interpolator`] and
+//! [`Smoother`] to draw. [`Link`] stands in for a bad network in tests.
 
 #[cfg(feature = "alloc")]
 mod capacity;
 mod channel;
 mod client;
-mod clock;
+mod connection;
 mod link;
+mod mailbox;
 mod moves;
 mod packet;
+mod present;
+mod receipts;
 mod record;
+mod seen;
 mod server;
 mod snapshot;
+mod time;
 mod verify;
 mod wire;
 
 #[cfg(feature = "alloc")]
 pub use capacity::Capacity;
-pub use client::{Client, ClientConfig, ClientError, ClientMemory, ClientStats};
+pub use client::{Client, ClientConfig, ClientError, ClientMemory, ClientStats, ViewEvent};
+pub use connection::{Disconnect, MAX_MESSAGE_LEN, MessageError, Mismatch, Relevance};
 pub use link::{Link, LinkConfig, LinkSlot};
 pub use moves::{Move, MoveBuffer, MoveError, Reconciliation};
-pub use server::{PeerId, PeerStats, Server, ServerConfig, ServerError, ServerMemory};
+pub use present::{Interpolator, Smoother, Timeline};
+pub use server::{
+    PeerId, PeerStats, Rewind, Server, ServerConfig, ServerError, ServerEvent, ServerMemory,
+};
+pub use time::{ClientClock, Echo, Schedule, ServerClock, TickTime};
 pub use verify::{MotionTolerance, Verdict, Verify, verify};
 pub use wire::{MAX_DATAGRAM, PacketError};

@@ -1,95 +1,182 @@
-//! The layout of each datagram and reliable message. Nothing here knows a connection's state.
+//! The layout of each datagram and reliable message, as `docs/wire.md` gives it. Nothing here knows
+//! a connection's state.
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::channel::Segment;
-use super::clock::Echo;
+use super::connection::Terms;
 use super::record::read_input;
 use super::wire::{NoRoom, PacketError, Reader, Writer, open, require};
+use super::{Disconnect, Echo, TickTime};
 use crate::Tick;
 use crate::game::MAX_INPUT_LEN;
-use crate::math::Pose;
-use crate::world::BodyId;
 
 const HELLO: u8 = 0;
 const REPORT: u8 = 1;
 const UPDATE: u8 = 2;
+const CLIENT_GOODBYE: u8 = 3;
+const SERVER_GOODBYE: u8 = 4;
 
 /// A report carries at most this many inputs, which fit a datagram at their longest.
-pub(super) const MAX_INPUTS: usize = 32;
-/// The most that [`write_pose`] writes.
-pub(super) const MAX_POSE_LEN: usize = 5 + 7 * 4;
+pub(super) const MAX_INPUTS: usize = 30;
+/// Steps in a tick of a command's lag: half a millisecond at 60 Hz.
+const LAG_STEPS: f32 = 32.0;
+
+/// One tick's input, with the moment at which the player saw the other bodies.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Command<Input> {
+    pub(super) input: Input,
+    /// How long before the input's tick that was.
+    lag: u16,
+}
+
+impl<Input> Command<Input> {
+    pub(super) fn new(input: Input, tick: Tick, shown: TickTime) -> Self {
+        Self { input, lag: (TickTime::from(tick).ticks_since(shown) * LAG_STEPS + 0.5) as u16 }
+    }
+
+    /// In ticks.
+    pub(super) fn lag(&self) -> f32 {
+        f32::from(self.lag) / LAG_STEPS
+    }
+}
+
+/// How many of each thing a client has room for.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct Room {
+    pub(super) bodies: u32,
+    pub(super) kinds: u32,
+    pub(super) parts: u32,
+}
 
 /// A datagram from a client.
-pub(super) enum Upward<Input> {
+pub(super) enum Upward<'a, Input> {
     Hello(Hello),
-    Report(Report<Input>),
+    /// With a run of the game's messages.
+    Report(Report<Input>, Option<Segment<'a>>),
+    Goodbye {
+        session: u16,
+    },
 }
 
 /// What a client sends until the server answers.
 pub(super) struct Hello {
     pub(super) stamp: u32,
-    /// How many bodies the client has room for.
-    pub(super) visible: u32,
-    /// How many kinds it has room for.
-    pub(super) kinds: u32,
+    pub(super) terms: Terms,
+    pub(super) room: Room,
+}
+
+/// Which updates a client has applied.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct Acknowledgement {
+    pub(super) newest: u32,
+    /// Bit `n` is set if it has not applied the update numbered `newest - n`.
+    pub(super) missing: u32,
+    /// The microseconds since the newest came.
+    pub(super) held: u32,
 }
 
 /// What a client sends from then on. Every field may be applied twice or out of order.
 pub(super) struct Report<Input> {
     pub(super) session: u16,
     pub(super) stamp: u32,
-    pub(super) stream_received: u32,
-    pub(super) newest_snapshot: Option<Tick>,
-    /// The tick of the first of `inputs`. Each later one is for the tick before.
+    pub(super) number: u32,
+    pub(super) roster_received: u32,
+    pub(super) messages_received: u32,
+    pub(super) updates: Acknowledgement,
+    /// The tick of the first of `commands`. Each later one is for the tick before.
     pub(super) newest_input: Tick,
-    pub(super) inputs: heapless::Vec<Input, MAX_INPUTS>,
+    pub(super) commands: heapless::Vec<Command<Input>, MAX_INPUTS>,
 }
 
-impl<Input: Copy + Serialize + DeserializeOwned> Upward<Input> {
+impl Hello {
     pub(super) fn write(&self, out: &mut Writer<'_>) -> Result<(), NoRoom> {
-        match self {
-            Self::Hello(hello) => {
-                out.u8(HELLO)?;
-                out.u32(hello.stamp)?;
-                out.value(&(hello.visible, hello.kinds))
-            }
-            Self::Report(report) => {
-                out.u8(REPORT)?;
-                out.u16(report.session)?;
-                out.u32(report.stamp)?;
-                out.value(&(report.stream_received, report.newest_snapshot))?;
-                out.u32(report.newest_input.0)?;
-                report.inputs.chunk_by(same_bytes).try_for_each(|run| {
-                    out.u8(run.len() as u8)?;
-                    out.value(&run[0])
-                })
-            }
-        }
+        let Terms { revision, game, tick_rate, world, level } = self.terms;
+        out.u8(HELLO)?;
+        out.u32(self.stamp)?;
+        out.value(&(revision, tick_rate, [game, world, level].map(u64::to_le_bytes), self.room))
     }
 
-    pub(super) fn read(datagram: &[u8]) -> Result<Self, PacketError> {
+    fn read(from: &mut Reader<'_>) -> Result<Self, PacketError> {
+        let stamp = from.u32()?;
+        let (revision, tick_rate, digests, room): (_, _, [_; 3], _) = from.value("hello")?;
+        let [game, world, level] = digests.map(u64::from_le_bytes);
+        Ok(Self { stamp, terms: Terms { revision, game, tick_rate, world, level }, room })
+    }
+}
+
+impl<Input: Copy + Serialize + DeserializeOwned> Report<Input> {
+    /// A section with a run of the game's messages must follow.
+    pub(super) fn write(&self, out: &mut Writer<'_>) -> Result<(), NoRoom> {
+        out.u8(REPORT)?;
+        out.u16(self.session)?;
+        out.u32(self.stamp)?;
+        out.value(&(self.number, self.roster_received, self.messages_received, self.updates))?;
+        out.u32(self.newest_input.0)?;
+        out.u8(self.commands.len() as u8)?;
+        let mut last_lag = 0u16;
+        for run in self.commands.chunk_by(|a, b| same_bytes(&a.input, &b.input)) {
+            out.value(&(run.len() as u8, run[0].input))?;
+            for command in run {
+                out.value(&(command.lag.wrapping_sub(last_lag) as i16))?;
+                last_lag = command.lag;
+            }
+        }
+        Ok(())
+    }
+
+    fn read(from: &mut Reader<'_>) -> Result<Self, PacketError> {
+        let mut report = Self {
+            session: from.u16()?,
+            stamp: from.u32()?,
+            number: from.value("number")?,
+            roster_received: from.value("stream acknowledgement")?,
+            messages_received: from.value("stream acknowledgement")?,
+            updates: from.value("snapshot acknowledgement")?,
+            newest_input: from.tick()?,
+            commands: heapless::Vec::new(),
+        };
+        let (count, mut lag) = (usize::from(from.u8()?), 0u16);
+        while report.commands.len() < count {
+            let (run, input) = (usize::from(from.u8()?), read_input(from)?);
+            require((1..=count - report.commands.len()).contains(&run), "input count")?;
+            for _ in 0..run {
+                lag = lag.wrapping_add_signed(from.value("view time")?);
+                require(report.commands.push(Command { input, lag }).is_ok(), "input count")?;
+            }
+        }
+        Ok(report)
+    }
+}
+
+impl<'a, Input: Copy + Serialize + DeserializeOwned> Upward<'a, Input> {
+    pub(super) fn read(datagram: &'a [u8]) -> Result<Self, PacketError> {
         let mut from = open(datagram)?;
         let packet = match from.u8()? {
-            HELLO => {
-                let stamp = from.u32()?;
-                let (visible, kinds) = from.value("capacity")?;
-                Self::Hello(Hello { stamp, visible, kinds })
-            }
-            REPORT => Self::Report(Report {
-                session: from.u16()?,
-                stamp: from.u32()?,
-                stream_received: from.value("stream acknowledgement")?,
-                newest_snapshot: from.value("snapshot acknowledgement")?,
-                newest_input: from.tick()?,
-                inputs: read_runs(&mut from)?,
-            }),
+            HELLO => Self::Hello(Hello::read(&mut from)?),
+            REPORT => Self::Report(Report::read(&mut from)?, Segment::read(from.section()?)?),
+            CLIENT_GOODBYE => Self::Goodbye { session: from.u16()? },
             _ => return Err(PacketError::Malformed("type")),
         };
         from.finish()?;
         Ok(packet)
     }
+}
+
+pub(super) fn write_client_goodbye(session: u16, out: &mut Writer<'_>) -> Result<(), NoRoom> {
+    out.u8(CLIENT_GOODBYE)?;
+    out.u16(session)
+}
+
+pub(super) fn write_server_goodbye(
+    session: u16,
+    reason: Disconnect,
+    out: &mut Writer<'_>,
+) -> Result<(), NoRoom> {
+    out.u8(SERVER_GOODBYE)?;
+    out.u16(session)?;
+    out.value(&reason)
 }
 
 /// Whether two inputs are the same to the bit, which `==` does not say of floats.
@@ -98,76 +185,72 @@ pub(super) fn same_bytes<Input: Serialize>(a: &Input, b: &Input) -> bool {
     postcard::to_slice(a, &mut first).ok() == postcard::to_slice(b, &mut second).ok()
 }
 
-fn read_runs<Input: Copy + Serialize + DeserializeOwned>(
-    from: &mut Reader<'_>,
-) -> Result<heapless::Vec<Input, MAX_INPUTS>, PacketError> {
-    let mut inputs = heapless::Vec::new();
-    while !from.is_empty() {
-        let (count, input) = (usize::from(from.u8()?), read_input(from)?);
-        require(count > 0 && inputs.resize(inputs.len() + count, input).is_ok(), "input count")?;
-    }
-    Ok(inputs)
+/// A datagram from the server.
+pub(super) enum Downward<'a> {
+    Update(Update<'a>),
+    Goodbye(Disconnect),
 }
 
-/// A datagram from the server: a header, a snapshot section, a stream section, and then poses.
-/// Each of the last three may be empty.
+/// A header, three sections, and then the seen bodies.
 pub(super) struct Update<'a> {
-    pub(super) session: u16,
-    pub(super) echo: Echo,
+    pub(super) header: UpdateHeader,
     pub(super) snapshot: Reader<'a>,
-    pub(super) segment: Option<Segment<'a>>,
-    poses: Reader<'a>,
+    pub(super) messages: Option<Segment<'a>>,
+    pub(super) roster: Option<Segment<'a>>,
+    pub(super) seen: &'a [u8],
 }
 
-impl<'a> Update<'a> {
-    pub(super) fn write_header(
-        session: u16,
-        echo: &Echo,
-        out: &mut Writer<'_>,
-    ) -> Result<(), NoRoom> {
+pub(super) struct UpdateHeader {
+    pub(super) echo: Echo,
+    pub(super) number: u32,
+    pub(super) messages_received: u32,
+    /// The share of the client's datagrams that the server misses, in 255ths.
+    pub(super) loss: u8,
+    /// The part slots that the client would need for the bodies in its way, or zero if it has them.
+    pub(super) parts_needed: u32,
+}
+
+impl UpdateHeader {
+    pub(super) fn write(&self, session: u16, out: &mut Writer<'_>) -> Result<(), NoRoom> {
         out.u8(UPDATE)?;
         out.u16(session)?;
-        echo.write(out)
+        self.echo.write(out)?;
+        out.value(&(self.number, self.messages_received, self.loss, self.parts_needed))
     }
 
-    pub(super) fn read(datagram: &'a [u8]) -> Result<Self, PacketError> {
+    fn read(from: &mut Reader<'_>) -> Result<Self, PacketError> {
+        let echo = Echo::read(from)?;
+        let (number, messages_received, loss, parts_needed) = from.value("header")?;
+        Ok(Self { echo, number, messages_received, loss, parts_needed })
+    }
+}
+
+impl<'a> Downward<'a> {
+    /// Returns the session too. The snapshot and the seen bodies are left unread.
+    pub(super) fn read(datagram: &'a [u8]) -> Result<(u16, Self), PacketError> {
         let mut from = open(datagram)?;
-        require(from.u8()? == UPDATE, "type")?;
-        let update = Self {
-            session: from.u16()?,
-            echo: Echo::read(&mut from)?,
-            snapshot: from.section()?,
-            segment: Segment::read(from.section()?)?,
-            poses: from.clone(),
-        };
-        while !from.is_empty() {
-            read_pose(&mut from)?;
+        let sort = from.u8()?;
+        require(sort == UPDATE || sort == SERVER_GOODBYE, "type")?;
+        let session = from.u16()?;
+        if sort == SERVER_GOODBYE {
+            let reason = from.value("reason")?;
+            return from.finish().map(|()| (session, Self::Goodbye(reason)));
         }
-        Ok(update)
+        let update = Update {
+            header: UpdateHeader::read(&mut from)?,
+            snapshot: from.section()?,
+            messages: Segment::read(from.section()?)?,
+            roster: Segment::read(from.section()?)?,
+            seen: from.rest(),
+        };
+        Ok((session, Self::Update(update)))
     }
-
-    /// The bodies that the peer only sees, at the snapshot's tick.
-    pub(super) fn poses(&self) -> impl Iterator<Item = (BodyId, Pose)> {
-        let mut from = self.poses.clone();
-        core::iter::from_fn(move || read_pose(&mut from).ok())
-    }
 }
 
-pub(super) fn write_pose(id: BodyId, pose: &Pose, out: &mut Writer<'_>) -> Result<(), NoRoom> {
-    out.value(&(id.0, pose.position.to_array(), pose.rotation.to_array()))
-}
-
-fn read_pose(from: &mut Reader<'_>) -> Result<(BodyId, Pose), PacketError> {
-    let (id, position, rotation): (u32, [f32; 3], [f32; 4]) = from.value("pose")?;
-    let pose = Pose::new(position.into(), rotation.into());
-    require(pose.check().is_ok(), "pose")?;
-    Ok((BodyId(id), pose))
-}
-
-/// A reliable message from the server. A slot is a place in the client's pool of kinds, which the
-/// server manages. The order of the variants is part of the format.
+/// A reliable message about which bodies a peer knows. A slot is a place in the client's pool of
+/// kinds, which the server manages. The order of the variants is part of the format.
 #[derive(Serialize, Deserialize)]
-pub(super) enum Message<Kind> {
+pub(super) enum RosterMessage<Kind> {
     Kind { slot: u32, kind: Kind },
     Enter { id: u32, slot: u32 },
     Leave { id: u32 },

@@ -39,13 +39,14 @@ impl<G: Game> Record<G> {
     }
 }
 
-/// Writes the record of the body at `index`.
+/// Writes the record of the body at `index`, with `physics` for its physics.
 pub(super) fn write_record<G: Game>(
     simulation: &Simulation<'_, G>,
     index: usize,
+    physics: &BodyState,
     out: &mut Writer<'_>,
 ) -> Result<(), NoRoom> {
-    write_states(simulation, index, out)?;
+    write_states(simulation, index, physics, out)?;
     let tick = simulation.world.tick();
     let feed = simulation.actor(index).feed;
     out.value(&feed.and_then(|feed| Some((feed.age_at(tick)?, feed.input))))
@@ -56,7 +57,8 @@ pub(super) fn write_record<G: Game>(
 pub(super) fn fingerprint<G: Game>(simulation: &Simulation<'_, G>, index: usize) -> u64 {
     let mut buffer = [0; MAX_RECORD_LEN];
     let mut out = Writer::new(&mut buffer);
-    write_states(simulation, index, &mut out).map_or(0, |()| hash(out.written()))
+    let physics = simulation.world.body_at(index).state();
+    write_states(simulation, index, physics, &mut out).map_or(0, |()| hash(out.written()))
 }
 
 /// Reads an input that is short enough to be passed on to other clients.
@@ -72,11 +74,12 @@ where
 fn write_states<G: Game>(
     simulation: &Simulation<'_, G>,
     index: usize,
+    physics: &BodyState,
     out: &mut Writer<'_>,
 ) -> Result<(), NoRoom> {
-    let mut physics = [0; BodyState::MAX_ENCODED_LEN];
-    let len = simulation.world.body_at(index).state().encode(&mut physics);
-    out.section(|out| out.bytes(&physics[..len]))?;
+    let mut bytes = [0; BodyState::MAX_ENCODED_LEN];
+    let len = physics.encode(&mut bytes);
+    out.section(|out| out.bytes(&bytes[..len]))?;
     out.value(&simulation.actor(index).state)
 }
 

@@ -14,21 +14,25 @@ pub(super) const MAX_PREDICTED: usize = 24;
 pub(super) const CODED_CAPACITY: usize = 1100;
 /// The bytes of its entries in memory: a little more than the usual gain of coding allows.
 pub(super) const CAPACITY: usize = 2400;
-/// What an entry takes beside its contents: at most this for its id and tag on the wire, and one
-/// less for its id and length in memory.
-const ENTRY_OVERHEAD: usize = 7;
+/// What an entry takes in memory beside its contents: its id and its length.
+const STORED_OVERHEAD: usize = 6;
+/// The most that its id and tag take on the wire.
+const CODED_OVERHEAD: usize = 7;
 /// How many snapshots each side keeps as baselines: 533 ms at 30 Hz.
 const HISTORY: usize = 16;
 
 const _: () = assert!(
-    MAX_SHARED_LEN + MAX_RECORD_LEN + 2 * ENTRY_OVERHEAD <= CODED_CAPACITY,
+    MAX_SHARED_LEN + MAX_RECORD_LEN + 2 * CODED_OVERHEAD <= CODED_CAPACITY,
     "a peer's own body must always fit"
 );
 
-/// How an entry is coded, in the low two bits of its tag. The rest of the tag is its length.
+/// How an entry is coded, in the low two bits of its tag. The rest of the tag is its length, or
+/// for an unchanged body how many of the next in the baseline are there and unchanged too.
 const WHOLE: usize = 0;
 const UNCHANGED: usize = 1;
 const PATCHED: usize = 2;
+
+const TOO_LONG: PacketError = PacketError::Malformed("snapshot length");
 
 /// An upper bound on the bytes that some entries take.
 #[derive(Clone, Copy, Debug, Default)]
@@ -39,9 +43,16 @@ pub(super) struct Cost {
 
 impl Cost {
     /// The cost of the entry `new`, whose baseline is `old`.
-    pub(super) fn of(new: &[u8], old: &[u8]) -> Self {
-        let coded = if new == old { 0 } else { patch_len(new, old).min(new.len()) };
-        Self { stored: new.len() + ENTRY_OVERHEAD, coded: coded + ENTRY_OVERHEAD }
+    pub(super) fn of(id: BodyId, new: &[u8], old: &[u8]) -> Self {
+        let id_len = (id.0 | 1).ilog2() as usize / 7 + 1;
+        let rest = if new == old { 1 } else { 2 + patch_len(new, old).min(new.len()) };
+        Self { stored: new.len() + STORED_OVERHEAD, coded: id_len + rest }
+    }
+
+    /// The cost of one entry if one more of its bytes may differ.
+    pub(super) fn with_another_change(self) -> Self {
+        let masks = (self.stored - STORED_OVERHEAD).div_ceil(8);
+        Self { coded: (self.coded + 1).max(CODED_OVERHEAD + masks + 1), ..self }
     }
 
     pub(super) fn plus(self, other: Self) -> Self {
@@ -99,6 +110,14 @@ impl Snapshot {
         baseline.and_then(|baseline| baseline.record(id)).unwrap_or(&[])
     }
 
+    /// The records of `baseline` from the body `first` on.
+    fn records_from(
+        baseline: Option<&Self>,
+        first: BodyId,
+    ) -> impl Iterator<Item = (BodyId, &[u8])> {
+        baseline.into_iter().flat_map(Self::records).skip_while(move |(id, _)| *id < first)
+    }
+
     /// Writes this snapshot for a peer that holds `baseline`.
     pub(super) fn write(
         &self,
@@ -110,23 +129,28 @@ impl Snapshot {
         out.value(&self.own.map(|id| id.0))?;
         write_entry(self.shared(), baseline.map_or(&[], Self::shared), out)?;
         let mut least_id = 0u32;
-        for (id, record) in self.records() {
+        let mut records = self.records().peekable();
+        while let Some((mut id, record)) = records.next() {
             out.value(&(id.0 - least_id))?;
-            write_entry(record, Self::old_record(baseline, id), out)?;
+            let mut olds = Self::records_from(baseline, id).peekable();
+            match olds.next_if(|old| old.0 == id) {
+                Some((_, old)) if old == record => {
+                    let run = olds.map_while(|old| records.next_if_eq(&old));
+                    out.value(&tag(UNCHANGED, run.inspect(|same| id = same.0).count()))?;
+                }
+                old => write_entry(record, old.map_or(&[], |old| old.1), out)?,
+            }
             least_id = id.0.saturating_add(1);
         }
         Ok(())
     }
 
-    /// Reads a snapshot, or `None` if there is none or `history` already holds that tick or a later
+    /// Reads a snapshot, or `None` if `history` already holds that tick or a later
     /// one. What is in the entries is not checked.
     pub(super) fn read(
         mut from: Reader<'_>,
         history: &History,
     ) -> Result<Option<Self>, PacketError> {
-        if from.is_empty() {
-            return Ok(None);
-        }
         let tick = from.tick()?;
         if history.newest().is_some_and(|newest| !tick.is_after(newest.tick)) {
             return Ok(None);
@@ -136,46 +160,53 @@ impl Snapshot {
             age => Some(history.find(tick - age).ok_or(PacketError::MissingBaseline)?),
         };
         let mut snapshot = Self::new(tick, from.value::<Option<u32>>("own body")?.map(BodyId));
-        snapshot.read_entry(BodyId(0), baseline.map_or(&[], Self::shared), &mut from)?;
-        let mut least_id = Some(0u32);
-        for count in 0.. {
-            if from.is_empty() {
-                break;
-            }
-            require(count < MAX_PREDICTED, "body count")?;
+        let run = snapshot.read_entry(BodyId(0), baseline.map_or(&[], Self::shared), &mut from)?;
+        require(run == 0, "entry tag")?;
+        let (mut least_id, mut count) = (Some(0u32), 0);
+        while !from.is_empty() {
             let skipped = from.value("body id")?;
             let id = least_id.and_then(|least| least.checked_add(skipped)).map(BodyId);
-            let id = id.ok_or(PacketError::Malformed("body id"))?;
-            let old = Self::old_record(baseline, id);
-            snapshot.read_entry(id, old, &mut from)?;
+            let mut id = id.ok_or(PacketError::Malformed("body id"))?;
+            let run = snapshot.read_entry(id, Self::old_record(baseline, id), &mut from)?;
+            count += 1 + run;
+            require(count <= MAX_PREDICTED, "body count")?;
+            let mut olds = Self::records_from(baseline, id).skip(1);
+            for _ in 0..run {
+                let (next, old) = olds.next().ok_or(PacketError::Malformed("entry tag"))?;
+                snapshot.push(next, |out| out.bytes(old)).or(Err(TOO_LONG))?;
+                id = next;
+            }
             least_id = id.0.checked_add(1);
         }
         Ok(Some(snapshot))
     }
 
+    /// Returns how many unchanged bodies follow.
     fn read_entry(
         &mut self,
         id: BodyId,
         old: &[u8],
         from: &mut Reader<'_>,
-    ) -> Result<(), PacketError> {
-        const TOO_LONG: PacketError = PacketError::Malformed("snapshot length");
+    ) -> Result<usize, PacketError> {
         let tag = usize::from(from.value::<u16>("entry tag")?);
         let mut patched = [0; MAX_RECORD_LEN];
-        let bytes = match (tag & 3, tag >> 2) {
-            (WHOLE, len) => from.bytes(len)?,
-            (UNCHANGED, 0) => old,
-            (PATCHED, len) => read_patch(patched.get_mut(..len).ok_or(TOO_LONG)?, old, from)?,
+        let (bytes, run) = match (tag & 3, tag >> 2) {
+            (WHOLE, len) => (from.bytes(len)?, 0),
+            (UNCHANGED, run) => (old, run),
+            (PATCHED, len) => (read_patch(patched.get_mut(..len).ok_or(TOO_LONG)?, old, from)?, 0),
             _ => return Err(PacketError::Malformed("entry tag")),
         };
-        self.push(id, |out| out.bytes(bytes)).or(Err(TOO_LONG))
+        self.push(id, |out| out.bytes(bytes)).or(Err(TOO_LONG)).map(|()| run)
     }
+}
+
+fn tag(coding: usize, count: usize) -> u16 {
+    (count << 2 | coding) as u16
 }
 
 /// Writes `new` in the shortest of the three codings. A patch is, for each eight bytes, a mask of
 /// those that differ from `old` and then those bytes. `old` counts as padded with zeros.
 fn write_entry(new: &[u8], old: &[u8], out: &mut Writer<'_>) -> Result<(), NoRoom> {
-    let tag = |coding: usize, len: usize| (len << 2 | coding) as u16;
     if new == old {
         return out.value(&tag(UNCHANGED, 0));
     }

@@ -6,6 +6,7 @@ use crc::{CRC_32_ISCSI, Crc};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::Mismatch;
 use crate::Tick;
 
 /// No datagram is longer, in bytes. It passes the Internet unfragmented, with room for the headers
@@ -13,7 +14,7 @@ use crate::Tick;
 pub const MAX_DATAGRAM: usize = 1200;
 
 /// Raised with every change to the layout of a datagram.
-const PROTOCOL: u8 = 1;
+const PROTOCOL: u8 = 2;
 const CHECKSUM_LEN: usize = 4;
 static CHECKSUM: Crc<u32> = Crc::<u32>::new(&CRC_32_ISCSI);
 
@@ -29,6 +30,8 @@ pub enum PacketError {
     Checksum,
     /// It is in this other version of the protocol.
     Protocol(u8),
+    /// It is from a client that cannot play this match. The server answers it with the reason.
+    Mismatch(Mismatch),
     /// It belongs to another connection.
     WrongSession,
     /// The server has no such peer.
@@ -46,6 +49,7 @@ impl fmt::Display for PacketError {
             Self::Truncated => f.write_str("the datagram is cut short"),
             Self::Checksum => f.write_str("the datagram's checksum is wrong"),
             Self::Protocol(other) => write!(f, "the datagram is protocol {other}, not {PROTOCOL}"),
+            Self::Mismatch(cause) => cause.fmt(f),
             Self::WrongSession => f.write_str("the datagram belongs to another connection"),
             Self::UnknownPeer => f.write_str("the datagram's peer is not on this server"),
             Self::MissingBaseline => f.write_str("the snapshot's baseline is not held"),
@@ -122,6 +126,12 @@ impl<'a> Writer<'a> {
         self.buffer.get_mut(self.len..end).ok_or(NoRoom)?.copy_from_slice(bytes);
         self.len = end;
         Ok(())
+    }
+
+    /// Lends `write` up to `room` bytes, and keeps as many as it returns.
+    pub(super) fn fill(&mut self, room: usize, write: impl FnOnce(&mut [u8]) -> usize) {
+        let room = room.min(self.room());
+        self.len += write(&mut self.buffer[self.len..][..room]).min(room);
     }
 
     pub(super) fn u8(&mut self, value: u8) -> Result<(), NoRoom> {

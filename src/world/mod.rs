@@ -16,6 +16,7 @@ mod config;
 mod definition;
 mod error;
 mod events;
+mod excerpt;
 mod mobility;
 mod mover;
 mod pool;
@@ -39,5 +40,5 @@ pub use query::{Filter, Hit, Target};
 pub use slot::BodySlot;
 pub use view::BodyView;
 
-pub(crate) use query::gap;
+pub(crate) use query::{Cast, gap};
 pub(crate) use state::BodyState;

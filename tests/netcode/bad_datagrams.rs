@@ -12,7 +12,7 @@ use crate::marbles::{Kind, Marbles};
 use crate::rig::*;
 
 /// `datagram` with its first four bytes made the checksum of the rest.
-fn resealed(mut datagram: Vec<u8>) -> Vec<u8> {
+pub fn resealed(mut datagram: Vec<u8>) -> Vec<u8> {
     const CHECKSUM: Crc<u32> = Crc::<u32>::new(&CRC_32_ISCSI);
     if let Some((checksum, rest)) = datagram.split_first_chunk_mut() {
         *checksum = CHECKSUM.checksum(rest).to_le_bytes();
@@ -108,7 +108,7 @@ fn refused_datagrams_leave_the_match_byte_for_byte_the_same() {
     };
     let ((clean, _), (tampered, causes)) = (play(false), play(true));
     assert!(clean == tampered && clean.2.approvals > 10);
-    for cause in ["TooLong", "Truncated", "Checksum", "Protocol(9)", "Malformed(\"type\")"] {
+    for cause in ["TooLong", "Truncated", "Checksum", "Protocol(10)", "Malformed(\"type\")"] {
         assert!(causes.contains(cause), "{cause} is not in {causes:?}");
     }
 }
@@ -134,7 +134,7 @@ fn play_with_nonsense(seeds: std::ops::Range<u64>) -> BTreeSet<String> {
 #[test]
 fn nonsense_with_a_good_checksum_is_survived() {
     let causes = play_with_nonsense(0..40);
-    for field in ["body state", "baseline", "connection", "input", "pose", "stream ack"] {
+    for field in ["body state", "baseline", "connection", "input", "game state", "stream ack"] {
         assert!(causes.iter().any(|cause| cause.contains(field)), "{field} is not in {causes:?}");
     }
 }
@@ -184,14 +184,16 @@ fn a_kind_from_another_game_and_an_overlong_input_are_reported() {
     let mut client = Client::new(Stranger, ClientConfig::new(), Capacity::new()).unwrap();
     let (peer, mut buffer) = (rig.players[0].peer, [0; MAX_DATAGRAM]);
     client.advance(ms(0), &rig.level, |_| [0; 4]).unwrap();
+    rig.server.step(ms(0), &rig.level);
     rig.server.handle_packet(ms(0), peer, client.poll_transmit(&mut buffer).unwrap()).unwrap();
+    rig.server.step(ms(0), &rig.level);
     client.handle_packet(ms(0), rig.server.poll_transmit(&mut buffer).unwrap().1).unwrap();
 
     let bad_kind = Err(ClientError::BadMessage("message or kind"));
     assert_eq!(client.advance(ms(0), &rig.level, |_| [0; 4]), bad_kind);
     let tick = client.tick();
-    let refusal = client.advance(ms(0), &rig.level, |_| [u64::MAX; 4]).unwrap_err();
+    let refusal = client.advance(ms(17), &rig.level, |_| [u64::MAX; 4]).unwrap_err();
     assert_eq!(refusal.to_string(), "input must be at most 32 bytes in postcard");
     assert_eq!((client.tick(), client.body()), (tick, None));
-    assert_eq!(client.advance(ms(0), &rig.level, |_| [0; 4]), Ok(1));
+    assert_eq!(client.advance(ms(17), &rig.level, |_| [0; 4]), Ok(1));
 }

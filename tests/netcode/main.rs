@@ -1,10 +1,16 @@
 //! Clients and servers on a simulated clock and a simulated link.
 
 mod bad_datagrams;
+mod bandwidth;
+mod connections;
+mod drawing;
 mod edits;
+mod hiding;
 mod inputs;
+mod lag_compensation;
 mod link;
 mod marbles;
+mod movers;
 mod moves;
 mod prediction;
 mod replication;

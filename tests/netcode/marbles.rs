@@ -2,9 +2,10 @@
 
 use backspin::control::{BallController, BallInput, BallState};
 use backspin::dynamics::Material;
-use backspin::game::{Control, Game, React};
-use backspin::math::Vec3;
-use backspin::world::{BodyBuilder, EventKind};
+use backspin::game::{Control, Game, React, Sight};
+use backspin::geometry::{Part, Shape};
+use backspin::math::{Pose, Vec3};
+use backspin::world::{BodyBuilder, EventKind, Mover};
 use serde::{Deserialize, Serialize};
 
 pub const COOLDOWN: u8 = 20;
@@ -56,6 +57,28 @@ pub struct Kind {
     pub restitution: f32,
     pub reach: f32,
     pub cargo: Vec<u8>,
+    pub form: Form,
+    pub team: Option<u32>,
+    pub veil: Veil,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Form {
+    #[default]
+    Ball,
+    /// A row of so many balls along z.
+    Row(u8),
+    /// A platform 16 m wide at this x, whose top goes from y = 1 to y = 4 and back.
+    Lift(f32),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Veil {
+    #[default]
+    None,
+    Stealth,
+    /// The game's own rule shows it only to those who have pressed.
+    Riddle,
 }
 
 impl Kind {
@@ -74,6 +97,19 @@ impl Game for Marbles {
     fn body(&self, kind: &Kind, state: &State, out: &mut BodyBuilder) {
         let radius = 0.5 + state.grown as f32 / 100.0;
         out.sphere(radius).mass(1.0).material(Material::new(kind.restitution, 1.0));
+        match kind.form {
+            Form::Ball => {}
+            Form::Row(count) => {
+                let place = |step: u8| Pose::at(Vec3::Z * f32::from(step));
+                out.compound(
+                    (0..count).map(|step| Part::new(Shape::Sphere { radius }, place(step), 1.0)),
+                );
+            }
+            Form::Lift(x) => {
+                let path = Mover::lift(Pose::at(Vec3::new(x, 0.5, 0.0)), Vec3::Y * 3.0, 90, 10);
+                out.cuboid(Vec3::new(8.0, 0.5, 8.0)).mover(&path);
+            }
+        }
     }
 
     fn control(&self, cx: &mut Control<Self>, _: &Kind, state: &mut State, input: Input) {
@@ -105,5 +141,18 @@ impl Game for Marbles {
 
     fn reach(&self, kind: &Kind) -> f32 {
         kind.reach
+    }
+
+    fn sight(&self, kind: &Kind, _: &State) -> Sight {
+        Sight::new().with_team(kind.team).with_stealth(kind.veil == Veil::Stealth)
+    }
+
+    fn reveals(&self, _: &i8, viewer: (&Kind, &State), target: (&Kind, &State)) -> Option<bool> {
+        (target.0.veil == Veil::Riddle).then_some(viewer.1.presses > 0)
+    }
+
+    /// Only the hops and the size show.
+    fn redact(&self, _: &Kind, state: &State) -> State {
+        State { hops: state.hops, grown: state.grown, ..State::default() }
     }
 }

@@ -81,12 +81,12 @@ fn one_shove_costs_one_correction_and_the_replayed_hit_happens_once() {
         let stats = rig.stats();
         assert_eq!((stats.corrections, rig.state(target).hits), (1, 1));
         assert!((stats.largest_correction - distance).abs() < 1e-3, "{stats:?}");
-        // A hit that the shove moved to an earlier tick is a new event. An unmoved one is not.
+        // The first shove makes the hit 125 ms earlier, and it is still the same hit.
         let hits = rig.players[0]
             .events
             .iter()
             .filter(|event| event.other.is_some() && matches!(event.kind, EventKind::Hit { .. }));
-        assert_eq!(hits.count(), if distance > 0.0 { 2 } else { 1 });
+        assert_eq!(hits.count(), 1);
     }
 }
 

@@ -3,10 +3,10 @@
 use backspin::Tick;
 use backspin::dynamics::Motion;
 use backspin::math::{Rng, Vec3};
-use backspin::net::{Capacity, ServerConfig};
+use backspin::net::{Capacity, ClientError, Relevance, ServerConfig};
 use backspin::world::BodyId;
 
-use crate::marbles::{Input, Kind};
+use crate::marbles::{Form, Input, Kind};
 use crate::rig::*;
 
 fn ids(rig: &Rig) -> Vec<BodyId> {
@@ -29,7 +29,7 @@ fn spawn_grid(rig: &mut Rig, spacing: f32, mut velocity: impl FnMut() -> Vec3) {
 #[test]
 fn long_kinds_arrive_whole_under_loss_and_before_their_bodies_are_predicted() {
     let mut rig = Rig::new();
-    let kinds = [laden(1, 7990), laden(2, 3000), laden(3, 1200), laden(4, 7990)];
+    let kinds = [laden(1, 7980), laden(2, 3000), laden(3, 1200), laden(4, 7980)];
     rig.join(bad_link().with_loss(0.2), kinds[0].clone(), on_floor(0.0, 0.0));
     for (kind, x) in kinds[1..].iter().zip([2.0, 4.0, 6.0]) {
         rig.spawn(kind.clone(), on_floor(x, 0.0));
@@ -94,9 +94,11 @@ fn a_still_crowd_too_large_for_a_datagram_causes_no_correction_and_is_all_seen()
 
         assert!((10..100).contains(&rig.client().world().len()));
         assert!(rig.stats().approvals > 50 && rig.stats().corrections == 0, "{:?}", rig.stats());
-        let truth: Vec<_> =
-            rig.server.world().bodies().map(|body| (body.id(), body.pose())).collect();
-        assert_eq!(rig.client().poses(rig.client_time()).collect::<Vec<_>>(), truth);
+        assert_eq!(rig.players[0].known_bodies(), ids(&rig));
+        for (id, pose) in rig.client().poses(rig.client_time()) {
+            let error = pose.position - rig.server.world().body(id).unwrap().position();
+            assert!(error.abs().max_element() <= 1e-3, "body {id} is {error:?} out");
+        }
     }
 }
 
@@ -182,7 +184,7 @@ fn a_client_with_room_for_few_kinds_knows_the_nearest_that_fit() {
 }
 
 #[test]
-fn an_unchanged_body_costs_two_bytes_a_snapshot() {
+fn unchanged_bodies_cost_two_bytes_a_snapshot_between_them() {
     let snapshot_len = |bystanders: u8| {
         let mut rig = Rig::new();
         rig.join(round_trip(100), Kind::default(), on_floor(0.0, 0.0));
@@ -196,7 +198,7 @@ fn an_unchanged_body_costs_two_bytes_a_snapshot() {
         let after = rig.stats();
         (after.bytes_received - before.bytes_received) / (after.snapshots - before.snapshots)
     };
-    assert_eq!(snapshot_len(10) - snapshot_len(0), 10 * 2);
+    assert!(snapshot_len(10) - snapshot_len(0) <= 2);
 }
 
 #[test]
@@ -229,4 +231,47 @@ fn a_late_joiner_in_a_used_slot_and_a_spectator_see_the_match() {
         assert_eq!((player.known_bodies(), player.client.stats().corrections), (ids(&rig), 0));
     }
     assert_eq!(rig.players[1].client.body(), None);
+}
+
+#[test]
+fn a_player_in_a_sleeping_heap_too_large_for_a_datagram_is_not_corrected() {
+    let mut rig = Rig::new();
+    // The room is a little too small, so that each ball presses on its neighbours.
+    rig.level = room(2.999);
+    for cell in 0..36u8 {
+        let [x, z] = [cell % 6, cell / 6].map(|step| (f32::from(step) - 2.5) * 0.9996);
+        rig.spawn(Kind::default(), on_floor(x, z));
+    }
+    let peer = rig.watch(round_trip(100));
+    rig.server.assign(peer, Some(BodyId(14))).unwrap();
+    rig.run(3.0, idle);
+    assert!(rig.server.world().bodies().all(|body| body.is_asleep()));
+    assert!((5..=24).contains(&rig.client().world().len()));
+    rig.assert_converged();
+    // They do touch: without one of them, all wake.
+    rig.server.despawn(BodyId(35)).unwrap();
+    rig.run(0.05, idle);
+    assert!(rig.server.world().bodies().all(|body| !body.is_asleep()));
+}
+
+#[test]
+fn a_client_with_too_few_part_slots_says_so_once_and_still_draws_the_body() {
+    let mut rig = Rig::new();
+    rig.client_capacity = Capacity::new().with_parts(2);
+    let own = rig.join(round_trip(100), Kind::default(), on_floor(0.0, 0.0));
+    let row = rig.spawn(Kind { form: Form::Row(3), ..Kind::default() }, on_floor(2.0, 0.0));
+    let mut errors = Vec::new();
+    for _ in 0..90 {
+        rig.run_server();
+        let (time, player) = (rig.client_time(), &mut rig.players[0]);
+        player.receive(rig.now);
+        errors.extend(player.client.advance(time, &rig.level, |_| Input::default()).err());
+        player.transmit(rig.now);
+    }
+    assert_eq!(errors, [ClientError::TooFewParts { needed: 3, capacity: 2 }]);
+    assert_eq!(
+        [own, row].map(|id| rig.client().relevance(id)),
+        [Relevance::Predicted, Relevance::Seen]
+    );
+    rig.assert_converged();
 }

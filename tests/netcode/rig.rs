@@ -6,7 +6,7 @@ use std::time::Duration;
 use backspin::Tick;
 use backspin::dynamics::{Material, Motion};
 use backspin::geometry::{Level, Piece};
-use backspin::math::{Rng, Vec3};
+use backspin::math::{Pose, Rng, Vec3};
 use backspin::net::*;
 use backspin::world::{BodyId, Event, World};
 
@@ -25,6 +25,8 @@ pub struct Player {
     /// A frozen client is not called at all.
     pub is_frozen: bool,
     pub events: Vec<Event>,
+    /// Every datagram that the server sent it, and when.
+    pub sent: Vec<(Duration, Vec<u8>)>,
 }
 
 pub struct Rig {
@@ -94,6 +96,27 @@ impl Rig {
         Self::with(ServerConfig::new(), Capacity::new())
     }
 
+    /// One in which players predict only what they are about to meet.
+    pub fn aloof() -> Self {
+        Self::with(ServerConfig::new().with_prediction_range(0.0), Capacity::new())
+    }
+
+    /// Where the first player draws a body in this frame.
+    pub fn drawn(&self, id: BodyId) -> Option<Pose> {
+        self.client()
+            .poses(self.client_time())
+            .find(|(other, _)| *other == id)
+            .map(|(_, pose)| pose)
+    }
+
+    /// Where a body truly was at a moment between two ticks.
+    pub fn true_position(&self, id: BodyId, time: TickTime) -> Vec3 {
+        let at = |tick: Tick| {
+            Vec3::from(std::array::from_fn(|axis| f32::from_bits(self.truth[&tick][&id].0[axis])))
+        };
+        at(time.tick()).lerp(at(time.tick() + 1), time.ticks_since(time.tick().into()))
+    }
+
     pub fn with(config: ServerConfig, capacity: Capacity) -> Self {
         Self {
             server: Server::new(Marbles, config, capacity).unwrap(),
@@ -122,6 +145,7 @@ impl Rig {
             clock_rate: 1.0,
             is_frozen: false,
             events: Vec::new(),
+            sent: Vec::new(),
         });
         peer
     }
@@ -187,6 +211,7 @@ impl Rig {
         while let Some((peer, bytes)) = self.server.poll_transmit(&mut [0; MAX_DATAGRAM]) {
             let player = self.players.iter_mut().find(|player| player.peer == peer).unwrap();
             player.down.send(self.now, bytes);
+            player.sent.push((self.now, bytes.to_vec()));
         }
     }
 

@@ -2,10 +2,12 @@
 
 use std::time::Duration;
 
-use backspin::net::{Capacity, MAX_DATAGRAM, ServerConfig};
+use backspin::Tick;
+use backspin::math::Vec3;
+use backspin::net::*;
 use backspin::world::WorldConfig;
 
-use crate::marbles::Kind;
+use crate::marbles::{Input, Kind};
 use crate::rig::*;
 
 #[test]
@@ -67,17 +69,147 @@ fn inputs_count_again_soon_after_the_round_trip_steps() {
 }
 
 #[test]
-fn a_client_frozen_for_seconds_resumes_without_a_correction() {
+fn ping_is_steady_under_jitter_on_both_sides_and_follows_a_step() {
+    for (before, after, jitter) in [(20, 20, 3), (100, 100, 15), (400, 400, 30), (50, 300, 10)] {
+        let mut rig = Rig::new();
+        rig.frame = Duration::from_micros(500);
+        rig.join(round_trip(before).with_jitter(ms(jitter)), Kind::default(), on_floor(0.0, 0.0));
+        rig.run(1.0, idle);
+        rig.players[0].set_link(round_trip(after).with_jitter(ms(jitter)));
+        rig.run(4.0, idle);
+        for ping in [rig.stats().ping, rig.peer_stats().ping] {
+            assert!(ping.abs_diff(ms(after)) <= ms((after / 20).max(2)), "{ping:?} for {after} ms");
+        }
+        // Two uniform errors of ±j have a mean deviation of 2j/3.
+        assert!((ms(jitter) / 4..ms(jitter) * 5 / 4).contains(&rig.stats().jitter));
+    }
+}
+
+#[test]
+fn under_one_input_in_a_hundred_is_late_at_a_loss_of_a_tenth() {
+    for link in [round_trip(0), round_trip(100).with_jitter(ms(20)), round_trip(400)] {
+        let mut rig = Rig::new();
+        rig.join(link.with_loss(0.1), Kind::default(), on_floor(0.0, 0.0));
+        rig.run(4.0, idle);
+        let before = rig.peer_stats();
+        rig.run(20.0, idle);
+        let after = rig.peer_stats();
+        assert!(after.inputs_missed - before.inputs_missed < 12, "{after:?}");
+        for loss in [after.loss, rig.stats().loss] {
+            assert!((0.04..0.18).contains(&loss), "{loss}");
+        }
+    }
+}
+
+/// Runs the stand-alone clocks over a round trip of six frames, and gives `check` each frame's number
+/// and the ticks by which an input sent then is early.
+fn run_clocks(
+    frames: u32,
+    server_rate: impl Fn(u32) -> f64,
+    drift: f64,
+    mut check: impl FnMut(u32, f32),
+) {
+    let (mut server, mut client) =
+        (ServerClock::new(60).unwrap(), ClientClock::new(60, 1).unwrap());
+    let (mut ticks, mut up, mut down) = (0.0, [None; 3], [None; 3]);
+    for frame in 0..frames {
+        let now = Duration::from_secs(frame.into()) / 60;
+        let (local, slot) = (now.mul_f64(1.0 + drift), frame as usize % 3);
+        ticks += server_rate(frame) / 60.0;
+        let tick = Tick(ticks as u32);
+        server.align(now, tick);
+        let arrival = server.time(now, tick);
+        let echo = up[slot].map(|(stamp, _)| Echo::new(stamp, arrival, Duration::ZERO));
+        if let Some((_, Some(time))) = up[slot] {
+            check(frame, TickTime::ticks_since(time, arrival));
+        }
+        if let Some(echo) = std::mem::replace(&mut down[slot], echo) {
+            client.observe(local, &echo);
+        }
+        client.update(local);
+        up[slot] = Some((ClientClock::stamp(local), client.time(local)));
+    }
+}
+
+#[test]
+fn the_lead_stays_bounded_with_a_slow_server_and_then_returns() {
+    // The target is a tick of margin and a tick of frame.
+    let rate = |frame| if (300..2100).contains(&frame) { 55.0 } else { 60.0 };
+    run_clocks(2400, rate, 0.0, |frame, lead| {
+        let most = if frame < 2280 { 10.0 } else { 4.0 };
+        assert!((1.0..most).contains(&lead), "{lead} in frame {frame}");
+    });
+}
+
+#[test]
+fn a_clock_that_is_200_ppm_off_keeps_its_lead_for_an_hour() {
+    for drift in [-2e-4, 2e-4] {
+        run_clocks(
+            216_000,
+            |_| 60.0,
+            drift,
+            |frame, lead| {
+                assert!(frame < 120 || (lead - 2.0).abs() < 0.5, "{lead} in frame {frame}");
+            },
+        );
+    }
+}
+
+#[test]
+fn a_frozen_client_resumes_at_once_with_little_work_and_no_correction() {
+    for seconds in [0.5, 5.0, 120.0] {
+        let mut rig = Rig::with(ServerConfig::new().with_timeout(ms(200_000)), Capacity::new());
+        rig.join(round_trip(200), Kind::bouncy(), on_floor(0.0, 0.0));
+        rig.run(1.0, restless);
+        rig.players[0].is_frozen = true;
+        rig.run(seconds, restless);
+        rig.players[0].is_frozen = false;
+        for _ in 0..60 {
+            let (replayed, mut asked) = (rig.stats().ticks_replayed, 0);
+            rig.run_frame(|player, tick| {
+                asked += 1;
+                restless(player, tick)
+            });
+            assert!(asked <= 16 && rig.stats().ticks_replayed - replayed <= 128);
+        }
+        let missed = rig.peer_stats().inputs_missed;
+        rig.assert_predictions_come_true(restless);
+        assert_eq!((rig.stats().corrections, rig.peer_stats().inputs_missed), (0, missed));
+    }
+}
+
+#[test]
+fn input_delay_shortens_the_prediction_by_as_much_but_not_past_the_round_trip() {
+    let play = |delay, millis| {
+        let mut rig = Rig::new();
+        rig.client_config = rig.client_config.with_input_delay(delay);
+        rig.join(round_trip(millis), Kind::bouncy(), on_floor(0.0, 0.0));
+        rig.run(3.0, restless);
+        rig.assert_predictions_come_true(restless);
+        rig.assert_converged();
+        assert_eq!((rig.stats().corrections, rig.peer_stats().inputs_missed), (0, 0));
+        rig.client().tick().since(rig.server.tick())
+    };
+    assert_eq!(play(0, 300) - play(5, 300), 5);
+    assert!((3..=4).contains(&(play(0, 50) - play(16, 50))));
+}
+
+#[test]
+fn a_player_on_the_server_acts_on_the_next_tick_and_is_drawn_between_ticks() {
     let mut rig = Rig::new();
-    rig.join(round_trip(200), Kind::bouncy(), on_floor(0.0, 0.0));
-    rig.run(1.0, restless);
-    rig.players[0].is_frozen = true;
-    rig.run(12.0, restless);
-    rig.players[0].is_frozen = false;
-    rig.run(0.5, restless);
-    let missed = rig.peer_stats().inputs_missed;
-    rig.assert_predictions_come_true(restless);
-    assert_eq!((rig.stats().corrections, rig.peer_stats().inputs_missed), (0, missed));
+    let rolling = on_floor(0.0, 0.0).with_velocity(Vec3::X * 6.0).with_spin(Vec3::Z * -12.0);
+    let own = rig.spawn(Kind::default(), rolling);
+    rig.frame = ms(5);
+    rig.run(0.1, idle);
+    let drawn = |rig: &Rig| rig.server.poses(rig.now).next().unwrap().1.position.x;
+    for _ in 0..20 {
+        let before = drawn(&rig);
+        rig.run_frame(idle);
+        assert!((drawn(&rig) - before - 0.03).abs() < 1e-3);
+    }
+    rig.server.set_input(own, Input::pressed(true)).unwrap();
+    rig.server.step(rig.now, &rig.level);
+    assert_eq!(rig.state(own).presses, 1);
 }
 
 #[test]
@@ -112,7 +244,8 @@ fn hosts_with_their_own_fixed_loops_stay_in_step() {
         player.receive(now);
         for _ in 0..player.client.ticks_due(player.time(now)) {
             let input = restless(0, server.tick());
-            assert!(player.client.step(player.time(now), level, input).unwrap());
+            let has_stepped = player.client.step(player.time(now), level, input).unwrap();
+            assert_eq!(has_stepped, !now.is_zero());
         }
         player.transmit(now);
     }

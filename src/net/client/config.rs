@@ -1,5 +1,7 @@
 //! A client's settings.
 
+use core::time::Duration;
+
 use crate::InvalidValue;
 use crate::world::WorldConfig;
 
@@ -7,13 +9,22 @@ use crate::world::WorldConfig;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ClientConfig {
     pub(super) world: WorldConfig,
-    input_margin: u32,
+    pub(super) input_margin: u32,
+    pub(super) input_delay: u32,
+    pub(super) smoothing: Duration,
+    pub(super) timeout: Duration,
 }
 
 impl ClientConfig {
-    /// The default world, and an input margin of one tick.
+    /// The default world, an input margin of one tick, and no input delay.
     pub const fn new() -> Self {
-        Self { world: WorldConfig::new(), input_margin: 1 }
+        Self {
+            world: WorldConfig::new(),
+            input_margin: 1,
+            input_delay: 0,
+            smoothing: Duration::from_millis(100),
+            timeout: Duration::from_secs(10),
+        }
     }
 
     /// Sets the world's settings, which must be the server's.
@@ -23,17 +34,38 @@ impl ClientConfig {
     }
 
     /// Sets how many ticks early, from 1 to 16, inputs should reach the server, on top of what
-    /// frame time and jitter need. Each tick rides out one more lost datagram in a row, and makes
+    /// frame time, jitter and loss need. Each tick rides out one more lost datagram in a row, and makes
     /// the client guess one tick more of the other players.
     #[must_use]
     pub const fn with_input_margin(self, ticks: u32) -> Self {
         Self { input_margin: ticks, ..self }
     }
 
-    pub(super) fn input_margin(&self) -> Result<u32, InvalidValue> {
-        let is_fine = (1..=16).contains(&self.input_margin);
-        InvalidValue::require(is_fine, "input margin", "from 1 to 16 ticks")?;
-        Ok(self.input_margin)
+    /// Sets how many ticks, up to 16, an input waits before it acts. The client then predicts that
+    /// much less, so corrections are smaller. No more than the round trip is used.
+    #[must_use]
+    pub const fn with_input_delay(self, ticks: u32) -> Self {
+        Self { input_delay: ticks, ..self }
+    }
+
+    /// Sets the time in which a correction fades to 37% in [`poses`](super::Client::poses), by
+    /// default 100 ms. With zero, corrections show at once.
+    #[must_use]
+    pub const fn with_smoothing(self, smoothing: Duration) -> Self {
+        Self { smoothing, ..self }
+    }
+
+    /// Sets for how long the server may be silent, by default 10 s. A pause between two advances
+    /// counts as at most 250 ms, so a stall of the client itself does not end the connection.
+    #[must_use]
+    pub const fn with_timeout(self, timeout: Duration) -> Self {
+        Self { timeout, ..self }
+    }
+
+    /// The world and the clock check their own settings.
+    pub(super) fn check(&self) -> Result<(), InvalidValue> {
+        InvalidValue::require(self.input_delay <= 16, "input delay", "at most 16 ticks")?;
+        InvalidValue::require(!self.timeout.is_zero(), "timeout", "more than zero")
     }
 }
 

@@ -2,14 +2,18 @@
 
 use core::time::Duration;
 
-use super::Client;
+use super::{Client, ClientError};
+use crate::Tick;
 use crate::game::Game;
-use crate::math::Pose;
-use crate::net::clock::stamp;
-use crate::net::packet::{Hello, MAX_INPUTS, Report, Update, Upward};
+use crate::net::connection::Terms;
+use crate::net::packet::{
+    Acknowledgement, Downward, Hello, MAX_INPUTS, Report, Room, Update, write_client_goodbye,
+};
 use crate::net::record::Record;
-use crate::net::snapshot::{MAX_PREDICTED, Snapshot};
-use crate::net::wire::{MAX_DATAGRAM, PacketError, Reader, seal};
+use crate::net::seen::{Details, Sample, SeenReader, Sighting};
+use crate::net::snapshot::Snapshot;
+use crate::net::time::stamp;
+use crate::net::wire::{MAX_DATAGRAM, NoRoom, PacketError, Reader, Writer, seal};
 use crate::world::BodyId;
 
 /// With no new input, a client still sends this often: to join, to acknowledge and to keep time.
@@ -17,6 +21,8 @@ const IDLE_INTERVAL: Duration = Duration::from_millis(50);
 /// An input is repeated until it would land this many ticks late, in case the link is quicker than
 /// its mean.
 const LATE_REPEATS: u32 = 3;
+/// The bytes of the game's own messages in one report, which keeps a long one from swamping the link.
+const MESSAGE_ROOM: usize = 512;
 
 impl<G: Game> Client<'_, G> {
     /// Takes in a datagram from the server. It acts on the prediction at the next advance. One that
@@ -25,28 +31,123 @@ impl<G: Game> Client<'_, G> {
     /// # Errors
     /// If the datagram is refused, which changes nothing.
     pub fn handle_packet(&mut self, now: Duration, datagram: &[u8]) -> Result<(), PacketError> {
-        let update = Update::read(datagram)?;
-        if self.session.is_some_and(|session| session != update.session) {
+        let (session, packet) = Downward::read(datagram)?;
+        if self.connection.session.is_some_and(|ours| ours != session) {
             return Err(PacketError::WrongSession);
         }
-        let inbox = &mut self.inbox[0];
-        update.segment.iter().try_for_each(|segment| inbox.stream.check(segment))?;
-        let snapshot = Snapshot::read(update.snapshot.clone(), &inbox.snapshots)?;
-        let exact_poses = snapshot.as_ref().map(check_entries::<G>).transpose()?;
-
-        self.now = self.now.max(now);
-        self.session = Some(update.session);
-        self.clock.observe(self.now, &update.echo);
-        self.stats.bytes_received += datagram.len() as u64;
-        update.segment.iter().for_each(|segment| inbox.stream.accept(segment));
-        if let Some(snapshot) = snapshot {
-            inbox.snapshots.push(snapshot);
-            self.stats.snapshots += 1;
-            for (id, pose) in exact_poses.into_iter().flatten().chain(update.poses()) {
-                self.roster.set_pose(id, pose);
+        match packet {
+            _ if self.connection.ended.is_some() => {}
+            Downward::Goodbye(reason) => self.connection.ended = Some(reason),
+            Downward::Update(update) => {
+                let snapshot = self.check(&update)?;
+                self.now = self.now.max(now);
+                (self.connection.session, self.connection.silence) =
+                    (Some(session), Duration::ZERO);
+                self.stats.bytes_received += datagram.len() as u64;
+                self.clock.observe(self.now, &update.header.echo);
+                self.accept_streams(&update);
+                if let Some(snapshot) = snapshot {
+                    self.accept_snapshot(&update, snapshot);
+                }
             }
         }
         Ok(())
+    }
+
+    /// Checks all of an update, and returns its snapshot unless a later one has come.
+    fn check(&self, update: &Update<'_>) -> Result<Option<Snapshot>, PacketError> {
+        let inbox = &self.inbox[0];
+        update.roster.iter().try_for_each(|segment| inbox.roster.check(segment))?;
+        inbox.mailbox.check(update.header.messages_received, update.messages.as_ref())?;
+        let mut seen = SeenReader::new(update.seen)?;
+        while let Some(sighting) = seen.read()? {
+            sighting.details.map(whole::<Details<G::State>>("game state")).transpose()?;
+        }
+        let snapshot = Snapshot::read(update.snapshot.clone(), &inbox.snapshots)?;
+        if let Some(snapshot) = &snapshot {
+            whole::<G::Shared>("shared data")(snapshot.shared())?;
+            for (_, bytes) in snapshot.records() {
+                Record::<G>::read(bytes, snapshot.tick)?;
+            }
+        }
+        Ok(snapshot)
+    }
+
+    /// The roster's messages are applied at once: the server takes an acknowledged body as known.
+    fn accept_streams(&mut self, update: &Update<'_>) {
+        let inbox = &mut self.inbox[0];
+        inbox.mailbox.accept(update.header.messages_received, update.messages.as_ref());
+        update.roster.iter().for_each(|segment| inbox.roster.accept(segment));
+        while let Some(message) = inbox.roster.take_message() {
+            let applied = self.roster.apply(message, &mut self.prediction.simulation);
+            self.fault = self.fault.or(applied.err());
+        }
+    }
+
+    fn accept_snapshot(&mut self, update: &Update<'_>, snapshot: Snapshot) {
+        let (header, tick) = (&update.header, snapshot.tick);
+        self.stats.snapshots += 1;
+        self.connection.updates.record(header.number);
+        self.connection.updated_at = self.now;
+        self.clock.set_loss(f32::from(header.loss) / 255.0);
+        self.timeline.observe(self.now, tick);
+        let needed = header.parts_needed as usize;
+        if needed > self.most_parts_needed {
+            let capacity = self.world().part_capacity();
+            self.fault = self.fault.or(Some(ClientError::TooFewParts { needed, capacity }));
+            self.most_parts_needed = needed;
+        }
+
+        // A predicted body keeps a track too, to be drawn from when it stops being predicted.
+        for (id, bytes) in snapshot.records() {
+            let Ok(Record { physics, state, .. }) = Record::<G>::read(bytes, tick) else {
+                continue;
+            };
+            let simulation = &self.prediction.simulation;
+            let kind = self.roster.get(id).and_then(|track| simulation.kinds.get(track.kind));
+            let is_mover = simulation.world.body(id).is_ok_and(|body| body.is_mover());
+            let clock = is_mover.then_some(physics.clock());
+            let details = kind.map(|kind| (clock, simulation.game.redact(kind, &state)));
+            self.extend_track(
+                id,
+                tick,
+                Sample::new(physics.motion(), physics.teleports()),
+                details,
+            );
+        }
+        self.inbox[0].snapshots.push(snapshot);
+
+        let dt = self.world().config().dt();
+        let Ok(mut seen) = SeenReader::new(update.seen) else { return };
+        while let Ok(Some(Sighting { id, delta, details })) = seen.read() {
+            if let Some(sample) = self.roster.get(id).and_then(|it| it.decode(tick, &delta, dt)) {
+                let details = details.and_then(|bytes| whole("game state")(bytes).ok());
+                self.extend_track(id, tick, sample, details);
+            }
+        }
+    }
+
+    fn extend_track(
+        &mut self,
+        id: BodyId,
+        tick: Tick,
+        sample: Sample,
+        details: Option<Details<G::State>>,
+    ) {
+        let Some(track) = self.roster.get(id) else { return };
+        let moments = self.moments(self.now);
+        // A new sample moves only a body that has run past its newest, or that follows a path.
+        let is_covered = track.newest().is_some_and(|newest| newest.is_after(moments[1].tick()));
+        let may_jump =
+            (!is_covered || track.mover.is_some()) && self.world().index_of(id).is_none();
+        let before = may_jump.then(|| self.unsmoothed(id, track, moments)).flatten();
+
+        let Some(track) = self.roster.get_mut(id) else { return };
+        track.push(tick, sample);
+        if let Some((clock, state)) = details {
+            (track.mover, track.state) = (clock.map(|clock| (tick, clock)), Some(state));
+        }
+        self.smooth_from(before.map(|before| (id, before)).as_slice());
     }
 
     /// Writes the next datagram for the server into `buffer`. Call it after each
@@ -54,55 +155,73 @@ impl<G: Game> Client<'_, G> {
     ///
     /// There is one for each advance that took input, and otherwise one every 50 ms.
     pub fn poll_transmit<'b>(&mut self, buffer: &'b mut [u8; MAX_DATAGRAM]) -> Option<&'b [u8]> {
-        // Before the first advance the time is unknown, and a stamp would mislead the clock.
-        let is_idle_due = self.clock.has_started()
-            && self.last_sent.is_none_or(|then| self.now.saturating_sub(then) >= IDLE_INTERVAL);
-        if !core::mem::take(&mut self.has_new_input) && !is_idle_due {
-            return None;
-        }
-        let packet = match self.session {
-            Some(session) => Upward::Report(self.report(session)),
-            None => Upward::Hello(self.hello()),
+        let connection = &mut self.connection;
+        let datagram = if connection.ended.is_some() {
+            connection.goodbyes_left = connection.goodbyes_left.checked_sub(1)?;
+            let session = connection.session?;
+            seal(buffer, |out| write_client_goodbye(session, out))
+        } else {
+            // Before the first advance the level is unknown, and a stamp would mislead the clock.
+            let level = connection.level?;
+            let idle = connection.last_sent.map(|then| self.now.saturating_sub(then));
+            if !core::mem::take(&mut self.has_new_input)
+                && idle.is_some_and(|it| it < IDLE_INTERVAL)
+            {
+                return None;
+            }
+            connection.last_sent = Some(self.now);
+            match connection.session.zip(connection.updates.newest) {
+                Some((session, newest)) => {
+                    seal(buffer, |out| self.write_report(session, newest, out))
+                }
+                None => seal(buffer, |out| self.hello(level).write(out)),
+            }
         };
-        let datagram = seal(buffer, |out| packet.write(out)).ok()?;
-        self.last_sent = Some(self.now);
-        self.stats.bytes_sent += datagram.len() as u64;
-        Some(datagram)
+        datagram.ok().inspect(|datagram| self.stats.bytes_sent += datagram.len() as u64)
     }
 
-    fn hello(&self) -> Hello {
-        let count = |capacity: usize| u32::try_from(capacity).unwrap_or(u32::MAX);
-        Hello {
-            stamp: stamp(self.now),
-            visible: count(self.roster.capacity()),
-            kinds: count(self.prediction.simulation.kinds.capacity()),
-        }
+    fn hello(&self, level: u64) -> Hello {
+        let kinds = self.prediction.simulation.kinds.capacity();
+        let [bodies, kinds, parts] = [self.roster.capacity(), kinds, self.world().part_capacity()]
+            .map(|capacity| u32::try_from(capacity).unwrap_or(u32::MAX));
+        let terms = Terms::new(self.game(), self.world().config(), level);
+        Hello { stamp: stamp(self.now), terms, room: Room { bodies, kinds, parts } }
     }
 
     /// Each report repeats every input that could still be in time, so none is ever asked for again.
-    fn report(&self, session: u16) -> Report<G::Input> {
-        let oldest = self.clock.schedule().map_or(self.tick(), |now| now.landing - LATE_REPEATS);
-        let useful = self.moves.iter().rev().take_while(|pending| !oldest.is_after(pending.tick));
-        let inbox = &self.inbox[0];
-        Report {
+    fn write_report(
+        &mut self,
+        session: u16,
+        newest: u32,
+        out: &mut Writer<'_>,
+    ) -> Result<(), NoRoom> {
+        let (now, tick) = (self.now, self.tick());
+        let oldest = self.clock.schedule().map_or(tick, |now| now.landing - LATE_REPEATS);
+        let (connection, inbox) = (&mut self.connection, &mut self.inbox[0]);
+        let held = stamp(now.saturating_sub(connection.updated_at));
+        let report = Report {
             session,
-            stamp: stamp(self.now),
-            stream_received: inbox.stream.acknowledgement(),
-            newest_snapshot: inbox.snapshots.newest().map(|snapshot| snapshot.tick),
-            newest_input: self.tick() - 1,
-            inputs: useful.map_while(|pending| pending.input).take(MAX_INPUTS).collect(),
-        }
+            stamp: stamp(now),
+            number: connection.next_report,
+            roster_received: inbox.roster.acknowledgement(),
+            messages_received: inbox.mailbox.incoming.acknowledgement(),
+            updates: Acknowledgement { newest, missing: connection.updates.missing, held },
+            newest_input: self.commands.newest().unwrap_or(tick),
+            commands: self.commands.back_to(oldest).take(MAX_INPUTS).collect(),
+        };
+        connection.next_report = connection.next_report.wrapping_add(1);
+        report.write(out)?;
+        inbox.mailbox.outgoing.write_segment(now, MESSAGE_ROOM, out)
     }
 }
 
-/// Checks that every entry of a snapshot decodes, and returns the bodies' poses.
-fn check_entries<G: Game>(
-    snapshot: &Snapshot,
-) -> Result<heapless::Vec<(BodyId, Pose), MAX_PREDICTED>, PacketError> {
-    let mut shared = Reader::new(snapshot.shared());
-    shared.value::<G::Shared>("shared data")?;
-    shared.finish()?;
-    let pose =
-        |(id, bytes)| Ok((id, Record::<G>::read(bytes, snapshot.tick)?.physics.motion().pose()));
-    snapshot.records().map(pose).collect()
+/// A decoder of bytes that hold exactly one value. `field` names it in an error.
+fn whole<T: serde::de::DeserializeOwned>(
+    field: &'static str,
+) -> impl Fn(&[u8]) -> Result<T, PacketError> {
+    move |bytes| {
+        let mut from = Reader::new(bytes);
+        let value = from.value(field)?;
+        from.finish().map(|()| value)
+    }
 }

@@ -19,6 +19,15 @@ pub enum ClientError {
     /// The game gave an invalid body for a kind and state from the server, so that body is not
     /// predicted. The server probably runs another version of the game.
     BadBody(WorldError),
+    /// The client has too few part slots for a compound or mover that its own body is about to meet.
+    /// That body is drawn but not predicted, so meeting it causes corrections. This is reported
+    /// again only when more are needed than ever before.
+    TooFewParts {
+        /// How many it would take.
+        needed: usize,
+        /// How many the client has.
+        capacity: usize,
+    },
 }
 
 impl fmt::Display for ClientError {
@@ -27,6 +36,9 @@ impl fmt::Display for ClientError {
             Self::Invalid(cause) => cause.fmt(f),
             Self::OutOfMemory => f.write_str("there is not enough memory for the client"),
             Self::BadMessage(sort) => write!(f, "the server sent a bad {sort}"),
+            Self::TooFewParts { needed, capacity } => {
+                write!(f, "prediction needs {needed} part slots, and the client has {capacity}")
+            }
             Self::BadBody(cause) => write!(f, "a body from the server cannot be built: {cause}"),
         }
     }

@@ -3,32 +3,38 @@
 use core::fmt;
 use core::time::Duration;
 
-use super::events::{EVENT_SLOTS, EventLog};
+use super::commands::Commands;
+use super::connection::Connection;
+use super::events::{EVENT_SLOTS, EventLog, Logged};
 use super::outcome::Outcome;
 use super::prediction::{MAX_MOVES, Moves, Prediction};
-use super::roster::{Entry, Roster};
+use super::roster::{Roster, Row};
+use super::track::Track;
 use super::{Client, ClientConfig, ClientError, ClientStats};
 use crate::game::{Actor, Game, KindSlot, Kinds, Simulation};
 use crate::net::channel::Receiver;
-use crate::net::clock::Clock;
+use crate::net::mailbox::Mailbox;
 use crate::net::snapshot::{History, MAX_PREDICTED};
+use crate::net::{ClientClock, Smoother, Timeline};
 use crate::storage::Storage;
-use crate::world::{BodySlot, Event, PartSlot, World, WorldError};
+use crate::world::{BodySlot, PartSlot, World, WorldError};
 
-/// What has come from the server and awaits the next advance.
+/// The large buffers of the connection.
 pub(super) struct Inbox {
-    pub(super) stream: Receiver,
+    pub(super) roster: Receiver,
+    pub(super) mailbox: Mailbox,
     pub(super) snapshots: History,
 }
 
 impl Inbox {
-    const EMPTY: Self = Self { stream: Receiver::NEW, snapshots: History::NEW };
+    const EMPTY: Self =
+        Self { roster: Receiver::NEW, mailbox: Mailbox::NEW, snapshots: History::NEW };
 }
 
 /// All the memory of a [`Client`], for a host without a heap. It knows `VISIBLE` bodies of `KINDS`
 /// different kinds. The compounds and movers that it predicts take `PARTS` slots between them.
 ///
-/// It is large, about 190 kB. [`new`](Self::new) is `const`, so that it can be a static.
+/// It is large, about 200 kB and 750 bytes a body. [`new`](Self::new) is `const`, so that it can be a static.
 pub struct ClientMemory<
     G: Game,
     const VISIBLE: usize,
@@ -39,9 +45,10 @@ pub struct ClientMemory<
     parts: [PartSlot; PARTS],
     actors: [Option<Actor<G>>; MAX_PREDICTED],
     kinds: [KindSlot<G::Kind>; KINDS],
-    roster: [Entry; VISIBLE],
+    rows: [Row; VISIBLE],
+    tracks: [Track<G::State>; VISIBLE],
     outcomes: [Outcome; MAX_MOVES],
-    events: [Option<Event>; EVENT_SLOTS],
+    events: [Option<Logged>; EVENT_SLOTS],
     inbox: [Inbox; 1],
 }
 
@@ -55,7 +62,8 @@ impl<G: Game, const VISIBLE: usize, const KINDS: usize, const PARTS: usize>
             parts: [PartSlot::EMPTY; PARTS],
             actors: [const { None }; MAX_PREDICTED],
             kinds: [KindSlot::EMPTY; KINDS],
-            roster: [Entry::EMPTY; VISIBLE],
+            rows: [Row::EMPTY; VISIBLE],
+            tracks: [Track::EMPTY; VISIBLE],
             outcomes: [Outcome::EMPTY; MAX_MOVES],
             events: [None; EVENT_SLOTS],
             inbox: [Inbox::EMPTY],
@@ -98,10 +106,14 @@ impl<G: Game> Client<'static, G> {
         let kinds = Kinds::new(allocate(capacity.kinds, || KindSlot::EMPTY)?);
         let prediction = Prediction::new(
             Simulation::new(game, world, allocate(MAX_PREDICTED, || None)?, kinds),
-            EventLog::new(allocate(EVENT_SLOTS, || None)?),
+            EventLog::new(allocate(EVENT_SLOTS, || None)?, config.world.tick_rate()),
             allocate(MAX_MOVES, || Outcome::EMPTY)?,
         );
-        let roster = Roster::new(allocate(capacity.visible, || Entry::EMPTY)?);
+        let roster = Roster::new(
+            allocate(capacity.visible, || Row::EMPTY)?,
+            allocate(capacity.visible, || Track::EMPTY)?,
+            Smoother::new(config.smoothing),
+        );
         Self::assemble(&config, prediction, roster, allocate(1, || Inbox::EMPTY)?)
     }
 }
@@ -121,12 +133,17 @@ impl<'a, G: Game> Client<'a, G> {
         let kinds = Kinds::new(Storage::Borrowed(&mut memory.kinds));
         let prediction = Prediction::new(
             Simulation::new(game, world, Storage::Borrowed(&mut memory.actors), kinds),
-            EventLog::new(Storage::Borrowed(&mut memory.events)),
+            EventLog::new(Storage::Borrowed(&mut memory.events), config.world.tick_rate()),
             Storage::Borrowed(&mut memory.outcomes),
         );
-        let roster = Roster::new(Storage::Borrowed(&mut memory.roster));
+        let roster = Roster::new(
+            Storage::Borrowed(&mut memory.rows),
+            Storage::Borrowed(&mut memory.tracks),
+            Smoother::new(config.smoothing),
+        );
         let [inbox] = &mut memory.inbox;
-        inbox.stream.reset();
+        inbox.roster.reset();
+        inbox.mailbox.reset();
         inbox.snapshots.clear();
         Self::assemble(&config, prediction, roster, Storage::Borrowed(&mut memory.inbox))
     }
@@ -134,20 +151,27 @@ impl<'a, G: Game> Client<'a, G> {
     fn assemble(
         config: &ClientConfig,
         prediction: Prediction<'a, G>,
-        roster: Roster<'a>,
+        roster: Roster<'a, G::State>,
         inbox: Storage<'a, Inbox>,
     ) -> Result<Self, ClientError> {
+        config.check()?;
         Ok(Self {
             prediction,
             moves: Moves::new(),
+            commands: Commands::NEW,
             roster,
             inbox,
-            clock: Clock::new(config.world.tick_rate().into(), config.input_margin()?),
+            connection: Connection::new(config.timeout),
+            clock: ClientClock::new(config.world.tick_rate(), config.input_margin)?,
+            timeline: Timeline::new(config.world.tick_rate())?,
             now: Duration::ZERO,
-            session: None,
+            frames: [None; 2],
+            wanted_delay: config.input_delay,
+            input_delay: 0,
             reconciled: None,
             has_new_input: false,
-            last_sent: None,
+            fault: None,
+            most_parts_needed: 0,
             stats: ClientStats::default(),
         })
     }

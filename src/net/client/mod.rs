@@ -1,7 +1,10 @@
 //! The player's side: it acts on input at once, and replays when the server disagrees.
 
+mod commands;
 mod config;
+mod connection;
 mod datagrams;
+mod drawing;
 mod error;
 mod events;
 mod memory;
@@ -9,6 +12,7 @@ mod outcome;
 mod prediction;
 mod roster;
 mod stats;
+mod track;
 
 use core::fmt;
 use core::time::Duration;
@@ -16,18 +20,25 @@ use core::time::Duration;
 pub use config::ClientConfig;
 pub use error::ClientError;
 pub use memory::ClientMemory;
+pub use roster::ViewEvent;
 pub use stats::ClientStats;
 
+use self::commands::Commands;
+use self::connection::Connection;
 use self::memory::Inbox;
 use self::prediction::{MAX_MOVES, Moves, Prediction};
 use self::roster::Roster;
-use super::clock::Clock;
+use super::packet::Command;
+use super::{ClientClock, TickTime, Timeline};
 use crate::game::{Game, MAX_INPUT_LEN, fits};
 use crate::geometry::Level;
-use crate::math::Pose;
 use crate::storage::Storage;
 use crate::world::{BodyId, Event, World};
 use crate::{InvalidValue, Tick};
+
+/// The input delay follows the round trip only once that is this many ticks past it, so that it does
+/// not waver.
+const DELAY_HYSTERESIS: f32 = 0.25;
 
 /// One player's side of a match.
 ///
@@ -64,59 +75,70 @@ pub struct Client<'a, G: Game> {
     prediction: Prediction<'a, G>,
     /// One for each tick from `reconciled` up to the world's.
     moves: Moves<G::Input>,
-    roster: Roster<'a>,
+    commands: Commands<G::Input>,
+    roster: Roster<'a, G::State>,
     /// Exactly one.
     inbox: Storage<'a, Inbox>,
-    clock: Clock,
+    connection: Connection,
+    clock: ClientClock,
+    timeline: Timeline,
     now: Duration,
-    session: Option<u16>,
+    /// The time of the frame before this one and of this one, with the view time of each.
+    frames: [Option<(Duration, TickTime)>; 2],
+    /// The input delay that the host chose, and the part of it in use, in ticks.
+    wanted_delay: u32,
+    input_delay: u32,
     /// The tick of the snapshot that the prediction starts from.
     reconciled: Option<Tick>,
     has_new_input: bool,
-    last_sent: Option<Duration>,
+    /// The first thing that has gone wrong since the last advance.
+    fault: Option<ClientError>,
+    most_parts_needed: usize,
     stats: ClientStats,
 }
 
 impl<'a, G: Game> Client<'a, G> {
     /// Takes in what the server has said, replaying at most once, and then predicts the ticks that
-    /// are due by `now`. It calls `input` for each of those, and returns how many there were.
+    /// are due by `now`. It calls `input` for each of those, with the tick on which that input will
+    /// act, and returns how many there were.
     ///
     /// After a stall, ticks whose input could not reach the server in time run on the server's own
     /// guess, without a call. Prediction waits once it is 128 ticks past the last snapshot.
     ///
     /// # Errors
     /// If an input is too long; its tick is then not run. Or if something from the server does not
-    /// fit this game; it is skipped, and the client carries on at the next call.
+    /// fit this game or this client's memory; that is skipped, and the rest of the call is done.
     pub fn advance(
         &mut self,
         now: Duration,
         level: &Level<'_>,
         mut input: impl FnMut(Tick) -> G::Input,
     ) -> Result<u32, ClientError> {
+        self.connection.level = Some(level.digest());
         let due = self.ticks_due(now);
-        self.catch_up(level)?;
+        self.catch_up(level);
         for _ in 0..due {
-            self.predict(level, Some(checked(input(self.tick()))?));
+            let Some(tick) = self.next_input() else { break };
+            self.act(level, tick, checked(input(tick))?);
         }
-        Ok(due)
+        self.fault.take().map_or(Ok(due), Err)
     }
 
     /// How many inputs [`advance`](Self::advance) would take at `now`. A host with its own fixed
     /// loop calls [`step`](Self::step) this many times, which is nearly always once a tick.
+    /// Before the first step it is one, since the client cannot join until it has seen its level.
     pub fn ticks_due(&mut self, now: Duration) -> u32 {
         self.now = self.now.max(now);
-        let newest = self.inbox[0].snapshots.newest().map(|snapshot| snapshot.tick);
-        let (Some(schedule), Some(newest)) = (self.clock.update(self.now), newest) else {
-            return 0;
+        self.connection.wait_until(self.now);
+        let Some((schedule, next)) = self.clock.update(self.now).zip(self.next_input()) else {
+            return self.connection.level.is_none().into();
         };
-        // In ticks past the newest snapshot, from which the next prediction will start.
-        let past = |tick: Tick| tick.since(newest).clamp(0, MAX_MOVES as i32) as u32;
-        let predicted = if self.is_joined() { past(self.tick()) } else { 0 };
-        past(schedule.target).saturating_sub(predicted.max(past(schedule.first_input)))
+        let room = self.last_possible_input().map_or(0, |last| (last + 1).since(next));
+        schedule.target.since(next).min(room).max(0) as u32
     }
 
-    /// As [`advance`](Self::advance), but predicts one tick with `input` whether or not it is due.
-    /// Returns false if it could not: before joining, or 128 ticks past the last snapshot.
+    /// As [`advance`](Self::advance), but takes one `input` whether or not it is due. Returns false
+    /// if it could not: while not connected, or 128 ticks past the last snapshot.
     ///
     /// # Errors
     /// As for [`advance`](Self::advance).
@@ -127,55 +149,104 @@ impl<'a, G: Game> Client<'a, G> {
         input: G::Input,
     ) -> Result<bool, ClientError> {
         let input = checked(input)?;
+        self.connection.level = Some(level.digest());
         self.ticks_due(now);
-        self.catch_up(level)?;
-        Ok(self.predict(level, Some(input)))
+        self.catch_up(level);
+        let tick = self.next_input().inspect(|&tick| self.act(level, tick, input));
+        self.fault.take().map_or(Ok(tick.is_some()), Err)
     }
 
-    /// Brings the prediction to the first tick that needs input.
-    fn catch_up(&mut self, level: &Level<'_>) -> Result<(), ClientError> {
-        let newest = self.inbox[0].snapshots.newest();
-        self.prediction.events.begin(newest.map_or(self.tick(), |snapshot| snapshot.tick));
-        let messages = self.apply_messages();
-        let bodies = self.reconcile(level);
-        if let Some(schedule) = self.clock.schedule() {
-            while schedule.first_input.is_after(self.tick()) && self.predict(level, None) {}
+    /// The tick that the next input is for, if one can be taken.
+    fn next_input(&self) -> Option<Tick> {
+        let (newest, last) = (self.newest_snapshot()?, self.last_possible_input()?);
+        let timely = self.clock.schedule().map(|schedule| schedule.first_input);
+        let unused = self.commands.newest().map(|newest| newest + 1);
+        let unpredicted = self.is_joined().then(|| self.tick());
+        // Each is compared with the snapshot, since ticks have no order of their own.
+        let past = [timely, unused, unpredicted].into_iter().flatten().map(|it| it.since(newest));
+        let next = newest + past.fold(0, i32::max) as u32;
+        (self.connection.ended.is_none() && !next.is_after(last)).then_some(next)
+    }
+
+    fn last_possible_input(&self) -> Option<Tick> {
+        Some(self.newest_snapshot()? + (MAX_MOVES as u32 - 1))
+    }
+
+    fn newest_snapshot(&self) -> Option<Tick> {
+        self.inbox[0].snapshots.newest().map(|snapshot| snapshot.tick)
+    }
+
+    /// Brings the prediction to where the next input finds it.
+    fn catch_up(&mut self, level: &Level<'_>) {
+        self.note_frame();
+        self.prediction.events.begin(self.reconciled.unwrap_or(self.tick()));
+        if self.connection.ended.is_some() {
+            return;
         }
-        messages.and(bodies)
+        // On joining there is no earlier picture to glide from.
+        let has_news = self.is_joined() && self.newest_snapshot() != self.reconciled;
+        let picture = if has_news { self.picture() } else { <_>::default() };
+        self.reconcile(level);
+        if let Some(schedule) = self.clock.schedule() {
+            self.predict_until(level, schedule.first_input - self.input_delay);
+        }
+        self.smooth_from(&picture);
     }
 
-    fn apply_messages(&mut self) -> Result<(), ClientError> {
-        let mut result = Ok(());
-        self.inbox[0].stream.drain(|message| {
-            result = result.and(self.roster.apply(message, &mut self.prediction.simulation));
-        });
-        result
+    fn note_frame(&mut self) {
+        let frame = self.timeline.time(self.now).map(|time| (self.now, time));
+        if self.frames[1].is_some_and(|(then, _)| then != self.now) {
+            self.frames[0] = self.frames[1];
+        }
+        self.frames[1] = frame;
     }
 
-    fn reconcile(&mut self, level: &Level<'_>) -> Result<(), ClientError> {
+    fn reconcile(&mut self, level: &Level<'_>) {
         let newest = self.inbox[0].snapshots.newest();
         let Some(snapshot) = newest.filter(|newest| Some(newest.tick) != self.reconciled) else {
-            return Ok(());
+            return;
         };
-        self.reconciled = Some(snapshot.tick);
+        self.input_delay = self.fitting_delay();
+        let earlier = self.reconciled.replace(snapshot.tick);
+        let mut trusted = snapshot.tick;
         if let Some(comparison) = self.prediction.compare(snapshot, &self.roster, &self.moves) {
             self.stats.count_comparison(self.now, comparison.error);
             if comparison.is_settled {
                 self.moves.approve(snapshot.tick - 1);
-                return Ok(());
+                return;
             }
+            // The prediction went wrong at some time since the snapshot before.
+            trusted = comparison.error.and(earlier).unwrap_or(trusted);
         }
-        self.prediction.rewind_and_replay(snapshot, &self.roster, &mut self.moves, level)
+        self.prediction.events.undo_after(trusted);
+        let replayed =
+            self.prediction.rewind_and_replay(snapshot, &self.roster, &mut self.moves, level);
+        self.fault = self.fault.or(replayed.err());
     }
 
-    /// Runs one new move, if there is a world to run and room to remember it.
-    fn predict(&mut self, level: &Level<'_>, input: Option<G::Input>) -> bool {
-        if !self.is_joined() || self.moves.is_full() {
-            return false;
+    /// A delay beyond the round trip would leave the world behind the snapshots.
+    fn fitting_delay(&self) -> u32 {
+        let ping = self.clock.ping().as_secs_f32() / self.world().config().dt();
+        let [least, most] = [-DELAY_HYSTERESIS, DELAY_HYSTERESIS].map(|edge| (ping + edge) as u32);
+        self.input_delay.clamp(least, most).min(self.wanted_delay)
+    }
+
+    /// Takes the input for `tick`, which answers what the player saw in the frame before.
+    fn act(&mut self, level: &Level<'_>, tick: Tick, input: G::Input) {
+        let shown = self.frames[0].or(self.frames[1]).map_or(tick.into(), |(_, time)| time);
+        self.commands.push(tick, Command::new(input, tick, shown));
+        self.has_new_input = true;
+        self.predict_until(level, tick + 1 - self.input_delay);
+    }
+
+    /// Runs new moves up to `end`, while there is a world to run and room to remember them.
+    fn predict_until(&mut self, level: &Level<'_>, end: Tick) {
+        while self.is_joined() && !self.moves.is_full() && end.is_after(self.tick()) {
+            let (tick, input) = (self.tick(), self.commands.input_for(self.tick()));
+            if self.moves.push(tick, input, self.prediction.run(level, input)).is_err() {
+                break;
+            }
         }
-        let tick = self.tick();
-        self.has_new_input |= input.is_some();
-        self.moves.push(tick, input, self.prediction.run(level, input)).is_ok()
     }
 
     /// Whether prediction has begun.
@@ -199,25 +270,19 @@ impl<'a, G: Game> Client<'a, G> {
         &self.prediction.simulation.world
     }
 
-    /// Where to draw each known body in the frame at `now`, in id order. A predicted body is at its
-    /// latest tick, and any other is where the server last put it. Nothing is interpolated.
-    pub fn poses(&self, now: Duration) -> impl Iterator<Item = (BodyId, Pose)> {
-        let _ = now;
-        self.roster.entries().iter().filter_map(|entry| {
-            let predicted = self.world().body(entry.id).ok().map(|body| body.pose());
-            Some((entry.id, predicted.or(entry.pose)?))
-        })
-    }
-
-    /// The events of predicted bodies that the last advance or step found. A replay reports only
-    /// those that differ in tick, bodies or kind from all that were reported before.
+    /// The events of predicted bodies that the last advance or step found. A replay does not repeat
+    /// one that was reported before, even if a correction has moved it by up to 150 ms.
     pub fn events(&self) -> impl Iterator<Item = Event> {
         self.prediction.events.new_events()
     }
 
-    /// The game state of a predicted body.
+    /// The game state of a predicted body, or the newest [redacted](Game::redact) state of one that
+    /// is only seen.
     pub fn state(&self, id: BodyId) -> Option<&G::State> {
-        Some(&self.prediction.simulation.actor(self.world().index_of(id)?).state)
+        match self.world().index_of(id) {
+            Some(index) => Some(&self.prediction.simulation.actor(index).state),
+            None => self.roster.get(id)?.state.as_ref(),
+        }
     }
 
     /// The kind of a known body.
@@ -239,6 +304,10 @@ impl<'a, G: Game> Client<'a, G> {
     pub fn stats(&self) -> ClientStats {
         ClientStats {
             ping: self.clock.ping(),
+            jitter: self.clock.jitter(),
+            loss: self.connection.updates.loss,
+            interpolation_delay: self.timeline.delay(),
+            ticks_ahead: self.moves.len() as u32,
             ticks_replayed: self.prediction.ticks_replayed,
             events_dropped: self.prediction.events.dropped,
             ..self.stats

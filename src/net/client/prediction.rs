@@ -11,8 +11,9 @@ use crate::geometry::Level;
 use crate::math::Digest;
 use crate::net::MoveBuffer;
 use crate::net::packet::same_bytes;
+use crate::net::present::Shown;
 use crate::net::record::Record;
-use crate::net::snapshot::Snapshot;
+use crate::net::snapshot::{MAX_PREDICTED, Snapshot};
 use crate::net::wire::Reader;
 use crate::storage::Storage;
 use crate::world::BodyId;
@@ -30,6 +31,8 @@ pub(super) struct Prediction<'a, G: Game> {
     pub(super) events: EventLog<'a>,
     /// The outcome of each pending move, at its tick modulo [`MAX_MOVES`].
     outcomes: Storage<'a, Outcome>,
+    /// The bodies as the last tick began, unless the world has been restored since.
+    previous: heapless::Vec<(BodyId, Shown), MAX_PREDICTED>,
     /// The body that our inputs drive.
     pub(super) own: Option<BodyId>,
     /// A hash of the shared data's bytes.
@@ -51,7 +54,12 @@ impl<'a, G: Game> Prediction<'a, G> {
         events: EventLog<'a>,
         outcomes: Storage<'a, Outcome>,
     ) -> Self {
-        Self { simulation, events, outcomes, own: None, shared: 0, ticks_replayed: 0 }
+        let previous = heapless::Vec::new();
+        Self { simulation, events, outcomes, previous, own: None, shared: 0, ticks_replayed: 0 }
+    }
+
+    pub(super) fn previous(&self, id: BodyId) -> Option<Shown> {
+        self.previous.iter().find(|(other, _)| *other == id).map(|&(_, shown)| shown)
     }
 
     /// Runs one tick, and returns the digest of its outcome.
@@ -61,6 +69,7 @@ impl<'a, G: Game> Prediction<'a, G> {
         if let (Some(input), Some(index)) = (input, own) {
             self.simulation.actor_mut(index).feed = Some(Feed { input, tick });
         }
+        self.previous = self.simulation.world.bodies().map(|it| (it.id(), Shown::of(it))).collect();
         self.simulation.tick(level);
         self.events.record(self.simulation.world.events());
         let outcome = &mut self.outcomes[place_of(tick)];
@@ -73,7 +82,7 @@ impl<'a, G: Game> Prediction<'a, G> {
     pub(super) fn compare(
         &mut self,
         snapshot: &Snapshot,
-        roster: &Roster<'_>,
+        roster: &Roster<'_, G::State>,
         moves: &Moves<G::Input>,
     ) -> Option<Comparison> {
         let predicted = moves.get(snapshot.tick - 1)?;
@@ -106,7 +115,7 @@ impl<'a, G: Game> Prediction<'a, G> {
     pub(super) fn rewind_and_replay(
         &mut self,
         snapshot: &Snapshot,
-        roster: &Roster<'_>,
+        roster: &Roster<'_, G::State>,
         moves: &mut Moves<G::Input>,
         level: &Level<'_>,
     ) -> Result<(), ClientError> {
@@ -119,9 +128,14 @@ impl<'a, G: Game> Prediction<'a, G> {
         restored
     }
 
-    fn restore(&mut self, snapshot: &Snapshot, roster: &Roster<'_>) -> Result<(), ClientError> {
+    fn restore(
+        &mut self,
+        snapshot: &Snapshot,
+        roster: &Roster<'_, G::State>,
+    ) -> Result<(), ClientError> {
         let simulation = &mut self.simulation;
         simulation.clear();
+        self.previous.clear();
         simulation.world.set_tick(snapshot.tick);
         simulation.shared = Reader::new(snapshot.shared()).value("shared data").unwrap_or_default();
         (self.own, self.shared) = (snapshot.own, hash(snapshot.shared()));
@@ -145,7 +159,7 @@ impl<'a, G: Game> Prediction<'a, G> {
 /// when the snapshot was accepted.
 fn known_records<G: Game>(
     snapshot: &Snapshot,
-    roster: &Roster<'_>,
+    roster: &Roster<'_, G::State>,
 ) -> impl Iterator<Item = (BodyId, usize, Record<G>)> {
     snapshot.records().filter_map(|(id, bytes)| {
         Some((id, roster.get(id)?.kind, Record::read(bytes, snapshot.tick).ok()?))

@@ -12,8 +12,16 @@ use crate::math::max;
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct ClientStats {
-    /// The smoothed round trip, without the time for which the server held its answer.
+    /// The mean round trip, without the time for which the server held its answer.
     pub ping: Duration,
+    /// The mean deviation of the round trip.
+    pub jitter: Duration,
+    /// The recent share of the server's datagrams that were lost or overtaken, from 0 to 1.
+    pub loss: f32,
+    /// How far behind the arriving snapshots the bodies that are only seen are drawn.
+    pub interpolation_delay: Duration,
+    /// How many ticks the prediction is past the newest snapshot, which a correction replays.
+    pub ticks_ahead: u32,
     /// Snapshots accepted.
     pub snapshots: u64,
     /// Snapshots that agreed with the prediction.

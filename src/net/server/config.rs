@@ -1,5 +1,8 @@
 //! A server's settings.
 
+use core::time::Duration;
+
+use crate::interest::InterestConfig;
 use crate::world::WorldConfig;
 use crate::{InvalidValue, Tick};
 
@@ -7,20 +10,42 @@ use crate::{InvalidValue, Tick};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ServerConfig {
     pub(super) world: WorldConfig,
+    pub(super) interest: InterestConfig,
     snapshot_rate: u32,
+    budget: u32,
+    pub(super) prediction_range: f32,
+    pub(super) timeout: Duration,
+    pub(super) max_rewind: Duration,
     pub(super) first_tick: Tick,
 }
 
 impl ServerConfig {
-    /// The default world, and 30 snapshots a second.
+    /// The default world, and 30 snapshots and 256 kbit a second for each peer. Neither distance nor
+    /// walls hide a body.
     pub const fn new() -> Self {
-        Self { world: WorldConfig::new(), snapshot_rate: 30, first_tick: Tick(0) }
+        Self {
+            world: WorldConfig::new(),
+            interest: InterestConfig::EVERYTHING,
+            snapshot_rate: 30,
+            budget: 256,
+            prediction_range: f32::INFINITY,
+            timeout: Duration::from_secs(10),
+            max_rewind: Duration::from_millis(500),
+            first_tick: Tick(0),
+        }
     }
 
     /// Sets the world's settings. Every client must have the same.
     #[must_use]
     pub const fn with_world(self, world: WorldConfig) -> Self {
         Self { world, ..self }
+    }
+
+    /// Sets the view distance and the line of sight. With a view distance, the work for each peer
+    /// follows what is near it and not the size of the world.
+    #[must_use]
+    pub const fn with_interest(self, interest: InterestConfig) -> Self {
+        Self { interest, ..self }
     }
 
     /// Sets the snapshots a second, from 1 to 240, rounded to a whole number of ticks between
@@ -30,17 +55,64 @@ impl ServerConfig {
         Self { snapshot_rate, ..self }
     }
 
+    /// Sets the most that each peer is sent, from 16 kbit/s up, without the transport's headers. A
+    /// snapshot is one datagram, so at 30 a second at most 288 kbit/s is used. Less makes fewer
+    /// bodies predicted, and far ones updated less often.
+    #[must_use]
+    pub const fn with_budget(self, kbit_s: u32) -> Self {
+        Self { budget: kbit_s, ..self }
+    }
+
+    /// Sets how near, in metres, a body must be to be predicted although the player cannot meet it
+    /// soon. By default there is no limit. A predicted body is drawn in the present, but costs six
+    /// times the bytes, is corrected when its player surprises us, and keeps no secret.
+    #[must_use]
+    pub const fn with_prediction_range(self, metres: f32) -> Self {
+        Self { prediction_range: metres, ..self }
+    }
+
+    /// Sets for how long a peer may be silent, by default 10 s. It is counted in ticks, so a stall
+    /// of the server itself drops nobody.
+    #[must_use]
+    pub const fn with_timeout(self, timeout: Duration) -> Self {
+        Self { timeout, ..self }
+    }
+
+    /// Sets how far into the past [`Server::rewind`](super::Server::rewind) goes: 0.5 s by default,
+    /// and never more than 31 snapshots. More lets a player be hit for longer after taking cover.
+    #[must_use]
+    pub const fn with_max_rewind(self, max_rewind: Duration) -> Self {
+        Self { max_rewind, ..self }
+    }
+
     /// Sets the tick at which the match starts.
     #[must_use]
     pub const fn with_first_tick(self, first_tick: Tick) -> Self {
         Self { first_tick, ..self }
     }
 
-    /// The ticks from one snapshot to the next. The world's settings have been checked.
-    pub(super) fn snapshot_interval(&self) -> Result<u32, InvalidValue> {
+    /// The world and the area of interest check their own settings.
+    pub(super) fn check(&self) -> Result<(), InvalidValue> {
         let rate = self.snapshot_rate;
         InvalidValue::require((1..=240).contains(&rate), "snapshot rate", "from 1 to 240 Hz")?;
-        Ok(((u32::from(self.world.tick_rate()) + rate / 2) / rate).max(1))
+        InvalidValue::require(self.budget >= 16, "budget", "at least 16 kbit/s")?;
+        InvalidValue::require(self.prediction_range >= 0.0, "prediction range", "at least zero")?;
+        InvalidValue::require(!self.timeout.is_zero(), "timeout", "more than zero")
+    }
+
+    /// The ticks from one snapshot to the next.
+    pub(super) fn snapshot_interval(&self) -> u32 {
+        ((u32::from(self.world.tick_rate()) + self.snapshot_rate / 2) / self.snapshot_rate).max(1)
+    }
+
+    /// The bytes of the budget for each snapshot. A second may hold one more than its share of them.
+    pub(super) fn allowance(&self) -> usize {
+        let snapshots = u32::from(self.world.tick_rate()).div_ceil(self.snapshot_interval()) + 1;
+        (self.budget.saturating_mul(1000 / 8) / snapshots).min(u16::MAX.into()) as usize
+    }
+
+    pub(super) fn ticks_in(&self, time: Duration) -> f32 {
+        time.as_secs_f32() * f32::from(self.world.tick_rate())
     }
 }
 

@@ -24,7 +24,8 @@ impl<'a, G: Game> Server<'a, G> {
         InvalidValue::require(fits(&kind, MAX_KIND_LEN), "kind", rule)?;
         let id = BodyId(self.next_id.ok_or(ServerError::OutOfIds)?);
         let slot = self.simulation.kinds.slot_for(&kind).ok_or(ServerError::TooManyKinds)?;
-        self.edit().insert(id, (slot, Some(kind)), state, motion)?;
+        let index = self.edit().insert(id, (slot, Some(kind)), state, motion)?;
+        self.tables.past.append(index, self.simulation.world.body_at(index));
         self.next_id = id.0.checked_add(1);
         Ok(id)
     }
@@ -34,7 +35,10 @@ impl<'a, G: Game> Server<'a, G> {
     /// # Errors
     /// If there is no such body.
     pub fn despawn(&mut self, id: BodyId) -> Result<(), ServerError> {
+        let index = self.simulation.index_of(id)?;
         self.edit().remove(id)?;
+        self.tables.past.remove(index, self.simulation.world.len());
+        self.tables.interest.remove_entity(id.0);
         for peer in self.tables.peers.iter_mut() {
             peer.body.take_if(|body| *body == id);
         }
@@ -106,7 +110,9 @@ impl<'a, G: Game> Server<'a, G> {
     /// # Errors
     /// If there is no such body, or the state is too long or gives an invalid body.
     pub fn set_state(&mut self, id: BodyId, state: G::State) -> Result<(), ServerError> {
-        Ok(self.edit().set_state(id, state)?)
+        self.edit().set_state(id, state)?;
+        self.tables.past.outdate_details(self.simulation.index_of(id)?);
+        Ok(())
     }
 
     /// Sets the data of the whole match.
@@ -119,9 +125,9 @@ impl<'a, G: Game> Server<'a, G> {
         Ok(())
     }
 
-    /// Every change to the simulation goes through here, because it outdates the islands.
+    /// Every change to the simulation goes through here, because it outdates the neighbours.
     pub(super) fn edit(&mut self) -> &mut Simulation<'a, G> {
-        self.are_islands_fresh = false;
+        self.are_neighbours_fresh = false;
         &mut self.simulation
     }
 }

@@ -4,6 +4,7 @@ use core::fmt;
 
 use super::PeerId;
 use crate::InvalidValue;
+use crate::interest::InterestError;
 use crate::world::WorldError;
 
 /// Why a [`Server`](super::Server) refused a call. The call changed nothing.
@@ -48,6 +49,16 @@ impl core::error::Error for ServerError {}
 impl From<InvalidValue> for ServerError {
     fn from(cause: InvalidValue) -> Self {
         Self::Invalid(cause)
+    }
+}
+
+impl ServerError {
+    /// An empty area of interest is refused only for its settings or for lack of memory.
+    pub(super) fn of_interest(cause: InterestError) -> Self {
+        match cause {
+            InterestError::Invalid(cause) => Self::Invalid(cause),
+            _ => Self::OutOfMemory,
+        }
     }
 }
 

@@ -6,13 +6,15 @@ use core::time::Duration;
 
 use serde::Serialize;
 
-use super::islands::Island;
+use super::neighbours::Neighbours;
+use super::past::{Past, Trail};
 use super::peer::Peer;
 use super::view::{KnownBody, KnownKind, Rank};
 use super::{Server, ServerConfig, ServerError};
 use crate::InvalidValue;
 use crate::game::{Actor, Game, KindSlot, Kinds, MAX_SHARED_LEN, Simulation, fits};
-use crate::net::clock::Pacer;
+use crate::interest::{Interest, InterestMemory, InterestStats};
+use crate::net::ServerClock;
 use crate::storage::Storage;
 use crate::world::{BodySlot, PartSlot, World};
 
@@ -20,7 +22,7 @@ use crate::world::{BodySlot, PartSlot, World};
 /// different kinds, and `PEERS` peers that each know the nearest `VISIBLE` bodies. Compounds and
 /// movers take `PARTS` slots between them.
 ///
-/// It is large, about 48 kB a peer. [`new`](Self::new) is `const`, so that it can be a static.
+/// It is large, about 58 kB a peer. [`new`](Self::new) is `const`, so that it can be a static.
 pub struct ServerMemory<
     G: Game,
     const BODIES: usize,
@@ -34,7 +36,9 @@ pub struct ServerMemory<
     actors: [Option<Actor<G>>; BODIES],
     kinds: [KindSlot<G::Kind>; KINDS],
     ranks: [Rank; BODIES],
-    islands: [Island; BODIES],
+    neighbours: [Neighbours; BODIES],
+    trails: [Trail; BODIES],
+    interest: InterestMemory<BODIES, PEERS, VISIBLE>,
     peers: [Peer<G::Input>; PEERS],
     known_bodies: [[KnownBody; VISIBLE]; PEERS],
     known_kinds: [[KnownKind; VISIBLE]; PEERS],
@@ -57,7 +61,9 @@ impl<
             actors: [const { None }; BODIES],
             kinds: [KindSlot::EMPTY; KINDS],
             ranks: [Rank::EMPTY; BODIES],
-            islands: [Island::EMPTY; BODIES],
+            neighbours: [Neighbours::NONE; BODIES],
+            trails: [Trail::EMPTY; BODIES],
+            interest: InterestMemory::new(),
             peers: [Peer::FREE; PEERS],
             known_bodies: [[KnownBody::EMPTY; VISIBLE]; PEERS],
             known_kinds: [[KnownKind::EMPTY; VISIBLE]; PEERS],
@@ -102,13 +108,28 @@ pub(super) struct Tables<'a, Input> {
     pub(super) known_kinds: Storage<'a, KnownKind>,
     /// Scratch, one for each body, shared by all peers.
     pub(super) ranks: Storage<'a, Rank>,
-    pub(super) islands: Storage<'a, Island>,
+    pub(super) neighbours: Storage<'a, Neighbours>,
+    pub(super) past: Past<'a>,
+    pub(super) interest: Interest<'a>,
 }
 
 impl<Input> Tables<'_, Input> {
     /// Which of `known_bodies` and `known_kinds` belong to the peer at `index`.
     pub(super) fn share_of(&self, index: usize) -> Range<usize> {
         index * self.visible..(index + 1) * self.visible
+    }
+
+    /// The index of a peer that `is_wanted`. The search goes on from `turn` and leaves it there, so
+    /// that going through all such peers takes linear time.
+    pub(super) fn next_peer(
+        &mut self,
+        turn: &mut usize,
+        mut is_wanted: impl FnMut(&mut Peer<Input>) -> bool,
+    ) -> Option<usize> {
+        let mut in_turn = (*turn..self.peers.len()).chain(0..*turn);
+        *turn =
+            in_turn.find(|&it| self.peers[it].id.is_some() && is_wanted(&mut self.peers[it]))?;
+        Some(*turn)
     }
 }
 
@@ -135,7 +156,10 @@ impl<G: Game> Server<'static, G> {
             known_bodies: allocate(known, || KnownBody::EMPTY)?,
             known_kinds: allocate(known, || KnownKind::EMPTY)?,
             ranks: allocate(capacity.bodies, || Rank::EMPTY)?,
-            islands: allocate(capacity.bodies, || Island::EMPTY)?,
+            neighbours: allocate(capacity.bodies, || Neighbours::NONE)?,
+            past: Past::new(allocate(capacity.bodies, || Trail::EMPTY)?),
+            interest: Interest::new(config.interest, capacity.bodies, capacity.peers, visible)
+                .map_err(ServerError::of_interest)?,
         };
         let actors = allocate(capacity.bodies, || None)?;
         let kinds = Kinds::new(allocate(capacity.kinds, || KindSlot::EMPTY)?);
@@ -167,7 +191,10 @@ impl<'a, G: Game> Server<'a, G> {
             known_bodies: Storage::Borrowed(memory.known_bodies.as_flattened_mut()),
             known_kinds: Storage::Borrowed(memory.known_kinds.as_flattened_mut()),
             ranks: Storage::Borrowed(&mut memory.ranks),
-            islands: Storage::Borrowed(&mut memory.islands),
+            neighbours: Storage::Borrowed(&mut memory.neighbours),
+            past: Past::new(Storage::Borrowed(&mut memory.trails)),
+            interest: Interest::new_in(config.interest, &mut memory.interest)
+                .map_err(ServerError::of_interest)?,
         };
         let actors = Storage::Borrowed(&mut memory.actors);
         let kinds = Kinds::new(Storage::Borrowed(&mut memory.kinds));
@@ -179,17 +206,22 @@ impl<'a, G: Game> Server<'a, G> {
         mut simulation: Simulation<'a, G>,
         tables: Tables<'a, G::Input>,
     ) -> Result<Self, ServerError> {
+        config.check()?;
         check_shared(&simulation.shared)?;
         simulation.world.set_tick(config.first_tick);
         Ok(Self {
             simulation,
             tables,
-            pacer: Pacer::new(config.world.tick_rate().into()),
+            config: *config,
+            clock: ServerClock::new(config.world.tick_rate())?,
             now: Duration::ZERO,
-            snapshot_interval: config.snapshot_interval()?,
+            level: None,
             ticks_since_snapshot: 0,
-            are_islands_fresh: false,
+            are_neighbours_fresh: false,
+            interest_stats: InterestStats::default(),
             next_to_poll: 0,
+            next_event: 0,
+            next_message: 0,
             peers_added: 0,
             next_id: Some(0),
         })

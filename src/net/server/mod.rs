@@ -1,13 +1,19 @@
 //! The authority: it steps the world with one input for each player, and tells each what happened.
 
 mod config;
+mod connections;
 mod edits;
 mod error;
 mod inputs;
-mod islands;
+mod ledger;
 mod memory;
+mod neighbours;
+mod past;
 mod peer;
+mod rewind;
 mod selection;
+mod sight;
+mod sightings;
 mod transmit;
 mod view;
 
@@ -15,19 +21,21 @@ use core::fmt;
 use core::time::Duration;
 
 pub use config::ServerConfig;
+pub use connections::ServerEvent;
 pub use error::ServerError;
 pub use memory::ServerMemory;
 pub use peer::{PeerId, PeerStats};
+pub use rewind::Rewind;
 
 use self::memory::Tables;
 use self::peer::Peer;
-use self::view::KnownKind;
-use super::PacketError;
-use super::clock::Pacer;
-use super::packet::Upward;
+use super::ServerClock;
+use super::present::{Shown, between_ticks};
 use crate::Tick;
 use crate::game::{Feed, Game, Simulation};
 use crate::geometry::Level;
+use crate::interest::InterestStats;
+use crate::math::Pose;
 use crate::world::{BodyId, World};
 
 /// The authoritative side of a match.
@@ -66,65 +74,23 @@ use crate::world::{BodyId, World};
 pub struct Server<'a, G: Game> {
     simulation: Simulation<'a, G>,
     tables: Tables<'a, G::Input>,
-    pacer: Pacer,
+    config: ServerConfig,
+    clock: ServerClock,
     now: Duration,
-    snapshot_interval: u32,
+    /// The digest of the level that was last given.
+    level: Option<u64>,
     ticks_since_snapshot: u32,
-    are_islands_fresh: bool,
+    are_neighbours_fresh: bool,
+    interest_stats: InterestStats,
+    /// Where each search of the peers goes on from.
     next_to_poll: usize,
+    next_event: usize,
+    next_message: usize,
     peers_added: u64,
     next_id: Option<u32>,
 }
 
 impl<'a, G: Game> Server<'a, G> {
-    /// Admits a connection that the host's transport has accepted. Each peer serves one
-    /// [`Client`](super::Client) for its life: a client that starts again needs a new peer.
-    ///
-    /// # Errors
-    /// If every peer slot is in use.
-    pub fn add_peer(&mut self) -> Result<PeerId, ServerError> {
-        let free = self.tables.peers.iter().position(|peer| peer.id.is_none());
-        let id = PeerId { index: free.ok_or(ServerError::TooManyPeers)?, serial: self.peers_added };
-        self.peers_added += 1;
-        self.tables.peers[id.index].open(id);
-        let share = self.tables.share_of(id.index);
-        self.tables.known_kinds[share].fill(KnownKind::EMPTY);
-        Ok(id)
-    }
-
-    /// Ends a connection. The peer's body stays, and gets no input.
-    ///
-    /// # Errors
-    /// If there is no such peer.
-    pub fn remove_peer(&mut self, peer: PeerId) -> Result<(), ServerError> {
-        self.assign(peer, None)?;
-        self.tables.peers[peer.index].id = None;
-        Ok(())
-    }
-
-    /// Takes in a datagram from `peer`. One that is late or repeated is accepted, and does no harm.
-    ///
-    /// # Errors
-    /// If the datagram is refused, which changes nothing.
-    pub fn handle_packet(
-        &mut self,
-        now: Duration,
-        peer: PeerId,
-        datagram: &[u8],
-    ) -> Result<(), PacketError> {
-        let tick = self.tick();
-        let sender = self.peer(peer).or(Err(PacketError::UnknownPeer))?;
-        let packet = Upward::read(datagram)?;
-        sender.check(&packet, tick)?;
-
-        self.now = self.now.max(now);
-        let sender = &mut self.tables.peers[peer.index];
-        sender.accept(&packet, tick, self.pacer.time(self.now, tick));
-        sender.stats.bytes_received += datagram.len() as u64;
-        sender.stats.last_heard = Some(self.now);
-        Ok(())
-    }
-
     /// Runs the ticks that are due by `now`, and returns how many. The clock starts at the first
     /// `now` that the server is given. At most a quarter of a second is made up; the rest is lost.
     pub fn advance(&mut self, now: Duration, level: &Level<'_>) -> u32 {
@@ -139,31 +105,38 @@ impl<'a, G: Game> Server<'a, G> {
         level: &Level<'_>,
         mut after_tick: impl FnMut(&mut Self),
     ) -> u32 {
-        self.now = self.now.max(now);
-        let due = self.pacer.ticks_due(self.now, self.tick());
+        (self.now, self.level) = (self.now.max(now), Some(level.digest()));
+        let due = self.clock.ticks_due(self.now, self.tick());
         for _ in 0..due {
             self.run_tick(level);
             after_tick(self);
+        }
+        if due > 0 {
+            self.publish(level);
         }
         due
     }
 
     /// Runs exactly one tick, for a host whose own fixed loop runs at the tick rate.
     pub fn step(&mut self, now: Duration, level: &Level<'_>) {
-        self.now = self.now.max(now);
+        (self.now, self.level) = (self.now.max(now), Some(level.digest()));
         self.run_tick(level);
-        self.pacer.align(self.now, self.tick());
+        self.publish(level);
+        self.clock.align(self.now, self.tick());
     }
 
     fn run_tick(&mut self, level: &Level<'_>) {
         self.feed_inputs();
+        self.tables.past.begin_tick(self.simulation.world.bodies());
         self.edit().tick(level);
-        self.schedule_datagrams();
+        self.note_touches();
+        self.drop_silent_peers();
+        self.schedule_snapshots();
     }
 
     fn feed_inputs(&mut self) {
         let tick = self.tick();
-        for peer in self.tables.peers.iter_mut().filter(|peer| peer.id.is_some()) {
+        for peer in self.tables.peers.iter_mut().filter(|peer| peer.is_connected()) {
             let body = peer.body.and_then(|id| self.simulation.world.index_of(id));
             if let (Some(input), Some(index)) = (peer.take_input(tick), body) {
                 self.simulation.actor_mut(index).feed = Some(Feed { input, tick });
@@ -171,12 +144,33 @@ impl<'a, G: Game> Server<'a, G> {
         }
     }
 
-    fn schedule_datagrams(&mut self) {
-        self.ticks_since_snapshot = (self.ticks_since_snapshot + 1) % self.snapshot_interval;
-        for peer in self.tables.peers.iter_mut() {
-            peer.is_snapshot_due |= self.ticks_since_snapshot == 0;
-            peer.may_stream = true;
+    fn schedule_snapshots(&mut self) {
+        self.ticks_since_snapshot =
+            (self.ticks_since_snapshot + 1) % self.config.snapshot_interval();
+        if self.ticks_since_snapshot == 0 {
+            let allowance = self.config.allowance();
+            self.tables.peers.iter_mut().for_each(|peer| peer.schedule_snapshot(allowance));
         }
+    }
+
+    /// Does the part of a snapshot that all peers share, if any is due one.
+    fn publish(&mut self, level: &Level<'_>) {
+        if self.tables.peers.iter().any(|peer| peer.is_connected() && peer.is_snapshot_due) {
+            self.tables.past.record(&self.simulation);
+            self.update_interest(level);
+        }
+    }
+
+    /// Where to draw every body in the frame at `now`, in id order: between its last two ticks.
+    ///
+    /// It serves a player on the server itself, who needs no peer and no client. Give that player's
+    /// body its input with [`set_input`](Self::set_input), and it acts on the very next tick.
+    pub fn poses(&self, now: Duration) -> impl Iterator<Item = (BodyId, Pose)> {
+        let time = self.clock.clone().time(self.now.max(now), self.tick());
+        let fraction = time.ticks_since(self.tick().into());
+        self.world().bodies().zip(self.tables.past.trails.iter()).map(move |(body, trail)| {
+            (body.id(), between_ticks(trail.previous, Shown::of(body), fraction).pose)
+        })
     }
 
     /// The true world, with the events of the last tick.
@@ -232,14 +226,6 @@ impl<'a, G: Game> Server<'a, G> {
     /// If there is no such peer.
     pub fn body_of(&self, peer: PeerId) -> Result<Option<BodyId>, ServerError> {
         Ok(self.peer(peer)?.body)
-    }
-
-    /// A peer's running totals.
-    ///
-    /// # Errors
-    /// If there is no such peer.
-    pub fn peer_stats(&self, peer: PeerId) -> Result<PeerStats, ServerError> {
-        Ok(self.peer(peer)?.stats)
     }
 
     fn peer(&self, id: PeerId) -> Result<&Peer<G::Input>, ServerError> {

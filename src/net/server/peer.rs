@@ -2,15 +2,22 @@
 
 use core::time::Duration;
 
+use super::ServerEvent;
 use super::inputs::InputBuffer;
+use super::ledger::Ledger;
+use super::sight::Touched;
 use super::view::ViewState;
 use crate::Tick;
 use crate::net::channel::Sender;
-use crate::net::clock::{Echo, TickTime};
-use crate::net::packet::Upward;
+use crate::net::mailbox::Mailbox;
+use crate::net::packet::{Command, Upward};
+use crate::net::receipts::Receipts;
 use crate::net::snapshot::{History, Snapshot};
-use crate::net::wire::{PacketError, require};
+use crate::net::{Disconnect, Echo, PacketError, TickTime};
 use crate::world::BodyId;
+
+/// The bytes that an update of a seen body is taken to need, until one has been written.
+const FIRST_UPDATE_LEN: f32 = 16.0;
 
 /// Names one connection to a [`Server`](super::Server). It is never valid again once removed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -32,8 +39,8 @@ impl PeerId {
     }
 }
 
-/// Running totals for one peer.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// Running totals for one peer, and the state of its link.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct PeerStats {
     /// Ticks for which the peer's input was there in time.
@@ -44,24 +51,60 @@ pub struct PeerStats {
     pub bytes_sent: u64,
     /// Bytes of accepted datagrams from the peer.
     pub bytes_received: u64,
-    /// When the last of those came, for the host's timeout.
+    /// When the last of those came.
     pub last_heard: Option<Duration>,
+    /// The mean round trip, without the time for which the client held its answer.
+    pub ping: Duration,
+    /// The mean deviation of the round trip.
+    pub jitter: Duration,
+    /// The recent share of the peer's datagrams that never came, from 0 to 1.
+    pub loss: f32,
+    /// Updates of bodies that the peer sees but does not predict.
+    pub seen_updates: u64,
+    /// The bits that those took, with their ids, states and padding.
+    pub seen_bits: u64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Stage {
+    /// For a hello that matches.
+    Waiting,
+    Connected,
+    Closed(Disconnect),
 }
 
 pub(super) struct Peer<Input> {
     /// `None` in a free slot.
     pub(super) id: Option<PeerId>,
-    pub(super) body: Option<BodyId>,
-    pub(super) inputs: InputBuffer<Input>,
-    pub(super) stream: Sender,
-    pub(super) sent: History,
-    pub(super) acknowledged: Option<Tick>,
-    pub(super) view: ViewState,
-    /// The stamp and arrival of its last datagram. Nothing is sent to a peer without one.
+    pub(super) stage: Stage,
+    /// Its connection and disconnection, until the host has polled them.
+    pub(super) news: [Option<ServerEvent>; 2],
+    /// A goodbye that is waiting to be sent.
+    pub(super) farewell: Option<Disconnect>,
+    pub(super) silent_ticks: u32,
+    /// The stamp and arrival of its last datagram.
     last_datagram: Option<(u32, TickTime)>,
+    pub(super) reports: Receipts,
+
+    pub(super) body: Option<BodyId>,
+    inputs: InputBuffer<Command<Input>>,
+    /// How many ticks before its last input the player saw the other bodies.
+    pub(super) lag: f32,
+    pub(super) is_all_seeing: bool,
+    pub(super) touched: Touched,
+    pub(super) view: ViewState,
+
+    pub(super) roster: Sender,
+    pub(super) mailbox: Mailbox,
+    pub(super) sent: History,
+    pub(super) ledger: Ledger,
     pub(super) is_snapshot_due: bool,
-    /// A datagram of stream alone may go once a tick, which bounds the rate of a long message.
-    pub(super) may_stream: bool,
+    /// The bytes by which it is over its budget.
+    pub(super) debt: usize,
+    /// Whether its last snapshot left any known body unpredicted.
+    pub(super) has_seen_bodies: bool,
+    /// The mean bytes of a seen body in the last update that had any.
+    pub(super) usual_len: f32,
     pub(super) stats: PeerStats,
 }
 
@@ -72,96 +115,169 @@ impl<Input: Copy> Peer<Input> {
         bytes_sent: 0,
         bytes_received: 0,
         last_heard: None,
+        ping: Duration::ZERO,
+        jitter: Duration::ZERO,
+        loss: 0.0,
+        seen_updates: 0,
+        seen_bits: 0,
     };
 
     pub(super) const FREE: Self = Self {
         id: None,
+        stage: Stage::Waiting,
+        news: [None; 2],
+        farewell: None,
+        silent_ticks: 0,
+        last_datagram: None,
+        reports: Receipts::NEW,
         body: None,
         inputs: InputBuffer::NEW,
-        stream: Sender::NEW,
-        sent: History::NEW,
-        acknowledged: None,
+        lag: 0.0,
+        is_all_seeing: false,
+        touched: Touched::NONE,
         view: ViewState::NEW,
-        last_datagram: None,
+        roster: Sender::NEW,
+        mailbox: Mailbox::NEW,
+        sent: History::NEW,
+        ledger: Ledger::NEW,
         is_snapshot_due: false,
-        may_stream: false,
+        debt: 0,
+        has_seen_bodies: false,
+        usual_len: FIRST_UPDATE_LEN,
         stats: Self::NO_STATS,
     };
 
     /// Starts a connection in this slot, field by field so that no whole peer is on the stack.
-    pub(super) fn open(&mut self, id: PeerId) {
+    pub(super) fn open(&mut self, new_id: PeerId) {
         let Self {
-            id: own_id,
+            id,
+            stage,
+            news,
+            farewell,
+            silent_ticks,
+            last_datagram,
+            reports,
             body,
             inputs,
-            stream,
-            sent,
-            acknowledged,
+            lag,
+            is_all_seeing,
+            touched,
             view,
-            last_datagram,
+            roster,
+            mailbox,
+            sent,
+            ledger,
             is_snapshot_due,
-            may_stream,
+            debt,
+            has_seen_bodies,
+            usual_len,
             stats,
         } = self;
-        (*own_id, *body, *acknowledged, *last_datagram) = (Some(id), None, None, None);
-        (*inputs, *view, *stats) = (InputBuffer::NEW, ViewState::NEW, Self::NO_STATS);
-        (*is_snapshot_due, *may_stream) = (true, true);
-        stream.reset();
+        (*id, *stage, *news, *farewell) = (Some(new_id), Stage::Waiting, [None; 2], None);
+        (*silent_ticks, *last_datagram, *reports) = (0, None, Receipts::NEW);
+        (*body, *inputs, *lag) = (None, InputBuffer::NEW, 0.0);
+        (*is_all_seeing, *touched, *view) = (false, Touched::NONE, ViewState::NEW);
+        (*ledger, *is_snapshot_due, *debt) = (Ledger::NEW, false, 0);
+        (*has_seen_bodies, *usual_len, *stats) = (false, FIRST_UPDATE_LEN, Self::NO_STATS);
+        roster.reset();
+        mailbox.reset();
         sent.clear();
     }
 
-    /// Fails if `packet` cannot come from this peer's client, with the server at `tick`.
-    pub(super) fn check(&self, packet: &Upward<Input>, tick: Tick) -> Result<(), PacketError> {
-        let Upward::Report(report) = packet else { return Ok(()) };
-        if self.last_datagram.is_none() || self.id.map(PeerId::session) != Some(report.session) {
-            return Err(PacketError::WrongSession);
-        }
-        let is_future = report.newest_snapshot.is_some_and(|newest| newest.is_after(tick));
-        require(!is_future, "snapshot acknowledgement")?;
-        self.stream.check_acknowledgement(report.stream_received)
+    pub(super) fn is_connected(&self) -> bool {
+        self.id.is_some() && self.stage == Stage::Connected
     }
 
-    /// Applies a packet that passed [`check`](Self::check).
-    pub(super) fn accept(&mut self, packet: &Upward<Input>, tick: Tick, arrival: TickTime) {
+    /// Ends the connection. Returns false if there was none to end.
+    pub(super) fn close(&mut self, reason: Disconnect) -> bool {
+        let Some(id) = self.id.filter(|_| !matches!(self.stage, Stage::Closed(_))) else {
+            return false;
+        };
+        // An address that has never been heard from is sent nothing.
+        self.farewell =
+            Some(reason).filter(|_| self.is_connected() && reason != Disconnect::ByClient);
+        self.news[1] = Some(ServerEvent::Disconnected(id, reason));
+        (self.stage, self.is_snapshot_due) = (Stage::Closed(reason), false);
+        (self.inputs, self.view.len) = (InputBuffer::NEW, 0);
+        true
+    }
+
+    /// Fails if `packet` cannot come from this peer's client.
+    pub(super) fn check(&self, packet: &Upward<'_, Input>) -> Result<(), PacketError> {
+        let check_session = |session| {
+            let is_ours =
+                self.last_datagram.is_some() && self.id.map(PeerId::session) == Some(session);
+            is_ours.then_some(()).ok_or(PacketError::WrongSession)
+        };
+        match packet {
+            Upward::Hello(_) => Ok(()),
+            Upward::Goodbye { session } => check_session(*session),
+            Upward::Report(report, messages) => {
+                check_session(report.session)?;
+                self.ledger.check(&report.updates)?;
+                self.roster.check_acknowledgement(report.roster_received)?;
+                self.mailbox.check(report.messages_received, messages.as_ref())
+            }
+        }
+    }
+
+    /// Applies a packet that passed [`check`](Self::check), with the server about to run `tick`.
+    pub(super) fn accept(
+        &mut self,
+        packet: &Upward<'_, Input>,
+        now: Duration,
+        tick: Tick,
+        arrival: TickTime,
+    ) {
         let stamp = match packet {
+            Upward::Goodbye { .. } => return,
             Upward::Hello(hello) => {
-                if self.last_datagram.is_none() {
-                    self.view.limit_to(hello.visible, hello.kinds);
+                if self.stage == Stage::Waiting {
+                    (self.stage, self.farewell) = (Stage::Connected, None);
+                    (self.view.room, self.news[0]) =
+                        (hello.room, self.id.map(ServerEvent::Connected));
                 }
                 hello.stamp
             }
-            Upward::Report(report) => {
-                self.stream.acknowledge(report.stream_received);
-                if let Some(newest) = report.newest_snapshot {
-                    self.acknowledged = Some(self.acknowledged.unwrap_or(newest).later(newest));
-                }
-                for (age, &input) in (0..).zip(&report.inputs) {
-                    self.inputs.offer(tick, report.newest_input - age, input);
+            Upward::Report(report, messages) => {
+                self.reports.record(report.number);
+                self.ledger.acknowledge(&report.updates, now);
+                self.roster.acknowledge(report.roster_received);
+                self.mailbox.accept(report.messages_received, messages.as_ref());
+                for (age, &command) in (0..).zip(&report.commands) {
+                    self.inputs.offer(tick, report.newest_input - age, command);
                 }
                 report.stamp
             }
         };
-        self.last_datagram = Some((stamp, arrival));
+        (self.last_datagram, self.stats.last_heard) = (Some((stamp, arrival)), Some(now));
+        self.silent_ticks = 0;
     }
 
     /// The peer's input for `tick`, if it came in time.
     pub(super) fn take_input(&mut self, tick: Tick) -> Option<Input> {
-        let input = self.inputs.take(tick);
-        match input {
-            Some(_) => self.stats.inputs_used += 1,
-            None if self.stats.inputs_used > 0 => self.stats.inputs_missed += 1,
-            None => {}
-        }
-        input
+        let Some(command) = self.inputs.take(tick) else {
+            self.stats.inputs_missed += u64::from(self.stats.inputs_used > 0);
+            return None;
+        };
+        self.stats.inputs_used += 1;
+        self.lag = command.lag();
+        Some(command.input)
+    }
+
+    /// Makes a snapshot due, unless its `allowance` of bytes must go to pay off a debt.
+    pub(super) fn schedule_snapshot(&mut self, allowance: usize) {
+        self.is_snapshot_due = self.is_connected() && self.debt == 0;
+        self.debt = self.debt.saturating_sub(allowance);
     }
 
     /// The newest snapshot that both sides hold.
     pub(super) fn baseline(&self) -> Option<&Snapshot> {
-        self.sent.find(self.acknowledged?)
+        self.sent.find(self.ledger.acknowledged?)
     }
 
     pub(super) fn echo(&self, now: Duration) -> Option<Echo> {
         let (stamp, arrival) = self.last_datagram?;
-        Some(Echo { stamp, arrival, held: now.saturating_sub(self.stats.last_heard?) })
+        Some(Echo::new(stamp, arrival, now.saturating_sub(self.stats.last_heard?)))
     }
 }

@@ -1,14 +1,14 @@
 //! The making of each peer's datagrams.
 
-use super::islands::find_islands;
-use super::selection::Selection;
+use super::neighbours::find_neighbours;
+use super::selection::{CANDIDATES, Selection};
+use super::sightings::Sightings;
 use super::view::View;
 use super::{PeerId, Server};
 use crate::game::Game;
 use crate::math::clamp;
-use crate::net::packet::{MAX_POSE_LEN, Update, write_pose};
-use crate::net::record::write_record;
-use crate::net::snapshot::{Cost, Snapshot};
+use crate::net::packet::{UpdateHeader, write_server_goodbye};
+use crate::net::snapshot::Snapshot;
 use crate::net::wire::{MAX_DATAGRAM, NoRoom, Writer, seal};
 use crate::world::BodyId;
 
@@ -16,102 +16,133 @@ use crate::world::BodyId;
 const HORIZON_SNAPSHOTS: u32 = 4;
 /// A peer is taken to predict at most this far ahead, in seconds.
 const LONGEST_LEAD: f32 = 1.0;
+/// Streams and seen bodies always have this many bytes, so that a tight budget cannot stall them.
+const LEAST_ROOM: usize = 64;
+/// The lengths of the two streams' sections.
+const STREAM_OVERHEAD: usize = 4;
 
 impl<G: Game> Server<'_, G> {
     /// Writes the next datagram into `buffer`, and says whom to send it to. Call it after each
     /// [`advance`](Self::advance) until it returns `None`.
     ///
-    /// A peer gets one datagram for each snapshot, and at most one more each tick while it has
-    /// reliable messages outstanding. It gets none before it has been heard from.
+    /// A connected peer gets one datagram for each snapshot. If its own body alone overruns the
+    /// budget, it goes without the next snapshots until that is made up.
     pub fn poll_transmit<'b>(
         &mut self,
         buffer: &'b mut [u8; MAX_DATAGRAM],
     ) -> Option<(PeerId, &'b [u8])> {
-        let count = self.tables.peers.len();
-        let mut in_turn = (0..count).map(|turn| (self.next_to_poll + turn) % count);
-        let id = in_turn.find_map(|index| self.peer_with_news(index))?;
-        self.next_to_poll = id.index;
-        let datagram = seal(buffer, |out| self.write_update(id, out)).ok()?;
-        self.tables.peers[id.index].stats.bytes_sent += datagram.len() as u64;
+        // Within `advance_with` the world may be past the newest frame.
+        let is_published = self.tables.past.tick() == self.tick();
+        let index = self.tables.next_peer(&mut self.next_to_poll, |peer| {
+            peer.farewell.is_some() || (peer.is_snapshot_due && is_published)
+        })?;
+        let peer = &mut self.tables.peers[index];
+        let id = peer.id?;
+        let datagram = match peer.farewell.take() {
+            Some(reason) => seal(buffer, |out| write_server_goodbye(id.session(), reason, out)),
+            None => seal(buffer, |out| self.write_update(id, out)),
+        };
+        let (datagram, peer) = (datagram.ok()?, &mut self.tables.peers[index]);
+        peer.stats.bytes_sent += datagram.len() as u64;
+        peer.debt = datagram.len().saturating_sub(self.config.allowance());
         Some((id, datagram))
     }
 
-    fn peer_with_news(&self, index: usize) -> Option<PeerId> {
-        let peer = &self.tables.peers[index];
-        let has_news = peer.is_snapshot_due || (peer.may_stream && peer.stream.is_due(self.now));
-        peer.id.filter(|_| has_news && peer.stats.last_heard.is_some())
-    }
-
     fn write_update(&mut self, id: PeerId, out: &mut Writer<'_>) -> Result<(), NoRoom> {
-        let now = self.now;
-        let peer = &mut self.tables.peers[id.index];
-        Update::write_header(id.session(), &peer.echo(now).ok_or(NoRoom)?, out)?;
-        if !core::mem::take(&mut peer.is_snapshot_due) {
-            peer.may_stream = false;
-            out.section(|_| Ok(()))?;
-            return out.section(|out| peer.stream.write_segment(now, out.room(), out));
-        }
-        let snapshot = self.take_snapshot(id.index)?;
-        let peer = &mut self.tables.peers[id.index];
+        self.tables.peers[id.index].is_snapshot_due = false;
+        let (snapshot, parts_needed) = self.take_snapshot(id.index)?;
+        let (now, allowance, tables) = (self.now, self.config.allowance(), &mut self.tables);
+        let share = tables.share_of(id.index);
+        let peer = &mut tables.peers[id.index];
+        let header = UpdateHeader {
+            echo: peer.echo(now).ok_or(NoRoom)?,
+            number: peer.ledger.next,
+            messages_received: peer.mailbox.incoming.acknowledgement(),
+            loss: (peer.reports.loss * 255.0) as u8,
+            parts_needed: parts_needed as u32,
+        };
+        header.write(id.session(), out)?;
         out.section(|out| snapshot.write(peer.baseline(), out))?;
-        // Half of what is left, so that a long message cannot starve the poses.
-        out.section(|out| peer.stream.write_segment(now, out.room() / 2, out))?;
-        self.write_poses(id.index, &snapshot, out)?;
-        self.tables.peers[id.index].sent.push(snapshot);
+        peer.ledger.note_sent(tables.past.newest, snapshot.tick, now);
+        peer.sent.push(snapshot);
+
+        // Each stream takes a share of what is left, so that a long message starves nothing.
+        let known = &mut tables.known_bodies[share][..peer.view.len];
+        let unused =
+            MAX_DATAGRAM.saturating_sub(allowance).min(out.room().saturating_sub(LEAST_ROOM));
+        let room = |out: &Writer<'_>| out.room().saturating_sub(unused + STREAM_OVERHEAD);
+        peer.mailbox.outgoing.write_segment(now, room(out) / 2, out)?;
+        let roster_room = if peer.has_seen_bodies { room(out) / 2 } else { room(out) };
+        peer.roster.write_segment(now, roster_room, out)?;
+
+        let sightings = Sightings {
+            simulation: &self.simulation,
+            past: &tables.past,
+            ledger: &peer.ledger,
+            stream: &peer.roster,
+        };
+        out.fill(out.room().saturating_sub(unused), |buffer| {
+            let (count, len) =
+                sightings.write(known, &mut peer.usual_len, buffer, &mut tables.ranks);
+            peer.stats.seen_updates += count as u64;
+            peer.stats.seen_bits += 8 * len as u64;
+            len
+        });
+        peer.has_seen_bodies = known.iter().any(|known| !known.is_predicted);
         Ok(())
     }
 
-    /// Updates what a peer knows, chooses what it predicts, and records that.
-    fn take_snapshot(&mut self, peer: usize) -> Result<Snapshot, NoRoom> {
-        let dt = self.simulation.world.config().dt();
-        if !core::mem::replace(&mut self.are_islands_fresh, true) {
-            let horizon = (HORIZON_SNAPSHOTS * self.snapshot_interval) as f32 * dt;
-            find_islands(&mut self.simulation, horizon, &mut self.tables.islands);
-        }
+    /// Updates what a peer knows, chooses what it predicts, and records that. Also returns what
+    /// [`Selection::fill`] does.
+    fn take_snapshot(&mut self, index: usize) -> Result<(Snapshot, usize), NoRoom> {
+        self.refresh_neighbours();
         let (simulation, tables) = (&self.simulation, &mut self.tables);
-        let share = tables.share_of(peer);
-        let peer = &mut tables.peers[peer];
-        let tick = simulation.world.tick();
+        let share = tables.share_of(index);
+        let peer = &mut tables.peers[index];
+        let (tick, dt) = (simulation.world.tick(), simulation.world.config().dt());
         let own = peer.body.and_then(|id| simulation.world.index_of(id));
+        let part_limit = peer.view.room.parts as usize;
         let mut view = View {
             state: &mut peer.view,
             bodies: &mut tables.known_bodies[share.clone()],
             kinds: &mut tables.known_kinds[share],
         };
-        let nearest = view.update(simulation, own, &mut peer.stream, &mut tables.ranks);
+        let visible = tables.interest.visible(index).map(BodyId);
+        view.update(simulation, visible, own, &mut peer.roster, &mut tables.ranks);
 
         let mut snapshot = Snapshot::new(tick, peer.body);
         snapshot.push(BodyId(0), |out| out.value(&simulation.shared))?;
         // The age of the last acknowledged snapshot is about a round trip, as is a client's lead.
-        let age = peer.acknowledged.map_or(LONGEST_LEAD, |then| tick.since(then) as f32 * dt);
-        let lead = clamp(age, 0.0, LONGEST_LEAD);
-        let baseline = peer.baseline();
-        let selection = Selection { simulation, islands: &tables.islands, baseline, own, lead };
-        let spent = Cost::of(snapshot.shared(), baseline.map_or(&[], Snapshot::shared));
-        for index in selection.choose(nearest, spent) {
-            let id = simulation.world.body_at(index).id();
-            snapshot.push(id, |out| write_record(simulation, index, out))?;
+        let acknowledged = peer.ledger.acknowledged;
+        let age = acknowledged.map_or(LONGEST_LEAD, |then| tick.since(then) as f32 * dt);
+        let selection = Selection {
+            simulation,
+            neighbours: &tables.neighbours,
+            interest: &tables.interest,
+            peer: index,
+            baseline: acknowledged.and_then(|then| peer.sent.find(then)),
+            candidates: view.nearest(CANDIDATES, &mut tables.ranks),
+            own,
+            lead: clamp(age, 0.0, LONGEST_LEAD),
+            range: self.config.prediction_range,
+            allowance: self.config.allowance(),
+            known: view.state.len,
+            part_limit,
+        };
+        let parts_needed = selection.fill(&mut snapshot)?;
+        let mut predicted = snapshot.records().peekable();
+        for known in view.known_mut() {
+            known.is_predicted = predicted.next_if(|&(id, _)| id == known.id).is_some();
         }
-        Ok(snapshot)
+        drop(predicted);
+        Ok((snapshot, parts_needed))
     }
 
-    /// Fills the datagram with the poses of known bodies that are not predicted, each in its turn.
-    fn write_poses(
-        &mut self,
-        peer: usize,
-        snapshot: &Snapshot,
-        out: &mut Writer<'_>,
-    ) -> Result<(), NoRoom> {
-        let share = self.tables.share_of(peer);
-        let bodies = &self.tables.known_bodies[share];
-        let mut in_turn = self.tables.peers[peer].view.in_turn(bodies);
-        while out.room() >= MAX_POSE_LEN
-            && let Some(id) = in_turn.next()
-        {
-            if let (None, Ok(body)) = (snapshot.record(id), self.simulation.world.body(id)) {
-                write_pose(id, &body.pose(), out)?;
-            }
+    pub(super) fn refresh_neighbours(&mut self) {
+        if !core::mem::replace(&mut self.are_neighbours_fresh, true) {
+            let ticks = HORIZON_SNAPSHOTS * self.config.snapshot_interval();
+            let horizon = ticks as f32 * self.simulation.world.config().dt();
+            find_neighbours(&mut self.simulation, horizon, &mut self.tables.neighbours);
         }
-        Ok(())
     }
 }

@@ -1,28 +1,45 @@
-//! Which bodies and kinds a peer knows, kept in step with the world by reliable messages.
+//! Which bodies and kinds a peer knows, kept in step with what it may see by reliable messages.
 //!
-//! Messages are made from the difference between the view and the world, whenever the stream has
-//! room. So no amount of spawning can overflow a queue, and a body that comes and goes while the
-//! stream is full is never mentioned.
+//! Messages are made from the difference between the two, whenever the stream has room. So no amount
+//! of spawning can overflow a queue, and a body that comes and goes while the stream is full is
+//! never mentioned.
 
+use core::cmp::Ordering;
+
+use super::sightings::Progress;
 use crate::game::{Game, Simulation};
 use crate::math::{Vec3, max};
 use crate::net::channel::Sender;
-use crate::net::packet::Message;
+use crate::net::packet::{Room, RosterMessage};
 use crate::net::wire::NoRoom;
 use crate::world::BodyId;
 
-/// A known body counts as this share of its distance, so that the edge of a view does not flicker.
+/// A body that is known, or is predicted, counts as this share of its distance when it competes to
+/// stay so. Thus neither edge flickers.
 const STICKINESS: f32 = 0.8;
 
 /// A body that the peer has been told of.
 #[derive(Clone, Copy)]
 pub(super) struct KnownBody {
-    id: BodyId,
+    pub(super) id: BodyId,
     kind_slot: u32,
+    /// Its index in the world at the last update, unless it is only waiting to be forgotten.
+    pub(super) index: Option<u32>,
+    /// From the peer's focus to its surface, in metres.
+    pub(super) distance: f32,
+    pub(super) is_predicted: bool,
+    pub(super) progress: Progress,
 }
 
 impl KnownBody {
-    pub(super) const EMPTY: Self = Self { id: BodyId(0), kind_slot: 0 };
+    pub(super) const EMPTY: Self = Self {
+        id: BodyId(0),
+        kind_slot: 0,
+        index: None,
+        distance: 0.0,
+        is_predicted: false,
+        progress: Progress::new(0),
+    };
 }
 
 /// What one slot of the client's pool of kinds holds.
@@ -40,45 +57,45 @@ impl KnownKind {
 #[derive(Clone, Copy)]
 pub(super) struct Rank {
     pub(super) index: usize,
-    pub(super) is_known: bool,
-    distance: f32,
+    /// Its place among the known bodies.
+    pub(super) place: Option<usize>,
+    /// The less, the more it matters.
+    pub(super) distance: f32,
 }
 
 impl Rank {
-    pub(super) const EMPTY: Self = Self { index: 0, is_known: false, distance: 0.0 };
+    pub(super) const EMPTY: Self = Self { index: 0, place: None, distance: 0.0 };
 
-    fn nearer_first(a: &Self, b: &Self) -> core::cmp::Ordering {
+    fn nearer_first(a: &Self, b: &Self) -> Ordering {
         a.distance.total_cmp(&b.distance).then(a.index.cmp(&b.index))
+    }
+
+    /// The `count` of `ranks` that matter most, in no set order.
+    pub(super) fn nearest(ranks: &mut [Self], count: usize) -> &mut [Self] {
+        if count >= ranks.len() {
+            return ranks;
+        }
+        ranks.select_nth_unstable_by(count, Self::nearer_first).0
+    }
+
+    /// Writes `ranks` to the front of `scratch`, which has room for them.
+    pub(super) fn collect(ranks: impl Iterator<Item = Self>, scratch: &mut [Self]) -> &mut [Self] {
+        let len = scratch.iter_mut().zip(ranks).map(|(slot, rank)| *slot = rank).count();
+        &mut scratch[..len]
     }
 }
 
 pub(super) struct ViewState {
-    len: usize,
-    body_limit: usize,
-    kind_limit: usize,
-    /// Where the peer's body is, or last was.
-    focus: Vec3,
-    /// The known body whose turn it is to have its pose sent.
-    next_pose: usize,
+    /// How many bodies are known.
+    pub(super) len: usize,
+    pub(super) room: Room,
+    /// Where the peer's body is or last was, or where the host put it.
+    pub(super) focus: Vec3,
 }
 
 impl ViewState {
     pub(super) const NEW: Self =
-        Self { len: 0, body_limit: 0, kind_limit: 0, focus: Vec3::ZERO, next_pose: 0 };
-
-    /// Notes what the client has room for.
-    pub(super) fn limit_to(&mut self, bodies: u32, kinds: u32) {
-        (self.body_limit, self.kind_limit) = (bodies as usize, kinds as usize);
-    }
-
-    /// The known `bodies`, each once, going on from the last one that an earlier call yielded.
-    pub(super) fn in_turn(&mut self, bodies: &[KnownBody]) -> impl Iterator<Item = BodyId> {
-        (0..self.len).map(|_| {
-            let place = self.next_pose % self.len;
-            self.next_pose = place + 1;
-            bodies[place].id
-        })
-    }
+        Self { len: 0, room: Room { bodies: 0, kinds: 0, parts: 0 }, focus: Vec3::ZERO };
 }
 
 /// A peer's view, with its share of the server's tables.
@@ -90,99 +107,107 @@ pub(super) struct View<'v> {
 }
 
 impl View<'_> {
-    /// Brings the view as near to what the peer should know as `stream` has room for. Returns those
-    /// bodies, nearest first. `ranks` is scratch, with room for every body.
-    pub(super) fn update<'r, G: Game>(
+    /// Brings the view as near to the `visible` bodies, which come in id order, as the client and
+    /// `stream` have room for. `scratch` has room for every body.
+    pub(super) fn update<G: Game>(
         &mut self,
         simulation: &Simulation<'_, G>,
+        visible: impl Iterator<Item = BodyId>,
         own: Option<usize>,
         stream: &mut Sender,
-        ranks: &'r mut [Rank],
-    ) -> &'r [Rank] {
-        let (wanted, unwanted) = self.rank(simulation, own, ranks);
+        scratch: &mut [Rank],
+    ) {
+        let focus = self.state.focus;
+        let distance_to = |index: usize| {
+            let body = simulation.world.body_at(index);
+            let gap = max(body.position().distance(focus) - body.bounding_radius(), 0.0);
+            if Some(index) == own { -1.0 } else { gap }
+        };
+        let mut known = self.known().iter().enumerate().peekable();
+        let ranks = visible.filter_map(|id| {
+            while known.next_if(|(_, known)| known.id < id).is_some() {}
+            let place = known.peek().filter(|(_, known)| known.id == id).map(|&(place, _)| place);
+            let index = simulation.world.index_of(id)?;
+            let weight = if place.is_some() { STICKINESS } else { 1.0 };
+            Some(Rank { index, place, distance: distance_to(index) * weight })
+        });
+        let wanted = Rank::nearest(Rank::collect(ranks, scratch), self.body_limit());
+
+        self.known_mut().iter_mut().for_each(|known| known.index = None);
+        let mut newcomers = 0;
+        for turn in 0..wanted.len() {
+            let rank = wanted[turn];
+            if let Some(known) = rank.place.map(|place| &mut self.bodies[place]) {
+                (known.index, known.distance) =
+                    (Some(rank.index as u32), rank.distance / STICKINESS);
+            } else {
+                wanted[newcomers] = rank;
+                newcomers += 1;
+            }
+        }
+        wanted[..newcomers].sort_unstable_by(Rank::nearer_first);
         // A full stream only puts the rest off until the next snapshot.
-        let _ = self
-            .forget(simulation, unwanted, stream)
-            .and_then(|()| self.introduce(simulation, wanted, stream));
-        wanted
+        let _ = self.forget(stream).and_then(|()| {
+            wanted[..newcomers].iter().try_for_each(|rank| self.introduce(simulation, rank, stream))
+        });
     }
 
-    /// Splits the world's bodies into those that the peer should know, nearest first, and the rest.
-    fn rank<'r, G: Game>(
-        &mut self,
-        simulation: &Simulation<'_, G>,
-        own: Option<usize>,
-        ranks: &'r mut [Rank],
-    ) -> (&'r mut [Rank], &'r mut [Rank]) {
-        let world = &simulation.world;
-        if let Some(own) = own {
-            self.state.focus = world.body_at(own).position();
-        }
-        let ranks = &mut ranks[..world.len()];
-        let mut known = self.known().iter().peekable();
-        for (index, (rank, body)) in ranks.iter_mut().zip(world.bodies()).enumerate() {
-            while known.next_if(|known| known.id < body.id()).is_some() {}
-            let is_known = known.peek().is_some_and(|known| known.id == body.id());
-            let gap = max(body.position().distance(self.state.focus) - body.bounding_radius(), 0.0);
-            let distance = if is_known { gap * STICKINESS } else { gap };
-            let distance = if Some(index) == own { -1.0 } else { distance };
-            *rank = Rank { index, is_known, distance };
-        }
-        let limit = self.body_limit().min(ranks.len());
-        if limit < ranks.len() {
-            ranks.select_nth_unstable_by(limit, Rank::nearer_first);
-        }
-        let (wanted, unwanted) = ranks.split_at_mut(limit);
-        wanted.sort_unstable_by(Rank::nearer_first);
-        (wanted, unwanted)
+    /// The `count` known bodies that are most worth predicting, nearest first.
+    pub(super) fn nearest<'r>(&self, count: usize, scratch: &'r mut [Rank]) -> &'r [Rank] {
+        let ranks = self.known().iter().enumerate().filter_map(|(place, known)| {
+            let distance = known.distance * if known.is_predicted { STICKINESS } else { 1.0 };
+            Some(Rank { index: known.index? as usize, place: Some(place), distance })
+        });
+        let nearest = Rank::nearest(Rank::collect(ranks, scratch), count);
+        nearest.sort_unstable_by(Rank::nearer_first);
+        nearest
     }
 
-    fn forget<G: Game>(
-        &mut self,
-        simulation: &Simulation<'_, G>,
-        unwanted: &[Rank],
-        stream: &mut Sender,
-    ) -> Result<(), NoRoom> {
-        for place in (0..self.state.len).rev() {
-            if simulation.world.index_of(self.bodies[place].id).is_none() {
-                self.leave(place, stream)?;
+    pub(super) fn known_mut(&mut self) -> &mut [KnownBody] {
+        &mut self.bodies[..self.state.len]
+    }
+
+    fn forget(&mut self, stream: &mut Sender) -> Result<(), NoRoom> {
+        let (mut kept, mut result) = (0, Ok(()));
+        for place in 0..self.state.len {
+            let KnownBody { id, kind_slot, index, .. } = self.bodies[place];
+            if index.is_none() {
+                let leave = RosterMessage::<()>::Leave { id: id.0 };
+                result = result.and_then(|()| stream.push(|out| out.value(&leave)));
+                if result.is_ok() {
+                    self.kinds[kind_slot as usize].users -= 1;
+                    continue;
+                }
             }
+            self.bodies.swap(kept, place);
+            kept += 1;
         }
-        for rank in unwanted.iter().filter(|rank| rank.is_known) {
-            if let Ok(place) = self.place_of(simulation.world.body_at(rank.index).id()) {
-                self.leave(place, stream)?;
-            }
-        }
-        Ok(())
+        self.state.len = kept;
+        result
     }
 
-    fn leave(&mut self, place: usize, stream: &mut Sender) -> Result<(), NoRoom> {
-        let KnownBody { id, kind_slot } = self.bodies[place];
-        stream.push(|out| out.value(&Message::<()>::Leave { id: id.0 }))?;
-        self.kinds[kind_slot as usize].users -= 1;
-        self.bodies.copy_within(place + 1..self.state.len, place);
-        self.state.len -= 1;
-        Ok(())
-    }
-
-    /// There is room for all that are `wanted`, because all others have been forgotten.
+    /// There is room for each body that is wanted, because all others have been forgotten.
     fn introduce<G: Game>(
         &mut self,
         simulation: &Simulation<'_, G>,
-        wanted: &mut [Rank],
+        &Rank { index, distance, .. }: &Rank,
         stream: &mut Sender,
     ) -> Result<(), NoRoom> {
-        for rank in wanted.iter_mut().filter(|rank| !rank.is_known) {
-            let id = simulation.world.body_at(rank.index).id();
-            let Some(slot) = self.provide_kind(simulation, rank.index, stream)? else { continue };
-            stream.push(|out| out.value(&Message::<()>::Enter { id: id.0, slot }))?;
-            let (Ok(place) | Err(place)) = self.place_of(id);
-            self.bodies.copy_within(place..self.state.len, place + 1);
-            self.bodies[place] = KnownBody { id, kind_slot: slot };
-            self.kinds[slot as usize].users += 1;
-            self.state.len += 1;
-            rank.is_known = true;
-        }
+        let id = simulation.world.body_at(index).id();
+        let Some(slot) = self.provide_kind(simulation, index, stream)? else { return Ok(()) };
+        stream.push(|out| out.value(&RosterMessage::<()>::Enter { id: id.0, slot }))?;
+        let place = self.known().partition_point(|known| known.id < id);
+        self.bodies.copy_within(place..self.state.len, place + 1);
+        self.bodies[place] = KnownBody {
+            id,
+            kind_slot: slot,
+            index: Some(index as u32),
+            distance,
+            is_predicted: false,
+            progress: Progress::new(stream.end()),
+        };
+        self.kinds[slot as usize].users += 1;
+        self.state.len += 1;
         Ok(())
     }
 
@@ -195,26 +220,23 @@ impl View<'_> {
         stream: &mut Sender,
     ) -> Result<Option<u32>, NoRoom> {
         let serial = simulation.kinds.serial(simulation.actor(index).kind);
-        let mut slots = (0..).zip(self.kinds.iter()).take(self.state.kind_limit);
+        let mut slots = (0..self.state.room.kinds).zip(self.kinds.iter());
         let unused = slots.clone().filter(|(_, known)| known.users == 0);
         if let Some((slot, _)) = slots.find(|(_, known)| known.serial == serial) {
             return Ok(Some(slot));
         }
         let Some((slot, _)) = unused.min_by_key(|(_, known)| known.serial) else { return Ok(None) };
-        stream.push(|out| out.value(&Message::Kind { slot, kind: simulation.kind_at(index) }))?;
+        let kind = simulation.kind_at(index);
+        stream.push(|out| out.value(&RosterMessage::Kind { slot, kind }))?;
         self.kinds[slot as usize].serial = serial;
         Ok(Some(slot))
     }
 
     fn body_limit(&self) -> usize {
-        self.state.body_limit.min(self.bodies.len())
+        (self.state.room.bodies as usize).min(self.bodies.len())
     }
 
     fn known(&self) -> &[KnownBody] {
         &self.bodies[..self.state.len]
-    }
-
-    fn place_of(&self, id: BodyId) -> Result<usize, usize> {
-        self.known().binary_search_by_key(&id, |known| known.id)
     }
 }

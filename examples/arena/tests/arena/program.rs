@@ -140,7 +140,7 @@ fn eight_players_collide_and_converge_across_a_bad_link_in_every_game() {
 
 #[test]
 fn the_seed_decides_the_match() {
-    let play = |seed| Desk::new().play(&format!("--players 2 --seconds 3 --seed {seed}"));
+    let play = |seed| Desk::new().play(&format!("--players 2 --seconds 4 --seed {seed}"));
     assert_eq!(play(7), play(7));
     assert_ne!(play(7)["digest"], play(8)["digest"]);
 }

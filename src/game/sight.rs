@@ -1,0 +1,74 @@
+//! Who may know of a body, and what it can notice.
+
+use crate::math::Vec3;
+
+/// How a body sees and is seen. [`Game::sight`](super::Game::sight) gives it to the server, which
+/// sends a player only the bodies that it may see.
+///
+/// Lengths are in metres. The server limits them to 10 km, and takes NaN as zero.
+///
+/// ```
+/// use backspin::{game::Sight, math::Vec3};
+///
+/// let spy = Sight::new().with_team(Some(1)).with_stealth(true).with_eye(Vec3::Y * 0.7);
+/// assert_ne!(spy, Sight::default());
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Sight {
+    pub(crate) team: Option<u32>,
+    pub(crate) is_stealthed: bool,
+    pub(crate) is_always_relevant: bool,
+    pub(crate) detection_range: f32,
+    pub(crate) eye: Vec3,
+    pub(crate) camera_radius: f32,
+}
+
+impl Sight {
+    /// A body of no team, in plain view, that looks from its origin and detects nothing.
+    pub const fn new() -> Self {
+        Self {
+            team: None,
+            is_stealthed: false,
+            is_always_relevant: false,
+            detection_range: 0.0,
+            eye: Vec3::ZERO,
+            camera_radius: 0.0,
+        }
+    }
+
+    /// Sets its team. Within view distance, a team sees its members through walls and stealth.
+    #[must_use]
+    pub const fn with_team(self, team: Option<u32>) -> Self {
+        Self { team, ..self }
+    }
+
+    /// Sets whether it is hidden from other teams, unless they detect it or touch it.
+    #[must_use]
+    pub const fn with_stealth(self, is_stealthed: bool) -> Self {
+        Self { is_stealthed, ..self }
+    }
+
+    /// Sets whether every player knows of it, at any distance and through walls.
+    #[must_use]
+    pub const fn with_always_relevant(self, is_always_relevant: bool) -> Self {
+        Self { is_always_relevant, ..self }
+    }
+
+    /// Sets how near it sees stealthed bodies.
+    #[must_use]
+    pub const fn with_detection_range(self, detection_range: f32) -> Self {
+        Self { detection_range, ..self }
+    }
+
+    /// Sets where it looks from: an offset from its origin, in the world frame.
+    #[must_use]
+    pub const fn with_eye(self, eye: Vec3) -> Self {
+        Self { eye, ..self }
+    }
+
+    /// Sets how far the player's camera may be from the eye, as in a third-person view.
+    #[must_use]
+    pub const fn with_camera_radius(self, camera_radius: f32) -> Self {
+        Self { camera_radius, ..self }
+    }
+}

@@ -1,0 +1,157 @@
+//! Peers coming and going, and what they send.
+
+use core::time::Duration;
+
+use super::peer::Stage;
+use super::view::KnownKind;
+use super::{PeerId, PeerStats, Server, ServerError};
+use crate::game::Game;
+use crate::net::connection::Terms;
+use crate::net::packet::Upward;
+use crate::net::{Disconnect, MessageError, PacketError};
+
+/// A change in a connection, from [`Server::poll_event`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ServerEvent {
+    /// The peer's client has passed the handshake.
+    Connected(PeerId),
+    /// The connection has ended. The peer keeps its slot and its body, which gets no more input,
+    /// until [`Server::remove_peer`].
+    Disconnected(PeerId, Disconnect),
+}
+
+impl<G: Game> Server<'_, G> {
+    /// Admits a connection that the host's transport has accepted. Each peer serves one
+    /// [`Client`](crate::net::Client) for its life: a client that starts again needs a new peer.
+    ///
+    /// # Errors
+    /// If every peer slot is in use.
+    pub fn add_peer(&mut self) -> Result<PeerId, ServerError> {
+        let free = self.tables.peers.iter().position(|peer| peer.id.is_none());
+        let id = PeerId { index: free.ok_or(ServerError::TooManyPeers)?, serial: self.peers_added };
+        self.peers_added += 1;
+        self.tables.peers[id.index].open(id);
+        let share = self.tables.share_of(id.index);
+        self.tables.known_kinds[share].fill(KnownKind::EMPTY);
+        Ok(id)
+    }
+
+    /// Ends a connection, and tells the client in the next [`poll_transmit`](Self::poll_transmit).
+    /// Until the peer is removed, each further datagram from it is answered so too.
+    ///
+    /// # Errors
+    /// If there is no such peer.
+    pub fn disconnect(&mut self, peer: PeerId) -> Result<(), ServerError> {
+        self.peer(peer)?;
+        self.close(peer.index, Disconnect::ByServer);
+        Ok(())
+    }
+
+    /// Frees a peer's slot at once, without a word to its client. Its body stays, and gets no input.
+    ///
+    /// # Errors
+    /// If there is no such peer.
+    pub fn remove_peer(&mut self, peer: PeerId) -> Result<(), ServerError> {
+        self.assign(peer, None)?;
+        self.close(peer.index, Disconnect::ByServer);
+        self.tables.peers[peer.index].id = None;
+        Ok(())
+    }
+
+    /// The next change in a connection. Each peer has at most two in its life, so none is ever lost.
+    pub fn poll_event(&mut self) -> Option<ServerEvent> {
+        let has_news = |peer: &mut super::Peer<_>| peer.news.iter().any(Option::is_some);
+        let index = self.tables.next_peer(&mut self.next_event, has_news)?;
+        self.tables.peers[index].news.iter_mut().find_map(Option::take)
+    }
+
+    /// Queues one of the game's own messages for a peer. Messages arrive once and in order. They go
+    /// with the snapshots, within the budget.
+    ///
+    /// # Errors
+    /// If it is too long, about 4 kB are already waiting, or the connection has ended.
+    pub fn send_message(&mut self, peer: PeerId, message: &[u8]) -> Result<(), MessageError> {
+        let is_open = self.peer(peer).is_ok_and(|peer| !matches!(peer.stage, Stage::Closed(_)));
+        is_open.then_some(()).ok_or(MessageError::Closed)?;
+        self.tables.peers[peer.index].mailbox.send(message)
+    }
+
+    /// The next of the game's own messages from any peer. Its contents are untrusted. Call it until
+    /// it returns `None`, which frees their room.
+    pub fn poll_message(&mut self) -> Option<(PeerId, &[u8])> {
+        let turn = &mut self.next_message;
+        let index = self.tables.next_peer(turn, |peer| peer.mailbox.incoming.has_message())?;
+        let peer = &mut self.tables.peers[index];
+        peer.id.zip(peer.mailbox.incoming.take_message())
+    }
+
+    /// Takes in a datagram from `peer`. One that is late or repeated is accepted, and does no harm.
+    ///
+    /// # Errors
+    /// If the datagram is refused, which changes nothing. A hello that is refused for a
+    /// [`Mismatch`](crate::net::Mismatch) is answered with the reason, in a shorter datagram.
+    pub fn handle_packet(
+        &mut self,
+        now: Duration,
+        peer: PeerId,
+        datagram: &[u8],
+    ) -> Result<(), PacketError> {
+        let tick = self.tick();
+        let sender = self.peer(peer).or(Err(PacketError::UnknownPeer))?;
+        let packet = Upward::read(datagram)?;
+        sender.check(&packet)?;
+        let sender = &mut self.tables.peers[peer.index];
+        if let Upward::Hello(hello) = &packet {
+            // Before its first advance the server has not seen its level. The hello will come again.
+            let Some(level) = self.level else { return Ok(()) };
+            let ours = Terms::new(&self.simulation.game, &self.config.world, level);
+            if let Err(cause) = ours.check(&hello.terms) {
+                if sender.stage == Stage::Waiting {
+                    sender.farewell = Some(Disconnect::Refused(cause));
+                }
+                return Err(PacketError::Mismatch(cause));
+            }
+        }
+        if let Stage::Closed(reason) = sender.stage {
+            sender.farewell = Some(reason).filter(|&reason| reason != Disconnect::ByClient);
+            return Ok(());
+        }
+
+        self.now = self.now.max(now);
+        sender.accept(&packet, self.now, tick, self.clock.time(self.now, tick));
+        sender.stats.bytes_received += datagram.len() as u64;
+        if let Upward::Goodbye { .. } = packet {
+            self.close(peer.index, Disconnect::ByClient);
+        }
+        Ok(())
+    }
+
+    /// A peer's running totals, and the state of its link.
+    ///
+    /// # Errors
+    /// If there is no such peer.
+    pub fn peer_stats(&self, peer: PeerId) -> Result<PeerStats, ServerError> {
+        let peer = self.peer(peer)?;
+        let (ping, jitter) = (peer.ledger.ping.mean(), peer.ledger.ping.jitter());
+        Ok(PeerStats { ping, jitter, loss: peer.reports.loss, ..peer.stats })
+    }
+
+    /// Counts a tick of silence for every peer, and drops those that have had too many.
+    pub(super) fn drop_silent_peers(&mut self) {
+        let patience = self.config.ticks_in(self.config.timeout);
+        for index in 0..self.tables.peers.len() {
+            let peer = &mut self.tables.peers[index];
+            peer.silent_ticks = peer.silent_ticks.saturating_add(1);
+            if peer.silent_ticks as f32 > patience {
+                self.close(index, Disconnect::TimedOut);
+            }
+        }
+    }
+
+    fn close(&mut self, index: usize, reason: Disconnect) {
+        if self.tables.peers[index].close(reason) {
+            self.tables.interest.remove_observer(index);
+        }
+    }
+}

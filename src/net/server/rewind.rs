@@ -1,0 +1,126 @@
+//! Lag compensation: queries against the bodies as one peer saw them.
+
+use core::fmt;
+
+use super::{PeerId, Server, ServerError};
+use crate::InvalidValue;
+use crate::game::Game;
+use crate::geometry::{Level, Shape};
+use crate::math::{Pose, Vec3, max, min};
+use crate::net::{Relevance, TickTime};
+use crate::world::{BodyId, Cast, Filter, Hit};
+
+/// The world as one peer saw it when it gave its input for the last tick. It comes from
+/// [`Server::rewind`].
+///
+/// Movers, and the bodies that the peer predicts, are where that tick began. Every other body is
+/// where it was at the time that the peer was drawing, but no further back than
+/// [`with_max_rewind`](super::ServerConfig::with_max_rewind). All have their present shapes, and a
+/// body that has been despawned is gone. A query looks at every body.
+///
+/// ```
+/// # use backspin::{game::{Control, Game}, world::BodyBuilder};
+/// # struct Marbles;
+/// # impl Game for Marbles {
+/// #     type Input = (); type State = (); type Kind = (); type Shared = ();
+/// #     fn body(&self, _: &(), _: &(), out: &mut BodyBuilder) { out.sphere(0.5).mass(1.0); }
+/// #     fn control(&self, _: &mut Control<Self>, _: &(), _: &mut (), _: ()) {}
+/// # }
+/// use backspin::net::{Server, ServerConfig, ServerMemory};
+/// use backspin::{dynamics::Motion, geometry::Level, math::Vec3, world::Filter};
+///
+/// let mut memory = ServerMemory::<Marbles, 8, 1>::new();
+/// let mut server = Server::new_in(Marbles, ServerConfig::new(), &mut memory)?;
+/// let (shooter, level) = (server.add_peer()?, Level::empty());
+/// let target = server.spawn((), (), Motion::at(Vec3::X * 8.0))?;
+///
+/// // In `advance_with`, after the tick on which the shooter's state says that it fired:
+/// let hit = server.rewind(shooter)?.cast_ray(&level, Vec3::ZERO, Vec3::X * 50.0, Filter::ALL)?;
+/// assert_eq!(hit.and_then(|hit| hit.body()), Some(target));
+/// # Ok::<(), backspin::net::ServerError>(())
+/// ```
+pub struct Rewind<'s, 'a, G: Game> {
+    server: &'s Server<'a, G>,
+    peer: PeerId,
+    time: TickTime,
+}
+
+impl<'a, G: Game> Server<'a, G> {
+    /// The world as a peer saw it when it gave its input for the last tick. Call it from
+    /// [`advance_with`](Self::advance_with), or after [`step`](Self::step).
+    ///
+    /// # Errors
+    /// If there is no such peer.
+    pub fn rewind(&self, peer: PeerId) -> Result<Rewind<'_, 'a, G>, ServerError> {
+        let tick = self.tick() - 1;
+        let kept = max(tick.since(self.tables.past.horizon()) as f32, 0.0);
+        let lag =
+            min(self.peer(peer)?.lag, min(self.config.ticks_in(self.config.max_rewind), kept));
+        Ok(Rewind { server: self, peer, time: TickTime::from(tick).shifted(-lag) })
+    }
+}
+
+impl<G: Game> Rewind<'_, '_, G> {
+    /// The moment to which bodies are taken back.
+    pub fn time(&self) -> TickTime {
+        self.time
+    }
+
+    /// Where a body is, if there is such a body.
+    pub fn pose(&self, id: BodyId) -> Option<Pose> {
+        self.server.world().index_of(id).map(|index| self.pose_at(index))
+    }
+
+    /// As [`World::cast_ray`](crate::world::World::cast_ray).
+    ///
+    /// # Errors
+    /// If a point is not finite, or over 1e6 m from the origin on some axis.
+    pub fn cast_ray(
+        &self,
+        level: &Level<'_>,
+        from: Vec3,
+        to: Vec3,
+        filter: Filter,
+    ) -> Result<Option<Hit>, InvalidValue> {
+        Ok(self.first_hit(level, &Cast::ray(from, to)?, filter))
+    }
+
+    /// As [`World::sweep`](crate::world::World::sweep).
+    ///
+    /// # Errors
+    /// If the shape, the pose or the position is out of range.
+    pub fn sweep(
+        &self,
+        level: &Level<'_>,
+        shape: &Shape,
+        from: Pose,
+        to: Vec3,
+        filter: Filter,
+    ) -> Result<Option<Hit>, InvalidValue> {
+        Ok(self.first_hit(level, &Cast::shape(shape, from, to)?, filter))
+    }
+
+    fn first_hit(&self, level: &Level<'_>, cast: &Cast, filter: Filter) -> Option<Hit> {
+        let world = self.server.world();
+        let bodies = world.bodies().enumerate();
+        bodies
+            .filter(|(_, body)| filter.accepts(body) && !body.is_out_of_bounds())
+            .map(|(index, _)| world.cast_at(cast, index, self.pose_at(index)))
+            .fold(cast.at_level(level, filter), Hit::first)
+    }
+
+    fn pose_at(&self, index: usize) -> Pose {
+        let (past, world) = (&self.server.tables.past, self.server.world());
+        let body = world.body_at(index);
+        let is_present = body.is_mover()
+            || self.server.relevance(self.peer, body.id()) == Ok(Relevance::Predicted);
+        let then = if is_present { None } else { past.pose(index, self.time, world.config().dt()) };
+        then.unwrap_or(past.trails[index].previous.pose)
+    }
+}
+
+impl<G: Game> fmt::Debug for Rewind<'_, '_, G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Rewind").field("time", &self.time).finish_non_exhaustive()
+    }
+}

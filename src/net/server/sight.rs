@@ -1,0 +1,206 @@
+//! Who may know of which body: the game's rules, put to the area of interest.
+
+use core::time::Duration;
+
+use super::view::KnownBody;
+use super::{PeerId, Server, ServerError};
+use crate::Tick;
+use crate::game::{Game, Sight, Simulation, gap};
+use crate::geometry::Level;
+use crate::interest::{Entity, Interest, InterestStats, Observer, Ruling};
+use crate::math::{Vec3, clamp, max};
+use crate::net::Relevance;
+use crate::world::BodyId;
+
+/// Bounding spheres this close, in metres, count as touching.
+const TOUCH: f32 = 0.02;
+/// A body stays revealed for this long after a touch, so that a glancing hit can be seen.
+const REVEALED_FOR: Duration = Duration::from_secs(1);
+/// The greatest length in a [`Sight`], in metres.
+const LONGEST: f32 = 1e4;
+/// Besides its round trip, a peer's picture lags its own body by about this many snapshots: one to
+/// be sent, two of interpolation and one or two of input buffer.
+const LAG_SNAPSHOTS: u32 = 5;
+
+/// The bodies that a peer's own has lately touched, and when. Of more, the earliest gives way.
+pub(super) struct Touched(heapless::Vec<(BodyId, Tick), 16>);
+
+impl Touched {
+    pub(super) const NONE: Self = Self(heapless::Vec::new());
+
+    pub(super) fn note(&mut self, id: BodyId, tick: Tick) {
+        self.0.retain(|&(other, _)| other != id);
+        if self.0.is_full() {
+            self.0.remove(0);
+        }
+        self.0.extend([(id, tick)]);
+    }
+}
+
+/// Whether two bodies touch, or one is within the other's reach.
+pub(super) fn are_in_touch<G: Game>(simulation: &Simulation<'_, G>, a: usize, b: usize) -> bool {
+    let reach = max(simulation.reach_at(a), simulation.reach_at(b));
+    gap(simulation.world.body_at(a), simulation.world.body_at(b)) < reach + TOUCH
+}
+
+impl<'a, G: Game> Server<'a, G> {
+    /// How much of a body a peer was told in its last snapshot.
+    ///
+    /// # Errors
+    /// If there is no such peer.
+    pub fn relevance(&self, peer: PeerId, id: BodyId) -> Result<Relevance, ServerError> {
+        let known = self.known_bodies(peer)?;
+        let place = known.binary_search_by_key(&id, |known| known.id).ok();
+        Ok(place.map_or(Relevance::Hidden, |place| relevance_of(&known[place])))
+    }
+
+    /// The bodies that were not hidden from a peer in its last snapshot, in id order.
+    ///
+    /// # Errors
+    /// If there is no such peer.
+    pub fn view(
+        &self,
+        peer: PeerId,
+    ) -> Result<impl Iterator<Item = (BodyId, Relevance)>, ServerError> {
+        let all = self.known_bodies(peer)?.iter().map(|known| (known.id, relevance_of(known)));
+        Ok(all.filter(|&(_, relevance)| relevance != Relevance::Hidden))
+    }
+
+    /// The area of interest as of the last snapshot, which says why a body is hidden. An observer is
+    /// a [`PeerId::index`], and an entity is the number of a [`BodyId`].
+    pub fn interest(&self) -> &Interest<'a> {
+        &self.tables.interest
+    }
+
+    /// What the area of interest did for the last snapshot.
+    pub fn interest_stats(&self) -> InterestStats {
+        self.interest_stats
+    }
+
+    /// Sets the point, in the world, from which a peer looks while it has no body. It starts at the
+    /// origin, and follows the peer's body while there is one.
+    ///
+    /// # Errors
+    /// If there is no such peer, or the point is not finite or is over 1e6 m out on some axis.
+    pub fn set_focus(&mut self, peer: PeerId, focus: Vec3) -> Result<(), ServerError> {
+        self.peer(peer)?;
+        focus.check_position("focus")?;
+        self.tables.peers[peer.index].view.focus = focus;
+        Ok(())
+    }
+
+    /// Sets whether a peer sees through distance, walls and stealth, as a trusted spectator may.
+    ///
+    /// # Errors
+    /// If there is no such peer.
+    pub fn set_all_seeing(&mut self, peer: PeerId, is_all_seeing: bool) -> Result<(), ServerError> {
+        self.peer(peer)?;
+        self.tables.peers[peer.index].is_all_seeing = is_all_seeing;
+        Ok(())
+    }
+
+    fn known_bodies(&self, peer: PeerId) -> Result<&[KnownBody], ServerError> {
+        let len = self.peer(peer)?.view.len;
+        Ok(&self.tables.known_bodies[self.tables.share_of(peer.index)][..len])
+    }
+
+    /// Notes whom each peer's body hit in the last tick, since a hit may be over by the snapshot.
+    pub(super) fn note_touches(&mut self) {
+        let world = &self.simulation.world;
+        for peer in self.tables.peers.iter_mut() {
+            let events = peer.body.into_iter().flat_map(|id| world.events_of(id));
+            events.filter_map(|it| it.other).for_each(|id| peer.touched.note(id, world.tick()));
+        }
+    }
+
+    pub(super) fn update_interest(&mut self, level: &Level<'_>) {
+        self.refresh_neighbours();
+        self.place_entities();
+        self.place_observers();
+        let (simulation, peers) = (&self.simulation, &self.tables.peers);
+        let half = |index| (simulation.kind_at(index), &simulation.actor(index).state);
+        let rule = |peer: usize, entity: &Entity| {
+            let (peer, id) = (&peers[peer], BodyId(entity.id()));
+            let Some(target) = simulation.world.index_of(id) else { return Ruling::Hide };
+            if peer.touched.0.iter().any(|&(other, _)| other == id) {
+                return Ruling::Show;
+            }
+            let own = peer.body.and_then(|own| simulation.world.index_of(own));
+            let ask = |own| simulation.game.reveals(&simulation.shared, half(own), half(target));
+            match own.filter(|_| !peer.is_all_seeing).and_then(ask) {
+                Some(true) => Ruling::Show,
+                Some(false) => Ruling::Hide,
+                // A mover is scenery, and must be there before the player comes round the corner.
+                None if simulation.world.body_at(target).is_mover() => Ruling::Show,
+                None => Ruling::Usual,
+            }
+        };
+        self.interest_stats = self.tables.interest.update_with(self.now, level, rule, |_| {});
+    }
+
+    fn place_entities(&mut self) {
+        for (index, body) in self.simulation.world.bodies().enumerate() {
+            let sight = sight_of(&self.simulation, index);
+            let entity = Entity::new(body.id().0, body.position())
+                .with_velocity(body.velocity())
+                .with_radius(length(body.bounding_radius()))
+                .with_team(sight.team)
+                .with_stealth(sight.is_stealthed)
+                .with_always_relevant(sight.is_always_relevant);
+            // There is room for every body, and a world keeps its motions in range.
+            let placed = self.tables.interest.set_entity(entity);
+            debug_assert!(placed.is_ok());
+        }
+    }
+
+    fn place_observers(&mut self) {
+        let (simulation, tables) = (&self.simulation, &mut self.tables);
+        let (tick, revealed_for) = (simulation.world.tick(), self.config.ticks_in(REVEALED_FOR));
+        let lag = Duration::from_secs((LAG_SNAPSHOTS * self.config.snapshot_interval()).into())
+            / simulation.world.config().tick_rate().into();
+        for (slot, peer) in tables.peers.iter_mut().enumerate() {
+            if !peer.is_connected() {
+                continue;
+            }
+            peer.touched.0.retain(|&(_, then)| tick.since(then) as f32 <= revealed_for);
+            let mut observer = Observer::new(peer.view.focus);
+            if let Some(own) = peer.body.and_then(|id| simulation.world.index_of(id)) {
+                let (body, sight) = (simulation.world.body_at(own), sight_of(simulation, own));
+                let near = tables.neighbours[own].indices();
+                for other in near.filter(|&other| are_in_touch(simulation, own, other)) {
+                    peer.touched.note(simulation.world.body_at(other).id(), tick);
+                }
+                peer.view.focus = body.position();
+                let eye = Some(body.position() + sight.eye).filter(|eye| {
+                    sight.eye.is_within(LONGEST) && eye.check_position("eye").is_ok()
+                });
+                observer = Observer::new(eye.unwrap_or(body.position()))
+                    .with_entity(Some(body.id().0))
+                    .with_velocity(body.velocity())
+                    .with_radius(length(sight.camera_radius))
+                    .with_team(sight.team)
+                    .with_detection_range(length(sight.detection_range));
+            }
+            let latency = peer.ledger.ping.mean() + peer.ledger.ping.jitter() * 2 + lag;
+            let observer = observer.with_latency(latency).with_all_seeing(peer.is_all_seeing);
+            let placed = tables.interest.set_observer(slot, observer);
+            debug_assert!(placed.is_ok());
+        }
+    }
+}
+
+fn relevance_of(known: &KnownBody) -> Relevance {
+    match known.index {
+        None => Relevance::Hidden,
+        Some(_) if known.is_predicted => Relevance::Predicted,
+        Some(_) => Relevance::Seen,
+    }
+}
+
+fn sight_of<G: Game>(simulation: &Simulation<'_, G>, index: usize) -> Sight {
+    simulation.game.sight(simulation.kind_at(index), &simulation.actor(index).state)
+}
+
+fn length(metres: f32) -> f32 {
+    clamp(metres, 0.0, LONGEST)
+}

@@ -1,0 +1,79 @@
+//! The server's rewound queries hit what the shooter saw.
+
+use std::time::Duration;
+
+use backspin::geometry::Shape;
+use backspin::math::{Pose, Vec3};
+use backspin::net::*;
+use backspin::world::{BodyId, Filter};
+
+use crate::marbles::{Input, Kind};
+use crate::rig::*;
+
+/// A shooter at the origin, and a target that crosses 20 m away at 10 m/s.
+fn range(config: ServerConfig, link: LinkConfig) -> (Rig, BodyId, BodyId) {
+    let mut rig = Rig::with(config, Capacity::new());
+    (rig.level, rig.frame) = (room(100.0), Duration::from_secs(1) / 144);
+    let own = rig.join(link, Kind::default(), on_floor(0.0, 0.0));
+    let crossing = on_floor(-25.0, 20.0).with_velocity(Vec3::X * 10.0).with_spin(Vec3::Z * -20.0);
+    let target = rig.spawn(Kind::default(), crossing);
+    rig.run(2.0, idle);
+    (rig, own, target)
+}
+
+/// Presses once, and plays on until the server has run that tick. Returns where the target was on the
+/// shooter's screen.
+fn shoot(rig: &mut Rig, own: BodyId, target: BodyId) -> Vec3 {
+    let (presses, mut aim) = (rig.state(own).presses, None);
+    while rig.state(own).presses == presses {
+        let on_screen = rig.drawn(target).unwrap().position;
+        rig.run_frame(|_, _| {
+            let is_first = aim.is_none();
+            aim.get_or_insert(on_screen);
+            Input::pressed(is_first)
+        });
+    }
+    aim.unwrap()
+}
+
+#[test]
+fn a_shot_at_an_interpolated_target_hits_where_the_shooter_saw_it() {
+    let link = round_trip(200).with_jitter(ms(10)).with_loss(0.02);
+    let (mut rig, own, target) = range(ServerConfig::new().with_prediction_range(0.0), link);
+    for _ in 0..8 {
+        let aim = shoot(&mut rig, own, target);
+        let (eye, others) = (Vec3::Y * 0.5, Filter::ALL.ignoring(own).bodies_only());
+        let (far, then) =
+            (eye + (aim - eye) * 2.0, rig.server.rewind(rig.players[0].peer).unwrap());
+        assert!(then.pose(target).unwrap().position.distance(aim) < 0.02);
+
+        let ray = then.cast_ray(&rig.level, eye, far, others).unwrap().unwrap();
+        let ball =
+            then.sweep(&rig.level, &Shape::Sphere { radius: 0.25 }, Pose::at(eye), far, others);
+        for (hit, gap) in [(ray, 0.5), (ball.unwrap().unwrap(), 0.75)] {
+            assert_eq!(hit.body(), Some(target));
+            assert!((hit.distance - (aim.distance(eye) - gap)).abs() < 0.02);
+        }
+        assert_eq!(rig.server.world().cast_ray(&rig.level, eye, far, others), Ok(None));
+    }
+}
+
+#[test]
+fn rewind_is_capped() {
+    let config = ServerConfig::new().with_prediction_range(0.0).with_max_rewind(ms(100));
+    let (mut rig, own, target) = range(config, round_trip(400));
+    shoot(&mut rig, own, target);
+    let then = rig.server.rewind(rig.players[0].peer).unwrap();
+    assert!((then.time().ticks_since((rig.server.tick() - 1).into()) + 6.0).abs() < 1e-3);
+    let truth = rig.true_position(target, then.time());
+    assert!(then.pose(target).unwrap().position.distance(truth) < 0.005);
+}
+
+#[test]
+fn a_predicted_target_is_tested_at_the_tick_of_the_input() {
+    let (mut rig, own, target) = range(ServerConfig::new(), round_trip(200));
+    shoot(&mut rig, own, target);
+    assert_eq!(rig.client().relevance(target), Relevance::Predicted);
+    let then = rig.server.rewind(rig.players[0].peer).unwrap().pose(target).unwrap();
+    assert_eq!(then.position, rig.true_position(target, (rig.server.tick() - 1).into()));
+}
