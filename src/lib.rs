@@ -1,4 +1,25 @@
 //! Bit-deterministic rigid-body physics and netcode, with no I/O, no clock and no heap.
+//!
+//! The host owns sockets, clocks, threads, rendering and memory. It hands in inputs, bytes and the
+//! time, and gets back poses, bytes and events. There are three tiers, each usable without the next:
+//!
+//! 1. **Parts**, for an engine that keeps its own bodies: [`dynamics`] integrates a move and resolves
+//!    a contact, [`net::MoveBuffer`] rewinds and replays, [`flight`] allocates thrusters, and
+//!    [`interest`] decides who is told about whom.
+//! 2. **[`world::World`]**, for a host with its own netcode. It steps bodies through a
+//!    [`geometry::Level`], and saves and restores them exactly. [`control`] drives them.
+//! 3. **[`net::Client`] and [`net::Server`]**, which run a whole predicted match of a [`game::Game`].
+//!
+//! Units are SI, angles are radians, and axes are right-handed. A call that fails names the cause and
+//! changes nothing. A game's own rules must use [`math`] to stay deterministic.
+//!
+//! # Features
+//!
+//! None of them changes a bit of any result.
+//!
+//! - `alloc` (default): constructors that own their memory. They allocate once.
+//! - `std`: the platform's square root, which is faster on wasm.
+//! - `mint`, `glam-0_34`: conversions to and from those crates' vectors.
 
 #![no_std]
 #![forbid(unsafe_code)]
@@ -17,23 +38,15 @@ mod invalid;
 mod storage;
 mod tick;
 
-pub mod math;
-
-pub mod dynamics;
-
-pub mod geometry;
-
-pub mod world;
-
 pub mod control;
-
+pub mod dynamics;
 pub mod flight;
-
 pub mod game;
-
+pub mod geometry;
 pub mod interest;
-
+pub mod math;
 pub mod net;
+pub mod world;
 
 pub use format::FormatError;
 pub use invalid::InvalidValue;
@@ -41,3 +54,9 @@ pub use tick::Tick;
 
 /// Names the simulation's arithmetic: two builds with the same revision give the same bits.
 pub const SIMULATION_REVISION: u32 = 1;
+
+/// Compiles and runs the code in the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/world.md")]
+struct Manual;

@@ -8,6 +8,7 @@ mod bouncing;
 mod boxes;
 mod events;
 mod free_flight;
+mod golden;
 mod impulse;
 mod level;
 mod math;

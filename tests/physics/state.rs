@@ -9,7 +9,7 @@ use backspin::world::{BodyBuilder, BodyId, BodySlot, Mover, PartSlot, World, Wor
 use crate::scene::*;
 
 /// A bumpy bowl, in which bodies bounce, roll and pile up.
-fn bowl() -> Level<'static> {
+pub fn bowl() -> Level<'static> {
     let ground = Mesh::grid(8, |x, z| 0.06 * (x * x + z * z) + 0.1 * (2.0 * x).sin());
     let walls =
         [Vec3::X, -Vec3::X, Vec3::Z, -Vec3::Z].map(|normal| Piece::plane(normal * -7.0, normal));
@@ -75,12 +75,12 @@ fn play(world: &mut World<'_>, level: &Level<'_>) {
     push_all(world);
 }
 
-fn busy<'a>(mut world: World<'a>, ids: impl IntoIterator<Item = u32>) -> World<'a> {
+pub fn busy<'a>(mut world: World<'a>, ids: impl IntoIterator<Item = u32>) -> World<'a> {
     ids.into_iter().for_each(|id| spawn(&mut world, id));
     world
 }
 
-fn fresh(capacity: usize) -> World<'static> {
+pub fn fresh(capacity: usize) -> World<'static> {
     World::with_parts(WorldConfig::new(), capacity, 4 * capacity).unwrap()
 }
 
@@ -90,7 +90,7 @@ pub fn saved(world: &World<'_>) -> Vec<u8> {
     bytes
 }
 
-fn digests(world: &mut World<'_>, level: &Level<'_>, ticks: usize) -> Vec<u64> {
+pub fn digests(world: &mut World<'_>, level: &Level<'_>, ticks: usize) -> Vec<u64> {
     let tick = |_| {
         play(world, level);
         world.digest()
