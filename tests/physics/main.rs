@@ -6,6 +6,7 @@ mod bad_input;
 mod ball_controller;
 mod bouncing;
 mod boxes;
+mod chaos;
 mod events;
 mod free_flight;
 mod golden;

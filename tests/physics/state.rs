@@ -38,7 +38,7 @@ fn spawn(world: &mut World<'_>, id: u32) {
         1 => block(v(0.3, 0.2, 0.5)),
         2 => BodyBuilder::new()
             .capsule(0.2, 0.4)
-            .lock_rotation([id % 2 == 0, false, id % 2 == 0])
+            .lock_rotation([id.is_multiple_of(2), false, id.is_multiple_of(2)])
             .clone(),
         _ => ball([0.3, 0.5, 0.8][id as usize % 3], Material::DEFAULT),
     };

@@ -51,7 +51,10 @@ fn time_of_meeting(slots: &[BodySlot], a: usize, b: usize, step: &Step<'_>) -> O
     let (a, b) = (&slots[owner], &slots[other]);
     // While the solver's paths stand, it answers for the pair, and the sweep gives it some room.
     let is_solved = a.scratch.impacts == 0 && b.scratch.impacts == 0 && a.touches(other);
-    if a.body.definition.is_ball && b.body.definition.is_ball {
+    if a.scratch.is_halted && b.scratch.is_halted {
+        // So every impact spends some body's budget, and the step ends whatever the arithmetic does.
+        None
+    } else if a.body.definition.is_ball && b.body.definition.is_ball {
         ball_sweep::time_of_meeting(a, b, is_solved, step)
     } else if b.body.is_mover() && (a.scratch.is_jammed() || a.body.is_crushed()) {
         // Nothing stops a mover, so what has no more way to give is carried along or run into.
