@@ -2,12 +2,12 @@
 
 use core::fmt;
 
-use crc::{CRC_32_ISCSI, Crc};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::Mismatch;
 use crate::Tick;
+use crate::format::CRC;
 
 /// No datagram is longer, in bytes. It passes the Internet unfragmented, with room for the headers
 /// and encryption of a transport.
@@ -16,7 +16,6 @@ pub const MAX_DATAGRAM: usize = 1200;
 /// Raised with every change to the layout of a datagram.
 const PROTOCOL: u8 = 2;
 const CHECKSUM_LEN: usize = 4;
-static CHECKSUM: Crc<u32> = Crc::<u32>::new(&CRC_32_ISCSI);
 
 /// Why a datagram was refused. A refused datagram changes nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,7 +73,7 @@ pub(super) fn seal(
     let mut writer = Writer::new(rest);
     writer.u8(PROTOCOL)?;
     write(&mut writer)?;
-    checksum.copy_from_slice(&CHECKSUM.checksum(writer.written()).to_le_bytes());
+    checksum.copy_from_slice(&CRC.checksum(writer.written()).to_le_bytes());
     let len = CHECKSUM_LEN + writer.len();
     Ok(&buffer[..len])
 }
@@ -85,7 +84,7 @@ pub(super) fn open(datagram: &[u8]) -> Result<Reader<'_>, PacketError> {
         return Err(PacketError::TooLong);
     }
     let mut reader = Reader::new(datagram);
-    if reader.u32()? != CHECKSUM.checksum(reader.rest()) {
+    if reader.u32()? != CRC.checksum(reader.rest()) {
         return Err(PacketError::Checksum);
     }
     match reader.u8()? {
@@ -128,10 +127,9 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
-    /// Lends `write` up to `room` bytes, and keeps as many as it returns.
-    pub(super) fn fill(&mut self, room: usize, write: impl FnOnce(&mut [u8]) -> usize) {
-        let room = room.min(self.room());
-        self.len += write(&mut self.buffer[self.len..][..room]).min(room);
+    /// Lends `write` all the room, and keeps as many bytes as it returns.
+    pub(super) fn fill(&mut self, write: impl FnOnce(&mut [u8]) -> usize) {
+        self.len += write(&mut self.buffer[self.len..]).min(self.room());
     }
 
     pub(super) fn u8(&mut self, value: u8) -> Result<(), NoRoom> {

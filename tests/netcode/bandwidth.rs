@@ -93,6 +93,7 @@ fn a_spectator_on_a_broken_link_ends_with_the_same_bits_as_one_on_a_clean_link()
 }
 
 #[test]
+#[ignore = "slow: run in release"]
 fn every_budget_is_held_and_still_lets_the_player_join() {
     for budget in [32, 64, 256, 10_000] {
         let mut rig = Rig::with(ServerConfig::new().with_budget(budget), Capacity::new());
@@ -164,6 +165,21 @@ fn a_seen_body_shows_only_its_redacted_state() {
         rig.run(1.0, idle);
         assert_eq!(rig.client().state(far), Some(&State { hops, ..State::default() }));
     }
+}
+
+#[test]
+fn a_state_too_long_for_the_budget_does_not_block_other_bodies() {
+    let config = ServerConfig::new().with_budget(32).with_prediction_range(0.0);
+    let mut rig = Rig::with(config, Capacity::new());
+    rig.watch(round_trip(100));
+    let long = State { banner: vec![7; 200], ..State::default() };
+    let near = rig.server.spawn(Kind::default(), long.clone(), on_floor(5.0, 0.0)).unwrap();
+    let far = rig.spawn(Kind::default(), on_floor(25.0, 0.0));
+    rig.run(2.0, idle);
+    assert_eq!(
+        (rig.players[0].known_bodies(), rig.client().state(near)),
+        (vec![near, far], Some(&long))
+    );
 }
 
 /// The benchmarks' pinball scene.

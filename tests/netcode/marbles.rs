@@ -50,6 +50,7 @@ pub struct State {
     pub grown: i32,
     /// The ids of the neighbours in the last tick.
     pub neighbours: Vec<u32>,
+    pub banner: Vec<u8>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -151,8 +152,13 @@ impl Game for Marbles {
         (target.0.veil == Veil::Riddle).then_some(viewer.1.presses > 0)
     }
 
-    /// Only the hops and the size show.
+    /// Only the hops, the size and the banner show.
     fn redact(&self, _: &Kind, state: &State) -> State {
-        State { hops: state.hops, grown: state.grown, ..State::default() }
+        State {
+            hops: state.hops,
+            grown: state.grown,
+            banner: state.banner.clone(),
+            ..State::default()
+        }
     }
 }

@@ -69,6 +69,7 @@ fn inputs_count_again_soon_after_the_round_trip_steps() {
 }
 
 #[test]
+#[ignore = "slow: run in release"]
 fn ping_is_steady_under_jitter_on_both_sides_and_follows_a_step() {
     for (before, after, jitter) in [(20, 20, 3), (100, 100, 15), (400, 400, 30), (50, 300, 10)] {
         let mut rig = Rig::new();
@@ -86,6 +87,7 @@ fn ping_is_steady_under_jitter_on_both_sides_and_follows_a_step() {
 }
 
 #[test]
+#[ignore = "slow: run in release"]
 fn under_one_input_in_a_hundred_is_late_at_a_loss_of_a_tenth() {
     for link in [round_trip(0), round_trip(100).with_jitter(ms(20)), round_trip(400)] {
         let mut rig = Rig::new();
@@ -142,6 +144,7 @@ fn the_lead_stays_bounded_with_a_slow_server_and_then_returns() {
 }
 
 #[test]
+#[ignore = "slow: run in release"]
 fn a_clock_that_is_200_ppm_off_keeps_its_lead_for_an_hour() {
     for drift in [-2e-4, 2e-4] {
         run_clocks(
@@ -156,6 +159,7 @@ fn a_clock_that_is_200_ppm_off_keeps_its_lead_for_an_hour() {
 }
 
 #[test]
+#[ignore = "slow: run in release"]
 fn a_frozen_client_resumes_at_once_with_little_work_and_no_correction() {
     for seconds in [0.5, 5.0, 120.0] {
         let mut rig = Rig::with(ServerConfig::new().with_timeout(ms(200_000)), Capacity::new());

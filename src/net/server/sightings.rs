@@ -68,13 +68,16 @@ pub(super) struct Sightings<'s, 'a, G: Game> {
 }
 
 impl<G: Game> Sightings<'_, '_, G> {
-    /// Writes the most urgent bodies that fit `buffer`, and returns how many bodies and bytes that
-    /// is. `usual_len` is the mean bytes of an update so far. `scratch` has room for every body.
+    /// Writes the most urgent bodies that fit `room` bytes, and returns how many bodies and bytes that
+    /// is. One alone may take all of `buffer`, or a long state would block the rest for ever.
+    ///
+    /// `usual_len` is the mean bytes of an update so far. `scratch` has room for every body.
     pub(super) fn write(
         &self,
         known: &mut [KnownBody],
         usual_len: &mut f32,
         buffer: &mut [u8],
+        room: usize,
         scratch: &mut [Rank],
     ) -> (usize, usize) {
         let due = known.iter_mut().enumerate().filter_map(|(place, body)| {
@@ -83,11 +86,12 @@ impl<G: Game> Sightings<'_, '_, G> {
         });
         let mut chosen = Rank::collect(due, scratch);
         // Lengths are known only once written, since the code adapts, so aim a little short.
-        let mut count = (buffer.len() as f32 * 0.97 / *usual_len) as usize + 1;
+        let mut count = (room as f32 * 0.97 / *usual_len) as usize + 1;
         while count > 0 && !chosen.is_empty() {
             chosen = Rank::nearest(chosen, count);
             chosen.sort_unstable_by_key(|rank| rank.index);
-            match self.write_all(known, chosen, buffer) {
+            let room = if chosen.len() == 1 { buffer.len() } else { room.min(buffer.len()) };
+            match self.write_all(known, chosen, &mut buffer[..room]) {
                 Ok(len) => {
                     *usual_len = len as f32 / chosen.len() as f32;
                     for place in chosen.iter().filter_map(|rank| rank.place) {

@@ -25,7 +25,7 @@ impl<G: Game> Server<'_, G> {
     /// Writes the next datagram into `buffer`, and says whom to send it to. Call it after each
     /// [`advance`](Self::advance) until it returns `None`.
     ///
-    /// A connected peer gets one datagram for each snapshot. If its own body alone overruns the
+    /// A connected peer gets one datagram for each snapshot. If one body alone overruns the
     /// budget, it goes without the next snapshots until that is made up.
     pub fn poll_transmit<'b>(
         &mut self,
@@ -81,9 +81,10 @@ impl<G: Game> Server<'_, G> {
             ledger: &peer.ledger,
             stream: &peer.roster,
         };
-        out.fill(out.room().saturating_sub(unused), |buffer| {
+        out.fill(|buffer| {
+            let room = buffer.len().saturating_sub(unused);
             let (count, len) =
-                sightings.write(known, &mut peer.usual_len, buffer, &mut tables.ranks);
+                sightings.write(known, &mut peer.usual_len, buffer, room, &mut tables.ranks);
             peer.stats.seen_updates += count as u64;
             peer.stats.seen_bits += 8 * len as u64;
             len
