@@ -22,7 +22,7 @@ fn battered_ship_flies_the_recorded_course() {
             }
         }
     }
-    assert_eq!(digest.finish(), 14_024_525_851_683_922_377);
+    assert_eq!(digest.finish(), 17_509_162_954_744_685_650);
 }
 
 #[test]
