@@ -17,6 +17,8 @@ const STEEP_HOLD: (f32, f32) = (0.05, 0.5);
 const LANDED_SPEED: f32 = 0.1;
 /// A slower parting than this, in m/s, is left alone, so that a skater at rest can fall asleep.
 const NEGLIGIBLE_SPEED: f32 = 5e-3;
+/// A heave of more than this share of its speed is the work of its legs, and is not paid for.
+const HEAVE_SHARE: f32 = 0.5;
 /// A gap closes at the skater's speed plus this, in m/s, so that a slow skater is not jerked down.
 const SNAP_SPEED: f32 = 2.0;
 /// A skater that something has kept from falling faster than this, in m/s, for this long, in
@@ -191,27 +193,30 @@ impl Rider<'_, '_, '_> {
                 .then(|| -min(gap, (along.length() + SNAP_SPEED) * self.dt)),
         };
 
-        let parting = self.foot_velocity(footing).dot(normal);
-        let (speed, whole) = (along.length(), along + normal * parting);
+        // Tilting heaves its centre along the normal, with speed that is borrowed from its run.
+        let heaves = [self.body.spin(), tilt].map(|spin| self.foot.cross(spin).dot(normal));
+        let (speed, parting) = (along.length(), plan.velocity.dot(normal) - heaves[0]);
+        let [repaid, borrowed] =
+            heaves.map(|heave| if heave.abs() < HEAVE_SHARE * speed { heave * heave } else { 0.0 });
+
         let is_shallow = self.state.is_grounded && -parting <= CREASE.1 * speed;
         let is_stepping = matches!(footing.stance, Stance::Stepping(_));
         // A hard landing is the world's to resolve, and to report.
         let is_left_alone =
             parting.abs() < NEGLIGIBLE_SPEED || (parting < 0.0 && !is_shallow && !is_stepping);
-        let (new_speed, parting) = if is_left_alone {
-            (speed, parting)
-        } else if is_stepping {
-            (speed, 0.0)
+        let run_squared = if is_left_alone || is_stepping {
+            speed * speed + repaid
         } else if parting < 0.0 {
-            (whole.length(), 0.0)
+            plan.velocity.length_squared()
         } else if self.follows_crease(footing) {
-            (max(whole.reject_from(self.slope).length(), speed), 0.0)
+            max(plan.velocity.reject_from(self.slope).length_squared(), speed * speed) + repaid
         } else {
-            (speed, 0.0)
+            speed * speed + repaid
         };
-        let along =
-            if new_speed > speed { along.normalize_or(Vec3::ZERO) * new_speed } else { along };
-        plan.velocity = along + normal * (parting - tilt.cross(self.foot).dot(normal));
+        let gain =
+            if speed > NEGLIGIBLE_SPEED { sqrt(run_squared - borrowed) / speed } else { 1.0 };
+        let parting = if is_left_alone { parting } else { 0.0 };
+        plan.velocity = along * gain + normal * (parting + heaves[1]);
         if let Some(rise) = rise.filter(|_| parting > -NEGLIGIBLE_SPEED) {
             plan.shift = normal * rise;
             plan.acceleration = normal * -self.gravity.dot(normal);

@@ -13,6 +13,8 @@ const TICKS_AHEAD: f32 = 2.0;
 const PUSH_AHEAD: f32 = 0.02;
 /// It looks no further than this, in metres, at any speed.
 const MAX_AHEAD: f32 = 4.0;
+/// The most steps of a staircase that it clears within that distance.
+const MAX_STAIRS: u32 = 4;
 /// Bumps lower than this, in metres, are seams. Kerbs are cleared by as much.
 const SKIN: f32 = 2e-3;
 /// The highest kerb, in radii. A foot meets anything higher too squarely to rise over it.
@@ -50,8 +52,26 @@ impl Rider<'_, '_, '_> {
         }
 
         // All is measured from where the foot would rest, so that lifting it does not hide the kerb.
-        let drop = self.room_below(survey, normal);
-        let start = self.body.position() + self.foot - normal * drop;
+        let mut rise = -self.room_below(survey, normal);
+        let mut is_lifted = false;
+        for _ in 0..MAX_STAIRS {
+            let start = self.body.position() + self.foot + normal * rise;
+            let Some(lift) = self.lift_over_first(start, path, normal, limit) else { break };
+            (rise, is_lifted) = (rise + lift, true);
+        }
+        if is_lifted {
+            return Some(Footing { stance: Stance::Stepping(rise), ..footing });
+        }
+        // It stays level for the last stretch, until the top of the kerb is under its foot.
+        let edge = footing.surface.filter(|_| footing.stance == Stance::Perched)?;
+        let is_level = (edge.point.dot(normal) + self.radius).abs() <= 2.0 * SKIN;
+        (is_level && edge.normal.dot(path) < 0.0)
+            .then_some(Footing { stance: Stance::Stepping(0.0), ..footing })
+    }
+
+    /// How far to raise the foot along `normal` to clear the first thing on its path, if that is a
+    /// kerb no higher than `limit`.
+    fn lift_over_first(&self, start: Vec3, path: Vec3, normal: Vec3, limit: f32) -> Option<f32> {
         let (fraction, kerb) = self.first_obstacle(start, path)?;
         let (support, height) = (kerb.normal.dot(normal), kerb.point.dot(normal) + self.radius);
         let is_gentle = self.can_stand_on(kerb.normal);
@@ -62,10 +82,8 @@ impl Rider<'_, '_, '_> {
         if !is_gentle && !self.is_clear_above(start, normal, &kerb, limit)? {
             return None;
         }
-
-        let clearing = -kerb.normal.dot(path) * (1.0 - fraction) / support;
-        let lift = min(clearing + SKIN / support, if kerb.is_face { limit } else { height }) + SKIN;
-        Some(Footing { stance: Stance::Stepping(lift - drop), ..footing })
+        let clearing = (SKIN - kerb.normal.dot(path) * (1.0 - fraction)) / support;
+        Some(min(clearing, if kerb.is_face { limit } else { height }) + SKIN)
     }
 
     /// How far the foot can surely sink along `normal`. It is negative if it is in the ground.

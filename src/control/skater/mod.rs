@@ -78,7 +78,7 @@ impl Rider<'_, '_, '_> {
         self.jump(&footing, &mut plan, &mut state);
 
         let velocity = plan.velocity + footing.velocity;
-        state.set_intent(velocity + (plan.acceleration + self.gravity) * self.dt);
+        state.set_intent(velocity);
         let yaw_rate = plan.yaw / self.dt + footing.spin.dot(footing.normal);
         let pushes = Pushes {
             velocity: velocity - self.body.velocity(),

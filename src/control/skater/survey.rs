@@ -37,6 +37,8 @@ pub(super) struct Surface {
 pub(super) struct Survey {
     /// The best surface under the foot that is within the slope limit.
     pub(super) floor: Option<Surface>,
+    /// Until the search is over, `floor` is the best face and this is the best edge.
+    edge: Option<Surface>,
     /// The others, best first.
     pub(super) steep: heapless::Vec<Surface, MAX_STEEP>,
 }
@@ -88,7 +90,7 @@ impl Rider<'_, '_, '_> {
         let (foot, head) = (self.body.position() + self.foot, self.body.position() - self.foot);
         let bounds = Aabb::between(foot, head).grown(self.radius + margin);
 
-        let mut survey = Survey { floor: None, steep: heapless::Vec::new() };
+        let mut survey = Survey { floor: None, edge: None, steep: heapless::Vec::new() };
         let scope = self.view.scope(Filter::solid_to(self.body));
         scope.for_each_surface(&bounds, foot, |convex, body, material| {
             let (core, near) = self.nearest_on_axis(convex, margin);
@@ -97,6 +99,7 @@ impl Rider<'_, '_, '_> {
                 survey.add(surface, surface.is_at_foot && self.can_stand_on(surface.normal));
             }
         });
+        survey.consider_edge();
         survey
     }
 
@@ -120,11 +123,24 @@ impl Rider<'_, '_, '_> {
 }
 
 impl Survey {
+    /// An edge that does not stand out from a nearer surface is a seam in that, and is no floor.
+    fn consider_edge(&mut self) {
+        let Some(edge) = self.edge else { return };
+        let covers = |other: &Surface| {
+            other.rank < edge.rank && (edge.point - other.point).dot(other.normal) <= CONTACT
+        };
+        if self.floor.is_none_or(|face| edge.order(&face).is_lt()) && !self.steep.iter().any(covers)
+        {
+            self.floor = Some(edge);
+        }
+    }
+
     #[inline]
     fn add(&mut self, surface: Surface, is_floor: bool) {
         if is_floor {
-            if self.floor.is_none_or(|best| surface.order(&best).is_lt()) {
-                self.floor = Some(surface);
+            let best = if surface.is_face { &mut self.floor } else { &mut self.edge };
+            if best.is_none_or(|best| surface.order(&best).is_lt()) {
+                *best = Some(surface);
             }
             return;
         }
