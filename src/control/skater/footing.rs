@@ -199,6 +199,8 @@ impl Rider<'_, '_, '_> {
         let [repaid, borrowed] =
             heaves.map(|heave| if heave.abs() < HEAVE_SHARE * speed { heave * heave } else { 0.0 });
 
+        let repaid = if self.state.is_grounded { repaid } else { 0.0 };
+
         let is_shallow = self.state.is_grounded && -parting <= CREASE.1 * speed;
         let is_stepping = matches!(footing.stance, Stance::Stepping(_));
         // A hard landing is the world's to resolve, and to report.

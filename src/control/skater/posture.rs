@@ -11,6 +11,9 @@ const SETTLING_RATE: f32 = 8.0;
 const SETTLING_DISTANCE: f32 = 0.3;
 /// The fastest tilt on the ground and in the air, in rad/s.
 const MAX_RATES: [f32; 2] = [10.0, 3.0];
+/// Tilting lifts its centre off the ground no faster than this, in m/s, or than this share of its
+/// speed. Any faster would throw it off.
+const MAX_HEAVE: (f32, f32) = (1.0, 0.1);
 /// A smaller tilt than this, in radians, is left, so that a skater at rest can fall asleep.
 const NEGLIGIBLE_TILT: f32 = 1e-3;
 /// Nothing resists the controller's turn, so it presses on a wall no faster than this, in m/s. That
@@ -29,7 +32,10 @@ impl Rider<'_, '_, '_> {
             min(angle * SETTLING_RATE, MAX_RATES[1])
         } else {
             let speed = (self.body.velocity() - footing.velocity).length();
-            min(angle * min(SETTLING_RATE + speed / SETTLING_DISTANCE, 1.0 / self.dt), MAX_RATES[0])
+            let rate = angle * min(SETTLING_RATE + speed / SETTLING_DISTANCE, 1.0 / self.dt);
+            let (heave, lever) =
+                (max(MAX_HEAVE.0, MAX_HEAVE.1 * speed), self.half_height * hinge.length());
+            min(if rate * lever > heave { heave / lever } else { rate }, MAX_RATES[0])
         };
         let tilt = hinge.normalize_or(self.forward) * rate;
 

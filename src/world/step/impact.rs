@@ -65,7 +65,7 @@ fn ball_hits_level(
     let mut twist = slot.advance_to(time, slot.scratch.path.twist_at_place(time, step), step);
 
     let speed = -twist.velocity.dot(normal);
-    let bounces = speed > slot.level_bounce_speed(&mut twist, normal, &surface, step);
+    let bounces = speed > slot.level_bounce_speed(&mut twist, (Vec3::ZERO, normal), &surface, step);
     let material = if bounces { surface.material } else { surface.material.inelastic() };
     let impulse = slot.body.collide(&mut twist, normal, material).normal;
     let spot = Spot { arms: [slot.body.arm(normal), Vec3::ZERO], normal, material };
@@ -102,8 +102,19 @@ fn hit_level(slot: &mut BodySlot, time: f32, step: &Step<'_>) {
     let fastest = (0..spots.len())
         .max_by(|&a, &b| sides.closing_speed(&spots[a]).total_cmp(&sides.closing_speed(&spots[b])));
     if let Some(point) = fastest.map(|index| &points[index]) {
-        let bounce_speed =
-            slot.level_bounce_speed(&mut sides.twists[0], point.normal, &point.surface, step);
+        // A controller's turn heaves the body's centre, while the end that touches follows the curve.
+        let definition = &slot.body.definition;
+        let arm = if definition.recipe.locked_axes == [true; 3] {
+            point.position - center + point.normal * definition.inner_radius
+        } else {
+            Vec3::ZERO
+        };
+        let bounce_speed = slot.level_bounce_speed(
+            &mut sides.twists[0],
+            (arm, point.normal),
+            &point.surface,
+            step,
+        );
         if let Some(blow) = sides.resolve(&spots, bounce_speed) {
             let surface = &points[blow.leader].surface;
             slot.after_level_blow(
@@ -211,10 +222,14 @@ fn keep_apart(paths: [&mut Path; 2], mobilities: [Mobility; 2], spots: &[Spot]) 
 }
 
 /// Whether a body is sliding along one facet of a curve onto the next, rather than falling onto it.
-fn follows_curve(body: &Body, velocity: Vec3, normal: Vec3) -> bool {
-    [body.state.ground, body.state.last_facet].iter().any(|facet| {
+fn follows_curve(slot: &BodySlot, velocity: Vec3, normal: Vec3) -> bool {
+    let (state, is_steered) =
+        (&slot.body.state, slot.body.definition.recipe.locked_axes == [true; 3]);
+    // A skater also comes down the sheer top of a ramp, which it touches without being pushed.
+    let touched = slot.scratch.contacts.iter().filter(|_| is_steered).map(|contact| contact.normal);
+    [state.ground, state.last_facet].into_iter().chain(touched).any(|facet| {
         facet.dot(normal) >= CREASE_COSINE
-            && velocity.dot(*facet).abs() < FOLLOWING_FRACTION * -velocity.dot(normal)
+            && velocity.dot(facet).abs() < FOLLOWING_FRACTION * -velocity.dot(normal)
     })
 }
 
@@ -224,18 +239,26 @@ impl BodySlot {
     fn level_bounce_speed(
         &self,
         twist: &mut Twist,
-        normal: Vec3,
+        (arm, normal): (Vec3, Vec3),
         surface: &Surface,
         step: &Step<'_>,
     ) -> f32 {
         if surface.kick > 0.0 {
             return 0.0;
         }
-        if !follows_curve(&self.body, twist.velocity, normal) {
+        if !follows_curve(self, twist.at(arm), normal) {
             return step.bounce_speed(self.scratch.slop);
         }
         let along = twist.velocity.reject_from(normal).normalize_or(Vec3::ZERO);
-        twist.velocity = along * twist.velocity.length() + normal * twist.velocity.dot(normal);
+        let mut speed = twist.velocity.length();
+        if self.scratch.is_constrained {
+            // The solver spent the whole tick's gravity on the last facet's slope.
+            let (turn, left) =
+                (along - twist.velocity.normalize_or(along), step.dt - self.scratch.path.time);
+            speed =
+                max(speed + step.config.gravity.dot(turn) * self.body.gravity_scale() * left, 0.0);
+        }
+        twist.velocity = along * speed + normal * twist.velocity.dot(normal);
         NEVER
     }
 
