@@ -1,0 +1,12 @@
+//! The skater, and the queries that it stands on, through the public API.
+
+#![allow(clippy::disallowed_methods, clippy::disallowed_types)]
+
+mod bodies;
+mod flat;
+mod meshes;
+mod predicted;
+mod queries;
+mod ramps;
+mod rink;
+mod walls;

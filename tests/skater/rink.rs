@@ -1,0 +1,161 @@
+//! One skater in a plain world, and what its levels are built from.
+
+use backspin::control::{SkaterController, SkaterInput, SkaterState};
+use backspin::dynamics::{Material, Motion};
+use backspin::geometry::{Level, Piece, Shape};
+use backspin::math::{Pose, Quat, Vec3};
+use backspin::world::{Body, BodyBuilder, BodyId, EventKind, World, WorldConfig};
+
+pub const G: f32 = 9.81;
+pub const DT: f32 = 1.0 / 60.0;
+pub const RADIUS: f32 = 0.4;
+/// The height of a standing skater's origin.
+pub const WAIST: f32 = 0.9;
+pub const SKATER: BodyId = BodyId(0);
+pub const DEFAULTS: SkaterController = SkaterController::new();
+pub const NO_DRAG: SkaterController = DEFAULTS.with_drag(0.0);
+
+pub const COAST: SkaterInput = SkaterInput { stick: [0; 2], push: 0, jump: false, brake: false };
+pub const PUSH: SkaterInput = SkaterInput { push: 255, ..COAST };
+pub const BRAKE: SkaterInput = SkaterInput { brake: true, ..COAST };
+pub const JUMP: SkaterInput = SkaterInput { jump: true, ..COAST };
+
+pub fn v(x: f32, y: f32, z: f32) -> Vec3 {
+    Vec3::new(x, y, z)
+}
+
+pub fn floor() -> Piece<'static> {
+    Piece::plane(Vec3::ZERO, Vec3::Y)
+}
+
+pub fn flat() -> Level<'static> {
+    Level::floor(Material::DEFAULT).unwrap()
+}
+
+pub fn block(center: Vec3, half_extents: Vec3) -> Piece<'static> {
+    Piece::solid(Shape::Cuboid { half_extents }, Pose::at(center))
+}
+
+/// Standing at `point` on ground with this normal, and rolling along `heading` at `speed`.
+pub fn standing(point: Vec3, normal: Vec3, heading: Vec3, speed: f32) -> Motion {
+    let tilt = Quat::from_rotation_arc(Vec3::Y, normal);
+    let level = tilt.inverse() * heading;
+    let rotation = tilt * Quat::from_axis_angle(Vec3::Y, level.x.atan2(level.z));
+    Motion::at(point + normal * WAIST).with_rotation(rotation).with_velocity(heading * speed)
+}
+
+/// On a floor at y = 0, rolling along +z.
+pub fn rolling(z: f32, speed: f32) -> Motion {
+    standing(Vec3::Z * z, Vec3::Y, Vec3::Z, speed)
+}
+
+/// The vertices and triangles of a profile of (z, y) points, drawn out 40 m each way along x.
+pub fn extrusion(profile: &[(f32, f32)]) -> (Vec<Vec3>, Vec<[u32; 3]>) {
+    const COLUMNS: u32 = 21;
+    let row = |&(z, y): &(f32, f32)| (0..COLUMNS).map(move |i| v(4.0 * i as f32 - 40.1, y, z));
+    let corners = (0..(profile.len() as u32 - 1) * COLUMNS).filter(|i| (i + 1) % COLUMNS != 0);
+    let halves = |i| [[i, i + COLUMNS, i + 1], [i + 1, i + COLUMNS, i + COLUMNS + 1]];
+    (profile.iter().flat_map(row).collect(), corners.flat_map(halves).collect())
+}
+
+pub fn extruded(profile: &[(f32, f32)]) -> Level<'static> {
+    let (vertices, triangles) = extrusion(profile);
+    Level::new(&[Piece::mesh(&vertices, &triangles)]).unwrap()
+}
+
+pub struct Rink {
+    pub world: World<'static>,
+    pub level: Level<'static>,
+    pub controller: SkaterController,
+    pub state: SkaterState,
+    /// All that has happened to the skater.
+    pub events: Vec<EventKind>,
+}
+
+impl Rink {
+    pub fn new(controller: SkaterController, level: Level<'static>, motion: Motion) -> Self {
+        Self::with(WorldConfig::new(), controller, level, motion)
+    }
+
+    pub fn with(
+        config: WorldConfig,
+        controller: SkaterController,
+        level: Level<'static>,
+        motion: Motion,
+    ) -> Self {
+        let mut world = World::with_parts(config, 4, 16).unwrap();
+        world.insert(SKATER, controller.body(&mut BodyBuilder::new()), motion).unwrap();
+        Self { world, level, controller, state: SkaterState::default(), events: Vec::new() }
+    }
+
+    pub fn add(&mut self, body: &BodyBuilder, motion: Motion) -> BodyId {
+        let id = BodyId(self.world.len() as u32);
+        self.world.insert(id, body, motion).unwrap();
+        id
+    }
+
+    pub fn tick(&mut self, input: SkaterInput) {
+        let mut view = self.world.view(SKATER, &self.level, self.controller.reach()).unwrap();
+        self.controller.drive(&mut view, &mut self.state, input).unwrap();
+        self.world.step(&self.level);
+        self.events.extend(self.world.events_of(SKATER).map(|event| event.kind));
+    }
+
+    pub fn run(&mut self, seconds: f32, input: SkaterInput) {
+        self.watch(seconds, input, |_| {});
+    }
+
+    /// Calls `check` after each tick.
+    pub fn watch(&mut self, seconds: f32, input: SkaterInput, mut check: impl FnMut(&Self)) {
+        for _ in 0..(seconds / self.world.config().dt()).round() as u32 {
+            self.tick(input);
+            check(self);
+        }
+    }
+
+    /// Runs until `is_done`, which must be within 20 s.
+    #[track_caller]
+    pub fn run_until(&mut self, input: SkaterInput, mut is_done: impl FnMut(&Self) -> bool) {
+        let finished = (0..20 * self.world.config().tick_rate()).any(|_| {
+            self.tick(input);
+            is_done(self)
+        });
+        assert!(finished, "it got only to {:?}", self.body().motion());
+    }
+
+    pub fn body(&self) -> &Body {
+        self.world.body(SKATER).unwrap()
+    }
+
+    pub fn position(&self) -> Vec3 {
+        self.body().position()
+    }
+
+    pub fn velocity(&self) -> Vec3 {
+        self.body().velocity()
+    }
+
+    pub fn axis(&self) -> Vec3 {
+        self.body().pose().rotation * Vec3::Y
+    }
+
+    pub fn heading(&self) -> Vec3 {
+        self.body().pose().rotation * Vec3::Z
+    }
+
+    pub fn hits(&self) -> usize {
+        self.events.iter().filter(|kind| matches!(kind, EventKind::Hit { .. })).count()
+    }
+}
+
+#[track_caller]
+pub fn assert_near(actual: f32, expected: f32, tolerance: f32) {
+    let is_near = (actual - expected).abs() <= tolerance;
+    assert!(is_near, "{actual} is not within {tolerance} of {expected}");
+}
+
+#[track_caller]
+pub fn assert_close(actual: Vec3, expected: Vec3, tolerance: f32) {
+    let is_close = actual.distance(expected) <= tolerance;
+    assert!(is_close, "{actual:?} is not within {tolerance} of {expected:?}");
+}
