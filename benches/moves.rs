@@ -8,7 +8,10 @@ use std::time::{Duration, Instant};
 
 use criterion::{Criterion, SamplingMode, criterion_group, criterion_main};
 use scenes::pinball::{self, Pinball, TIMED_TICKS, Table};
-use scenes::terrain::{self, QUERIES, SPHERE_RADIUS, Segment, Terrain};
+use scenes::skater::{self, Circuit, LAP_TICKS};
+use scenes::terrain::{
+    self, CAPSULE_HALF_HEIGHT, CAPSULE_RADIUS, QUERIES, SPHERE_RADIUS, Segment, Terrain,
+};
 
 /// The time for `wanted` operations, from whole batches of `batch_len`. Operations within a batch
 /// differ in cost, so a part of one would be a biased sample.
@@ -65,7 +68,22 @@ fn queries(criterion: &mut Criterion) {
     query(criterion, "ray", &terrain::sight_lines(), |path| ground.ray(path));
     let landings = terrain::landings(SPHERE_RADIUS);
     query(criterion, "sweep/sphere", &landings, |path| ground.sweep_sphere(path));
+    let landings = terrain::landings(CAPSULE_RADIUS + CAPSULE_HALF_HEIGHT);
+    query(criterion, "sweep/capsule", &landings, |path| ground.sweep_capsule(path));
 }
 
-criterion_group!(benches, moves, rollback, queries);
+fn skating(criterion: &mut Criterion) {
+    let mut circuit = skater::Backspin::new();
+    let mut time_lap = || {
+        circuit.restart();
+        let clock = Instant::now();
+        (0..LAP_TICKS).for_each(|_| _ = black_box(circuit.tick()));
+        clock.elapsed()
+    };
+    criterion.bench_function("skater", |bencher| {
+        bencher.iter_custom(|ticks| in_batches(ticks, LAP_TICKS, &mut time_lap));
+    });
+}
+
+criterion_group!(benches, moves, rollback, queries, skating);
 criterion_main!(benches);

@@ -2,6 +2,7 @@
 //! definitions in other engines.
 
 pub mod pinball;
+pub mod skater;
 pub mod terrain;
 
 use backspin::math::Rng;

@@ -2,14 +2,16 @@
 
 use std::f32::consts::PI;
 
-use backspin::geometry::{Level, Piece};
-use backspin::math::{Vec3, cos, sin, sin_cos};
+use backspin::geometry::{Level, Piece, Shape};
+use backspin::math::{Pose, Vec3, cos, sin, sin_cos};
 
 use super::noise;
 
 /// Rays or sweeps in one batch.
 pub const QUERIES: u32 = 4096;
 pub const SPHERE_RADIUS: f32 = 0.5;
+pub const CAPSULE_RADIUS: f32 = 0.4;
+pub const CAPSULE_HALF_HEIGHT: f32 = 0.5;
 
 /// Cells of 1 m along each edge.
 const CELLS: u32 = 100;
@@ -71,6 +73,8 @@ pub trait Terrain {
     fn ray(&self, path: Segment) -> Option<f32>;
 
     fn sweep_sphere(&self, path: Segment) -> Option<f32>;
+
+    fn sweep_capsule(&self, path: Segment) -> Option<f32>;
 }
 
 /// The scene in backspin.
@@ -84,6 +88,12 @@ impl Terrain for Backspin {
 
     fn ray(&self, path: Segment) -> Option<f32> {
         self.0.cast_ray(path.from, path.to, u32::MAX).unwrap().map(|hit| hit.distance)
+    }
+
+    fn sweep_capsule(&self, path: Segment) -> Option<f32> {
+        let capsule = Shape::Capsule { radius: CAPSULE_RADIUS, half_height: CAPSULE_HALF_HEIGHT };
+        let hit = self.0.sweep(&capsule, Pose::at(path.from), path.to, u32::MAX).unwrap();
+        hit.map(|hit| hit.distance)
     }
 
     fn sweep_sphere(&self, path: Segment) -> Option<f32> {

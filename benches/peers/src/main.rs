@@ -11,6 +11,7 @@ mod race;
 #[path = "../../scenes/mod.rs"]
 mod scenes;
 mod size;
+mod skater;
 mod terrain;
 
 use std::io::{self, Write};
@@ -31,6 +32,8 @@ const COMPARISONS: &[(&str, Comparison)] = &[
     ("rollback/8", |time| pinball::rollback(8, time)),
     ("ray", terrain::rays),
     ("sweep/sphere", terrain::sphere_sweeps),
+    ("sweep/capsule", terrain::capsule_sweeps),
+    ("skater", skater::ticks),
     #[cfg(lp_solve)]
     ("allocate/12", |time| allocate::closest("astrobee", 12, time)),
     #[cfg(lp_solve)]

@@ -5,10 +5,12 @@ use std::time::Duration;
 
 use rapier3d::parry::math::{Pose, Vector};
 use rapier3d::parry::query::{Ray, RayCast, ShapeCastOptions, cast_shapes};
-use rapier3d::parry::shape::{Ball, TriMesh};
+use rapier3d::parry::shape::{Ball, Capsule, Shape, TriMesh};
 
 use crate::race::{Laps, Outcome, Work, race};
-use crate::scenes::terrain::{self, Backspin, QUERIES, SPHERE_RADIUS, Segment, Terrain};
+use crate::scenes::terrain::{
+    self, Backspin, CAPSULE_HALF_HEIGHT, CAPSULE_RADIUS, QUERIES, SPHERE_RADIUS, Segment, Terrain,
+};
 
 const QUERIES_PER_LAP: usize = 256;
 /// Hits agree within this many metres. In `f32`, parry's sweeps are off by up to centimetres.
@@ -36,11 +38,21 @@ impl Terrain for Parry {
     }
 
     fn sweep_sphere(&self, path: Segment) -> Option<f32> {
+        self.sweep(&Ball::new(SPHERE_RADIUS), path)
+    }
+
+    fn sweep_capsule(&self, path: Segment) -> Option<f32> {
+        self.sweep(&Capsule::new_y(CAPSULE_HALF_HEIGHT, CAPSULE_RADIUS), path)
+    }
+}
+
+impl Parry {
+    fn sweep(&self, shape: &dyn Shape, path: Segment) -> Option<f32> {
         let (origin, travel) = origin_and_travel(path);
-        let (start, ball) = (Pose::from_translation(origin), Ball::new(SPHERE_RADIUS));
-        let options = ShapeCastOptions::with_max_time_of_impact(1.0);
+        let (start, options) =
+            (Pose::from_translation(origin), ShapeCastOptions::with_max_time_of_impact(1.0));
         let hit =
-            cast_shapes(&Pose::IDENTITY, Vector::ZERO, &self.0, &start, travel, &ball, options);
+            cast_shapes(&Pose::IDENTITY, Vector::ZERO, &self.0, &start, travel, shape, options);
         hit.unwrap().map(|hit| hit.time_of_impact * travel.length())
     }
 }
@@ -87,4 +99,10 @@ pub fn sphere_sweeps(time: Duration) -> Outcome {
     let (ours, peer) = (Backspin::new(), Parry::new());
     let paths = terrain::landings(SPHERE_RADIUS);
     compare(&paths, time, |path| ours.sweep_sphere(path), |path| peer.sweep_sphere(path))
+}
+
+pub fn capsule_sweeps(time: Duration) -> Outcome {
+    let (ours, peer) = (Backspin::new(), Parry::new());
+    let paths = terrain::landings(CAPSULE_RADIUS + CAPSULE_HALF_HEIGHT);
+    compare(&paths, time, |path| ours.sweep_capsule(path), |path| peer.sweep_capsule(path))
 }
