@@ -16,7 +16,7 @@ use crate::world::broad_phase::BroadPhase;
 use crate::world::mobility::Mobility;
 use crate::world::slot::pair;
 use crate::world::tolerance::{CREASE_COSINE, FOLLOWING_FRACTION, MAX_IMPACTS};
-use crate::world::{Body, BodySlot, EventKind};
+use crate::world::{BodySlot, EventKind};
 
 /// A bounce speed that nothing reaches.
 const NEVER: f32 = f32::MAX;
