@@ -159,9 +159,12 @@ fn a_faceted_half_pipe_neither_bounces_it_nor_takes_its_energy() {
             assert_near(now / energy, 1.0, 0.02);
             energy = now;
         }
-        // A sheer wall bears no weight, so coming off it onto the first facet can count as a landing.
-        let is_below_first_facet = |kind: &&EventKind| matches!(kind, EventKind::Hit { normal, .. } if normal.y > 5.0_f32.to_radians().sin());
-        assert_eq!(rink.events.iter().find(is_below_first_facet), None, "{radius}");
+        assert_eq!(
+            rink.hits(),
+            0,
+            "{radius}: {:?}",
+            rink.events.iter().find(|kind| matches!(kind, EventKind::Hit { .. }))
+        );
     }
 }
 

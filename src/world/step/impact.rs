@@ -223,14 +223,20 @@ fn keep_apart(paths: [&mut Path; 2], mobilities: [Mobility; 2], spots: &[Spot]) 
 
 /// Whether a body is sliding along one facet of a curve onto the next, rather than falling onto it.
 fn follows_curve(slot: &BodySlot, velocity: Vec3, normal: Vec3) -> bool {
-    let (state, is_steered) =
-        (&slot.body.state, slot.body.definition.recipe.locked_axes == [true; 3]);
-    // A skater also comes down the sheer top of a ramp, which it touches without being pushed.
-    let touched = slot.scratch.contacts.iter().filter(|_| is_steered).map(|contact| contact.normal);
-    [state.ground, state.last_facet].into_iter().chain(touched).any(|facet| {
-        facet.dot(normal) >= CREASE_COSINE
-            && velocity.dot(facet).abs() < FOLLOWING_FRACTION * -velocity.dot(normal)
-    })
+    let (state, closing) = (&slot.body.state, -velocity.dot(normal));
+    let is_next_to = |facet: Vec3| facet.dot(normal) >= CREASE_COSINE;
+    // A controller turns the velocity of a body that it steers, so that need not lie in the facet
+    // that it last touched. It is enough that the body is on the curve, or being shifted down onto
+    // it, and grazes the next facet.
+    let is_steered_along = slot.body.definition.recipe.locked_axes == [true; 3]
+        && closing * closing <= (1.0 - CREASE_COSINE * CREASE_COSINE) * velocity.length_squared()
+        && (is_next_to(state.ground)
+            || is_next_to(-state.pushes.shift.normalize_or(Vec3::ZERO))
+            || slot.scratch.contacts.iter().any(|it| is_next_to(it.normal)));
+    is_steered_along
+        || [state.ground, state.last_facet].into_iter().any(|facet| {
+            is_next_to(facet) && velocity.dot(facet).abs() < FOLLOWING_FRACTION * closing
+        })
 }
 
 impl BodySlot {
