@@ -110,6 +110,10 @@ fn capsule_from_triangle(triangle: &Triangle, capsule: &Solid) -> Option<Separat
     let from = |core| (core, triangle.proximity(core, Vec3::ZERO));
     let (lower, upper) = if height_a.abs() <= height_b.abs() { (a, b) } else { (b, a) };
     let mut best = from(lower);
+    // Distance is convex along the axis, so an end from which it rises is the nearest point.
+    if best.1.distance > LEAST_CORE_DISTANCE && best.1.normal.dot(upper - lower) > 0.0 {
+        return Some(Separation::of_round(best.0, capsule.radius, best.1));
+    }
     if (height_a < 0.0) != (height_b < 0.0) {
         let crossing = from(a.lerp(b, height_a / (height_a - height_b)));
         if crossing.1.distance <= LEAST_CORE_DISTANCE {
