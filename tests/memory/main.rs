@@ -158,3 +158,13 @@ fn borrowed_memory_plays_the_same_match_as_owned_even_when_reused() {
     });
     assert_eq!(allocations.count_total, 0);
 }
+
+#[test]
+fn clients_and_bodies_take_the_documented_memory() {
+    let client = size_of::<ClientMemory<Marbles, 0>>();
+    let known_body = (size_of::<ClientMemory<Marbles, 100, 0>>() - client) / 100;
+    let body = size_of::<ServerMemory<Marbles, 100, 0, 0, 0>>() / 100;
+    let beside_world = body - size_of::<backspin::world::BodySlot>();
+    let sizes = [client, known_body, beside_world];
+    assert!(client <= 220_000 && known_body <= 700 && beside_world <= 1400, "{sizes:?}");
+}

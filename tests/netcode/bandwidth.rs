@@ -136,7 +136,8 @@ fn nine_hundred_bodies_share_the_budget_by_distance_and_cost_little_asleep() {
         }
     }
     let mean_within = |range: std::ops::Range<f32>| {
-        let is_in = |id: &BodyId| range.contains(&place(id.0)[0].hypot(place(id.0)[1]));
+        let is_in =
+            |id: &BodyId| range.contains(&Vec3::new(place(id.0)[0], 0.0, place(id.0)[1]).length());
         let counts: Vec<_> =
             updates.iter().filter(|(id, _)| is_in(id)).map(|(_, it)| it.1).collect();
         f64::from(counts.iter().sum::<u32>()) / counts.len() as f64
