@@ -145,6 +145,7 @@ fn eight_colliding_players_on_a_bad_link_converge_within_two_seconds() {
 }
 
 #[test]
+#[ignore = "slow: run in release"]
 fn eight_players_blown_into_a_heap_converge() {
     let mut rig = eight_players();
     rig.level = room(3.6);

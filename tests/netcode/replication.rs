@@ -103,6 +103,7 @@ fn a_still_crowd_too_large_for_a_datagram_causes_no_correction_and_is_all_seen()
 }
 
 #[test]
+#[ignore = "slow: run in release"]
 fn a_rolling_crowd_too_large_for_a_datagram_causes_no_correction() {
     let mut rig = Rig::new();
     let mut dice = Rng::new(3);
