@@ -229,6 +229,6 @@ fn assemble(triangles: &[[Vec3; 3]], props: &[Prop]) -> Result<Level<'static>> {
     let corners = u32::try_from(3 * triangles.len()).context("it has too many triangles")?;
     let indices: Vec<_> = (0..corners).step_by(3).map(|i| [i, i + 1, i + 2]).collect();
     let mesh = Piece::mesh(triangles.as_flattened(), &indices).with_material(MESH_MATERIAL);
-    let pieces: Vec<_> = props.iter().map(|prop| prop.piece()).chain([mesh]).collect();
+    let pieces: Vec<_> = props.iter().map(Prop::piece).chain([mesh]).collect();
     Ok(Level::new(&pieces)?)
 }
