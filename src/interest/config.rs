@@ -85,8 +85,9 @@ impl InterestConfig {
         Self { up, ..self }
     }
 
-    /// Sets how long a test of sight is trusted, up to 10 s. Longer takes fewer rays, and reveals
-    /// earlier because each test looks that much further ahead. The default is 100 ms.
+    /// Sets how long a test that finds cover is trusted, up to 10 s. Longer takes fewer rays, and
+    /// reveals earlier because each test looks that much further ahead. It is doubled beyond half
+    /// the enter distance, and tripled for a test that finds none. The default is 100 ms.
     #[must_use]
     pub const fn with_refresh(self, refresh: Duration) -> Self {
         Self { refresh, ..self }

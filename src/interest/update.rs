@@ -11,6 +11,12 @@ use crate::math::max;
 /// The next update is taken to come as soon as this one did, but no later than this. A stall of the
 /// host is no reason to see further.
 const LONGEST_INTERVAL: Duration = Duration::from_millis(250);
+/// Cover is trusted for this many refresh times beyond this share of the enter distance. Most pairs
+/// are there, and an earlier reveal is worth least to a cheat.
+const FAR_REFRESHES: u32 = 2;
+const FAR_SHARE: f32 = 0.5;
+/// A clear line is trusted for this many, since to keep showing an entity can never make it late.
+const CLEAR_REFRESHES: u32 = 3;
 /// When room runs out, a visible entity counts as this share of its distance, so that the edge of
 /// the view does not flicker.
 const STICKINESS: f32 = 0.8;
@@ -212,11 +218,7 @@ impl Interest<'_> {
         for (index, takes_lower, takes_rest) in turns.chain([(first, true, false)]) {
             let Some(slot) = self.observers.get(index) else { continue };
             let Some(observer) = &slot.observer else { continue };
-            // A verdict must hold until the first update after it runs out.
-            let look_ahead =
-                observer.latency.min(config.longest_latency) + config.refresh + interval;
-            let (seconds, trusted_for) =
-                (look_ahead.as_secs_f32(), term(now, config.refresh, index));
+            let latency = observer.latency.min(config.longest_latency);
             let pairs = self.pairs[index * self.nearby..][..slot.len].iter_mut();
             let is_taken = |id: u32| if id < first_id { takes_lower } else { takes_rest };
             for pair in pairs.filter(|pair| pair.is_due() && is_taken(pair.id)) {
@@ -228,7 +230,13 @@ impl Interest<'_> {
                     continue;
                 }
                 let target = &self.entities[pair.index as usize].entity.course;
-                pair.record(sight.is_clear(&observer.course, target, seconds), trusted_for, linger);
+                let is_far = target.gap_from(observer.course.position) > FAR_SHARE * config.enter;
+                let refresh = config.refresh * if is_far { FAR_REFRESHES } else { 1 };
+                // Cover must hold until the first update after its verdict runs out.
+                let look_ahead = (latency + refresh + interval).as_secs_f32();
+                let is_clear = sight.is_clear(&observer.course, target, look_ahead);
+                let period = if is_clear { config.refresh * CLEAR_REFRESHES } else { refresh };
+                pair.record(is_clear, term(now, period, index), linger);
                 stats.tests += 1;
             }
         }

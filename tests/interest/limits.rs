@@ -22,17 +22,18 @@ fn courtyard_scene(config: InterestConfig) -> Scene {
 }
 
 #[test]
-fn each_pair_is_tested_once_a_refresh_and_not_all_at_once() {
+fn verdicts_are_cached_and_do_not_all_run_out_at_once() {
     let mut scene = courtyard_scene(InterestConfig::new().with_refresh(STEP * 6));
     scene.step();
     assert_eq!((scene.stats.tests, scene.stats.nearby, scene.stats.visible), (320, 320, 160));
     let mut tests = 0;
-    for _ in 0..60 {
+    for _ in 0..72 {
         scene.step();
         tests += scene.stats.tests;
-        assert!(scene.stats.tests <= 80);
+        assert!(scene.stats.tests <= 120);
     }
-    assert_eq!(tests, 10 * 320);
+    // Twelve refresh times: each covered pair is tested in every one, and each clear in every third.
+    assert_eq!(tests, 12 * 160 + 4 * 160);
 }
 
 #[test]
