@@ -4,8 +4,15 @@ use backspin::control::{Course, Steering};
 use backspin::dynamics::{Material, Motion};
 use backspin::game::Game;
 use backspin::geometry::{Level, Piece, Shape, ZoneEffect};
+use backspin::interest::InterestConfig;
 use backspin::math::{Pose, Rng, Vec3};
+use backspin::net::ServerConfig;
 use backspin::world::{Body, World, WorldConfig};
+
+/// Where the view is limited, a player is lost this many times further off than it is first seen,
+/// and bystanders are predicted only within this many metres.
+const LEAVE_RATIO: f32 = 1.2;
+const PREDICTION_RANGE: f32 = 6.0;
 
 /// A game together with its built-in level, its players and their bots. Y is up.
 pub trait Sample: Game + Clone + 'static {
@@ -15,12 +22,24 @@ pub trait Sample: Game + Clone + 'static {
     const PLAYER_RADIUS: f32;
     /// How an enemy, or a bot that steers, finds its way in a player's body.
     const STEERING: Steering;
+    /// How near a player comes to be seen, in metres, in a game that hides players by range and
+    /// cover. With `None` everyone is sent everything.
+    const VIEW_DISTANCE: Option<f32> = None;
     /// What plays the game.
     type Bot: Bot<Input = Self::Input>;
 
     /// The settings that the server and its clients share.
     fn world_config(&self) -> WorldConfig {
         WorldConfig::new()
+    }
+
+    /// The server's settings.
+    fn server_config(&self) -> ServerConfig {
+        let config = ServerConfig::new().with_world(self.world_config());
+        Self::VIEW_DISTANCE.map_or(config, |enter| {
+            let interest = InterestConfig::new().with_view_distance(enter, LEAVE_RATIO * enter);
+            config.with_interest(interest).with_prediction_range(PREDICTION_RANGE)
+        })
     }
 
     /// The built-in level. Players start on its floor about the origin, unless it has

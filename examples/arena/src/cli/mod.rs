@@ -12,6 +12,7 @@ mod plot;
 mod referee;
 mod report;
 mod seat;
+mod socket;
 pub mod stage;
 mod trace;
 
@@ -29,7 +30,7 @@ use crate::pinball::Pinball;
 use crate::ships::Ships;
 use crate::skate::Skate;
 use history::History;
-use options::{GameName, Options};
+use options::{GameName, Options, Side};
 use outputs::Outputs;
 use play::{Match, Observer};
 use stage::Stage;
@@ -70,9 +71,17 @@ fn run<G: Sample>(game: G, options: &Options) -> Result<bool> {
     };
     stage.warnings.iter().for_each(|warning| tell(&format!("warning: {warning}")));
 
-    let mut game = Match::new(game, &stage, options)?;
+    match options.side {
+        Some(Side::Serve) => socket::serve(game, &stage, options),
+        Some(Side::Join) => socket::join(game, &stage, options),
+        None => simulate(game, &stage, options),
+    }
+}
+
+fn simulate<G: Sample>(game: G, stage: &Stage, options: &Options) -> Result<bool> {
+    let mut game = Match::new(game, stage, options)?;
     let outputs = Outputs::create(options)?;
-    let mut trace = outputs.trace.map(|file| Trace::new(file, &stage)).transpose()?;
+    let mut trace = outputs.trace.map(|file| Trace::new(file, stage)).transpose()?;
     let mut history = outputs.plot.is_some().then(History::default);
 
     let mut observers: Vec<&mut dyn Observer> = Vec::new();
@@ -83,16 +92,23 @@ fn run<G: Sample>(game: G, options: &Options) -> Result<bool> {
     let report = game.report();
     trace.map(Trace::finish).transpose()?;
     if let (Some(mut file), Some(history)) = (outputs.plot, history) {
-        file.write(format_args!("{}", plot::draw(&stage, &history, &report)?))?;
+        let picture = match game.outlook() {
+            Some(outlook) => plot::draw_view(stage, &outlook, &report)?,
+            None => plot::draw(stage, &history, &report)?,
+        };
+        file.write(format_args!("{picture}"))?;
         file.finish()?;
     }
-    let text = if options.json { report.to_json()? } else { report.to_string() };
+    print(&if options.json { report.to_json()? } else { report.to_string() })?;
+    Ok(report.converged)
+}
+
+fn print(text: &str) -> Result<()> {
     match writeln!(io::stdout(), "{text}") {
         // A reader such as `head` has seen all that it wants.
-        Err(error) if error.kind() == ErrorKind::BrokenPipe => {}
-        written => written.context("cannot write to standard output")?,
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        written => written.context("cannot write to standard output"),
     }
-    Ok(report.converged)
 }
 
 /// Runs a match to its end, with a progress bar if it is long and standard error is a terminal.

@@ -1,5 +1,6 @@
 //! The command line.
 
+use std::net::SocketAddr;
 use std::path::PathBuf;
 
 use clap::builder::TypedValueParser;
@@ -10,10 +11,12 @@ use super::stage::Up;
 
 const MAX_PLAYERS: u16 = 1000;
 const MAX_ENEMIES: u16 = 1000;
-const MAX_SECONDS: f64 = 3600.0;
+pub(super) const MAX_SECONDS: f64 = 3600.0;
 /// In milliseconds. On a slower link, the quiet end of a match is too short to tell anything.
 const MAX_RTT: f64 = 1000.0;
 const MAX_JITTER: f64 = 500.0;
+/// In kbit/s: the least that a server takes.
+const MIN_BUDGET: u32 = 16;
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
 pub(super) enum GameName {
@@ -23,12 +26,23 @@ pub(super) enum GameName {
     Crowd,
 }
 
+#[derive(Clone, Copy, Debug, ValueEnum)]
+pub(super) enum Side {
+    /// Run the server, which starts the match when the first player joins
+    Serve,
+    /// Play one bot, with the server's --game and level
+    Join,
+}
+
 /// Plays a match between bots across a simulated network, and checks that every client ends bit
 /// for bit where the server does.
-#[derive(Debug, Parser)]
+#[derive(Clone, Debug, Parser)]
 #[command(name = "arena", allow_negative_numbers = true, args_override_self = true)]
 #[command(after_help = "Exits with 0 if the match converged, 1 if it did not, and 2 on an error.")]
 pub(super) struct Options {
+    /// Be one side of a match over UDP, in place of simulating all of it
+    #[arg(value_enum, conflicts_with_all = ["rtt", "jitter", "loss", "plot", "trace"])]
+    pub(super) side: Option<Side>,
     /// The game to play
     #[arg(long, value_enum, ignore_case = true, default_value_t = GameName::Pinball)]
     pub(super) game: GameName,
@@ -57,6 +71,19 @@ pub(super) struct Options {
     #[arg(long, value_name = "PERCENT", default_value_t = 2.0, help_heading = "Network")]
     #[arg(value_parser = percent())]
     pub(super) loss: f64,
+    /// The most that the server sends each client
+    #[arg(long, value_name = "KBIT_S", default_value_t = 256, help_heading = "Network")]
+    #[arg(value_parser = budget)]
+    pub(super) budget: u32,
+
+    /// The server's address; with port 0, serve takes any that is free
+    #[arg(long, value_name = "IP:PORT", default_value = "127.0.0.1:47800")]
+    #[arg(requires = "side", help_heading = "Serve and join")]
+    pub(super) address: SocketAddr,
+    /// How long to wait for the first player, or for the server's answer
+    #[arg(long, value_name = "S", default_value_t = 60.0, value_parser = wait())]
+    #[arg(requires = "side", help_heading = "Serve and join")]
+    pub(super) wait: f64,
 
     /// A mesh to play on, in place of the game's built-in level
     #[arg(long, value_name = "FILE.obj", help_heading = "Level")]
@@ -89,6 +116,18 @@ fn players(text: &str) -> Result<u16, String> {
 fn enemies(text: &str) -> Result<u16, String> {
     let count = text.parse().ok().filter(|&count| count <= MAX_ENEMIES);
     count.ok_or_else(|| format!("must be a whole number from 0 to {MAX_ENEMIES}"))
+}
+
+fn budget(text: &str) -> Result<u32, String> {
+    let kbit_s = text.parse().ok().filter(|&kbit_s| kbit_s >= MIN_BUDGET);
+    kbit_s.ok_or_else(|| {
+        format!("must be a whole number of kbit/s from {MIN_BUDGET} to {}", u32::MAX)
+    })
+}
+
+fn wait() -> impl TypedValueParser<Value = f64> {
+    let requirement = format!("of seconds above 0 and at most {MAX_SECONDS}");
+    number("s", requirement, |seconds| seconds > 0.0 && seconds <= MAX_SECONDS)
 }
 
 fn seed(text: &str) -> Result<u64, String> {

@@ -9,6 +9,7 @@ use backspin::net::{Capacity, MAX_DATAGRAM, Server, ServerConfig};
 use backspin::world::{Body, BodyId, World};
 
 use super::options::Options;
+use super::plot::Outlook;
 use super::referee::Referee;
 use super::report::Report;
 use super::seat::Seat;
@@ -21,6 +22,27 @@ pub(super) const QUIET_SECONDS: u32 = 2;
 const FRAME: Duration = Duration::from_millis(1);
 /// No body of a sample game has more parts and legs than this.
 pub(super) const PARTS_PER_BODY: usize = 16;
+/// Where the view is limited, a client has room for this many bodies.
+const MOST_IN_VIEW: usize = 128;
+
+/// The ticks at which a match goes quiet and ends.
+pub(super) fn schedule(game: &impl Sample, options: &Options) -> (Tick, Tick) {
+    let rate = game.world_config().tick_rate();
+    let end = Tick((options.seconds * f64::from(rate)).round() as u32);
+    (end - QUIET_SECONDS * u32::from(rate), end)
+}
+
+pub(super) fn capacity<G: Sample>(game: &G, players: usize, enemies: usize) -> Capacity {
+    // A client may hear of a respawned body before it has dropped the old one.
+    let bodies = 2 * (players + enemies + game.fixtures().count());
+    let visible = G::VIEW_DISTANCE.map_or(bodies, |_| bodies.min(MOST_IN_VIEW));
+    let capacity = Capacity::new().with_peers(players).with_bodies(bodies).with_visible(visible);
+    capacity.with_kinds(visible).with_parts(PARTS_PER_BODY * visible)
+}
+
+pub(super) fn server_config(game: &impl Sample, options: &Options) -> ServerConfig {
+    game.server_config().with_budget(options.budget)
+}
 
 /// Something that follows a match. Players are numbered from 0.
 pub(super) trait Observer {
@@ -49,15 +71,9 @@ pub(super) struct Match<'a, G: Sample> {
 impl<'a, G: Sample> Match<'a, G> {
     pub(super) fn new(game: G, stage: &'a Stage, options: &'a Options) -> Result<Self> {
         let players = usize::from(options.players);
-        let world = game.world_config();
-        let ticks = (options.seconds * f64::from(world.tick_rate())).round() as u32;
-        let quiet_from = Tick(ticks - QUIET_SECONDS * u32::from(world.tick_rate()));
-        // A client may hear of a respawned body before it has dropped the old one.
-        let bodies = 2 * (players + usize::from(options.enemies) + game.fixtures().count());
-        let capacity = Capacity::new().with_peers(players).with_bodies(bodies).with_visible(bodies);
-        let capacity = capacity.with_kinds(bodies).with_parts(PARTS_PER_BODY * bodies);
-        let mut server =
-            Server::new(game.clone(), ServerConfig::new().with_world(world), capacity)?;
+        let (quiet_from, Tick(ticks)) = schedule(&game, options);
+        let capacity = capacity(&game, players, options.enemies.into());
+        let mut server = Server::new(game.clone(), server_config(&game, options), capacity)?;
 
         let mut rng = Rng::new(options.seed);
         let referee = Referee::new(&mut server, stage, options, quiet_from, rng.next_u64())?;
@@ -115,6 +131,18 @@ impl<'a, G: Sample> Match<'a, G> {
         Ok(())
     }
 
+    /// The first player's view of the others, if the game limits it.
+    pub(super) fn outlook(&self) -> Option<Outlook> {
+        let (world, own) = (self.server.world(), self.referee.players()[0]);
+        let visibility = |id: BodyId| self.server.interest().visibility(0, id.0);
+        let others = world.bodies().filter(|body| body.id() != own);
+        Some(Outlook {
+            view_distance: G::VIEW_DISTANCE?,
+            eye: world.body(own).ok()?.position(),
+            others: others.map(|body| (body.position(), visibility(body.id()))).collect(),
+        })
+    }
+
     pub(super) fn report(&self) -> Report {
         let clients: Vec<_> = self.seats.iter().map(|seat| seat.report(self.now)).collect();
         let Options { seed, rtt, jitter, loss, .. } = *self.options;
@@ -125,6 +153,7 @@ impl<'a, G: Sample> Match<'a, G> {
             rtt_ms: rtt,
             jitter_ms: jitter,
             loss_percent: loss,
+            budget_kbit_s: self.options.budget,
             seconds: self.options.seconds,
             ticks: self.tick(),
             converged: clients.iter().all(|client| client.converged),

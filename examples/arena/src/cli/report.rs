@@ -16,6 +16,7 @@ pub(super) struct Report {
     pub(super) rtt_ms: f64,
     pub(super) jitter_ms: f64,
     pub(super) loss_percent: f64,
+    pub(super) budget_kbit_s: u32,
     pub(super) seconds: f64,
     pub(super) ticks: u32,
     pub(super) converged: bool,

@@ -19,10 +19,10 @@ pub(super) struct Seat<G: Sample> {
     pub(super) up: Link<'static>,
     /// From the server.
     pub(super) down: Link<'static>,
-    client: Client<'static, G>,
+    pub(super) client: Client<'static, G>,
     bot: G::Bot,
     player: usize,
-    quiet_from: Tick,
+    pub(super) quiet_from: Tick,
     corrections_seen: u64,
 }
 

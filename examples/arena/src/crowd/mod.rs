@@ -6,7 +6,7 @@ mod hills;
 
 use backspin::control::{BallController, BallInput, BallState, Course, Steering};
 use backspin::dynamics::Material;
-use backspin::game::{Control, Game};
+use backspin::game::{Control, Game, Sight};
 use backspin::math::{Rng, Vec3};
 use backspin::world::{Body, BodyBuilder};
 use serde::{Deserialize, Serialize};
@@ -17,6 +17,8 @@ pub use bot::Rambler;
 
 const TEAMS: u32 = 8;
 const STEALTHED_SHARE: f32 = 0.1;
+/// In metres.
+const DETECTION_RANGE: f32 = 10.0;
 
 /// The rules.
 #[derive(Clone, Copy, Debug)]
@@ -47,6 +49,11 @@ impl Game for Crowd {
         out.damping(0.1, 0.5);
     }
 
+    fn sight(&self, role: &Role, _: &BallState) -> Sight {
+        let sight = Sight::new().with_team(Some(role.team)).with_stealth(role.is_stealthed);
+        sight.with_detection_range(DETECTION_RANGE)
+    }
+
     fn control(&self, cx: &mut Control<Self>, _: &Role, state: &mut BallState, input: BallInput) {
         // Or else a player who lets go would roll down the hill.
         let input = BallInput { brake: input.brake || input.stick == [0, 0], ..input };
@@ -59,6 +66,7 @@ impl Sample for Crowd {
     const NAME: &str = "crowd";
     const PLAYER_RADIUS: f32 = 0.5;
     const STEERING: Steering = Steering::ring(Vec3::Y).with_top_speed(6.0).with_max_drop(1.0);
+    const VIEW_DISTANCE: Option<f32> = Some(80.0);
     type Bot = Rambler;
 
     fn props(&self) -> impl Iterator<Item = Prop> {

@@ -3,6 +3,7 @@
 // The guard on operations whose bits vary is for simulation code.
 #![allow(clippy::disallowed_methods, clippy::disallowed_types)]
 
+mod crowd;
 mod duo;
 mod endurance;
 mod meshes;
@@ -11,4 +12,5 @@ mod pinball;
 mod program;
 mod ships;
 mod skate;
+mod sockets;
 mod spawns;

@@ -35,7 +35,7 @@ pub(super) struct Map<'a> {
 }
 
 impl<'a> Map<'a> {
-    fn showing(area: Area<'a>, bounds: Aabb) -> Self {
+    pub(super) fn showing(area: Area<'a>, bounds: Aabb) -> Self {
         let (width, height) = area.dim_in_pixel();
         let size = bounds.max - bounds.min;
         let pixels_per_metre = (width as f32 / size.x).min(height as f32 / size.z);
@@ -50,7 +50,7 @@ impl<'a> Map<'a> {
         (offset.x.round() as i32, offset.z.round() as i32)
     }
 
-    fn shows(&self, point: Vec3) -> bool {
+    pub(super) fn shows(&self, point: Vec3) -> bool {
         self.view.contains(Vec3 { y: self.view.center().y, ..point })
     }
 
@@ -88,7 +88,7 @@ impl<'a> Map<'a> {
     }
 
     /// Draws the border, and a scale bar of a round length.
-    fn draw_frame(&self) -> Result<()> {
+    pub(super) fn draw_frame(&self) -> Result<()> {
         let (width, height) = self.area.dim_in_pixel();
         let (right, bottom) = (width as i32, height as i32);
         self.area.draw(&Rectangle::new([(0, 0), (right, bottom)], RULE.stroke_width(2)))?;

@@ -3,6 +3,7 @@
 mod map;
 mod scenery;
 mod timeline;
+mod view;
 
 use anyhow::Result;
 use plotters::coord::Shift;
@@ -12,6 +13,8 @@ use plotters::style::text_anchor::{HPos, Pos, VPos};
 use super::history::{FOLLOWED, History};
 use super::report::Report;
 use super::stage::Stage;
+
+pub(super) use view::Outlook;
 
 type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 
@@ -39,18 +42,33 @@ const PLAYER_COLOURS: [RGBColor; FOLLOWED] = [
 
 /// The picture, as SVG.
 pub(super) fn draw(stage: &Stage, history: &History, report: &Report) -> Result<String> {
+    page(history, report, |body| {
+        let (maps, bottom) = body.split_vertically(MAP_HEIGHT);
+        let (left, right) = maps.split_horizontally(maps.dim_in_pixel().0 * 3 / 5);
+        map::draw_overview(&left.margin(0, MARGIN, 0, MARGIN), stage, history)?;
+        map::draw_close_up(&right.margin(0, MARGIN, 0, 0), stage, history, report)?;
+        timeline::draw(&bottom, history, report)
+    })
+}
+
+/// The picture for a game that hides players from each other, as SVG.
+pub(super) fn draw_view(stage: &Stage, outlook: &Outlook, report: &Report) -> Result<String> {
+    page(&History::default(), report, |body| view::draw(body, stage, outlook))
+}
+
+fn page(
+    history: &History,
+    report: &Report,
+    draw_body: impl FnOnce(&Area) -> Result<()>,
+) -> Result<String> {
     let mut svg = String::new();
     {
         let canvas = SVGBackend::with_string(&mut svg, CANVAS).into_drawing_area();
         canvas.fill(&WHITE)?;
         let page = canvas.margin(MARGIN, MARGIN / 2, MARGIN, MARGIN);
         let (header, body) = page.split_vertically(HEADER_HEIGHT);
-        let (maps, bottom) = body.split_vertically(MAP_HEIGHT);
-        let (left, right) = maps.split_horizontally(maps.dim_in_pixel().0 * 3 / 5);
         draw_header(&header, history, report)?;
-        map::draw_overview(&left.margin(0, MARGIN, 0, MARGIN), stage, history)?;
-        map::draw_close_up(&right.margin(0, MARGIN, 0, 0), stage, history, report)?;
-        timeline::draw(&bottom, history, report)?;
+        draw_body(&body)?;
         canvas.present()?;
     }
     let size =
@@ -67,6 +85,9 @@ fn draw_header(area: &Area, history: &History, report: &Report) -> Result<()> {
     area.draw_text(&subtitle, &text(&FAINT_INK, HPos::Left), (0, 72))?;
 
     let shown = history.tracks.len();
+    if shown == 0 {
+        return Ok(());
+    }
     let label = if shown < report.clients.len() { "first players" } else { "player" };
     let first = area.dim_in_pixel().0 as i32 - 48 * shown as i32 + 28;
     area.draw_text(label, &text(&FAINT_INK, HPos::Right), (first - 32, 72))?;

@@ -1,0 +1,156 @@
+//! The server's process.
+
+use std::net::{SocketAddr, UdpSocket};
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use backspin::net::{Disconnect, MAX_DATAGRAM, PacketError, Server, ServerEvent};
+use serde_json::json;
+
+use super::{FRAME, OVERTIME, Schedule, or_lost, receive};
+use crate::Sample;
+use crate::cli::options::Options;
+use crate::cli::play::{capacity, schedule, server_config};
+use crate::cli::referee::Referee;
+use crate::cli::stage::Stage;
+use crate::cli::{print, tell};
+
+struct Host<'a, G: Sample> {
+    socket: UdpSocket,
+    server: Server<'static, G>,
+    referee: Referee<'a, G>,
+    /// Each player's address, once it has joined.
+    addresses: Vec<Option<SocketAddr>>,
+    schedule: Schedule,
+    departed: usize,
+    /// Those that left of their own accord.
+    finished: usize,
+    refused_datagrams: u64,
+}
+
+/// Runs a match, which starts when its first player joins. Returns whether all who joined finished.
+pub(in crate::cli) fn serve<G: Sample>(game: G, stage: &Stage, options: &Options) -> Result<bool> {
+    let mut host = Host::new(game, stage, options)?;
+    tell(&format!("listening on {}", host.socket.local_addr()?));
+
+    let opened = Instant::now();
+    while host.joined() == 0 {
+        ensure!(
+            opened.elapsed().as_secs_f64() < options.wait,
+            "nobody joined in {} s",
+            options.wait
+        );
+        host.run_frame(Duration::ZERO)?;
+    }
+    let (started, limit) = (Instant::now(), Duration::from_secs_f64(options.seconds) + OVERTIME);
+    while host.departed < host.joined() && started.elapsed() < limit {
+        host.run_frame(started.elapsed())?;
+    }
+
+    let (joined, Host { finished, refused_datagrams, .. }) = (host.joined(), &host);
+    let (game, ticks) = (G::NAME, host.server.tick().0);
+    print(&if options.json {
+        json!({ "game": game, "ticks": ticks, "joined": joined, "finished": finished,
+                "refused_datagrams": refused_datagrams })
+        .to_string()
+    } else {
+        format!("{game}: {ticks} ticks, {joined} joined, {finished} finished")
+    })?;
+    Ok(*finished == joined)
+}
+
+impl<'a, G: Sample> Host<'a, G> {
+    fn new(game: G, stage: &'a Stage, options: &Options) -> Result<Self> {
+        let address = options.address;
+        let socket = UdpSocket::bind(address).with_context(|| format!("cannot bind {address}"))?;
+        socket.set_nonblocking(true)?;
+        let (quiet_from, end) = schedule(&game, options);
+        // A place is kept for the whole match, so that its player can join late.
+        let timeout = Duration::from_secs_f64(options.seconds) + OVERTIME;
+        let config = server_config(&game, options).with_timeout(timeout);
+        let capacity = capacity(&game, options.players.into(), options.enemies.into());
+        let mut server = Server::new(game, config, capacity)?;
+        let referee = Referee::new(&mut server, stage, options, quiet_from, options.seed)?;
+        // This shows the server the level that a hello must name.
+        server.advance(Duration::ZERO, &stage.level);
+        Ok(Self {
+            socket,
+            server,
+            addresses: vec![None; referee.peers.len()],
+            referee,
+            schedule: Schedule { game: G::NAME.to_owned(), quiet_from, end },
+            departed: 0,
+            finished: 0,
+            refused_datagrams: 0,
+        })
+    }
+
+    fn joined(&self) -> usize {
+        self.addresses.iter().flatten().count()
+    }
+
+    fn run_frame(&mut self, now: Duration) -> Result<()> {
+        receive(&self.socket.try_clone()?, |sender, datagram| self.take(now, sender, datagram))?;
+        let mut reviewed = Ok(());
+        self.server.advance_with(now, &self.referee.stage.level, |server| {
+            if reviewed.is_ok() {
+                reviewed = self.referee.review(server);
+            }
+        });
+        reviewed?;
+        while let Some(event) = self.server.poll_event() {
+            if let ServerEvent::Disconnected(peer, cause) = event
+                && self.addresses[peer.index()].is_some()
+            {
+                tell(&format!("player {}: {cause}", peer.index() + 1));
+                self.departed += 1;
+                self.finished += usize::from(cause == Disconnect::ByClient);
+            }
+        }
+        self.transmit()?;
+        sleep(FRAME);
+        Ok(())
+    }
+
+    fn take(&mut self, now: Duration, sender: SocketAddr, datagram: &[u8]) -> Result<()> {
+        let place_of = |wanted| self.addresses.iter().position(|&address| address == wanted);
+        let Some(player) = place_of(Some(sender)).or_else(|| place_of(None)) else {
+            self.refused_datagrams += 1;
+            return Ok(());
+        };
+        let peer = self.referee.peers[player];
+        let outcome = self.server.handle_packet(now, peer, datagram);
+        self.refused_datagrams += u64::from(outcome.is_err());
+        match outcome {
+            _ if self.addresses[player].is_some() => {}
+            Ok(()) => {
+                tell(&format!("player {}: joined from {sender}", player + 1));
+                self.addresses[player] = Some(sender);
+                self.server.send_message(peer, &serde_json::to_vec(&self.schedule)?)?;
+            }
+            // The stranger is told why, and its place goes to a fresh peer.
+            Err(PacketError::Mismatch(_)) => {
+                self.addresses[player] = Some(sender);
+                self.transmit()?;
+                self.addresses[player] = None;
+                self.server.remove_peer(peer)?;
+                let peer = self.server.add_peer()?;
+                self.server.assign(peer, Some(self.referee.players()[player]))?;
+                self.referee.peers[player] = peer;
+            }
+            Err(_) => {}
+        }
+        Ok(())
+    }
+
+    fn transmit(&mut self) -> Result<()> {
+        let mut buffer = [0; MAX_DATAGRAM];
+        while let Some((peer, datagram)) = self.server.poll_transmit(&mut buffer) {
+            if let Some(address) = self.addresses[peer.index()] {
+                or_lost(self.socket.send_to(datagram, address))?;
+            }
+        }
+        Ok(())
+    }
+}
