@@ -1,0 +1,49 @@
+//! The area of interest alone, and the plain way to get its answer.
+
+use std::hint::black_box;
+use std::time::{Duration, Instant};
+
+use backspin::geometry::{Layers, Level};
+use backspin::interest::{Entity, Interest, InterestConfig, InterestStats, Observer};
+
+use crate::crowd::{Recording, time_of};
+
+/// A pass comes with each snapshot.
+const TICKS_PER_PASS: usize = 2;
+/// A round trip of 100 ms, and the buffers at its ends.
+const LATENCY: Duration = Duration::from_millis(200);
+
+/// The mean time of a pass, with the setting of every entity and observer, and the last one's work.
+pub fn pass(recording: &Recording, level: &Level<'_>) -> (Duration, InterestStats) {
+    let players = recording.entities[0].len();
+    let mut interest = Interest::new(InterestConfig::new(), players, players, 64).unwrap();
+    let passes = (0..).zip(&recording.entities).step_by(TICKS_PER_PASS);
+    let (clock, mut stats) = (Instant::now(), InterestStats::default());
+    for (tick, entities) in passes.clone() {
+        for (index, entity) in entities.iter().enumerate() {
+            interest.set_entity(*entity).unwrap();
+            interest.set_observer(index, observer_in(entity)).unwrap();
+        }
+        stats = interest.update(time_of(tick), level, |event| _ = black_box(event));
+    }
+    assert_eq!((stats.deferred, stats.crowded_out), (0, 0), "no work may be left out");
+    (clock.elapsed() / passes.count() as u32, stats)
+}
+
+fn observer_in(entity: &Entity) -> Observer {
+    let observer = Observer::new(entity.position()).with_velocity(entity.velocity());
+    let observer = observer.with_entity(Some(entity.id())).with_team(entity.team());
+    observer.with_radius(entity.radius()).with_latency(LATENCY)
+}
+
+/// The time for one ray between each two players, which serves both directions.
+pub fn all_rays(recording: &Recording, level: &Level<'_>) -> Duration {
+    let entities = &recording.entities[0];
+    let clock = Instant::now();
+    for (index, from) in entities.iter().enumerate() {
+        for to in &entities[..index] {
+            black_box(level.cast_ray(from.position(), to.position(), Layers::ALL).unwrap());
+        }
+    }
+    clock.elapsed()
+}

@@ -1,0 +1,43 @@
+//! How the server's costs grow with the number of players, what the area of interest saves, and
+//! how many bits an update takes. `cargo bench --bench scale` prints them.
+
+mod crowd;
+mod interest;
+#[allow(dead_code, reason = "only the pinball table is used here")]
+#[path = "../scenes/mod.rs"]
+mod scenes;
+mod seen;
+
+use std::time::Duration;
+
+use crowd::Recording;
+
+/// Each time is the least of this many runs of the same work, taken in turn with its rival's.
+const RUNS: usize = 5;
+
+/// The least time that each of two pieces of work reports.
+fn race(mut first: impl FnMut() -> Duration, mut second: impl FnMut() -> Duration) -> [f64; 2] {
+    let least = |best: [Duration; 2], _| [best[0].min(first()), best[1].min(second())];
+    (0..RUNS).fold([Duration::MAX; 2], least).map(|time| time.as_secs_f64() * 1e3)
+}
+
+fn main() {
+    let level = crowd::level();
+    let [few, many] = [100, 1000].map(|players| Recording::of_match(players, &level));
+
+    let ticks = race(|| few.replay(&level), || many.replay(&level));
+    let memory = [few.memory(), many.memory()].map(|bytes| bytes / 1e6);
+    for (name, unit, [few, many]) in [("tick", "ms", ticks), ("memory", "MB", memory)] {
+        let growth = many / few;
+        println!(
+            "server {name}, 100 and 1,000 players: {few:.2} and {many:.2} {unit}, {growth:.1} times"
+        );
+    }
+    println!("update of a seen ball: {:.1} bits", seen::bits_per_update());
+
+    let [pass, rays] =
+        race(|| interest::pass(&many, &level).0, || interest::all_rays(&many, &level));
+    let stats = interest::pass(&many, &level).1;
+    println!("interest, 1,000 players: {pass:.2} ms a pass, {rays:.0} ms for a ray for every pair");
+    println!("  {:.0} times faster; the last pass: {stats:?}", rays / pass);
+}
