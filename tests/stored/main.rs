@@ -1,0 +1,10 @@
+//! What earlier releases stored opens whole. `tests/fixtures/README.md` says how the files were made.
+
+#![allow(clippy::disallowed_methods)]
+
+mod collector;
+mod fixture;
+mod reading;
+mod recordings;
+mod script;
+mod worlds;
