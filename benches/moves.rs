@@ -8,7 +8,6 @@ use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 use criterion::{Criterion, SamplingMode, criterion_group, criterion_main};
-use scenes::boxes;
 use scenes::craft::{self, Craft, TARGETS};
 use scenes::pinball::Table;
 use scenes::ships::{self, SHIPS, Space};
@@ -17,6 +16,7 @@ use scenes::skater::{self, Circuit, LAP_TICKS};
 use scenes::terrain::{
     self, CAPSULE_HALF_HEIGHT, CAPSULE_RADIUS, QUERIES, SPHERE_RADIUS, Segment, Terrain,
 };
+use scenes::{boxes, hills, pyramid};
 
 fn time(work: impl FnOnce()) -> Duration {
     let clock = Instant::now();
@@ -36,7 +36,13 @@ fn moves(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("move");
     group.sampling_mode(SamplingMode::Flat).sample_size(20);
     let tables = [1, 8, 64, 640].map(|balls| ("pinball", Table { balls }.layout()));
-    for (name, layout) in tables.into_iter().chain([("boxes", boxes::layout(64))]) {
+    let others = [
+        ("terrain-balls", hills::balls(64)),
+        ("boxes", boxes::layout(64)),
+        ("terrain-crates", hills::crates(64)),
+        ("pyramid", pyramid::layout(10)),
+    ];
+    for (name, layout) in tables.into_iter().chain(others) {
         let mut scene = shoved::Backspin::warmed_up(&layout);
         let start = scene.save();
         let mut time_batch = || {
@@ -79,7 +85,7 @@ fn query(
 }
 
 fn queries(criterion: &mut Criterion) {
-    let ground = terrain::Backspin::new();
+    let ground = terrain::Backspin::new(&terrain::mesh());
     query(criterion, "ray", &terrain::sight_lines(), |path| ground.ray(path));
     let landings = terrain::landings(SPHERE_RADIUS);
     query(criterion, "sweep/sphere", &landings, |path| ground.sweep_sphere(path));

@@ -18,8 +18,10 @@ pub fn layout(crates: u32) -> Layout {
     Layout {
         side,
         solids: pen(side),
+        mesh: None,
         shape: Shape::Cuboid { half_extents: HALF_EXTENTS },
         material: MATERIAL,
         starts: (0..crates).map(|cell| on_grid(side, cell, crates, START_HEIGHT)).collect(),
+        is_shoved: true,
     }
 }

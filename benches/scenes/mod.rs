@@ -3,7 +3,9 @@
 
 pub mod boxes;
 pub mod craft;
+pub mod hills;
 pub mod pinball;
+pub mod pyramid;
 pub mod ships;
 pub mod shoved;
 pub mod skater;

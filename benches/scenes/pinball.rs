@@ -23,9 +23,11 @@ impl Table {
         Layout {
             side: self.side(),
             solids: self.solids(),
+            mesh: None,
             shape: Shape::Sphere { radius: BALL_RADIUS },
             material: MATERIAL,
             starts: (0..self.balls).map(|ball| self.start(ball)).collect(),
+            is_shoved: true,
         }
     }
 

@@ -1,4 +1,4 @@
-//! Equal bodies shoved at random about a walled floor: what the pinball and box scenes share.
+//! Equal bodies shoved at random about a walled floor: what the scenes of balls and crates share.
 
 use backspin::dynamics::{Material, Motion};
 use backspin::geometry::{Level, Piece, Shape};
@@ -6,6 +6,7 @@ use backspin::math::{Pose, Vec3};
 use backspin::world::{BodyBuilder, BodyId, World, WorldConfig};
 
 use super::noise;
+use super::terrain::Mesh;
 
 /// Ticks for the bodies to land and pick up speed before anything is timed.
 pub const WARM_UP_TICKS: u32 = 300;
@@ -29,20 +30,29 @@ pub struct Layout {
     pub side: f32,
     /// What does not move, each with its centre.
     pub solids: Vec<(Shape, Vec3)>,
+    /// Ground that is made of triangles.
+    pub mesh: Option<Mesh>,
     /// Of every body.
     pub shape: Shape,
-    /// Of every body and solid.
+    /// Of every body, solid and triangle.
     pub material: Material,
     pub starts: Vec<Vec3>,
+    /// Whether the bodies get a [`Push`], or are left to gravity.
+    pub is_shoved: bool,
 }
 
 impl Layout {
     pub fn bodies(&self) -> u32 {
         self.starts.len() as u32
     }
+
+    /// How many bodies get a [`Push`].
+    pub fn shoved_bodies(&self) -> usize {
+        if self.is_shoved { self.starts.len() } else { 0 }
+    }
 }
 
-/// A square floor at a height of zero, and its four walls.
+/// A square floor at a height of zero, and then its four walls.
 pub fn pen(side: f32) -> Vec<(Shape, Vec3)> {
     let cuboid = |x, y, z| Shape::Cuboid { half_extents: Vec3::new(x, y, z) };
     let (thick, high) = (WALL_THICKNESS / 2.0, WALL_HEIGHT / 2.0);
@@ -129,9 +139,11 @@ impl Shoved for Backspin {
     type Saved = Vec<u8>;
 
     fn new(layout: &Layout) -> Self {
-        let piece =
-            |&(shape, centre)| Piece::solid(shape, Pose::at(centre)).with_material(layout.material);
-        let pieces: Vec<_> = layout.solids.iter().map(piece).collect();
+        let solids =
+            layout.solids.iter().map(|&(shape, centre)| Piece::solid(shape, Pose::at(centre)));
+        let mesh = layout.mesh.iter().map(|(vertices, triangles)| Piece::mesh(vertices, triangles));
+        let pieces: Vec<_> =
+            solids.chain(mesh).map(|piece| piece.with_material(layout.material)).collect();
         let mut world =
             World::new(WorldConfig::new().with_sleeping(false), layout.starts.len()).unwrap();
         let mut body = BodyBuilder::new();
@@ -139,7 +151,7 @@ impl Shoved for Backspin {
         for (id, &start) in (0..).zip(&layout.starts) {
             world.insert(BodyId(id), &body, Motion::at(start)).unwrap();
         }
-        let pushes = vec![Push::default(); layout.starts.len()];
+        let pushes = vec![Push::default(); layout.shoved_bodies()];
         Self { world, level: Level::new(&pieces).unwrap(), pushes }
     }
 

@@ -12,6 +12,8 @@ pub const QUERIES: u32 = 4096;
 pub const SPHERE_RADIUS: f32 = 0.5;
 pub const CAPSULE_RADIUS: f32 = 0.4;
 pub const CAPSULE_HALF_HEIGHT: f32 = 0.5;
+/// How far the ground rises and falls from a height of zero, in metres.
+pub const AMPLITUDE: f32 = 1.5;
 
 /// Cells of 1 m along each edge.
 const CELLS: u32 = 100;
@@ -23,6 +25,9 @@ const EYE_HEIGHT: f32 = 1.7;
 const SWEEP_DROP: f32 = 0.1;
 const SWEEP_STRIDE: f32 = 0.2;
 
+/// Vertices and triangles.
+pub type Mesh = (Vec<Vec3>, Vec<[u32; 3]>);
+
 /// The path of a ray, or of a swept shape's centre.
 #[derive(Clone, Copy)]
 pub struct Segment {
@@ -30,8 +35,9 @@ pub struct Segment {
     pub to: Vec3,
 }
 
-fn ground(x: f32, z: f32) -> Vec3 {
-    Vec3::new(x, 1.5 * sin(0.2 * x) * cos(0.15 * z), z)
+/// The point of the ground above or below `x` and `z`.
+pub fn ground(x: f32, z: f32) -> Vec3 {
+    Vec3::new(x, AMPLITUDE * sin(0.2 * x) * cos(0.15 * z), z)
 }
 
 fn random_ground(query: u32, draw: u32) -> Vec3 {
@@ -39,8 +45,7 @@ fn random_ground(query: u32, draw: u32) -> Vec3 {
     ground(noise(query, draw) * reach, noise(query, draw + 1) * reach)
 }
 
-/// The vertices and triangles.
-pub fn mesh() -> (Vec<Vec3>, Vec<[u32; 3]>) {
+pub fn mesh() -> Mesh {
     let row = CELLS + 1;
     let vertex = |index| ground((index % row) as f32 - HALF_SIDE, (index / row) as f32 - HALF_SIDE);
     let halves = |cell| {
@@ -68,7 +73,8 @@ pub fn landings(height: f32) -> Vec<Segment> {
 
 /// An engine that answers the scene's queries, each with the distance to the first hit.
 pub trait Terrain {
-    fn new() -> Self;
+    /// Builds all that the queries need. This is what `build` times.
+    fn new(mesh: &Mesh) -> Self;
 
     fn ray(&self, path: Segment) -> Option<f32>;
 
@@ -81,9 +87,8 @@ pub trait Terrain {
 pub struct Backspin(Level<'static>);
 
 impl Terrain for Backspin {
-    fn new() -> Self {
-        let (vertices, triangles) = mesh();
-        Self(Level::new(&[Piece::mesh(&vertices, &triangles)]).unwrap())
+    fn new((vertices, triangles): &Mesh) -> Self {
+        Self(Level::new(&[Piece::mesh(vertices, triangles)]).unwrap())
     }
 
     fn ray(&self, path: Segment) -> Option<f32> {

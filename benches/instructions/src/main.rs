@@ -16,6 +16,7 @@ use scenes::skater::{self, Circuit, LAP_TICKS};
 use scenes::terrain::{
     self, CAPSULE_HALF_HEIGHT, CAPSULE_RADIUS, QUERIES, SPHERE_RADIUS, Segment, Terrain,
 };
+use scenes::{boxes, hills, pyramid};
 
 /// Rollbacks start from this many successive states, so that the count does not hang on whether
 /// one of them holds a pile-up.
@@ -25,9 +26,13 @@ const ROLLBACKS: u32 = 100;
 type Scene = fn() -> u32;
 
 const SCENES: &[(&str, &str, Scene)] = &[
+    ("pinball/1", "move", || moves(&Table { balls: 1 }.layout(), TIMED_TICKS)),
     ("pinball/64", "move", || moves(&Table { balls: 64 }.layout(), TIMED_TICKS)),
     ("rollback/8", "rollback", rollbacks),
-    ("boxes/64", "move", || moves(&scenes::boxes::layout(64), TIMED_TICKS / 5)),
+    ("terrain-balls/64", "move", || moves(&hills::balls(64), TIMED_TICKS / 2)),
+    ("boxes/64", "move", || moves(&boxes::layout(64), TIMED_TICKS / 5)),
+    ("terrain-crates/64", "move", || moves(&hills::crates(64), TIMED_TICKS / 5)),
+    ("pyramid/55", "move", || moves(&pyramid::layout(10), TIMED_TICKS / 10)),
     ("ships/8", "move", ship_moves),
     ("flight/8", "ship's tick", ship_ticks),
     ("ray", "ray", || queries(&terrain::sight_lines(), Terrain::ray)),
@@ -35,6 +40,7 @@ const SCENES: &[(&str, &str, Scene)] = &[
     ("sweep/capsule", "sweep", || {
         queries(&terrain::landings(CAPSULE_RADIUS + CAPSULE_HALF_HEIGHT), Terrain::sweep_capsule)
     }),
+    ("build", "triangle", build),
     ("skater", "tick", skating),
     ("allocate/24", "solve", || solves(24)),
 ];
@@ -77,9 +83,15 @@ fn ship_ticks() -> u32 {
 }
 
 fn queries(paths: &[Segment], cast: impl Fn(&terrain::Backspin, Segment) -> Option<f32>) -> u32 {
-    let ground = terrain::Backspin::new();
+    let ground = terrain::Backspin::new(&terrain::mesh());
     counted(&mut || paths.iter().for_each(|&path| _ = black_box(cast(&ground, path))));
     QUERIES
+}
+
+fn build() -> u32 {
+    let mesh = terrain::mesh();
+    counted(&mut || _ = black_box(terrain::Backspin::new(&mesh)));
+    mesh.1.len() as u32
 }
 
 fn skating() -> u32 {

@@ -25,10 +25,9 @@ fn origin_and_travel(path: Segment) -> (Vector, Vector) {
 }
 
 impl Terrain for Parry {
-    fn new() -> Self {
-        let (vertices, triangles) = terrain::mesh();
+    fn new((vertices, triangles): &terrain::Mesh) -> Self {
         let vertices = vertices.iter().map(|vertex| vertex.to_array().into()).collect();
-        Self(TriMesh::new(vertices, triangles).unwrap())
+        Self(TriMesh::new(vertices, triangles.clone()).unwrap())
     }
 
     fn ray(&self, path: Segment) -> Option<f32> {
@@ -91,18 +90,18 @@ fn compare(
 }
 
 pub fn rays(time: Duration) -> Outcome {
-    let (ours, peer) = (Backspin::new(), Parry::new());
+    let (ours, peer) = (Backspin::new(&terrain::mesh()), Parry::new(&terrain::mesh()));
     compare(&terrain::sight_lines(), time, |path| ours.ray(path), |path| peer.ray(path))
 }
 
 pub fn sphere_sweeps(time: Duration) -> Outcome {
-    let (ours, peer) = (Backspin::new(), Parry::new());
+    let (ours, peer) = (Backspin::new(&terrain::mesh()), Parry::new(&terrain::mesh()));
     let paths = terrain::landings(SPHERE_RADIUS);
     compare(&paths, time, |path| ours.sweep_sphere(path), |path| peer.sweep_sphere(path))
 }
 
 pub fn capsule_sweeps(time: Duration) -> Outcome {
-    let (ours, peer) = (Backspin::new(), Parry::new());
+    let (ours, peer) = (Backspin::new(&terrain::mesh()), Parry::new(&terrain::mesh()));
     let paths = terrain::landings(CAPSULE_RADIUS + CAPSULE_HALF_HEIGHT);
     compare(&paths, time, |path| ours.sweep_capsule(path), |path| peer.sweep_capsule(path))
 }
