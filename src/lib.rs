@@ -59,7 +59,7 @@ pub use storage::Lender;
 pub use tick::Tick;
 
 /// Names the simulation's arithmetic: two builds with the same revision give the same bits.
-pub const SIMULATION_REVISION: u32 = 1;
+pub const SIMULATION_REVISION: u32 = 2;
 
 /// Compiles and runs the code in the manual.
 #[cfg(doctest)]

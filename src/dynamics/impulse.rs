@@ -22,7 +22,7 @@
 
 use super::{MassProperties, Material, Motion};
 use crate::InvalidValue;
-use crate::math::{Vec3, sqrt};
+use crate::math::{Position, Vec3, sqrt};
 
 /// A slip slower than this, in m/s, has no reliable direction and is left alone.
 const LEAST_SLIP: f32 = 1e-9;
@@ -32,7 +32,7 @@ const MAX_ARM: f32 = 1e5;
 /// Where two surfaces meet, as found by any collision query.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Contact {
-    point: Vec3,
+    point: Position,
     normal: Vec3,
     material: Material,
 }
@@ -40,8 +40,8 @@ pub struct Contact {
 impl Contact {
     /// A contact at `point` in the world. `normal` points towards the first body, and may have any
     /// length but zero. `material` is the pair's, from [`Material::combine`].
-    pub const fn new(point: Vec3, normal: Vec3, material: Material) -> Self {
-        Self { point, normal, material }
+    pub fn new(point: impl Into<Position>, normal: Vec3, material: Material) -> Self {
+        Self { point: point.into(), normal, material }
     }
 }
 
@@ -137,7 +137,7 @@ pub fn resolve_static_contact(
 }
 
 fn checked_normal(contact: &Contact) -> Result<Vec3, InvalidValue> {
-    contact.point.check_position("contact point")?;
+    contact.point.check("contact point")?;
     contact.material.check()?;
     contact.normal.checked_direction("contact normal")
 }
@@ -218,10 +218,10 @@ impl<'a> Lever<'a> {
     fn checked(
         motion: &Motion,
         mass: &'a MassProperties,
-        point: Vec3,
+        point: Position,
     ) -> Result<Self, InvalidValue> {
         motion.check()?;
-        let arm = point - mass.world_center(&motion.pose());
+        let arm = mass.lever_arm(&motion.pose(), point);
         InvalidValue::require(arm.is_within(MAX_ARM), "contact point", "within 1e5 m of the body")?;
         Ok(Self { motion: *motion, mass, arm })
     }

@@ -158,7 +158,7 @@ pub fn predict(
         };
         motion = Motion { velocity, spin, ..motion };
         place(&mut motion, mass, travel * dt, rotation);
-        motion.position = motion.position.limited_position();
+        motion.position = motion.position.limited();
         motion = motion.tidied();
     }
     Ok(motion)

@@ -2,7 +2,7 @@
 
 use crate::InvalidValue;
 use crate::invalid::Allowed;
-use crate::math::{Mat3, Pose, Quat, Vec3};
+use crate::math::{Mat3, Pose, Position, Quat, Vec3, WorldPose};
 
 pub(crate) const MASS: Allowed = Allowed(1e-4..=1e9, "from 1e-4 to 1e9 kg");
 /// A radius or half extent. Smaller shapes would drown in the contact tolerances.
@@ -167,7 +167,14 @@ impl MassProperties {
         self.is_round
     }
 
-    /// The centre of mass of a body at `pose`, in the world.
+    /// The lever arm from the centre of mass of a body at `pose` to `point`.
+    #[inline]
+    pub(crate) fn lever_arm(&self, pose: &WorldPose, point: Position) -> Vec3 {
+        let from_origin = point - pose.position;
+        if self.is_round { from_origin } else { from_origin - pose.rotation * self.center }
+    }
+
+    /// The centre of mass of a body at `pose`, in the frame that `pose` is given in.
     #[inline]
     pub(crate) fn world_center(&self, pose: &Pose) -> Vec3 {
         if self.is_round { pose.position } else { pose.to_world(self.center) }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::InvalidValue;
-use crate::math::{Pose, Quat, Vec3};
+use crate::math::{Position, Quat, Vec3, WorldPose};
 
 /// Speeds are limited to this, in m/s, so that no finite force can overflow the arithmetic.
 pub(crate) const MAX_SPEED: f32 = 1e4;
@@ -17,7 +17,7 @@ const ROUNDING_ALLOWANCE: f32 = 1.001;
 #[repr(C)]
 pub struct Motion {
     /// The body's origin, which need not be its centre of mass, in metres. At most 1e6 per axis.
-    pub position: Vec3,
+    pub position: Position,
     /// The rotation from the body's frame to the world.
     pub rotation: Quat,
     /// The velocity of the centre of mass, in m/s. At most 1e4.
@@ -27,9 +27,18 @@ pub struct Motion {
 }
 
 impl Motion {
+    /// At rest and unrotated at the origin: the default, for constants.
+    pub const REST: Self = Self {
+        position: Position::ORIGIN,
+        rotation: Quat::IDENTITY,
+        velocity: Vec3::ZERO,
+        spin: Vec3::ZERO,
+    };
+
     /// At rest and unrotated at `position`.
-    pub const fn at(position: Vec3) -> Self {
-        Self { position, rotation: Quat::IDENTITY, velocity: Vec3::ZERO, spin: Vec3::ZERO }
+    #[inline]
+    pub fn at(position: impl Into<Position>) -> Self {
+        Self { position: position.into(), ..Self::REST }
     }
 
     /// This motion with another rotation.
@@ -52,8 +61,8 @@ impl Motion {
 
     /// The position and rotation.
     #[inline]
-    pub const fn pose(&self) -> Pose {
-        Pose::new(self.position, self.rotation)
+    pub const fn pose(&self) -> WorldPose {
+        WorldPose { position: self.position, rotation: self.rotation }
     }
 
     pub(crate) fn check(&self) -> Result<(), InvalidValue> {

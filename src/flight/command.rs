@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::control::Course;
-use crate::math::{Quat, Vec3, round};
+use crate::math::{Position, Quat, Vec3, round};
 
 /// How a ship should turn. Directions are in the world frame, and may have any length but zero.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -40,7 +40,7 @@ pub enum Travel {
     /// Bring the ship's centre of mass to rest at a point. A ship that could not brake stays put.
     To {
         /// In metres, in the world frame.
-        point: Vec3,
+        point: Position,
         /// The greatest speed on the way, from 0 to 1e4 m/s.
         max_speed: f32,
     },

@@ -49,9 +49,9 @@ pub(super) fn propel(
             chase(velocity)
         }
         Travel::To { point, max_speed } => {
-            point.check_position("point")?;
+            point.check("point")?;
             SPEED.check("max speed", max_speed)?;
-            let offset = point - mass.world_center(&motion.pose());
+            let offset = mass.lever_arm(&motion.pose(), point);
             let ahead = offset.normalize_or(Vec3::ZERO);
             let braking = BRAKING_SHARE * brake_force(ship, to_ship * -ahead, hover) / mass.mass();
             chase(ahead * min(servo.approach_speed(offset.length(), braking), max_speed))

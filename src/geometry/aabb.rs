@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::math::Vec3;
+use crate::math::{Position, Vec3};
 
 /// Beyond every coordinate, and yet small enough that its square is finite.
 pub(crate) const FAR: f32 = 1e9;
@@ -56,14 +56,25 @@ impl Aabb {
 
     /// Whether `point` is in the box.
     #[inline]
-    pub fn contains(&self, point: Vec3) -> bool {
-        self.overlaps(&Self::new(point, point))
+    pub fn contains(&self, point: impl Into<Position>) -> bool {
+        let (point, min, max) = (point.into(), Position::from(self.min), Position::from(self.max));
+        (min.x..=max.x).contains(&point.x)
+            && (min.y..=max.y).contains(&point.y)
+            && (min.z..=max.z).contains(&point.z)
     }
 
     /// The middle of the box.
     #[inline]
     pub fn center(&self) -> Vec3 {
         (self.min + self.max) * 0.5
+    }
+
+    /// [`Self::around`] a position. Only the corners are rounded, which keeps their order, so two
+    /// such boxes overlap whenever the exact cubes do.
+    #[inline]
+    pub(crate) fn around_position(center: Position, reach: f32) -> Self {
+        let reach = Vec3::splat(reach);
+        Self::new((center - reach).to_vec3(), (center + reach).to_vec3())
     }
 
     /// The smallest box that holds two points.

@@ -6,7 +6,7 @@ use super::{Collider, Level, Proximity, Region, Shape, Solid, approach};
 use crate::InvalidValue;
 use crate::dynamics::{LENGTH, Material};
 use crate::invalid::Allowed;
-use crate::math::{Pose, Vec3, max};
+use crate::math::{Position, Vec3, WorldPose, max};
 
 const SEARCH_DISTANCE: Allowed = Allowed(0.0..=1e6, "from 0 to 1e6 m");
 
@@ -17,7 +17,7 @@ pub struct LevelHit {
     /// How far the ray or shape travelled, or how far away the surface is, in metres.
     pub distance: f32,
     /// The point of the surface.
-    pub point: Vec3,
+    pub point: Position,
     /// The surface's unit normal, on the query's side.
     pub normal: Vec3,
     /// The surface's material.
@@ -38,7 +38,7 @@ struct Best {
 impl Best {
     /// Returns the measure to beat.
     #[inline]
-    fn offer(&mut self, measure: f32, collider: &Collider, point: Vec3, normal: Vec3) -> f32 {
+    fn offer(&mut self, measure: f32, collider: &Collider, point: Position, normal: Vec3) -> f32 {
         let hit = LevelHit {
             distance: measure,
             point,
@@ -56,13 +56,14 @@ impl Best {
 
     /// Offers the place where a sphere first touches `collider`.
     #[inline(always)]
-    fn sweep(&mut self, collider: &Collider, from: Vec3, path: Vec3, radius: f32) -> f32 {
+    fn sweep(&mut self, collider: &Collider, from: Position, path: Vec3, radius: f32) -> f32 {
+        let convex = collider.convex.seen_from(from);
         let gap_at = |offset| {
-            let near = collider.convex.proximity(from, offset);
+            let near = convex.proximity(Vec3::ZERO, offset);
             Proximity { distance: near.distance - radius, ..near }
         };
-        let start = match &collider.convex {
-            Convex::Triangle(triangle) => triangle.earliest_touch(from, path, radius),
+        let start = match &convex {
+            Convex::Triangle(triangle) => triangle.earliest_touch(Vec3::ZERO, path, radius),
             Convex::Solid(_) | Convex::HalfSpace { .. } => 0.0,
         };
         if start > self.measure {
@@ -83,13 +84,12 @@ impl Best {
 #[cold]
 fn tie_break(hit: &LevelHit) -> impl Ord + use<> {
     let material = [hit.material.restitution(), hit.material.friction()].map(f32::to_bits);
-    let [normal, point] = [hit.normal, hit.point].map(Vec3::to_bits);
-    (hit.piece, hit.triangle, normal, point, material)
+    (hit.piece, hit.triangle, hit.normal.to_bits(), hit.point.to_bits(), material)
 }
 
-fn checked_path(from: Vec3, to: Vec3) -> Result<Vec3, InvalidValue> {
-    from.check_position("start")?;
-    to.check_position("end")?;
+fn checked_path(from: Position, to: Position) -> Result<Vec3, InvalidValue> {
+    from.check("start")?;
+    to.check("end")?;
     Ok(to - from)
 }
 
@@ -101,10 +101,11 @@ impl Level<'_> {
     /// If a point is not finite, or over 1e6 m from the origin on some axis.
     pub fn cast_ray(
         &self,
-        from: Vec3,
-        to: Vec3,
+        from: impl Into<Position>,
+        to: impl Into<Position>,
         mask: u32,
     ) -> Result<Option<LevelHit>, InvalidValue> {
+        let (from, to) = (from.into(), to.into());
         let path = checked_path(from, to)?;
         if !path.has_direction() {
             return self.nearest(from, 0.0, mask);
@@ -112,12 +113,13 @@ impl Level<'_> {
         // Most lines of sight come near no triangle, and need no frame.
         let (length, mut frame) = (path.length(), None);
         let mut best = Best { measure: 1.0, hit: None };
-        self.along(&Region::along(from, path, 0.0), mask, |collider| {
+        let (nearest, rest) = from.split();
+        self.along(&Region::along(nearest, path, 0.0), mask, |collider| {
             let Convex::Triangle(triangle) = &collider.convex else {
                 return best.sweep(collider, from, path, 0.0);
             };
-            let ray = frame.get_or_insert_with(|| RayFrame::new(from, path, length));
-            match triangle.cross_ray(ray) {
+            let ray = frame.get_or_insert_with(|| RayFrame::new(rest, path, length));
+            match triangle.seen_from(nearest).cross_ray(ray) {
                 Some((fraction, normal)) if fraction >= 0.0 => {
                     best.offer(max(fraction, 0.0), collider, from + path * fraction, normal)
                 }
@@ -131,14 +133,14 @@ impl Level<'_> {
     pub(crate) fn sweep_sphere(
         &self,
         radius: f32,
-        from: Vec3,
-        to: Vec3,
+        from: Position,
+        to: Position,
         mask: u32,
     ) -> Result<Option<LevelHit>, InvalidValue> {
         LENGTH.check("radius", radius)?;
         let path = checked_path(from, to)?;
         let mut best = Best { measure: 1.0, hit: None };
-        self.along(&Region::along(from, path, radius), mask, |collider| {
+        self.along(&Region::along(from.to_vec3(), path, radius), mask, |collider| {
             best.sweep(collider, from, path, radius)
         });
         Ok(best.along(path.length()))
@@ -165,24 +167,23 @@ impl Level<'_> {
     pub fn sweep(
         &self,
         shape: &Shape,
-        from: Pose,
-        to: Vec3,
+        from: impl Into<WorldPose>,
+        to: impl Into<Position>,
         mask: u32,
     ) -> Result<Option<LevelHit>, InvalidValue> {
+        let (from, to): (WorldPose, Position) = (from.into(), to.into());
         if let Shape::Sphere { radius } = *shape {
             return from.check().and_then(|()| self.sweep_sphere(radius, from.position, to, mask));
         }
         let (solid, path) = (Solid::checked(shape, &from)?, checked_path(from.position, to)?);
         let mut best = Best { measure: 1.0, hit: None };
-        self.along(&solid.moved(from.position).region(path, 0.0), mask, |collider| match collider
-            .convex
-            .seen_from(from.position)
-            .meet(&solid, path, best.measure)
-        {
-            Some((fraction, point, normal)) => {
-                best.offer(fraction, collider, from.position + point, normal)
+        self.along(&solid.moved(from.position.to_vec3()).region(path, 0.0), mask, |collider| {
+            match collider.convex.seen_from(from.position).meet(&solid, path, best.measure) {
+                Some((fraction, point, normal)) => {
+                    best.offer(fraction, collider, from.position + point, normal)
+                }
+                None => best.measure,
             }
-            None => best.measure,
         });
         Ok(best.along(path.length()))
     }
@@ -194,15 +195,16 @@ impl Level<'_> {
     /// If `point` is not finite, or `within` is not from 0 to 1e6 m.
     pub fn nearest(
         &self,
-        point: Vec3,
+        point: impl Into<Position>,
         within: f32,
         mask: u32,
     ) -> Result<Option<LevelHit>, InvalidValue> {
-        point.check_position("point")?;
+        let point = point.into().checked("point")?;
         SEARCH_DISTANCE.check("search distance", within)?;
         let mut best = Best { measure: within, hit: None };
-        self.overlapping(&Region::around(point, within), mask, |collider| {
-            let Proximity { distance, normal, .. } = collider.convex.proximity(point, Vec3::ZERO);
+        let (nearest, rest) = point.split();
+        self.overlapping(&Region::around(nearest, within), mask, |collider| {
+            let Proximity { distance, normal, .. } = collider.convex.proximity(nearest, rest);
             best.offer(distance, collider, point - normal * distance, normal);
         });
         Ok(best.hit)

@@ -4,7 +4,7 @@ use core::cell::Cell;
 
 use super::triangle::Triangle;
 use super::{Aabb, Proximity, Separation, Solid, approach};
-use crate::math::{Lanes, MAX_COORDINATE, Vec3, Vec3x4};
+use crate::math::{Lanes, MAX_COORDINATE, Position, Vec3, Vec3x4};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Convex {
@@ -33,12 +33,13 @@ impl Convex {
 
     /// This in coordinates that are centred on `origin`, where nearby sums round finely.
     #[inline]
-    pub(crate) fn seen_from(&self, origin: Vec3) -> Self {
+    pub(crate) fn seen_from(&self, origin: Position) -> Self {
+        let (nearest, rest) = origin.split();
         match self {
-            Self::Triangle(triangle) => Self::Triangle(triangle.seen_from(origin)),
-            Self::Solid(solid) => Self::Solid(solid.moved(-origin)),
+            Self::Triangle(triangle) => Self::Triangle(triangle.seen_from(nearest).seen_from(rest)),
+            Self::Solid(solid) => Self::Solid(solid.moved(-nearest).moved(-rest)),
             &Self::HalfSpace { point, normal } => {
-                Self::HalfSpace { point: normal * (point - origin).dot(normal), normal }
+                Self::HalfSpace { point: normal * (point - nearest - rest).dot(normal), normal }
             }
         }
     }

@@ -4,7 +4,7 @@ use super::manifold::Feature;
 use super::proximity::seam_width;
 use super::{Aabb, Proximity, Region, Shape};
 use crate::InvalidValue;
-use crate::math::{Lanes, Mat3, Pose, Vec3, Vec3x4, clamp, lerp, max, min};
+use crate::math::{Lanes, Mat3, Pose, Vec3, Vec3x4, WorldPose, clamp, lerp, max, min};
 
 /// A segment whose distance changes by less than about this, relative to its length, is level.
 const LEVEL_SLOPE: f32 = 1e-7;
@@ -26,7 +26,7 @@ impl Solid {
     }
 
     /// A shape that the host gave, turned as `pose` is, but at the origin.
-    pub(crate) fn checked(shape: &Shape, pose: &Pose) -> Result<Self, InvalidValue> {
+    pub(crate) fn checked(shape: &Shape, pose: &WorldPose) -> Result<Self, InvalidValue> {
         shape.check()?;
         pose.check()?;
         Ok(Self::new(shape, &Pose::new(Vec3::ZERO, pose.rotation.unit())))

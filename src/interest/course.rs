@@ -2,7 +2,7 @@
 
 use crate::InvalidValue;
 use crate::invalid::Allowed;
-use crate::math::{Vec3, max};
+use crate::math::{Position, Vec3, max};
 
 const RADIUS: Allowed = Allowed(0.0..=1e6, "from 0 to 1e6 m");
 const SPEED: Allowed = Allowed(0.0..=1e6, "finite and at most 1e6 m/s");
@@ -17,7 +17,7 @@ const JUMP: f32 = 4.0;
 /// A moving sphere.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Course {
-    pub(super) position: Vec3,
+    pub(super) position: Position,
     pub(super) velocity: Vec3,
     pub(super) radius: f32,
 }
@@ -34,19 +34,19 @@ pub(super) enum Departure {
 }
 
 impl Course {
-    pub(super) const fn at(position: Vec3) -> Self {
+    pub(super) const fn at(position: Position) -> Self {
         Self { position, velocity: Vec3::ZERO, radius: 0.0 }
     }
 
     pub(super) fn check(&self) -> Result<(), InvalidValue> {
-        self.position.check_position("position")?;
+        self.position.check("position")?;
         SPEED.check("velocity", self.velocity.length())?;
         RADIUS.check("radius", self.radius)
     }
 
     /// The distance from `point` to the sphere, negative inside it.
     #[inline]
-    pub(super) fn gap_from(&self, point: Vec3) -> f32 {
+    pub(super) fn gap_from(&self, point: Position) -> f32 {
         self.position.distance(point) - self.radius
     }
 

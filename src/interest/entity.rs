@@ -1,7 +1,7 @@
 //! A thing that can be seen.
 
 use super::course::Course;
-use crate::math::Vec3;
+use crate::math::{Position, Vec3};
 
 /// A thing that can be seen: a sphere in the world frame, under an id of the host's choosing.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -14,10 +14,18 @@ pub struct Entity {
 }
 
 impl Entity {
+    /// What an unused slot holds.
+    pub(super) const EMPTY: Self = Self {
+        id: 0,
+        course: Course::at(Position::ORIGIN),
+        team: None,
+        is_stealthed: false,
+        is_always_relevant: false,
+    };
+
     /// A point at rest, on no team. Each coordinate must be within 1e6 m.
-    pub const fn new(id: u32, position: Vec3) -> Self {
-        let course = Course::at(position);
-        Self { id, course, team: None, is_stealthed: false, is_always_relevant: false }
+    pub fn new(id: u32, position: impl Into<Position>) -> Self {
+        Self { id, course: Course::at(position.into()), ..Self::EMPTY }
     }
 
     /// Sets its velocity, up to 1e6 m/s, by which it is revealed before it rounds a corner.
@@ -56,7 +64,7 @@ impl Entity {
     }
 
     /// Its centre, in metres.
-    pub const fn position(&self) -> Vec3 {
+    pub const fn position(&self) -> Position {
         self.course.position
     }
 

@@ -2,7 +2,7 @@
 
 use super::memory::EntitySlot;
 use super::{InterestConfig, InterestEvent};
-use crate::math::Vec3;
+use crate::math::Position;
 use crate::storage::Storage;
 
 /// An entity is found through the cells if its radius and the leave distance fit this share of
@@ -57,9 +57,8 @@ impl<'a> Grid<'a> {
         Self { size, widest, residents, len: 0, landmarks, landmark_count: 0 }
     }
 
-    pub(super) fn cell_at(&self, position: Vec3) -> Cell {
-        // In f64, so that a point just short of a border is not rounded across it.
-        let number = |metres: f32| libm::floor(f64::from(metres) / f64::from(self.size)) as i32;
+    pub(super) fn cell_at(&self, position: Position) -> Cell {
+        let number = |metres: f64| libm::floor(metres / f64::from(self.size)) as i32;
         let [x, y, z] = position.to_array().map(number);
         Cell { x, y, z }
     }

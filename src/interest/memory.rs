@@ -7,7 +7,6 @@ use super::grid::{Grid, Resident};
 use super::pair::Pair;
 use super::{Entity, Interest, InterestConfig, InterestError, Observer};
 use crate::InvalidValue;
-use crate::math::Vec3;
 use crate::storage::{Source, Storage};
 
 #[derive(Clone, Copy)]
@@ -17,7 +16,7 @@ pub(super) struct EntitySlot {
 }
 
 impl EntitySlot {
-    const EMPTY: Self = Self { entity: Entity::new(0, Vec3::ZERO), trail: Trail::NEW };
+    const EMPTY: Self = Self { entity: Entity::EMPTY, trail: Trail::NEW };
 }
 
 #[derive(Clone, Copy)]

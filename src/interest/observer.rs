@@ -6,7 +6,7 @@ use super::config::DISTANCE;
 use super::course::Course;
 use super::{Entity, InterestConfig, Visibility};
 use crate::InvalidValue;
-use crate::math::Vec3;
+use crate::math::{Position, Vec3};
 
 /// A point of view in the world frame, usually one player's.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -22,9 +22,9 @@ pub struct Observer {
 impl Observer {
     /// An eye at rest, on no team, with no latency. Each coordinate must be within 1e6 m. An eye
     /// inside a solid piece of the level is blind.
-    pub const fn new(eye: Vec3) -> Self {
+    pub fn new(eye: impl Into<Position>) -> Self {
         Self {
-            course: Course::at(eye),
+            course: Course::at(eye.into()),
             entity: None,
             team: None,
             detection_range: 0.0,

@@ -7,7 +7,7 @@
 
 use super::course::Course;
 use crate::geometry::{Level, LevelHit};
-use crate::math::{Vec3, ceil, clamp, max};
+use crate::math::{Position, Vec3, ceil, clamp, max};
 
 /// The rays that look for doorways are at most this far apart, in metres...
 const NARROWEST_OPENING: f32 = 1.0;
@@ -33,15 +33,15 @@ pub(super) struct Sight<'s> {
 
 /// The places within `margin` of the way from `now` to `ahead`.
 struct Whereabouts {
-    now: Vec3,
-    ahead: Vec3,
+    now: Position,
+    ahead: Position,
     margin: f32,
 }
 
 #[derive(Clone, Copy)]
 struct Line {
-    eye: Vec3,
-    target: Vec3,
+    eye: Position,
+    target: Position,
 }
 
 impl Line {
@@ -110,7 +110,7 @@ impl Sight<'_> {
 
     /// Where a point gets to that moves by `path` and slides along the first surface in its way.
     /// Without this, to run at a wall would be to see through it.
-    fn moved(&mut self, from: Vec3, path: Vec3) -> Vec3 {
+    fn moved(&mut self, from: Position, path: Vec3) -> Position {
         if path.length_squared() < STANDOFF * STANDOFF {
             return from;
         }
@@ -120,15 +120,15 @@ impl Sight<'_> {
         self.cast(stop, stop + slide).map_or(stop + slide, |hit| stop_short(stop, &hit))
     }
 
-    fn cast(&mut self, from: Vec3, to: Vec3) -> Option<LevelHit> {
+    fn cast(&mut self, from: Position, to: Position) -> Option<LevelHit> {
         self.rays += 1;
-        let [from, to] = [from, to].map(Vec3::limited_position);
+        let [from, to] = [from, to].map(Position::limited);
         self.level.cast_ray(from, to, self.occluders).ok()?
     }
 }
 
 /// A point just before `hit` on the way from `from`, or just off the surface if `from` is on it.
-fn stop_short(from: Vec3, hit: &LevelHit) -> Vec3 {
+fn stop_short(from: Position, hit: &LevelHit) -> Position {
     if hit.distance > 0.0 {
         from.lerp(hit.point, max(1.0 - STANDOFF / hit.distance, 0.0))
     } else {

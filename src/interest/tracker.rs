@@ -8,7 +8,7 @@ use super::grid::Grid;
 use super::memory::{EntitySlot, ObserverSlot};
 use super::pair::Pair;
 use super::{Cell, Entity, InterestConfig, InterestError, Observer, Visibility};
-use crate::math::Vec3;
+use crate::math::Position;
 use crate::storage::Storage;
 
 /// Keeps track of which entities each observer sees.
@@ -127,8 +127,8 @@ impl Interest<'_> {
     }
 
     /// The cell that holds a point of the world frame.
-    pub fn cell_at(&self, position: Vec3) -> Cell {
-        self.grid.cell_at(position)
+    pub fn cell_at(&self, position: impl Into<Position>) -> Cell {
+        self.grid.cell_at(position.into())
     }
 
     /// The ids of the entities whose centres are in a cell, in rising order.

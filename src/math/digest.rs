@@ -4,7 +4,7 @@ use postcard::ser_flavors::Flavor;
 use serde::Serialize;
 
 use super::random::{GOLDEN_STEP, mix};
-use super::{Quat, Vec3};
+use super::{Position, Quat, Vec3};
 use crate::InvalidValue;
 
 /// A 64-bit hash that is the same on every platform. It detects divergence, not forgery.
@@ -54,6 +54,15 @@ impl Digest {
     #[inline]
     pub fn write_vec3(&mut self, value: Vec3) -> &mut Self {
         self.write_f32(value.x).write_f32(value.y).write_f32(value.z)
+    }
+
+    /// Adds a position. All NaNs count as one.
+    #[inline]
+    pub fn write_position(&mut self, value: Position) -> &mut Self {
+        for coordinate in value.to_array() {
+            self.write_u64(if coordinate.is_nan() { u64::MAX } else { coordinate.to_bits() });
+        }
+        self
     }
 
     /// Adds a rotation.

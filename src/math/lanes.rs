@@ -9,7 +9,7 @@ use super::{Quat, Vec3};
 
 /// State smaller than this becomes zero every tick. Otherwise damping leads to denormal numbers
 /// (squares underflow first), where hosts that set flush-to-zero get other bits.
-const NEGLIGIBLE: f32 = 1e-9;
+pub(super) const NEGLIGIBLE: f32 = 1e-9;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Lanes(Vec4);

@@ -1,7 +1,7 @@
 //! Maths that gives the same bits on every CPU, for the simulation and for a game's own rules.
 //!
-//! `+ - * /`, comparisons, `abs` and casts on `f32` are already exact. For everything else, use
-//! these functions and types in place of the standard library's or glam's.
+//! `+ - * /`, comparisons, `abs` and casts on `f32` and `f64` are already exact. For everything
+//! else, use these functions and types in place of the standard library's or glam's.
 //!
 //! ```
 //! use backspin::math::{Quat, Vec3, atan2};
@@ -16,15 +16,18 @@ mod digest;
 mod lanes;
 mod mat3;
 mod pose;
+mod position;
 mod quat;
 mod random;
 mod scalar;
 mod vec3;
 mod wide;
+mod world_pose;
 
 pub use digest::Digest;
 pub use mat3::Mat3;
 pub use pose::Pose;
+pub use position::Position;
 pub use quat::Quat;
 pub use random::Rng;
 pub use scalar::{
@@ -32,8 +35,9 @@ pub use scalar::{
     sqrt, tan,
 };
 pub use vec3::Vec3;
+pub use world_pose::WorldPose;
 
 pub(crate) use digest::hash;
 pub(crate) use lanes::{Lanes, Mask, Vec3x4};
-pub(crate) use pose::MAX_COORDINATE;
+pub(crate) use position::MAX_COORDINATE;
 pub(crate) use wide::{Wide, WideMat};

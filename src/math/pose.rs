@@ -1,27 +1,25 @@
-//! A place and an orientation.
+//! A frame within another.
 
 use core::ops::Mul;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Quat, Vec3};
+use super::{MAX_COORDINATE, Quat, Vec3};
 use crate::InvalidValue;
 
-/// No coordinate that the crate accepts is larger, in metres. Here `f32` has steps of 6 cm.
-pub(crate) const MAX_COORDINATE: f32 = 1e6;
-
-/// Where a frame's origin is and how the frame is turned. `parent * child` nests two frames.
+/// Where a frame is within its parent's and how it is turned: a part in a body, or a piece in a
+/// level. `parent * child` nests two frames. A body's own is a [`WorldPose`](super::WorldPose).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[repr(C)]
 pub struct Pose {
     /// The origin, in metres.
     pub position: Vec3,
-    /// The rotation from the frame to the world.
+    /// The rotation from the frame to its parent's.
     pub rotation: Quat,
 }
 
 impl Pose {
-    /// The world's own frame.
+    /// The parent's own frame.
     pub const IDENTITY: Self = Self::at(Vec3::ZERO);
 
     /// A pose from its parts.
@@ -36,25 +34,16 @@ impl Pose {
         Self::new(position, Quat::IDENTITY)
     }
 
-    /// The world position of a point given in this frame.
+    /// The place in the parent's frame of a point given in this one.
     #[inline]
     pub fn to_world(&self, point: Vec3) -> Vec3 {
         self.position + self.rotation * point
     }
 
-    /// The position in this frame of a point given in the world.
+    /// The place in this frame of a point given in the parent's.
     #[inline]
     pub fn to_local(&self, point: Vec3) -> Vec3 {
         self.rotation.inverse() * (point - self.position)
-    }
-
-    /// The pose that is `fraction` of the way to `to`. Equal poses give the same bits back.
-    pub(crate) fn lerp(self, to: Self, fraction: f32) -> Self {
-        if self == to {
-            return to;
-        }
-        let position = self.position.lerp(to.position, fraction);
-        Self::new(position, self.rotation.slerp(to.rotation, fraction))
     }
 
     /// This pose with its negligible components set to positive zero.
@@ -69,13 +58,6 @@ impl Pose {
 }
 
 impl Vec3 {
-    /// The nearest point that has valid coordinates.
-    #[inline]
-    pub(crate) fn limited_position(self) -> Self {
-        let limit = Self::splat(MAX_COORDINATE);
-        self.max(-limit).min(limit)
-    }
-
     #[inline]
     pub(crate) fn check_position(self, name: &'static str) -> Result<(), InvalidValue> {
         InvalidValue::require(self.is_within(MAX_COORDINATE), name, "finite and within 1e6 m")

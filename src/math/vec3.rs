@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::{max, min, sqrt};
 use crate::InvalidValue;
 
-/// A point or direction in right-handed space.
+/// A direction or offset in right-handed space, or a point of a body's or a level's frame. A place
+/// in the world is a [`Position`](super::Position).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[repr(C)]
 pub struct Vec3 {

@@ -11,7 +11,7 @@ use crate::format::{CHECKSUM_LEN, CRC};
 pub const MAX_DATAGRAM: usize = 1200;
 
 /// Raised with every change to the layout of a datagram.
-pub(super) const PROTOCOL: u8 = 2;
+pub(super) const PROTOCOL: u8 = 3;
 
 /// Fills `buffer` with a datagram whose contents `write` supplies.
 pub(super) fn seal(

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::dynamics::Motion;
-use crate::math::Vec3;
+use crate::math::{Position, Vec3};
 
 /// A state that can be compared with another within a tolerance.
 pub trait Verify {
@@ -74,6 +74,15 @@ impl Verify for f32 {
 
 impl Verify for Vec3 {
     /// The distance between the two.
+    type Tolerance = f32;
+
+    fn is_close_to(&self, actual: &Self, tolerance: f32) -> bool {
+        self.distance(*actual) <= tolerance
+    }
+}
+
+impl Verify for Position {
+    /// The distance between the two, in metres.
     type Tolerance = f32;
 
     fn is_close_to(&self, actual: &Self, tolerance: f32) -> bool {

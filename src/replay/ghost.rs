@@ -6,7 +6,7 @@ use super::cursor::Cursor;
 use super::layout::Record;
 use super::track::{Trace, Trail, entries};
 use super::{Edit, Recording, ReplayError};
-use crate::math::Pose;
+use crate::math::WorldPose;
 use crate::world::BodyId;
 
 /// Follows one body of a recording along the pose track.
@@ -54,7 +54,7 @@ impl<B: AsRef<[u8]>> Ghost<B> {
 
     /// Its pose at `time` from the start of the recording, or `None` while it is not in the match.
     /// After the end it stays where it was. Times may come in any order, and rising ones are cheapest.
-    pub fn pose(&mut self, time: Duration) -> Option<Pose> {
+    pub fn pose(&mut self, time: Duration) -> Option<WorldPose> {
         let (moment, second) = (self.recording.ticks_to(time), self.recording.tick_rate().into());
         if let Some(keyframe) = self.cursor.shortcut(&self.recording, moment, second) {
             (self.cursor, self.trail) = (keyframe, Trail::NONE);

@@ -8,7 +8,7 @@ use crate::math::Vec3;
 use crate::world::{BodyId, WorldConfig};
 
 pub(super) const MAGIC: Tag = *b"BSPR";
-const VERSION: u16 = 1;
+const VERSION: u16 = 2;
 
 const HEADER: Tag = *b"HEAD";
 /// These two hold the tick at which they start, and then records. A keyframe's first is the state.
@@ -113,7 +113,8 @@ impl Edit {
                 rest(out);
             });
         }
-        let placed = |id, it: Motion| (id, it.position, it.rotation, it.velocity, it.spin);
+        let placed =
+            |id, it: Motion| (id, it.position.to_array(), it.rotation, it.velocity, it.spin);
         match self {
             Self::Spawn(id, motion) => record(out, SPAWN, placed(id, motion), rest),
             Self::Despawn(id) => record(out, DESPAWN, id, rest),
@@ -157,8 +158,8 @@ impl<'b> Record<'b> {
 }
 
 fn read_motion(input: &mut Reader<'_>) -> Result<Motion, FormatError> {
-    let (position, rotation, velocity, spin) = input.take()?;
-    Ok(Motion { position, rotation, velocity, spin })
+    let (position, rotation, velocity, spin): ([f64; 3], _, _, _) = input.take()?;
+    Ok(Motion { position: position.into(), rotation, velocity, spin })
 }
 
 /// A step's check is the low half of the match's digest. One tick in four billion hides a

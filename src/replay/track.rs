@@ -10,7 +10,7 @@ use super::roster::Roster;
 use crate::FormatError;
 use crate::format::{Reader, Writer};
 use crate::game::{Game, MAX_STATE_LEN, Simulation};
-use crate::math::{MAX_COORDINATE, Pose, Quat, Vec3, clamp, hash, round};
+use crate::math::{Position, Quat, WorldPose, hash, round};
 use crate::world::{BodyId, Shown, between_ticks};
 
 /// Steps in a metre, and in a quaternion's unit: half a step is 0.5 mm, and at most 0.12°.
@@ -63,17 +63,19 @@ impl Trace {
     }
 
     pub(super) fn shown(&self) -> Option<Shown> {
-        let [x, y, z, rotation @ ..] = self.point.map(|steps| steps as f32 / STEPS);
-        let position = Vec3::from([x, y, z].map(|it| clamp(it, -MAX_COORDINATE, MAX_COORDINATE)));
-        let pose = Pose::new(position, Quat::from(rotation).try_normalize().unwrap_or_default());
+        let [x, y, z, rotation @ ..] = self.point;
+        let position = Position::from_grid([x, y, z], STEPS).limited();
+        let rotation = rotation.map(|steps| steps as f32 / STEPS);
+        let pose =
+            WorldPose::new(position, Quat::from(rotation).try_normalize().unwrap_or_default());
         self.is_known.then_some(Shown { pose, teleports: self.teleports })
     }
 
     /// The steps from here to `pose`, by whichever of its two quaternions is nearer.
-    fn error_to(&self, pose: &Pose) -> Point {
-        let [x, y, z] = pose.position.to_array();
-        let [i, j, k, w] = pose.rotation.to_array();
-        let mut target = [x, y, z, i, j, k, w].map(|value| round(value * STEPS) as i32);
+    fn error_to(&self, pose: &WorldPose) -> Point {
+        let [x, y, z] = pose.position.to_grid(STEPS);
+        let [i, j, k, w] = pose.rotation.to_array().map(|value| round(value * STEPS) as i32);
+        let mut target = [x, y, z, i, j, k, w];
         let dot: i64 = (3..7).map(|at| i64::from(target[at]) * i64::from(self.point[at])).sum();
         if dot < 0 {
             target[3..].iter_mut().for_each(|steps| *steps = -*steps);
@@ -146,7 +148,7 @@ impl Trail {
         self.0 = latest.map(|latest| [self.0.map_or(latest, |[_, previous]| previous), latest]);
     }
 
-    pub(super) fn pose(&self, fraction: f32) -> Option<Pose> {
+    pub(super) fn pose(&self, fraction: f32) -> Option<WorldPose> {
         let [previous, latest] = self.0?;
         // Blending rounds, and a playback that stands on a tick shows that tick's very bits.
         Some(if fraction < 1.0 { between_ticks(previous, latest, fraction) } else { latest }.pose)

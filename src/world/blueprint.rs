@@ -9,7 +9,7 @@ use crate::FormatError;
 use crate::dynamics::Material;
 use crate::format::{Reader, Writer};
 use crate::geometry::{Layers, Part, Shape};
-use crate::math::Pose;
+use crate::math::{Pose, WorldPose};
 
 /// Each easing's tag is its index.
 const EASINGS: [Easing; 3] = [Easing::Steady, Easing::Smooth, Easing::Falling];
@@ -43,7 +43,7 @@ pub(super) fn write_item(out: &mut Writer<'_>, item: &Item) {
         }
         Item::Leg(Leg { end, ticks, easing }) => {
             let tag = EASINGS.iter().take_while(|&other| other != easing).count() as u8;
-            out.put(&(end.position, end.rotation, ticks, tag));
+            out.put(&(end.position.to_array(), end.rotation, ticks, tag));
         }
         Item::Vacant => {}
     }
@@ -94,9 +94,9 @@ impl Items<'_> {
             Ok(Some(Item::Part(Part::new(shape, Pose::new(position, rotation), mass))))
         } else if self.legs > 0 {
             self.legs -= 1;
-            let (position, rotation, ticks, tag): (_, _, _, u8) = self.input.take()?;
+            let (position, rotation, ticks, tag): ([f64; 3], _, _, u8) = self.input.take()?;
             let easing = *EASINGS.get(usize::from(tag)).ok_or(self.input.malformed())?;
-            Ok(Some(Item::Leg(Leg { end: Pose::new(position, rotation), ticks, easing })))
+            Ok(Some(Item::Leg(Leg { end: WorldPose::new(position, rotation), ticks, easing })))
         } else {
             Ok(None)
         }

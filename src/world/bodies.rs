@@ -299,7 +299,7 @@ impl World<'_> {
 }
 
 fn bounds_of(body: &Body) -> Aabb {
-    Aabb::around(body.position(), body.bounding_radius())
+    Aabb::around_position(body.position(), body.bounding_radius())
 }
 
 /// The index of the body with this id, or else where it would go.

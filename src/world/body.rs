@@ -9,7 +9,7 @@ use super::definition::Definition;
 use super::events::EventLog;
 use crate::dynamics::{MassProperties, Material, Motion};
 use crate::geometry::{Layers, Shape};
-use crate::math::{Pose, Vec3, clamp};
+use crate::math::{Position, Vec3, WorldPose, clamp};
 
 /// Names a body on every machine. The host chooses it, and bodies are processed in its order.
 #[derive(
@@ -32,7 +32,7 @@ pub struct Body {
     pub(super) state: BodyState,
     pub(super) events: EventLog,
     /// Its pose as the last step began, if it has moved on from there. No step reads this.
-    pub(super) previous: Option<Pose>,
+    pub(super) previous: Option<WorldPose>,
 }
 
 impl Body {
@@ -54,7 +54,7 @@ impl Body {
 
     /// Its origin and rotation.
     #[inline]
-    pub fn pose(&self) -> Pose {
+    pub fn pose(&self) -> WorldPose {
         self.state.motion.pose()
     }
 
@@ -76,7 +76,7 @@ impl Body {
     /// assert!((drawn.position.x - 0.25).abs() < 1e-6);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    pub fn interpolated_pose(&self, fraction: f32) -> Pose {
+    pub fn interpolated_pose(&self, fraction: f32) -> WorldPose {
         match self.previous {
             Some(from) if fraction < 1.0 => from.lerp(self.pose(), clamp(fraction, 0.0, 1.0)),
             _ => self.pose(),
@@ -85,7 +85,7 @@ impl Body {
 
     /// Its origin, in metres.
     #[inline]
-    pub fn position(&self) -> Vec3 {
+    pub fn position(&self) -> Position {
         self.state.motion.position
     }
 
@@ -115,9 +115,9 @@ impl Body {
 
     /// The velocity, in m/s, of the point of it that is at `point`.
     #[inline]
-    pub fn velocity_at(&self, point: Vec3) -> Vec3 {
+    pub fn velocity_at(&self, point: impl Into<Position>) -> Vec3 {
         self.velocity()
-            + self.spin().cross(point - self.mass_properties().world_center(&self.pose()))
+            + self.spin().cross(self.mass_properties().lever_arm(&self.pose(), point.into()))
     }
 
     /// How it bounces and grips.

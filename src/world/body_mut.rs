@@ -5,7 +5,7 @@ use core::ops::Deref;
 use super::{Body, WorldConfig};
 use crate::InvalidValue;
 use crate::dynamics::MAX_LOAD;
-use crate::math::Vec3;
+use crate::math::{Position, Vec3};
 
 /// A body that can be pushed.
 ///
@@ -89,20 +89,28 @@ impl BodyMut<'_> {
     }
 
     /// Adds a force that acts at `point`, and the torque that it causes.
-    pub fn apply_force_at(&mut self, force: Vec3, point: Vec3) -> Result<(), InvalidValue> {
-        let torque = self.moment(force.checked_load("force")?, point)?;
+    pub fn apply_force_at(
+        &mut self,
+        force: Vec3,
+        point: impl Into<Position>,
+    ) -> Result<(), InvalidValue> {
+        let torque = self.moment(force.checked_load("force")?, point.into())?;
         self.apply_force(force).and_then(|()| self.apply_torque(torque))
     }
 
     /// Adds an impulse that acts at `point`, and the angular impulse that it causes.
-    pub fn apply_impulse_at(&mut self, impulse: Vec3, point: Vec3) -> Result<(), InvalidValue> {
-        let angular = self.moment(impulse.checked_load("impulse")?, point)?;
+    pub fn apply_impulse_at(
+        &mut self,
+        impulse: Vec3,
+        point: impl Into<Position>,
+    ) -> Result<(), InvalidValue> {
+        let angular = self.moment(impulse.checked_load("impulse")?, point.into())?;
         self.apply_impulse(impulse).and_then(|()| self.apply_angular_impulse(angular))
     }
 
-    fn moment(&self, load: Vec3, point: Vec3) -> Result<Vec3, InvalidValue> {
-        point.check_position("point")?;
-        Ok((point - self.mass_properties().world_center(&self.pose())).cross(load))
+    fn moment(&self, load: Vec3, point: Position) -> Result<Vec3, InvalidValue> {
+        point.check("point")?;
+        Ok(self.mass_properties().lever_arm(&self.pose(), point).cross(load))
     }
 }
 

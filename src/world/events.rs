@@ -3,7 +3,7 @@
 use super::tolerance::MAX_EVENTS;
 use super::{Body, BodyId, World};
 use crate::Tick;
-use crate::math::Vec3;
+use crate::math::{Position, Vec3};
 
 /// Something that happened to a body in the last step. There is at most one event for each tick,
 /// pair of bodies and kind.
@@ -28,7 +28,7 @@ pub enum EventKind {
     #[non_exhaustive]
     Hit {
         /// Where, in the world.
-        point: Vec3,
+        point: Position,
         /// The unit normal, pointing towards the event's `body`.
         normal: Vec3,
         /// The speed at which the surfaces closed, in m/s.

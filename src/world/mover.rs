@@ -4,7 +4,7 @@ use core::f32::consts::TAU;
 
 use super::route::{Leg, MAX_LEGS, Schedule};
 use crate::InvalidValue;
-use crate::math::{Pose, Quat, Vec3};
+use crate::math::{Quat, Vec3, WorldPose};
 
 /// How a mover's speed varies along one leg of its path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -42,7 +42,7 @@ pub enum Easing {
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Mover {
-    start: Pose,
+    start: WorldPose,
     /// One more than is allowed, so that too many can be told from just enough.
     pub(super) legs: heapless::Vec<Leg, { MAX_LEGS + 1 }>,
     pub(super) schedule: Schedule,
@@ -50,9 +50,9 @@ pub struct Mover {
 
 impl Mover {
     /// A path that starts at `start`. Add legs until it is back there.
-    pub fn path(start: Pose) -> Self {
+    pub fn path(start: impl Into<WorldPose>) -> Self {
         Self {
-            start,
+            start: start.into(),
             legs: heapless::Vec::new(),
             schedule: Schedule { waits_for_trigger: false, phase: 0 },
         }
@@ -60,8 +60,8 @@ impl Mover {
 
     /// Adds a leg that goes straight to `pose` in `ticks`, turning the short way round.
     #[must_use]
-    pub fn to(mut self, pose: Pose, ticks: u32, easing: Easing) -> Self {
-        let _ = self.legs.push(Leg { end: pose, ticks, easing });
+    pub fn to(mut self, pose: impl Into<WorldPose>, ticks: u32, easing: Easing) -> Self {
+        let _ = self.legs.push(Leg { end: pose.into(), ticks, easing });
         self
     }
 
@@ -87,14 +87,21 @@ impl Mover {
     }
 
     /// Waits, glides by `travel`, waits and glides back, for ever.
-    pub fn lift(start: Pose, travel: Vec3, move_ticks: u32, wait_ticks: u32) -> Self {
-        let far = Pose { position: start.position + travel, ..start };
+    pub fn lift(
+        start: impl Into<WorldPose>,
+        travel: Vec3,
+        move_ticks: u32,
+        wait_ticks: u32,
+    ) -> Self {
+        let start = start.into();
+        let far = WorldPose { position: start.position + travel, ..start };
         let out = Self::path(start).wait(wait_ticks).to(far, move_ticks, Easing::Smooth);
         out.wait(wait_ticks).to(start, move_ticks, Easing::Smooth)
     }
 
     /// Turns anticlockwise about `axis` through its origin, for ever. A turn takes at least 4 ticks.
-    pub fn turntable(pose: Pose, axis: Vec3, ticks_per_turn: u32) -> Self {
+    pub fn turntable(pose: impl Into<WorldPose>, axis: Vec3, ticks_per_turn: u32) -> Self {
+        let pose = pose.into();
         // Four legs, so that each is well under half a turn.
         let mark = |quarter: u32| (u64::from(ticks_per_turn) * u64::from(quarter) / 4) as u32;
         (1..=4).fold(Self::path(pose), |path, quarter| {
@@ -106,21 +113,29 @@ impl Mover {
 
     /// When triggered, snaps through `angle`, under π radians, about `axis` through its origin. It
     /// holds there, and takes twice as long to swing back.
-    pub fn flipper(rest: Pose, axis: Vec3, angle: f32, swing_ticks: u32, hold_ticks: u32) -> Self {
+    pub fn flipper(
+        rest: impl Into<WorldPose>,
+        axis: Vec3,
+        angle: f32,
+        swing_ticks: u32,
+        hold_ticks: u32,
+    ) -> Self {
+        let rest = rest.into();
         let up = Self::path(rest).to(turned(rest, axis, angle), swing_ticks, Easing::Steady);
         up.wait(hold_ticks).to(rest, swing_ticks.saturating_mul(2), Easing::Smooth).on_trigger()
     }
 
     /// When triggered, falls by `drop`, stays down, and glides back up.
     pub fn crusher(
-        top: Pose,
+        top: impl Into<WorldPose>,
         drop: Vec3,
         fall_ticks: u32,
         hold_ticks: u32,
         rise_ticks: u32,
     ) -> Self {
+        let top = top.into();
         let down = Self::path(top).to(
-            Pose { position: top.position + drop, ..top },
+            WorldPose { position: top.position + drop, ..top },
             fall_ticks,
             Easing::Falling,
         );
@@ -132,7 +147,7 @@ impl Mover {
         self.legs.len()
     }
 
-    fn end(&self) -> Pose {
+    fn end(&self) -> WorldPose {
         self.legs.last().map_or(self.start, |leg| leg.end)
     }
 
@@ -147,8 +162,8 @@ impl Mover {
     }
 }
 
-fn turned(pose: Pose, axis: Vec3, angle: f32) -> Pose {
+fn turned(pose: WorldPose, axis: Vec3, angle: f32) -> WorldPose {
     // A bad axis spoils the pose, so that the world refuses it.
     let axis = axis.normalize_or(Vec3::splat(f32::NAN));
-    Pose { rotation: Quat::from_scaled_axis(axis * angle) * pose.rotation, ..pose }
+    WorldPose { rotation: Quat::from_scaled_axis(axis * angle) * pose.rotation, ..pose }
 }

@@ -5,7 +5,7 @@ use super::pool::Item;
 use super::{Body, BodyBuilder, Easing, PartSlot, World};
 use crate::InvalidValue;
 use crate::dynamics::Motion;
-use crate::math::{Pose, max};
+use crate::math::{WorldPose, max};
 
 pub(super) const MAX_LEGS: usize = 32;
 const MAX_LEG_TICKS: u32 = 1_000_000;
@@ -17,7 +17,7 @@ const PEAK_OVER_MEAN: f32 = 2.0;
 /// A stretch of a path, from where the leg before it ends.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Leg {
-    pub(super) end: Pose,
+    pub(super) end: WorldPose,
     pub(super) ticks: u32,
     pub(super) easing: Easing,
 }
@@ -54,7 +54,7 @@ impl Body {
     }
 
     /// A mover's clock and pose at the end of the coming tick.
-    pub(super) fn next_on_path(&self, pool: &[PartSlot], is_triggered: bool) -> (u32, Pose) {
+    pub(super) fn next_on_path(&self, pool: &[PartSlot], is_triggered: bool) -> (u32, WorldPose) {
         let (definition, state) = (&self.definition, &self.state);
         let is_waiting = self.has_trigger() && state.clock == 0 && !is_triggered;
         let clock =
@@ -83,7 +83,7 @@ impl BodyBuilder {
         &self,
         clock: u32,
         ticks: [u32; N],
-    ) -> Option<[Pose; N]> {
+    ) -> Option<[WorldPose; N]> {
         let (schedule, legs) = (self.recipe.schedule?, self.items().filter_map(Item::leg));
         let period = u64::from(checked_period(legs.clone()).ok()?);
         Some(ticks.map(|ticks| {
@@ -118,8 +118,8 @@ pub(super) fn checked_period(legs: impl Iterator<Item = Leg> + Clone) -> Result<
 }
 
 /// The pose `clock` ticks into a checked loop of legs.
-fn pose_at(legs: impl Iterator<Item = Leg> + Clone, mut clock: u32) -> Pose {
-    let mut pose = Pose::IDENTITY;
+fn pose_at(legs: impl Iterator<Item = Leg> + Clone, mut clock: u32) -> WorldPose {
+    let mut pose = WorldPose::IDENTITY;
     for (from, leg) in with_starts(legs) {
         pose = from;
         if clock < leg.ticks {
@@ -137,11 +137,11 @@ fn pose_at(legs: impl Iterator<Item = Leg> + Clone, mut clock: u32) -> Pose {
         }
         clock -= leg.ticks;
     }
-    Pose::new(pose.position.flushed(), pose.rotation.unit().flushed())
+    WorldPose::new(pose.position.flushed(), pose.rotation.unit().flushed())
 }
 
 /// Each leg, with the pose at which it starts.
-fn with_starts(legs: impl Iterator<Item = Leg> + Clone) -> impl Iterator<Item = (Pose, Leg)> {
+fn with_starts(legs: impl Iterator<Item = Leg> + Clone) -> impl Iterator<Item = (WorldPose, Leg)> {
     let ends = legs.clone().map(|leg| leg.end);
     ends.clone().last().into_iter().chain(ends).zip(legs)
 }

@@ -9,7 +9,7 @@ use crate::math::Digest;
 use crate::{FormatError, Tick};
 
 const MAGIC: Tag = *b"BSPW";
-const VERSION: u16 = 1;
+const VERSION: u16 = 2;
 const SETTINGS: Tag = *b"CONF";
 const BODIES: Tag = *b"BODY";
 
@@ -39,7 +39,7 @@ impl<'b> Saved<'b> {
 }
 
 impl World<'_> {
-    /// How many bytes [`Self::save`] would write now. A rolling ball takes about 80.
+    /// How many bytes [`Self::save`] would write now. A rolling ball takes about 90.
     pub fn saved_len(&self) -> usize {
         let mut counter = Writer::new(&mut []);
         self.write(&mut counter);

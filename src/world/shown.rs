@@ -1,7 +1,7 @@
 //! A body's pose as it is drawn, between two ticks.
 
 use super::Body;
-use crate::math::{Pose, clamp};
+use crate::math::{WorldPose, clamp};
 
 /// A body is carried at most this many ticks past the world's, when the world is not stepped.
 const GREATEST_OVERRUN: f32 = 3.0;
@@ -9,7 +9,7 @@ const GREATEST_OVERRUN: f32 = 3.0;
 /// A pose, with the count that says which other poses it may be blended with.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Shown {
-    pub(crate) pose: Pose,
+    pub(crate) pose: WorldPose,
     pub(crate) teleports: u8,
 }
 

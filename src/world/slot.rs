@@ -5,7 +5,6 @@ use super::definition::Definition;
 use super::step::Scratch;
 use super::{Body, BodyId, BodyState};
 use crate::dynamics::Motion;
-use crate::math::Vec3;
 
 /// Memory for one body of a [`World`](super::World), with its share of all the step's scratch.
 #[derive(Debug)]
@@ -23,7 +22,7 @@ pub struct BodySlot {
 impl BodySlot {
     /// A slot that is ready for use, for `[BodySlot::EMPTY; N]`.
     pub const EMPTY: Self = Self {
-        body: Body::new(BodyId(0), Definition::PLACEHOLDER, BodyState::new(Motion::at(Vec3::ZERO))),
+        body: Body::new(BodyId(0), Definition::PLACEHOLDER, BodyState::new(Motion::REST)),
         scratch: Scratch::EMPTY,
         entry: Entry::new(0),
         queued: 0,

@@ -92,7 +92,7 @@ const KNOWN_FLAGS: u16 = (1 << 11) - 1;
 impl BodyState {
     /// Flags, motion, three counters, two normals, the clock, warm starts, zones and pushes.
     pub(crate) const MAX_ENCODED_LEN: usize =
-        2 + 52 + 3 + 24 + 5 + (1 + MAX_CONTACTS * 24) + (1 + MAX_ZONES * 5) + 61;
+        2 + 64 + 3 + 24 + 5 + (1 + MAX_CONTACTS * 24) + (1 + MAX_ZONES * 5) + 61;
 
     pub(super) const fn new(motion: Motion) -> Self {
         Self {
@@ -161,7 +161,7 @@ impl BodyState {
         let flags =
             flags.iter().fold(0, |all, &(flag, is_set)| if is_set { all | flag } else { all });
         let Motion { position, rotation, velocity, spin } = self.motion;
-        out.put(&(u16::to_le_bytes(flags), position, rotation, velocity, spin));
+        out.put(&(u16::to_le_bytes(flags), position.to_array(), rotation, velocity, spin));
         out.put(&[self.teleports, self.still_ticks, self.touches]);
         for (flag, normal) in [(HAS_LAST_FACET, self.last_facet), (HAS_GROUND, self.ground)] {
             if flags & flag != 0 {
@@ -188,9 +188,9 @@ impl BodyState {
     }
 
     pub(super) fn read(input: &mut Reader<'_>) -> Result<Self, FormatError> {
-        let (flags, position, rotation, velocity, spin) = input.take()?;
+        let (flags, position, rotation, velocity, spin): (_, [f64; 3], _, _, _) = input.take()?;
         let (flags, [teleports, still_ticks, touches]) = (u16::from_le_bytes(flags), input.take()?);
-        let motion = Motion { position, rotation, velocity, spin };
+        let motion = Motion { position: position.into(), rotation, velocity, spin };
         input.require(flags & !KNOWN_FLAGS == 0)?;
         input.require(motion.check().is_ok() && motion.rotation.is_normalized())?;
         let mut state = Self {

@@ -7,7 +7,7 @@ use super::{Body, BodyId, BodyMut, Event, Filter, Hit, World, WorldConfig, World
 use crate::InvalidValue;
 use crate::geometry::{Aabb, Level, Shape};
 use crate::invalid::Allowed;
-use crate::math::{Pose, Vec3};
+use crate::math::{Position, Vec3, WorldPose};
 
 const REACH: Allowed = Allowed(0.0..=1e6, "from 0 to 1e6 m");
 
@@ -111,7 +111,7 @@ impl<'w, 'a> BodyView<'w, 'a> {
     /// The other bodies within reach, in id order.
     pub fn neighbours(&self) -> impl Iterator<Item = &Body> {
         let radius = self.body().bounding_radius() + self.reach;
-        let around = Aabb::around(self.body().position(), radius);
+        let around = Aabb::around_position(self.body().position(), radius);
         self.scope(Filter::ALL).reached(around).map(|index| self.world.body_at(index))
     }
 
@@ -132,7 +132,12 @@ impl<'w, 'a> BodyView<'w, 'a> {
     ///
     /// # Errors
     /// If the body is not within reach, or a value is not finite.
-    pub fn push_at(&mut self, id: BodyId, impulse: Vec3, point: Vec3) -> Result<(), InvalidValue> {
+    pub fn push_at(
+        &mut self,
+        id: BodyId,
+        impulse: Vec3,
+        point: impl Into<Position>,
+    ) -> Result<(), InvalidValue> {
         self.neighbour_mut(id, "pushed body")?.apply_impulse_at(impulse, point)
     }
 
@@ -150,11 +155,11 @@ impl<'w, 'a> BodyView<'w, 'a> {
     /// As for that.
     pub fn cast_ray(
         &self,
-        from: Vec3,
-        to: Vec3,
+        from: impl Into<Position>,
+        to: impl Into<Position>,
         filter: Filter,
     ) -> Result<Option<Hit>, InvalidValue> {
-        Ok(self.scope(filter).first_hit(&Cast::ray(from, to)?))
+        Ok(self.scope(filter).first_hit(&Cast::ray(from.into(), to.into())?))
     }
 
     /// [`World::sweep`] over the level and the neighbours.
@@ -164,29 +169,29 @@ impl<'w, 'a> BodyView<'w, 'a> {
     pub fn sweep(
         &self,
         shape: &Shape,
-        from: Pose,
-        to: Vec3,
+        from: impl Into<WorldPose>,
+        to: impl Into<Position>,
         filter: Filter,
     ) -> Result<Option<Hit>, InvalidValue> {
-        Ok(self.scope(filter).first_hit(&Cast::shape(shape, from, to)?))
+        Ok(self.scope(filter).first_hit(&Cast::shape(shape, from.into(), to.into())?))
     }
 
     /// [`World::overlaps`] over the level and the neighbours.
     ///
     /// # Errors
     /// As for that.
-    pub fn overlaps<'q>(
+    pub fn overlaps<'q, P: Into<WorldPose>>(
         &'q self,
         shape: &Shape,
-        pose: Pose,
+        pose: P,
         filter: Filter,
-    ) -> Result<impl Iterator<Item = Hit> + use<'q, 'w, 'a>, InvalidValue> {
-        self.scope(filter).overlaps(shape, pose)
+    ) -> Result<impl Iterator<Item = Hit> + use<'q, 'w, 'a, P>, InvalidValue> {
+        self.scope(filter).overlaps(shape, pose.into())
     }
 
     /// The mean velocity of a neighbour's `point` in the coming tick, and its spin. A mover's are
     /// exact, unless it is only now triggered. Any other body's are its present ones.
-    pub(crate) fn coming_motion(&self, id: BodyId, point: Vec3) -> Option<(Vec3, Vec3)> {
+    pub(crate) fn coming_motion(&self, id: BodyId, point: Position) -> Option<(Vec3, Vec3)> {
         let body = self.neighbour(id)?;
         if !body.is_mover() {
             return Some((body.velocity_at(point), body.spin()));

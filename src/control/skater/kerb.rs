@@ -4,7 +4,7 @@ use super::footing::{Footing, Stance};
 use super::rider::Rider;
 use super::survey::{Surface, Survey};
 use crate::geometry::{Proximity, Region, approach};
-use crate::math::{Vec3, max, min};
+use crate::math::{Position, Vec3, max, min};
 use crate::world::Filter;
 
 /// It looks this many ticks ahead, so that the tick in which it reaches a kerb starts high enough.
@@ -71,7 +71,13 @@ impl Rider<'_, '_, '_> {
 
     /// How far to raise the foot along `normal` to clear the first thing on its path, if that is a
     /// kerb no higher than `limit`.
-    fn lift_over_first(&self, start: Vec3, path: Vec3, normal: Vec3, limit: f32) -> Option<f32> {
+    fn lift_over_first(
+        &self,
+        start: Position,
+        path: Vec3,
+        normal: Vec3,
+        limit: f32,
+    ) -> Option<f32> {
         let (fraction, kerb) = self.first_obstacle(start, path)?;
         let (support, height) = (kerb.normal.dot(normal), kerb.point.dot(normal) + self.radius);
         let is_gentle = self.can_stand_on(kerb.normal);
@@ -96,8 +102,8 @@ impl Rider<'_, '_, '_> {
     }
 
     /// What the foot first meets as it goes from `start` along `path`, and the fraction of the way.
-    fn first_obstacle(&self, start: Vec3, path: Vec3) -> Option<(f32, Surface)> {
-        let region = Region::along(start, path, self.radius);
+    fn first_obstacle(&self, start: Position, path: Vec3) -> Option<(f32, Surface)> {
+        let region = Region::along(start.to_vec3(), path, self.radius);
         let (radius, mut first) = (self.radius - SKIN, None::<(f32, Surface)>);
         let scope = self.view.scope(Filter::solid_to(self.body));
         scope.for_each_surface(&region, start, |convex, body, material| {
@@ -128,7 +134,7 @@ impl Rider<'_, '_, '_> {
     /// Whether a steep surface ends below the height `limit`, rather than going on up as a wall.
     fn is_clear_above(
         &self,
-        start: Vec3,
+        start: Position,
         normal: Vec3,
         kerb: &Surface,
         limit: f32,

@@ -88,7 +88,7 @@ impl Rider<'_, '_, '_> {
         let travel = clamp(self.body.velocity().length() * self.dt, MARGIN[0], MARGIN[1]);
         let margin = max(self.settings.ground_snap, travel);
         let foot = self.body.position() + self.foot;
-        let region = Region::along(foot, self.foot * -2.0, self.radius + margin);
+        let region = Region::along(foot.to_vec3(), self.foot * -2.0, self.radius + margin);
 
         let mut survey = Survey { floor: None, edge: None, steep: heapless::Vec::new() };
         let scope = self.view.scope(Filter::solid_to(self.body));
@@ -114,7 +114,7 @@ impl Rider<'_, '_, '_> {
             return (Vec3::ZERO, from_foot);
         }
         let shape = Shape::Capsule { radius: self.radius, half_height: self.half_height };
-        let capsule = Solid::new(&shape, &Pose { position: -self.foot, ..self.body.pose() });
+        let capsule = Solid::new(&shape, &Pose::new(-self.foot, self.body.pose().rotation));
         let separation = convex.separation(&capsule, 0.0);
         let near =
             Proximity { distance: separation.near.distance + self.radius, ..separation.near };

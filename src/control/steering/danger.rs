@@ -4,7 +4,7 @@ use super::ContextMap;
 use super::interest::DISTANCE;
 use super::map::check_velocity;
 use crate::InvalidValue;
-use crate::math::{Vec3, max, sqrt};
+use crate::math::{Position, Vec3, max, sqrt};
 use crate::world::Body;
 
 #[allow(clippy::missing_errors_doc, reason = "stated once, on the type")]
@@ -13,11 +13,11 @@ impl ContextMap {
     /// where the agent, taking it at top speed, would meet the sphere.
     pub fn avoid_neighbour(
         &mut self,
-        position: Vec3,
+        position: impl Into<Position>,
         velocity: Vec3,
         radius: f32,
     ) -> Result<&mut Self, InvalidValue> {
-        position.check_position("neighbour")?;
+        let position = position.into().checked("neighbour")?;
         check_velocity("neighbour's velocity", velocity)?;
         DISTANCE.check("neighbour's radius", radius)?;
         self.dodge(position, velocity, radius);
@@ -53,7 +53,7 @@ impl ContextMap {
         Ok(self)
     }
 
-    fn dodge(&mut self, position: Vec3, velocity: Vec3, radius: f32) {
+    fn dodge(&mut self, position: Position, velocity: Vec3, radius: f32) {
         let apart = self.steering.radius + self.steering.margin + radius;
         let velocity = self.steering.compass.flatten(velocity);
         self.block_sphere(position - self.position, velocity, apart);

@@ -4,7 +4,7 @@ use super::ContextMap;
 use super::map::check_velocity;
 use crate::InvalidValue;
 use crate::invalid::Allowed;
-use crate::math::{Vec3, clamp, max, min, sqrt};
+use crate::math::{Position, Vec3, clamp, max, min, sqrt};
 
 const WEIGHT: Allowed = Allowed(0.0..=1e6, "from 0 to 1e6");
 pub(super) const DISTANCE: Allowed = Allowed(0.0..=1e6, "from 0 to 1e6 m");
@@ -19,25 +19,33 @@ const MAX_LEAD: f32 = 3.0;
 #[allow(clippy::missing_errors_doc, reason = "stated once, on the type")]
 impl ContextMap {
     /// Heads for `point` at top speed. Of several goals, the one with more `weight` is preferred.
-    pub fn seek(&mut self, point: Vec3, weight: f32) -> Result<&mut Self, InvalidValue> {
-        point.check_position("goal")?;
+    pub fn seek(
+        &mut self,
+        point: impl Into<Position>,
+        weight: f32,
+    ) -> Result<&mut Self, InvalidValue> {
+        let point = point.into().checked("goal")?;
         WEIGHT.check("weight", weight)?;
         Ok(self.attract(self.offset_to(point), self.steering.top_speed, weight))
     }
 
     /// Heads for `point`, and brakes in time to stop there.
-    pub fn arrive(&mut self, point: Vec3, weight: f32) -> Result<&mut Self, InvalidValue> {
+    pub fn arrive(
+        &mut self,
+        point: impl Into<Position>,
+        weight: f32,
+    ) -> Result<&mut Self, InvalidValue> {
         self.keep_distance(point, 0.0, weight)
     }
 
     /// Closes in on `point`, or backs off, and stops `distance` metres from it.
     pub fn keep_distance(
         &mut self,
-        point: Vec3,
+        point: impl Into<Position>,
         distance: f32,
         weight: f32,
     ) -> Result<&mut Self, InvalidValue> {
-        point.check_position("goal")?;
+        let point = point.into().checked("goal")?;
         DISTANCE.check("distance", distance)?;
         WEIGHT.check("weight", weight)?;
         let offset = self.offset_to(point);
@@ -52,11 +60,11 @@ impl ContextMap {
     /// of it.
     pub fn pursue(
         &mut self,
-        position: Vec3,
+        position: impl Into<Position>,
         velocity: Vec3,
         weight: f32,
     ) -> Result<&mut Self, InvalidValue> {
-        position.check_position("quarry")?;
+        let position = position.into().checked("quarry")?;
         check_velocity("quarry's velocity", velocity)?;
         WEIGHT.check("weight", weight)?;
         let (offset, speed) = (self.offset_to(position), self.steering.top_speed);
@@ -74,11 +82,11 @@ impl ContextMap {
     /// `weight` at the point to nothing at that range.
     pub fn flee(
         &mut self,
-        point: Vec3,
+        point: impl Into<Position>,
         range: f32,
         weight: f32,
     ) -> Result<&mut Self, InvalidValue> {
-        point.check_position("threat")?;
+        let point = point.into().checked("threat")?;
         DISTANCE.check("range", range)?;
         WEIGHT.check("weight", weight)?;
         let offset = self.offset_to(point);

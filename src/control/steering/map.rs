@@ -4,7 +4,7 @@ use super::Steering;
 use super::compass::MAX_SLOTS;
 use crate::InvalidValue;
 use crate::dynamics::MAX_SPEED;
-use crate::math::{Vec3, clamp, max, min};
+use crate::math::{Position, Vec3, clamp, max, min};
 
 /// No agent looks further than this, in metres, which bounds the cost of a sweep.
 const MAX_HORIZON: f32 = 1e4;
@@ -82,7 +82,7 @@ impl Bearing {
 #[derive(Clone, Debug, PartialEq)]
 pub struct ContextMap {
     pub(super) steering: Steering,
-    pub(super) position: Vec3,
+    pub(super) position: Position,
     pub(super) velocity: Vec3,
     pub(super) horizon: f32,
     pub(super) bearings: heapless::Vec<Bearing, MAX_SLOTS>,
@@ -92,10 +92,10 @@ impl ContextMap {
     /// `steering` has been checked.
     pub(super) fn new(
         steering: Steering,
-        position: Vec3,
+        position: Position,
         velocity: Vec3,
     ) -> Result<Self, InvalidValue> {
-        position.check_position("position")?;
+        position.check("position")?;
         check_velocity("velocity", velocity)?;
         let Steering { compass, top_speed, braking, look_ahead, .. } = steering;
         let velocity = compass.flatten(velocity);
@@ -123,7 +123,7 @@ impl ContextMap {
     }
 
     /// The way from the agent to `point`, without its height on a ring.
-    pub(super) fn offset_to(&self, point: Vec3) -> Vec3 {
+    pub(super) fn offset_to(&self, point: Position) -> Vec3 {
         self.steering.compass.flatten(point - self.position)
     }
 }

@@ -5,7 +5,7 @@ use super::compass::Compass;
 use crate::InvalidValue;
 use crate::geometry::Layers;
 use crate::invalid::Allowed;
-use crate::math::Vec3;
+use crate::math::{Position, Vec3};
 
 const RADIUS: Allowed = Allowed(0.02..=1e3, "from 0.02 to 1,000 m");
 const LENGTH: Allowed = Allowed(0.0..=1e3, "from 0 to 1,000 m");
@@ -154,7 +154,11 @@ impl Steering {
     /// # Errors
     /// If a setting is out of range, the position is over 1e6 m from the origin on some axis, or
     /// the velocity is over 1e4 m/s on some axis.
-    pub fn map(&self, position: Vec3, velocity: Vec3) -> Result<ContextMap, InvalidValue> {
+    pub fn map(
+        &self,
+        position: impl Into<Position>,
+        velocity: Vec3,
+    ) -> Result<ContextMap, InvalidValue> {
         RADIUS.check("radius", self.radius)?;
         LENGTH.check("margin", self.margin)?;
         SPEED.check("top speed", self.top_speed)?;
@@ -163,6 +167,10 @@ impl Steering {
         HYSTERESIS.check("hysteresis", self.hysteresis)?;
         SLOPE.check("max slope", self.max_slope)?;
         LENGTH.check("max drop", self.max_drop)?;
-        ContextMap::new(Self { compass: self.compass.checked()?, ..*self }, position, velocity)
+        ContextMap::new(
+            Self { compass: self.compass.checked()?, ..*self },
+            position.into(),
+            velocity,
+        )
     }
 }

@@ -4,7 +4,7 @@
 
 use super::{ContextMap, Steering};
 use crate::geometry::{Level, LevelHit};
-use crate::math::{Vec3, ceil, clamp, cos, max, tan};
+use crate::math::{Position, Vec3, ceil, clamp, cos, max, tan};
 
 /// A probe is kept off a surface by this share of its radius, so that it can move along it.
 const SKIN: f32 = 0.05;
@@ -65,7 +65,7 @@ struct Scout<'a> {
 
 impl Scout<'_> {
     /// A place near `position`, and on its side of every wall, where a probe touches nothing.
-    fn room_for(&self, probe: f32, position: Vec3) -> Option<Vec3> {
+    fn room_for(&self, probe: f32, position: Position) -> Option<Position> {
         let mut centre = position;
         for _ in 0..=MAX_PUSHES {
             let within = probe * (1.0 + 0.5 * SKIN);
@@ -78,7 +78,7 @@ impl Scout<'_> {
     }
 
     /// How far a probe gets along `direction` before something other than ground stops it.
-    fn obstacle(&self, probe: f32, mut centre: Vec3, direction: Vec3) -> Option<f32> {
+    fn obstacle(&self, probe: f32, mut centre: Position, direction: Vec3) -> Option<f32> {
         let (mut path, mut travelled) = (direction, 0.0);
         for _ in 0..MAX_SLOPES {
             let end = centre + path * (self.horizon - travelled);
@@ -101,12 +101,12 @@ impl Scout<'_> {
     }
 
     /// How far along `direction` the ground that is at `footing` ends.
-    fn ledge(&self, mut footing: Vec3, direction: Vec3, up: Vec3) -> Option<f32> {
+    fn ledge(&self, mut footing: Position, direction: Vec3, up: Vec3) -> Option<f32> {
         let reach = self.horizon + self.steering.radius;
         let strides = clamp(ceil(reach / self.steering.radius), 1.0, MAX_STRIDES);
         let stride = reach / strides;
         let climb = max(stride * tan(self.steering.max_slope), self.steering.radius);
-        let step = |from: Vec3, length: f32| {
+        let step = |from: Position, length: f32| {
             let ahead = from + direction * length;
             let hit =
                 self.ray(ahead + up * climb, ahead - up * (climb + self.steering.max_drop))?;
@@ -135,7 +135,7 @@ impl Scout<'_> {
         hit.normal.dot(up) >= cos(self.steering.max_slope)
     }
 
-    fn ray(&self, from: Vec3, to: Vec3) -> Option<LevelHit> {
+    fn ray(&self, from: Position, to: Position) -> Option<LevelHit> {
         self.level.cast_ray(from, to, self.steering.layers).ok()?
     }
 }

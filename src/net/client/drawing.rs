@@ -5,7 +5,7 @@ use core::time::Duration;
 use super::track::Track;
 use super::{Client, ViewEvent};
 use crate::game::Game;
-use crate::math::Pose;
+use crate::math::WorldPose;
 use crate::net::snapshot::MAX_PREDICTED;
 use crate::net::{Relevance, Smoother, TickTime};
 use crate::world::{BodyBuilder, BodyId, Shown, between_ticks};
@@ -19,7 +19,7 @@ impl<G: Game> Client<'_, G> {
     /// Predicted bodies and movers are drawn in the present, between the last two ticks. The others
     /// are interpolated between snapshots, in the past. Corrections, and changes from one of those
     /// ways to the other, fade out; teleports show at once. Nothing here affects the simulation.
-    pub fn poses(&self, now: Duration) -> impl Iterator<Item = (BodyId, Pose)> {
+    pub fn poses(&self, now: Duration) -> impl Iterator<Item = (BodyId, WorldPose)> {
         let now = self.now.max(now);
         let moments = self.moments(now);
         self.roster.iter().filter_map(move |(id, track)| {
@@ -31,7 +31,7 @@ impl<G: Game> Client<'_, G> {
     ///
     /// This is what a client without prediction or smoothing would draw, so the player's own body
     /// answers over a round trip late. It serves a debug view, or a switch that turns prediction off.
-    pub fn reported_poses(&self, now: Duration) -> impl Iterator<Item = (BodyId, Pose)> {
+    pub fn reported_poses(&self, now: Duration) -> impl Iterator<Item = (BodyId, WorldPose)> {
         let ([_, past], dt) = (self.moments(self.now.max(now)), self.world().config().dt());
         self.roster.iter().filter_map(move |(id, track)| Some((id, track.pose(past, dt)?.pose)))
     }

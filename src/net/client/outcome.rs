@@ -1,7 +1,7 @@
 //! What is remembered of each predicted tick, to compare with the server's snapshot of it.
 
 use crate::game::{Game, Simulation};
-use crate::math::{Digest, Vec3, max};
+use crate::math::{Digest, Position, max};
 use crate::net::record::fingerprint;
 use crate::net::snapshot::MAX_PREDICTED;
 use crate::world::BodyId;
@@ -10,7 +10,7 @@ use crate::world::BodyId;
 struct Mark {
     id: BodyId,
     fingerprint: u64,
-    position: Vec3,
+    position: Position,
 }
 
 /// The predicted bodies at one tick, in id order. A hash stands for each body's bits: a wrong
@@ -30,7 +30,7 @@ impl Outcome {
         outcome
     }
 
-    pub(super) fn add(&mut self, id: BodyId, fingerprint: u64, position: Vec3) {
+    pub(super) fn add(&mut self, id: BodyId, fingerprint: u64, position: Position) {
         // Neither a snapshot nor a client's world holds more than there is room for.
         let _ = self.marks.push(Mark { id, fingerprint, position });
     }

@@ -3,7 +3,7 @@
 use core::time::Duration;
 
 use crate::Tick;
-use crate::math::Pose;
+use crate::math::WorldPose;
 use crate::net::present::pose_at;
 use crate::net::seen::{Delta, Sample, TRACK_LEN};
 use crate::net::{Smoother, TickTime};
@@ -70,7 +70,7 @@ impl<State> Track<State> {
         }
     }
 
-    pub(super) fn smoothed(&self, now: Duration, shown: &Shown) -> Pose {
+    pub(super) fn smoothed(&self, now: Duration, shown: &Shown) -> WorldPose {
         let is_ours = shown.teleports == self.teleports;
         if is_ours { self.smoother.apply(now, &shown.pose) } else { shown.pose }
     }

@@ -2,7 +2,7 @@
 
 use crate::Tick;
 use crate::dynamics::Motion;
-use crate::math::{Pose, Quat, Vec3, clamp, min};
+use crate::math::{Quat, Vec3, WorldPose, clamp, min};
 use crate::net::TickTime;
 use crate::world::Shown;
 
@@ -52,15 +52,15 @@ pub(in crate::net) fn pose_at<T: Copy>(
     Some(Shown { pose, teleports: nearest.teleports })
 }
 
-fn coasted(motion: &Motion, seconds: f32) -> Pose {
+fn coasted(motion: &Motion, seconds: f32) -> WorldPose {
     let rotation = Quat::from_scaled_axis(motion.spin * seconds) * motion.rotation;
-    Pose::new(motion.position + motion.velocity * seconds, rotation)
+    WorldPose::new(motion.position + motion.velocity * seconds, rotation)
 }
 
 /// The position is on the cubic that matches both positions and both velocities. For the rotation
 /// each end coasts to the moment and the two are blended, which is right even for a body that turns
 /// more than half-way round in the gap.
-fn interpolated(from: &Motion, to: &Motion, gap: f32, elapsed: f32) -> Pose {
+fn interpolated(from: &Motion, to: &Motion, gap: f32, elapsed: f32) -> WorldPose {
     let (mut gap, mut elapsed) = (gap, elapsed);
     let travel = to.position - from.position;
     if from.velocity == Vec3::ZERO && from.spin == Vec3::ZERO && to.velocity != Vec3::ZERO {
@@ -76,5 +76,5 @@ fn interpolated(from: &Motion, to: &Motion, gap: f32, elapsed: f32) -> Pose {
     let bend = (from.velocity * (1.0 - s) - to.velocity * s) * (gap * s * (1.0 - s));
     let position = from.position + travel * (s * s * (3.0 - 2.0 * s)) + bend;
     let [early, late] = [coasted(from, elapsed), coasted(to, elapsed - gap)];
-    Pose::new(position, early.rotation.slerp(late.rotation, s))
+    WorldPose::new(position, early.rotation.slerp(late.rotation, s))
 }

@@ -2,7 +2,7 @@
 
 use super::{Keyframe, pose_at};
 use crate::dynamics::Motion;
-use crate::math::Pose;
+use crate::math::WorldPose;
 use crate::net::TickTime;
 use crate::net::time::checked_tick_rate;
 use crate::{InvalidValue, Tick};
@@ -56,7 +56,7 @@ impl<const N: usize> Interpolator<N> {
     }
 
     /// The pose at `time`, once there is a snapshot.
-    pub fn pose(&self, time: TickTime) -> Option<Pose> {
+    pub fn pose(&self, time: TickTime) -> Option<WorldPose> {
         let frames = self.frames.oldest_ordered().map(|frame| (frame.tick, frame));
         pose_at(frames, |_, frame| *frame, time, self.dt).map(|shown| shown.pose)
     }

@@ -2,7 +2,7 @@
 
 use core::time::Duration;
 
-use crate::math::{Pose, Quat, Vec3, exp};
+use crate::math::{Quat, Vec3, WorldPose, exp};
 
 /// After this many time constants under a millionth of a jump is left, and it is dropped.
 const LIFETIME: f32 = 14.0;
@@ -12,12 +12,12 @@ const LIFETIME: f32 = 14.0;
 /// The offset depends on the time alone, so it fades alike at any frame rate.
 ///
 /// ```
-/// use backspin::math::{Pose, Vec3};
+/// use backspin::math::{Vec3, WorldPose};
 /// use backspin::net::Smoother;
 /// use core::time::Duration;
 ///
 /// let ms = Duration::from_millis;
-/// let (predicted, corrected) = (Pose::IDENTITY, Pose::at(Vec3::X));
+/// let (predicted, corrected) = (WorldPose::IDENTITY, WorldPose::at(Vec3::X));
 /// let mut smoother = Smoother::new(ms(100));
 /// smoother.absorb(ms(0), &predicted, &corrected);
 /// assert_eq!(smoother.apply(ms(0), &corrected), predicted);
@@ -43,7 +43,7 @@ impl Smoother {
 
     /// Notes that at `now` the body's own pose jumped from `before` to `after`. A jump that is not
     /// finite is ignored.
-    pub fn absorb(&mut self, now: Duration, before: &Pose, after: &Pose) {
+    pub fn absorb(&mut self, now: Duration, before: &WorldPose, after: &WorldPose) {
         let shown = self.apply(now, before);
         let shift = shown.position - after.position;
         let turn = (shown.rotation * after.rotation.inverse()).to_scaled_axis();
@@ -58,13 +58,13 @@ impl Smoother {
     }
 
     /// Where to draw a body whose own pose at `now` is `pose`.
-    pub fn apply(&self, now: Duration, pose: &Pose) -> Pose {
+    pub fn apply(&self, now: Duration, pose: &WorldPose) -> WorldPose {
         let age = now.saturating_sub(self.since).as_secs_f32();
         if age >= LIFETIME * self.time_constant || [self.shift, self.turn] == [Vec3::ZERO; 2] {
             return *pose;
         }
         let left = exp(-age / self.time_constant);
         let rotation = Quat::from_scaled_axis(self.turn * left) * pose.rotation;
-        Pose::new(pose.position + self.shift * left, rotation)
+        WorldPose::new(pose.position + self.shift * left, rotation)
     }
 }

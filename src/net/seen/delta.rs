@@ -111,8 +111,12 @@ mod tests {
         let mut any = || {
             let mut sized = |most| dice.direction() * powf(10.0, dice.range(-3.0, most));
             let [position, turn, velocity, spin] = [6.0, 1.0, 4.0, 6.0].map(&mut sized);
-            let motion =
-                Motion { position, rotation: Quat::from_scaled_axis(turn), velocity, spin };
+            let motion = Motion {
+                position: position.into(),
+                rotation: Quat::from_scaled_axis(turn),
+                velocity,
+                spin,
+            };
             (motion, Sample::new(&motion, dice.below(2) as u8))
         };
         for age in 0..5000 {

@@ -2,7 +2,7 @@
 
 use crate::Tick;
 use crate::dynamics::Motion;
-use crate::math::{Quat, Vec3, clamp, round};
+use crate::math::{Position, Quat, Vec3, clamp, round};
 use crate::net::present::Keyframe;
 use crate::world::{Body, Shown};
 
@@ -54,7 +54,7 @@ impl Sample {
     pub(in crate::net) fn new(motion: &Motion, teleports: u8) -> Self {
         let face = face_of(motion.rotation);
         Self {
-            position: steps(motion.position * POSITION_STEPS),
+            position: motion.position.to_grid(POSITION_STEPS),
             face,
             rotation: ratios(motion.rotation, face).map(saturated),
             velocity: steps(motion.velocity * VELOCITY_STEPS).map(saturated),
@@ -65,7 +65,7 @@ impl Sample {
 
     pub(in crate::net) fn keyframe(&self, tick: Tick) -> Keyframe {
         let motion = Motion {
-            position: Vec3::from(self.position.map(|steps| steps as f32)) / POSITION_STEPS,
+            position: Position::from_grid(self.position, POSITION_STEPS),
             rotation: self.quat(),
             velocity: vector(self.velocity) / VELOCITY_STEPS,
             spin: vector(self.spin) / SPIN_STEPS,

@@ -35,7 +35,7 @@ use crate::Tick;
 use crate::game::{Feed, Game, Simulation};
 use crate::geometry::Level;
 use crate::interest::InterestStats;
-use crate::math::Pose;
+use crate::math::WorldPose;
 use crate::replay::{Recorder, SelfCheck};
 use crate::world::{BodyId, Shown, World, WorldError, between_ticks};
 
@@ -188,7 +188,7 @@ impl<'a, G: Game> Server<'a, G> {
     ///
     /// It serves a player on the server itself, who needs no peer and no client. Give that player's
     /// body its input with [`set_input`](Self::set_input), and it acts on the very next tick.
-    pub fn poses(&self, now: Duration) -> impl Iterator<Item = (BodyId, Pose)> {
+    pub fn poses(&self, now: Duration) -> impl Iterator<Item = (BodyId, WorldPose)> {
         let time = self.clock.clone().time(self.now.max(now), self.tick());
         let fraction = time.ticks_since(self.tick().into());
         self.world().bodies().zip(self.tables.past.trails.iter()).map(move |(body, trail)| {

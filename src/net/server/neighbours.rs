@@ -48,8 +48,10 @@ pub(super) fn find_neighbours<G: Game>(
     }
     for (index, body) in world.bodies().enumerate() {
         // Twice its own margin, so that of each close pair the one with the wider finds the other.
-        let around =
-            Aabb::around(body.position(), body.bounding_radius() + 2.0 * lists[index].margin);
+        let around = Aabb::around_position(
+            body.position(),
+            body.bounding_radius() + 2.0 * lists[index].margin,
+        );
         world.for_each_near(&around, |other| {
             let margins = lists[index].margin + lists[other].margin;
             if other != index && gap(body, world.body_at(other)) < margins {

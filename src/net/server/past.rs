@@ -5,7 +5,7 @@
 
 use crate::Tick;
 use crate::game::{Game, MAX_STATE_LEN, Simulation, check_state};
-use crate::math::{Pose, hash};
+use crate::math::{WorldPose, hash};
 use crate::net::TickTime;
 use crate::net::present::pose_at;
 use crate::net::seen::{Details, MAX_DETAILS_LEN, Sample};
@@ -40,7 +40,7 @@ impl Trail {
         changed: 0,
         details_changed: 0,
         details: None,
-        previous: Shown { pose: Pose::IDENTITY, teleports: 0 },
+        previous: Shown { pose: WorldPose::IDENTITY, teleports: 0 },
     };
 }
 
@@ -114,7 +114,7 @@ impl<'a> Past<'a> {
     }
 
     /// Where a client that has every snapshot draws the body at `index` at `time`, if it was there.
-    pub(super) fn pose(&self, index: usize, time: TickTime, dt: f32) -> Option<Pose> {
+    pub(super) fn pose(&self, index: usize, time: TickTime, dt: f32) -> Option<WorldPose> {
         let frames = (self.oldest()..=self.newest).filter_map(|frame| self.sample(index, frame));
         pose_at(frames, |tick, sample| sample.keyframe(tick), time, dt).map(|shown| shown.pose)
     }

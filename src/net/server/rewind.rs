@@ -6,7 +6,7 @@ use super::{PeerId, Server};
 use crate::InvalidValue;
 use crate::game::Game;
 use crate::geometry::{Level, Shape};
-use crate::math::{Pose, Vec3, max, min};
+use crate::math::{Position, WorldPose, max, min};
 use crate::net::{Relevance, TickTime};
 use crate::world::{BodyId, Cast, Filter, Hit};
 
@@ -65,7 +65,7 @@ impl<G: Game> Rewind<'_, '_, G> {
     }
 
     /// Where a body is, if there is such a body.
-    pub fn pose(&self, id: BodyId) -> Option<Pose> {
+    pub fn pose(&self, id: BodyId) -> Option<WorldPose> {
         self.server.world().index_of(id).map(|index| self.pose_at(index))
     }
 
@@ -76,11 +76,11 @@ impl<G: Game> Rewind<'_, '_, G> {
     pub fn cast_ray(
         &self,
         level: &Level<'_>,
-        from: Vec3,
-        to: Vec3,
+        from: impl Into<Position>,
+        to: impl Into<Position>,
         filter: Filter,
     ) -> Result<Option<Hit>, InvalidValue> {
-        Ok(self.first_hit(level, &Cast::ray(from, to)?, filter))
+        Ok(self.first_hit(level, &Cast::ray(from.into(), to.into())?, filter))
     }
 
     /// As [`World::sweep`](crate::world::World::sweep).
@@ -91,11 +91,11 @@ impl<G: Game> Rewind<'_, '_, G> {
         &self,
         level: &Level<'_>,
         shape: &Shape,
-        from: Pose,
-        to: Vec3,
+        from: impl Into<WorldPose>,
+        to: impl Into<Position>,
         filter: Filter,
     ) -> Result<Option<Hit>, InvalidValue> {
-        Ok(self.first_hit(level, &Cast::shape(shape, from, to)?, filter))
+        Ok(self.first_hit(level, &Cast::shape(shape, from.into(), to.into())?, filter))
     }
 
     fn first_hit(&self, level: &Level<'_>, cast: &Cast, filter: Filter) -> Option<Hit> {
@@ -107,7 +107,7 @@ impl<G: Game> Rewind<'_, '_, G> {
             .fold(cast.at_level(level, filter), Hit::first)
     }
 
-    fn pose_at(&self, index: usize) -> Pose {
+    fn pose_at(&self, index: usize) -> WorldPose {
         let (past, world) = (&self.server.tables.past, self.server.world());
         let body = world.body_at(index);
         let is_present =

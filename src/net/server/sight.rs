@@ -8,7 +8,7 @@ use crate::Tick;
 use crate::game::{Game, Sight, Simulation, gap};
 use crate::geometry::Level;
 use crate::interest::{Entity, Interest, InterestStats, Observer, Ruling};
-use crate::math::{Vec3, clamp, max};
+use crate::math::{Position, clamp, max};
 use crate::net::Relevance;
 use crate::world::BodyId;
 
@@ -76,9 +76,13 @@ impl<'a, G: Game> Server<'a, G> {
     ///
     /// # Errors
     /// If there is no such peer, or the point is not finite or is over 1e6 m out on some axis.
-    pub fn set_focus(&mut self, peer: PeerId, focus: Vec3) -> Result<(), ServerError> {
+    pub fn set_focus(
+        &mut self,
+        peer: PeerId,
+        focus: impl Into<Position>,
+    ) -> Result<(), ServerError> {
         self.peer(peer)?;
-        focus.check_position("focus")?;
+        let focus = focus.into().checked("focus")?;
         self.tables.peers[peer.index].view.focus = focus;
         Ok(())
     }
@@ -165,9 +169,8 @@ impl<'a, G: Game> Server<'a, G> {
                     peer.touched.note(simulation.world.body_at(other).id(), tick);
                 }
                 peer.view.focus = body.position();
-                let eye = Some(body.position() + sight.eye).filter(|eye| {
-                    sight.eye.is_within(LONGEST) && eye.check_position("eye").is_ok()
-                });
+                let eye = Some(body.position() + sight.eye)
+                    .filter(|eye| sight.eye.is_within(LONGEST) && eye.check("eye").is_ok());
                 observer = Observer::new(eye.unwrap_or(body.position()))
                     .with_entity(Some(body.id().0))
                     .with_velocity(body.velocity())

@@ -8,7 +8,7 @@ use core::cmp::Ordering;
 
 use super::sightings::Progress;
 use crate::game::{Game, Simulation};
-use crate::math::{Vec3, max};
+use crate::math::{Position, max};
 use crate::net::channel::Sender;
 use crate::net::packet::{Room, RosterMessage};
 use crate::net::wire::NoRoom;
@@ -90,12 +90,12 @@ pub(super) struct ViewState {
     pub(super) len: usize,
     pub(super) room: Room,
     /// Where the peer's body is or last was, or where the host put it.
-    pub(super) focus: Vec3,
+    pub(super) focus: Position,
 }
 
 impl ViewState {
     pub(super) const NEW: Self =
-        Self { len: 0, room: Room { bodies: 0, kinds: 0, parts: 0 }, focus: Vec3::ZERO };
+        Self { len: 0, room: Room { bodies: 0, kinds: 0, parts: 0 }, focus: Position::ORIGIN };
 }
 
 /// A peer's view, with its share of the server's tables.

@@ -15,7 +15,7 @@ use super::{Recording, ReplayError};
 use crate::game::{Feed, Game};
 use crate::geometry::Level;
 use crate::invalid::Allowed;
-use crate::math::{Pose, Vec3};
+use crate::math::{Vec3, WorldPose};
 use crate::world::{BodyId, World};
 use crate::{InvalidValue, Tick};
 
@@ -188,23 +188,23 @@ impl<'a, G: Game, B: AsRef<[u8]>> Playback<'a, G, B> {
     }
 
     /// Where to draw every body, in id order.
-    pub fn poses(&self) -> impl Iterator<Item = (BodyId, Pose)> {
+    pub fn poses(&self) -> impl Iterator<Item = (BodyId, WorldPose)> {
         let fraction = self.cursor.fraction(self.moment);
         let slots = self.stage.roster.slots().iter();
         slots.filter_map(move |slot| Some((slot.id, slot.trail.pose(fraction)?)))
     }
 
     /// Where to draw a body, if it is in the match now.
-    pub fn pose(&self, id: BodyId) -> Option<Pose> {
+    pub fn pose(&self, id: BodyId) -> Option<WorldPose> {
         self.stage.roster.get(id)?.trail.pose(self.cursor.fraction(self.moment))
     }
 
     /// Where to put a camera to watch from a body: its pose, moved to the eye of its
     /// [`Game::sight`].
-    pub fn eye(&self, id: BodyId) -> Option<Pose> {
+    pub fn eye(&self, id: BodyId) -> Option<WorldPose> {
         let (pose, actor) = (self.pose(id)?, self.kind(id).zip(self.state(id)));
         let eye = actor.map_or(Vec3::ZERO, |(kind, state)| self.game().sight(kind, state).eye);
-        Some(Pose::new(pose.position + eye, pose.rotation))
+        Some(WorldPose::new(pose.position + eye, pose.rotation))
     }
 
     /// The input that drove a body in the last tick, for showing where its player aimed and what

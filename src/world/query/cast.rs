@@ -3,7 +3,7 @@
 use super::{Filter, Hit, Target};
 use crate::InvalidValue;
 use crate::geometry::{Aabb, Convex, Level, Shape, Solid};
-use crate::math::{Pose, Vec3, clamp};
+use crate::math::{Pose, Position, Vec3, WorldPose, clamp};
 use crate::world::World;
 
 /// A bounding sphere is culled only if it is clear of the path by this fraction of their distance
@@ -15,23 +15,27 @@ const CULL_MARGIN: f32 = 1e-4;
 pub(crate) struct Cast {
     /// `None` for a ray.
     shape: Option<Shape>,
-    from: Pose,
-    to: Vec3,
+    from: WorldPose,
+    to: Position,
     /// At the origin. A ray's is a point.
     solid: Solid,
 }
 
 impl Cast {
-    pub(crate) fn ray(from: Vec3, to: Vec3) -> Result<Self, InvalidValue> {
-        from.check_position("start")?;
-        to.check_position("end")?;
+    pub(crate) fn ray(from: Position, to: Position) -> Result<Self, InvalidValue> {
+        from.check("start")?;
+        to.check("end")?;
         let solid = Solid::new(&Shape::Sphere { radius: 0.0 }, &Pose::IDENTITY);
-        Ok(Self { shape: None, from: Pose::at(from), to, solid })
+        Ok(Self { shape: None, from: WorldPose::at(from), to, solid })
     }
 
-    pub(crate) fn shape(shape: &Shape, from: Pose, to: Vec3) -> Result<Self, InvalidValue> {
+    pub(crate) fn shape(
+        shape: &Shape,
+        from: WorldPose,
+        to: Position,
+    ) -> Result<Self, InvalidValue> {
         let solid = Solid::checked(shape, &from)?;
-        to.check_position("end")?;
+        to.check("end")?;
         Ok(Self { shape: Some(*shape), from, to, solid })
     }
 
@@ -47,7 +51,8 @@ impl Cast {
 
     /// The box around all that it passes through.
     pub(super) fn bounds(&self) -> Aabb {
-        Aabb::between(self.from.position, self.to).grown(self.solid.outer_radius())
+        let around = |end| Aabb::around_position(end, self.solid.outer_radius());
+        around(self.from.position).union(&around(self.to))
     }
 
     /// Whether it may touch a sphere whose `center` is given from its start.
@@ -62,9 +67,9 @@ impl Cast {
 
 impl World<'_> {
     /// Where `cast` first touches the body at `index`, were that at `pose`.
-    pub(crate) fn cast_at(&self, cast: &Cast, index: usize, pose: Pose) -> Option<Hit> {
+    pub(crate) fn cast_at(&self, cast: &Cast, index: usize, pose: WorldPose) -> Option<Hit> {
         let (body, origin) = (self.body_at(index), cast.from.position);
-        let pose = Pose { position: pose.position - origin, ..pose };
+        let pose = pose.relative_to(origin);
         if !cast.may_meet(pose.position, body.bounding_radius()) {
             return None;
         }

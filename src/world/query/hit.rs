@@ -2,7 +2,7 @@
 
 use crate::dynamics::Material;
 use crate::geometry::LevelHit;
-use crate::math::Vec3;
+use crate::math::{Position, Vec3};
 use crate::world::BodyId;
 
 /// A surface that a query found, in the world frame.
@@ -12,7 +12,7 @@ pub struct Hit {
     /// How far the ray or shape travelled, in metres. For an overlap it is minus the depth.
     pub distance: f32,
     /// The point of the surface.
-    pub point: Vec3,
+    pub point: Position,
     /// The surface's unit normal, on the query's side.
     pub normal: Vec3,
     /// The surface's material.

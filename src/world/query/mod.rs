@@ -15,7 +15,7 @@ pub(crate) use scope::{Scope, gap};
 use super::World;
 use crate::InvalidValue;
 use crate::geometry::{Level, Shape};
-use crate::math::{Pose, Vec3};
+use crate::math::{Position, WorldPose};
 
 impl<'a> World<'a> {
     /// The first surface, of the level or of a body, on the line from `from` to `to`. A ray that
@@ -45,11 +45,11 @@ impl<'a> World<'a> {
     pub fn cast_ray(
         &self,
         level: &Level<'_>,
-        from: Vec3,
-        to: Vec3,
+        from: impl Into<Position>,
+        to: impl Into<Position>,
         filter: Filter,
     ) -> Result<Option<Hit>, InvalidValue> {
-        Ok(Scope::whole(self, level, filter).first_hit(&Cast::ray(from, to)?))
+        Ok(Scope::whole(self, level, filter).first_hit(&Cast::ray(from.into(), to.into())?))
     }
 
     /// The first surface that a shape touches as it moves without turning from the pose `from` to
@@ -77,11 +77,15 @@ impl<'a> World<'a> {
         &self,
         level: &Level<'_>,
         shape: &Shape,
-        from: Pose,
-        to: Vec3,
+        from: impl Into<WorldPose>,
+        to: impl Into<Position>,
         filter: Filter,
     ) -> Result<Option<Hit>, InvalidValue> {
-        Ok(Scope::whole(self, level, filter).first_hit(&Cast::shape(shape, from, to)?))
+        Ok(Scope::whole(self, level, filter).first_hit(&Cast::shape(
+            shape,
+            from.into(),
+            to.into(),
+        )?))
     }
 
     /// The deepest point of each piece of the level, and then of each body, that a shape touches or
@@ -105,13 +109,13 @@ impl<'a> World<'a> {
     /// assert!(caught.filter_map(|hit| hit.body()).eq([BodyId(0), BodyId(1)]));
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    pub fn overlaps<'q>(
+    pub fn overlaps<'q, P: Into<WorldPose>>(
         &'q self,
         level: &'q Level<'q>,
         shape: &Shape,
-        pose: Pose,
+        pose: P,
         filter: Filter,
-    ) -> Result<impl Iterator<Item = Hit> + use<'q, 'a>, InvalidValue> {
-        Scope::whole(self, level, filter).overlaps(shape, pose)
+    ) -> Result<impl Iterator<Item = Hit> + use<'q, 'a, P>, InvalidValue> {
+        Scope::whole(self, level, filter).overlaps(shape, pose.into())
     }
 }

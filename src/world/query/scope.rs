@@ -5,7 +5,7 @@ use super::{Cast, Filter, Hit, Target};
 use crate::InvalidValue;
 use crate::dynamics::Material;
 use crate::geometry::{Aabb, Collider, Convex, Level, Region, Shape, Solid};
-use crate::math::{Pose, Vec3};
+use crate::math::{Position, Vec3, WorldPose};
 use crate::world::{Body, World};
 
 #[derive(Clone, Copy)]
@@ -61,13 +61,15 @@ impl<'w, 'a> Scope<'w, 'a> {
     pub(in crate::world) fn overlaps(
         self,
         shape: &Shape,
-        pose: Pose,
+        pose: WorldPose,
     ) -> Result<impl Iterator<Item = Hit> + use<'w, 'a>, InvalidValue> {
         let (solid, origin) = (Solid::checked(shape, &pose)?, pose.position);
         let pieces = core::iter::successors(self.next_piece(&solid, origin, None), move |last| {
             self.next_piece(&solid, origin, Some(last.0))
         });
-        let bodies = Nearby::new(self.world, solid.moved(origin).bounds())
+        let Aabb { min, max } = solid.bounds();
+        let bounds = Aabb::new((origin + min).to_vec3(), (origin + max).to_vec3());
+        let bodies = Nearby::new(self.world, bounds)
             .filter(move |&index| self.includes(index))
             .filter_map(move |index| {
                 self.parts(index, origin).fold(None, |deepest, (convex, material, target)| {
@@ -83,7 +85,7 @@ impl<'w, 'a> Scope<'w, 'a> {
     pub(crate) fn for_each_surface(
         &self,
         region: &Region<0>,
-        origin: Vec3,
+        origin: Position,
         mut visit: impl FnMut(&Convex, Option<&Body>, Material),
     ) {
         self.level.overlapping(region, self.filter.level_mask, |collider| {
@@ -102,11 +104,11 @@ impl<'w, 'a> Scope<'w, 'a> {
     fn next_piece(
         &self,
         solid: &Solid,
-        origin: Vec3,
+        origin: Position,
         last: Option<Option<u32>>,
     ) -> Option<(Option<u32>, Hit)> {
         let mut found: Option<(Option<u32>, Hit)> = None;
-        let region = solid.moved(origin).region(Vec3::ZERO, 0.0);
+        let region = solid.moved(origin.to_vec3()).region(Vec3::ZERO, 0.0);
         self.level.overlapping(&region, self.filter.level_mask, |collider| {
             let piece = collider.surface.piece();
             if Some(piece) > last && found.is_none_or(|(least, _)| piece <= least) {
@@ -124,10 +126,10 @@ impl<'w, 'a> Scope<'w, 'a> {
     fn parts(
         &self,
         index: usize,
-        origin: Vec3,
+        origin: Position,
     ) -> impl Iterator<Item = (Convex, Material, Target)> + use<'w> {
         let body = self.world.body_at(index);
-        let pose = Pose { position: body.position() - origin, ..body.pose() };
+        let pose = body.pose().relative_to(origin);
         body.definition.solids(&self.world.pool.slots, pose).zip(0..).map(|(solid, part)| {
             (Convex::Solid(solid), body.material(), Target::Body { id: body.id(), part })
         })
@@ -136,7 +138,7 @@ impl<'w, 'a> Scope<'w, 'a> {
 
 /// A collider, as seen from `origin`.
 #[inline]
-fn element(collider: &Collider, origin: Vec3) -> (Convex, Material, Target) {
+fn element(collider: &Collider, origin: Position) -> (Convex, Material, Target) {
     let target = Target::Level { piece: collider.surface.piece(), triangle: collider.triangle };
     (collider.convex.seen_from(origin), collider.surface.material, target)
 }
@@ -145,7 +147,7 @@ fn element(collider: &Collider, origin: Vec3) -> (Convex, Material, Target) {
 fn overlap(
     convex: &Convex,
     solid: &Solid,
-    origin: Vec3,
+    origin: Position,
     material: Material,
     target: Target,
 ) -> Option<Hit> {

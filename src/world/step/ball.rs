@@ -134,8 +134,8 @@ struct Candidate {
 /// One search of the level finds a ball's contacts, and usually shows that it needs no sweep.
 #[inline(always)]
 pub(super) fn gather_level(slot: &mut BodySlot, step: &Step<'_>) {
-    let (center, radius, slop) =
-        (slot.body.position(), slot.body.bounding_radius(), slot.scratch.slop);
+    let ((center, rest), radius, slop) =
+        (slot.body.position().split(), slot.body.bounding_radius(), slot.scratch.slop);
     let path = (slot.scratch.path.travel * step.dt).narrow();
     let mut is_clear = path.is_within(MAX_SEARCHED_MOVE);
     let searched = if is_clear { path } else { Vec3::ZERO };
@@ -148,7 +148,7 @@ pub(super) fn gather_level(slot: &mut BodySlot, step: &Step<'_>) {
         slot.body.layers().collides_with,
         #[inline(always)]
         |collider| {
-            let near = collider.convex.proximity(center, Vec3::ZERO);
+            let near = collider.convex.proximity(center, rest);
             let gap = near.distance - radius;
             if gap <= slop {
                 let rank = if near.is_face { gap } else { gap + handicap };

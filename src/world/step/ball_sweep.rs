@@ -3,7 +3,7 @@
 use super::Step;
 use super::queue::{Impact, Obstacle};
 use crate::geometry::{Collider, Proximity, Region, approach};
-use crate::math::{Vec3, clamp, max, min, sqrt};
+use crate::math::{Position, Vec3, clamp, max, min, sqrt};
 use crate::world::BodySlot;
 use crate::world::tolerance::{CORE_FRACTION, DEEP_BALL_SLOPS, EDGE_HANDICAP};
 
@@ -29,7 +29,7 @@ pub(super) fn against_level(slot: &BodySlot, step: &Step<'_>) -> Option<Impact> 
     };
     let mut first = None;
     let mut limit = 1.0;
-    let region = Region::along(sweep.center, sweep.path, sweep.reach + sweep.slop);
+    let region = Region::along(sweep.center.to_vec3(), sweep.path, sweep.reach + sweep.slop);
     step.level.along(&region, body.layers().collides_with, |collider| {
         if let Some((fraction, near)) = sweep.against(collider, limit) {
             // Among surfaces that are touched from the start, the deepest comes first.
@@ -52,7 +52,7 @@ pub(super) fn against_level(slot: &BodySlot, step: &Step<'_>) -> Option<Impact> 
 
 /// A sphere's move through the level.
 struct Sweep {
-    center: Vec3,
+    center: Position,
     path: Vec3,
     /// Its radius, less the depth that its contacts already account for.
     reach: f32,
@@ -63,7 +63,8 @@ impl Sweep {
     /// The fraction of the path, up to `limit`, at which it hits, and the gap and normal there.
     #[inline]
     fn against(&self, collider: &Collider, limit: f32) -> Option<(f32, Proximity)> {
-        let start = collider.convex.proximity(self.center, Vec3::ZERO);
+        let (center, rest) = self.center.split();
+        let start = collider.convex.proximity(center, rest);
         let floor = deepest_allowed(start.distance, self.reach, self.slop);
         let stays_above_floor = |distance: f32, near: &Proximity, fraction: f32| {
             distance + near.normal.dot(self.path) * (1.0 - fraction) >= floor
@@ -78,7 +79,7 @@ impl Sweep {
             let near = if offset == Vec3::ZERO {
                 start
             } else {
-                collider.convex.proximity(self.center, offset)
+                collider.convex.proximity(center, rest + offset)
             };
             Proximity { distance: near.distance - self.reach + handicap(&near), ..near }
         })?;
@@ -89,7 +90,7 @@ impl Sweep {
         // the next triangle would be hit on the edge, whose normal leans.
         if !touch.is_face {
             approach(self.path, fraction, 1.0, |offset| {
-                let near = collider.convex.proximity(self.center, offset);
+                let near = collider.convex.proximity(center, rest + offset);
                 Proximity { distance: near.distance - floor, ..near }
             })?;
         }
@@ -108,7 +109,7 @@ pub(super) fn time_of_meeting(
     let (path_a, path_b) = (&a.scratch.path, &b.scratch.path);
     let start = max(path_a.time, path_b.time);
     let lead = path_a.travel * (start - path_a.time) - path_b.travel * (start - path_b.time);
-    let apart = a.body.position().wide() - b.body.position().wide() + lead;
+    let apart = (a.body.position() - b.body.position()).wide() + lead;
     let path = (path_a.travel - path_b.travel) * (step.dt - start);
     let (closing, path_squared) = (-apart.dot(path), path.length_squared());
     if closing <= 0.0 || path_squared < f32::MIN_POSITIVE {

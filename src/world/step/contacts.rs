@@ -245,8 +245,8 @@ pub(super) fn gather_pair(slots: &mut [BodySlot], a: usize, b: usize, step: &Ste
             ),
         );
     } else {
-        let ours = Pose { position: Vec3::ZERO, ..owner.body.pose() };
-        let theirs = Pose { position: -apart, ..other.body.pose() };
+        let ours = Pose::new(Vec3::ZERO, owner.body.pose().rotation);
+        let theirs = Pose::new(-apart, other.body.pose().rotation);
         let mut points = Points::new();
         points::between((&owner.body, ours), (&other.body, theirs), slop, step, &mut points);
         let depth = points.iter().fold(0.0, |deepest, point| max(-point.gap, deepest));

@@ -4,7 +4,7 @@ use super::path::{Path, Twist};
 use super::sleep::Rest;
 use super::{Step, contacts, zones};
 use crate::dynamics::place;
-use crate::math::{Pose, Vec3};
+use crate::math::{Vec3, WorldPose};
 use crate::world::broad_phase::Extent;
 use crate::world::mobility::Mobility;
 use crate::world::state::Pushes;
@@ -23,7 +23,7 @@ pub(super) fn begin_all(slots: &mut [BodySlot], step: &Step<'_>) {
             (None, Vec3::ZERO, 0.0, 0);
         (scratch.is_constrained, scratch.is_crowded) = (false, false);
         (scratch.is_halted, scratch.is_clear) = (false, true);
-        scratch.slop = slop(body.position(), body.definition.inner_radius);
+        scratch.slop = slop(body.position().to_vec3(), body.definition.inner_radius);
         scratch.rest = Rest::new(index, body.is_asleep());
 
         if body.is_out_of_bounds() {
@@ -84,7 +84,7 @@ fn begin_mover(slot: &mut BodySlot, step: &Step<'_>) {
 }
 
 /// A mover's clock and pose at the end of the tick.
-fn next_on_path(mover: &Body, step: &Step<'_>) -> (u32, Pose) {
+fn next_on_path(mover: &Body, step: &Step<'_>) -> (u32, WorldPose) {
     mover.next_on_path(step.pool, mover.state.pushes.trigger)
 }
 
@@ -93,7 +93,7 @@ fn next_on_path(mover: &Body, step: &Step<'_>) -> (u32, Pose) {
 pub(super) fn end_all(slots: &mut [BodySlot], step: &Step<'_>) {
     for slot in slots {
         if slot.body.is_mover() {
-            let (clock, Pose { position, rotation }) = next_on_path(&slot.body, step);
+            let (clock, WorldPose { position, rotation }) = next_on_path(&slot.body, step);
             let state = &mut slot.body.state;
             (state.clock, state.motion.position, state.motion.rotation) =
                 (clock, position, rotation);
@@ -129,7 +129,7 @@ fn end_free(slot: &mut BodySlot, step: &Step<'_>) {
     state.ground = slot.scratch.ground.flushed();
     state.is_jammed = slot.scratch.is_jammed();
     if !step.config.bounds.contains(state.motion.position) {
-        state.motion.position = state.motion.position.limited_position();
+        state.motion.position = state.motion.position.limited();
         state.is_out_of_bounds = true;
         body.events.record(None, EventKind::OutOfBounds);
     }

@@ -3,7 +3,7 @@
 use super::{Step, zones};
 use crate::dynamics::{MAX_SPEED, MAX_SPIN, MAX_TUMBLE, accelerate, place, tumble};
 use crate::geometry::Screw;
-use crate::math::{Pose, Quat, Vec3, Wide, max, min, sqrt};
+use crate::math::{Pose, Position, Quat, Vec3, Wide, max, min, sqrt};
 use crate::world::broad_phase::Extent;
 use crate::world::mobility::Mobility;
 use crate::world::{Body, BodySlot};
@@ -232,16 +232,17 @@ impl BodySlot {
 
     /// The body's pose at `time`, which is no earlier than its clock, and its move from then on.
     /// Both are relative to `origin`.
-    pub(super) fn move_from(&self, time: f32, origin: Vec3, step: &Step<'_>) -> (Pose, Screw) {
+    pub(super) fn move_from(&self, time: f32, origin: Position, step: &Step<'_>) -> (Pose, Screw) {
         let (path, mass) = (&self.scratch.path, &self.body.definition.mass);
         let mut motion = self.body.motion();
-        motion.position -= origin;
+        motion.position = (motion.position - origin).into();
         if time > path.time {
             let (displacement, turn) = path.over(time - path.time);
             let rotation = motion.rotation.turned(turn);
             place(&mut motion, mass, displacement, rotation);
         }
-        let (pose, (path, turn)) = (motion.pose(), path.over(step.dt - time));
+        let (pose, (path, turn)) =
+            (motion.pose().relative_to(Position::ORIGIN), path.over(step.dt - time));
         // However a ball turns, it stays the same shape.
         let turn = if self.body.definition.is_ball { Vec3::ZERO } else { turn };
         (pose, Screw { pivot: mass.world_center(&pose), path, turn })
@@ -262,6 +263,6 @@ impl BodySlot {
             reach += mass.center().length()
                 * min(self.scratch.path.turn_rate.narrow().length() * step.dt, 2.0);
         }
-        Extent::of_move(body.position(), self.remaining_move(step), reach)
+        Extent::of_move(body.position().to_vec3(), self.remaining_move(step), reach)
     }
 }

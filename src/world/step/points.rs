@@ -50,12 +50,19 @@ pub(super) fn with_level(body: &Body, slop: f32, step: &Step<'_>, points: &mut P
     if body.shape().is_none() && !is_near_level(body, body.bounding_radius() + slop, step) {
         return;
     }
-    for solid in body.definition.solids(step.pool, Pose { position: Vec3::ZERO, ..body.pose() }) {
+    for solid in body.definition.solids(step.pool, Pose::new(Vec3::ZERO, body.pose().rotation)) {
         let mut part = PartPoints::new(&solid, slop);
-        step.level.overlapping(&solid.moved(origin).region(Vec3::ZERO, slop), mask, |collider| {
-            let material = body.material().combine(collider.surface.material);
-            part.add(&collider.convex.seen_from(origin), collider.surface.with_material(material));
-        });
+        step.level.overlapping(
+            &solid.moved(origin.to_vec3()).region(Vec3::ZERO, slop),
+            mask,
+            |collider| {
+                let material = body.material().combine(collider.surface.material);
+                part.add(
+                    &collider.convex.seen_from(origin),
+                    collider.surface.with_material(material),
+                );
+            },
+        );
         part.move_into(points);
     }
     reduce(points, slop);
@@ -64,13 +71,12 @@ pub(super) fn with_level(body: &Body, slop: f32, step: &Step<'_>, points: &mut P
 /// Whether any of the level is within `reach` of the body's origin. For a compound in the open, this
 /// saves a search for each part.
 pub(super) fn is_near_level(body: &Body, reach: f32, step: &Step<'_>) -> bool {
-    let mut is_near = false;
+    let (mut is_near, (center, rest)) = (false, body.position().split());
     step.level.overlapping(
-        &Region::around(body.position(), reach),
+        &Region::around(center, reach),
         body.layers().collides_with,
         |collider| {
-            is_near =
-                is_near || collider.convex.proximity(body.position(), Vec3::ZERO).distance <= reach;
+            is_near = is_near || collider.convex.proximity(center, rest).distance <= reach;
         },
     );
     is_near

@@ -102,7 +102,8 @@ fn against_level(slot: &BodySlot, step: &Step<'_>) -> Option<Impact> {
     let mut first = None;
     let mut limit = 1.0;
     for solid in body.definition.solids(step.pool, pose) {
-        let region = solid.moved(origin).region(screw.path, screw.swing(&solid) + scratch.slop);
+        let region =
+            solid.moved(origin.to_vec3()).region(screw.path, screw.swing(&solid) + scratch.slop);
         step.level.along(&region, body.layers().collides_with, |collider| {
             let obstacle = collider.convex.seen_from(origin);
             let encounter =

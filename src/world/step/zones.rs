@@ -3,7 +3,7 @@
 use super::Step;
 use super::sorted::insert_sorted;
 use crate::geometry::{Convex, Region, Zone, ZoneEffect};
-use crate::math::{Pose, Vec3, exp};
+use crate::math::{Pose, Vec3, WorldPose, exp};
 use crate::world::tolerance::MAX_ZONES;
 use crate::world::{Body, EventKind};
 
@@ -65,14 +65,14 @@ fn enter(body: &mut Body, piece: u32, effect: ZoneEffect) {
 
 /// The zones that the body touches as it moves, without turning, by `displacement`.
 fn met(body: &Body, displacement: Vec3, step: &Step<'_>) -> Zones {
-    let Pose { position, rotation } = body.pose();
-    let region = Region::along(position, displacement, body.bounding_radius());
+    let WorldPose { position, rotation } = body.pose();
+    let region = Region::along(position.to_vec3(), displacement, body.bounding_radius());
     let mut zones = Zones::new();
     step.level.zones_overlapping(
         &region,
         body.layers().collides_with,
         |&Zone { solid, effect, piece, .. }| {
-            let zone = Convex::Solid(solid.moved(-position));
+            let zone = Convex::Solid(solid).seen_from(position);
             let mut solids = body.definition.solids(step.pool, Pose::new(Vec3::ZERO, rotation));
             if solids.any(|solid| zone.meet(&solid, displacement, 1.0).is_some()) {
                 insert_sorted(&mut zones, (piece, effect), |a, b| a.0.cmp(&b.0));
