@@ -1,8 +1,9 @@
 //! Four floats at a time. Only lane-wise operations are offered: they round as scalars do, whereas
 //! sums across lanes depend on the CPU.
 
-use core::ops::{Add, BitAnd, Div, Mul, Sub};
+use core::ops::{Add, AddAssign, BitAnd, BitOr, Div, Mul, Neg, Sub, SubAssign};
 
+use bytemuck::{Pod, Zeroable};
 use glam::{BVec4A, Vec4, Vec4Swizzles};
 
 use super::{Quat, Vec3};
@@ -11,7 +12,9 @@ use super::{Quat, Vec3};
 /// (squares underflow first), where hosts that set flush-to-zero get other bits.
 pub(super) const NEGLIGIBLE: f32 = 1e-9;
 
-#[derive(Clone, Copy, Debug)]
+/// Aligned on every target, where glam's vector is not, so that layouts are the same everywhere.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C, align(16))]
 pub(crate) struct Lanes(Vec4);
 
 /// One truth value per lane.
@@ -19,7 +22,8 @@ pub(crate) struct Lanes(Vec4);
 pub(crate) struct Mask(BVec4A);
 
 /// Four vectors, one per lane.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
 pub(crate) struct Vec3x4 {
     pub(crate) x: Lanes,
     pub(crate) y: Lanes,
@@ -27,6 +31,8 @@ pub(crate) struct Vec3x4 {
 }
 
 impl Lanes {
+    pub(crate) const ZERO: Self = Self::splat(0.0);
+
     #[inline]
     pub(crate) const fn new(values: [f32; 4]) -> Self {
         Self(Vec4::from_array(values))
@@ -50,6 +56,31 @@ impl Lanes {
     #[inline]
     pub(crate) fn le(self, other: Self) -> Mask {
         Mask(self.0.cmple(other.0))
+    }
+
+    #[inline]
+    pub(crate) fn lt(self, other: Self) -> Mask {
+        Mask(self.0.cmplt(other.0))
+    }
+
+    #[inline]
+    pub(crate) fn sqrt(self) -> Self {
+        Self::new(self.to_array().map(super::sqrt))
+    }
+
+    /// One lane's value in all four.
+    #[inline(always)]
+    pub(crate) fn spread<const LANE: usize>(self) -> Self {
+        Self::splat(self.to_array()[LANE])
+    }
+
+    /// Exchanges rows and columns, which turns four records into one record of lanes, and back.
+    #[inline(always)]
+    #[allow(clippy::disallowed_types, reason = "a transpose does no arithmetic")]
+    pub(crate) fn transpose(rows: [Self; 4]) -> [Self; 4] {
+        let [a, b, c, d] = rows;
+        let columns = glam::Mat4::from_cols(a.0, b.0, c.0, d.0).transpose();
+        [Self(columns.x_axis), Self(columns.y_axis), Self(columns.z_axis), Self(columns.w_axis)]
     }
 
     /// As [`super::min`], for numbers. glam specifies which of two zeros it gives, but not NaN.
@@ -91,6 +122,23 @@ impl Lanes {
 }
 
 impl Mask {
+    /// `if_true` in the true lanes, and `if_false` in the others.
+    #[inline]
+    pub(crate) fn select(self, if_true: Lanes, if_false: Lanes) -> Lanes {
+        Lanes(Vec4::select(self.0, if_true.0, if_false.0))
+    }
+
+    /// A bit for each lane, with the first lane's lowest.
+    #[inline]
+    pub(crate) fn bits(self) -> u32 {
+        self.0.bitmask()
+    }
+
+    #[inline]
+    pub(crate) fn any(self) -> bool {
+        self.0.any()
+    }
+
     /// The indices of the true lanes.
     #[inline]
     pub(crate) fn lanes(self) -> impl Iterator<Item = usize> {
@@ -259,4 +307,27 @@ macro_rules! lane_wise {
 }
 
 lane_wise!(Lanes: Add::add, Sub::sub, Mul::mul, Div::div);
-lane_wise!(Mask: BitAnd::bitand);
+lane_wise!(Mask: BitAnd::bitand, BitOr::bitor);
+
+impl Neg for Lanes {
+    type Output = Self;
+
+    #[inline]
+    fn neg(self) -> Self {
+        Self(-self.0)
+    }
+}
+
+impl AddAssign for Lanes {
+    #[inline]
+    fn add_assign(&mut self, other: Self) {
+        *self = *self + other;
+    }
+}
+
+impl SubAssign for Lanes {
+    #[inline]
+    fn sub_assign(&mut self, other: Self) {
+        *self = *self - other;
+    }
+}
