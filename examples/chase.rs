@@ -9,7 +9,7 @@ use std::error::Error;
 use backspin::control::{BallController, BallInput, BallState, Steering, SteeringState};
 use backspin::dynamics::Motion;
 use backspin::geometry::{Level, Piece, Shape};
-use backspin::math::{Pose, Vec3};
+use backspin::math::{Pose, Position, Vec3};
 use backspin::world::{BodyBuilder, BodyId, World, WorldConfig};
 
 const STEERING: Steering = Steering::ring(Vec3::Y).with_radius(0.5).with_top_speed(4.0);
@@ -36,7 +36,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         if tick % 30 == 0 {
             let shade = |danger: f32| ['.', ':', '+', '#'][(danger * 3.9) as usize];
             let dangers: String = map.bearings().iter().map(|way| shade(way.danger())).collect();
-            let Vec3 { x, z, .. } = me.position();
+            let Position { x, z, .. } = me.position();
             println!("at ({x:4.1}, {z:4.1}), danger {dangers}, wants {:.1} m/s", course.speed());
         }
         let input = BallInput::following(&course);

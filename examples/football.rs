@@ -90,7 +90,7 @@ fn play(client: &Client<Football>) -> Option<Input> {
     let &Kind::Player { team } = client.kind(me)? else { return None };
     let is_ball = |body: &&Body| client.kind(body.id()) == Some(&Kind::Ball);
     let (me, ball) = (world.body(me).ok()?, world.bodies().find(is_ball)?.position());
-    let aim = (ATTACK[usize::from(team)] * 12.0 - ball).normalize_or(Vec3::X);
+    let aim = (ATTACK[usize::from(team)] * 12.0 - ball.to_vec3()).normalize_or(Vec3::X);
     let kick = (ball - me.position()).normalize_or(aim).dot(aim) > 0.8;
     let target = if kick { ball } else { ball - aim * 1.5 + aim.cross(Vec3::Y) * 0.7 };
     let steer = target - me.position() - me.velocity() * 0.3;

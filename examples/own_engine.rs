@@ -31,9 +31,9 @@ fn simulate(ball: &mut Motion, push: Vec3) -> Result<(), InvalidValue> {
     let mass = MassProperties::sphere(1.0, RADIUS)?;
     let forces = Forces::NONE.with_gravity(Vec3::Y * -9.81).with_force(push);
     *ball = integrate(ball, &mass, &forces, DT)?;
-    if let Some((contact, depth)) = find_contact(ball.position) {
+    if let Some((contact, depth)) = find_contact(ball.position.to_vec3()) {
         resolve_static_contact(ball, &mass, &contact)?;
-        ball.position.y += depth;
+        ball.position.y += f64::from(depth);
     }
     Ok(())
 }

@@ -3,7 +3,7 @@
 use backspin::control::{BallController, BallInput, BallState};
 use backspin::dynamics::{Material, Motion};
 use backspin::geometry::Level;
-use backspin::math::Vec3;
+use backspin::math::{Position, Vec3};
 use backspin::world::{BodyBuilder, BodyId, World, WorldConfig};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
@@ -25,7 +25,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             world.step(&level);
         }
         let ball = world.body(id)?;
-        let (Vec3 { x, y, z }, speed) = (ball.position(), ball.velocity().length());
+        let (Position { x, y, z }, speed) = (ball.position(), ball.velocity().length());
         println!("{name:<6} at ({x:5.2}, {y:4.2}, {z:5.2}), {speed:5.2} m/s");
     }
     Ok(())

@@ -3,7 +3,7 @@
 use backspin::control::{SkaterController, SkaterInput, SkaterState};
 use backspin::dynamics::Motion;
 use backspin::geometry::{Level, Piece, Shape};
-use backspin::math::{Pose, Vec3};
+use backspin::math::{Pose, Position, Vec3};
 use backspin::world::{BodyBuilder, BodyId, World, WorldConfig};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
@@ -30,7 +30,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             skater.drive(&mut world.view(id, &level, skater.reach())?, &mut state, input)?;
             world.step(&level);
         }
-        let Vec3 { x, y, z } = world.body(id)?.position();
+        let Position { x, y, z } = world.body(id)?.position();
         println!(
             "{name:<6} at ({x:5.2}, {y:4.2}, {z:5.2}), {:5.2} m/s, leaning {:2.0} degrees, {}",
             state.speed(),

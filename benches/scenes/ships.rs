@@ -81,7 +81,10 @@ impl Pilots {
     fn command(&self, ship: u32) -> FlightCommand {
         let draw = |axis| noise(ship, self.tick / WAYPOINT_TICKS * 3 + axis);
         let point = Vec3::from([0, 1, 2].map(draw)) * RANGE;
-        FlightCommand::new(Turn::Aim(point), Travel::To { point, max_speed: TOP_SPEED })
+        FlightCommand::new(
+            Turn::Aim(point),
+            Travel::To { point: point.into(), max_speed: TOP_SPEED },
+        )
     }
 }
 

@@ -63,10 +63,10 @@ impl Circuit for Backspin {
 
     fn tick(&mut self) -> (Vec3, bool) {
         let mut view = self.world.view(ID, &self.level, CONTROLLER.reach()).unwrap();
-        let course = course(view.body().position());
+        let course = course(view.body().position().to_vec3());
         let input = SkaterInput::tilted(course.x, course.z);
         CONTROLLER.drive(&mut view, &mut self.state, input).unwrap();
         self.world.step(&self.level);
-        (self.world.body(ID).unwrap().position(), self.state.is_grounded())
+        (self.world.body(ID).unwrap().position().to_vec3(), self.state.is_grounded())
     }
 }

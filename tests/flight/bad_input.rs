@@ -66,8 +66,8 @@ fn bad_commands_and_settings_are_named() {
         (steady, Travel::Thrust(NAN), "stick"),
         (steady, Travel::Damped(NAN), "stick"),
         (steady, Travel::Velocity(Vec3::X * 1e30), "velocity"),
-        (steady, Travel::To { point: NAN, max_speed: 1.0 }, "point"),
-        (steady, Travel::To { point: Vec3::X, max_speed: -1.0 }, "max speed"),
+        (steady, Travel::To { point: NAN.into(), max_speed: 1.0 }, "point"),
+        (steady, Travel::To { point: Vec3::X.into(), max_speed: -1.0 }, "max speed"),
     ] {
         let command = FlightCommand::new(turn, travel);
         assert_eq!(cause(good.fly(&at_rest, &ship, command, Vec3::ZERO, 0.1)), name);

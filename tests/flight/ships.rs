@@ -79,7 +79,7 @@ impl Flight {
     }
 
     pub fn center(&self) -> Vec3 {
-        self.motion.pose().to_world(self.ship.mass_properties().center())
+        self.motion.pose().to_world(self.ship.mass_properties().center()).to_vec3()
     }
 
     pub fn degrees_from(&self, aim: Vec3) -> f32 {

@@ -115,7 +115,7 @@ fn ship_arrives_at_a_point_without_passing_it_or_speeding() {
         (flight.gravity, flight.dt) = (gravity, 1.0 / 30.0);
         let way = (point - flight.center()).normalize_or(Vec3::ZERO);
         for _ in 0..12 * 30 {
-            flight.tick(ahead(Travel::To { point, max_speed }));
+            flight.tick(ahead(Travel::To { point: point.into(), max_speed }));
             assert!((flight.center() - point).dot(way) < 0.01);
             assert!(flight.motion.velocity.length() < 1.001 * max_speed);
         }

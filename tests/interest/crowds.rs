@@ -55,15 +55,16 @@ fn check_crowd(seed: u64, centre: f32) {
                 assert_eq!(interest.remove_entity(id), entities.remove(&id).is_some());
             } else if rng.chance(0.7) {
                 let position = nudged.filter(|_| rng.chance(0.7));
-                let position = position.unwrap_or_else(|| place(&mut rng, centre));
-                entities.insert(id, random_entity(&mut rng, id, position));
+                let position = position.unwrap_or_else(|| place(&mut rng, centre).into());
+                entities.insert(id, random_entity(&mut rng, id, position.to_vec3()));
                 interest.set_entity(entities[&id]).unwrap();
             }
         }
 
         let mut new_views = BTreeSet::new();
         for (index, own) in (0..OBSERVERS).zip(0..) {
-            let eye = entities.get(&own).map_or_else(|| place(&mut rng, centre), Entity::position);
+            let eye =
+                entities.get(&own).map_or_else(|| place(&mut rng, centre).into(), Entity::position);
             let team = (own % 2 == 0).then_some(0);
             let observer = Observer::new(eye).with_entity(Some(own)).with_team(team);
             interest.set_observer(index, observer.with_detection_range(ENTER / 2.0)).unwrap();
@@ -77,8 +78,10 @@ fn check_crowd(seed: u64, centre: f32) {
                 }
             }
         }
-        let new_cells: BTreeSet<_> =
-            entities.values().map(|entity| (entity.id(), cell_of(entity.position()))).collect();
+        let new_cells: BTreeSet<_> = entities
+            .values()
+            .map(|entity| (entity.id(), cell_of(entity.position().to_vec3())))
+            .collect();
 
         use InterestEvent::*;
         let mut expected = HashSet::new();

@@ -57,7 +57,7 @@ fn first_drawn(round_trip: u64, eye: Motion, target: Motion) -> (f32, Vec3) {
             up.send(now, datagram);
         }
         if client.poses(now).any(|(id, _)| id == other) {
-            return (now.as_secs_f32(), client.world().body(own).unwrap().position());
+            return (now.as_secs_f32(), client.world().body(own).unwrap().position().to_vec3());
         }
     }
     panic!("the target never came");

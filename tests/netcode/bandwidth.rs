@@ -77,7 +77,7 @@ fn a_spectator_on_a_broken_link_ends_with_the_same_bits_as_one_on_a_clean_link()
 
     for &ball in &balls {
         let body = rig.server.world().body(ball).unwrap();
-        let place = Vec3::new(ball.0 as f32 * 1.2345, 0.5, body.position().z);
+        let place = Vec3::new(ball.0 as f32 * 1.2345, 0.5, body.position().to_vec3().z);
         rig.server.set_motion(ball, Motion::at(place).with_rotation(body.pose().rotation)).unwrap();
     }
     rig.run(3.0, idle);

@@ -81,7 +81,7 @@ fn a_refused_edit_names_its_cause_and_changes_nothing() {
     assert_invalid(server.spawn(Kind { restitution: 2.0, ..kind() }, state(), here), "restitution");
     assert_invalid(server.set_state(ball, long_state()), "state");
     assert_invalid(server.set_state(ball, State { grown: -50, ..state() }), "radius");
-    assert_invalid(server.shove(ball, nowhere.position), "impulse");
+    assert_invalid(server.shove(ball, nowhere.position.to_vec3()), "impulse");
     assert_invalid(server.teleport(ball, nowhere), "position");
     let no_body = Err(ServerError::World(WorldError::NoSuchBody(absent)));
     let peer = server.add_peer().unwrap();

@@ -33,7 +33,7 @@ fn shoot(rig: &mut Rig, own: BodyId, target: BodyId) -> Vec3 {
             Input::pressed(is_first)
         });
     }
-    aim.unwrap()
+    aim.unwrap().to_vec3()
 }
 
 #[test]

@@ -110,7 +110,7 @@ fn brawl(rig: &mut Rig, seconds: u32) {
     for _ in 0..seconds * 10 {
         let aim = |player: &Player| {
             let own = player.client.body().map(|id| player.client.world().body(id).unwrap());
-            own.map_or(Vec3::ZERO, |body| -body.position().normalize_or(Vec3::X))
+            own.map_or(Vec3::ZERO, |body| -body.position().to_vec3().normalize_or(Vec3::X))
         };
         let aims: Vec<_> = rig.players.iter().map(aim).collect();
         rig.run(0.1, |player, tick| match tick.0 % 7 {

@@ -6,14 +6,14 @@ use std::time::Duration;
 use backspin::Tick;
 use backspin::dynamics::{Material, Motion};
 use backspin::geometry::{Level, Piece};
-use backspin::math::{Pose, Rng, Vec3};
+use backspin::math::{Position, Rng, Vec3, WorldPose};
 use backspin::net::*;
 use backspin::world::{BodyId, Event, World};
 
 use crate::marbles::{Input, Kind, Marbles, State};
 
 /// Each body's motion, bit for bit, and its game state.
-pub type Scene = BTreeMap<BodyId, ([u32; 13], State)>;
+pub type Scene = BTreeMap<BodyId, ([u64; 13], State)>;
 
 pub struct Player {
     pub client: Client<'static, Marbles>,
@@ -80,9 +80,10 @@ pub fn idle(_: usize, _: Tick) -> Input {
 
 fn scene<'s>(world: &World<'_>, state: impl Fn(BodyId) -> &'s State) -> Scene {
     let bits = |motion: Motion| {
-        let [position, velocity, spin] =
-            [motion.position, motion.velocity, motion.spin].map(Vec3::to_array);
-        let floats = [&position[..], &motion.rotation.to_array(), &velocity, &spin].concat();
+        let [velocity, spin] = [motion.velocity, motion.spin].map(Vec3::to_array);
+        let rest = [&motion.rotation.to_array()[..], &velocity, &spin].concat();
+        let mut floats = motion.position.to_array().to_vec();
+        floats.extend(rest.into_iter().map(f64::from));
         std::array::from_fn(|index| floats[index].to_bits())
     };
     world
@@ -102,7 +103,7 @@ impl Rig {
     }
 
     /// Where the first player draws a body in this frame.
-    pub fn drawn(&self, id: BodyId) -> Option<Pose> {
+    pub fn drawn(&self, id: BodyId) -> Option<WorldPose> {
         self.client()
             .poses(self.client_time())
             .find(|(other, _)| *other == id)
@@ -110,9 +111,11 @@ impl Rig {
     }
 
     /// Where a body truly was at a moment between two ticks.
-    pub fn true_position(&self, id: BodyId, time: TickTime) -> Vec3 {
+    pub fn true_position(&self, id: BodyId, time: TickTime) -> Position {
         let at = |tick: Tick| {
-            Vec3::from(std::array::from_fn(|axis| f32::from_bits(self.truth[&tick][&id].0[axis])))
+            Position::from(std::array::from_fn(|axis| {
+                f64::from_bits(self.truth[&tick][&id].0[axis])
+            }))
         };
         at(time.tick()).lerp(at(time.tick() + 1), time.ticks_since(time.tick().into()))
     }

@@ -195,7 +195,7 @@ impl Game for ShockWave {
         cx.for_each_neighbour(|cx, id, motion| {
             *pushed += 1;
             assert_eq!(id, BodyId(*pushed));
-            cx.push(id, Vec3::X * motion.position.z).unwrap();
+            cx.push(id, Vec3::X * motion.position.to_vec3().z).unwrap();
         });
     }
 
@@ -215,7 +215,7 @@ fn every_neighbour_is_visited_once_in_id_order_and_can_be_pushed() {
         server.step(ms(0), &Level::empty());
         assert_eq!(server.state(centre), Some(&count));
         for body in server.world().bodies() {
-            let expected = if body.id().0 <= count { body.position().z } else { 0.0 };
+            let expected = if body.id().0 <= count { body.position().to_vec3().z } else { 0.0 };
             assert_eq!(body.velocity().x, expected);
         }
     }

@@ -70,7 +70,7 @@ fn the_brake_stops_the_ball_without_reversing_it() {
 #[test]
 fn a_held_button_jumps_once_and_a_press_in_the_air_does_nothing() {
     let mut player = Player::on_floor(GRIPPY);
-    let highest = (0..70).map(|_| player.hold(JUMP, 1).position.y).fold(0.0, f32::max);
+    let highest = (0..70).map(|_| player.hold(JUMP, 1).position.y).fold(0.0, f64::max);
     assert_near(highest, 0.5 + 25.0 / (2.0 * G), 1e-3);
     assert_near(player.hold(JUMP, 20).position.y, 0.5, 1e-4);
 

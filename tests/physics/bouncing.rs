@@ -10,7 +10,7 @@ use crate::scene::*;
 /// The height that the ball's energy would lift its centre to.
 fn apex(world: &World<'_>) -> f32 {
     let Motion { position, velocity, .. } = motion(world, 0);
-    position.y + velocity.length_squared() / (2.0 * G)
+    position.to_vec3().y + velocity.length_squared() / (2.0 * G)
 }
 
 #[test]
@@ -31,7 +31,7 @@ fn a_dropped_ball_rebounds_to_restitution_squared_times_its_height() {
             }
             let mut highest = 0.0_f32;
             while motion(&world, 0).velocity.y > -1.0 && world.tick().0 < 400 {
-                highest = highest.max(motion(&world, 0).position.y - 0.5);
+                highest = highest.max(motion(&world, 0).position.to_vec3().y - 0.5);
                 world.step(floor);
             }
             let expected = restitution * restitution * height;

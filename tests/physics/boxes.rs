@@ -117,7 +117,11 @@ fn a_box_that_lands_flat_bounces_flat() {
             lone(cube().material(Material::new(0.6, 0.0)), Motion::at(v(0.2, 3.5, 0.1)));
         run(&mut world, &level, 55);
         let Motion { position, velocity, spin, .. } = motion(&world, 0);
-        assert_near(position.y - 0.5 + velocity.y * velocity.y / (2.0 * G), 0.36 * 3.0, 0.005);
+        assert_near(
+            position.to_vec3().y - 0.5 + velocity.y * velocity.y / (2.0 * G),
+            0.36 * 3.0,
+            0.005,
+        );
         assert_close(spin, Vec3::ZERO, 0.01);
     }
 }

@@ -80,7 +80,8 @@ pub fn assert_stays_valid_and_exact(seed: u64) {
     let mut bytes = [0; 8192];
     for tick in 0..40 {
         if let Ok(mut body) = world.body_mut(BodyId(rng.below(24))) {
-            let (push, point) = (rng.direction() * decades(rng, -5.0, 20.0), body.position() * 0.5);
+            let (push, point) =
+                (rng.direction() * decades(rng, -5.0, 20.0), body.position().lerp(Vec3::ZERO, 0.5));
             [body.apply_impulse_at(push, point), body.apply_torque(push), body.shift(push * 1e-9)]
                 .into_iter()
                 .for_each(Result::unwrap);
@@ -119,6 +120,9 @@ fn a_small_box_buried_deep_in_the_level_is_eased_out_gently() {
         run(&mut world, &level, 3);
         // Its own 1 m/s and the easing's 2 m/s take it no more than 15 cm in three ticks.
         let end = motion(&world, 0);
-        assert!(end.position.length() < 0.16 && end.velocity.length() < 1.01, "{case}: {end:?}");
+        assert!(
+            end.position.to_vec3().length() < 0.16 && end.velocity.length() < 1.01,
+            "{case}: {end:?}"
+        );
     }
 }

@@ -2,7 +2,7 @@
 
 use backspin::dynamics::Motion;
 use backspin::geometry::Level;
-use backspin::math::{Pose, Quat, Vec3};
+use backspin::math::{Quat, Vec3, WorldPose};
 use backspin::world::{BodyBuilder, Mover, World};
 
 use crate::scene::*;
@@ -15,7 +15,7 @@ fn flying() -> World<'static> {
     world
 }
 
-fn drawn(world: &World<'_>, fraction: f32) -> Pose {
+fn drawn(world: &World<'_>, fraction: f32) -> WorldPose {
     world.body(BALL).unwrap().interpolated_pose(fraction)
 }
 

@@ -88,7 +88,7 @@ fn a_capsules_inertia_matches_parry() {
     let reference = Reference::from_capsule(1.0, Vector::Y * -0.7, Vector::Y * 0.7, 0.4);
     let ours = MassProperties::capsule(reference.mass() as f32, 0.4, 0.7).unwrap();
     let expected = reference.principal_inertia().to_array().map(|moment| moment as f32);
-    assert_close(ours.inertia().diagonal(), expected.into(), 1e-6);
+    assert_close(ours.inertia().diagonal(), Vec3::from(expected), 1e-6);
 }
 
 #[test]

@@ -18,6 +18,7 @@ mod level;
 mod math;
 mod movers;
 mod piles;
+mod positions;
 mod queries;
 mod rolling;
 mod scene;

@@ -1,12 +1,12 @@
 //! The maths against glam's f64 types and the standard library.
 
-use backspin::math::{self, Digest, Mat3, Pose, Quat, Rng, Vec3};
+use backspin::math::{self, Digest, Mat3, Pose, Position, Quat, Rng, Vec3};
 use glam::{DMat3, DQuat, DVec3};
 
 use crate::scene::*;
 
-pub fn wide(vector: Vec3) -> DVec3 {
-    DVec3::from_array(vector.to_array().map(f64::from))
+pub fn wide(vector: impl Into<Position>) -> DVec3 {
+    DVec3::from_array(vector.into().to_array())
 }
 
 pub fn wide_quat(rotation: Quat) -> DQuat {

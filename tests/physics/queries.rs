@@ -1,7 +1,7 @@
 //! Rays, sweeps and distances against parry in f64, and the tree against testing every piece.
 
 use backspin::geometry::{Layers, Level, LevelHit, Piece, Shape};
-use backspin::math::{Pose, Rng, Vec3};
+use backspin::math::{Pose, Position, Rng, Vec3, WorldPose};
 use parry3d_f64::math::{Pose as WidePose, Rotation, Vector};
 use parry3d_f64::query::{self, Ray, ShapeCastOptions};
 use parry3d_f64::shape::SharedShape;
@@ -10,11 +10,12 @@ use crate::scene::*;
 
 const MILLIMETRE: f32 = 1e-3;
 
-pub fn vector(point: Vec3) -> Vector {
-    Vector::from_array(point.to_array().map(f64::from))
+pub fn vector(point: impl Into<Position>) -> Vector {
+    point.into().to_array().into()
 }
 
-pub fn wide_pose(pose: Pose) -> WidePose {
+pub fn wide_pose(pose: impl Into<WorldPose>) -> WidePose {
+    let pose = pose.into();
     WidePose::from_parts(
         vector(pose.position),
         Rotation::from_array(pose.rotation.to_array().map(f64::from)).normalize(),

@@ -2,7 +2,7 @@
 
 use backspin::dynamics::{Material, Motion};
 use backspin::geometry::{Level, Part, Piece, Shape};
-use backspin::math::{Pose, Quat, Rng, Vec3};
+use backspin::math::{Pose, Position, Quat, Rng, Vec3};
 use backspin::world::{BodyBuilder, BodyId, Event, World, WorldConfig};
 
 pub const G: f32 = 9.81;
@@ -107,7 +107,8 @@ pub fn rotation(rng: &mut Rng) -> Quat {
 }
 
 #[track_caller]
-pub fn assert_near(actual: f32, expected: f32, tolerance: f32) {
+pub fn assert_near(actual: impl Into<f64>, expected: impl Into<f64>, tolerance: f32) {
+    let (actual, expected, tolerance) = (actual.into(), expected.into(), f64::from(tolerance));
     assert!(
         (actual - expected).abs() <= tolerance,
         "{actual} is not within {tolerance} of {expected}"
@@ -115,7 +116,8 @@ pub fn assert_near(actual: f32, expected: f32, tolerance: f32) {
 }
 
 #[track_caller]
-pub fn assert_close(actual: Vec3, expected: Vec3, tolerance: f32) {
+pub fn assert_close(actual: impl Into<Position>, expected: impl Into<Position>, tolerance: f32) {
+    let (actual, expected) = (actual.into(), expected.into());
     assert!(
         actual.distance(expected) <= tolerance,
         "{actual:?} is not within {tolerance} of {expected:?}"

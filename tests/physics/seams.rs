@@ -28,7 +28,7 @@ fn assert_glides(level: &Level<'_>, pose: Pose, start: Vec3, velocity: Vec3, dis
                 < 0.01_f32.to_radians() * velocity.length_squared()
         );
         assert_near(now.velocity.length(), velocity.length(), 1e-3 * velocity.length());
-        assert_near(pose.to_local(now.position).y, 0.5, 1e-3);
+        assert_near(pose.to_local(now.position.to_vec3()).y, 0.5, 1e-3);
     }
 }
 
@@ -119,13 +119,14 @@ fn a_ball_follows_a_faceted_loop_without_bouncing_or_slowing() {
     world.body_mut(BALL).unwrap().apply_impulse(along * 15.0).unwrap();
     world.step(&level);
 
-    let energy =
-        |motion: Motion| 0.5 * motion.velocity.length_squared() + G * (motion.position.y + 5.0);
+    let energy = |motion: Motion| {
+        0.5 * motion.velocity.length_squared() + G * (motion.position.to_vec3().y + 5.0)
+    };
     let at_start = energy(motion(&world, 0));
     for _ in 0..240 {
         world.step(&level);
         assert!(!world.events().any(|event| matches!(event.kind, EventKind::Hit { .. })));
-        assert_near(motion(&world, 0).position.length(), 4.5, 0.01);
+        assert_near(motion(&world, 0).position.to_vec3().length(), 4.5, 0.01);
     }
     assert_near(energy(motion(&world, 0)), at_start, 0.02 * at_start);
 }

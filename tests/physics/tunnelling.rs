@@ -102,7 +102,7 @@ fn no_violence_gets_a_ball_out_of_a_closed_mesh() {
             }
             world.step(&level);
             assert!(
-                world.bodies().all(|body| is_inside(body.position())),
+                world.bodies().all(|body| is_inside(body.position().to_vec3())),
                 "seed {seed}, tick {tick}"
             );
         }
@@ -120,7 +120,11 @@ fn shapes() -> [BodyBuilder; 4] {
 
 fn part_centers(world: &World<'_>, id: u32) -> Vec<Vec3> {
     let pose = world.body(BodyId(id)).unwrap().pose();
-    world.parts(BodyId(id)).unwrap().map(|part| pose.to_world(part.pose.position)).collect()
+    world
+        .parts(BodyId(id))
+        .unwrap()
+        .map(|part| pose.to_world(part.pose.position).to_vec3())
+        .collect()
 }
 
 fn hurled(rng: &mut Rng, from: Vec3, velocity: Vec3) -> Motion {
@@ -198,7 +202,8 @@ fn assert_spinning_shapes_meet(throws: u64) {
             world.insert(BodyId(id), shape, motion).unwrap();
             // Aim the centres of mass at each other.
             let center = world.body(BodyId(id)).unwrap().mass_properties().center();
-            motion.position = Vec3::X * (side * rng.range(1.5, 5.0)) - motion.rotation * center;
+            motion.position =
+                (Vec3::X * (side * rng.range(1.5, 5.0)) - motion.rotation * center).into();
             world.set_motion(BodyId(id), motion).unwrap();
         }
         let mut hits = 0;
@@ -232,7 +237,7 @@ fn assert_a_thin_fast_mover_sweeps_all_before_it(throws: u64) {
             world.step(&Level::empty());
             let wall = motion(&world, 1).position.x;
             assert!(
-                part_centers(&world, 0).iter().all(|center| center.x > wall),
+                part_centers(&world, 0).iter().all(|center| f64::from(center.x) > wall),
                 "seed {seed}, tick {tick}"
             );
         }

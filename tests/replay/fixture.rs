@@ -32,7 +32,7 @@ fn version_1_plays_whole_from_its_pose_track() {
         playback.seek(Tick(tick), &level).unwrap();
         let height = y - 9.81 / 2.0 * (fallen as f32 / 60.0).powi(2);
         let position = playback.pose(BodyId(id)).unwrap().position;
-        assert!((position.y - height).abs() < 1e-3, "{position:?}");
+        assert!((position.y - f64::from(height)).abs() < 1e-3, "{position:?}");
         assert!(position.distance(Vec3::new(-3.0, height, z)) < 0.1, "{position:?}");
     }
     assert_eq!(playback.kind(BodyId(6)), Some(&Kind::Ball(2)));

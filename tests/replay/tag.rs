@@ -7,7 +7,7 @@ use backspin::Tick;
 use backspin::dynamics::{Material, Motion};
 use backspin::game::{Control, Game, React, Sight};
 use backspin::geometry::{Level, Part, Piece, Shape};
-use backspin::math::{Pose, Rng, Vec3};
+use backspin::math::{Pose, Rng, Vec3, WorldPose};
 use backspin::net::{Capacity, Server, ServerConfig};
 use backspin::replay::{Playback, Recorder, RecorderConfig, Recording, TrackSlot};
 use backspin::world::{BodyBuilder, BodyId, Event, EventKind, Mover};
@@ -118,13 +118,13 @@ pub fn seconds(seconds: f64) -> Duration {
 /// The server's match at the start of a tick, before that tick's edits.
 pub struct Moment {
     pub digest: u64,
-    pub bodies: Vec<(BodyId, Pose, Kind, State)>,
+    pub bodies: Vec<(BodyId, WorldPose, Kind, State)>,
     pub shared: i8,
     pub events: Vec<Event>,
 }
 
 impl Moment {
-    pub fn pose(&self, id: BodyId) -> Option<Pose> {
+    pub fn pose(&self, id: BodyId) -> Option<WorldPose> {
         self.bodies.iter().find(|body| body.0 == id).map(|body| body.1)
     }
 }
@@ -289,7 +289,7 @@ pub fn with_revision(file: &[u8], revision: u32) -> Vec<u8> {
 }
 
 #[track_caller]
-pub fn assert_on_grid(shown: Pose, truth: Pose) {
+pub fn assert_on_grid(shown: WorldPose, truth: WorldPose) {
     let error = (shown.position - truth.position).abs().max_element();
     let angle = shown.rotation.angle_between(truth.rotation).to_degrees();
     assert!(error <= 0.5e-3 && angle <= 0.12, "{shown:?} is not {truth:?}");

@@ -8,7 +8,7 @@ use backspin::control::*;
 use backspin::dynamics::{Material, Motion};
 use backspin::flight::*;
 use backspin::geometry::{Aabb, Layers, Part, Shape};
-use backspin::math::{Mat3, Pose, Quat, Rng, Vec3};
+use backspin::math::{Mat3, Pose, Position, Quat, Rng, Vec3, WorldPose};
 use backspin::world::BodyId;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -36,6 +36,12 @@ fn maths_and_shapes_keep_their_bytes() {
         (&floats([1.0, 2.0, 3.0]), &floats([4.0, 5.0, 6.0]), &floats([0.0, 0.6, 0.0, 0.8]));
     stored((Tick(300), BodyId(5), Rng::new(7)), &[&[0xac, 2, 5, 7]]);
     stored(POSE, &[a, turn]);
+    stored(WorldPose::from(POSE), &[a, turn]);
+    let fine = [0.1, 2.0, 3.0];
+    stored(
+        Position::from(fine),
+        &[&[0x64, 0xb5, 0x7f, 0xff], &fine.map(f64::to_le_bytes).concat()],
+    );
     stored(Mat3::from([A, B, A].map(Vec3::to_array)), &[a, b, a]);
     stored(Motion::at(A).with_rotation(TURN).with_velocity(B).with_spin(A), &[a, turn, b, a]);
     stored(Aabb::new(A, B), &[a, b]);
@@ -77,7 +83,7 @@ fn ships_and_their_commands_keep_their_bytes() {
     let turns =
         [Turn::Spin(A), Turn::Aim(B), Turn::AimUpright { aim: A, up: B }, Turn::Orient(TURN)];
     stored(turns, &[&[0], a, &[1], b, &[2], a, b, &[3], &floats([0.0, 0.6, 0.0, 0.8])]);
-    let to = Travel::To { point: B, max_speed: 8.0 };
+    let to = Travel::To { point: B.into(), max_speed: 8.0 };
     let travels = [Travel::Thrust(A), Travel::Damped(B), Travel::Velocity(A), to];
     stored(travels, &[&[0], a, &[1], b, &[2], a, &[3], b, &floats([8.0])]);
     stored(FlightCommand::new(Turn::Aim(A), Travel::Damped(B)), &[&[1], a, &[1], b]);

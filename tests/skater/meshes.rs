@@ -80,9 +80,10 @@ fn endure(vertices: &[Vec3], indices: &[[u32; 3]], skaters: u64, seconds: u32) {
             rink.tick(input);
             rink.events.clear();
             let (at, half) = (rink.position(), rink.axis() * 0.5);
-            let is_through = crosses(before.position, at) || crosses(at - half, at + half);
+            let is_through =
+                crosses(before.position.to_vec3(), at) || crosses(at - half, at + half);
             assert!(!is_through, "seed {seed}, tick {tick}: from {before:?} to {at:?}");
-            travelled += f64::from(at.distance(before.position));
+            travelled += f64::from(before.position.distance(at));
             jams += u32::from(rink.body().is_jammed());
             top_speed = top_speed.max(rink.velocity().reject_from(Vec3::Y).length());
             let is_due = tick % ESCAPE_PERIOD == 0 && rink.velocity().y > -10.0;

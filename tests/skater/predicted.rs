@@ -127,5 +127,5 @@ fn setting_off_a_crusher_and_being_crushed_needs_no_corrections() {
     let (server, skater, events) =
         play(&flat(), (rolling(0.0, 0.0), Some(Kind::Crusher)), 6, BRAKE);
     assert!(events.contains(&EventKind::Crushed));
-    assert!(server.world().body(skater).unwrap().position().y > RADIUS);
+    assert!(server.world().body(skater).unwrap().position().y > f64::from(RADIUS));
 }

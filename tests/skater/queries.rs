@@ -2,7 +2,7 @@
 
 use backspin::dynamics::Motion;
 use backspin::geometry::{Layers, Level, Part, Shape};
-use backspin::math::{Pose, Quat, Rng, Vec3};
+use backspin::math::{Pose, Position, Quat, Rng, Vec3, WorldPose};
 use backspin::world::{BodyBuilder, BodyId, Filter, Mover, Target, World, WorldConfig};
 use parry3d_f64::math::{Pose as WidePose, Rotation, Vector};
 use parry3d_f64::query::{self, Ray, ShapeCastOptions};
@@ -10,11 +10,12 @@ use parry3d_f64::shape::SharedShape;
 
 use crate::rink::*;
 
-pub fn wide(point: Vec3) -> Vector {
-    point.to_array().map(f64::from).into()
+pub fn wide(point: impl Into<Position>) -> Vector {
+    point.into().to_array().into()
 }
 
-fn wide_pose(pose: Pose) -> WidePose {
+fn wide_pose(pose: impl Into<WorldPose>) -> WidePose {
+    let pose = pose.into();
     let rotation = Rotation::from_array(pose.rotation.to_array().map(f64::from)).normalize();
     WidePose::from_parts(wide(pose.position), rotation)
 }

@@ -3,7 +3,7 @@
 use backspin::control::{SkaterController, SkaterInput, SkaterState};
 use backspin::dynamics::{Material, Motion};
 use backspin::geometry::{Level, Piece, Shape};
-use backspin::math::{Pose, Quat, Vec3};
+use backspin::math::{Pose, Position, Quat, Vec3};
 use backspin::world::{Body, BodyBuilder, BodyId, EventKind, World, WorldConfig};
 
 pub const G: f32 = 9.81;
@@ -128,7 +128,7 @@ impl Rink {
     }
 
     pub fn position(&self) -> Vec3 {
-        self.body().position()
+        self.body().position().to_vec3()
     }
 
     pub fn velocity(&self) -> Vec3 {
@@ -149,13 +149,15 @@ impl Rink {
 }
 
 #[track_caller]
-pub fn assert_near(actual: f32, expected: f32, tolerance: f32) {
+pub fn assert_near(actual: impl Into<f64>, expected: impl Into<f64>, tolerance: f32) {
+    let (actual, expected, tolerance) = (actual.into(), expected.into(), f64::from(tolerance));
     let is_near = (actual - expected).abs() <= tolerance;
     assert!(is_near, "{actual} is not within {tolerance} of {expected}");
 }
 
 #[track_caller]
-pub fn assert_close(actual: Vec3, expected: Vec3, tolerance: f32) {
+pub fn assert_close(actual: impl Into<Position>, expected: impl Into<Position>, tolerance: f32) {
+    let (actual, expected) = (actual.into(), expected.into());
     let is_close = actual.distance(expected) <= tolerance;
     assert!(is_close, "{actual:?} is not within {tolerance} of {expected:?}");
 }

@@ -59,7 +59,7 @@ fn travel(
     for tick in 0..(seconds * 60.0) as u32 {
         for (id, goal, steering, ball, trip) in &mut agents {
             let me = world.body(*id).unwrap();
-            trip.path.push(me.position());
+            trip.path.push(me.position().to_vec3());
             let is_hit = |kind| matches!(kind, EventKind::Hit { normal, .. } if normal.y < 0.5);
             trip.hits += world.events_of(*id).filter(|event| is_hit(event.kind)).count();
             if me.position().distance(*goal) < RADIUS {

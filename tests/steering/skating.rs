@@ -20,7 +20,7 @@ fn skate_to(level: &Level, goal: Vec3, top_speed: f32) -> f32 {
     for tick in 0..900 {
         let me = world.body(id).unwrap();
         assert!(me.position().y > 0.89, "fell at {:?}", me.position());
-        if me.position().reject_from(Vec3::Y).distance(goal) < 0.5 {
+        if me.position().to_vec3().reject_from(Vec3::Y).distance(goal) < 0.5 {
             let arrived = *arrival.get_or_insert(tick);
             if tick > arrived + 60 && me.velocity().length() < 0.05 {
                 return arrived as f32 / 60.0;

@@ -131,7 +131,7 @@ fn collector() -> Script<Collector> {
             (0, _) => Input::Roll(ball_input(rng)),
             (1, _) => Input::Skate(skater_input(rng)),
             (_, 0) => Input::Fly(flight_input(rng)),
-            _ => Input::Go(Travel::To { point: rng.direction() * 9.0, max_speed: 2.5 }),
+            _ => Input::Go(Travel::To { point: (rng.direction() * 9.0).into(), max_speed: 2.5 }),
         },
         shared: Shared {
             kick_off: collector::some_motion(rng),

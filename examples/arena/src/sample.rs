@@ -5,7 +5,7 @@ use backspin::dynamics::{Material, Motion};
 use backspin::game::Game;
 use backspin::geometry::{Level, Piece, Shape, ZoneEffect};
 use backspin::interest::InterestConfig;
-use backspin::math::{Digest, Pose, Rng, Vec3};
+use backspin::math::{Digest, Pose, Position, Rng, Vec3};
 use backspin::net::ServerConfig;
 use backspin::world::{Body, World, WorldConfig};
 
@@ -66,7 +66,7 @@ pub trait Sample: Game + Clone + 'static {
     fn new_player(&self, rng: &mut Rng) -> (Self::Kind, Self::State);
 
     /// The centre of the sphere that stands for a player in [`Self::STEERING`].
-    fn steering_point(player: &Body) -> Vec3 {
+    fn steering_point(player: &Body) -> Position {
         player.position()
     }
 

@@ -30,7 +30,7 @@ impl Fix {
             Some(Shape::Capsule { radius, .. }) => radius,
             _ => body.bounding_radius(),
         };
-        Self { tick: tick.0, body: body.id(), position: body.position(), radius }
+        Self { tick: tick.0, body: body.id(), position: body.position().to_vec3(), radius }
     }
 }
 
@@ -76,11 +76,10 @@ impl Observer for History {
         if self.tracks.is_empty() {
             // Fixtures are spawned before the players.
             for body in world.bodies().take_while(|body| !players.contains(&body.id())) {
-                let Pose { rotation, .. } = body.pose();
                 let parts = if body.is_mover() { &mut self.movers } else { &mut self.crates };
                 parts.extend(world.parts(body.id())?.map(|part| {
-                    let position = body.pose().to_world(part.pose.position);
-                    let pose = Pose::new(position, rotation * part.pose.rotation);
+                    let placed = body.pose() * part.pose;
+                    let pose = Pose::new(placed.position.to_vec3(), placed.rotation);
                     Prop::solid(part.shape, pose, body.material())
                 }));
             }

@@ -2,7 +2,7 @@
 
 use backspin::control::BallInput;
 use backspin::geometry::Layers;
-use backspin::math::{Rng, Vec3, min};
+use backspin::math::{Position, Rng, Vec3, min};
 use backspin::world::Body;
 
 use crate::{Bot, View};
@@ -95,7 +95,7 @@ impl Chaser {
 }
 
 /// Where the best prey will soon be, or else home if that is far off.
-fn goal(view: &View) -> Option<Vec3> {
+fn goal(view: &View) -> Option<Position> {
     let from = view.me.position();
     let mut best: Option<(f32, &Body)> = None;
     for body in view.world.bodies().filter(|body| body.id() != view.me.id() && !body.is_mover()) {
@@ -107,7 +107,7 @@ fn goal(view: &View) -> Option<Vec3> {
         }
     }
     let Some((cost, prey)) = best else {
-        return (from.distance(view.home) > ROAMING_RANGE).then_some(view.home);
+        return (from.distance(view.home) > ROAMING_RANGE).then_some(view.home.into());
     };
     Some(prey.position() + prey.velocity() * min(cost / CRUISING_SPEED, MAX_LEAD))
 }
@@ -120,7 +120,7 @@ fn is_ledge_ahead(view: &View, travel: Vec3) -> bool {
     !is_blocked(view, from, ahead) && !is_blocked(view, ahead, below)
 }
 
-fn is_blocked(view: &View, from: Vec3, to: Vec3) -> bool {
+fn is_blocked(view: &View, from: Position, to: Position) -> bool {
     matches!(view.level.cast_ray(from, to, Layers::ALL), Ok(Some(_)))
 }
 

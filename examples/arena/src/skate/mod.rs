@@ -5,7 +5,7 @@ mod park;
 use backspin::control::{Course, SkaterController, SkaterInput, SkaterState, Steering};
 use backspin::dynamics::Motion;
 use backspin::game::{Control, Game, React};
-use backspin::math::{Rng, Vec3};
+use backspin::math::{Position, Rng, Vec3};
 use backspin::world::{Body, BodyBuilder, EventKind};
 use serde::{Deserialize, Serialize};
 
@@ -129,7 +129,7 @@ impl Sample for Skate {
         (Thing::Skater, Poise::default())
     }
 
-    fn steering_point(skater: &Body) -> Vec3 {
+    fn steering_point(skater: &Body) -> Position {
         skater.pose().to_world(Vec3::Y * (GIRTH - Self::PLAYER_RADIUS))
     }
 

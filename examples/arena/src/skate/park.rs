@@ -3,7 +3,7 @@
 
 use backspin::dynamics::Material;
 use backspin::geometry::{Shape, ZoneEffect};
-use backspin::math::{Pose, Quat, Vec3, tan};
+use backspin::math::{Pose, Position, Quat, Vec3, tan};
 use backspin::world::{Body, BodyBuilder, Mover};
 
 use crate::{Prop, Role};
@@ -101,6 +101,6 @@ pub(super) fn crusher(out: &mut BodyBuilder) {
 }
 
 pub(super) fn is_under_crusher(body: &Body) -> bool {
-    let offset = (body.position() - CRUSHER_UP).abs();
+    let offset = (body.position() - Position::from(CRUSHER_UP)).abs();
     offset.x < CRUSHER_HALF_EXTENTS.x && offset.z < CRUSHER_HALF_EXTENTS.z
 }

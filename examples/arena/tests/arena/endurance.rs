@@ -74,7 +74,7 @@ fn endure(stage: &Stage, offset: Vec3, balls: u32, seconds: u32) -> u32 {
         world.step(&level);
         for (ball, start) in crowd.iter_mut().zip(starts) {
             let body = world.body(ball.id).unwrap();
-            let (from, to) = (wide(start.position), wide(body.position()));
+            let (from, to) = (wide(start.position.to_vec3()), wide(body.position().to_vec3()));
             // The chord stands for the path: to cut a corner, a ball would have to cover twice its
             // radius in one tick, which is 60 m/s.
             let crossed =
@@ -82,7 +82,7 @@ fn endure(stage: &Stage, offset: Vec3, balls: u32, seconds: u32) -> u32 {
             assert!(!crossed, "tick {tick}: {:?} went from {start:?} to {to}", ball.id);
             travelled += from.distance(to);
             jams += u32::from(body.is_jammed());
-            if body.position().y < bottom {
+            if body.position().y < f64::from(bottom) {
                 world.remove(ball.id).unwrap();
                 *ball = spawn(&mut world);
             }

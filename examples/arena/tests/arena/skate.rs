@@ -30,7 +30,7 @@ fn run([x, z]: [f32; 2], heading: f32, ticks: u32) -> (Duo<Skate>, BodyId, Vec<M
 }
 
 fn highest(path: &[Motion]) -> f32 {
-    path.iter().map(|motion| motion.position.y - MIDDLE).fold(0.0, f32::max)
+    path.iter().map(|motion| motion.position.to_vec3().y - MIDDLE).fold(0.0, f32::max)
 }
 
 #[test]
@@ -45,7 +45,7 @@ fn a_skater_rides_up_both_sides_of_the_half_pipe() {
 fn a_skater_steps_onto_a_kerb() {
     let (_, _, path) = run([-1.0, -7.0], PI, 180);
     let on_top = path.iter().find(|motion| motion.position.z < -11.0).unwrap();
-    assert!((on_top.position.y - MIDDLE - 0.15).abs() < 0.02, "{on_top:?}");
+    assert!((on_top.position.to_vec3().y - MIDDLE - 0.15).abs() < 0.02, "{on_top:?}");
 }
 
 #[test]
@@ -56,7 +56,8 @@ fn the_boost_tile_throws_a_skater_and_mud_holds_one_back() {
 
     let (duo, _, path) = run([0.0, -7.0], -FRAC_PI_2, 240);
     duo.assert_foresaw(|event| matches!(event.kind, EventKind::Entered(_)));
-    let speed_at = |x: f32| path.iter().find(|at| at.position.x < x).unwrap().velocity.length();
+    let speed_at =
+        |x: f32| path.iter().find(|at| at.position.x < f64::from(x)).unwrap().velocity.length();
     assert!(speed_at(-11.0) < 0.7 * speed_at(-7.0));
 }
 
@@ -64,7 +65,7 @@ fn the_boost_tile_throws_a_skater_and_mud_holds_one_back() {
 fn the_lift_takes_a_skater_up_to_the_deck() {
     let (_, _, path) = run([-10.0, 0.0], -FRAC_PI_2, 360);
     let end = path[path.len() - 1].position;
-    assert!(end.x < -17.0 && (end.y - MIDDLE - 2.0).abs() < 0.02, "{end:?}");
+    assert!(end.x < -17.0 && (end.to_vec3().y - MIDDLE - 2.0).abs() < 0.02, "{end:?}");
 }
 
 #[test]
@@ -72,7 +73,7 @@ fn the_crusher_dazes_a_skater_and_pushes_nobody_through_the_floor() {
     let (duo, skater, path) = run([0.0, 6.0], 0.0, 130);
     duo.assert_foresaw(|event| event.kind == EventKind::Crushed);
     assert!(duo.server.state(skater).unwrap().dazed_ticks > 0);
-    assert!(path.iter().all(|motion| motion.position.y > MIDDLE - 0.05));
+    assert!(path.iter().all(|motion| motion.position.y > f64::from(MIDDLE - 0.05)));
 }
 
 #[test]

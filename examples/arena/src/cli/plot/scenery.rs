@@ -147,7 +147,7 @@ fn tint(prop: &Prop) -> Option<RGBColor> {
 fn ground_below(stage: &Stage, from: Vec3, view: &Aabb) -> Option<(Vec3, Vec3)> {
     let to = Vec3 { y: view.min.y - SHADE_HEIGHT, ..from };
     let hit = stage.level.cast_ray(from, to, Layers::ALL).ok()??;
-    Some((hit.point, hit.normal))
+    Some((hit.point.to_vec3(), hit.normal))
 }
 
 /// Square tiles on the ground under the action, or else on the hills above it.

@@ -41,8 +41,8 @@ impl Outlook {
         let others = world.bodies().filter(|body| body.id() != own);
         Some(Self {
             view_distance: G::VIEW_DISTANCE?,
-            eye: world.body(own).ok()?.position(),
-            others: others.map(|body| (body.position(), visibility(body.id()))).collect(),
+            eye: world.body(own).ok()?.position().to_vec3(),
+            others: others.map(|body| (body.position().to_vec3(), visibility(body.id()))).collect(),
         })
     }
 

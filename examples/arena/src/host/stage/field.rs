@@ -80,7 +80,7 @@ impl<'a> Surveyor<'a> {
             for step in STEPS {
                 let column = [column[0] + step[0], column[1] + step[1]];
                 let [x, z] = column.map(|index| index as f32 * pitch);
-                let near = Vec3::new(start.x + x, ground.point.y, start.z + z);
+                let near = Vec3::new(start.x + x, ground.point.to_vec3().y, start.z + z);
                 let spot = self.spot(near, self.max_climb, column);
                 let neighbour =
                     spot.filter(|to| self.is_open(centre, to.centre)).and_then(|spot| {
@@ -112,7 +112,8 @@ impl<'a> Surveyor<'a> {
         if !self.is_floor(ground.normal) {
             return None;
         }
-        let centre = ground.point + Vec3::Y * (self.radius * (1.0 + HOVER) / ground.normal.y);
+        let centre =
+            ground.point.to_vec3() + Vec3::Y * (self.radius * (1.0 + HOVER) / ground.normal.y);
         let fits = matches!(self.level.nearest(centre, self.radius, Layers::ALL), Ok(None));
         fits.then_some(Spot { centre, ground, clearance: 0, column, neighbours: Vec::new() })
     }
@@ -152,7 +153,11 @@ fn measure_clearance(spots: &mut [Spot]) {
 impl Field {
     /// The point of the ground that is furthest from the field's edge.
     pub(super) fn heart(&self) -> Option<Vec3> {
-        self.spots.iter().rev().max_by_key(|spot| spot.clearance).map(|spot| spot.ground.point)
+        self.spots
+            .iter()
+            .rev()
+            .max_by_key(|spot| spot.clearance)
+            .map(|spot| spot.ground.point.to_vec3())
     }
 
     pub(super) fn is_steep(&self) -> bool {

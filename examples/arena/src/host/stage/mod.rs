@@ -9,7 +9,7 @@ use std::{array, fs};
 use anyhow::{Context, Result, bail, ensure};
 use backspin::dynamics::Material;
 use backspin::geometry::{Layers, Level, Piece};
-use backspin::math::Vec3;
+use backspin::math::{Position, Vec3};
 use backspin::world::{Body, BodyBuilder, BodyId, World};
 
 use super::obj::{self, Obj, Point};
@@ -169,12 +169,13 @@ impl Stage {
     /// Whether a body has left the level for good.
     pub fn has_lost(&self, body: &Body) -> bool {
         let bottom = self.level.bounds().map(|bounds| bounds.min.y - FALL_DEPTH);
-        body.is_out_of_bounds() || bottom.is_some_and(|bottom| body.position().y < bottom)
+        body.is_out_of_bounds() || bottom.is_some_and(|bottom| body.position().y < bottom.into())
     }
 
     /// A position in the level's own coordinates, as they are after turning and scaling.
-    pub fn to_level(&self, position: Vec3) -> Point {
-        array::from_fn(|axis| self.origin[axis] + f64::from(position.to_array()[axis]))
+    pub fn to_level(&self, position: impl Into<Position>) -> Point {
+        let position = position.into().to_array();
+        array::from_fn(|axis| self.origin[axis] + position[axis])
     }
 }
 
@@ -200,7 +201,7 @@ fn built_in_spawns<G: Sample>(game: &G, level: &Level, players: usize) -> Result
 }
 
 fn is_clear(world: &World, at: Vec3, radius: f32) -> bool {
-    world.bodies().all(|body| at.distance(body.position()) > radius + body.bounding_radius())
+    world.bodies().all(|body| body.position().distance(at) > radius + body.bounding_radius())
 }
 
 fn centre_and_size(points: &[Point]) -> (Point, Point) {

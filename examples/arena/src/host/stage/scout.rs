@@ -106,7 +106,7 @@ impl Scout<'_> {
             spots_left = spots_left.saturating_sub(field.spots.len());
             // A narrow floor may yet hold everyone on a lattice that is placed differently.
             if field.spots.len() >= players {
-                explored.extend(field.spots.iter().map(|spot| key(spot.ground.point)));
+                explored.extend(field.spots.iter().map(|spot| key(spot.ground.point.to_vec3())));
                 let worth = self.worth(&field);
                 best = best.filter(|(most, _)| *most >= worth).or(Some((worth, field)));
             }
