@@ -3,7 +3,7 @@
 use super::{MAX_SPEED, MAX_SPIN, MassProperties, Motion, tumble};
 use crate::InvalidValue;
 use crate::invalid::Allowed;
-use crate::math::{Quat, Vec3, Wide};
+use crate::math::{Quat, Vec3, Vec3A};
 
 pub(crate) const DAMPING: Allowed = Allowed(0.0..=1e4, "from 0 to 1e4 per second");
 pub(crate) const TIME_STEP: Allowed = Allowed(1e-6..=1.0, "from 1e-6 to 1 s");
@@ -147,7 +147,8 @@ pub fn predict(
         let angular = mass.spin_change(motion.rotation, forces.torque);
         let damping = [forces.linear_damping, forces.angular_damping];
         let [velocity, mut spin] =
-            accelerate(&motion, [linear.wide(), angular.wide()], damping, dt).map(Wide::narrow);
+            accelerate(&motion, [linear.aligned(), angular.aligned()], damping, dt)
+                .map(Vec3A::packed);
         let (travel, turn_rate) = ((motion.velocity + velocity) * 0.5, (motion.spin + spin) * 0.5);
         let rotation = if mass.is_round() {
             motion.rotation.turned(turn_rate * dt)
@@ -168,13 +169,13 @@ pub fn predict(
 #[inline(always)]
 pub(crate) fn accelerate(
     motion: &Motion,
-    accelerations: [Wide; 2],
+    accelerations: [Vec3A; 2],
     damping: [f32; 2],
     dt: f32,
-) -> [Wide; 2] {
+) -> [Vec3A; 2] {
     [
-        damped(motion.velocity.wide(), accelerations[0], damping[0], dt).clamp_length(MAX_SPEED),
-        damped(motion.spin.wide(), accelerations[1], damping[1], dt).clamp_length(MAX_SPIN),
+        damped(motion.velocity.aligned(), accelerations[0], damping[0], dt).clamp_length(MAX_SPEED),
+        damped(motion.spin.aligned(), accelerations[1], damping[1], dt).clamp_length(MAX_SPIN),
     ]
 }
 
@@ -183,7 +184,7 @@ pub(crate) fn accelerate(
 /// With four terms of the series for `exp(x)`, this never overshoots however strong the damping,
 /// and the terminal velocity `a / c` is exact.
 #[inline(always)]
-fn damped(velocity: Wide, acceleration: Wide, rate: f32, dt: f32) -> Wide {
+fn damped(velocity: Vec3A, acceleration: Vec3A, rate: f32, dt: f32) -> Vec3A {
     if rate == 0.0 {
         return velocity + acceleration * dt;
     }

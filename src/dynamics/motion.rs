@@ -79,8 +79,8 @@ impl Motion {
         Self {
             position: self.position.flushed(),
             rotation: self.rotation.flushed(),
-            velocity: self.velocity.wide().clamp_length(MAX_SPEED).flushed().narrow(),
-            spin: self.spin.wide().clamp_length(MAX_SPIN).flushed().narrow(),
+            velocity: self.velocity.aligned().clamp_length(MAX_SPEED).flushed().packed(),
+            spin: self.spin.aligned().clamp_length(MAX_SPIN).flushed().packed(),
         }
     }
 }

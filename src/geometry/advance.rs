@@ -15,7 +15,7 @@ const CHORDS: u32 = 3;
 
 /// A whole move at a steady velocity and spin.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Screw {
+pub(crate) struct Sweep {
     /// The point that it turns about, at the start.
     pub(crate) pivot: Vec3,
     /// How far that point goes.
@@ -24,7 +24,7 @@ pub(crate) struct Screw {
     pub(crate) turn: Vec3,
 }
 
-impl Screw {
+impl Sweep {
     /// No move at all.
     pub(crate) const STILL: Self = Self::straight(Vec3::ZERO);
 
@@ -51,12 +51,12 @@ impl Screw {
 }
 
 /// A solid and an obstacle that move at once. Only a solid obstacle can move.
-pub(crate) struct Encounter<'a> {
-    pub(crate) solid: (&'a Solid, &'a Screw),
-    pub(crate) obstacle: (&'a Convex, &'a Screw),
+pub(crate) struct TimeOfImpact<'a> {
+    pub(crate) solid: (&'a Solid, &'a Sweep),
+    pub(crate) obstacle: (&'a Convex, &'a Sweep),
 }
 
-impl Encounter<'_> {
+impl TimeOfImpact<'_> {
     /// The first fraction of the move, up to `limit`, at which the gap is within `tolerance` of its
     /// floor, on a path that may go below it. `floor_for` gives both from the gap at the start.
     pub(crate) fn first_hit(

@@ -39,7 +39,7 @@ pub use zone::ZoneEffect;
 use separation::Separation;
 
 pub(crate) use aabb::FAR;
-pub(crate) use advance::{Encounter, Screw};
+pub(crate) use advance::{Sweep, TimeOfImpact};
 pub(crate) use collider::{Collider, Surface};
 pub(crate) use convex::Convex;
 pub(crate) use proximity::{Proximity, approach};

@@ -273,7 +273,7 @@ impl Vec3 {
     /// This vector with its [`NEGLIGIBLE`] components set to positive zero.
     #[inline]
     pub(crate) fn flushed(self) -> Self {
-        self.wide().flushed().narrow()
+        self.aligned().flushed().packed()
     }
 
     /// [`Self::flushed`] for a `const fn`. It is slower.

@@ -21,7 +21,7 @@ mod quat;
 mod random;
 mod scalar;
 mod vec3;
-mod wide;
+mod vec3a;
 mod world_pose;
 
 pub use digest::Digest;
@@ -40,4 +40,4 @@ pub use world_pose::WorldPose;
 pub(crate) use digest::hash;
 pub(crate) use lanes::{Lanes, Mask, Vec3x4};
 pub(crate) use position::MAX_COORDINATE;
-pub(crate) use wide::{Wide, WideMat};
+pub(crate) use vec3a::{Mat3A, Vec3A};

@@ -183,7 +183,7 @@ impl Vec3 {
     /// Whether every component is at most `limit` in magnitude, and none is NaN.
     #[inline]
     pub(crate) fn is_within(self, limit: f32) -> bool {
-        self.wide().is_within(limit)
+        self.aligned().is_within(limit)
     }
 
     /// Whether all its bits are zero. For a flushed vector that is `== Vec3::ZERO`, and cheaper.

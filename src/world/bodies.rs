@@ -130,7 +130,7 @@ impl World<'_> {
         motion: Motion,
     ) -> Result<(), WorldError> {
         let mut definition = body.checked()?;
-        let motion = if body.recipe.schedule.is_some() {
+        let motion = if body.def.schedule.is_some() {
             Motion::default()
         } else {
             self.checked_motion(motion)?
@@ -177,7 +177,7 @@ impl World<'_> {
     pub fn redefine(&mut self, id: BodyId, body: &BodyBuilder) -> Result<(), WorldError> {
         let index = self.find(id)?;
         let old = &self.slots[index].body.definition;
-        if old.recipe == body.recipe && old.items(&self.pool.slots).eq(body.items()) {
+        if old.def == body.def && old.items(&self.pool.slots).eq(body.items()) {
             return Ok(());
         }
         let (old_span, mut definition) = (old.span, body.checked()?);

@@ -110,7 +110,7 @@ impl Body {
     /// Its shape, or `None` for a compound. [`World::parts`](super::World::parts) covers both.
     #[inline]
     pub fn shape(&self) -> Option<Shape> {
-        self.definition.recipe.shape
+        self.definition.def.shape
     }
 
     /// The velocity, in m/s, of the point of it that is at `point`.
@@ -123,13 +123,13 @@ impl Body {
     /// How it bounces and grips.
     #[inline]
     pub fn material(&self) -> Material {
-        self.definition.recipe.material
+        self.definition.def.material
     }
 
     /// What it collides with.
     #[inline]
     pub fn layers(&self) -> Layers {
-        self.definition.recipe.layers
+        self.definition.def.layers
     }
 
     /// How far it reaches from its origin, in metres.
@@ -168,7 +168,7 @@ impl Body {
     /// Whether it follows a [`Mover`](super::Mover)'s path.
     #[inline]
     pub fn is_mover(&self) -> bool {
-        self.definition.recipe.schedule.is_some()
+        self.definition.def.schedule.is_some()
     }
 
     /// Whether it is asleep. A mover is while it stands still.
@@ -191,7 +191,7 @@ impl Body {
 
     #[inline]
     pub(crate) const fn gravity_scale(&self) -> f32 {
-        self.definition.recipe.gravity_scale
+        self.definition.def.gravity_scale
     }
 
     pub(crate) const fn state(&self) -> &BodyState {

@@ -63,7 +63,7 @@ impl BodyMut<'_> {
     /// Adds an angular impulse, in N m s, at the start of the next tick.
     #[inline]
     pub fn apply_angular_impulse(&mut self, impulse: Vec3) -> Result<(), InvalidValue> {
-        let change = self.spin_change(impulse.checked_load("angular impulse")?.wide()).narrow();
+        let change = self.spin_change(impulse.checked_load("angular impulse")?.aligned()).packed();
         self.add_spin(change)
     }
 
@@ -116,11 +116,11 @@ impl BodyMut<'_> {
 
 #[inline]
 fn add(total: &mut Vec3, push: Vec3, name: &'static str) -> Result<(), InvalidValue> {
-    let sum = total.wide() + push.wide();
+    let sum = total.aligned() + push.aligned();
     *total = if sum.is_within(MAX_LOAD) {
-        sum.flushed().narrow()
+        sum.flushed().packed()
     } else {
-        sum.narrow().checked_load(name)?
+        sum.packed().checked_load(name)?
     };
     Ok(())
 }

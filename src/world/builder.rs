@@ -1,7 +1,7 @@
 //! How the host describes a body.
 
 use super::Mover;
-use super::definition::{Definition, MAX_PARTS, Recipe};
+use super::definition::{BodyDef, Definition, MAX_PARTS};
 use super::pool::Item;
 use crate::InvalidValue;
 use crate::dynamics::Material;
@@ -25,7 +25,7 @@ use crate::math::Vec3;
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct BodyBuilder {
-    pub(super) recipe: Recipe,
+    pub(super) def: BodyDef,
     /// One more than is allowed, so that too many can be told from just enough.
     parts: heapless::Vec<Part, { MAX_PARTS + 1 }>,
     mover: Option<Mover>,
@@ -34,12 +34,12 @@ pub struct BodyBuilder {
 impl BodyBuilder {
     /// A solid ball of radius 0.5 m and mass 1 kg, with the default material and layers.
     pub const fn new() -> Self {
-        Self { recipe: Definition::PLACEHOLDER.recipe, parts: heapless::Vec::new(), mover: None }
+        Self { def: Definition::PLACEHOLDER.def, parts: heapless::Vec::new(), mover: None }
     }
 
     /// Makes the body one solid shape, centred on its origin, in place of any parts.
     pub fn shape(&mut self, shape: Shape) -> &mut Self {
-        self.recipe.shape = Some(shape);
+        self.def.shape = Some(shape);
         self.parts.clear();
         self
     }
@@ -62,7 +62,7 @@ impl BodyBuilder {
     /// Makes the body a compound of 1 to 128 parts, in place of any shape or parts that it had. Its
     /// mass properties are those of the parts together. Each takes one of the world's part slots.
     pub fn compound(&mut self, parts: impl IntoIterator<Item = Part>) -> &mut Self {
-        self.recipe.shape = None;
+        self.def.shape = None;
         self.parts.clear();
         let parts = parts.into_iter().take(MAX_PARTS + 1);
         self.parts.extend(parts.map(|part| Part { pose: part.pose.flushed(), ..part }));
@@ -71,47 +71,47 @@ impl BodyBuilder {
 
     /// Sets the mass of a body that is one shape, from 1e-4 to 1e9 kg.
     pub fn mass(&mut self, mass: f32) -> &mut Self {
-        self.recipe.mass = mass;
+        self.def.mass = mass;
         self
     }
 
     /// Stops contacts and torques from turning the body about the world's x, y or z axis. Any spin
     /// that it is given directly stays, so a controller can still turn it.
     pub fn lock_rotation(&mut self, axes: [bool; 3]) -> &mut Self {
-        self.recipe.locked_axes = axes;
+        self.def.locked_axes = axes;
         self
     }
 
     /// Makes the body a mover, whose motion comes from `mover` alone. It turns about its origin, and
     /// passes through the level and other movers.
     pub fn mover(&mut self, mover: &Mover) -> &mut Self {
-        self.recipe.schedule = Some(mover.schedule);
+        self.def.schedule = Some(mover.schedule);
         self.mover = Some(mover.clone());
         self
     }
 
     /// Sets how the body bounces and grips.
     pub fn material(&mut self, material: Material) -> &mut Self {
-        self.recipe.material = material;
+        self.def.material = material;
         self
     }
 
     /// Sets what the body collides with.
     pub fn layers(&mut self, layers: Layers) -> &mut Self {
-        self.recipe.layers = layers;
+        self.def.layers = layers;
         self
     }
 
     /// Sets the rates, from 0 to 1e4 per second, at which velocity and spin decay as `exp(-rate t)`.
     pub fn damping(&mut self, linear: f32, angular: f32) -> &mut Self {
-        self.recipe.linear_damping = linear;
-        self.recipe.angular_damping = angular;
+        self.def.linear_damping = linear;
+        self.def.angular_damping = angular;
         self
     }
 
     /// Sets the factor, from -100 to 100, by which the world's gravity acts on the body.
     pub fn gravity_scale(&mut self, scale: f32) -> &mut Self {
-        self.recipe.gravity_scale = scale;
+        self.def.gravity_scale = scale;
         self
     }
 
@@ -122,7 +122,7 @@ impl BodyBuilder {
     }
 
     pub(super) fn checked(&self) -> Result<Definition, InvalidValue> {
-        let definition = Definition::new(&self.recipe, self.items())?;
+        let definition = Definition::new(&self.def, self.items())?;
         self.mover.as_ref().map_or(Ok(()), Mover::check_closed).map(|()| definition)
     }
 }

@@ -13,7 +13,7 @@ const GRAVITY_SCALE: Allowed = Allowed(-100.0..=100.0, "from -100 to 100");
 
 /// The values that the host chose for a body, besides its parts and legs. These are what is saved.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Recipe {
+pub(super) struct BodyDef {
     /// `None` for a compound.
     pub(super) shape: Option<Shape>,
     pub(super) mass: f32,
@@ -27,10 +27,10 @@ pub(super) struct Recipe {
     pub(super) schedule: Option<Schedule>,
 }
 
-/// A recipe, with what follows from it.
+/// A [`BodyDef`], with what follows from it.
 #[derive(Clone, Debug)]
 pub(super) struct Definition {
-    pub(super) recipe: Recipe,
+    pub(super) def: BodyDef,
     pub(super) mass: MassProperties,
     pub(super) span: Span,
     /// How far it reaches from its origin.
@@ -46,7 +46,7 @@ pub(super) struct Definition {
 impl Definition {
     /// What an empty slot holds.
     pub(super) const PLACEHOLDER: Self = Self {
-        recipe: Recipe {
+        def: BodyDef {
             shape: Some(Shape::Sphere { radius: 0.5 }),
             mass: 1.0,
             material: Material::DEFAULT,
@@ -67,14 +67,14 @@ impl Definition {
 
     /// `items` are the parts and then the legs. The span's start is left for the pool to set.
     pub(super) fn new(
-        recipe: &Recipe,
+        def: &BodyDef,
         items: impl Iterator<Item = Item> + Clone,
     ) -> Result<Self, InvalidValue> {
-        MASS.check("mass", recipe.mass)?;
-        recipe.material.check()?;
-        DAMPING.check("linear damping", recipe.linear_damping)?;
-        DAMPING.check("angular damping", recipe.angular_damping)?;
-        GRAVITY_SCALE.check("gravity scale", recipe.gravity_scale)?;
+        MASS.check("mass", def.mass)?;
+        def.material.check()?;
+        DAMPING.check("linear damping", def.linear_damping)?;
+        DAMPING.check("angular damping", def.angular_damping)?;
+        GRAVITY_SCALE.check("gravity scale", def.gravity_scale)?;
 
         let (parts, legs) = (items.clone().filter_map(Item::part), items.filter_map(Item::leg));
         let (mut outer_radius, mut inner_radius) = (0.0, f32::MAX);
@@ -84,9 +84,9 @@ impl Definition {
             inner_radius = min(solid.inner_radius(), inner_radius);
         };
         let part_count = parts.clone().count();
-        let mass = if let Some(shape) = recipe.shape {
+        let mass = if let Some(shape) = def.shape {
             measure(&shape, &Pose::IDENTITY);
-            shape.mass_properties(recipe.mass)?
+            shape.mass_properties(def.mass)?
         } else {
             InvalidValue::require(
                 (1..=MAX_PARTS).contains(&part_count),
@@ -106,17 +106,17 @@ impl Definition {
             sum.total()?
         };
 
-        let is_mover = recipe.schedule.is_some();
+        let is_mover = def.schedule.is_some();
         let period = if is_mover { checked_period(legs.clone())? } else { 0 };
-        let is_sphere = matches!(recipe.shape, Some(Shape::Sphere { .. }));
+        let is_sphere = matches!(def.shape, Some(Shape::Sphere { .. }));
         Ok(Self {
-            recipe: *recipe,
+            def: *def,
             mass: if is_mover { MassProperties::IMMOVABLE } else { mass },
             span: Span { start: 0, parts: part_count as u8, legs: legs.count() as u8 },
             outer_radius,
             inner_radius,
             period,
-            is_ball: is_sphere && !is_mover && recipe.locked_axes == [false; 3],
+            is_ball: is_sphere && !is_mover && def.locked_axes == [false; 3],
         })
     }
 
@@ -134,8 +134,7 @@ impl Definition {
         &self,
         pool: &'p [PartSlot],
     ) -> impl Iterator<Item = Part> + Clone + use<'p> {
-        let whole =
-            self.recipe.shape.map(|shape| Part::new(shape, Pose::IDENTITY, self.recipe.mass));
+        let whole = self.def.shape.map(|shape| Part::new(shape, Pose::IDENTITY, self.def.mass));
         whole.into_iter().chain(self.items(pool).map_while(Item::part))
     }
 
@@ -160,8 +159,7 @@ impl Definition {
         let is_near = move |apart: Vec3, reach: f32| {
             apart.length_squared() <= (radius + reach) * (radius + reach)
         };
-        let whole =
-            self.recipe.shape.filter(|_| is_near(pose.position - center, self.outer_radius));
+        let whole = self.def.shape.filter(|_| is_near(pose.position - center, self.outer_radius));
         let slots = pool.get(self.span.range()).unwrap_or_default();
         let slots = slots.get(..self.span.parts.into()).unwrap_or_default();
         let center = if slots.is_empty() { center } else { pose.to_local(center) };

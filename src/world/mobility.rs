@@ -1,13 +1,13 @@
 //! How a body answers an impulse, in the world frame.
 
 use super::Body;
-use crate::math::{Mat3, Wide, WideMat};
+use crate::math::{Mat3, Mat3A, Vec3A};
 
 /// The inverses of a body's mass and inertia.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Mobility {
     pub(super) linear: f32,
-    pub(super) angular: WideMat,
+    pub(super) angular: Mat3A,
     /// No push along a contact's normal turns it: it is a ball, or cannot turn at all.
     pub(super) is_central: bool,
 }
@@ -15,11 +15,11 @@ pub(super) struct Mobility {
 impl Mobility {
     /// That of the level, or of a mover.
     pub(super) const FIXED: Self =
-        Self { linear: 0.0, angular: Mat3::ZERO.wide(), is_central: true };
+        Self { linear: 0.0, angular: Mat3::ZERO.aligned(), is_central: true };
 
     /// How an impulse at `arm` from the centre of mass changes the velocity of that point.
     #[inline]
-    pub(super) fn response(&self, arm: Wide, impulse: Wide) -> Wide {
+    pub(super) fn response(&self, arm: Vec3A, impulse: Vec3A) -> Vec3A {
         impulse * self.linear + (self.angular * arm.cross(impulse)).cross(arm)
     }
 }
@@ -27,25 +27,25 @@ impl Mobility {
 impl Body {
     pub(super) fn mobility(&self) -> Mobility {
         let (mass, rotation) = (&self.definition.mass, self.state.motion.rotation);
-        let angular = match self.definition.recipe.locked_axes {
+        let angular = match self.definition.def.locked_axes {
             [false, false, false] if mass.is_round() => *mass.inverse_inertia(),
             [false, false, false] => mass.inverse_inertia().rotated(rotation),
             _ if self.is_mover() => Mat3::ZERO,
             [true, true, true] => Mat3::ZERO,
             locked => inverse_on_free_axes(mass.inertia().rotated(rotation), locked),
         };
-        let is_central = self.definition.is_ball || self.definition.recipe.locked_axes == [true; 3];
-        Mobility { linear: mass.inverse_mass(), angular: angular.wide(), is_central }
+        let is_central = self.definition.is_ball || self.definition.def.locked_axes == [true; 3];
+        Mobility { linear: mass.inverse_mass(), angular: angular.aligned(), is_central }
     }
 
     /// The change of spin that an angular impulse causes.
     #[inline(always)]
-    pub(super) fn spin_change(&self, angular_impulse: Wide) -> Wide {
+    pub(super) fn spin_change(&self, angular_impulse: Vec3A) -> Vec3A {
         if self.definition.is_ball {
             angular_impulse * self.definition.mass.inverse_inertia().x_axis.x
-        } else if self.definition.recipe.locked_axes == [false; 3] {
+        } else if self.definition.def.locked_axes == [false; 3] {
             let rotation = self.state.motion.rotation;
-            self.definition.mass.spin_change(rotation, angular_impulse.narrow()).wide()
+            self.definition.mass.spin_change(rotation, angular_impulse.packed()).aligned()
         } else {
             self.mobility().angular * angular_impulse
         }

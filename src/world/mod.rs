@@ -7,7 +7,6 @@
 //! - **Locality.** A body's result depends only on the bodies that it touches, transitively. A world
 //!   that holds ten of a thousand bodies moves them bit for bit as the full one does.
 
-mod blueprint;
 mod bodies;
 mod body;
 mod body_mut;
@@ -15,7 +14,6 @@ mod broad_phase;
 mod builder;
 mod config;
 mod definition;
-mod diff;
 mod error;
 mod events;
 mod excerpt;
@@ -38,12 +36,12 @@ pub use body::{Body, BodyId};
 pub use body_mut::BodyMut;
 pub use builder::BodyBuilder;
 pub use config::WorldConfig;
-pub use diff::Difference;
 pub use error::WorldError;
 pub use events::{Event, EventKind};
 pub use mover::{Easing, Mover};
 pub use pool::PartSlot;
 pub use query::{Filter, Hit, Target};
+pub use save::Difference;
 pub use slot::BodySlot;
 pub use view::BodyView;
 

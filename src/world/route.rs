@@ -33,7 +33,7 @@ pub(super) struct Schedule {
 impl Body {
     /// Whether it is a mover that other bodies can start.
     pub(crate) fn has_trigger(&self) -> bool {
-        self.definition.recipe.schedule.is_some_and(|schedule| schedule.waits_for_trigger)
+        self.definition.def.schedule.is_some_and(|schedule| schedule.waits_for_trigger)
     }
 
     /// How many ticks into its loop it is, if it is a mover.
@@ -43,8 +43,8 @@ impl Body {
 
     /// Puts a mover at the start of its path, and any other body's clock at zero.
     pub(super) fn start_route(&mut self, pool: &[PartSlot]) {
-        let Definition { recipe, period, .. } = self.definition;
-        self.state.clock = recipe.schedule.map_or(0, |schedule| schedule.phase % period);
+        let Definition { def, period, .. } = self.definition;
+        self.state.clock = def.schedule.map_or(0, |schedule| schedule.phase % period);
         if self.is_mover() {
             let pose = pose_at(self.definition.legs(pool), self.state.clock);
             self.state.motion = Motion::at(pose.position).with_rotation(pose.rotation);
@@ -84,7 +84,7 @@ impl BodyBuilder {
         clock: u32,
         ticks: [u32; N],
     ) -> Option<[WorldPose; N]> {
-        let (schedule, legs) = (self.recipe.schedule?, self.items().filter_map(Item::leg));
+        let (schedule, legs) = (self.def.schedule?, self.items().filter_map(Item::leg));
         let period = u64::from(checked_period(legs.clone()).ok()?);
         Some(ticks.map(|ticks| {
             let later = u64::from(clock) + u64::from(ticks);

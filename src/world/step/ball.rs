@@ -8,7 +8,7 @@ use super::sorted::insert_sorted;
 use super::{LEVEL, Step};
 use crate::dynamics::{Compliance, Impulse, Material, contact_impulse};
 use crate::geometry::{Proximity, Region, Surface};
-use crate::math::{Vec3, Wide, min, sqrt};
+use crate::math::{Vec3, Vec3A, min, sqrt};
 use crate::world::tolerance::{
     EDGE_HANDICAP, MAX_LEVEL_CANDIDATES, MAX_SEARCHED_MOVE, NO_PUSH, PUSH_OUT_SPEED, SEARCH_MARGIN,
 };
@@ -58,16 +58,17 @@ impl Body {
             (self.mass_properties(), self.bounding_radius(), self.arm(normal));
         let (linear, angular) = (mass.inverse_mass(), mass.inverse_inertia().x_axis.x);
         let compliance = BallCompliance([linear, linear + angular * radius * radius]);
-        let impulse = contact_impulse(&compliance, twist.at(arm.wide()).narrow(), normal, material);
-        twist.velocity += impulse.along(normal).wide() * linear;
-        twist.spin += arm.cross(impulse.friction).wide() * angular;
+        let impulse =
+            contact_impulse(&compliance, twist.at(arm.aligned()).packed(), normal, material);
+        twist.velocity += impulse.along(normal).aligned() * linear;
+        twist.spin += arm.cross(impulse.friction).aligned() * angular;
         impulse
     }
 
     /// [`Self::collide`] with no restitution, which for a rolling ball takes no root and waits for no
     /// division. Returns the push along the normal, in N s.
     #[inline(always)]
-    fn press(&self, twist: &mut Twist, normal: Wide, grip: f32) -> f32 {
+    fn press(&self, twist: &mut Twist, normal: Vec3A, grip: f32) -> f32 {
         let closing = -twist.velocity.dot(normal);
         if closing <= 0.0 {
             return 0.0;
@@ -96,7 +97,7 @@ impl BodySlot {
     /// the end of it, with the same limit on friction. So this is exact for sliding and for rolling.
     #[inline(always)]
     pub(super) fn lean_on(&mut self, support: &Support, step: &Step<'_>) {
-        let (scratch, normal) = (&mut self.scratch, support.normal.wide());
+        let (scratch, normal) = (&mut self.scratch, support.normal.aligned());
         let path = &mut scratch.path;
         let is_pressed = self.body.press(&mut path.end, normal, support.grip) > NO_PUSH;
         let lift = path.start.velocity.dot(normal);
@@ -136,7 +137,7 @@ struct Candidate {
 pub(super) fn gather_level(slot: &mut BodySlot, step: &Step<'_>) {
     let ((center, rest), radius, slop) =
         (slot.body.position().split(), slot.body.bounding_radius(), slot.scratch.slop);
-    let path = (slot.scratch.path.travel * step.dt).narrow();
+    let path = (slot.scratch.path.travel * step.dt).packed();
     let mut is_clear = path.is_within(MAX_SEARCHED_MOVE);
     let searched = if is_clear { path } else { Vec3::ZERO };
     let region = Region::along(center, searched, radius + slop + SEARCH_MARGIN);
@@ -210,11 +211,11 @@ mod tests {
             let (normal, grip) = (rng.direction(), rng.range(0.0, 1.5));
             let mut pressed = Twist::new(rng.direction() * 3.0, rng.direction() * (2.0 / radius));
             let mut hit = pressed;
-            let push = ball.press(&mut pressed, normal.wide(), grip);
+            let push = ball.press(&mut pressed, normal.aligned(), grip);
             let impulse = ball.collide(&mut hit, normal, Material::new(0.0, grip));
             assert!((push - impulse.normal).abs() < 1e-5 * mass);
-            assert!((pressed.velocity - hit.velocity).narrow().length() < 1e-5);
-            assert!((pressed.spin - hit.spin).narrow().length() * radius < 1e-5);
+            assert!((pressed.velocity - hit.velocity).packed().length() < 1e-5);
+            assert!((pressed.spin - hit.spin).packed().length() * radius < 1e-5);
         }
     }
 }

@@ -21,7 +21,7 @@ fn deepest_allowed(distance: f32, reach: f32, slop: f32) -> f32 {
 pub(super) fn against_level(slot: &BodySlot, step: &Step<'_>) -> Option<Impact> {
     let (body, scratch) = (&slot.body, &slot.scratch);
     let radius = body.bounding_radius();
-    let sweep = Sweep {
+    let sweep = BallSweep {
         center: body.position(),
         path: slot.remaining_move(step),
         reach: max(radius - scratch.sunk, CORE_FRACTION * radius),
@@ -51,7 +51,7 @@ pub(super) fn against_level(slot: &BodySlot, step: &Step<'_>) -> Option<Impact> 
 }
 
 /// A sphere's move through the level.
-struct Sweep {
+struct BallSweep {
     center: Position,
     path: Vec3,
     /// Its radius, less the depth that its contacts already account for.
@@ -59,7 +59,7 @@ struct Sweep {
     slop: f32,
 }
 
-impl Sweep {
+impl BallSweep {
     /// The fraction of the path, up to `limit`, at which it hits, and the gap and normal there.
     #[inline]
     fn against(&self, collider: &Collider, limit: f32) -> Option<(f32, Proximity)> {
@@ -109,7 +109,7 @@ pub(super) fn time_of_meeting(
     let (path_a, path_b) = (&a.scratch.path, &b.scratch.path);
     let start = max(path_a.time, path_b.time);
     let lead = path_a.travel * (start - path_a.time) - path_b.travel * (start - path_b.time);
-    let apart = (a.body.position() - b.body.position()).wide() + lead;
+    let apart = (a.body.position() - b.body.position()).aligned() + lead;
     let path = (path_a.travel - path_b.travel) * (step.dt - start);
     let (closing, path_squared) = (-apart.dot(path), path.length_squared());
     if closing <= 0.0 || path_squared < f32::MIN_POSITIVE {

@@ -12,7 +12,7 @@ use super::crush::Squeeze;
 use super::path::Path;
 use super::{LEVEL, Step};
 use crate::dynamics::MAX_SPEED;
-use crate::math::{Wide, max, min, sqrt};
+use crate::math::{Vec3A, max, min, sqrt};
 use crate::world::mobility::Mobility;
 use crate::world::tolerance::{
     CONTACT_DAMPING_RATIO, CONTACT_FREQUENCY, CRUSH_ACCELERATION, LEVEL_STIFFENING, PUSH_OUT_SPEED,
@@ -36,13 +36,13 @@ struct Side<'a> {
     body: &'a Body,
     path: &'a mut Path,
     mobility: &'a Mobility,
-    arm: Wide,
+    arm: Vec3A,
 }
 
 impl Contact {
     #[inline]
-    pub(super) fn impulse(&self) -> Wide {
-        self.normal.wide() * self.push + self.friction.wide()
+    pub(super) fn impulse(&self) -> Vec3A {
+        self.normal.aligned() * self.push + self.friction.aligned()
     }
 
     /// `h w`: how far its spring's cycle turns in a sub-step.
@@ -73,14 +73,14 @@ impl<'a> Constraint<'a> {
                 body: other,
                 path: &mut theirs.path,
                 mobility: &theirs.mobility,
-                arm: arm.wide(),
+                arm: arm.aligned(),
             }
         });
         let owner = Side {
             body,
             path: &mut scratch.path,
             mobility: &scratch.mobility,
-            arm: contact.arm.wide(),
+            arm: contact.arm.aligned(),
         };
         Self {
             contact,
@@ -94,7 +94,7 @@ impl<'a> Constraint<'a> {
     /// Works out the masses, and takes over last tick's impulse. Returns whether there is an excess.
     pub(super) fn prepare(self, step: &Step<'_>) -> bool {
         let normal = self.contact.normal;
-        let mass = 1.0 / self.response(normal.wide()).dot(normal.wide());
+        let mass = 1.0 / self.response(normal.aligned()).dot(normal.aligned());
         let mass_across = if self.contact.grip > 0.0 { self.mass_across() } else { 0.0 };
 
         let (contact, other) = (self.contact, self.other.map(|other| other.body.id));
@@ -117,7 +117,7 @@ impl<'a> Constraint<'a> {
     #[inline]
     fn mass_across(&self) -> f32 {
         let (u, v) = self.contact.normal.perpendiculars();
-        let (u, v) = (u.wide(), v.wide());
+        let (u, v) = (u.aligned(), v.aligned());
         let (along_u, along_v) = (self.response(u), self.response(v));
         let (uu, uv, vv) = (along_u.dot(u), along_u.dot(v), along_v.dot(v));
         1.0 / (0.5 * (uu + vv) + sqrt(0.25 * (uu - vv) * (uu - vv) + uv * uv))
@@ -140,9 +140,9 @@ impl<'a> Constraint<'a> {
             ..
         } = *self.contact;
         let (normal, old_friction, duration) =
-            (normal.wide(), old_friction.wide(), step.dt * SHARE);
+            (normal.aligned(), old_friction.aligned(), step.dt * SHARE);
         let mut travel = self.owner.path.chord().at(self.owner.arm);
-        let (mut swerve, mut limit) = (Wide::ZERO, f32::MAX);
+        let (mut swerve, mut limit) = (Vec3A::ZERO, f32::MAX);
         match &self.other {
             Some(mover) if mover.body.is_mover() => {
                 // Without the centripetal term a rider would spiral off a turntable. Without the
@@ -198,15 +198,15 @@ impl<'a> Constraint<'a> {
             friction = friction * (most / sqrt(needed));
         }
         self.push(friction - old_friction);
-        self.contact.friction = friction.narrow();
+        self.contact.friction = friction.packed();
     }
 
     /// Moves the two sides apart by the contact's excess overlap, or at least no further together.
     #[inline]
     pub(super) fn ease_out(self, step: &Step<'_>) {
-        let (normal, owner) = (self.contact.normal.wide(), self.owner);
+        let (normal, owner) = (self.contact.normal.aligned(), self.owner);
         let other = self.other.filter(|other| !other.body.is_mover());
-        let theirs = other.as_ref().map_or(Wide::ZERO, |other| other.path.start.velocity);
+        let theirs = other.as_ref().map_or(Vec3A::ZERO, |other| other.path.start.velocity);
         let parting = (owner.path.start.velocity - theirs).dot(normal);
         let shortfall = min(self.contact.excess / step.dt, PUSH_OUT_SPEED) - parting;
         if shortfall > 0.0 {
@@ -222,19 +222,19 @@ impl<'a> Constraint<'a> {
 
     /// The velocity of the owner's contact point relative to the other's.
     #[inline(always)]
-    fn velocity(&self) -> Wide {
+    fn velocity(&self) -> Vec3A {
         let own = self.owner.path.end.at(self.owner.arm);
         self.other.as_ref().map_or(own, |other| own - other.path.end.at(other.arm))
     }
 
     #[inline]
-    fn response(&self, impulse: Wide) -> Wide {
+    fn response(&self, impulse: Vec3A) -> Vec3A {
         let own = self.owner.mobility.response(self.owner.arm, impulse);
         self.other.as_ref().map_or(own, |other| own + other.mobility.response(other.arm, impulse))
     }
 
     #[inline(always)]
-    fn push_centers(&mut self, impulse: Wide) {
+    fn push_centers(&mut self, impulse: Vec3A) {
         self.owner.path.end.velocity += impulse * self.owner.mobility.linear;
         if let Some(other) = self.other.as_mut().filter(|other| other.mobility.linear > 0.0) {
             other.path.end.velocity -= impulse * other.mobility.linear;
@@ -242,7 +242,7 @@ impl<'a> Constraint<'a> {
     }
 
     #[inline(always)]
-    fn push(&mut self, impulse: Wide) {
+    fn push(&mut self, impulse: Vec3A) {
         self.owner.path.end.push(self.owner.mobility, self.owner.arm, impulse);
         if let Some(other) = self.other.as_mut().filter(|other| other.mobility.linear > 0.0) {
             other.path.end.push(other.mobility, other.arm, -impulse);
@@ -253,7 +253,7 @@ impl<'a> Constraint<'a> {
 /// How the mean velocity of the point at `radius` on a turning mover, over a sub-step around `time`,
 /// differs from its velocity at the start of the tick.
 #[inline]
-fn orbit(spin: Wide, radius: Wide, time: f32, duration: f32) -> Wide {
+fn orbit(spin: Vec3A, radius: Vec3A, time: f32, duration: f32) -> Vec3A {
     let centripetal = spin.cross(spin.cross(radius));
     centripetal * time + spin.cross(centripetal) * (0.5 * time * time + duration * duration / 24.0)
 }

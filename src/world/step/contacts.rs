@@ -183,7 +183,7 @@ fn gather_level_points(slot: &mut BodySlot, step: &Step<'_>) {
         slot.offer_level(
             contact,
             &point.surface,
-            -slot.body.twist().at(contact.arm.wide()).dot(contact.normal.wide()),
+            -slot.body.twist().at(contact.arm.aligned()).dot(contact.normal.aligned()),
             step,
         );
     }
@@ -220,12 +220,12 @@ pub(super) fn gather_pair(slots: &mut [BodySlot], a: usize, b: usize, step: &Ste
     let centers_apart = apart + (owner.body.center_offset() - other.body.center_offset());
     let mut offer = |owner: &mut BodySlot, contact: Contact| {
         let other_arm = contact.arm + centers_apart;
-        let closing =
-            other.body.twist().at(other_arm.wide()) - owner.body.twist().at(contact.arm.wide());
+        let closing = other.body.twist().at(other_arm.aligned())
+            - owner.body.twist().at(contact.arm.aligned());
         if owner.offer(
             contact,
             Some(&other.body),
-            closing.dot(contact.normal.wide()) > step.bounce_speed(slop),
+            closing.dot(contact.normal.aligned()) > step.bounce_speed(slop),
         ) {
             (owner.scratch.is_constrained, other.scratch.is_constrained) =
                 (true, !other.body.is_mover());

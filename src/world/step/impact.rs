@@ -12,7 +12,7 @@ use super::queue::{Obstacle, Queue};
 use super::response::{Blow, Sides, Spot, Spots};
 use super::sweep::first_impact;
 use crate::geometry::Surface;
-use crate::math::{Quat, Vec3, Wide, max, min};
+use crate::math::{Quat, Vec3, Vec3A, max, min};
 use crate::world::broad_phase::BroadPhase;
 use crate::world::mobility::Mobility;
 use crate::world::slot::pair;
@@ -65,7 +65,7 @@ fn ball_hits_level(
 ) {
     let mut twist = slot.advance_to(time, slot.scratch.path.twist_at_place(time, step), step);
 
-    let speed = -twist.velocity.dot(normal.wide());
+    let speed = -twist.velocity.dot(normal.aligned());
     let bounces = speed > slot.level_bounce_speed(&mut twist, (Vec3::ZERO, normal), &surface, step);
     let material = if bounces { surface.material } else { surface.material.inelastic() };
     let impulse = slot.body.collide(&mut twist, normal, material).normal;
@@ -83,10 +83,11 @@ fn ball_hits_level(
     slot.lean_on(&Support { normal, gap: 0.0, grip: material.friction() }, step);
     // In a groove, sliding along either side alone leads into the other.
     let travel = &mut slot.scratch.path.travel;
-    if let Some(earlier) = earlier_support.filter(|earlier| travel.dot(earlier.normal.wide()) < 0.0)
+    if let Some(earlier) =
+        earlier_support.filter(|earlier| travel.dot(earlier.normal.aligned()) < 0.0)
         && earlier.normal.dot(normal) < 0.0
     {
-        let groove = earlier.normal.cross(normal).normalize_or(Vec3::ZERO).wide();
+        let groove = earlier.normal.cross(normal).normalize_or(Vec3::ZERO).aligned();
         *travel = groove * travel.dot(groove);
     }
     slot.spend_impact(false);
@@ -105,7 +106,7 @@ fn hit_level(slot: &mut BodySlot, time: f32, step: &Step<'_>) {
     if let Some(point) = fastest.map(|index| &points[index]) {
         // A controller's turn heaves the body's centre, while the end that touches follows the curve.
         let definition = &slot.body.definition;
-        let arm = if definition.recipe.locked_axes == [true; 3] {
+        let arm = if definition.def.locked_axes == [true; 3] {
             point.position - center + point.normal * definition.inner_radius
         } else {
             Vec3::ZERO
@@ -228,7 +229,7 @@ fn follows_curve(slot: &BodySlot, velocity: Vec3, normal: Vec3) -> bool {
     // A controller turns the velocity of a body that it steers, so that need not lie in the facet
     // that it last touched. It is enough that the body is on the curve, or being shifted down onto
     // it, and grazes the next facet.
-    let is_steered_along = slot.body.definition.recipe.locked_axes == [true; 3]
+    let is_steered_along = slot.body.definition.def.locked_axes == [true; 3]
         && closing * closing <= (1.0 - CREASE_COSINE * CREASE_COSINE) * velocity.length_squared()
         && (is_next_to(state.ground)
             || is_next_to(-state.pushes.shift.normalize_or(Vec3::ZERO))
@@ -252,10 +253,10 @@ impl BodySlot {
         if surface.kick > 0.0 {
             return 0.0;
         }
-        if !follows_curve(self, twist.at(arm.wide()).narrow(), normal) {
+        if !follows_curve(self, twist.at(arm.aligned()).packed(), normal) {
             return step.bounce_speed(self.scratch.slop);
         }
-        let velocity = twist.velocity.narrow();
+        let velocity = twist.velocity.packed();
         let along = velocity.reject_from(normal).normalize_or(Vec3::ZERO);
         let mut speed = velocity.length();
         if self.scratch.is_constrained {
@@ -265,7 +266,7 @@ impl BodySlot {
             speed =
                 max(speed + step.config.gravity.dot(turn) * self.body.gravity_scale() * left, 0.0);
         }
-        twist.velocity = (along * speed + normal * velocity.dot(normal)).wide();
+        twist.velocity = (along * speed + normal * velocity.dot(normal)).aligned();
         NEVER
     }
 
@@ -281,8 +282,8 @@ impl BodySlot {
         let (body, Blow { spot, speed, mut impulse, .. }) = (&mut self.body, *blow);
         let normal = spot.normal;
         if surface.kick > 0.0 {
-            let gain = max(surface.kick - twist.velocity.dot(normal.wide()), 0.0);
-            twist.velocity += normal.wide() * gain;
+            let gain = max(surface.kick - twist.velocity.dot(normal.aligned()), 0.0);
+            twist.velocity += normal.aligned() * gain;
             impulse += gain * body.mass_properties().mass();
         }
         if bounced {
@@ -313,7 +314,7 @@ impl BodySlot {
             .scratch
             .support
             .take()
-            .filter(|support| -twist.velocity.dot(support.normal.wide()) <= bounce_speed)?;
+            .filter(|support| -twist.velocity.dot(support.normal.aligned()) <= bounce_speed)?;
         self.lean_on(&support, step);
         Some(support)
     }
@@ -326,7 +327,7 @@ impl BodySlot {
         let arm = self.body.center_offset() - screw.pivot;
         let displacement = screw.path + (Quat::from_scaled_axis(screw.turn) * arm - arm);
         let duration = step.dt - path.time;
-        path.travel = if duration > 0.0 { displacement.wide() / duration } else { Wide::ZERO };
+        path.travel = if duration > 0.0 { displacement.aligned() / duration } else { Vec3A::ZERO };
         path.turn_rate = mover.scratch.path.turn_rate;
     }
 
@@ -336,7 +337,7 @@ impl BodySlot {
         scratch.impacts = scratch.impacts.checked_add(1).unwrap_or(MAX_IMPACTS);
         if is_blocked || scratch.impacts >= MAX_IMPACTS {
             (scratch.is_halted, scratch.is_clear) = (true, true);
-            (scratch.path.travel, scratch.path.turn_rate) = (Wide::ZERO, Wide::ZERO);
+            (scratch.path.travel, scratch.path.turn_rate) = (Vec3A::ZERO, Vec3A::ZERO);
         }
     }
 }

@@ -115,13 +115,13 @@ fn end_free(slot: &mut BodySlot, step: &Step<'_>) {
             (slot.remaining_move(step), &mut slot.body, slot.scratch.tumbled);
         zones::cross(body, displacement, step);
         place(&mut body.state.motion, &body.definition.mass, displacement, rotation);
-        end.spin = spin.wide();
+        end.spin = spin.aligned();
     } else {
         end = slot.advance_to(step.dt, end, step);
     }
     let body = &mut slot.body;
     (body.state.motion.velocity, body.state.motion.spin) =
-        (end.velocity.narrow(), end.spin.narrow());
+        (end.velocity.packed(), end.spin.packed());
     zones::conclude(body, step);
 
     let state = &mut body.state;

@@ -2,8 +2,8 @@
 
 use super::{Step, zones};
 use crate::dynamics::{MAX_SPEED, MAX_SPIN, MAX_TUMBLE, accelerate, place, tumble};
-use crate::geometry::Screw;
-use crate::math::{Pose, Position, Quat, Vec3, Wide, max, min, sqrt};
+use crate::geometry::Sweep;
+use crate::math::{Pose, Position, Quat, Vec3, Vec3A, max, min, sqrt};
 use crate::world::broad_phase::Extent;
 use crate::world::mobility::Mobility;
 use crate::world::{Body, BodySlot};
@@ -11,8 +11,8 @@ use crate::world::{Body, BodySlot};
 /// A velocity and a spin.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Twist {
-    pub(super) velocity: Wide,
-    pub(super) spin: Wide,
+    pub(super) velocity: Vec3A,
+    pub(super) spin: Vec3A,
 }
 
 /// A move from the body's pose to the end of the tick, straight and about a fixed axis.
@@ -24,30 +24,30 @@ pub(super) struct Path {
     /// Seconds into the tick.
     pub(super) time: f32,
     /// The mean velocity, with any easing out of overlaps. The sweep follows this chord.
-    pub(super) travel: Wide,
+    pub(super) travel: Vec3A,
     /// The mean spin.
-    pub(super) turn_rate: Wide,
+    pub(super) turn_rate: Vec3A,
     /// The twists at its two ends, as if the body's inertia stayed as it is at the start.
     pub(super) start: Twist,
     pub(super) end: Twist,
 }
 
 impl Twist {
-    pub(super) const ZERO: Self = Self { velocity: Wide::ZERO, spin: Wide::ZERO };
+    pub(super) const ZERO: Self = Self { velocity: Vec3A::ZERO, spin: Vec3A::ZERO };
 
     #[inline(always)]
     pub(super) const fn new(velocity: Vec3, spin: Vec3) -> Self {
-        Self { velocity: velocity.wide(), spin: spin.wide() }
+        Self { velocity: velocity.aligned(), spin: spin.aligned() }
     }
 
     /// The velocity of the point at `arm` from the centre of mass.
     #[inline]
-    pub(super) fn at(&self, arm: Wide) -> Wide {
+    pub(super) fn at(&self, arm: Vec3A) -> Vec3A {
         self.velocity + self.spin.cross(arm)
     }
 
     #[inline(always)]
-    pub(super) fn push(&mut self, mobility: &Mobility, arm: Wide, impulse: Wide) {
+    pub(super) fn push(&mut self, mobility: &Mobility, arm: Vec3A, impulse: Vec3A) {
         self.velocity += impulse * mobility.linear;
         self.spin += mobility.angular * arm.cross(impulse);
     }
@@ -78,7 +78,7 @@ impl Path {
     /// The displacement, and the turn as a scaled axis, in `duration` seconds along the chord.
     #[inline(always)]
     pub(super) fn over(&self, duration: f32) -> (Vec3, Vec3) {
-        ((self.travel * duration).narrow(), (self.turn_rate * duration).narrow())
+        ((self.travel * duration).packed(), (self.turn_rate * duration).packed())
     }
 
     /// The share of the path that lies before `time`.
@@ -104,8 +104,8 @@ impl Path {
     /// the acceleration we use `v² = u² + 2 a s` instead.
     pub(super) fn twist_at_place(&self, time: f32, step: &Step<'_>) -> Twist {
         let mut twist = self.twist_at_time(time, step);
-        let gain = (self.end.velocity - self.start.velocity).narrow();
-        if let Some(along) = gain.try_normalize().map(Vec3::wide) {
+        let gain = (self.end.velocity - self.start.velocity).packed();
+        if let Some(along) = gain.try_normalize().map(Vec3::aligned) {
             let (u, w) = (self.start.velocity.dot(along), self.end.velocity.dot(along));
             let speed = sqrt(max(u * u + (w - u) * (w + u) * self.fraction_at(time, step), 0.0));
             let speed = if u + w < 0.0 { -speed } else { speed };
@@ -138,13 +138,13 @@ impl Body {
     #[inline]
     pub(super) fn set_twist(&mut self, twist: Twist, step: &Step<'_>) {
         let Twist { velocity, spin } = self.limited(twist, step);
-        (self.state.motion.velocity, self.state.motion.spin) = (velocity.narrow(), spin.narrow());
+        (self.state.motion.velocity, self.state.motion.spin) = (velocity.packed(), spin.packed());
     }
 
     /// Whether its spin wanders when it flies freely.
     #[inline]
     pub(super) fn tumbles(&self) -> bool {
-        !self.definition.mass.is_round() && self.definition.recipe.locked_axes == [false; 3]
+        !self.definition.mass.is_round() && self.definition.def.locked_axes == [false; 3]
     }
 
     /// The spin that keeps its angular momentum as it turns to `rotation`. Contacts decide that turn
@@ -165,8 +165,8 @@ impl Body {
 
     /// The velocity that makes the queued shift in one tick.
     #[inline]
-    pub(super) fn shift_velocity(&self, step: &Step<'_>) -> Wide {
-        (self.state.pushes.shift.wide() / step.dt).clamp_length(MAX_SPEED)
+    pub(super) fn shift_velocity(&self, step: &Step<'_>) -> Vec3A {
+        (self.state.pushes.shift.aligned() / step.dt).clamp_length(MAX_SPEED)
     }
 }
 
@@ -184,11 +184,11 @@ impl BodySlot {
     #[inline(always)]
     pub(super) fn plan_free_from(&mut self, time: f32, step: &Step<'_>) {
         let (body, duration) = (&self.body, step.dt - time);
-        let (recipe, mass, state) = (&body.definition.recipe, &body.definition.mass, &body.state);
-        let linear = step.config.gravity.wide() * recipe.gravity_scale
-            + state.pushes.force.wide() * mass.inverse_mass();
-        let accelerations = [linear, body.spin_change(state.pushes.torque.wide())];
-        let damping = [recipe.linear_damping, recipe.angular_damping];
+        let (def, mass, state) = (&body.definition.def, &body.definition.mass, &body.state);
+        let linear = step.config.gravity.aligned() * def.gravity_scale
+            + state.pushes.force.aligned() * mass.inverse_mass();
+        let accelerations = [linear, body.spin_change(state.pushes.torque.aligned())];
+        let damping = [def.linear_damping, def.angular_damping];
         let [velocity, spin] = accelerate(&state.motion, accelerations, damping, duration);
         let path = &mut self.scratch.path;
         *path = Path { end: Twist { velocity, spin }, ..Path::steady(time, body.twist()) };
@@ -204,11 +204,11 @@ impl BodySlot {
         (path.start, path.end) = (body.limited(path.start, step), body.limited(path.end, step));
         path.average();
         if body.tumbles() && duration > 0.0 {
-            let (from, mean_spin) = (body.state.motion.rotation, path.turn_rate.narrow());
+            let (from, mean_spin) = (body.state.motion.rotation, path.turn_rate.packed());
             let (rotation, spin) = tumble(&body.definition.mass, from, mean_spin, duration);
-            self.scratch.tumbled = (rotation, path.end.spin.narrow() + (spin - mean_spin));
+            self.scratch.tumbled = (rotation, path.end.spin.packed() + (spin - mean_spin));
             let turn = (rotation * from.inverse()).to_scaled_axis();
-            path.turn_rate = (turn / duration).clamp_length(2.0 * mean_spin.length()).wide();
+            path.turn_rate = (turn / duration).clamp_length(2.0 * mean_spin.length()).aligned();
         }
     }
 
@@ -222,7 +222,7 @@ impl BodySlot {
             zones::cross(body, displacement, step);
             let rotation = body.state.motion.rotation.turned(turn);
             if body.tumbles() {
-                twist.spin = body.spin_after_turning(twist.spin.narrow(), rotation).wide();
+                twist.spin = body.spin_after_turning(twist.spin.packed(), rotation).aligned();
             }
             place(&mut body.state.motion, &body.definition.mass, displacement, rotation);
             path.time = time;
@@ -232,7 +232,7 @@ impl BodySlot {
 
     /// The body's pose at `time`, which is no earlier than its clock, and its move from then on.
     /// Both are relative to `origin`.
-    pub(super) fn move_from(&self, time: f32, origin: Position, step: &Step<'_>) -> (Pose, Screw) {
+    pub(super) fn move_from(&self, time: f32, origin: Position, step: &Step<'_>) -> (Pose, Sweep) {
         let (path, mass) = (&self.scratch.path, &self.body.definition.mass);
         let mut motion = self.body.motion();
         motion.position = (motion.position - origin).into();
@@ -245,7 +245,7 @@ impl BodySlot {
             (motion.pose().relative_to(Position::ORIGIN), path.over(step.dt - time));
         // However a ball turns, it stays the same shape.
         let turn = if self.body.definition.is_ball { Vec3::ZERO } else { turn };
-        (pose, Screw { pivot: mass.world_center(&pose), path, turn })
+        (pose, Sweep { pivot: mass.world_center(&pose), path, turn })
     }
 
     /// The displacement of the centre of mass from here to the end of the path.
@@ -261,7 +261,7 @@ impl BodySlot {
         if !mass.is_round() {
             // The origin swings about the centre of mass.
             reach += mass.center().length()
-                * min(self.scratch.path.turn_rate.narrow().length() * step.dt, 2.0);
+                * min(self.scratch.path.turn_rate.packed().length() * step.dt, 2.0);
         }
         Extent::of_move(body.position().to_vec3(), self.remaining_move(step), reach)
     }

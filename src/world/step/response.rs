@@ -5,7 +5,7 @@
 
 use super::path::Twist;
 use crate::dynamics::{Material, contact_impulse};
-use crate::math::{Vec3, Wide, max};
+use crate::math::{Vec3, Vec3A, max};
 use crate::world::mobility::Mobility;
 use crate::world::tolerance::{IMPACT_ROUNDS, MAX_CONTACTS, PATCH_COSINE, PRESSURE_PASSES};
 
@@ -55,10 +55,10 @@ impl Sides {
             } else {
                 spot.material.inelastic()
             };
-            let compliance = |impulse: Vec3| self.response(&spot, impulse.wide()).narrow();
-            let velocity = self.velocity(&spot).narrow();
+            let compliance = |impulse: Vec3| self.response(&spot, impulse.aligned()).packed();
+            let velocity = self.velocity(&spot).packed();
             let impulse = contact_impulse(&compliance, velocity, spot.normal, material);
-            self.push(&spot, impulse.along(spot.normal).wide());
+            self.push(&spot, impulse.along(spot.normal).aligned());
             first = first.or(Some(Blow { spot, leader, speed, impulse: impulse.normal }));
         }
         first
@@ -73,12 +73,12 @@ impl Sides {
         let mut trial = Self { ..*self };
         let mut shares = [(0.0, 0.0); MAX_CONTACTS];
         for (spot, (_, mass)) in patch().zip(&mut shares) {
-            *mass = 1.0 / self.response(spot, spot.normal.wide()).dot(spot.normal.wide());
+            *mass = 1.0 / self.response(spot, spot.normal.aligned()).dot(spot.normal.aligned());
         }
         for _ in 0..PRESSURE_PASSES {
             for (spot, (push, mass)) in patch().zip(&mut shares) {
                 let total = max(*push + trial.closing_speed(spot) * *mass, 0.0);
-                trial.push(spot, spot.normal.wide() * (total - *push));
+                trial.push(spot, spot.normal.aligned() * (total - *push));
                 *push = total;
             }
         }
@@ -97,23 +97,23 @@ impl Sides {
 
     #[inline]
     pub(super) fn closing_speed(&self, spot: &Spot) -> f32 {
-        -self.velocity(spot).dot(spot.normal.wide())
+        -self.velocity(spot).dot(spot.normal.aligned())
     }
 
     #[inline]
-    fn velocity(&self, spot: &Spot) -> Wide {
-        self.twists[0].at(spot.arms[0].wide()) - self.twists[1].at(spot.arms[1].wide())
+    fn velocity(&self, spot: &Spot) -> Vec3A {
+        self.twists[0].at(spot.arms[0].aligned()) - self.twists[1].at(spot.arms[1].aligned())
     }
 
     #[inline]
-    fn response(&self, spot: &Spot, impulse: Wide) -> Wide {
-        self.mobilities[0].response(spot.arms[0].wide(), impulse)
-            + self.mobilities[1].response(spot.arms[1].wide(), impulse)
+    fn response(&self, spot: &Spot, impulse: Vec3A) -> Vec3A {
+        self.mobilities[0].response(spot.arms[0].aligned(), impulse)
+            + self.mobilities[1].response(spot.arms[1].aligned(), impulse)
     }
 
     #[inline]
-    fn push(&mut self, spot: &Spot, impulse: Wide) {
-        self.twists[0].push(&self.mobilities[0], spot.arms[0].wide(), impulse);
-        self.twists[1].push(&self.mobilities[1], spot.arms[1].wide(), -impulse);
+    fn push(&mut self, spot: &Spot, impulse: Vec3A) {
+        self.twists[0].push(&self.mobilities[0], spot.arms[0].aligned(), impulse);
+        self.twists[1].push(&self.mobilities[1], spot.arms[1].aligned(), -impulse);
     }
 }

@@ -107,7 +107,7 @@ fn is_still(slot: &BodySlot) -> bool {
     let limit = if scratch.ground == Vec3::ZERO { NO_SPEED } else { STILL_SPEED };
     let is_slow = |velocity: Vec3| velocity.length_squared() <= limit * limit;
     is_slow(body.velocity())
-        && is_slow(scratch.path.travel.narrow())
+        && is_slow(scratch.path.travel.packed())
         && is_slow(body.spin() * body.bounding_radius())
         && !(scratch.rest.is_carried || scratch.impacts > 0 || body.is_out_of_bounds())
 }

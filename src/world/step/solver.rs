@@ -17,7 +17,7 @@ use super::constraint::{Constraint, SHARE};
 use super::crush::Squeeze;
 use super::path::{Path, Twist};
 use super::{LEVEL, Step, crush};
-use crate::math::{Vec3, Wide, max};
+use crate::math::{Vec3, Vec3A, max};
 use crate::world::BodySlot;
 use crate::world::broad_phase::BroadPhase;
 use crate::world::slot::pair;
@@ -67,8 +67,8 @@ pub(super) fn solve(slots: &mut [BodySlot], broad_phase: &mut BroadPhase, step: 
 
     for_each_body(slots, first, |slots, index| {
         let velocity = slots[index].body.shift_velocity(step);
-        has_excess |= velocity.narrow() != Vec3::ZERO;
-        slots[index].scratch.path.start = Twist { velocity, spin: Wide::ZERO };
+        has_excess |= velocity.packed() != Vec3::ZERO;
+        slots[index].scratch.path.start = Twist { velocity, spin: Vec3A::ZERO };
     });
     // With no excess and no shift, these passes would change nothing.
     for _ in 0..if has_excess { SUBSTEPS } else { 0 } {
@@ -126,11 +126,11 @@ fn conclude(slots: &mut [BodySlot], index: usize, step: &Step<'_>) {
             scratch.pushed_along(contact.normal, step.config.up);
         }
         if contact.other == LEVEL {
-            let final_gap =
-                contact.gap + mean.at(contact.arm.wide()).dot(contact.normal.wide()) * step.dt;
+            let final_gap = contact.gap
+                + mean.at(contact.arm.aligned()).dot(contact.normal.aligned()) * step.dt;
             scratch.sunk = max(-final_gap, scratch.sunk);
         }
-        let (anchor, impulse) = (contact.anchor(body), contact.impulse().narrow().limited_load());
+        let (anchor, impulse) = (contact.anchor(body), contact.impulse().packed().limited_load());
         let _ = body.state.warm_starts.push(WarmStart {
             other: other.unwrap_or_default(),
             is_level: other.is_none(),

@@ -7,7 +7,7 @@ use super::contacts::{is_tangled, owner_first};
 use super::points::{for_each_near_part, is_near_level};
 use super::queue::{Impact, Obstacle};
 use super::{Step, ball_sweep};
-use crate::geometry::{Convex, Encounter, Screw};
+use crate::geometry::{Convex, Sweep, TimeOfImpact};
 use crate::math::{Vec3, clamp, max, min};
 use crate::world::BodySlot;
 use crate::world::broad_phase::BroadPhase;
@@ -84,7 +84,7 @@ fn floor(gap: f32, known_depth: f32, inner_radius: f32, slop: f32) -> (f32, f32)
 }
 
 /// The furthest that any point of a body within `radius` of its origin goes.
-fn furthest_move(screw: &Screw, origin: Vec3, radius: f32) -> f32 {
+fn furthest_move(screw: &Sweep, origin: Vec3, radius: f32) -> f32 {
     screw.path.length() + screw.turn.length() * (radius + screw.pivot.distance(origin))
 }
 
@@ -107,7 +107,7 @@ fn against_level(slot: &BodySlot, step: &Step<'_>) -> Option<Impact> {
         step.level.along(&region, body.layers().collides_with, |collider| {
             let obstacle = collider.convex.seen_from(origin);
             let encounter =
-                Encounter { solid: (&solid, &screw), obstacle: (&obstacle, &Screw::STILL) };
+                TimeOfImpact { solid: (&solid, &screw), obstacle: (&obstacle, &Sweep::STILL) };
             let floor_for = |gap| floor(gap, scratch.sunk, solid.inner_radius(), scratch.slop);
             if let Some((fraction, near)) = encounter.first_hit(limit, floor_for) {
                 let key = (fraction, near.distance, near.normal.to_bits(), collider.surface.key());
@@ -151,8 +151,10 @@ fn time_of_parts_meeting(
     let mut first = None;
     for_each_near_part((&a.body, pose_a), (&b.body, pose_b), margin, step, |solid, obstacles| {
         for other in obstacles {
-            let encounter =
-                Encounter { solid: (solid, &screw_a), obstacle: (&Convex::Solid(other), &screw_b) };
+            let encounter = TimeOfImpact {
+                solid: (solid, &screw_a),
+                obstacle: (&Convex::Solid(other), &screw_b),
+            };
             let inner_radius = min(solid.inner_radius(), other.inner_radius());
             let known_depth =
                 solved_depth.map_or(0.0, |depth| depth + min(stray, leeway * inner_radius));

@@ -1,12 +1,18 @@
 //! Saving, restoring and hashing a world. `docs/formats.md` gives the layout.
 
-use super::blueprint::{self, Items};
+mod definition;
+mod diff;
+mod version_1;
+
+pub use diff::Difference;
+
+use self::definition::Items;
 use super::definition::Definition;
 use super::{Body, BodyId, BodyState, World, WorldConfig, WorldError};
 use crate::format::{Reader, Tag, Writer};
 use crate::geometry::Aabb;
-use crate::math::Digest;
-use crate::{FormatError, Tick};
+use crate::math::{Digest, Position};
+use crate::{FormatError, SIMULATION_REVISION, Tick};
 
 const MAGIC: Tag = *b"BSPW";
 const VERSION: u16 = 2;
@@ -16,25 +22,58 @@ const BODIES: Tag = *b"BODY";
 /// How many of the latest different definitions a body may refer back to, rather than repeat.
 const RECENT_DEFINITIONS: usize = 8;
 
+/// The layouts that a saved world may have.
+#[derive(Clone, Copy, PartialEq)]
+enum Version {
+    One,
+    Latest,
+}
+
+impl Version {
+    fn read_position(self, input: &mut Reader<'_>) -> Result<Position, FormatError> {
+        match self {
+            Self::One => version_1::read_position(input),
+            Self::Latest => input.take::<[f64; 3]>().map(Position::from),
+        }
+    }
+
+    fn read_state(self, input: &mut Reader<'_>) -> Result<BodyState, FormatError> {
+        match self {
+            Self::One => version_1::read_state(input),
+            Self::Latest => BodyState::read(input),
+        }
+    }
+}
+
 /// A saved world that has been checked to its last byte, so that reading its bodies cannot fail
 /// half-way.
-pub(super) struct Saved<'b> {
-    pub(super) tick: Tick,
-    pub(super) config: WorldConfig,
-    pub(super) bodies: Reader<'b>,
+struct Saved<'b> {
+    version: Version,
+    revision: u32,
+    tick: Tick,
+    config: WorldConfig,
+    bodies: Reader<'b>,
     len: usize,
     parts: usize,
 }
 
 impl<'b> Saved<'b> {
-    pub(super) fn read(mut input: Reader<'b>) -> Result<Self, FormatError> {
-        input.header(MAGIC, VERSION)?;
-        let (tick, config) = read_settings(input.chunk(SETTINGS)?)?;
+    fn read(mut input: Reader<'b>) -> Result<Self, FormatError> {
+        let version =
+            if input.header(MAGIC, VERSION)? == 1 { Version::One } else { Version::Latest };
+        let mut settings = input.chunk(SETTINGS)?;
+        let revision = if version == Version::One { 1 } else { settings.take()? };
+        let (tick, config) = read_settings(settings)?;
         let bodies = input.chunk(BODIES)?;
         input.finish()?;
         let mut parts = 0;
-        let len = read_bodies(bodies.clone(), |_, body, _| parts += body.definition.span.len())?;
-        Ok(Self { tick, config, bodies, len, parts })
+        let len =
+            read_bodies(bodies.clone(), version, |_, body, _| parts += body.definition.span.len())?;
+        Ok(Self { version, revision, tick, config, bodies, len, parts })
+    }
+
+    fn read_bodies(&self, accept: impl FnMut(usize, Body, Items<'b>)) -> Result<(), FormatError> {
+        read_bodies(self.bodies.clone(), self.version, accept).map(drop)
     }
 }
 
@@ -62,19 +101,41 @@ impl World<'_> {
     /// Makes this world the one that was saved, settings included. From then on it steps bit for bit
     /// as that one did, whatever it held before and whatever its capacity. It has no events yet.
     ///
+    /// A world that an earlier release saved is restored too, but steps with this release's bits.
+    /// [`Self::saved_revision`] tells the two cases apart.
+    ///
     /// # Errors
     /// If `saved` is not exactly what [`Self::save`] wrote, or holds more than there is room for.
     pub fn restore(&mut self, saved: &[u8]) -> Result<(), WorldError> {
         self.restore_from(Reader::new(saved))
     }
 
+    /// The [`SIMULATION_REVISION`] of the build that saved a world. Once restored, the world steps
+    /// bit for bit as the original did only if that is this build's too.
+    ///
+    /// ```
+    /// use backspin::world::{World, WorldConfig};
+    ///
+    /// let mut saved = [0; 128];
+    /// let len = World::new(WorldConfig::new(), 1)?.save(&mut saved)?;
+    /// assert_eq!(World::saved_revision(&saved[..len])?, backspin::SIMULATION_REVISION);
+    /// # Ok::<(), backspin::world::WorldError>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If `saved` is not exactly what [`Self::save`] wrote.
+    pub fn saved_revision(saved: &[u8]) -> Result<u32, WorldError> {
+        Ok(Saved::read(Reader::new(saved))?.revision)
+    }
+
     pub(crate) fn restore_from(&mut self, saved: Reader<'_>) -> Result<(), WorldError> {
-        let Saved { tick, config, bodies, len, parts } = Saved::read(saved)?;
+        let saved = Saved::read(saved)?;
+        let Saved { tick, config, len, parts, .. } = saved;
         self.pool.check_room(self.pool.len, parts)?;
         let capacity = self.capacity();
         let slots = self.slots.get_mut(..len).ok_or(WorldError::Full { capacity })?;
         self.pool.len = 0;
-        read_bodies(bodies, |index, mut body, items| {
+        saved.read_bodies(|index, mut body, items| {
             body.definition.span.start = self.pool.append(items);
             slots[index].body = body;
         })?;
@@ -102,11 +163,11 @@ impl World<'_> {
         for body in self.bodies() {
             add(&|out| {
                 out.put(&body.id);
-                blueprint::write_recipe(out, &body.definition);
+                self::definition::write_def(out, &body.definition);
             });
             body.definition
                 .items(&self.pool.slots)
-                .for_each(|item| add(&|out| blueprint::write_item(out, &item)));
+                .for_each(|item| add(&|out| self::definition::write_item(out, &item)));
             add(&|out| body.state.write(out));
         }
         digest.finish()
@@ -114,7 +175,10 @@ impl World<'_> {
 
     pub(crate) fn write(&self, out: &mut Writer<'_>) {
         out.header(MAGIC, VERSION);
-        out.chunk(SETTINGS, |out| self.write_settings(out));
+        out.chunk(SETTINGS, |out| {
+            out.put(&SIMULATION_REVISION);
+            self.write_settings(out);
+        });
         out.chunk(BODIES, |out| self.write_bodies(out));
     }
 
@@ -140,12 +204,12 @@ impl World<'_> {
         for body in self.bodies() {
             let (definition, items) = (&body.definition, body.definition.items(&self.pool.slots));
             let known = recent.iter().position(|known| {
-                known.recipe == definition.recipe && known.items(&self.pool.slots).eq(items.clone())
+                known.def == definition.def && known.items(&self.pool.slots).eq(items.clone())
             });
             out.put(&(body.id.0 - previous_id, known.map_or(0, |place| place as u8 + 1)));
             if known.is_none() {
-                blueprint::write_recipe(out, definition);
-                items.for_each(|item| blueprint::write_item(out, &item));
+                self::definition::write_def(out, definition);
+                items.for_each(|item| self::definition::write_item(out, &item));
                 remember(&mut recent, definition);
             }
             body.state.write(out);
@@ -171,8 +235,9 @@ fn read_settings(mut input: Reader<'_>) -> Result<(Tick, WorldConfig), FormatErr
 }
 
 /// Gives `accept` each body with its index and its items, and returns how many there were.
-pub(super) fn read_bodies<'a>(
+fn read_bodies<'a>(
     mut input: Reader<'a>,
+    version: Version,
     mut accept: impl FnMut(usize, Body, Items<'a>),
 ) -> Result<usize, FormatError> {
     let len = input.take::<u32>()? as usize;
@@ -183,13 +248,13 @@ pub(super) fn read_bodies<'a>(
         input.require(id_step > 0 || index == 0)?;
         id = id.checked_add(id_step).ok_or(input.malformed())?;
         if place == 0 {
-            remember(&mut recent, blueprint::read(&mut input)?);
+            remember(&mut recent, self::definition::read(&mut input, version)?);
         }
         let (definition, items) =
             recent.get(usize::from(place.saturating_sub(1))).ok_or(input.malformed())?;
         accept(
             index,
-            Body::new(BodyId(id), definition.clone(), BodyState::read(&mut input)?),
+            Body::new(BodyId(id), definition.clone(), version.read_state(&mut input)?),
             items.clone(),
         );
     }

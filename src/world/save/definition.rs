@@ -1,36 +1,32 @@
 //! How a body's definition is stored. Every tag and field is spelt out, so that the format does not
 //! follow when the types change.
 
-use super::Easing;
-use super::definition::{Definition, Recipe};
-use super::pool::Item;
-use super::route::{Leg, Schedule};
+use super::Version;
 use crate::FormatError;
 use crate::dynamics::Material;
 use crate::format::{Reader, Writer};
 use crate::geometry::{Layers, Part, Shape};
 use crate::math::{Pose, WorldPose};
+use crate::world::Easing;
+use crate::world::definition::{BodyDef, Definition};
+use crate::world::pool::Item;
+use crate::world::route::{Leg, Schedule};
 
 /// Each easing's tag is its index.
 const EASINGS: [Easing; 3] = [Easing::Steady, Easing::Smooth, Easing::Falling];
 
 /// Writes all but the parts and legs, which follow it.
-pub(super) fn write_recipe(out: &mut Writer<'_>, definition: &Definition) {
-    let (recipe, span) = (&definition.recipe, definition.span);
+pub(super) fn write_def(out: &mut Writer<'_>, definition: &Definition) {
+    let (def, span) = (&definition.def, definition.span);
     out.put(&span.parts);
-    if let Some(shape) = &recipe.shape {
+    if let Some(shape) = &def.shape {
         write_shape(out, shape);
     }
-    out.put(&(recipe.mass, recipe.material.restitution(), recipe.material.friction()));
-    out.put(&(recipe.layers.member_of, recipe.layers.collides_with));
-    out.put(&(
-        recipe.linear_damping,
-        recipe.angular_damping,
-        recipe.gravity_scale,
-        recipe.locked_axes,
-    ));
+    out.put(&(def.mass, def.material.restitution(), def.material.friction()));
+    out.put(&(def.layers.member_of, def.layers.collides_with));
+    out.put(&(def.linear_damping, def.angular_damping, def.gravity_scale, def.locked_axes));
     out.put(&span.legs);
-    if let Some(Schedule { waits_for_trigger, phase }) = recipe.schedule {
+    if let Some(Schedule { waits_for_trigger, phase }) = def.schedule {
         out.put(&(waits_for_trigger, phase));
     }
 }
@@ -49,15 +45,18 @@ pub(super) fn write_item(out: &mut Writer<'_>, item: &Item) {
     }
 }
 
-/// Reads and checks a recipe with its parts and legs.
-pub(super) fn read<'a>(input: &mut Reader<'a>) -> Result<(Definition, Items<'a>), FormatError> {
+/// Reads and checks a definition with its parts and legs.
+pub(super) fn read<'a>(
+    input: &mut Reader<'a>,
+    version: Version,
+) -> Result<(Definition, Items<'a>), FormatError> {
     let parts: u8 = input.take()?;
     let shape = if parts == 0 { Some(read_shape(input)?) } else { None };
     let (mass, restitution, friction, member_of, collides_with) = input.take()?;
     let (linear_damping, angular_damping, gravity_scale, locked_axes) = input.take()?;
     let legs: u8 = input.take()?;
     let schedule = if legs == 0 { None } else { Some(input.take()?) };
-    let recipe = Recipe {
+    let def = BodyDef {
         shape,
         mass,
         material: Material::new(restitution, friction),
@@ -69,10 +68,10 @@ pub(super) fn read<'a>(input: &mut Reader<'a>) -> Result<(Definition, Items<'a>)
         schedule: schedule.map(|(waits_for_trigger, phase)| Schedule { waits_for_trigger, phase }),
     };
 
-    let items = Items { input: input.clone(), parts, legs };
+    let items = Items { input: input.clone(), version, parts, legs };
     let mut rest = items.clone();
     while rest.try_next()?.is_some() {}
-    let definition = Definition::new(&recipe, items.clone()).map_err(|_| input.malformed())?;
+    let definition = Definition::new(&def, items.clone()).map_err(|_| input.malformed())?;
     *input = rest.input;
     Ok((definition, items))
 }
@@ -81,6 +80,7 @@ pub(super) fn read<'a>(input: &mut Reader<'a>) -> Result<(Definition, Items<'a>)
 #[derive(Clone)]
 pub(super) struct Items<'a> {
     input: Reader<'a>,
+    version: Version,
     parts: u8,
     legs: u8,
 }
@@ -94,7 +94,8 @@ impl Items<'_> {
             Ok(Some(Item::Part(Part::new(shape, Pose::new(position, rotation), mass))))
         } else if self.legs > 0 {
             self.legs -= 1;
-            let (position, rotation, ticks, tag): ([f64; 3], _, _, u8) = self.input.take()?;
+            let position = self.version.read_position(&mut self.input)?;
+            let (rotation, ticks, tag): (_, _, u8) = self.input.take()?;
             let easing = *EASINGS.get(usize::from(tag)).ok_or(self.input.malformed())?;
             Ok(Some(Item::Leg(Leg { end: WorldPose::new(position, rotation), ticks, easing })))
         } else {

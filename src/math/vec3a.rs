@@ -9,31 +9,31 @@ use super::{Lanes, Mat3, Vec3};
 
 /// The components are in the first three lanes. Nothing reads the last.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Wide(Lanes);
+pub(crate) struct Vec3A(Lanes);
 
-/// A [`Mat3`] whose columns are [`Wide`].
+/// A [`Mat3`] whose columns are [`Vec3A`].
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct WideMat([Wide; 3]);
+pub(crate) struct Mat3A([Vec3A; 3]);
 
 impl Vec3 {
     #[inline(always)]
-    pub(crate) const fn wide(self) -> Wide {
-        Wide(self.lanes())
+    pub(crate) const fn aligned(self) -> Vec3A {
+        Vec3A(self.lanes())
     }
 }
 
 impl Mat3 {
     #[inline]
-    pub(crate) const fn wide(&self) -> WideMat {
-        WideMat([self.x_axis.wide(), self.y_axis.wide(), self.z_axis.wide()])
+    pub(crate) const fn aligned(&self) -> Mat3A {
+        Mat3A([self.x_axis.aligned(), self.y_axis.aligned(), self.z_axis.aligned()])
     }
 }
 
-impl Wide {
-    pub(crate) const ZERO: Self = Vec3::ZERO.wide();
+impl Vec3A {
+    pub(crate) const ZERO: Self = Vec3::ZERO.aligned();
 
     #[inline(always)]
-    pub(crate) fn narrow(self) -> Vec3 {
+    pub(crate) fn packed(self) -> Vec3 {
         let [x, y, z, _] = self.0.to_array();
         Vec3::new(x, y, z)
     }
@@ -61,7 +61,7 @@ impl Wide {
 
     #[cold]
     fn shortened(self, limit: f32) -> Self {
-        self.narrow().clamp_length(limit).wide()
+        self.packed().clamp_length(limit).aligned()
     }
 
     #[inline(always)]
@@ -85,7 +85,7 @@ impl Wide {
     }
 }
 
-impl Add for Wide {
+impl Add for Vec3A {
     type Output = Self;
 
     #[inline(always)]
@@ -94,7 +94,7 @@ impl Add for Wide {
     }
 }
 
-impl Sub for Wide {
+impl Sub for Vec3A {
     type Output = Self;
 
     #[inline(always)]
@@ -103,7 +103,7 @@ impl Sub for Wide {
     }
 }
 
-impl Mul<f32> for Wide {
+impl Mul<f32> for Vec3A {
     type Output = Self;
 
     #[inline(always)]
@@ -112,7 +112,7 @@ impl Mul<f32> for Wide {
     }
 }
 
-impl Div<f32> for Wide {
+impl Div<f32> for Vec3A {
     type Output = Self;
 
     #[inline(always)]
@@ -121,7 +121,7 @@ impl Div<f32> for Wide {
     }
 }
 
-impl Neg for Wide {
+impl Neg for Vec3A {
     type Output = Self;
 
     #[inline(always)]
@@ -130,25 +130,25 @@ impl Neg for Wide {
     }
 }
 
-impl AddAssign for Wide {
+impl AddAssign for Vec3A {
     #[inline(always)]
     fn add_assign(&mut self, other: Self) {
         *self = *self + other;
     }
 }
 
-impl SubAssign for Wide {
+impl SubAssign for Vec3A {
     #[inline(always)]
     fn sub_assign(&mut self, other: Self) {
         *self = *self - other;
     }
 }
 
-impl Mul<Wide> for WideMat {
-    type Output = Wide;
+impl Mul<Vec3A> for Mat3A {
+    type Output = Vec3A;
 
     #[inline(always)]
-    fn mul(self, vector: Wide) -> Wide {
+    fn mul(self, vector: Vec3A) -> Vec3A {
         let [x, y, z, _] = vector.0.to_array();
         self.0[0] * x + self.0[1] * y + self.0[2] * z
     }
@@ -166,18 +166,18 @@ mod tests {
             let [a, b] = [(); 2].map(|()| rng.direction() * rng.range(0.0, 100.0));
             let (normal, scale) = (rng.direction(), rng.range(0.1, 90.0));
             let matrix = Mat3::from_quat(Quat::from_scaled_axis(b));
-            let (wide_a, wide_b) = (a.wide(), b.wide());
-            for (wide, scalar) in [
-                (wide_a.cross(wide_b), a.cross(b)),
-                (wide_a.clamp_length(scale), a.clamp_length(scale)),
-                (wide_a.reject_from(normal.wide()), a.reject_from(normal)),
-                (wide_a.lerp(wide_b, scale), a.lerp(b, scale)),
-                (-wide_a / scale, -a / scale),
-                (matrix.wide() * wide_a, matrix * a),
+            let (aligned_a, aligned_b) = (a.aligned(), b.aligned());
+            for (aligned, scalar) in [
+                (aligned_a.cross(aligned_b), a.cross(b)),
+                (aligned_a.clamp_length(scale), a.clamp_length(scale)),
+                (aligned_a.reject_from(normal.aligned()), a.reject_from(normal)),
+                (aligned_a.lerp(aligned_b, scale), a.lerp(b, scale)),
+                (-aligned_a / scale, -a / scale),
+                (matrix.aligned() * aligned_a, matrix * a),
             ] {
-                assert_eq!(wide.narrow().to_bits(), scalar.to_bits());
+                assert_eq!(aligned.packed().to_bits(), scalar.to_bits());
             }
-            assert_eq!(wide_a.dot(wide_b).to_bits(), a.dot(b).to_bits());
+            assert_eq!(aligned_a.dot(aligned_b).to_bits(), a.dot(b).to_bits());
         }
     }
 

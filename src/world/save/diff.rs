@@ -4,13 +4,13 @@ use core::fmt;
 
 use serde::Serialize;
 
-use super::blueprint::Items;
-use super::definition::Recipe;
-use super::pool::Item;
-use super::save::{Saved, read_bodies};
-use super::{Body, BodyId, BodyState, World, WorldError};
+use super::Saved;
+use super::definition::Items;
 use crate::FormatError;
 use crate::format::{Reader, Writer};
+use crate::world::definition::BodyDef;
+use crate::world::pool::Item;
+use crate::world::{Body, BodyId, BodyState, World, WorldError};
 
 /// One thing in which two states differ. It displays as `velocity of body 3`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -80,14 +80,14 @@ impl World<'_> {
 
         const ABSENT: &[(&str, bool)] = &[("presence", false)];
         let mut bodies = self.bodies().peekable();
-        read_bodies(saved.bodies, |_, theirs, items| {
+        saved.read_bodies(|_, theirs, items| {
             while let Some(ours) = bodies.next_if(|ours| ours.id < theirs.id) {
                 compare(Some(ours.id), ABSENT);
             }
             let Some(ours) = bodies.next_if(|ours| ours.id == theirs.id) else {
                 return compare(Some(theirs.id), ABSENT);
             };
-            compare(Some(ours.id), &self.definition_fields(ours, &theirs.definition.recipe, items));
+            compare(Some(ours.id), &self.definition_fields(ours, &theirs.definition.def, items));
             compare(Some(ours.id), &state_fields(&ours.state, &theirs.state));
         })?;
         bodies.for_each(|ours| compare(Some(ours.id), ABSENT));
@@ -98,11 +98,11 @@ impl World<'_> {
     fn definition_fields(
         &self,
         body: &Body,
-        theirs: &Recipe,
+        theirs: &BodyDef,
         items: Items<'_>,
     ) -> [(&'static str, bool); 10] {
         // Spelt out, so that a new field cannot be forgotten.
-        let Recipe {
+        let BodyDef {
             shape,
             mass,
             material,
@@ -112,7 +112,7 @@ impl World<'_> {
             gravity_scale,
             locked_axes,
             schedule,
-        } = body.definition.recipe;
+        } = body.definition.def;
         let ours = body.definition.items(&self.pool.slots);
         let same_parts =
             ours.clone().filter_map(Item::part).eq(items.clone().filter_map(Item::part));
