@@ -1,9 +1,12 @@
 //! What the tests build their worlds from.
 
+use std::f32::consts::TAU;
+
+use backspin::control::{SkaterController, SkaterInput, SkaterState};
 use backspin::dynamics::{Material, Motion};
 use backspin::geometry::{Level, Part, Piece, Shape};
 use backspin::math::{Pose, Position, Quat, Rng, Vec3};
-use backspin::world::{BodyBuilder, BodyId, Event, World, WorldConfig};
+use backspin::world::{Body, BodyBuilder, BodyId, Event, World, WorldConfig};
 
 pub const G: f32 = 9.81;
 pub const DT: f32 = 1.0 / 60.0;
@@ -73,6 +76,21 @@ impl Mesh {
         mesh
     }
 
+    /// A flat floor of square cells, which goes at least `reach` each way from the origin.
+    pub fn flat(cell: f32, reach: f32) -> Self {
+        let mut mesh = Self::grid((reach / cell).ceil() as i32, |_, _| 0.0);
+        mesh.vertices.iter_mut().for_each(|vertex| *vertex *= cell);
+        mesh
+    }
+
+    /// A flat disc of triangles that all meet at the origin.
+    pub fn fan(triangles: u32, radius: f32) -> Self {
+        let rim = |i: u32| yaw(TAU * (i % triangles) as f32 / triangles as f32) * Vec3::X * radius;
+        let mut mesh = Self::default();
+        (0..triangles).for_each(|i| mesh.triangle([Vec3::ZERO, rim(i), rim(i + 1)]));
+        mesh
+    }
+
     pub fn triangle(&mut self, corners: [Vec3; 3]) {
         let first = self.vertices.len() as u32;
         self.vertices.extend(corners);
@@ -103,7 +121,7 @@ pub fn point_within(rng: &mut Rng, reach: f32) -> Vec3 {
 }
 
 pub fn rotation(rng: &mut Rng) -> Quat {
-    Quat::from_axis_angle(rng.direction(), rng.range(0.0, std::f32::consts::TAU))
+    Quat::from_axis_angle(rng.direction(), rng.range(0.0, TAU))
 }
 
 #[track_caller]
@@ -158,4 +176,88 @@ pub fn collect(world: &mut World<'_>, level: &Level<'_>, ticks: u32) -> Vec<Even
         world.events().collect::<Vec<_>>()
     };
     (0..ticks).flat_map(step).collect()
+}
+
+pub fn yaw(angle: f32) -> Quat {
+    Quat::from_axis_angle(Vec3::Y, angle)
+}
+
+/// Inserts a body with the id after the greatest.
+pub fn add(world: &mut World<'_>, body: &BodyBuilder, motion: Motion) -> BodyId {
+    let id = BodyId(world.bodies().last().map_or(0, |last| last.id().0 + 1));
+    world.insert(id, body, motion).unwrap();
+    id
+}
+
+/// The way from the world's origin to a body's.
+pub fn place(body: &Body) -> Vec3 {
+    body.position() - Position::ORIGIN
+}
+
+pub fn place_of(world: &World<'_>, id: BodyId) -> Vec3 {
+    place(world.body(id).unwrap())
+}
+
+/// How far a ball, capsule or box reaches from its origin along a unit vector.
+pub fn extent(body: &Body, direction: Vec3) -> f32 {
+    let local = (body.motion().rotation.inverse() * direction).abs();
+    match body.shape() {
+        Some(Shape::Sphere { radius }) => radius,
+        Some(Shape::Capsule { radius, half_height }) => radius + half_height * local.y,
+        Some(Shape::Cuboid { half_extents }) => half_extents.dot(local),
+        other => panic!("no extent is known for {other:?}"),
+    }
+}
+
+/// No point of the body moves faster than this.
+pub fn top_speed(body: &Body) -> f32 {
+    body.velocity().length() + body.spin().length() * body.bounding_radius()
+}
+
+/// How many bodies are awake, movers aside.
+pub fn count_awake(world: &World<'_>) -> usize {
+    world.bodies().filter(|body| !body.is_asleep() && !body.is_mover()).count()
+}
+
+/// Steps until all bodies sleep, and returns how many ticks that took. It must be at most `limit`.
+#[track_caller]
+pub fn run_to_sleep(world: &mut World<'_>, level: &Level<'_>, limit: u32, case: &str) -> u32 {
+    for tick in 1..=limit {
+        world.step(level);
+        if count_awake(world) == 0 {
+            return tick;
+        }
+    }
+    let fastest = world.bodies().map(top_speed).fold(0.0, f32::max);
+    panic!("{case}: {} awake after {limit} ticks, at up to {fastest} m/s", count_awake(world));
+}
+
+/// Another world, restored from a save of this one.
+pub fn restored(world: &World<'_>) -> World<'static> {
+    let mut copy = World::new_with_parts(WorldConfig::new(), world.len(), 256).unwrap();
+    copy.restore(&crate::state::saved(world)).unwrap();
+    copy
+}
+
+/// A body under the default skater controller.
+pub struct Skater {
+    pub id: BodyId,
+    state: SkaterState,
+}
+
+impl Skater {
+    const CONTROLLER: SkaterController = SkaterController::new();
+
+    /// Adds one that stands on a floor at y = 0, and rolls along +x.
+    pub fn add(world: &mut World<'_>, x: f32, z: f32, speed: f32) -> Self {
+        let start =
+            Motion::at(v(x, 0.9, z)).with_rotation(yaw(TAU / 4.0)).with_velocity(Vec3::X * speed);
+        let id = add(world, Self::CONTROLLER.body(&mut BodyBuilder::new()), start);
+        Self { id, state: SkaterState::default() }
+    }
+
+    pub fn drive(&mut self, world: &mut World<'_>, level: &Level<'_>, input: SkaterInput) {
+        let mut view = world.view(self.id, level, Self::CONTROLLER.reach()).unwrap();
+        Self::CONTROLLER.drive(&mut view, &mut self.state, input).unwrap();
+    }
 }
