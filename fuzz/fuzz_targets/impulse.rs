@@ -76,7 +76,7 @@ impl Rigid {
     }
 
     fn center(&self) -> DVec3 {
-        wide(self.motion.position) + self.frame() * wide(self.mass.center())
+        DVec3::from_array(self.motion.position.to_array()) + self.frame() * wide(self.mass.center())
     }
 
     fn momentum(&self) -> DVec3 {
@@ -100,7 +100,9 @@ impl Rigid {
 
     /// The size of the terms that make up the arm from the centre of mass to a point.
     fn reach(&self, point: Vec3) -> f64 {
-        f64::from(point.length() + self.motion.position.length() + self.mass.center().length())
+        f64::from(
+            point.length() + self.motion.position.to_vec3().length() + self.mass.center().length(),
+        )
     }
 }
 

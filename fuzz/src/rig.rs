@@ -9,7 +9,7 @@ use backspin::control::SkaterInput;
 use backspin::dynamics::Motion;
 use backspin::geometry::Level;
 use backspin::interest::InterestConfig;
-use backspin::math::{Pose, Vec3};
+use backspin::math::{Vec3, WorldPose};
 use backspin::net::*;
 use backspin::world::{BodyId, Filter, WorldConfig};
 
@@ -282,7 +282,7 @@ impl Player {
         Duration::from_micros((1 << 32) - 1_000_000) + now.mul_f64(self.clock_rate)
     }
 
-    pub fn poses(&self, now: Duration) -> Vec<(BodyId, Pose)> {
+    pub fn poses(&self, now: Duration) -> Vec<(BodyId, WorldPose)> {
         self.client.poses(self.time(now)).collect()
     }
 
@@ -317,7 +317,7 @@ impl Player {
     }
 }
 
-pub fn assert_drawable(pose: &Pose) {
+pub fn assert_drawable(pose: &WorldPose) {
     let norm: f32 = pose.rotation.to_array().iter().map(|part| part * part).sum();
     assert!(pose.position.is_finite() && (norm - 1.0).abs() < 0.01, "{pose:?}");
 }

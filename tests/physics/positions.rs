@@ -5,12 +5,16 @@ use backspin::dynamics::{
 };
 use backspin::geometry::{Aabb, Layers, Level, Piece, Shape};
 use backspin::math::{Digest, Pose, Position, Quat, Rng, Vec3, WorldPose};
-use backspin::world::{BodyId, Filter};
+use backspin::world::{BodyId, Filter, WorldConfig};
 
 use crate::scene::*;
 
 /// The nearest point in `f32` is about a centimetre away on each axis.
 const FAR: Position = Position::new(500_000.01, -300_000.02, 400_000.04);
+
+fn vast() -> WorldConfig {
+    weightless().with_bounds(Aabb::around(Vec3::ZERO, 6e5))
+}
 
 #[test]
 fn a_slow_body_far_from_the_origin_integrates_at_its_speed() {
@@ -25,7 +29,7 @@ fn a_slow_body_far_from_the_origin_integrates_at_its_speed() {
 #[test]
 fn a_slow_body_far_from_the_origin_steps_at_its_speed() {
     let start = Motion::at(FAR).with_velocity(Vec3::X * 0.1);
-    let mut world = world_of(weightless(), &ball(0.5, Material::DEFAULT), &[start]);
+    let mut world = world_of(vast(), &ball(0.5, Material::DEFAULT), &[start]);
     (0..600).for_each(|_| world.step(&Level::empty()));
     assert_close(motion(&world, 0).position, FAR + Vec3::X, 1e-6);
 }
@@ -43,7 +47,7 @@ fn a_contact_far_from_the_origin_has_its_true_lever_arm() {
 
 #[test]
 fn queries_far_from_the_origin_find_a_small_body() {
-    let world = world_of(weightless(), &ball(0.02, Material::DEFAULT), &[Motion::at(FAR)]);
+    let world = world_of(vast(), &ball(0.02, Material::DEFAULT), &[Motion::at(FAR)]);
     let (level, probe) = (Level::empty(), Shape::Sphere { radius: 0.01 });
     let from = FAR + Vec3::X;
 

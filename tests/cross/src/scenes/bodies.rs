@@ -64,7 +64,7 @@ pub fn boxes(rng: &mut Rng, digest: &mut Digest) -> Outcome {
         let sweep = world.sweep(&level, &probe, from, to, Filter::ALL)?;
         let overlaps = world.overlaps(&level, &probe, Pose::at(to), Filter::ALL)?;
         for hit in ray.into_iter().chain(sweep).chain(overlaps) {
-            digest.write_f32(hit.distance).write_vec3(hit.point).write_vec3(hit.normal);
+            digest.write_f32(hit.distance).write_position(hit.point).write_vec3(hit.normal);
             found += u32::from(hit.body().is_some());
         }
     }
@@ -186,7 +186,11 @@ impl Tally {
             digest.write_u32(event.body.0).write_u32(event.other.map_or(u32::MAX, |id| id.0));
             match event.kind {
                 EventKind::Hit { point, normal, speed, impulse, .. } => {
-                    digest.write_vec3(point).write_vec3(normal).write_f32(speed).write_f32(impulse);
+                    digest
+                        .write_position(point)
+                        .write_vec3(normal)
+                        .write_f32(speed)
+                        .write_f32(impulse);
                     self.body_hits += u32::from(event.other.is_some());
                 }
                 EventKind::Entered(_) => self.zones_entered += 1,

@@ -62,6 +62,6 @@ fn require(holds: bool, or_else: impl fmt::Display) -> Outcome {
 }
 
 fn add_motion(digest: &mut Digest, motion: &Motion) {
-    digest.write_vec3(motion.position).write_quat(motion.rotation);
+    digest.write_position(motion.position).write_quat(motion.rotation);
     digest.write_vec3(motion.velocity).write_vec3(motion.spin);
 }

@@ -138,7 +138,7 @@ impl<'a> Seat<'a> {
             self.up.send(now, datagram);
         }
         for (id, pose) in self.client.poses(now) {
-            digest.write_u32(id.0).write_vec3(pose.position).write_quat(pose.rotation);
+            digest.write_u32(id.0).write_position(pose.position).write_quat(pose.rotation);
         }
         Ok(())
     }

@@ -8,7 +8,7 @@ use backspin::Tick;
 use backspin::control::{BallInput, BallState};
 use backspin::dynamics::Motion;
 use backspin::geometry::{Level, LevelSlot};
-use backspin::math::{Digest, Pose, Rng, Vec3};
+use backspin::math::{Digest, Rng, Vec3, WorldPose};
 use backspin::net::{Server, ServerMemory};
 use backspin::replay::{
     Ghost, Playback, PlaybackMemory, Recorder, RecorderConfig, Recording, TrackSlot,
@@ -40,7 +40,8 @@ pub fn recording(rng: &mut Rng, digest: &mut Digest) -> Outcome {
         require(is_as_live, format_args!("a seek to tick {} gives another state", tick + 1))?;
     }
 
-    let mut add = |pose: Pose| _ = digest.write_vec3(pose.position).write_quat(pose.rotation);
+    let mut add =
+        |pose: WorldPose| _ = digest.write_position(pose.position).write_quat(pose.rotation);
     playback.seek(Tick(200), &level)?;
     for speed in [0.37, -1.5] {
         playback.set_speed(speed)?;
