@@ -82,9 +82,4 @@ impl Aabb {
     pub(crate) fn between(a: Vec3, b: Vec3) -> Self {
         Self::new(a.min(b), a.max(b))
     }
-
-    pub(crate) fn half_area(&self) -> f32 {
-        let size = self.max - self.min;
-        size.x * size.y + size.y * size.z + size.z * size.x
-    }
 }

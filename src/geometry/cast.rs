@@ -1,5 +1,7 @@
 //! Rays, sweeps and distances against the level.
 
+use core::cell::OnceCell;
+
 use super::convex::Convex;
 use super::triangle::RayFrame;
 use super::{Collider, Level, Proximity, Region, Shape, Solid, approach};
@@ -56,7 +58,14 @@ impl Best {
 
     /// Offers the place where a sphere first touches `collider`.
     #[inline(always)]
-    fn sweep(&mut self, collider: &Collider, from: Position, path: Vec3, radius: f32) -> f32 {
+    fn sweep(
+        &mut self,
+        collider: &Collider,
+        earliest: f32,
+        from: Position,
+        path: Vec3,
+        radius: f32,
+    ) -> f32 {
         let convex = collider.convex.seen_from(from);
         let gap_at = |offset| {
             let near = convex.proximity(Vec3::ZERO, offset);
@@ -73,7 +82,7 @@ impl Best {
             return self.measure;
         };
         let point = from + (path * fraction - near.normal * (near.distance + radius));
-        self.offer(fraction, collider, point, near.normal)
+        self.offer(max(fraction, earliest), collider, point, near.normal)
     }
 
     fn along(self, path_length: f32) -> Option<LevelHit> {
@@ -111,21 +120,27 @@ impl Level<'_> {
             return self.nearest(from, 0.0, mask);
         }
         // Most lines of sight come near no triangle, and need no frame.
-        let (length, mut frame) = (path.length(), None);
+        let (length, frame) = (path.length(), OnceCell::new());
+        let ray = || frame.get_or_init(|| RayFrame::new(from, path, length));
         let mut best = Best { measure: 1.0, hit: None };
-        let (nearest, rest) = from.split();
-        self.along(&Region::along(nearest, path, 0.0), mask, |collider| {
-            let Convex::Triangle(triangle) = &collider.convex else {
-                return best.sweep(collider, from, path, 0.0);
-            };
-            let ray = frame.get_or_insert_with(|| RayFrame::new(rest, path, length));
-            match triangle.seen_from(nearest).cross_ray(ray) {
-                Some((fraction, normal)) if fraction >= 0.0 => {
-                    best.offer(max(fraction, 0.0), collider, from + path * fraction, normal)
+        let region = Region::along(from.to_vec3(), path, 0.0);
+        self.cast(
+            &region,
+            mask,
+            |packet| packet.across(ray()),
+            |collider, earliest| {
+                let Convex::Triangle(triangle) = &collider.convex else {
+                    return best.sweep(collider, earliest, from, path, 0.0);
+                };
+                match triangle.cross_ray(ray()) {
+                    Some((fraction, normal)) if fraction >= 0.0 => {
+                        let fraction = max(fraction, earliest);
+                        best.offer(fraction, collider, from + path * fraction, normal)
+                    }
+                    _ => best.measure,
                 }
-                _ => best.measure,
-            }
-        });
+            },
+        );
         Ok(best.along(length))
     }
 
@@ -140,8 +155,8 @@ impl Level<'_> {
         LENGTH.check("radius", radius)?;
         let path = checked_path(from, to)?;
         let mut best = Best { measure: 1.0, hit: None };
-        self.along(&Region::along(from.to_vec3(), path, radius), mask, |collider| {
-            best.sweep(collider, from, path, radius)
+        self.swept(&Region::along(from.to_vec3(), path, radius), mask, |collider, earliest| {
+            best.sweep(collider, earliest, from, path, radius)
         });
         Ok(best.along(path.length()))
     }
@@ -177,10 +192,11 @@ impl Level<'_> {
         }
         let (solid, path) = (Solid::checked(shape, &from)?, checked_path(from.position, to)?);
         let mut best = Best { measure: 1.0, hit: None };
-        self.along(&solid.moved(from.position.to_vec3()).region(path, 0.0), mask, |collider| {
+        let region = solid.moved(from.position.to_vec3()).region(path, 0.0);
+        self.swept(&region, mask, |collider, earliest| {
             match collider.convex.seen_from(from.position).meet(&solid, path, best.measure) {
                 Some((fraction, point, normal)) => {
-                    best.offer(fraction, collider, from.position + point, normal)
+                    best.offer(max(fraction, earliest), collider, from.position + point, normal)
                 }
                 None => best.measure,
             }

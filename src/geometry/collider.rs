@@ -7,7 +7,6 @@ use crate::dynamics::Material;
 pub(crate) struct Collider {
     pub(crate) convex: Convex,
     pub(crate) surface: Surface,
-    pub(super) layers: u32,
     /// Its index in a mesh, or zero.
     pub(crate) triangle: u32,
 }

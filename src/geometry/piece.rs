@@ -1,10 +1,8 @@
 //! The description from which a level is built.
 
-use super::bvh::Entry;
-use super::convex::Convex;
+use super::record::{PlaneRecord, SolidRecord, SurfaceRecord};
 use super::solid::Solid;
-use super::triangle::Triangle;
-use super::{Collider, Layers, LevelError, Shape, Surface, Zone, ZoneEffect};
+use super::{Layers, LevelError, Shape, ZoneEffect};
 use crate::InvalidValue;
 use crate::dynamics::Material;
 use crate::invalid::Allowed;
@@ -33,8 +31,9 @@ enum Form<'a> {
 /// Which part of a level's memory a piece goes in.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Role {
+    Mesh,
     Plane,
-    Bounded,
+    Solid,
     Zone,
 }
 
@@ -90,16 +89,17 @@ impl<'a> Piece<'a> {
     pub(super) const fn role(&self) -> Role {
         match self.form {
             Form::Plane { .. } => Role::Plane,
-            Form::Mesh { .. } | Form::Solid { .. } => Role::Bounded,
+            Form::Mesh { .. } => Role::Mesh,
+            Form::Solid { .. } => Role::Solid,
             Form::Zone { .. } => Role::Zone,
         }
     }
 
-    /// The most colliders that the piece can become.
-    pub(super) const fn collider_count(&self) -> usize {
+    /// With those that have no area.
+    pub(super) const fn triangle_count(&self) -> usize {
         match self.form {
             Form::Mesh { triangles, .. } => triangles.len(),
-            Form::Plane { .. } | Form::Solid { .. } | Form::Zone { .. } => 1,
+            Form::Plane { .. } | Form::Solid { .. } | Form::Zone { .. } => 0,
         }
     }
 
@@ -130,31 +130,35 @@ impl<'a> Piece<'a> {
         }
     }
 
-    /// Yields the leaves of a piece that has passed [`Self::check`]. They are flushed like state,
-    /// because exporters write 1e-33 for zero, and flush-to-zero would then decide what is ground.
-    pub(super) fn for_each_entry(&self, piece: u32, mut visit: impl FnMut(Entry)) {
-        let (surface, layers) =
-            (Surface { material: self.material, kick: self.kick, piece }, self.layers);
-        let mut emit = |convex, triangle| {
-            visit(Entry::Collider(Collider { convex, surface, layers, triangle }));
+    /// The corners of one triangle of a mesh that has passed [`Self::check`].
+    #[inline]
+    pub(super) fn corners(&self, triangle: u32) -> [Vec3; 3] {
+        let Form::Mesh { vertices, triangles } = self.form else { return [Vec3::ZERO; 3] };
+        let [a, b, c] = triangles[triangle as usize];
+        [vertices[a as usize], vertices[b as usize], vertices[c as usize]]
+    }
+
+    /// The surface of the piece that is at index `piece` in its list.
+    pub(super) const fn surface_record(&self, piece: u32) -> SurfaceRecord {
+        SurfaceRecord::new(self.material, self.kick, piece, self.layers)
+    }
+
+    /// The stored form of a plane. Like all of a level it is flushed as state is, because exporters
+    /// write 1e-33 for zero, and flush-to-zero would then decide what is ground.
+    pub(super) fn plane_record(&self, piece: u32) -> Option<PlaneRecord> {
+        let Form::Plane { point, normal } = self.form else { return None };
+        let (point, normal) = (point.flushed(), normal.normalize_or(normal).flushed());
+        Some(PlaneRecord::new(point, normal, self.surface_record(piece)))
+    }
+
+    /// The stored form of a solid or a zone.
+    pub(super) fn solid_record(&self, piece: u32) -> Option<SolidRecord> {
+        let (shape, pose, effect) = match self.form {
+            Form::Solid { shape, pose } => (shape, pose, ZoneEffect::None),
+            Form::Zone { shape, pose, effect } => (shape, pose, effect),
+            Form::Mesh { .. } | Form::Plane { .. } => return None,
         };
-        match self.form {
-            Form::Mesh { vertices, triangles } => {
-                for (corners, index) in triangles.iter().zip(0..) {
-                    if let Some(triangle) = Triangle::new(corners.map(|i| vertices[i as usize])) {
-                        emit(Convex::Triangle(triangle), index);
-                    }
-                }
-            }
-            Form::Plane { point, normal } => {
-                let (point, normal) = (point.flushed(), normal.normalize_or(normal).flushed());
-                emit(Convex::HalfSpace { point, normal }, 0);
-            }
-            Form::Solid { shape, pose } => emit(Convex::Solid(solid(&shape, pose)), 0),
-            Form::Zone { shape, pose, effect } => {
-                visit(Entry::Zone(Zone { solid: solid(&shape, pose), effect, piece, layers }))
-            }
-        }
+        Some(SolidRecord::new(&solid(&shape, pose), self.surface_record(piece), effect))
     }
 
     /// Adds a piece that has passed [`Self::check`] to a digest.

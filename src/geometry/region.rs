@@ -61,6 +61,14 @@ impl<const N: usize> Region<N> {
         self.core_bounds().grown(self.radius)
     }
 
+    /// The radius, with the padding that covers the rounding of the region's own coordinates.
+    #[inline]
+    pub(super) fn padded_radius(&self) -> f32 {
+        let size = self.origin.lanes().abs() + self.path.lanes().abs() + self.reach().lanes();
+        let size = size.max(size.cycled()).max(size.cycled().cycled()).to_array()[0];
+        self.radius + PADDING + RELATIVE_PADDING * size
+    }
+
     /// Whether it moves by less than its own size, so that the box around it holds little else.
     #[inline]
     pub(super) fn is_short(&self) -> bool {
@@ -69,63 +77,24 @@ impl<const N: usize> Region<N> {
 }
 
 /// A region as it is tested against triangles, with each vector in all four lanes.
-pub(super) struct Sieve<const N: usize> {
+pub(super) struct CullTest<const N: usize> {
     pub(super) center: Vec3x4,
-    half_path: Vec3x4,
-    half_axes: [Vec3x4; N],
+    pub(super) half_path: Vec3x4,
+    /// `None` for those of no length, of which a capsule has two.
+    pub(super) half_axes: [Option<Vec3x4>; N],
     /// With its padding.
-    pub(super) radius_squared: f32,
+    pub(super) radius_squared: Lanes,
 }
 
-impl<const N: usize> Sieve<N> {
-    #[inline]
+impl<const N: usize> CullTest<N> {
+    #[inline(always)]
     pub(super) fn new(region: &Region<N>) -> Self {
-        let size = (region.origin.abs() + region.path.abs() + region.reach()).max_element();
-        let radius = region.radius + PADDING + RELATIVE_PADDING * size;
+        let radius = region.padded_radius();
         Self {
             center: Vec3x4::splat(region.origin + region.path * 0.5),
             half_path: Vec3x4::splat(region.path * 0.5),
-            half_axes: region.half_axes.map(Vec3x4::splat),
-            radius_squared: radius * radius,
+            half_axes: region.half_axes.map(|it| (it != Vec3::ZERO).then(|| Vec3x4::splat(it))),
+            radius_squared: Lanes::splat(radius * radius),
         }
-    }
-
-    /// How far all that the core passes through reaches from the centre, along each of four axes.
-    #[inline]
-    pub(super) fn spread(&self, axes: &Vec3x4) -> Lanes {
-        let along_path = axes.dot(&self.half_path).abs();
-        self.half_axes.iter().fold(along_path, |sum, half| sum + axes.dot(half).abs())
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::geometry::triangle::Triangle;
-    use crate::math::Rng;
-
-    #[test]
-    fn a_triangle_is_never_clear_of_a_region_that_holds_one_of_its_points() {
-        let mut rng = Rng::new(2);
-        let (mut tried, mut clear_of_smaller) = (0, 0);
-        for case in 0..20_000 {
-            let place = rng.direction() * [1.0, 5e3, 9e5][case % 3];
-            let sizes = [[1.0, 1.0], [60.0, 1e-3], [0.01, 0.01], [5e3, 5e3]][case % 4];
-            let [u, v] = sizes.map(|size| rng.direction() * size);
-            let corners = [place, place + u, place + v];
-            let Some(triangle) = Triangle::new(corners) else { continue };
-
-            // Each region just reaches a corner of the triangle, from the far end of its path.
-            let (path, radius) = (rng.direction() * rng.unit(), rng.range(0.0, 2.0));
-            let half_axes = [(); 3].map(|()| rng.direction() * rng.range(0.0, 0.2));
-            let tip = half_axes.iter().fold(path + rng.direction() * radius, |sum, &it| sum + it);
-            let origin = corners[case / 12 % 3] - tip;
-            let region = Region { origin, path, half_axes, radius };
-            assert!(!triangle.is_clear_of(&Sieve::new(&region)), "{corners:?} {region:?}");
-            tried += 1;
-            clear_of_smaller +=
-                u32::from(triangle.is_clear_of(&Sieve::new(&Region::around(origin, 0.0))));
-        }
-        assert!(clear_of_smaller > tried / 2, "only {clear_of_smaller} of {tried} are passed over");
     }
 }

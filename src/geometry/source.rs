@@ -75,7 +75,7 @@ impl TriangleSink<'_> {
             && let Some(triangle) = Triangle::new(corners)
         {
             let (convex, surface) = (Convex::Triangle(triangle), Surface::plain(material));
-            (self.visit)(&Collider { convex, surface, layers, triangle: 0 });
+            (self.visit)(&Collider { convex, surface, triangle: 0 });
         }
         Ok(())
     }

@@ -2,23 +2,20 @@
 
 use super::manifold::Feature;
 use super::proximity::seam_width;
-use super::region::Sieve;
 use super::{Aabb, Proximity};
-use crate::math::{Lanes, Vec3, Vec3x4, max, sqrt};
+use crate::math::{Lanes, Position, Vec3, Vec3x4, max, sqrt};
 
 /// A triangle narrower than this, in metres, collides by its edges alone. Rounding of its corners
 /// can tilt its face far from the surface that it belongs to, and no shape fits between its edges.
 const SLIVER_WIDTH: f64 = 1e-3;
 /// An edge shorter than the root of this, in metres, is treated as a point.
 const LEAST_EDGE_SQUARED: f32 = 1e-20;
-/// A triangle with a longer edge than the root of this, in metres, rounds too coarsely to be culled.
-const MAX_CULLED_EDGE_SQUARED: f32 = 1e4;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Triangle {
     /// Ordered so that the first edge is the longest. The last lane repeats the first.
     corners: Vec3x4,
-    /// For the edge from each corner to the next. The last lane is 1, for the normal.
+    /// For the edge from each corner to the next.
     inverse_length_squared: Lanes,
     normal: Vec3,
     is_sliver: bool,
@@ -27,7 +24,8 @@ pub(crate) struct Triangle {
 /// A ray, with two axes across it.
 #[derive(Clone, Copy)]
 pub(super) struct RayFrame {
-    origin: Vec3x4,
+    /// The start is the sum of these, as [`Position::split`] gives them.
+    origin: [Vec3x4; 2],
     across: [Vec3x4; 2],
     /// The path over its squared length, so that a dot product gives a fraction.
     along: Vec3x4,
@@ -35,40 +33,68 @@ pub(super) struct RayFrame {
 
 impl RayFrame {
     #[inline]
-    pub(super) fn new(origin: Vec3, path: Vec3, length: f32) -> Self {
-        let direction = path / length;
+    pub(super) fn new(origin: Position, path: Vec3, length: f32) -> Self {
+        let ((nearest, rest), direction) = (origin.split(), path / length);
         let (first, second) = direction.perpendiculars();
         Self {
-            origin: Vec3x4::splat(origin),
+            origin: [Vec3x4::splat(nearest), Vec3x4::splat(rest)],
             across: [Vec3x4::splat(first), Vec3x4::splat(second)],
             along: Vec3x4::splat(direction / length),
         }
+    }
+
+    #[inline(always)]
+    fn relative(&self, points: &Vec3x4) -> Vec3x4 {
+        *points - self.origin[0] - self.origin[1]
+    }
+
+    /// The coordinates of four points on the two axes across the ray.
+    #[inline(always)]
+    pub(super) fn project(&self, points: &Vec3x4) -> [Lanes; 2] {
+        let points = self.relative(points);
+        [points.dot(&self.across[0]), points.dot(&self.across[1])]
     }
 }
 
 impl Triangle {
     /// `None` if the corners lie on one line.
+    #[inline]
     pub(super) fn new(corners: [Vec3; 3]) -> Option<Self> {
-        let mut corners = corners.map(Vec3::flushed);
-        let mut lengths = [0, 1, 2].map(|i| (corners[(i + 1) % 3] - corners[i]).length_squared());
-        let longest = (1..3).fold(0, |best, i| if lengths[i] > lengths[best] { i } else { best });
-        corners.rotate_left(longest);
-        lengths.rotate_left(longest);
+        let corners = Self::ordered(corners);
+        area_vector(corners).0.has_direction().then(|| Self::of_ordered(corners))
+    }
 
-        // In f32, cancellation would tilt the normal of a long, thin triangle.
-        let [a, b, c] = corners.map(|corner| corner.to_array().map(f64::from));
-        let (u, v) = ([0, 1, 2].map(|i| b[i] - a[i]), [0, 1, 2].map(|i| c[i] - a[i]));
-        let cross = [(1, 2), (2, 0), (0, 1)].map(|(i, j)| u[i] * v[j] - u[j] * v[i]);
-        let twice_area_squared: f64 = cross.iter().map(|part| part * part).sum();
-        let normal = Vec3::from(cross.map(|part| part as f32)).try_normalize()?;
+    /// The corners as a level stores them: flushed, and turned so that the first edge is the longest.
+    #[inline]
+    pub(super) fn ordered([a, b, c]: [Vec3; 3]) -> [Vec3; 3] {
+        let (a, b, c) = (a.wide().flushed(), b.wide().flushed(), c.wide().flushed());
+        let (ab, bc, ca) =
+            ((b - a).length_squared(), (c - b).length_squared(), (a - c).length_squared());
+        let (a, b, c) = (a.narrow(), b.narrow(), c.narrow());
+        if ca > max(ab, bc) {
+            [c, a, b]
+        } else if bc > ab {
+            [b, c, a]
+        } else {
+            [a, b, c]
+        }
+    }
 
-        let inverse = lengths.map(|l| if l > LEAST_EDGE_SQUARED { 1.0 / l } else { 0.0 });
-        Some(Self {
-            corners: Vec3x4::of_three(corners),
-            inverse_length_squared: Lanes::new([inverse[0], inverse[1], inverse[2], 1.0]),
-            normal,
-            is_sliver: twice_area_squared < SLIVER_WIDTH * SLIVER_WIDTH * f64::from(lengths[0]),
-        })
+    /// From corners that [`Self::ordered`] gave, and that do not lie on one line.
+    #[inline(always)]
+    pub(super) fn of_ordered(corners: [Vec3; 3]) -> Self {
+        let (area, twice_area_squared) = area_vector(corners);
+        let corners = Vec3x4::of_three(corners);
+        let edges = corners.cycled() - corners;
+        let lengths = edges.dot(&edges);
+        let is_edge = Lanes::splat(LEAST_EDGE_SQUARED).lt(lengths);
+        let longest = f64::from(lengths.to_array()[0]);
+        Self {
+            corners,
+            inverse_length_squared: is_edge.select(Lanes::splat(1.0) / lengths, Lanes::ZERO),
+            normal: area / area.length(),
+            is_sliver: twice_area_squared < SLIVER_WIDTH * SLIVER_WIDTH * longest,
+        }
     }
 
     #[inline]
@@ -122,20 +148,6 @@ impl Triangle {
         } else {
             f32::MAX
         }
-    }
-
-    /// Whether `region` surely misses it. The gaps across its plane and outward from one of its edges
-    /// are at right angles, so together they are a lower bound on the distance.
-    #[inline(always)]
-    pub(super) fn is_clear_of<const N: usize>(&self, region: &Sieve<N>) -> bool {
-        let normal = Vec3x4::splat(self.normal);
-        let axes = (self.corners.cycled() - self.corners).cross(&normal).with_last_of(&normal);
-        let offsets = axes.dot(&(region.center - self.corners));
-        let gaps =
-            (offsets.with_last_of(offsets.abs()) - region.spread(&axes)).max(Lanes::splat(0.0));
-        let [a, b, c, across] = (gaps * gaps * self.inverse_length_squared).to_array();
-        across + max(max(a, b), c) > region.radius_squared
-            && self.inverse_length_squared.to_array()[0] > 1.0 / MAX_CULLED_EDGE_SQUARED
     }
 
     /// The least and greatest of `axis . x` over its points, for four axes.
@@ -205,8 +217,7 @@ impl Triangle {
     /// which side of their shared edge the ray passes. No ray slips between them.
     #[inline]
     pub(super) fn cross_ray(&self, ray: &RayFrame) -> Option<(f32, Vec3)> {
-        let corners = self.corners - ray.origin;
-        let (u, v) = (corners.dot(&ray.across[0]), corners.dot(&ray.across[1]));
+        let [u, v] = ray.project(&self.corners);
         // Twice the signed area between the ray and each edge: the weight of the opposite corner.
         let areas = u * v.cycled() - v * u.cycled();
         let zero = Lanes::splat(0.0);
@@ -219,11 +230,25 @@ impl Triangle {
             return None;
         }
         let [c, a, b, _] = areas.to_array();
-        let depth = corners.dot(&ray.along).to_array();
+        let depth = ray.relative(&self.corners).dot(&ray.along).to_array();
         let fraction = (a * depth[0] + b * depth[1] + c * depth[2]) / (a + b + c);
         let faces_ray = self.normal.dot(ray.along.lane(0)) < 0.0;
         Some((fraction, if faces_ray { self.normal } else { -self.normal }))
     }
+}
+
+/// The cross product of two edges, and its squared length. It is found in `f64`, because in `f32`
+/// cancellation would tilt the normal of a long, thin triangle.
+#[inline(always)]
+fn area_vector([a, b, c]: [Vec3; 3]) -> (Vec3, f64) {
+    let edge = |to: Vec3| {
+        let along = |to: f32, from: f32| f64::from(to) - f64::from(from);
+        [along(to.x, a.x), along(to.y, a.y), along(to.z, a.z)]
+    };
+    let (u, v) = (edge(b), edge(c));
+    let [x, y, z] =
+        [u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]];
+    (Vec3::new(x as f32, y as f32, z as f32), x * x + y * y + z * z)
 }
 
 /// Rounding never flips the sign of an area, but it can make it zero, and a ray that passes far from

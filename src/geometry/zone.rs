@@ -42,5 +42,4 @@ pub(crate) struct Zone {
     pub(crate) solid: Solid,
     pub(crate) effect: ZoneEffect,
     pub(crate) piece: u32,
-    pub(super) layers: u32,
 }

@@ -1,0 +1,131 @@
+//! Axis-aligned boxes in lanes, and the two tests that searches make of them.
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::geometry::region::{PADDING, RELATIVE_PADDING};
+use crate::geometry::{Aabb, FAR, Region};
+use crate::math::{Lanes, Mask, Vec3, Vec3x4, clamp};
+
+/// Stands in for the reciprocal of zero, which would make NaN in the slab test.
+const LARGEST_RECIPROCAL: f32 = 1e20;
+
+/// One box, with x, y and z in the first three lanes of each corner.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(in crate::geometry) struct Bounds {
+    pub(super) min: Lanes,
+    pub(super) max: Lanes,
+}
+
+impl Bounds {
+    pub(super) const NOTHING: Self = Self { min: Lanes::splat(FAR), max: Lanes::splat(-FAR) };
+
+    /// The box that stands for a collider in the tree, from the tightest box around it.
+    #[inline]
+    pub(in crate::geometry) fn padded(tight: &Aabb) -> Self {
+        let furthest = (-tight.min).max(tight.max).max_element();
+        let padding = Lanes::splat(PADDING + RELATIVE_PADDING * furthest);
+        Self { min: tight.min.lanes() - padding, max: tight.max.lanes() + padding }
+    }
+
+    #[inline(always)]
+    pub(super) fn union(&self, other: &Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    #[inline(always)]
+    pub(super) fn half_area(&self) -> f32 {
+        let size = self.max - self.min;
+        let [xy, yz, zx, _] = (size * size.cycled()).to_array();
+        xy + yz + zx
+    }
+}
+
+/// Four boxes, one to a lane: their least corners, and then their greatest.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(transparent)]
+pub(in crate::geometry) struct Boxes(pub(in crate::geometry) [Vec3x4; 2]);
+
+impl Boxes {
+    #[inline]
+    pub(in crate::geometry) fn new(bounds: [Bounds; 4]) -> Self {
+        let corner = |rows| {
+            let [x, y, z, _] = Lanes::transpose(rows);
+            Vec3x4 { x, y, z }
+        };
+        Self([corner(bounds.map(|it| it.min)), corner(bounds.map(|it| it.max))])
+    }
+
+    /// As [`Bounds::padded`], to the bit.
+    #[inline(always)]
+    pub(in crate::geometry) fn padded(&self) -> Self {
+        let [min, max] = self.0;
+        let furthest = (-min.x.min(min.y).min(min.z)).max(max.x.max(max.y).max(max.z));
+        let padding = Lanes::splat(PADDING) + Lanes::splat(RELATIVE_PADDING) * furthest;
+        let padding = Vec3x4 { x: padding, y: padding, z: padding };
+        Self([min - padding, max + padding])
+    }
+}
+
+/// Finds the boxes that are within a region's radius of the box around its core.
+pub(in crate::geometry) struct OverlapTest {
+    min: Vec3x4,
+    max: Vec3x4,
+    radius_squared: Lanes,
+}
+
+impl OverlapTest {
+    #[inline(always)]
+    pub(in crate::geometry) fn new<const N: usize>(region: &Region<N>) -> Self {
+        let (core, radius) = (region.core_bounds(), region.padded_radius());
+        let (min, max) = (Vec3x4::splat(core.min), Vec3x4::splat(core.max));
+        Self { min, max, radius_squared: Lanes::splat(radius * radius) }
+    }
+
+    #[inline(always)]
+    pub(in crate::geometry) fn reaches(&self, Boxes([min, max]): &Boxes) -> Mask {
+        let gaps = (*min - self.max).max(&(self.min - *max)).max(&Vec3x4::splat(Vec3::ZERO));
+        gaps.dot(&gaps).le(self.radius_squared)
+    }
+}
+
+/// Finds where the box around a region enters other boxes, as it moves along its path.
+pub(in crate::geometry) struct SlabTest {
+    /// On each axis, the path enters a box by the side that it points away from.
+    side: [usize; 3],
+    /// The corners of the moving box that lead and trail.
+    front: Vec3x4,
+    back: Vec3x4,
+    /// The fraction of the path that one metre on each axis takes.
+    rate: Vec3x4,
+}
+
+impl SlabTest {
+    #[inline(always)]
+    pub(in crate::geometry) fn new<const N: usize>(region: &Region<N>) -> Self {
+        let (origin, path) = (region.origin, region.path);
+        let rate =
+            path.to_array().map(|part| clamp(1.0 / part, -LARGEST_RECIPROCAL, LARGEST_RECIPROCAL));
+        let reach = region.reach() + Vec3::splat(RELATIVE_PADDING * path.abs().max_element());
+        let lead = reach * Vec3::from(rate.map(f32::signum));
+        Self {
+            side: rate.map(|rate| usize::from(rate < 0.0)),
+            front: Vec3x4::splat(origin + lead),
+            back: Vec3x4::splat(origin - lead),
+            rate: Vec3x4::splat(rate.into()),
+        }
+    }
+
+    /// The fraction of the path at which it enters each box, and whether it does so by `limit`.
+    #[inline(always)]
+    pub(in crate::geometry) fn enters(&self, Boxes(corners): &Boxes, limit: f32) -> (Lanes, Mask) {
+        let Self { side, front, back, rate } = self;
+        let enter = ((corners[side[0]].x - front.x) * rate.x)
+            .max((corners[side[1]].y - front.y) * rate.y)
+            .max(((corners[side[2]].z - front.z) * rate.z).max(Lanes::ZERO));
+        let leave = ((corners[side[0] ^ 1].x - back.x) * rate.x)
+            .min((corners[side[1] ^ 1].y - back.y) * rate.y)
+            .min(((corners[side[2] ^ 1].z - back.z) * rate.z).min(Lanes::splat(limit)));
+        (enter, enter.le(leave))
+    }
+}

@@ -1,0 +1,138 @@
+//! The stored forms of a level's planes, solids, zones and meshes. Each is plain data, and a search
+//! turns it back into a [`Collider`] or a [`Zone`] as it visits.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::bvh::Bounds;
+use super::{Collider, Convex, Solid, Surface, Zone, ZoneEffect};
+use crate::dynamics::Material;
+use crate::math::{Mat3, Vec3};
+
+/// What all the colliders of one piece share.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct SurfaceRecord {
+    restitution: f32,
+    friction: f32,
+    kick: f32,
+    pub(super) piece: u32,
+    pub(super) layers: u32,
+}
+
+impl SurfaceRecord {
+    pub(super) const fn new(material: Material, kick: f32, piece: u32, layers: u32) -> Self {
+        let (restitution, friction) = (material.restitution(), material.friction());
+        Self { restitution, friction, kick, piece, layers }
+    }
+
+    #[inline(always)]
+    pub(super) const fn collider(&self, convex: Convex, triangle: u32) -> Collider {
+        let material = Material::new(self.restitution, self.friction);
+        let surface = Surface { material, kick: self.kick, piece: self.piece };
+        Collider { convex, surface, triangle }
+    }
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct MeshRecord {
+    pub(super) surface: SurfaceRecord,
+    /// How many triangles the meshes before this one have, those with no area included.
+    pub(super) first_triangle: u32,
+    padding: [u32; 2],
+}
+
+impl MeshRecord {
+    pub(super) const fn new(surface: SurfaceRecord, first_triangle: u32) -> Self {
+        Self { surface, first_triangle, padding: [0; 2] }
+    }
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct PlaneRecord {
+    point: [f32; 3],
+    normal: [f32; 3],
+    pub(super) surface: SurfaceRecord,
+    padding: u32,
+}
+
+impl PlaneRecord {
+    pub(super) fn new(point: Vec3, normal: Vec3, surface: SurfaceRecord) -> Self {
+        Self { point: point.to_array(), normal: normal.to_array(), surface, padding: 0 }
+    }
+
+    #[inline(always)]
+    pub(super) fn collider(&self) -> Collider {
+        let (point, normal) = (self.point.into(), self.normal.into());
+        self.surface.collider(Convex::HalfSpace { point, normal }, 0)
+    }
+}
+
+/// A solid or a zone.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct SolidRecord {
+    center: [f32; 3],
+    axes: [[f32; 3]; 3],
+    half_extents: [f32; 3],
+    radius: f32,
+    pub(super) surface: SurfaceRecord,
+    /// For a zone, which [`ZoneEffect`] it has, and that effect's values.
+    effect: u32,
+    effect_values: [f32; 3],
+    padding: [u32; 3],
+}
+
+impl SolidRecord {
+    const BOOST: u32 = 1;
+    const MUD: u32 = 2;
+
+    pub(super) fn new(solid: &Solid, surface: SurfaceRecord, effect: ZoneEffect) -> Self {
+        let (effect, effect_values) = match effect {
+            ZoneEffect::None => (0, [0.0; 3]),
+            ZoneEffect::Boost(gain) => (Self::BOOST, gain.to_array()),
+            ZoneEffect::Mud(rate) => (Self::MUD, [rate; 3]),
+        };
+        Self {
+            center: solid.center.to_array(),
+            axes: solid.directions().map(Vec3::to_array),
+            half_extents: solid.half_extents.to_array(),
+            radius: solid.radius,
+            surface,
+            effect,
+            effect_values,
+            padding: [0; 3],
+        }
+    }
+
+    #[inline(always)]
+    fn solid(&self) -> Solid {
+        let [x_axis, y_axis, z_axis] = self.axes;
+        Solid {
+            center: self.center.into(),
+            axes: Mat3 { x_axis: x_axis.into(), y_axis: y_axis.into(), z_axis: z_axis.into() },
+            half_extents: self.half_extents.into(),
+            radius: self.radius,
+        }
+    }
+
+    /// The box that the tree holds for it.
+    pub(super) fn bounds(&self) -> Bounds {
+        Bounds::padded(&self.solid().bounds())
+    }
+
+    #[inline(always)]
+    pub(super) fn collider(&self) -> Collider {
+        self.surface.collider(Convex::Solid(self.solid()), 0)
+    }
+
+    pub(super) fn zone(&self) -> Zone {
+        let effect = match self.effect {
+            Self::BOOST => ZoneEffect::Boost(self.effect_values.into()),
+            Self::MUD => ZoneEffect::Mud(self.effect_values[0]),
+            _ => ZoneEffect::None,
+        };
+        Zone { solid: self.solid(), effect, piece: self.surface.piece }
+    }
+}
