@@ -263,7 +263,8 @@ impl<'a> Reader<'a> {
         FormatError::Malformed { offset: self.offset }
     }
 
-    fn split(&mut self, len: usize) -> Option<Self> {
+    /// Takes the next `len` bytes, if there are so many, and returns a reader of them.
+    pub(crate) fn split(&mut self, len: usize) -> Option<Self> {
         let front = Self { rest: self.rest.split_off(..len)?, offset: self.offset };
         self.offset += len;
         Some(front)

@@ -107,6 +107,7 @@ fn watch(draw: &mut Draw, file: &[u8]) {
     let is_within = |tick: Tick| tick.since(first) >= 0 && last.since(tick) >= 0;
     assert!(recording.marks().all(|(tick, _)| is_within(tick)));
     assert!(recording.notes().all(|(tick, _)| is_within(tick)));
+    assert!(recording.inputs::<[u32; 2]>(BodyId(0)).all(|(tick, _)| is_within(tick)));
     let time = |draw: &mut Draw| match draw.one_in(16) {
         true => Duration::MAX,
         false => recording.duration().mul_f32(draw.fraction()),
@@ -117,7 +118,8 @@ fn watch(draw: &mut Draw, file: &[u8]) {
     }
     let Ok(mut playback) = Playback::new(Yard, recording.clone(), &LEVEL, CAPACITY) else { return };
     for _ in 0..=draw.below(4) {
-        match draw.below(4) {
+        match draw.below(5) {
+            4 => drop(playback.seek_keyframe(first + draw.below(50) as u32, &LEVEL)),
             0 => drop(playback.verify(&LEVEL, |difference| drop(difference.to_string()))),
             1 => playback.seek_time(time(draw), &LEVEL),
             2 => drop(playback.seek(first + draw.below(50) as u32, &LEVEL)),
@@ -126,7 +128,7 @@ fn watch(draw: &mut Draw, file: &[u8]) {
                 playback.advance(time(draw), &LEVEL);
             }
         }
-        show(&playback);
+        show(&(&playback, playback.losses().collect::<Vec<_>>()));
         assert!(playback.time() <= recording.duration());
         for (id, pose) in playback.poses() {
             assert_drawable(&pose);

@@ -37,4 +37,6 @@ pub(crate) struct Actor<G: Game> {
     /// The state from which the body was last defined. Between ticks it equals `state`.
     pub(super) defined: G::State,
     pub(crate) feed: Option<Feed<G::Input>>,
+    /// Its share of the [`PartBudget`](super::parts::PartBudget).
+    pub(crate) claim: usize,
 }

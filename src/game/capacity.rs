@@ -44,7 +44,8 @@ impl Capacity {
         Self { kinds, ..self }
     }
 
-    /// Sets how many parts of compounds and legs of movers all bodies have between them.
+    /// Sets how many parts of compounds and legs of movers all bodies have between them, with
+    /// all that [`Game::max_parts`](super::Game::max_parts) reserves.
     #[must_use]
     pub const fn with_parts(self, parts: usize) -> Self {
         Self { parts, ..self }

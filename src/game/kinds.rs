@@ -69,6 +69,17 @@ impl<'a, Kind: PartialEq> Kinds<'a, Kind> {
         }
     }
 
+    /// Empties `slot`, unless a body uses it.
+    pub(crate) fn forget(&mut self, slot: usize) {
+        if let Some(slot) = self.slots.get_mut(slot).filter(|slot| slot.users == 0) {
+            *slot = KindSlot::EMPTY;
+        }
+    }
+
+    pub(crate) fn forget_unused(&mut self) {
+        (0..self.capacity()).for_each(|slot| self.forget(slot));
+    }
+
     pub(super) fn acquire(&mut self, slot: usize) {
         self.slots[slot].users += 1;
     }

@@ -9,6 +9,7 @@ mod context;
 mod kinds;
 mod limits;
 mod member;
+mod parts;
 mod rules;
 mod save;
 mod sight;
@@ -22,6 +23,8 @@ pub use sight::Sight;
 pub(crate) use actor::{Actor, Feed};
 pub(crate) use kinds::{KindSlot, Kinds};
 pub(crate) use limits::{check_input, check_kind, check_shared, check_state};
+pub(crate) use parts::PartBudget;
+pub(crate) use save::{Saved, SavedActor};
 pub(crate) use simulation::Simulation;
 
 pub(crate) use crate::world::gap;

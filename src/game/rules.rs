@@ -68,8 +68,24 @@ pub trait Game: Sized {
     /// Describes a body. It is asked again whenever the body's `State` has changed.
     ///
     /// If `control` or `react` leaves a `State` that is too long, or for which this gives an
-    /// invalid body, that change is undone, on client and server alike.
+    /// invalid body or one with [too many parts](Self::max_parts), that change is undone, on client
+    /// and server alike.
     fn body(&self, kind: &Self::Kind, state: &Self::State, out: &mut BodyBuilder);
+
+    /// The most parts and legs that a body of this kind has in any state. Give it for each kind that
+    /// can gain parts, such as a ship that is repaired.
+    ///
+    /// That many part slots are reserved when the body is spawned, or else the spawn fails. From then
+    /// on it can always grow that far and never further, whatever other bodies do.
+    ///
+    /// With the default of `None` a body takes only what it needs now, and can grow while the server
+    /// has slots to spare. Clients are told how many that is, and recordings hold it. But a client is
+    /// corrected if a body that is hidden from it, or one that it does not predict, has just taken the
+    /// last of them.
+    fn max_parts(&self, kind: &Self::Kind) -> Option<usize> {
+        let _ = kind;
+        None
+    }
 
     /// Turns an input into pushes. It runs for every body before each step, in id order. A body
     /// that nobody drives gets the default input.

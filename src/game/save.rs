@@ -10,46 +10,67 @@ use crate::format::{Reader, Writer};
 use crate::world::{BodyId, Difference, WorldError};
 use crate::{FormatError, InvalidValue};
 
-/// A saved match, cut into its parts.
-struct Saved<'b> {
-    world: Reader<'b>,
-    shared: Reader<'b>,
-    kinds: Reader<'b>,
-    actors: Reader<'b>,
+/// A saved match, cut into its parts. Each of the game's values has its length before it, so one that
+/// cannot be read hides no other.
+pub(crate) struct Saved<'b> {
+    pub(crate) world: Reader<'b>,
+    pub(crate) part_limit: usize,
+    pub(crate) shared: Reader<'b>,
+    pub(crate) kinds: Reader<'b>,
+    pub(crate) actors: Reader<'b>,
 }
 
-struct SavedActor<'b, Input> {
-    id: BodyId,
-    kind: u32,
+pub(crate) struct SavedActor<'b> {
+    pub(crate) id: BodyId,
+    /// The slot of its kind.
+    pub(crate) kind: u32,
     /// The last input, after its age.
-    feed: Option<(u8, Input)>,
-    state: Reader<'b>,
+    pub(crate) feed: Option<(u8, Reader<'b>)>,
+    pub(crate) state: Reader<'b>,
 }
 
 impl<'b> Saved<'b> {
-    fn read(mut input: Reader<'b>) -> Result<Self, FormatError> {
-        let (world, shared, kinds) = (input.section()?, input.section()?, input.section()?);
-        Ok(Self { world, shared, kinds, actors: input })
+    pub(crate) fn read(mut input: Reader<'b>) -> Result<Self, FormatError> {
+        let (world, part_limit) = (input.section()?, input.take::<u32>()? as usize);
+        let (shared, kinds) = (input.section()?, input.section()?);
+        Ok(Self { world, part_limit, shared, kinds, actors: input })
     }
 
-    fn next_actor<Input: DeserializeOwned>(
-        &mut self,
-    ) -> Result<SavedActor<'b, Input>, FormatError> {
-        let (id, kind, feed) = self.actors.take()?;
-        Ok(SavedActor { id, kind, feed, state: self.actors.section()? })
+    /// Reads one of [`kinds`](Self::kinds), after its slot.
+    pub(crate) fn next_kind(kinds: &mut Reader<'b>) -> Result<(u32, Reader<'b>), FormatError> {
+        Ok((kinds.take()?, kinds.section()?))
+    }
+}
+
+impl<'b> SavedActor<'b> {
+    pub(crate) fn read(input: &mut Reader<'b>) -> Result<Self, FormatError> {
+        let (id, kind, age): (_, _, Option<u8>) = input.take()?;
+        let feed = age.map(|age| input.section().map(|bytes| (age, bytes))).transpose()?;
+        Ok(Self { id, kind, feed, state: input.section()? })
+    }
+
+    fn input<Input: DeserializeOwned>(&self) -> Result<Option<(u8, Input)>, FormatError> {
+        self.feed.clone().map(|(age, bytes)| Ok((age, bytes.take_last()?))).transpose()
     }
 }
 
 impl<G: Game> Simulation<'_, G> {
     pub(crate) fn save(&self, out: &mut Writer<'_>) {
         out.section(|out| self.world.write(out));
+        out.put(&u32::try_from(self.parts.limit).unwrap_or(u32::MAX));
         out.section(|out| out.put(&self.shared));
         out.section(|out| {
-            self.kinds.in_use().for_each(|(slot, kind)| out.put(&(slot as u32, kind)))
+            for (slot, kind) in self.kinds.in_use() {
+                out.put(&(slot as u32));
+                out.section(|out| out.put(kind));
+            }
         });
         for (index, body) in self.world.bodies().enumerate() {
-            let actor = self.actor(index);
-            out.put(&(body.id(), actor.kind as u32, self.aged_input(index)));
+            let (actor, feed) = (self.actor(index), self.aged_input(index));
+            out.put(&(body.id(), actor.kind as u32, feed.map(|(age, _)| age)));
+            if let Some((_, input)) = feed {
+                out.section(|out| out.put(&input));
+            }
             out.section(|out| out.put(&actor.state));
         }
     }
@@ -74,10 +95,12 @@ impl<G: Game> Simulation<'_, G> {
         let mut saved = Saved::read(saved)?;
         saved.shared.clone().take_last::<G::Shared>().map_err(unreadable("shared data"))?;
         while !saved.kinds.is_empty() {
-            saved.kinds.take::<(u32, G::Kind)>().map_err(unreadable("kind"))?;
+            let (_, kind) = Saved::next_kind(&mut saved.kinds)?;
+            kind.take_last::<G::Kind>().map_err(unreadable("kind"))?;
         }
         while !saved.actors.is_empty() {
-            let actor = saved.next_actor::<G::Input>().map_err(unreadable("input"))?;
+            let actor = SavedActor::read(&mut saved.actors)?;
+            actor.input::<G::Input>().map_err(unreadable("input"))?;
             actor.state.take_last::<G::State>().map_err(unreadable("state"))?;
         }
         Ok(())
@@ -85,13 +108,15 @@ impl<G: Game> Simulation<'_, G> {
 
     fn fill(&mut self, mut saved: Saved<'_>) -> Result<(), WorldError> {
         self.world.restore_from(saved.world.clone())?;
+        self.parts.limit = saved.part_limit;
         self.shared = saved.shared.clone().take_last()?;
         while !saved.kinds.is_empty() {
-            let (slot, kind): (u32, _) = saved.kinds.take()?;
-            self.put_kind(slot as usize, kind)?;
+            let (slot, kind) = Saved::next_kind(&mut saved.kinds)?;
+            self.put_kind(slot as usize, kind.take_last()?)?;
         }
         for index in 0..self.world.len() {
-            let SavedActor { id, kind, feed, state } = saved.next_actor()?;
+            let actor = SavedActor::read(&mut saved.actors)?;
+            let (feed, SavedActor { id, kind, state, .. }) = (actor.input()?, actor);
             state.require(id == self.world.body_at(index).id())?;
             self.adopt(index, kind as usize, state.take_last()?)?;
             let tick = self.world.tick();
@@ -103,8 +128,13 @@ impl<G: Game> Simulation<'_, G> {
 
     /// Puts a kind in the slot that it had where it was saved.
     pub(crate) fn put_kind(&mut self, slot: usize, kind: G::Kind) -> Result<(), InvalidValue> {
+        self.check_kind_slot(slot)?;
+        InvalidValue::require(self.kinds.put(slot, kind), "a new kind's slot", "unused")
+    }
+
+    pub(crate) fn check_kind_slot(&self, slot: usize) -> Result<(), InvalidValue> {
         let rule = "at least that of the server that recorded";
-        InvalidValue::require(self.kinds.put(slot, kind), "the capacity for kinds", rule)
+        InvalidValue::require(slot < self.kinds.capacity(), "the capacity for kinds", rule)
     }
 
     /// Reports how the game's own data, and then the world, differ from a saved match. The game's
@@ -118,7 +148,7 @@ impl<G: Game> Simulation<'_, G> {
         let shared = Difference::new(None, "shared");
         compare::<_, MAX_SHARED_LEN>(&self.shared, &saved.shared, shared, &mut report);
         while !saved.actors.is_empty() {
-            let theirs = saved.next_actor::<G::Input>()?;
+            let theirs = SavedActor::read(&mut saved.actors)?;
             let Some(index) = self.world.index_of(theirs.id) else { continue };
             let state = Difference::new(Some(theirs.id), "state");
             compare::<_, MAX_STATE_LEN>(

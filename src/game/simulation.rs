@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::parts::PartBudget;
 use super::{Actor, Control, Feed, Game, Kinds, MAX_SHARED_LEN, MAX_STATE_LEN, React, check_state};
 use crate::dynamics::Motion;
 use crate::geometry::Level;
@@ -22,6 +23,7 @@ pub(crate) struct Simulation<'a, G: Game> {
     pub(crate) shared: G::Shared,
     /// One for each body, at the same index, and then `None`.
     actors: Storage<'a, Option<Actor<G>>>,
+    pub(crate) parts: PartBudget,
     pub(crate) undone: Undone,
 }
 
@@ -41,7 +43,8 @@ impl<'a, G: Game> Simulation<'a, G> {
         kinds: Kinds<'a, G::Kind>,
     ) -> Self {
         actors.fill_with(|| None);
-        Self { game, world, kinds, shared: G::Shared::default(), actors, undone: Undone::default() }
+        let (shared, parts) = (G::Shared::default(), PartBudget::new(world.part_capacity()));
+        Self { game, world, kinds, shared, actors, parts, undone: Undone::default() }
     }
 
     /// An empty one in memory from `source`.
@@ -93,19 +96,49 @@ impl<'a, G: Game> Simulation<'a, G> {
 
     /// A phase of its own, so that no rule sees a neighbour half-way through the tick.
     fn redefine_changed(&mut self) {
-        for (index, actor) in self.actors.iter_mut().map_while(Option::as_mut).enumerate() {
-            let changed = actor.state != actor.defined;
-            let Some(kind) = self.kinds.get(actor.kind).filter(|_| changed) else { continue };
-            let id = self.world.body_at(index).id();
-            let definition = define(&self.game, kind, &actor.state).map_err(WorldError::from);
-            match definition.and_then(|definition| self.world.redefine(id, &definition)) {
-                Ok(()) => actor.defined.clone_from(&actor.state),
-                Err(cause) => {
-                    actor.state.clone_from(&actor.defined);
-                    self.undone = Undone { count: self.undone.count + 1, last: Some((id, cause)) };
-                }
+        for index in 0..self.world.len() {
+            let actor = self.actor(index);
+            if actor.state != actor.defined
+                && let Err(cause) = self.redefine(index)
+            {
+                let last = Some((self.world.body_at(index).id(), cause));
+                self.undone = Undone { count: self.undone.count + 1, last };
             }
         }
+    }
+
+    /// Defines the body at `index` from its state. If that fails, the state goes back to the one that
+    /// the body was last defined from.
+    fn redefine(&mut self, index: usize) -> Result<(), WorldError> {
+        let (id, old) = (self.world.body_at(index).id(), self.actor(index).claim);
+        let (mut definition, state) = (BodyBuilder::new(), &self.actor(index).state);
+        let claim = self.describe(self.kind_at(index), state, old, &mut definition);
+        let claim = claim.and_then(|claim| self.world.redefine(id, &definition).map(|()| claim));
+        self.parts.exchange(old, claim.unwrap_or(old));
+        let actor = self.actor_mut(index);
+        match claim {
+            Ok(claim) => {
+                actor.defined.clone_from(&actor.state);
+                actor.claim = claim;
+            }
+            Err(_) => actor.state.clone_from(&actor.defined),
+        }
+        claim.map(drop)
+    }
+
+    /// Has the game describe a body in `out`, and returns its claim on the part slots, which was `old`.
+    fn describe(
+        &self,
+        kind: &G::Kind,
+        state: &G::State,
+        old: usize,
+        out: &mut BodyBuilder,
+    ) -> Result<usize, WorldError> {
+        check_state(state)?;
+        self.game.body(kind, state, out);
+        let claim = self.parts.claim(old, out.part_slots(), self.game.max_parts(kind));
+        // More room would not help a body that is invalid, so that is the cause to name.
+        claim.map_err(|cause| out.check().err().map_or(cause, WorldError::from))
     }
 
     /// Adds a body, and returns its index. Its kind is in the pool's `slot`, or is `new_kind`, which
@@ -119,36 +152,54 @@ impl<'a, G: Game> Simulation<'a, G> {
     ) -> Result<usize, WorldError> {
         let kind = new_kind.as_ref().or(self.kinds.get(slot));
         let kind = kind.ok_or(UNKNOWN_KIND)?;
-        self.world.insert(id, &define(&self.game, kind, &state)?, motion)?;
+        let mut definition = BodyBuilder::new();
+        let claim = self.describe(kind, &state, 0, &mut definition)?;
+        self.world.insert(id, &definition, motion)?;
         if let Some(kind) = new_kind {
             self.kinds.put(slot, kind);
         }
-        self.kinds.acquire(slot);
         let index = self.index_of(id)?;
         self.actors[index..self.world.len()].rotate_right(1);
-        self.actors[index] = Some(Actor { kind: slot, defined: state.clone(), state, feed: None });
+        self.seat(index, slot, state, claim);
         Ok(index)
     }
 
-    /// Gives an actor to the first body of a restored world that has none.
-    pub(super) fn adopt(
+    /// Gives an actor to a body of a restored world.
+    pub(crate) fn adopt(
         &mut self,
         index: usize,
         kind: usize,
         state: G::State,
     ) -> Result<(), WorldError> {
-        self.kinds.get(kind).ok_or(UNKNOWN_KIND)?;
-        self.kinds.acquire(kind);
-        self.actors[index] = Some(Actor { kind, defined: state.clone(), state, feed: None });
+        let reserved = self.game.max_parts(self.kinds.get(kind).ok_or(UNKNOWN_KIND)?);
+        let claim = reserved.unwrap_or(self.world.body_at(index).part_slots());
+        self.seat(index, kind, state, claim);
         Ok(())
+    }
+
+    fn seat(&mut self, index: usize, kind: usize, state: G::State, claim: usize) {
+        self.kinds.acquire(kind);
+        self.parts.exchange(0, claim);
+        self.actors[index] = Some(Actor { kind, defined: state.clone(), state, feed: None, claim });
     }
 
     /// Makes each body of a restored world what this game says that it is.
     pub(super) fn redefine_all(&mut self) -> Result<(), WorldError> {
-        (0..self.world.len()).try_for_each(|index| {
-            let definition = define(&self.game, self.kind_at(index), &self.actor(index).state)?;
-            self.world.redefine(self.world.body_at(index).id(), &definition)
-        })
+        (0..self.world.len()).try_for_each(|index| self.redefine(index))
+    }
+
+    /// As [`redefine_all`](Self::redefine_all), but it removes each body that was not adopted, and
+    /// removes and reports each that fails.
+    pub(crate) fn redefine_or_remove(&mut self, mut report: impl FnMut(BodyId, WorldError)) {
+        // A removal moves all later bodies, so those go first.
+        for index in (0..self.world.len()).rev() {
+            let id = self.world.body_at(index).id();
+            let is_adopted = self.actors[index].is_some();
+            if !is_adopted || self.redefine(index).inspect_err(|&cause| report(id, cause)).is_err()
+            {
+                let _ = self.remove(id);
+            }
+        }
     }
 
     pub(crate) fn remove(&mut self, id: BodyId) -> Result<(), WorldError> {
@@ -156,6 +207,7 @@ impl<'a, G: Game> Simulation<'a, G> {
         self.world.remove(id)?;
         if let Some(actor) = self.actors[index].take() {
             self.kinds.release(actor.kind);
+            self.parts.exchange(actor.claim, 0);
         }
         self.actors[index..=self.world.len()].rotate_left(1);
         Ok(())
@@ -165,17 +217,14 @@ impl<'a, G: Game> Simulation<'a, G> {
         self.world.clear();
         for actor in self.actors.iter_mut().map_while(Option::take) {
             self.kinds.release(actor.kind);
+            self.parts.exchange(actor.claim, 0);
         }
     }
 
     pub(crate) fn set_state(&mut self, id: BodyId, state: G::State) -> Result<(), WorldError> {
         let index = self.index_of(id)?;
-        let definition = define(&self.game, self.kind_at(index), &state)?;
-        self.world.redefine(id, &definition)?;
-        let actor = self.actor_mut(index);
-        actor.defined.clone_from(&state);
-        actor.state = state;
-        Ok(())
+        let former = core::mem::replace(&mut self.actor_mut(index).state, state);
+        self.redefine(index).inspect_err(|_| self.actor_mut(index).state = former)
     }
 
     /// Leaves a body, if it is there, without input and with nothing to guess from.
@@ -232,17 +281,6 @@ impl<'a, G: Game> Simulation<'a, G> {
         }
         digest.finish()
     }
-}
-
-fn define<G: Game>(
-    game: &G,
-    kind: &G::Kind,
-    state: &G::State,
-) -> Result<BodyBuilder, InvalidValue> {
-    check_state(state)?;
-    let mut definition = BodyBuilder::new();
-    game.body(kind, state, &mut definition);
-    Ok(definition)
 }
 
 /// The game's reach, with NaN and negative values as zero.

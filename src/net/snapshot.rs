@@ -66,13 +66,15 @@ pub(super) struct Snapshot {
     pub(super) tick: Tick,
     /// The body that the peer's inputs drive.
     pub(super) own: Option<BodyId>,
+    /// How many part slots the server can give these bodies in all, if it is short of them.
+    pub(super) part_limit: Option<u32>,
     len: usize,
     bytes: [u8; CAPACITY],
 }
 
 impl Snapshot {
     pub(super) const fn new(tick: Tick, own: Option<BodyId>) -> Self {
-        Self { tick, own, len: 0, bytes: [0; CAPACITY] }
+        Self { tick, own, part_limit: None, len: 0, bytes: [0; CAPACITY] }
     }
 
     /// Adds the entry that `write` supplies, or nothing. The shared data comes first, with any id.
@@ -127,6 +129,7 @@ impl Snapshot {
         out.u32(self.tick.0)?;
         out.value(&baseline.map_or(0, |baseline| self.tick.0.wrapping_sub(baseline.tick.0)))?;
         out.value(&self.own.map(|id| id.0))?;
+        out.value(&self.part_limit.map_or(0, |limit| limit.saturating_add(1)))?;
         write_entry(self.shared(), baseline.map_or(&[], Self::shared), out)?;
         let mut least_id = 0u32;
         let mut records = self.records().peekable();
@@ -160,6 +163,7 @@ impl Snapshot {
             age => Some(history.find(tick - age).ok_or(PacketError::MissingBaseline)?),
         };
         let mut snapshot = Self::new(tick, from.value::<Option<u32>>("own body")?.map(BodyId));
+        snapshot.part_limit = from.value::<u32>("part limit")?.checked_sub(1);
         let run = snapshot.read_entry(BodyId(0), baseline.map_or(&[], Self::shared), &mut from)?;
         require(run == 0, "entry tag")?;
         let (mut least_id, mut count) = (Some(0u32), 0);

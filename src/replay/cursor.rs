@@ -39,7 +39,7 @@ impl Cursor {
             (self.record, self.chunk) = (payload.offset(), input.offset());
         }
         let mut input = recording.reader_at(self.record);
-        let record = Record::read(&mut input).ok()?;
+        let record = Record::read(&mut input, recording.version()).ok()?;
         self.record = input.offset();
         self.ticks += u32::from(matches!(record, Record::Step(..)));
         Some(record)

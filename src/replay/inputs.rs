@@ -1,25 +1,60 @@
 //! The inputs of one tick, coded as the bytes that changed since the tick before.
 
+use serde::de::DeserializeOwned;
+
 use super::layout::IdRun;
 use super::roster::Roster;
 use crate::FormatError;
 use crate::format::{Reader, Writer};
 use crate::game::{Feed, Game, MAX_INPUT_LEN, Simulation};
+use crate::world::BodyId;
 
 /// The bit of an entry's mask that says that the body has an input. One for each byte follows it.
 const IS_FED: u64 = 1;
-const _: () = assert!(MAX_INPUT_LEN < u64::BITS as usize, "a longer input needs a new format");
+/// The bytes that the format holds for a body's input, in versions 1 and 2.
+const INPUT_LEN: usize = 32;
+const _: () = assert!(MAX_INPUT_LEN <= INPUT_LEN, "a longer input needs a new version");
 
 /// The last input that was recorded for a body, padded with zeros.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct HeldInput {
-    bytes: [u8; MAX_INPUT_LEN],
+    bytes: [u8; INPUT_LEN],
     /// It is given again on each tick until an entry says otherwise.
     is_fed: bool,
 }
 
+/// What one step changes of a body's [`HeldInput`].
+pub(super) struct InputChange<'b> {
+    pub(super) id: BodyId,
+    mask: u64,
+    bytes: &'b [u8],
+}
+
 impl HeldInput {
-    pub(super) const NONE: Self = Self { bytes: [0; MAX_INPUT_LEN], is_fed: false };
+    pub(super) const NONE: Self = Self { bytes: [0; INPUT_LEN], is_fed: false };
+
+    /// `None` if there are too many bytes.
+    pub(super) fn of(bytes: &[u8]) -> Option<Self> {
+        let mut held = Self::NONE;
+        held.bytes.get_mut(..bytes.len())?.copy_from_slice(bytes);
+        Some(held)
+    }
+
+    pub(super) const fn is_fed(&self) -> bool {
+        self.is_fed
+    }
+
+    pub(super) fn change(&mut self, change: &InputChange<'_>) {
+        self.is_fed = change.mask & IS_FED != 0;
+        let places = (0..INPUT_LEN).filter(|&at| change.mask & bit_of(at) != 0);
+        places.zip(change.bytes).for_each(|(at, &byte)| self.bytes[at] = byte);
+    }
+
+    /// The input, unless `Input` cannot read the bytes or leaves over more than padding.
+    pub(super) fn value<Input: DeserializeOwned>(&self) -> Option<Input> {
+        let mut bytes = Reader::new(&self.bytes);
+        bytes.take().ok().filter(|_| bytes.rest().iter().all(|&byte| byte == 0))
+    }
 }
 
 /// Writes the inputs of the tick that has just been run. Those that were guessed are left out,
@@ -38,7 +73,7 @@ pub(super) fn write<G: Game>(
             Writer::new(&mut new.bytes).put(&feed.input);
         }
         if new != slot.input {
-            let changed = (0..MAX_INPUT_LEN).filter(|&at| new.bytes[at] != slot.input.bytes[at]);
+            let changed = (0..INPUT_LEN).filter(|&at| new.bytes[at] != slot.input.bytes[at]);
             ids.write(body.id(), out);
             out.put(&changed.clone().fold(u64::from(new.is_fed), |mask, at| mask | bit_of(at)));
             changed.for_each(|at| out.put(&new.bytes[at]));
@@ -47,28 +82,44 @@ pub(super) fn write<G: Game>(
     }
 }
 
-/// Gives each body its input for the tick that is about to be run.
+/// The entries of a step, in the order of their ids. Stop at the first error.
+pub(super) fn entries(
+    mut input: Reader<'_>,
+) -> impl Iterator<Item = Result<InputChange<'_>, FormatError>> {
+    let mut ids = IdRun::default();
+    core::iter::from_fn(move || {
+        (!input.is_empty()).then(|| {
+            let (id, mask) = (ids.read(&mut input)?, input.take::<u64>()?);
+            input.require(mask < bit_of(INPUT_LEN))?;
+            let bytes = input.split((mask & !IS_FED).count_ones() as usize);
+            Ok(InputChange { id, mask, bytes: bytes.ok_or(input.malformed())?.rest() })
+        })
+    })
+}
+
+/// Gives each body its input for the tick that is about to be run. If one cannot be read or has no
+/// body it fails, but the others still get theirs.
 pub(super) fn feed<G: Game>(
     simulation: &mut Simulation<'_, G>,
     roster: &mut Roster<'_>,
-    mut input: Reader<'_>,
+    step: Reader<'_>,
 ) -> Result<(), FormatError> {
-    let (malformed, mut ids) = (input.malformed(), IdRun::default());
-    while !input.is_empty() {
-        let (id, mask) = (ids.read(&mut input)?, input.take::<u64>()?);
-        let slot = simulation.world.index_of(id).and_then(|_| roster.entry(id)).ok_or(malformed)?;
-        slot.input.is_fed = mask & IS_FED != 0;
-        for at in (0..MAX_INPUT_LEN).filter(|&at| mask & bit_of(at) != 0) {
-            slot.input.bytes[at] = input.take()?;
+    let (malformed, tick) = (step.malformed(), simulation.world.tick());
+    let mut outcome = entries(step).try_for_each(|change| {
+        let change = change?;
+        roster.entry(change.id).map(|slot| slot.input.change(&change)).ok_or(malformed)
+    });
+    for slot in roster.slots_mut().iter_mut().filter(|slot| slot.input.is_fed) {
+        let (index, input) = (simulation.world.index_of(slot.id), slot.input.value());
+        slot.is_input_lost = input.is_none();
+        if let Some(index) = index {
+            simulation.actor_mut(index).feed = input.map(|input| Feed { input, tick });
+        }
+        if index.is_none() || input.is_none() {
+            outcome = outcome.and(Err(malformed));
         }
     }
-    let tick = simulation.world.tick();
-    for slot in roster.slots().iter().filter(|slot| slot.input.is_fed) {
-        let index = simulation.world.index_of(slot.id).ok_or(malformed)?;
-        let input = Reader::new(&slot.input.bytes).take().or(Err(malformed))?;
-        simulation.actor_mut(index).feed = Some(Feed { input, tick });
-    }
-    Ok(())
+    outcome
 }
 
 const fn bit_of(byte: usize) -> u64 {

@@ -1,14 +1,33 @@
 //! The chunks and records of a recording. Every tag and field is spelt out, so that the format does
 //! not follow when the types change. `docs/formats.md` describes it.
 
+use core::ops::RangeInclusive;
+
+use serde::de::DeserializeOwned;
+
+use super::version1;
 use crate::FormatError;
 use crate::dynamics::Motion;
 use crate::format::{Reader, Tag, Writer};
 use crate::math::Vec3;
-use crate::world::{BodyId, WorldConfig};
+use crate::world::BodyId;
 
 pub(super) const MAGIC: Tag = *b"BSPR";
-const VERSION: u16 = 2;
+
+/// The versions of the format. [`version1`] reads what is different in the first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Version {
+    One = 1,
+    Two = 2,
+}
+
+impl Version {
+    /// The one that is written.
+    pub(super) const NEWEST: Self = Self::Two;
+}
+
+/// What the format allows, which does not follow what a world allows.
+const TICK_RATES: RangeInclusive<u16> = 20..=240;
 
 const HEADER: Tag = *b"HEAD";
 /// These two hold the tick at which they start, and then records. A keyframe's first is the state.
@@ -37,6 +56,7 @@ pub(super) const NOTE: u8 = 14;
 /// What a simulation must share with the recorded one to give the same bits.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Header {
+    pub(super) version: Version,
     pub(super) revision: u32,
     pub(super) game: u64,
     pub(super) level: u64,
@@ -45,26 +65,29 @@ pub(super) struct Header {
 
 impl Header {
     pub(super) fn write(&self, out: &mut Writer<'_>) {
-        out.header(MAGIC, VERSION);
+        out.header(MAGIC, self.version as u16);
         let (revision, game, level) =
             (self.revision.to_le_bytes(), self.game.to_le_bytes(), self.level.to_le_bytes());
         out.chunk(HEADER, |out| out.put(&(revision, game, level, self.tick_rate)));
     }
 
     pub(super) fn read(input: &mut Reader<'_>) -> Result<Self, FormatError> {
-        input.header(MAGIC, VERSION)?;
+        let version = match input.header(MAGIC, Version::NEWEST as u16)? {
+            1 => Version::One,
+            _ => Version::Two,
+        };
         let payload = input.chunk(HEADER)?;
         let (revision, game, level, tick_rate) = payload.clone().take_last()?;
-        payload.require(WorldConfig::new().with_tick_rate(tick_rate).check().is_ok())?;
+        payload.require(TICK_RATES.contains(&tick_rate))?;
         let (game, level) = (u64::from_le_bytes(game), u64::from_le_bytes(level));
-        Ok(Self { revision: u32::from_le_bytes(revision), game, level, tick_rate })
+        Ok(Self { version, revision: u32::from_le_bytes(revision), game, level, tick_rate })
     }
 }
 
 /// What a server's host did between two ticks. Players are named by their peers' indices.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Edit {
-    /// The kind and state follow it.
+    /// What [`Spawned`] reads follows it.
     Spawn(BodyId, Motion),
     Despawn(BodyId),
     /// The body lost its driver, and with that its last input.
@@ -92,6 +115,28 @@ pub(super) enum Record<'b> {
     Edit(Edit, Reader<'b>),
     /// The host's own bytes.
     Note(&'b [u8]),
+}
+
+/// The game's own values in a spawn record.
+pub(super) struct Spawned<'b> {
+    /// Of its kind.
+    pub(super) slot: u32,
+    /// It is left out if another body is using the slot.
+    pub(super) kind: Option<Reader<'b>>,
+    pub(super) state: Reader<'b>,
+}
+
+impl<'b> Spawned<'b> {
+    pub(super) fn read<Kind: DeserializeOwned>(
+        mut input: Reader<'b>,
+        version: Version,
+    ) -> Result<Self, FormatError> {
+        if version == Version::One {
+            return version1::spawned::<Kind>(input);
+        }
+        let (slot, has_kind): (u32, bool) = input.take()?;
+        Ok(Self { slot, kind: has_kind.then(|| input.section()).transpose()?, state: input })
+    }
 }
 
 pub(super) fn write_record(out: &mut Writer<'_>, tag: u8, contents: impl FnOnce(&mut Writer<'_>)) {
@@ -132,7 +177,11 @@ impl Edit {
 }
 
 impl<'b> Record<'b> {
-    pub(super) fn read(input: &mut Reader<'b>) -> Result<Self, FormatError> {
+    pub(super) fn read(input: &mut Reader<'b>, version: Version) -> Result<Self, FormatError> {
+        let read_motion = match version {
+            Version::One => version1::motion,
+            Version::Two => read_motion,
+        };
         let unknown = input.malformed();
         let (tag, mut rest) = (input.take::<u8>()?, input.section()?);
         let edit = match tag {

@@ -3,7 +3,7 @@
 use core::fmt;
 
 use super::config::Intervals;
-use super::layout::{self, END, FRAME, Header, KEYFRAME, NOTE, STATE, STEP, write_record};
+use super::layout::{self, END, FRAME, Header, KEYFRAME, NOTE, STATE, STEP, Version, write_record};
 use super::roster::Roster;
 use super::tape::Tape;
 use super::{Edit, RecordError, RecorderConfig, TrackSlot, inputs, track};
@@ -114,7 +114,13 @@ impl<'a> Recorder<'a> {
         let (game, tick_rate) = (simulation.game.identity(), simulation.world.config().tick_rate());
         (self.level, self.intervals) = (level, self.config.intervals(tick_rate));
         self.roster.clear();
-        let header = Header { revision: SIMULATION_REVISION, game, level, tick_rate };
+        let header = Header {
+            version: Version::NEWEST,
+            revision: SIMULATION_REVISION,
+            game,
+            level,
+            tick_rate,
+        };
         self.tape
             .add_chunks(|out| header.write(out))
             .and_then(|()| self.write_keyframe(simulation, seats))
@@ -243,7 +249,9 @@ fn write_values<G: Game>(edit: Edit, simulation: &Simulation<'_, G>, out: &mut W
             // A playback has every kind that another body is using.
             let is_new = simulation.kinds.users(actor.kind) == 1;
             let kind = simulation.kinds.get(actor.kind).filter(|_| is_new);
-            out.put(&(actor.kind as u32, kind, &actor.state));
+            out.put(&(actor.kind as u32, kind.is_some()));
+            kind.into_iter().for_each(|kind| out.section(|out| out.put(kind)));
+            out.put(&actor.state);
         }),
         Edit::SetState(id) => actor_of(id).into_iter().for_each(|actor| out.put(&actor.state)),
         Edit::SetShared => out.put(&simulation.shared),

@@ -3,10 +3,14 @@
 use core::fmt;
 use core::time::Duration;
 
+use serde::de::DeserializeOwned;
+
 use super::cursor::Cursor;
-use super::layout::{END, Header, KEYFRAME, PLAY, Record};
+use super::inputs::{self, HeldInput};
+use super::layout::{END, Header, KEYFRAME, PLAY, Record, Version};
 use super::{Edit, Mark, track};
 use crate::format::{Reader, Tag};
+use crate::world::BodyId;
 use crate::{FormatError, Tick};
 
 /// A time this near to a tick, in ticks, names it. Times are whole nanoseconds, and one of those is
@@ -48,7 +52,7 @@ impl<B: AsRef<[u8]>> Recording<B> {
         let start = input.offset();
         let first_tick = input.clone().chunk(KEYFRAME)?.take()?;
         let mut sound = Extent::default();
-        let damage = sound.grow(input, first_tick).err();
+        let damage = sound.grow(input, first_tick, header.version).err();
         match damage {
             Some(cause) if sound.end == 0 => Err(cause),
             _ => Ok(Self { bytes, header, start, first_tick, sound, damage }),
@@ -127,6 +131,45 @@ impl<B: AsRef<[u8]>> Recording<B> {
         })
     }
 
+    /// Every input that `body` was given, in order, each with the tick that it drove. `Input` is the
+    /// game's. Ticks on which the server had none for it, and guessed, are left out.
+    ///
+    /// It simulates nothing, so it serves for a recording of any release. An input that the type cannot
+    /// read is an error, and those after it still come.
+    ///
+    /// ```
+    /// use backspin::{control::BallInput, replay::Recording, world::BodyId};
+    ///
+    /// # fn jumps(recording: &Recording<&[u8]>) -> Result<(), backspin::FormatError> {
+    /// for (tick, input) in recording.inputs::<BallInput>(BodyId(0)) {
+    ///     if input?.jump {
+    ///         println!("jump was held in tick {tick}");
+    ///     }
+    /// }
+    /// # Ok(())
+    /// # }
+    /// ```
+    pub fn inputs<Input: DeserializeOwned>(
+        &self,
+        body: BodyId,
+    ) -> impl Iterator<Item = (Tick, Result<Input, FormatError>)> {
+        let mut held = HeldInput::NONE;
+        self.records().filter_map(move |(tick, record)| {
+            match record {
+                Record::State(_) => held = HeldInput::NONE,
+                Record::Edit(Edit::Despawn(id), _) if id == body => held = HeldInput::NONE,
+                Record::Step(_, step) => {
+                    let unreadable = step.malformed();
+                    let entries = inputs::entries(step).map_while(Result::ok);
+                    entries.filter(|entry| entry.id == body).for_each(|entry| held.change(&entry));
+                    return held.is_fed().then(|| (tick - 1, held.value().ok_or(unreadable)));
+                }
+                _ => {}
+            }
+            None
+        })
+    }
+
     /// Gives the bytes back.
     pub fn into_bytes(self) -> B {
         self.bytes
@@ -137,6 +180,10 @@ impl<B: AsRef<[u8]>> Recording<B> {
         core::iter::from_fn(move || {
             cursor.next(self).map(|it| (self.first_tick + cursor.ticks(), it))
         })
+    }
+
+    pub(super) fn version(&self) -> Version {
+        self.header.version
     }
 
     pub(super) fn ticks(&self) -> u32 {
@@ -192,13 +239,19 @@ impl<B: AsRef<[u8]>> Recording<B> {
 
 impl Extent {
     /// Takes in chunks up to the end mark, or up to the first that is wrong.
-    fn grow(&mut self, mut input: Reader<'_>, first_tick: Tick) -> Result<(), FormatError> {
+    fn grow(
+        &mut self,
+        mut input: Reader<'_>,
+        first_tick: Tick,
+        version: Version,
+    ) -> Result<(), FormatError> {
         loop {
             let misplaced = input.malformed();
             match input.any_chunk()? {
                 (END, payload) => return payload.finish().and_then(|()| input.finish()),
                 (tag @ (KEYFRAME | PLAY), payload) => {
-                    *self = Self { end: input.offset(), ..self.with(tag, payload, first_tick)? };
+                    let grown = self.with(tag, payload, first_tick, version)?;
+                    *self = Self { end: input.offset(), ..grown };
                 }
                 _ => return Err(misplaced),
             }
@@ -206,13 +259,19 @@ impl Extent {
     }
 
     /// Checks all of a chunk that the pose track needs.
-    fn with(mut self, tag: Tag, mut input: Reader<'_>, first: Tick) -> Result<Self, FormatError> {
+    fn with(
+        mut self,
+        tag: Tag,
+        mut input: Reader<'_>,
+        first: Tick,
+        version: Version,
+    ) -> Result<Self, FormatError> {
         let tick: Tick = input.take()?;
         input.require(tick == first + self.ticks && !input.is_empty())?;
         let (is_keyframe, mut is_first) = (tag == KEYFRAME, true);
         while !input.is_empty() {
             let misplaced = input.malformed();
-            let record = Record::read(&mut input)?;
+            let record = Record::read(&mut input, version)?;
             // A keyframe is its state, its players and its frame. No other chunk has a state.
             let belongs = match (&record, is_keyframe) {
                 (Record::State(_), _) => is_keyframe && is_first && !input.is_empty(),

@@ -1,5 +1,6 @@
 //! What a recorder and a playback both remember of each body, to code it against its past.
 
+use super::Loss;
 use super::inputs::HeldInput;
 use super::track::{Trace, Trail};
 use crate::storage::Storage;
@@ -13,6 +14,11 @@ pub struct TrackSlot {
     pub(super) trace: Trace,
     /// A playback's.
     pub(super) trail: Trail,
+    /// A playback's, on the pose track: the slot of its kind, why it has only a pose, and whether its
+    /// last input could not be read.
+    pub(super) kind: Option<u32>,
+    pub(super) loss: Option<Loss>,
+    pub(super) is_input_lost: bool,
     /// A recorder's: a hash of the game state that the pose track last gave.
     pub(super) state: u64,
 }
@@ -24,6 +30,9 @@ impl TrackSlot {
         input: HeldInput::NONE,
         trace: Trace::NEW,
         trail: Trail::NONE,
+        kind: None,
+        loss: None,
+        is_input_lost: false,
         state: 0,
     };
 }
@@ -59,6 +68,11 @@ impl<'a> Roster<'a> {
 
     pub(super) fn get(&self, id: BodyId) -> Option<&TrackSlot> {
         self.slots().get(self.search(id).ok()?)
+    }
+
+    pub(super) fn get_mut(&mut self, id: BodyId) -> Option<&mut TrackSlot> {
+        let index = self.search(id).ok()?;
+        self.slots_mut().get_mut(index)
     }
 
     /// The body's slot, which is new if it had none. `None` if there is no room.

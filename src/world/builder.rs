@@ -115,6 +115,15 @@ impl BodyBuilder {
         self
     }
 
+    /// How many of a world's part slots the body would take.
+    pub(crate) fn part_slots(&self) -> usize {
+        self.parts.len() + self.mover.as_ref().map_or(0, |mover| mover.legs.len())
+    }
+
+    pub(crate) fn check(&self) -> Result<(), InvalidValue> {
+        self.checked().map(drop)
+    }
+
     /// What goes in the pool.
     pub(super) fn items(&self) -> impl Iterator<Item = Item> + Clone {
         let legs = self.mover.iter().flat_map(|mover| mover.legs.iter());

@@ -12,6 +12,7 @@ mod link;
 mod marbles;
 mod movers;
 mod moves;
+mod parts;
 mod prediction;
 mod recording;
 mod replication;

@@ -35,6 +35,8 @@ fn assert_track_plays_whole(game: &Match, mut playback: Playback<Tag, &[u8]>, le
             let shown = playback.state(id).unwrap();
             assert_eq!((shown.hits, shown.is_big), (state.hits, state.is_big));
             assert!(playback.fallback().is_none() || shown.aim == 0);
+            // The rules copy the input's aim to the state.
+            assert_eq!(playback.input(id).unwrap().aim, state.aim);
         }
         assert_eq!((*playback.shared(), playback.world().tick()), (moment.shared, next));
         frames += 1;
@@ -110,15 +112,31 @@ fn another_level_revision_or_game_is_named_as_such_and_plays_from_the_track() {
         assert_eq!(playback.fallback(), Some(cause));
         playback.seek_time(Duration::MAX, level);
         playback.seek_time(Duration::ZERO, level);
-        assert_eq!((playback.game().ticks_run.get(), playback.input(BodyId(0))), (0, None));
+        assert_eq!((playback.game().ticks_run.get(), playback.losses().count()), (0, 0));
         assert_track_plays_whole(&game, playback, level);
     }
 }
 
 #[test]
+fn a_keyframe_gives_whole_states_and_every_bit_even_on_the_track() {
+    let game = Match::played(100);
+    let aged = with_revision(&game.file, 4000);
+    let mut playback = play(Tag::default(), &aged, &game.level);
+    for (asked, reached) in [(100, 100), (99, 60), (60, 60)] {
+        playback.seek_keyframe(Tick(asked), &game.level).unwrap();
+        let moment = &game.moments[reached];
+        assert_eq!((playback.tick().0 as usize, playback.digest()), (reached, moment.digest));
+        assert!(playback.poses().eq(moment.bodies.iter().map(|it| (it.0, it.1))));
+        assert!(playback.state(BodyId(0)).unwrap().aim > 0);
+    }
+    playback.advance(seconds(0.1), &game.level);
+    assert_eq!(playback.state(BodyId(0)).unwrap().aim, 0);
+}
+
+#[test]
 fn the_track_plays_under_a_game_that_cannot_read_the_bodies() {
     use backspin::game::{Control, Game};
-    use backspin::replay::Recording;
+    use backspin::replay::{Loss, Recording};
     use backspin::world::BodyBuilder;
 
     struct Stranger;
@@ -139,6 +157,7 @@ fn the_track_plays_under_a_game_that_cannot_read_the_bodies() {
     for &(id, pose, ..) in &game.moments[84].bodies {
         assert_on_grid(playback.eye(id).unwrap(), pose);
         assert!(playback.state(id).is_none());
+        assert!(playback.losses().any(|loss| loss == Loss::Kind(id)));
     }
 }
 

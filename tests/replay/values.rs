@@ -2,6 +2,8 @@
 //! These are their bytes, written out from postcard's specification. They may never change.
 
 use std::fmt::Debug;
+use std::fs;
+use std::path::Path;
 
 use backspin::Tick;
 use backspin::control::*;
@@ -9,6 +11,7 @@ use backspin::dynamics::{Material, Motion};
 use backspin::flight::*;
 use backspin::geometry::{Aabb, Layers, Part, Shape};
 use backspin::math::{Mat3, Pose, Position, Quat, Rng, Vec3, WorldPose};
+use backspin::net::{Echo, TickTime, Verdict};
 use backspin::world::BodyId;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -91,4 +94,64 @@ fn ships_and_their_commands_keep_their_bytes() {
         [Mode::Closest, Mode::KeepDirection, Mode::TorqueFirst, Mode::SteerFirst],
         &[&[0, 1, 2, 3]],
     );
+}
+
+/// For a type that only its own rules can fill. `members` is how release 0.1 showed it in JSON.
+#[track_caller]
+fn stored_as<T: Serialize + DeserializeOwned + PartialEq + Debug>(members: &str, bytes: &[u8]) {
+    stored(serde_json::from_str::<T>(members).unwrap(), &[bytes]);
+}
+
+#[test]
+fn private_members_keep_their_places() {
+    stored_as::<BallState>(r#"{"jump": {"is_spent": true, "ticks_left": 7}}"#, &[1, 7]);
+    stored_as::<SteeringState>(r#"{"slot": 9}"#, &[1, 9]);
+    stored_as::<SkaterState>(
+        r#"{"is_grounded": true, "is_swinging": false, "jump": {"is_spent": true, "ticks_left": 7},
+            "wedged_ticks": 2, "slope": [3, 127, -1], "intent": [1, -2, 64], "speed": 250, "lean": -3,
+            "stride": 9}"#,
+        &[1, 0, 1, 7, 2, 3, 127, 255, 2, 3, 0x80, 1, 250, 1, 5, 9],
+    );
+}
+
+#[test]
+fn times_and_verdicts_keep_their_bytes() {
+    stored(TickTime::from(Tick(3)), &[&[0x80, 0x80, 0x80, 0x80, 0x30]]);
+    stored([Verdict::Approve, Verdict::Correct(9_u8)], &[&[0, 1, 9]]);
+    let echo = r#"{"stamp": 300, "arrival": 5, "held": {"secs": 1, "nanos": 2}}"#;
+    stored_as::<Echo>(echo, &[0xac, 2, 5, 1, 2]);
+}
+
+/// The names of the public types in and under `path` that can be serialised.
+fn serialisable_types(path: &Path) -> Vec<String> {
+    if path.is_dir() {
+        let entries = fs::read_dir(path).unwrap();
+        return entries.flat_map(|entry| serialisable_types(&entry.unwrap().path())).collect();
+    }
+    let source = fs::read_to_string(path).unwrap();
+    let code: Vec<_> = source.lines().filter(|line| !line.trim().starts_with("//")).collect();
+    let code = code.join("\n");
+    let items = code.split("\n\n").filter_map(|item| {
+        let (before, rest) = item.split_once("pub struct ").or(item.split_once("pub enum "))?;
+        let name = words(rest).next()?;
+        let is_written_out = code.contains(&format!("Serialize for {name}"));
+        (before.contains("Serialize") || is_written_out).then(|| name.to_owned())
+    });
+    items.collect()
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|letter: char| !letter.is_alphanumeric())
+}
+
+#[test]
+fn every_public_type_that_can_be_serialised_is_in_this_file() {
+    let types = serialisable_types(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src"));
+    assert!(types.len() >= 31, "{types:?}");
+    for name in types {
+        assert!(
+            words(include_str!("values.rs")).any(|word| word == name),
+            "pin the bytes of {name}"
+        );
+    }
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde_json::Value;
 
 /// Every version of the formats. The two have been raised together so far.
-pub const VERSIONS: [u16; 1] = [1];
+pub const VERSIONS: [u16; 2] = [1, 2];
 
 /// The files of one game in one version.
 #[derive(Clone, Copy, Debug)]

@@ -3,7 +3,9 @@
 #![allow(clippy::disallowed_methods)]
 
 mod collector;
+mod damage;
 mod fixture;
+mod losses;
 mod reading;
 mod recordings;
 mod script;

@@ -129,3 +129,19 @@ pub fn inputs<G: Game + 'static>(game: G, file: &[u8], level: &Level) -> Vec<Val
     }
     rows
 }
+
+/// Each body, to the bit, at each keyframe of the script's recordings.
+pub fn keyframes<G: Game + 'static>(game: G, file: &[u8], level: &Level) -> Vec<Value> {
+    let mut playback = play(game, file, level);
+    let mut rows = Vec::new();
+    for tick in [150, 180, 210, 220].map(Tick) {
+        playback.seek_keyframe(tick, level).unwrap();
+        rows.extend(playback.world().bodies().map(|body| {
+            json!({
+                "tick": tick, "id": body.id(), "motion": body.motion(), "zones": body.zones(),
+                "is_asleep": body.is_asleep(), "state": playback.state(body.id()),
+            })
+        }));
+    }
+    rows
+}

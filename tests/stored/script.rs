@@ -152,6 +152,7 @@ impl<G: Game + Clone + 'static> Script<G> {
         if std::env::var_os("BACKSPIN_REWRITE").is_none() {
             return;
         }
+        fs::create_dir_all(fixture.path("json").parent().unwrap()).unwrap();
         fs::write(fixture.path("recording"), &file).unwrap();
         fs::write(fixture.path("world"), &saved).unwrap();
         fixture.write_rows(&[
@@ -159,6 +160,7 @@ impl<G: Game + Clone + 'static> Script<G> {
             ("flights", reading::flights(&saved)),
             ("contents", reading::contents(&file)),
             ("track", reading::track(self.game.clone(), &file)),
+            ("keyframes", reading::keyframes(self.game.clone(), &file, &self.level)),
             ("inputs", reading::inputs(self.game.clone(), &file, &self.level)),
         ]);
     }

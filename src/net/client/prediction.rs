@@ -90,6 +90,7 @@ impl<'a, G: Game> Prediction<'a, G> {
         // A move without input ran on a guess from a feed that has since been overwritten.
         let mut is_settled = later().next().is_some_and(|next| next.input.is_some())
             && self.own == snapshot.own
+            && self.simulation.parts.limit == part_limit(snapshot)
             && self.shared == hash(snapshot.shared());
         let mut truth = Outcome::EMPTY;
         let mut teleported = heapless::Vec::<BodyId, MAX_PREDICTED>::new();
@@ -141,6 +142,7 @@ impl<'a, G: Game> Prediction<'a, G> {
     ) -> Result<(), ClientError> {
         let simulation = &mut self.simulation;
         simulation.clear();
+        simulation.parts.limit = part_limit(snapshot);
         self.previous.clear();
         simulation.world.set_tick(snapshot.tick);
         simulation.shared = Reader::new(snapshot.shared()).value("shared data").unwrap_or_default();
@@ -170,6 +172,10 @@ fn known_records<G: Game>(
     snapshot.records().filter_map(|(id, bytes)| {
         Some((id, roster.get(id)?.kind, Record::read(bytes, snapshot.tick).ok()?))
     })
+}
+
+fn part_limit(snapshot: &Snapshot) -> usize {
+    snapshot.part_limit.map_or(usize::MAX, |limit| limit as usize)
 }
 
 fn place_of(tick: Tick) -> usize {

@@ -173,7 +173,7 @@ impl<G: Game> Selection<'_, '_, G> {
     }
 
     fn plus(&self, load: Load, place: usize, cost: Cost) -> Load {
-        let parts = load.parts + self.body(place).part_slots();
+        let parts = load.parts + self.simulation.actor(self.candidates[place].index).claim;
         Load { bodies: load.bodies | 1 << place, cost: load.cost.plus(cost), parts }
     }
 

@@ -137,6 +137,7 @@ impl<G: Game> Server<'_, G> {
             known.is_predicted = predicted.next_if(|&(id, _)| id == known.id).is_some();
         }
         drop(predicted);
+        snapshot.part_limit = view.part_limit(simulation);
         Ok((snapshot, parts_needed))
     }
 

@@ -7,7 +7,7 @@
 use core::cmp::Ordering;
 
 use super::sightings::Progress;
-use crate::game::{Game, Simulation};
+use crate::game::{Game, PartBudget, Simulation};
 use crate::math::{Position, max};
 use crate::net::channel::Sender;
 use crate::net::packet::{Room, RosterMessage};
@@ -17,6 +17,9 @@ use crate::world::BodyId;
 /// A body that is known, or is predicted, counts as this share of its distance when it competes to
 /// stay so. Thus neither edge flickers.
 const STICKINESS: f32 = 0.8;
+
+/// This many spare part slots are more than any one body can take.
+const AMPLE_PARTS: usize = 256;
 
 /// A body that the peer has been told of.
 #[derive(Clone, Copy)]
@@ -107,6 +110,22 @@ pub(super) struct View<'v> {
 }
 
 impl View<'_> {
+    /// How many part slots the predicted bodies can have in all, unless there are ample to spare. Hiding
+    /// wins over predicting, so the claims of bodies that the peer does not know are not counted.
+    pub(super) fn part_limit<G: Game>(&self, simulation: &Simulation<'_, G>) -> Option<u32> {
+        let PartBudget { limit, claimed } = simulation.parts;
+        let (mut predicted, mut others) = (0, 0);
+        // Otherwise the sums cannot change the answer.
+        if claimed > 0 && limit.saturating_sub(claimed) < AMPLE_PARTS {
+            for known in self.known() {
+                let claim = known.index.map_or(0, |index| simulation.actor(index as usize).claim);
+                *if known.is_predicted { &mut predicted } else { &mut others } += claim;
+            }
+        }
+        let limit = limit.saturating_sub(others);
+        u32::try_from(limit).ok().filter(|_| limit.saturating_sub(predicted) < AMPLE_PARTS)
+    }
+
     /// Brings the view as near to the `visible` bodies, which come in id order, as the client and
     /// `stream` have room for. `scratch` has room for every body.
     pub(super) fn update<G: Game>(

@@ -130,13 +130,14 @@ impl<'a, G: Game, B: AsRef<[u8]>> Playback<'a, G, B> {
             return Err(WorldError::Full { capacity }.into());
         }
         let mut playback = Self {
-            stage: Stage::new(simulation, Roster::new(tracks)),
+            stage: Stage::new(simulation, Roster::new(tracks), recording.version()),
             cursor: recording.keyframe_at_start(),
             recording,
             moment: 0.0,
             speed: 1.0,
             is_paused: false,
             fallback: None,
+            is_showing_keyframe: false,
         };
         playback.step(level);
         Ok(playback)

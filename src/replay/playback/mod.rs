@@ -1,6 +1,7 @@
 //! Plays a recording: by simulating it if that gives the recorded bits, and from its poses if not.
 
 mod memory;
+mod salvage;
 mod stage;
 mod verify;
 
@@ -11,7 +12,8 @@ pub use memory::PlaybackMemory;
 
 use self::stage::Stage;
 use super::cursor::Cursor;
-use super::{Recording, ReplayError};
+use super::layout::Record;
+use super::{Loss, Recording, ReplayError};
 use crate::game::{Feed, Game};
 use crate::geometry::Level;
 use crate::invalid::Allowed;
@@ -59,6 +61,8 @@ pub struct Playback<'a, G: Game, B> {
     speed: f32,
     is_paused: bool,
     fallback: Option<ReplayError>,
+    /// The bodies are a keyframe's and not the pose track's, so the track cannot go on from them.
+    is_showing_keyframe: bool,
 }
 
 impl<'a, G: Game, B: AsRef<[u8]>> Playback<'a, G, B> {
@@ -88,10 +92,35 @@ impl<'a, G: Game, B: AsRef<[u8]>> Playback<'a, G, B> {
     /// # Errors
     /// If the recording does not reach `tick`.
     pub fn seek(&mut self, tick: Tick, level: &Level<'_>) -> Result<(), ReplayError> {
-        let ticks = u32::try_from(tick.since(self.recording.first_tick())).ok();
-        let ticks = ticks.filter(|&ticks| ticks <= self.recording.ticks());
-        self.go_to(ticks.ok_or(ReplayError::NoSuchTick(tick))?.into(), 0, level, |_| {});
+        self.go_to(self.ticks_to(tick)?.into(), 0, level, |_| {});
         Ok(())
+    }
+
+    /// Goes to the last keyframe at or before `tick`. A recording that was stopped ends with one.
+    ///
+    /// There, even a playback on the pose track has the [`world`](Self::world) as it was saved and
+    /// every [`state`](Self::state) whole, until its next advance or seek. This is how to get a
+    /// redacted score, or a world to play on from, out of an earlier release's recording.
+    ///
+    /// # Errors
+    /// If the recording does not reach `tick`.
+    pub fn seek_keyframe(&mut self, tick: Tick, level: &Level<'_>) -> Result<(), ReplayError> {
+        let mut keyframe = self.recording.keyframe_before(self.ticks_to(tick)?);
+        self.moment = keyframe.ticks().into();
+        self.start_from(keyframe, level);
+        if self.fallback.is_some()
+            && let Some(Record::State(saved)) = keyframe.next(&self.recording)
+        {
+            self.stage.salvage_keyframe(saved);
+            self.stage.show_simulation();
+            self.is_showing_keyframe = true;
+        }
+        Ok(())
+    }
+
+    fn ticks_to(&self, tick: Tick) -> Result<u32, ReplayError> {
+        let ticks = u32::try_from(tick.since(self.recording.first_tick())).ok();
+        ticks.filter(|&ticks| ticks <= self.recording.ticks()).ok_or(ReplayError::NoSuchTick(tick))
     }
 
     /// Goes to `time` from the start, or to the end if that comes first.
@@ -124,6 +153,8 @@ impl<'a, G: Game, B: AsRef<[u8]>> Playback<'a, G, B> {
         self.moment = moment;
         if let Some(keyframe) = self.cursor.shortcut(&self.recording, moment, patience) {
             self.start_from(keyframe, level);
+        } else if self.is_showing_keyframe {
+            self.start_from(self.recording.keyframe_before(seen), level);
         }
         while self.cursor.is_before(moment) {
             self.step(level);
@@ -134,7 +165,7 @@ impl<'a, G: Game, B: AsRef<[u8]>> Playback<'a, G, B> {
     }
 
     fn start_from(&mut self, keyframe: Cursor, level: &Level<'_>) {
-        self.cursor = keyframe;
+        (self.cursor, self.is_showing_keyframe) = (keyframe, false);
         self.stage.strike();
         self.step(level);
     }
@@ -167,9 +198,15 @@ impl<'a, G: Game, B: AsRef<[u8]>> Playback<'a, G, B> {
     ///
     /// On the track, positions are within 0.5 mm on each axis and rotations within 0.12° at each
     /// frame, velocities are means between frames, states are as [`Game::redact`] left them, and there
-    /// are no inputs or events. A body whose kind or state this game cannot read has only a pose.
+    /// are no events. What this game cannot read is listed in [`losses`](Self::losses).
     pub fn fallback(&self) -> Option<ReplayError> {
         self.fallback
+    }
+
+    /// What the recording holds for this moment and the game cannot use, because its types or its
+    /// bodies have changed since. While it simulates there is nothing.
+    pub fn losses(&self) -> impl Iterator<Item = Loss> {
+        self.stage.losses()
     }
 
     /// How far it is from the start.
@@ -207,10 +244,12 @@ impl<'a, G: Game, B: AsRef<[u8]>> Playback<'a, G, B> {
         Some(WorldPose::new(pose.position + eye, pose.rotation))
     }
 
-    /// The input that drove a body in the last tick, for showing where its player aimed and what
-    /// it pressed. The pose track has none.
+    /// The input that drove a body in the tick before [`tick`](Self::tick), for showing where its
+    /// player aimed and what it pressed. The pose track stops only at its frames, and
+    /// [`Recording::inputs`] has the ticks between them too.
     pub fn input(&self, id: BodyId) -> Option<G::Input> {
-        let index = self.world().index_of(id).filter(|_| self.fallback.is_none())?;
+        let is_lost = self.stage.roster.get(id).is_some_and(|slot| slot.is_input_lost);
+        let index = self.world().index_of(id).filter(|_| !is_lost)?;
         let feed = self.stage.simulation.actor(index).feed;
         Some(Feed::input_at(feed, self.game(), self.tick() - 1))
     }

@@ -5,27 +5,38 @@ use crate::dynamics::Motion;
 use crate::format::Reader;
 use crate::game::{Game, Simulation};
 use crate::geometry::Level;
-use crate::replay::layout::{Record, check_of};
+use crate::replay::layout::{Record, Spawned, Version, check_of};
 use crate::replay::roster::Roster;
-use crate::replay::{Edit, ReplayError, inputs, track};
-use crate::world::{BodyState, Shown};
+use crate::replay::{Edit, Loss, ReplayError, inputs, track};
+use crate::world::{BodyState, Shown, WorldError};
 
 pub(super) struct Stage<'a, G: Game> {
     pub(super) simulation: Simulation<'a, G>,
     pub(super) roster: Roster<'a>,
+    pub(super) version: Version,
+    /// The losses that are not one body's.
+    pub(super) keyframe_loss: Option<Loss>,
+    pub(super) is_shared_lost: bool,
     /// The next state is to be restored, not passed.
     is_struck: bool,
 }
 
 impl<'a, G: Game> Stage<'a, G> {
-    pub(super) fn new(simulation: Simulation<'a, G>, roster: Roster<'a>) -> Self {
-        Self { simulation, roster, is_struck: true }
+    pub(super) fn new(simulation: Simulation<'a, G>, roster: Roster<'a>, version: Version) -> Self {
+        Self {
+            simulation,
+            roster,
+            version,
+            keyframe_loss: None,
+            is_shared_lost: false,
+            is_struck: true,
+        }
     }
 
     /// Makes ready to start from a keyframe.
     pub(super) fn strike(&mut self) {
         self.roster.clear();
-        self.is_struck = true;
+        (self.keyframe_loss, self.is_shared_lost, self.is_struck) = (None, false, true);
     }
 
     pub(super) fn simulate(
@@ -34,14 +45,16 @@ impl<'a, G: Game> Stage<'a, G> {
         level: &Level<'_>,
     ) -> Result<(), ReplayError> {
         match record {
-            Record::State(saved) => self.pass_keyframe(saved),
+            Record::State(saved) if self.pass_keyframe() => Ok(self.simulation.restore(saved)?),
             Record::Edit(edit, values) => self.apply(edit, values),
-            Record::Frame(_) | Record::Note(_) => Ok(()),
+            Record::State(_) | Record::Frame(_) | Record::Note(_) => Ok(()),
             Record::Step(check, inputs) => {
                 let tick = self.simulation.world.tick();
                 let fed = inputs::feed(&mut self.simulation, &mut self.roster, inputs);
+                self.simulation.undone.last = None;
                 self.simulation.tick(level);
                 fed?;
+                self.check_room_for_parts()?;
                 let is_true = check_of(self.simulation.digest()) == check;
                 is_true.then_some(()).ok_or(ReplayError::Diverged { tick, keyframe: None })
             }
@@ -52,17 +65,25 @@ impl<'a, G: Game> Stage<'a, G> {
     /// game can read them, for their kinds and states.
     pub(super) fn follow(&mut self, record: Record<'_>) {
         match record {
-            Record::State(saved) => drop(self.pass_keyframe(saved)),
+            Record::State(saved) if self.pass_keyframe() => self.salvage_keyframe(saved),
+            Record::State(_) | Record::Note(_) => {}
+            Record::Edit(Edit::Spawn(id, _), values) => self.salvage_spawn(id, values),
+            Record::Edit(Edit::SetState(id), state) => self.salvage_state(id, state),
+            Record::Edit(Edit::SetShared, shared) => self.salvage_shared(shared),
             Record::Edit(edit, values) => drop(self.apply(edit, values)),
-            Record::Step(..) | Record::Note(_) => {}
+            Record::Step(_, inputs) => {
+                let _ = inputs::feed(&mut self.simulation, &mut self.roster, inputs);
+                let world = &mut self.simulation.world;
+                world.set_tick(world.tick() + 1);
+            }
             Record::Frame(frame) => {
                 self.roster.slots_mut().iter_mut().for_each(|slot| slot.trace.coast());
                 for entry in track::entries(frame).map_while(Result::ok) {
                     if let Some(slot) = self.roster.entry(entry.id) {
                         slot.trace.correct(&entry);
                     }
-                    if let Some(Ok(state)) = entry.state.map(Reader::take_last) {
-                        let _ = self.simulation.set_state(entry.id, state);
+                    if let Some(state) = entry.state {
+                        self.salvage_state(entry.id, state);
                     }
                 }
             }
@@ -100,29 +121,42 @@ impl<'a, G: Game> Stage<'a, G> {
         }
     }
 
-    fn pass_keyframe(&mut self, saved: Reader<'_>) -> Result<(), ReplayError> {
+    /// Returns whether its state is to be restored.
+    fn pass_keyframe(&mut self) -> bool {
         self.roster.restart_coding();
-        if core::mem::take(&mut self.is_struck) {
-            self.simulation.restore(saved)?;
+        core::mem::take(&mut self.is_struck)
+    }
+
+    /// Fails if the last tick undid a change for which the server had room, and this playback has not.
+    fn check_room_for_parts(&self) -> Result<(), WorldError> {
+        match self.simulation.undone.last {
+            Some((_, cause @ WorldError::PartsFull { capacity, .. }))
+                if capacity < self.simulation.parts.limit =>
+            {
+                Err(cause)
+            }
+            _ => Ok(()),
         }
-        Ok(())
     }
 
     fn apply(&mut self, edit: Edit, values: Reader<'_>) -> Result<(), ReplayError> {
         let simulation = &mut self.simulation;
         match edit {
             Edit::Spawn(id, motion) => {
-                let (slot, kind, state): (u32, _, _) = values.take_last()?;
+                let Spawned { slot, kind, state } = Spawned::read::<G::Kind>(values, self.version)?;
                 if let Some(kind) = kind {
-                    simulation.put_kind(slot as usize, kind)?;
+                    simulation.put_kind(slot as usize, kind.take_last()?)?;
                 }
-                simulation.insert(id, (slot as usize, None), state, motion)?;
+                simulation.insert(id, (slot as usize, None), state.take_last()?, motion)?;
             }
             Edit::Despawn(id) => {
                 self.roster.remove(id);
                 simulation.remove(id)?;
             }
-            Edit::Release(id) => simulation.release(id),
+            Edit::Release(id) => {
+                simulation.release(id);
+                self.roster.get_mut(id).into_iter().for_each(|slot| slot.is_input_lost = false);
+            }
             Edit::Shove(id, impulse) => simulation.world.body_mut(id)?.apply_impulse(impulse)?,
             Edit::SetMotion(id, motion) => simulation.world.set_motion(id, motion)?,
             Edit::Teleport(id, motion) => simulation.world.teleport(id, motion)?,

@@ -5,7 +5,7 @@ use crate::SIMULATION_REVISION;
 use crate::game::Game;
 use crate::geometry::Level;
 use crate::replay::ReplayError;
-use crate::replay::layout::Record;
+use crate::replay::layout::{Record, Version};
 use crate::world::Difference;
 
 impl<G: Game, B: AsRef<[u8]>> Playback<'_, G, B> {
@@ -25,6 +25,7 @@ impl<G: Game, B: AsRef<[u8]>> Playback<'_, G, B> {
     ) -> Result<(), ReplayError> {
         self.fallback =
             self.check_terms(level).and_then(|()| self.compare_all(level, report)).err();
+        self.is_showing_keyframe = false;
         self.moment = self.recording.ticks().into();
         match self.fallback {
             None => self.stage.show_simulation(),
@@ -36,7 +37,8 @@ impl<G: Game, B: AsRef<[u8]>> Playback<'_, G, B> {
     /// Whether this simulation is, as far as it can tell, the one that was recorded.
     pub(super) fn check_terms(&self, level: &Level<'_>) -> Result<(), ReplayError> {
         let recording = &self.recording;
-        if recording.revision() != SIMULATION_REVISION {
+        // Only earlier revisions wrote earlier versions.
+        if recording.revision() != SIMULATION_REVISION || recording.version() != Version::NEWEST {
             Err(ReplayError::OtherRevision(recording.revision()))
         } else if recording.game_identity() != self.game().identity() {
             Err(ReplayError::OtherGame(recording.game_identity()))

@@ -112,6 +112,7 @@ fn replay<G: Sample>(
         };
         file.append(plot::draw_paths(&stage, &history, &header)?.as_bytes())?;
     }
+    playback.losses().for_each(|loss| tell(&format!("warning: {loss}")));
     verdict.cause.iter().for_each(|cause| tell(&format!("error: {cause}")));
     print(&if options.output.json {
         serde_json::to_string(&verdict)?

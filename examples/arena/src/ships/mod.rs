@@ -87,6 +87,10 @@ impl Game for Ships {
         out.compound(condition.attached.parts(blueprint.modules())).material(PLATING);
     }
 
+    fn max_parts(&self, _: &Blueprint) -> Option<usize> {
+        Some(MODULES)
+    }
+
     fn control(
         &self,
         cx: &mut Control<Self>,

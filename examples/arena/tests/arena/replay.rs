@@ -74,6 +74,34 @@ fn every_game_replays_to_the_digest_and_the_trace_that_it_was_played_with() {
 }
 
 #[test]
+fn what_the_first_release_recorded_of_each_game_is_traced_and_drawn() {
+    let fixtures = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/fixtures/v1");
+    for game in ["pinball", "ships", "skate", "crowd"] {
+        let desk = Desk::with("old", fs::read(format!("{fixtures}/{game}.recording")).unwrap());
+        let (status, report, said) = desk.replay("old --trace old.csv --plot old.svg");
+        assert_eq!((status, &report["from_pose_track"]), (1, &true.into()));
+        assert_eq!((&report["game"], &report["ticks"]), (&game.into(), &70.into()));
+        assert!(said.contains("simulation revision 1") && said.lines().count() == 1, "{said}");
+        assert!(desk.read("old.svg").contains("2 players"));
+
+        // What that release read from the pose track. The trace starts after the first tick.
+        let then: Value =
+            serde_json::from_slice(&fs::read(format!("{fixtures}/{game}.json")).unwrap()).unwrap();
+        let (paths, mut tick) = (desk.paths("old.csv"), 0);
+        for row in then["track"].as_array().unwrap() {
+            tick = row["tick"].as_u64().map_or(tick, |tick| tick as u32);
+            if let Some(pose) = row.get("pose").filter(|_| tick > 150) {
+                let path = &paths[&(row["id"].as_u64().unwrap() as u32)];
+                let (_, traced) = path.iter().find(|(at, _)| *at == tick).unwrap();
+                for (traced, axis) in traced.iter().zip(["x", "y", "z"]) {
+                    assert!((traced - pose["position"][axis].as_f64().unwrap()).abs() < 1e-4);
+                }
+            }
+        }
+    }
+}
+
+#[test]
 fn a_match_on_a_mesh_needs_that_mesh_and_otherwise_plays_from_its_poses() {
     // Players fall off it and respawn. It is far away, on its side, and in centimetres.
     let plank = |side| {

@@ -1,0 +1,174 @@
+//! Keeps the bodies of a match that is on the pose track, as well as today's game can read them.
+//! What it cannot read costs one body, and is noted as a [`Loss`].
+
+use super::stage::Stage;
+use crate::dynamics::Motion;
+use crate::format::Reader;
+use crate::game::{Feed, Game, Saved, SavedActor};
+use crate::replay::inputs::HeldInput;
+use crate::replay::layout::{Spawned, Version};
+use crate::replay::{Loss, version1};
+use crate::world::{BodyId, WorldError};
+
+impl<G: Game> Stage<'_, G> {
+    /// Makes the match what a keyframe's state record says, less its losses.
+    pub(super) fn salvage_keyframe(&mut self, record: Reader<'_>) {
+        self.simulation.clear();
+        self.simulation.kinds.forget_unused();
+        // Nothing is simulated, so only the playback's own memory limits the parts.
+        self.simulation.parts.limit = usize::MAX;
+        self.keyframe_loss = self.salvage_bodies(record).err().map(Loss::Keyframe);
+    }
+
+    fn salvage_bodies(&mut self, record: Reader<'_>) -> Result<(), WorldError> {
+        let saved = match self.version {
+            Version::One => version1::saved(record)?,
+            Version::Two => Saved::read(record)?,
+        };
+        self.salvage_shared(saved.shared);
+        self.simulation.world.restore_from(saved.world)?;
+        for body in self.simulation.world.bodies() {
+            if let Some(slot) = self.roster.entry(body.id()) {
+                (slot.kind, slot.loss) = (None, Some(Loss::Kind(body.id())));
+            }
+        }
+        self.for_each_actor(saved.actors.clone(), |this, _, actor| {
+            if let Some(slot) = this.roster.entry(actor.id) {
+                slot.kind = Some(actor.kind);
+            }
+        });
+        self.salvage_kinds(saved.kinds);
+        self.for_each_actor(saved.actors, |this, index, actor| {
+            let outcome = this.adopt(index, &actor);
+            this.note(actor.id, outcome);
+        });
+        let roster = &mut self.roster;
+        self.simulation.redefine_or_remove(|id, cause| {
+            if let Some(slot) = roster.entry(id) {
+                slot.loss = Some(Loss::Refused(id, cause));
+            }
+        });
+        Ok(())
+    }
+
+    /// Visits each body of the restored world with its index, for as long as `actors` can be followed.
+    fn for_each_actor<'b>(
+        &mut self,
+        mut actors: Reader<'b>,
+        mut visit: impl FnMut(&mut Self, usize, SavedActor<'b>),
+    ) {
+        for index in 0..self.simulation.world.len() {
+            let world = &self.simulation.world;
+            let next = (index + 1 < world.len()).then(|| world.body_at(index + 1).id());
+            let actor = match self.version {
+                Version::One => version1::actor::<G>(&mut actors, next),
+                Version::Two => SavedActor::read(&mut actors),
+            };
+            match actor {
+                Ok(actor) if actor.id == world.body_at(index).id() => visit(self, index, actor),
+                _ => return,
+            }
+        }
+    }
+
+    /// A slot whose kind cannot be read stays empty.
+    fn salvage_kinds(&mut self, mut kinds: Reader<'_>) {
+        let mut accept = |slot: u32, kind| _ = self.simulation.kinds.put(slot as usize, kind);
+        match self.version {
+            Version::One => {
+                let in_use = || self.roster.slots().iter().filter_map(|slot| slot.kind);
+                let slot_after = |last| in_use().filter(|&slot| Some(slot) > last).min();
+                version1::kinds(kinds, slot_after, accept);
+            }
+            Version::Two => {
+                while let Ok((slot, kind)) = Saved::next_kind(&mut kinds) {
+                    kind.take_last().into_iter().for_each(|kind| accept(slot, kind));
+                }
+            }
+        }
+    }
+
+    fn adopt(&mut self, index: usize, actor: &SavedActor<'_>) -> Result<(), Loss> {
+        let (id, kind) = (actor.id, self.readable_kind(actor.id)?);
+        let state = actor.state.clone().take_last().or(Err(Loss::State(id)))?;
+        self.simulation.adopt(index, kind, state).map_err(|cause| Loss::Refused(id, cause))?;
+        let tick = self.simulation.world.tick();
+        let feed = actor.feed.as_ref().map(|(age, bytes)| {
+            Some(Feed { input: HeldInput::of(bytes.rest())?.value()?, tick: tick - (*age).into() })
+        });
+        if let Some(slot) = self.roster.entry(id) {
+            slot.is_input_lost = matches!(feed, Some(None));
+        }
+        self.simulation.actor_mut(index).feed = feed.flatten();
+        Ok(())
+    }
+
+    pub(super) fn salvage_shared(&mut self, bytes: Reader<'_>) {
+        let shared = bytes.take_last();
+        self.is_shared_lost = shared.is_err();
+        self.simulation.shared = shared.unwrap_or_default();
+    }
+
+    pub(super) fn salvage_spawn(&mut self, id: BodyId, values: Reader<'_>) {
+        let spawned = Spawned::read::<G::Kind>(values, self.version);
+        let Ok(Spawned { slot, kind, state }) = spawned else {
+            return self.note(id, Err(Loss::Kind(id)));
+        };
+        match kind.map(Reader::take_last) {
+            Some(Ok(kind)) => _ = self.simulation.kinds.put(slot as usize, kind),
+            // Or else the body would pass for whatever had the slot before it.
+            Some(Err(_)) => self.simulation.kinds.forget(slot as usize),
+            None => {}
+        }
+        if let Some(track) = self.roster.entry(id) {
+            track.kind = Some(slot);
+        }
+        self.salvage_state(id, state);
+    }
+
+    /// Gives a body its state. One that cannot be read takes the body out of the world, and the next
+    /// that can brings it back.
+    pub(super) fn salvage_state(&mut self, id: BodyId, bytes: Reader<'_>) {
+        if self.roster.get(id).is_none_or(|slot| slot.kind.is_none()) {
+            return;
+        }
+        let outcome = self.readable_kind(id).and_then(|kind| {
+            let state = bytes.take_last().or(Err(Loss::State(id)))?;
+            let simulation = &mut self.simulation;
+            let built = if simulation.world.index_of(id).is_some() {
+                simulation.set_state(id, state)
+            } else {
+                // The track puts it in its place before it is shown.
+                let inside = Motion::at(simulation.world.config().bounds().center());
+                simulation.insert(id, (kind, None), state, inside).map(drop)
+            };
+            built.map_err(|cause| Loss::Refused(id, cause))
+        });
+        if outcome == Err(Loss::State(id)) {
+            let _ = self.simulation.remove(id);
+        }
+        self.note(id, outcome);
+    }
+
+    /// The slot of a body's kind, if that holds it.
+    fn readable_kind(&self, id: BodyId) -> Result<usize, Loss> {
+        let slot = self.roster.get(id).and_then(|it| it.kind).ok_or(Loss::Kind(id))? as usize;
+        self.simulation.check_kind_slot(slot).map_err(|cause| Loss::Refused(id, cause.into()))?;
+        self.simulation.kinds.get(slot).map(|_| slot).ok_or(Loss::Kind(id))
+    }
+
+    fn note(&mut self, id: BodyId, outcome: Result<(), Loss>) {
+        if let Some(slot) = self.roster.entry(id) {
+            slot.loss = outcome.err();
+        }
+    }
+
+    pub(super) fn losses(&self) -> impl Iterator<Item = Loss> {
+        let of_bodies =
+            self.roster.slots().iter().filter_map(|slot| {
+                slot.loss.or(slot.is_input_lost.then_some(Loss::Input(slot.id)))
+            });
+        let shared = self.is_shared_lost.then_some(Loss::Shared);
+        self.keyframe_loss.into_iter().chain(shared).chain(of_bodies)
+    }
+}
