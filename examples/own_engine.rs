@@ -9,7 +9,7 @@ use std::error::Error;
 use backspin::dynamics::{
     Contact, Forces, MassProperties, Material, Motion, integrate, resolve_static_contact,
 };
-use backspin::math::Vec3;
+use backspin::math::{Position, Vec3};
 use backspin::net::{MotionTolerance, MoveBuffer, Reconciliation, Verdict, verify};
 use backspin::{InvalidValue, Tick};
 
@@ -21,7 +21,7 @@ const GUST: Tick = Tick(60);
 const TOLERANCE: MotionTolerance = MotionTolerance::new(0.01, 0.01, 0.05, 0.05);
 
 /// The engine's own collision query: the contact with the floor, and how deep it is.
-fn find_contact(centre: Vec3) -> Option<(Contact, f32)> {
+fn find_contact(centre: Position) -> Option<(Contact, f64)> {
     let point = centre - Vec3::Y * RADIUS;
     (point.y < 0.0).then(|| (Contact::new(point, Vec3::Y, Material::new(0.7, 0.5)), -point.y))
 }
@@ -31,9 +31,9 @@ fn simulate(ball: &mut Motion, push: Vec3) -> Result<(), InvalidValue> {
     let mass = MassProperties::sphere(1.0, RADIUS)?;
     let forces = Forces::NONE.with_gravity(Vec3::Y * -9.81).with_force(push);
     *ball = integrate(ball, &mass, &forces, DT)?;
-    if let Some((contact, depth)) = find_contact(ball.position.to_vec3()) {
+    if let Some((contact, depth)) = find_contact(ball.position) {
         resolve_static_contact(ball, &mass, &contact)?;
-        ball.position.y += f64::from(depth);
+        ball.position.y += depth;
     }
     Ok(())
 }

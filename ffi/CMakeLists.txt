@@ -47,7 +47,7 @@ set(config_dir ${CMAKE_INSTALL_LIBDIR}/cmake/backspin)
 configure_package_config_file(cmake/backspin-config.cmake.in backspin-config.cmake
   INSTALL_DESTINATION ${config_dir}
   PATH_VARS CMAKE_INSTALL_INCLUDEDIR CMAKE_INSTALL_LIBDIR shared_dir)
-write_basic_package_version_file(backspin-config-version.cmake COMPATIBILITY AnyNewerVersion)
+write_basic_package_version_file(backspin-config-version.cmake COMPATIBILITY SameMinorVersion)
 file(RELATIVE_PATH include_from_pc "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
 list(JOIN system_libraries " -l" system_flags)
 configure_file(cmake/backspin.pc.in backspin.pc @ONLY)

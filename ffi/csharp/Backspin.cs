@@ -100,7 +100,8 @@ namespace Backspin
         /// </summary>
         public const int BS_ERROR_PACKET = -12;
         /// <summary>
-        ///  Two sides, or a recording and its player, have different games, levels or revisions.
+        ///  Two sides, or a recording and its player, have different games, levels or revisions. Or the host
+        ///  was built for an ABI that the library no longer has.
         /// </summary>
         public const int BS_ERROR_MISMATCH = -13;
         /// <summary>
@@ -113,9 +114,9 @@ namespace Backspin
         /// </summary>
         public const int BS_ERROR_INTERNAL = -15;
         /// <summary>
-        ///  The release of the interface that this header describes. Later ones only add to it.
+        ///  The release of the interface that this header describes. It rises with each change.
         /// </summary>
-        public const uint BS_ABI_VERSION = 1;
+        public const uint BS_ABI_VERSION = 2;
         /// <summary>
         ///  The most engines, and the most modules, of one craft.
         /// </summary>
@@ -333,7 +334,7 @@ namespace Backspin
         /// </summary>
         public const uint BS_TRAVEL_VELOCITY = 2;
         /// <summary>
-        ///  Come to rest at the point `goal` of the world, at up to `max_speed`.
+        ///  Come to rest at `origin` plus `goal`, at up to `max_speed`.
         /// </summary>
         public const uint BS_TRAVEL_TO = 3;
         /// <summary>
@@ -498,7 +499,7 @@ namespace Backspin
         ///  thread that will simulate. It gives `BS_OK`, `BS_FLUSHES_TO_ZERO` or `BS_ERROR_DESYNC`, and
         ///  `bs_last_error` explains the last two.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "bs_self_test", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        [DllImport(__DllName, EntryPoint = "bs_self_test_abi2", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_self_test();
 
         /// <summary>
@@ -743,22 +744,52 @@ namespace Backspin
         public static extern BsQuat bs_quat_slerp(BsQuat from, BsQuat to, float fraction);
 
         /// <summary>
-        ///  The world position of a point that is given in the frame of `pose`.
+        ///  The place in the parent's frame of a point that is given in the frame of `pose`.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_pose_to_world", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern BsVec3 bs_pose_to_world(BsPose pose, BsVec3 point);
 
         /// <summary>
-        ///  The position in the frame of `pose` of a point that is given in the world.
+        ///  The place in the frame of `pose` of a point that is given in the parent's frame.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_pose_to_local", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern BsVec3 bs_pose_to_local(BsPose pose, BsVec3 point);
 
         /// <summary>
+        ///  A position, moved by `offset`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_position_add", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern BsPosition bs_position_add(BsPosition position, BsVec3 offset);
+
+        /// <summary>
+        ///  The offset from `b` to `a`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_position_sub", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern BsVec3 bs_position_sub(BsPosition a, BsPosition b);
+
+        /// <summary>
+        ///  The position that is `fraction` of the way from `from` to `to`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_position_lerp", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern BsPosition bs_position_lerp(BsPosition from, BsPosition to, float fraction);
+
+        /// <summary>
+        ///  The position in the world of a point that is given in the frame of `pose`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_world_pose_to_world", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern BsPosition bs_world_pose_to_world(BsWorldPose pose, BsVec3 point);
+
+        /// <summary>
+        ///  The point in the frame of `pose` that is at a position in the world.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_world_pose_to_local", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern BsVec3 bs_world_pose_to_local(BsWorldPose pose, BsPosition position);
+
+        /// <summary>
         ///  Makes an allocator for engines and a centre of mass in the craft's frame. A torque of `length` N m
         ///  counts as much as 1 N. Zero means the engines' root-mean-square distance from that centre.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "bs_allocator_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        [DllImport(__DllName, EntryPoint = "bs_allocator_create_abi2", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_allocator_create(BsEngine* engines, uint count, BsVec3 center, float length, BsMemory* memory, BsAllocator** allocator);
 
         /// <summary>
@@ -782,44 +813,44 @@ namespace Backspin
         /// <summary>
         ///  Advances a body by `dt`, from 1e-6 to 1 s, with nothing in its way.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "bs_integrate", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        [DllImport(__DllName, EntryPoint = "bs_integrate_abi2", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_integrate(BsMotion* motion, BsMass* mass, BsForces* forces, float dt);
 
         /// <summary>
         ///  Advances a body by up to a million `ticks`: the same bits as that many calls of `bs_integrate`.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "bs_predict", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        [DllImport(__DllName, EntryPoint = "bs_predict_abi2", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_predict(BsMotion* motion, BsMass* mass, BsForces* forces, float dt, uint ticks);
 
         /// <summary>
         ///  Bounces two bodies off each other, unless they are parting. Momentum is kept, and energy never
         ///  rises. `impulse` may be null.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "bs_resolve_contact", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        [DllImport(__DllName, EntryPoint = "bs_resolve_contact_abi2", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_resolve_contact(BsMotion* first, BsMass* first_mass, BsMotion* second, BsMass* second_mass, BsContact* contact, BsImpulse* impulse);
 
         /// <summary>
         ///  Bounces a body off something that does not move. `impulse` may be null.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "bs_resolve_static_contact", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        [DllImport(__DllName, EntryPoint = "bs_resolve_static_contact_abi2", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_resolve_static_contact(BsMotion* motion, BsMass* mass, BsContact* contact, BsImpulse* impulse);
 
         /// <summary>
         ///  The torque, in N m, that gives a body an angular acceleration, in rad/s^2, in the world frame.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "bs_torque_for", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        [DllImport(__DllName, EntryPoint = "bs_torque_for_abi2", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_torque_for(BsMotion* motion, BsMass* mass, BsVec3 angular_acceleration, BsVec3* torque);
 
         /// <summary>
         ///  The angular acceleration, in rad/s^2, that a torque, in N m, gives a body, in the world frame.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "bs_angular_acceleration", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        [DllImport(__DllName, EntryPoint = "bs_angular_acceleration_abi2", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_angular_acceleration(BsMotion* motion, BsMass* mass, BsVec3 torque, BsVec3* acceleration);
 
         /// <summary>
         ///  A server's judgement of the motion that a client `claimed`: approve it, or send the `actual` one.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "bs_verify_motion", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        [DllImport(__DllName, EntryPoint = "bs_verify_motion_abi2", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_verify_motion(BsMotion* claimed, BsMotion* actual, BsTolerance tolerance, uint* is_approved);
 
         /// <summary>
@@ -838,7 +869,7 @@ namespace Backspin
         ///  Makes room for so many `entities` and `observers`, who each keep track of the `nearby` entities
         ///  that matter most. `config` may be null.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "bs_interest_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        [DllImport(__DllName, EntryPoint = "bs_interest_create_abi2", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_interest_create(BsInterestConfig* config, uint entities, uint observers, uint nearby, BsMemory* memory, BsInterest** interest);
 
         /// <summary>
@@ -894,7 +925,7 @@ namespace Backspin
         ///  The cell that holds a point of the world.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_interest_cell_at", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int bs_interest_cell_at(BsInterest* interest, BsVec3 point, BsCell* cell);
+        public static extern int bs_interest_cell_at(BsInterest* interest, BsPosition point, BsCell* cell);
 
         /// <summary>
         ///  Lists the entities whose centres are in a cell, in rising order.
@@ -911,13 +942,13 @@ namespace Backspin
         /// <summary>
         ///  Sets the defaults.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "bs_entity_init", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        [DllImport(__DllName, EntryPoint = "bs_entity_init_abi2", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_entity_init(BsEntity* entity, uint size);
 
         /// <summary>
         ///  Sets the defaults.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "bs_observer_init", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        [DllImport(__DllName, EntryPoint = "bs_observer_init_abi2", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_observer_init(BsObserver* observer, uint size);
 
         /// <summary>
@@ -929,20 +960,20 @@ namespace Backspin
         /// <summary>
         ///  The mass properties of a shape that is filled evenly with `kilograms`.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "bs_mass_of_shape", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        [DllImport(__DllName, EntryPoint = "bs_mass_of_shape_abi2", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_mass_of_shape(BsShape* shape, float kilograms, BsMass* mass);
 
         /// <summary>
         ///  The mass properties of one or more parts that are joined rigidly.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "bs_mass_of_parts", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        [DllImport(__DllName, EntryPoint = "bs_mass_of_parts_abi2", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_mass_of_parts(BsPart* parts, uint count, BsMass* mass);
 
         /// <summary>
         ///  Adjusts the motion of a body whose mass properties have changed, so that every point of it keeps
         ///  its position and velocity.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "bs_rebalance", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        [DllImport(__DllName, EntryPoint = "bs_rebalance_abi2", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_rebalance(BsMotion* motion, BsMass* before, BsMass* after);
 
         /// <summary>
@@ -954,7 +985,7 @@ namespace Backspin
         /// <summary>
         ///  Makes an empty buffer. `capacity` must cover the round trip: 400 ms at 60 Hz is 24 moves.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "bs_moves_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        [DllImport(__DllName, EntryPoint = "bs_moves_create_abi2", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_moves_create(uint capacity, BsMemory* memory, BsMoves** moves);
 
         /// <summary>
@@ -1054,7 +1085,7 @@ namespace Backspin
         /// <summary>
         ///  Makes a builder that describes a ball of radius 0.5 m and mass 1 kg.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "bs_builder_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        [DllImport(__DllName, EntryPoint = "bs_builder_create_abi2", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_builder_create(BsMemory* memory, BsBuilder** builder);
 
         /// <summary>
@@ -1117,32 +1148,32 @@ namespace Backspin
         ///  it waits at the start and goes round once for each trigger.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_builder_path", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int bs_builder_path(BsBuilder* builder, BsPose start, BsLeg* legs, uint count, uint on_trigger, uint phase);
+        public static extern int bs_builder_path(BsBuilder* builder, BsWorldPose start, BsLeg* legs, uint count, uint on_trigger, uint phase);
 
         /// <summary>
         ///  Makes the body a mover that waits, glides by `travel`, waits and glides back, for ever.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_builder_lift", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int bs_builder_lift(BsBuilder* builder, BsPose start, BsVec3 travel, uint move_ticks, uint wait_ticks, uint phase);
+        public static extern int bs_builder_lift(BsBuilder* builder, BsWorldPose start, BsVec3 travel, uint move_ticks, uint wait_ticks, uint phase);
 
         /// <summary>
         ///  Makes the body a mover that turns anticlockwise about `axis`, for ever.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_builder_turntable", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int bs_builder_turntable(BsBuilder* builder, BsPose start, BsVec3 axis, uint ticks_per_turn, uint phase);
+        public static extern int bs_builder_turntable(BsBuilder* builder, BsWorldPose start, BsVec3 axis, uint ticks_per_turn, uint phase);
 
         /// <summary>
         ///  Makes the body a mover that, when triggered, snaps through `angle`, under pi radians, about `axis`.
         ///  It holds there, and takes twice as long to swing back.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_builder_flipper", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int bs_builder_flipper(BsBuilder* builder, BsPose start, BsVec3 axis, float angle, uint swing_ticks, uint hold_ticks);
+        public static extern int bs_builder_flipper(BsBuilder* builder, BsWorldPose start, BsVec3 axis, float angle, uint swing_ticks, uint hold_ticks);
 
         /// <summary>
         ///  Makes the body a mover that, when triggered, falls by `drop`, stays down, and glides back up.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_builder_crusher", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int bs_builder_crusher(BsBuilder* builder, BsPose start, BsVec3 drop, uint fall_ticks, uint hold_ticks, uint rise_ticks);
+        public static extern int bs_builder_crusher(BsBuilder* builder, BsWorldPose start, BsVec3 drop, uint fall_ticks, uint hold_ticks, uint rise_ticks);
 
         /// <summary>
         ///  Lists the events of the last step, in the order of their bodies' ids. One between two bodies comes
@@ -1160,14 +1191,14 @@ namespace Backspin
         /// <summary>
         ///  Sets the defaults.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "bs_piece_init", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        [DllImport(__DllName, EntryPoint = "bs_piece_init_abi2", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_piece_init(BsPiece* piece, uint size);
 
         /// <summary>
         ///  Builds a level from a copy of `pieces`, at about 200 bytes a triangle. Hits and events name a piece
         ///  by its index here.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "bs_level_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        [DllImport(__DllName, EntryPoint = "bs_level_create_abi2", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_level_create(BsPiece* pieces, uint count, BsMemory* memory, BsLevel** level);
 
         /// <summary>
@@ -1198,7 +1229,7 @@ namespace Backspin
         ///  Queues a force or an impulse that acts at a point of the world.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_world_push_at", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int bs_world_push_at(BsWorld* world, uint id, uint kind, BsVec3 vector, BsVec3 point);
+        public static extern int bs_world_push_at(BsWorld* world, uint id, uint kind, BsVec3 vector, BsPosition point);
 
         /// <summary>
         ///  Starts a mover that is waiting for its trigger, in the next tick. Any other body it only wakes.
@@ -1216,40 +1247,40 @@ namespace Backspin
         ///  The first surface of the level's `layers` on the line from `from` to `to`, or `BS_NONE`.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_level_cast_ray", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int bs_level_cast_ray(BsLevel* level, BsVec3 from, BsVec3 to, uint layers, BsHit* hit);
+        public static extern int bs_level_cast_ray(BsLevel* level, BsPosition from, BsPosition to, uint layers, BsHit* hit);
 
         /// <summary>
         ///  The first surface of the level's `layers` that a shape touches as it moves without turning, or
         ///  `BS_NONE`.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_level_sweep", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int bs_level_sweep(BsLevel* level, BsShape* shape, BsPose from, BsVec3 to, uint layers, BsHit* hit);
+        public static extern int bs_level_sweep(BsLevel* level, BsShape* shape, BsWorldPose from, BsPosition to, uint layers, BsHit* hit);
 
         /// <summary>
         ///  The nearest surface of the level's `layers` that is `within` so many metres, or `BS_NONE`. The
         ///  distance is negative inside a solid.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_level_nearest", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int bs_level_nearest(BsLevel* level, BsVec3 point, float within, uint layers, BsHit* hit);
+        public static extern int bs_level_nearest(BsLevel* level, BsPosition point, float within, uint layers, BsHit* hit);
 
         /// <summary>
         ///  The first surface, of the level or a body, on the line from `from` to `to`, or `BS_NONE`. A ray
         ///  that starts inside a solid hits it at once.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_world_cast_ray", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int bs_world_cast_ray(BsWorld* world, BsLevel* level, BsVec3 from, BsVec3 to, BsFilter* filter, BsHit* hit);
+        public static extern int bs_world_cast_ray(BsWorld* world, BsLevel* level, BsPosition from, BsPosition to, BsFilter* filter, BsHit* hit);
 
         /// <summary>
         ///  The first surface that a shape touches as it moves without turning, or `BS_NONE`.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_world_sweep", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int bs_world_sweep(BsWorld* world, BsLevel* level, BsShape* shape, BsPose from, BsVec3 to, BsFilter* filter, BsHit* hit);
+        public static extern int bs_world_sweep(BsWorld* world, BsLevel* level, BsShape* shape, BsWorldPose from, BsPosition to, BsFilter* filter, BsHit* hit);
 
         /// <summary>
         ///  Lists the deepest point of each piece, and then of each body, that a shape touches or overlaps.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_world_overlaps", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int bs_world_overlaps(BsWorld* world, BsLevel* level, BsShape* shape, BsPose pose, BsFilter* filter, BsHit* hits, uint capacity, uint* count);
+        public static extern int bs_world_overlaps(BsWorld* world, BsLevel* level, BsShape* shape, BsWorldPose pose, BsFilter* filter, BsHit* hits, uint capacity, uint* count);
 
         /// <summary>
         ///  Sets the defaults.
@@ -1261,7 +1292,7 @@ namespace Backspin
         ///  Makes an empty world with room for so many `bodies`, and so many `parts` of compounds and legs of
         ///  movers, each up to 1,048,576. `config` may be null.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "bs_world_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        [DllImport(__DllName, EntryPoint = "bs_world_create_abi2", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_world_create(BsWorldConfig* config, uint bodies, uint parts, BsMemory* memory, BsWorld** world);
 
         /// <summary>
@@ -1318,7 +1349,7 @@ namespace Backspin
         ///  As `bs_level_create`, with terrain that is too large or too changeable to build in, such as streamed
         ///  chunks or voxels. The level's digest does not cover that, and nothing sleeps in such a level.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "bs_level_create_streamed", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        [DllImport(__DllName, EntryPoint = "bs_level_create_streamed_abi2", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_level_create_streamed(BsPiece* pieces, uint count, System.IntPtr triangles, void* user, BsMemory* memory, BsLevel** level);
 
         /// <summary>
@@ -1360,7 +1391,7 @@ namespace Backspin
         /// <summary>
         ///  Sets the defaults.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "bs_flight_command_init", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        [DllImport(__DllName, EntryPoint = "bs_flight_command_init_abi2", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_flight_command_init(BsFlightCommand* command, uint size);
 
         /// <summary>
@@ -1373,13 +1404,13 @@ namespace Backspin
         /// <summary>
         ///  Unpacks a pilot's controls. It fails for bytes that `bs_flight_input` cannot give.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "bs_flight_command_of", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        [DllImport(__DllName, EntryPoint = "bs_flight_command_of_abi2", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_flight_command_of(BsFlightInput* input, BsFlightCommand* command, uint size);
 
         /// <summary>
         ///  Works the engines of a ship in `motion` for one tick of `dt` seconds, for a host's own integrator.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "bs_fly", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        [DllImport(__DllName, EntryPoint = "bs_fly_abi2", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_fly(BsMotion* motion, BsFlight* flight, BsShip* ship, BsFlightCommand* command, float dt, BsBurn* burn, uint size);
 
         /// <summary>
@@ -1403,19 +1434,19 @@ namespace Backspin
         /// <summary>
         ///  A ship's mass properties.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "bs_ship_mass", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        [DllImport(__DllName, EntryPoint = "bs_ship_mass_abi2", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_ship_mass(BsShip* ship, BsMass* mass);
 
         /// <summary>
         ///  The greatest force along a direction of the ship's frame, in newtons, with no other force or torque.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "bs_ship_max_force", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        [DllImport(__DllName, EntryPoint = "bs_ship_max_force_abi2", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_ship_max_force(BsShip* ship, BsVec3 direction, float* force);
 
         /// <summary>
         ///  The greatest torque about an axis of the ship's frame, in N m, with no other torque or force.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "bs_ship_max_torque", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        [DllImport(__DllName, EntryPoint = "bs_ship_max_torque_abi2", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_ship_max_torque(BsShip* ship, BsVec3 axis, float* torque);
 
         /// <summary>
@@ -1481,7 +1512,7 @@ namespace Backspin
         /// <summary>
         ///  Makes a map, begun for the default agent at rest at the origin.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "bs_map_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        [DllImport(__DllName, EntryPoint = "bs_map_create_abi2", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_map_create(BsMemory* memory, BsMap** map);
 
         /// <summary>
@@ -1494,37 +1525,37 @@ namespace Backspin
         ///  Empties a map, for an agent whose sphere is centred at `position`.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_map_begin", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int bs_map_begin(BsMap* map, BsSteering* steering, BsVec3 position, BsVec3 velocity);
+        public static extern int bs_map_begin(BsMap* map, BsSteering* steering, BsPosition position, BsVec3 velocity);
 
         /// <summary>
         ///  Heads for a point at top speed.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_map_seek", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int bs_map_seek(BsMap* map, BsVec3 point, float weight);
+        public static extern int bs_map_seek(BsMap* map, BsPosition point, float weight);
 
         /// <summary>
         ///  Heads for a point, and brakes in time to stop there.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_map_arrive", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int bs_map_arrive(BsMap* map, BsVec3 point, float weight);
+        public static extern int bs_map_arrive(BsMap* map, BsPosition point, float weight);
 
         /// <summary>
         ///  Closes in on a point, or backs off, and stops `distance` metres from it.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_map_keep_distance", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int bs_map_keep_distance(BsMap* map, BsVec3 point, float distance, float weight);
+        public static extern int bs_map_keep_distance(BsMap* map, BsPosition point, float distance, float weight);
 
         /// <summary>
         ///  Heads for where it can meet a quarry that keeps its velocity.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_map_pursue", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int bs_map_pursue(BsMap* map, BsVec3 position, BsVec3 velocity, float weight);
+        public static extern int bs_map_pursue(BsMap* map, BsPosition position, BsVec3 velocity, float weight);
 
         /// <summary>
         ///  Runs from a point while within `range` metres of it.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_map_flee", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int bs_map_flee(BsMap* map, BsVec3 point, float range, float weight);
+        public static extern int bs_map_flee(BsMap* map, BsPosition point, float range, float weight);
 
         /// <summary>
         ///  A behaviour of the host's own, which gives a weight for each direction.
@@ -1543,7 +1574,7 @@ namespace Backspin
         ///  Keeps clear of a sphere of `radius` metres that holds its velocity.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_map_avoid_neighbour", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int bs_map_avoid_neighbour(BsMap* map, BsVec3 position, BsVec3 velocity, float radius);
+        public static extern int bs_map_avoid_neighbour(BsMap* map, BsPosition position, BsVec3 velocity, float radius);
 
         /// <summary>
         ///  Keeps clear of every body of a world but those `ignored`, such as the agent's own and its quarry.
@@ -1586,7 +1617,7 @@ namespace Backspin
         /// <summary>
         ///  Makes a client that has not yet joined. `config` and `capacity` may be null.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "bs_client_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        [DllImport(__DllName, EntryPoint = "bs_client_create_abi2", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_client_create(BsGame* game, BsClientConfig* config, BsCapacity* capacity, BsMemory* memory, BsClient** client);
 
         /// <summary>
@@ -1842,7 +1873,7 @@ namespace Backspin
         /// <summary>
         ///  Makes a link that holds `capacity` datagrams in flight.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "bs_link_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        [DllImport(__DllName, EntryPoint = "bs_link_create_abi2", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_link_create(BsLinkConfig* config, uint capacity, BsMemory* memory, BsLink** link);
 
         /// <summary>
@@ -1957,7 +1988,7 @@ namespace Backspin
         ///  Sets the point of the world from which a peer looks while it has no body.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_server_set_focus", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int bs_server_set_focus(BsServer* server, BsPeerId peer, BsVec3 focus);
+        public static extern int bs_server_set_focus(BsServer* server, BsPeerId peer, BsPosition focus);
 
         /// <summary>
         ///  Sets whether a peer sees through distance, walls and stealth, as a trusted spectator may.
@@ -1975,7 +2006,7 @@ namespace Backspin
         /// <summary>
         ///  Makes a server with an empty world and no peers. `config` and `capacity` may be null.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "bs_server_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        [DllImport(__DllName, EntryPoint = "bs_server_create_abi2", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_server_create(BsGame* game, BsServerConfig* config, BsCapacity* capacity, BsMemory* memory, BsServer** server);
 
         /// <summary>
@@ -2057,19 +2088,19 @@ namespace Backspin
         ///  Where a peer saw a body when it gave its input for the last tick: lag compensation.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_server_rewind_pose", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int bs_server_rewind_pose(BsServer* server, BsPeerId peer, uint id, BsPose* pose);
+        public static extern int bs_server_rewind_pose(BsServer* server, BsPeerId peer, uint id, BsWorldPose* pose);
 
         /// <summary>
         ///  As `bs_world_cast_ray`, with the bodies where a peer saw them.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_server_rewind_cast_ray", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int bs_server_rewind_cast_ray(BsServer* server, BsPeerId peer, BsLevel* level, BsVec3 from, BsVec3 to, BsFilter* filter, BsHit* hit);
+        public static extern int bs_server_rewind_cast_ray(BsServer* server, BsPeerId peer, BsLevel* level, BsPosition from, BsPosition to, BsFilter* filter, BsHit* hit);
 
         /// <summary>
         ///  As `bs_world_sweep`, with the bodies where a peer saw them.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_server_rewind_sweep", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int bs_server_rewind_sweep(BsServer* server, BsPeerId peer, BsLevel* level, BsShape* shape, BsPose from, BsVec3 to, BsFilter* filter, BsHit* hit);
+        public static extern int bs_server_rewind_sweep(BsServer* server, BsPeerId peer, BsLevel* level, BsShape* shape, BsWorldPose from, BsPosition to, BsFilter* filter, BsHit* hit);
 
         /// <summary>
         ///  The tick that is being run.
@@ -2135,7 +2166,7 @@ namespace Backspin
         ///  As `bs_world_push_at`, on this body.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_view_push_at", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int bs_view_push_at(BsView* view, uint kind, BsVec3 vector, BsVec3 point);
+        public static extern int bs_view_push_at(BsView* view, uint kind, BsVec3 vector, BsPosition point);
 
         /// <summary>
         ///  As `bs_world_trigger`, on this body.
@@ -2153,7 +2184,7 @@ namespace Backspin
         ///  Queues an impulse on a neighbour, at a point of the world.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_view_push_neighbour_at", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int bs_view_push_neighbour_at(BsView* view, uint id, BsVec3 impulse, BsVec3 point);
+        public static extern int bs_view_push_neighbour_at(BsView* view, uint id, BsVec3 impulse, BsPosition point);
 
         /// <summary>
         ///  As `bs_world_trigger`, on a neighbour.
@@ -2165,19 +2196,19 @@ namespace Backspin
         ///  As `bs_world_cast_ray`, over the level and the neighbours.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_view_cast_ray", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int bs_view_cast_ray(BsView* view, BsVec3 from, BsVec3 to, BsFilter* filter, BsHit* hit);
+        public static extern int bs_view_cast_ray(BsView* view, BsPosition from, BsPosition to, BsFilter* filter, BsHit* hit);
 
         /// <summary>
         ///  As `bs_world_sweep`, over the level and the neighbours.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_view_sweep", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int bs_view_sweep(BsView* view, BsShape* shape, BsPose from, BsVec3 to, BsFilter* filter, BsHit* hit);
+        public static extern int bs_view_sweep(BsView* view, BsShape* shape, BsWorldPose from, BsPosition to, BsFilter* filter, BsHit* hit);
 
         /// <summary>
         ///  As `bs_world_overlaps`, over the level and the neighbours.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_view_overlaps", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int bs_view_overlaps(BsView* view, BsShape* shape, BsPose pose, BsFilter* filter, BsHit* hits, uint capacity, uint* count);
+        public static extern int bs_view_overlaps(BsView* view, BsShape* shape, BsWorldPose pose, BsFilter* filter, BsHit* hits, uint capacity, uint* count);
 
         /// <summary>
         ///  Is told of one thing in which two states differ. `what` is such as "velocity of body 3", and `body`
@@ -2218,7 +2249,7 @@ namespace Backspin
         /// <summary>
         ///  Makes the ghost of a body, in a copy of `recording`.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "bs_ghost_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        [DllImport(__DllName, EntryPoint = "bs_ghost_create_abi2", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_ghost_create(void* recording, uint len, uint id, BsMemory* memory, BsGhost** ghost);
 
         /// <summary>
@@ -2231,12 +2262,12 @@ namespace Backspin
         ///  Its pose at a time from the start, or `BS_NONE` while it is not in the match. Rising times are cheapest.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_ghost_pose", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int bs_ghost_pose(BsGhost* ghost, ulong time, BsPose* pose);
+        public static extern int bs_ghost_pose(BsGhost* ghost, ulong time, BsWorldPose* pose);
 
         /// <summary>
         ///  Makes a ring of `buffer_len` bytes that keeps at least the last `keep`, if that fits.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "bs_kill_cam_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        [DllImport(__DllName, EntryPoint = "bs_kill_cam_create_abi2", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_kill_cam_create(ulong keep, uint buffer_len, BsMemory* memory, BsKillCam** kill_cam);
 
         /// <summary>
@@ -2269,7 +2300,7 @@ namespace Backspin
         ///  Makes a playback of a copy of `recording`, at its start and at normal speed. Give it the `capacity` of
         ///  the server that recorded.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "bs_playback_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        [DllImport(__DllName, EntryPoint = "bs_playback_create_abi2", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_playback_create(BsGame* game, void* recording, uint len, BsLevel* level, BsCapacity* capacity, BsMemory* memory, BsPlayback** playback);
 
         /// <summary>
@@ -2336,7 +2367,7 @@ namespace Backspin
         ///  Where to put a camera to watch from a body, or `BS_NONE` if it is not in the match now.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_playback_eye", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int bs_playback_eye(BsPlayback* playback, uint id, BsPose* eye);
+        public static extern int bs_playback_eye(BsPlayback* playback, uint id, BsWorldPose* eye);
 
         /// <summary>
         ///  Copies the input that drove a body in the last tick, or gives `BS_NONE`.
@@ -2448,7 +2479,8 @@ namespace Backspin
     }
 
     /// <summary>
-    ///  A point or direction in right-handed space.
+    ///  A direction or offset in right-handed space, or a point of a body's or a level's frame. A place
+    ///  in the world is a [`Position`](super::Position).
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct BsVec3
@@ -2492,7 +2524,8 @@ namespace Backspin
     }
 
     /// <summary>
-    ///  Where a frame's origin is and how the frame is turned. `parent * child` nests two frames.
+    ///  Where a frame is within its parent's and how it is turned: a part in a body, or a piece in a
+    ///  level. `parent * child` nests two frames. A body's own is a [`WorldPose`](super::WorldPose).
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct BsPose
@@ -2501,6 +2534,44 @@ namespace Backspin
         ///  The origin, in metres.
         /// </summary>
         public BsVec3 position;
+        /// <summary>
+        ///  The rotation from the frame to its parent's.
+        /// </summary>
+        public BsQuat rotation;
+    }
+
+    /// <summary>
+    ///  A place in the world, in metres.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct BsPosition
+    {
+        /// <summary>
+        ///  The first coordinate.
+        /// </summary>
+        public double x;
+        /// <summary>
+        ///  The second coordinate, which is "up" by default.
+        /// </summary>
+        public double y;
+        /// <summary>
+        ///  The third coordinate.
+        /// </summary>
+        public double z;
+    }
+
+    /// <summary>
+    ///  Where something is in the world and how it is turned. `body * part` gives the pose in the world
+    ///  of a [`Pose`] in the body's frame. An argument of this type also takes a `Pose`, as one in the
+    ///  world's frame.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct BsWorldPose
+    {
+        /// <summary>
+        ///  The frame's origin.
+        /// </summary>
+        public BsPosition position;
         /// <summary>
         ///  The rotation from the frame to the world.
         /// </summary>
@@ -2516,7 +2587,7 @@ namespace Backspin
         /// <summary>
         ///  The body's origin, which need not be its centre of mass, in metres. At most 1e6 per axis.
         /// </summary>
-        public BsVec3 position;
+        public BsPosition position;
         /// <summary>
         ///  The rotation from the body's frame to the world.
         /// </summary>
@@ -2720,7 +2791,7 @@ namespace Backspin
         /// <summary>
         ///  In the world.
         /// </summary>
-        public BsVec3 point;
+        public BsPosition point;
         /// <summary>
         ///  Towards the first body, of any length but zero.
         /// </summary>
@@ -2729,6 +2800,10 @@ namespace Backspin
         ///  The pair's, from `bs_material_combine`.
         /// </summary>
         public BsMaterial material;
+        /// <summary>
+        ///  Unused.
+        /// </summary>
+        public uint padding;
     }
 
     /// <summary>
@@ -2922,9 +2997,13 @@ namespace Backspin
         /// </summary>
         public uint size;
         /// <summary>
+        ///  Unused.
+        /// </summary>
+        public uint padding;
+        /// <summary>
         ///  Its centre, in metres.
         /// </summary>
-        public BsVec3 position;
+        public BsPosition position;
         /// <summary>
         ///  In m/s.
         /// </summary>
@@ -2945,6 +3024,10 @@ namespace Backspin
         ///  Whether everyone sees it.
         /// </summary>
         public uint is_always_relevant;
+        /// <summary>
+        ///  Zero. Later releases may give it a meaning.
+        /// </summary>
+        public uint reserved;
     }
 
     /// <summary>
@@ -2958,9 +3041,13 @@ namespace Backspin
         /// </summary>
         public uint size;
         /// <summary>
+        ///  Unused.
+        /// </summary>
+        public uint padding;
+        /// <summary>
         ///  In metres.
         /// </summary>
-        public BsVec3 eye;
+        public BsPosition eye;
         /// <summary>
         ///  In m/s.
         /// </summary>
@@ -3013,6 +3100,10 @@ namespace Backspin
         ///  Of a cuboid.
         /// </summary>
         public BsVec3 half_extents;
+        /// <summary>
+        ///  Room for the kinds of later releases. Today's ignore it, and the library writes zeros.
+        /// </summary>
+        public fixed uint reserved[2];
     }
 
     /// <summary>
@@ -3165,6 +3256,10 @@ namespace Backspin
         ///  The pieces of the zones that it is in, in order, and then `BS_NO_ID`.
         /// </summary>
         public fixed uint zones[4];
+        /// <summary>
+        ///  Unused.
+        /// </summary>
+        public uint padding;
     }
 
     /// <summary>
@@ -3178,9 +3273,13 @@ namespace Backspin
         /// </summary>
         public uint id;
         /// <summary>
+        ///  Unused.
+        /// </summary>
+        public uint padding;
+        /// <summary>
         ///  Its origin and rotation in the world.
         /// </summary>
-        public BsPose pose;
+        public BsWorldPose pose;
     }
 
     /// <summary>
@@ -3200,7 +3299,7 @@ namespace Backspin
         /// <summary>
         ///  In the world. It turns the short way round, and moves at up to 20 m a tick.
         /// </summary>
-        public BsPose end;
+        public BsWorldPose end;
         /// <summary>
         ///  From 1 to 1,000,000.
         /// </summary>
@@ -3234,13 +3333,13 @@ namespace Backspin
         /// </summary>
         public uint other;
         /// <summary>
+        ///  Of a hit: where, in the world.
+        /// </summary>
+        public BsPosition point;
+        /// <summary>
         ///  The zone, or the piece of the level that was hit, or `BS_NO_ID`.
         /// </summary>
         public uint piece;
-        /// <summary>
-        ///  Of a hit: where, in the world.
-        /// </summary>
-        public BsVec3 point;
         /// <summary>
         ///  Of a hit: the unit normal, towards `body`.
         /// </summary>
@@ -3256,7 +3355,7 @@ namespace Backspin
         /// <summary>
         ///  Zeros. Later releases may give them a meaning.
         /// </summary>
-        public fixed uint reserved[4];
+        public fixed uint reserved[8];
     }
 
     /// <summary>
@@ -3366,13 +3465,13 @@ namespace Backspin
     public unsafe partial struct BsHit
     {
         /// <summary>
+        ///  The point of the surface.
+        /// </summary>
+        public BsPosition point;
+        /// <summary>
         ///  How far the ray or shape travelled, in metres. For an overlap it is minus the depth.
         /// </summary>
         public float distance;
-        /// <summary>
-        ///  The point of the surface.
-        /// </summary>
-        public BsVec3 point;
         /// <summary>
         ///  The unit normal, on the query's side.
         /// </summary>
@@ -3396,7 +3495,7 @@ namespace Backspin
         /// <summary>
         ///  Zeros. Later releases may give them a meaning.
         /// </summary>
-        public fixed uint reserved[4];
+        public fixed uint reserved[5];
     }
 
     /// <summary>
@@ -3606,6 +3705,15 @@ namespace Backspin
         ///  For `BS_TRAVEL_TO`, in m/s.
         /// </summary>
         public float max_speed;
+        /// <summary>
+        ///  Unused.
+        /// </summary>
+        public uint padding;
+        /// <summary>
+        ///  For `BS_TRAVEL_TO`: the place from which `goal` is measured. Far from the world's origin, put
+        ///  the destination here and leave `goal` zero.
+        /// </summary>
+        public BsPosition origin;
     }
 
     /// <summary>

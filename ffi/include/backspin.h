@@ -17,6 +17,42 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// The library exports these under other names. Their plain names refuse a host built for ABI 1.
+#define bs_self_test bs_self_test_abi2
+#define bs_allocator_create bs_allocator_create_abi2
+#define bs_integrate bs_integrate_abi2
+#define bs_predict bs_predict_abi2
+#define bs_resolve_contact bs_resolve_contact_abi2
+#define bs_resolve_static_contact bs_resolve_static_contact_abi2
+#define bs_torque_for bs_torque_for_abi2
+#define bs_angular_acceleration bs_angular_acceleration_abi2
+#define bs_verify_motion bs_verify_motion_abi2
+#define bs_interest_create bs_interest_create_abi2
+#define bs_entity_init bs_entity_init_abi2
+#define bs_observer_init bs_observer_init_abi2
+#define bs_mass_of_shape bs_mass_of_shape_abi2
+#define bs_mass_of_parts bs_mass_of_parts_abi2
+#define bs_rebalance bs_rebalance_abi2
+#define bs_moves_create bs_moves_create_abi2
+#define bs_builder_create bs_builder_create_abi2
+#define bs_piece_init bs_piece_init_abi2
+#define bs_level_create bs_level_create_abi2
+#define bs_world_create bs_world_create_abi2
+#define bs_level_create_streamed bs_level_create_streamed_abi2
+#define bs_flight_command_init bs_flight_command_init_abi2
+#define bs_flight_command_of bs_flight_command_of_abi2
+#define bs_fly bs_fly_abi2
+#define bs_ship_mass bs_ship_mass_abi2
+#define bs_ship_max_force bs_ship_max_force_abi2
+#define bs_ship_max_torque bs_ship_max_torque_abi2
+#define bs_map_create bs_map_create_abi2
+#define bs_client_create bs_client_create_abi2
+#define bs_link_create bs_link_create_abi2
+#define bs_server_create bs_server_create_abi2
+#define bs_ghost_create bs_ghost_create_abi2
+#define bs_kill_cam_create bs_kill_cam_create_abi2
+#define bs_playback_create bs_playback_create_abi2
+
 // One millisecond, as a `BsTime`.
 #define BS_MILLISECOND (uint64_t)1000000
 
@@ -32,8 +68,8 @@
 // The mask of all 32 layers.
 #define BS_ALL_LAYERS (uint32_t)4294967295
 
-// The release of the interface that this header describes. Later ones only add to it.
-#define BS_ABI_VERSION 1
+// The release of the interface that this header describes. It rises with each change.
+#define BS_ABI_VERSION 2
 
 // The most engines, and the most modules, of one craft.
 #define BS_MAX_ENGINES 128
@@ -140,7 +176,8 @@ typedef struct BsRng {
   uint64_t seed;
 } BsRng;
 
-// A point or direction in right-handed space.
+// A direction or offset in right-handed space, or a point of a body's or a level's frame. A place
+// in the world is a [`Position`](super::Position).
 typedef struct BsVec3 {
   // The first component.
   float x;
@@ -162,13 +199,34 @@ typedef struct BsQuat {
   float w;
 } BsQuat;
 
-// Where a frame's origin is and how the frame is turned. `parent * child` nests two frames.
+// Where a frame is within its parent's and how it is turned: a part in a body, or a piece in a
+// level. `parent * child` nests two frames. A body's own is a [`WorldPose`](super::WorldPose).
 typedef struct BsPose {
   // The origin, in metres.
   struct BsVec3 position;
-  // The rotation from the frame to the world.
+  // The rotation from the frame to its parent's.
   struct BsQuat rotation;
 } BsPose;
+
+// A place in the world, in metres.
+typedef struct BsPosition {
+  // The first coordinate.
+  double x;
+  // The second coordinate, which is "up" by default.
+  double y;
+  // The third coordinate.
+  double z;
+} BsPosition;
+
+// Where something is in the world and how it is turned. `body * part` gives the pose in the world
+// of a [`Pose`] in the body's frame. An argument of this type also takes a `Pose`, as one in the
+// world's frame.
+typedef struct BsWorldPose {
+  // The frame's origin.
+  struct BsPosition position;
+  // The rotation from the frame to the world.
+  struct BsQuat rotation;
+} BsWorldPose;
 
 // A fixed thruster, in the frame of what carries it.
 typedef struct BsEngine {
@@ -229,7 +287,7 @@ typedef struct BsForces {
 // A rigid body's pose and velocities, all in the world frame.
 typedef struct BsMotion {
   // The body's origin, which need not be its centre of mass, in metres. At most 1e6 per axis.
-  struct BsVec3 position;
+  struct BsPosition position;
   // The rotation from the body's frame to the world.
   struct BsQuat rotation;
   // The velocity of the centre of mass, in m/s. At most 1e4.
@@ -269,11 +327,13 @@ typedef struct BsMaterial {
 // Where two surfaces meet, as any collision query finds it.
 typedef struct BsContact {
   // In the world.
-  struct BsVec3 point;
+  struct BsPosition point;
   // Towards the first body, of any length but zero.
   struct BsVec3 normal;
   // The pair's, from `bs_material_combine`.
   struct BsMaterial material;
+  // Unused.
+  uint32_t padding;
 } BsContact;
 
 // What a contact gave the first body, in N s. The second got the opposite.
@@ -329,8 +389,10 @@ typedef struct BsInterestConfig {
 typedef struct BsEntity {
   // The size of this struct.
   uint32_t size;
+  // Unused.
+  uint32_t padding;
   // Its centre, in metres.
-  struct BsVec3 position;
+  struct BsPosition position;
   // In m/s.
   struct BsVec3 velocity;
   // In metres.
@@ -341,14 +403,18 @@ typedef struct BsEntity {
   BsBool is_stealthed;
   // Whether everyone sees it.
   BsBool is_always_relevant;
+  // Zero. Later releases may give it a meaning.
+  uint32_t reserved;
 } BsEntity;
 
 // A point of view in the world frame. The default is an eye at rest, with no latency.
 typedef struct BsObserver {
   // The size of this struct.
   uint32_t size;
+  // Unused.
+  uint32_t padding;
   // In metres.
-  struct BsVec3 eye;
+  struct BsPosition eye;
   // In m/s.
   struct BsVec3 velocity;
   // How far the camera may be from the eye, in metres.
@@ -433,6 +499,8 @@ typedef struct BsShape {
   float half_height;
   // Of a cuboid.
   struct BsVec3 half_extents;
+  // Room for the kinds of later releases. Today's ignore it, and the library writes zeros.
+  uint32_t reserved[2];
 } BsShape;
 
 // A solid shape with a mass, at a place in a body.
@@ -497,14 +565,18 @@ typedef struct BsBody {
   BsBool is_out_of_bounds;
   // The pieces of the zones that it is in, in order, and then `BS_NO_ID`.
   uint32_t zones[4];
+  // Unused.
+  uint32_t padding;
 } BsBody;
 
 // Where to draw a body.
 typedef struct BsBodyPose {
   // Which body.
   BsBodyId id;
+  // Unused.
+  uint32_t padding;
   // Its origin and rotation in the world.
-  struct BsPose pose;
+  struct BsWorldPose pose;
 } BsBodyPose;
 
 // One of `BS_EASING_*`: how a mover's speed varies along a leg.
@@ -513,7 +585,7 @@ typedef uint32_t BsEasing;
 // A straight stretch of a mover's path, from where the leg before it ends.
 typedef struct BsLeg {
   // In the world. It turns the short way round, and moves at up to 20 m a tick.
-  struct BsPose end;
+  struct BsWorldPose end;
   // From 1 to 1,000,000.
   uint32_t ticks;
   // How its speed varies.
@@ -533,10 +605,10 @@ typedef struct BsEvent {
   BsBodyId body;
   // The other body, or `BS_NO_ID` for the level.
   BsBodyId other;
+  // Of a hit: where, in the world.
+  struct BsPosition point;
   // The zone, or the piece of the level that was hit, or `BS_NO_ID`.
   uint32_t piece;
-  // Of a hit: where, in the world.
-  struct BsVec3 point;
   // Of a hit: the unit normal, towards `body`.
   struct BsVec3 normal;
   // Of a hit: the closing speed, in m/s.
@@ -544,7 +616,7 @@ typedef struct BsEvent {
   // Of a hit: the impulse along the normal, in N s.
   float impulse;
   // Zeros. Later releases may give them a meaning.
-  uint32_t reserved[4];
+  uint32_t reserved[8];
 } BsEvent;
 
 // One of `BS_PIECE_*`.
@@ -609,10 +681,10 @@ typedef struct BsFilter {
 
 // A surface that a query found, in the world frame.
 typedef struct BsHit {
+  // The point of the surface.
+  struct BsPosition point;
   // How far the ray or shape travelled, in metres. For an overlap it is minus the depth.
   float distance;
-  // The point of the surface.
-  struct BsVec3 point;
   // The unit normal, on the query's side.
   struct BsVec3 normal;
   // The surface's.
@@ -624,7 +696,7 @@ typedef struct BsHit {
   // The index of the triangle in its mesh or of the part in its compound, or zero.
   uint32_t part;
   // Zeros. Later releases may give them a meaning.
-  uint32_t reserved[4];
+  uint32_t reserved[5];
 } BsHit;
 
 // A world's settings. They are saved with its state.
@@ -731,6 +803,11 @@ typedef struct BsFlightCommand {
   struct BsVec3 goal;
   // For `BS_TRAVEL_TO`, in m/s.
   float max_speed;
+  // Unused.
+  uint32_t padding;
+  // For `BS_TRAVEL_TO`: the place from which `goal` is measured. Far from the world's origin, put
+  // the destination here and leave `goal` zero.
+  struct BsPosition origin;
 } BsFlightCommand;
 
 // One tick of a pilot's controls, small enough to be a game's input.
@@ -1280,7 +1357,8 @@ typedef void (*BsNoteFn)(void *user, BsTick tick, const void *note, uint32_t len
 // A datagram was refused. That is normal on a real network.
 #define BS_ERROR_PACKET -12
 
-// Two sides, or a recording and its player, have different games, levels or revisions.
+// Two sides, or a recording and its player, have different games, levels or revisions. Or the host
+// was built for an ABI that the library no longer has.
 #define BS_ERROR_MISMATCH -13
 
 // The simulation gave other bits than it should have.
@@ -1446,7 +1524,7 @@ typedef void (*BsNoteFn)(void *user, BsTick tick, const void *note, uint32_t len
 // Hold the velocity `goal`, in m/s in the world frame.
 #define BS_TRAVEL_VELOCITY 2
 
-// Come to rest at the point `goal` of the world, at up to `max_speed`.
+// Come to rest at `origin` plus `goal`, at up to `max_speed`.
 #define BS_TRAVEL_TO 3
 
 // The body has a kind and a pose: it was spawned, or has come into view.
@@ -1661,11 +1739,26 @@ struct BsQuat bs_quat_normalize_or(struct BsQuat rotation, struct BsQuat fallbac
 // The rotation that is `fraction` of the way from `from` to `to`, the short way round.
 struct BsQuat bs_quat_slerp(struct BsQuat from, struct BsQuat to, float fraction);
 
-// The world position of a point that is given in the frame of `pose`.
+// The place in the parent's frame of a point that is given in the frame of `pose`.
 struct BsVec3 bs_pose_to_world(struct BsPose pose, struct BsVec3 point);
 
-// The position in the frame of `pose` of a point that is given in the world.
+// The place in the frame of `pose` of a point that is given in the parent's frame.
 struct BsVec3 bs_pose_to_local(struct BsPose pose, struct BsVec3 point);
+
+// A position, moved by `offset`.
+struct BsPosition bs_position_add(struct BsPosition position, struct BsVec3 offset);
+
+// The offset from `b` to `a`.
+struct BsVec3 bs_position_sub(struct BsPosition a, struct BsPosition b);
+
+// The position that is `fraction` of the way from `from` to `to`.
+struct BsPosition bs_position_lerp(struct BsPosition from, struct BsPosition to, float fraction);
+
+// The position in the world of a point that is given in the frame of `pose`.
+struct BsPosition bs_world_pose_to_world(struct BsWorldPose pose, struct BsVec3 point);
+
+// The point in the frame of `pose` that is at a position in the world.
+struct BsVec3 bs_world_pose_to_local(struct BsWorldPose pose, struct BsPosition position);
 
 // Makes an allocator for engines and a centre of mass in the craft's frame. A torque of `length` N m
 // counts as much as 1 N. Zero means the engines' root-mean-square distance from that centre.
@@ -1790,7 +1883,7 @@ BsStatus bs_interest_visibility(const struct BsInterest *interest,
 
 // The cell that holds a point of the world.
 BsStatus bs_interest_cell_at(const struct BsInterest *interest,
-                             struct BsVec3 point,
+                             struct BsPosition point,
                              struct BsCell *cell);
 
 // Lists the entities whose centres are in a cell, in rising order.
@@ -1937,7 +2030,7 @@ BsStatus bs_builder_lock_rotation(struct BsBuilder *builder, BsBool x, BsBool y,
 // back to it, and each takes a part slot. It begins `phase` ticks into its loop. With `on_trigger`,
 // it waits at the start and goes round once for each trigger.
 BsStatus bs_builder_path(struct BsBuilder *builder,
-                         struct BsPose start,
+                         struct BsWorldPose start,
                          const struct BsLeg *legs,
                          uint32_t count,
                          BsBool on_trigger,
@@ -1945,7 +2038,7 @@ BsStatus bs_builder_path(struct BsBuilder *builder,
 
 // Makes the body a mover that waits, glides by `travel`, waits and glides back, for ever.
 BsStatus bs_builder_lift(struct BsBuilder *builder,
-                         struct BsPose start,
+                         struct BsWorldPose start,
                          struct BsVec3 travel,
                          uint32_t move_ticks,
                          uint32_t wait_ticks,
@@ -1953,7 +2046,7 @@ BsStatus bs_builder_lift(struct BsBuilder *builder,
 
 // Makes the body a mover that turns anticlockwise about `axis`, for ever.
 BsStatus bs_builder_turntable(struct BsBuilder *builder,
-                              struct BsPose start,
+                              struct BsWorldPose start,
                               struct BsVec3 axis,
                               uint32_t ticks_per_turn,
                               uint32_t phase);
@@ -1961,7 +2054,7 @@ BsStatus bs_builder_turntable(struct BsBuilder *builder,
 // Makes the body a mover that, when triggered, snaps through `angle`, under pi radians, about `axis`.
 // It holds there, and takes twice as long to swing back.
 BsStatus bs_builder_flipper(struct BsBuilder *builder,
-                            struct BsPose start,
+                            struct BsWorldPose start,
                             struct BsVec3 axis,
                             float angle,
                             uint32_t swing_ticks,
@@ -1969,7 +2062,7 @@ BsStatus bs_builder_flipper(struct BsBuilder *builder,
 
 // Makes the body a mover that, when triggered, falls by `drop`, stays down, and glides back up.
 BsStatus bs_builder_crusher(struct BsBuilder *builder,
-                            struct BsPose start,
+                            struct BsWorldPose start,
                             struct BsVec3 drop,
                             uint32_t fall_ticks,
                             uint32_t hold_ticks,
@@ -2016,7 +2109,7 @@ BsStatus bs_world_push_at(struct BsWorld *world,
                           BsBodyId id,
                           BsPush kind,
                           struct BsVec3 vector,
-                          struct BsVec3 point);
+                          struct BsPosition point);
 
 // Starts a mover that is waiting for its trigger, in the next tick. Any other body it only wakes.
 BsStatus bs_world_trigger(struct BsWorld *world, BsBodyId id);
@@ -2026,8 +2119,8 @@ BsStatus bs_filter_init(struct BsFilter *filter, uint32_t size);
 
 // The first surface of the level's `layers` on the line from `from` to `to`, or `BS_NONE`.
 BsStatus bs_level_cast_ray(const struct BsLevel *level,
-                           struct BsVec3 from,
-                           struct BsVec3 to,
+                           struct BsPosition from,
+                           struct BsPosition to,
                            uint32_t layers,
                            struct BsHit *hit);
 
@@ -2035,15 +2128,15 @@ BsStatus bs_level_cast_ray(const struct BsLevel *level,
 // `BS_NONE`.
 BsStatus bs_level_sweep(const struct BsLevel *level,
                         const struct BsShape *shape,
-                        struct BsPose from,
-                        struct BsVec3 to,
+                        struct BsWorldPose from,
+                        struct BsPosition to,
                         uint32_t layers,
                         struct BsHit *hit);
 
 // The nearest surface of the level's `layers` that is `within` so many metres, or `BS_NONE`. The
 // distance is negative inside a solid.
 BsStatus bs_level_nearest(const struct BsLevel *level,
-                          struct BsVec3 point,
+                          struct BsPosition point,
                           float within,
                           uint32_t layers,
                           struct BsHit *hit);
@@ -2052,8 +2145,8 @@ BsStatus bs_level_nearest(const struct BsLevel *level,
 // that starts inside a solid hits it at once.
 BsStatus bs_world_cast_ray(const struct BsWorld *world,
                            const struct BsLevel *level,
-                           struct BsVec3 from,
-                           struct BsVec3 to,
+                           struct BsPosition from,
+                           struct BsPosition to,
                            const struct BsFilter *filter,
                            struct BsHit *hit);
 
@@ -2061,8 +2154,8 @@ BsStatus bs_world_cast_ray(const struct BsWorld *world,
 BsStatus bs_world_sweep(const struct BsWorld *world,
                         const struct BsLevel *level,
                         const struct BsShape *shape,
-                        struct BsPose from,
-                        struct BsVec3 to,
+                        struct BsWorldPose from,
+                        struct BsPosition to,
                         const struct BsFilter *filter,
                         struct BsHit *hit);
 
@@ -2070,7 +2163,7 @@ BsStatus bs_world_sweep(const struct BsWorld *world,
 BsStatus bs_world_overlaps(const struct BsWorld *world,
                            const struct BsLevel *level,
                            const struct BsShape *shape,
-                           struct BsPose pose,
+                           struct BsWorldPose pose,
                            const struct BsFilter *filter,
                            struct BsHit *hits,
                            uint32_t capacity,
@@ -2249,26 +2342,29 @@ BsStatus bs_map_destroy(struct BsMap *map);
 // Empties a map, for an agent whose sphere is centred at `position`.
 BsStatus bs_map_begin(struct BsMap *map,
                       const struct BsSteering *steering,
-                      struct BsVec3 position,
+                      struct BsPosition position,
                       struct BsVec3 velocity);
 
 // Heads for a point at top speed.
-BsStatus bs_map_seek(struct BsMap *map, struct BsVec3 point, float weight);
+BsStatus bs_map_seek(struct BsMap *map, struct BsPosition point, float weight);
 
 // Heads for a point, and brakes in time to stop there.
-BsStatus bs_map_arrive(struct BsMap *map, struct BsVec3 point, float weight);
+BsStatus bs_map_arrive(struct BsMap *map, struct BsPosition point, float weight);
 
 // Closes in on a point, or backs off, and stops `distance` metres from it.
-BsStatus bs_map_keep_distance(struct BsMap *map, struct BsVec3 point, float distance, float weight);
+BsStatus bs_map_keep_distance(struct BsMap *map,
+                              struct BsPosition point,
+                              float distance,
+                              float weight);
 
 // Heads for where it can meet a quarry that keeps its velocity.
 BsStatus bs_map_pursue(struct BsMap *map,
-                       struct BsVec3 position,
+                       struct BsPosition position,
                        struct BsVec3 velocity,
                        float weight);
 
 // Runs from a point while within `range` metres of it.
-BsStatus bs_map_flee(struct BsMap *map, struct BsVec3 point, float range, float weight);
+BsStatus bs_map_flee(struct BsMap *map, struct BsPosition point, float range, float weight);
 
 // A behaviour of the host's own, which gives a weight for each direction.
 BsStatus bs_map_add_interest(struct BsMap *map, BsBehaviourFn weight, void *user);
@@ -2279,7 +2375,7 @@ BsStatus bs_map_add_danger(struct BsMap *map, BsBehaviourFn clearance, void *use
 
 // Keeps clear of a sphere of `radius` metres that holds its velocity.
 BsStatus bs_map_avoid_neighbour(struct BsMap *map,
-                                struct BsVec3 position,
+                                struct BsPosition position,
                                 struct BsVec3 velocity,
                                 float radius);
 
@@ -2539,7 +2635,9 @@ BsStatus bs_server_relevance(const struct BsServer *server,
                              BsRelevance *relevance);
 
 // Sets the point of the world from which a peer looks while it has no body.
-BsStatus bs_server_set_focus(struct BsServer *server, struct BsPeerId peer, struct BsVec3 focus);
+BsStatus bs_server_set_focus(struct BsServer *server,
+                             struct BsPeerId peer,
+                             struct BsPosition focus);
 
 // Sets whether a peer sees through distance, walls and stealth, as a trusted spectator may.
 BsStatus bs_server_set_all_seeing(struct BsServer *server,
@@ -2608,14 +2706,14 @@ BsStatus bs_server_interest_stats(const struct BsServer *server,
 BsStatus bs_server_rewind_pose(const struct BsServer *server,
                                struct BsPeerId peer,
                                BsBodyId id,
-                               struct BsPose *pose);
+                               struct BsWorldPose *pose);
 
 // As `bs_world_cast_ray`, with the bodies where a peer saw them.
 BsStatus bs_server_rewind_cast_ray(const struct BsServer *server,
                                    struct BsPeerId peer,
                                    const struct BsLevel *level,
-                                   struct BsVec3 from,
-                                   struct BsVec3 to,
+                                   struct BsPosition from,
+                                   struct BsPosition to,
                                    const struct BsFilter *filter,
                                    struct BsHit *hit);
 
@@ -2624,8 +2722,8 @@ BsStatus bs_server_rewind_sweep(const struct BsServer *server,
                                 struct BsPeerId peer,
                                 const struct BsLevel *level,
                                 const struct BsShape *shape,
-                                struct BsPose from,
-                                struct BsVec3 to,
+                                struct BsWorldPose from,
+                                struct BsPosition to,
                                 const struct BsFilter *filter,
                                 struct BsHit *hit);
 
@@ -2672,7 +2770,7 @@ BsStatus bs_view_push(struct BsView *view, BsPush kind, struct BsVec3 vector);
 BsStatus bs_view_push_at(struct BsView *view,
                          BsPush kind,
                          struct BsVec3 vector,
-                         struct BsVec3 point);
+                         struct BsPosition point);
 
 // As `bs_world_trigger`, on this body.
 BsStatus bs_view_trigger(struct BsView *view);
@@ -2684,30 +2782,30 @@ BsStatus bs_view_push_neighbour(struct BsView *view, BsBodyId id, struct BsVec3 
 BsStatus bs_view_push_neighbour_at(struct BsView *view,
                                    BsBodyId id,
                                    struct BsVec3 impulse,
-                                   struct BsVec3 point);
+                                   struct BsPosition point);
 
 // As `bs_world_trigger`, on a neighbour.
 BsStatus bs_view_trigger_neighbour(struct BsView *view, BsBodyId id);
 
 // As `bs_world_cast_ray`, over the level and the neighbours.
 BsStatus bs_view_cast_ray(const struct BsView *view,
-                          struct BsVec3 from,
-                          struct BsVec3 to,
+                          struct BsPosition from,
+                          struct BsPosition to,
                           const struct BsFilter *filter,
                           struct BsHit *hit);
 
 // As `bs_world_sweep`, over the level and the neighbours.
 BsStatus bs_view_sweep(const struct BsView *view,
                        const struct BsShape *shape,
-                       struct BsPose from,
-                       struct BsVec3 to,
+                       struct BsWorldPose from,
+                       struct BsPosition to,
                        const struct BsFilter *filter,
                        struct BsHit *hit);
 
 // As `bs_world_overlaps`, over the level and the neighbours.
 BsStatus bs_view_overlaps(const struct BsView *view,
                           const struct BsShape *shape,
-                          struct BsPose pose,
+                          struct BsWorldPose pose,
                           const struct BsFilter *filter,
                           struct BsHit *hits,
                           uint32_t capacity,
@@ -2754,7 +2852,7 @@ BsStatus bs_ghost_destroy(struct BsGhost *ghost);
 // Its pose at a time from the start, or `BS_NONE` while it is not in the match. Rising times are cheapest.
 BsStatus bs_ghost_pose(struct BsGhost *ghost,
                        BsTime time,
-                       struct BsPose *pose);
+                       struct BsWorldPose *pose);
 
 // Makes a ring of `buffer_len` bytes that keeps at least the last `keep`, if that fits.
 BsStatus bs_kill_cam_create(BsTime keep,
@@ -2827,7 +2925,7 @@ BsStatus bs_playback_poses(const struct BsPlayback *playback,
                            uint32_t *count);
 
 // Where to put a camera to watch from a body, or `BS_NONE` if it is not in the match now.
-BsStatus bs_playback_eye(const struct BsPlayback *playback, BsBodyId id, struct BsPose *eye);
+BsStatus bs_playback_eye(const struct BsPlayback *playback, BsBodyId id, struct BsWorldPose *eye);
 
 // Copies the input that drove a body in the last tick, or gives `BS_NONE`.
 BsStatus bs_playback_input(const struct BsPlayback *playback,

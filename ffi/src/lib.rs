@@ -6,6 +6,7 @@
 
 #![warn(missing_docs, clippy::undocumented_unsafe_blocks)]
 
+mod abi1;
 pub mod boundary;
 pub mod bytes;
 pub mod control;

@@ -4,8 +4,8 @@ use backspin::SelfTestError;
 
 use crate::boundary::*;
 
-/// The release of the interface that this header describes. Later ones only add to it.
-pub const BS_ABI_VERSION: u32 = 1;
+/// The release of the interface that this header describes. It rises with each change.
+pub const BS_ABI_VERSION: u32 = 2;
 
 /// The `BS_ABI_VERSION` of the library that is loaded.
 #[unsafe(no_mangle)]
@@ -22,7 +22,7 @@ pub extern "C" fn bs_simulation_revision() -> u32 {
 /// Checks that this build gives the right bits on this CPU and thread. Call it at start-up, on each
 /// thread that will simulate. It gives `BS_OK`, `BS_FLUSHES_TO_ZERO` or `BS_ERROR_DESYNC`, and
 /// `bs_last_error` explains the last two.
-#[unsafe(no_mangle)]
+#[unsafe(export_name = "bs_self_test_abi2")]
 pub extern "C" fn bs_self_test() -> BsStatus {
     guard(|| {
         backspin::self_test().map_err(|error| match error {

@@ -71,7 +71,7 @@ static void a_ship_has_the_mass_and_thrust_of_its_attached_modules(void) {
 static BsCourse choose(BsMap *map) {
     BsCourse course = {0};
     OK(bs_map_choose(map, &(BsSteeringState){0}, UNTURNED, &course, sizeof course));
-    OK(bs_map_begin(map, NULL, V(0, 0.5f, 0), V(0, 0, 0)));
+    OK(bs_map_begin(map, NULL, P(0, 0.5f, 0), V(0, 0, 0)));
     return course;
 }
 
@@ -95,18 +95,18 @@ static void each_behaviour_steers_its_own_way(void) {
     OK(bs_map_create(NULL, &map));
     OK(bs_steering_init(&steering, sizeof steering));
     steering.up = V(0, 0, 0), steering.top_speed = 7;
-    OK(bs_map_begin(map, &steering, V(0, 0, 0), V(0, 0, 0)));
-    OK(bs_map_seek(map, V(0, 99, 0), 1));
+    OK(bs_map_begin(map, &steering, P(0, 0, 0), V(0, 0, 0)));
+    OK(bs_map_seek(map, P(0, 99, 0), 1));
     BsCourse course = choose(map);
     AT(course.direction, 0, 1, 0, 0.2);
     NEAR(course.speed, 7, 0.5);
 
-    OK(bs_map_arrive(map, V(1, 0.5f, 0), 1));
+    OK(bs_map_arrive(map, P(1, 0.5f, 0), 1));
     course = choose(map);
     CHECK(course.speed > 0 && course.speed <= sqrtf(2 * 4 * 1) && course.ball.stick_x > 0 && course.skater.stick_x > 0);
-    OK(bs_map_keep_distance(map, V(1, 0.5f, 0), 9, 1));
+    OK(bs_map_keep_distance(map, P(1, 0.5f, 0), 9, 1));
     AT(choose(map).direction, -1, 0, 0, 0.01);
-    OK(bs_map_flee(map, V(0, 0.5f, 1), 9, 1));
+    OK(bs_map_flee(map, P(0, 0.5f, 1), 9, 1));
     AT(choose(map).direction, 0, 0, -1, 0.01);
     OK(bs_map_add_interest(map, like_z, NULL));
     AT(choose(map).direction, 0, 0, 1, 0.01);
@@ -116,7 +116,7 @@ static void each_behaviour_steers_its_own_way(void) {
     // The gap is 4 m less both radii and the margin.
     BsWorld *world = new_weightless_world();
     add_ball(world, 0, REST(4, 0.5f, 0));
-    OK(bs_map_avoid_neighbour(map, V(4, 0.5f, 0), V(0, 0, 0), 0.5f));
+    OK(bs_map_avoid_neighbour(map, P(4, 0.5f, 0), V(0, 0, 0), 0.5f));
     NEAR(clearance(map), 2.8, 0.01);
     OK(bs_map_avoid_bodies(map, world, NULL, 0));
     NEAR(clearance(map), 2.8, 0.01);

@@ -32,16 +32,16 @@ static void look_and_push(void *user, BsView *view, const void *kind, void *stat
     FAILS(bs_view_neighbour(view, 2, &body, sizeof body), NOT_FOUND, "neighbour 2");
     FAILS(bs_view_events(view, NULL, 0, &count), STATE, "react");
 
-    CHECK(bs_view_cast_ray(view, V(1, 5, 0), V(9, 5, 0), NULL, hits) == BS_OK && hits->body == 1);
-    NONE(bs_view_cast_ray(view, V(5, 5, 0), V(99, 5, 0), NULL, hits));
-    OK(bs_view_sweep(view, SPHERE(1), POSE(0, 5, 0), V(0, 0, 0), &(BsFilter){12, .solid_to = 0}, hits));
+    CHECK(bs_view_cast_ray(view, P(1, 5, 0), P(9, 5, 0), NULL, hits) == BS_OK && hits->body == 1);
+    NONE(bs_view_cast_ray(view, P(5, 5, 0), P(99, 5, 0), NULL, hits));
+    OK(bs_view_sweep(view, SPHERE(1), PLACED(0, 5, 0), P(0, 0, 0), &(BsFilter){12, .solid_to = 0}, hits));
     NEAR(hits->distance, 4, 1e-3);
-    CHECK(bs_view_overlaps(view, SPHERE(1), POSE(2, 5, 0), NULL, hits, 2, &count) == BS_OK && count == 1);
+    CHECK(bs_view_overlaps(view, SPHERE(1), PLACED(2, 5, 0), NULL, hits, 2, &count) == BS_OK && count == 1);
 
     OK(bs_view_push(view, BS_PUSH_IMPULSE, V(0, 1, 0)));
-    OK(bs_view_push_at(view, BS_PUSH_IMPULSE, V(0, 0, 1), V(0.5f, 5, 0)));
+    OK(bs_view_push_at(view, BS_PUSH_IMPULSE, V(0, 0, 1), P(0.5f, 5, 0)));
     OK(bs_view_push_neighbour(view, 1, V(2, 0, 0)));
-    OK(bs_view_push_neighbour_at(view, 1, V(0, 1, 0), V(4, 5, 0)));
+    OK(bs_view_push_neighbour_at(view, 1, V(0, 1, 0), P(4, 5, 0)));
     FAILS(bs_view_push_neighbour(view, 2, V(1, 0, 0)), INVALID, "reach");
 }
 
@@ -70,7 +70,7 @@ static void build_by_kind(void *user, BsBuilder *builder, const void *kind, cons
     const float which = *(const float *)kind;
     if (which == SKATER) OK(bs_builder_skater(builder, NULL));
     if (which == ROCKET) OK(bs_builder_ship(builder, &ROCKET_SHIP));
-    if (which >= CRUSHER) OK(bs_builder_crusher(builder, POSE(2 * (which - 1) * (which - 1), 5, 0), V(0, -1, 0), 2, 99, 2));
+    if (which >= CRUSHER) OK(bs_builder_crusher(builder, PLACED(2 * (which - 1) * (which - 1), 5, 0), V(0, -1, 0), 2, 99, 2));
 }
 
 static float reach_by_kind(void *user, const void *kind) {

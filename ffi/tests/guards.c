@@ -42,7 +42,7 @@ static void values_out_of_range_are_refused(void) {
     uint64_t before, after;
     OK(bs_world_digest(world, &before));
     FAILS(bs_world_push(world, 0, 99, V(1, 0, 0)), INVALID, "99 is not a BsPush");
-    FAILS(bs_world_push_at(world, 0, BS_PUSH_TORQUE, V(1, 0, 0), V(0, 0, 0)), INVALID, "at a point");
+    FAILS(bs_world_push_at(world, 0, BS_PUSH_TORQUE, V(1, 0, 0), P(0, 0, 0)), INVALID, "at a point");
     FAILS(bs_world_push(world, 0, BS_PUSH_FORCE, V(NAN, 0, 0)), INVALID, "force");
     FAILS(bs_world_restore(world, "nonsense", 8), FORMAT, "");
     OK(bs_world_digest(world, &after));
@@ -113,7 +113,7 @@ static float first_fall(const void *config) {
     OK(bs_world_create(config, 1, 0, NULL, &world));
     add_ball(world, 0, REST(0, 2, 0));
     run(world, level, 1);
-    float fall = 2 - body_of(world, 0).motion.position.y;
+    float fall = (float)(2 - body_of(world, 0).motion.position.y);
     OK(bs_world_destroy(world));
     OK(bs_level_destroy(level));
     return fall;
@@ -144,7 +144,7 @@ static void an_array_of_structs_goes_by_their_size(void) {
     for (int i = 0; i < 2; i++) OK(bs_piece_init(&pieces[i].known, sizeof pieces[i]));
     pieces[1].known.pose.position.y = 3;
     OK(bs_level_create(&pieces[0].known, 2, NULL, &level));
-    OK(bs_level_cast_ray(level, V(0, 5, 0), V(0, -5, 0), BS_ALL_LAYERS, &hit));
+    OK(bs_level_cast_ray(level, P(0, 5, 0), P(0, -5, 0), BS_ALL_LAYERS, &hit));
     CHECK(hit.piece == 1 && hit.distance == 2);
     OK(bs_level_destroy(level));
     pieces[1].known.size = sizeof(BsPiece);

@@ -4,8 +4,8 @@
 
 #include "check.h"
 
-void test_control(void), test_game(void), test_guards(void), test_math(void), test_net(void), test_parts(void),
-    test_replay(void), test_world(void);
+void test_abi1(void), test_control(void), test_game(void), test_guards(void), test_math(void), test_net(void),
+    test_parts(void), test_replay(void), test_world(void);
 
 static int checks, failures;
 
@@ -19,6 +19,7 @@ void check(int holds, const char *text, const char *file, int line) {
 static void *run_all(void *unused) {
     OK(bs_self_test());
     test_guards();
+    test_abi1();
     test_math();
     test_parts();
     test_world();

@@ -44,6 +44,17 @@ static void rotations_compose_from_the_right(void) {
     AT(bs_pose_to_local(pose, V(10, 0, -1)), 1, 0, 0, 1e-6);
 }
 
+// A float has steps of 3 cm here.
+static void positions_keep_millimetres_far_from_the_origin(void) {
+    const BsPosition far = P(500000.01, 0, 0), further = bs_position_add(far, V(0.002f, 0, 0));
+    AT(further, 500000.012, 0, 0, 1e-9);
+    AT(bs_position_sub(further, far), 0.002, 0, 0, 1e-9);
+    AT(bs_position_lerp(far, further, 0.5f), 500000.011, 0, 0, 1e-9);
+    const BsWorldPose pose = {far, bs_quat_from_axis_angle(V(0, 1, 0), PI / 2)};
+    AT(bs_world_pose_to_world(pose, V(0, 0, 0.002f)), 500000.012, 0, 0, 1e-8);
+    AT(bs_world_pose_to_local(pose, further), 0, 0, 0.002, 1e-8);
+}
+
 // The numbers are the first two of SplitMix64 from a seed of zero.
 static void the_generator_goes_on_from_its_seed(void) {
     BsRng rng = {0};
@@ -65,5 +76,6 @@ void test_math(void) {
     scalars_agree_with_the_c_library();
     vectors_are_right_handed();
     rotations_compose_from_the_right();
+    positions_keep_millimetres_far_from_the_origin();
     the_generator_goes_on_from_its_seed();
 }

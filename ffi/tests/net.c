@@ -81,13 +81,13 @@ static void a_client_learns_what_the_server_has(void) {
     CHECK(bs_server_poses(match.server, match.now, poses, 2, &count) == BS_OK && count == 2);
     AT(poses[0].pose.position, 0, 5, 0, 0);
 
-    BsPose seen;
+    BsWorldPose seen;
     BsHit hit;
     OK(bs_server_rewind_pose(match.server, match.peer, other, &seen));
     AT(seen.position, 0, 5, 9, 0.01);
-    OK(bs_server_rewind_cast_ray(match.server, match.peer, match.level, V(0, 5, 1), V(0, 5, 20), NULL, &hit));
+    OK(bs_server_rewind_cast_ray(match.server, match.peer, match.level, P(0, 5, 1), P(0, 5, 20), NULL, &hit));
     NEAR(hit.distance, 6, 0.01);
-    OK(bs_server_rewind_sweep(match.server, match.peer, match.level, SPHERE(1), POSE(0, 5, 2), V(0, 5, 20), NULL, &hit));
+    OK(bs_server_rewind_sweep(match.server, match.peer, match.level, SPHERE(1), PLACED(0, 5, 2), P(0, 5, 20), NULL, &hit));
     NEAR(hit.distance, 4, 0.01);
 
     BsMotion dive = *REST(0, 5, 0);
@@ -118,7 +118,7 @@ static void a_spectator_sees_what_is_near_its_focus(void) {
     OK(bs_server_add_peer(match.server, &match.peer));
     spawn_ball(&match, 1, REST(500, 1, 0));
     for (uint32_t is_near_it = 0; is_near_it < 2; is_near_it++) {
-        OK(bs_server_set_focus(match.server, match.peer, V(490 * (float)is_near_it, 2, 0)));
+        OK(bs_server_set_focus(match.server, match.peer, P(490 * (float)is_near_it, 2, 0)));
         play(&match, 10);
         CHECK(bs_server_interest_stats(match.server, &stats, sizeof stats) == BS_OK && stats.visible == is_near_it);
     }

@@ -27,7 +27,7 @@ static void a_thrown_ball_follows_its_parabola_and_passes_on_its_speed(void) {
     OK(bs_predict(&first, &mass, &forces, 0.1f, 10));
     AT(first.position, 1, -5, 0, 1e-5);
 
-    BsContact contact = {{1, -5.5f, 0}, {0, 1, 0}, bs_material_combine((BsMaterial){1, 0}, (BsMaterial){0, 1})};
+    BsContact contact = {{1, -5.5f, 0}, {0, 1, 0}, bs_material_combine((BsMaterial){1, 0}, (BsMaterial){0, 1}), 0};
     BsImpulse impulse;
     OK(bs_resolve_contact(&first, &mass, &second, &mass, &contact, &impulse));
     AT(first.velocity, 2, 0, 0, 1e-4);
@@ -111,12 +111,12 @@ static void each_cause_of_hiding_is_told_apart(void) {
     config.cell_size = 100;
     OK(bs_interest_create(&config, 5, 1, 5, NULL, &interest));
     OK(bs_observer_init(&observer, sizeof observer));
-    observer.eye = V(0, 5, 0);
+    observer.eye = P(0, 5, 0);
     OK(bs_interest_set_observer(interest, 0, &observer));
     FAILS(bs_interest_set_observer(interest, 1, &observer), NOT_FOUND, "1");
 
     // In the order of the constants for visibility.
-    const BsVec3 places[] = {{9, 5, 0}, {0, 5, -20}, {9, 5, 9}, {250, 5, 0}, {5, 5, 5}};
+    const BsPosition places[] = {{9, 5, 0}, {0, 5, -20}, {9, 5, 9}, {250, 5, 0}, {5, 5, 5}};
     for (uint32_t id = 0; id < 5; id++) {
         BsEntity entity;
         OK(bs_entity_init(&entity, sizeof entity));
@@ -147,7 +147,18 @@ static void each_cause_of_hiding_is_told_apart(void) {
     OK(bs_level_destroy(level));
 }
 
+static void a_slow_body_far_from_the_origin_moves_at_its_speed(void) {
+    BsMotion motion = {.position = {500000.01, 0, 0}, .rotation = {0, 0, 0, 1}, .velocity = {0.1f, 0, 0}};
+    BsMass mass;
+    BsForces none;
+    OK(bs_mass_of_shape(SPHERE(1), 1, &mass));
+    OK(bs_forces_init(&none, sizeof none));
+    OK(bs_predict(&motion, &mass, &none, 1.0f / 60, 600));
+    AT(motion.position, 500001.01, 0, 0, 1e-6);
+}
+
 void test_parts(void) {
+    a_slow_body_far_from_the_origin_moves_at_its_speed();
     a_dumbbell_has_the_inertia_of_the_parallel_axis_theorem();
     a_thrown_ball_follows_its_parabola_and_passes_on_its_speed();
     a_correction_replays_the_later_moves();

@@ -85,7 +85,7 @@ static void a_playback_seeks_and_plays_at_any_speed(void) {
     BsPlayback *playback;
     BsProgress progress;
     BsBodyPose drawn;
-    BsPose eye;
+    BsWorldPose eye;
     uint32_t number, ticks = 0;
     uint64_t digest;
     float radius;
@@ -134,7 +134,7 @@ static void a_ghost_follows_a_kill_cam_s_clip(void) {
     uint32_t len;
     BsRecordingInfo info;
     BsGhost *ghost;
-    BsPose pose;
+    BsWorldPose pose;
     FAILS(bs_kill_cam_clip(file.kill_cam, NULL, 0, &len), BUFFER_TOO_SHORT, "");
     void *clip = malloc(len);
     OK(bs_kill_cam_clip(file.kill_cam, clip, len, &len));

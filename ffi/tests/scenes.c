@@ -1,6 +1,6 @@
 #include "check.h"
 
-int is_near(BsVec3 vector, BsVec3 expected, double tolerance) {
+int is_near(BsPosition vector, BsPosition expected, double tolerance) {
     return fabs(vector.x - expected.x) <= tolerance && fabs(vector.y - expected.y) <= tolerance &&
            fabs(vector.z - expected.z) <= tolerance;
 }

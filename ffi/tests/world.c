@@ -9,7 +9,7 @@ static void each_push_has_its_own_effect(void) {
     // The ball's mass is 1 kg, and its inertia 0.1 kg m^2.
     for (BsBodyId id = 0; id < 7; id++) add_ball(world, id, REST(0, 5, 9 * (float)id));
     for (BsPush kind = 0; kind < 6; kind++) OK(bs_world_push(world, kind, kind, V(0.6f, 0, 0)));
-    OK(bs_world_push_at(world, 6, BS_PUSH_IMPULSE, V(1, 0, 0), V(0, 5.5f, 54)));
+    OK(bs_world_push_at(world, 6, BS_PUSH_IMPULSE, V(1, 0, 0), P(0, 5.5f, 54)));
     run(world, level, 1);
     NEAR(body_of(world, BS_PUSH_FORCE).motion.velocity.x, 0.01, 1e-6);
     NEAR(body_of(world, BS_PUSH_IMPULSE).motion.velocity.x, 0.6, 1e-6);
@@ -26,7 +26,7 @@ static void each_push_has_its_own_effect(void) {
 }
 
 static void a_body_is_what_its_builder_said(void) {
-    const BsPart parts[] = {{*SPHERE(1), POSE(-2, 0, 0), 1}, {{BS_SHAPE_CAPSULE, 0.5f, 1, {0, 0, 0}}, POSE(2, 0, 0), 3}};
+    const BsPart parts[] = {{*SPHERE(1), POSE(-2, 0, 0), 1}, {{BS_SHAPE_CAPSULE, 0.5f, 1, {0, 0, 0}, {0}}, POSE(2, 0, 0), 3}};
     OK(bs_builder_compound(builder, parts, 2));
     OK(bs_builder_material(builder, (BsMaterial){0.25f, 2}));
     OK(bs_builder_layers(builder, (BsLayers){4, 8}));
@@ -61,17 +61,17 @@ static void a_body_is_what_its_builder_said(void) {
 }
 
 static void movers_follow_their_paths(void) {
-    const BsLeg legs[] = {{POSE(4, 5, 0), 20, BS_EASING_STEADY}, {POSE(0, 5, 0), 20, BS_EASING_SMOOTH}};
-    FAILS(bs_builder_path(builder, POSE(0, 5, 0), &(BsLeg){.easing = 3}, 1, 0, 0), INVALID, "BsEasing");
-    OK(bs_builder_path(builder, POSE(0, 5, 0), legs, 2, 0, 5));
+    const BsLeg legs[] = {{PLACED(4, 5, 0), 20, BS_EASING_STEADY}, {PLACED(0, 5, 0), 20, BS_EASING_SMOOTH}};
+    FAILS(bs_builder_path(builder, PLACED(0, 5, 0), &(BsLeg){.easing = 3}, 1, 0, 0), INVALID, "BsEasing");
+    OK(bs_builder_path(builder, PLACED(0, 5, 0), legs, 2, 0, 5));
     OK(bs_world_insert(world, 0, builder, REST(0, 0, 0)));
-    OK(bs_builder_lift(builder, POSE(0, 5, 0), V(0, 2, 0), 6, 4, 0));
+    OK(bs_builder_lift(builder, PLACED(0, 5, 0), V(0, 2, 0), 6, 4, 0));
     OK(bs_world_insert(world, 1, builder, REST(0, 0, 0)));
-    OK(bs_builder_turntable(builder, POSE(0, 5, 0), V(0, 1, 0), 80, 0));
+    OK(bs_builder_turntable(builder, PLACED(0, 5, 0), V(0, 1, 0), 80, 0));
     OK(bs_world_insert(world, 2, builder, REST(0, 0, 0)));
-    OK(bs_builder_flipper(builder, POSE(0, 5, 0), V(1, 0, 0), 1, 5, 20));
+    OK(bs_builder_flipper(builder, PLACED(0, 5, 0), V(1, 0, 0), 1, 5, 20));
     OK(bs_world_insert(world, 3, builder, REST(0, 0, 0)));
-    OK(bs_builder_crusher(builder, POSE(0, 5, 0), V(0, -3, 0), 5, 20, 30));
+    OK(bs_builder_crusher(builder, PLACED(0, 5, 0), V(0, -3, 0), 5, 20, 30));
     OK(bs_world_insert(world, 4, builder, REST(0, 0, 0)));
     OK(bs_world_insert(world, 5, builder, REST(0, 0, 0)));
     OK(bs_world_trigger(world, 3));
@@ -127,24 +127,24 @@ static void queries_find_what_their_filters_allow(void) {
     BsFilter filter;
     uint32_t count;
     add_ball(world, 4, REST(0, 2, 0));
-    OK(bs_world_cast_ray(world, level, V(0, 5, 0), V(0, -1, 0), NULL, hits));
+    OK(bs_world_cast_ray(world, level, P(0, 5, 0), P(0, -1, 0), NULL, hits));
     CHECK(hits->body == 4 && hits->piece == BS_NO_ID && hits->distance == 2.5f);
     OK(bs_filter_init(&filter, sizeof filter));
     filter.solid_to = 4;
-    OK(bs_world_sweep(world, level, SPHERE(1), POSE(0, 5, 0), V(0, -1, 0), &filter, hits));
+    OK(bs_world_sweep(world, level, SPHERE(1), PLACED(0, 5, 0), P(0, -1, 0), &filter, hits));
     CHECK(hits->body == BS_NO_ID && hits->piece == 0);
     NEAR(hits->distance, 4, 1e-3);
     filter.solid_to = BS_NO_ID, filter.ignored = 4, filter.bodies_only = 1;
-    NONE(bs_world_cast_ray(world, level, V(0, 5, 0), V(0, -1, 0), &filter, hits));
-    OK(bs_world_overlaps(world, level, SPHERE(1), POSE(0, 0.75f, 0), NULL, hits, 2, &count));
+    NONE(bs_world_cast_ray(world, level, P(0, 5, 0), P(0, -1, 0), &filter, hits));
+    OK(bs_world_overlaps(world, level, SPHERE(1), PLACED(0, 0.75f, 0), NULL, hits, 2, &count));
     CHECK(count == 2 && hits[1].body == 4);
     NEAR(hits[0].distance, -0.25, 1e-5);
 
-    OK(bs_level_sweep(level, SPHERE(2), POSE(0, 5, 0), V(0, -1, 0), 1, hits));
+    OK(bs_level_sweep(level, SPHERE(2), PLACED(0, 5, 0), P(0, -1, 0), 1, hits));
     NEAR(hits->distance, 3, 1e-3);
-    OK(bs_level_nearest(level, V(1, 3, 2), 4, 1, hits));
+    OK(bs_level_nearest(level, P(1, 3, 2), 4, 1, hits));
     AT(hits->point, 1, 0, 2, 1e-6);
-    NONE(bs_level_nearest(level, V(1, 3, 2), 4, 2, hits));
+    NONE(bs_level_nearest(level, P(1, 3, 2), 4, 2, hits));
 }
 
 static void plateau(void *height, BsSink *sink, const BsAabb *bounds) {

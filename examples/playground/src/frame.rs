@@ -1,6 +1,6 @@
 //! What the page draws in each frame.
 
-use backspin::math::{Pose, Vec3};
+use backspin::math::{WorldPose, Vec3};
 use backspin::world::{Event, EventKind};
 use serde::Serialize;
 
@@ -14,7 +14,7 @@ pub(crate) struct Figure {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) look: Option<Look>,
     /// Where the viewer sees it, if at all.
-    pub(crate) pose: Option<Pose>,
+    pub(crate) pose: Option<WorldPose>,
     /// How the server has it now, in a match.
     pub(crate) truth: Option<Truth>,
     /// Why the server does not send it.
@@ -25,7 +25,7 @@ pub(crate) struct Figure {
 #[derive(Serialize)]
 pub(crate) struct Truth {
     #[serde(flatten)]
-    pub(crate) pose: Pose,
+    pub(crate) pose: WorldPose,
     pub(crate) animation: Option<Animation>,
 }
 

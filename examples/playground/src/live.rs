@@ -12,7 +12,7 @@ use arena::skate::Skate;
 use backspin::Tick;
 use backspin::dynamics::Motion;
 use backspin::interest::Visibility;
-use backspin::math::{Pose, Rng, Vec3, sin_cos};
+use backspin::math::{WorldPose, Rng, Vec3, sin_cos};
 use backspin::net::{ClientStats, LinkConfig};
 use backspin::world::BodyId;
 use serde::Serialize;
@@ -133,13 +133,13 @@ impl<G: Playable> Session<G> {
     /// Every body that the server has, beside what the person's client makes of it.
     fn figures(&mut self) -> Result<Vec<Figure>> {
         let (server, client) = (&self.game.server, &self.game.seats[PERSON].client);
-        let drawn: Vec<(BodyId, Pose)> = if self.is_predicting {
+        let drawn: Vec<(BodyId, WorldPose)> = if self.is_predicting {
             client.poses(self.now).collect()
         } else {
             client.reported_poses(self.now).collect()
         };
         let observer = self.game.referee.peers[PERSON].index();
-        let figure = |(id, truth): (BodyId, Pose)| {
+        let figure = |(id, truth): (BodyId, WorldPose)| {
             let place = drawn.binary_search_by_key(&id, |&(id, _)| id);
             let state =
                 if self.is_predicting { client.state(id) } else { client.reported_state(id) };

@@ -10,7 +10,7 @@ use arena::pinball::Pinball;
 use arena::ships::Ships;
 use arena::skate::Skate;
 use backspin::game::Game;
-use backspin::math::Pose;
+use backspin::math::WorldPose;
 use backspin::replay::{Playback, Recording};
 use backspin::world::BodyId;
 use serde::Serialize;
@@ -101,7 +101,7 @@ impl<G: Playable> Replay for Screening<G> {
             hits.extend(playback.world().events().filter_map(Hit::of));
         });
         let is_its_game = playback.recording().game_identity() == G::RULES.identity();
-        let figure = |(id, pose): (BodyId, Pose)| {
+        let figure = |(id, pose): (BodyId, WorldPose)| {
             let body = playback.kind(id).zip(playback.state(id)).filter(|_| is_its_game);
             Ok(Figure {
                 id: id.0,

@@ -17,10 +17,12 @@ type Outcome<T = ()> = Result<T, Box<dyn Error>>;
 const SECTIONS: [&str; 8] =
     ["boundary", "version.rs", "math", "parts", "world", "control", "net", "replay"];
 /// The `repr(C)` structs of the Rust API, by the files that have them.
-const SHARED: [(&str, &str); 6] = [
+const SHARED: [(&str, &str); 8] = [
     ("Vec3", "math/vec3.rs"),
     ("Quat", "math/quat.rs"),
     ("Pose", "math/pose.rs"),
+    ("Position", "math/position.rs"),
+    ("WorldPose", "math/world_pose.rs"),
     ("Motion", "dynamics/motion.rs"),
     ("Aabb", "geometry/aabb.rs"),
     ("Layers", "geometry/layers.rs"),
@@ -40,6 +42,8 @@ fn main() -> Outcome {
     }
     items.iter_mut().for_each(|item| SpellOut.visit_item_mut(item));
 
+    let link_names: Vec<_> = items.iter_mut().filter_map(take_link_name).collect();
+
     let scratch = ffi.join("generate/target/exports.rs");
     for folder in [ffi.join("generate/target"), out.join("include"), out.join("csharp")] {
         fs::create_dir_all(folder)?;
@@ -47,9 +51,12 @@ fn main() -> Outcome {
     write_source(&scratch, items.iter().cloned().map(typed_for_c))?;
     let mut config = cbindgen::Config::from_file(ffi.join("generate/cbindgen.toml"))?;
     config.export.include = items.iter().filter_map(name_of).collect();
+    let defines: String =
+        link_names.iter().map(|(name, link)| format!("\n#define {name} {link}")).collect();
+    config.after_includes = config.after_includes.map(|comment| comment + &defines);
     let header = cbindgen::Builder::new().with_config(config).with_src(&scratch).generate()?;
     header.write_to_file(out.join("include/backspin.h"));
-    write_csharp(&items, &scratch, &out.join("csharp/Backspin.cs"))
+    write_csharp(&items, &link_names, &scratch, &out.join("csharp/Backspin.cs"))
 }
 
 fn parse(file: &Path) -> Outcome<Vec<Item>> {
@@ -104,6 +111,18 @@ fn collect(path: &Path, items: &mut Vec<Item>) -> Outcome {
     Ok(())
 }
 
+/// The name of a function that is exported under another, and that one. Both generators would show
+/// hosts the exported name, so the function is made to look like the rest.
+fn take_link_name(item: &mut Item) -> Option<(String, String)> {
+    let Item::Fn(function) = item else { return None };
+    let name = function.sig.ident.to_string();
+    let link = format!("{name}_abi2");
+    let renaming: syn::Attribute = parse_quote!(#[unsafe(export_name = #link)]);
+    *function.attrs.iter_mut().find(|attribute| **attribute == renaming)? =
+        parse_quote!(#[unsafe(no_mangle)]);
+    Some((name, link))
+}
+
 struct SpellOut;
 
 impl VisitMut for SpellOut {
@@ -141,8 +160,15 @@ fn typed_for_c(mut item: Item) -> Item {
 /// The bindings keep to C# 7 and to blittable types, for Mono and IL2CPP. So a callback is an `IntPtr`,
 /// beside a delegate type of its name. csbindgen writes neither named delegates nor negative
 /// constants. It is given functions and positive constants in their place, which are then put right.
-fn write_csharp(items: &[Item], scratch: &Path, file: &Path) -> Outcome {
+fn write_csharp(
+    items: &[Item],
+    link_names: &[(String, String)],
+    scratch: &Path,
+    file: &Path,
+) -> Outcome {
     let (mut source, mut repairs) = (Vec::new(), Vec::new());
+    let entry_point = |name| format!("EntryPoint = \"{name}\"");
+    repairs.extend(link_names.iter().map(|(name, link)| (entry_point(name), entry_point(link))));
     for mut item in items.iter().cloned() {
         if let Item::Type(alias) = &mut item
             && let Some(callback) = callback_of(&alias.ty)

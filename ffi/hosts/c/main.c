@@ -122,7 +122,7 @@ static void bounce_with_the_parts(void) {
     ball.spin.z = 20;
     for (int i = 0; i < 240; i++) {
         must(bs_integrate(&ball, &mass, &forces, 1.0f / 60));
-        BsContact floor = {bs_vec3_sub(ball.position, (BsVec3){0, 0.5f, 0}), {0, 1, 0}, {0.7f, 0.5f}};
+        BsContact floor = {bs_position_add(ball.position, (BsVec3){0, -0.5f, 0}), {0, 1, 0}, {0.7f, 0.5f}, 0};
         if (floor.point.y < 0) must(bs_resolve_static_contact(&ball, &mass, &floor, NULL));
     }
     uint64_t digest;

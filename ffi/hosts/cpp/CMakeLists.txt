@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.19)
 project(match LANGUAGES CXX)
 
-find_package(backspin 0.1 CONFIG REQUIRED)
+find_package(backspin 0.2 CONFIG REQUIRED)
 
 foreach(linkage static shared)
   add_executable(match-${linkage} main.cpp)

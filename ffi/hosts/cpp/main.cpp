@@ -42,7 +42,7 @@ BsGame marbles() {
     BsGame game = defaults(bs_game_init);
     game.identity = 7;
     game.body = [](void *, BsBuilder *body, const void *kind, const void *) {
-        BsShape ball{BS_SHAPE_SPHERE, static_cast<const Kind *>(kind)->radius, 0, {}};
+        BsShape ball{BS_SHAPE_SPHERE, static_cast<const Kind *>(kind)->radius, 0, {}, {}};
         must(bs_builder_shape(body, &ball, 1));
     };
     game.control = [](void *, BsView *view, const void *, void *state, const void *input) {

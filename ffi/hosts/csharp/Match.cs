@@ -78,7 +78,7 @@ static unsafe class Match
     static uint Spawn(BsServer* server, float radius, float x)
     {
         var kind = new Kind { radius = radius };
-        var start = new BsMotion { position = new BsVec3 { x = x, y = 1 }, rotation = new BsQuat { w = 1 } };
+        var start = new BsMotion { position = new BsPosition { x = x, y = 1 }, rotation = new BsQuat { w = 1 } };
         uint id;
         Must(bs_server_spawn(server, &kind, (uint)sizeof(Kind), null, 0, &start, &id));
         return id;

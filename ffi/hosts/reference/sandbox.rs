@@ -63,9 +63,10 @@ pub fn bounce_with_the_parts() -> Outcome {
             resolve_static_contact(&mut ball, &mass, &floor)?;
         }
     }
-    let [position, velocity, spin] = [ball.position, ball.velocity, ball.spin].map(Vec3::to_array);
-    let floats = [&position[..], &ball.rotation.to_array(), &velocity, &spin].concat();
-    let bytes: Vec<u8> = floats.into_iter().flat_map(f32::to_ne_bytes).collect();
+    let [velocity, spin] = [ball.velocity, ball.spin].map(Vec3::to_array);
+    let floats = [&ball.rotation.to_array()[..], &velocity, &spin].concat();
+    let mut bytes = ball.position.to_array().map(f64::to_ne_bytes).concat();
+    bytes.extend(floats.into_iter().flat_map(f32::to_ne_bytes));
     println!("parts {:016x}", Digest::new().write_bytes(&bytes).finish());
     Ok(())
 }

@@ -45,7 +45,8 @@ pub const BS_ERROR_STATE: BsStatus = -10;
 pub const BS_ERROR_FORMAT: BsStatus = -11;
 /// A datagram was refused. That is normal on a real network.
 pub const BS_ERROR_PACKET: BsStatus = -12;
-/// Two sides, or a recording and its player, have different games, levels or revisions.
+/// Two sides, or a recording and its player, have different games, levels or revisions. Or the host
+/// was built for an ABI that the library no longer has.
 pub const BS_ERROR_MISMATCH: BsStatus = -13;
 /// The simulation gave other bits than it should have.
 pub const BS_ERROR_DESYNC: BsStatus = -14;

@@ -2,7 +2,7 @@
 
 use backspin::dynamics::Motion;
 use backspin::flight::{Burn, FlightCommand, FlightController, FlightInput, Travel, Turn};
-use backspin::math::{Quat, Vec3};
+use backspin::math::{Position, Quat, Vec3};
 use backspin::world::{BodyId, BodyMut};
 
 use super::ship::BsShip;
@@ -83,7 +83,7 @@ pub const BS_TRAVEL_THRUST: BsTravel = 0;
 pub const BS_TRAVEL_DAMPED: BsTravel = 1;
 /// Hold the velocity `goal`, in m/s in the world frame.
 pub const BS_TRAVEL_VELOCITY: BsTravel = 2;
-/// Come to rest at the point `goal` of the world, at up to `max_speed`.
+/// Come to rest at `origin` plus `goal`, at up to `max_speed`.
 pub const BS_TRAVEL_TO: BsTravel = 3;
 
 /// One tick's orders for a ship, at full precision. The default stops turning and coasts.
@@ -106,13 +106,18 @@ pub struct BsFlightCommand {
     pub goal: Vec3,
     /// For `BS_TRAVEL_TO`, in m/s.
     pub max_speed: f32,
+    /// Unused.
+    pub padding: u32,
+    /// For `BS_TRAVEL_TO`: the place from which `goal` is measured. Far from the world's origin, put
+    /// the destination here and leave `goal` zero.
+    pub origin: Position,
 }
 
 impl Growable for BsFlightCommand {}
 
 impl In<BsFlightCommand> {
     pub(crate) fn to_rust(self) -> Outcome<FlightCommand> {
-        let BsFlightCommand { turn, aim, up, rotation, travel, goal, max_speed, .. } =
+        let BsFlightCommand { turn, aim, up, rotation, travel, goal, max_speed, origin, .. } =
             self.read_sized()?;
         let turn = match turn {
             BS_TURN_SPIN => Turn::Spin(aim),
@@ -125,7 +130,7 @@ impl In<BsFlightCommand> {
             BS_TRAVEL_THRUST => Travel::Thrust(goal),
             BS_TRAVEL_DAMPED => Travel::Damped(goal),
             BS_TRAVEL_VELOCITY => Travel::Velocity(goal),
-            BS_TRAVEL_TO => Travel::To { point: goal, max_speed },
+            BS_TRAVEL_TO => Travel::To { point: origin + goal, max_speed },
             _ => return Err(unknown("BsTravel", travel)),
         };
         Ok(FlightCommand::new(turn, travel))
@@ -188,7 +193,7 @@ pub extern "C" fn bs_flight_init(flight: Out<BsFlight>, size: u32) -> BsStatus {
 }
 
 /// Sets the defaults.
-#[unsafe(no_mangle)]
+#[unsafe(export_name = "bs_flight_command_init_abi2")]
 pub extern "C" fn bs_flight_command_init(command: Out<BsFlightCommand>, size: u32) -> BsStatus {
     command.init(size)
 }
@@ -211,7 +216,7 @@ pub extern "C" fn bs_flight_input(
 }
 
 /// Unpacks a pilot's controls. It fails for bytes that `bs_flight_input` cannot give.
-#[unsafe(no_mangle)]
+#[unsafe(export_name = "bs_flight_command_of_abi2")]
 pub extern "C" fn bs_flight_command_of(
     input: In<BsFlightInput>,
     command: Out<BsFlightCommand>,
@@ -225,7 +230,7 @@ pub extern "C" fn bs_flight_command_of(
 }
 
 /// Works the engines of a ship in `motion` for one tick of `dt` seconds, for a host's own integrator.
-#[unsafe(no_mangle)]
+#[unsafe(export_name = "bs_fly_abi2")]
 pub extern "C" fn bs_fly(
     motion: In<Motion>,
     flight: In<BsFlight>,

@@ -79,13 +79,13 @@ pub extern "C" fn bs_ship_init(ship: Out<BsShip>, size: u32) -> BsStatus {
 }
 
 /// A ship's mass properties.
-#[unsafe(no_mangle)]
+#[unsafe(export_name = "bs_ship_mass_abi2")]
 pub extern "C" fn bs_ship_mass(ship: In<BsShip>, mass: Out<BsMass>) -> BsStatus {
     guard(|| mass.fill(|| Ok(ship.to_rust()?.mass_properties().into())))
 }
 
 /// The greatest force along a direction of the ship's frame, in newtons, with no other force or torque.
-#[unsafe(no_mangle)]
+#[unsafe(export_name = "bs_ship_max_force_abi2")]
 pub extern "C" fn bs_ship_max_force(
     ship: In<BsShip>,
     direction: Vec3,
@@ -95,7 +95,7 @@ pub extern "C" fn bs_ship_max_force(
 }
 
 /// The greatest torque about an axis of the ship's frame, in N m, with no other torque or force.
-#[unsafe(no_mangle)]
+#[unsafe(export_name = "bs_ship_max_torque_abi2")]
 pub extern "C" fn bs_ship_max_torque(ship: In<BsShip>, axis: Vec3, torque: Out<f32>) -> BsStatus {
     guard(|| torque.fill(|| Ok(ship.to_rust()?.max_torque(axis)?)))
 }

@@ -6,7 +6,7 @@ use std::ffi::c_void;
 use backspin::InvalidValue;
 use backspin::control::{BallInput, Bearing, ContextMap, SkaterInput, Steering};
 use backspin::flight::FlightInput;
-use backspin::math::{Quat, Vec3};
+use backspin::math::{Position, Quat, Vec3};
 use backspin::world::BodyId;
 
 use super::ball::BsBallInput;
@@ -170,7 +170,7 @@ pub extern "C" fn bs_steering_init(steering: Out<BsSteering>, size: u32) -> BsSt
 }
 
 /// Makes a map, begun for the default agent at rest at the origin.
-#[unsafe(no_mangle)]
+#[unsafe(export_name = "bs_map_create_abi2")]
 pub extern "C" fn bs_map_create(memory: In<BsMemory>, map: Out<Mut<BsMap>>) -> BsStatus {
     create(memory, map, |_| Ok(Steering::ring(Vec3::Y).map(Vec3::ZERO, Vec3::ZERO)?))
 }
@@ -186,7 +186,7 @@ pub extern "C" fn bs_map_destroy(map: Mut<BsMap>) -> BsStatus {
 pub extern "C" fn bs_map_begin(
     map: Mut<BsMap>,
     steering: In<BsSteering>,
-    position: Vec3,
+    position: Position,
     velocity: Vec3,
 ) -> BsStatus {
     guard(|| {
@@ -197,13 +197,13 @@ pub extern "C" fn bs_map_begin(
 
 /// Heads for a point at top speed.
 #[unsafe(no_mangle)]
-pub extern "C" fn bs_map_seek(map: Mut<BsMap>, point: Vec3, weight: f32) -> BsStatus {
+pub extern "C" fn bs_map_seek(map: Mut<BsMap>, point: Position, weight: f32) -> BsStatus {
     behave(map, |map| map.seek(point, weight))
 }
 
 /// Heads for a point, and brakes in time to stop there.
 #[unsafe(no_mangle)]
-pub extern "C" fn bs_map_arrive(map: Mut<BsMap>, point: Vec3, weight: f32) -> BsStatus {
+pub extern "C" fn bs_map_arrive(map: Mut<BsMap>, point: Position, weight: f32) -> BsStatus {
     behave(map, |map| map.arrive(point, weight))
 }
 
@@ -211,7 +211,7 @@ pub extern "C" fn bs_map_arrive(map: Mut<BsMap>, point: Vec3, weight: f32) -> Bs
 #[unsafe(no_mangle)]
 pub extern "C" fn bs_map_keep_distance(
     map: Mut<BsMap>,
-    point: Vec3,
+    point: Position,
     distance: f32,
     weight: f32,
 ) -> BsStatus {
@@ -222,7 +222,7 @@ pub extern "C" fn bs_map_keep_distance(
 #[unsafe(no_mangle)]
 pub extern "C" fn bs_map_pursue(
     map: Mut<BsMap>,
-    position: Vec3,
+    position: Position,
     velocity: Vec3,
     weight: f32,
 ) -> BsStatus {
@@ -231,7 +231,12 @@ pub extern "C" fn bs_map_pursue(
 
 /// Runs from a point while within `range` metres of it.
 #[unsafe(no_mangle)]
-pub extern "C" fn bs_map_flee(map: Mut<BsMap>, point: Vec3, range: f32, weight: f32) -> BsStatus {
+pub extern "C" fn bs_map_flee(
+    map: Mut<BsMap>,
+    point: Position,
+    range: f32,
+    weight: f32,
+) -> BsStatus {
     behave(map, |map| map.flee(point, range, weight))
 }
 
@@ -268,7 +273,7 @@ pub extern "C" fn bs_map_add_danger(
 #[unsafe(no_mangle)]
 pub extern "C" fn bs_map_avoid_neighbour(
     map: Mut<BsMap>,
-    position: Vec3,
+    position: Position,
     velocity: Vec3,
     radius: f32,
 ) -> BsStatus {

@@ -1,6 +1,6 @@
-//! Deterministic vectors and rotations
+//! Deterministic vectors, positions and rotations
 
-use backspin::math::{Pose, Quat, Vec3};
+use backspin::math::{Pose, Position, Quat, Vec3, WorldPose};
 
 /// The sum.
 #[unsafe(no_mangle)]
@@ -111,14 +111,44 @@ pub extern "C" fn bs_quat_slerp(from: Quat, to: Quat, fraction: f32) -> Quat {
     from.slerp(to, fraction)
 }
 
-/// The world position of a point that is given in the frame of `pose`.
+/// The place in the parent's frame of a point that is given in the frame of `pose`.
 #[unsafe(no_mangle)]
 pub extern "C" fn bs_pose_to_world(pose: Pose, point: Vec3) -> Vec3 {
     pose.to_world(point)
 }
 
-/// The position in the frame of `pose` of a point that is given in the world.
+/// The place in the frame of `pose` of a point that is given in the parent's frame.
 #[unsafe(no_mangle)]
 pub extern "C" fn bs_pose_to_local(pose: Pose, point: Vec3) -> Vec3 {
     pose.to_local(point)
+}
+
+/// A position, moved by `offset`.
+#[unsafe(no_mangle)]
+pub extern "C" fn bs_position_add(position: Position, offset: Vec3) -> Position {
+    position + offset
+}
+
+/// The offset from `b` to `a`.
+#[unsafe(no_mangle)]
+pub extern "C" fn bs_position_sub(a: Position, b: Position) -> Vec3 {
+    a - b
+}
+
+/// The position that is `fraction` of the way from `from` to `to`.
+#[unsafe(no_mangle)]
+pub extern "C" fn bs_position_lerp(from: Position, to: Position, fraction: f32) -> Position {
+    from.lerp(to, fraction)
+}
+
+/// The position in the world of a point that is given in the frame of `pose`.
+#[unsafe(no_mangle)]
+pub extern "C" fn bs_world_pose_to_world(pose: WorldPose, point: Vec3) -> Position {
+    pose.to_world(point)
+}
+
+/// The point in the frame of `pose` that is at a position in the world.
+#[unsafe(no_mangle)]
+pub extern "C" fn bs_world_pose_to_local(pose: WorldPose, position: Position) -> Vec3 {
+    pose.to_local(position)
 }

@@ -89,7 +89,7 @@ impl From<ClientStats> for BsClientStats {
 }
 
 /// Makes a client that has not yet joined. `config` and `capacity` may be null.
-#[unsafe(no_mangle)]
+#[unsafe(export_name = "bs_client_create_abi2")]
 pub extern "C" fn bs_client_create(
     game: In<BsGame>,
     config: In<BsClientConfig>,

@@ -76,7 +76,7 @@ pub extern "C" fn bs_link_config_init(config: Out<BsLinkConfig>, size: u32) -> B
 }
 
 /// Makes a link that holds `capacity` datagrams in flight.
-#[unsafe(no_mangle)]
+#[unsafe(export_name = "bs_link_create_abi2")]
 pub extern "C" fn bs_link_create(
     config: In<BsLinkConfig>,
     capacity: u32,

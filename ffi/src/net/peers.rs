@@ -2,7 +2,7 @@
 
 use std::ffi::c_void;
 
-use backspin::math::Vec3;
+use backspin::math::Position;
 use backspin::net::*;
 use backspin::world::BodyId;
 
@@ -317,7 +317,7 @@ pub extern "C" fn bs_server_relevance(
 pub extern "C" fn bs_server_set_focus(
     server: Mut<BsServer>,
     peer: BsPeerId,
-    focus: Vec3,
+    focus: Position,
 ) -> BsStatus {
     guard(|| Ok(server.write()?.set_focus(peer.into(), focus)?))
 }

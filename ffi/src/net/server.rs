@@ -2,7 +2,7 @@
 
 use std::ffi::c_void;
 
-use backspin::math::{Pose, Vec3};
+use backspin::math::{Position, WorldPose};
 use backspin::net::Server;
 use backspin::net::ServerError::UnknownPeer;
 use backspin::world::BodyId;
@@ -31,7 +31,7 @@ impl Handle for BsServer {
 pub type BsAfterTickFn = Option<extern "C-unwind" fn(user: *mut c_void, server: Mut<BsServer>)>;
 
 /// Makes a server with an empty world and no peers. `config` and `capacity` may be null.
-#[unsafe(no_mangle)]
+#[unsafe(export_name = "bs_server_create_abi2")]
 pub extern "C" fn bs_server_create(
     game: In<BsGame>,
     config: In<BsServerConfig>,
@@ -179,7 +179,7 @@ pub extern "C" fn bs_server_rewind_pose(
     server: Ref<BsServer>,
     peer: BsPeerId,
     id: BodyId,
-    pose: Out<Pose>,
+    pose: Out<WorldPose>,
 ) -> BsStatus {
     guard(|| {
         pose.fill(|| {
@@ -199,8 +199,8 @@ pub extern "C" fn bs_server_rewind_cast_ray(
     server: Ref<BsServer>,
     peer: BsPeerId,
     level: Ref<BsLevel>,
-    from: Vec3,
-    to: Vec3,
+    from: Position,
+    to: Position,
     filter: In<BsFilter>,
     hit: Out<BsHit>,
 ) -> BsStatus {
@@ -223,8 +223,8 @@ pub extern "C" fn bs_server_rewind_sweep(
     peer: BsPeerId,
     level: Ref<BsLevel>,
     shape: In<BsShape>,
-    from: Pose,
-    to: Vec3,
+    from: WorldPose,
+    to: Position,
     filter: In<BsFilter>,
     hit: Out<BsHit>,
 ) -> BsStatus {

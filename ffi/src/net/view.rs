@@ -5,7 +5,7 @@ use std::ops::{Deref, DerefMut};
 
 use backspin::Tick;
 use backspin::game::{Control, React};
-use backspin::math::{Pose, Vec3};
+use backspin::math::{Position, Vec3, WorldPose};
 use backspin::world::{Body, BodyId, Filter};
 
 use super::game::BsGame;
@@ -165,7 +165,7 @@ pub extern "C" fn bs_view_push_at(
     view: Mut<BsView>,
     kind: BsPush,
     vector: Vec3,
-    point: Vec3,
+    point: Position,
 ) -> BsStatus {
     guard(|| push_at(view.write()?.body_mut(), kind, vector, point))
 }
@@ -188,7 +188,7 @@ pub extern "C" fn bs_view_push_neighbour_at(
     view: Mut<BsView>,
     id: BodyId,
     impulse: Vec3,
-    point: Vec3,
+    point: Position,
 ) -> BsStatus {
     guard(|| Ok(view.write()?.push_at(id, impulse, point)?))
 }
@@ -203,8 +203,8 @@ pub extern "C" fn bs_view_trigger_neighbour(view: Mut<BsView>, id: BodyId) -> Bs
 #[unsafe(no_mangle)]
 pub extern "C" fn bs_view_cast_ray(
     view: Ref<BsView>,
-    from: Vec3,
-    to: Vec3,
+    from: Position,
+    to: Position,
     filter: In<BsFilter>,
     hit: Out<BsHit>,
 ) -> BsStatus {
@@ -219,8 +219,8 @@ pub extern "C" fn bs_view_cast_ray(
 pub extern "C" fn bs_view_sweep(
     view: Ref<BsView>,
     shape: In<BsShape>,
-    from: Pose,
-    to: Vec3,
+    from: WorldPose,
+    to: Position,
     filter: In<BsFilter>,
     hit: Out<BsHit>,
 ) -> BsStatus {
@@ -235,7 +235,7 @@ pub extern "C" fn bs_view_sweep(
 pub extern "C" fn bs_view_overlaps(
     view: Ref<BsView>,
     shape: In<BsShape>,
-    pose: Pose,
+    pose: WorldPose,
     filter: In<BsFilter>,
     hits: Out<BsHit>,
     capacity: u32,

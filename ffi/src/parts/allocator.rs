@@ -112,7 +112,7 @@ impl Handle for BsAllocator {
 
 /// Makes an allocator for engines and a centre of mass in the craft's frame. A torque of `length` N m
 /// counts as much as 1 N. Zero means the engines' root-mean-square distance from that centre.
-#[unsafe(no_mangle)]
+#[unsafe(export_name = "bs_allocator_create_abi2")]
 pub extern "C" fn bs_allocator_create(
     engines: In<BsEngine>,
     count: u32,

@@ -1,7 +1,7 @@
 //! One move, one contact, one torque
 
 use backspin::dynamics::{self, Contact, Forces, Impulse, Motion};
-use backspin::math::Vec3;
+use backspin::math::{Position, Vec3};
 use backspin::net::{MotionTolerance, Verify};
 
 use super::mass::{BsMass, BsMaterial};
@@ -42,11 +42,13 @@ impl BsForces {
 #[repr(C)]
 pub struct BsContact {
     /// In the world.
-    pub point: Vec3,
+    pub point: Position,
     /// Towards the first body, of any length but zero.
     pub normal: Vec3,
     /// The pair's, from `bs_material_combine`.
     pub material: BsMaterial,
+    /// Unused.
+    pub padding: u32,
 }
 
 impl BsContact {
@@ -90,7 +92,7 @@ pub extern "C" fn bs_forces_init(forces: Out<BsForces>, size: u32) -> BsStatus {
 }
 
 /// Advances a body by `dt`, from 1e-6 to 1 s, with nothing in its way.
-#[unsafe(no_mangle)]
+#[unsafe(export_name = "bs_integrate_abi2")]
 pub extern "C" fn bs_integrate(
     motion: InOut<Motion>,
     mass: In<BsMass>,
@@ -107,7 +109,7 @@ pub extern "C" fn bs_integrate(
 }
 
 /// Advances a body by up to a million `ticks`: the same bits as that many calls of `bs_integrate`.
-#[unsafe(no_mangle)]
+#[unsafe(export_name = "bs_predict_abi2")]
 pub extern "C" fn bs_predict(
     motion: InOut<Motion>,
     mass: In<BsMass>,
@@ -126,7 +128,7 @@ pub extern "C" fn bs_predict(
 
 /// Bounces two bodies off each other, unless they are parting. Momentum is kept, and energy never
 /// rises. `impulse` may be null.
-#[unsafe(no_mangle)]
+#[unsafe(export_name = "bs_resolve_contact_abi2")]
 pub extern "C" fn bs_resolve_contact(
     first: InOut<Motion>,
     first_mass: In<BsMass>,
@@ -148,7 +150,7 @@ pub extern "C" fn bs_resolve_contact(
 }
 
 /// Bounces a body off something that does not move. `impulse` may be null.
-#[unsafe(no_mangle)]
+#[unsafe(export_name = "bs_resolve_static_contact_abi2")]
 pub extern "C" fn bs_resolve_static_contact(
     motion: InOut<Motion>,
     mass: In<BsMass>,
@@ -165,7 +167,7 @@ pub extern "C" fn bs_resolve_static_contact(
 }
 
 /// The torque, in N m, that gives a body an angular acceleration, in rad/s^2, in the world frame.
-#[unsafe(no_mangle)]
+#[unsafe(export_name = "bs_torque_for_abi2")]
 pub extern "C" fn bs_torque_for(
     motion: In<Motion>,
     mass: In<BsMass>,
@@ -176,7 +178,7 @@ pub extern "C" fn bs_torque_for(
 }
 
 /// The angular acceleration, in rad/s^2, that a torque, in N m, gives a body, in the world frame.
-#[unsafe(no_mangle)]
+#[unsafe(export_name = "bs_angular_acceleration_abi2")]
 pub extern "C" fn bs_angular_acceleration(
     motion: In<Motion>,
     mass: In<BsMass>,
@@ -189,7 +191,7 @@ pub extern "C" fn bs_angular_acceleration(
 }
 
 /// A server's judgement of the motion that a client `claimed`: approve it, or send the `actual` one.
-#[unsafe(no_mangle)]
+#[unsafe(export_name = "bs_verify_motion_abi2")]
 pub extern "C" fn bs_verify_motion(
     claimed: In<Motion>,
     actual: In<Motion>,

@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 
 use backspin::interest::*;
-use backspin::math::Vec3;
+use backspin::math::Position;
 
 use super::interest_settings::{BsEntity, BsInterestConfig, BsObserver};
 use crate::boundary::*;
@@ -140,7 +140,7 @@ impl Handle for BsInterest {
 
 /// Makes room for so many `entities` and `observers`, who each keep track of the `nearby` entities
 /// that matter most. `config` may be null.
-#[unsafe(no_mangle)]
+#[unsafe(export_name = "bs_interest_create_abi2")]
 pub extern "C" fn bs_interest_create(
     config: In<BsInterestConfig>,
     entities: u32,
@@ -276,7 +276,7 @@ pub extern "C" fn bs_interest_visibility(
 #[unsafe(no_mangle)]
 pub extern "C" fn bs_interest_cell_at(
     interest: Ref<BsInterest>,
-    point: Vec3,
+    point: Position,
     cell: Out<BsCell>,
 ) -> BsStatus {
     guard(|| cell.fill(|| Ok(interest.read()?.cell_at(point).into())))

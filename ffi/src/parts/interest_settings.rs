@@ -1,7 +1,7 @@
 //! What an area of interest is told
 
 use backspin::interest::{Entity, InterestConfig, Observer};
-use backspin::math::Vec3;
+use backspin::math::{Position, Vec3};
 
 use crate::boundary::*;
 
@@ -74,8 +74,10 @@ impl BsInterestConfig {
 pub struct BsEntity {
     /// The size of this struct.
     pub size: u32,
+    /// Unused.
+    pub padding: u32,
     /// Its centre, in metres.
-    pub position: Vec3,
+    pub position: Position,
     /// In m/s.
     pub velocity: Vec3,
     /// In metres.
@@ -86,6 +88,8 @@ pub struct BsEntity {
     pub is_stealthed: BsBool,
     /// Whether everyone sees it.
     pub is_always_relevant: BsBool,
+    /// Zero. Later releases may give it a meaning.
+    pub reserved: u32,
 }
 
 impl Growable for BsEntity {}
@@ -94,12 +98,14 @@ impl Default for BsEntity {
     fn default() -> Self {
         Self {
             size: 0,
-            position: Vec3::ZERO,
+            padding: 0,
+            position: Position::ORIGIN,
             velocity: Vec3::ZERO,
             radius: 0.0,
             team: BS_NO_ID,
             is_stealthed: 0,
             is_always_relevant: 0,
+            reserved: 0,
         }
     }
 }
@@ -121,8 +127,10 @@ impl BsEntity {
 pub struct BsObserver {
     /// The size of this struct.
     pub size: u32,
+    /// Unused.
+    pub padding: u32,
     /// In metres.
-    pub eye: Vec3,
+    pub eye: Position,
     /// In m/s.
     pub velocity: Vec3,
     /// How far the camera may be from the eye, in metres.
@@ -145,7 +153,8 @@ impl Default for BsObserver {
     fn default() -> Self {
         Self {
             size: 0,
-            eye: Vec3::ZERO,
+            padding: 0,
+            eye: Position::ORIGIN,
             velocity: Vec3::ZERO,
             radius: 0.0,
             entity: BS_NO_ID,
@@ -177,13 +186,13 @@ pub extern "C" fn bs_interest_config_init(config: Out<BsInterestConfig>, size: u
 }
 
 /// Sets the defaults.
-#[unsafe(no_mangle)]
+#[unsafe(export_name = "bs_entity_init_abi2")]
 pub extern "C" fn bs_entity_init(entity: Out<BsEntity>, size: u32) -> BsStatus {
     entity.init(size)
 }
 
 /// Sets the defaults.
-#[unsafe(no_mangle)]
+#[unsafe(export_name = "bs_observer_init_abi2")]
 pub extern "C" fn bs_observer_init(observer: Out<BsObserver>, size: u32) -> BsStatus {
     observer.init(size)
 }

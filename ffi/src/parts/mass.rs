@@ -27,11 +27,13 @@ pub struct BsShape {
     pub half_height: f32,
     /// Of a cuboid.
     pub half_extents: Vec3,
+    /// Room for the kinds of later releases. Today's ignore it, and the library writes zeros.
+    pub reserved: [u32; 2],
 }
 
 impl BsShape {
     pub(crate) fn to_rust(self) -> Outcome<Shape> {
-        let Self { kind, radius, half_height, half_extents } = self;
+        let Self { kind, radius, half_height, half_extents, .. } = self;
         match kind {
             BS_SHAPE_SPHERE => Ok(Shape::Sphere { radius }),
             BS_SHAPE_CAPSULE => Ok(Shape::Capsule { radius, half_height }),
@@ -156,7 +158,7 @@ pub extern "C" fn bs_material_combine(a: BsMaterial, b: BsMaterial) -> BsMateria
 }
 
 /// The mass properties of a shape that is filled evenly with `kilograms`.
-#[unsafe(no_mangle)]
+#[unsafe(export_name = "bs_mass_of_shape_abi2")]
 pub extern "C" fn bs_mass_of_shape(
     shape: In<BsShape>,
     kilograms: f32,
@@ -166,7 +168,7 @@ pub extern "C" fn bs_mass_of_shape(
 }
 
 /// The mass properties of one or more parts that are joined rigidly.
-#[unsafe(no_mangle)]
+#[unsafe(export_name = "bs_mass_of_parts_abi2")]
 pub extern "C" fn bs_mass_of_parts(parts: In<BsPart>, count: u32, mass: Out<BsMass>) -> BsStatus {
     let placed = |part: &BsPart| Ok((part.pose, part.shape.to_rust()?.mass_properties(part.mass)?));
     guard(|| {
@@ -177,7 +179,7 @@ pub extern "C" fn bs_mass_of_parts(parts: In<BsPart>, count: u32, mass: Out<BsMa
 
 /// Adjusts the motion of a body whose mass properties have changed, so that every point of it keeps
 /// its position and velocity.
-#[unsafe(no_mangle)]
+#[unsafe(export_name = "bs_rebalance_abi2")]
 pub extern "C" fn bs_rebalance(
     motion: InOut<Motion>,
     before: In<BsMass>,

@@ -36,7 +36,7 @@ impl Handle for BsMoves {
 }
 
 /// Makes an empty buffer. `capacity` must cover the round trip: 400 ms at 60 Hz is 24 moves.
-#[unsafe(no_mangle)]
+#[unsafe(export_name = "bs_moves_create_abi2")]
 pub extern "C" fn bs_moves_create(
     capacity: u32,
     memory: In<BsMemory>,

@@ -2,7 +2,7 @@
 
 use std::ffi::c_void;
 
-use backspin::math::Pose;
+use backspin::math::WorldPose;
 use backspin::replay::Ghost;
 use backspin::world::BodyId;
 
@@ -17,7 +17,7 @@ impl Handle for BsGhost {
 }
 
 /// Makes the ghost of a body, in a copy of `recording`.
-#[unsafe(no_mangle)]
+#[unsafe(export_name = "bs_ghost_create_abi2")]
 pub extern "C" fn bs_ghost_create(
     recording: In<c_void>,
     len: u32,
@@ -36,6 +36,10 @@ pub extern "C" fn bs_ghost_destroy(ghost: Mut<BsGhost>) -> BsStatus {
 
 /// Its pose at a time from the start, or `BS_NONE` while it is not in the match. Rising times are cheapest.
 #[unsafe(no_mangle)]
-pub extern "C" fn bs_ghost_pose(ghost: Mut<BsGhost>, time: BsTime, pose: Out<Pose>) -> BsStatus {
+pub extern "C" fn bs_ghost_pose(
+    ghost: Mut<BsGhost>,
+    time: BsTime,
+    pose: Out<WorldPose>,
+) -> BsStatus {
     guard(|| pose.fill(|| found(ghost.write()?.pose(duration(time)))))
 }

@@ -14,7 +14,7 @@ impl Handle for BsKillCam {
 }
 
 /// Makes a ring of `buffer_len` bytes that keeps at least the last `keep`, if that fits.
-#[unsafe(no_mangle)]
+#[unsafe(export_name = "bs_kill_cam_create_abi2")]
 pub extern "C" fn bs_kill_cam_create(
     keep: BsTime,
     buffer_len: u32,

@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 
 use backspin::Tick;
-use backspin::math::Pose;
+use backspin::math::WorldPose;
 use backspin::replay::Playback;
 use backspin::world::BodyId;
 
@@ -50,7 +50,7 @@ impl Growable for BsProgress {}
 
 /// Makes a playback of a copy of `recording`, at its start and at normal speed. Give it the `capacity` of
 /// the server that recorded.
-#[unsafe(no_mangle)]
+#[unsafe(export_name = "bs_playback_create_abi2")]
 pub extern "C" fn bs_playback_create(
     game: In<BsGame>,
     recording: In<c_void>,
@@ -179,7 +179,7 @@ pub extern "C" fn bs_playback_poses(
 pub extern "C" fn bs_playback_eye(
     playback: Ref<BsPlayback>,
     id: BodyId,
-    eye: Out<Pose>,
+    eye: Out<WorldPose>,
 ) -> BsStatus {
     guard(|| eye.fill(|| found(playback.read()?.eye(id))))
 }

@@ -2,7 +2,7 @@
 
 use backspin::dynamics::Motion;
 use backspin::geometry::Layers;
-use backspin::math::{Pose, Vec3};
+use backspin::math::{Vec3, WorldPose};
 use backspin::world::{Body, BodyId};
 
 use super::builder::BsBuilder;
@@ -44,6 +44,8 @@ pub struct BsBody {
     pub is_out_of_bounds: BsBool,
     /// The pieces of the zones that it is in, in order, and then `BS_NO_ID`.
     pub zones: [u32; 4],
+    /// Unused.
+    pub padding: u32,
 }
 
 impl Growable for BsBody {}
@@ -68,6 +70,7 @@ impl From<&Body> for BsBody {
             zones: std::array::from_fn(|place| {
                 body.zones().get(place).copied().unwrap_or(BS_NO_ID)
             }),
+            padding: 0,
         }
     }
 }
@@ -77,13 +80,15 @@ impl From<&Body> for BsBody {
 pub struct BsBodyPose {
     /// Which body.
     pub id: BodyId,
+    /// Unused.
+    pub padding: u32,
     /// Its origin and rotation in the world.
-    pub pose: Pose,
+    pub pose: WorldPose,
 }
 
-impl From<(BodyId, Pose)> for BsBodyPose {
-    fn from((id, pose): (BodyId, Pose)) -> Self {
-        Self { id, pose }
+impl From<(BodyId, WorldPose)> for BsBodyPose {
+    fn from((id, pose): (BodyId, WorldPose)) -> Self {
+        Self { id, padding: 0, pose }
     }
 }
 

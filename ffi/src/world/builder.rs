@@ -1,7 +1,7 @@
 //! Describing a body
 
 use backspin::geometry::Layers;
-use backspin::math::{Pose, Vec3};
+use backspin::math::{Vec3, WorldPose};
 use backspin::world::{BodyBuilder, Easing, Mover};
 
 use crate::boundary::*;
@@ -28,7 +28,7 @@ pub const BS_EASING_FALLING: BsEasing = 2;
 #[repr(C)]
 pub struct BsLeg {
     /// In the world. It turns the short way round, and moves at up to 20 m a tick.
-    pub end: Pose,
+    pub end: WorldPose,
     /// From 1 to 1,000,000.
     pub ticks: u32,
     /// How its speed varies.
@@ -55,7 +55,7 @@ pub(crate) fn edit(
 }
 
 /// Makes a builder that describes a ball of radius 0.5 m and mass 1 kg.
-#[unsafe(no_mangle)]
+#[unsafe(export_name = "bs_builder_create_abi2")]
 pub extern "C" fn bs_builder_create(
     memory: In<BsMemory>,
     builder: Out<Mut<BsBuilder>>,
@@ -142,7 +142,7 @@ pub extern "C" fn bs_builder_lock_rotation(
 #[unsafe(no_mangle)]
 pub extern "C" fn bs_builder_path(
     builder: Mut<BsBuilder>,
-    start: Pose,
+    start: WorldPose,
     legs: In<BsLeg>,
     count: u32,
     on_trigger: BsBool,
@@ -159,7 +159,7 @@ pub extern "C" fn bs_builder_path(
 #[unsafe(no_mangle)]
 pub extern "C" fn bs_builder_lift(
     builder: Mut<BsBuilder>,
-    start: Pose,
+    start: WorldPose,
     travel: Vec3,
     move_ticks: u32,
     wait_ticks: u32,
@@ -174,7 +174,7 @@ pub extern "C" fn bs_builder_lift(
 #[unsafe(no_mangle)]
 pub extern "C" fn bs_builder_turntable(
     builder: Mut<BsBuilder>,
-    start: Pose,
+    start: WorldPose,
     axis: Vec3,
     ticks_per_turn: u32,
     phase: u32,
@@ -189,7 +189,7 @@ pub extern "C" fn bs_builder_turntable(
 #[unsafe(no_mangle)]
 pub extern "C" fn bs_builder_flipper(
     builder: Mut<BsBuilder>,
-    start: Pose,
+    start: WorldPose,
     axis: Vec3,
     angle: f32,
     swing_ticks: u32,
@@ -204,7 +204,7 @@ pub extern "C" fn bs_builder_flipper(
 #[unsafe(no_mangle)]
 pub extern "C" fn bs_builder_crusher(
     builder: Mut<BsBuilder>,
-    start: Pose,
+    start: WorldPose,
     drop: Vec3,
     fall_ticks: u32,
     hold_ticks: u32,

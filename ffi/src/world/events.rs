@@ -1,7 +1,7 @@
 //! What happened in a step
 
 use backspin::Tick;
-use backspin::math::Vec3;
+use backspin::math::{Position, Vec3};
 use backspin::world::{BodyId, Event, EventKind};
 
 use super::state::BsWorld;
@@ -37,10 +37,10 @@ pub struct BsEvent {
     pub body: BodyId,
     /// The other body, or `BS_NO_ID` for the level.
     pub other: BodyId,
+    /// Of a hit: where, in the world.
+    pub point: Position,
     /// The zone, or the piece of the level that was hit, or `BS_NO_ID`.
     pub piece: u32,
-    /// Of a hit: where, in the world.
-    pub point: Vec3,
     /// Of a hit: the unit normal, towards `body`.
     pub normal: Vec3,
     /// Of a hit: the closing speed, in m/s.
@@ -48,7 +48,7 @@ pub struct BsEvent {
     /// Of a hit: the impulse along the normal, in N s.
     pub impulse: f32,
     /// Zeros. Later releases may give them a meaning.
-    pub reserved: [u32; 4],
+    pub reserved: [u32; 8],
 }
 
 impl From<Event> for BsEvent {
@@ -59,11 +59,11 @@ impl From<Event> for BsEvent {
             body: event.body,
             other: body_or_none(event.other),
             piece,
-            point: Vec3::ZERO,
+            point: Position::ORIGIN,
             normal: Vec3::ZERO,
             speed: 0.0,
             impulse: 0.0,
-            reserved: [0; 4],
+            reserved: [0; 8],
         };
         match event.kind {
             EventKind::Hit { point, normal, speed, impulse, piece, .. } => Self {

@@ -109,14 +109,14 @@ impl Handle for BsLevel {
 }
 
 /// Sets the defaults.
-#[unsafe(no_mangle)]
+#[unsafe(export_name = "bs_piece_init_abi2")]
 pub extern "C" fn bs_piece_init(piece: Out<BsPiece>, size: u32) -> BsStatus {
     piece.init(size)
 }
 
 /// Builds a level from a copy of `pieces`, at about 200 bytes a triangle. Hits and events name a piece
 /// by its index here.
-#[unsafe(no_mangle)]
+#[unsafe(export_name = "bs_level_create_abi2")]
 pub extern "C" fn bs_level_create(
     pieces: In<BsPiece>,
     count: u32,

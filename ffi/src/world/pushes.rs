@@ -1,6 +1,6 @@
 //! Pushing a body
 
-use backspin::math::Vec3;
+use backspin::math::{Position, Vec3};
 use backspin::world::{BodyId, BodyMut};
 
 use super::state::BsWorld;
@@ -33,7 +33,12 @@ pub(crate) fn push(mut body: BodyMut<'_>, kind: BsPush, vector: Vec3) -> Outcome
     }?)
 }
 
-pub(crate) fn push_at(mut body: BodyMut<'_>, kind: BsPush, vector: Vec3, point: Vec3) -> Outcome {
+pub(crate) fn push_at(
+    mut body: BodyMut<'_>,
+    kind: BsPush,
+    vector: Vec3,
+    point: Position,
+) -> Outcome {
     Ok(match kind {
         BS_PUSH_FORCE => body.apply_force_at(vector, point),
         BS_PUSH_IMPULSE => body.apply_impulse_at(vector, point),
@@ -59,7 +64,7 @@ pub extern "C" fn bs_world_push_at(
     id: BodyId,
     kind: BsPush,
     vector: Vec3,
-    point: Vec3,
+    point: Position,
 ) -> BsStatus {
     guard(|| push_at(world.write()?.body_mut(id)?, kind, vector, point))
 }

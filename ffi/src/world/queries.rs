@@ -1,7 +1,7 @@
 //! Rays, sweeps and overlaps
 
 use backspin::geometry::LevelHit;
-use backspin::math::{Pose, Vec3};
+use backspin::math::{Position, Vec3, WorldPose};
 use backspin::world::{BodyId, Filter, Hit, Target, World};
 
 use super::level::BsLevel;
@@ -54,10 +54,10 @@ impl In<BsFilter> {
 /// A surface that a query found, in the world frame.
 #[repr(C)]
 pub struct BsHit {
+    /// The point of the surface.
+    pub point: Position,
     /// How far the ray or shape travelled, in metres. For an overlap it is minus the depth.
     pub distance: f32,
-    /// The point of the surface.
-    pub point: Vec3,
     /// The unit normal, on the query's side.
     pub normal: Vec3,
     /// The surface's.
@@ -69,7 +69,7 @@ pub struct BsHit {
     /// The index of the triangle in its mesh or of the part in its compound, or zero.
     pub part: u32,
     /// Zeros. Later releases may give them a meaning.
-    pub reserved: [u32; 4],
+    pub reserved: [u32; 5],
 }
 
 impl From<Hit> for BsHit {
@@ -88,7 +88,7 @@ impl From<Hit> for BsHit {
             body: body_or_none(hit.body()),
             piece,
             part,
-            reserved: [0; 4],
+            reserved: [0; 5],
         }
     }
 }
@@ -104,7 +104,7 @@ impl From<LevelHit> for BsHit {
             body,
             piece,
             part: triangle,
-            reserved: [0; 4],
+            reserved: [0; 5],
         }
     }
 }
@@ -129,8 +129,8 @@ pub extern "C" fn bs_filter_init(filter: Out<BsFilter>, size: u32) -> BsStatus {
 #[unsafe(no_mangle)]
 pub extern "C" fn bs_level_cast_ray(
     level: Ref<BsLevel>,
-    from: Vec3,
-    to: Vec3,
+    from: Position,
+    to: Position,
     layers: u32,
     hit: Out<BsHit>,
 ) -> BsStatus {
@@ -143,8 +143,8 @@ pub extern "C" fn bs_level_cast_ray(
 pub extern "C" fn bs_level_sweep(
     level: Ref<BsLevel>,
     shape: In<BsShape>,
-    from: Pose,
-    to: Vec3,
+    from: WorldPose,
+    to: Position,
     layers: u32,
     hit: Out<BsHit>,
 ) -> BsStatus {
@@ -156,7 +156,7 @@ pub extern "C" fn bs_level_sweep(
 #[unsafe(no_mangle)]
 pub extern "C" fn bs_level_nearest(
     level: Ref<BsLevel>,
-    point: Vec3,
+    point: Position,
     within: f32,
     layers: u32,
     hit: Out<BsHit>,
@@ -170,8 +170,8 @@ pub extern "C" fn bs_level_nearest(
 pub extern "C" fn bs_world_cast_ray(
     world: Ref<BsWorld>,
     level: Ref<BsLevel>,
-    from: Vec3,
-    to: Vec3,
+    from: Position,
+    to: Position,
     filter: In<BsFilter>,
     hit: Out<BsHit>,
 ) -> BsStatus {
@@ -186,8 +186,8 @@ pub extern "C" fn bs_world_sweep(
     world: Ref<BsWorld>,
     level: Ref<BsLevel>,
     shape: In<BsShape>,
-    from: Pose,
-    to: Vec3,
+    from: WorldPose,
+    to: Position,
     filter: In<BsFilter>,
     hit: Out<BsHit>,
 ) -> BsStatus {
@@ -204,7 +204,7 @@ pub extern "C" fn bs_world_overlaps(
     world: Ref<BsWorld>,
     level: Ref<BsLevel>,
     shape: In<BsShape>,
-    pose: Pose,
+    pose: WorldPose,
     filter: In<BsFilter>,
     hits: Out<BsHit>,
     capacity: u32,

@@ -94,7 +94,7 @@ pub extern "C" fn bs_world_config_init(config: Out<BsWorldConfig>, size: u32) ->
 
 /// Makes an empty world with room for so many `bodies`, and so many `parts` of compounds and legs of
 /// movers, each up to 1,048,576. `config` may be null.
-#[unsafe(no_mangle)]
+#[unsafe(export_name = "bs_world_create_abi2")]
 pub extern "C" fn bs_world_create(
     config: In<BsWorldConfig>,
     bodies: u32,

@@ -37,7 +37,7 @@ impl TriangleSource for Terrain {
 
 /// As `bs_level_create`, with terrain that is too large or too changeable to build in, such as streamed
 /// chunks or voxels. The level's digest does not cover that, and nothing sleeps in such a level.
-#[unsafe(no_mangle)]
+#[unsafe(export_name = "bs_level_create_streamed_abi2")]
 pub extern "C" fn bs_level_create_streamed(
     pieces: In<BsPiece>,
     count: u32,

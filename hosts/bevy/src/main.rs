@@ -33,7 +33,7 @@ fn scene() -> Result<Physics> {
 
 /// Steers a ball towards the middle, where it meets the others.
 fn drive(world: &mut World, id: BodyId, state: &mut BallState) -> Result {
-    let position = world.body(id)?.position();
+    let position = world.body(id)?.position().to_vec3();
     let input = BallInput::tilted(-position.x, -position.z);
     Ok(BallController::new().drive(&mut world.body_mut(id)?, state, input)?)
 }

@@ -44,7 +44,7 @@ fn draw(physics: Res<Physics>, time: Res<Time<Fixed>>, drawn: Query<(&Follows, &
     for (Follows(id), mut transform) in drawn {
         if let Ok(body) = physics.world.body(*id) {
             let pose = body.interpolated_pose(time.overstep_fraction());
-            transform.translation = pose.position.into();
+            transform.translation = pose.position.to_vec3().into();
             transform.rotation = pose.rotation.into();
         }
     }

@@ -31,7 +31,7 @@ fn read_inputs(game: &Match, frame: u64) -> Vec<BallInput> {
         jump: rng.below(6) == 0,
         ..BallInput::tilted(-position.x, -position.z)
     };
-    game.world.bodies().map(|body| body.position()).map(input).collect()
+    game.world.bodies().map(|body| body.position().to_vec3()).map(input).collect()
 }
 
 /// ggrs compares each replayed frame's checksum with its first, and fails if they differ.
