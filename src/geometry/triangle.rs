@@ -67,10 +67,10 @@ impl Triangle {
     /// The corners as a level stores them: flushed, and turned so that the first edge is the longest.
     #[inline]
     pub(super) fn ordered([a, b, c]: [Vec3; 3]) -> [Vec3; 3] {
-        let (a, b, c) = (a.wide().flushed(), b.wide().flushed(), c.wide().flushed());
+        let (a, b, c) = (a.aligned().flushed(), b.aligned().flushed(), c.aligned().flushed());
         let (ab, bc, ca) =
             ((b - a).length_squared(), (c - b).length_squared(), (a - c).length_squared());
-        let (a, b, c) = (a.narrow(), b.narrow(), c.narrow());
+        let (a, b, c) = (a.packed(), b.packed(), c.packed());
         if ca > max(ab, bc) {
             [c, a, b]
         } else if bc > ab {
