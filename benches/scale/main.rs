@@ -1,39 +1,75 @@
-//! How the server's costs grow with the number of players, what the area of interest saves, and
-//! how many bits an update takes. `cargo bench --bench scale` prints the manual's table of them.
+//! How costs grow: the server's with the number of players, and the step's in the cases that are
+//! hardest for it. `cargo bench --bench scale` prints each measure beside its usual case.
 
 mod crowd;
+mod field;
 mod interest;
+mod resting;
 #[allow(dead_code, reason = "only the pinball table is used here")]
 #[path = "../scenes/mod.rs"]
 mod scenes;
 mod seen;
+mod spawn;
+mod timing;
 
 use std::time::Duration;
 
+use clap::{Parser, ValueEnum};
 use crowd::Recording;
+use timing::race;
 
-/// Each time is the least of this many runs of the same work, taken in turn with its rival's.
-const RUNS: usize = 5;
+#[derive(Clone, Copy, ValueEnum)]
+enum Group {
+    /// A server of 1,000 players, its area of interest, and the bits of an update
+    Server,
+    /// 10,000 balls in awkward layouts, and their queries, inserts and removals
+    Field,
+    /// Balls and crates spawned at one point
+    Spawn,
+    /// A box on ever finer meshes
+    Resting,
+}
 
-/// The least time that each of two pieces of work reports.
-fn race(mut first: impl FnMut() -> Duration, mut second: impl FnMut() -> Duration) -> [f64; 2] {
-    let least = |best: [Duration; 2], _| [best[0].min(first()), best[1].min(second())];
-    (0..RUNS).fold([Duration::MAX; 2], least).map(|time| time.as_secs_f64() * 1e3)
+#[derive(Parser)]
+struct Options {
+    /// What to run [default: everything]
+    groups: Vec<Group>,
+    /// Use a tenth of the bodies and triangles, in all but the server's group
+    #[arg(long)]
+    small: bool,
+    /// `cargo bench` passes this to every benchmark.
+    #[arg(long, hide = true)]
+    bench: bool,
 }
 
 fn main() {
+    let Options { groups, small, .. } = Options::parse();
+    let size = |full: u32| if small { full / 10 } else { full };
+    println!("| Measure | Result | Against |\n|---|---|---|");
+    for group in if groups.is_empty() { Group::value_variants() } else { &groups } {
+        match group {
+            Group::Server => print_server_rows(),
+            Group::Field => field::print_rows(size(10_000)),
+            Group::Spawn => spawn::print_rows(size(100), size(500)),
+            Group::Resting => resting::print_rows(size(10_000)),
+        }
+    }
+}
+
+fn print_server_rows() {
+    let millis = |time: Duration| time.as_secs_f64() * 1e3;
     let level = crowd::level();
     let [few, many] = [100, 1000].map(|players| Recording::of_match(players, &level));
 
-    println!("| Measure | Result | Against |\n|---|---|---|");
-    let ticks = race(|| few.replay(&level), || many.replay(&level));
+    let ticks = race(|| few.replay(&level), || many.replay(&level)).map(millis);
     let memory = [few.memory(), many.memory()].map(|bytes| bytes / 1e6);
     for (name, unit, [few, many]) in [("tick", "ms", ticks), ("memory", "MB", memory)] {
         let against = format!("{:.1} times the {few:.2} {unit} for 100", many / few);
         println!("| Server {name}, 1,000 players | {many:.1} {unit} | {against} |");
     }
 
-    let [pass, rays] = race(|| interest::pass(&many, &level), || interest::all_rays(&many, &level));
+    let [pass, rays] =
+        race(|| interest::pass(&many, &level), || interest::all_rays(&many, &level)).map(millis);
     let against = format!("{:.0} times faster than the {rays:.0} ms", rays / pass);
     println!("| Interest pass, 1,000 players | {pass:.1} ms | {against} of a ray for every pair |");
     println!("| Update of a seen ball | {:.1} bits | |", seen::bits_per_update());
