@@ -11,7 +11,7 @@ use criterion::{Criterion, SamplingMode, criterion_group, criterion_main};
 use scenes::craft::{self, Craft, TARGETS};
 use scenes::pinball::Table;
 use scenes::ships::{self, SHIPS, Space};
-use scenes::shoved::{self, Shoved, TIMED_TICKS};
+use scenes::shoved::{self, Rewound, Shoved, TIMED_TICKS};
 use scenes::skater::{self, Circuit, LAP_TICKS};
 use scenes::terrain::{
     self, CAPSULE_HALF_HEIGHT, CAPSULE_RADIUS, QUERIES, SPHERE_RADIUS, Segment, Terrain,

@@ -18,6 +18,10 @@ pub const PUSH_TICKS: u32 = 30;
 pub const ROLLBACK_TICKS: u32 = 24;
 /// Of each body, in kg.
 pub const MASS: f32 = 1.0;
+/// backspin's default, which the peers are given.
+pub const GRAVITY: Vec3 = Vec3::new(0.0, -9.81, 0.0);
+/// backspin's default, which the peers are given.
+pub const TICK_SECONDS: f32 = 1.0 / 60.0;
 
 const WALL_HEIGHT: f32 = 20.0;
 const WALL_THICKNESS: f32 = 1.0;
@@ -44,11 +48,6 @@ pub struct Layout {
 impl Layout {
     pub fn bodies(&self) -> u32 {
         self.starts.len() as u32
-    }
-
-    /// How many bodies get a [`Push`].
-    pub fn shoved_bodies(&self) -> usize {
-        if self.is_shoved { self.starts.len() } else { 0 }
     }
 }
 
@@ -90,19 +89,37 @@ impl Push {
     }
 }
 
+/// The push on each body, drawn again only when it changes.
+pub struct Pushes {
+    pushes: Vec<Push>,
+    /// How many times they had changed when they were drawn.
+    drawn_for: Option<u32>,
+}
+
+impl Pushes {
+    pub fn new(layout: &Layout) -> Self {
+        let bodies = if layout.is_shoved { layout.starts.len() } else { 0 };
+        Self { pushes: vec![Push::default(); bodies], drawn_for: None }
+    }
+
+    /// It is empty if the bodies are left to gravity.
+    pub fn at(&mut self, tick: u32) -> &[Push] {
+        if self.drawn_for != Some(tick / PUSH_TICKS) {
+            self.drawn_for = Some(tick / PUSH_TICKS);
+            for (body, push) in (0..).zip(&mut self.pushes) {
+                *push = Push::on(body, tick);
+            }
+        }
+        &self.pushes
+    }
+}
+
 /// An engine that runs the scene.
 pub trait Shoved {
-    /// All that a rollback needs.
-    type Saved;
-
     fn new(layout: &Layout) -> Self;
 
     /// Drives the bodies and steps, `ticks` times.
     fn run(&mut self, ticks: u32);
-
-    fn save(&self) -> Self::Saved;
-
-    fn restore(&mut self, saved: &Self::Saved);
 
     /// The scene as it stands when timing starts.
     fn warmed_up(layout: &Layout) -> Self
@@ -113,6 +130,16 @@ pub trait Shoved {
         scene.run(WARM_UP_TICKS);
         scene
     }
+}
+
+/// An engine that can also go back to an earlier tick.
+pub trait Rewound: Shoved {
+    /// All that a rollback needs.
+    type Saved;
+
+    fn save(&self) -> Self::Saved;
+
+    fn restore(&mut self, saved: &Self::Saved);
 
     fn roll_back(&mut self, saved: &Self::Saved) {
         self.restore(saved);
@@ -120,24 +147,14 @@ pub trait Shoved {
     }
 }
 
-/// The scene in backspin, with default settings but for sleeping, which is off on both sides.
+/// The scene in backspin, with default settings but for sleeping, which is off in every engine.
 pub struct Backspin {
     pub world: World<'static>,
     level: Level<'static>,
-    pushes: Vec<Push>,
-}
-
-impl Backspin {
-    fn draw_pushes(&mut self) {
-        for (body, push) in (0..).zip(&mut self.pushes) {
-            *push = Push::on(body, self.world.tick().0);
-        }
-    }
+    pushes: Pushes,
 }
 
 impl Shoved for Backspin {
-    type Saved = Vec<u8>;
-
     fn new(layout: &Layout) -> Self {
         let solids =
             layout.solids.iter().map(|&(shape, centre)| Piece::solid(shape, Pose::at(centre)));
@@ -151,16 +168,12 @@ impl Shoved for Backspin {
         for (id, &start) in (0..).zip(&layout.starts) {
             world.insert(BodyId(id), &body, Motion::at(start)).unwrap();
         }
-        let pushes = vec![Push::default(); layout.shoved_bodies()];
-        Self { world, level: Level::new(&pieces).unwrap(), pushes }
+        Self { world, level: Level::new(&pieces).unwrap(), pushes: Pushes::new(layout) }
     }
 
     fn run(&mut self, ticks: u32) {
         for _ in 0..ticks {
-            if self.world.tick().0.is_multiple_of(PUSH_TICKS) {
-                self.draw_pushes();
-            }
-            for (id, push) in (0..).zip(&self.pushes) {
+            for (id, push) in (0..).zip(self.pushes.at(self.world.tick().0)) {
                 let mut body = self.world.body_mut(BodyId(id)).unwrap();
                 body.apply_force(push.force).unwrap();
                 body.apply_torque(push.torque).unwrap();
@@ -168,6 +181,10 @@ impl Shoved for Backspin {
             self.world.step(&self.level);
         }
     }
+}
+
+impl Rewound for Backspin {
+    type Saved = Vec<u8>;
 
     fn save(&self) -> Vec<u8> {
         let mut saved = vec![0; self.world.saved_len()];
@@ -178,6 +195,5 @@ impl Shoved for Backspin {
 
     fn restore(&mut self, saved: &Vec<u8>) {
         self.world.restore(saved).unwrap();
-        self.draw_pushes();
     }
 }

@@ -11,7 +11,7 @@ use std::process::ExitCode;
 use scenes::craft::{self, Craft};
 use scenes::pinball::Table;
 use scenes::ships::{self, Pilots, SHIPS, Space, WAYPOINT_TICKS};
-use scenes::shoved::{self, Layout, ROLLBACK_TICKS, Shoved, TIMED_TICKS};
+use scenes::shoved::{self, Layout, ROLLBACK_TICKS, Rewound, Shoved, TIMED_TICKS};
 use scenes::skater::{self, Circuit, LAP_TICKS};
 use scenes::terrain::{
     self, CAPSULE_HALF_HEIGHT, CAPSULE_RADIUS, QUERIES, SPHERE_RADIUS, Segment, Terrain,

@@ -161,5 +161,5 @@ pub fn closest(name: &str, engines: usize, time: Duration) -> Outcome {
         ),
         is_alike: (our_mean - peer_mean).abs() <= OBJECTIVE_TOLERANCE * peer_mean,
     };
-    Outcome { peer_name: "lp_solve", ours, peer, work }
+    Outcome { ours, peers: vec![("lp_solve", peer)], work }
 }

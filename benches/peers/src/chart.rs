@@ -7,7 +7,7 @@ use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use crate::{Row, race};
 
-const WIDTH: u32 = 720;
+const WIDTH: u32 = 800;
 const ROW_HEIGHT: u32 = 26;
 /// Room for the axis and the margins.
 const FRAME_HEIGHT: u32 = 70;
@@ -29,7 +29,7 @@ pub fn draw(rows: &[Row]) -> Result<String, Box<dyn Error>> {
     area.fill(&WHITE)?;
     let mut chart = ChartBuilder::on(&area)
         .margin(12)
-        .margin_left(190)
+        .margin_left(270)
         .margin_right(24)
         .x_label_area_size(46)
         .build_cartesian_2d(left..right, 0.0..count)?;
@@ -57,7 +57,7 @@ pub fn draw(rows: &[Row]) -> Result<String, Box<dyn Error>> {
             colour.filled(),
         ))?;
         plot.draw(&label(race::format_ratio(row.outcome.ratio()), side, (power, middle), offset))?;
-        let name = format!("{}, {}", row.key, row.outcome.peer_name);
+        let name = format!("{}, {}", row.key, row.outcome.fastest_peer().0);
         plot.draw(&label(name, HPos::Right, (left, middle), -8))?;
     }
     plot.draw(&PathElement::new([(0.0, 0.0), (0.0, count)], BLACK.stroke_width(2)))?;

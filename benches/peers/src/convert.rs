@@ -2,7 +2,7 @@
 
 use backspin::dynamics::{Material, Motion};
 use backspin::geometry::Shape;
-use backspin::math::{Quat, Vec3};
+use backspin::math::{Quat, Vec3, WorldPose};
 use rapier3d::prelude::{
     ColliderBuilder, Pose, RigidBody, RigidBodyBuilder, Rotation, SharedShape, Vector,
 };
@@ -13,8 +13,12 @@ pub fn vector(vector: Vec3) -> Vector {
     vector.to_array().into()
 }
 
-pub fn pose(pose: backspin::math::Pose) -> Pose {
-    Pose::from_parts(vector(pose.position), Rotation::from_array(pose.rotation.to_array()))
+pub fn pose(pose: impl Into<WorldPose>) -> Pose {
+    let pose = pose.into();
+    Pose::from_parts(
+        vector(pose.position.to_vec3()),
+        Rotation::from_array(pose.rotation.to_array()),
+    )
 }
 
 pub fn shape(shape: Shape) -> SharedShape {
@@ -37,7 +41,7 @@ pub fn body_at(position: Vec3) -> RigidBodyBuilder {
 
 pub fn motion(body: &RigidBody) -> Motion {
     let [x, y, z, w] = body.rotation().to_array();
-    Motion::at(body.translation().to_array().into())
+    Motion::at(Vec3::from(body.translation().to_array()))
         .with_rotation(Quat::from_xyzw(x, y, z, w))
         .with_velocity(body.linvel().to_array().into())
         .with_spin(body.angvel().to_array().into())

@@ -1,21 +1,26 @@
-//! Times backspin and a peer on the same scenes, in turns on one thread, and reports the ratios.
+//! Times backspin and its peers on the same scenes, in turns on one thread, and reports the ratios.
 
 // The guard on operations whose bits vary is for simulation code.
 #![allow(clippy::disallowed_methods, clippy::disallowed_types)]
 
 #[cfg(lp_solve)]
 mod allocate;
+mod box3d;
 mod chart;
 mod convert;
 mod heap;
+mod jolt;
 mod page;
+mod parry;
 mod race;
+mod rapier;
 #[path = "../../scenes/mod.rs"]
 mod scenes;
 mod ships;
 mod shoved;
 mod size;
 mod skater;
+mod survey;
 mod terrain;
 
 use std::error::Error;
@@ -26,23 +31,40 @@ use std::time::Duration;
 
 use clap::Parser;
 use race::Outcome;
-use scenes::{boxes, pinball::Table};
+use scenes::pinball::Table;
+use scenes::shoved::Layout;
+use scenes::{boxes, hills, pyramid};
+use shoved::{against_fastest, against_rapier};
+use terrain::Query;
 
 /// Runs one comparison for about the given time.
 type Comparison = fn(Duration) -> Outcome;
 
+/// The family of keys whose peers are Box3D and Jolt.
+const FASTEST: &str = "fastest";
+
 /// Each has a key, and says what one of its times is for.
 const COMPARISONS: &[(&str, &str, Comparison)] = &[
-    ("pinball/1", "A move", |time| shoved::moves(&Table { balls: 1 }.layout(), time)),
-    ("pinball/8", "A move", |time| shoved::moves(&Table { balls: 8 }.layout(), time)),
-    ("pinball/64", "A move", |time| shoved::moves(&Table { balls: 64 }.layout(), time)),
-    ("pinball/640", "A move", |time| shoved::moves(&Table { balls: 640 }.layout(), time)),
-    ("rollback/8", "A rollback", |time| shoved::rollback(&Table { balls: 8 }.layout(), time)),
-    ("boxes/64", "A move", |time| shoved::moves(&boxes::layout(64), time)),
+    ("fastest/pinball/1", "A move", |time| against_fastest(&pinball(1), time)),
+    ("fastest/pinball/64", "A move", |time| against_fastest(&pinball(64), time)),
+    ("fastest/terrain-balls/64", "A move", |time| against_fastest(&hills::balls(64), time)),
+    ("fastest/boxes/64", "A move", |time| against_fastest(&boxes::layout(64), time)),
+    ("fastest/terrain-crates/64", "A move", |time| against_fastest(&hills::crates(64), time)),
+    ("fastest/pyramid/55", "A move", |time| against_fastest(&pyramid::layout(10), time)),
+    ("fastest/ray", "A ray", |time| terrain::against_fastest(Query::Ray, time)),
+    ("fastest/sweep/sphere", "A sweep", |time| terrain::against_fastest(Query::Sphere, time)),
+    ("fastest/sweep/capsule", "A sweep", |time| terrain::against_fastest(Query::Capsule, time)),
+    ("fastest/build", "A level", terrain::build),
+    ("pinball/1", "A move", |time| against_rapier(&pinball(1), time)),
+    ("pinball/8", "A move", |time| against_rapier(&pinball(8), time)),
+    ("pinball/64", "A move", |time| against_rapier(&pinball(64), time)),
+    ("pinball/640", "A move", |time| against_rapier(&pinball(640), time)),
+    ("rollback/8", "A rollback", |time| shoved::rollback(&pinball(8), time)),
+    ("boxes/64", "A move", |time| against_rapier(&boxes::layout(64), time)),
     ("ships/8", "A move", ships::moves),
-    ("ray", "A ray", terrain::rays),
-    ("sweep/sphere", "A sweep", terrain::sphere_sweeps),
-    ("sweep/capsule", "A sweep", terrain::capsule_sweeps),
+    ("ray", "A ray", |time| terrain::against_parry(Query::Ray, time)),
+    ("sweep/sphere", "A sweep", |time| terrain::against_parry(Query::Sphere, time)),
+    ("sweep/capsule", "A sweep", |time| terrain::against_parry(Query::Capsule, time)),
     ("skater", "A tick", skater::ticks),
     #[cfg(lp_solve)]
     ("allocate/12", "A solve", |time| allocate::closest("astrobee", 12, time)),
@@ -51,6 +73,10 @@ const COMPARISONS: &[(&str, &str, Comparison)] = &[
     #[cfg(lp_solve)]
     ("allocate/64", "A solve", |time| allocate::closest("scattered_64", 64, time)),
 ];
+
+fn pinball(balls: u32) -> Layout {
+    Table { balls }.layout()
+}
 
 /// A comparison that has been run.
 struct Row {
@@ -63,16 +89,13 @@ struct Row {
 const LEFT_OUT: &[&str] =
     if cfg!(lp_solve) { &[] } else { &["allocate/12", "allocate/24", "allocate/64"] };
 
-/// Selects the table of sizes and growth, which has no ratios and so no place in the JSON.
-const SIZE_KEY: &str = "size";
-
 #[derive(Parser)]
 #[command(about)]
 struct Options {
-    /// What to run: a key (`pinball/64`), a family (`pinball`) or `size` [default: everything]
+    /// What to run: keys (`fastest/boxes/64`) or their families (`fastest`, `size`) [default: everything]
     #[arg(value_parser = known_filter)]
     keys: Vec<String>,
-    /// Print one object that maps each key to the peer's time over ours
+    /// Print one object that maps each key to the fastest peer's time over ours
     #[arg(long)]
     json: bool,
     /// Also rewrite the tables and the chart in the manual of the checkout at ROOT
@@ -90,11 +113,12 @@ impl Options {
 }
 
 fn selects(filter: &str, key: &str) -> bool {
-    key == filter || key.split('/').next() == Some(filter)
+    key.strip_prefix(filter).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
 fn known_filter(filter: &str) -> Result<String, String> {
-    let keys: Vec<_> = COMPARISONS.iter().map(|&(key, ..)| key).chain([SIZE_KEY]).collect();
+    let sizes = size::MEASURES.iter().map(|&(key, ..)| key);
+    let keys: Vec<_> = COMPARISONS.iter().map(|&(key, ..)| key).chain(sizes).collect();
     if keys.iter().chain(LEFT_OUT).any(|key| selects(filter, key)) {
         Ok(filter.to_owned())
     } else {
@@ -110,19 +134,47 @@ fn compare(options: &Options, time: Duration, out: &mut impl Write) -> io::Resul
     for &(key, timed, compare) in COMPARISONS.iter().filter(|(key, ..)| options.wants(key)) {
         if rows.is_empty() {
             let (ours, ratio) = ("backspin", "ratio");
-            writeln!(out, "{:<24}{ours:>11}{:>20}{ratio:>8}   work (ours, peer's)", "", "peer")?;
+            writeln!(out, "{:<34}{ours:>9}{:>33}{ratio:>8}   work (ours first)", "", "peers")?;
         }
         let outcome = compare(time);
         let name = format!("{key}, {}", timed.to_lowercase());
-        let peer = format!("{} {:>9}", outcome.peer_name, race::format(outcome.peer));
+        let peer = |&(name, time): &(&str, f64)| format!("{name} {:>7}", race::format(time));
+        let peers = race::listed(outcome.peers.iter().map(peer));
         let (ours, ratio) = (race::format(outcome.ours), race::format_ratio(outcome.ratio()));
-        writeln!(out, "{name:<24}{ours:>11}{peer:>20}{ratio:>8}   {}", outcome.work.summary)?;
+        writeln!(out, "{name:<34}{ours:>9}{peers:>33}{ratio:>8}   {}", outcome.work.summary)?;
         rows.push(Row { key, timed, outcome });
     }
     Ok(rows)
 }
 
+/// Each row is a measure, our figure, and Rapier's if it has one.
+fn measure(
+    options: &Options,
+    time: Duration,
+    out: &mut impl Write,
+) -> io::Result<Vec<[String; 3]>> {
+    let mut rows = Vec::new();
+    for &(_, name, measure) in size::MEASURES.iter().filter(|(key, ..)| options.wants(key)) {
+        if rows.is_empty() {
+            writeln!(out, "\n{:<42}{:<30}Rapier", "", "backspin")?;
+        }
+        let [ours, peer] = measure(time);
+        writeln!(out, "{}", format!("{name:<42}{ours:<30}{peer}").trim_end())?;
+        rows.push([name.to_owned(), ours, peer]);
+    }
+    Ok(rows)
+}
+
 fn run(options: &Options) -> Result<(), Box<dyn Error>> {
+    let needs_box3d =
+        COMPARISONS.iter().any(|(key, ..)| selects(FASTEST, key) && options.wants(key));
+    if needs_box3d && !box3d::is_optimised() {
+        return Err(
+            "Box3D was built without HOST_CFLAGS=\"-O3 -DNDEBUG\", which is unfair to it. \
+            Run cargo inside the repository, where .cargo/config.toml sets that."
+                .into(),
+        );
+    }
     let time = Duration::from_secs(options.seconds);
     let mut tables: Box<dyn Write> =
         if options.json { Box::new(io::sink()) } else { Box::new(io::stdout()) };
@@ -134,14 +186,9 @@ fn run(options: &Options) -> Result<(), Box<dyn Error>> {
         writeln!(io::stdout(), "{}", serde_json::Value::Object(ratios.collect()))?;
     }
 
-    let mut sizes = Vec::new();
-    if options.renew.is_some() || (!options.json && options.wants(SIZE_KEY)) {
-        sizes = size::measure(time);
-        writeln!(tables, "\n{:<42}{:<30}Rapier", "", "backspin")?;
-        for [measure, ours, peer] in &sizes {
-            writeln!(tables, "{}", format!("{measure:<42}{ours:<30}{peer}").trim_end())?;
-        }
-    }
+    // Sizes have no ratios, and so no place in the JSON.
+    let shows_sizes = options.renew.is_some() || !options.json;
+    let sizes = if shows_sizes { measure(options, time, &mut tables)? } else { Vec::new() };
 
     if !unlike.is_empty() {
         let work = |row: &Row| format!("{} ({})", row.key, row.outcome.work.summary);

@@ -1,4 +1,4 @@
-//! Timing two sides fairly.
+//! Timing the sides fairly.
 
 use std::time::{Duration, Instant};
 
@@ -7,22 +7,30 @@ const MIN_TRIALS: u32 = 3;
 
 /// The result of one comparison.
 pub struct Outcome {
-    pub peer_name: &'static str,
     /// Seconds.
     pub ours: f64,
-    /// Seconds.
-    pub peer: f64,
+    /// Each peer's name and seconds.
+    pub peers: Vec<(&'static str, f64)>,
     pub work: Work,
 }
 
 impl Outcome {
-    /// The peer's time over ours.
+    /// From the name and seconds of every side, of which ours is the first.
+    pub fn new<const N: usize>(names: [&'static str; N], seconds: [f64; N], work: Work) -> Self {
+        Self { ours: seconds[0], peers: names.into_iter().zip(seconds).skip(1).collect(), work }
+    }
+
+    pub fn fastest_peer(&self) -> (&'static str, f64) {
+        *self.peers.iter().min_by(|a, b| a.1.total_cmp(&b.1)).expect("a race has a peer")
+    }
+
+    /// The fastest peer's time over ours.
     pub fn ratio(&self) -> f64 {
-        self.peer / self.ours
+        self.fastest_peer().1 / self.ours
     }
 }
 
-/// Evidence that both sides did the same job.
+/// Evidence that all sides did the same job.
 pub struct Work {
     pub summary: String,
     pub is_alike: bool,
@@ -70,13 +78,19 @@ pub fn race<const N: usize>(time: Duration, mut sides: [&mut dyn FnMut(&mut Laps
     laps.map(|laps| laps.best.iter().sum::<Duration>().as_secs_f64())
 }
 
+/// One figure for each side, for a summary of work.
+pub fn listed(figures: impl Iterator<Item = String>) -> String {
+    figures.collect::<Vec<_>>().join(", ")
+}
+
 /// A time in seconds, in a unit that suits it.
 pub fn format(seconds: f64) -> String {
     match seconds * 1e6 {
         micros if micros < 1.0 => format!("{:.0} ns", micros * 1e3),
         micros if micros < 10.0 => format!("{micros:.2} µs"),
         micros if micros < 100.0 => format!("{micros:.1} µs"),
-        micros => format!("{micros:.0} µs"),
+        micros if micros < 1000.0 => format!("{micros:.0} µs"),
+        micros => format!("{:.1} ms", micros / 1e3),
     }
 }
 

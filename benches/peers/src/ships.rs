@@ -109,7 +109,7 @@ pub fn moves(time: Duration) -> Outcome {
     };
     let [ours, peer] = race(time, [&mut trial::<Backspin>(), &mut trial::<Rapier>()])
         .map(|total| total / f64::from(TICKS * SHIPS));
-    Outcome { peer_name: "Rapier", ours, peer, work }
+    Outcome { ours, peers: vec![("Rapier", peer)], work }
 }
 
 /// The seconds that backspin takes to assemble a ship, work its engines and move it.

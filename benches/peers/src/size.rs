@@ -1,12 +1,15 @@
-//! Bytes per ball, how the cost of a move grows with the world, and what has no peer.
+//! Bytes per ball and per triangle, how the cost of a move grows with the world, and what has no peer.
 
 use std::time::Duration;
 
 use crate::heap;
+use crate::parry::Parry;
 use crate::race::{self, Laps, race};
+use crate::rapier::Rapier;
 use crate::scenes::pinball::Table;
-use crate::scenes::shoved::{Backspin, Shoved, TIMED_TICKS};
-use crate::shoved::{Rapier, time_moves};
+use crate::scenes::shoved::{Backspin, Rewound, Shoved, TIMED_TICKS};
+use crate::scenes::terrain::{self, Terrain};
+use crate::shoved::time_moves;
 
 const SMALL: Table = Table { balls: 64 };
 const LARGE: Table = Table { balls: 640 };
@@ -32,6 +35,11 @@ fn memory_per_ball<Engine: Shoved>() -> String {
     format!("{} B", (large - small) / (LARGE.balls - SMALL.balls) as usize)
 }
 
+fn memory_per_triangle<Ground: Terrain>() -> String {
+    let mesh = terrain::mesh();
+    format!("{:.1} B", heap::held_by(|| Ground::new(&mesh)) as f64 / mesh.1.len() as f64)
+}
+
 fn allocations_per_tick<Engine: Shoved>() -> String {
     let mut scene = Engine::warmed_up(&SMALL.layout());
     let allocations = heap::allocations_in(|| scene.run(TIMED_TICKS));
@@ -49,24 +57,25 @@ fn growth(time: Duration) -> String {
     format!("{:.2}x ({} to {})", huge / large, race::format(large), race::format(huge))
 }
 
-/// Each row is a measure, our figure, and Rapier's if it has one.
-pub fn measure(time: Duration) -> Vec<[String; 3]> {
-    let none = String::new;
-    let row = |measure: &str, ours, peer| [measure.to_owned(), ours, peer];
-    let whole_tick = race::format(crate::ships::whole_tick(time));
-    vec![
-        row("Saved state for each ball, of 64", saved_per_ball(), none()),
-        row(
-            "Memory for each ball, scratch included",
-            memory_per_ball::<Backspin>(),
-            memory_per_ball::<Rapier>(),
-        ),
-        row(
-            "Allocations in a tick, with 64 balls",
-            allocations_per_tick::<Backspin>(),
-            allocations_per_tick::<Rapier>(),
-        ),
-        row("Cost of a move, from 640 to 6,400 balls", growth(time), none()),
-        row("A ship assembled, flown and moved", whole_tick, none()),
-    ]
-}
+/// Gives our figure, and Rapier's if it has one, taking about the given time over any timing.
+type Measure = fn(Duration) -> [String; 2];
+
+/// Each has a key, and says what it measures.
+pub const MEASURES: &[(&str, &str, Measure)] = &[
+    ("size/saved", "Saved state for each ball, of 64", |_| [saved_per_ball(), String::new()]),
+    ("size/ball", "Memory for each ball, scratch included", |_| {
+        [memory_per_ball::<Backspin>(), memory_per_ball::<Rapier>()]
+    }),
+    ("size/triangle", "Level memory for each triangle", |_| {
+        [memory_per_triangle::<terrain::Backspin>(), memory_per_triangle::<Parry>()]
+    }),
+    ("size/allocations", "Allocations in a tick, with 64 balls", |_| {
+        [allocations_per_tick::<Backspin>(), allocations_per_tick::<Rapier>()]
+    }),
+    ("size/growth", "Cost of a move, from 640 to 6,400 balls", |time| {
+        [growth(time), String::new()]
+    }),
+    ("size/ship", "A ship assembled, flown and moved", |time| {
+        [race::format(crate::ships::whole_tick(time)), String::new()]
+    }),
+];

@@ -95,5 +95,5 @@ pub fn ticks(time: Duration) -> Outcome {
         (our_speed / speed - 1.0).abs() <= SPEED_TOLERANCE && our_stray.max(stray) <= MAX_STRAY;
     let [ours, peer] =
         race(time, [&mut trial(ours), &mut trial(peer)]).map(|total| total / f64::from(LAP_TICKS));
-    Outcome { peer_name: "Rapier", ours, peer, work: Work { summary, is_alike } }
+    Outcome { ours, peers: vec![("Rapier", peer)], work: Work { summary, is_alike } }
 }

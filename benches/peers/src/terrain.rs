@@ -1,107 +1,133 @@
-//! Rays and sweeps against parry.
+//! Rays and sweeps over the rolling ground, and the building of it, against other engines.
 
 use std::hint::black_box;
 use std::time::Duration;
 
-use rapier3d::parry::math::{Pose, Vector};
-use rapier3d::parry::query::{Ray, RayCast, ShapeCastOptions, cast_shapes};
-use rapier3d::parry::shape::{Ball, Capsule, Shape, TriMesh};
-
-use crate::race::{Laps, Outcome, Work, race};
+use crate::parry::Parry;
+use crate::race::{Laps, Outcome, Work, listed, race};
 use crate::scenes::terrain::{
-    self, Backspin, CAPSULE_HALF_HEIGHT, CAPSULE_RADIUS, QUERIES, SPHERE_RADIUS, Segment, Terrain,
+    self, Backspin, CAPSULE_HALF_HEIGHT, CAPSULE_RADIUS, Mesh, QUERIES, SPHERE_RADIUS, Segment,
+    Terrain,
 };
+use crate::{box3d, jolt};
 
 const QUERIES_PER_LAP: usize = 256;
 /// Hits agree within this many metres. In `f32`, parry's sweeps are off by up to centimetres.
 const DISTANCE_TOLERANCE: f32 = 0.02;
 /// The share of answers that must agree. The rest graze the ground or end just at it.
 const MIN_AGREEMENT: f64 = 0.98;
+const FASTEST: [&str; 3] = ["backspin", "Box3D", "Jolt"];
 
-struct Parry(TriMesh);
-
-fn origin_and_travel(path: Segment) -> (Vector, Vector) {
-    (path.from.to_array().into(), (path.to - path.from).to_array().into())
+#[derive(Clone, Copy)]
+pub enum Query {
+    Ray,
+    Sphere,
+    Capsule,
 }
 
-impl Terrain for Parry {
-    fn new((vertices, triangles): &terrain::Mesh) -> Self {
-        let vertices = vertices.iter().map(|vertex| vertex.to_array().into()).collect();
-        Self(TriMesh::new(vertices, triangles.clone()).unwrap())
+impl Query {
+    fn paths(self) -> Vec<Segment> {
+        match self {
+            Self::Ray => terrain::sight_lines(),
+            Self::Sphere => terrain::landings(SPHERE_RADIUS),
+            Self::Capsule => terrain::landings(CAPSULE_RADIUS + CAPSULE_HALF_HEIGHT),
+        }
     }
 
-    fn ray(&self, path: Segment) -> Option<f32> {
-        let (origin, travel) = origin_and_travel(path);
-        let fraction = self.0.cast_local_ray(&Ray::new(origin, travel), 1.0, true)?;
-        Some(fraction * travel.length())
-    }
-
-    fn sweep_sphere(&self, path: Segment) -> Option<f32> {
-        self.sweep(&Ball::new(SPHERE_RADIUS), path)
-    }
-
-    fn sweep_capsule(&self, path: Segment) -> Option<f32> {
-        self.sweep(&Capsule::new_y(CAPSULE_HALF_HEIGHT, CAPSULE_RADIUS), path)
-    }
-}
-
-impl Parry {
-    fn sweep(&self, shape: &dyn Shape, path: Segment) -> Option<f32> {
-        let (origin, travel) = origin_and_travel(path);
-        let (start, options) =
-            (Pose::from_translation(origin), ShapeCastOptions::with_max_time_of_impact(1.0));
-        let hit =
-            cast_shapes(&Pose::IDENTITY, Vector::ZERO, &self.0, &start, travel, shape, options);
-        hit.unwrap().map(|hit| hit.time_of_impact * travel.length())
-    }
-}
-
-fn trial(paths: &[Segment], cast: impl Fn(Segment) -> Option<f32>) -> impl FnMut(&mut Laps) {
-    move |laps| {
-        for lap in paths.chunks(QUERIES_PER_LAP) {
-            laps.lap(|| lap.iter().for_each(|&path| _ = black_box(cast(black_box(path)))));
+    fn cast(self, ground: &impl Terrain, path: Segment) -> Option<f32> {
+        match self {
+            Self::Ray => ground.ray(path),
+            Self::Sphere => ground.sweep_sphere(path),
+            Self::Capsule => ground.sweep_capsule(path),
         }
     }
 }
 
-fn compare(
-    paths: &[Segment],
-    time: Duration,
-    ours: impl Fn(Segment) -> Option<f32>,
-    peer: impl Fn(Segment) -> Option<f32>,
-) -> Outcome {
-    let share = |holds: &dyn Fn(Segment) -> bool| {
-        paths.iter().filter(|&&path| holds(path)).count() as f64 / f64::from(QUERIES)
-    };
-    let agreement = share(&|path| match (ours(path), peer(path)) {
-        (Some(ours), Some(peer)) => (ours - peer).abs() <= DISTANCE_TOLERANCE,
+/// One engine's part in a comparison.
+struct Side {
+    answers: Vec<Option<f32>>,
+    trial: Box<dyn FnMut(&mut Laps)>,
+}
+
+impl Side {
+    fn querying<Ground: Terrain + 'static>(query: Query) -> Self {
+        let (ground, paths) = (Ground::new(&terrain::mesh()), query.paths());
+        let answers = paths.iter().map(|&path| query.cast(&ground, path)).collect();
+        let trial = move |laps: &mut Laps| {
+            let cast = |&path| _ = black_box(query.cast(&ground, black_box(path)));
+            for lap in paths.chunks(QUERIES_PER_LAP) {
+                laps.lap(|| lap.iter().for_each(cast));
+            }
+        };
+        Self { answers, trial: Box::new(trial) }
+    }
+
+    /// Rays show that what was built is the same ground.
+    fn building<Ground: Terrain + 'static>(mesh: Mesh) -> Self {
+        let trial = move |laps: &mut Laps| {
+            // It is freed off the clock.
+            let mut built = None;
+            laps.lap(|| built = Some(black_box(Ground::new(&mesh))));
+        };
+        Self { trial: Box::new(trial), ..Self::querying::<Ground>(Query::Ray) }
+    }
+}
+
+fn percent(holds: impl Iterator<Item = bool>) -> f64 {
+    100.0 * holds.filter(|&holds| holds).count() as f64 / f64::from(QUERIES)
+}
+
+/// Compares our answers, which are the first side's, with each peer's.
+fn compare_work(sides: &[Side]) -> Work {
+    let agree = |answers| match answers {
+        (&Some(ours), &Some(peer)) => f32::abs(ours - peer) <= DISTANCE_TOLERANCE,
         (ours, peer) => ours == peer,
-    });
-    let summary = format!(
-        "{:.1}%, {:.1}% hit; {:.1}% agree",
-        100.0 * share(&|path| ours(path).is_some()),
-        100.0 * share(&|path| peer(path).is_some()),
-        100.0 * agreement,
-    );
-    let work = Work { summary, is_alike: agreement >= MIN_AGREEMENT };
-    let [ours, peer] = race(time, [&mut trial(paths, &ours), &mut trial(paths, &peer)])
-        .map(|total| total / f64::from(QUERIES));
-    Outcome { peer_name: "parry", ours, peer, work }
+    };
+    let agreements = || {
+        sides[1..].iter().map(|peer| percent(sides[0].answers.iter().zip(&peer.answers).map(agree)))
+    };
+    let hits = sides.iter().map(|side| percent(side.answers.iter().map(Option::is_some)));
+    let show = |percent: f64| format!("{percent:.1}%");
+    Work {
+        summary: format!(
+            "{} hit; {} agree",
+            listed(hits.map(show)),
+            listed(agreements().map(show))
+        ),
+        is_alike: agreements().all(|percent| percent >= 100.0 * MIN_AGREEMENT),
+    }
 }
 
-pub fn rays(time: Duration) -> Outcome {
-    let (ours, peer) = (Backspin::new(&terrain::mesh()), Parry::new(&terrain::mesh()));
-    compare(&terrain::sight_lines(), time, |path| ours.ray(path), |path| peer.ray(path))
+/// `operations` is how many of what is timed a trial holds.
+fn compare<const N: usize>(
+    names: [&'static str; N],
+    mut sides: [Side; N],
+    operations: u32,
+    time: Duration,
+) -> Outcome {
+    let totals = race(time, sides.each_mut().map(|side| &mut side.trial as _));
+    Outcome::new(names, totals.map(|total| total / f64::from(operations)), compare_work(&sides))
 }
 
-pub fn sphere_sweeps(time: Duration) -> Outcome {
-    let (ours, peer) = (Backspin::new(&terrain::mesh()), Parry::new(&terrain::mesh()));
-    let paths = terrain::landings(SPHERE_RADIUS);
-    compare(&paths, time, |path| ours.sweep_sphere(path), |path| peer.sweep_sphere(path))
+pub fn against_parry(query: Query, time: Duration) -> Outcome {
+    let sides = [Side::querying::<Backspin>(query), Side::querying::<Parry>(query)];
+    compare(["backspin", "parry"], sides, QUERIES, time)
 }
 
-pub fn capsule_sweeps(time: Duration) -> Outcome {
-    let (ours, peer) = (Backspin::new(&terrain::mesh()), Parry::new(&terrain::mesh()));
-    let paths = terrain::landings(CAPSULE_RADIUS + CAPSULE_HALF_HEIGHT);
-    compare(&paths, time, |path| ours.sweep_capsule(path), |path| peer.sweep_capsule(path))
+pub fn against_fastest(query: Query, time: Duration) -> Outcome {
+    let sides = [
+        Side::querying::<Backspin>(query),
+        Side::querying::<box3d::Ground>(query),
+        Side::querying::<jolt::Ground>(query),
+    ];
+    compare(FASTEST, sides, QUERIES, time)
+}
+
+pub fn build(time: Duration) -> Outcome {
+    let sides = [
+        Side::building::<Backspin>(terrain::mesh()),
+        Side::building::<box3d::Ground>(terrain::mesh()),
+        Side::building::<jolt::Ground>(terrain::mesh()),
+    ];
+    compare(FASTEST, sides, 1, time)
 }
