@@ -1859,6 +1859,13 @@ namespace Backspin
         public delegate void BsRedactFn(void* user, void* kind, void* state);
 
         /// <summary>
+        ///  The most parts and legs that a body of this kind has in any state. That many part slots are reserved at
+        ///  its spawn, and it can always grow that far and never further. Give 0 to reserve none.
+        /// </summary>
+        [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+        public delegate uint BsMaxPartsFn(void* user, void* kind);
+
+        /// <summary>
         ///  Sets the defaults.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_game_init", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -2322,6 +2329,13 @@ namespace Backspin
         public static extern int bs_playback_seek(BsPlayback* playback, uint tick, BsLevel* level);
 
         /// <summary>
+        ///  Goes to the last keyframe at or before a tick. There it has the exact world and whole states, even if
+        ///  it plays the recorded poses, until its next advance or seek.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_playback_seek_keyframe", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_playback_seek_keyframe(BsPlayback* playback, uint tick, BsLevel* level);
+
+        /// <summary>
         ///  Goes to a time from the start, or to the end if that comes first.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_playback_seek_time", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -2350,6 +2364,14 @@ namespace Backspin
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_playback_fallback", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_playback_fallback(BsPlayback* playback);
+
+        /// <summary>
+        ///  Names, by its `index` from 0, something that is recorded for this moment and that the game cannot
+        ///  use, such as a body that it describes as invalid. That is `BS_ERROR_INVALID`, with the cause in the
+        ///  message. Past the last it gives `BS_OK`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_playback_loss", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_playback_loss(BsPlayback* playback, uint index);
 
         /// <summary>
         ///  Its world, to read. It lasts as long as this `playback` handle does.
@@ -2474,6 +2496,19 @@ namespace Backspin
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_recording_notes", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_recording_notes(void* recording, uint len, System.IntPtr read, void* user);
+
+        /// <summary>
+        ///  Is given the input that drove a tick, in a buffer of `BS_MAX_INPUT_LEN` that is filled up with zeros.
+        /// </summary>
+        [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+        public delegate void BsRecordedInputFn(void* user, uint tick, void* input);
+
+        /// <summary>
+        ///  Gives `read` every input that a body was given, in order, whatever release recorded it. Ticks on which
+        ///  the server guessed are left out.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_recording_inputs", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_recording_inputs(void* recording, uint len, uint id, System.IntPtr read, void* user);
 
 
     }
@@ -4355,9 +4390,9 @@ namespace Backspin
         /// </summary>
         public System.IntPtr redact;
         /// <summary>
-        ///  Null. It keeps the struct free of padding where pointers are 4 bytes.
+        ///  If null, no part slots are reserved, and a body can grow while the server has some to spare.
         /// </summary>
-        public void* reserved;
+        public System.IntPtr max_parts;
     }
 
     /// <summary>

@@ -1034,6 +1034,10 @@ typedef BsRuling (*BsRevealsFn)(void *user,
 // Clears what a player who only sees the body should not be sent, in a copy of its state.
 typedef void (*BsRedactFn)(void *user, const void *kind, void *state);
 
+// The most parts and legs that a body of this kind has in any state. That many part slots are reserved at
+// its spawn, and it can always grow that far and never further. Give 0 to reserve none.
+typedef uint32_t (*BsMaxPartsFn)(void *user, const void *kind);
+
 // A game's rules. The server and every client run the same ones.
 //
 // Inputs, states, kinds and shared data are the game's own structs, with no pointers and no padding.
@@ -1065,8 +1069,8 @@ typedef struct BsGame {
   BsRevealsFn reveals;
   // If null, the whole state is sent.
   BsRedactFn redact;
-  // Null. It keeps the struct free of padding where pointers are 4 bytes.
-  void *reserved;
+  // If null, no part slots are reserved, and a body can grow while the server has some to spare.
+  BsMaxPartsFn max_parts;
 } BsGame;
 
 // A client's settings. Null stands for the defaults. docs/netcode.md explains each.
@@ -1311,6 +1315,9 @@ typedef struct BsMark {
 
 // Is given one of the host's own notes.
 typedef void (*BsNoteFn)(void *user, BsTick tick, const void *note, uint32_t len);
+
+// Is given the input that drove a tick, in a buffer of `BS_MAX_INPUT_LEN` that is filled up with zeros.
+typedef void (*BsRecordedInputFn)(void *user, BsTick tick, const void *input);
 
 // The call did its work, and wrote its outputs.
 #define BS_OK 0
@@ -2896,6 +2903,12 @@ BsStatus bs_playback_advance(struct BsPlayback *playback,
 // Goes to the start of a tick, with the bits that playing up to there gives.
 BsStatus bs_playback_seek(struct BsPlayback *playback, BsTick tick, const struct BsLevel *level);
 
+// Goes to the last keyframe at or before a tick. There it has the exact world and whole states, even if
+// it plays the recorded poses, until its next advance or seek.
+BsStatus bs_playback_seek_keyframe(struct BsPlayback *playback,
+                                   BsTick tick,
+                                   const struct BsLevel *level);
+
 // Goes to a time from the start, or to the end if that comes first.
 BsStatus bs_playback_seek_time(struct BsPlayback *playback,
                                BsTime time,
@@ -2914,6 +2927,12 @@ BsStatus bs_playback_progress(const struct BsPlayback *playback,
 
 // Gives `BS_OK` while it simulates, and otherwise the error that made it play the recorded poses.
 BsStatus bs_playback_fallback(const struct BsPlayback *playback);
+
+// Names, by its `index` from 0, something that is recorded for this moment and that the game cannot
+// use, such as a body that it describes as invalid. That is `BS_ERROR_INVALID`, with the cause in the
+// message. Past the last it gives `BS_OK`.
+BsStatus bs_playback_loss(const struct BsPlayback *playback,
+                          uint32_t index);
 
 // Its world, to read. It lasts as long as this `playback` handle does.
 BsStatus bs_playback_world(const struct BsPlayback *playback, const struct BsWorld **world);
@@ -2995,6 +3014,14 @@ BsStatus bs_recording_marks(const void *recording,
 
 // Gives `read` each note from `bs_server_record_note`, in order.
 BsStatus bs_recording_notes(const void *recording, uint32_t len, BsNoteFn read, void *user);
+
+// Gives `read` every input that a body was given, in order, whatever release recorded it. Ticks on which
+// the server guessed are left out.
+BsStatus bs_recording_inputs(const void *recording,
+                             uint32_t len,
+                             BsBodyId id,
+                             BsRecordedInputFn read,
+                             void *user);
 
 #ifdef __cplusplus
 }  // extern "C"

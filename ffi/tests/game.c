@@ -61,6 +61,19 @@ static void a_view_shows_and_pushes_only_neighbours(void) {
     end_match(&match);
 }
 
+static uint32_t parts_by_radius(void *user, const void *kind) { return *(const float *)kind > 1 ? 6 : 0; }
+
+static void part_slots_are_reserved_at_a_spawn(void) {
+    BsGame game = drifting_balls();
+    game.max_parts = parts_by_radius;
+    Match match = start_match(&game);
+    BsBodyId id;
+    spawn_ball(&match, 2, REST(9, 5, 0));
+    FAILS(bs_server_spawn(match.server, &(float){2}, 4, NULL, 0, REST(19, 5, 0), &id), FULL, "12 part slots");
+    spawn_ball(&match, 1, REST(19, 5, 0));
+    end_match(&match);
+}
+
 // Each of these is a kind, and is the radius too.
 static const float PLAYER = 0.5f, SKATER = 0.4f, ROCKET = 1, CRUSHER = 2, RESTLESS_CRUSHER = 3;
 static const BsModule ROCKET_MODULE = {{{.radius = 1}, {.rotation = {0, 0, 0, 1}}, 10}, {.direction = {0, 0, 1}, .max_thrust = 60}};
@@ -205,6 +218,7 @@ static void faults_in_the_rules_are_found(void) {
 
 void test_game(void) {
     a_view_shows_and_pushes_only_neighbours();
+    part_slots_are_reserved_at_a_spawn();
     rules_can_use_the_controllers_and_movers();
     a_missing_input_is_held_for_thirty_ticks_unless_the_game_guesses();
     a_game_decides_what_a_player_is_told();

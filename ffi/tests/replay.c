@@ -56,6 +56,11 @@ static void read_note(void *notes, BsTick tick, const void *note, uint32_t len) 
     ++*(uint32_t *)notes;
 }
 
+static void read_input(void *nines, BsTick tick, const void *input) {
+    CHECK(tick < 180);
+    *(uint32_t *)nines += tick >= 80 && *(const uint32_t *)input == 9;
+}
+
 static void a_recording_describes_itself(void) {
     BsRecordingInfo info;
     BsMark marks[8];
@@ -71,6 +76,8 @@ static void a_recording_describes_itself(void) {
     while (count--) edits += marks[count].kind == BS_MARK_EDITED && marks[count].body == 0;
     OK(bs_recording_notes(file.bytes, file.len, read_note, &notes));
     CHECK(edits == 1 && notes == 1);
+    uint32_t nines = 0;
+    CHECK(bs_recording_inputs(file.bytes, file.len, 0, read_input, &nines) == BS_OK && nines == 100);
     FAILS(bs_recording_info("nonsense", 8, &info, sizeof info), FORMAT, "");
 }
 
@@ -116,13 +123,27 @@ static void a_playback_seeks_and_plays_at_any_speed(void) {
 
 static void note_difference(void *text, BsBodyId body, const char *what) { strcpy(text, what); }
 
+static void weightless(void *user, BsBuilder *builder, const void *kind, const void *state) { OK(bs_builder_shape(builder, SPHERE(1), 0)); }
+
 static void other_rules_are_found_out(void) {
     BsGame game = drifting_balls();
     BsPlayback *playback;
     char text[512] = "";
     OK(bs_playback_create(&game, file.bytes, file.len, level, NULL, NULL, &playback));
     FAILS(bs_playback_fallback(playback), MISMATCH, "game");
+    uint32_t ticks_run;
+    OK(bs_playback_seek_keyframe(playback, 75, level));
+    CHECK(bs_playback_state(playback, 0, &ticks_run, sizeof ticks_run) == BS_OK && ticks_run == 60);
+    OK(bs_playback_loss(playback, 0));
     OK(bs_playback_destroy(playback));
+
+    BsGame broken = game;
+    broken.body = weightless;
+    OK(bs_playback_create(&broken, file.bytes, file.len, level, NULL, NULL, &playback));
+    FAILS(bs_playback_loss(playback, 0), INVALID, "body 0 cannot be built: mass");
+    OK(bs_playback_loss(playback, 1));
+    OK(bs_playback_destroy(playback));
+
     game.identity = 5;
     OK(bs_playback_create(&game, file.bytes, file.len, level, NULL, NULL, &playback));
     FAILS(bs_playback_verify(playback, level, note_difference, text), DESYNC, "tick");

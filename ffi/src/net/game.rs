@@ -112,6 +112,9 @@ pub type BsRevealsFn = Option<
 /// Clears what a player who only sees the body should not be sent, in a copy of its state.
 pub type BsRedactFn =
     Option<extern "C-unwind" fn(user: *mut c_void, kind: *const c_void, state: *mut c_void)>;
+/// The most parts and legs that a body of this kind has in any state. That many part slots are reserved at
+/// its spawn, and it can always grow that far and never further. Give 0 to reserve none.
+pub type BsMaxPartsFn = Option<extern "C-unwind" fn(user: *mut c_void, kind: *const c_void) -> u32>;
 
 /// A game's rules. The server and every client run the same ones.
 ///
@@ -146,8 +149,8 @@ pub struct BsGame {
     pub reveals: BsRevealsFn,
     /// If null, the whole state is sent.
     pub redact: BsRedactFn,
-    /// Null. It keeps the struct free of padding where pointers are 4 bytes.
-    pub reserved: *mut c_void,
+    /// If null, no part slots are reserved, and a body can grow while the server has some to spare.
+    pub max_parts: BsMaxPartsFn,
 }
 
 impl Growable for BsGame {}
@@ -175,6 +178,10 @@ impl Game for BsGame {
         if let Some(body) = self.body {
             lend(out, |builder| body(self.user, builder, kind.as_ptr(), state.as_ptr()));
         }
+    }
+
+    fn max_parts(&self, kind: &Kind) -> Option<usize> {
+        Some(self.max_parts?(self.user, kind.as_ptr()) as usize).filter(|&most| most > 0)
     }
 
     fn control(

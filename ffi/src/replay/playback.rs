@@ -102,6 +102,17 @@ pub extern "C" fn bs_playback_seek(
     guard(|| Ok(playback.write()?.seek(tick, &*level.read()?)?))
 }
 
+/// Goes to the last keyframe at or before a tick. There it has the exact world and whole states, even if
+/// it plays the recorded poses, until its next advance or seek.
+#[unsafe(no_mangle)]
+pub extern "C" fn bs_playback_seek_keyframe(
+    playback: Mut<BsPlayback>,
+    tick: Tick,
+    level: Ref<BsLevel>,
+) -> BsStatus {
+    guard(|| Ok(playback.write()?.seek_keyframe(tick, &*level.read()?)?))
+}
+
 /// Goes to a time from the start, or to the end if that comes first.
 #[unsafe(no_mangle)]
 pub extern "C" fn bs_playback_seek_time(
@@ -152,6 +163,16 @@ pub extern "C" fn bs_playback_progress(
 #[unsafe(no_mangle)]
 pub extern "C" fn bs_playback_fallback(playback: Ref<BsPlayback>) -> BsStatus {
     guard(|| Ok(playback.read()?.fallback().map_or(Ok(()), Err)?))
+}
+
+/// Names, by its `index` from 0, something that is recorded for this moment and that the game cannot
+/// use, such as a body that it describes as invalid. That is `BS_ERROR_INVALID`, with the cause in the
+/// message. Past the last it gives `BS_OK`.
+#[unsafe(no_mangle)]
+pub extern "C" fn bs_playback_loss(playback: Ref<BsPlayback>, index: u32) -> BsStatus {
+    guard(|| {
+        playback.read()?.losses().nth(index as usize).map_or(Ok(()), |loss| Err(invalid(loss)))
+    })
 }
 
 /// Its world, to read. It lasts as long as this `playback` handle does.

@@ -7,6 +7,7 @@ use backspin::replay::{Mark, Recording};
 use backspin::world::BodyId;
 
 use crate::boundary::*;
+use crate::net::game::Input;
 
 /// What a recording is of.
 #[derive(Clone, Copy)]
@@ -159,6 +160,29 @@ pub extern "C" fn bs_recording_notes(
         recording
             .notes()
             .for_each(|(tick, note)| read(user, tick, note.as_ptr().cast(), note.len() as u32));
+        Ok(())
+    })
+}
+
+/// Is given the input that drove a tick, in a buffer of `BS_MAX_INPUT_LEN` that is filled up with zeros.
+pub type BsRecordedInputFn =
+    Option<extern "C-unwind" fn(user: *mut c_void, tick: Tick, input: *const c_void)>;
+
+/// Gives `read` every input that a body was given, in order, whatever release recorded it. Ticks on which
+/// the server guessed are left out.
+#[unsafe(no_mangle)]
+pub extern "C" fn bs_recording_inputs(
+    recording: In<c_void>,
+    len: u32,
+    id: BodyId,
+    read: BsRecordedInputFn,
+    user: *mut c_void,
+) -> BsStatus {
+    guard(|| {
+        let (recording, read) = (open(recording, len)?, required(read, "read")?);
+        for (tick, input) in recording.inputs::<Input>(id) {
+            read(user, tick, input?.as_ptr());
+        }
         Ok(())
     })
 }
