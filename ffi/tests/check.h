@@ -12,7 +12,9 @@ void check(int holds, const char *text, const char *file, int line);
 // The call gives this error, with a message that has these words.
 #define FAILS(call, status, words) CHECK((call) == BS_ERROR_##status && strstr(bs_last_error(), words))
 #define NEAR(value, expected, tolerance) CHECK(fabs((double)(value) - (double)(expected)) <= (tolerance))
-#define AT(vector, ex, ey, ez, tolerance) CHECK(is_near(P((vector).x, (vector).y, (vector).z), P(ex, ey, ez), tolerance))
+// It takes a vector or a position.
+#define AT(place, ex, ey, ez, tolerance) \
+    CHECK(_Generic(place, BsVec3: is_near, BsPosition: is_at)(place, P(ex, ey, ez), tolerance))
 
 #define V(x, y, z) ((BsVec3){x, y, z})
 #define P(x, y, z) ((BsPosition){x, y, z})
@@ -23,7 +25,8 @@ void check(int holds, const char *text, const char *file, int line);
 #define SPHERE(r) (&(BsShape){.kind = BS_SHAPE_SPHERE, .radius = r})
 #define PI 3.14159265f
 
-int is_near(BsPosition vector, BsPosition expected, double tolerance);
+int is_near(BsVec3 vector, BsPosition expected, double tolerance);
+int is_at(BsPosition position, BsPosition expected, double tolerance);
 BsLevel *new_floor(void);
 BsWorld *new_weightless_world(void);
 BsBody body_of(const BsWorld *world, BsBodyId id);

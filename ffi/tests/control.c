@@ -64,6 +64,12 @@ static void a_ship_has_the_mass_and_thrust_of_its_attached_modules(void) {
     OK(bs_flight_command_of(&input, &command, sizeof command));
     OK(bs_fly(&motion, &flight, &ship, &command, 1.0f / 60, &burn, sizeof burn));
     AT(burn.force, 100, 0, 0, 0.01);
+    // It is about to overshoot the destination, while the world's origin is still far ahead.
+    BsMotion arriving = motion;
+    arriving.position = P(500001, 0, 0), arriving.velocity = V(-50, 0, 0);
+    command.travel = BS_TRAVEL_TO, command.origin = P(500000, 0, 0), command.goal = V(0, 0, 0), command.max_speed = 99;
+    OK(bs_fly(&arriving, &flight, &ship, &command, 1.0f / 60, &burn, sizeof burn));
+    AT(burn.force, 100, 0, 0, 0.01);
     command.travel = 4;
     FAILS(bs_fly(&motion, &flight, &ship, &command, 1.0f / 60, &burn, sizeof burn), INVALID, "BsTravel");
 }

@@ -1,8 +1,12 @@
 #include "check.h"
 
-int is_near(BsPosition vector, BsPosition expected, double tolerance) {
-    return fabs(vector.x - expected.x) <= tolerance && fabs(vector.y - expected.y) <= tolerance &&
-           fabs(vector.z - expected.z) <= tolerance;
+int is_at(BsPosition position, BsPosition expected, double tolerance) {
+    return fabs(position.x - expected.x) <= tolerance && fabs(position.y - expected.y) <= tolerance &&
+           fabs(position.z - expected.z) <= tolerance;
+}
+
+int is_near(BsVec3 vector, BsPosition expected, double tolerance) {
+    return is_at(P(vector.x, vector.y, vector.z), expected, tolerance);
 }
 
 BsLevel *new_floor(void) {
