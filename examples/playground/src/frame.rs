@@ -1,6 +1,6 @@
 //! What the page draws in each frame.
 
-use backspin::math::{WorldPose, Vec3};
+use backspin::math::{Position, WorldPose};
 use backspin::world::{Event, EventKind};
 use serde::Serialize;
 
@@ -49,7 +49,7 @@ pub(crate) enum Animation {
 /// An impact, for sparks.
 #[derive(Serialize)]
 pub(crate) struct Hit {
-    point: Vec3,
+    point: Position,
     /// In m/s.
     speed: f32,
 }

@@ -12,7 +12,7 @@ use arena::skate::Skate;
 use backspin::Tick;
 use backspin::dynamics::Motion;
 use backspin::interest::Visibility;
-use backspin::math::{WorldPose, Rng, Vec3, sin_cos};
+use backspin::math::{Rng, Vec3, WorldPose, sin_cos};
 use backspin::net::{ClientStats, LinkConfig};
 use backspin::world::BodyId;
 use serde::Serialize;
