@@ -211,5 +211,5 @@ fn clients_and_bodies_take_the_documented_memory() {
     let body = size_of::<ServerMemory<Marbles, 100, 0, 0, 0>>() / 100;
     let beside_world = body - size_of::<backspin::world::BodySlot>();
     let sizes = [client, known_body, beside_world];
-    assert!(client <= 220_000 && known_body <= 700 && beside_world <= 1400, "{sizes:?}");
+    assert!(client <= 235_000 && known_body <= 700 && beside_world <= 1400, "{sizes:?}");
 }

@@ -108,7 +108,7 @@ fn refused_datagrams_leave_the_match_byte_for_byte_the_same() {
     };
     let ((clean, _), (tampered, causes)) = (play(false), play(true));
     assert!(clean == tampered && clean.2.approvals > 10);
-    for cause in ["TooLong", "Truncated", "Checksum", "Protocol(10)", "Malformed(\"type\")"] {
+    for cause in ["TooLong", "Truncated", "Checksum", "Protocol(11)", "Malformed(\"type\")"] {
         assert!(causes.contains(cause), "{cause} is not in {causes:?}");
     }
 }

@@ -85,7 +85,7 @@ fn a_client_of_another_protocol_is_told_so_in_the_envelope_that_all_protocols_sh
     assert_eq!(server.handle_packet(ms(0), peer, &hello), Err(PacketError::Protocol(9)));
 
     let answer = server.poll_transmit(&mut buffer).unwrap().1.to_vec();
-    assert_eq!(answer, resealed(vec![0, 0, 0, 0, 2]));
+    assert_eq!(answer, resealed(vec![0, 0, 0, 0, 3]));
     client.handle_packet(ms(0), &foreign(&answer)).unwrap();
     assert_eq!(client.disconnection(), Some(Disconnect::Refused(Mismatch::Protocol)));
 

@@ -34,7 +34,7 @@ impl Inbox {
 /// All the memory of a [`Client`], for a host without a heap. It knows `VISIBLE` bodies of `KINDS`
 /// different kinds. The compounds and movers that it predicts take `PARTS` slots between them.
 ///
-/// It is large, about 215 kB and 700 bytes a body. [`new`](Self::new) is `const`, so that it can
+/// It is large, about 235 kB and 700 bytes a body. [`new`](Self::new) is `const`, so that it can
 /// be a static.
 pub struct ClientMemory<
     G: Game,
