@@ -1,7 +1,7 @@
 //! What a wide field of balls costs when it is laid out or used in ways that defeat a simple broad
 //! phase. The usual case is the same field lying level.
 
-use std::f32::consts::{FRAC_PI_2, TAU};
+use std::f32::consts::TAU;
 use std::hint::black_box;
 use std::time::Duration;
 
@@ -19,6 +19,8 @@ const WARM_UP_TICKS: u32 = 2;
 const TIMED_TICKS: u32 = 20;
 const RAYS: u32 = 1000;
 const RAY_LENGTH: f32 = 10.0;
+/// The normal of the slanted plane. Sorting along this direction tells none of its balls apart.
+const SLANT: Vec3 = Vec3::new(0.8, 0.168, 0.576);
 const GIANT_HALF_EDGE: f32 = 200.0;
 /// The giant's top is this far below the balls.
 const GIANT_GAP: f32 = 10.0;
@@ -68,13 +70,13 @@ impl Field {
             let below = Motion::at(Vec3::Y * -(GIANT_HALF_EDGE + GIANT_GAP));
             world.insert(BodyId(self.balls), &giant, below).unwrap();
         }
-        (0..WARM_UP_TICKS).for_each(|_| _ = world.step(&Level::empty()));
+        (0..WARM_UP_TICKS).for_each(|_| world.step(&Level::empty()));
         world
     }
 
     fn tick(self) -> Duration {
         let (mut world, level) = (self.world(), Level::empty());
-        time(|| (0..TIMED_TICKS).for_each(|_| _ = world.step(&level))) / TIMED_TICKS
+        time(|| (0..TIMED_TICKS).for_each(|_| world.step(&level))) / TIMED_TICKS
     }
 
     /// Each ray starts between two balls, and runs within their plane.
@@ -108,7 +110,7 @@ impl Field {
                 world.remove(BodyId(oldest)).unwrap();
                 self.insert(&mut world, &ball, self.balls + oldest);
             });
-            totals[1] += time(|| _ = world.step(&level));
+            totals[1] += time(|| world.step(&level));
         }
         totals.map(|total| total / TIMED_TICKS)
     }
@@ -134,11 +136,11 @@ fn ball() -> BodyBuilder {
 
 pub fn print_rows(balls: u32) {
     let (usual, tenth) = (Field::level(balls), Field::level(balls / 10));
-    let tilted = |axis, angle| Field { tilt: Quat::from_axis_angle(axis, angle), ..usual };
+    let tilted = |normal| Field { tilt: Quat::from_rotation_arc(Vec3::Y, normal), ..usual };
     for (layout, field) in [
-        ("in a plane of one x", tilted(Vec3::Z, FRAC_PI_2)),
-        ("in a plane of one z", tilted(Vec3::X, FRAC_PI_2)),
-        ("in a slanted plane", tilted(Vec3::new(0.6, 0.0, 0.8), 1.0)),
+        ("in a plane of one x", tilted(Vec3::X)),
+        ("in a plane of one z", tilted(Vec3::Z)),
+        ("in a slanted plane", tilted(SLANT)),
         ("beside a 400 m body", Field { has_giant: true, ..usual }),
     ] {
         let ticks = race(|| field.tick(), || usual.tick());

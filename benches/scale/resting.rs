@@ -55,7 +55,7 @@ fn tick(level: &Level<'_>) -> Duration {
     let start = Vec3::Y * HALF_EXTENTS.y;
     let motion = Motion::at(start).with_rotation(Quat::from_axis_angle(Vec3::Y, YAW));
     world.insert(BodyId(0), &body, motion).unwrap();
-    let mut run = |ticks| (0..ticks).for_each(|_| _ = world.step(level));
+    let mut run = |ticks| (0..ticks).for_each(|_| world.step(level));
     run(WARM_UP_TICKS);
     let total = time(|| run(TIMED_TICKS));
     let moved = world.body(BodyId(0)).unwrap().position().distance(start);

@@ -30,7 +30,7 @@ fn dearest_and_settled(shape: Shape, bodies: u32) -> [Duration; 2] {
             world.insert(BodyId(id), &body, Motion::at(Vec3::Y * HALF_SIZE)).unwrap();
         }
         for least in &mut ticks {
-            *least = time(|| _ = world.step(&level)).min(*least);
+            *least = time(|| world.step(&level)).min(*least);
         }
     }
     let settled: Duration = ticks[TICKS - SETTLED_TICKS..].iter().sum();
