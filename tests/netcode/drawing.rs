@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use backspin::Tick;
 use backspin::dynamics::Motion;
-use backspin::math::{Quat, Vec3, sin_cos};
+use backspin::math::{Quat, Vec3, atan2, sin_cos};
 use backspin::net::*;
 use backspin::world::BodyId;
 
@@ -56,8 +56,8 @@ fn a_circling_body_is_drawn_on_its_past_path_never_steps_back_and_coasts_only_so
             (rig.drawn(target).unwrap().position, rig.client().view_time(rig.client_time()));
         let error = drawn.distance(circling(seconds(time.unwrap())).position);
         assert!(error < 0.02, "{error} m at {:?}", rig.now);
-        let angle =
-            (last.x * drawn.z - last.z * drawn.x).atan2(last.x * drawn.x + last.z * drawn.z);
+        let [from, to] = [last, drawn].map(|position| position.to_vec3());
+        let angle = atan2(from.x * to.z - from.z * to.x, from.x * to.x + from.z * to.z);
         assert!((0.85..1.15).contains(&(angle * 144.0)), "{angle} rad at {:?}", rig.now);
         last = drawn;
     }
