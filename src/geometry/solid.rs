@@ -13,7 +13,7 @@ const LEVEL_SLOPE: f32 = 1e-7;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Solid {
     pub(crate) center: Vec3,
-    pub(super) axes: Mat3,
+    pub(crate) axes: Mat3,
     pub(super) half_extents: Vec3,
     pub(super) radius: f32,
 }

@@ -115,12 +115,12 @@ impl Triangle {
 
     /// The corners go anticlockwise about it.
     #[inline]
-    pub(super) const fn normal(&self) -> Vec3 {
+    pub(crate) const fn normal(&self) -> Vec3 {
         self.normal
     }
 
     #[inline]
-    pub(super) const fn is_sliver(&self) -> bool {
+    pub(crate) const fn is_sliver(&self) -> bool {
         self.is_sliver
     }
 

@@ -3,7 +3,9 @@
 #![allow(clippy::disallowed_methods, clippy::disallowed_types)]
 
 mod bodies;
+mod corners;
 mod flat;
+mod gutters;
 mod meshes;
 mod predicted;
 mod queries;

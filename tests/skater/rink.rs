@@ -63,6 +63,13 @@ pub fn extruded(profile: &[(f32, f32)]) -> Level<'static> {
     Level::new(&[Piece::mesh(&vertices, &triangles)]).unwrap()
 }
 
+/// These pieces, and a triangle for each three corners.
+pub fn with_triangles(pieces: &[Piece<'_>], corners: &[Vec3]) -> Level<'static> {
+    let triangles: Vec<_> =
+        (0..corners.len() as u32).step_by(3).map(|i| [i, i + 1, i + 2]).collect();
+    Level::new(&[pieces, &[Piece::mesh(corners, &triangles)]].concat()).unwrap()
+}
+
 pub struct Rink {
     pub world: World<'static>,
     pub level: Level<'static>,

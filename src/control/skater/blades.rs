@@ -1,8 +1,8 @@
 //! Pushing, coasting, carving and braking, in the plane of the ground.
 
+use super::barrier::{Barrier, Steering};
 use super::footing::{Footing, Stance};
 use super::rider::{Plan, Rider};
-use super::walls::Barrier;
 use crate::math::{Vec3, atan2, clamp, max, min, sin_cos};
 
 /// How fast the blades swing round to the way that the skater is going, in rad/s.
@@ -43,12 +43,15 @@ impl Blades {
 }
 
 impl Rider<'_, '_, '_> {
-    pub(super) fn skate(&self, footing: &Footing, barrier: Barrier, plan: &mut Plan) {
+    pub(super) fn skate(&self, footing: &Footing, barrier: &Barrier, plan: &mut Plan) {
         let (settings, normal, traction) = (self.settings, footing.normal, footing.traction());
         let along = self.blades(normal);
         let mut blades = Blades { along, across: normal.cross(along) };
-        let wish = barrier.divert(self.wish(normal));
         let (slide, speed) = (plan.velocity.reject_from(normal), plan.velocity.dot(along));
+        let wish = match barrier.steer(self.wish(normal), slide) {
+            Steering::Skate(wish) => wish,
+            Steering::Skid { outward } => return self.skid(footing, blades, outward, plan),
+        };
 
         let is_braking =
             self.input.brake && !matches!(footing.stance, Stance::Airborne | Stance::Steep);
@@ -76,6 +79,29 @@ impl Rider<'_, '_, '_> {
             let push = self.push(blades, wish, settings.acceleration * traction, plan);
             plan.acceleration += barrier.block(push);
         }
+    }
+
+    /// Slows the run along a wall, while the blades come round to the stick without carving.
+    ///
+    /// It is the brake and the push together, so it stops in less room than the push took to gain
+    /// the speed. Each swing through a corner is therefore shorter than the last.
+    fn skid(&self, footing: &Footing, blades: Blades, outward: Vec3, plan: &mut Plan) {
+        let (settings, wish) = (self.settings, self.wish(footing.normal));
+        let braking = settings.braking * if self.input.brake { 1.0 } else { wish.length() };
+        let strength = (braking + settings.acceleration * self.effort()) * footing.traction();
+        self.hold(footing.normal.cross(outward), strength, plan);
+        // The wall stops it one way, and it must not roll back the other.
+        if (plan.velocity + plan.pull * self.dt).dot(outward) > 0.0 {
+            self.hold(outward, strength, plan);
+        }
+        self.drag(footing.normal, plan);
+
+        let limit = settings.turn_rate * wish.length() * self.dt;
+        let angle = clamp(blades.angle_to(wish), -limit, limit);
+        if angle.abs() >= NEGLIGIBLE_TURN {
+            plan.yaw += angle;
+        }
+        plan.is_swinging = false;
     }
 
     /// Turns the blades, and not the velocity, towards `direction`. Returns whether they get there.
@@ -109,7 +135,7 @@ impl Rider<'_, '_, '_> {
 
     /// Stops motion along `direction`, and gravity's pull that way, by at most `limit` m/s².
     fn hold(&self, direction: Vec3, limit: f32, plan: &mut Plan) {
-        let (speed, pull) = (plan.velocity.dot(direction), self.gravity.dot(direction));
+        let (speed, pull) = (plan.velocity.dot(direction), plan.pull.dot(direction));
         let needed = (speed / self.dt + pull).abs();
         let share = if needed > limit { limit / needed } else { 1.0 };
         plan.velocity -= direction * (speed * share);

@@ -169,11 +169,12 @@ impl Rider<'_, '_, '_> {
     }
 
     /// Starts the plan with what keeps the foot on the ground while the body tilts at `tilt` rad/s.
-    pub(super) fn keep_to_ground(&self, footing: &Footing, tilt: Vec3) -> Plan {
+    pub(super) fn keep_to_ground(&self, survey: &Survey, footing: &Footing, tilt: Vec3) -> Plan {
         let normal = footing.normal;
         let mut plan = Plan {
             velocity: self.body.velocity() - footing.velocity,
             acceleration: Vec3::ZERO,
+            pull: survey.hollow.pull(self.gravity, normal),
             shift: Vec3::ZERO,
             yaw: 0.0,
             swerve: 0.0,

@@ -103,8 +103,8 @@ impl Rider<'_, '_, '_> {
 
     /// What the foot first meets as it goes from `start` along `path`, and the fraction of the way.
     fn first_obstacle(&self, start: Position, path: Vec3) -> Option<(f32, Surface)> {
-        let region = Region::along(start.to_vec3(), path, self.radius);
         let (radius, mut first) = (self.radius - SKIN, None::<(f32, Surface)>);
+        let region = Region::along(start.to_vec3(), path, radius);
         let scope = self.view.scope(Filter::solid_to(self.body));
         scope.for_each_surface(&region, start, |convex, body, material| {
             let gap_at = |offset| {

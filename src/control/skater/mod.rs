@@ -3,8 +3,10 @@
 //! The world's step does all the colliding. Before it, the controller looks around once, decides
 //! what the skater stands on, and queues the pushes that legs and blades would give.
 
+mod barrier;
 mod blades;
 mod footing;
+mod hollow;
 mod input;
 mod kerb;
 mod posture;
@@ -21,9 +23,9 @@ pub use state::SkaterState;
 use crate::InvalidValue;
 use crate::math::{Vec3, max, min};
 use crate::world::{BodyId, BodyView};
+use barrier::Barrier;
 use footing::{Footing, Stance};
 use rider::{Plan, Rider};
-use walls::Barrier;
 
 /// A body underfoot takes the whole reaction of the blades if it has this many times the skater's
 /// mass. A lighter one is taken to be braced, since the whole would fling it away.
@@ -69,11 +71,11 @@ impl Rider<'_, '_, '_> {
         let wall_hit = self.wall_hit(&survey);
         let footing = self.footing(&survey, wall_hit.is_some());
         let tilt = self.tilt(&survey, &footing);
-        let mut plan = self.keep_to_ground(&footing, tilt);
+        let mut plan = self.keep_to_ground(&survey, &footing, tilt);
         if let Some(hit) = &wall_hit {
             self.deflect(hit, &footing, &mut plan);
         }
-        self.skate(&footing, Barrier::find(&survey, &footing), &mut plan);
+        self.skate(&footing, &Barrier::find(&survey, &footing), &mut plan);
         let mut state = self.remember(&footing, &plan);
         self.jump(&footing, &mut plan, &mut state);
 

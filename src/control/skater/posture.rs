@@ -1,4 +1,4 @@
-//! Tilts a skater square to the ground, or upright in the air.
+//! Tilts a skater square to the ground, or upright in the air and across a hollow.
 
 use super::footing::{Footing, SAME_RAMP_COSINE, Stance};
 use super::rider::Rider;
@@ -23,8 +23,9 @@ const PRESSING_SPEED: f32 = 0.2;
 impl Rider<'_, '_, '_> {
     /// The spin, across its axis, for the coming tick.
     pub(super) fn tilt(&self, survey: &Survey, footing: &Footing) -> Vec3 {
-        let hinge = self.axis.cross(footing.slope);
-        let angle = atan2(hinge.length(), self.axis.dot(footing.slope));
+        let target = survey.hollow.upright(footing.slope);
+        let hinge = self.axis.cross(target);
+        let angle = atan2(hinge.length(), self.axis.dot(target));
         if angle < NEGLIGIBLE_TILT || self.body.is_jammed() || self.body.is_crushed() {
             return Vec3::ZERO;
         }

@@ -47,6 +47,8 @@ pub(super) struct Plan {
     pub(super) velocity: Vec3,
     /// On top of gravity, throughout the tick.
     pub(super) acceleration: Vec3,
+    /// The part of gravity that the ground does not bear, and leaves to the blades.
+    pub(super) pull: Vec3,
     pub(super) shift: Vec3,
     /// How far it turns about its own axis, in radians.
     pub(super) yaw: f32,

@@ -2,13 +2,16 @@
 
 use core::cmp::Ordering;
 
+use super::hollow::Hollow;
 use super::rider::{CONTACT, Rider};
 use crate::geometry::{Convex, Proximity, Region, Shape, Solid};
-use crate::math::{Pose, Vec3, clamp, max, min};
+use crate::math::{Pose, Vec3, clamp, max, min, round};
 use crate::world::{Body, BodyId, Filter};
 
 /// The most surfaces beyond the slope limit that are kept: the nearest.
 const MAX_STEEP: usize = 6;
+/// Normals are told apart in this many steps on each axis, which is about one to a degree.
+const NORMAL_STEPS: f32 = 64.0;
 /// The search reaches at least this far, in metres, and no further for speed than the second.
 const MARGIN: [f32; 2] = [0.05, 1.0];
 /// An edge counts as this much further away, in metres, so that the face beside it is preferred.
@@ -39,8 +42,10 @@ pub(super) struct Survey {
     pub(super) floor: Option<Surface>,
     /// Until the search is over, `floor` is the best face and this is the best edge.
     edge: Option<Surface>,
-    /// The others, best first.
+    /// The others, best first. Of those that face the same way, only the best is kept, so that one
+    /// finely cut wall cannot crowd out another.
     pub(super) steep: heapless::Vec<Surface, MAX_STEEP>,
+    pub(super) hollow: Hollow,
 }
 
 impl Surface {
@@ -72,6 +77,19 @@ impl Surface {
         }
     }
 
+    /// Whether this is nearer than `other`, which does not stand out from it.
+    #[inline]
+    pub(super) fn covers(&self, other: &Self) -> bool {
+        self.rank < other.rank && (other.point - self.point).dot(self.normal) <= CONTACT
+    }
+
+    /// Surfaces with the same key face the same way, like the triangles of one wall. Keys are equal
+    /// or not, where a tolerance would make the order of finding matter.
+    fn facing_key(&self) -> (Option<BodyId>, bool, [i8; 3]) {
+        let steps = self.normal.to_array().map(|part| round(part * NORMAL_STEPS) as i8);
+        (self.body, self.is_face, steps)
+    }
+
     /// A total order on values, so that the order of finding does not matter.
     #[inline]
     pub(super) fn order(&self, rival: &Self) -> Ordering {
@@ -90,12 +108,18 @@ impl Rider<'_, '_, '_> {
         let foot = self.body.position() + self.foot;
         let region = Region::along(foot.to_vec3(), self.foot * -2.0, self.radius + margin);
 
-        let mut survey = Survey { floor: None, edge: None, steep: heapless::Vec::new() };
+        let mut survey = Survey {
+            floor: None,
+            edge: None,
+            steep: heapless::Vec::new(),
+            hollow: Hollow::new(self),
+        };
         let scope = self.view.scope(Filter::solid_to(self.body));
         scope.for_each_surface(&region, foot, |convex, body, material| {
             let (core, near) = self.nearest_on_axis(convex, margin);
             if near.distance - self.radius <= margin {
                 let surface = Surface::new(self, (convex, body, material.friction()), core, near);
+                survey.hollow.add(self, convex, &surface);
                 survey.add(surface, surface.is_at_foot && self.can_stand_on(surface.normal));
             }
         });
@@ -126,9 +150,7 @@ impl Survey {
     /// An edge that does not stand out from a nearer surface is a seam in that, and is no floor.
     fn consider_edge(&mut self) {
         let Some(edge) = self.edge else { return };
-        let covers = |other: &Surface| {
-            other.rank < edge.rank && (edge.point - other.point).dot(other.normal) <= CONTACT
-        };
+        let covers = |other: &Surface| other.covers(&edge);
         if self.floor.is_none_or(|face| edge.order(&face).is_lt()) && !self.steep.iter().any(covers)
         {
             self.floor = Some(edge);
@@ -143,6 +165,13 @@ impl Survey {
                 *best = Some(surface);
             }
             return;
+        }
+        let key = surface.facing_key();
+        if let Some(twin) = self.steep.iter().position(|other| other.facing_key() == key) {
+            if self.steep[twin].order(&surface).is_le() {
+                return;
+            }
+            self.steep.remove(twin);
         }
         let place = self.steep.partition_point(|other| other.order(&surface).is_lt());
         if place < MAX_STEEP {

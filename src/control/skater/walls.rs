@@ -4,7 +4,6 @@
 //! Their grip would then take the rest of its speed, so they are swung round.
 
 use super::footing::{Footing, SAME_RAMP_COSINE, Stance};
-use super::kerb::LEAST_SUPPORT;
 use super::rider::{Plan, Rider, TOUCH};
 use super::survey::{Surface, Survey};
 use crate::math::{Vec3, max};
@@ -13,8 +12,6 @@ use crate::math::{Vec3, max};
 const LEAST_CLOSING: f32 = 0.03;
 /// A slower hit than this, in m/s, does not bounce, so that a skater can rest against a wall.
 const LEAST_BOUNCE: f32 = 1.0;
-/// A stick that is within this sine (15 degrees) of straight at a wall picks no way along it.
-const HEAD_ON_SINE: f32 = 0.26;
 
 /// A wall that the skater ran into in the last tick.
 pub(super) struct WallHit {
@@ -22,12 +19,8 @@ pub(super) struct WallHit {
     velocity: Vec3,
 }
 
-/// The nearest wall that the skater touches, if any, as a unit normal in the plane of the ground.
-#[derive(Clone, Copy)]
-pub(super) struct Barrier(Option<Vec3>);
-
 /// The surfaces of the level and of movers that stand up from ground with this normal.
-fn walls(survey: &Survey, normal: Vec3) -> impl Iterator<Item = &Surface> {
+pub(super) fn walls(survey: &Survey, normal: Vec3) -> impl Iterator<Item = &Surface> {
     let is_wall =
         move |it: &&Surface| it.is_fixed && it.normal.dot(normal).abs() < SAME_RAMP_COSINE;
     survey.steep.iter().filter(is_wall)
@@ -61,31 +54,5 @@ impl Rider<'_, '_, '_> {
             plan.velocity += outward * max(bounce - parting, 0.0);
         }
         plan.is_swinging = true;
-    }
-}
-
-impl Barrier {
-    pub(super) fn find(survey: &Survey, footing: &Footing) -> Self {
-        let is_stepping = matches!(footing.stance, Stance::Stepping(_));
-        let is_kerb =
-            |wall: &Surface| is_stepping && wall.normal.dot(footing.normal) >= LEAST_SUPPORT;
-        // In the air it may lean on a wall, to get onto the top as soon as it is high enough.
-        let wall = walls(survey, footing.normal)
-            .find(|wall| footing.stance != Stance::Airborne && wall.gap <= TOUCH && !is_kerb(wall));
-        Self(wall.and_then(|wall| wall.normal.reject_from(footing.normal).try_normalize()))
-    }
-
-    /// `push` without its part into the wall, which would drive the skater up one that leans.
-    pub(super) fn block(self, push: Vec3) -> Vec3 {
-        self.0.filter(|&outward| push.dot(outward) < 0.0).map_or(push, |it| push.reject_from(it))
-    }
-
-    /// A stick that points into the wall, turned to point along it.
-    pub(super) fn divert(self, wish: Vec3) -> Vec3 {
-        if self.0.is_none() {
-            return wish;
-        }
-        let (along, tilt) = (self.block(wish), wish.length());
-        if along.length() > HEAD_ON_SINE * tilt { along.normalize_or(wish) * tilt } else { wish }
     }
 }
