@@ -1195,7 +1195,7 @@ namespace Backspin
         public static extern int bs_piece_init(BsPiece* piece, uint size);
 
         /// <summary>
-        ///  Builds a level from a copy of `pieces`, at about 200 bytes a triangle. Hits and events name a piece
+        ///  Builds a level from a copy of `pieces`, at about 64 bytes a triangle. Hits and events name a piece
         ///  by its index here.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_level_create_abi2", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]

@@ -2092,7 +2092,7 @@ BsStatus bs_world_events_of(const struct BsWorld *world,
 // Sets the defaults.
 BsStatus bs_piece_init(struct BsPiece *piece, uint32_t size);
 
-// Builds a level from a copy of `pieces`, at about 200 bytes a triangle. Hits and events name a piece
+// Builds a level from a copy of `pieces`, at about 64 bytes a triangle. Hits and events name a piece
 // by its index here.
 BsStatus bs_level_create(const struct BsPiece *pieces,
                          uint32_t count,

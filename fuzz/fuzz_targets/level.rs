@@ -34,17 +34,20 @@ fn check(draw: &mut Draw) {
     assert_eq!((borrowed.digest(), borrowed.bounds()), (level.digest(), level.bounds()));
 
     let triangles = mesh.triangles.chunks(1).map(|one| Piece::mesh(&mesh.vertices, one));
-    // Two of each, since only a node holds boxes, and those keep far-off rounding from giving a hit.
-    let singles =
-        others.iter().copied().chain(triangles).map(|piece| Level::new(&[piece; 2]).unwrap());
+    let singles = others.iter().copied().chain(triangles).map(|it| Level::new(&[it]).unwrap());
     let singles: Vec<_> = singles.collect();
     for query in queries {
         show(&query);
         let hit = query.ask(&level);
         assert_eq!(query.ask(&borrowed), hit);
-        let each = singles.iter().filter_map(|single| query.ask(single));
-        let nearest = each.min_by(|a, b| a.distance.total_cmp(&b.distance));
-        query.assert_agree(hit, nearest);
+        // What a shape rests on in one piece may hide others, so then the pieces do not answer alone.
+        if !query.may_rest(&level) {
+            let each = singles.iter().filter_map(|single| query.ask(single));
+            let nearest = each.min_by(|a, b| a.distance.total_cmp(&b.distance));
+            // Two pieces may tie, so only the distances are compared.
+            let [tree, search] = [hit, nearest].map(|hit| hit.map(|hit| hit.distance));
+            assert_eq!(tree, search, "{query:?}: the tree gives {hit:?}, and a search {nearest:?}");
+        }
         if let Some(hit) = hit.filter(|hit| hit.piece == Some(others.len() as u32)) {
             let corners = mesh.triangles[hit.triangle as usize].map(|i| mesh.vertices[i as usize]);
             query.assert_is_near(hit, corners);
@@ -141,18 +144,26 @@ impl Query {
         })
     }
 
+    /// Whether it sweeps a shape that starts within a millimetre of the level.
+    fn may_rest(&self, level: &Level<'_>) -> bool {
+        let Form::Sweep(shape) = self.form else { return false };
+        let grow = |size: f32| (size + 1e-3 + 1e-6 * size).min(1e4);
+        let grown = match shape {
+            Shape::Sphere { radius } => Shape::Sphere { radius: grow(radius) },
+            Shape::Capsule { radius, half_height } => {
+                Shape::Capsule { radius: grow(radius), half_height }
+            }
+            Shape::Cuboid { half_extents } => {
+                Shape::Cuboid { half_extents: half_extents.to_array().map(grow).into() }
+            }
+            _ => shape,
+        };
+        level.sweep(&grown, self.from, self.from.position, self.mask).unwrap().is_some()
+    }
+
     /// How far, in metres, rounding and the sweep's own tolerance can move a hit.
     fn slack(&self) -> f32 {
         2e-3 + 1e-5 * (self.from.position.length() + self.to.length())
-    }
-
-    /// Two pieces may tie, so only the distances are compared.
-    fn assert_agree(&self, tree: Option<LevelHit>, search: Option<LevelHit>) {
-        let agree = match (tree, search) {
-            (Some(tree), Some(search)) => (tree.distance - search.distance).abs() <= self.slack(),
-            _ => tree == search,
-        };
-        assert!(agree, "{self:?}: the tree gives {tree:?}, and a search {search:?}");
     }
 
     /// Checks that a hit on a triangle is within the sphere around it.

@@ -3,12 +3,15 @@
 use core::cell::OnceCell;
 
 use super::convex::Convex;
+use super::rest::TOUCHING;
 use super::triangle::RayFrame;
-use super::{Collider, Level, Proximity, Region, Shape, Solid, approach};
+use super::{
+    Collider, Level, Obstacle, Proximity, Region, Shape, Solid, Supports, Surface, approach,
+};
 use crate::InvalidValue;
 use crate::dynamics::{LENGTH, Material};
 use crate::invalid::Allowed;
-use crate::math::{Position, Vec3, WorldPose, max};
+use crate::math::{Pose, Position, Vec3, WorldPose, max};
 
 const SEARCH_DISTANCE: Allowed = Allowed(0.0..=1e6, "from 0 to 1e6 m");
 
@@ -158,12 +161,23 @@ impl Level<'_> {
         self.swept(&Region::along(from.to_vec3(), path, radius), mask, |collider, earliest| {
             best.sweep(collider, earliest, from, path, radius)
         });
-        Ok(best.along(path.length()))
+        Ok(match best.along(path.length()) {
+            Some(hit) if Supports::may_explain(hit.distance, hit.normal, path) => {
+                let solid = Solid::new(&Shape::Sphere { radius }, &Pose::IDENTITY);
+                self.sweep_from_rest(&solid, from, path, mask, hit)
+            }
+            hit => hit,
+        })
     }
 
     /// The first surface that a shape touches as it moves without turning from the pose `from` to
-    /// the position `to`, among the pieces in the layers of `mask`. A shape that starts out touching
-    /// one hits it at once.
+    /// the position `to`, among the pieces in the layers of `mask`.
+    ///
+    /// A shape ignores a surface that it rests on and does not move into, so it can slide along a
+    /// floor, across any seams, or leave it. It rests on what it touches at the start, up to a depth
+    /// of 2 cm, or a twentieth of its thickness if that is more. It hits at once a surface that it
+    /// touches and moves into, one that it is deeper in, and any that it touches if `to` is where
+    /// it starts.
     ///
     /// # Errors
     /// If the shape, the pose or the position is out of range.
@@ -177,6 +191,9 @@ impl Level<'_> {
     /// let person = Shape::Capsule { radius: 0.5, half_height: 0.5 };
     /// let hit = level.sweep(&person, Pose::at(Vec3::Y * 4.0), Vec3::ZERO, Layers::ALL)?.unwrap();
     /// assert_eq!(hit.distance, 3.0);
+    ///
+    /// let stride = level.sweep(&person, Pose::at(Vec3::Y), Vec3::Y + Vec3::X, Layers::ALL)?;
+    /// assert_eq!(stride, None);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn sweep(
@@ -191,17 +208,65 @@ impl Level<'_> {
             return from.check().and_then(|()| self.sweep_sphere(radius, from.position, to, mask));
         }
         let (solid, path) = (Solid::checked(shape, &from)?, checked_path(from.position, to)?);
-        let mut best = Best { measure: 1.0, hit: None };
-        let region = solid.moved(from.position.to_vec3()).region(path, 0.0);
-        self.swept(&region, mask, |collider, earliest| {
-            match collider.convex.seen_from(from.position).meet(&solid, path, best.measure) {
-                Some((fraction, point, normal)) => {
-                    best.offer(max(fraction, earliest), collider, from.position + point, normal)
-                }
-                None => best.measure,
+        Ok(match self.sweep_solid(&solid, from.position, path, mask, None) {
+            Some(hit) if Supports::may_explain(hit.distance, hit.normal, path) => {
+                self.sweep_from_rest(&solid, from.position, path, mask, hit)
             }
+            hit => hit,
+        })
+    }
+
+    /// The first hit of a `solid` that is given about the origin, on what `supports` do not hide.
+    fn sweep_solid(
+        &self,
+        solid: &Solid,
+        from: Position,
+        path: Vec3,
+        mask: u32,
+        supports: Option<&Supports>,
+    ) -> Option<LevelHit> {
+        let mut best = Best { measure: 1.0, hit: None };
+        self.swept(&solid.moved(from.to_vec3()).region(path, 0.0), mask, |collider, earliest| {
+            let convex = collider.convex.seen_from(from);
+            if !supports.is_some_and(|supports| supports.hide(&convex))
+                && let Some((fraction, point, normal)) = convex.meet(solid, path, best.measure)
+            {
+                best.offer(max(fraction, earliest), collider, from + point, normal);
+            }
+            best.measure
         });
-        Ok(best.along(path.length()))
+        best.along(path.length())
+    }
+
+    /// Sweeps again, past what the shape rests on. `plain` is the first hit of all.
+    #[inline(never)]
+    fn sweep_from_rest(
+        &self,
+        solid: &Solid,
+        from: Position,
+        path: Vec3,
+        mask: u32,
+        plain: LevelHit,
+    ) -> Option<LevelHit> {
+        let start = solid.moved(from.to_vec3()).region(Vec3::ZERO, TOUCHING);
+        let nearby = |visit: &mut dyn FnMut(&Convex, (Surface, u32))| {
+            self.overlapping(&start, mask, |collider| {
+                visit(&collider.convex.seen_from(from), (collider.surface, collider.triangle));
+            });
+        };
+        match Supports::find(solid, path, nearby, |(surface, triangle)| (surface.key(), *triangle))
+        {
+            Ok(supports) if supports.is_empty() => Some(plain),
+            Ok(supports) => self.sweep_solid(solid, from, path, mask, Some(&supports)),
+            Err(Obstacle { label: (surface, triangle), point, normal }) => Some(LevelHit {
+                distance: 0.0,
+                point: from + point,
+                normal,
+                material: surface.material,
+                piece: surface.piece(),
+                triangle,
+            }),
+        }
     }
 
     /// The surface that is nearest to `point` and at most `within` metres from it, among the pieces

@@ -1,11 +1,16 @@
 //! Where a level's records lie in its memory, and how pieces become those records.
 //!
-//! The tables come in this order: packets of triangles, meshes, planes, solids, zones, and the nodes
-//! of three trees, over the packets, the solids and the zones. While a tree is built, its items lie
-//! where its leaves will be. A leaf is larger than its items, so writing the last leaf first
-//! overwrites only items that are done with.
+//! The tables come in this order: packets of triangles, meshes, planes, solids, zones, the cell of
+//! each piece's record, and the nodes of three trees, over the packets, the solids and the zones.
+//!
+//! While a tree is built, its items lie where its leaves will be. A leaf is larger than its items,
+//! so writing the last leaf first overwrites only items that are done with.
 
-use super::bvh::{Bounds, Builder, Item, Kind, Leaves, Link, Node};
+use core::ops::Range;
+
+use bytemuck::Pod;
+
+use super::bvh::{Bounds, Item, Leaves, Link, Nodes};
 use super::packet::Packet;
 use super::piece::Role;
 use super::record::{MeshRecord, PlaneRecord, SolidRecord};
@@ -13,13 +18,15 @@ use super::slot::{CELLS_PER_SLOT, Cell, cells_of, record, records, records_mut, 
 use super::triangle::Triangle;
 use super::{Aabb, Piece};
 
-const PACKETS: Leaves =
-    Leaves { kind: Kind::Packet, cells: cells_of::<Packet>(), items: Packet::LANES };
-const SOLIDS: Leaves = Leaves { kind: Kind::Solid, cells: cells_of::<SolidRecord>(), items: 1 };
+const PACKETS: Leaves = Leaves { cells: cells_of::<Packet>(), items: Packet::LANES };
+const SOLIDS: Leaves = Leaves { cells: cells_of::<SolidRecord>(), items: 1 };
 
 /// A triangle's tag holds its number among all of the level's in this many bits. The bits above
 /// hold the highest eight of its mesh's number, which is all of it unless there are over 256 meshes.
 const TRIANGLE_BITS: u32 = 24;
+
+/// The directory has this for a zone, and for a mesh with no triangles.
+const NO_RECORD: u32 = u32::MAX;
 
 /// How many colliders of each kind some pieces can become, and how many of the pieces are meshes.
 #[derive(Clone, Copy, Default)]
@@ -29,11 +36,12 @@ pub(super) struct Census {
     planes: usize,
     solids: usize,
     zones: usize,
+    pieces: usize,
 }
 
 impl Census {
     pub(super) fn of(pieces: &[Piece<'_>]) -> Self {
-        let mut census = Self::default();
+        let mut census = Self { pieces: pieces.len(), ..Self::default() };
         for piece in pieces {
             match piece.role() {
                 Role::Mesh => {
@@ -52,15 +60,16 @@ impl Census {
         self.triangles.saturating_add(self.planes + self.solids + self.zones)
     }
 
-    /// The cell after each of the five tables that come before the nodes.
-    fn table_ends(&self) -> [usize; 5] {
+    /// The cell after each of the six tables that come before the nodes.
+    fn table_ends(&self) -> [usize; 6] {
         let mut end = 0_usize;
         [
-            (self.triangles.div_ceil(PACKETS.items), PACKETS.cells),
+            (PACKETS.most(self.triangles), PACKETS.cells),
             (self.meshes, cells_of::<MeshRecord>()),
             (self.planes, cells_of::<PlaneRecord>()),
             (self.solids, SOLIDS.cells),
             (self.zones, SOLIDS.cells),
+            (self.pieces.div_ceil(size_of::<Cell>() / size_of::<u32>()), 1),
         ]
         .map(|(count, cells)| {
             end = end.saturating_add(count.saturating_mul(cells));
@@ -73,7 +82,7 @@ impl Census {
         let nodes = PACKETS.most_nodes(self.triangles)
             + SOLIDS.most_nodes(self.solids)
             + SOLIDS.most_nodes(self.zones);
-        self.table_ends()[4].div_ceil(CELLS_PER_SLOT).saturating_add(nodes)
+        self.table_ends()[5].div_ceil(CELLS_PER_SLOT).saturating_add(nodes)
     }
 }
 
@@ -90,14 +99,23 @@ impl Table {
     }
 }
 
+/// The record of a piece that bodies collide with.
+pub(super) enum Stored<'c> {
+    Mesh(&'c MeshRecord),
+    Plane(&'c PlaneRecord),
+    Solid(&'c SolidRecord),
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct Layout {
     meshes: Table,
     planes: Table,
+    /// For each piece, the first cell of its record, or [`NO_RECORD`].
+    directory: Table,
     /// How many low bits of a mesh's number a tag leaves out.
     mesh_shift: u32,
-    /// The roots of the trees over the solids and the triangles.
-    pub(super) roots: [Link; 2],
+    pub(super) packet_root: Link,
+    pub(super) solid_root: Link,
     pub(super) zone_root: Link,
     /// Around the triangles and solids, and inside out if there are none.
     pub(super) bounds: Aabb,
@@ -107,32 +125,50 @@ impl Layout {
     pub(super) const EMPTY: Self = Self {
         meshes: Table::new(0, 0),
         planes: Table::new(0, 0),
+        directory: Table::new(0, 0),
         mesh_shift: 0,
-        roots: [Link::NOTHING; 2],
+        packet_root: Link::NOTHING,
+        solid_root: Link::NOTHING,
         zone_root: Link::NOTHING,
         bounds: Aabb::NOTHING,
     };
 
     /// Stores pieces that have passed their checks, in as many cells as [`Census::slots`] asks for.
-    pub(super) fn build(pieces: &[Piece<'_>], cells: &mut [Cell]) -> Self {
+    /// Also returns how many slots are then in use.
+    pub(super) fn build(pieces: &[Piece<'_>], cells: &mut [Cell]) -> (Self, usize) {
         let census = Census::of(pieces);
-        let [meshes, planes, solids, zones, end] = census.table_ends();
+        let [meshes, planes, solids, zones, directory, end] = census.table_ends();
         let (cells, nodes) = cells.split_at_mut(end.next_multiple_of(CELLS_PER_SLOT));
-        let mut builder = Builder::new(bytemuck::cast_slice_mut::<_, Node>(nodes), cells.len());
+        let mut nodes = Nodes::new(bytemuck::cast_slice_mut(nodes), cells.len() / CELLS_PER_SLOT);
         let mesh_bits = census.meshes.next_power_of_two().ilog2();
         let mut layout = Self {
             meshes: Table::new(meshes, census.meshes),
             planes: Table::new(planes, census.planes),
+            directory: Table::new(directory, pieces.len()),
             mesh_shift: mesh_bits.saturating_sub(u32::BITS - TRIANGLE_BITS),
             ..Self::EMPTY
         };
 
         let all_planes = pieces.iter().zip(0..).filter_map(|(piece, at)| piece.plane_record(at));
         all_planes.enumerate().for_each(|(index, plane)| store(cells, planes, index, plane));
-        let solid_root = layout.store_solids(pieces, Role::Solid, solids, cells, &mut builder);
-        layout.roots = [solid_root, layout.store_meshes(pieces, cells, &mut builder)];
-        layout.zone_root = layout.store_solids(pieces, Role::Zone, zones, cells, &mut builder);
-        layout
+        layout.packet_root = layout.store_meshes(pieces, cells, &mut nodes);
+        layout.solid_root = layout.store_solids(pieces, Role::Solid, solids, cells, &mut nodes);
+        layout.zone_root = layout.store_solids(pieces, Role::Zone, zones, cells, &mut nodes);
+
+        bytemuck::cast_slice_mut(&mut cells[directory..end]).fill(NO_RECORD);
+        layout.list(cells, meshes..planes, |it: &MeshRecord| it.surface.piece);
+        layout.list(cells, planes..solids, |it: &PlaneRecord| it.surface.piece);
+        layout.list(cells, solids..zones, |it: &SolidRecord| it.surface.piece);
+        (layout, nodes.end())
+    }
+
+    /// Enters the records that fill the cells of `table` in the directory.
+    fn list<T: Pod>(&self, cells: &mut [Cell], table: Range<usize>, piece_of: fn(&T) -> u32) {
+        let (tables, directory) = cells.split_at_mut(self.directory.first_cell as usize);
+        let directory: &mut [u32] = bytemuck::must_cast_slice_mut(directory);
+        for cell in table.step_by(cells_of::<T>()) {
+            directory[piece_of(record(tables, cell)) as usize] = cell as u32;
+        }
     }
 
     /// Stores the solids or the zones from the cell `table` on, and returns the root of their tree.
@@ -142,7 +178,7 @@ impl Layout {
         role: Role,
         table: usize,
         cells: &mut [Cell],
-        builder: &mut Builder<'_>,
+        nodes: &mut Nodes<'_>,
     ) -> Link {
         let mut count = 0;
         for (piece, index) in pieces.iter().zip(0..).filter(|(piece, _)| piece.role() == role) {
@@ -153,7 +189,7 @@ impl Layout {
             store(cells, table, count, Item::new(solid.bounds(), [index, 0]));
             count += 1;
         }
-        let root = builder.tree(records_mut(cells, table, count), &SOLIDS, table);
+        let (root, _) = nodes.add_tree(records_mut(cells, table, count), SOLIDS, table);
         for leaf in (0..count).rev() {
             let [index, _] = records::<Item>(cells, table, count)[leaf].labels();
             if let Some(solid) = pieces[index as usize].solid_record(index) {
@@ -168,30 +204,35 @@ impl Layout {
         &mut self,
         pieces: &[Piece<'_>],
         cells: &mut [Cell],
-        builder: &mut Builder<'_>,
+        nodes: &mut Nodes<'_>,
     ) -> Link {
         let (mut count, mut first_triangle) = (0, 0);
         let meshes = pieces.iter().zip(0..).filter(|(piece, _)| piece.triangle_count() > 0);
         for ((piece, index), mesh) in meshes.zip(0..) {
-            let record = MeshRecord::new(piece.surface_record(index), first_triangle);
-            store(cells, self.meshes.first_cell as usize, mesh as usize, record);
+            let mut bounds = Aabb::NOTHING;
             for triangle in 0..piece.triangle_count() as u32 {
                 let Some(tight) = Triangle::new(piece.corners(triangle)).map(|it| it.bounds())
                 else {
                     continue;
                 };
-                self.bounds = self.bounds.union(&tight);
+                bounds = bounds.union(&tight);
                 store(cells, 0, count, Item::new(Bounds::padded(&tight), [mesh, triangle]));
                 count += 1;
             }
+            let (min, max) = (bounds.min.to_array(), bounds.max.to_array());
+            let record =
+                MeshRecord { surface: piece.surface_record(index), first_triangle, min, max };
+            store(cells, self.meshes.first_cell as usize, mesh as usize, record);
+            self.bounds = self.bounds.union(&bounds);
             first_triangle += piece.triangle_count() as u32;
         }
 
-        let root = builder.tree(records_mut(cells, 0, count), &PACKETS, 0);
-        for leaf in (0..count.div_ceil(Packet::LANES)).rev() {
+        let (root, leaves) = nodes.add_tree(records_mut(cells, 0, count), PACKETS, 0);
+        for leaf in (0..leaves).rev() {
             let (mut triangles, mut tags) = ([Packet::NO_TRIANGLE; 4], [0; 4]);
-            let items = &records::<Item>(cells, 0, count)[leaf * Packet::LANES..];
-            for (lane, item) in items.iter().take(Packet::LANES).enumerate() {
+            let items = records::<Item>(cells, 0, count);
+            count = items.iter().rposition(Item::starts_leaf).unwrap_or(0);
+            for (lane, item) in items[count..].iter().enumerate() {
                 let [mesh, triangle] = item.labels();
                 let MeshRecord { surface, first_triangle, .. } = self.mesh(cells, mesh);
                 triangles[lane] =
@@ -202,6 +243,23 @@ impl Layout {
             store(cells, 0, leaf, Packet::new(triangles, tags));
         }
         root
+    }
+
+    pub(super) const fn piece_count(&self) -> u32 {
+        self.directory.count
+    }
+
+    pub(super) fn piece<'c>(&self, cells: &'c [Cell], piece: u32) -> Option<Stored<'c>> {
+        let directory: &[u32] =
+            bytemuck::must_cast_slice(&cells[self.directory.first_cell as usize..]);
+        let cell = *directory[..self.directory.count as usize].get(piece as usize)?;
+        let solids = self.planes.first_cell + self.planes.count * cells_of::<PlaneRecord>() as u32;
+        match cell {
+            NO_RECORD => None,
+            _ if cell < self.planes.first_cell => Some(Stored::Mesh(record(cells, cell as usize))),
+            _ if cell < solids => Some(Stored::Plane(record(cells, cell as usize))),
+            _ => Some(Stored::Solid(record(cells, cell as usize))),
+        }
     }
 
     #[inline(always)]

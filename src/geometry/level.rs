@@ -4,7 +4,6 @@ use core::fmt;
 
 use super::bvh::{Link, MAX_COLLIDERS};
 use super::layout::{Census, Layout};
-use super::slot::Cell;
 use super::{Aabb, LevelError, LevelSlot, Piece, TriangleSource};
 use crate::dynamics::Material;
 use crate::math::{Digest, Vec3};
@@ -58,7 +57,7 @@ impl Level<'static> {
         Ok(Self { slots: Slots::Inline(slots), layout, digest, source: None })
     }
 
-    /// Builds a level on the heap. It takes about 53 bytes a triangle, and 200 a solid.
+    /// Builds a level on the heap. It takes about 57 bytes a triangle, and 200 a solid.
     ///
     /// # Errors
     /// If a piece is invalid, or there is no room.
@@ -68,12 +67,13 @@ impl Level<'static> {
         let mut slots = alloc::vec::Vec::new();
         slots.try_reserve_exact(needed).map_err(|_| LevelError::NoRoom { needed })?;
         slots.resize(needed, LevelSlot::EMPTY);
-        let Level { layout, digest, .. } = Level::build(pieces, &mut slots);
+        let (Level { layout, digest, .. }, used) = Level::build(pieces, &mut slots);
+        slots.truncate(used);
         Ok(Self { slots: Slots::Owned(slots.into_boxed_slice()), layout, digest, source: None })
     }
 
-    /// How many slots [`Level::new_in`] needs for `pieces`. It is at most five for every twelve
-    /// triangles, one for every four meshes, five for every three other pieces, and three more.
+    /// How many slots [`Level::new_in`] needs for `pieces`. It is at most one for every two
+    /// triangles, one for every two meshes, five for every three other pieces, and three more.
     pub fn slots_needed(pieces: &[Piece<'_>]) -> usize {
         Census::of(pieces).slots()
     }
@@ -86,14 +86,18 @@ impl<'a> Level<'a> {
     /// If a piece is invalid, or there are fewer slots than [`Level::slots_needed`].
     pub fn new_in(pieces: &[Piece<'_>], slots: &'a mut [LevelSlot]) -> Result<Self, LevelError> {
         let needed = checked_slots_needed(pieces)?;
-        Ok(Self::build(pieces, slots.get_mut(..needed).ok_or(LevelError::NoRoom { needed })?))
+        Ok(Self::build(pieces, slots.get_mut(..needed).ok_or(LevelError::NoRoom { needed })?).0)
     }
 
-    fn build(pieces: &[Piece<'_>], slots: &'a mut [LevelSlot]) -> Self {
-        let layout = Layout::build(pieces, bytemuck::must_cast_slice_mut(slots));
+    /// Also returns how many of the slots are in use.
+    fn build(pieces: &[Piece<'_>], slots: &'a mut [LevelSlot]) -> (Self, usize) {
+        let (layout, used) = Layout::build(pieces, bytemuck::must_cast_slice_mut(slots));
         let mut digest = Digest::new();
         pieces.iter().for_each(|piece| piece.hash(&mut digest));
-        Self { slots: Slots::Borrowed(slots), layout, digest: digest.finish(), source: None }
+        (
+            Self { slots: Slots::Borrowed(slots), layout, digest: digest.finish(), source: None },
+            used,
+        )
     }
 
     /// A view of this level together with the host's own triangles, in place of any that it had.
@@ -102,9 +106,13 @@ impl<'a> Level<'a> {
         Level { slots: Slots::Borrowed(self.slots()), source: Some(source), ..*self }
     }
 
+    pub(super) fn without_source(&self) -> Level<'_> {
+        Level { slots: Slots::Borrowed(self.slots()), source: None, ..*self }
+    }
+
     /// The box around the meshes and solids, or `None` if there are none.
     pub fn bounds(&self) -> Option<Aabb> {
-        (self.layout.roots != [Link::NOTHING; 2]).then_some(self.layout.bounds)
+        Some(self.layout.bounds).filter(|&bounds| bounds != Aabb::NOTHING)
     }
 
     /// A hash of the pieces, to check that two machines have the same level. It does not cover a
@@ -114,18 +122,13 @@ impl<'a> Level<'a> {
     }
 
     #[inline]
-    fn slots(&self) -> &[LevelSlot] {
+    pub(super) fn slots(&self) -> &[LevelSlot] {
         match &self.slots {
             Slots::Inline(slots) => slots,
             Slots::Borrowed(slots) => slots,
             #[cfg(feature = "alloc")]
             Slots::Owned(slots) => slots,
         }
-    }
-
-    #[inline]
-    pub(super) fn cells(&self) -> &[Cell] {
-        bytemuck::must_cast_slice(self.slots())
     }
 
     #[inline]

@@ -6,6 +6,8 @@
 mod aabb;
 mod advance;
 mod bvh;
+mod by_piece;
+mod cache;
 mod cast;
 mod collider;
 mod convex;
@@ -20,6 +22,7 @@ mod piece;
 mod proximity;
 mod record;
 mod region;
+mod rest;
 mod search;
 mod separation;
 mod shape;
@@ -45,9 +48,11 @@ use separation::Separation;
 
 pub(crate) use aabb::FAR;
 pub(crate) use advance::{Sweep, TimeOfImpact};
+pub(crate) use cache::LevelCache;
 pub(crate) use collider::{Collider, Surface};
 pub(crate) use convex::Convex;
 pub(crate) use proximity::{Proximity, approach};
 pub(crate) use region::Region;
+pub(crate) use rest::{Obstacle, Supports};
 pub(crate) use solid::Solid;
 pub(crate) use zone::Zone;

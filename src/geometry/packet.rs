@@ -38,8 +38,10 @@ impl Packet {
 
     #[inline(always)]
     pub(super) fn triangle(&self, lane: usize) -> Triangle {
-        let [a, b, c] = &self.corners;
-        Triangle::of_ordered([a.lane(lane), b.lane(lane), c.lane(lane)])
+        // As plain floats they load straight from memory. A lane of a vector goes by way of the stack.
+        let [a, b, c]: &[[[f32; 4]; 3]; 3] = bytemuck::must_cast_ref(&self.corners);
+        let corner = |[x, y, z]: &[[f32; 4]; 3]| Vec3::new(x[lane], y[lane], z[lane]);
+        Triangle::of_ordered(corner(a), corner(b), corner(c))
     }
 
     /// The tightest box around each triangle.

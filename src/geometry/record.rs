@@ -39,13 +39,9 @@ pub(super) struct MeshRecord {
     pub(super) surface: SurfaceRecord,
     /// How many triangles the meshes before this one have, those with no area included.
     pub(super) first_triangle: u32,
-    padding: [u32; 2],
-}
-
-impl MeshRecord {
-    pub(super) const fn new(surface: SurfaceRecord, first_triangle: u32) -> Self {
-        Self { surface, first_triangle, padding: [0; 2] }
-    }
+    /// The corners of the box around its triangles.
+    pub(super) min: [f32; 3],
+    pub(super) max: [f32; 3],
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]

@@ -49,24 +49,26 @@ impl<const N: usize> Region<N> {
         self.core_reach().map_or(radius, |core| core + radius)
     }
 
-    /// The box around all that the core passes through.
-    #[inline]
-    pub(super) fn core_bounds(&self) -> Aabb {
-        let line = Aabb::between(self.origin, self.origin + self.path);
-        self.core_reach().map_or(line, |core| Aabb::new(line.min - core, line.max + core))
+    /// The least and greatest corners of the box around all that the core passes through.
+    #[inline(always)]
+    pub(super) fn core_corners(&self) -> [Lanes; 2] {
+        let (from, to) = (self.origin.lanes(), self.origin.lanes() + self.path.lanes());
+        let (min, max) = (from.min(to), from.max(to));
+        self.core_reach().map_or([min, max], |core| [min - core.lanes(), max + core.lanes()])
     }
 
     #[inline]
     pub(crate) fn bounds(&self) -> Aabb {
-        self.core_bounds().grown(self.radius)
+        let [[x0, y0, z0, _], [x1, y1, z1, _]] = self.core_corners().map(Lanes::to_array);
+        Aabb::new(Vec3::new(x0, y0, z0), Vec3::new(x1, y1, z1)).grown(self.radius)
     }
 
-    /// The radius, with the padding that covers the rounding of the region's own coordinates.
-    #[inline]
-    pub(super) fn padded_radius(&self) -> f32 {
+    /// The radius in every lane, with the padding that covers the rounding of the region's own
+    /// coordinates.
+    #[inline(always)]
+    pub(super) fn padded_radius(&self) -> Lanes {
         let size = self.origin.lanes().abs() + self.path.lanes().abs() + self.reach().lanes();
-        let size = size.max(size.cycled()).max(size.cycled().cycled()).to_array()[0];
-        self.radius + PADDING + RELATIVE_PADDING * size
+        Lanes::splat(self.radius + PADDING) + Lanes::splat(RELATIVE_PADDING) * greatest(size)
     }
 
     /// Whether it moves by less than its own size, so that the box around it holds little else.
@@ -89,12 +91,24 @@ pub(super) struct CullTest<const N: usize> {
 impl<const N: usize> CullTest<N> {
     #[inline(always)]
     pub(super) fn new(region: &Region<N>) -> Self {
-        let radius = region.padded_radius();
+        let (half_path, radius) = (region.path.lanes() * Lanes::splat(0.5), region.padded_radius());
         Self {
-            center: Vec3x4::splat(region.origin + region.path * 0.5),
-            half_path: Vec3x4::splat(region.path * 0.5),
+            center: in_all_lanes(region.origin.lanes() + half_path),
+            half_path: in_all_lanes(half_path),
             half_axes: region.half_axes.map(|it| (it != Vec3::ZERO).then(|| Vec3x4::splat(it))),
-            radius_squared: Lanes::splat(radius * radius),
+            radius_squared: radius * radius,
         }
     }
+}
+
+/// Four copies of the vector that is in the first three lanes.
+#[inline(always)]
+pub(super) fn in_all_lanes(vector: Lanes) -> Vec3x4 {
+    Vec3x4 { x: vector.spread::<0>(), y: vector.spread::<1>(), z: vector.spread::<2>() }
+}
+
+/// The greatest of the first three lanes, in all four.
+#[inline(always)]
+pub(super) fn greatest(vector: Lanes) -> Lanes {
+    vector.max(vector.cycled()).max(vector.cycled().cycled())
 }

@@ -1,11 +1,14 @@
 //! Finds the level's colliders in a region, or along a path.
 
-use super::bvh::{self, Boxes, Kind, Link, OverlapTest, SlabTest};
+use super::bvh::{self, Boxes, Link, OverlapTest, Parents, SlabTest};
 use super::packet::Packet;
 use super::record::SolidRecord;
 use super::region::CullTest;
-use super::slot::{Cell, record};
-use super::{Aabb, Collider, Convex, Level, Region, TriangleSink, TriangleSource, Zone};
+use super::slot::cells;
+use super::{
+    Aabb, Collider, Convex, Level, LevelCache, LevelSlot, Region, TriangleSink, TriangleSource,
+    Zone,
+};
 use crate::math::{Mask, ceil, clamp};
 
 /// A long path asks a [`TriangleSource`] for boxes of about this length, in metres, one at a time.
@@ -21,44 +24,68 @@ impl Level<'_> {
         &self,
         region: &Region<N>,
         mask: u32,
+        visit: impl FnMut(&Collider),
+    ) {
+        self.search(None, region, mask, visit);
+    }
+
+    /// As [`Self::overlapping`], and it visits the same colliders. It is quicker if `cache` was last
+    /// used nearby, in this level.
+    #[inline(always)]
+    pub(crate) fn overlapping_cached<const N: usize>(
+        &self,
+        cache: &mut LevelCache,
+        region: &Region<N>,
+        mask: u32,
+        visit: impl FnMut(&Collider),
+    ) {
+        self.search(cache.parents(self, region), region, mask, visit);
+    }
+
+    #[inline(always)]
+    fn search<const N: usize>(
+        &self,
+        mut parents: Option<Parents>,
+        region: &Region<N>,
+        mask: u32,
         mut visit: impl FnMut(&Collider),
     ) {
-        let cells = self.cells();
-        for plane in self.layout.planes(cells) {
+        let (slots, layout) = (self.slots(), &self.layout);
+        for plane in layout.planes(cells(slots)) {
             if plane.surface.layers & mask != 0 {
                 visit(&plane.collider());
             }
         }
-        let (test, mut cull) = (OverlapTest::new(region), None);
-        for root in self.layout.roots {
-            if root == Link::NOTHING || misses_lone_solid(cells, root, &test) {
-                continue;
-            }
+        let test = OverlapTest::new(region);
+        solids_overlapping(
+            slots,
+            layout.solid_root,
+            &test,
+            parents.as_mut(),
+            mask,
+            #[inline(always)]
+            |solid| visit(&solid.collider()),
+        );
+        if layout.packet_root != Link::NOTHING {
+            let cull = CullTest::new(region);
             bvh::overlapping(
-                cells,
-                root,
+                slots,
+                layout.packet_root,
                 &test,
+                parents.as_mut(),
                 #[inline(always)]
-                |leaf| match leaf.kind() {
-                    Kind::Packet => {
-                        let packet: &Packet = record(cells, leaf.cell());
-                        let cull = cull.get_or_insert_with(|| CullTest::new(region));
-                        for lane in overlapped(packet, &test, cull).lanes() {
-                            self.with_triangle(cells, packet, lane, mask, &mut visit);
+                |packet: &Packet| {
+                    let is_near = packet.near(&cull);
+                    if is_near.any() {
+                        for lane in (is_near & test.reaches(&packet.boxes())).lanes() {
+                            self.with_triangle(slots, packet, lane, mask, &mut visit);
                         }
                     }
-                    Kind::Solid => {
-                        let solid: &SolidRecord = record(cells, leaf.cell());
-                        if solid.surface.layers & mask != 0 {
-                            visit(&solid.collider());
-                        }
-                    }
-                    Kind::Node | Kind::Nothing => {}
                 },
             );
         }
         if let Some(source) = self.source {
-            ask(source, region, mask, &mut visit);
+            ask(source, *region, mask, &mut visit);
         }
     }
 
@@ -69,18 +96,8 @@ impl Level<'_> {
         mask: u32,
         mut visit: impl FnMut(&Zone),
     ) {
-        let (cells, root, test) = (self.cells(), self.layout.zone_root, OverlapTest::new(region));
-        if misses_lone_solid(cells, root, &test) {
-            return;
-        }
-        bvh::overlapping(cells, root, &test, |leaf| {
-            if leaf.kind() == Kind::Solid {
-                let zone: &SolidRecord = record(cells, leaf.cell());
-                if zone.surface.layers & mask != 0 {
-                    visit(&zone.zone());
-                }
-            }
-        });
+        let (root, test) = (self.layout.zone_root, OverlapTest::new(region));
+        solids_overlapping(self.slots(), root, &test, None, mask, |zone| visit(&zone.zone()));
     }
 
     /// Visits every collider in the layers of `mask` that `region` may meet, some perhaps twice.
@@ -122,81 +139,102 @@ impl Level<'_> {
         mut keep: impl FnMut(&Packet) -> Mask,
         mut visit: impl FnMut(&Collider, f32) -> f32,
     ) {
-        let (cells, test, mut limit) = (self.cells(), SlabTest::new(region), 1.0);
-        for plane in self.layout.planes(cells) {
+        let (slots, layout) = (self.slots(), &self.layout);
+        let (test, mut limit) = (SlabTest::new(region), 1.0);
+        for plane in layout.planes(cells(slots)) {
             if plane.surface.layers & mask != 0 {
                 limit = visit(&plane.collider(), 0.0);
             }
         }
-        for root in self.layout.roots.into_iter().filter(|&root| root != Link::NOTHING) {
-            bvh::along(cells, root, &test, &mut limit, |leaf, mut enter, limit| {
-                match leaf.kind() {
-                    Kind::Packet => {
-                        let packet: &Packet = record(cells, leaf.cell());
-                        let is_kept = keep(packet);
-                        if !is_kept.any() {
+        if layout.solid_root != Link::NOTHING {
+            let is_lone = layout.solid_root.leaf::<SolidRecord>(slots).is_some();
+            bvh::along(
+                slots,
+                layout.solid_root,
+                &test,
+                &mut limit,
+                |solid: &SolidRecord, mut enter, limit| {
+                    if is_lone {
+                        let (fractions, is_entered) = test.enters(&own_box(solid), *limit);
+                        if !is_entered.any() {
                             return;
                         }
-                        let (enter, is_entered) = test.enters(&packet.boxes().padded(), *limit);
-                        for lane in (is_kept & is_entered).lanes() {
-                            self.with_triangle(cells, packet, lane, mask, |collider| {
-                                *limit = visit(collider, enter.to_array()[lane]);
-                            });
-                        }
+                        enter = fractions.to_array()[0];
                     }
-                    Kind::Solid => {
-                        let solid: &SolidRecord = record(cells, leaf.cell());
-                        if leaf == root {
-                            let (fractions, is_entered) = test.enters(&own_box(solid), *limit);
-                            if !is_entered.any() {
-                                return;
-                            }
-                            enter = fractions.to_array()[0];
-                        }
-                        if solid.surface.layers & mask != 0 {
-                            *limit = visit(&solid.collider(), enter);
-                        }
+                    if solid.surface.layers & mask != 0 {
+                        *limit = visit(&solid.collider(), enter);
                     }
-                    Kind::Node | Kind::Nothing => {}
-                }
-            });
+                },
+            );
         }
+        bvh::along(slots, layout.packet_root, &test, &mut limit, |packet: &Packet, _, limit| {
+            let is_kept = keep(packet);
+            if is_kept.any() {
+                let (enter, is_entered) = test.enters(&packet.boxes().padded(), *limit);
+                for lane in (is_kept & is_entered).lanes() {
+                    let enter = enter.to_array()[lane];
+                    if enter <= *limit {
+                        self.with_triangle(slots, packet, lane, mask, |collider| {
+                            *limit = visit(collider, enter);
+                        });
+                    }
+                }
+            }
+        });
         if let Some(source) = self.source {
-            ask_along(source, region, mask, limit, &mut keep, &mut visit);
+            ask_along(source, *region, mask, limit, &mut keep, &mut visit);
         }
     }
 
     /// Visits one triangle of a packet, if it is in the layers of `mask`.
     #[inline(always)]
-    fn with_triangle(
+    pub(super) fn with_triangle(
         &self,
-        cells: &[Cell],
+        slots: &[LevelSlot],
         packet: &Packet,
         lane: usize,
         mask: u32,
         visit: impl FnOnce(&Collider),
     ) {
-        let (mesh, index) = self.layout.look_up(cells, packet.tags[lane]);
+        let (mesh, index) = self.layout.look_up(cells(slots), packet.tags[lane]);
         if mesh.surface.layers & mask != 0 {
             visit(&mesh.surface.collider(Convex::Triangle(packet.triangle(lane)), index));
         }
     }
 }
 
-/// The triangles of a packet that a region may overlap.
+/// Visits the solids or zones under `root` that are in the layers of `mask`, and that `test` reaches.
 #[inline(always)]
-fn overlapped<const N: usize>(packet: &Packet, test: &OverlapTest, cull: &CullTest<N>) -> Mask {
-    packet.near(cull) & test.reaches(&packet.boxes())
+fn solids_overlapping(
+    slots: &[LevelSlot],
+    root: Link,
+    test: &OverlapTest,
+    parents: Option<&mut Parents>,
+    mask: u32,
+    mut visit: impl FnMut(&SolidRecord),
+) {
+    if root == Link::NOTHING
+        || root.leaf(slots).is_some_and(|lone| !test.reaches(&own_box(lone)).any())
+    {
+        return;
+    }
+    bvh::overlapping(
+        slots,
+        root,
+        test,
+        parents,
+        #[inline(always)]
+        |solid: &SolidRecord| {
+            if solid.surface.layers & mask != 0 {
+                visit(solid);
+            }
+        },
+    );
 }
 
-/// A tree of one solid has no node to hold its box, so it is tested here.
-#[inline(always)]
-fn misses_lone_solid(cells: &[Cell], root: Link, test: &OverlapTest) -> bool {
-    root.kind() == Kind::Solid && !test.reaches(&own_box(record(cells, root.cell()))).any()
-}
-
+/// A solid's box in every lane. A tree of one solid has no node to hold it.
 #[inline(never)]
-fn own_box(solid: &SolidRecord) -> Boxes {
+pub(super) fn own_box(solid: &SolidRecord) -> Boxes {
     Boxes::new([solid.bounds(); 4])
 }
 
@@ -216,39 +254,35 @@ fn host_triangles(
     source.triangles(&bounds, &mut TriangleSink { bounds, mask, visit });
 }
 
-/// [`Level::overlapping`] for the host's triangles.
+/// [`Level::overlapping`] for the host's triangles. It takes a copy of the region, so that the
+/// caller's can stay in registers.
 #[inline(never)]
-fn ask<const N: usize>(
+pub(super) fn ask<const N: usize>(
     source: &dyn TriangleSource,
-    region: &Region<N>,
+    region: Region<N>,
     mask: u32,
     visit: &mut dyn FnMut(&Collider),
 ) {
-    let (test, cull) = (OverlapTest::new(region), CullTest::new(region));
-    host_triangles(
-        source,
-        region.core_bounds().grown(region.padded_radius()),
-        mask,
-        |packet, collider| {
-            if overlapped(packet, &test, &cull).any() {
-                visit(collider);
-            }
-        },
-    );
+    let (test, cull) = (OverlapTest::new(&region), CullTest::new(&region));
+    host_triangles(source, region.bounds(), mask, |packet, collider| {
+        if (packet.near(&cull) & test.reaches(&packet.boxes())).any() {
+            visit(collider);
+        }
+    });
 }
 
 /// [`Level::cast`] for the host's triangles.
 #[inline(never)]
 fn ask_along<const N: usize>(
     source: &dyn TriangleSource,
-    region: &Region<N>,
+    region: Region<N>,
     mask: u32,
     mut limit: f32,
     keep: &mut dyn FnMut(&Packet) -> Mask,
     visit: &mut dyn FnMut(&Collider, f32) -> f32,
 ) {
     let (origin, path, reach) = (region.origin, region.path, region.reach());
-    let test = SlabTest::new(region);
+    let test = SlabTest::new(&region);
     let strides = clamp(ceil(path.length() / SOURCE_STRIDE), 1.0, MAX_SOURCE_STRIDES);
     let fraction = |stride: u32| stride as f32 / strides;
     for stride in 0..strides as u32 {

@@ -38,6 +38,11 @@ struct CacheLines([Cell; CELLS_PER_SLOT]);
 #[repr(C, align(16))]
 pub(super) struct Cell([u32; 4]);
 
+#[inline(always)]
+pub(super) fn cells(slots: &[LevelSlot]) -> &[Cell] {
+    bytemuck::must_cast_slice(slots)
+}
+
 /// How many cells a record fills.
 pub(super) const fn cells_of<T>() -> usize {
     const { assert!(size_of::<T>().is_multiple_of(size_of::<Cell>())) };

@@ -60,8 +60,8 @@ impl Triangle {
     /// `None` if the corners lie on one line.
     #[inline]
     pub(super) fn new(corners: [Vec3; 3]) -> Option<Self> {
-        let corners = Self::ordered(corners);
-        area_vector(corners).0.has_direction().then(|| Self::of_ordered(corners))
+        let [a, b, c] = Self::ordered(corners);
+        area_vector(a, b, c).0.has_direction().then(|| Self::of_ordered(a, b, c))
     }
 
     /// The corners as a level stores them: flushed, and turned so that the first edge is the longest.
@@ -82,9 +82,11 @@ impl Triangle {
 
     /// From corners that [`Self::ordered`] gave, and that do not lie on one line.
     #[inline(always)]
-    pub(super) fn of_ordered(corners: [Vec3; 3]) -> Self {
-        let (area, twice_area_squared) = area_vector(corners);
-        let corners = Vec3x4::of_three(corners);
+    pub(super) fn of_ordered(a: Vec3, b: Vec3, c: Vec3) -> Self {
+        let (area, twice_area_squared) = area_vector(a, b, c);
+        let lanes = |a, b, c| Lanes::new([a, b, c, a]);
+        let corners =
+            Vec3x4 { x: lanes(a.x, b.x, c.x), y: lanes(a.y, b.y, c.y), z: lanes(a.z, b.z, c.z) };
         let edges = corners.cycled() - corners;
         let lengths = edges.dot(&edges);
         let is_edge = Lanes::splat(LEAST_EDGE_SQUARED).lt(lengths);
@@ -240,7 +242,7 @@ impl Triangle {
 /// The cross product of two edges, and its squared length. It is found in `f64`, because in `f32`
 /// cancellation would tilt the normal of a long, thin triangle.
 #[inline(always)]
-fn area_vector([a, b, c]: [Vec3; 3]) -> (Vec3, f64) {
+fn area_vector(a: Vec3, b: Vec3, c: Vec3) -> (Vec3, f64) {
     let edge = |to: Vec3| {
         let along = |to: f32, from: f32| f64::from(to) - f64::from(from);
         [along(to.x, a.x), along(to.y, a.y), along(to.z, a.z)]

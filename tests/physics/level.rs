@@ -3,9 +3,10 @@
 use backspin::dynamics::{Material, Motion};
 use backspin::geometry::{
     Aabb, Layers, Level, LevelError, LevelSlot, Piece, Shape, TriangleSink, TriangleSource,
+    ZoneEffect,
 };
 use backspin::math::{Pose, Quat, Rng, Vec3};
-use backspin::world::WorldConfig;
+use backspin::world::{Filter, Target, WorldConfig};
 
 use crate::scene::*;
 
@@ -162,5 +163,118 @@ fn a_box_over_the_tip_of_a_needle_touches_it_no_further_out_than_the_tip() {
         let from = Pose::new(Vec3::Y * 0.49, turn);
         let hit = level.sweep(&cube, from, from.position, Layers::ALL).unwrap().unwrap();
         assert!(hit.point.x < 2e-3, "{:?} is beyond {corners:?}", hit.point);
+    }
+}
+
+#[test]
+fn a_level_asks_for_no_more_memory_than_is_documented() {
+    let mesh = Mesh::grid(50, |_, _| 0.0);
+    let bytes = Level::slots_needed(&[mesh.piece()]) * size_of::<LevelSlot>();
+    assert!(bytes <= 64 * mesh.triangles.len(), "{bytes}");
+
+    let mut rng = Rng::new(7);
+    for _ in 0..500 {
+        let (meshes, others) = (rng.below(6) as usize, rng.below(12) as usize);
+        let sizes: Vec<_> = (0..meshes).map(|_| rng.below(150) as usize).collect();
+        let part = |&size: &usize| Piece::mesh(&mesh.vertices, &mesh.triangles[..size]);
+        let mut pieces: Vec<_> = sizes.iter().map(part).collect();
+        pieces.resize(meshes + others, cuboid(Vec3::ZERO, Vec3::splat(1.0)));
+        let promised = (sizes.iter().sum::<usize>() + meshes) / 2 + others * 5 / 3 + 3;
+        assert!(Level::slots_needed(&pieces) <= promised, "{sizes:?} and {others}");
+    }
+}
+
+#[test]
+fn a_hit_names_its_piece_and_triangle_among_a_thousand_meshes() {
+    let mut rng = Rng::new(8);
+    let place = |piece: usize, triangle: usize| v(piece as f32, 0.0, triangle as f32);
+    // Some meshes are empty, and every third triangle has no area.
+    let strip = |piece| {
+        let mut mesh = Mesh::default();
+        for triangle in 0..rng.below(6) as usize {
+            let (at, size) = (place(piece, triangle), if triangle % 3 == 1 { 0.0 } else { 0.5 });
+            mesh.triangle([at, at + Vec3::X * size, at + Vec3::Z * size]);
+        }
+        mesh
+    };
+    let meshes: Vec<_> = (0..1000).map(strip).collect();
+    let level = Level::new(&meshes.iter().map(Mesh::piece).collect::<Vec<_>>()).unwrap();
+    for (piece, mesh) in meshes.iter().enumerate() {
+        for triangle in 0..6 {
+            let above = place(piece, triangle) + v(0.1, 1.0, 0.1);
+            let hit = level.cast_ray(above, above - Vec3::Y * 2.0, Layers::ALL).unwrap();
+            let is_there = triangle < mesh.triangles.len() && triangle % 3 != 1;
+            let expected = is_there.then_some((Some(piece as u32), triangle as u32));
+            assert_eq!(hit.map(|hit| (hit.piece, hit.triangle)), expected);
+        }
+    }
+}
+
+#[test]
+fn overlaps_gives_each_piece_that_it_would_alone_in_order() {
+    let mut rng = Rng::new(9);
+    let mut patch = || {
+        let (mut mesh, at) = (Mesh::default(), point_within(&mut rng, 20.0));
+        (0..3).for_each(|_| mesh.triangle([(); 3].map(|()| at + point_within(&mut rng, 2.0))));
+        mesh
+    };
+    let meshes: Vec<_> = (0..1000).map(|_| patch()).collect();
+    // With over 4,096 pieces, a search looks at several for each that it finds.
+    let piece = |index: usize| {
+        let (at, size) = (point_within(&mut rng, 20.0), Shape::Sphere { radius: 1.0 });
+        let piece = match index % 5 {
+            _ if index % 1000 == 7 => Piece::plane(at, rng.direction()),
+            0 => meshes[index / 5].piece(),
+            1 => Piece::zone(size, Pose::at(at), ZoneEffect::None),
+            _ => cuboid(at, Vec3::splat(0.5)),
+        };
+        piece.with_layers(1 + rng.below(3))
+    };
+    let pieces: Vec<_> = (0..5000).map(piece).collect();
+    let (level, world) = (Level::new(&pieces).unwrap(), world_of(WorldConfig::new(), &cube(), &[]));
+    let alone: Vec<_> = pieces.chunks(1).map(|piece| Level::new(piece).unwrap()).collect();
+    for size in [2.0, 6.0, 50.0] {
+        let shape = Shape::Cuboid { half_extents: v(size, 0.7 * size, 1.2 * size) };
+        let pose = Pose::new(point_within(&mut rng, 9.0), rotation(&mut rng));
+        let hits = |level| -> Vec<_> {
+            world.overlaps(level, &shape, pose, Filter::layers(2)).unwrap().collect()
+        };
+        let mut expected = Vec::new();
+        for (index, level) in (0..).zip(&alone) {
+            for mut hit in hits(level) {
+                let Target::Level { piece, .. } = &mut hit.target else { unreachable!() };
+                *piece = Some(index);
+                expected.push(hit);
+            }
+        }
+        assert!(!expected.is_empty());
+        assert_eq!(hits(&level), expected);
+    }
+}
+
+#[test]
+#[ignore = "slow: run in release"]
+fn the_most_triangles_build_however_they_lie() {
+    // One huge triangle, and then ever smaller ones, each repeated many times.
+    let corners = |step: i32| {
+        let size = 5e5 * 0.8_f32.powi(step);
+        [Vec3::X * size, Vec3::X * (size * 1.1), v(size, 0.0, size * 0.1)]
+    };
+    let vertices: Vec<_> = (0..100).flat_map(corners).collect();
+    for kinds in [1, 100] {
+        let mut triangles: Vec<_> =
+            (0..1 << 24).map(|i| [0, 1, 2].map(|c| i % kinds * 3 + c)).collect();
+        let level = Level::new(&[Piece::mesh(&vertices, &triangles)]).unwrap();
+        for kind in (0..kinds).step_by(9) {
+            let [a, b, c] = corners(kind as i32);
+            let (middle, up) = ((a + b + c) / 3.0, Vec3::Y * a.x);
+            let hit = level.cast_ray(middle + up, middle - up, Layers::ALL).unwrap().unwrap();
+            assert_eq!(hit.triangle % kinds, kind);
+        }
+        triangles.push([0, 1, 2]);
+        assert_eq!(
+            Level::new(&[Piece::mesh(&vertices, &triangles)]).err(),
+            Some(LevelError::TooLarge)
+        );
     }
 }

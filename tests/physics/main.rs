@@ -27,6 +27,7 @@ mod piles;
 mod positions;
 mod pushing;
 mod queries;
+mod resting_sweeps;
 mod riding;
 mod rolling;
 mod scene;

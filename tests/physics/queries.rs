@@ -79,6 +79,17 @@ fn agrees(ours: Option<LevelHit>, reference: impl Fn(f32) -> Option<f32>) -> Opt
     }
 }
 
+/// Whether a shape starts so shallowly in an obstacle that a sweep may ignore it, which parry's never
+/// does. `resting_sweeps.rs` covers those. `thinnest` is the radius of the largest ball in the shape.
+fn may_rest(
+    shape: (&WidePose, &SharedShape),
+    obstacle: (&WidePose, &SharedShape),
+    thinnest: f32,
+) -> bool {
+    let contact = query::contact(obstacle.0, &**obstacle.1, shape.0, &**shape.1, 0.0).unwrap();
+    contact.is_some_and(|it| -it.dist as f32 <= f32::max(0.02, 0.1 * thinnest) + MILLIMETRE)
+}
+
 fn assert_agrees_with_parry(cases: u32) {
     for kind in 0..5 {
         let mut rng = Rng::new(kind.into());
@@ -107,6 +118,10 @@ fn assert_agrees_with_parry(cases: u32) {
                 .map(|t| t as f32 * length);
             let sweep =
                 level.sweep(&Shape::Sphere { radius }, Pose::at(from), to, Layers::ALL).unwrap();
+            let start = (&wide_pose(Pose::at(from)), &SharedShape::ball(radius.into()));
+            if sweep.is_none() && may_rest(start, (&pose, &shape), radius) {
+                continue;
+            }
             let verdicts = [
                 agrees(ray, |extra| if extra == 0.0 { exact_ray } else { swept(extra) }),
                 agrees(sweep, |extra| swept(radius + extra)),
@@ -173,6 +188,11 @@ fn assert_shape_sweeps_agree_with_parry(cases: u32) {
                 hit.unwrap().map(|hit| hit.time_of_impact as f32 * length)
             };
             let sweep = level.sweep(&shape, from, to, Layers::ALL).unwrap();
+            let thinnest = twin.ccd_thickness() as f32;
+            if sweep.is_none() && may_rest((&wide_pose(from), &twin), (&pose, &obstacle), thinnest)
+            {
+                continue;
+            }
             let verdict = agrees(sweep, swept);
             assert_ne!(
                 verdict,
@@ -225,7 +245,6 @@ fn assert_tree_equals_brute_force(cases: u32) {
         });
         let pieces: Vec<_> = triangles.chain(solids).collect();
         let tree = Level::new(&pieces).unwrap();
-        // A level of one piece has no boxes to skip it by.
         let singles: Vec<_> = pieces.chunks(1).map(|piece| Level::new(piece).unwrap()).collect();
 
         for case in 0..cases {

@@ -114,7 +114,7 @@ pub extern "C" fn bs_piece_init(piece: Out<BsPiece>, size: u32) -> BsStatus {
     piece.init(size)
 }
 
-/// Builds a level from a copy of `pieces`, at about 200 bytes a triangle. Hits and events name a piece
+/// Builds a level from a copy of `pieces`, at about 64 bytes a triangle. Hits and events name a piece
 /// by its index here.
 #[unsafe(export_name = "bs_level_create_abi2")]
 pub extern "C" fn bs_level_create(

@@ -2,9 +2,9 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::geometry::region::{PADDING, RELATIVE_PADDING};
+use crate::geometry::region::{PADDING, RELATIVE_PADDING, greatest, in_all_lanes};
 use crate::geometry::{Aabb, FAR, Region};
-use crate::math::{Lanes, Mask, Vec3, Vec3x4, clamp};
+use crate::math::{Lanes, Mask, Vec3, Vec3x4};
 
 /// Stands in for the reciprocal of zero, which would make NaN in the slab test.
 const LARGEST_RECIPROCAL: f32 = 1e20;
@@ -77,9 +77,8 @@ pub(in crate::geometry) struct OverlapTest {
 impl OverlapTest {
     #[inline(always)]
     pub(in crate::geometry) fn new<const N: usize>(region: &Region<N>) -> Self {
-        let (core, radius) = (region.core_bounds(), region.padded_radius());
-        let (min, max) = (Vec3x4::splat(core.min), Vec3x4::splat(core.max));
-        Self { min, max, radius_squared: Lanes::splat(radius * radius) }
+        let ([min, max], radius) = (region.core_corners(), region.padded_radius());
+        Self { min: in_all_lanes(min), max: in_all_lanes(max), radius_squared: radius * radius }
     }
 
     #[inline(always)]
@@ -103,16 +102,17 @@ pub(in crate::geometry) struct SlabTest {
 impl SlabTest {
     #[inline(always)]
     pub(in crate::geometry) fn new<const N: usize>(region: &Region<N>) -> Self {
-        let (origin, path) = (region.origin, region.path);
-        let rate =
-            path.to_array().map(|part| clamp(1.0 / part, -LARGEST_RECIPROCAL, LARGEST_RECIPROCAL));
-        let reach = region.reach() + Vec3::splat(RELATIVE_PADDING * path.abs().max_element());
-        let lead = reach * Vec3::from(rate.map(f32::signum));
+        let (origin, path) = (region.origin.lanes(), region.path.lanes());
+        let largest = Lanes::splat(LARGEST_RECIPROCAL);
+        let rate = (Lanes::splat(1.0) / path).max(-largest).min(largest);
+        let reach = region.reach().lanes() + Lanes::splat(RELATIVE_PADDING) * greatest(path.abs());
+        let is_falling = rate.lt(Lanes::ZERO);
+        let lead = is_falling.select(-reach, reach);
         Self {
-            side: rate.map(|rate| usize::from(rate < 0.0)),
-            front: Vec3x4::splat(origin + lead),
-            back: Vec3x4::splat(origin - lead),
-            rate: Vec3x4::splat(rate.into()),
+            side: [0, 1, 2].map(|axis| usize::from(is_falling.test(axis))),
+            front: in_all_lanes(origin + lead),
+            back: in_all_lanes(origin - lead),
+            rate: in_all_lanes(rate),
         }
     }
 

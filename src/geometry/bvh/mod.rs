@@ -6,62 +6,88 @@
 
 mod boxes;
 mod build;
+mod item;
+mod parents;
+mod split;
 mod traverse;
 
 pub(super) use boxes::{Bounds, Boxes, OverlapTest, SlabTest};
-pub(super) use build::{Builder, Item, Leaves};
+pub(super) use build::{Leaves, Nodes};
+pub(super) use item::Item;
+pub(super) use parents::Parents;
 pub(super) use traverse::{along, overlapping};
 
 use bytemuck::{Pod, Zeroable};
+
+use super::LevelSlot;
+use super::slot::{cells, cells_of};
 
 /// No path from the root passes more nodes than this.
 const MAX_DEPTH: usize = 28;
 /// Balanced splits take this many colliders down to one in 12 levels.
 pub(super) const MAX_COLLIDERS: usize = 1 << 24;
 
+/// Each level leaves at most three children waiting, so a push never fails.
+type Stack<T> = heapless::Vec<T, { 3 * MAX_DEPTH + 1 }>;
+
+/// It fills one slot.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Node {
     /// Unused lanes hold an inside-out box.
     boxes: Boxes,
     children: [Link; 4],
-    padding: [u32; 4],
+    /// A bit for each child that is a leaf.
+    leaf_lanes: u32,
+    padding: [u32; 3],
 }
 
-/// What a [`Link`] leads to.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
-    Node,
-    Packet,
-    /// A solid or a zone.
-    Solid,
-    Nothing,
+impl Node {
+    fn new(bounds: [Bounds; 4], children: [Link; 4]) -> Self {
+        let leaf_lanes =
+            children.iter().rfold(0, |bits, it| bits << 1 | u32::from(it.0 >= Link::LEAF));
+        Self { boxes: Boxes::new(bounds), children, leaf_lanes, padding: [0; 3] }
+    }
+
+    /// The children whose bits are set in `lanes`.
+    #[inline(always)]
+    fn children(&self, mut lanes: u32) -> impl Iterator<Item = Link> {
+        core::iter::from_fn(move || {
+            let child = (lanes != 0).then(|| self.children[lanes.trailing_zeros() as usize % 4]);
+            lanes &= lanes.wrapping_sub(1);
+            child
+        })
+    }
 }
 
-/// A record's first cell, and in the lowest two bits its kind. The largest level has 2²⁸ cells.
+/// Leads to a node, by its slot, or to a leaf, by its first cell with the top bit set. That puts
+/// leaves beyond every slot, so one bounds check also tells the two apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
 #[repr(transparent)]
 pub(super) struct Link(u32);
 
 impl Link {
-    pub(super) const NOTHING: Self = Self::new(Kind::Nothing, 0);
+    /// The largest level has fewer than 2²⁸ cells, so this is neither a node nor a leaf.
+    pub(super) const NOTHING: Self = Self::to_leaf(1 << 30);
+    const LEAF: u32 = 1 << 31;
 
-    const fn new(kind: Kind, cell: usize) -> Self {
-        Self((cell as u32) << 2 | kind as u32)
+    const fn to_node(slot: usize) -> Self {
+        Self(slot as u32)
+    }
+
+    const fn to_leaf(cell: usize) -> Self {
+        Self(cell as u32 | Self::LEAF)
     }
 
     #[inline(always)]
-    pub(super) const fn kind(self) -> Kind {
-        match self.0 & 3 {
-            0 => Kind::Node,
-            1 => Kind::Packet,
-            2 => Kind::Solid,
-            _ => Kind::Nothing,
-        }
+    fn node(self, slots: &[LevelSlot]) -> Option<&Node> {
+        slots.get(self.0 as usize).map(bytemuck::must_cast_ref)
     }
 
+    /// The record of a leaf, or `None` for a node or nothing.
     #[inline(always)]
-    pub(super) const fn cell(self) -> usize {
-        (self.0 >> 2) as usize
+    pub(super) fn leaf<T: Pod>(self, slots: &[LevelSlot]) -> Option<&T> {
+        let at = (self.0 ^ Self::LEAF) as usize;
+        bytemuck::cast_slice(cells(slots).get(at..at + cells_of::<T>())?).first()
     }
 }

@@ -1,33 +1,40 @@
 //! Finds the leaves in a region, or along a path.
 
-use super::{Kind, Link, MAX_DEPTH, Node, OverlapTest, SlabTest};
-use crate::geometry::slot::{Cell, record};
+use bytemuck::Pod;
 
-/// Each level leaves at most three children waiting, so a push never fails.
-type Stack<T> = heapless::Vec<T, { 3 * MAX_DEPTH + 1 }>;
+use super::{Link, OverlapTest, Parents, SlabTest, Stack};
+use crate::geometry::LevelSlot;
 
 /// Visits every leaf under `root` whose box `test` reaches. A root that is a leaf has no box here,
-/// and is always visited.
+/// and is always visited. Given the `parents` of all those leaves, it looks at them alone.
 #[inline(always)]
-pub(in crate::geometry) fn overlapping(
-    cells: &[Cell],
+pub(in crate::geometry) fn overlapping<T: Pod>(
+    slots: &[LevelSlot],
     root: Link,
     test: &OverlapTest,
-    mut visit: impl FnMut(Link),
+    parents: Option<&mut Parents>,
+    mut visit: impl FnMut(&T),
 ) {
     let mut waiting = Stack::new();
-    let mut link = root;
+    let (mut link, mut followed) = (root, u32::MAX);
+    if let Some(parents) = parents.filter(|_| root.node(slots).is_some()) {
+        let Some(first) = parents.pop_under(root) else { return };
+        while let Some(other) = parents.pop_under(root) {
+            let _ = waiting.push(other);
+        }
+        (link, followed) = (first, 0);
+    }
     loop {
-        if link.kind() == Kind::Node {
-            let node: &Node = record(cells, link.cell());
-            let mut lanes = test.reaches(&node.boxes).lanes();
-            if let Some(first) = lanes.next() {
-                lanes.for_each(|lane| _ = waiting.push(node.children[lane]));
-                link = node.children[first];
+        if let Some(node) = link.node(slots) {
+            let lanes = test.reaches(&node.boxes).bits() & (node.leaf_lanes | followed);
+            let mut children = node.children(lanes);
+            if let Some(first) = children.next() {
+                children.for_each(|child| _ = waiting.push(child));
+                link = first;
                 continue;
             }
-        } else {
-            visit(link);
+        } else if let Some(leaf) = link.leaf(slots) {
+            visit(leaf);
         }
         let Some(next) = waiting.pop() else { return };
         link = next;
@@ -60,35 +67,35 @@ impl Child {
 /// Visits the leaves whose boxes the path of `test` enters, nearer ones first, with the fraction
 /// at which it enters. `limit` is the fraction that is still of interest, which `visit` may lower.
 #[inline(always)]
-pub(in crate::geometry) fn along(
-    cells: &[Cell],
+pub(in crate::geometry) fn along<T: Pod>(
+    slots: &[LevelSlot],
     root: Link,
     test: &SlabTest,
     limit: &mut f32,
-    mut visit: impl FnMut(Link, f32, &mut f32),
+    mut visit: impl FnMut(&T, f32, &mut f32),
 ) {
     let mut waiting = Stack::<Child>::new();
-    let mut next = Child::new(0.0, root);
+    let (mut link, mut entered) = (root, 0.0);
     loop {
-        if next.link().kind() == Kind::Node {
-            let node: &Node = record(cells, next.link().cell());
+        if let Some(node) = link.node(slots) {
             let (enter, is_entered) = test.enters(&node.boxes, *limit);
-            let child = |lane: usize| Child::new(enter.to_array()[lane], node.children[lane]);
-            let mut lanes = is_entered.lanes();
-            if let Some(lane) = lanes.next() {
-                next = child(lane);
-                for other in lanes.map(child) {
-                    let _ = waiting.push(next.max(other));
-                    next = next.min(other);
+            let (enter, mut lanes) = (enter.to_array(), is_entered.lanes());
+            if let Some(first) = lanes.next() {
+                (link, entered) = (node.children[first], enter[first]);
+                for lane in lanes {
+                    let other = Child::new(enter[lane], node.children[lane]);
+                    let so_far = Child::new(entered, link);
+                    let _ = waiting.push(so_far.max(other));
+                    (link, entered) = (so_far.min(other).link(), so_far.min(other).enter());
                 }
                 continue;
             }
-        } else {
-            visit(next.link(), next.enter(), limit);
+        } else if let Some(leaf) = link.leaf(slots) {
+            visit(leaf, entered, limit);
         }
-        next = loop {
+        (link, entered) = loop {
             match waiting.pop() {
-                Some(child) if child.enter() <= *limit => break child,
+                Some(child) if child.enter() <= *limit => break (child.link(), child.enter()),
                 Some(_) => {}
                 None => return,
             }

@@ -2,7 +2,7 @@
 
 use super::{Filter, Hit, Target};
 use crate::InvalidValue;
-use crate::geometry::{Aabb, Convex, Level, Shape, Solid};
+use crate::geometry::{Aabb, Convex, Level, Obstacle, Shape, Solid, Supports};
 use crate::math::{Pose, Position, Vec3, WorldPose, clamp};
 use crate::world::World;
 
@@ -74,18 +74,35 @@ impl World<'_> {
             return None;
         }
         let path = cast.to - origin;
-        let parts = body.definition.solids(&self.pool.slots, pose).zip(0..);
-        let near = parts.filter(|(solid, _)| cast.may_meet(solid.center, solid.outer_radius()));
-        near.fold(None, |first, (solid, part)| {
-            let met = Convex::Solid(solid).meet(&cast.solid, path, 1.0);
-            let hit = met.map(|(fraction, point, normal)| Hit {
-                distance: fraction * path.length(),
-                point: origin + point,
-                normal,
-                material: body.material(),
-                target: Target::Body { id: body.id(), part },
-            });
-            Hit::first(first, hit)
-        })
+        let parts = || {
+            let parts = body.definition.solids(&self.pool.slots, pose).zip(0..);
+            let near = parts.filter(|(solid, _)| cast.may_meet(solid.center, solid.outer_radius()));
+            near.map(|(solid, part)| (Convex::Solid(solid), part))
+        };
+        let hit = |part, fraction: f32, point: Vec3, normal| Hit {
+            distance: fraction * path.length(),
+            point: origin + point,
+            normal,
+            material: body.material(),
+            target: Target::Body { id: body.id(), part },
+        };
+        let nearer = |first, (convex, part): (Convex, u32)| {
+            let met = convex.meet(&cast.solid, path, 1.0);
+            Hit::first(
+                first,
+                met.map(|(fraction, point, normal)| hit(part, fraction, point, normal)),
+            )
+        };
+        let plain = parts().fold(None, nearer)?;
+        if cast.shape.is_none() || !Supports::may_explain(plain.distance, plain.normal, path) {
+            return Some(plain);
+        }
+        let nearby = |visit: &mut dyn FnMut(&Convex, u32)| {
+            parts().for_each(|(convex, part)| visit(&convex, part));
+        };
+        match Supports::find(&cast.solid, path, nearby, |&part| part) {
+            Ok(supports) => parts().filter(|(convex, _)| !supports.hide(convex)).fold(None, nearer),
+            Err(Obstacle { label, point, normal }) => Some(hit(label, 0.0, point, normal)),
+        }
     }
 }

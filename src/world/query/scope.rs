@@ -64,8 +64,15 @@ impl<'w, 'a> Scope<'w, 'a> {
         pose: WorldPose,
     ) -> Result<impl Iterator<Item = Hit> + use<'w, 'a>, InvalidValue> {
         let (solid, origin) = (Solid::checked(shape, &pose)?, pose.position);
-        let pieces = core::iter::successors(self.next_piece(&solid, origin, None), move |last| {
-            self.next_piece(&solid, origin, Some(last.0))
+        let region = solid.moved(origin.to_vec3()).region(Vec3::ZERO, 0.0);
+        let mask = self.filter.level_mask;
+        let pieces = self.level.nearby_pieces(&region, mask).filter_map(move |piece| {
+            let mut deepest = None;
+            self.level.piece_overlapping(piece, &region, mask, &mut |collider| {
+                let (convex, material, target) = element(collider, origin);
+                deepest = Hit::first(deepest, overlap(&convex, &solid, origin, material, target));
+            });
+            deepest
         });
         let Aabb { min, max } = solid.bounds();
         let bounds = Aabb::new((origin + min).to_vec3(), (origin + max).to_vec3());
@@ -76,7 +83,7 @@ impl<'w, 'a> Scope<'w, 'a> {
                     Hit::first(deepest, overlap(&convex, &solid, origin, material, target))
                 })
             });
-        Ok(pieces.map(|(_, hit)| hit).chain(bodies))
+        Ok(pieces.chain(bodies))
     }
 
     /// Visits each triangle, solid and part that may overlap `region`, as seen from `origin`, with
@@ -98,28 +105,6 @@ impl<'w, 'a> Scope<'w, 'a> {
                 }
             }
         });
-    }
-
-    /// The first piece after the piece `last` that `solid` overlaps, and its deepest point.
-    fn next_piece(
-        &self,
-        solid: &Solid,
-        origin: Position,
-        last: Option<Option<u32>>,
-    ) -> Option<(Option<u32>, Hit)> {
-        let mut found: Option<(Option<u32>, Hit)> = None;
-        let region = solid.moved(origin.to_vec3()).region(Vec3::ZERO, 0.0);
-        self.level.overlapping(&region, self.filter.level_mask, |collider| {
-            let piece = collider.surface.piece();
-            if Some(piece) > last && found.is_none_or(|(least, _)| piece <= least) {
-                let (convex, material, target) = element(collider, origin);
-                if let Some(hit) = overlap(&convex, solid, origin, material, target) {
-                    let rival = found.filter(|&(least, _)| least == piece).map(|(_, hit)| hit);
-                    found = Hit::first(rival, Some(hit)).map(|hit| (piece, hit));
-                }
-            }
-        });
-        found
     }
 
     /// The parts of the body at `index`, as seen from `origin`.
