@@ -48,7 +48,7 @@ impl Barrier {
         let (stance, ground) = (footing.stance, footing.normal);
         let mut barrier = Self { walls: heapless::Vec::new(), can_skid: stance != Stance::Steep };
         // In the air it may lean on a wall, to get onto the top as soon as it is high enough.
-        if stance == Stance::Airborne {
+        if stance == Stance::Airborne || survey.steep.is_empty() {
             return barrier;
         }
         let is_kerb = |wall: &Surface| {

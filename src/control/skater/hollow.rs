@@ -6,7 +6,7 @@
 use super::rider::{CONTACT, Rider};
 use super::survey::Surface;
 use crate::geometry::Convex;
-use crate::math::{Vec3, max, min, sqrt};
+use crate::math::{Lanes, Mask, Vec3, Vec3x4};
 
 /// A face that slopes by less than this sine is level, and is no side of a hollow.
 const LEAST_SLOPE: f32 = 1e-3;
@@ -18,33 +18,30 @@ const TIGHT_BEND: f32 = 0.29;
 /// The foot rests on faces that are this near, in metres.
 const RESTING_GAP: f32 = 2.0 * CONTACT;
 
-/// How the faces around the foot slope, along the blades and across them.
+/// How the faces around the foot slope. A face's slope towards a level direction is the part of its
+/// normal in that direction.
 pub(super) struct Hollow {
-    up: Vec3,
-    profiles: [Profile; 2],
-}
-
-/// The faces along one level axis. A face's slope is the part of its normal on that axis.
-struct Profile {
-    axis: Vec3,
-    /// The least and the greatest slope of the faces within reach.
-    near: [f32; 2],
+    /// One to a lane: forwards and backwards along the blades, and each way across them.
+    directions: Vec3x4,
+    /// The greatest slope in each direction, of the faces within reach.
+    near: Lanes,
     /// The same for those of them that are within the slope limit.
-    ground: [f32; 2],
+    ground: Lanes,
     /// The same for those that the foot rests on.
-    resting: [f32; 2],
+    resting: Lanes,
 }
 
 impl Hollow {
     #[inline]
     pub(super) fn new(rider: &Rider<'_, '_, '_>) -> Self {
-        let (up, along, empty) = (rider.up, rider.blades(rider.up), [1.0, -1.0]);
-        let profile = |axis| Profile { axis, near: empty, ground: empty, resting: empty };
-        Self { up, profiles: [profile(along), profile(up.cross(along))] }
+        let (along, none) = (rider.blades(rider.up), Lanes::splat(-1.0));
+        let across = rider.up.cross(along);
+        let directions = Vec3x4::new([along, -along, across, -across]);
+        Self { directions, near: none, ground: none, resting: none }
     }
 
     /// Takes in the face of `convex` that `surface` lies on.
-    #[inline]
+    #[inline(always)]
     pub(super) fn add(&mut self, rider: &Rider<'_, '_, '_>, convex: &Convex, surface: &Surface) {
         if surface.gap > REACH_RADII * rider.radius {
             return;
@@ -53,67 +50,62 @@ impl Hollow {
         // The far side of a crest slopes away too, but its plane cuts through the foot.
         let is_concave = surface.is_face || -surface.point.dot(normal) >= rider.radius - CONTACT;
         let is_ground = rider.can_stand_on(normal);
-        if !is_concave || !(is_ground || (surface.is_fixed && normal.dot(self.up) > 0.0)) {
+        if !is_concave || !(is_ground || (surface.is_fixed && normal.dot(rider.up) > 0.0)) {
             return;
         }
-        let is_rested_on = is_ground && surface.is_face && surface.gap <= RESTING_GAP;
-        for profile in &mut self.profiles {
-            let slope = normal.dot(profile.axis);
-            let widened = |[least, most]: [f32; 2]| [min(least, slope), max(most, slope)];
-            profile.near = widened(profile.near);
-            if is_ground {
-                profile.ground = widened(profile.ground);
-            }
-            if is_rested_on {
-                profile.resting = widened(profile.resting);
+        let slopes = self.directions.dot(&Vec3x4::splat(normal));
+        self.near = self.near.max(slopes);
+        if is_ground {
+            self.ground = self.ground.max(slopes);
+            if surface.is_face && surface.gap <= RESTING_GAP {
+                self.resting = self.resting.max(slopes);
             }
         }
     }
 
     /// The direction to stand in, on ground with this normal.
-    pub(super) fn upright(&self, ground: Vec3) -> Vec3 {
-        let is_hollow = |it: &&Profile| it.is_valley() || it.bends_tightly(ground.dot(it.axis));
-        self.profiles.iter().filter(is_hollow).fold(ground, Profile::level)
+    #[inline]
+    pub(super) fn upright(&self, normal: Vec3) -> Vec3 {
+        let slopes = self.directions.dot(&Vec3x4::splat(normal));
+        let cosine = |sine: Lanes| (Lanes::splat(1.0) - sine * sine).max(Lanes::ZERO).sqrt();
+        // The sine of the difference of two angles.
+        let bend = self.near * cosine(slopes) - slopes * cosine(self.near);
+        let is_valley = both_ways(Lanes::splat(LEAST_SLOPE).lt(self.ground));
+        let is_tight = both_ways(Lanes::splat(TIGHT_BEND).lt(bend));
+        self.levelled(normal, [is_valley[0] || is_tight[0], is_valley[1] || is_tight[1]])
     }
 
-    /// The part of `gravity` that would slide the foot, on ground with this normal. At the bottom of
-    /// a hollow, its two sides bear all that is across it.
-    pub(super) fn pull(&self, gravity: Vec3, ground: Vec3) -> Vec3 {
-        let bearing = self.profiles.iter().filter(|it| it.is_at_bottom());
-        gravity.reject_from(bearing.fold(ground, Profile::level))
+    /// The part of `gravity` that would slide the foot, on ground with this normal. Where it rests
+    /// between two faces and can get no lower, they bear all that is across them.
+    #[inline]
+    pub(super) fn pull(&self, gravity: Vec3, normal: Vec3) -> Vec3 {
+        let slopes = self.resting.to_array();
+        let is_lowest = both_ways(Lanes::splat(-LEAST_SLOPE).lt(self.resting));
+        let is_borne =
+            [0, 1].map(|i| is_lowest[i] && slopes[2 * i] + slopes[2 * i + 1] > LEAST_SLOPE);
+        gravity.reject_from(self.levelled(normal, is_borne))
+    }
+
+    /// `normal` without its lean along the blades, across them, or both.
+    #[inline]
+    fn levelled(&self, mut normal: Vec3, is_level: [bool; 2]) -> Vec3 {
+        for (lane, is_level) in [0, 2].into_iter().zip(is_level) {
+            if is_level {
+                normal = normal.reject_from(self.directions.lane(lane)).normalize_or(normal);
+            }
+        }
+        normal
     }
 }
 
-impl Profile {
-    /// `normal` without its lean along this axis.
-    fn level(normal: Vec3, profile: &Self) -> Vec3 {
-        normal.reject_from(profile.axis).normalize_or(normal)
-    }
-
-    /// Whether the foot rests on two faces, and is as low as it can get between them.
-    fn is_at_bottom(&self) -> bool {
-        let [least, most] = self.resting;
-        most - least > LEAST_SLOPE && least < LEAST_SLOPE && most > -LEAST_SLOPE
-    }
-
-    /// Whether the ground rises both ways.
-    fn is_valley(&self) -> bool {
-        let [least, most] = self.ground;
-        least < -LEAST_SLOPE && most > LEAST_SLOPE
-    }
-
-    /// Whether faces within reach turn well away from this slope, on both sides of it.
-    fn bends_tightly(&self, slope: f32) -> bool {
-        let [least, most] = self.near;
-        let cosine = |sine: f32| sqrt(max(1.0 - sine * sine, 0.0));
-        // The sine of the difference of two angles.
-        let bend = |from: f32, to: f32| to * cosine(from) - from * cosine(to);
-        most - least > TIGHT_BEND && min(bend(least, slope), bend(slope, most)) > TIGHT_BEND
-    }
+/// Whether something holds in both directions along the blades, and in both across them.
+#[inline]
+fn both_ways(holds: Mask) -> [bool; 2] {
+    [0b0011, 0b1100].map(|pair| holds.bits() & pair == pair)
 }
 
 /// The normal of the face that a surface lies on, or at the edge of.
-#[inline]
+#[inline(always)]
 fn face_normal(convex: &Convex, surface: &Surface) -> Option<Vec3> {
     let facing = |normal: &Vec3| normal.dot(surface.normal);
     let normal = match convex {

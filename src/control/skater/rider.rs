@@ -37,6 +37,8 @@ pub(super) struct Rider<'s, 'w, 'a> {
     pub(super) foot: Vec3,
     /// The normal of the last face that it stood on, or up.
     pub(super) slope: Vec3,
+    /// The stick as a level vector, whose length is the tilt.
+    stick: Vec3,
     /// The cosine of the slope limit.
     least_level: f32,
 }
@@ -88,6 +90,7 @@ impl<'s, 'w, 'a> Rider<'s, 'w, 'a> {
             forward: axes.z_axis,
             foot: axes.y_axis * -half_height,
             slope: state.slope().unwrap_or(config.up()),
+            stick: stick::direction(input.stick, config.up()),
             least_level: cos(settings.max_slope) - SLOPE_ROUNDING,
         })
     }
@@ -104,8 +107,9 @@ impl<'s, 'w, 'a> Rider<'s, 'w, 'a> {
     }
 
     /// Where the stick points, on ground with this normal. Its length is the tilt.
+    #[inline]
     pub(super) fn wish(&self, normal: Vec3) -> Vec3 {
-        carried_over(stick::direction(self.input.stick, self.up), self.up, normal)
+        carried_over(self.stick, self.up, normal)
     }
 
     /// How hard the player wants to push, from 0 to 1.

@@ -129,7 +129,7 @@ impl Rider<'_, '_, '_> {
 
     /// The point of the axis that is nearest to `convex`, which is seen from the foot. Where that is
     /// beyond the margin, any point may be given.
-    #[inline]
+    #[inline(always)]
     fn nearest_on_axis(&self, convex: &Convex, margin: f32) -> (Vec3, Proximity) {
         let from_foot = convex.proximity(Vec3::ZERO, Vec3::ZERO);
         // Distance is convex along the axis, so it lies above its tangent at the foot.
@@ -137,6 +137,11 @@ impl Rider<'_, '_, '_> {
         if rise >= 0.0 || from_foot.distance + rise - self.radius > margin {
             return (Vec3::ZERO, from_foot);
         }
+        self.nearest_above_foot(convex)
+    }
+
+    #[inline(never)]
+    fn nearest_above_foot(&self, convex: &Convex) -> (Vec3, Proximity) {
         let shape = Shape::Capsule { radius: self.radius, half_height: self.half_height };
         let capsule = Solid::new(&shape, &Pose::new(-self.foot, self.body.pose().rotation));
         let separation = convex.separation(&capsule, 0.0);
@@ -160,12 +165,21 @@ impl Survey {
     #[inline]
     fn add(&mut self, surface: Surface, is_floor: bool) {
         if is_floor {
+            // Most are the edges of the triangles around a face that has already been found.
+            if self.floor.as_ref().is_some_and(|face| face.rank < surface.rank) {
+                return;
+            }
             let best = if surface.is_face { &mut self.floor } else { &mut self.edge };
-            if best.is_none_or(|best| surface.order(&best).is_lt()) {
+            if best.as_ref().is_none_or(|best| surface.order(best).is_lt()) {
                 *best = Some(surface);
             }
-            return;
+        } else {
+            self.add_steep(surface);
         }
+    }
+
+    #[inline(never)]
+    fn add_steep(&mut self, surface: Surface) {
         let key = surface.facing_key();
         if let Some(twin) = self.steep.iter().position(|other| other.facing_key() == key) {
             if self.steep[twin].order(&surface).is_le() {
