@@ -228,12 +228,19 @@ impl Level<'_> {
         let mut best = Best { measure: 1.0, hit: None };
         self.swept(&solid.moved(from.to_vec3()).region(path, 0.0), mask, |collider, earliest| {
             let convex = collider.convex.seen_from(from);
-            if !supports.is_some_and(|supports| supports.hide(&convex))
-                && let Some((fraction, point, normal)) = convex.meet(solid, path, best.measure)
-            {
-                best.offer(max(fraction, earliest), collider, from + point, normal);
+            if supports.is_some_and(|supports| supports.hide(&convex)) {
+                return best.measure;
             }
-            best.measure
+            // A sphere's hit rounds the same whether or not it started out resting on something.
+            if solid.is_sphere() {
+                return best.sweep(collider, earliest, from, path, solid.radius);
+            }
+            convex.meet(solid, path, best.measure).map_or(
+                best.measure,
+                |(fraction, point, normal)| {
+                    best.offer(max(fraction, earliest), collider, from + point, normal)
+                },
+            )
         });
         best.along(path.length())
     }

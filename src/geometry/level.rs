@@ -57,7 +57,7 @@ impl Level<'static> {
         Ok(Self { slots: Slots::Inline(slots), layout, digest, source: None })
     }
 
-    /// Builds a level on the heap. It takes about 57 bytes a triangle, and 200 a solid.
+    /// Builds a level on the heap. It takes about 59 bytes a triangle, and 200 a solid.
     ///
     /// # Errors
     /// If a piece is invalid, or there is no room.

@@ -278,3 +278,19 @@ fn the_most_triangles_build_however_they_lie() {
         );
     }
 }
+
+#[test]
+fn a_very_long_sweep_misses_a_lone_triangle_that_it_passes_by() {
+    let mut rng = Rng::new(10);
+    for case in 0..3000 {
+        let mut speck = Mesh::default();
+        speck.triangle([(); 3].map(|()| point_within(&mut rng, 0.01)));
+        // Over 1,000 km, rounding alone can move a path by a metre or two.
+        let aside = rng.direction();
+        let (nearest, along) = (aside * rng.range(6.0, 100.0), aside.perpendiculars().0 * 5e5);
+        let shapes =
+            [Shape::Sphere { radius: 0.5 }, Shape::Cuboid { half_extents: Vec3::splat(0.5) }];
+        let from = Pose::new(nearest - along, rotation(&mut rng));
+        assert_eq!(speck.level(ICE).sweep(&shapes[case % 2], from, nearest + along, 1), Ok(None));
+    }
+}

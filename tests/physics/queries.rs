@@ -265,6 +265,18 @@ fn assert_tree_equals_brute_force(cases: u32) {
             let each: Vec<_> = singles.iter().map(|single| query(single).unwrap()).collect();
             let least = each.iter().flatten().map(|hit| hit.distance).reduce(f32::min);
             let found = query(&tree).unwrap();
+            let gap = |at| {
+                tree.nearest(at, 1.0, Layers::ALL).unwrap().map_or(0.5, |it| it.distance - 0.5)
+            };
+            let travelled = found.map_or(from.distance(to), |hit| hit.distance);
+            let start_gap = gap(from);
+            if case % 3 == 1 && start_gap <= 1e-4 && least.is_some_and(|least| least < travelled) {
+                // The piece that the ball rests on has hidden another. It must get no deeper for that.
+                let step = (to - from).normalize_or(Vec3::ZERO) * (travelled / 100.0);
+                let deepest = (0..=100).map(|i| gap(from + step * i as f32)).fold(0.0, f32::min);
+                assert!(start_gap >= -0.05 && deepest >= start_gap - 2e-3, "case {case}");
+                continue;
+            }
             assert_eq!(found.map(|hit| hit.distance), least, "case {case}");
             if let Some(hit) = found {
                 let alone = each[hit.piece.unwrap() as usize].unwrap();
