@@ -5,7 +5,7 @@
 //! a further fraction `s` of the move. The least of those bounds is concave in `s`, so a chord lies
 //! below it, and it is safe to advance to where the chord reaches the floor.
 
-use super::{Convex, Proximity, Separation, Solid};
+use super::{Convex, Separation, Solid};
 use crate::math::{Mat3, Quat, Vec3, max};
 
 /// A path that is still undecided after this many steps counts as a hit, which is the safe answer.
@@ -59,11 +59,21 @@ pub(crate) struct TimeOfImpact<'a> {
 impl TimeOfImpact<'_> {
     /// The first fraction of the move, up to `limit`, at which the gap is within `tolerance` of its
     /// floor, on a path that may go below it. `floor_for` gives both from the gap at the start.
+    ///
+    /// The solid is known to be no more than `depth` into anything that it rests on.
     pub(crate) fn first_hit(
         &self,
         limit: f32,
-        floor_for: impl FnOnce(f32) -> (f32, f32),
-    ) -> Option<(f32, Proximity)> {
+        depth: f32,
+        floor_for: impl Fn(f32) -> (f32, f32),
+    ) -> Option<f32> {
+        // Most paths stay clear of the plane of one face. That also ignores a floor's internal edges.
+        let (gap, normal) = self.obstacle.0.best_face(self.solid.0);
+        if gap >= -depth
+            && gap + self.least_rise(self.solid.0, normal, 0.0)(1.0) >= floor_for(gap).0
+        {
+            return None;
+        }
         let mut fraction = 0.0;
         let (mut solid, mut separation) = self.at(fraction);
         let (floor, tolerance) = floor_for(separation.near.distance);
@@ -89,7 +99,7 @@ impl TimeOfImpact<'_> {
             }
             (solid, separation) = self.at(fraction);
         }
-        Some((fraction, separation.near))
+        Some(fraction)
     }
 
     #[inline]

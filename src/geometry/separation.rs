@@ -33,6 +33,34 @@ impl Separation {
 }
 
 impl Convex {
+    /// The greatest gap from the plane of one of its faces to `solid`, and that face's normal.
+    #[inline]
+    pub(super) fn best_face(&self, solid: &Solid) -> (f32, Vec3) {
+        let axes = match self {
+            Self::Triangle(triangle) => Vec3x4::splat(triangle.normal()),
+            Self::Solid(other) => Vec3x4::of_three(other.directions()),
+            &Self::HalfSpace { point, normal } => {
+                return (solid.lowest(normal) - point.dot(normal), normal);
+            }
+        };
+        let (theirs, ours) = (self.shadows(&axes), solid.shadows(&axes));
+        let (above, below) = (ours.0 - theirs.1, theirs.0 - ours.1);
+        let gaps = below.max(above).to_array();
+        let lane = (1..3).fold(0, |best, lane| if gaps[lane] > gaps[best] { lane } else { best });
+        (gaps[lane], if below.le(above).test(lane) { axes.lane(lane) } else { -axes.lane(lane) })
+    }
+
+    /// [`Self::separation`], unless they are further apart than `margin`.
+    #[inline]
+    pub(crate) fn separation_within(
+        &self,
+        solid: &Solid,
+        face_bias: f32,
+        margin: f32,
+    ) -> Option<Separation> {
+        Some(self.separation(solid, face_bias)).filter(|it| it.near.distance <= margin)
+    }
+
     /// A face of this is preferred to any axis that is better by less than `face_bias` metres.
     pub(crate) fn separation(&self, solid: &Solid, face_bias: f32) -> Separation {
         let from_core =

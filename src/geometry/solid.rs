@@ -47,6 +47,11 @@ impl Solid {
         self.half_extents.y == 0.0
     }
 
+    #[inline]
+    pub(crate) const fn axes(&self) -> Mat3 {
+        self.axes
+    }
+
     /// The radius of a sphere or capsule, or zero.
     #[inline]
     pub(crate) const fn rounding(&self) -> f32 {

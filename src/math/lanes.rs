@@ -74,6 +74,19 @@ impl Lanes {
         Self::splat(self.to_array()[LANE])
     }
 
+    /// The sum of the lanes, in an order that is the same on every CPU.
+    #[inline(always)]
+    pub(crate) fn sum(self) -> f32 {
+        let [a, b, _, _] = (self.0 + self.0.zwxy()).to_array();
+        a + b
+    }
+
+    /// The lanes moved down by one, and the first moved to the last.
+    #[inline(always)]
+    pub(crate) fn rotated(self) -> Self {
+        Self(self.0.yzwx())
+    }
+
     /// Exchanges rows and columns, which turns four records into one record of lanes, and back.
     #[inline(always)]
     #[allow(clippy::disallowed_types, reason = "a transpose does no arithmetic")]
@@ -121,6 +134,17 @@ impl Lanes {
     }
 }
 
+/// The places of the bits that are set, lowest first.
+#[inline(always)]
+pub(crate) fn set_bits(bits: impl Into<u64>) -> impl Iterator<Item = usize> {
+    let mut bits = bits.into();
+    core::iter::from_fn(move || {
+        let place = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        place
+    })
+}
+
 impl Mask {
     /// `if_true` in the true lanes, and `if_false` in the others.
     #[inline]
@@ -142,12 +166,7 @@ impl Mask {
     /// The indices of the true lanes.
     #[inline]
     pub(crate) fn lanes(self) -> impl Iterator<Item = usize> {
-        let mut bits = self.0.bitmask();
-        core::iter::from_fn(move || {
-            let lane = (bits != 0).then(|| bits.trailing_zeros() as usize % 4);
-            bits &= bits.wrapping_sub(1);
-            lane
-        })
+        set_bits(self.0.bitmask()).map(|lane| lane % 4)
     }
 
     #[inline]
@@ -207,17 +226,20 @@ impl Vec3x4 {
         }
     }
 
+    /// As [`Vec3::perpendiculars`], with the same bits.
+    #[inline(always)]
+    pub(crate) fn perpendiculars(&self) -> (Self, Self) {
+        let (Self { x, y, z }, one) = (*self, Lanes::splat(1.0));
+        let (pole, scale) = (z.lt(Lanes::ZERO).select(-one, one), one / (one + z.abs()));
+        let shear = -x * y * scale;
+        let first = Self { x: one - x * x * scale, y: shear, z: -pole * x };
+        (first, Self { x: shear, y: one - y * y * scale, z: -pole * y } * pole)
+    }
+
     /// As [`Lanes::cycled`].
     #[inline]
     pub(crate) fn cycled(&self) -> Self {
         Self { x: self.x.cycled(), y: self.y.cycled(), z: self.z.cycled() }
-    }
-
-    /// As [`Lanes::with_last_of`].
-    #[inline]
-    pub(crate) fn with_last_of(&self, other: &Self) -> Self {
-        let (x, y) = (self.x.with_last_of(other.x), self.y.with_last_of(other.y));
-        Self { x, y, z: self.z.with_last_of(other.z) }
     }
 
     /// As [`Lanes::max`].
@@ -242,6 +264,15 @@ impl Sub for Vec3x4 {
     #[inline]
     fn sub(self, other: Self) -> Self {
         Self { x: self.x - other.x, y: self.y - other.y, z: self.z - other.z }
+    }
+}
+
+impl Neg for Vec3x4 {
+    type Output = Self;
+
+    #[inline]
+    fn neg(self) -> Self {
+        Self { x: -self.x, y: -self.y, z: -self.z }
     }
 }
 

@@ -38,6 +38,6 @@ pub use vec3::Vec3;
 pub use world_pose::WorldPose;
 
 pub(crate) use digest::hash;
-pub(crate) use lanes::{Lanes, Mask, Vec3x4};
+pub(crate) use lanes::{Lanes, Mask, Vec3x4, set_bits};
 pub(crate) use position::MAX_COORDINATE;
 pub(crate) use vec3a::{Mat3A, Vec3A};

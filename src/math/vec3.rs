@@ -2,6 +2,7 @@
 
 use core::ops::{Add, AddAssign, Div, Mul, MulAssign, Neg, Sub, SubAssign};
 
+use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
 use super::{max, min, sqrt};
@@ -9,7 +10,7 @@ use crate::InvalidValue;
 
 /// A direction or offset in right-handed space, or a point of a body's or a level's frame. A place
 /// in the world is a [`Position`](super::Position).
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, Pod, Zeroable)]
 #[repr(C)]
 pub struct Vec3 {
     /// The first component.

@@ -5,10 +5,13 @@
 
 use core::ops::{Add, AddAssign, Div, Mul, Neg, Sub, SubAssign};
 
-use super::{Lanes, Mat3, Vec3};
+use bytemuck::{Pod, Zeroable};
+
+use super::{Lanes, Mat3, Quat, Vec3, Vec3x4, sqrt};
 
 /// The components are in the first three lanes. Nothing reads the last.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(transparent)]
 pub(crate) struct Vec3A(Lanes);
 
 /// A [`Mat3`] whose columns are [`Vec3A`].
@@ -29,8 +32,75 @@ impl Mat3 {
     }
 }
 
+impl Vec3x4 {
+    #[inline(always)]
+    pub(crate) fn gather(vectors: [Vec3A; 4]) -> Self {
+        let [x, y, z, _] = Lanes::transpose(vectors.map(Vec3A::lanes));
+        Self { x, y, z }
+    }
+
+    #[inline(always)]
+    pub(crate) fn scatter(&self) -> [Vec3A; 4] {
+        Lanes::transpose([self.x, self.y, self.z, Lanes::ZERO]).map(Vec3A)
+    }
+}
+
+impl Mat3A {
+    #[inline(always)]
+    pub(crate) fn from_quat(rotation: Quat) -> Self {
+        Mat3::from_quat(rotation).aligned()
+    }
+
+    #[inline(always)]
+    pub(crate) const fn columns(&self) -> [Vec3A; 3] {
+        self.0
+    }
+
+    #[inline(always)]
+    pub(crate) fn abs(&self) -> Self {
+        Self(self.0.map(|column| Vec3A(column.0.abs())))
+    }
+
+    /// As [`Mat3::rotated`].
+    #[inline]
+    pub(crate) fn rotated(&self, rotation: Quat) -> Self {
+        let frame = Self::from_quat(rotation);
+        let [x, y, z, _] =
+            Lanes::transpose([frame.0[0].0, frame.0[1].0, frame.0[2].0, Lanes::ZERO]);
+        let half = Self(self.0.map(|column| frame * column));
+        Self([x, y, z].map(|row| half * Vec3A(row)))
+    }
+}
+
 impl Vec3A {
     pub(crate) const ZERO: Self = Vec3::ZERO.aligned();
+
+    #[inline(always)]
+    pub(crate) const fn splat(value: f32) -> Self {
+        Self(Lanes::splat(value))
+    }
+
+    /// The first three lanes.
+    #[inline(always)]
+    pub(crate) const fn from_lanes(lanes: Lanes) -> Self {
+        Self(lanes)
+    }
+
+    /// The last lane may hold anything.
+    #[inline(always)]
+    pub(crate) const fn lanes(self) -> Lanes {
+        self.0
+    }
+
+    #[inline(always)]
+    pub(crate) fn min(self, other: Self) -> Self {
+        Self(self.0.min(other.0))
+    }
+
+    #[inline(always)]
+    pub(crate) fn length(self) -> f32 {
+        sqrt(self.length_squared())
+    }
 
     #[inline(always)]
     pub(crate) fn packed(self) -> Vec3 {
@@ -77,11 +147,6 @@ impl Vec3A {
     #[inline(always)]
     pub(crate) fn reject_from(self, normal: Self) -> Self {
         self - normal * self.dot(normal)
-    }
-
-    #[inline(always)]
-    pub(crate) fn lerp(self, to: Self, fraction: f32) -> Self {
-        self + (to - self) * fraction
     }
 }
 
@@ -157,7 +222,7 @@ impl Mul<Vec3A> for Mat3A {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::math::{Quat, Rng, max, min};
+    use crate::math::{Rng, max, min};
 
     #[test]
     fn every_operation_gives_the_bits_of_the_scalar_one() {
@@ -171,7 +236,6 @@ mod tests {
                 (aligned_a.cross(aligned_b), a.cross(b)),
                 (aligned_a.clamp_length(scale), a.clamp_length(scale)),
                 (aligned_a.reject_from(normal.aligned()), a.reject_from(normal)),
-                (aligned_a.lerp(aligned_b, scale), a.lerp(b, scale)),
                 (-aligned_a / scale, -a / scale),
                 (matrix.aligned() * aligned_a, matrix * a),
             ] {

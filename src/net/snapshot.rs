@@ -49,12 +49,6 @@ impl Cost {
         Self { stored: new.len() + STORED_OVERHEAD, coded: id_len + rest }
     }
 
-    /// The cost of one entry if one more of its bytes may differ.
-    pub(super) fn with_another_change(self) -> Self {
-        let masks = (self.stored - STORED_OVERHEAD).div_ceil(8);
-        Self { coded: (self.coded + 1).max(CODED_OVERHEAD + masks + 1), ..self }
-    }
-
     pub(super) fn plus(self, other: Self) -> Self {
         Self { stored: self.stored + other.stored, coded: self.coded + other.coded }
     }

@@ -10,7 +10,7 @@ use crate::dynamics::{Material, Motion};
 use crate::flight::{Allocator, Engine, Mode};
 use crate::geometry::{Level, LevelSlot, Piece, Shape};
 use crate::math::{self, Digest, Mat3, Quat, Rng, Vec3};
-use crate::world::{BodyBuilder, BodyId, BodySlot, World, WorldConfig};
+use crate::world::{BodyBuilder, BodyId, World, WorldConfig, WorldMemory};
 
 /// The simplest come first, so that the first to differ says most about the cause.
 pub(super) const SCENES: [Scene; 6] = [
@@ -90,9 +90,9 @@ fn throw_into_funnel(
     let rim = |x, z| Vec3::new(x, 3.0, z);
     let corners = [Vec3::ZERO, rim(6.0, 0.0), rim(0.0, 6.0), rim(-6.0, 0.0), rim(0.0, -6.0)];
     let funnel = Piece::mesh(&corners, &[[0, 1, 2], [0, 2, 3], [0, 3, 4], [0, 4, 1]]);
-    let (mut level_slots, mut slots) = ([LevelSlot::EMPTY; 8], [BodySlot::EMPTY; 4]);
+    let (mut level_slots, mut memory) = ([LevelSlot::EMPTY; 8], WorldMemory::<4>::new());
     let level = Level::new_in(&[funnel], &mut level_slots)?;
-    let mut world = World::new_in(WorldConfig::new(), &mut slots)?;
+    let mut world = World::new_in(WorldConfig::new(), &mut memory)?;
 
     let mut body = BodyBuilder::new();
     body.material(Material::new(0.4, 0.6)).damping(0.1, 0.3);
@@ -109,9 +109,9 @@ fn throw_into_funnel(
 
 /// Left to decay, this box's speed and spin would be subnormal from about the 25th tick.
 fn damping(rng: &mut Rng, digest: &mut Digest) -> Result<(), Refused> {
-    let mut slots = [BodySlot::EMPTY];
+    let mut memory = WorldMemory::<1>::new();
     let config = WorldConfig::new().with_gravity(Vec3::ZERO).with_sleeping(false);
-    let mut world = World::new_in(config, &mut slots)?;
+    let mut world = World::new_in(config, &mut memory)?;
     let mut body = BodyBuilder::new();
     body.cuboid(Vec3::new(0.2, 0.3, 0.5)).damping(300.0, 300.0);
     let start = Motion::default().with_velocity(rng.direction()).with_spin(rng.direction());
@@ -126,9 +126,9 @@ fn damping(rng: &mut Rng, digest: &mut Digest) -> Result<(), Refused> {
 /// A skater carves onto a ramp, and jumps.
 fn skater(rng: &mut Rng, digest: &mut Digest) -> Result<(), Refused> {
     let ramp = Piece::plane(Vec3::Z, Vec3::new(0.0, 0.96, -0.28));
-    let (mut level_slots, mut slots) = ([LevelSlot::EMPTY; 3], [BodySlot::EMPTY]);
+    let (mut level_slots, mut memory) = ([LevelSlot::EMPTY; 3], WorldMemory::<1>::new());
     let level = Level::new_in(&[Piece::plane(Vec3::ZERO, Vec3::Y), ramp], &mut level_slots)?;
-    let mut world = World::new_in(WorldConfig::new(), &mut slots)?;
+    let mut world = World::new_in(WorldConfig::new(), &mut memory)?;
 
     let (skater, mut state, id) = (SkaterController::new(), SkaterState::default(), BodyId(0));
     let start = Motion::at(Vec3::Y * 0.9).with_velocity(Vec3::Z * 4.0);

@@ -1,14 +1,18 @@
 //! The world, as a collection of bodies.
 
 use core::fmt;
-use core::mem::swap;
 
-use super::broad_phase::{BroadPhase, Extent};
+use super::body_set::BodySet;
+use super::broad_phase::BroadPhase;
+use super::event_log::LogLen;
+use super::nearby::wake_partners;
 use super::pool::Pool;
-use super::slot::pair;
-use super::{Body, BodyBuilder, BodyId, BodyMut, BodySlot, BodyState, WorldConfig, WorldError};
+use super::scratch::Scratch;
+use super::step::Move;
+use super::{Body, BodyBuilder, BodyId, BodyMut, BodyState, WorldConfig, WorldError};
 use crate::dynamics::Motion;
-use crate::geometry::{Aabb, Part};
+use crate::geometry::{LevelCache, Part};
+use crate::math::Vec3;
 use crate::storage::Storage;
 use crate::{InvalidValue, Tick};
 
@@ -19,11 +23,10 @@ use crate::{InvalidValue, Tick};
 /// use backspin::dynamics::{Material, Motion};
 /// use backspin::geometry::Level;
 /// use backspin::math::Vec3;
-/// use backspin::world::{BodyBuilder, BodyId, BodySlot, World, WorldConfig};
+/// use backspin::world::{BodyBuilder, BodyId, World, WorldConfig};
 ///
 /// let level = Level::floor(Material::DEFAULT)?;
-/// let mut slots = [BodySlot::EMPTY; 4];
-/// let mut world = World::new_in(WorldConfig::new(), &mut slots)?;
+/// let mut world = World::new(WorldConfig::new(), 4)?;
 /// world.insert(BodyId(1), BodyBuilder::new().sphere(0.5), Motion::at(Vec3::Y * 3.0))?;
 ///
 /// let mut saved = [0; 256];
@@ -40,10 +43,18 @@ use crate::{InvalidValue, Tick};
 pub struct World<'a> {
     pub(super) config: WorldConfig,
     pub(super) tick: Tick,
-    pub(super) slots: Storage<'a, BodySlot>,
-    pub(super) len: usize,
+    pub(super) bodies: BodySet<'a>,
     pub(super) pool: Pool<'a>,
-    pub(super) broad_phase: BroadPhase,
+    pub(super) broad_phase: BroadPhase<'a>,
+    /// Whether the broad phase's boxes hold the bodies' bounding spheres, and not just their shapes.
+    pub(super) covers_spheres: bool,
+    /// The step's own memory. It writes each part before it reads it.
+    pub(super) moves: Storage<'a, Move>,
+    pub(super) busy: Storage<'a, u32>,
+    pub(super) scratch: Scratch<'a>,
+    /// For each slot, where in the level its body was last found.
+    pub(super) level_caches: Storage<'a, LevelCache>,
+    pub(super) log_len: LogLen,
 }
 
 impl World<'_> {
@@ -67,17 +78,17 @@ impl World<'_> {
     /// How many bodies it holds.
     #[inline]
     pub fn len(&self) -> usize {
-        self.len
+        self.bodies.len()
     }
 
     /// Whether it holds no bodies.
     pub fn is_empty(&self) -> bool {
-        self.len == 0
+        self.len() == 0
     }
 
     /// How many bodies it has room for.
     pub fn capacity(&self) -> usize {
-        self.slots.len()
+        self.bodies.capacity()
     }
 
     pub(crate) fn part_capacity(&self) -> usize {
@@ -87,7 +98,8 @@ impl World<'_> {
     /// Its bodies, in the order of their ids.
     #[inline]
     pub fn bodies(&self) -> impl ExactSizeIterator<Item = &Body> + Clone {
-        self.slots[..self.len].iter().map(|slot| &slot.body)
+        let bodies = self.bodies.by_slot();
+        self.bodies.order().slots().map(move |slot| &bodies[slot])
     }
 
     /// A body, to read.
@@ -116,9 +128,8 @@ impl World<'_> {
         Ok(self.body(id)?.definition.parts(&self.pool.slots))
     }
 
-    /// Adds a body. A mover starts on its path, and `motion` is not used. If a body
-    /// overlaps something, the next steps ease it out. Bodies with greater ids
-    /// are moved up in memory, so rising ids are the cheapest.
+    /// Adds a body. A mover starts on its path, and `motion` is not used. If a body overlaps
+    /// something, the next steps ease it out.
     ///
     /// # Errors
     /// If the id is taken, the world is full, a value is out of range, or the position is out of
@@ -135,38 +146,39 @@ impl World<'_> {
         } else {
             self.checked_motion(motion)?
         };
-        let Err(index) = search(&self.slots[..self.len], id) else {
+        let Err(index) = self.bodies.order().search(id) else {
             return Err(WorldError::DuplicateId(id));
         };
-        let capacity = self.capacity();
-        let slots = self.slots.get_mut(..=self.len).ok_or(WorldError::Full { capacity })?;
+        if self.len() == self.capacity() {
+            return Err(WorldError::Full { capacity: self.capacity() });
+        }
         self.pool.check_room(0, definition.span.len())?;
         definition.span.start = self.pool.append(body.items());
-        slots[self.len].body = Body::new(id, definition, BodyState::new(motion));
-        slots[self.len].body.start_route(&self.pool.slots);
-        (index..self.len).rev().for_each(|lower| swap_with_next(slots, lower));
-        self.broad_phase.insert(slots, index);
-        self.len += 1;
+        let mut body = Body::new(id, definition, BodyState::new(motion));
+        body.start_route(&self.pool.slots);
+        let slot = self.bodies.insert(index, body);
+        self.index(slot);
         Ok(())
     }
 
-    /// Takes a body out. Its id may be used again.
+    /// Takes a body out, and wakes those that it touched. Its id may be used again.
     ///
     /// # Errors
     /// If no body has this id.
     pub fn remove(&mut self, id: BodyId) -> Result<(), WorldError> {
         let index = self.find(id)?;
-        let slots = &mut self.slots[..self.len];
-        self.pool.release(slots[index].body.definition.span, slots);
-        self.len -= 1;
-        (index..self.len).for_each(|lower| swap_with_next(slots, lower));
-        self.broad_phase.remove(slots, index);
+        let slot = self.disturb(index);
+        self.pool.release(self.body_at(index).definition.span, self.bodies.by_slot_mut());
+        self.bodies.remove(index);
+        self.broad_phase.remove(slot, self.len());
         Ok(())
     }
 
     /// Takes every body out.
     pub fn clear(&mut self) {
-        (self.len, self.pool.len) = (0, 0);
+        self.bodies.clear();
+        self.broad_phase.clear();
+        (self.pool.len, self.log_len) = (0, LogLen::EMPTY);
     }
 
     /// Changes what a body is made of. Each point of it keeps its place and its velocity, wherever
@@ -176,22 +188,23 @@ impl World<'_> {
     /// If no body has this id, a value is out of range, or there is no room for the parts.
     pub fn redefine(&mut self, id: BodyId, body: &BodyBuilder) -> Result<(), WorldError> {
         let index = self.find(id)?;
-        let old = &self.slots[index].body.definition;
+        let old = &self.body_at(index).definition;
         if old.def == body.def && old.items(&self.pool.slots).eq(body.items()) {
             return Ok(());
         }
         let (old_span, mut definition) = (old.span, body.checked()?);
         self.pool.check_room(old_span.len(), definition.span.len())?;
-        self.pool.release(old_span, &mut self.slots[..self.len]);
+        let slot = self.disturb(index);
+        self.pool.release(old_span, self.bodies.by_slot_mut());
         definition.span.start = self.pool.append(body.items());
 
-        let body = &mut self.slots[index].body;
+        let body = &mut self.bodies.by_slot_mut()[slot];
         body.state.motion =
             body.state.motion.rebalanced(&body.definition.mass, &definition.mass).tidied();
         body.definition = definition;
         body.state.wake();
         body.start_route(&self.pool.slots);
-        self.broad_phase.invalidate();
+        self.reindex(slot);
         Ok(())
     }
 
@@ -202,26 +215,41 @@ impl World<'_> {
     /// the world's bounds.
     pub fn set_motion(&mut self, id: BodyId, motion: Motion) -> Result<(), WorldError> {
         let (index, motion) = (self.find_free(id)?, self.checked_motion(motion)?);
-        let state = &mut self.slots[index].body.state;
+        let slot = self.disturb(index);
+        let state = &mut self.bodies.by_slot_mut()[slot].state;
         state.motion = motion;
         state.is_out_of_bounds = false;
         state.wake();
-        self.broad_phase.invalidate();
+        self.reindex(slot);
         Ok(())
     }
 
-    /// Starts a body afresh somewhere else. It forgets its contacts and queued pushes, and
+    /// Starts a body afresh somewhere else. It forgets its loads and queued pushes, and
     /// [`Body::teleports`] tells whoever draws it not to glide there.
     ///
     /// # Errors
     /// As for [`Self::set_motion`].
     pub fn teleport(&mut self, id: BodyId, motion: Motion) -> Result<(), WorldError> {
         let (index, motion) = (self.find_free(id)?, self.checked_motion(motion)?);
-        let teleports = self.body_at(index).teleports().wrapping_add(1);
-        // It keeps its zones, so that the next step reports leaving them.
-        let zones = self.body_at(index).state.zones.clone();
-        self.set_state(index, &BodyState { teleports, zones, ..BodyState::new(motion) });
+        self.disturb(index);
+        // It keeps its zones and what it touches, so that the next step reports leaving them.
+        let BodyState { teleports, touches_level, zones, mut contacts, .. } =
+            self.body_at(index).state.clone();
+        contacts.iter_mut().for_each(|it| (it.force, it.torque) = (Vec3::ZERO, Vec3::ZERO));
+        let teleports = teleports.wrapping_add(1);
+        self.set_state(
+            index,
+            &BodyState { teleports, touches_level, zones, contacts, ..BodyState::new(motion) },
+        );
         Ok(())
+    }
+
+    /// Wakes the sleepers that touch the body at `index`, which is about to go or to change. Returns
+    /// its slot.
+    fn disturb(&mut self, index: usize) -> usize {
+        let slot = self.bodies.order().slot_at(index);
+        wake_partners(self.bodies.by_slot_mut(), &self.broad_phase, slot);
+        slot
     }
 
     fn checked_motion(&self, motion: Motion) -> Result<Motion, InvalidValue> {
@@ -250,77 +278,32 @@ impl World<'_> {
     /// A body's rank in id order.
     #[inline]
     pub(crate) fn index_of(&self, id: BodyId) -> Option<usize> {
-        search(&self.slots[..self.len], id).ok()
+        self.bodies.order().search(id).ok()
     }
 
     #[inline]
     pub(crate) fn body_at(&self, index: usize) -> &Body {
-        &self.slots[index].body
+        &self.bodies.by_slot()[self.bodies.order().slot_at(index)]
     }
 
     #[inline]
     pub(crate) fn body_at_mut(&mut self, index: usize) -> BodyMut<'_> {
-        BodyMut { body: &mut self.slots[index].body, config: &self.config }
+        let slot = self.bodies.order().slot_at(index);
+        BodyMut { body: &mut self.bodies.by_slot_mut()[slot], config: &self.config }
     }
 
     pub(crate) fn set_state(&mut self, index: usize, state: &BodyState) {
-        let body = &mut self.slots[index].body;
+        let slot = self.bodies.order().slot_at(index);
+        let body = &mut self.bodies.by_slot_mut()[slot];
         body.state.clone_from(state);
         body.previous = None;
-        self.broad_phase.invalidate();
+        self.reindex(slot);
     }
-
-    /// Makes [`Self::for_each_near`] fast again after an edit. A step does so too.
-    pub(crate) fn refresh_index(&mut self) {
-        if !self.broad_phase.is_current() {
-            let slots = &mut self.slots[..self.len];
-            for slot in slots.iter_mut() {
-                slot.scratch.extent = Extent::of_box(&bounds_of(&slot.body));
-            }
-            self.broad_phase.update(slots);
-        }
-    }
-
-    /// Visits the index of each body whose bounds overlap `bounds`, in no set order.
-    pub(crate) fn for_each_near(&self, bounds: &Aabb, mut visit: impl FnMut(usize)) {
-        let slots = &self.slots[..self.len];
-        let visit = |index: usize| {
-            let body = &slots[index].body;
-            if !body.is_out_of_bounds() && bounds_of(body).overlaps(bounds) {
-                visit(index);
-            }
-        };
-        if self.broad_phase.is_current() {
-            self.broad_phase.for_each_overlap(slots, &Extent::of_box(bounds), visit);
-        } else {
-            (0..slots.len()).for_each(visit);
-        }
-    }
-}
-
-fn bounds_of(body: &Body) -> Aabb {
-    Aabb::around_position(body.position(), body.bounding_radius())
-}
-
-/// The index of the body with this id, or else where it would go.
-#[inline]
-pub(super) fn search(slots: &[BodySlot], id: BodyId) -> Result<usize, usize> {
-    // Ids are often consecutive, and then the first guess is right.
-    let guess = slots.first().map_or(0, |first| id.0.wrapping_sub(first.body.id.0) as usize);
-    if slots.get(guess).is_some_and(|slot| slot.body.id == id) {
-        return Ok(guess);
-    }
-    slots.binary_search_by_key(&id, |slot| slot.body.id)
-}
-
-fn swap_with_next(slots: &mut [BodySlot], lower: usize) {
-    let (a, b) = pair(slots, lower, lower + 1);
-    swap(&mut a.body, &mut b.body);
 }
 
 impl fmt::Debug for World<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut world = f.debug_struct("World");
-        world.field("tick", &self.tick).field("len", &self.len).finish_non_exhaustive()
+        world.field("tick", &self.tick).field("len", &self.len()).finish_non_exhaustive()
     }
 }

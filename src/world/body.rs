@@ -5,11 +5,10 @@ use core::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::BodyState;
-use super::definition::Definition;
-use super::events::EventLog;
+use super::definition::{BodyClass, Definition};
 use crate::dynamics::{MassProperties, Material, Motion};
 use crate::geometry::{Layers, Shape};
-use crate::math::{Position, Vec3, WorldPose, clamp};
+use crate::math::{Mat3A, Position, Vec3, Vec3A, WorldPose, clamp};
 
 /// Names a body on every machine. The host chooses it, and bodies are processed in its order.
 #[derive(
@@ -30,14 +29,19 @@ pub struct Body {
     pub(super) id: BodyId,
     pub(super) definition: Definition,
     pub(super) state: BodyState,
-    pub(super) events: EventLog,
+    /// It was there in the last step, so the events with its id are its own. No step reads this.
+    pub(super) has_stepped: bool,
     /// Its pose as the last step began, if it has moved on from there. No step reads this.
     pub(super) previous: Option<WorldPose>,
 }
 
 impl Body {
+    /// What an unused slot holds.
+    pub(super) const PLACEHOLDER: Self =
+        Self::new(BodyId(0), Definition::PLACEHOLDER, BodyState::new(Motion::REST));
+
     pub(super) const fn new(id: BodyId, definition: Definition, state: BodyState) -> Self {
-        Self { id, definition, state, events: EventLog::new(), previous: None }
+        Self { id, definition, state, has_stepped: false, previous: None }
     }
 
     /// Its id.
@@ -151,8 +155,8 @@ impl Body {
         self.state.teleports
     }
 
-    /// Whether the last step cut its move short, because it or a body in its way had had twelve
-    /// impacts. It kept its velocity.
+    /// Whether the last step cut its move short, because it was caught between the level and a
+    /// mover, or kept hitting the level. Other bodies never do that to it.
     #[inline]
     pub fn is_jammed(&self) -> bool {
         self.state.is_jammed
@@ -168,7 +172,7 @@ impl Body {
     /// Whether it follows a [`Mover`](super::Mover)'s path.
     #[inline]
     pub fn is_mover(&self) -> bool {
-        self.definition.def.schedule.is_some()
+        self.definition.class == BodyClass::Kinematic
     }
 
     /// Whether it is asleep. A mover is while it stands still.
@@ -183,7 +187,7 @@ impl Body {
         self.state.is_crushed
     }
 
-    /// The zones that it is in, as indices among the level's pieces, in order. There are at most four.
+    /// The zones that it is in, as indices among the level's pieces, in order. There are at most eight.
     #[inline]
     pub fn zones(&self) -> &[u32] {
         &self.state.zones
@@ -192,6 +196,24 @@ impl Body {
     #[inline]
     pub(crate) const fn gravity_scale(&self) -> f32 {
         self.definition.def.gravity_scale
+    }
+
+    /// Whether it is one sphere that rolls freely, so that the closed forms apply.
+    #[inline(always)]
+    pub(super) const fn is_ball(&self) -> bool {
+        matches!(self.definition.class, BodyClass::Ball)
+    }
+
+    /// How far it reaches from its origin along each of the world's axes, at most.
+    #[inline]
+    pub(super) fn half_extents(&self) -> Vec3A {
+        let (definition, axes) = (&self.definition, Mat3A::from_quat(self.state.motion.rotation));
+        (axes.abs() * definition.half_extents.aligned()).min(Vec3A::splat(definition.outer_radius))
+    }
+
+    /// How many of a world's part slots it takes.
+    pub(crate) const fn part_slots(&self) -> usize {
+        self.definition.span.len()
     }
 
     pub(crate) const fn state(&self) -> &BodyState {

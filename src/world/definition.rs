@@ -2,11 +2,12 @@
 
 use super::pool::{Item, PartSlot, Span};
 use super::route::{Leg, Schedule, checked_period};
+use super::tolerance::{SLOP, slop};
 use crate::InvalidValue;
 use crate::dynamics::{DAMPING, MASS, MAX_OFFSET, MassProperties, MassSum, Material, PlacedMass};
-use crate::geometry::{Layers, Part, Shape, Solid};
+use crate::geometry::{Aabb, Layers, Part, Shape, Solid};
 use crate::invalid::Allowed;
-use crate::math::{Pose, Vec3, max, min};
+use crate::math::{Pose, Quat, Vec3, max, min};
 
 pub(super) const MAX_PARTS: usize = 128;
 const GRAVITY_SCALE: Allowed = Allowed(-100.0..=100.0, "from -100 to 100");
@@ -39,8 +40,28 @@ pub(super) struct Definition {
     pub(super) inner_radius: f32,
     /// The ticks of a mover's loop.
     pub(super) period: u32,
-    /// It is one sphere that rolls freely, so the closed forms apply.
-    pub(super) is_ball: bool,
+    /// Half the size of a box about its origin, along its own axes, that holds it.
+    pub(super) half_extents: Vec3,
+    /// How near its surface must be to another to touch it.
+    pub(super) slop: f32,
+    pub(super) class: BodyClass,
+}
+
+/// How a body turns, which is all that the step needs to know of its type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum BodyClass {
+    /// One sphere that rolls freely.
+    Ball,
+    /// Any other whose inertia is the same about every axis, so that its spin stays as it is.
+    Round,
+    /// Its spin wanders as it flies.
+    Tumbling,
+    /// Contacts turn it about only some of the world's axes.
+    PartlyLocked,
+    /// No contact turns it, so a controller does. It keeps to the ground as a character should.
+    Steered,
+    /// A mover: it follows its path, and nothing pushes it.
+    Kinematic,
 }
 
 impl Definition {
@@ -62,7 +83,9 @@ impl Definition {
         outer_radius: 0.5,
         inner_radius: 0.5,
         period: 0,
-        is_ball: true,
+        half_extents: Vec3::splat(0.5),
+        slop: SLOP,
+        class: BodyClass::Ball,
     };
 
     /// `items` are the parts and then the legs. The span's start is left for the pool to set.
@@ -78,8 +101,11 @@ impl Definition {
 
         let (parts, legs) = (items.clone().filter_map(Item::part), items.filter_map(Item::leg));
         let (mut outer_radius, mut inner_radius) = (0.0, f32::MAX);
+        let mut half_extents = Vec3::ZERO;
         let mut measure = |shape: &Shape, pose: &Pose| {
-            let solid = Solid::new(shape, &Pose::IDENTITY);
+            let solid = Solid::new(shape, pose);
+            let Aabb { min: least, max: greatest } = solid.bounds();
+            half_extents = half_extents.max(greatest).max(-least);
             outer_radius = max(pose.position.length() + solid.outer_radius(), outer_radius);
             inner_radius = min(solid.inner_radius(), inner_radius);
         };
@@ -108,7 +134,16 @@ impl Definition {
 
         let is_mover = def.schedule.is_some();
         let period = if is_mover { checked_period(legs.clone())? } else { 0 };
-        let is_sphere = matches!(def.shape, Some(Shape::Sphere { .. }));
+        let class = match def.locked_axes {
+            _ if is_mover => BodyClass::Kinematic,
+            [false, false, false] => match def.shape {
+                Some(Shape::Sphere { .. }) => BodyClass::Ball,
+                _ if mass.is_round() => BodyClass::Round,
+                _ => BodyClass::Tumbling,
+            },
+            [true, true, true] => BodyClass::Steered,
+            _ => BodyClass::PartlyLocked,
+        };
         Ok(Self {
             def: *def,
             mass: if is_mover { MassProperties::IMMOVABLE } else { mass },
@@ -116,8 +151,17 @@ impl Definition {
             outer_radius,
             inner_radius,
             period,
-            is_ball: is_sphere && !is_mover && def.locked_axes == [false; 3],
+            half_extents,
+            slop: slop(inner_radius),
+            class,
         })
+    }
+
+    /// Its centre of mass less its origin, when it has this rotation.
+    #[inline(always)]
+    pub(super) fn center_offset(&self, rotation: Quat) -> Vec3 {
+        let center = self.mass.center();
+        if center.is_zero() { center } else { rotation * center }
     }
 
     #[inline]

@@ -1,7 +1,7 @@
 //! What happened to the bodies in a step.
 
-use super::tolerance::MAX_EVENTS;
-use super::{Body, BodyId, World};
+use super::event_log::{Log, Told};
+use super::{BodyId, World};
 use crate::Tick;
 use crate::math::{Position, Vec3};
 
@@ -57,59 +57,16 @@ pub enum EventKind {
 }
 
 impl EventKind {
-    /// When a body has too many events, those with the least of this give way.
-    fn importance(&self) -> f32 {
-        match *self {
-            Self::Hit { impulse, .. } => impulse,
-            Self::Stayed(_) => -1.0,
-            Self::Touched | Self::Parted => f32::MAX,
-            Self::OutOfBounds | Self::Crushed | Self::Entered(_) | Self::Left(_) => f32::INFINITY,
-        }
-    }
-
     /// Whether the two are reports of one thing, if they are about the same bodies in the same tick.
     pub(crate) fn is_same_as(&self, other: &Self) -> bool {
         self == other || matches!((self, other), (Self::Hit { .. }, Self::Hit { .. }))
     }
 }
 
-/// One body's events in the last step. They are output only: no step reads them.
-#[derive(Debug)]
-pub(super) struct EventLog(heapless::Vec<(Option<BodyId>, EventKind), MAX_EVENTS, u8>);
-
-impl EventLog {
-    pub(super) const fn new() -> Self {
-        Self(heapless::Vec::new())
-    }
-
-    #[inline]
-    pub(super) fn clear(&mut self) {
-        self.0.clear();
-    }
-
-    pub(super) fn record(&mut self, other: Option<BodyId>, kind: EventKind) {
-        let rival = match self.position(other, &kind) {
-            Some(same) => self.0.get_mut(same),
-            None if self.0.push((other, kind)).is_ok() => None,
-            None => self.0.iter_mut().min_by(|a, b| a.1.importance().total_cmp(&b.1.importance())),
-        };
-        if let Some(rival) = rival.filter(|rival| rival.1.importance() < kind.importance()) {
-            *rival = (other, kind);
-        }
-    }
-
-    pub(super) fn holds(&self, other: Option<BodyId>, kind: &EventKind) -> bool {
-        self.position(other, kind).is_some()
-    }
-
-    fn position(&self, other: Option<BodyId>, kind: &EventKind) -> Option<usize> {
-        self.0.iter().position(|event| event.0 == other && event.1.is_same_as(kind))
-    }
-}
-
 impl World<'_> {
     /// The events of the last step, in the order of their bodies' ids. An event between two bodies
-    /// comes once. A body reports at most six a tick, and its softest hits give way.
+    /// comes once. The smaller body of a pair records their hit, and keeps the four hardest that it
+    /// records in a tick. Every other kind of event is always reported.
     ///
     /// ```
     /// use backspin::dynamics::{Material, Motion};
@@ -126,24 +83,27 @@ impl World<'_> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn events(&self) -> impl Iterator<Item = Event> {
-        let is_told_by_other = |event: &Event| {
-            let earlier = event.other.filter(|&other| other < event.body);
-            let other = earlier.and_then(|other| self.body(other).ok());
-            other.is_some_and(|other| other.events.holds(Some(event.body), &event.kind))
-        };
-        self.bodies()
-            .flat_map(|body| self.told_by(body))
-            .filter(move |event| !is_told_by_other(event))
+        self.log().all(|id| self.has_stepped(id)).map(|told| self.dated(told))
     }
 
     /// The events of the last step that involve one body, told from its side. There are none for a
     /// body that is not there.
     pub fn events_of(&self, id: BodyId) -> impl Iterator<Item = Event> {
-        self.body(id).into_iter().flat_map(|body| self.told_by(body))
+        let told = self.log().of(id).take_while(move |_| self.has_stepped(id));
+        told.map(|told| self.dated(told))
     }
 
-    fn told_by(&self, body: &Body) -> impl Iterator<Item = Event> {
-        let tick = self.tick();
-        body.events.0.iter().map(move |&(other, kind)| Event { tick, body: body.id, other, kind })
+    #[inline]
+    fn log(&self) -> Log<'_> {
+        Log::new(self.scratch.pool(), self.log_len)
+    }
+
+    /// A body that was inserted since the step may have the id of one that was removed.
+    fn has_stepped(&self, id: BodyId) -> bool {
+        self.body(id).is_ok_and(|body| body.has_stepped)
+    }
+
+    const fn dated(&self, Told { body, other, kind }: Told) -> Event {
+        Event { tick: self.tick, body, other, kind }
     }
 }

@@ -1,13 +1,87 @@
 //! Where the memory of a world comes from.
 
-use super::broad_phase::BroadPhase;
-use super::pool::Pool;
-use super::{BodySlot, PartSlot, World, WorldConfig, WorldError};
+use core::fmt;
+
+use super::body_set::{BodySet, Ranked};
+use super::broad_phase::{BroadPhase, Node, nodes_needed};
+use super::event_log::LogLen;
+use super::pool::{PartSlot, Pool};
+use super::scratch::{CELLS_PER_SLOT, Scratch};
+use super::step::Move;
+use super::{Body, World, WorldConfig, WorldError};
+use crate::geometry::LevelCache;
+use crate::math::Lanes;
 use crate::storage::{Source, Storage};
+use crate::world::cells::carve;
 use crate::{InvalidValue, Tick};
 
 /// Keeps indices within 32 bits, and a saved state within one chunk.
 const MAX_SLOTS: usize = 1 << 20;
+/// The broad phase has at most one node for every two bodies.
+const NODE_CELLS: usize = size_of::<Node>() / size_of::<Lanes>() / 2;
+
+/// All the memory of a [`World`], for a host without a heap. It holds `BODIES` bodies, whose
+/// compounds and movers take `PARTS` slots between them.
+///
+/// It takes about 1.5 kB a body. [`new`](Self::new) is `const`, so that it can be a static.
+///
+/// ```
+/// use backspin::world::{World, WorldConfig, WorldMemory};
+///
+/// let mut memory = WorldMemory::<16>::new();
+/// let world = World::new_in(WorldConfig::new(), &mut memory)?;
+/// assert_eq!(world.capacity(), 16);
+/// # Ok::<(), backspin::world::WorldError>(())
+/// ```
+pub struct WorldMemory<const BODIES: usize, const PARTS: usize = 0> {
+    bodies: [Body; BODIES],
+    order: [Ranked; BODIES],
+    moves: [Move; BODIES],
+    level_caches: [LevelCache; BODIES],
+    tables: [[u32; BODIES]; 3],
+    nodes: [[Lanes; NODE_CELLS]; BODIES],
+    scratch: [[Lanes; CELLS_PER_SLOT]; BODIES],
+    parts: [PartSlot; PARTS],
+}
+
+/// The runs of memory that a world is made of.
+struct Runs<'a> {
+    bodies: BodySet<'a>,
+    moves: Storage<'a, Move>,
+    level_caches: Storage<'a, LevelCache>,
+    tables: [Storage<'a, u32>; 3],
+    nodes: Storage<'a, Node>,
+    scratch: Storage<'a, [Lanes; CELLS_PER_SLOT]>,
+    parts: Storage<'a, PartSlot>,
+}
+
+impl<const BODIES: usize, const PARTS: usize> WorldMemory<BODIES, PARTS> {
+    /// Unused memory.
+    pub const fn new() -> Self {
+        Self {
+            bodies: [Body::PLACEHOLDER; BODIES],
+            order: [Ranked::EMPTY; BODIES],
+            moves: [Move::STILL; BODIES],
+            level_caches: [LevelCache::EMPTY; BODIES],
+            tables: [[0; BODIES]; 3],
+            nodes: [[Lanes::ZERO; NODE_CELLS]; BODIES],
+            scratch: [[Lanes::ZERO; CELLS_PER_SLOT]; BODIES],
+            parts: [PartSlot::EMPTY; PARTS],
+        }
+    }
+}
+
+impl<const BODIES: usize, const PARTS: usize> Default for WorldMemory<BODIES, PARTS> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<const BODIES: usize, const PARTS: usize> fmt::Debug for WorldMemory<BODIES, PARTS> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("WorldMemory").finish_non_exhaustive()
+    }
+}
 
 #[cfg(feature = "alloc")]
 impl World<'static> {
@@ -34,26 +108,26 @@ impl World<'static> {
 }
 
 impl<'a> World<'a> {
-    /// An empty world with room for one body in each of the host's slots, which may have been used
-    /// before. None of them can be a compound or a mover.
+    /// An empty world in `memory`, which may have been used before.
     ///
     /// # Errors
-    /// If a setting or the number of slots is out of range.
-    pub fn new_in(config: WorldConfig, slots: &'a mut [BodySlot]) -> Result<Self, WorldError> {
-        Self::new_with_parts_in(config, slots, &mut [])
-    }
-
-    /// As [`Self::new_in`], with slots for the parts of compounds and the legs of movers.
-    ///
-    /// # Errors
-    /// As for [`Self::new_in`].
-    pub fn new_with_parts_in(
+    /// If a setting or a capacity is out of range.
+    pub fn new_in<const BODIES: usize, const PARTS: usize>(
         config: WorldConfig,
-        slots: &'a mut [BodySlot],
-        parts: &'a mut [PartSlot],
+        memory: &'a mut WorldMemory<BODIES, PARTS>,
     ) -> Result<Self, WorldError> {
-        check_capacities(slots.len(), parts.len())?;
-        Self::with_storage(config, Storage::Borrowed(slots), Storage::Borrowed(parts))
+        use Storage::Borrowed;
+        check_capacities(BODIES, PARTS)?;
+        let runs = Runs {
+            bodies: BodySet::new(Borrowed(&mut memory.bodies), Borrowed(&mut memory.order)),
+            moves: Borrowed(&mut memory.moves),
+            level_caches: Borrowed(&mut memory.level_caches),
+            tables: memory.tables.each_mut().map(|table| Borrowed(table)),
+            nodes: Borrowed(carve(&mut memory.nodes.as_flattened_mut(), nodes_needed(BODIES))),
+            scratch: Borrowed(&mut memory.scratch),
+            parts: Borrowed(&mut memory.parts),
+        };
+        Self::assemble(config, runs)
     }
 
     /// An empty world with room for `capacity` bodies and `parts` part slots, from a lender.
@@ -76,19 +150,41 @@ impl<'a> World<'a> {
         source: &mut impl Source<'a>,
     ) -> Result<Self, WorldError> {
         check_capacities(capacity, parts)?;
-        let slots = source.take(capacity, BodySlot::default).ok_or(WorldError::OutOfMemory)?;
-        let parts = source.take(parts, PartSlot::default).ok_or(WorldError::OutOfMemory)?;
-        Self::with_storage(config, slots, parts)
+        Self::assemble(config, Runs::take(capacity, parts, source).ok_or(WorldError::OutOfMemory)?)
     }
 
-    fn with_storage(
-        config: WorldConfig,
-        slots: Storage<'a, BodySlot>,
-        parts: Storage<'a, PartSlot>,
-    ) -> Result<Self, WorldError> {
+    fn assemble(config: WorldConfig, runs: Runs<'a>) -> Result<Self, WorldError> {
         config.check()?;
-        let pool = Pool { slots: parts, len: 0 };
-        Ok(Self { config, tick: Tick(0), slots, len: 0, pool, broad_phase: BroadPhase::new() })
+        let [busy, leaf_tables @ ..] = runs.tables;
+        Ok(Self {
+            config,
+            tick: Tick(0),
+            bodies: runs.bodies,
+            pool: Pool { slots: runs.parts, len: 0 },
+            broad_phase: BroadPhase::new(runs.nodes, leaf_tables),
+            covers_spheres: true,
+            moves: runs.moves,
+            level_caches: runs.level_caches,
+            busy,
+            scratch: Scratch(runs.scratch),
+            log_len: LogLen::EMPTY,
+        })
+    }
+}
+
+impl<'a> Runs<'a> {
+    fn take(capacity: usize, parts: usize, source: &mut impl Source<'a>) -> Option<Self> {
+        let bodies = source.take(capacity, || Body::PLACEHOLDER)?;
+        let mut table = || source.take(capacity, || 0);
+        Some(Self {
+            tables: [table()?, table()?, table()?],
+            bodies: BodySet::new(bodies, source.take(capacity, Ranked::default)?),
+            moves: source.take(capacity, || Move::STILL)?,
+            level_caches: source.take(capacity, || LevelCache::EMPTY)?,
+            nodes: source.take(nodes_needed(capacity), bytemuck::Zeroable::zeroed)?,
+            scratch: source.take(capacity, || [Lanes::ZERO; CELLS_PER_SLOT])?,
+            parts: source.take(parts, || PartSlot::EMPTY)?,
+        })
     }
 }
 

@@ -3,28 +3,21 @@
 use core::ops::Range;
 
 use super::route::Leg;
-use super::{BodySlot, WorldError};
+use super::{Body, WorldError};
 use crate::geometry::{Part, Solid};
 use crate::math::Pose;
 use crate::storage::Storage;
 
 /// Memory for one part of a compound body, or one leg of a mover's path.
 #[derive(Clone, Copy, Debug)]
-pub struct PartSlot {
+pub(super) struct PartSlot {
     pub(super) item: Item,
     /// How far a part reaches from its own centre.
     pub(super) reach: f32,
 }
 
 impl PartSlot {
-    /// A slot that is ready for use, for `[PartSlot::EMPTY; N]`.
-    pub const EMPTY: Self = Self { item: Item::Vacant, reach: 0.0 };
-}
-
-impl Default for PartSlot {
-    fn default() -> Self {
-        Self::EMPTY
-    }
+    pub(super) const EMPTY: Self = Self { item: Item::Vacant, reach: 0.0 };
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -92,11 +85,11 @@ impl Pool<'_> {
     }
 
     /// Frees a span, and tells the bodies whose items move down.
-    pub(super) fn release(&mut self, span: Span, bodies: &mut [BodySlot]) {
+    pub(super) fn release(&mut self, span: Span, bodies: &mut [Body]) {
         if span.len() > 0 {
             self.slots.copy_within(span.range().end..self.len, span.range().start);
             self.len -= span.len();
-            let others = bodies.iter_mut().map(|slot| &mut slot.body.definition.span);
+            let others = bodies.iter_mut().map(|body| &mut body.definition.span);
             others
                 .filter(|other| other.start > span.start)
                 .for_each(|other| other.start -= span.len() as u32);

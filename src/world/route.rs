@@ -1,8 +1,8 @@
 //! A mover's loop of legs, and where on it the mover is at each tick.
 
 use super::definition::Definition;
-use super::pool::Item;
-use super::{Body, BodyBuilder, Easing, PartSlot, World};
+use super::pool::{Item, PartSlot};
+use super::{Body, BodyBuilder, Easing, World};
 use crate::InvalidValue;
 use crate::dynamics::Motion;
 use crate::math::{WorldPose, max};
@@ -55,10 +55,20 @@ impl Body {
 
     /// A mover's clock and pose at the end of the coming tick.
     pub(super) fn next_on_path(&self, pool: &[PartSlot], is_triggered: bool) -> (u32, WorldPose) {
-        let (definition, state) = (&self.definition, &self.state);
-        let is_waiting = self.has_trigger() && state.clock == 0 && !is_triggered;
+        self.after_on_path(pool, self.state.clock, is_triggered)
+    }
+
+    /// A mover's clock and pose a tick after its clock reads `clock`.
+    pub(super) fn after_on_path(
+        &self,
+        pool: &[PartSlot],
+        clock: u32,
+        is_triggered: bool,
+    ) -> (u32, WorldPose) {
+        let definition = &self.definition;
+        let is_waiting = self.has_trigger() && clock == 0 && !is_triggered;
         let clock =
-            if is_waiting { 0 } else { (state.clock % definition.period + 1) % definition.period };
+            if is_waiting { 0 } else { (clock % definition.period + 1) % definition.period };
         (clock, pose_at(definition.legs(pool), clock))
     }
 }

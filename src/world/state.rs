@@ -18,21 +18,23 @@ pub(crate) struct BodyState {
     pub(super) last_facet: Vec3,
     pub(super) teleports: u8,
     pub(super) touches_level: bool,
-    /// It ran out of impacts last tick.
+    /// Its move was cut short last tick.
     pub(super) is_jammed: bool,
     pub(super) is_out_of_bounds: bool,
     pub(super) is_crushed: bool,
+    /// It is drifting out of a heap of bodies that were placed inside each other.
+    pub(super) is_swamped: bool,
     pub(super) is_asleep: bool,
     /// For how long it has been still, up to the time that it takes to fall asleep.
     pub(super) still_ticks: u8,
-    /// How many points of other bodies it touched when it fell asleep, modulo 256.
-    pub(super) touches: u8,
+    /// Stands for the level in which it fell asleep. It is zero if that is not known.
+    pub(super) level: u32,
     /// How many ticks into its loop a mover is.
     pub(super) clock: u32,
     /// The pieces of the zones that it is in, in order.
     pub(super) zones: heapless::Vec<u32, MAX_ZONES, u8>,
-    /// The contacts that this body owned in the solver last tick.
-    pub(super) warm_starts: heapless::Vec<WarmStart, MAX_CONTACTS, u8>,
+    /// The manifolds that it held in the solver last tick. A pair is listed by one of its two bodies.
+    pub(super) contacts: heapless::Vec<Contact, MAX_CONTACTS, u8>,
 }
 
 /// What has been queued for the next step, in the world frame.
@@ -46,16 +48,18 @@ pub(super) struct Pushes {
     pub(super) trigger: bool,
 }
 
-/// A contact's impulse in one sub-step, from which the solver starts in the next tick.
+/// What is kept of a contact manifold: its load, from which the solver starts in the next tick.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct WarmStart {
+pub(super) struct Contact {
     /// The other body, unless `is_level`.
-    pub(super) other: BodyId,
-    pub(super) is_level: bool,
-    /// Where the contact was, in 127ths of the owner's radius, and then its normal. Place identifies
-    /// a contact better than a feature would: it stays the same from one triangle to the next.
-    pub(super) anchor: [i8; 6],
-    pub(super) impulse: Vec3,
+    other: BodyId,
+    is_level: bool,
+    /// In 127ths. It tells apart the manifolds with one other side, and stays the same from one
+    /// triangle to the next, as a feature would not.
+    normal: [i8; 3],
+    /// On the body that holds it, and about its centre of mass. A single point has no torque.
+    pub(super) force: Vec3,
+    pub(super) torque: Vec3,
 }
 
 impl Pushes {
@@ -69,9 +73,28 @@ impl Pushes {
     };
 }
 
-impl WarmStart {
+impl Contact {
+    #[inline]
+    pub(super) fn new(other: Option<BodyId>, normal: Vec3, force: Vec3, torque: Vec3) -> Self {
+        let normal = (normal * 127.0).to_array().map(|part| part as i8);
+        Self { other: other.unwrap_or_default(), is_level: other.is_none(), normal, force, torque }
+    }
+
+    /// `None` for the level.
+    #[inline]
     pub(super) fn other(&self) -> Option<BodyId> {
         (!self.is_level).then_some(self.other)
+    }
+
+    /// Towards the body that holds it, to within a degree, and about 1% short of unit length.
+    #[inline]
+    pub(super) fn normal(&self) -> Vec3 {
+        Vec3::from(self.normal.map(f32::from)) * (1.0 / 127.0)
+    }
+
+    /// As it is stored.
+    pub(super) fn fields(&self) -> (Option<BodyId>, [i8; 3], Vec3, Option<Vec3>) {
+        (self.other(), self.normal, self.force, (self.torque != Vec3::ZERO).then_some(self.torque))
     }
 }
 
@@ -83,16 +106,17 @@ const IS_CRUSHED: u16 = 1 << 3;
 const IS_ASLEEP: u16 = 1 << 4;
 const HAS_LAST_FACET: u16 = 1 << 5;
 const HAS_GROUND: u16 = 1 << 6;
-const HAS_WARM_STARTS: u16 = 1 << 7;
+const HAS_CONTACTS: u16 = 1 << 7;
 const HAS_CLOCK: u16 = 1 << 8;
 const HAS_ZONES: u16 = 1 << 9;
 const HAS_PUSHES: u16 = 1 << 10;
-const KNOWN_FLAGS: u16 = (1 << 11) - 1;
+const IS_SWAMPED: u16 = 1 << 11;
+const KNOWN_FLAGS: u16 = (1 << 12) - 1;
 
 impl BodyState {
-    /// Flags, motion, three counters, two normals, the clock, warm starts, zones and pushes.
+    /// Flags, motion, two counters, the level, two normals, the clock, contacts, zones and pushes.
     pub(crate) const MAX_ENCODED_LEN: usize =
-        2 + 64 + 3 + 24 + 5 + (1 + MAX_CONTACTS * 24) + (1 + MAX_ZONES * 5) + 61;
+        2 + 64 + 2 + 4 + 24 + 5 + (1 + MAX_CONTACTS * 34) + (1 + MAX_ZONES * 5) + 61;
 
     pub(super) const fn new(motion: Motion) -> Self {
         Self {
@@ -105,28 +129,49 @@ impl BodyState {
             is_jammed: false,
             is_out_of_bounds: false,
             is_crushed: false,
+            is_swamped: false,
             is_asleep: false,
             still_ticks: 0,
-            touches: 0,
+            level: 0,
             clock: 0,
             zones: heapless::Vec::new(),
-            warm_starts: heapless::Vec::new(),
+            contacts: heapless::Vec::new(),
         }
     }
 
     /// Makes the body start counting towards sleep afresh.
     #[inline]
     pub(super) const fn wake(&mut self) {
-        (self.is_asleep, self.still_ticks, self.touches) = (false, 0, 0);
+        (self.is_asleep, self.still_ticks, self.level) = (false, 0, 0);
     }
 
     pub(crate) const fn motion(&self) -> &Motion {
         &self.motion
     }
 
-    /// The bodies with which this one owns a contact. A pair is listed by one of its two bodies.
-    pub(crate) fn touching(&self) -> impl Iterator<Item = BodyId> {
-        self.warm_starts.iter().filter_map(WarmStart::other)
+    /// The state of a body that is shown and never stepped.
+    pub(crate) fn puppet(motion: &Motion, teleports: u8) -> Self {
+        Self { teleports, ..Self::new(motion.tidied()) }
+    }
+
+    pub(crate) const fn teleports(&self) -> u8 {
+        self.teleports
+    }
+
+    pub(crate) const fn clock(&self) -> u32 {
+        self.clock
+    }
+
+    /// The bodies with which this one holds a contact, some perhaps twice.
+    #[inline]
+    pub(super) fn partners(&self) -> impl Iterator<Item = BodyId> {
+        self.contacts.iter().filter_map(Contact::other)
+    }
+
+    /// Whether this body holds a contact with `other`.
+    #[inline]
+    pub(super) fn touches(&self, other: BodyId) -> bool {
+        self.partners().any(|id| id == other)
     }
 
     /// Returns how many bytes were written.
@@ -150,19 +195,23 @@ impl BodyState {
             (IS_JAMMED, self.is_jammed),
             (IS_OUT_OF_BOUNDS, self.is_out_of_bounds),
             (IS_CRUSHED, self.is_crushed),
+            (IS_SWAMPED, self.is_swamped),
             (IS_ASLEEP, self.is_asleep),
             (HAS_CLOCK, self.clock != 0),
             (HAS_ZONES, !self.zones.is_empty()),
             (HAS_LAST_FACET, self.last_facet != Vec3::ZERO),
             (HAS_GROUND, self.ground != Vec3::ZERO),
-            (HAS_WARM_STARTS, !self.warm_starts.is_empty()),
+            (HAS_CONTACTS, !self.contacts.is_empty()),
             (HAS_PUSHES, self.pushes != Pushes::NONE),
         ];
         let flags =
             flags.iter().fold(0, |all, &(flag, is_set)| if is_set { all | flag } else { all });
         let Motion { position, rotation, velocity, spin } = self.motion;
         out.put(&(u16::to_le_bytes(flags), position.to_array(), rotation, velocity, spin));
-        out.put(&[self.teleports, self.still_ticks, self.touches]);
+        out.put(&[self.teleports, self.still_ticks]);
+        if self.is_asleep {
+            out.put(&self.level.to_le_bytes());
+        }
         for (flag, normal) in [(HAS_LAST_FACET, self.last_facet), (HAS_GROUND, self.ground)] {
             if flags & flag != 0 {
                 out.put(&normal);
@@ -171,11 +220,9 @@ impl BodyState {
         if flags & HAS_CLOCK != 0 {
             out.put(&self.clock);
         }
-        if flags & HAS_WARM_STARTS != 0 {
-            out.put(&(self.warm_starts.len() as u8));
-            for warm in &self.warm_starts {
-                out.put(&(warm.other(), warm.anchor, warm.impulse));
-            }
+        if flags & HAS_CONTACTS != 0 {
+            out.put(&(self.contacts.len() as u8));
+            self.contacts.iter().for_each(|contact| out.put(&contact.fields()));
         }
         if flags & HAS_ZONES != 0 {
             out.put(&(self.zones.len() as u8));
@@ -189,21 +236,24 @@ impl BodyState {
 
     pub(super) fn read(input: &mut Reader<'_>) -> Result<Self, FormatError> {
         let (flags, position, rotation, velocity, spin): (_, [f64; 3], _, _, _) = input.take()?;
-        let (flags, [teleports, still_ticks, touches]) = (u16::from_le_bytes(flags), input.take()?);
+        let (flags, [teleports, still_ticks]) = (u16::from_le_bytes(flags), input.take()?);
         let motion = Motion { position: position.into(), rotation, velocity, spin };
         input.require(flags & !KNOWN_FLAGS == 0)?;
         input.require(motion.check().is_ok() && motion.rotation.is_normalized())?;
         let mut state = Self {
             teleports,
             still_ticks,
-            touches,
             is_crushed: flags & IS_CRUSHED != 0,
+            is_swamped: flags & IS_SWAMPED != 0,
             is_asleep: flags & IS_ASLEEP != 0,
             touches_level: flags & TOUCHES_LEVEL != 0,
             is_jammed: flags & IS_JAMMED != 0,
             is_out_of_bounds: flags & IS_OUT_OF_BOUNDS != 0,
             ..Self::new(motion)
         };
+        if state.is_asleep {
+            state.level = u32::from_le_bytes(input.take()?);
+        }
         for (flag, normal) in
             [(HAS_LAST_FACET, &mut state.last_facet), (HAS_GROUND, &mut state.ground)]
         {
@@ -215,12 +265,14 @@ impl BodyState {
         if flags & HAS_CLOCK != 0 {
             state.clock = input.take()?;
         }
-        if flags & HAS_WARM_STARTS != 0 {
+        if flags & HAS_CONTACTS != 0 {
             for _ in 0..input.take::<u8>()? {
-                let (other, anchor, impulse): (Option<BodyId>, _, Vec3) = input.take()?;
-                let (other, is_level) = (other.unwrap_or_default(), other.is_none());
-                let fits = state.warm_starts.push(WarmStart { other, is_level, anchor, impulse });
-                input.require(fits.is_ok() && impulse.is_within(MAX_LOAD))?;
+                let (other, normal, force, torque): (_, _, Vec3, Option<Vec3>) = input.take()?;
+                let [force, torque] = [force, torque.unwrap_or_default()];
+                input.require(force.is_within(MAX_LOAD) && torque.is_within(MAX_LOAD))?;
+                let contact = Contact::new(other, Vec3::ZERO, force.flushed(), torque.flushed());
+                let fits = state.contacts.push(Contact { normal, ..contact });
+                input.require(fits.is_ok())?;
             }
         }
         if flags & HAS_ZONES != 0 {

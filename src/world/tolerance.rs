@@ -1,58 +1,127 @@
 //! Every tolerance and per-body limit of the step. Changing one changes the simulation's bits.
 
-use crate::math::{Vec3, min};
+use crate::math::min;
 
-/// The most contacts that one body keeps for the solver. The deepest are kept, and the rest are
-/// left to the sweep. A ball has room for twelve equals around it, and owns about half of those.
-pub(super) const MAX_CONTACTS: usize = 12;
-/// The most elements of the level that are considered when one body's contacts are chosen.
-pub(super) const MAX_LEVEL_CANDIDATES: usize = 16;
-/// The most impacts of one body in one tick. After that it stays put and keeps its velocity.
-pub(super) const MAX_IMPACTS: u8 = 12;
-/// The most events that one body reports in one tick.
-pub(super) const MAX_EVENTS: usize = 6;
+// Limits for each body. None is shared, so a body's result never depends on a distant one's needs.
 
-/// Surfaces this close, in metres, are touching, and a sweep ignores overlaps this shallow. That is
-/// what lets a ball roll over the seams of a floor.
+/// The most contact manifolds that one body holds. In a pile it holds about three: those with the
+/// bodies under it. Any more go to those bodies, if they have room.
+pub(super) const MAX_CONTACTS: usize = 5;
+/// The most hits that one body records in a tick, on the level and on bodies no smaller than itself.
+pub(super) const MAX_HITS: usize = 4;
+/// The most zones that a body is in or passes through in one tick.
+pub(super) const MAX_ZONES: usize = 8;
+
+// Touching.
+
+/// Surfaces this close, in metres, are touching, and a sweep ignores penetration this shallow. That
+/// is what lets a ball roll over the internal edges of a floor.
 pub(crate) const SLOP: f32 = 1e-3;
-/// The slop grows by this fraction of the distance from the origin: two to four steps of an `f32`.
-const RELATIVE_SLOP: f32 = 2.4e-7;
-/// Whatever the distance, the slop is at most this fraction of a body's radius.
+/// A thin body's slop is at most this fraction of its inner radius.
 const MAX_SLOP_FRACTION: f32 = 0.125;
 
-/// The slop for a body of this radius at this position.
+/// The slop for a body with this inner radius.
 #[inline]
-pub(super) fn slop(position: Vec3, radius: f32) -> f32 {
-    min(SLOP + RELATIVE_SLOP * position.abs().max_element(), MAX_SLOP_FRACTION * radius)
+pub(super) fn slop(inner_radius: f32) -> f32 {
+    min(SLOP, MAX_SLOP_FRACTION * inner_radius)
 }
 
 /// An edge counts as this fraction of the slop further away than it is, so that rounding never
 /// prefers it to the face beside it. Its normal would lean, and make a sliding ball hop.
 pub(super) const EDGE_HANDICAP: f32 = 0.25;
+/// Normals with at least this cosine (0.3 degrees) are the same but for rounding.
+pub(super) const SAME_NORMAL_COSINE: f32 = 0.999_99;
+/// Points whose normals have at least the first cosine form one manifold. If that gives too many
+/// manifolds, the next is tried: 2, 6, 20 and 45 degrees.
+pub(super) const PATCH_COSINES: [f32; 4] = [0.9994, 0.995, 0.94, 0.7];
+/// A gap under this, in metres, counts as none. Otherwise rounding would shake a resting stack.
+pub(super) const CLOSED_GAP: f32 = 5e-5;
+/// A manifold takes over the load of one in the last tick whose normal has at least this cosine.
+pub(super) const WARM_START_COSINE: f32 = 0.9;
+/// A surface that pushes with no more than this, in N s, does not bear the body. With zero, what
+/// rounding leaves behind would decide, and flush-to-zero changes that.
+pub(super) const NO_PUSH: f32 = 1e-15;
 
-/// A sweep allows at least this many slops of further overlap, so a shorter move needs none.
-pub(super) const LEAST_SWEPT_SLOPS: f32 = 0.125;
-/// A ball that is already in too deep may sink this many slops further, so that rounding does not hit.
-pub(super) const DEEP_BALL_SLOPS: f32 = 0.25;
-
-/// However hard a body is squeezed, the sweep keeps this fraction of its radius clear.
-pub(super) const CORE_FRACTION: f32 = 0.5;
-
-/// Bodies that the solver holds apart may overlap by up to this fraction of their inner radius more than
-/// they did, before the sweep steps in.
-pub(super) const SOLVER_LEEWAY: f32 = 0.1;
-/// No move takes bodies further into each other than this fraction of their inner radius. Compounds
-/// that are deeper were placed so.
-pub(super) const TANGLED_FRACTION: f32 = 0.9;
-
-/// Overlaps are eased apart at no more than this speed, in m/s, which bodies do not keep.
-pub(super) const PUSH_OUT_SPEED: f32 = 2.0;
-
-/// The level is searched this far, in metres, around a body's free move. Friction bends the move by
+/// The level is searched this far, in metres, around a ball's free move. Friction bends the move by
 /// less, so the same search usually shows that no sweep is needed.
 pub(super) const SEARCH_MARGIN: f32 = 0.01;
 /// A longer move than this, in metres, is always swept. The box around it would hold too much.
 pub(super) const MAX_SEARCHED_MOVE: f32 = 1.0;
+
+// Bodies that were placed inside each other.
+
+/// Overlaps are eased apart at no more than this speed, in m/s, which bodies do not keep.
+pub(super) const PUSH_OUT_SPEED: f32 = 2.0;
+/// A buried body is not swept against others that it closes on by less than this fraction of their
+/// inner radius, or they would hem it in. It pushes them as contacts in the next tick.
+pub(super) const EASING_FRACTION: f32 = 0.25;
+/// No move takes bodies further into each other than this fraction of their inner radius, so those
+/// that are deeper were placed so.
+pub(super) const BURIED_FRACTION: f32 = 0.5;
+/// A part that is this fraction of its inner radius into a triangle was placed across it.
+pub(super) const ACROSS_FRACTION: f32 = 0.8;
+/// A body that is buried in this many others has no useful contacts, and drifts out of the heap.
+pub(super) const SWAMPED_COUNT: u32 = 4;
+/// A fast body in a heap of more swamped bodies than this is swept against the level alone.
+pub(super) const MAX_SWEPT_HEAP: u32 = 256;
+/// Normals with at most this cosine (120 degrees) oppose each other.
+pub(super) const OPPOSED_COSINE: f32 = -0.5;
+
+// The contact solver.
+
+/// The sub-steps of an island in one tick are one of these.
+pub(super) const SUBSTEPS: [u32; 5] = [4, 8, 16, 32, 64];
+/// An island takes enough sub-steps that no contact's load, unopposed for one of them, would move
+/// the lighter body by more than this fraction of its inner radius.
+pub(super) const SUBSTEP_STRAIN: f32 = 5e-4;
+/// Loads from the last tick are scaled down if they would change a body's speed by more than this in
+/// a sub-step, in m/s. That may unbalance the next body, so it is done up to this many times.
+pub(super) const MAX_WARM_KICK: f32 = 0.25;
+pub(super) const WARM_START_ROUNDS: u32 = 4;
+/// A squeezed body has at least the inertia of the mass that it bears, divided by this.
+pub(super) const SQUEEZED_MASS_RATIO: f32 = 32.0;
+/// Penetration of more than this many slops is corrected, down to the second figure.
+pub(super) const CORRECTED_SLOPS: [f32; 2] = [0.5, 0.25];
+/// The share of such penetration that is removed in a tick.
+pub(super) const CORRECTION_RATE: f32 = 0.5;
+
+// Continuous collision.
+
+/// The impacts of one body in one tick that are resolved exactly. After those it gives way.
+pub(super) const MAX_IMPACTS: u8 = 12;
+/// How often a body gives way in one tick. After that bodies pass into it, until the solver parts
+/// them in the next.
+pub(super) const MAX_YIELDS: u8 = 12;
+/// A spent body stops if it slides along this many surfaces of the level in a row.
+pub(super) const MAX_SLIDES: u8 = 6;
+/// An impact does not count against a body that is this many times heavier than the other.
+pub(super) const HEAVY_RATIO: f32 = 2.0;
+/// An impact with a body that is this many times heavier counts for the second figure. Bouncing to and
+/// fro under that one would take too long to slow it.
+pub(super) const OVERWHELMING: (f32, u8) = (16.0, 4);
+/// After this many changes of course in a tick, impacts with lighter bodies change only a body's
+/// velocity. Each change means sweeping it against all its neighbours again.
+pub(super) const MAX_COURSE_CHANGES: u16 = 32;
+/// A body cannot give way into the level if the push and the level's normal have at most this
+/// cosine (148 degrees). In a wider wedge it is squeezed out.
+pub(super) const WEDGED_COSINE: f32 = -0.85;
+/// A body is backed by the one that it last gave way to, against pushes with at most this cosine.
+pub(super) const BACKED_COSINE: f32 = -0.3;
+
+/// A sweep allows at least this many slops of further penetration, so a shorter move needs none.
+pub(super) const LEAST_SWEPT_SLOPS: f32 = 0.125;
+/// A ball that is already in too deep may sink this many slops further, so that rounding does not hit.
+pub(super) const DEEP_BALL_SLOPS: f32 = 0.25;
+/// However hard a body is squeezed, the sweep keeps this fraction of its radius clear.
+pub(super) const CORE_FRACTION: f32 = 0.5;
+/// Bodies that the solver holds apart may penetrate by up to this fraction of their inner radius more
+/// than they did, before the sweep steps in.
+pub(super) const SOLVER_LEEWAY: f32 = 0.1;
+
+/// The most manifolds that one impact pushes on in turn, and the most passes that share a push among
+/// a manifold's points.
+pub(super) const IMPACT_ROUNDS: u32 = 8;
+pub(super) const PRESSURE_PASSES: u32 = 12;
 
 /// Facets whose normals have at least this cosine (15 degrees) are taken for one smooth curve.
 pub(crate) const CREASE_COSINE: f32 = 0.966;
@@ -60,53 +129,19 @@ pub(crate) const CREASE_COSINE: f32 = 0.966;
 /// meets the next one.
 pub(super) const FOLLOWING_FRACTION: f32 = 0.5;
 
-/// A surface that pushes with no more than this, in N s, does not bear the body. With zero, what
-/// rounding leaves behind would decide, and flush-to-zero changes that.
-pub(super) const NO_PUSH: f32 = 1e-15;
-
-/// Sub-steps of the contact solver in one tick.
-pub(super) const SUBSTEPS: u32 = 4;
-/// The stiffness of contacts between bodies, as radians of their spring's cycle per sub-step. This
-/// is 30 Hz at 60 ticks a second, where a ball sinks 0.6 mm into an equal one below it.
-pub(super) const CONTACT_FREQUENCY: f32 = core::f32::consts::FRAC_PI_4;
-/// The level is stiffer by this factor, so that a pile presses its lowest body less deep into it.
-pub(super) const LEVEL_STIFFENING: f32 = 2.0;
-/// Heavy damping, so that a squeezed contact never springs back.
-pub(super) const CONTACT_DAMPING_RATIO: f32 = 10.0;
-/// A contact's spring takes this many slops of overlap beyond what its load explains.
-pub(super) const SPRUNG_SLOPS: f32 = 4.0;
-/// A contact inherits last tick's impulse if its point moved by less than this fraction of the
-/// body's radius.
-pub(super) const ANCHOR_DRIFT: f32 = 0.25;
-
-/// The most zones that a body is in, or passes through, in one tick. The first pieces are kept.
-pub(super) const MAX_ZONES: usize = 4;
-
-/// The most points that are considered for one part of a body, and for the whole of it.
-pub(super) const MAX_PART_POINTS: usize = 24;
-pub(super) const MAX_BODY_POINTS: usize = 48;
-/// Points whose normals have at least this cosine (6 degrees) form one patch.
-pub(super) const PATCH_COSINE: f32 = 0.995;
-/// The most corners of a patch's outline that are kept.
-pub(super) const MAX_PATCH_POINTS: usize = 8;
-/// Normals with at least this cosine (0.3 degrees) are the same but for rounding.
-pub(super) const SAME_NORMAL_COSINE: f32 = 0.999_99;
-/// The most patches that one impact pushes on in turn, and the passes that share a push among a
-/// patch's points.
-pub(super) const IMPACT_ROUNDS: u32 = 8;
-pub(super) const PRESSURE_PASSES: u32 = 12;
+// Sleep.
 
 /// A body is still while none of its points moves faster than this, in m/s.
 pub(super) const STILL_SPEED: f32 = 0.025;
-/// In the open it must be under this, which is less than any speed that a state can hold. With zero,
-/// flush-to-zero would decide, because the square of a speed of 1e-20 m/s is subnormal.
+/// An island that rests on nothing must be under this, which is less than any speed that a state can
+/// hold. With zero, flush-to-zero would decide, because the square of 1e-20 m/s is subnormal.
 pub(super) const NO_SPEED: f32 = 1e-15;
 /// Bodies fall asleep when they have been still for a second divided by this.
 pub(super) const NAPS_PER_SECOND: u16 = 2;
 
+// Crushing.
+
 /// A body that cannot give way is crushed once a mover is in it by this fraction of its inner radius.
 pub(super) const CRUSH_FRACTION: f32 = 0.05;
-/// Contacts whose normals have at most this cosine (120 degrees) leave a body no way out.
-pub(super) const PINCH_COSINE: f32 = -0.5;
 /// A mover presses on each point of a crushed body with at most this, in m/s², so the level holds.
 pub(super) const CRUSH_ACCELERATION: f32 = 100.0;

@@ -71,7 +71,7 @@ impl<'a> World<'a> {
         reach: f32,
     ) -> BodyView<'w, 'a> {
         if reach > 0.0 {
-            self.refresh_index();
+            self.index_spheres();
         }
         BodyView { world: self, level, index, reach }
     }

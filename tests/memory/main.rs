@@ -209,7 +209,7 @@ fn clients_and_bodies_take_the_documented_memory() {
     let client = size_of::<ClientMemory<Marbles, 0>>();
     let known_body = (size_of::<ClientMemory<Marbles, 100, 0>>() - client) / 100;
     let body = size_of::<ServerMemory<Marbles, 100, 0, 0, 0>>() / 100;
-    let beside_world = body - size_of::<backspin::world::BodySlot>();
+    let beside_world = body - size_of::<backspin::world::WorldMemory<100>>() / 100;
     let sizes = [client, known_body, beside_world];
     assert!(client <= 235_000 && known_body <= 700 && beside_world <= 1400, "{sizes:?}");
 }

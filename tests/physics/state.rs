@@ -4,7 +4,7 @@ use backspin::Tick;
 use backspin::dynamics::{Material, Motion};
 use backspin::geometry::{Level, Piece, Shape, ZoneEffect};
 use backspin::math::{Pose, Rng, Vec3, sin};
-use backspin::world::{BodyBuilder, BodyId, BodySlot, Mover, PartSlot, World, WorldConfig};
+use backspin::world::{BodyBuilder, BodyId, Mover, World, WorldConfig, WorldMemory};
 
 use crate::scene::*;
 
@@ -150,15 +150,14 @@ fn rewinding_a_world_in_place_repeats_it() {
 fn insertion_order_capacity_and_memory_make_no_difference() {
     let level = bowl();
     let expected = digests(&mut busy(fresh(24), 0..24), &level, 70);
-    let (mut reused_slots, mut reused_parts) = ([BodySlot::EMPTY; 31], [PartSlot::EMPTY; 60]);
+    let mut reused_memory = WorldMemory::<31, 60>::new();
     let mut rng = Rng::new(51);
     for round in 0..10 {
         let mut ids: Vec<u32> = (0..24).collect();
         ids.sort_by_cached_key(|_| rng.next_u64());
         let world = match round % 2 {
             0 => fresh(24 + 10 * round),
-            _ => World::new_with_parts_in(WorldConfig::new(), &mut reused_slots, &mut reused_parts)
-                .unwrap(),
+            _ => World::new_in(WorldConfig::new(), &mut reused_memory).unwrap(),
         };
         assert_eq!(digests(&mut busy(world, ids), &level, 70), expected);
     }

@@ -17,7 +17,7 @@ use crate::net::mailbox::Mailbox;
 use crate::net::snapshot::{History, MAX_PREDICTED};
 use crate::net::{ClientClock, Smoother, Timeline};
 use crate::storage::{Source, Storage};
-use crate::world::{BodySlot, PartSlot, World, WorldError};
+use crate::world::{World, WorldError, WorldMemory};
 
 /// The large buffers of the connection.
 pub(super) struct Inbox {
@@ -42,8 +42,7 @@ pub struct ClientMemory<
     const KINDS: usize = VISIBLE,
     const PARTS: usize = 0,
 > {
-    bodies: [BodySlot; MAX_PREDICTED],
-    parts: [PartSlot; PARTS],
+    world: WorldMemory<MAX_PREDICTED, PARTS>,
     actors: [Option<Actor<G>>; MAX_PREDICTED],
     kinds: [KindSlot<G::Kind>; KINDS],
     rows: [Row; VISIBLE],
@@ -59,8 +58,7 @@ impl<G: Game, const VISIBLE: usize, const KINDS: usize, const PARTS: usize>
     /// Unused memory.
     pub const fn new() -> Self {
         Self {
-            bodies: [BodySlot::EMPTY; MAX_PREDICTED],
-            parts: [PartSlot::EMPTY; PARTS],
+            world: WorldMemory::new(),
             actors: [const { None }; MAX_PREDICTED],
             kinds: [KindSlot::EMPTY; KINDS],
             rows: [Row::EMPTY; VISIBLE],
@@ -113,8 +111,7 @@ impl<'a, G: Game> Client<'a, G> {
         config: ClientConfig,
         memory: &'a mut ClientMemory<G, VISIBLE, KINDS, PARTS>,
     ) -> Result<Self, ClientError> {
-        let world = World::new_with_parts_in(config.world, &mut memory.bodies, &mut memory.parts)
-            .map_err(refusal)?;
+        let world = World::new_in(config.world, &mut memory.world).map_err(refusal)?;
         let kinds = Kinds::new(Storage::Borrowed(&mut memory.kinds));
         let prediction = Prediction::new(
             Simulation::new(game, world, Storage::Borrowed(&mut memory.actors), kinds),

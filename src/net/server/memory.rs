@@ -14,7 +14,7 @@ use crate::game::{Actor, Game, KindSlot, Kinds, Simulation, check_shared};
 use crate::interest::{Interest, InterestMemory, InterestStats};
 use crate::net::{Capacity, ServerClock};
 use crate::storage::{Source, Storage};
-use crate::world::{BodySlot, PartSlot, World};
+use crate::world::{World, WorldMemory};
 
 /// All the memory of a [`Server`], for a host without a heap. It holds `BODIES` bodies of `KINDS`
 /// different kinds, and `PEERS` peers that each know the nearest `VISIBLE` bodies. Compounds and
@@ -29,8 +29,7 @@ pub struct ServerMemory<
     const KINDS: usize = BODIES,
     const PARTS: usize = 0,
 > {
-    bodies: [BodySlot; BODIES],
-    parts: [PartSlot; PARTS],
+    world: WorldMemory<BODIES, PARTS>,
     actors: [Option<Actor<G>>; BODIES],
     kinds: [KindSlot<G::Kind>; KINDS],
     ranks: [Rank; BODIES],
@@ -54,8 +53,7 @@ impl<
     /// Unused memory.
     pub const fn new() -> Self {
         Self {
-            bodies: [BodySlot::EMPTY; BODIES],
-            parts: [PartSlot::EMPTY; PARTS],
+            world: WorldMemory::new(),
             actors: [const { None }; BODIES],
             kinds: [KindSlot::EMPTY; KINDS],
             ranks: [Rank::EMPTY; BODIES],
@@ -158,7 +156,7 @@ impl<'a, G: Game> Server<'a, G> {
         config: ServerConfig,
         memory: &'a mut ServerMemory<G, BODIES, PEERS, VISIBLE, KINDS, PARTS>,
     ) -> Result<Self, ServerError> {
-        let world = World::new_with_parts_in(config.world, &mut memory.bodies, &mut memory.parts)?;
+        let world = World::new_in(config.world, &mut memory.world)?;
         memory.peers.iter_mut().for_each(|peer| peer.id = None);
         let tables = Tables {
             peers: Storage::Borrowed(&mut memory.peers),

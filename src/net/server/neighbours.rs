@@ -41,7 +41,7 @@ pub(super) fn find_neighbours<G: Game>(
     horizon: f32,
     lists: &mut [Neighbours],
 ) {
-    simulation.world.refresh_index();
+    simulation.world.index_spheres();
     let world = &simulation.world;
     for (index, list) in lists[..world.len()].iter_mut().enumerate() {
         *list = Neighbours { margin: margin(simulation, index, horizon), ..Neighbours::NONE };

@@ -86,7 +86,7 @@ impl<G: Game> Selection<'_, '_, G> {
         let own_island = if has_own { ties.island(0) } else { 0 };
         let shared = self.baseline.map_or(&[][..], Snapshot::shared);
         let cost = Cost::of(Default::default(), snapshot.shared(), shared);
-        let (mut load, mut cut, mut parts_needed) = (Load { bodies: 0, cost, parts: 0 }, 0, 0);
+        let (mut load, mut parts_needed) = (Load { bodies: 0, cost, parts: 0 }, 0);
         let mut costs = [None; CANDIDATES];
         let mut cost_of = |place: usize| *costs[place].get_or_insert_with(|| self.cost_of(place));
 
@@ -110,18 +110,18 @@ impl<G: Game> Selection<'_, '_, G> {
                     }
                 }
                 if is_concern && (is_on_own_island || self.is_in_the_way(rank.index)) {
-                    let alone = self.plus(load, place, cost_of(place).with_another_change());
+                    let alone = self.plus(load, place, cost_of(place));
                     // The peer's own body goes whatever the budget.
                     if self.fits(&alone, if has_own && place == 0 { CODED_CAPACITY } else { limit })
                     {
-                        (load, cut) = (alone, cut | 1 << place);
+                        load = alone;
                     } else if alone.parts > self.part_limit {
                         parts_needed = parts_needed.max(alone.parts);
                     }
                 }
             }
         }
-        self.write(load.bodies, cut, snapshot).map(|()| parts_needed)
+        self.write(load.bodies, snapshot).map(|()| parts_needed)
     }
 
     /// The bytes on the wire for what concerns the peer, and for that with bystanders. Both get two
@@ -133,15 +133,13 @@ impl<G: Game> Selection<'_, '_, G> {
         [share.max(spare).min(CODED_CAPACITY), share.min(BYSTANDER_CAPACITY)]
     }
 
-    fn write(&self, chosen: Set, cut: Set, snapshot: &mut Snapshot) -> Result<(), NoRoom> {
+    fn write(&self, chosen: Set, snapshot: &mut Snapshot) -> Result<(), NoRoom> {
         let mut in_order: heapless::Vec<usize, CANDIDATES> = places(chosen).collect();
         in_order.sort_unstable_by_key(|&place| self.candidates[place].index);
         for place in in_order {
             let (index, body) = (self.candidates[place].index, self.body(place));
-            let kept = places(chosen).map(|other| self.body(other));
-            let among = (cut >> place & 1 == 1).then(|| body.state_among(kept));
-            let physics = among.as_ref().unwrap_or(body.state());
-            snapshot.push(body.id(), |out| write_record(self.simulation, index, physics, out))?;
+            snapshot
+                .push(body.id(), |out| write_record(self.simulation, index, body.state(), out))?;
         }
         Ok(())
     }

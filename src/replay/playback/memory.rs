@@ -10,7 +10,7 @@ use crate::geometry::Level;
 use crate::replay::roster::Roster;
 use crate::replay::{Recording, ReplayError, TrackSlot};
 use crate::storage::{Source, Storage};
-use crate::world::{BodySlot, PartSlot, World, WorldConfig, WorldError};
+use crate::world::{World, WorldConfig, WorldError, WorldMemory};
 
 /// All the memory of a [`Playback`], for a host without a heap. Give it the `BODIES`, `KINDS` and
 /// `PARTS` of the server that recorded.
@@ -20,8 +20,7 @@ pub struct PlaybackMemory<
     const KINDS: usize = BODIES,
     const PARTS: usize = 0,
 > {
-    bodies: [BodySlot; BODIES],
-    parts: [PartSlot; PARTS],
+    world: WorldMemory<BODIES, PARTS>,
     actors: [Option<Actor<G>>; BODIES],
     kinds: [KindSlot<G::Kind>; KINDS],
     tracks: [TrackSlot; BODIES],
@@ -33,8 +32,7 @@ impl<G: Game, const BODIES: usize, const KINDS: usize, const PARTS: usize>
     /// Unused memory.
     pub const fn new() -> Self {
         Self {
-            bodies: [BodySlot::EMPTY; BODIES],
-            parts: [PartSlot::EMPTY; PARTS],
+            world: WorldMemory::new(),
             actors: [const { None }; BODIES],
             kinds: [KindSlot::EMPTY; KINDS],
             tracks: [TrackSlot::EMPTY; BODIES],
@@ -87,7 +85,7 @@ impl<'a, G: Game, B: AsRef<[u8]>> Playback<'a, G, B> {
         memory: &'a mut PlaybackMemory<G, BODIES, KINDS, PARTS>,
     ) -> Result<Self, ReplayError> {
         let config = first_config(&recording);
-        let world = World::new_with_parts_in(config, &mut memory.bodies, &mut memory.parts)?;
+        let world = World::new_in(config, &mut memory.world)?;
         let kinds = Kinds::new(Storage::Borrowed(&mut memory.kinds));
         let simulation = Simulation::new(game, world, Storage::Borrowed(&mut memory.actors), kinds);
         Self::assemble(simulation, Storage::Borrowed(&mut memory.tracks), recording, level)

@@ -2,7 +2,7 @@
 
 use super::{Filter, Hit, Target};
 use crate::InvalidValue;
-use crate::geometry::{Aabb, Convex, Level, Obstacle, Shape, Solid, Supports};
+use crate::geometry::{Convex, Level, Obstacle, Shape, Solid, Supports};
 use crate::math::{Pose, Position, Vec3, WorldPose, clamp};
 use crate::world::World;
 
@@ -49,10 +49,9 @@ impl Cast {
         found.ok().flatten().map(Hit::of_level)
     }
 
-    /// The box around all that it passes through.
-    pub(super) fn bounds(&self) -> Aabb {
-        let around = |end| Aabb::around_position(end, self.solid.outer_radius());
-        around(self.from.position).union(&around(self.to))
+    /// The ends of its path, and how far it reaches from that.
+    pub(super) fn line(&self) -> ([Position; 2], f32) {
+        ([self.from.position, self.to], self.solid.outer_radius())
     }
 
     /// Whether it may touch a sphere whose `center` is given from its start.

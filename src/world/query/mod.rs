@@ -21,8 +21,6 @@ impl<'a> World<'a> {
     /// The first surface, of the level or of a body, on the line from `from` to `to`. A ray that
     /// starts inside a solid hits it at once. Zones, and bodies that are out of bounds, are not hit.
     ///
-    /// Queries are fast after a step. From an edit until the next step they look at every body.
-    ///
     /// # Errors
     /// If a point is not finite, or over 1e6 m from the origin on some axis.
     ///

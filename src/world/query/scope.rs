@@ -1,6 +1,6 @@
 //! The part of a world and a level that one query looks at.
 
-use super::nearby::Nearby;
+use super::nearby::InOrder;
 use super::{Cast, Filter, Hit, Target};
 use crate::InvalidValue;
 use crate::dynamics::Material;
@@ -44,12 +44,18 @@ impl<'w, 'a> Scope<'w, 'a> {
 
     /// The indices of the bodies within reach whose bounds overlap `bounds`, in order.
     pub(in crate::world) fn reached(self, bounds: Aabb) -> impl Iterator<Item = usize> {
-        Nearby::new(self.world, bounds).filter(move |&index| self.reaches(index))
+        let has_reach = self.viewer.is_none_or(|(_, reach)| reach > 0.0);
+        let len = if has_reach { self.world.len() } else { 0 };
+        InOrder::new(len, move |visit: &mut dyn FnMut(usize)| {
+            self.world.for_each_near(&bounds, visit)
+        })
+        .filter(move |&index| self.reaches(index))
     }
 
     pub(in crate::world) fn first_hit(&self, cast: &Cast) -> Option<Hit> {
         let mut first = cast.at_level(self.level, self.filter);
-        self.world.for_each_near(&cast.bounds(), |index| {
+        let (ends, radius) = cast.line();
+        self.world.for_each_along(ends, radius, |index| {
             if self.includes(index) {
                 let pose = self.world.body_at(index).pose();
                 first = Hit::first(first, self.world.cast_at(cast, index, pose));
@@ -76,7 +82,11 @@ impl<'w, 'a> Scope<'w, 'a> {
         });
         let Aabb { min, max } = solid.bounds();
         let bounds = Aabb::new((origin + min).to_vec3(), (origin + max).to_vec3());
-        let bodies = Nearby::new(self.world, bounds)
+        let search = move |visit: &mut dyn FnMut(usize)| self.world.for_each_in(&bounds, visit);
+        let bodies = InOrder::new(self.world.len(), search)
+            .filter(move |&index| {
+                self.world.body_at(index).sphere_bounds().overlaps(&(&bounds).into())
+            })
             .filter(move |&index| self.includes(index))
             .filter_map(move |index| {
                 self.parts(index, origin).fold(None, |deepest, (convex, material, target)| {
@@ -98,7 +108,7 @@ impl<'w, 'a> Scope<'w, 'a> {
         self.level.overlapping(region, self.filter.level_mask, |collider| {
             visit(&collider.convex.seen_from(origin), None, collider.surface.material);
         });
-        self.world.for_each_near(&region.bounds(), |index| {
+        self.world.for_each_in(&region.bounds(), |index| {
             if self.includes(index) {
                 for (convex, material, _) in self.parts(index, origin) {
                     visit(&convex, Some(self.world.body_at(index)), material);

@@ -145,20 +145,19 @@ fn state_fields(ours: &BodyState, theirs: &BodyState) -> [(&'static str, bool); 
         is_jammed,
         is_out_of_bounds,
         is_crushed,
+        is_swamped,
         is_asleep,
         still_ticks,
-        touches,
+        level,
         clock,
         zones,
-        warm_starts,
+        contacts,
     } = ours;
     let same_contacts =
         same((last_facet, touches_level), (&theirs.last_facet, &theirs.touches_level))
-            && warm_starts.len() == theirs.warm_starts.len()
-            && warm_starts.iter().zip(&theirs.warm_starts).all(|(a, b)| {
-                same((a.other(), a.anchor, a.impulse), (b.other(), b.anchor, b.impulse))
-            });
-    let sleep = (*is_asleep, *still_ticks, *touches);
+            && contacts.len() == theirs.contacts.len()
+            && contacts.iter().zip(&theirs.contacts).all(|(a, b)| same(a.fields(), b.fields()));
+    let sleep = (*is_asleep, *still_ticks, *level);
     [
         ("position", same(motion.position, theirs.motion.position)),
         ("rotation", same(motion.rotation, theirs.motion.rotation)),
@@ -168,19 +167,19 @@ fn state_fields(ours: &BodyState, theirs: &BodyState) -> [(&'static str, bool); 
         ("ground", same(*ground, theirs.ground)),
         ("contacts", same_contacts),
         ("teleports", *teleports == theirs.teleports),
-        ("jammed", *is_jammed == theirs.is_jammed),
+        ("jammed", (*is_jammed, *is_swamped) == (theirs.is_jammed, theirs.is_swamped)),
         ("out of bounds", *is_out_of_bounds == theirs.is_out_of_bounds),
         ("crushed", *is_crushed == theirs.is_crushed),
-        ("sleep", sleep == (theirs.is_asleep, theirs.still_ticks, theirs.touches)),
+        ("sleep", sleep == (theirs.is_asleep, theirs.still_ticks, theirs.level)),
         ("clock", *clock == theirs.clock),
         ("zones", *zones == theirs.zones),
     ]
 }
 
-/// Whether two values of at most 32 bytes have the same bits, where `==` would take -0 for 0.
+/// Whether two values of at most 40 bytes have the same bits, where `==` would take -0 for 0.
 fn same<T: Serialize>(ours: T, theirs: T) -> bool {
     let [ours, theirs] = [ours, theirs].map(|value| {
-        let mut bytes = [0; 32];
+        let mut bytes = [0; 40];
         Writer::new(&mut bytes).put(&value);
         bytes
     });

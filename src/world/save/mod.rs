@@ -8,6 +8,7 @@ pub use diff::Difference;
 
 use self::definition::Items;
 use super::definition::Definition;
+use super::event_log::LogLen;
 use super::{Body, BodyId, BodyState, World, WorldConfig, WorldError};
 use crate::format::{Reader, Tag, Writer};
 use crate::geometry::Aabb;
@@ -133,18 +134,24 @@ impl World<'_> {
         let Saved { tick, config, len, parts, .. } = saved;
         self.pool.check_room(self.pool.len, parts)?;
         let capacity = self.capacity();
-        let slots = self.slots.get_mut(..len).ok_or(WorldError::Full { capacity })?;
+        if len > capacity {
+            return Err(WorldError::Full { capacity });
+        }
+        // In a rollback the bodies are mostly where they were, so the broad phase keeps its order.
+        let keeps_tree = len == self.len();
+        self.bodies.clear();
         self.pool.len = 0;
         saved.read_bodies(|index, mut body, items| {
             body.definition.span.start = self.pool.append(items);
-            slots[index].body = body;
+            self.bodies.insert(index, body);
         })?;
-        if len == self.len {
-            self.broad_phase.invalidate();
+        if keeps_tree {
+            self.reindex_all();
         } else {
-            self.broad_phase.reset(slots);
+            self.broad_phase.clear();
+            (0..len).for_each(|slot| self.index(slot));
         }
-        (self.tick, self.config, self.len) = (tick, config, len);
+        (self.tick, self.config, self.log_len) = (tick, config, LogLen::EMPTY);
         Ok(())
     }
 
@@ -198,7 +205,7 @@ impl World<'_> {
     }
 
     fn write_bodies(&self, out: &mut Writer<'_>) {
-        out.put(&(self.len as u32));
+        out.put(&(self.len() as u32));
         let mut recent = Recent::<&Definition>::new();
         let mut previous_id = 0;
         for body in self.bodies() {

@@ -6,7 +6,7 @@ use crate::FormatError;
 use crate::dynamics::Motion;
 use crate::format::Reader;
 use crate::math::{Position, Vec3};
-use crate::world::state::Pushes;
+use crate::world::state::{Contact, Pushes};
 use crate::world::{BodyId, BodyState};
 
 const TOUCHES_LEVEL: u16 = 1 << 0;
@@ -61,9 +61,13 @@ pub(super) fn read_state(input: &mut Reader<'_>) -> Result<BodyState, FormatErro
     if has(HAS_WARM_STARTS) {
         for _ in 0..count(input, MAX_WARM_STARTS)? {
             // The impulses were those of another solver. Only who touches whom carries over.
-            let (other, _anchor, impulse): (Option<BodyId>, [i8; 6], Vec3) = input.take()?;
+            let (other, anchor, impulse): (Option<BodyId>, [i8; 6], Vec3) = input.take()?;
             input.require(impulse.is_within(MAX_LOAD))?;
-            let _ = other;
+            if other.is_some_and(|other| !state.touches(other)) {
+                let [.., x, y, z] = anchor.map(|part| f32::from(part) / 127.0);
+                let contact = Contact::new(other, Vec3::new(x, y, z), Vec3::ZERO, Vec3::ZERO);
+                let _ = state.contacts.push(contact);
+            }
         }
     }
     if has(HAS_ZONES) {

@@ -1,32 +1,22 @@
-//! The closed forms for balls: their contacts, and a move along one surface.
+//! The closed form for a ball that touches one surface of the level, which most balls do.
 //!
 //! A ball's shape does not change as it turns, and a push along a normal passes through its centre.
 
-use super::contacts::Contact;
-use super::path::Twist;
-use super::sorted::insert_sorted;
-use super::{LEVEL, Step};
+use super::Step;
+use super::moves::{Flags, Move, Plan, Twist};
+use super::narrow_phase::{Candidates, ContactPoint, PairSurface};
 use crate::dynamics::{Compliance, Impulse, Material, contact_impulse};
-use crate::geometry::{Proximity, Region, Surface};
-use crate::math::{Vec3, Vec3A, min, sqrt};
-use crate::world::tolerance::{
-    EDGE_HANDICAP, MAX_LEVEL_CANDIDATES, MAX_SEARCHED_MOVE, NO_PUSH, PUSH_OUT_SPEED, SEARCH_MARGIN,
-};
-use crate::world::{Body, BodySlot};
+use crate::geometry::{LevelCache, Region};
+use crate::math::{Vec3, Vec3A, max, min, sqrt};
+use crate::world::Body;
+use crate::world::tolerance::{MAX_SEARCHED_MOVE, NO_PUSH, PUSH_OUT_SPEED, SEARCH_MARGIN};
 
 /// A surface of the level that a ball touches.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Support {
     pub(super) normal: Vec3,
     pub(super) gap: f32,
-    pub(super) grip: f32,
-}
-
-impl Contact {
-    #[inline]
-    pub(super) const fn as_support(&self) -> Support {
-        Support { normal: self.normal, gap: self.gap, grip: self.grip }
-    }
+    pub(super) friction: f32,
 }
 
 /// The compliance of a ball's surface, along a normal and across it.
@@ -44,31 +34,119 @@ impl Compliance for BallCompliance {
     }
 }
 
+/// One search of the level finds what a ball touches, and usually shows that it needs no sweep.
+#[inline(always)]
+pub(super) fn meet_level(ball: &Body, planned: &mut Move, cache: &mut LevelCache, step: &Step<'_>) {
+    let (radius, slop) = (ball.bounding_radius(), ball.definition.slop);
+    let (center, remainder) = ball.position().split();
+    let path = planned.displacement_until(step.dt);
+    let mut is_clear = path.is_within(MAX_SEARCHED_MOVE);
+    let searched = if is_clear { path.packed() } else { Vec3::ZERO };
+    let region = Region::along(center, searched, radius + slop + SEARCH_MARGIN);
+
+    let mut touched = Candidates::new();
+    step.level.overlapping_cached(
+        cache,
+        &region,
+        ball.layers().collides_with,
+        #[inline(always)]
+        |collider| {
+            let near = collider.convex.proximity(center, remainder);
+            let gap = near.distance - radius;
+            if gap <= slop {
+                let surface = PairSurface::of_level(ball, &collider.surface);
+                touched.push(ContactPoint::new(near.normal * -near.distance, gap, &near, surface));
+            } else {
+                is_clear &= gap + near.normal.aligned().dot(path) > SEARCH_MARGIN;
+            }
+        },
+    );
+
+    if !touched.is_empty() {
+        is_clear &= touched.len() == 1;
+        match touched.single_normal(radius, slop) {
+            Some(point) if ball.state.pushes.shift.is_zero() && point.surface.kick == 0.0 => {
+                is_clear &= rest_on(ball, planned, point, step);
+            }
+            _ => planned.flags |= Flags::NEAR_LEVEL | Flags::SWEEPS_LEVEL | Flags::BUSY,
+        }
+    }
+    planned.flags |= (Flags::SWEEPS_LEVEL | Flags::BUSY).when(!is_clear);
+}
+
+/// Returns whether the move is still close to the one that the level was searched for.
+#[inline(always)]
+fn rest_on(ball: &Body, planned: &mut Move, point: &ContactPoint, step: &Step<'_>) -> bool {
+    let closing_speed = -ball.velocity().dot(point.normal);
+    if closing_speed > step.bounce_speed(ball.definition.slop) {
+        // The narrow phase decides whether this is an impact.
+        planned.flags |= Flags::NEAR_LEVEL;
+        return false;
+    }
+    let free_velocity = planned.mean.velocity;
+    let support =
+        Support { normal: point.normal, gap: point.gap, friction: point.surface.friction };
+    planned.lean_on(ball, &support, step);
+    planned.flags |= Flags::TOUCHES_LEVEL;
+    planned.penetration = max(-point.gap, 0.0);
+    let bend = (planned.mean.velocity - free_velocity) * step.dt;
+    bend.length_squared() <= SEARCH_MARGIN * SEARCH_MARGIN
+}
+
+impl Move {
+    /// Bends a ball's free move so that it rests on, rolls along or lifts off one surface.
+    ///
+    /// A surface that presses steadily for a tick gives the same impulse as an inelastic impact at
+    /// the end of it, with the same limit on friction. So this is exact for sliding and for rolling.
+    #[inline(always)]
+    pub(super) fn lean_on(&mut self, ball: &Body, support: &Support, step: &Step<'_>) {
+        let (mut start, normal) = (ball.twist(), support.normal.aligned());
+        let is_pressed = ball.press(&mut self.end, normal, support.friction) > NO_PUSH;
+        let lift = start.velocity.dot(normal);
+        if is_pressed || lift < 0.0 {
+            start.velocity -= normal * lift;
+        }
+        self.mean = (start + self.end) * 0.5;
+
+        // Closing the gap, or easing out of an overlap, moves the ball without giving it speed.
+        let needed = min(-support.gap * f32::from(step.config.tick_rate), PUSH_OUT_SPEED);
+        let shortfall = needed - self.mean.velocity.dot(normal);
+        if is_pressed || shortfall > 0.0 {
+            self.mean.velocity += normal * shortfall;
+        }
+        if is_pressed {
+            self.plan = Plan::Supported(*support);
+            self.flags |= Flags::ANCHORED;
+            self.pushed_along(support.normal, step);
+        }
+    }
+}
+
 impl Body {
-    /// The arm of the contact whose `normal` points towards this ball.
+    /// The lever arm of the contact whose `normal` points towards this ball.
     #[inline]
-    pub(super) fn arm(&self, normal: Vec3) -> Vec3 {
+    pub(super) fn ball_lever_arm(&self, normal: Vec3) -> Vec3 {
         normal * -self.bounding_radius()
     }
 
     /// The impulse from a surface of the level on this ball moving with `twist`, which it changes.
     #[inline]
     pub(super) fn collide(&self, twist: &mut Twist, normal: Vec3, material: Material) -> Impulse {
-        let (mass, radius, arm) =
-            (self.mass_properties(), self.bounding_radius(), self.arm(normal));
+        let (mass, radius) = (self.mass_properties(), self.bounding_radius());
+        let lever_arm = self.ball_lever_arm(normal);
         let (linear, angular) = (mass.inverse_mass(), mass.inverse_inertia().x_axis.x);
         let compliance = BallCompliance([linear, linear + angular * radius * radius]);
-        let impulse =
-            contact_impulse(&compliance, twist.at(arm.aligned()).packed(), normal, material);
+        let velocity = twist.at(lever_arm.aligned()).packed();
+        let impulse = contact_impulse(&compliance, velocity, normal, material);
         twist.velocity += impulse.along(normal).aligned() * linear;
-        twist.spin += arm.cross(impulse.friction).aligned() * angular;
+        twist.spin += lever_arm.cross(impulse.friction).aligned() * angular;
         impulse
     }
 
     /// [`Self::collide`] with no restitution, which for a rolling ball takes no root and waits for no
-    /// division. Returns the push along the normal, in N s.
+    /// division. Returns the normal impulse, in N s.
     #[inline(always)]
-    fn press(&self, twist: &mut Twist, normal: Vec3A, grip: f32) -> f32 {
+    fn press(&self, twist: &mut Twist, normal: Vec3A, friction: f32) -> f32 {
         let closing = -twist.velocity.dot(normal);
         if closing <= 0.0 {
             return 0.0;
@@ -80,7 +158,7 @@ impl Body {
 
         let sliding = twist.velocity + normal * closing;
         let mut loss = ((sliding + normal.cross(twist.spin) * radius) * share).flushed();
-        let (needed, most) = (loss.length_squared(), grip * closing);
+        let (needed, most) = (loss.length_squared(), friction * closing);
         if needed > most * most {
             loss = loss * (most / sqrt(needed));
         }
@@ -90,132 +168,32 @@ impl Body {
     }
 }
 
-impl BodySlot {
-    /// Bends a ball's path so that it rests on, rolls along or lifts off one surface.
-    ///
-    /// A surface that presses steadily for a tick gives the same impulse as an inelastic impact at
-    /// the end of it, with the same limit on friction. So this is exact for sliding and for rolling.
-    #[inline(always)]
-    pub(super) fn lean_on(&mut self, support: &Support, step: &Step<'_>) {
-        let (scratch, normal) = (&mut self.scratch, support.normal.aligned());
-        let path = &mut scratch.path;
-        let is_pressed = self.body.press(&mut path.end, normal, support.grip) > NO_PUSH;
-        let lift = path.start.velocity.dot(normal);
-        if is_pressed || lift < 0.0 {
-            path.start.velocity -= normal * lift;
-        }
-        path.average();
-
-        // Closing the gap, or easing out of an overlap, moves the ball without giving it speed.
-        let shortfall = min(-support.gap / step.dt, PUSH_OUT_SPEED) - path.travel.dot(normal);
-        if is_pressed || shortfall > 0.0 {
-            path.travel += normal * shortfall;
-        }
-        if is_pressed {
-            scratch.support = Some(*support);
-            scratch.pushed_along(support.normal, step.config.up);
-        }
-    }
-}
-
-/// The direction from one centre to another. Centres that coincide are parted sideways.
-#[inline]
-pub(super) fn normal_between(apart: Vec3, step: &Step<'_>) -> Vec3 {
-    apart.try_normalize().unwrap_or_else(|| step.config.up.perpendiculars().0.normalize_or(Vec3::X))
-}
-
-/// An element of the level that a ball touches.
-struct Candidate {
-    /// The gap, with edges handicapped.
-    rank: f32,
-    near: Proximity,
-    surface: Surface,
-}
-
-/// One search of the level finds a ball's contacts, and usually shows that it needs no sweep.
-#[inline(always)]
-pub(super) fn gather_level(slot: &mut BodySlot, step: &Step<'_>) {
-    let ((center, rest), radius, slop) =
-        (slot.body.position().split(), slot.body.bounding_radius(), slot.scratch.slop);
-    let path = (slot.scratch.path.travel * step.dt).packed();
-    let mut is_clear = path.is_within(MAX_SEARCHED_MOVE);
-    let searched = if is_clear { path } else { Vec3::ZERO };
-    let region = Region::along(center, searched, radius + slop + SEARCH_MARGIN);
-
-    let handicap = EDGE_HANDICAP * slop;
-    let mut candidates = heapless::Vec::<Candidate, MAX_LEVEL_CANDIDATES, u8>::new();
-    step.level.overlapping(
-        &region,
-        slot.body.layers().collides_with,
-        #[inline(always)]
-        |collider| {
-            let near = collider.convex.proximity(center, rest);
-            let gap = near.distance - radius;
-            if gap <= slop {
-                let rank = if near.is_face { gap } else { gap + handicap };
-                let key = |candidate: &Candidate| {
-                    (candidate.near.normal.to_bits(), candidate.surface.key())
-                };
-                insert_sorted(
-                    &mut candidates,
-                    Candidate { rank, near, surface: collider.surface },
-                    |a, b| a.rank.total_cmp(&b.rank).then_with(|| key(a).cmp(&key(b))),
-                );
-            } else {
-                is_clear &= gap + near.normal.dot(path) > SEARCH_MARGIN;
-            }
-        },
-    );
-    slot.scratch.is_clear = is_clear;
-
-    for (index, Candidate { near, surface, .. }) in candidates.iter().enumerate() {
-        // The edges and corners of a floor's other triangles lie in the plane of the one that the
-        // ball is on. Whatever does not stand out from a better contact's plane adds nothing to it.
-        let covers = |better: &Candidate| {
-            better.near.distance - near.distance * near.normal.dot(better.near.normal) <= handicap
-        };
-        if candidates[..index].iter().any(covers) {
-            slot.scratch.is_clear = false;
-        } else {
-            let grip = slot.body.material().combine(surface.material).friction();
-            let contact = Contact::new(
-                LEVEL,
-                near.normal,
-                slot.body.arm(near.normal),
-                near.distance - radius,
-                grip,
-            );
-            slot.offer_level(contact, surface, -slot.body.velocity().dot(near.normal), step);
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::dynamics::Motion;
     use crate::math::Rng;
-    use crate::world::{BodyBuilder, BodyId, World, WorldConfig};
+    use crate::world::{BodyBuilder, BodyId, World, WorldConfig, WorldMemory};
 
     #[test]
     fn pressing_a_ball_is_an_inelastic_collision() {
         let mut rng = Rng::new(3);
         for _ in 0..2000 {
             let (radius, mass) = (rng.range(0.02, 5.0), rng.range(0.1, 50.0));
-            let mut slots = [BodySlot::EMPTY];
-            let mut world = World::new_in(WorldConfig::new(), &mut slots).unwrap();
+            let mut memory = WorldMemory::<1>::new();
+            let mut world = World::new_in(WorldConfig::new(), &mut memory).unwrap();
             let mut builder = BodyBuilder::new();
             world.insert(BodyId(0), builder.sphere(radius).mass(mass), Motion::default()).unwrap();
             let ball = world.body(BodyId(0)).unwrap();
 
-            let (normal, grip) = (rng.direction(), rng.range(0.0, 1.5));
-            let mut pressed = Twist::new(rng.direction() * 3.0, rng.direction() * (2.0 / radius));
-            let mut hit = pressed;
-            let push = ball.press(&mut pressed, normal.aligned(), grip);
-            let impulse = ball.collide(&mut hit, normal, Material::new(0.0, grip));
+            let (normal, friction) = (rng.direction(), rng.range(0.0, 1.5));
+            let [velocity, spin] = [3.0, 2.0 / radius].map(|it| (rng.direction() * it).aligned());
+            let (mut pressed, mut hit) = (Twist { velocity, spin }, Twist { velocity, spin });
+            let push = ball.press(&mut pressed, normal.aligned(), friction);
+            let impulse = ball.collide(&mut hit, normal, Material::new(0.0, friction));
             assert!((push - impulse.normal).abs() < 1e-5 * mass);
-            assert!((pressed.velocity - hit.velocity).packed().length() < 1e-5);
-            assert!((pressed.spin - hit.spin).packed().length() * radius < 1e-5);
+            assert!((pressed.velocity - hit.velocity).length() < 1e-5);
+            assert!((pressed.spin - hit.spin).length() * radius < 1e-5);
         }
     }
 }

@@ -3,90 +3,54 @@
 //! Nothing stops a mover, so something has to give. The mover's force on such a body is limited: it
 //! then sinks into the body, which keeps its side of the level.
 
-use super::LEVEL;
-use super::points::Point;
+use super::moves::Flags;
+use super::narrow_phase::{Manifold, Patch};
+use super::{LEVEL, Scene};
 use crate::math::{Vec3, max};
-use crate::world::tolerance::{CRUSH_FRACTION, PINCH_COSINE};
-use crate::world::{Body, BodySlot, EventKind};
-
-/// What is behind a body that a mover touches.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Squeeze {
-    Free,
-    /// Another body, which may yet give way.
-    Blocked,
-    /// The level, or another mover.
-    Pinched,
-}
+use crate::world::Body;
+use crate::world::tolerance::{CRUSH_FRACTION, OPPOSED_COSINE};
 
 /// The normal along which a mover was pressing a trapped body, if it has since gone so far in that
 /// the nearest way out is another. The body must not come out through the mover's far side.
-pub(super) fn lost_side(body: &Body, other: &Body, points: &[Point]) -> Option<Vec3> {
+pub(super) fn lost_side(body: &Body, other: &Body, patches: &[Patch]) -> Option<Vec3> {
     if !(other.is_mover() && (body.is_crushed() || body.is_jammed())) {
         return None;
     }
-    let warm = body.state.warm_starts.iter().find(|warm| warm.other() == Some(other.id))?;
-    let [.., x, y, z] = warm.anchor.map(f32::from);
-    let side = Vec3::new(x, y, z).try_normalize()?;
-    let is_deep = |point: &Point| -point.gap > CRUSH_FRACTION * body.definition.inner_radius;
-    let has_turned = points.iter().all(|point| point.normal.dot(side) < -PINCH_COSINE);
-    (has_turned && points.iter().any(is_deep)).then_some(side)
+    let contact = body.state.contacts.iter().find(|contact| contact.other() == Some(other.id))?;
+    let side = contact.normal().try_normalize()?;
+    let is_deep = |patch: &Patch| patch.depth() > CRUSH_FRACTION * body.definition.inner_radius;
+    let has_turned = patches.iter().all(|patch| patch.normal.dot(side) < -OPPOSED_COSINE);
+    (has_turned && patches.iter().any(is_deep)).then_some(side)
 }
 
-/// Notes whether each of a body's contacts is behind either of its sides.
-pub(super) fn find_blocked(slots: &mut [BodySlot], index: usize) {
-    for place in 0..slots[index].scratch.contacts.len() {
-        let contact = &slots[index].scratch.contacts[place];
-        let (other, normal) = (contact.other, contact.normal);
-        if other == LEVEL || slots[other as usize].body.is_mover() {
-            note(slots, index, normal, Squeeze::Pinched);
-        } else {
-            note(slots, index, normal, Squeeze::Blocked);
-            note(slots, other as usize, -normal, Squeeze::Blocked);
-        }
+/// Judges a body by the manifolds that it owns, which include all those with the level and movers.
+///
+/// It is crushed from when a mover is well into it and it has no way out, until the mover leaves.
+/// It has none if the level or another mover is behind it, or if it was jammed in the last tick.
+pub(super) fn judge(scene: &mut Scene<'_, '_>, slot: usize, manifolds: &mut [Manifold]) {
+    let body = &scene.bodies[slot];
+    let is_mover = |it: &Manifold| it.other != LEVEL && scene.bodies[it.other as usize].is_mover();
+    let mut is_pinched = false;
+    let mut depth = f32::MIN;
+    for pressing in manifolds.iter().filter(|it| is_mover(it)) {
+        let is_behind = |it: &Manifold| {
+            (it.other == LEVEL || is_mover(it)) && it.normal.dot(pressing.normal) <= OPPOSED_COSINE
+        };
+        is_pinched |= manifolds.iter().any(is_behind);
+        depth = max(pressing.depth(), depth);
     }
-}
-
-fn note(slots: &mut [BodySlot], index: usize, normal: Vec3, squeeze: Squeeze) {
-    let is_behind = slots[index].scratch.contacts.iter().any(|contact| {
-        contact.normal.dot(normal) <= PINCH_COSINE && mover(slots, contact.other).is_some()
-    });
-    if is_behind {
-        slots[index].scratch.squeeze = slots[index].scratch.squeeze.max(squeeze);
-    }
-}
-
-fn mover(slots: &[BodySlot], index: u32) -> Option<&BodySlot> {
-    slots.get(index as usize).filter(|slot| slot.body.is_mover())
-}
-
-/// A body is crushed from when a mover is well into it and it has no way out, until the mover leaves.
-pub(super) fn judge(slots: &mut [BodySlot], index: usize) {
-    let BodySlot { body, scratch, .. } = &slots[index];
-    let squeeze = scratch.squeeze;
-    let is_trapped =
-        squeeze == Squeeze::Pinched || (squeeze == Squeeze::Blocked && body.is_jammed());
-    let bearable = match (body.is_crushed(), is_trapped) {
-        (true, _) => scratch.slop,
-        (false, true) => CRUSH_FRACTION * body.definition.inner_radius + scratch.slop,
-        (false, false) => return,
+    let (slop, is_trapped) = (body.definition.slop, is_pinched || body.is_jammed());
+    let is_crushed = match body.is_crushed() {
+        true => depth > slop,
+        false => is_trapped && depth > CRUSH_FRACTION * body.definition.inner_radius + slop,
     };
-
-    let mut crusher = None;
-    for place in 0..scratch.contacts.len() {
-        let contact = slots[index].scratch.contacts[place];
-        let Some(id) = mover(slots, contact.other).map(|mover| mover.body.id) else { continue };
-        if -contact.gap > bearable {
-            crusher = crusher.or(Some(id));
-        }
-        if squeeze != Squeeze::Free {
-            // Easing the body out of the mover would only push it into whatever is behind it.
-            slots[index].scratch.contacts[place].gap = max(contact.gap, 0.0);
+    if is_trapped {
+        // Easing the body out of the mover would only push it into whatever is behind it.
+        for pressing in manifolds.iter_mut().filter(|it| is_mover(it)) {
+            pressing.gaps = pressing.gaps.map(|gap| max(gap, 0.0));
         }
     }
-    let body = &mut slots[index].body;
-    if crusher.is_some() && !body.is_crushed() {
-        body.events.record(crusher, EventKind::Crushed);
-    }
-    body.state.is_crushed = crusher.is_some();
+    scene.moves[slot].flags |= Flags::PINCHED.when(is_trapped || is_crushed)
+        | Flags::NEWLY_CRUSHED.when(is_crushed && !body.is_crushed());
+    scene.bodies[slot].state.is_crushed = is_crushed;
 }

@@ -1,129 +1,107 @@
 //! One tick of the world.
 //!
-//! Contacts hold together what already touches, and gaps are left to the sweep. So each body first
-//! gets a straight path for the tick that respects its contacts. The paths are then swept against
-//! the level and each other, and every impact gives the bodies in it new paths for the time left.
-//!
-//! Balls have closed forms for most of this, in `ball` and `ball_sweep`. Every other shape goes through `points`.
+//! Contacts hold together what already touches, and gaps are left to continuous collision. So each
+//! body first gets a straight move for the tick that respects its contacts. The moves are then swept
+//! against the level and each other, and every impact gives its bodies new moves for the time left.
+//! `docs/architecture.md` gives the reasons.
 
 mod ball;
-mod ball_sweep;
-mod constraint;
-mod contacts;
+mod continuous;
 mod crush;
-mod impact;
+mod finish;
+mod forces;
+mod island;
 mod moves;
-mod path;
-mod points;
-mod queue;
-mod response;
+mod narrow_phase;
+mod pairs;
 mod sleep;
 mod solver;
-mod sorted;
-mod sweep;
+mod swamped;
 mod touches;
 mod zones;
 
-use super::broad_phase::Extent;
-use super::mobility::Mobility;
-use super::tolerance::MAX_IMPACTS;
-use super::{PartSlot, World, WorldConfig};
-use crate::geometry::Level;
-use crate::math::{Quat, Vec3, max};
-use ball::Support;
-use contacts::ContactList;
-use crush::Squeeze;
-use path::Path;
-use queue::Impact;
-use sleep::Rest;
+pub(super) use moves::Move;
 
-/// The index that stands for the level, as the other side of a contact.
+use super::body_set::Order;
+use super::broad_phase::BroadPhase;
+use super::event_log::LogWriter;
+use super::pool::PartSlot;
+use super::{Body, World, WorldConfig};
+use crate::geometry::{Level, LevelCache};
+use crate::math::{Vec3, max};
+use moves::Flags;
+
+/// The slot that stands for the level, as the other side of a contact or an impact.
 const LEVEL: u32 = u32::MAX;
-
-/// What a step works out for one body.
-#[derive(Debug)]
-pub(super) struct Scratch {
-    /// Covers everywhere that the body has been or will be in this tick.
-    pub(super) extent: Extent,
-    /// A row of the broad phase that is close to its own, from which searches start.
-    pub(super) row: u32,
-    path: Path,
-    /// The one surface of the level that a ball's path was planned along.
-    support: Option<Support>,
-    slop: f32,
-    /// How deep the body is known to be in the level. Its sweep allows that much more.
-    sunk: f32,
-    /// What will become the state's `ground`.
-    ground: Vec3,
-    impacts: u8,
-    /// The solver planned the path.
-    is_constrained: bool,
-    /// It must watch for meeting the bodies around it.
-    is_crowded: bool,
-    /// The path is known to miss the level.
-    is_clear: bool,
-    /// The body has stopped for the rest of the tick.
-    is_halted: bool,
-    squeeze: Squeeze,
-    rest: Rest,
-    /// The body's place in the impact queue, and its reason for being there.
-    queued: Option<(u32, Impact)>,
-    /// The next body that the solver works on.
-    next_constrained: u32,
-    /// For the solver: the body's mobility, and its centre of mass less its origin.
-    mobility: Mobility,
-    center_offset: Vec3,
-    /// The rotation and spin with which a tumbling body ends the tick, if nothing touches it.
-    tumbled: (Quat, Vec3),
-    contacts: ContactList,
-}
-
-impl Scratch {
-    pub(super) const EMPTY: Self = Self {
-        extent: Extent::NOTHING,
-        row: 0,
-        path: Path::STILL,
-        support: None,
-        slop: 0.0,
-        sunk: 0.0,
-        ground: Vec3::ZERO,
-        impacts: 0,
-        is_constrained: false,
-        is_crowded: false,
-        is_clear: true,
-        is_halted: false,
-        squeeze: Squeeze::Free,
-        rest: Rest::new(0, false),
-        queued: None,
-        next_constrained: 0,
-        mobility: Mobility::FIXED,
-        center_offset: Vec3::ZERO,
-        tumbled: (Quat::IDENTITY, Vec3::ZERO),
-        contacts: ContactList::new(),
-    };
-
-    /// Whether the body's move was cut short.
-    #[inline]
-    fn is_jammed(&self) -> bool {
-        self.is_halted || self.impacts >= MAX_IMPACTS
-    }
-
-    /// Notes a surface that pushed the body.
-    #[inline]
-    fn pushed_along(&mut self, normal: Vec3, up: Vec3) {
-        if normal.dot(up) > self.ground.dot(up) {
-            self.ground = normal;
-        }
-    }
-}
 
 /// What is the same for every body in a step.
 struct Step<'a> {
     config: &'a WorldConfig,
     level: &'a Level<'a>,
-    pool: &'a [PartSlot],
+    parts: &'a [PartSlot],
     dt: f32,
     allows_sleep: bool,
+}
+
+/// The bodies, and what every phase knows of them. All is by slot.
+struct Scene<'s, 'a> {
+    bodies: &'s mut [Body],
+    moves: &'s mut [Move],
+    level_caches: &'s mut [LevelCache],
+    order: Order<'s>,
+    broad_phase: &'s mut BroadPhase<'a>,
+    /// The bodies that the phases between the first and the last must look at. A ball that rolls
+    /// alone is not among them.
+    busy: List<'s>,
+}
+
+/// Some slots, none of them twice.
+struct List<'s> {
+    slots: &'s mut [u32],
+    len: usize,
+}
+
+impl World<'_> {
+    /// Advances every body by one tick, and uses up the pushes that were queued. It cannot fail.
+    ///
+    /// No body passes through the level or through another, at any speed.
+    pub fn step(&mut self, level: &Level<'_>) {
+        let config = &self.config;
+        let allows_sleep = config.sleeping && !level.has_source();
+        let step = &Step { config, level, parts: &self.pool.slots, dt: config.dt(), allows_sleep };
+        let (bodies, order) = self.bodies.split();
+        let (moves, busy) =
+            (&mut self.moves[..bodies.len()], List { slots: &mut self.busy, len: 0 });
+        let level_caches = &mut self.level_caches[..bodies.len()];
+        let scene = &mut Scene {
+            bodies,
+            moves,
+            level_caches,
+            order,
+            broad_phase: &mut self.broad_phase,
+            busy,
+        };
+        let (records, pool) = self.scratch.split();
+
+        forces::plan_free_moves(scene, step);
+        pairs::find(scene, records, step);
+        let is_quiet = scene.busy.len == 0;
+        if !is_quiet {
+            sleep::wake_touched(scene, step);
+            let manifolds = narrow_phase::collide(scene, records, pool, step);
+            solver::solve(scene, records, manifolds, step);
+        }
+        let mut log = LogWriter::new(pool);
+        if !is_quiet {
+            touches::report(scene, records, &mut log);
+            continuous::resolve_impacts(scene, records, &mut log, step);
+        }
+        finish::end_moves(scene, &mut log, step);
+        sleep::settle_islands(scene, step);
+
+        (self.log_len, self.covers_spheres) = (log.finish(), false);
+        self.tick += 1;
+    }
 }
 
 impl Step<'_> {
@@ -133,27 +111,51 @@ impl Step<'_> {
     fn bounce_speed(&self, slop: f32) -> f32 {
         max(self.config.bounce_threshold, 2.0 * slop * f32::from(self.config.tick_rate))
     }
+
+    /// The direction of `apart`. Centres that coincide are parted sideways.
+    #[inline]
+    fn normal_between(&self, apart: Vec3) -> Vec3 {
+        let sideways = || self.config.up.perpendiculars().0.normalize_or(Vec3::X);
+        apart.try_normalize().unwrap_or_else(sideways)
+    }
 }
 
-impl World<'_> {
-    /// Advances every body by one tick, and uses up the pushes that were queued. It cannot fail.
-    ///
-    /// No body passes through the level or through another, at any speed.
-    pub fn step(&mut self, level: &Level<'_>) {
-        let (config, pool) = (&self.config, &*self.pool.slots);
-        let allows_sleep = config.sleeping && !level.has_source();
-        let step = Step { config, level, pool, dt: config.dt(), allows_sleep };
-        let (slots, broad_phase) = (&mut self.slots[..self.len], &mut self.broad_phase);
+impl Scene<'_, '_> {
+    /// Sets some of a body's flags, and lists it as busy.
+    #[inline]
+    fn enlist(&mut self, slot: usize, flags: Flags) {
+        if !self.moves[slot].is(Flags::BUSY) {
+            self.busy.push(slot);
+        }
+        self.moves[slot].flags |= flags | Flags::BUSY;
+    }
 
-        moves::begin_all(slots, &step);
-        broad_phase.update(slots);
-        contacts::gather_pairs(slots, broad_phase, &step);
-        sleep::wake_disturbed(slots, broad_phase, &step);
-        touches::report(slots);
-        solver::solve(slots, broad_phase, &step);
-        impact::resolve_all(slots, broad_phase, &step);
-        moves::end_all(slots, &step);
-        sleep::settle(slots, &step);
-        self.tick += 1;
+    /// Makes the broad phase cover the rest of a body's move, which has changed.
+    #[inline]
+    fn cover_move(&mut self, slot: usize, step: &Step<'_>) {
+        self.broad_phase.extend(slot, &self.moves[slot].swept_bounds(&self.bodies[slot], step));
+    }
+}
+
+impl List<'_> {
+    #[inline]
+    fn push(&mut self, slot: usize) {
+        self.slots[self.len] = slot as u32;
+        self.len += 1;
+    }
+
+    #[inline]
+    fn get(&self, place: usize) -> usize {
+        self.slots[place] as usize
+    }
+
+    #[inline]
+    fn iter(&self) -> impl Iterator<Item = usize> {
+        self.slots[..self.len].iter().map(|&slot| slot as usize)
+    }
+
+    #[inline]
+    fn as_mut_slice(&mut self) -> &mut [u32] {
+        &mut self.slots[..self.len]
     }
 }

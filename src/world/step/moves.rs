@@ -1,136 +1,445 @@
-//! The start and the end of each body's move.
+//! A body's move for the rest of a tick.
 
-use super::path::{Path, Twist};
-use super::sleep::Rest;
-use super::{Step, contacts, zones};
-use crate::dynamics::place;
-use crate::math::{Vec3, WorldPose};
-use crate::world::broad_phase::Extent;
-use crate::world::mobility::Mobility;
-use crate::world::state::Pushes;
-use crate::world::tolerance::{SEARCH_MARGIN, slop};
-use crate::world::{Body, BodySlot, EventKind};
+use core::ops::{Add, BitOr, BitOrAssign, Mul, Sub};
 
-/// Plans each body's path as if it were alone in the level, which most turn out to be.
-#[inline]
-pub(super) fn begin_all(slots: &mut [BodySlot], step: &Step<'_>) {
-    for (index, slot) in slots.iter_mut().enumerate() {
-        let (body, scratch) = (&mut slot.body, &mut slot.scratch);
-        body.events.clear();
-        body.previous = Some(body.pose());
-        scratch.contacts.clear();
-        (scratch.support, scratch.ground, scratch.sunk, scratch.impacts) =
-            (None, Vec3::ZERO, 0.0, 0);
-        (scratch.is_constrained, scratch.is_crowded) = (false, false);
-        (scratch.is_halted, scratch.is_clear) = (false, true);
-        scratch.slop = slop(body.position().to_vec3(), body.definition.inner_radius);
-        scratch.rest = Rest::new(index, body.is_asleep());
+use bytemuck::{Pod, Zeroable};
 
-        if body.is_out_of_bounds() {
-            scratch.extent = Extent::NOTHING;
-            continue;
-        } else if body.is_mover() {
-            begin_mover(slot, step);
-        } else if body.is_asleep() && body.state.pushes == Pushes::NONE && step.allows_sleep {
-            scratch.path = Path::STILL;
-        } else {
-            if body.is_asleep() {
-                body.state.wake();
-                scratch.rest = Rest::new(index, false);
+use super::Step;
+use super::ball::Support;
+use crate::dynamics::{MAX_SPEED, MAX_SPIN, MAX_TUMBLE, place};
+use crate::geometry::Sweep;
+use crate::math::{Pose, Position, Quat, Vec3, Vec3A, max, min, sqrt};
+use crate::world::Body;
+use crate::world::broad_phase::Bounds;
+use crate::world::definition::BodyClass;
+use crate::world::inverse_mass::InverseMass;
+
+/// A velocity and a spin.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Twist {
+    pub(super) velocity: Vec3A,
+    pub(super) spin: Vec3A,
+}
+
+/// A move from the body's pose to the end of the tick, straight and about a fixed axis.
+///
+/// Each body has its own clock: its pose is the one at `time`, and is brought forward only by its
+/// own impacts. So a collision elsewhere does not even change the rounding of its move.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::world) struct Move {
+    /// The mean velocity and spin, with any correction of penetration. The sweep follows this chord.
+    pub(super) mean: Twist,
+    /// The velocity and spin at the end of the tick.
+    pub(super) end: Twist,
+    pub(super) plan: Plan,
+    /// What will become the state's `ground`.
+    pub(super) ground: Vec3,
+    /// Seconds into the tick.
+    pub(super) time: f32,
+    /// How deep the body is known to be in the level. Its sweep allows that much more.
+    pub(super) penetration: f32,
+    /// How many times its own inertia the solver adds to it, because it is squeezed.
+    pub(super) added_inertia: f32,
+    /// The slot of a body of the same island. Following these leads to one that names itself.
+    pub(super) island: u32,
+    pub(super) flags: Flags,
+    pub(super) counts: Counts,
+}
+
+/// How a move came about, which says how the velocity changes along it.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Plan {
+    /// Forces take it steadily from the body's velocity to the end's.
+    Free,
+    /// As that, for a body whose spin wanders by `spin_change` on its way to `rotation`.
+    Tumbling { rotation: Quat, spin_change: Vec3 },
+    /// As that, for a ball that forces press on one surface of the level.
+    Supported(Support),
+    /// It is the end's throughout, since the whole tick's forces have been spent.
+    Steady,
+    /// As that, for a mover. Its riders feel its velocity change at this rate about the mean.
+    Kinematic { acceleration: Vec3 },
+}
+
+/// What a body has used of its quotas in this tick.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Counts {
+    pub(super) manifolds: u8,
+    pub(super) hits: u8,
+    /// The impacts that counted against it.
+    pub(super) impacts: u8,
+    /// How often an impact has changed its move.
+    pub(super) course_changes: u16,
+    /// How often it has slid along the level since another body last changed its move.
+    pub(super) slides: u8,
+    /// The zones that it has entered.
+    pub(super) zones: u8,
+    /// Which of the solver's counts of sub-steps its island takes.
+    pub(super) effort: u8,
+}
+
+/// What the phases have found out about a body.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Flags(u32);
+
+impl Flags {
+    pub(super) const NONE: Self = Self(0);
+    /// It is in the list of busy bodies.
+    pub(super) const BUSY: Self = Self(1 << 0);
+    /// It does not move in this tick: it is asleep or out of bounds, or is a mover that stands.
+    pub(super) const AT_REST: Self = Self(1 << 1);
+    /// Its box overlaps a sleeping body's.
+    pub(super) const NEAR_SLEEPER: Self = Self(1 << 2);
+    /// It owns a pair that may be touching.
+    pub(super) const OWNS_PAIRS: Self = Self(1 << 3);
+    /// The narrow phase has yet to find its manifolds with the level.
+    pub(super) const NEAR_LEVEL: Self = Self(1 << 4);
+    pub(super) const TOUCHES_LEVEL: Self = Self(1 << 5);
+    /// It rests against a bumper, which is due to kick it.
+    pub(super) const ON_BUMPER: Self = Self(1 << 6);
+    /// The contact solver plans its move.
+    pub(super) const SOLVED: Self = Self(1 << 7);
+    /// It is deep inside a body that it has a contact with.
+    pub(super) const BURIED: Self = Self(1 << 8);
+    /// Its move must be swept against the level, and against other bodies.
+    pub(super) const SWEEPS_LEVEL: Self = Self(1 << 9);
+    pub(super) const SWEEPS_BODIES: Self = Self(1 << 10);
+    /// Other bodies' sweeps pass into it, unless they are much lighter or are movers.
+    pub(super) const GHOST: Self = Self(1 << 11);
+    /// Movers' sweeps pass into it.
+    pub(super) const IGNORES_MOVERS: Self = Self(1 << 12);
+    /// Its move was cut short.
+    pub(super) const JAMMED: Self = Self(1 << 13);
+    /// A mover presses it against the level or another mover.
+    pub(super) const PINCHED: Self = Self(1 << 15);
+    pub(super) const NEWLY_CRUSHED: Self = Self(1 << 16);
+    /// It touches a mover that is moving.
+    pub(super) const CARRIED: Self = Self(1 << 17);
+    /// The level or a mover bears it. On an island's root, that holds for some member.
+    pub(super) const ANCHORED: Self = Self(1 << 18);
+    /// On an island's root: some member is not ready to sleep, or is not quite motionless.
+    pub(super) const RESTLESS: Self = Self(1 << 19);
+    pub(super) const DRIFTING: Self = Self(1 << 20);
+    /// Its record holds the bodies that it had contacts with before the solver ran.
+    pub(super) const HAS_OLD_PARTNERS: Self = Self(1 << 21);
+    /// Its record holds its place in the impact queue, and what backs it.
+    pub(super) const HAS_WATCH: Self = Self(1 << 22);
+    /// Its record holds the bodies whose manifolds it had no room for.
+    pub(super) const HAS_SURPLUS: Self = Self(1 << 23);
+    /// It has a manifold with a mover.
+    pub(super) const BY_MOVER: Self = Self(1 << 24);
+    /// It is buried in so many bodies that it drifts out through them all.
+    pub(super) const SWAMPED: Self = Self(1 << 25);
+    /// On an island's root: the solver corrects the island's positions.
+    pub(super) const CORRECTED: Self = Self(1 << 26);
+
+    /// Whether any of these is set.
+    #[inline(always)]
+    pub(super) const fn has(self, flags: Self) -> bool {
+        self.0 & flags.0 != 0
+    }
+
+    #[inline]
+    pub(super) const fn when(self, holds: bool) -> Self {
+        if holds { self } else { Self::NONE }
+    }
+}
+
+impl BitOr for Flags {
+    type Output = Self;
+
+    #[inline]
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl BitOrAssign for Flags {
+    #[inline]
+    fn bitor_assign(&mut self, other: Self) {
+        self.0 |= other.0;
+    }
+}
+
+impl Twist {
+    pub(super) const ZERO: Self = Self { velocity: Vec3A::ZERO, spin: Vec3A::ZERO };
+
+    /// The velocity of the point at `lever_arm` from the centre of mass.
+    #[inline]
+    pub(super) fn at(&self, lever_arm: Vec3A) -> Vec3A {
+        self.velocity + self.spin.cross(lever_arm)
+    }
+
+    #[inline]
+    pub(super) fn is_finite(&self) -> bool {
+        self.velocity.is_within(f32::MAX) && self.spin.is_within(f32::MAX)
+    }
+
+    #[inline(always)]
+    pub(super) fn push(&mut self, inverse_mass: &InverseMass, lever_arm: Vec3A, impulse: Vec3A) {
+        self.velocity += impulse * inverse_mass.linear;
+        self.spin += inverse_mass.angular * lever_arm.cross(impulse);
+    }
+}
+
+impl Add for Twist {
+    type Output = Self;
+
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        Self { velocity: self.velocity + other.velocity, spin: self.spin + other.spin }
+    }
+}
+
+impl Sub for Twist {
+    type Output = Self;
+
+    #[inline(always)]
+    fn sub(self, other: Self) -> Self {
+        Self { velocity: self.velocity - other.velocity, spin: self.spin - other.spin }
+    }
+}
+
+impl Mul<f32> for Twist {
+    type Output = Self;
+
+    #[inline(always)]
+    fn mul(self, scale: f32) -> Self {
+        Self { velocity: self.velocity * scale, spin: self.spin * scale }
+    }
+}
+
+impl Move {
+    pub(in crate::world) const STILL: Self = Self::still(0);
+
+    /// The move of the body in `slot` before anything is known of it.
+    #[inline(always)]
+    pub(super) const fn still(slot: usize) -> Self {
+        Self {
+            mean: Twist::ZERO,
+            end: Twist::ZERO,
+            plan: Plan::Steady,
+            ground: Vec3::ZERO,
+            time: 0.0,
+            penetration: 0.0,
+            added_inertia: 0.0,
+            island: slot as u32,
+            flags: Flags::NONE,
+            counts: Counts {
+                manifolds: 0,
+                hits: 0,
+                impacts: 0,
+                course_changes: 0,
+                slides: 0,
+                zones: 0,
+                effort: 0,
+            },
+        }
+    }
+
+    /// Whether any of these flags is set.
+    #[inline(always)]
+    pub(super) const fn is(&self, flags: Flags) -> bool {
+        self.flags.has(flags)
+    }
+
+    #[inline]
+    pub(super) const fn clear(&mut self, flags: Flags) {
+        self.flags.0 &= !flags.0;
+    }
+
+    /// Makes it a move with no acceleration.
+    #[inline]
+    pub(super) const fn coast(&mut self, twist: Twist) {
+        (self.mean, self.end, self.plan) = (twist, twist, Plan::Steady);
+    }
+
+    /// Changes its chord and its end. A tumbling body then turns about a fixed axis, as it is swept.
+    #[inline]
+    pub(super) const fn bend(&mut self, mean: Twist, end: Twist) {
+        (self.mean, self.end) = (mean, end);
+        if matches!(self.plan, Plan::Tumbling { .. }) {
+            self.plan = Plan::Free;
+        }
+    }
+
+    /// Makes other bodies' impacts with it out of date, and has it swept again.
+    #[inline]
+    pub(super) fn note_course_change(&mut self) {
+        self.flags |= Flags::SWEEPS_LEVEL | Flags::SWEEPS_BODIES;
+        self.counts.course_changes = self.counts.course_changes.saturating_add(1);
+    }
+
+    /// Notes a surface that pushed the body.
+    #[inline]
+    pub(super) fn pushed_along(&mut self, normal: Vec3, step: &Step<'_>) {
+        if normal.dot(step.config.up) > self.ground.dot(step.config.up) {
+            self.ground = normal;
+        }
+    }
+
+    /// The twist as the move begins.
+    #[inline]
+    fn start(&self, body: &Body) -> Twist {
+        let twist = body.twist();
+        match &self.plan {
+            Plan::Free | Plan::Tumbling { .. } => twist,
+            Plan::Supported(support) => {
+                Twist { velocity: twist.velocity.reject_from(support.normal.aligned()), ..twist }
             }
-            begin_free(slot, step);
+            Plan::Steady | Plan::Kinematic { .. } => self.end,
         }
-        slot.scratch.extent = slot.remaining_extent(step);
     }
-}
 
-#[inline]
-fn begin_free(slot: &mut BodySlot, step: &Step<'_>) {
-    let body = &mut slot.body;
-    let Pushes { impulse, spin_change, .. } = body.state.pushes;
-    if !(impulse.is_zero() && spin_change.is_zero()) {
-        let velocity = body.velocity() + impulse * body.mass_properties().inverse_mass();
-        body.set_twist(Twist::new(velocity, body.spin() + spin_change), step);
-        body.state.pushes.impulse = Vec3::ZERO;
+    /// The share of the move that lies before `time`.
+    #[inline]
+    fn fraction_at(&self, time: f32, step: &Step<'_>) -> f32 {
+        if time > self.time { (time - self.time) / (step.dt - self.time) } else { 0.0 }
     }
-    slot.plan_free(step);
-    let free_travel = slot.scratch.path.travel;
-    contacts::gather_level(slot, step);
 
-    match slot.scratch.contacts.as_slice() {
-        [] => {}
-        [only] if slot.body.definition.is_ball && slot.body.state.pushes.shift.is_zero() => {
-            slot.lean_on(&only.as_support(), step);
-            let bend = (slot.scratch.path.travel - free_travel) * step.dt;
-            slot.scratch.is_clear &= bend.length_squared() <= SEARCH_MARGIN * SEARCH_MARGIN;
+    /// The twist at `time`. Two bodies' twists at one time have exactly the pair's momentum.
+    #[inline]
+    pub(super) fn twist_at_time(&self, body: &Body, time: f32, step: &Step<'_>) -> Twist {
+        let start = self.start(body);
+        start + (self.end - start) * self.fraction_at(time, step)
+    }
+
+    /// The twist at the place that the chord reaches at `time`, such that energy is exact there.
+    ///
+    /// The chord cuts inside the parabola, so the velocity at the same *time* would be slightly too
+    /// slow for the height, and a perfectly elastic ball would lose 5% in a thousand bounces. Along
+    /// the acceleration we use `v² = u² + 2 a s` instead.
+    pub(super) fn twist_at_place(&self, body: &Body, time: f32, step: &Step<'_>) -> Twist {
+        let (mut twist, start) = (self.twist_at_time(body, time, step), self.start(body).velocity);
+        if let Some(along) = (self.end.velocity - start).packed().try_normalize() {
+            let along = along.aligned();
+            let (u, w) = (start.dot(along), self.end.velocity.dot(along));
+            let speed = sqrt(max(u * u + (w - u) * (w + u) * self.fraction_at(time, step), 0.0));
+            let speed = if u + w < 0.0 { -speed } else { speed };
+            twist.velocity += along * (speed - twist.velocity.dot(along));
         }
-        _ => slot.scratch.is_constrained = true,
+        twist
     }
-}
 
-fn begin_mover(slot: &mut BodySlot, step: &Step<'_>) {
-    let (body, scratch) = (&mut slot.body, &mut slot.scratch);
-    let (from, (_, to)) = (body.pose(), next_on_path(body, step));
-    let turn = if from.rotation == to.rotation {
-        Vec3::ZERO
-    } else {
-        (to.rotation * from.rotation.inverse()).to_scaled_axis()
-    };
-    body.set_twist(Twist::new((to.position - from.position) / step.dt, turn / step.dt), step);
-    scratch.path = Path::steady(0.0, body.twist());
-    (scratch.mobility, scratch.center_offset) = (Mobility::FIXED, Vec3::ZERO);
-    scratch.rest.was_asleep &= from == to;
-    body.state.is_asleep = from == to;
-}
+    /// The displacement of the centre of mass from the body's clock to `time`.
+    #[inline(always)]
+    pub(super) fn displacement_until(&self, time: f32) -> Vec3A {
+        self.mean.velocity * (time - self.time)
+    }
 
-/// A mover's clock and pose at the end of the tick.
-fn next_on_path(mover: &Body, step: &Step<'_>) -> (u32, WorldPose) {
-    mover.next_on_path(step.pool, mover.state.pushes.trigger)
-}
-
-/// Takes each body to the end of its path.
-#[inline]
-pub(super) fn end_all(slots: &mut [BodySlot], step: &Step<'_>) {
-    for slot in slots {
-        if slot.body.is_mover() {
-            let (clock, WorldPose { position, rotation }) = next_on_path(&slot.body, step);
-            let state = &mut slot.body.state;
-            (state.clock, state.motion.position, state.motion.rotation) =
-                (clock, position, rotation);
-            state.motion = state.motion.tidied();
-        } else if slot.body.is_asleep() {
-            zones::conclude(&mut slot.body, step);
-        } else if !slot.body.is_out_of_bounds() {
-            end_free(slot, step);
+    /// Moves the body up to `time`, where the move gives it `twist`. Returns the twist that it then
+    /// has. The caller has dealt with the zones on the way.
+    #[inline(always)]
+    pub(super) fn advance(&mut self, body: &mut Body, time: f32, mut twist: Twist) -> Twist {
+        if time > self.time {
+            let turn = (self.mean.spin * (time - self.time)).packed();
+            let rotation = body.state.motion.rotation.turned(turn);
+            if body.definition.class == BodyClass::Tumbling {
+                twist.spin = body.spin_after_turning(twist.spin.packed(), rotation).aligned();
+            }
+            let displacement = self.displacement_until(time).packed();
+            place(&mut body.state.motion, &body.definition.mass, displacement, rotation);
+            self.time = time;
         }
-        slot.body.state.pushes = Pushes::NONE;
+        twist
+    }
+
+    /// The body's pose at `time`, which is no earlier than its clock, and its sweep from then on.
+    /// Both are relative to `origin`.
+    #[inline]
+    pub(super) fn sweep_from(
+        &self,
+        body: &Body,
+        (time, origin): (f32, Position),
+        step: &Step<'_>,
+    ) -> (Pose, Sweep) {
+        let mut pose = body.pose().relative_to(origin);
+        let mut pivot = pose.position + body.center_offset();
+        // However a ball turns, it stays the same shape.
+        let spin = if body.is_ball() { Vec3A::ZERO } else { self.mean.spin };
+        if time > self.time {
+            pivot += self.displacement_until(time).packed();
+            pose.rotation = pose.rotation.turned((spin * (time - self.time)).packed());
+            pose.position = pivot - body.definition.center_offset(pose.rotation);
+        }
+        let left = step.dt - time;
+        (
+            pose,
+            Sweep {
+                pivot,
+                path: (self.mean.velocity * left).packed(),
+                turn: (spin * left).packed(),
+            },
+        )
+    }
+
+    /// The box around all that the body touches in the rest of its move.
+    #[inline(always)]
+    pub(super) fn swept_bounds(&self, body: &Body, step: &Step<'_>) -> Bounds {
+        let definition = &body.definition;
+        let mut reach = Vec3A::splat(definition.outer_radius + definition.slop);
+        if !body.is_ball() {
+            let angle = min(self.mean.spin.length() * (step.dt - self.time), 2.0);
+            let turned = body.half_extents() + Vec3A::splat(angle * definition.outer_radius);
+            // The origin swings about the centre of mass.
+            let swing = angle * definition.mass.center().aligned().length();
+            reach = reach.min(turned + Vec3A::splat(definition.slop)) + Vec3A::splat(swing);
+        }
+        Bounds::of_move(body.position(), self.displacement_until(step.dt), reach)
     }
 }
 
-#[inline]
-fn end_free(slot: &mut BodySlot, step: &Step<'_>) {
-    let mut end = slot.scratch.path.end;
-    if slot.body.tumbles() && slot.scratch.impacts == 0 && !slot.scratch.is_constrained {
-        let (displacement, body, (rotation, spin)) =
-            (slot.remaining_move(step), &mut slot.body, slot.scratch.tumbled);
-        zones::cross(body, displacement, step);
-        place(&mut body.state.motion, &body.definition.mass, displacement, rotation);
-        end.spin = spin.aligned();
-    } else {
-        end = slot.advance_to(step.dt, end, step);
+impl Body {
+    #[inline(always)]
+    pub(super) fn twist(&self) -> Twist {
+        Twist { velocity: self.velocity().aligned(), spin: self.spin().aligned() }
     }
-    let body = &mut slot.body;
-    (body.state.motion.velocity, body.state.motion.spin) =
-        (end.velocity.packed(), end.spin.packed());
-    zones::conclude(body, step);
 
-    let state = &mut body.state;
-    state.motion = state.motion.tidied();
-    state.ground = slot.scratch.ground.flushed();
-    state.is_jammed = slot.scratch.is_jammed();
-    if !step.config.bounds.contains(state.motion.position) {
-        state.motion.position = state.motion.position.limited();
-        state.is_out_of_bounds = true;
-        body.events.record(None, EventKind::OutOfBounds);
+    /// `twist` within this body's limits. Only a ball can be swept through half a turn or more.
+    #[inline]
+    pub(super) fn limited(&self, twist: Twist, step: &Step<'_>) -> Twist {
+        let max_spin = match self.definition.class {
+            BodyClass::Ball | BodyClass::Kinematic => MAX_SPIN,
+            _ => MAX_TUMBLE * f32::from(step.config.tick_rate),
+        };
+        Twist {
+            velocity: twist.velocity.clamp_length(MAX_SPEED),
+            spin: twist.spin.clamp_length(max_spin),
+        }
+    }
+
+    #[inline]
+    pub(super) fn set_twist(&mut self, twist: Twist, step: &Step<'_>) {
+        let Twist { velocity, spin } = self.limited(twist, step);
+        (self.state.motion.velocity, self.state.motion.spin) = (velocity.packed(), spin.packed());
+    }
+
+    /// The spin that keeps its angular momentum as it turns to `rotation`. Contacts decide that turn
+    /// rather than Euler's equations, so the spin is cut back if it would gain energy.
+    fn spin_after_turning(&self, spin: Vec3, rotation: Quat) -> Vec3 {
+        let (mass, from) = (&self.definition.mass, self.state.motion.rotation);
+        let momentum = from * (mass.inertia() * (from.inverse() * spin));
+        let turned = mass.spin_change(rotation, momentum);
+        let (before, after) = (spin.dot(momentum), turned.dot(momentum));
+        if after > before { turned * sqrt(max(before / after, 0.0)) } else { turned }
+    }
+
+    /// Its centre of mass less its origin.
+    #[inline(always)]
+    pub(super) fn center_offset(&self) -> Vec3 {
+        self.definition.center_offset(self.state.motion.rotation)
+    }
+
+    /// Its centre of mass less that of `other`.
+    #[inline]
+    pub(super) fn center_from(&self, other: &Self) -> Vec3 {
+        (self.position() - other.position()) + (self.center_offset() - other.center_offset())
+    }
+
+    /// The velocity that makes the queued shift in one tick.
+    #[inline]
+    pub(super) fn shift_velocity(&self, step: &Step<'_>) -> Vec3A {
+        (self.state.pushes.shift.aligned() / step.dt).clamp_length(MAX_SPEED)
     }
 }

@@ -1,190 +1,152 @@
-//! Puts still bodies to sleep, and wakes them.
+//! Puts still islands to sleep, and wakes them.
 //!
-//! An island is a group of bodies that touch, not counting movers. It sleeps and wakes as one, by
-//! its own members' states alone, so sleep keeps a body's result local.
+//! An island sleeps and wakes as one, by its own members' states alone, so sleep keeps a body's
+//! result local. A sleeper's state says nothing of the bodies around it that it holds no contact
+//! with: whatever removes or moves a body wakes its partners then and there.
 
-use super::contacts::{gather_level, gather_pair};
-use super::{LEVEL, Step};
-use crate::math::Vec3;
-use crate::world::BodySlot;
-use crate::world::bodies::search;
-use crate::world::broad_phase::BroadPhase;
+use super::moves::{Flags, Move};
+use super::{Scene, Step, forces, island, narrow_phase, pairs};
+use crate::math::Vec3A;
+use crate::world::Body;
+use crate::world::nearby::wake_partners;
+use crate::world::state::Pushes;
 use crate::world::tolerance::{NAPS_PER_SECOND, NO_SPEED, STILL_SPEED};
 
-/// One body's part in finding the islands.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Rest {
-    /// It began the tick asleep, so its contacts have not been looked for.
-    pub(super) was_asleep: bool,
-    /// It touches a mover that is moving.
-    is_carried: bool,
-    /// On an island's root: some member is not ready to sleep.
-    is_restless: bool,
-    /// How many points of other bodies it touches, modulo 256.
-    touches: u8,
-    /// A body of the same island. Following these leads to the root, which names itself.
-    parent: u32,
-}
-
-impl Rest {
+impl Step<'_> {
+    /// Stands for the level in a sleeper's state. It is never zero, which stands for none.
     #[inline]
-    pub(super) const fn new(index: usize, was_asleep: bool) -> Self {
-        Self { was_asleep, is_carried: false, is_restless: false, touches: 0, parent: index as u32 }
+    fn level_mark(&self) -> u32 {
+        self.level.digest() as u32 | 1
+    }
+
+    /// For how many ticks a body must be still before it sleeps.
+    #[inline]
+    fn patience(&self) -> u8 {
+        (self.config.tick_rate / NAPS_PER_SECOND) as u8
     }
 }
 
-/// Wakes every island that something awake touches, or that has lost a neighbour.
-pub(super) fn wake_disturbed(slots: &mut [BodySlot], broad_phase: &BroadPhase, step: &Step<'_>) {
-    if !step.allows_sleep {
-        return;
-    }
-    let mut has_sleepers = false;
-    for index in 0..slots.len() {
-        has_sleepers |= is_sleeper(&slots[index]);
-        if slots[index].scratch.is_constrained || is_sleeper(&slots[index]) {
-            link_neighbours(slots, index);
-        }
-    }
-    if !has_sleepers {
-        return;
-    }
+/// Whether nothing of its own wakes a sleeper: no push, and no change of level.
+#[inline]
+pub(super) fn sleeps_on(body: &Body, step: &Step<'_>) -> bool {
+    step.allows_sleep && body.state.pushes == Pushes::NONE && body.state.level == step.level_mark()
+}
 
-    mark_islands(slots, |slot| {
-        let rest = &slot.scratch.rest;
-        !is_sleeper(slot) || rest.is_carried || rest.touches != slot.body.state.touches
+/// Wakes each sleeper that something awake touches, and so in turn its whole island.
+#[inline]
+pub(super) fn wake_touched(scene: &mut Scene<'_, '_>, step: &Step<'_>) {
+    // The list grows as bodies wake.
+    let mut place = 0;
+    while step.allows_sleep && place < scene.busy.len {
+        let slot = scene.busy.get(place);
+        if scene.moves[slot].is(Flags::NEAR_SLEEPER) {
+            wake_around(scene, slot, step);
+        }
+        place += 1;
+    }
+}
+
+fn wake_around(scene: &mut Scene<'_, '_>, slot: usize, step: &Step<'_>) {
+    let (bodies, first_woken) = (&*scene.bodies, scene.busy.len);
+    let body = &bodies[slot];
+    scene.broad_phase.overlapping(&body.resting_bounds(), |other| {
+        let sleeper = &bodies[other];
+        if scene.moves[other].is(Flags::AT_REST)
+            && !sleeper.is_mover()
+            && (body.is_partner_of(sleeper) || are_touching(body, sleeper, step))
+        {
+            scene.moves[other].flags = Flags::BUSY;
+            scene.busy.push(other);
+        }
     });
-    let mut has_woken = false;
-    for index in 0..slots.len() {
-        if is_sleeper(&slots[index]) && is_restless(slots, index) {
-            slots[index].wake(step);
-            has_woken = true;
-        }
+    for place in first_woken..scene.busy.len {
+        let woken = scene.busy.get(place);
+        forces::begin_dynamic(
+            &mut scene.bodies[woken],
+            &mut scene.moves[woken],
+            &mut scene.level_caches[woken],
+            step,
+        );
+        scene.moves[woken].flags |= Flags::NEAR_SLEEPER | Flags::OWNS_PAIRS | Flags::SWEEPS_BODIES;
+        scene.cover_move(woken, step);
     }
-    if has_woken {
-        broad_phase.for_each_pair(slots, |slots, a, b| {
-            let pair = [&slots[a], &slots[b]];
-            if pair.iter().all(|slot| slot.scratch.rest.was_asleep)
-                && !pair.iter().all(|slot| slot.body.is_asleep())
-            {
-                gather_pair(slots, a, b, step);
-            }
-        });
+    scene.moves[slot].flags |= Flags::OWNS_PAIRS;
+}
+
+fn are_touching(a: &Body, b: &Body, step: &Step<'_>) -> bool {
+    let (owner, other) = if pairs::owns(a, b, step) { (a, b) } else { (b, a) };
+    pairs::collide(a, b) && a.may_touch(b) && narrow_phase::are_touching(owner, other, step)
+}
+
+/// Wakes a sleeper that has been hit, which coasts for the rest of the tick. The bodies around it
+/// wake in the next, since by then it may be far from them.
+pub(super) fn wake_by_impact(scene: &mut Scene<'_, '_>, slot: usize) {
+    if scene.moves[slot].is(Flags::AT_REST) && !scene.bodies[slot].is_mover() {
+        scene.moves[slot].clear(Flags::AT_REST);
+        let touches_level = Flags::TOUCHES_LEVEL.when(scene.bodies[slot].state.touches_level);
+        scene.moves[slot].flags |= Flags::SOLVED | touches_level;
+        scene.bodies[slot].state.wake();
+        wake_partners(scene.bodies, scene.broad_phase, slot);
     }
 }
 
-/// Counts how long each body has been still, and puts the islands that have all been to sleep.
-pub(super) fn settle(slots: &mut [BodySlot], step: &Step<'_>) {
-    if !step.allows_sleep {
+/// Counts how long a body that has finished its move has been still. One that is alone in its
+/// island falls asleep here.
+#[inline(always)]
+pub(super) fn count_stillness(body: &mut Body, planned: &Move, step: &Step<'_>) {
+    if !is_slower(body, planned, STILL_SPEED) || planned.is(Flags::CARRIED) {
+        body.state.still_ticks = 0;
         return;
     }
-    let patience = (step.config.tick_rate / NAPS_PER_SECOND) as u8;
-    let mut has_drowsy = false;
-    for slot in slots.iter_mut().filter(|slot| !slot.body.is_asleep() && !slot.body.is_mover()) {
-        let is_still = is_still(slot);
-        let still_ticks = &mut slot.body.state.still_ticks;
-        *still_ticks = if is_still { still_ticks.saturating_add(1).min(patience) } else { 0 };
-        has_drowsy |= *still_ticks == patience;
+    body.state.still_ticks = body.state.still_ticks.saturating_add(1).min(step.patience());
+    if !planned.is(Flags::BUSY) && may_sleep(readiness(body, planned, step)) {
+        fall_asleep(body, step);
     }
-    if !has_drowsy {
+}
+
+/// Puts to sleep each island of busy bodies that have all been still for long enough.
+#[inline]
+pub(super) fn settle_islands(scene: &mut Scene<'_, '_>, step: &Step<'_>) {
+    let Scene { bodies, moves, busy, .. } = scene;
+    let is_drowsy = |body: &Body| body.state.still_ticks == step.patience();
+    if !step.allows_sleep || !busy.iter().any(|slot| is_drowsy(&bodies[slot])) {
         return;
     }
-
-    slots.iter_mut().for_each(|slot| slot.scratch.rest.is_restless = false);
-    mark_islands(slots, |slot| slot.body.state.still_ticks < patience);
-    for index in 0..slots.len() {
-        if !slots[index].body.is_asleep() && !is_restless(slots, index) {
-            let BodySlot { body, scratch, .. } = &mut slots[index];
-            (body.state.is_asleep, body.state.touches) = (true, scratch.rest.touches);
-            (body.state.motion.velocity, body.state.motion.spin) = (Vec3::ZERO, Vec3::ZERO);
+    for slot in busy.iter().filter(|&slot| !bodies[slot].is_mover()) {
+        let (flags, root) =
+            (readiness(&bodies[slot], &moves[slot], step), island::root(moves, slot));
+        moves[root].flags |= flags;
+    }
+    for slot in busy.iter() {
+        let root = island::root(moves, slot);
+        if !bodies[slot].is_mover() && may_sleep(moves[root].flags) {
+            fall_asleep(&mut bodies[slot], step);
         }
     }
 }
 
-/// Something that drifts in the open is never still, however slowly it goes.
-#[inline]
-fn is_still(slot: &BodySlot) -> bool {
-    let (body, scratch) = (&slot.body, &slot.scratch);
-    let limit = if scratch.ground == Vec3::ZERO { NO_SPEED } else { STILL_SPEED };
-    let is_slow = |velocity: Vec3| velocity.length_squared() <= limit * limit;
-    is_slow(body.velocity())
-        && is_slow(scratch.path.travel.packed())
-        && is_slow(body.spin() * body.bounding_radius())
-        && !(scratch.rest.is_carried || scratch.impacts > 0 || body.is_out_of_bounds())
+/// What one body adds to its island's flags.
+fn readiness(body: &Body, planned: &Move, step: &Step<'_>) -> Flags {
+    Flags::RESTLESS.when(body.state.still_ticks < step.patience() || body.is_out_of_bounds())
+        | Flags::DRIFTING.when(!is_slower(body, planned, NO_SPEED))
+        | Flags::ANCHORED.when(planned.is(Flags::ANCHORED))
 }
 
-#[inline]
-fn is_sleeper(slot: &BodySlot) -> bool {
-    slot.body.is_asleep() && !slot.body.is_mover()
+/// An island that drifts in the open never sleeps, however slowly it goes.
+fn may_sleep(island: Flags) -> bool {
+    !island.has(Flags::RESTLESS) && (island.has(Flags::ANCHORED) || !island.has(Flags::DRIFTING))
 }
 
-/// Joins a body to those that it owns contacts with, now or when it fell asleep.
-fn link_neighbours(slots: &mut [BodySlot], index: usize) {
-    for place in 0..slots[index].scratch.contacts.len() {
-        let other = slots[index].scratch.contacts[place].other;
-        if other != LEVEL {
-            link(slots, index, other as usize);
-        }
-    }
-    if slots[index].body.is_asleep() {
-        for place in 0..slots[index].body.state.warm_starts.len() {
-            let other = slots[index].body.state.warm_starts[place].other();
-            if let Some(other) = other.and_then(|id| search(slots, id).ok()) {
-                link(slots, index, other);
-            }
-        }
-    }
+#[inline(always)]
+fn is_slower(body: &Body, planned: &Move, limit: f32) -> bool {
+    let is_slow = |velocity: Vec3A| velocity.length_squared() <= limit * limit;
+    is_slow(body.velocity().aligned())
+        && is_slow(planned.mean.velocity)
+        && is_slow(body.spin().aligned() * body.bounding_radius())
 }
 
-/// `Body::state_among` must count touches as this does.
-fn link(slots: &mut [BodySlot], owner: usize, other: usize) {
-    for index in [owner, other] {
-        slots[index].scratch.rest.touches = slots[index].scratch.rest.touches.wrapping_add(1);
-    }
-    if slots[other].body.is_mover() {
-        slots[owner].scratch.rest.is_carried |= !slots[other].scratch.rest.was_asleep;
-    } else {
-        let (a, b) = (root(slots, owner), root(slots, other));
-        slots[a.max(b)].scratch.rest.parent = a.min(b) as u32;
-    }
-}
-
-fn root(slots: &mut [BodySlot], mut index: usize) -> usize {
-    while slots[index].scratch.rest.parent as usize != index {
-        let parent = slots[index].scratch.rest.parent as usize;
-        slots[index].scratch.rest.parent = slots[parent].scratch.rest.parent;
-        index = parent;
-    }
-    index
-}
-
-/// Marks as restless each island that has a member for which `is_restless` holds.
-fn mark_islands(slots: &mut [BodySlot], is_restless: impl Fn(&BodySlot) -> bool) {
-    for index in 0..slots.len() {
-        if is_restless(&slots[index]) {
-            let root = root(slots, index);
-            slots[root].scratch.rest.is_restless = true;
-        }
-    }
-}
-
-fn is_restless(slots: &mut [BodySlot], index: usize) -> bool {
-    let root = root(slots, index);
-    slots[root].scratch.rest.is_restless
-}
-
-impl BodySlot {
-    /// Hands a sleeping body to the solver.
-    pub(super) fn wake(&mut self, step: &Step<'_>) {
-        self.body.state.wake();
-        self.scratch.is_constrained = true;
-        gather_level(self, step);
-    }
-
-    /// A body that is hit in its sleep coasts for the rest of the tick. Its island wakes in the next.
-    pub(super) fn wake_by_impact(&mut self) {
-        if is_sleeper(self) {
-            self.body.state.wake();
-            self.scratch.is_constrained = true;
-        }
-    }
+fn fall_asleep(body: &mut Body, step: &Step<'_>) {
+    let state = &mut body.state;
+    (state.is_asleep, state.level) = (true, step.level_mark());
+    (state.motion.velocity, state.motion.spin) = Default::default();
 }

@@ -1,62 +1,83 @@
-//! Reports the contacts that began or ended, by comparing this tick's with the last one's.
+//! Reports the contacts between bodies that began or ended, by comparing this tick's with the last's.
 
-use super::LEVEL;
-use crate::world::bodies::search;
-use crate::world::{BodySlot, EventKind};
+use bytemuck::{Pod, Zeroable};
 
-#[inline]
-pub(super) fn report(slots: &mut [BodySlot]) {
-    for index in 0..slots.len() {
-        let BodySlot { body, scratch, .. } = &mut slots[index];
-        if body.is_asleep() {
-            continue;
+use super::Scene;
+use super::moves::Flags;
+use crate::math::Lanes;
+use crate::world::cells::carve;
+use crate::world::event_log::{LogWriter, Topic};
+use crate::world::tolerance::MAX_CONTACTS;
+use crate::world::{Body, BodyId};
+
+/// The bodies with which one held contacts in the last tick.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Partners {
+    ids: [u32; MAX_CONTACTS],
+    len: u32,
+}
+
+impl Partners {
+    /// A pair with several manifolds is listed once.
+    #[inline]
+    pub(super) fn of(body: &Body) -> Self {
+        let mut partners = Self::zeroed();
+        for BodyId(id) in body.state.partners() {
+            if !partners.ids().contains(&id) {
+                partners.ids[partners.len as usize] = id;
+                partners.len += 1;
+            }
         }
-        let touches_level = scratch.contacts.first().is_some_and(|contact| contact.other == LEVEL);
-        if touches_level != body.state.touches_level {
-            body.state.touches_level = touches_level;
-            body.events
-                .record(None, if touches_level { EventKind::Touched } else { EventKind::Parted });
-        }
-        if scratch.is_constrained || !body.state.warm_starts.is_empty() {
-            report_pairs(slots, index);
-        }
+        partners
+    }
+
+    #[inline]
+    fn ids(&self) -> &[u32] {
+        &self.ids[..self.len as usize]
     }
 }
 
-fn report_pairs(slots: &mut [BodySlot], owner: usize) {
-    for warm in 0..slots[owner].body.state.warm_starts.len() {
-        let other = slots[owner].body.state.warm_starts[warm].other();
-        if let Some(other) = other.and_then(|id| search(slots, id).ok())
-            && !slots[owner].touches(other)
-            && !slots[other].touches(owner)
-        {
-            record(slots, owner, other, EventKind::Parted);
+/// A pair's contact can pass from one of its bodies to the other, so both are asked.
+pub(super) fn report(scene: &Scene<'_, '_>, mut records: &mut [Lanes], log: &mut LogWriter<'_>) {
+    let Scene { bodies, moves, order, busy, .. } = scene;
+    let old = &*carve::<Partners>(&mut records, bodies.len());
+    let held = |slot: usize, id: BodyId| {
+        if moves[slot].is(Flags::HAS_OLD_PARTNERS) {
+            old[slot].ids().contains(&id.0)
+        } else {
+            bodies[slot].state.touches(id)
         }
-    }
-    for contact in 0..slots[owner].scratch.contacts.len() {
-        let other = slots[owner].scratch.contacts[contact].other;
-        if other != LEVEL && !were_touching(&slots[owner], &slots[other as usize]) {
-            record(slots, owner, other as usize, EventKind::Touched);
+    };
+    for slot in busy.iter().filter(|&slot| moves[slot].is(Flags::HAS_OLD_PARTNERS)) {
+        let (body, new) = (&bodies[slot], Partners::of(&bodies[slot]));
+        let changes = |from: &Partners, to: &Partners| {
+            let missing = from.ids().iter().filter(|id| !to.ids().contains(id));
+            let slots = missing.filter_map(|&id| order.slot_of(BodyId(id)));
+            slots.collect::<heapless::Vec<_, MAX_CONTACTS>>()
+        };
+        if new.ids() != old[slot].ids() {
+            for other in changes(&old[slot], &new) {
+                let partner = &bodies[other];
+                // A state from elsewhere may list a pair on both sides, and then one reports it.
+                let is_left_to_partner = partner.id < body.id && held(other, body.id);
+                if !partner.state.touches(body.id) && !is_left_to_partner {
+                    log.note(body.id, Topic::Parted, partner.id.0);
+                }
+            }
+            for other in changes(&new, &old[slot]).into_iter().filter(|&it| !held(it, body.id)) {
+                log.note(body.id, Topic::Touched, bodies[other].id.0);
+            }
         }
-    }
-}
-
-/// A pair's contact can change owner when one of them changes size.
-fn were_touching(a: &BodySlot, b: &BodySlot) -> bool {
-    a.body.state.touching().any(|id| id == b.body.id)
-        || b.body.state.touching().any(|id| id == a.body.id)
-}
-
-fn record(slots: &mut [BodySlot], a: usize, b: usize, kind: EventKind) {
-    for (body, other) in [(a, b), (b, a)] {
-        let other = slots[other].body.id;
-        slots[body].body.events.record(Some(other), kind);
-    }
-}
-
-impl BodySlot {
-    /// Whether this body owns a contact with the body at `index`.
-    pub(super) fn touches(&self, index: usize) -> bool {
-        self.scratch.contacts.iter().any(|contact| contact.other as usize == index)
+        if moves[slot].is(Flags::NEWLY_CRUSHED) {
+            let is_mover = |id: &BodyId| order.slot_of(*id).is_some_and(|it| bodies[it].is_mover());
+            let movers =
+                body.state.contacts.iter().filter(|it| it.other().as_ref().is_some_and(is_mover));
+            let force = |it: &&crate::world::state::Contact| it.force.length_squared();
+            let hardest = movers.max_by(|a, b| force(a).total_cmp(&force(b)));
+            if let Some(crusher) = hardest.and_then(|contact| contact.other()) {
+                log.note(body.id, Topic::Crushed, crusher.0);
+            }
+        }
     }
 }

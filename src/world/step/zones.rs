@@ -1,83 +1,103 @@
 //! Which zones a body is in, and what they do to it.
+//!
+//! During a step, the zones that a body has entered follow its older ones in its state.
 
 use super::Step;
-use super::sorted::insert_sorted;
+use super::moves::Move;
 use crate::geometry::{Convex, Region, Zone, ZoneEffect};
-use crate::math::{Pose, Vec3, WorldPose, exp};
+use crate::math::{Pose, Vec3, exp};
+use crate::world::Body;
+use crate::world::event_log::{LogWriter, Topic};
 use crate::world::tolerance::MAX_ZONES;
-use crate::world::{Body, EventKind};
 
-type Zones = heapless::Vec<(u32, ZoneEffect), MAX_ZONES, u8>;
+/// In the order of their pieces.
+type Zones = heapless::Vec<(u32, ZoneEffect), MAX_ZONES>;
 
-/// Enters the zones on a stretch of the body's path, which it is about to move along.
-#[inline]
-pub(super) fn cross(body: &mut Body, displacement: Vec3, step: &Step<'_>) {
-    if step.level.has_zones() {
-        for (piece, effect) in met(body, displacement, step) {
-            enter(body, piece, effect);
+/// Enters the zones on the body's move up to `time`, which it is about to make.
+#[inline(always)]
+pub(super) fn cross(body: &mut Body, planned: &mut Move, time: f32, step: &Step<'_>) {
+    if step.level.has_zones() && time > planned.time {
+        for (piece, effect) in met(body, planned.displacement_until(time).packed(), step) {
+            enter(body, planned, piece, effect);
         }
     }
 }
 
-/// Leaves the zones that the body is no longer in at the end of the tick, and applies the effects.
+/// Reports the zones of a body that has not moved.
 #[inline]
-pub(super) fn conclude(body: &mut Body, step: &Step<'_>) {
+pub(super) fn stay(body: &Body, log: &mut LogWriter<'_>) {
+    body.state.zones.iter().for_each(|&piece| log.note(body.id, Topic::Stayed, piece));
+}
+
+/// Reports the zones of a body that has ended its move, and applies their effects.
+#[inline(always)]
+pub(super) fn conclude(
+    body: &mut Body,
+    planned: &mut Move,
+    log: &mut LogWriter<'_>,
+    step: &Step<'_>,
+) {
     if step.level.has_zones() || !body.state.zones.is_empty() {
-        conclude_in_full(body, step);
+        conclude_in_full(body, planned, log, step);
     }
 }
 
-fn conclude_in_full(body: &mut Body, step: &Step<'_>) {
-    let inside = met(body, Vec3::ZERO, step);
-    for piece in body.state.zones.clone() {
-        if !inside.iter().any(|&(still, _)| still == piece) {
-            body.state.zones.retain(|&other| other != piece);
-            body.events.record(None, EventKind::Left(piece));
-        } else if !body.events.holds(None, &EventKind::Entered(piece)) {
-            body.events.record(None, EventKind::Stayed(piece));
-        }
-    }
-    let mut kept = 1.0;
-    for (piece, effect) in inside {
-        enter(body, piece, effect);
+fn conclude_in_full(body: &mut Body, planned: &mut Move, log: &mut LogWriter<'_>, step: &Step<'_>) {
+    let (inside, mut kept) = (met(body, Vec3::ZERO, step), 1.0);
+    for &(piece, effect) in &inside {
+        enter(body, planned, piece, effect);
         if let ZoneEffect::Mud(rate) = effect {
             kept *= exp(-rate * step.dt);
         }
     }
-    let boost = body.state.pushes.impulse * body.definition.mass.inverse_mass();
-    let motion = &mut body.state.motion;
-    (motion.velocity, motion.spin) = ((motion.velocity + boost) * kept, motion.spin * kept);
+    let is_inside = |piece: &u32| inside.iter().any(|(other, _)| other == piece);
+    let zones = &mut body.state.zones;
+    let older = zones.len() - usize::from(planned.counts.zones);
+    for (place, piece) in zones.iter().enumerate() {
+        let topic = match (place < older, is_inside(piece)) {
+            (true, true) => Topic::Stayed,
+            (true, false) => Topic::Left,
+            (false, true) => Topic::Entered,
+            (false, false) => Topic::Crossed,
+        };
+        log.note(body.id, topic, *piece);
+    }
+    *zones = inside.iter().map(|&(piece, _)| piece).filter(|piece| zones.contains(piece)).collect();
+
+    if !body.is_mover() {
+        let boost = body.state.pushes.impulse * body.definition.mass.inverse_mass();
+        let motion = &mut body.state.motion;
+        (motion.velocity, motion.spin) = ((motion.velocity + boost) * kept, motion.spin * kept);
+    }
 }
 
 /// A boost waits for the end of the tick in the queued impulse, which the step has by now used up.
-fn enter(body: &mut Body, piece: u32, effect: ZoneEffect) {
+fn enter(body: &mut Body, planned: &mut Move, piece: u32, effect: ZoneEffect) {
     let zones = &mut body.state.zones;
-    if let Err(place) = zones.binary_search(&piece)
-        && zones.insert(place, piece).is_ok()
-    {
-        body.events.record(None, EventKind::Entered(piece));
+    if !zones.contains(&piece) && zones.push(piece).is_ok() {
+        planned.counts.zones += 1;
         if let ZoneEffect::Boost(gain) = effect {
-            let (mass, pushes) = (body.definition.mass.mass(), &mut body.state.pushes);
-            pushes.impulse += gain * mass;
+            body.state.pushes.impulse += gain * body.definition.mass.mass();
         }
     }
 }
 
-/// The zones that the body touches as it moves, without turning, by `displacement`.
+/// The first zones that the body touches as it moves, without turning, by `displacement`.
 fn met(body: &Body, displacement: Vec3, step: &Step<'_>) -> Zones {
-    let WorldPose { position, rotation } = body.pose();
+    let (position, pose) = (body.position(), Pose::new(Vec3::ZERO, body.state.motion.rotation));
     let region = Region::along(position.to_vec3(), displacement, body.bounding_radius());
     let mut zones = Zones::new();
-    step.level.zones_overlapping(
-        &region,
-        body.layers().collides_with,
-        |&Zone { solid, effect, piece, .. }| {
-            let zone = Convex::Solid(solid).seen_from(position);
-            let mut solids = body.definition.solids(step.pool, Pose::new(Vec3::ZERO, rotation));
-            if solids.any(|solid| zone.meet(&solid, displacement, 1.0).is_some()) {
-                insert_sorted(&mut zones, (piece, effect), |a, b| a.0.cmp(&b.0));
+    let visit = |&Zone { solid, effect, piece, .. }: &Zone| {
+        let zone = Convex::Solid(solid).seen_from(position);
+        let mut solids = body.definition.solids(step.parts, pose);
+        if solids.any(|solid| zone.meet(&solid, displacement, 1.0).is_some()) {
+            let place = zones.partition_point(|&(other, _)| other < piece);
+            if place < zones.len() {
+                zones.truncate(MAX_ZONES - 1);
             }
-        },
-    );
+            let _ = zones.insert(place, (piece, effect));
+        }
+    };
+    step.level.zones_overlapping(&region, body.layers().collides_with, visit);
     zones
 }

@@ -5,7 +5,7 @@ use backspin::dynamics::{Material, Motion};
 use backspin::geometry::{Level, LevelSlot, Part, Shape};
 use backspin::math::{Digest, Pose, Quat, Rng, Vec3};
 use backspin::world::{
-    BodyBuilder, BodyId, BodySlot, EventKind, Filter, Mover, PartSlot, World, WorldConfig,
+    BodyBuilder, BodyId, WorldMemory, EventKind, Filter, Mover, World, WorldConfig,
 };
 
 use super::{Outcome, bowl, require};
@@ -14,9 +14,9 @@ const MIXED_BODIES: u32 = 16;
 
 /// Sixteen balls. Half are driven, and one is now and then fired at hundreds of m/s.
 pub fn balls(rng: &mut Rng, digest: &mut Digest) -> Outcome {
-    let (mut level_slots, mut slots) = ([LevelSlot::EMPTY; bowl::SLOTS], [BodySlot::EMPTY; 16]);
+    let (mut level_slots, mut memory) = ([LevelSlot::EMPTY; bowl::SLOTS], WorldMemory::<16>::new());
     let level = bowl::level(&mut level_slots)?;
-    let mut world = World::new_in(WorldConfig::new(), &mut slots)?;
+    let mut world = World::new_in(WorldConfig::new(), &mut memory)?;
     for id in 0..16 {
         let mut ball = BodyBuilder::new();
         ball.sphere(rng.range(0.3, 0.6)).mass(rng.range(0.5, 5.0)).damping(0.1, 0.5);
@@ -47,8 +47,8 @@ pub fn balls(rng: &mut Rng, digest: &mut Digest) -> Outcome {
 pub fn boxes(rng: &mut Rng, digest: &mut Digest) -> Outcome {
     let mut level_slots = [LevelSlot::EMPTY; bowl::SLOTS];
     let level = bowl::level(&mut level_slots)?;
-    let (mut slots, mut parts) = ([BodySlot::EMPTY; 16], [PartSlot::EMPTY; 32]);
-    let mut world = World::new_with_parts_in(WorldConfig::new(), &mut slots, &mut parts)?;
+    let mut memory = WorldMemory::<16, 32>::new();
+    let mut world = World::new_in(WorldConfig::new(), &mut memory)?;
     let seed = rng.next_u64();
     (0..MIXED_BODIES).try_for_each(|id| spawn_mixed(&mut world, id, seed))?;
 
@@ -77,10 +77,10 @@ pub fn boxes(rng: &mut Rng, digest: &mut Digest) -> Outcome {
 pub fn rollback(rng: &mut Rng, digest: &mut Digest) -> Outcome {
     let mut level_slots = [LevelSlot::EMPTY; bowl::SLOTS];
     let level = bowl::level(&mut level_slots)?;
-    let (mut slots, mut parts) = ([BodySlot::EMPTY; 16], [PartSlot::EMPTY; 32]);
-    let (mut more_slots, mut more_parts) = ([BodySlot::EMPTY; 20], [PartSlot::EMPTY; 50]);
-    let mut world = World::new_with_parts_in(WorldConfig::new(), &mut slots, &mut parts)?;
-    let mut other = World::new_with_parts_in(WorldConfig::new(), &mut more_slots, &mut more_parts)?;
+    let mut memory = WorldMemory::<16, 32>::new();
+    let mut more_memory = WorldMemory::<20, 50>::new();
+    let mut world = World::new_in(WorldConfig::new(), &mut memory)?;
+    let mut other = World::new_in(WorldConfig::new(), &mut more_memory)?;
     let seed = rng.next_u64();
     (0..MIXED_BODIES).try_for_each(|id| spawn_mixed(&mut world, id, seed))?;
 

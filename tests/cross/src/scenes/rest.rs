@@ -8,7 +8,7 @@ use backspin::dynamics::{Material, Motion};
 use backspin::flight::{FlightController, FlightInput, ModuleSet, Ship};
 use backspin::geometry::Level;
 use backspin::math::{Digest, Rng, Vec3};
-use backspin::world::{BodyBuilder, BodyId, BodySlot, PartSlot, World, WorldConfig};
+use backspin::world::{BodyBuilder, BodyId, WorldMemory, World, WorldConfig};
 
 use super::{Outcome, require};
 
@@ -19,9 +19,9 @@ const SHIP: BodyId = BodyId(2);
 /// Damped bodies in the air and on the floor, a stack, and three controllers that brake, with
 /// sleep switched off.
 pub fn rest(rng: &mut Rng, digest: &mut Digest) -> Outcome {
-    let (mut slots, mut parts) = ([BodySlot::EMPTY; 12], [PartSlot::EMPTY; 16]);
+    let mut memory = WorldMemory::<12, 16>::new();
     let config = WorldConfig::new().with_sleeping(false);
-    let mut world = World::new_with_parts_in(config, &mut slots, &mut parts)?;
+    let mut world = World::new_in(config, &mut memory)?;
     let level = Level::floor(Material::DEFAULT)?;
     let (skater, blueprint) = (SkaterController::new(), Blueprint::seeded(rng));
     let ship = Ship::assemble(blueprint.modules(), ModuleSet::ALL)?;

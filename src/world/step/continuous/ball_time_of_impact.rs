@@ -1,10 +1,11 @@
 //! When a ball hits the level, or another ball.
 
-use super::Step;
-use super::queue::{Impact, Obstacle};
+use super::queue::{Impact, LevelTouch};
 use crate::geometry::{Collider, Proximity, Region, approach};
-use crate::math::{Position, Vec3, clamp, max, min, sqrt};
-use crate::world::BodySlot;
+use crate::math::{Vec3, clamp, max, min, sqrt};
+use crate::world::Body;
+use crate::world::step::narrow_phase::PairSurface;
+use crate::world::step::{Move, Step};
 use crate::world::tolerance::{CORE_FRACTION, DEEP_BALL_SLOPS, EDGE_HANDICAP};
 
 /// The distance below which a path counts as an impact, for a sphere that starts at `distance` from
@@ -18,19 +19,19 @@ fn deepest_allowed(distance: f32, reach: f32, slop: f32) -> f32 {
 }
 
 /// A ball's first impact with the level.
-pub(super) fn against_level(slot: &BodySlot, step: &Step<'_>) -> Option<Impact> {
-    let (body, scratch) = (&slot.body, &slot.scratch);
-    let radius = body.bounding_radius();
+pub(super) fn with_level(ball: &Body, planned: &Move, step: &Step<'_>) -> Option<Impact> {
+    let (radius, (center, remainder)) = (ball.bounding_radius(), ball.position().split());
     let sweep = BallSweep {
-        center: body.position(),
-        path: slot.remaining_move(step),
-        reach: max(radius - scratch.sunk, CORE_FRACTION * radius),
-        slop: scratch.slop,
+        center,
+        remainder,
+        path: planned.displacement_until(step.dt).packed(),
+        reach: max(radius - planned.penetration, CORE_FRACTION * radius),
+        slop: ball.definition.slop,
     };
     let mut first = None;
     let mut limit = 1.0;
-    let region = Region::along(sweep.center.to_vec3(), sweep.path, sweep.reach + sweep.slop);
-    step.level.along(&region, body.layers().collides_with, |collider| {
+    let region = Region::along(center, sweep.path, sweep.reach + sweep.slop);
+    step.level.along(&region, ball.layers().collides_with, |collider| {
         if let Some((fraction, near)) = sweep.against(collider, limit) {
             // Among surfaces that are touched from the start, the deepest comes first.
             let key = (fraction, near.distance, near.normal.to_bits(), collider.surface.key());
@@ -41,18 +42,17 @@ pub(super) fn against_level(slot: &BodySlot, step: &Step<'_>) -> Option<Impact> 
         limit
     });
     let (_, near, surface) = first?;
-    let gap = near.distance + sweep.reach - radius;
-    let time = scratch.path.time + limit * (step.dt - scratch.path.time);
-    let surface = surface.with_material(body.material().combine(surface.material));
-    Some(Impact {
-        time: min(time, step.dt),
-        obstacle: Obstacle::Level { normal: near.normal, gap, surface },
-    })
+    let (gap, surface) =
+        (near.distance + sweep.reach - radius, PairSurface::of_level(ball, &surface));
+    let time = min(planned.time + limit * (step.dt - planned.time), step.dt);
+    Some(Impact::with_level(time, ball.id.0, LevelTouch { normal: near.normal, gap, surface }))
 }
 
 /// A sphere's move through the level.
 struct BallSweep {
-    center: Position,
+    /// The two add up to where it starts.
+    center: Vec3,
+    remainder: Vec3,
     path: Vec3,
     /// Its radius, less the depth that its contacts already account for.
     reach: f32,
@@ -63,8 +63,8 @@ impl BallSweep {
     /// The fraction of the path, up to `limit`, at which it hits, and the gap and normal there.
     #[inline]
     fn against(&self, collider: &Collider, limit: f32) -> Option<(f32, Proximity)> {
-        let (center, rest) = self.center.split();
-        let start = collider.convex.proximity(center, rest);
+        let proximity = |offset| collider.convex.proximity(self.center, self.remainder + offset);
+        let start = collider.convex.proximity(self.center, self.remainder);
         let floor = deepest_allowed(start.distance, self.reach, self.slop);
         let stays_above_floor = |distance: f32, near: &Proximity, fraction: f32| {
             distance + near.normal.dot(self.path) * (1.0 - fraction) >= floor
@@ -76,11 +76,7 @@ impl BallSweep {
         let handicap =
             |near: &Proximity| if near.is_face { 0.0 } else { EDGE_HANDICAP * self.slop };
         let (fraction, touch) = approach(self.path, 0.0, limit, |offset| {
-            let near = if offset == Vec3::ZERO {
-                start
-            } else {
-                collider.convex.proximity(center, rest + offset)
-            };
+            let near = if offset == Vec3::ZERO { start } else { proximity(offset) };
             Proximity { distance: near.distance - self.reach + handicap(&near), ..near }
         })?;
         if stays_above_floor(touch.distance + self.reach - handicap(&touch), &touch, fraction) {
@@ -90,7 +86,7 @@ impl BallSweep {
         // the next triangle would be hit on the edge, whose normal leans.
         if !touch.is_face {
             approach(self.path, fraction, 1.0, |offset| {
-                let near = collider.convex.proximity(center, rest + offset);
+                let near = proximity(offset);
                 Proximity { distance: near.distance - floor, ..near }
             })?;
         }
@@ -98,31 +94,30 @@ impl BallSweep {
     }
 }
 
-/// When two balls meet, given their contact's owner first. `is_solved` is as for any pair.
+/// When two balls meet, given their pair's owner first. `is_solved` says that the solver holds them
+/// apart.
 #[inline]
-pub(super) fn time_of_meeting(
-    a: &BodySlot,
-    b: &BodySlot,
+pub(in crate::world::step) fn balls_meet(
+    [(a, move_a), (b, move_b)]: [(&Body, &Move); 2],
     is_solved: bool,
     step: &Step<'_>,
 ) -> Option<f32> {
-    let (path_a, path_b) = (&a.scratch.path, &b.scratch.path);
-    let start = max(path_a.time, path_b.time);
-    let lead = path_a.travel * (start - path_a.time) - path_b.travel * (start - path_b.time);
-    let apart = (a.body.position() - b.body.position()).aligned() + lead;
-    let path = (path_a.travel - path_b.travel) * (step.dt - start);
+    let start = max(move_a.time, move_b.time);
+    let lead = move_a.displacement_until(start) - move_b.displacement_until(start);
+    let apart = (a.position() - b.position()).aligned() + lead;
+    let path = (move_a.mean.velocity - move_b.mean.velocity) * (step.dt - start);
     let (closing, path_squared) = (-apart.dot(path), path.length_squared());
     if closing <= 0.0 || path_squared < f32::MIN_POSITIVE {
         return None;
     }
 
-    let distance = sqrt(apart.length_squared());
-    let full_reach = a.body.bounding_radius() + b.body.bounding_radius();
-    let core = full_reach - CORE_FRACTION * a.body.bounding_radius();
+    let distance = apart.length();
+    let full_reach = a.bounding_radius() + b.bounding_radius();
+    let core = full_reach - CORE_FRACTION * min(a.bounding_radius(), b.bounding_radius());
     let reach = if is_solved { core } else { clamp(distance, core, full_reach) };
 
     let nearest = closing / path_squared;
-    let floor = deepest_allowed(distance, reach, min(a.scratch.slop, b.scratch.slop));
+    let floor = deepest_allowed(distance, reach, min(a.definition.slop, b.definition.slop));
     if (apart + path * min(nearest, 1.0)).length_squared() >= floor * floor {
         return None;
     }

@@ -1,0 +1,283 @@
+//! How the events of a step are kept.
+//!
+//! An event between two bodies is kept once, and counts against the quota of the body that owns the
+//! pair. So a large body is told of every one of the small ones that hit it.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::scratch::{POOL_CELLS, fits};
+use super::tolerance::{MAX_CONTACTS, MAX_HITS, MAX_ZONES};
+use super::{BodyId, EventKind};
+use crate::math::{Lanes, Position, Vec3};
+use crate::world::cells::{carve, carve_shared};
+
+/// For each body: its hits, and the contacts that it has lost and gained.
+const PAIR_NOTES: usize = MAX_HITS + 2 * MAX_CONTACTS;
+/// With those, one for each zone, and one each for the level, a crush and the world's bounds.
+const NOTES: usize = PAIR_NOTES + MAX_ZONES + 3;
+
+const _: () = {
+    let hits = MAX_HITS * size_of::<Hit>();
+    let notes = (NOTES * size_of::<Note>()).next_multiple_of(size_of::<Lanes>())
+        + PAIR_NOTES * size_of::<u32>();
+    assert!(fits(hits + notes, POOL_CELLS));
+};
+
+/// What a note says. One body's events come in this order.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Topic {
+    PartedFromLevel,
+    TouchedLevel,
+    Parted,
+    Touched,
+    Crushed,
+    HitLevel,
+    Hit,
+    Entered,
+    Stayed,
+    Left,
+    /// It was entered and left within the tick.
+    Crossed,
+    OutOfBounds,
+}
+
+const TOPICS: [Topic; 12] = {
+    use Topic::*;
+    [
+        PartedFromLevel,
+        TouchedLevel,
+        Parted,
+        Touched,
+        Crushed,
+        HitLevel,
+        Hit,
+        Entered,
+        Stayed,
+        Left,
+        Crossed,
+        OutOfBounds,
+    ]
+};
+
+/// Stands for a triangle of the host's, which belongs to no piece.
+pub(super) const NO_PIECE: u32 = u32::MAX;
+const TOPIC_SHIFT: u32 = 24;
+
+/// One event. That of two bodies is noted for the one with the lesser id.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Note {
+    body: u32,
+    /// The other body, or a piece of the level.
+    subject: u32,
+    /// The topic, and below it the place of a hit's details.
+    code: u32,
+}
+
+/// The details of a hit.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Hit {
+    point: [f64; 3],
+    /// Towards the body of its note.
+    normal: Vec3,
+    speed: f32,
+    impulse: f32,
+    note: u32,
+}
+
+/// How much of the log is in use.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct LogLen {
+    notes: usize,
+    mirrored: usize,
+}
+
+/// Writes the log during a step.
+pub(super) struct LogWriter<'s> {
+    /// [`MAX_HITS`] for each slot.
+    hits: &'s mut [Hit],
+    notes: &'s mut [Note],
+    len: usize,
+    rest: &'s mut [Lanes],
+}
+
+/// Reads the log after a step.
+#[derive(Clone, Copy)]
+pub(super) struct Log<'s> {
+    hits: &'s [Hit],
+    /// Sorted by body.
+    notes: &'s [Note],
+    /// The places of the notes that two bodies share, sorted by subject.
+    mirrored: &'s [u32],
+}
+
+/// An event as one of its bodies sees it.
+#[derive(Clone, Copy)]
+pub(super) struct Told {
+    pub(super) body: BodyId,
+    pub(super) other: Option<BodyId>,
+    pub(super) kind: EventKind,
+}
+
+impl Topic {
+    const fn is_mutual(self) -> bool {
+        matches!(self, Self::Parted | Self::Touched | Self::Hit)
+    }
+}
+
+impl Note {
+    fn new(body: BodyId, topic: Topic, subject: u32) -> Self {
+        let is_swapped = topic.is_mutual() && subject < body.0;
+        let (body, subject) = if is_swapped { (subject, body.0) } else { (body.0, subject) };
+        Self { body, subject, code: (topic as u32) << TOPIC_SHIFT }
+    }
+
+    fn topic(&self) -> Topic {
+        TOPICS[(self.code >> TOPIC_SHIFT) as usize]
+    }
+
+    fn order(&self) -> (u32, u32, u32) {
+        (self.body, self.code >> TOPIC_SHIFT, self.subject)
+    }
+}
+
+impl Hit {
+    /// `normal` points towards the body that it is recorded for.
+    pub(super) const fn new(point: Position, normal: Vec3, speed: f32, impulse: f32) -> Self {
+        Self { point: point.to_array(), normal, speed, impulse, note: 0 }
+    }
+}
+
+impl LogLen {
+    pub(super) const EMPTY: Self = Self { notes: 0, mirrored: 0 };
+}
+
+impl<'s> LogWriter<'s> {
+    #[inline]
+    pub(super) fn new(mut pool: &'s mut [Lanes]) -> Self {
+        let slots = pool.len() / POOL_CELLS;
+        let (hits, notes) = (carve(&mut pool, slots * MAX_HITS), carve(&mut pool, slots * NOTES));
+        Self { hits, notes, len: 0, rest: pool }
+    }
+
+    pub(super) fn note(&mut self, body: BodyId, topic: Topic, subject: u32) {
+        self.push(Note::new(body, topic, subject));
+    }
+
+    /// Records a hit of the body in `slot`, which has recorded `count` so far. Of two hits on the
+    /// level or on one body, the harder is kept. Past [`MAX_HITS`], the softest gives way.
+    pub(super) fn hit(
+        &mut self,
+        (body, slot, count): (BodyId, usize, &mut u8),
+        (topic, subject): (Topic, u32),
+        hit: Hit,
+    ) {
+        let mut note = Note::new(body, topic, subject);
+        let normal = if note.body == body.0 { hit.normal } else { -hit.normal };
+        let recorded = slot * MAX_HITS..slot * MAX_HITS + usize::from(*count);
+        let is_repeat = |&place: &usize| {
+            let old = &self.notes[self.hits[place].note as usize];
+            old.topic() == topic && (topic == Topic::HitLevel || old.order() == note.order())
+        };
+        let impulse = |place: usize| self.hits[place].impulse;
+        let softest = || recorded.clone().min_by(|&a, &b| impulse(a).total_cmp(&impulse(b)));
+        let rival = recorded.clone().find(is_repeat);
+        match rival.or_else(|| softest().filter(|_| recorded.len() == MAX_HITS)) {
+            Some(place) if impulse(place) < hit.impulse => {
+                note.code |= place as u32;
+                self.hits[place] = Hit { normal, note: self.hits[place].note, ..hit };
+                self.notes[self.hits[place].note as usize] = note;
+            }
+            Some(_) => {}
+            None => {
+                note.code |= recorded.end as u32;
+                self.hits[recorded.end] = Hit { normal, note: self.len as u32, ..hit };
+                self.push(note);
+                *count += 1;
+            }
+        }
+    }
+
+    fn push(&mut self, note: Note) {
+        self.notes[self.len] = note;
+        self.len += 1;
+    }
+
+    /// Sorts the log, so that it does not show the order in which the step worked.
+    #[inline]
+    pub(super) fn finish(self) -> LogLen {
+        if self.len == 0 { LogLen::EMPTY } else { self.sort() }
+    }
+
+    fn sort(self) -> LogLen {
+        let notes = &mut self.notes[..self.len];
+        notes.sort_unstable_by_key(Note::order);
+        let mirrored: &mut [u32] = bytemuck::must_cast_slice_mut(self.rest);
+        let mut len = 0;
+        for place in (0..notes.len()).filter(|&place| notes[place].topic().is_mutual()) {
+            mirrored[len] = place as u32;
+            len += 1;
+        }
+        mirrored[..len].sort_unstable_by_key(|&place| (notes[place as usize].subject, place));
+        LogLen { notes: self.len, mirrored: len }
+    }
+}
+
+impl<'s> Log<'s> {
+    #[inline]
+    pub(super) fn new(mut pool: &'s [Lanes], len: LogLen) -> Self {
+        let slots = pool.len() / POOL_CELLS;
+        let hits = carve_shared(&mut pool, slots * MAX_HITS);
+        let notes = &carve_shared(&mut pool, slots * NOTES)[..len.notes];
+        Self { hits, notes, mirrored: carve_shared(&mut pool, len.mirrored) }
+    }
+
+    /// Every event once, from the side of the first of its bodies for which `is_there` holds.
+    pub(super) fn all(self, is_there: impl Fn(BodyId) -> bool) -> impl Iterator<Item = Told> {
+        self.notes.iter().flat_map(move |note| {
+            let is_mirrored = !is_there(BodyId(note.body));
+            let is_told =
+                !is_mirrored || (note.topic().is_mutual() && is_there(BodyId(note.subject)));
+            is_told.then(|| self.tell(note, is_mirrored)).into_iter().flatten()
+        })
+    }
+
+    /// The events of one body, from its side.
+    pub(super) fn of(self, BodyId(id): BodyId) -> impl Iterator<Item = Told> {
+        let own = &self.notes[self.notes.partition_point(|note| note.body < id)..];
+        let own = own.iter().take_while(move |note| note.body == id);
+        let note_at = move |&place: &u32| &self.notes[place as usize];
+        let first = self.mirrored.partition_point(|place| note_at(place).subject < id);
+        let mirrored = self.mirrored[first..].iter().map(note_at);
+        let mirrored = mirrored.take_while(move |note| note.subject == id);
+        let sides = own.map(|note| (note, false)).chain(mirrored.map(|note| (note, true)));
+        sides.flat_map(move |(note, is_mirrored)| self.tell(note, is_mirrored))
+    }
+
+    fn tell(self, note: &Note, is_mirrored: bool) -> impl Iterator<Item = Told> + use<> {
+        let (body, subject) =
+            if is_mirrored { (note.subject, note.body) } else { (note.body, note.subject) };
+        let hit = |piece| {
+            let place = note.code & ((1 << TOPIC_SHIFT) - 1);
+            let Hit { point, normal, speed, impulse, .. } = self.hits[place as usize];
+            let normal = if is_mirrored { -normal } else { normal };
+            EventKind::Hit { point: point.into(), normal, speed, impulse, piece }
+        };
+        let topic = note.topic();
+        let kind = match topic {
+            Topic::Parted | Topic::PartedFromLevel => EventKind::Parted,
+            Topic::Touched | Topic::TouchedLevel => EventKind::Touched,
+            Topic::Crushed => EventKind::Crushed,
+            Topic::HitLevel => hit((subject != NO_PIECE).then_some(subject)),
+            Topic::Hit => hit(None),
+            Topic::Entered | Topic::Crossed => EventKind::Entered(subject),
+            Topic::Stayed => EventKind::Stayed(subject),
+            Topic::Left => EventKind::Left(subject),
+            Topic::OutOfBounds => EventKind::OutOfBounds,
+        };
+        let other = (topic.is_mutual() || topic == Topic::Crushed).then_some(BodyId(subject));
+        let then = (topic == Topic::Crossed).then_some(EventKind::Left(subject));
+        [kind].into_iter().chain(then).map(move |kind| Told { body: BodyId(body), other, kind })
+    }
+}

@@ -1,0 +1,132 @@
+//! Finds bodies by place between steps, and keeps the broad phase true through edits.
+
+use super::broad_phase::{Bounds, BroadPhase};
+use super::tolerance::SLOP;
+use super::{Body, World};
+use crate::geometry::Aabb;
+use crate::math::{Position, Vec3A};
+
+/// A line is widened by this fraction of its coordinates and length, for rounding.
+const RELATIVE_PADDING: f32 = 2e-6;
+
+impl Body {
+    /// The box around its bounding sphere. A body that is out of bounds has none.
+    #[inline]
+    pub(super) fn sphere_bounds(&self) -> Bounds {
+        self.bounds_with(Vec3A::splat(self.bounding_radius() + self.definition.slop))
+    }
+
+    /// Whether two bodies' bounding spheres are close enough for them to be touching.
+    #[inline]
+    pub(super) fn may_touch(&self, other: &Self) -> bool {
+        let reach = (self.bounding_radius() + other.bounding_radius()) * (1.0 + RELATIVE_PADDING)
+            + 2.0 * SLOP;
+        (self.position() - other.position()).aligned().length_squared() <= reach * reach
+    }
+
+    /// Whether one of two bodies holds a contact with the other, and is still beside it. The broad
+    /// phase is sure to find such a pair, whatever its history.
+    pub(super) fn is_partner_of(&self, other: &Self) -> bool {
+        let reach = self.half_extents() + other.half_extents();
+        let margin = 0.9 * (self.definition.slop + other.definition.slop);
+        let beyond = (self.position() - other.position()).abs().aligned() - reach;
+        (self.state.touches(other.id) || other.state.touches(self.id))
+            && self.may_touch(other)
+            && beyond.packed().max_element() <= margin
+    }
+
+    /// The box around its shape and its slop.
+    pub(super) fn resting_bounds(&self) -> Bounds {
+        self.bounds_with(self.half_extents() + Vec3A::splat(self.definition.slop))
+    }
+
+    #[inline]
+    fn bounds_with(&self, reach: Vec3A) -> Bounds {
+        if self.is_out_of_bounds() {
+            Bounds::NOTHING
+        } else {
+            Bounds::of_move(self.position(), Vec3A::ZERO, reach)
+        }
+    }
+}
+
+/// Wakes the sleepers that rest on or under the body in `slot`, which is about to go or to change.
+pub(super) fn wake_partners(bodies: &mut [Body], broad_phase: &BroadPhase<'_>, slot: usize) {
+    broad_phase.overlapping(&bodies[slot].resting_bounds(), |other| {
+        let sleeper = &bodies[other];
+        if sleeper.is_asleep() && !sleeper.is_mover() && sleeper.is_partner_of(&bodies[slot]) {
+            bodies[other].state.wake();
+        }
+    });
+}
+
+impl World<'_> {
+    /// Gives the broad phase the body in `slot`, which it does not have.
+    pub(super) fn index(&mut self, slot: usize) {
+        let bounds = self.bodies.by_slot()[slot].sphere_bounds();
+        self.broad_phase.insert(slot, &bounds, self.scratch.split().0);
+    }
+
+    /// Tells the broad phase that the body in `slot` has a new pose or shape.
+    pub(super) fn reindex(&mut self, slot: usize) {
+        self.broad_phase.replace(slot, &self.bodies.by_slot()[slot].sphere_bounds());
+    }
+
+    /// Makes the broad phase's boxes those of the bounding spheres.
+    pub(super) fn reindex_all(&mut self) {
+        for (slot, body) in self.bodies.by_slot().iter().enumerate() {
+            self.broad_phase.set(slot, &body.sphere_bounds());
+        }
+        self.broad_phase.refit();
+        self.covers_spheres = true;
+    }
+
+    /// Makes [`Self::for_each_near`] fast. A step leaves boxes that fit shapes more tightly.
+    #[inline]
+    pub(crate) fn index_spheres(&mut self) {
+        if !self.covers_spheres {
+            self.reindex_all();
+        }
+    }
+
+    /// Visits the index of each body whose bounding sphere's box overlaps `bounds`, in no set order.
+    pub(crate) fn for_each_near(&self, bounds: &Aabb, mut visit: impl FnMut(usize)) {
+        let visit = |index: usize| {
+            let body = self.body_at(index);
+            let sphere = Aabb::around_position(body.position(), body.bounding_radius());
+            if !body.is_out_of_bounds() && sphere.overlaps(bounds) {
+                visit(index);
+            }
+        };
+        if self.covers_spheres {
+            self.for_each_in(bounds, visit);
+        } else {
+            (0..self.len()).for_each(visit);
+        }
+    }
+
+    /// Visits the index of each body whose shape may overlap `bounds`, in no set order.
+    pub(super) fn for_each_in(&self, bounds: &Aabb, mut visit: impl FnMut(usize)) {
+        self.broad_phase.overlapping(&bounds.into(), |slot| self.visit_slot(slot, &mut visit));
+    }
+
+    /// Visits the index of each body whose shape may come within `radius` of a line, in no set order.
+    pub(super) fn for_each_along(
+        &self,
+        [from, to]: [Position; 2],
+        radius: f32,
+        mut visit: impl FnMut(usize),
+    ) {
+        let (start, path) = (from.to_vec3(), to - from);
+        let reach = radius + RELATIVE_PADDING * (radius + (start.abs() + path.abs()).max_element());
+        self.broad_phase.along((start, path), reach, |slot| self.visit_slot(slot, &mut visit));
+    }
+
+    #[inline]
+    fn visit_slot(&self, slot: usize, visit: &mut impl FnMut(usize)) {
+        let body = &self.bodies.by_slot()[slot];
+        if let Some(index) = self.index_of(body.id).filter(|_| !body.is_out_of_bounds()) {
+            visit(index);
+        }
+    }
+}

@@ -1,0 +1,40 @@
+//! The memory that a step's phases use in turn.
+//!
+//! Each phase carves its own typed slices from these cells, and writes them before it reads them.
+//! Every slice has room for each body's full quota, so whether something fits never depends on
+//! other bodies or on the capacity. The slices are filled from the front, so a step touches only as
+//! much memory as it has work.
+
+use crate::math::Lanes;
+use crate::storage::Storage;
+
+/// Cells for each slot that hold one record of each body, such as its velocity in the solver.
+pub(super) const RECORD_CELLS: usize = 7;
+/// Cells for each slot that hold first the contact manifolds, and then the events.
+pub(super) const POOL_CELLS: usize = 38;
+pub(super) const CELLS_PER_SLOT: usize = RECORD_CELLS + POOL_CELLS;
+
+const _: () = assert!(super::broad_phase::SORT_SCRATCH <= RECORD_CELLS);
+
+/// Whether `bytes` for each slot fit in this many cells for each.
+pub(super) const fn fits(bytes: usize, cells: usize) -> bool {
+    bytes <= cells * size_of::<Lanes>()
+}
+
+#[derive(Debug)]
+pub(super) struct Scratch<'a>(pub(super) Storage<'a, [Lanes; CELLS_PER_SLOT]>);
+
+impl Scratch<'_> {
+    /// The cells for records, and the pool.
+    #[inline]
+    pub(super) fn split(&mut self) -> (&mut [Lanes], &mut [Lanes]) {
+        let records = RECORD_CELLS * self.0.len();
+        self.0.as_flattened_mut().split_at_mut(records)
+    }
+
+    /// Between steps, the pool holds the events.
+    #[inline]
+    pub(super) fn pool(&self) -> &[Lanes] {
+        &self.0.as_flattened()[RECORD_CELLS * self.0.len()..]
+    }
+}

@@ -1,0 +1,141 @@
+//! The impulses of one impact, at any number of points.
+//!
+//! A patch of points is pushed as one, at its centre of pressure. So a box that lands flat bounces
+//! flat, and since each push is the public two-body impulse, no impact can add energy.
+
+use crate::dynamics::contact_impulse;
+use crate::math::{Vec3, Vec3A, max};
+use crate::world::inverse_mass::InverseMass;
+use crate::world::step::moves::Twist;
+use crate::world::step::narrow_phase::{MAX_POINTS, Patch};
+use crate::world::tolerance::{IMPACT_ROUNDS, PRESSURE_PASSES};
+
+/// Points that close more slowly than this, in m/s, are left alone.
+const NEGLIGIBLE_CLOSING: f32 = 1e-4;
+/// A bounce speed that nothing reaches.
+pub(super) const NEVER: f32 = f32::MAX;
+
+/// The first and hardest push of an impact.
+#[derive(Clone, Copy)]
+pub(super) struct ImpactResult {
+    /// Which patch, and where in it.
+    pub(super) patch: usize,
+    pub(super) point: Vec3,
+    pub(super) closing_speed: f32,
+    pub(super) impulse: f32,
+}
+
+/// The two things in an impact. The patches' normals point towards the first.
+#[derive(Clone, Copy)]
+pub(super) struct BodyPair {
+    pub(super) inverse_masses: [InverseMass; 2],
+    /// The centres of mass, in the frame of the patches' points.
+    pub(super) centers: [Vec3A; 2],
+    pub(super) twists: [Twist; 2],
+}
+
+impl BodyPair {
+    /// Pushes until no point is closing. The first push bounces, if it is faster than `bounce_speed`.
+    pub(super) fn resolve(&mut self, patches: &[Patch], bounce_speed: f32) -> Option<ImpactResult> {
+        let mut first = None;
+        let is_one_point = matches!(patches, [only] if only.len() == 1);
+        for _ in 0..if is_one_point { 1 } else { IMPACT_ROUNDS } {
+            let (place, fastest, closing_speed) = self.fastest(patches)?;
+            if closing_speed <= NEGLIGIBLE_CLOSING {
+                break;
+            }
+            let patch = &patches[place];
+            let point = self.center_of_pressure(patch).unwrap_or(fastest);
+            let material = patch.surface.material();
+            let bounces = first.is_none() && closing_speed > bounce_speed;
+            let material = if bounces { material } else { material.inelastic() };
+            let compliance = |impulse: Vec3| self.response(point, impulse.aligned()).packed();
+            let impulse =
+                contact_impulse(&compliance, self.velocity(point).packed(), patch.normal, material);
+            self.push(point, impulse.along(patch.normal).aligned());
+            let (point, impulse) = (point.packed(), impulse.normal);
+            first = first.or(Some(ImpactResult { patch: place, point, closing_speed, impulse }));
+        }
+        first
+    }
+
+    /// The point that closes fastest: its patch, its position and its speed.
+    #[inline]
+    pub(super) fn fastest(&self, patches: &[Patch]) -> Option<(usize, Vec3A, f32)> {
+        let mut fastest: Option<(usize, Vec3A, f32)> = None;
+        for (place, patch) in patches.iter().enumerate() {
+            for (point, _) in patch.points() {
+                let speed = -self.velocity(point).dot(patch.normal.aligned());
+                if fastest.is_none_or(|(_, _, best)| speed > best) {
+                    fastest = Some((place, point, speed));
+                }
+            }
+        }
+        fastest
+    }
+
+    /// Where one push does what the patch's points would, were they stopped without friction.
+    fn center_of_pressure(&self, patch: &Patch) -> Option<Vec3A> {
+        if patch.len() == 1 {
+            return None;
+        }
+        // Row i says how a push at point i changes each point's closing speed.
+        let normal = patch.normal.aligned();
+        let (mut closing, mut pushes) = ([0.0; MAX_POINTS], [0.0; MAX_POINTS]);
+        let mut compliance = [[0.0; MAX_POINTS]; MAX_POINTS];
+        for (row, (point, _)) in patch.points().enumerate() {
+            closing[row] = -self.velocity(point).dot(normal);
+            let mut trial = Self { twists: [Twist::ZERO; 2], ..*self };
+            trial.push(point, normal);
+            for (column, (other, _)) in patch.points().enumerate() {
+                compliance[row][column] = trial.velocity(other).dot(normal);
+            }
+        }
+        for _ in 0..PRESSURE_PASSES {
+            let mut largest_change = 0.0;
+            for row in 0..patch.len() {
+                let total = max(pushes[row] + closing[row] / compliance[row][row], 0.0);
+                let more = total - core::mem::replace(&mut pushes[row], total);
+                closing =
+                    core::array::from_fn(|column| closing[column] - compliance[row][column] * more);
+                largest_change = max((more * compliance[row][row]).abs(), largest_change);
+            }
+            if largest_change < 0.1 * NEGLIGIBLE_CLOSING {
+                break;
+            }
+        }
+        let total: f32 = pushes.iter().sum();
+        let weighted = patch.points().zip(pushes).map(|((point, _), push)| point * (push / total));
+        (total > 0.0).then(|| weighted.fold(Vec3A::ZERO, |sum, point| sum + point))
+    }
+
+    /// That of the first body's `point`, less the second's.
+    #[inline]
+    pub(super) fn velocity(&self, point: Vec3A) -> Vec3A {
+        self.twists[0].at(point - self.centers[0]) - self.twists[1].at(point - self.centers[1])
+    }
+
+    #[inline]
+    fn response(&self, point: Vec3A, impulse: Vec3A) -> Vec3A {
+        self.inverse_masses[0].response(point - self.centers[0], impulse)
+            + self.inverse_masses[1].response(point - self.centers[1], impulse)
+    }
+
+    #[inline]
+    fn push(&mut self, point: Vec3A, impulse: Vec3A) {
+        self.twists[0].push(&self.inverse_masses[0], point - self.centers[0], impulse);
+        self.twists[1].push(&self.inverse_masses[1], point - self.centers[1], -impulse);
+    }
+
+    /// Forces may press two things together again before the tick is over. This bends their new moves,
+    /// each given as its mean and its end, as a resting contact would.
+    pub(super) fn keep_apart(&self, patches: &[Patch], [means, ends]: [&mut [Twist; 2]; 2]) {
+        let mut pair = Self { twists: *ends, ..*self };
+        pair.resolve(patches, NEVER);
+        let bent = [0, 1].map(|side| means[side] + (pair.twists[side] - ends[side]) * 0.5);
+        *ends = core::mem::replace(&mut pair.twists, bent);
+        // Easing out of another overlap, or tumbling, can still leave the chords closing.
+        pair.resolve(patches, NEVER);
+        *means = pair.twists;
+    }
+}

@@ -1,0 +1,239 @@
+//! Finds the first thing on a body's move.
+//!
+//! An impact counts only if the move goes on to penetrate by about the slop more than is already
+//! known of. Anything shallower is an internal edge of a floor, or can wait for the next tick.
+
+use core::ops::ControlFlow;
+
+use bytemuck::Zeroable;
+
+use super::ball_time_of_impact::{self, balls_meet};
+use super::queue::{Impact, LevelTouch};
+use crate::geometry::{Convex, Sweep, TimeOfImpact};
+use crate::math::{Vec3, clamp, max, min};
+use crate::world::Body;
+use crate::world::step::moves::Flags;
+use crate::world::step::narrow_phase::is_near_level;
+use crate::world::step::{Move, Scene, Step, pairs};
+use crate::world::tolerance::{
+    CORE_FRACTION, EASING_FRACTION, HEAVY_RATIO, LEAST_SWEPT_SLOPS, MAX_SWEPT_HEAP, PUSH_OUT_SPEED,
+    SOLVER_LEEWAY,
+};
+
+/// The first impact of the body in `slot`, given everyone's present moves.
+///
+/// In the first look of a tick every body that sweeps others takes its turn, so each pair is left to
+/// the one of its bodies with the lesser id.
+#[inline]
+pub(super) fn first(
+    scene: &Scene<'_, '_>,
+    slot: usize,
+    is_first_look: bool,
+    step: &Step<'_>,
+) -> Option<Impact> {
+    let (body, planned) = (&scene.bodies[slot], &scene.moves[slot]);
+    let mut first = match (planned.is(Flags::SWEEPS_LEVEL), body.is_ball()) {
+        (false, _) => None,
+        (true, true) => ball_time_of_impact::with_level(body, planned, step),
+        (true, false) => with_level(body, planned, step),
+    };
+    if planned.sweeps_bodies(body) {
+        let (against_level, mut heaped) = (first, 0);
+        let search =
+            scene.broad_phase.try_overlapping(&planned.swept_bounds(body, step), |other_slot| {
+                let (other, theirs) = (&scene.bodies[other_slot], &scene.moves[other_slot]);
+                let is_left_to_other =
+                    is_first_look && other.id < body.id && theirs.sweeps_bodies(other);
+                if other_slot != slot
+                    && !is_left_to_other
+                    && pairs::collide(body, other)
+                    && let Some(time) = between([(body, planned), (other, theirs)], step)
+                {
+                    let impact = Impact {
+                        time,
+                        ids: [body.id.0.min(other.id.0), body.id.0.max(other.id.0)],
+                        other: other_slot as u32,
+                        course_changes: theirs.counts.course_changes.into(),
+                        touch: LevelTouch::zeroed(),
+                    };
+                    if first.is_none_or(|first| impact.is_before(&first)) {
+                        first = Some(impact);
+                    }
+                }
+                heaped += u32::from(
+                    theirs.is(Flags::SWAMPED)
+                        && planned.is(Flags::SWAMPED)
+                        && body.may_touch(other),
+                );
+                if heaped < MAX_SWEPT_HEAP {
+                    ControlFlow::Continue(())
+                } else {
+                    ControlFlow::Break(())
+                }
+            });
+        if search.is_break() {
+            first = against_level;
+        }
+    }
+    first
+}
+
+/// Whether a body has given up being in another's way.
+#[inline]
+pub(super) fn lets_pass((body, planned): (&Body, &Move), (other, theirs): (&Body, &Move)) -> bool {
+    if other.is_mover() {
+        return planned.is(Flags::IGNORES_MOVERS) || body.is_crushed();
+    }
+    let is_much_heavier =
+        || body.mass_properties().mass() > HEAVY_RATIO * other.mass_properties().mass();
+    let is_drifting_by =
+        || theirs.is(Flags::SWAMPED) || is_drift(body.velocity() - other.velocity());
+    (planned.is(Flags::SWAMPED) && is_drifting_by())
+        || (planned.is(Flags::GHOST) && (theirs.is(Flags::GHOST) || !is_much_heavier()))
+}
+
+/// Whether a velocity is no more than bodies have as they drift out of a heap.
+#[inline]
+fn is_drift(velocity: Vec3) -> bool {
+    velocity.length_squared() < 4.0 * PUSH_OUT_SPEED * PUSH_OUT_SPEED
+}
+
+/// When two bodies meet. It depends on their two moves alone, and not on who asks.
+#[inline]
+fn between(sides: [(&Body, &Move); 2], step: &Step<'_>) -> Option<f32> {
+    let [first, second] = sides;
+    if lets_pass(first, second) || lets_pass(second, first) {
+        return None;
+    }
+    // The smaller body leads, as it does in the narrow phase.
+    let rank = |body: &Body| (body.is_mover(), body.bounding_radius(), body.id);
+    let sides = if rank(first.0) < rank(second.0) { [first, second] } else { [second, first] };
+    let [(a, move_a), (b, move_b)] = sides;
+
+    // The contact solver already keeps this pair apart, and no impact has changed either move since.
+    // So the sweep tolerates extra penetration.
+    let is_linked = a.state.touches(b.id) || b.state.touches(a.id);
+    let is_solved =
+        is_linked && move_a.counts.course_changes == 0 && move_b.counts.course_changes == 0;
+    let is_slow = || {
+        let room = EASING_FRACTION * min(a.definition.inner_radius, b.definition.inner_radius);
+        (move_a.mean.velocity - move_b.mean.velocity).length() * step.dt < room
+    };
+    if (move_a.is(Flags::BURIED) || move_b.is(Flags::BURIED))
+        && (is_linked || is_slow())
+        && !b.is_mover()
+    {
+        None
+    } else if a.is_ball() && b.is_ball() {
+        balls_meet(sides, is_solved, step)
+    } else {
+        between_parts(sides, is_solved, step)
+    }
+}
+
+/// The least gap that a part may reach, and how near to that counts as having reached it.
+///
+/// The allowance shrinks as a part gets deep, so that no squeeze soon works it through a surface.
+#[inline]
+fn floor(gap: f32, known_depth: f32, inner_radius: f32, slop: f32) -> (f32, f32) {
+    let core = CORE_FRACTION * inner_radius;
+    let level = min(gap, -min(known_depth, core));
+    let allowance = clamp(0.5 * (level + 1.5 * core), LEAST_SWEPT_SLOPS * slop, slop);
+    (level - allowance, 0.5 * allowance)
+}
+
+/// The furthest that any point of a body within `radius` of its origin goes.
+#[inline]
+fn furthest_move(sweep: &Sweep, origin: Vec3, radius: f32) -> f32 {
+    sweep.path.length() + sweep.turn.length() * (radius + sweep.pivot.distance(origin))
+}
+
+impl Move {
+    /// Whether its body looks for others in its way. One that only drifts leaves that to them.
+    #[inline]
+    fn sweeps_bodies(&self, body: &Body) -> bool {
+        self.is(Flags::SWEEPS_BODIES) && !(self.is(Flags::SWAMPED) && is_drift(body.velocity()))
+    }
+
+    /// Whether it is so short that it needs no sweep, even against another such.
+    #[inline]
+    pub(in crate::world::step) fn is_negligible(&self, body: &Body, step: &Step<'_>) -> bool {
+        let reach = body.bounding_radius() + body.definition.mass.center().aligned().length();
+        let speed = self.mean.velocity.length() + self.mean.spin.length() * reach;
+        speed * step.dt < 0.5 * LEAST_SWEPT_SLOPS * body.definition.slop
+    }
+}
+
+fn with_level(body: &Body, planned: &Move, step: &Step<'_>) -> Option<Impact> {
+    let (origin, start, slop) = (body.position(), planned.time, body.definition.slop);
+    let (pose, sweep) = planned.sweep_from(body, (start, origin), step);
+    let furthest = furthest_move(&sweep, Vec3::ZERO, body.bounding_radius());
+    let is_in_the_open =
+        || body.shape().is_none() && !is_near_level(body, body.bounding_radius() + furthest, step);
+    if furthest < LEAST_SWEPT_SLOPS * slop || is_in_the_open() {
+        return None;
+    }
+
+    let mut first: Option<f32> = None;
+    for solid in body.definition.solids(step.parts, pose) {
+        let region = solid.moved(origin.to_vec3()).region(sweep.path, sweep.swing(&solid) + slop);
+        step.level.along(&region, body.layers().collides_with, |collider| {
+            let obstacle = collider.convex.seen_from(origin);
+            let query =
+                TimeOfImpact { solid: (&solid, &sweep), obstacle: (&obstacle, &Sweep::STILL) };
+            let floor_for = |gap| floor(gap, planned.penetration, solid.inner_radius(), slop);
+            first = query
+                .first_hit(first.unwrap_or(1.0), planned.penetration + slop, floor_for)
+                .or(first);
+            // A hit may be reported before the boxes meet, so the tree must not skip by the limit.
+            1.0
+        });
+    }
+    let time = min(start + first? * (step.dt - start), step.dt);
+    Some(Impact::with_level(time, body.id.0, LevelTouch::zeroed()))
+}
+
+fn between_parts(
+    [(a, move_a), (b, move_b)]: [(&Body, &Move); 2],
+    is_solved: bool,
+    step: &Step<'_>,
+) -> Option<f32> {
+    let start = max(move_a.time, move_b.time);
+    let slop = min(a.definition.slop, b.definition.slop);
+    let (pose_a, mut sweep_a) = move_a.sweep_from(a, (start, a.position()), step);
+    let (pose_b, mut sweep_b) = move_b.sweep_from(b, (start, a.position()), step);
+    (sweep_a.path, sweep_b.path) = (sweep_a.path - sweep_b.path, Vec3::ZERO);
+    let margin = furthest_move(&sweep_a, pose_a.position, a.bounding_radius())
+        + furthest_move(&sweep_b, pose_b.position, b.bounding_radius());
+    // The solver follows straight lines, from which turning bodies stray.
+    let stray = 2.0 * slop + margin * (sweep_a.turn.length() + sweep_b.turn.length());
+    if margin < if is_solved { 2.0 * slop } else { LEAST_SWEPT_SLOPS * slop } {
+        return None;
+    }
+
+    let leeway = if b.is_mover() { CORE_FRACTION } else { SOLVER_LEEWAY };
+    let (ours, theirs, mut first) = (&a.definition, &b.definition, None);
+    for solid in
+        ours.solids_near(step.parts, pose_a, (pose_b.position, theirs.outer_radius + margin))
+    {
+        for other in
+            theirs.solids_near(step.parts, pose_b, (solid.center, solid.outer_radius() + margin))
+        {
+            let query = TimeOfImpact {
+                solid: (&solid, &sweep_a),
+                obstacle: (&Convex::Solid(other), &sweep_b),
+            };
+            let inner_radius = min(solid.inner_radius(), other.inner_radius());
+            let floor_for = |gap: f32| {
+                let extra = if is_solved {
+                    max(-gap, 0.0) + min(stray, leeway * inner_radius)
+                } else {
+                    0.0
+                };
+                floor(gap, extra, inner_radius, slop)
+            };
+            first = query.first_hit(first.unwrap_or(1.0), slop, floor_for).or(first);
+        }
+    }
+    Some(min(start + first? * (step.dt - start), step.dt))
+}

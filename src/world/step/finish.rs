@@ -1,0 +1,65 @@
+//! Takes each body to the end of its move.
+
+use super::moves::{Flags, Move, Plan};
+use super::{Scene, Step, sleep, zones};
+use crate::dynamics::place;
+use crate::math::WorldPose;
+use crate::world::Body;
+use crate::world::event_log::{LogWriter, Topic};
+use crate::world::state::Pushes;
+
+#[inline]
+pub(super) fn end_moves(scene: &mut Scene<'_, '_>, log: &mut LogWriter<'_>, step: &Step<'_>) {
+    for (body, planned) in scene.bodies.iter_mut().zip(scene.moves.iter_mut()) {
+        if body.is_mover() {
+            end_kinematic(body, planned, log, step);
+        } else if !planned.is(Flags::AT_REST) {
+            end_dynamic(body, planned, log, step);
+        } else if !body.is_out_of_bounds() {
+            zones::stay(body, log);
+        }
+        body.state.pushes = Pushes::NONE;
+    }
+}
+
+fn end_kinematic(body: &mut Body, planned: &mut Move, log: &mut LogWriter<'_>, step: &Step<'_>) {
+    zones::cross(body, planned, step.dt, step);
+    let (clock, WorldPose { position, rotation }) =
+        body.next_on_path(step.parts, body.state.pushes.trigger);
+    let state = &mut body.state;
+    (state.clock, state.motion.position, state.motion.rotation) = (clock, position, rotation);
+    zones::conclude(body, planned, log, step);
+    body.state.motion = body.state.motion.tidied();
+}
+
+#[inline(always)]
+fn end_dynamic(body: &mut Body, planned: &mut Move, log: &mut LogWriter<'_>, step: &Step<'_>) {
+    zones::cross(body, planned, step.dt, step);
+    let mut end = planned.end;
+    if let Plan::Tumbling { rotation, spin_change } = planned.plan {
+        let displacement = planned.displacement_until(step.dt).packed();
+        place(&mut body.state.motion, &body.definition.mass, displacement, rotation);
+        end.spin += spin_change.aligned();
+    } else {
+        end = planned.advance(body, step.dt, end);
+    }
+    (body.state.motion.velocity, body.state.motion.spin) =
+        (end.velocity.packed(), end.spin.packed());
+    zones::conclude(body, planned, log, step);
+
+    let state = &mut body.state;
+    state.motion = state.motion.tidied();
+    state.ground = planned.ground.flushed();
+    (state.is_jammed, state.is_swamped) = (planned.is(Flags::JAMMED), planned.is(Flags::SWAMPED));
+    if planned.is(Flags::TOUCHES_LEVEL) != state.touches_level {
+        state.touches_level = !state.touches_level;
+        let topic = if state.touches_level { Topic::TouchedLevel } else { Topic::PartedFromLevel };
+        log.note(body.id, topic, 0);
+    }
+    if !step.config.bounds.contains(state.motion.position.to_vec3()) {
+        (state.motion.position, state.is_out_of_bounds) = (state.motion.position.limited(), true);
+        log.note(body.id, Topic::OutOfBounds, 0);
+    } else if step.allows_sleep {
+        sleep::count_stillness(body, planned, step);
+    }
+}

@@ -1,0 +1,195 @@
+//! The patches at which a body of any shape touches the level or another body.
+
+use super::patch::{self, Size};
+use super::{Candidates, ContactPoint, PairSurface, Patch, Patches};
+use crate::geometry::{Convex, LevelCache, Region, Solid};
+use crate::math::{Mat3, Pose, Vec3, min};
+use crate::world::Body;
+use crate::world::step::Step;
+use crate::world::tolerance::{ACROSS_FRACTION, BURIED_FRACTION, EDGE_HANDICAP, OPPOSED_COSINE};
+
+/// How far a search for contact points reaches, and how many patches it may give.
+#[derive(Clone, Copy)]
+pub(in crate::world::step) struct Reach {
+    /// Each patch has a point within this.
+    pub(in crate::world::step) slop: f32,
+    /// Its other points are within this.
+    pub(in crate::world::step) margin: f32,
+    pub(in crate::world::step) room: usize,
+}
+
+/// Gathers the points of a body's convex parts, one after another.
+struct Gatherer {
+    reach: Reach,
+    /// The points of the present part, and how many elements gave some.
+    points: Candidates,
+    elements: u32,
+    is_buried: bool,
+}
+
+impl Gatherer {
+    #[inline(always)]
+    const fn new(reach: Reach) -> Self {
+        Self { reach, points: Candidates::new(), elements: 0, is_buried: false }
+    }
+
+    #[inline]
+    fn begin_part(&mut self, part: &Solid) {
+        self.points.restart(part.axes());
+        self.elements = 0;
+    }
+
+    fn add(&mut self, part: &Solid, obstacle: &Convex, surface: impl FnOnce() -> PairSurface) {
+        let Reach { slop, margin, .. } = self.reach;
+        let Some(mut separation) = obstacle.separation_within(part, EDGE_HANDICAP * slop, margin)
+        else {
+            return;
+        };
+        // The nearest way out of one triangle may be sideways, into the next.
+        if matches!(obstacle, Convex::Triangle(_))
+            && -separation.near.distance > ACROSS_FRACTION * part.inner_radius()
+        {
+            separation = obstacle.separation(part, part.outer_radius());
+        }
+        let (near, surface, before) = (separation.near, surface(), self.points.len());
+        if let Convex::Solid(other) = obstacle {
+            self.is_buried |=
+                -near.distance > BURIED_FRACTION * min(part.inner_radius(), other.inner_radius());
+        }
+        // The surface may be kilometres from a part that is buried in something. A push from there
+        // would have so long a lever that rounding swamps it, so the points are brought near.
+        let beyond = -near.distance - 2.0 * part.outer_radius();
+        let offset = if beyond > 0.0 { near.normal * -beyond } else { Vec3::ZERO };
+        obstacle.touching_points(part, &separation, margin, |position, gap| {
+            self.points.push(ContactPoint::new(position + offset, gap, &near, surface));
+        });
+        self.elements += u32::from(self.points.len() != before);
+    }
+
+    /// Makes the points of the present part independent of the order in which they were found.
+    fn end_part(&mut self, part: &Solid) {
+        if self.elements > 1 {
+            self.points.sort(self.reach.slop);
+            self.points.filter_internal_edges(part.rounding(), self.reach.slop);
+        }
+    }
+
+    /// Finds the patches of `parts`. `obstacles` adds those of one part.
+    #[inline(always)]
+    fn gather(
+        &mut self,
+        (body, pose): (&Body, &Pose),
+        parts: impl Iterator<Item = Solid>,
+        mut obstacles: impl FnMut(&mut Self, &Solid),
+        patches: &mut Patches,
+    ) {
+        let size = Size { slop: self.reach.slop, radius: body.bounding_radius() };
+        let mut whole = Candidates::new();
+        let is_compound = body.shape().is_none();
+        if is_compound {
+            whole.restart(Mat3::from_quat(pose.rotation));
+        }
+        for part in parts {
+            self.begin_part(&part);
+            obstacles(self, &part);
+            self.end_part(&part);
+            if is_compound {
+                self.points.iter().for_each(|&point| whole.push(point));
+            }
+        }
+        patches.clear();
+        if is_compound {
+            whole.sort(size.slop);
+            patch::reduce(&whole, self.reach.room, size, patches);
+        } else if self.elements > 1 {
+            patch::reduce(&self.points, self.reach.room, size, patches);
+        } else if self.points.iter().any(|point| point.gap <= size.slop) {
+            let _ = patches.push(patch::of_one_element(&self.points, size));
+        }
+    }
+}
+
+/// Finds a body's patches with the level, relative to its origin.
+pub(in crate::world::step) fn with_level(
+    (body, cache): (&Body, &mut LevelCache),
+    reach: Reach,
+    step: &Step<'_>,
+    patches: &mut Patches,
+) {
+    let (origin, mask) = (body.position(), body.layers().collides_with);
+    if body.shape().is_none() && !is_near_level(body, body.bounding_radius() + reach.slop, step) {
+        return patches.clear();
+    }
+    let pose = Pose::new(Vec3::ZERO, body.state.motion.rotation);
+    let add_obstacles = |gatherer: &mut Gatherer, part: &Solid| {
+        let region = part.moved(origin.to_vec3()).region(Vec3::ZERO, reach.margin);
+        step.level.overlapping_cached(cache, &region, mask, |collider| {
+            let surface = || PairSurface::of_level(body, &collider.surface);
+            gatherer.add(part, &collider.convex.seen_from(origin), surface);
+        });
+    };
+    let parts = body.definition.solids(step.parts, pose);
+    Gatherer::new(reach).gather((body, &pose), parts, add_obstacles, patches);
+}
+
+/// Whether any of the level is within `reach` of the body's origin. For a compound in the open, this
+/// saves a search for each part.
+pub(in crate::world::step) fn is_near_level(body: &Body, reach: f32, step: &Step<'_>) -> bool {
+    let (mut is_near, (center, remainder)) = (false, body.position().split());
+    step.level.overlapping(&Region::around(center, reach), body.layers().collides_with, |it| {
+        is_near = is_near || it.convex.proximity(center, remainder).distance <= reach;
+    });
+    is_near
+}
+
+/// Finds a body's patches with another, each at the given pose. Returns whether they are buried in
+/// each other.
+pub(in crate::world::step) fn between(
+    [(body, pose), (other, other_pose)]: [(&Body, Pose); 2],
+    reach: Reach,
+    step: &Step<'_>,
+    patches: &mut Patches,
+) -> bool {
+    let (ours, theirs) = (&body.definition, &other.definition);
+    if body.is_ball() && other.is_ball() {
+        let apart = pose.position - other_pose.position;
+        let normal = step.normal_between(apart);
+        let gap = apart.dot(normal) - (ours.outer_radius + theirs.outer_radius);
+        patches.clear();
+        if gap <= reach.slop {
+            let (point, surface) =
+                (body.ball_lever_arm(normal), PairSurface::of_bodies(body, other));
+            let _ = patches.push(Patch::single(pose.position + point, gap, normal, surface));
+        }
+        return -gap > BURIED_FRACTION * min(ours.inner_radius, theirs.inner_radius);
+    }
+
+    let is_simple = body.shape().is_some() && other.shape().is_some();
+    let mut gatherer = Gatherer::new(reach);
+    let add_obstacles = |gatherer: &mut Gatherer, part: &Solid| {
+        let near_part = (part.center, part.outer_radius() + reach.margin);
+        for obstacle in theirs.solids_near(step.parts, other_pose, near_part) {
+            gatherer.add(part, &Convex::Solid(obstacle), || PairSurface::of_bodies(body, other));
+        }
+    };
+    let near_other = (other_pose.position, theirs.outer_radius + reach.margin);
+    gatherer.gather(
+        (body, &pose),
+        ours.solids_near(step.parts, pose, near_other),
+        add_obstacles,
+        patches,
+    );
+
+    // The parts of compounds that were placed inside each other may hook them together. They are
+    // then eased apart along the line between their centres.
+    let is_hooked = |a: &Patch| patches.iter().any(|b| a.normal.dot(b.normal) <= OPPOSED_COSINE);
+    if gatherer.is_buried && !is_simple && !other.is_mover() && patches.iter().any(is_hooked) {
+        let [center, other_center] = [(ours, pose), (theirs, other_pose)]
+            .map(|(definition, pose)| pose.position + definition.center_offset(pose.rotation));
+        let (normal, gap) = (step.normal_between(center - other_center), -patches[0].depth());
+        let surface = PairSurface { friction: 0.0, ..patches[0].surface };
+        patches.clear();
+        let _ = patches.push(Patch::single(center.lerp(other_center, 0.5), gap, normal, surface));
+    }
+    gatherer.is_buried
+}

@@ -1,0 +1,170 @@
+//! Manifold reduction: groups contact points by normal, and keeps four of each group's outline.
+
+use super::{ContactPoint, PairSurface};
+use crate::math::{Lanes, Vec3, Vec3A, max, min, set_bits};
+use crate::world::tolerance::{MAX_CONTACTS, PATCH_COSINES};
+
+pub(in crate::world::step) const MAX_POINTS: usize = 4;
+
+/// Up to four contact points with one normal.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::world::step) struct Patch {
+    /// Towards the body.
+    pub(in crate::world::step) normal: Vec3,
+    pub(in crate::world::step) surface: PairSurface,
+    len: u32,
+    /// Each position, from the body's origin, and then its gap.
+    points: [Lanes; MAX_POINTS],
+}
+
+/// Deepest first.
+pub(in crate::world::step) type Patches = heapless::Vec<Patch, MAX_CONTACTS>;
+
+impl Patch {
+    #[inline]
+    pub(in crate::world::step) fn single(
+        position: Vec3,
+        gap: f32,
+        normal: Vec3,
+        surface: PairSurface,
+    ) -> Self {
+        let point = Lanes::new([position.x, position.y, position.z, gap]);
+        Self { normal, surface, len: 1, points: [point; MAX_POINTS] }
+    }
+
+    #[inline]
+    fn of(point: &ContactPoint) -> Self {
+        Self::single(point.position, point.gap, point.normal, point.surface)
+    }
+
+    #[inline]
+    fn push(&mut self, point: &ContactPoint) {
+        let Vec3 { x, y, z } = point.position;
+        self.points[self.len as usize] = Lanes::new([x, y, z, point.gap]);
+        self.len += 1;
+    }
+
+    #[inline]
+    pub(in crate::world::step) const fn len(&self) -> usize {
+        self.len as usize
+    }
+
+    /// Each point's position and gap.
+    #[inline]
+    pub(in crate::world::step) fn points(&self) -> impl Iterator<Item = (Vec3A, f32)> + Clone {
+        self.points[..self.len()]
+            .iter()
+            .map(|&point| (Vec3A::from_lanes(point), point.to_array()[3]))
+    }
+
+    /// The points' coordinates and gaps, one point to a lane. Spare lanes hold copies of points.
+    #[inline]
+    pub(super) fn columns(&self) -> [Lanes; 4] {
+        Lanes::transpose(self.points)
+    }
+
+    /// How far the deepest point penetrates.
+    #[inline]
+    pub(in crate::world::step) fn depth(&self) -> f32 {
+        -self.points().fold(f32::MAX, |least, (_, gap)| min(gap, least))
+    }
+
+    /// Keeps the points for which `is_kept` holds.
+    #[inline]
+    pub(super) fn retain(&mut self, is_kept: impl Fn(Vec3A, f32) -> bool) {
+        let mut len = 0;
+        for point in self.points.into_iter().take(self.len()) {
+            if is_kept(Vec3A::from_lanes(point), point.to_array()[3]) {
+                self.points[len] = point;
+                len += 1;
+            }
+        }
+        self.len = len as u32;
+    }
+}
+
+/// Makes at most `room` patches of points that are in a set order. A patch must have a point within
+/// `slop`. `radius` is about the size of the body.
+pub(super) fn reduce(points: &[ContactPoint], room: usize, size: Size, patches: &mut Patches) {
+    for cosine in PATCH_COSINES {
+        patches.clear();
+        let mut left = (1_u64 << points.len()) - 1;
+        let touches = |&place: &usize| points[place].gap <= size.slop;
+        while let Some(first) = set_bits(left).find(touches).filter(|_| patches.len() < room) {
+            let seed = &points[first];
+            let is_member = |&place: &usize| {
+                let point = &points[place];
+                point.normal.dot(seed.normal) >= cosine && point.surface.kick == seed.surface.kick
+            };
+            let members =
+                set_bits(left).filter(is_member).fold(1 << first, |all, it| all | 1 << it);
+            left &= !members;
+            let _ = patches.push(outline(points, members, seed, size));
+        }
+        if !set_bits(left).any(|place| touches(&place)) {
+            return;
+        }
+    }
+}
+
+/// The lengths that a reduction measures by.
+#[derive(Clone, Copy)]
+pub(super) struct Size {
+    pub(super) slop: f32,
+    pub(super) radius: f32,
+}
+
+/// The patch of points that all come from one convex element.
+#[inline]
+pub(super) fn of_one_element(points: &[ContactPoint], size: Size) -> Patch {
+    outline(points, (1 << points.len()) - 1, &points[0], size)
+}
+
+/// A deep point, the one furthest from it, and the two that add most to their area.
+fn outline(points: &[ContactPoint], members: u64, seed: &ContactPoint, size: Size) -> Patch {
+    if members.is_power_of_two() {
+        return Patch::of(seed);
+    }
+    let best = |score: &dyn Fn(Vec3A, f32) -> f32| {
+        let scored =
+            |place: usize| (place, score(points[place].position.aligned(), points[place].gap));
+        let better =
+            |best: (usize, f32), next: (usize, f32)| if next.1 > best.1 { next } else { best };
+        let first = members.trailing_zeros() as usize;
+        let (place, score) = set_bits(members).map(scored).fold((first, f32::MIN), better);
+        (&points[place], score)
+    };
+    // Among points that are about as deep, a fixed direction chooses, so that the same outline is
+    // found in every tick and not one that rounding picks.
+    let (normal, (tangent, bitangent)) = (seed.normal.aligned(), seed.normal.perpendiculars());
+    let lean = (tangent * 0.8 + bitangent * 0.6).aligned() * (0.25 * size.slop / size.radius);
+    let (first, _) = best(&|position, gap| position.dot(lean) - gap);
+    let mut patch = Patch { normal: seed.normal, surface: seed.surface, ..Patch::of(first) };
+
+    let (a, least) = (first.position.aligned(), 2.0 * size.slop);
+    let (second, span_squared) = best(&|it, _| (it - a).reject_from(normal).length_squared());
+    if span_squared <= least * least {
+        return patch;
+    }
+    patch.push(second);
+
+    // Twice the area that a point adds beside an edge is its distance from it times its length.
+    let (b, least_area) = (second.position.aligned(), least * crate::math::sqrt(span_squared));
+    let across = normal.cross(b - a);
+    let (third, area) = best(&|it, _| (it - a).dot(across).abs());
+    if area <= least_area {
+        return patch;
+    }
+    patch.push(third);
+
+    let c = third.position.aligned();
+    let normal = if (c - a).dot(across) < 0.0 { -normal } else { normal };
+    let outward = [b - a, c - b, a - c].map(|edge| edge.cross(normal));
+    let (fourth, area) = best(&|it, _| {
+        max(max((it - a).dot(outward[0]), (it - b).dot(outward[1])), (it - c).dot(outward[2]))
+    });
+    if area > least_area {
+        patch.push(fourth);
+    }
+    patch
+}

@@ -1,0 +1,40 @@
+//! A body, as the solver sees it.
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::math::{Lanes, Vec3A};
+use crate::world::Body;
+use crate::world::step::moves::Twist;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct SolverBody {
+    /// How its twist has changed since the tick began. Working with changes keeps a fast body's
+    /// contacts as precise as a slow one's.
+    pub(super) change: Twist,
+    /// That, as it was a sub-step earlier.
+    pub(super) earlier_change: Twist,
+    /// What a unit load does in a sub-step: `xx`, `yy` and `zz` of the inverse inertia and then the
+    /// inverse mass, each times the sub-step's length.
+    pub(super) inverse_diagonal: Lanes,
+    /// Likewise `xy`, `xz` and `yz`.
+    pub(super) inverse_products: Lanes,
+    /// Its centre of mass less its origin.
+    pub(super) center_offset: Vec3A,
+}
+
+impl SolverBody {
+    /// For sub-steps of `duration` seconds.
+    #[inline]
+    pub(super) fn new(body: &Body, duration: f32) -> Self {
+        let inverse = body.inverse_mass();
+        let [x, y, z] = inverse.angular.columns().map(|column| (column * duration).packed());
+        Self {
+            change: Twist::ZERO,
+            earlier_change: Twist::ZERO,
+            inverse_diagonal: Lanes::new([x.x, y.y, z.z, inverse.linear * duration]),
+            inverse_products: Lanes::new([y.x, z.x, z.y, 0.0]),
+            center_offset: body.center_offset().aligned(),
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! How hard the solver works on each island.
+//!
+//! The solver's contacts yield by about `a h²` under a load that would accelerate their lighter body
+//! at `a`. So an island takes enough sub-steps that this is small beside the body's size.
+//!
+//! That alone cannot hold a car on a matchbox: the load would bounce on it for ever. So a body that is
+//! squeezed by a far heavier one is given a small share of that one's inertia. Its weight stays the
+//! same, so nothing changes at rest. If the two move together, they are a few percent too sluggish.
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::math::{Vec3, max, min};
+use crate::world::Body;
+use crate::world::step::moves::Flags;
+use crate::world::step::narrow_phase::Manifold;
+use crate::world::step::{Scene, Step, island};
+use crate::world::tolerance::{SQUEEZED_MASS_RATIO, SUBSTEP_STRAIN, SUBSTEPS};
+
+/// Loads are compared with weights in at least this gravity, in m/s².
+const LEAST_GRAVITY: f32 = 1.0;
+
+/// What is gathered for each body.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Tally {
+    /// The sum of the normal loads on it, as vectors and as magnitudes, in newtons.
+    net_load: Vec3,
+    gross_load: f32,
+    /// The rest are its island's, if it is the root. These two are masses, in kg.
+    heaviest: f32,
+    inverse_lightest: f32,
+    /// The greatest load that a manifold bore in the last tick, as an acceleration of its lighter
+    /// body over that body's size.
+    known_strain: f32,
+    /// The same for manifolds that bore none, from their upper bodies' weights. They may all come
+    /// to rest on each other, so these are summed.
+    guessed_strain: f32,
+}
+
+/// Sets the effort and the added inertia of each solved body's move.
+pub(super) fn assess(
+    scene: &mut Scene<'_, '_>,
+    manifolds: &[Manifold],
+    tallies: &mut [Tally],
+    step: &Step<'_>,
+) {
+    let Scene { bodies, moves, busy, .. } = scene;
+    let pairs = manifolds
+        .iter()
+        .filter(|it| bodies.get(it.other as usize).is_some_and(|it| !it.is_mover()));
+    if pairs.clone().next().is_none() {
+        return;
+    }
+    busy.iter().for_each(|slot| tallies[slot] = Tally::zeroed());
+    let mut is_uneven = false;
+    for slot in busy.iter() {
+        if moves[slot].is(Flags::SOLVED) {
+            let (mass, island) =
+                (bodies[slot].mass_properties(), &mut tallies[island::root(moves, slot)]);
+            island.heaviest = max(mass.mass(), island.heaviest);
+            island.inverse_lightest = max(mass.inverse_mass(), island.inverse_lightest);
+            is_uneven |= island.heaviest * island.inverse_lightest > SQUEEZED_MASS_RATIO;
+        }
+    }
+
+    if is_uneven {
+        manifolds.iter().for_each(|manifold| add_load(bodies, manifold, tallies, step));
+        let gravity = max(step.config.gravity.length(), LEAST_GRAVITY);
+        for slot in busy.iter() {
+            let (Tally { net_load, gross_load, .. }, mass) =
+                (tallies[slot], bodies[slot].mass_properties());
+            let island = &tallies[island::root(moves, slot)];
+            let borne = min(0.5 * (gross_load - net_load.length()) / gravity, island.heaviest);
+            if island.heaviest * island.inverse_lightest > SQUEEZED_MASS_RATIO {
+                moves[slot].added_inertia =
+                    max(borne * mass.inverse_mass() / SQUEEZED_MASS_RATIO - 1.0, 0.0);
+            }
+        }
+    }
+
+    for manifold in pairs {
+        let slots = [manifold.owner, manifold.other].map(|slot| slot as usize);
+        let [a, b] = slots.map(|it| {
+            bodies[it].mass_properties().inverse_mass() / (1.0 + moves[it].added_inertia)
+        });
+        let give = max(a, b)
+            / min(
+                bodies[slots[0]].definition.inner_radius,
+                bodies[slots[1]].definition.inner_radius,
+            );
+        let (island, load) = (&mut tallies[island::root(moves, slots[0])], manifold.normal_load());
+        if load > 0.0 {
+            island.known_strain = max(load * give, island.known_strain);
+        } else {
+            island.guessed_strain += weight_on(bodies, manifold, step) * give;
+        }
+    }
+    for slot in busy.iter() {
+        let Tally { known_strain, guessed_strain, .. } = tallies[island::root(moves, slot)];
+        let strain = (known_strain + guessed_strain) * step.dt * step.dt;
+        let is_too_few = |&&count: &&u32| strain > SUBSTEP_STRAIN * (count * count) as f32;
+        moves[slot].counts.effort =
+            SUBSTEPS[..SUBSTEPS.len() - 1].iter().take_while(is_too_few).count() as u8;
+    }
+}
+
+/// Adds a manifold's load to its bodies. If it has none yet, the lower one is taken to be squeezed
+/// by the weight of the upper.
+fn add_load(bodies: &[Body], manifold: &Manifold, tallies: &mut [Tally], step: &Step<'_>) {
+    let (owner, other, load) =
+        (manifold.owner as usize, manifold.other as usize, manifold.normal_load());
+    let is_pair = bodies.get(other).is_some_and(|it| !it.is_mover());
+    for (slot, side) in [(owner, 1.0), (other, -1.0)].into_iter().take(1 + usize::from(is_pair)) {
+        tallies[slot].net_load += manifold.normal * (side * load);
+        tallies[slot].gross_load += load;
+    }
+    if is_pair && load == 0.0 {
+        let lower = if step.config.gravity.dot(manifold.normal) < 0.0 { other } else { owner };
+        tallies[lower].gross_load += 2.0 * weight_on(bodies, manifold, step);
+    }
+}
+
+/// The upper body's weight along the normal of a manifold between two bodies.
+#[inline]
+fn weight_on(bodies: &[Body], manifold: &Manifold, step: &Step<'_>) -> f32 {
+    let gravity = step.config.gravity.dot(manifold.normal);
+    let upper = if gravity < 0.0 { manifold.owner } else { manifold.other };
+    bodies[upper as usize].mass_properties().mass() * gravity.abs()
+}
