@@ -11,15 +11,15 @@ use core::mem::MaybeUninit;
 use backspin::dynamics::{Material, Motion};
 use backspin::geometry::{Level, LevelSlot, Piece};
 use backspin::math::{Rng, Vec3};
-use backspin::world::{BodyBuilder, BodyId, BodySlot, World, WorldConfig};
+use backspin::world::{BodyBuilder, BodyId, World, WorldConfig, WorldMemory};
 
 use platform::print_line;
 
 const BALLS: usize = 16;
 const PAINT: u32 = 0x5ca1_ab1e;
 
-// `EMPTY` is not all zeros, so statics that began as it would take as much flash again.
-static mut BODIES: [MaybeUninit<BodySlot>; BALLS] = [const { MaybeUninit::uninit() }; BALLS];
+// Unused memory is not all zeros, so statics that began as it would take as much flash again.
+static mut WORLD: MaybeUninit<WorldMemory<BALLS>> = MaybeUninit::uninit();
 static mut LEVEL: [MaybeUninit<LevelSlot>; 6] = [const { MaybeUninit::uninit() }; 6];
 static mut SAVED: [u8; 4096] = [0; 4096];
 
@@ -41,18 +41,19 @@ fn run() {
     // SAFETY: those words are RAM that nothing uses now, and each static is borrowed only here.
     let deepest = unsafe {
         words.clone().for_each(|word| word.write_volatile(PAINT));
-        let (bodies, level, saved) = (&raw mut BODIES, &raw mut LEVEL, &raw mut SAVED);
-        play(
-            fill(&mut *bodies, || BodySlot::EMPTY),
-            fill(&mut *level, || LevelSlot::EMPTY),
-            &mut *saved,
-        );
+        let (world, level, saved) = (&raw mut WORLD, &raw mut LEVEL, &raw mut SAVED);
+        play(initialise(&mut *world), fill(&mut *level, || LevelSlot::EMPTY), &mut *saved);
         words.clone().find(|word| word.read_volatile() != PAINT).expect("some stack was used")
     };
     print_line(format_args!("flash   {flash:6} bytes"));
     print_line(format_args!("statics {:6} bytes", statics - start));
-    print_line(format_args!("  balls {:6} bytes", size_of::<[BodySlot; BALLS]>()));
+    print_line(format_args!("  world {:6} bytes", size_of::<WorldMemory<BALLS>>()));
     print_line(format_args!("stack   {:6} bytes", end - deepest.addr()));
+}
+
+#[inline(never)]
+fn initialise(memory: &mut MaybeUninit<WorldMemory<BALLS>>) -> &mut WorldMemory<BALLS> {
+    memory.write(WorldMemory::new())
 }
 
 #[inline(never)]
@@ -64,12 +65,12 @@ fn fill<T>(slots: &mut [MaybeUninit<T>], empty: impl Fn() -> T) -> &mut [T] {
 
 /// The balls are thrown into a funnel and pile up. Every ten ticks are played twice.
 #[inline(never)]
-fn play(bodies: &mut [BodySlot], level_slots: &mut [LevelSlot], saved: &mut [u8]) {
+fn play(memory: &mut WorldMemory<BALLS>, level_slots: &mut [LevelSlot], saved: &mut [u8]) {
     let rim = |x, z| Vec3::new(x, 6.0, z);
     let corners = [Vec3::ZERO, rim(9.0, 0.0), rim(0.0, 9.0), rim(-9.0, 0.0), rim(0.0, -9.0)];
     let funnel = Piece::mesh(&corners, &[[0, 1, 2], [0, 2, 3], [0, 3, 4], [0, 4, 1]]);
     let level = Level::new_in(black_box(&[funnel]), level_slots).unwrap();
-    let mut world = World::new_in(black_box(WorldConfig::new()), bodies).unwrap();
+    let mut world = World::new_in(black_box(WorldConfig::new()), memory).unwrap();
     throw_balls(&mut world);
 
     for _ in 0..60 {

@@ -5,7 +5,7 @@ use backspin::dynamics::{Material, Motion};
 use backspin::geometry::{Level, LevelSlot, Part, Shape};
 use backspin::math::{Digest, Pose, Quat, Rng, Vec3};
 use backspin::world::{
-    BodyBuilder, BodyId, WorldMemory, EventKind, Filter, Mover, World, WorldConfig,
+    BodyBuilder, BodyId, EventKind, Filter, Mover, World, WorldConfig, WorldMemory,
 };
 
 use super::{Outcome, bowl, require};

@@ -8,7 +8,7 @@ use backspin::dynamics::{Material, Motion};
 use backspin::flight::{FlightController, FlightInput, ModuleSet, Ship};
 use backspin::geometry::Level;
 use backspin::math::{Digest, Rng, Vec3};
-use backspin::world::{BodyBuilder, BodyId, WorldMemory, World, WorldConfig};
+use backspin::world::{BodyBuilder, BodyId, World, WorldConfig, WorldMemory};
 
 use super::{Outcome, require};
 
