@@ -31,11 +31,6 @@ impl Surface {
     }
 
     #[inline]
-    pub(crate) const fn with_material(self, material: Material) -> Self {
-        Self { material, ..self }
-    }
-
-    #[inline]
     pub(crate) fn piece(&self) -> Option<u32> {
         (self.piece != Self::HOST_PIECE).then_some(self.piece)
     }

@@ -24,6 +24,7 @@ mod record;
 mod region;
 mod rest;
 mod search;
+mod separating_axis;
 mod separation;
 mod shape;
 mod slot;

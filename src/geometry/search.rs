@@ -102,14 +102,19 @@ impl Level<'_> {
 
     /// Visits every collider in the layers of `mask` that `region` may meet, some perhaps twice.
     /// `visit` returns the fraction of the path that is still of interest.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn along<const N: usize>(
         &self,
+        cache: &mut LevelCache,
         region: &Region<N>,
         mask: u32,
         mut visit: impl FnMut(&Collider) -> f32,
     ) {
-        self.swept(region, mask, |collider, _| visit(collider));
+        if region.is_short() {
+            self.overlapping_cached(cache, region, mask, |collider| _ = visit(collider));
+        } else {
+            self.swept(region, mask, |collider, _| visit(collider));
+        }
     }
 
     /// As [`Self::along`], and `visit` is also given a fraction before which the region cannot meet

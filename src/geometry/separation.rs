@@ -7,10 +7,9 @@
 
 use super::triangle::Triangle;
 use super::{Convex, Proximity, Solid};
-use crate::math::{Lanes, Mask, Vec3, Vec3x4, sqrt};
+use super::separating_axis::{self, Preference};
+use crate::math::Vec3;
 
-/// Edges whose cross product is shorter than the root of this are parallel, and give no axis.
-const PARALLEL_SQUARED: f32 = 1e-8;
 /// A core that is nearer than this, in metres, gives no reliable direction.
 const LEAST_CORE_DISTANCE: f32 = 1e-4;
 
@@ -34,35 +33,29 @@ impl Separation {
 
 impl Convex {
     /// The greatest gap from the plane of one of its faces to `solid`, and that face's normal.
-    #[inline]
+    #[inline(always)]
     pub(super) fn best_face(&self, solid: &Solid) -> (f32, Vec3) {
-        let axes = match self {
-            Self::Triangle(triangle) => Vec3x4::splat(triangle.normal()),
-            Self::Solid(other) => Vec3x4::of_three(other.directions()),
-            &Self::HalfSpace { point, normal } => {
-                return (solid.lowest(normal) - point.dot(normal), normal);
-            }
-        };
-        let (theirs, ours) = (self.shadows(&axes), solid.shadows(&axes));
-        let (above, below) = (ours.0 - theirs.1, theirs.0 - ours.1);
-        let gaps = below.max(above).to_array();
-        let lane = (1..3).fold(0, |best, lane| if gaps[lane] > gaps[best] { lane } else { best });
-        (gaps[lane], if below.le(above).test(lane) { axes.lane(lane) } else { -axes.lane(lane) })
+        match self {
+            Self::Triangle(triangle) => separating_axis::face_of_triangle(triangle, solid),
+            Self::Solid(other) => separating_axis::best_face_of_solid(other, solid),
+            &Self::HalfSpace { point, normal } => (solid.lowest(normal) - point.dot(normal), normal),
+        }
+    }
+
+    /// A face of this is preferred to any axis that is better by less than `face_bias` metres.
+    #[inline]
+    pub(crate) fn separation(&self, solid: &Solid, face_bias: f32) -> Separation {
+        let near = Proximity { distance: f32::MAX, normal: Vec3::Y, is_face: false };
+        self.separation_within(solid, face_bias, f32::INFINITY).unwrap_or(Separation { near, point: None })
     }
 
     /// [`Self::separation`], unless they are further apart than `margin`.
-    #[inline]
     pub(crate) fn separation_within(
         &self,
         solid: &Solid,
         face_bias: f32,
         margin: f32,
     ) -> Option<Separation> {
-        Some(self.separation(solid, face_bias)).filter(|it| it.near.distance <= margin)
-    }
-
-    /// A face of this is preferred to any axis that is better by less than `face_bias` metres.
-    pub(crate) fn separation(&self, solid: &Solid, face_bias: f32) -> Separation {
         let from_core =
             |core| Separation::of_round(core, solid.radius, self.proximity(core, Vec3::ZERO));
         let exact = match self {
@@ -90,62 +83,13 @@ impl Convex {
             }
             Self::Triangle(_) | Self::Solid(_) => None,
         };
-        exact.unwrap_or_else(|| Separation { near: self.best_axis(solid, face_bias), point: None })
-    }
-
-    /// The separating axis test: faces of either, and the cross products of their edges. It takes
-    /// three axes at a time, one per lane.
-    fn best_axis(&self, solid: &Solid, face_bias: f32) -> Proximity {
-        let gaps = |axes: &Vec3x4| {
-            let (theirs, ours) = (self.shadows(axes), solid.shadows(axes));
-            let (above, below) = (ours.0 - theirs.1, theirs.0 - ours.1);
-            (below.max(above).to_array(), below.le(above))
+        let preference = Preference { face_bias, margin };
+        let near = match (exact, self) {
+            (None, Self::Triangle(triangle)) => separating_axis::from_triangle(triangle, solid, preference),
+            (None, Self::Solid(other)) => separating_axis::from_solid(other, solid, preference),
+            _ => return exact.filter(|it| it.near.distance <= margin),
         };
-        let mut best = Proximity { distance: -f32::MAX, normal: Vec3::Y, is_face: false };
-        let mut to_beat = -f32::MAX;
-        let mut offer =
-            |axes: &Vec3x4, (gaps, is_above): &([f32; 4], Mask), lane, is_face, bias| {
-                let distance: f32 = gaps[lane];
-                if distance + bias > to_beat {
-                    let normal =
-                        if is_above.test(lane) { axes.lane(lane) } else { -axes.lane(lane) };
-                    (best, to_beat) = (Proximity { distance, normal, is_face }, distance + bias);
-                }
-            };
-        let (faces, face_count, is_face, edges) = match self {
-            Self::Triangle(triangle) => {
-                let edges = triangle.edges().map(|edge| edge.normalize_or(Vec3::ZERO));
-                (
-                    Vec3x4::splat(triangle.normal()),
-                    1,
-                    !triangle.is_sliver(),
-                    Vec3x4::of_three(edges),
-                )
-            }
-            Self::Solid(other) => {
-                let directions = Vec3x4::of_three(other.directions());
-                (directions, 3, !other.is_round(), directions)
-            }
-            Self::HalfSpace { .. } => return best,
-        };
-        let at_faces = gaps(&faces);
-        (0..face_count).for_each(|lane| offer(&faces, &at_faces, lane, is_face, face_bias));
-
-        let ours = Vec3x4::of_three(solid.directions());
-        let at_ours = gaps(&ours);
-        for (lane, direction) in solid.directions().into_iter().enumerate() {
-            offer(&ours, &at_ours, lane, false, 0.5 * face_bias);
-            let across = Vec3x4::splat(direction).cross(&edges);
-            let [a, b, c, _] = across.dot(&across).to_array();
-            let axes = across / Lanes::new([sqrt(a), sqrt(b), sqrt(c), 1.0]);
-            let at_edges = gaps(&axes);
-            for (lane, squared) in [a, b, c].into_iter().enumerate() {
-                if squared > PARALLEL_SQUARED {
-                    offer(&axes, &at_edges, lane, false, 0.0);
-                }
-            }
-        }
-        best
+        Some(Separation { near: near?, point: None })
     }
 }
 

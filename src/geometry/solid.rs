@@ -1,6 +1,6 @@
 //! A shape at a pose.
 
-use super::manifold::Feature;
+use super::manifold::{Feature, Polygon};
 use super::proximity::seam_width;
 use super::{Aabb, Proximity, Region, Shape};
 use crate::InvalidValue;
@@ -99,23 +99,29 @@ impl Solid {
     }
 
     /// A box's face that points most nearly in `direction`, or the core of a round shape.
+    #[inline(always)]
     pub(super) fn feature(&self, direction: Vec3) -> Feature {
         if self.is_round() {
             return Feature {
-                corners: self.ends().into(),
+                corners: Polygon::new(self.ends().map(Vec3::aligned)),
                 normal: Vec3::ZERO,
                 radius: self.radius,
             };
         }
-        let along = self.axes.transpose_mul(direction).to_array();
-        let axis =
-            (1..3).fold(0, |best, i| if along[i].abs() > along[best].abs() { i } else { best });
-        let (directions, sizes) = (self.directions(), self.half_extents.to_array());
-        let side = if along[axis] < 0.0 { -1.0 } else { 1.0 };
-        let [out, u, v] = [axis, (axis + 1) % 3, (axis + 2) % 3].map(|i| directions[i] * sizes[i]);
-        let (middle, u) = (self.center + out * side, u * side);
-        let corners = [middle + u + v, middle - u + v, middle - u - v, middle + u - v];
-        Feature { corners: corners.into(), normal: directions[axis] * side, radius: 0.0 }
+        let along = self.axes.transpose_mul(direction);
+        let (lean, directions) = (along.abs(), self.directions().map(Vec3::aligned));
+        let [x, y, z] = [0, 1, 2].map(|axis| directions[axis] * self.half_extents.to_array()[axis]);
+        let (along, normal, out, u, v) = if lean.z > max(lean.x, lean.y) {
+            (along.z, directions[2], z, x, y)
+        } else if lean.y > lean.x {
+            (along.y, directions[1], y, z, x)
+        } else {
+            (along.x, directions[0], x, y, z)
+        };
+        let side = if along < 0.0 { -1.0 } else { 1.0 };
+        let (middle, u) = (self.center.aligned() + out * side, u * side);
+        let corners = Polygon::new([middle + u + v, middle - u + v, middle - u - v, middle + u - v]);
+        Feature { corners, normal: (normal * side).packed(), radius: 0.0 }
     }
 
     /// The point of a segment that is nearest to this. Of a level stretch, it is the middle.

@@ -1,6 +1,6 @@
 //! A two-sided triangle. Its three corners, or three edges, are worked on at once, one per lane.
 
-use super::manifold::Feature;
+use super::manifold::{Feature, Polygon};
 use super::proximity::seam_width;
 use super::{Aabb, Proximity};
 use crate::math::{Lanes, Position, Vec3, Vec3x4, max, sqrt};
@@ -104,6 +104,12 @@ impl Triangle {
         [0, 1, 2].map(|lane| self.corners.lane(lane))
     }
 
+    /// The corners, one to a lane. The last lane repeats the first.
+    #[inline(always)]
+    pub(super) const fn corner_lanes(&self) -> Vec3x4 {
+        self.corners
+    }
+
     #[inline]
     pub(super) fn bounds(&self) -> Aabb {
         let [a, b, c] = self.corners();
@@ -124,12 +130,6 @@ impl Triangle {
     #[inline]
     pub(crate) const fn is_sliver(&self) -> bool {
         self.is_sliver
-    }
-
-    #[inline]
-    pub(super) fn edges(&self) -> [Vec3; 3] {
-        let [a, b, c] = self.corners();
-        [b - a, c - b, a - c]
     }
 
     /// How far `point` is from its plane, along its normal.
@@ -159,8 +159,10 @@ impl Triangle {
         (a.min(b).min(c), a.max(b).max(c))
     }
 
+    #[inline(always)]
     pub(super) fn feature(&self) -> Feature {
-        Feature { corners: self.corners().into(), normal: self.normal, radius: 0.0 }
+        let [a, b, c, _] = self.corners.scatter();
+        Feature { corners: Polygon::new([a, b, c]), normal: self.normal, radius: 0.0 }
     }
 
     /// The point of a segment that is nearest to any of the edges.

@@ -11,6 +11,9 @@ use crate::math::{Vec3, Vec3A, max, min, sqrt};
 use crate::world::Body;
 use crate::world::tolerance::{MAX_SEARCHED_MOVE, NO_PUSH, PUSH_OUT_SPEED, SEARCH_MARGIN};
 
+/// A ball that could reach more colliders than this in a tick is swept.
+const MAX_PLANES: usize = 4;
+
 /// A surface of the level that a ball touches.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Support {
@@ -40,11 +43,14 @@ pub(super) fn meet_level(ball: &Body, planned: &mut Move, cache: &mut LevelCache
     let (radius, slop) = (ball.bounding_radius(), ball.definition.slop);
     let (center, remainder) = ball.position().split();
     let path = planned.displacement_until(step.dt);
-    let mut is_clear = path.is_within(MAX_SEARCHED_MOVE);
-    let searched = if is_clear { path.packed() } else { Vec3::ZERO };
+    let is_searched = path.is_within(MAX_SEARCHED_MOVE);
+    let searched = if is_searched { path.packed() } else { Vec3::ZERO };
     let region = Region::along(center, searched, radius + slop + SEARCH_MARGIN);
 
-    let mut touched = Candidates::new();
+    // Every collider is convex, so it lies behind its tangent plane. These are the normals and gaps
+    // of the planes that the ball could reach.
+    let (mut planes, mut reachable) = ([(Vec3A::ZERO, 0.0); MAX_PLANES], 0);
+    let (mut first, mut several) = (None, None);
     step.level.overlapping_cached(
         cache,
         &region,
@@ -53,44 +59,58 @@ pub(super) fn meet_level(ball: &Body, planned: &mut Move, cache: &mut LevelCache
         |collider| {
             let near = collider.convex.proximity(center, remainder);
             let gap = near.distance - radius;
+            if gap + near.normal.aligned().dot(path) <= SEARCH_MARGIN {
+                planes[reachable % MAX_PLANES] = (near.normal.aligned(), gap);
+                reachable += 1;
+            }
             if gap <= slop {
                 let surface = PairSurface::of_level(ball, &collider.surface);
-                touched.push(ContactPoint::new(near.normal * -near.distance, gap, &near, surface));
-            } else {
-                is_clear &= gap + near.normal.aligned().dot(path) > SEARCH_MARGIN;
+                let point = ContactPoint::new(near.normal * -near.distance, gap, &near, surface);
+                match first {
+                    None => first = Some(point),
+                    Some(first) => add_to_several(&mut several, first, point),
+                }
             }
         },
     );
 
-    if !touched.is_empty() {
-        is_clear &= touched.len() == 1;
-        match touched.single_normal(radius, slop) {
-            Some(point) if ball.state.pushes.shift.is_zero() && point.surface.kick == 0.0 => {
-                is_clear &= rest_on(ball, planned, point, step);
-            }
-            _ => planned.flags |= Flags::NEAR_LEVEL | Flags::SWEEPS_LEVEL | Flags::BUSY,
-        }
+    if let Some(several) = &mut several {
+        first = several.single_normal(radius, slop).copied();
     }
+    match first {
+        Some(point) if is_resting(ball, &point, step) => {
+            let support = Support { normal: point.normal, gap: point.gap, friction: point.surface.friction };
+            planned.lean_on(ball, &support, step);
+            planned.flags |= Flags::TOUCHES_LEVEL;
+            planned.penetration = max(-point.gap, 0.0);
+        }
+        None if several.is_none() => {}
+        _ => planned.flags |= Flags::NEAR_LEVEL | Flags::SWEEPS_LEVEL | Flags::BUSY,
+    }
+    // The support has bent the path. A sweep would let the ball in by the slop.
+    let (bent, least_gap) = (planned.displacement_until(step.dt), -0.9 * slop - planned.penetration);
+    let stays_clear = |&(normal, gap): &(Vec3A, f32)| gap + normal.dot(bent) >= least_gap;
+    let is_clear = is_searched
+        && (bent - path).length_squared() <= SEARCH_MARGIN * SEARCH_MARGIN
+        && planes.get(..reachable).is_some_and(|planes| planes.iter().all(stays_clear));
     planned.flags |= (Flags::SWEEPS_LEVEL | Flags::BUSY).when(!is_clear);
 }
 
-/// Returns whether the move is still close to the one that the level was searched for.
-#[inline(always)]
-fn rest_on(ball: &Body, planned: &mut Move, point: &ContactPoint, step: &Step<'_>) -> bool {
-    let closing_speed = -ball.velocity().dot(point.normal);
-    if closing_speed > step.bounce_speed(ball.definition.slop) {
-        // The narrow phase decides whether this is an impact.
-        planned.flags |= Flags::NEAR_LEVEL;
-        return false;
+#[inline(never)]
+fn add_to_several(several: &mut Option<Candidates>, first: ContactPoint, point: ContactPoint) {
+    let several = several.get_or_insert_with(Candidates::new);
+    if several.is_empty() {
+        several.push(first);
     }
-    let free_velocity = planned.mean.velocity;
-    let support =
-        Support { normal: point.normal, gap: point.gap, friction: point.surface.friction };
-    planned.lean_on(ball, &support, step);
-    planned.flags |= Flags::TOUCHES_LEVEL;
-    planned.penetration = max(-point.gap, 0.0);
-    let bend = (planned.mean.velocity - free_velocity) * step.dt;
-    bend.length_squared() <= SEARCH_MARGIN * SEARCH_MARGIN
+    several.push(point);
+}
+
+/// Whether the closed form covers a ball that touches at `point`. If not, the narrow phase decides.
+#[inline(always)]
+fn is_resting(ball: &Body, point: &ContactPoint, step: &Step<'_>) -> bool {
+    -ball.velocity().dot(point.normal) <= step.bounce_speed(ball.definition.slop)
+        && ball.state.pushes.shift.is_zero()
+        && point.surface.kick == 0.0
 }
 
 impl Move {

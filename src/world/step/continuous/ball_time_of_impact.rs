@@ -1,7 +1,7 @@
 //! When a ball hits the level, or another ball.
 
 use super::queue::{Impact, LevelTouch};
-use crate::geometry::{Collider, Proximity, Region, approach};
+use crate::geometry::{Collider, LevelCache, Proximity, Region, approach};
 use crate::math::{Vec3, clamp, max, min, sqrt};
 use crate::world::Body;
 use crate::world::step::narrow_phase::PairSurface;
@@ -19,7 +19,7 @@ fn deepest_allowed(distance: f32, reach: f32, slop: f32) -> f32 {
 }
 
 /// A ball's first impact with the level.
-pub(super) fn with_level(ball: &Body, planned: &Move, step: &Step<'_>) -> Option<Impact> {
+pub(super) fn with_level(ball: &Body, planned: &Move, cache: &mut LevelCache, step: &Step<'_>) -> Option<Impact> {
     let (radius, (center, remainder)) = (ball.bounding_radius(), ball.position().split());
     let sweep = BallSweep {
         center,
@@ -31,7 +31,7 @@ pub(super) fn with_level(ball: &Body, planned: &Move, step: &Step<'_>) -> Option
     let mut first = None;
     let mut limit = 1.0;
     let region = Region::along(center, sweep.path, sweep.reach + sweep.slop);
-    step.level.along(&region, ball.layers().collides_with, |collider| {
+    step.level.along(cache, &region, ball.layers().collides_with, |collider| {
         if let Some((fraction, near)) = sweep.against(collider, limit) {
             // Among surfaces that are touched from the start, the deepest comes first.
             let key = (fraction, near.distance, near.normal.to_bits(), collider.surface.key());

@@ -9,7 +9,7 @@ use bytemuck::Zeroable;
 
 use super::ball_time_of_impact::{self, balls_meet};
 use super::queue::{Impact, LevelTouch};
-use crate::geometry::{Convex, Sweep, TimeOfImpact};
+use crate::geometry::{Convex, LevelCache, Sweep, TimeOfImpact};
 use crate::math::{Vec3, clamp, max, min};
 use crate::world::Body;
 use crate::world::step::moves::Flags;
@@ -26,16 +26,17 @@ use crate::world::tolerance::{
 /// the one of its bodies with the lesser id.
 #[inline]
 pub(super) fn first(
-    scene: &Scene<'_, '_>,
+    scene: &mut Scene<'_, '_>,
     slot: usize,
     is_first_look: bool,
     step: &Step<'_>,
 ) -> Option<Impact> {
     let (body, planned) = (&scene.bodies[slot], &scene.moves[slot]);
+    let cache = &mut scene.level_caches[slot];
     let mut first = match (planned.is(Flags::SWEEPS_LEVEL), body.is_ball()) {
         (false, _) => None,
-        (true, true) => ball_time_of_impact::with_level(body, planned, step),
-        (true, false) => with_level(body, planned, step),
+        (true, true) => ball_time_of_impact::with_level(body, planned, cache, step),
+        (true, false) => with_level(body, planned, cache, step),
     };
     if planned.sweeps_bodies(body) {
         let (against_level, mut heaped) = (first, 0);
@@ -164,7 +165,8 @@ impl Move {
     }
 }
 
-fn with_level(body: &Body, planned: &Move, step: &Step<'_>) -> Option<Impact> {
+#[inline(never)]
+fn with_level(body: &Body, planned: &Move, cache: &mut LevelCache, step: &Step<'_>) -> Option<Impact> {
     let (origin, start, slop) = (body.position(), planned.time, body.definition.slop);
     let (pose, sweep) = planned.sweep_from(body, (start, origin), step);
     let furthest = furthest_move(&sweep, Vec3::ZERO, body.bounding_radius());
@@ -177,7 +179,7 @@ fn with_level(body: &Body, planned: &Move, step: &Step<'_>) -> Option<Impact> {
     let mut first: Option<f32> = None;
     for solid in body.definition.solids(step.parts, pose) {
         let region = solid.moved(origin.to_vec3()).region(sweep.path, sweep.swing(&solid) + slop);
-        step.level.along(&region, body.layers().collides_with, |collider| {
+        step.level.along(cache, &region, body.layers().collides_with, |collider| {
             let obstacle = collider.convex.seen_from(origin);
             let query =
                 TimeOfImpact { solid: (&solid, &sweep), obstacle: (&obstacle, &Sweep::STILL) };
@@ -193,6 +195,7 @@ fn with_level(body: &Body, planned: &Move, step: &Step<'_>) -> Option<Impact> {
     Some(Impact::with_level(time, body.id.0, LevelTouch::zeroed()))
 }
 
+#[inline(never)]
 fn between_parts(
     [(a, move_a), (b, move_b)]: [(&Body, &Move); 2],
     is_solved: bool,

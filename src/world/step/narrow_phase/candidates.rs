@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::dynamics::Material;
 use crate::geometry::{Proximity, Surface};
-use crate::math::{Mat3, Vec3, max};
+use crate::math::{Lanes, Mat3, Vec3, max};
 use crate::world::Body;
 use crate::world::event_log::NO_PIECE;
 use crate::world::tolerance::{CLOSED_GAP, EDGE_HANDICAP, SAME_NORMAL_COSINE, SLOP};
@@ -100,6 +100,12 @@ impl ContactPoint {
         surface: PairSurface,
     ) -> Self {
         Self { position, gap, normal: near.normal, is_face: near.is_face, surface }
+    }
+
+    /// Its position, and then its gap.
+    #[inline(always)]
+    pub(super) const fn lanes(&self) -> Lanes {
+        Lanes::new([self.position.x, self.position.y, self.position.z, self.gap])
     }
 
     /// Deepest first, with edges handicapped. It is a total order on values.

@@ -84,23 +84,24 @@ impl Gatherer {
         patches: &mut Patches,
     ) {
         let size = Size { slop: self.reach.slop, radius: body.bounding_radius() };
-        let mut whole = Candidates::new();
-        let is_compound = body.shape().is_none();
-        if is_compound {
-            whole.restart(Mat3::from_quat(pose.rotation));
-        }
+        let mut whole = None;
         for part in parts {
             self.begin_part(&part);
             obstacles(self, &part);
             self.end_part(&part);
-            if is_compound {
+            if body.shape().is_none() {
+                let whole = whole.get_or_insert_with(|| {
+                    let mut whole = Candidates::new();
+                    whole.restart(Mat3::from_quat(pose.rotation));
+                    whole
+                });
                 self.points.iter().for_each(|&point| whole.push(point));
             }
         }
         patches.clear();
-        if is_compound {
+        if let Some(whole) = &mut whole {
             whole.sort(size.slop);
-            patch::reduce(&whole, self.reach.room, size, patches);
+            patch::reduce(whole, self.reach.room, size, patches);
         } else if self.elements > 1 {
             patch::reduce(&self.points, self.reach.room, size, patches);
         } else if self.points.iter().any(|point| point.gap <= size.slop) {

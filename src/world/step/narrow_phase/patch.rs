@@ -39,8 +39,7 @@ impl Patch {
 
     #[inline]
     fn push(&mut self, point: &ContactPoint) {
-        let Vec3 { x, y, z } = point.position;
-        self.points[self.len as usize] = Lanes::new([x, y, z, point.gap]);
+        self.points[self.len as usize] = point.lanes();
         self.len += 1;
     }
 
@@ -125,24 +124,15 @@ fn outline(points: &[ContactPoint], members: u64, seed: &ContactPoint, size: Siz
     if members.is_power_of_two() {
         return Patch::of(seed);
     }
-    let best = |score: &dyn Fn(Vec3A, f32) -> f32| {
-        let scored =
-            |place: usize| (place, score(points[place].position.aligned(), points[place].gap));
-        let better =
-            |best: (usize, f32), next: (usize, f32)| if next.1 > best.1 { next } else { best };
-        let first = members.trailing_zeros() as usize;
-        let (place, score) = set_bits(members).map(scored).fold((first, f32::MIN), better);
-        (&points[place], score)
-    };
     // Among points that are about as deep, a fixed direction chooses, so that the same outline is
     // found in every tick and not one that rounding picks.
     let (normal, (tangent, bitangent)) = (seed.normal.aligned(), seed.normal.perpendiculars());
     let lean = (tangent * 0.8 + bitangent * 0.6).aligned() * (0.25 * size.slop / size.radius);
-    let (first, _) = best(&|position, gap| position.dot(lean) - gap);
+    let (first, _) = best(points, members, |position, gap| position.dot(lean) - gap);
     let mut patch = Patch { normal: seed.normal, surface: seed.surface, ..Patch::of(first) };
 
     let (a, least) = (first.position.aligned(), 2.0 * size.slop);
-    let (second, span_squared) = best(&|it, _| (it - a).reject_from(normal).length_squared());
+    let (second, span_squared) = best(points, members, |it, _| (it - a).reject_from(normal).length_squared());
     if span_squared <= least * least {
         return patch;
     }
@@ -151,7 +141,7 @@ fn outline(points: &[ContactPoint], members: u64, seed: &ContactPoint, size: Siz
     // Twice the area that a point adds beside an edge is its distance from it times its length.
     let (b, least_area) = (second.position.aligned(), least * crate::math::sqrt(span_squared));
     let across = normal.cross(b - a);
-    let (third, area) = best(&|it, _| (it - a).dot(across).abs());
+    let (third, area) = best(points, members, |it, _| (it - a).dot(across).abs());
     if area <= least_area {
         return patch;
     }
@@ -160,11 +150,24 @@ fn outline(points: &[ContactPoint], members: u64, seed: &ContactPoint, size: Siz
     let c = third.position.aligned();
     let normal = if (c - a).dot(across) < 0.0 { -normal } else { normal };
     let outward = [b - a, c - b, a - c].map(|edge| edge.cross(normal));
-    let (fourth, area) = best(&|it, _| {
+    let (fourth, area) = best(points, members, |it, _| {
         max(max((it - a).dot(outward[0]), (it - b).dot(outward[1])), (it - c).dot(outward[2]))
     });
     if area > least_area {
         patch.push(fourth);
     }
     patch
+}
+
+/// The first of the `members` of `points` that has the greatest score for its position and gap.
+#[inline(always)]
+fn best(points: &[ContactPoint], members: u64, score: impl Fn(Vec3A, f32) -> f32) -> (&ContactPoint, f32) {
+    let mut best = (&points[members.trailing_zeros() as usize], f32::MIN);
+    for point in set_bits(members).map(|place| &points[place]) {
+        let score = score(Vec3A::from_lanes(point.lanes()), point.gap);
+        if score > best.1 {
+            best = (point, score);
+        }
+    }
+    best
 }
