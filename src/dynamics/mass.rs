@@ -36,10 +36,34 @@ pub struct MassProperties {
     mass: f32,
     inverse_mass: f32,
     center: Vec3,
-    inertia: Mat3,
-    inverse_inertia: Mat3,
+    inertia: Tensor,
+    inverse_inertia: Tensor,
     /// The centre is the origin and the inertia is the same about every axis, as for a ball.
     is_round: bool,
+}
+
+/// A symmetric matrix, in two thirds of the room.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Tensor {
+    diagonal: Vec3,
+    /// The entries `xy`, `xz` and `yz`.
+    products: Vec3,
+}
+
+impl Tensor {
+    const fn of(Mat3 { x_axis: x, y_axis: y, z_axis: z }: Mat3) -> Self {
+        Self { diagonal: Vec3::new(x.x, y.y, z.z), products: Vec3::new(x.y, x.z, y.z) }
+    }
+
+    #[inline(always)]
+    const fn matrix(&self) -> Mat3 {
+        let (diagonal, Vec3 { x: xy, y: xz, z: yz }) = (self.diagonal, self.products);
+        Mat3 {
+            x_axis: Vec3::new(diagonal.x, xy, xz),
+            y_axis: Vec3::new(xy, diagonal.y, yz),
+            z_axis: Vec3::new(xz, yz, diagonal.z),
+        }
+    }
 }
 
 impl MassProperties {
@@ -48,8 +72,8 @@ impl MassProperties {
         mass: 1e9,
         inverse_mass: 0.0,
         center: Vec3::ZERO,
-        inertia: Mat3::from_diagonal(Vec3::splat(1e18)),
-        inverse_inertia: Mat3::ZERO,
+        inertia: Tensor::of(Mat3::from_diagonal(Vec3::splat(1e18))),
+        inverse_inertia: Tensor::of(Mat3::ZERO),
         is_round: true,
     };
 
@@ -89,6 +113,7 @@ impl MassProperties {
             "positive definite, with moments within a factor of 1e6",
         )?;
         let is_round = center == Vec3::ZERO && inertia == Mat3::IDENTITY * inertia.x_axis.x;
+        let [inertia, inverse_inertia] = [inertia, inverse_inertia].map(Tensor::of);
         Ok(Self { mass, inverse_mass: 1.0 / mass, center, inertia, inverse_inertia, is_round })
     }
 
@@ -149,7 +174,7 @@ impl MassProperties {
     /// The inertia tensor about the centre of mass, in the body's frame, in kg m².
     #[inline]
     pub fn inertia(&self) -> Mat3 {
-        self.inertia
+        self.inertia.matrix()
     }
 
     #[inline]
@@ -158,8 +183,8 @@ impl MassProperties {
     }
 
     #[inline]
-    pub(crate) const fn inverse_inertia(&self) -> &Mat3 {
-        &self.inverse_inertia
+    pub(crate) const fn inverse_inertia(&self) -> Mat3 {
+        self.inverse_inertia.matrix()
     }
 
     #[inline]
@@ -184,7 +209,7 @@ impl MassProperties {
     #[inline(always)]
     pub(crate) fn spin_change(&self, rotation: Quat, angular_impulse: Vec3) -> Vec3 {
         if self.is_round {
-            angular_impulse * self.inverse_inertia.x_axis.x
+            angular_impulse * self.inverse_inertia.diagonal.x
         } else {
             self.spin_change_by_tensor(rotation, angular_impulse)
         }
@@ -192,6 +217,6 @@ impl MassProperties {
 
     #[inline(never)]
     fn spin_change_by_tensor(&self, rotation: Quat, angular_impulse: Vec3) -> Vec3 {
-        rotation * (self.inverse_inertia * (rotation.inverse() * angular_impulse))
+        rotation * (self.inverse_inertia() * (rotation.inverse() * angular_impulse))
     }
 }

@@ -44,7 +44,7 @@ impl MassProperties {
     /// frame. `spin` is in rad/s.
     #[inline]
     pub(crate) fn local_angular_acceleration(&self, spin: Vec3, torque: Vec3) -> Vec3 {
-        *self.inverse_inertia() * (torque - self.gyroscopic_torque(spin))
+        self.inverse_inertia() * (torque - self.gyroscopic_torque(spin))
     }
 
     #[inline]

@@ -63,7 +63,7 @@ fn midpoint(mass: &MassProperties, start: Vec3, step: f32) -> (Vec3, Vec3) {
         let middle = start + half_change;
         let torque = (mass.inertia() * middle).cross(middle);
         // The limit matters only for tensors that no real body has, where the iteration can diverge.
-        let next = (*mass.inverse_inertia() * torque * (0.5 * step)).clamp_length(size);
+        let next = (mass.inverse_inertia() * torque * (0.5 * step)).clamp_length(size);
         let moved = (next - half_change).abs().max_element();
         half_change = next;
         if moved <= CONVERGED * size {

@@ -5,8 +5,9 @@
 //! a further fraction `s` of the move. The least of those bounds is concave in `s`, so a chord lies
 //! below it, and it is safe to advance to where the chord reaches the floor.
 
+use super::region::in_all_lanes;
 use super::{Convex, Separation, Solid};
-use crate::math::{Mat3, Quat, Vec3, max};
+use crate::math::{Lanes, Mat3, Mat3A, Quat, Vec3, Vec3A, Vec3x4, max};
 
 /// A path that is still undecided after this many steps counts as a hit, which is the safe answer.
 const MAX_STEPS: u32 = 48;
@@ -33,14 +34,21 @@ impl Sweep {
     }
 
     /// Where `solid` is after a fraction of the move.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn carry(&self, solid: &Solid, fraction: f32) -> Solid {
-        if self.turn == Vec3::ZERO || fraction == 0.0 {
-            return solid.moved(self.path * fraction);
+        if fraction == 0.0 || self.turn == Vec3::ZERO {
+            solid.moved(self.path * fraction)
+        } else {
+            self.carry_turning(solid, fraction)
         }
-        let turned = Mat3::from_quat(Quat::from_scaled_axis(self.turn * fraction));
-        let center = self.pivot + self.path * fraction + turned * (solid.center - self.pivot);
-        Solid { center, axes: turned * solid.axes, ..*solid }
+    }
+
+    fn carry_turning(&self, solid: &Solid, fraction: f32) -> Solid {
+        let turned = Mat3A::from_quat(Quat::from_scaled_axis(self.turn * fraction));
+        let turn = |vector: Vec3| (turned * vector.aligned()).packed();
+        let center = self.pivot + self.path * fraction + turn(solid.center - self.pivot);
+        let [x_axis, y_axis, z_axis] = solid.directions().map(turn);
+        Solid { center, axes: Mat3 { x_axis, y_axis, z_axis }, ..*solid }
     }
 
     /// The furthest that turning alone takes any point of the solid's core.
@@ -106,8 +114,8 @@ impl TimeOfImpact<'_> {
     fn at(&self, fraction: f32) -> (Solid, Separation) {
         let solid = self.solid.1.carry(self.solid.0, fraction);
         let separation = match self.obstacle {
-            (Convex::Solid(other), screw) => {
-                Convex::Solid(screw.carry(other, fraction)).separation(&solid, 0.0)
+            (Convex::Solid(other), sweep) => {
+                Convex::Solid(sweep.carry(other, fraction)).separation(&solid, 0.0)
             }
             (fixed, _) => fixed.separation(&solid, 0.0),
         };
@@ -122,28 +130,41 @@ impl TimeOfImpact<'_> {
         normal: Vec3,
         fraction: f32,
     ) -> impl Fn(f32) -> f32 + use<> {
-        let (ours, theirs) = (self.solid.1, self.obstacle.1);
-        let arm = solid.center - (ours.pivot + ours.path * fraction);
-        let their_arm = solid.center - (theirs.pivot + theirs.path * fraction);
-        let (our_tilt, their_tilt) = (normal.cross(ours.turn), normal.cross(theirs.turn));
-        let rate =
-            normal.dot(ours.path - theirs.path) + arm.dot(our_tilt) - their_arm.dot(their_tilt);
-        let heights = solid.axes.transpose_mul(normal) * solid.half_extents;
-        let height_rates = solid.axes.transpose_mul(our_tilt - their_tilt) * solid.half_extents;
+        let (ours, theirs, normal) = (self.solid.1, self.obstacle.1, normal.aligned());
+        let (center, our_turn) = (solid.center.aligned(), ours.turn.aligned());
+        let (our_path, their_path) = (ours.path.aligned(), theirs.path.aligned());
+        let arm = center - (ours.pivot.aligned() + our_path * fraction);
+        let mut tilt = normal.cross(our_turn);
+        let mut rate = normal.dot(our_path - their_path) + arm.dot(tilt);
 
         // With y a corner from the obstacle's pivot, (n.y)'' = n''.y + 2 n'.y' + n.y''.
-        let core = solid.half_extents.length();
-        let (our_angle, tilt) = (ours.turn.length(), their_tilt.length());
-        let swing = our_angle * (arm.length() + core);
-        let mut bend = (our_tilt.length() + tilt * our_angle) * swing;
-        if tilt > 0.0 {
-            let speed = (ours.path - theirs.path).length() + swing;
-            bend +=
-                tilt * (theirs.turn.length() * (their_arm.length() + core + speed) + 2.0 * speed);
+        let sizes = solid.half_extents.aligned();
+        let [core, our_angle, arm_length, our_tilt] = lengths([sizes, our_turn, arm, tilt]);
+        let swing = our_angle * (arm_length + core);
+        let mut bend = our_tilt * swing;
+        if theirs.turn != Vec3::ZERO {
+            let their_arm = center - (theirs.pivot.aligned() + their_path * fraction);
+            let their_tilt = normal.cross(theirs.turn.aligned());
+            (rate, tilt) = (rate - their_arm.dot(their_tilt), tilt - their_tilt);
+            let [their_tilt, their_angle, arm_length, speed] =
+                lengths([their_tilt, theirs.turn.aligned(), their_arm, our_path - their_path]);
+            let speed = speed + swing;
+            bend += their_tilt
+                * (our_angle * swing + their_angle * (arm_length + core + speed) + 2.0 * speed);
         }
+        let axes = Vec3x4::of_three(solid.directions());
+        let [heights, height_rates] =
+            [normal, tilt].map(|it| axes.dot(&in_all_lanes(it.lanes())) * sizes.lanes());
         move |step| {
-            let growth = (heights + height_rates * step).abs() - heights.abs();
-            (rate - 0.5 * bend * step) * step - (growth.x + growth.y + growth.z)
+            let growth = (heights + height_rates * Lanes::splat(step)).abs() - heights.abs();
+            let [x, y, z, _] = growth.to_array();
+            (rate - 0.5 * bend * step) * step - (x + y + z)
         }
     }
+}
+
+#[inline(always)]
+fn lengths(vectors: [Vec3A; 4]) -> [f32; 4] {
+    let vectors = Vec3x4::gather(vectors);
+    vectors.dot(&vectors).sqrt().to_array()
 }

@@ -296,7 +296,7 @@ impl World<'_> {
         let slot = self.bodies.order().slot_at(index);
         let body = &mut self.bodies.by_slot_mut()[slot];
         body.state.clone_from(state);
-        body.previous = None;
+        body.has_previous = false;
         self.reindex(slot);
     }
 }

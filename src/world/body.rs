@@ -31,8 +31,10 @@ pub struct Body {
     pub(super) state: BodyState,
     /// It was there in the last step, so the events with its id are its own. No step reads this.
     pub(super) has_stepped: bool,
-    /// Its pose as the last step began, if it has moved on from there. No step reads this.
-    pub(super) previous: Option<WorldPose>,
+    /// Its pose as the last step began, and whether it has moved on from there rather than been
+    /// placed. No step reads these. An `Option` would take eight bytes more.
+    pub(super) previous: WorldPose,
+    pub(super) has_previous: bool,
 }
 
 impl Body {
@@ -41,7 +43,7 @@ impl Body {
         Self::new(BodyId(0), Definition::PLACEHOLDER, BodyState::new(Motion::REST));
 
     pub(super) const fn new(id: BodyId, definition: Definition, state: BodyState) -> Self {
-        Self { id, definition, state, has_stepped: false, previous: None }
+        Self { id, definition, state, has_stepped: false, previous: WorldPose::IDENTITY, has_previous: false }
     }
 
     /// Its id.
@@ -81,9 +83,10 @@ impl Body {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn interpolated_pose(&self, fraction: f32) -> WorldPose {
-        match self.previous {
-            Some(from) if fraction < 1.0 => from.lerp(self.pose(), clamp(fraction, 0.0, 1.0)),
-            _ => self.pose(),
+        if self.has_previous && fraction < 1.0 {
+            self.previous.lerp(self.pose(), clamp(fraction, 0.0, 1.0))
+        } else {
+            self.pose()
         }
     }
 

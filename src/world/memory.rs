@@ -6,7 +6,7 @@ use super::body_set::{BodySet, Ranked};
 use super::broad_phase::{BroadPhase, Node, nodes_needed};
 use super::event_log::LogLen;
 use super::pool::{PartSlot, Pool};
-use super::scratch::{CELLS_PER_SLOT, Scratch};
+use super::scratch::{CELLS_PER_SLOT, Scratch, slots_with_spares};
 use super::step::Move;
 use super::{Body, World, WorldConfig, WorldError};
 use crate::geometry::LevelCache;
@@ -182,7 +182,7 @@ impl<'a> Runs<'a> {
             moves: source.take(capacity, || Move::STILL)?,
             level_caches: source.take(capacity, || LevelCache::EMPTY)?,
             nodes: source.take(nodes_needed(capacity), bytemuck::Zeroable::zeroed)?,
-            scratch: source.take(capacity, || [Lanes::ZERO; CELLS_PER_SLOT])?,
+            scratch: source.take(slots_with_spares(capacity), || [Lanes::ZERO; CELLS_PER_SLOT])?,
             parts: source.take(parts, || PartSlot::EMPTY)?,
         })
     }

@@ -49,7 +49,7 @@ impl Body {
             let pose = pose_at(self.definition.legs(pool), self.state.clock);
             self.state.motion = Motion::at(pose.position).with_rotation(pose.rotation);
             self.state.is_out_of_bounds = false;
-            self.previous = None;
+            self.has_previous = false;
         }
     }
 

@@ -9,12 +9,23 @@ use crate::math::Lanes;
 use crate::storage::Storage;
 
 /// Cells for each slot that hold one record of each body, such as its velocity in the solver.
-pub(super) const RECORD_CELLS: usize = 7;
+pub(super) const RECORD_CELLS: usize = 6;
 /// Cells for each slot that hold first the contact manifolds, and then the events.
 pub(super) const POOL_CELLS: usize = 38;
 pub(super) const CELLS_PER_SLOT: usize = RECORD_CELLS + POOL_CELLS;
 
 const _: () = assert!(super::broad_phase::SORT_SCRATCH <= RECORD_CELLS);
+
+/// A world that takes its memory at run time gets at most this many slots of scratch beyond its own.
+const MOST_SPARE_SLOTS: usize = 64;
+
+/// How many slots of scratch a world of `capacity` bodies takes from the heap or a lender.
+///
+/// The spare ones only hold more of the solver's prepared rows, which changes no result. They matter
+/// most to a small world, whose rows are often part empty and which a client steps many times a frame.
+pub(super) fn slots_with_spares(capacity: usize) -> usize {
+    capacity + (capacity + 4).min(MOST_SPARE_SLOTS)
+}
 
 /// Whether `bytes` for each slot fit in this many cells for each.
 pub(super) const fn fits(bytes: usize, cells: usize) -> bool {

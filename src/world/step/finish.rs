@@ -36,7 +36,9 @@ fn end_kinematic(body: &mut Body, planned: &mut Move, log: &mut LogWriter<'_>, s
 fn end_dynamic(body: &mut Body, planned: &mut Move, log: &mut LogWriter<'_>, step: &Step<'_>) {
     zones::cross(body, planned, step.dt, step);
     let mut end = planned.end;
-    if let Plan::Tumbling { rotation, spin_change } = planned.plan {
+    if let Plan::Tumbling { spin_change } = planned.plan {
+        let turn = planned.mean.spin * (step.dt - planned.time);
+        let rotation = body.state.motion.rotation.turned(turn.packed());
         let displacement = planned.displacement_until(step.dt).packed();
         place(&mut body.state.motion, &body.definition.mass, displacement, rotation);
         end.spin += spin_change.aligned();

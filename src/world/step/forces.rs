@@ -14,7 +14,7 @@ use crate::world::state::Pushes;
 #[inline]
 pub(super) fn plan_free_moves(scene: &mut Scene<'_, '_>, step: &Step<'_>) {
     for (slot, (body, planned)) in scene.bodies.iter_mut().zip(scene.moves.iter_mut()).enumerate() {
-        (body.previous, body.has_stepped) = (Some(body.pose()), true);
+        (body.previous, body.has_previous, body.has_stepped) = (body.pose(), true, true);
         *planned = Move::still(slot);
         if body.is_out_of_bounds() {
             planned.flags = Flags::AT_REST;
@@ -126,7 +126,7 @@ impl Move {
             let (rotation, spin) = tumble(&body.definition.mass, from, mean_spin, duration);
             let turn = (rotation * from.inverse()).to_scaled_axis();
             self.mean.spin = (turn / duration).clamp_length(2.0 * mean_spin.length()).aligned();
-            self.plan = Plan::Tumbling { rotation, spin_change: spin - mean_spin };
+            self.plan = Plan::Tumbling { spin_change: spin - mean_spin };
         }
     }
 }

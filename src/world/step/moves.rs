@@ -52,8 +52,8 @@ pub(in crate::world) struct Move {
 pub(super) enum Plan {
     /// Forces take it steadily from the body's velocity to the end's.
     Free,
-    /// As that, for a body whose spin wanders by `spin_change` on its way to `rotation`.
-    Tumbling { rotation: Quat, spin_change: Vec3 },
+    /// As that, for a body whose spin also wanders by `spin_change` on the way.
+    Tumbling { spin_change: Vec3 },
     /// As that, for a ball that forces press on one surface of the level.
     Supported(Support),
     /// It is the end's throughout, since the whole tick's forces have been spent.

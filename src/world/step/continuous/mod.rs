@@ -24,7 +24,7 @@ use crate::world::event_log::LogWriter;
 use crate::world::scratch::{RECORD_CELLS, fits};
 use queue::{Queue, Watch};
 
-const _: () = assert!(fits(size_of::<Watch>(), RECORD_CELLS - 1));
+const _: () = assert!(fits(size_of::<Watch>() + size_of::<u32>(), RECORD_CELLS));
 
 struct Continuous<'c, 's, 'a, 'l> {
     scene: &'c mut Scene<'s, 'a>,
@@ -40,7 +40,9 @@ pub(super) fn resolve_impacts(
     step: &Step<'_>,
 ) {
     let slots = scene.bodies.len();
-    let queue = Queue::new(carve(&mut records, slots), carve(&mut records, slots));
+    let watch_words = slots * size_of::<Watch>() / size_of::<u32>();
+    let (watches, heap) = carve::<u32>(&mut records, watch_words + slots).split_at_mut(watch_words);
+    let queue = Queue::new(bytemuck::cast_slice_mut(watches), heap);
     let mut phase = Continuous { scene, queue, log, step };
     for place in 0..phase.scene.busy.len {
         let slot = phase.scene.busy.get(place);

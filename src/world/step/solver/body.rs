@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::math::{Lanes, Vec3A};
+use crate::math::Lanes;
 use crate::world::Body;
 use crate::world::step::moves::Twist;
 
@@ -19,8 +19,6 @@ pub(super) struct SolverBody {
     pub(super) inverse_diagonal: Lanes,
     /// Likewise `xy`, `xz` and `yz`.
     pub(super) inverse_products: Lanes,
-    /// Its centre of mass less its origin.
-    pub(super) center_offset: Vec3A,
 }
 
 impl SolverBody {
@@ -34,7 +32,6 @@ impl SolverBody {
             earlier_change: Twist::ZERO,
             inverse_diagonal: Lanes::new([x.x, y.y, z.z, inverse.linear * duration]),
             inverse_products: Lanes::new([y.x, z.x, z.y, 0.0]),
-            center_offset: body.center_offset().aligned(),
         }
     }
 }

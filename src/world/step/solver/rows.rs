@@ -171,10 +171,10 @@ impl Context<'_> {
             }
             let mut apart = (self.bodies[owner].position() - self.bodies[other].position())
                 .aligned()
-                + self.solver_bodies[owner].center_offset;
+                + self.bodies[owner].center_offset().aligned();
             let mut theirs = self.bodies[other].twist();
             if kind.is_pair() {
-                apart -= self.solver_bodies[other].center_offset;
+                apart -= self.bodies[other].center_offset().aligned();
             } else {
                 theirs.velocity += self.swerve(&theirs, &setting.twists[0][lane], apart, manifold);
                 if let Plan::Kinematic { acceleration } = self.moves[other].plan {
