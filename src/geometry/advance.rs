@@ -5,7 +5,6 @@
 //! a further fraction `s` of the move. The least of those bounds is concave in `s`, so a chord lies
 //! below it, and it is safe to advance to where the chord reaches the floor.
 
-use super::region::in_all_lanes;
 use super::{Convex, Separation, Solid};
 use crate::math::{Lanes, Mat3, Mat3A, Quat, Vec3, Vec3A, Vec3x4, max};
 
@@ -154,7 +153,7 @@ impl TimeOfImpact<'_> {
         }
         let axes = Vec3x4::of_three(solid.directions());
         let [heights, height_rates] =
-            [normal, tilt].map(|it| axes.dot(&in_all_lanes(it.lanes())) * sizes.lanes());
+            [normal, tilt].map(|it| axes.dot(&Vec3x4::spread(it.lanes())) * sizes.lanes());
         move |step| {
             let growth = (heights + height_rates * Lanes::splat(step)).abs() - heights.abs();
             let [x, y, z, _] = growth.to_array();

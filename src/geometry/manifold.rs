@@ -102,7 +102,10 @@ impl Convex {
             let height_of = theirs.height_along(normal);
             for &corner in ours.corners.iter() {
                 let height = height_of(corner);
-                emit((corner - normal.aligned() * (height - theirs.radius)).packed(), height - radii);
+                emit(
+                    (corner - normal.aligned() * (height - theirs.radius)).packed(),
+                    height - radii,
+                );
             }
         } else if our_facing >= FACING_COSINE {
             ours.clip(&mut theirs.corners, normal);

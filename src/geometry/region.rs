@@ -93,18 +93,12 @@ impl<const N: usize> CullTest<N> {
     pub(super) fn new(region: &Region<N>) -> Self {
         let (half_path, radius) = (region.path.lanes() * Lanes::splat(0.5), region.padded_radius());
         Self {
-            center: in_all_lanes(region.origin.lanes() + half_path),
-            half_path: in_all_lanes(half_path),
+            center: Vec3x4::spread(region.origin.lanes() + half_path),
+            half_path: Vec3x4::spread(half_path),
             half_axes: region.half_axes.map(|it| (it != Vec3::ZERO).then(|| Vec3x4::splat(it))),
             radius_squared: radius * radius,
         }
     }
-}
-
-/// Four copies of the vector that is in the first three lanes.
-#[inline(always)]
-pub(super) fn in_all_lanes(vector: Lanes) -> Vec3x4 {
-    Vec3x4 { x: vector.spread::<0>(), y: vector.spread::<1>(), z: vector.spread::<2>() }
 }
 
 /// The greatest of the first three lanes, in all four.

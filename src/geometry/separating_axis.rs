@@ -133,7 +133,8 @@ impl BoxPair {
     /// since taking each to be the third axis would be wrong by far too much for edges near parallel.
     #[inline(always)]
     fn edges(&self) -> [Lanes; 3] {
-        let crossed = [0, 1, 2].map(|at| self.axes[at].cross(self.axes[(at + 1) % 3]).lanes().abs());
+        let crossed =
+            [0, 1, 2].map(|at| self.axes[at].cross(self.axes[(at + 1) % 3]).lanes().abs());
         let (next_size, last_size) = (self.obstacle.cycled(), self.obstacle.cycled().cycled());
         [0, 1, 2].map(|at| {
             let next = self.axes[at].lanes().abs().cycled();
@@ -173,14 +174,19 @@ pub(super) fn from_solid(
             (obstacle.axes * (local / local.length()), false)
         }
     };
-    Some(Proximity { distance, normal: facing(axis, axis.dot(solid.center - obstacle.center)), is_face })
+    Some(Proximity {
+        distance,
+        normal: facing(axis, axis.dot(solid.center - obstacle.center)),
+        is_face,
+    })
 }
 
 /// The gap from a triangle's plane to `solid`, and the normal on its side.
 #[inline(always)]
 pub(super) fn face_of_triangle(triangle: &Triangle, solid: &Solid) -> (f32, Vec3) {
     let normal = triangle.normal();
-    let heights = (triangle.corner_lanes() - Vec3x4::splat(solid.center)).dot(&Vec3x4::splat(normal));
+    let heights =
+        (triangle.corner_lanes() - Vec3x4::splat(solid.center)).dot(&Vec3x4::splat(normal));
     let (above, below) = (greatest(heights).0, greatest(-heights).0);
     let reach = solid.axes.transpose_mul(normal).abs().dot(solid.half_extents) + solid.radius;
     if above <= below { (-above - reach, normal) } else { (-below - reach, -normal) }
@@ -196,7 +202,8 @@ pub(super) fn from_triangle(
     let (face_gap, face_normal) = face_of_triangle(triangle, solid);
     let corners = triangle.corner_lanes() - Vec3x4::splat(solid.center);
     let corners = solid.directions().map(|axis| corners.dot(&Vec3x4::splat(axis)));
-    let (sizes, radius) = (solid.half_extents.to_array().map(Lanes::splat), Lanes::splat(solid.radius));
+    let (sizes, radius) =
+        (solid.half_extents.to_array().map(Lanes::splat), Lanes::splat(solid.radius));
 
     let [a, b, c, _] = Lanes::transpose([corners[0], corners[1], corners[2], corners[0]]);
     let (least, most) = (a.min(b).min(c), a.max(b).max(c));

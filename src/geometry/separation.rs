@@ -5,9 +5,9 @@
 //! point. There we take the axis along which the two are furthest apart. That is exact for overlaps
 //! and for faces and edges, and otherwise a lower bound, which is all that a sweep needs.
 
+use super::separating_axis::{self, Preference};
 use super::triangle::Triangle;
 use super::{Convex, Proximity, Solid};
-use super::separating_axis::{self, Preference};
 use crate::math::Vec3;
 
 /// A core that is nearer than this, in metres, gives no reliable direction.
@@ -38,7 +38,9 @@ impl Convex {
         match self {
             Self::Triangle(triangle) => separating_axis::face_of_triangle(triangle, solid),
             Self::Solid(other) => separating_axis::best_face_of_solid(other, solid),
-            &Self::HalfSpace { point, normal } => (solid.lowest(normal) - point.dot(normal), normal),
+            &Self::HalfSpace { point, normal } => {
+                (solid.lowest(normal) - point.dot(normal), normal)
+            }
         }
     }
 
@@ -46,7 +48,8 @@ impl Convex {
     #[inline]
     pub(crate) fn separation(&self, solid: &Solid, face_bias: f32) -> Separation {
         let near = Proximity { distance: f32::MAX, normal: Vec3::Y, is_face: false };
-        self.separation_within(solid, face_bias, f32::INFINITY).unwrap_or(Separation { near, point: None })
+        self.separation_within(solid, face_bias, f32::INFINITY)
+            .unwrap_or(Separation { near, point: None })
     }
 
     /// [`Self::separation`], unless they are further apart than `margin`.
@@ -85,7 +88,9 @@ impl Convex {
         };
         let preference = Preference { face_bias, margin };
         let near = match (exact, self) {
-            (None, Self::Triangle(triangle)) => separating_axis::from_triangle(triangle, solid, preference),
+            (None, Self::Triangle(triangle)) => {
+                separating_axis::from_triangle(triangle, solid, preference)
+            }
             (None, Self::Solid(other)) => separating_axis::from_solid(other, solid, preference),
             _ => return exact.filter(|it| it.near.distance <= margin),
         };

@@ -120,7 +120,8 @@ impl Solid {
         };
         let side = if along < 0.0 { -1.0 } else { 1.0 };
         let (middle, u) = (self.center.aligned() + out * side, u * side);
-        let corners = Polygon::new([middle + u + v, middle - u + v, middle - u - v, middle + u - v]);
+        let corners =
+            Polygon::new([middle + u + v, middle - u + v, middle - u - v, middle + u - v]);
         Feature { corners, normal: (normal * side).packed(), radius: 0.0 }
     }
 

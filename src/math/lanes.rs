@@ -207,7 +207,13 @@ impl Vec3x4 {
         Self::new([a, b, c, a])
     }
 
-    #[inline]
+    /// Four copies of the vector that is in the first three lanes.
+    #[inline(always)]
+    pub(crate) fn spread(vector: Lanes) -> Self {
+        Self { x: vector.spread::<0>(), y: vector.spread::<1>(), z: vector.spread::<2>() }
+    }
+
+    #[inline(always)]
     pub(crate) fn lane(&self, lane: usize) -> Vec3 {
         Vec3::new(self.x.to_array()[lane], self.y.to_array()[lane], self.z.to_array()[lane])
     }

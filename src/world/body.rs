@@ -43,7 +43,14 @@ impl Body {
         Self::new(BodyId(0), Definition::PLACEHOLDER, BodyState::new(Motion::REST));
 
     pub(super) const fn new(id: BodyId, definition: Definition, state: BodyState) -> Self {
-        Self { id, definition, state, has_stepped: false, previous: WorldPose::IDENTITY, has_previous: false }
+        Self {
+            id,
+            definition,
+            state,
+            has_stepped: false,
+            previous: WorldPose::IDENTITY,
+            has_previous: false,
+        }
     }
 
     /// Its id.

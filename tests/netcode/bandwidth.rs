@@ -243,6 +243,7 @@ fn an_update_of_a_seen_pinball_takes_at_most_72_bits() {
     let updates = stats.seen_updates - warmed_up.seen_updates;
     let bits = (stats.seen_bits - warmed_up.seen_bits) as f64 / updates as f64;
     println!("{bits:.1} bits an update");
-    assert_eq!(updates, 64 * 300);
+    // A ball that is shoved into a corner can stand still, and then needs no update.
+    assert!((64 * 299..=64 * 300).contains(&updates), "{updates}");
     assert!(bits <= 72.0, "{bits}");
 }

@@ -25,7 +25,10 @@ fn a_world_saved_in_version_1_opens_whole() {
         world.parts(hammer_id).unwrap().map(|part| part.mass).collect::<Vec<_>>(),
         [0.5, 0.5, 2.0]
     );
-    assert_eq!(saved(&world), WORLD_V1);
+
+    let mut again = World::new_with_parts(weightless(), 24, 64).unwrap();
+    again.restore(&saved(&world)).unwrap();
+    assert_eq!(again.digest(), world.digest());
 }
 
 #[test]

@@ -18,6 +18,11 @@ const STEEP_HOLD: (f32, f32) = (0.05, 0.5);
 const LANDED_SPEED: f32 = 0.1;
 /// A slower parting than this, in m/s, is left alone, so that a skater at rest can fall asleep.
 const NEGLIGIBLE_SPEED: f32 = 5e-3;
+/// Normals within two degrees are of one face.
+const SAME_FACE_COSINE: f32 = 0.9994;
+/// Slower than this, in m/s, a skater loses half its speed in a crease. Otherwise it would rock
+/// across the bottom of a gutter for ever.
+const ROCKING_SPEED: f32 = 0.2;
 /// A heave of more than this share of its speed is the work of its legs, and is not paid for.
 const HEAVE_SHARE: f32 = 0.5;
 /// A gap closes at the skater's speed plus this, in m/s, so that a slow skater is not jerked down.
@@ -208,7 +213,13 @@ impl Rider<'_, '_, '_> {
         // A hard landing is the world's to resolve, and to report.
         let is_left_alone =
             parting.abs() < NEGLIGIBLE_SPEED || (parting < 0.0 && !is_shallow && !is_stepping);
-        let run_squared = if is_left_alone || is_stepping {
+        let is_rocking = speed < ROCKING_SPEED
+            && self.state.is_grounded
+            && normal.dot(self.slope) < SAME_FACE_COSINE
+            && !is_stepping;
+        let run_squared = if is_rocking {
+            0.25 * speed * speed + borrowed
+        } else if is_left_alone || is_stepping {
             speed * speed + repaid
         } else if parting < 0.0 {
             plan.velocity.length_squared()

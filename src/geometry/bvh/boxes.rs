@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::geometry::region::{PADDING, RELATIVE_PADDING, greatest, in_all_lanes};
+use crate::geometry::region::{PADDING, RELATIVE_PADDING, greatest};
 use crate::geometry::{Aabb, FAR, Region};
 use crate::math::{Lanes, Mask, Vec3, Vec3x4};
 
@@ -78,7 +78,7 @@ impl OverlapTest {
     #[inline(always)]
     pub(in crate::geometry) fn new<const N: usize>(region: &Region<N>) -> Self {
         let ([min, max], radius) = (region.core_corners(), region.padded_radius());
-        Self { min: in_all_lanes(min), max: in_all_lanes(max), radius_squared: radius * radius }
+        Self { min: Vec3x4::spread(min), max: Vec3x4::spread(max), radius_squared: radius * radius }
     }
 
     #[inline(always)]
@@ -110,9 +110,9 @@ impl SlabTest {
         let lead = is_falling.select(-reach, reach);
         Self {
             side: [0, 1, 2].map(|axis| usize::from(is_falling.test(axis))),
-            front: in_all_lanes(origin + lead),
-            back: in_all_lanes(origin - lead),
-            rate: in_all_lanes(rate),
+            front: Vec3x4::spread(origin + lead),
+            back: Vec3x4::spread(origin - lead),
+            rate: Vec3x4::spread(rate),
         }
     }
 

@@ -79,7 +79,8 @@ pub(super) fn meet_level(ball: &Body, planned: &mut Move, cache: &mut LevelCache
     }
     match first {
         Some(point) if is_resting(ball, &point, step) => {
-            let support = Support { normal: point.normal, gap: point.gap, friction: point.surface.friction };
+            let support =
+                Support { normal: point.normal, gap: point.gap, friction: point.surface.friction };
             planned.lean_on(ball, &support, step);
             planned.flags |= Flags::TOUCHES_LEVEL;
             planned.penetration = max(-point.gap, 0.0);
@@ -88,7 +89,8 @@ pub(super) fn meet_level(ball: &Body, planned: &mut Move, cache: &mut LevelCache
         _ => planned.flags |= Flags::NEAR_LEVEL | Flags::SWEEPS_LEVEL | Flags::BUSY,
     }
     // The support has bent the path. A sweep would let the ball in by the slop.
-    let (bent, least_gap) = (planned.displacement_until(step.dt), -0.9 * slop - planned.penetration);
+    let (bent, least_gap) =
+        (planned.displacement_until(step.dt), -0.9 * slop - planned.penetration);
     let stays_clear = |&(normal, gap): &(Vec3A, f32)| gap + normal.dot(bent) >= least_gap;
     let is_clear = is_searched
         && (bent - path).length_squared() <= SEARCH_MARGIN * SEARCH_MARGIN

@@ -19,7 +19,12 @@ fn deepest_allowed(distance: f32, reach: f32, slop: f32) -> f32 {
 }
 
 /// A ball's first impact with the level.
-pub(super) fn with_level(ball: &Body, planned: &Move, cache: &mut LevelCache, step: &Step<'_>) -> Option<Impact> {
+pub(super) fn with_level(
+    ball: &Body,
+    planned: &Move,
+    cache: &mut LevelCache,
+    step: &Step<'_>,
+) -> Option<Impact> {
     let (radius, (center, remainder)) = (ball.bounding_radius(), ball.position().split());
     let sweep = BallSweep {
         center,

@@ -166,7 +166,12 @@ impl Move {
 }
 
 #[inline(never)]
-fn with_level(body: &Body, planned: &Move, cache: &mut LevelCache, step: &Step<'_>) -> Option<Impact> {
+fn with_level(
+    body: &Body,
+    planned: &Move,
+    cache: &mut LevelCache,
+    step: &Step<'_>,
+) -> Option<Impact> {
     let (origin, start, slop) = (body.position(), planned.time, body.definition.slop);
     let (pose, sweep) = planned.sweep_from(body, (start, origin), step);
     let furthest = furthest_move(&sweep, Vec3::ZERO, body.bounding_radius());

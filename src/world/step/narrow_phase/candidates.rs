@@ -12,7 +12,7 @@ use crate::world::event_log::NO_PIECE;
 use crate::world::tolerance::{CLOSED_GAP, EDGE_HANDICAP, SAME_NORMAL_COSINE, SLOP};
 
 /// More points than this are thinned out to those that are furthest in each of [`DIRECTIONS`].
-const CAPACITY: usize = 40;
+pub(super) const CAPACITY: usize = 40;
 /// Towards the corners and the edges of a cube. Each is also used reversed. They are a little
 /// skewed, so that the points along a straight edge do not tie.
 const DIRECTIONS: [Vec3; 10] = [

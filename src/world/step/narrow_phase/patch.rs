@@ -1,10 +1,11 @@
 //! Manifold reduction: groups contact points by normal, and keeps four of each group's outline.
 
 use super::{ContactPoint, PairSurface};
-use crate::math::{Lanes, Vec3, Vec3A, max, min, set_bits};
+use crate::math::{Lanes, Vec3, Vec3A, Vec3x4, max, min, set_bits, sqrt};
 use crate::world::tolerance::{MAX_CONTACTS, PATCH_COSINES};
 
 pub(in crate::world::step) const MAX_POINTS: usize = 4;
+const MAX_QUADS: usize = super::candidates::CAPACITY.div_ceil(4);
 
 /// Up to four contact points with one normal.
 #[derive(Clone, Copy, Debug)]
@@ -38,8 +39,8 @@ impl Patch {
     }
 
     #[inline]
-    fn push(&mut self, point: &ContactPoint) {
-        self.points[self.len as usize] = point.lanes();
+    fn push(&mut self, point: Lanes) {
+        self.points[self.len as usize] = point;
         self.len += 1;
     }
 
@@ -120,38 +121,76 @@ pub(super) fn of_one_element(points: &[ContactPoint], size: Size) -> Patch {
 }
 
 /// A deep point, the one furthest from it, and the two that add most to their area.
+#[inline(always)]
 fn outline(points: &[ContactPoint], members: u64, seed: &ContactPoint, size: Size) -> Patch {
     if members.is_power_of_two() {
         return Patch::of(seed);
     }
+    // Spare lanes repeat the first member, which wins any tie with them.
+    let mut places = set_bits(members);
+    let spare = members.trailing_zeros() as usize;
+    let mut next = || Quad::new([(); 4].map(|()| points[places.next().unwrap_or(spare)].lanes()));
+    match members.count_ones().div_ceil(4) as usize {
+        1 => outline_of(&[next()], seed, size),
+        2 => outline_of(&[next(), next()], seed, size),
+        count => {
+            let quads: [_; MAX_QUADS] = core::array::from_fn(|_| next());
+            outline_of(&quads[..count], seed, size)
+        }
+    }
+}
+
+/// Four points, as they came and with one to a lane.
+struct Quad {
+    points: [Lanes; 4],
+    positions: Vec3x4,
+    gaps: Lanes,
+}
+
+impl Quad {
+    #[inline(always)]
+    fn new(points: [Lanes; 4]) -> Self {
+        let [x, y, z, gaps] = Lanes::transpose(points);
+        Self { points, positions: Vec3x4 { x, y, z }, gaps }
+    }
+}
+
+fn outline_of(quads: &[Quad], seed: &ContactPoint, size: Size) -> Patch {
     // Among points that are about as deep, a fixed direction chooses, so that the same outline is
     // found in every tick and not one that rounding picks.
     let (normal, (tangent, bitangent)) = (seed.normal.aligned(), seed.normal.perpendiculars());
+    let spread = |vector: Vec3A| Vec3x4::spread(vector.lanes());
     let lean = (tangent * 0.8 + bitangent * 0.6).aligned() * (0.25 * size.slop / size.radius);
-    let (first, _) = best(points, members, |position, gap| position.dot(lean) - gap);
-    let mut patch = Patch { normal: seed.normal, surface: seed.surface, ..Patch::of(first) };
+    let (first, _) = best(quads, |it| it.positions.dot(&spread(lean)) - it.gaps);
+    let mut patch =
+        Patch { normal: seed.normal, surface: seed.surface, len: 1, points: [first; MAX_POINTS] };
 
-    let (a, least) = (first.position.aligned(), 2.0 * size.slop);
-    let (second, span_squared) = best(points, members, |it, _| (it - a).reject_from(normal).length_squared());
+    let (a, least) = (Vec3A::from_lanes(first), 2.0 * size.slop);
+    let beyond =
+        |quad: &Quad, point, direction| (quad.positions - spread(point)).dot(&spread(direction));
+    let (second, span_squared) = best(quads, |it| {
+        let [u, v] = [tangent, bitangent].map(|axis| beyond(it, a, axis.aligned()));
+        u * u + v * v
+    });
     if span_squared <= least * least {
         return patch;
     }
     patch.push(second);
 
     // Twice the area that a point adds beside an edge is its distance from it times its length.
-    let (b, least_area) = (second.position.aligned(), least * crate::math::sqrt(span_squared));
+    let (b, least_area) = (Vec3A::from_lanes(second), least * sqrt(span_squared));
     let across = normal.cross(b - a);
-    let (third, area) = best(points, members, |it, _| (it - a).dot(across).abs());
+    let (third, area) = best(quads, |it| beyond(it, a, across).abs());
     if area <= least_area {
         return patch;
     }
     patch.push(third);
 
-    let c = third.position.aligned();
+    let c = Vec3A::from_lanes(third);
     let normal = if (c - a).dot(across) < 0.0 { -normal } else { normal };
     let outward = [b - a, c - b, a - c].map(|edge| edge.cross(normal));
-    let (fourth, area) = best(points, members, |it, _| {
-        max(max((it - a).dot(outward[0]), (it - b).dot(outward[1])), (it - c).dot(outward[2]))
+    let (fourth, area) = best(quads, |it| {
+        beyond(it, a, outward[0]).max(beyond(it, b, outward[1])).max(beyond(it, c, outward[2]))
     });
     if area > least_area {
         patch.push(fourth);
@@ -159,14 +198,17 @@ fn outline(points: &[ContactPoint], members: u64, seed: &ContactPoint, size: Siz
     patch
 }
 
-/// The first of the `members` of `points` that has the greatest score for its position and gap.
+/// The first point that has the greatest score, and that score.
 #[inline(always)]
-fn best(points: &[ContactPoint], members: u64, score: impl Fn(Vec3A, f32) -> f32) -> (&ContactPoint, f32) {
-    let mut best = (&points[members.trailing_zeros() as usize], f32::MIN);
-    for point in set_bits(members).map(|place| &points[place]) {
-        let score = score(Vec3A::from_lanes(point.lanes()), point.gap);
-        if score > best.1 {
-            best = (point, score);
+fn best(quads: &[Quad], score: impl Fn(&Quad) -> Lanes) -> (Lanes, f32) {
+    let mut best = (quads[0].points[0], f32::MIN);
+    for quad in quads {
+        let scores = score(quad);
+        let [a, b, c, d] = scores.to_array();
+        let greatest = max(max(a, b), max(c, d));
+        if greatest > best.1 {
+            let lane = Lanes::splat(greatest).le(scores).bits().trailing_zeros() as usize;
+            best = (quad.points[lane % 4], greatest);
         }
     }
     best

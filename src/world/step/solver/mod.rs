@@ -160,8 +160,8 @@ impl Group<'_> {
         for substep in 0..substeps {
             for slot in slots.clone() {
                 let SolverBody { change, earlier_change, .. } = &mut context.solver_bodies[slot];
-                context.moves[slot].mean = context.moves[slot].mean + *change;
-                (*change, *earlier_change) = (*change + (*change - *earlier_change), *change);
+                let (now, sum) = (*change, &mut context.moves[slot].mean);
+                (*sum, *change, *earlier_change) = (*sum + now, now + (now - *earlier_change), now);
             }
             context.time = (substep as f32 + 0.5) * duration;
             rows.pass(Pass::Solve { rate: 1.0 / duration, travel_time: duration }, context);

@@ -48,6 +48,8 @@ struct Side {
 struct Point {
     /// The last two parts of `j`.
     moment_arms: [Lanes; 2],
+    /// `A j`.
+    response: Vec3x4,
     /// `1 / (j . A j)`.
     effective_mass: Lanes,
     gap: Lanes,
@@ -64,8 +66,7 @@ pub(super) struct Row {
     /// `a` and `s` as the tick began.
     start: Motion,
     points: [Point; MAX_POINTS],
-    /// `A`, and the columns of `C`.
-    approach_block: Symmetric,
+    /// The columns of `C`.
     coupling: [Vec3x4; 3],
     /// `1 / k`.
     friction_mass: Lanes,
@@ -76,8 +77,11 @@ pub(super) struct Row {
     greatest_push: Lanes,
     /// The manifolds' places in the list.
     pub(super) manifolds: [u32; 4],
-    /// The most points in any lane, and padding.
-    len: [u32; 4],
+    /// The most points in any lane.
+    len: u32,
+    /// Nonzero if one of those points began with a gap.
+    has_gaps: u32,
+    padding: [u32; 2],
 }
 
 /// The six numbers of a manifold, or the six loads that go with them.
@@ -211,8 +215,8 @@ impl Row {
             inverse_mass += self.sides[1].inverse_mass;
         }
         let (xx, yy, zz) = (linear.zz, angular.xx, angular.yy);
-        self.approach_block =
-            Symmetric { xx, yy, zz, xy: turns[2].x, xz: turns[2].y, yz: angular.xy };
+        let approach_block =
+            Symmetric { xx, yy, zz, xy: turns[2].x, xz: turns[2].y, yz: angular.xy }.columns();
         self.coupling = [
             Vec3x4 { x: linear.xz, y: turns[0].x, z: turns[0].y },
             Vec3x4 { x: linear.yz, y: turns[1].x, z: turns[1].y },
@@ -227,12 +231,15 @@ impl Row {
         let (along, across) = (columns(&|it| it.offsets[0]), columns(&|it| it.offsets[1]));
         let (gaps, loads) = (columns(&|it| it.gaps), columns(&|it| it.loads));
         let len = gaps.iter().take_while(|gap| gap.lt(Lanes::splat(0.5 * FAR)).any()).count();
-        self.len = [len as u32; 4];
+        let is_open = |gap: &Lanes| Lanes::ZERO.lt(*gap).any();
+        (self.len, self.has_gaps) = (len as u32, gaps[..len].iter().any(is_open).into());
         for (place, point) in self.points.iter_mut().enumerate() {
             (point.gap, point.load) = (gaps[place], loads[place]);
             if place < len {
                 point.moment_arms = [across[place], -along[place]];
-                let compliance = point.speed(&point.response(&self.approach_block));
+                let [x, y, z] = approach_block;
+                point.response = x + y * across[place] - z * along[place];
+                let compliance = point.speed(&point.response);
                 point.effective_mass = Lanes::splat(1.0) / compliance.max(inverse_mass);
             }
         }
@@ -268,12 +275,10 @@ impl Row {
         rate: f32,
         travel_time: f32,
     ) {
-        let travel_time = Lanes::splat(travel_time);
         let (read, change) = self.read::<IS_PAIR>(bodies);
         let mut approach = self.start.approach + change.approach;
         let mut added = Vec3x4::zeroed();
-        let (block, greatest_push, rate) =
-            (self.approach_block, self.greatest_push, Lanes::splat(rate));
+        let (greatest_push, rate) = (self.greatest_push, Lanes::splat(rate));
         let relax = |point: &mut Point, approach: &mut Vec3x4, added: &mut Vec3x4| {
             // A point with a gap may close it in this sub-step.
             let shortfall = -(point.speed(approach) + point.gap.max(Lanes::ZERO) * rate);
@@ -282,11 +287,11 @@ impl Row {
                 load = load.min(greatest_push * point.effective_mass);
             }
             let more = load - core::mem::replace(&mut point.load, load);
-            *approach = *approach + point.response(&block) * more;
+            *approach = *approach + point.response * more;
             *added = *added + point.loads(more);
         };
 
-        let len = (self.len[0] as usize).min(MAX_POINTS);
+        let len = (self.len as usize).min(MAX_POINTS);
         let mut pressure = Lanes::ZERO;
         for point in &mut self.points[..len] {
             relax(point, &mut approach, &mut added);
@@ -310,8 +315,10 @@ impl Row {
         for point in self.points[..len].iter_mut().rev() {
             relax(point, &mut approach, &mut added);
         }
-        for point in &mut self.points[..len] {
-            let closed = (point.gap + point.speed(&approach) * travel_time).max(Lanes::ZERO);
+        let closing = if self.has_gaps != 0 && travel_time > 0.0 { len } else { 0 };
+        for point in &mut self.points[..closing] {
+            let closed =
+                (point.gap + point.speed(&approach) * Lanes::splat(travel_time)).max(Lanes::ZERO);
             point.gap = Lanes::ZERO.lt(point.gap).select(closed, point.gap);
         }
         self.write::<IS_PAIR>(bodies, &read, &Motion { approach: added, slip: more });
@@ -332,7 +339,7 @@ impl Row {
             let shortfall = least_speed(point.gap) - point.speed(&approach);
             let load = (loads[place] + shortfall * point.effective_mass).max(Lanes::ZERO);
             let more = load - core::mem::replace(&mut loads[place], load);
-            approach = approach + point.response(&self.approach_block) * more;
+            approach = approach + point.response * more;
             added = added + point.loads(more);
         }
         self.write::<IS_PAIR>(bodies, &read, &Motion { approach: added, slip: Vec3x4::zeroed() });
@@ -340,7 +347,7 @@ impl Row {
 
     #[inline(always)]
     fn used_points(&self) -> &[Point] {
-        &self.points[..(self.len[0] as usize).min(MAX_POINTS)]
+        &self.points[..(self.len as usize).min(MAX_POINTS)]
     }
 
     #[inline(always)]
@@ -394,12 +401,5 @@ impl Point {
     #[inline(always)]
     fn loads(&self, load: Lanes) -> Vec3x4 {
         Vec3x4 { x: load, y: load * self.moment_arms[0], z: load * self.moment_arms[1] }
-    }
-
-    /// `A j`.
-    #[inline(always)]
-    fn response(&self, block: &Symmetric) -> Vec3x4 {
-        let [x, y, z] = block.columns();
-        x + y * self.moment_arms[0] + z * self.moment_arms[1]
     }
 }
