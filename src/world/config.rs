@@ -54,7 +54,7 @@ impl WorldConfig {
     }
 
     /// Sets the box that bodies stay in, within 990 km of the origin. One that leaves it is
-    /// reported once, and stops. Precision is about a ten-millionth of the distance from the origin.
+    /// reported once, and stops.
     #[must_use]
     pub const fn with_bounds(self, bounds: Aabb) -> Self {
         Self { bounds, ..self }

@@ -155,7 +155,7 @@ impl World<'_> {
         Ok(())
     }
 
-    /// A hash of everything that [`Self::save`] writes. Worlds with equal digests step alike.
+    /// A hash of the whole state that [`Self::save`] writes. Worlds with equal digests step alike.
     pub fn digest(&self) -> u64 {
         let mut digest = Digest::new();
         // No record is longer than a body's state.

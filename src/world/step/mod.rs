@@ -64,7 +64,8 @@ struct List<'s> {
 impl World<'_> {
     /// Advances every body by one tick, and uses up the pushes that were queued. It cannot fail.
     ///
-    /// No body passes through the level or through another, at any speed.
+    /// No body passes through the level, at any speed. Nor does it pass through another body, unless
+    /// it is crushed, was spawned inside a heap, or has used up its impacts in a crowd.
     pub fn step(&mut self, level: &Level<'_>) {
         let config = &self.config;
         let allows_sleep = config.sleeping && !level.has_source();

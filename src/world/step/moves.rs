@@ -105,12 +105,14 @@ impl Flags {
     /// Its move must be swept against the level, and against other bodies.
     pub(super) const SWEEPS_LEVEL: Self = Self(1 << 9);
     pub(super) const SWEEPS_BODIES: Self = Self(1 << 10);
-    /// Other bodies' sweeps pass into it, unless they are much lighter or are movers.
+    /// Other bodies' sweeps pass into it, if they are of about its mass.
     pub(super) const GHOST: Self = Self(1 << 11);
     /// Movers' sweeps pass into it.
     pub(super) const IGNORES_MOVERS: Self = Self(1 << 12);
     /// Its move was cut short.
     pub(super) const JAMMED: Self = Self(1 << 13);
+    /// A ghost that the sweeps of much heavier bodies also pass into.
+    pub(super) const OVERRUN: Self = Self(1 << 14);
     /// A mover presses it against the level or another mover.
     pub(super) const PINCHED: Self = Self(1 << 15);
     pub(super) const NEWLY_CRUSHED: Self = Self(1 << 16);

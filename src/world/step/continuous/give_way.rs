@@ -14,6 +14,7 @@ use super::Continuous;
 use super::body_impact::Meeting;
 use super::level_impact::keep_to_groove;
 use super::response::{BodyPair, NEVER};
+use super::time_of_impact::outweighs;
 use crate::math::{Quat, Vec3, Vec3A, max};
 use crate::world::inverse_mass::InverseMass;
 use crate::world::step::moves::{Flags, Plan, Twist};
@@ -187,33 +188,42 @@ impl Continuous<'_, '_, '_, '_> {
         moves[slot].bend(mean, moves[slot].end);
     }
 
-    /// Takes a pair out of the sweep, since the body in `slot` cannot give way to the other.
+    /// Takes a pair out of the sweep, since the body in `slot` cannot give way to the other. It goes
+    /// along with that one, so that they still do not pass through each other.
     fn give_up(&mut self, slot: usize, other: usize, time: f32) {
-        if self.scene.bodies[other].is_mover() {
-            self.ride_along(slot, other, time);
-            self.scene.moves[slot].flags |= Flags::IGNORES_MOVERS | Flags::GHOST;
+        let (body, theirs) = (&self.scene.bodies[slot], &self.scene.bodies[other]);
+        let flags = if theirs.is_mover() {
+            Flags::IGNORES_MOVERS
+        } else if outweighs(theirs, body) && !self.scene.moves[slot].is(Flags::OVERRUN) {
+            Flags::OVERRUN
+        } else if self.scene.moves[slot].is(Flags::GHOST) {
+            self.scene.moves[other].flags |= Flags::GHOST | Flags::OVERRUN;
+            return;
         } else {
-            let ghost = if self.scene.moves[slot].is(Flags::GHOST) { other } else { slot };
-            self.scene.moves[ghost].flags |= Flags::GHOST;
-        }
+            Flags::NONE
+        };
+        self.ride_along(slot, other, time);
+        self.scene.moves[slot].flags |= flags | Flags::GHOST;
     }
 
-    /// Moves a body as if it were fixed to a mover, which would otherwise run through it.
-    fn ride_along(&mut self, slot: usize, mover: usize, time: f32) {
+    /// Moves a body as if it were fixed to its carrier, which would otherwise run through it.
+    fn ride_along(&mut self, slot: usize, carrier: usize, time: f32) {
         let step = self.step;
         let twist = self.scene.moves[slot].twist_at_time(&self.scene.bodies[slot], time, step);
         let twist = self.advance(slot, time, twist);
         self.scene.moves[slot].counts.slides = 0;
         self.replan(slot, twist);
-        let (body, theirs) = (&self.scene.bodies[slot], &self.scene.moves[mover]);
+        let (body, theirs) = (&self.scene.bodies[slot], &self.scene.moves[carrier]);
         let (_, sweep) =
-            theirs.sweep_from(&self.scene.bodies[mover], (time, body.position()), step);
+            theirs.sweep_from(&self.scene.bodies[carrier], (time, body.position()), step);
+        // A ball's spin is no part of its sweep, and does not carry anything round.
+        let spin = if sweep.turn == Vec3::ZERO { Vec3A::ZERO } else { theirs.mean.spin };
         let lever_arm = body.center_offset() - sweep.pivot;
         let displacement =
             sweep.path + (Quat::from_scaled_axis(sweep.turn) * lever_arm - lever_arm);
         let velocity =
             if time < step.dt { displacement.aligned() / (step.dt - time) } else { Vec3A::ZERO };
-        let mean = body.limited(Twist { velocity, spin: theirs.mean.spin }, step);
+        let mean = body.limited(Twist { velocity, spin }, step);
         let planned = &mut self.scene.moves[slot];
         planned.bend(mean, planned.end);
     }

@@ -85,12 +85,19 @@ pub(super) fn lets_pass((body, planned): (&Body, &Move), (other, theirs): (&Body
     if other.is_mover() {
         return planned.is(Flags::IGNORES_MOVERS) || body.is_crushed();
     }
-    let is_much_heavier =
-        || body.mass_properties().mass() > HEAVY_RATIO * other.mass_properties().mass();
+    let is_given_up = || match outweighs(other, body) {
+        true => planned.is(Flags::OVERRUN),
+        false => !outweighs(body, other),
+    };
     let is_drifting_by =
-        || theirs.is(Flags::SWAMPED) || is_drift(body.velocity() - other.velocity());
+        || !outweighs(other, body) && (theirs.is(Flags::SWAMPED) || is_drift(body.velocity() - other.velocity()));
     (planned.is(Flags::SWAMPED) && is_drifting_by())
-        || (planned.is(Flags::GHOST) && (theirs.is(Flags::GHOST) || !is_much_heavier()))
+        || (planned.is(Flags::GHOST) && is_given_up())
+}
+
+#[inline]
+pub(super) fn outweighs(body: &Body, other: &Body) -> bool {
+    body.mass_properties().mass() > HEAVY_RATIO * other.mass_properties().mass()
 }
 
 /// Whether a velocity is no more than bodies have as they drift out of a heap.
@@ -106,7 +113,7 @@ fn between(sides: [(&Body, &Move); 2], step: &Step<'_>) -> Option<f32> {
     if lets_pass(first, second) || lets_pass(second, first) {
         return None;
     }
-    // The smaller body leads, as it does in the narrow phase.
+    // The smaller body leads. The order is the same whichever of them asks.
     let rank = |body: &Body| (body.is_mover(), body.bounding_radius(), body.id);
     let sides = if rank(first.0) < rank(second.0) { [first, second] } else { [second, first] };
     let [(a, move_a), (b, move_b)] = sides;

@@ -13,6 +13,9 @@ use crate::world::tolerance::{CLOSED_GAP, EDGE_HANDICAP, SAME_NORMAL_COSINE, SLO
 
 /// More points than this are thinned out to those that are furthest in each of [`DIRECTIONS`].
 pub(super) const CAPACITY: usize = 40;
+/// In that, a point of a face counts as this much further out, in metres. Under the rim of a sunken
+/// box, the small triangles push sideways and say nothing of how deep it is.
+const FACE_LEAD: f32 = 10.0 * SLOP;
 /// Towards the corners and the edges of a cube. Each is also used reversed. They are a little
 /// skewed, so that the points along a straight edge do not tie.
 const DIRECTIONS: [Vec3; 10] = [
@@ -180,7 +183,8 @@ impl Candidates {
         for side in [1.0, -1.0] {
             for direction in DIRECTIONS {
                 let direction = self.frame.unwrap_or(Mat3::IDENTITY) * direction * side;
-                kept |= best(&|point| point.position.dot(direction));
+                let lead = |it: &ContactPoint| if it.is_face { FACE_LEAD } else { 0.0 };
+                kept |= best(&|point| point.position.dot(direction) + lead(point));
             }
             for axis in [Vec3::X, Vec3::Y, Vec3::Z] {
                 // A face wins over an edge, whose normal may be false.

@@ -19,6 +19,9 @@ use crate::world::tolerance::{SQUEEZED_MASS_RATIO, SUBSTEP_STRAIN, SUBSTEPS};
 /// Loads are compared with weights in at least this gravity, in m/s².
 const LEAST_GRAVITY: f32 = 1.0;
 
+/// An island that is carried never sleeps, so its errors add up. It takes twice the sub-steps.
+const CARRIED_CARE: f32 = 4.0;
+
 /// What is gathered for each body.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -35,6 +38,8 @@ pub(super) struct Tally {
     /// The same for manifolds that bore none, from their upper bodies' weights. They may all come
     /// to rest on each other, so these are summed.
     guessed_strain: f32,
+    /// Nonzero if it rides a mover that is moving.
+    is_carried: u32,
 }
 
 /// Sets the effort and the added inertia of each solved body's move.
@@ -59,6 +64,7 @@ pub(super) fn assess(
                 (bodies[slot].mass_properties(), &mut tallies[island::root(moves, slot)]);
             island.heaviest = max(mass.mass(), island.heaviest);
             island.inverse_lightest = max(mass.inverse_mass(), island.inverse_lightest);
+            island.is_carried |= u32::from(moves[slot].is(Flags::CARRIED));
             is_uneven |= island.heaviest * island.inverse_lightest > SQUEEZED_MASS_RATIO;
         }
     }
@@ -96,8 +102,9 @@ pub(super) fn assess(
         }
     }
     for slot in busy.iter() {
-        let Tally { known_strain, guessed_strain, .. } = tallies[island::root(moves, slot)];
-        let strain = (known_strain + guessed_strain) * step.dt * step.dt;
+        let Tally { known_strain, guessed_strain, is_carried, .. } = tallies[island::root(moves, slot)];
+        let care = if is_carried != 0 { CARRIED_CARE } else { 1.0 };
+        let strain = care * (known_strain + guessed_strain) * step.dt * step.dt;
         let is_too_few = |&&count: &&u32| strain > SUBSTEP_STRAIN * (count * count) as f32;
         moves[slot].counts.effort =
             SUBSTEPS[..SUBSTEPS.len() - 1].iter().take_while(is_too_few).count() as u8;
