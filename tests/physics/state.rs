@@ -32,7 +32,7 @@ fn spawn(world: &mut World<'_>, id: u32) {
             .mover(&Mover::turntable(Pose::at(v(-3.0, 1.6, -3.0)), Vec3::Y, 90))
             .clone(),
         _ if id == 1 => cube()
-            .mover(&Mover::crusher(Pose::at(v(0.0, 2.5, -1.0)), Vec3::Y * -2.0, 12, 5, 20))
+            .mover(&Mover::crusher(Pose::at(v(0.0, 2.5, -1.0)), Vec3::Y * -2.1, 12, 15, 20))
             .clone(),
         0 => hammer(),
         1 => block(v(0.3, 0.2, 0.5)),

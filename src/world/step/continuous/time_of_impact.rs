@@ -123,14 +123,18 @@ fn between(sides: [(&Body, &Move); 2], step: &Step<'_>) -> Option<f32> {
     let is_linked = a.state.touches(b.id) || b.state.touches(a.id);
     let is_solved =
         is_linked && move_a.counts.course_changes == 0 && move_b.counts.course_changes == 0;
-    let is_slow = || {
+    // Bodies that are buried in each other are left to ease apart, unless they might go right through.
+    let is_easing = || {
         let room = EASING_FRACTION * min(a.definition.inner_radius, b.definition.inner_radius);
-        (move_a.mean.velocity - move_b.mean.velocity).length() * step.dt < room
+        let swing = |body: &Body, planned: &Move| match body.is_ball() {
+            true => 0.0,
+            false => planned.mean.spin.length() * body.bounding_radius(),
+        };
+        let is_held = is_linked && !outweighs(a, b) && !outweighs(b, a);
+        let speed = (move_a.mean.velocity - move_b.mean.velocity).length();
+        (is_held || speed * step.dt < room) && (swing(a, move_a) + swing(b, move_b)) * step.dt < 4.0 * room
     };
-    if (move_a.is(Flags::BURIED) || move_b.is(Flags::BURIED))
-        && (is_linked || is_slow())
-        && !b.is_mover()
-    {
+    if (move_a.is(Flags::BURIED) || move_b.is(Flags::BURIED)) && !b.is_mover() && is_easing() {
         None
     } else if a.is_ball() && b.is_ball() {
         balls_meet(sides, is_solved, step)
