@@ -18,7 +18,9 @@ use super::time_of_impact::outweighs;
 use crate::math::{Quat, Vec3, Vec3A, clamp, max};
 use crate::world::inverse_mass::InverseMass;
 use crate::world::step::moves::{Flags, Plan, Twist};
-use crate::world::tolerance::{BACKED_COSINE, MAX_IMPACTS, MAX_SLIDES, MAX_YIELDS, PUSH_OUT_SPEED, SLOP, WEDGED_COSINE};
+use crate::world::tolerance::{
+    BACKED_COSINE, MAX_IMPACTS, MAX_SLIDES, MAX_YIELDS, PUSH_OUT_SPEED, SLOP, WEDGED_COSINE,
+};
 
 /// These stand for masses beyond any body's, in kg.
 const MOVER_MASS: f32 = 1e20;
@@ -177,7 +179,8 @@ impl Continuous<'_, '_, '_, '_> {
             let closing =
                 pair.fastest(core::slice::from_ref(patch)).map_or(0.0, |(.., speed)| speed);
             // Each impact lets a body in a little further, which would add up from tick to tick.
-            let closing = closing + clamp((patch.depth() - SLOP) / self.step.dt, 0.0, PUSH_OUT_SPEED);
+            let closing =
+                closing + clamp((patch.depth() - SLOP) / self.step.dt, 0.0, PUSH_OUT_SPEED);
             let normal = if side == 0 { patch.normal } else { -patch.normal };
             // A push that leads into the level is turned along it.
             let is_wedge = (WEDGED_COSINE..0.0).contains(&normal.dot(floor));

@@ -89,10 +89,11 @@ pub(super) fn lets_pass((body, planned): (&Body, &Move), (other, theirs): (&Body
         true => planned.is(Flags::OVERRUN),
         false => !outweighs(body, other),
     };
-    let is_drifting_by =
-        || !outweighs(other, body) && (theirs.is(Flags::SWAMPED) || is_drift(body.velocity() - other.velocity()));
-    (planned.is(Flags::SWAMPED) && is_drifting_by())
-        || (planned.is(Flags::GHOST) && is_given_up())
+    let is_drifting_by = || {
+        !outweighs(other, body)
+            && (theirs.is(Flags::SWAMPED) || is_drift(body.velocity() - other.velocity()))
+    };
+    (planned.is(Flags::SWAMPED) && is_drifting_by()) || (planned.is(Flags::GHOST) && is_given_up())
 }
 
 #[inline]
@@ -130,9 +131,10 @@ fn between(sides: [(&Body, &Move); 2], step: &Step<'_>) -> Option<f32> {
             true => 0.0,
             false => planned.mean.spin.length() * body.bounding_radius(),
         };
-        let is_held = is_linked && !outweighs(a, b) && !outweighs(b, a);
-        let speed = (move_a.mean.velocity - move_b.mean.velocity).length();
-        (is_held || speed * step.dt < room) && (swing(a, move_a) + swing(b, move_b)) * step.dt < 4.0 * room
+        let is_slow = (move_a.mean.velocity - move_b.mean.velocity).length() * step.dt < room;
+        let is_uneven = outweighs(a, b) || outweighs(b, a);
+        let is_held = if is_uneven { is_linked && is_slow } else { is_linked || is_slow };
+        is_held && (swing(a, move_a) + swing(b, move_b)) * step.dt < 4.0 * room
     };
     if (move_a.is(Flags::BURIED) || move_b.is(Flags::BURIED)) && !b.is_mover() && is_easing() {
         None

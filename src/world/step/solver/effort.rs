@@ -102,7 +102,8 @@ pub(super) fn assess(
         }
     }
     for slot in busy.iter() {
-        let Tally { known_strain, guessed_strain, is_carried, .. } = tallies[island::root(moves, slot)];
+        let Tally { known_strain, guessed_strain, is_carried, .. } =
+            tallies[island::root(moves, slot)];
         let care = if is_carried != 0 { CARRIED_CARE } else { 1.0 };
         let strain = care * (known_strain + guessed_strain) * step.dt * step.dt;
         let is_too_few = |&&count: &&u32| strain > SUBSTEP_STRAIN * (count * count) as f32;
