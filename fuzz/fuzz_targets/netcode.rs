@@ -114,12 +114,6 @@ impl Window {
                 continue;
             }
             require(client.kind(id) == server.kind(id), "a kind")?;
-            // A heap that the budget cuts is mispredicted for as long as it is awake.
-            if relevance == Relevance::Predicted
-                && client.stats().last_correction > Some(watch.start)
-            {
-                continue;
-            }
             let place = server.world().body(id).unwrap().position();
             let is_still = self.truth.values().all(|scene| scene[&id].0.position == place);
             let is_in_place =

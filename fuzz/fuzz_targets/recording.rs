@@ -15,7 +15,19 @@ use backspin_fuzz::show;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| check(&mut Draw::new(bytes)));
 
+/// Recordings in version 1 of the format, which only an earlier release can write.
+const OLD_RECORDINGS: [&[u8]; 3] = [
+    include_bytes!("../../tests/fixtures/v1/crowd.recording"),
+    include_bytes!("../../tests/fixtures/v1/pinball.recording"),
+    include_bytes!("../../tests/fixtures/recording-v1.bin"),
+];
+
 fn check(draw: &mut Draw) {
+    if draw.one_in(8) {
+        let old = draw.pick(&OLD_RECORDINGS);
+        let file = damaged_file(draw, old);
+        return watch(draw, &file);
+    }
     let played = Played::record(draw);
     played.assert_plays_back(draw);
     // Playing the match is the slow part, so each is damaged in several ways.
