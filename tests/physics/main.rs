@@ -18,6 +18,7 @@ mod golden;
 mod heaps;
 mod heavy_loads;
 mod impulse;
+mod jams;
 mod level;
 mod locality;
 mod math;

@@ -427,6 +427,13 @@ impl Body {
         if after > before { turned * sqrt(max(before / after, 0.0)) } else { turned }
     }
 
+    /// The kinetic energy that it would have with `twist`, in joules.
+    pub(super) fn energy_with(&self, twist: Twist) -> f32 {
+        let mass = &self.definition.mass;
+        let spin = self.state.motion.rotation.inverse() * twist.spin.packed();
+        0.5 * (mass.mass() * twist.velocity.length_squared() + spin.dot(mass.inertia() * spin))
+    }
+
     /// Its centre of mass less its origin.
     #[inline(always)]
     pub(super) fn center_offset(&self) -> Vec3 {

@@ -139,18 +139,37 @@ impl Continuous<'_, '_, '_, '_> {
     }
 
     /// Applies an inelastic impulse, which the body that holds its course shares with its backer.
+    ///
+    /// The two count as one body, with their combined momentum. If the holder lent its own speed to
+    /// the backer's mass, each impact would add energy.
     fn push_aside(&mut self, meeting: &mut Meeting, side: usize, resistance: Resistance) {
         let (slot, holder, root) =
             (meeting.slots[side], meeting.slots[1 - side], resistance.root as usize);
-        let pair = &mut meeting.pair;
-        pair.twists[side] = self.advance(slot, meeting.time, pair.twists[side]);
+        let (pair, time) = (&mut meeting.pair, meeting.time);
+        pair.twists[side] = self.advance(slot, time, pair.twists[side]);
+        let (backer, planned) = (&self.scene.bodies[root], &self.scene.moves[root]);
+        let backer_twist = planned.twist_at_time(backer, time, self.step);
         let is_fixed = resistance.mass >= MOVER_MASS;
         let is_backed = !is_fixed && root != holder;
         if is_fixed {
             pair.inverse_masses[1 - side] = InverseMass::FIXED;
+            if !backer.is_mover() {
+                // The level does no work, though what is wedged against it may slide along.
+                let (body, mut trial) = (&self.scene.bodies[slot], *pair);
+                trial.resolve(&meeting.patches, NEVER);
+                if body.energy_with(trial.twists[side]) > body.energy_with(pair.twists[side]) {
+                    pair.twists[1 - side] = Twist::ZERO;
+                }
+            } else if root != holder {
+                let pivot = planned.sweep_from(backer, (time, meeting.origin), self.step).1.pivot;
+                let velocity = backer_twist.at(pair.centers[1 - side] - pivot.aligned());
+                pair.twists[1 - side] = Twist { velocity, ..backer_twist };
+            }
         } else if is_backed {
             let [a, b] = [root, holder].map(|it| self.scene.bodies[it].mass_properties().mass());
             pair.inverse_masses[1 - side] = InverseMass::unturning(1.0 / (a + b));
+            let momentum = backer_twist.velocity * a + pair.twists[1 - side].velocity * b;
+            pair.twists[1 - side] = Twist { velocity: momentum / (a + b), spin: Vec3A::ZERO };
         }
         let before = pair.twists[1 - side];
         let result = pair.resolve(&meeting.patches, NEVER);

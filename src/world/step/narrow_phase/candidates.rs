@@ -201,12 +201,16 @@ impl Candidates {
     /// not stand out from that plane may be an internal one, whose normal is false. It may also bear
     /// weight, so it stays, with the plane's normal. Unlike welding vertices, this also covers
     /// T-junctions, flush boxes and the host's own triangles.
-    pub(super) fn filter_internal_edges(&mut self, rounding: f32, slop: f32) {
+    ///
+    /// A part that is deeper in a solid than its outer `radius` does not rest on it. Other surfaces
+    /// may lie behind that plane, and still have to stop it.
+    pub(super) fn filter_internal_edges(&mut self, rounding: f32, radius: f32, slop: f32) {
         let mut kept = u64::MAX;
         for index in 0..self.points.len() {
             let point = self.points[index];
             let covers = |&(place, other): &(usize, &ContactPoint)| {
                 (other.is_face || place < index)
+                    && other.gap >= -radius
                     && other.normal.dot(point.normal) < SAME_NORMAL_COSINE
                     && (point.position - other.position).dot(other.normal) <= EDGE_HANDICAP * slop
             };
@@ -242,7 +246,7 @@ impl Candidates {
     ) -> Option<&ContactPoint> {
         if self.points.len() > 1 {
             self.sort(slop);
-            self.filter_internal_edges(radius, slop);
+            self.filter_internal_edges(radius, radius, slop);
             let normal = self.points[0].normal;
             if self.points.iter().any(|point| point.normal.dot(normal) < SAME_NORMAL_COSINE) {
                 return None;

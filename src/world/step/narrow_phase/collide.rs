@@ -70,7 +70,11 @@ impl Gatherer {
     fn end_part(&mut self, part: &Solid) {
         if self.elements > 1 {
             self.points.sort(self.reach.slop);
-            self.points.filter_internal_edges(part.rounding(), self.reach.slop);
+            self.points.filter_internal_edges(
+                part.rounding(),
+                part.outer_radius(),
+                self.reach.slop,
+            );
         }
     }
 

@@ -1,0 +1,67 @@
+//! Bodies that have no room to move.
+
+use backspin::dynamics::{Material, Motion};
+use backspin::geometry::{Level, Piece, Shape};
+use backspin::math::{Pose, Rng, Vec3};
+use backspin::world::{Body, World, WorldConfig};
+
+use crate::scene::*;
+
+fn kinetic_energy(world: &World<'_>) -> f32 {
+    let energy = |body: &Body| {
+        let (mass, spin) = (body.mass_properties(), body.pose().rotation.inverse() * body.spin());
+        0.5 * (mass.mass() * body.velocity().length_squared() + spin.dot(mass.inertia() * spin))
+    };
+    world.bodies().map(energy).sum()
+}
+
+/// A closed cube of triangles about the origin.
+fn mesh_room(half_width: f32) -> Mesh {
+    let mut mesh = Mesh::default();
+    for [a, b, c] in
+        [[Vec3::X, Vec3::Y, Vec3::Z], [Vec3::Y, Vec3::Z, Vec3::X], [Vec3::Z, Vec3::X, Vec3::Y]]
+    {
+        for side in [a, -a] {
+            mesh.quad([-b - c, b - c, b + c, c - b].map(|corner| (side + corner) * half_width));
+        }
+    }
+    mesh
+}
+
+#[test]
+fn balls_that_are_wedged_between_floor_and_ceiling_gain_no_energy() {
+    let (rng, material) = (&mut Rng::new(1), Material::new(0.7, 1.0));
+    let level = room(2.0, material);
+    for case in 0..40 {
+        let mut world = World::new(weightless(), 2).unwrap();
+        let thrown = Motion::at(Vec3::Y).with_velocity(rng.direction() * 60.0);
+        add(&mut world, ball(1.0, material).mass(3.0), thrown);
+        let above = v(rng.range(-0.2, 0.2), 2.98, rng.range(-0.2, 0.2));
+        add(&mut world, ball(1.02, material).mass(1e-3), Motion::at(above));
+        let start = kinetic_energy(&world);
+        for tick in 0..15 {
+            world.step(&level);
+            let energy = kinetic_energy(&world);
+            assert!(energy <= 1.01 * start, "{case}, tick {tick}: {energy} J from {start}");
+        }
+    }
+}
+
+#[test]
+fn walls_stop_a_box_that_is_buried_in_a_solid() {
+    let mesh = mesh_room(3.0);
+    let boulder = Piece::solid(Shape::Sphere { radius: 10.0 }, Pose::at(v(-0.9, 1.5, -0.3)));
+    let level = Level::new(&[mesh.piece(), boulder]).unwrap();
+    let gravity = v(1168.0, -2198.0, -2191.0);
+    let config = WorldConfig::new().with_tick_rate(20).with_gravity(gravity);
+    let mut body = cube();
+    body.material(Material::new(0.86, 0.0)).lock_rotation([true, false, false]);
+    let mut world = world_of(config, &body, &[Motion::default()]);
+    // That of a fall right across the room.
+    let top_speed = (2.0 * gravity.length() * Vec3::splat(6.0).length()).sqrt();
+    for tick in 0..20 {
+        world.step(&level);
+        let now = motion(&world, 0);
+        assert!(now.velocity.length() < top_speed, "tick {tick}: {now:?}");
+    }
+}
