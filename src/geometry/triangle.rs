@@ -134,7 +134,7 @@ impl Triangle {
 
     /// How far `point` is from its plane, along its normal.
     #[inline]
-    pub(super) fn height(&self, point: Vec3) -> f32 {
+    pub(crate) fn height(&self, point: Vec3) -> f32 {
         (point - self.corners.lane(0)).dot(self.normal)
     }
 

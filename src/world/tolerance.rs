@@ -114,6 +114,9 @@ pub(super) const LEAST_SWEPT_SLOPS: f32 = 0.125;
 pub(super) const DEEP_BALL_SLOPS: f32 = 0.25;
 /// However hard a body is squeezed, the sweep keeps this fraction of its radius clear.
 pub(super) const CORE_FRACTION: f32 = 0.5;
+/// Once a part is this fraction of its inner radius into the level, its centre is kept as far from
+/// any triangle.
+pub(super) const GUARDED_FRACTION: f32 = 0.25;
 /// Bodies that the solver holds apart may penetrate by up to this fraction of their inner radius more
 /// than they did, before the sweep steps in.
 pub(super) const SOLVER_LEEWAY: f32 = 0.1;

@@ -3,7 +3,7 @@
 use backspin::dynamics::{Material, Motion};
 use backspin::geometry::{Level, Piece, Shape};
 use backspin::math::{Pose, Rng, Vec3};
-use backspin::world::{Body, World, WorldConfig};
+use backspin::world::{Body, BodyBuilder, World, WorldConfig};
 
 use crate::scene::*;
 
@@ -63,5 +63,27 @@ fn walls_stop_a_box_that_is_buried_in_a_solid() {
         world.step(&level);
         let now = motion(&world, 0);
         assert!(now.velocity.length() < top_speed, "tick {tick}: {now:?}");
+    }
+}
+
+#[test]
+fn no_squeeze_works_a_small_body_through_a_wall() {
+    let (rng, half_width) = (&mut Rng::new(2), 0.093);
+    let level = mesh_room(half_width).level(Material::new(0.0, 0.0));
+    let shapes = [
+        Shape::Capsule { radius: 0.01, half_height: 0.0 },
+        Shape::Cuboid { half_extents: Vec3::splat(0.01) },
+    ];
+    for shape in shapes {
+        let config = awake().with_tick_rate(20).with_gravity(rng.direction() * 3e3);
+        let body = BodyBuilder::new().shape(shape).clone();
+        let mut world = world_of(config, &body, &[Motion::default(); 9]);
+        for tick in 0..8 {
+            world.step(&level);
+            for place in world.bodies().map(place) {
+                let is_inside = place.to_array().iter().all(|it| it.abs() < half_width);
+                assert!(is_inside, "{shape:?}, tick {tick}: {place:?}");
+            }
+        }
     }
 }

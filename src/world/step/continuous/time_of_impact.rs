@@ -9,15 +9,15 @@ use bytemuck::Zeroable;
 
 use super::ball_time_of_impact::{self, balls_meet};
 use super::queue::{Impact, LevelTouch};
-use crate::geometry::{Convex, LevelCache, Sweep, TimeOfImpact};
+use crate::geometry::{Convex, LevelCache, Solid, Sweep, TimeOfImpact};
 use crate::math::{Vec3, clamp, max, min};
 use crate::world::Body;
 use crate::world::step::moves::Flags;
 use crate::world::step::narrow_phase::is_near_level;
 use crate::world::step::{Move, Scene, Step, pairs};
 use crate::world::tolerance::{
-    CORE_FRACTION, EASING_FRACTION, HEAVY_RATIO, LEAST_SWEPT_SLOPS, MAX_SWEPT_HEAP, PUSH_OUT_SPEED,
-    SOLVER_LEEWAY,
+    CORE_FRACTION, EASING_FRACTION, GUARDED_FRACTION, HEAVY_RATIO, LEAST_SWEPT_SLOPS,
+    MAX_SWEPT_HEAP, PUSH_OUT_SPEED, SOLVER_LEEWAY,
 };
 
 /// The first impact of the body in `slot`, given everyone's present moves.
@@ -205,12 +205,36 @@ fn with_level(
             first = query
                 .first_hit(first.unwrap_or(1.0), planned.penetration + slop, floor_for)
                 .or(first);
+            if planned.penetration > GUARDED_FRACTION * solid.inner_radius() {
+                let guard = center_hit(&solid, &sweep, &obstacle, slop);
+                first = guard.filter(|&it| it < first.unwrap_or(1.0)).or(first);
+            }
             // A hit may be reported before the boxes meet, so the tree must not skip by the limit.
             1.0
         });
     }
     let time = min(start + first? * (step.dt - start), step.dt);
     Some(Impact::with_level(time, body.id.0, LevelTouch::zeroed()))
+}
+
+/// The fraction of a move at which a part's centre gets too near to a triangle.
+///
+/// Each impact lets a part sink a little further, and a long squeeze adds those up. A triangle pushes
+/// a part out on the side that its centre is on, so the centre is allowed nothing.
+#[cold]
+fn center_hit(part: &Solid, sweep: &Sweep, obstacle: &Convex, slop: f32) -> Option<f32> {
+    let Convex::Triangle(triangle) = obstacle else { return None };
+    let ends = [part.center, sweep.carry(part, 1.0).center];
+    let [from, to] = ends.map(|center| triangle.height(center));
+    let (from, to) = if from < 0.0 { (-from, -to) } else { (from, to) };
+    let least = min(from, GUARDED_FRACTION * part.inner_radius());
+    // A centre that was placed in the triangle's plane has no side yet.
+    if from < LEAST_SWEPT_SLOPS * slop || to >= least {
+        return None;
+    }
+    let fraction = (from - least) / (from - to);
+    let near = obstacle.proximity(ends[0].lerp(ends[1], fraction), Vec3::ZERO);
+    (near.distance <= least + slop).then_some(fraction)
 }
 
 #[inline(never)]
