@@ -66,7 +66,7 @@ impl Level<'_> {
         visit: &mut dyn FnMut(&Collider),
     ) {
         let Some(piece) = piece else {
-            return self.source.map_or((), |source| ask(source, *region, mask, visit));
+            return self.source.map_or((), |source| ask(source, (*region, None), mask, visit));
         };
         let (slots, test) = (self.slots(), OverlapTest::new(region));
         match self.layout.piece(cells(slots), piece) {

@@ -4,10 +4,7 @@
 //! normal, the contact is where the two features overlap, and its corners are the points.
 
 use super::{Convex, Separation, Solid};
-use crate::math::{Lanes, Vec3, Vec3A, Vec3x4, max, set_bits};
-
-/// A corner for each edge of a box's face, and for each of a triangle's five cuts.
-const MAX_CORNERS: usize = 9;
+use crate::math::{Lanes, Vec3, Vec3x4, max, min, set_bits};
 
 /// A face counts as turned towards the contact if the cosine with its normal is at least this.
 const FACING_COSINE: f32 = 0.5;
@@ -19,42 +16,22 @@ const CLIP_MARGIN: f32 = 5e-4;
 /// out, in metres. That leaves corners of over 37 degrees alone.
 const TIP_MARGIN: f32 = 1e-3;
 
-#[derive(Clone, Copy)]
-pub(super) struct Polygon {
-    corners: [Vec3A; MAX_CORNERS],
-    len: usize,
-}
-
-impl Polygon {
-    #[inline(always)]
-    pub(super) fn new<const N: usize>(corners: [Vec3A; N]) -> Self {
-        Self { corners: core::array::from_fn(|place| corners[place.min(N - 1)]), len: N }
-    }
-
-    #[inline(always)]
-    fn push(&mut self, corner: Vec3A) {
-        if let Some(place) = self.corners.get_mut(self.len) {
-            (*place, self.len) = (corner, self.len + 1);
-        }
-    }
-}
-
-impl core::ops::Deref for Polygon {
-    type Target = [Vec3A];
-
-    #[inline(always)]
-    fn deref(&self) -> &[Vec3A] {
-        &self.corners[..self.len]
-    }
-}
-
 /// The part of a shape's core that is furthest in some direction.
 pub(super) struct Feature {
-    /// In order around a face, or the ends of a segment.
-    pub(super) corners: Polygon,
+    /// One to a lane, anticlockwise about a face's normal. Spare lanes go round again.
+    pub(super) corners: Vec3x4,
+    /// Four for a box, three for a triangle, or two for the ends of a segment.
+    pub(super) len: usize,
     /// Zero unless it is a face.
     pub(super) normal: Vec3,
     pub(super) radius: f32,
+}
+
+/// The stretch of each edge of a feature that is still kept, as fractions of the edge.
+struct Stretches {
+    from: Lanes,
+    to: Lanes,
+    is_cut: bool,
 }
 
 impl Convex {
@@ -81,38 +58,31 @@ impl Convex {
         if solid.is_sphere() || (solid.is_round() && separation.point.is_some() && stands()) {
             return;
         }
-        let mut ours = solid.feature(-normal);
-        let mut theirs = match self {
+        let ours = solid.feature(-normal);
+        let theirs = match self {
             Self::Triangle(triangle) => triangle.feature(),
             Self::Solid(other) => other.feature(normal),
             &Self::HalfSpace { point, .. } => {
-                for corner in ours.corners.iter().map(|it| it.packed()) {
-                    let height = (corner - point).dot(normal);
-                    emit(corner - normal * height, height - ours.radius);
-                }
-                return;
+                let normals = Vec3x4::splat(normal);
+                let heights = (ours.corners - Vec3x4::splat(point)).dot(&normals);
+                let (feet, gaps) =
+                    (ours.corners - normals * heights, heights - Lanes::splat(ours.radius));
+                return emit_lanes(&feet, gaps, ours.lanes(), &mut emit);
             }
         };
 
-        let radii = ours.radius + theirs.radius;
         let (our_facing, their_facing) =
             (ours.normal.dot(normal).abs(), theirs.normal.dot(normal).abs());
-        if their_facing >= max(our_facing, FACING_COSINE) {
-            theirs.clip(&mut ours.corners, normal);
-            let height_of = theirs.height_along(normal);
-            for &corner in ours.corners.iter() {
-                let height = height_of(corner);
-                emit(
-                    (corner - normal.aligned() * (height - theirs.radius)).packed(),
-                    height - radii,
-                );
-            }
-        } else if our_facing >= FACING_COSINE {
-            ours.clip(&mut theirs.corners, normal);
-            let height_of = ours.height_along(normal);
-            for &corner in theirs.corners.iter() {
-                emit(corner.packed() + normal * theirs.radius, -height_of(corner) - radii);
-            }
+        if max(our_facing, their_facing) >= FACING_COSINE {
+            let is_theirs = their_facing >= our_facing;
+            let (face, other, direction) =
+                if is_theirs { (&theirs, &ours, normal) } else { (&ours, &theirs, -normal) };
+            let (radii, normals) = (ours.radius + theirs.radius, Vec3x4::splat(normal));
+            face.overlap(other, direction, margin + radii, |points, heights, lanes| {
+                let drop = if is_theirs { heights } else { Lanes::ZERO };
+                let points = *points - normals * (drop - Lanes::splat(theirs.radius));
+                emit_lanes(&points, heights - Lanes::splat(radii), lanes, &mut emit);
+            });
         } else if separation.point.is_none() {
             // A capsule's axis passes through, beside an edge or another axis.
             let crossing = match self {
@@ -125,68 +95,131 @@ impl Convex {
     }
 }
 
-impl Feature {
-    /// How far a point is from this face's plane, along `direction`.
-    #[inline(always)]
-    fn height_along(&self, direction: Vec3) -> impl Fn(Vec3A) -> f32 + use<> {
-        let (origin, slope) = (self.corners[0], self.normal.aligned() / direction.dot(self.normal));
-        move |point| (point - origin).dot(slope)
-    }
-
-    /// Cuts a polygon or segment to the part that lies over this face, as seen along `direction`.
-    #[inline]
-    fn clip(&self, polygon: &mut Polygon, direction: Vec3) {
-        let direction = if direction.dot(self.normal) < 0.0 { -direction } else { direction };
-        let (a, b, c) = (self.corners[0], self.corners[1], self.corners[2]);
-        let fourth = self.corners.get(3).copied();
-        let from = Vec3x4::gather([a, b, c, fourth.unwrap_or(a)]);
-        let to = Vec3x4::gather([b, c, fourth.unwrap_or(a), fourth.map_or(b, |_| a)]);
-        let inward = Vec3x4::splat(direction).cross(&(to - from));
-        let margins = inward.dot(&inward).sqrt() * Lanes::splat(CLIP_MARGIN);
-
-        // Only a side that has a corner beyond it cuts anything.
-        let mut crossed = 0;
-        for corner in polygon.iter() {
-            let depths = (Vec3x4::splat(corner.packed()) - from).dot(&inward) + margins;
-            crossed |= depths.lt(Lanes::ZERO).bits();
-        }
-        if crossed == 0 && fourth.is_some() {
-            return;
-        }
-        let (inward, margins) = (inward.scatter(), margins.to_array());
-        for side in set_bits(crossed).take_while(|&side| side < self.corners.len()) {
-            cut(polygon, self.corners[side], inward[side], margins[side]);
-        }
-        // A triangle's first edge is its longest, so its sharp corners point along that.
-        if fourth.is_none() {
-            let along = (b - a).reject_from(direction.aligned());
-            let margin = along.length() * (TIP_MARGIN + CLIP_MARGIN);
-            for (end, inward) in [(a, along), (b, -along)] {
-                let tip = if (c - end).dot(inward) < 0.0 { c } else { end };
-                if polygon.iter().any(|&corner| (corner - tip).dot(inward) + margin < 0.0) {
-                    cut(polygon, tip, inward, margin);
-                }
-            }
-        }
+/// Emits the points whose bits are set in `lanes`.
+#[inline(always)]
+fn emit_lanes(points: &Vec3x4, gaps: Lanes, lanes: u32, emit: &mut impl FnMut(Vec3, f32)) {
+    let points = Lanes::transpose([points.x, points.y, points.z, gaps]);
+    for lane in set_bits(lanes) {
+        let [x, y, z, gap] = points[lane % 4].to_array();
+        emit(Vec3::new(x, y, z), gap);
     }
 }
 
-/// Keeps the part of a polygon or segment where `(x - point) . inward + margin` is not negative.
-fn cut(polygon: &mut Polygon, point: Vec3A, inward: Vec3A, margin: f32) {
-    let measured = |corner: Vec3A| (corner, (corner - point).dot(inward) + margin);
-    let Some(first) = polygon.first().map(|&corner| measured(corner)) else { return };
-    let whole = *polygon;
-    polygon.len = 0;
-    let (mut a, mut depth_a) = first;
-    for place in 1..=whole.len {
-        let (b, depth_b) = if place < whole.len { measured(whole[place]) } else { first };
-        if depth_a >= 0.0 {
-            polygon.push(a);
+impl Feature {
+    /// A bit for each lane that holds a corner of its own.
+    #[inline(always)]
+    const fn lanes(&self) -> u32 {
+        (1 << self.len) - 1
+    }
+
+    #[inline(always)]
+    fn edges(&self) -> Vec3x4 {
+        self.corners.rotated() - self.corners
+    }
+
+    /// The change of height above this face's plane, along `direction`, for each metre on each axis.
+    #[inline(always)]
+    fn slope(&self, direction: Vec3) -> Vec3x4 {
+        Vec3x4::spread((self.normal.aligned() / direction.dot(self.normal)).lanes())
+    }
+
+    /// The planes that stand on this face's edges and run along `direction`, moved outward by `margin`.
+    /// Each is an inward normal, of any length, and then the height of the origin.
+    #[inline(always)]
+    fn sides(&self, direction: Vec3, margin: f32) -> [Lanes; 4] {
+        let direction = if direction.dot(self.normal) < 0.0 { -direction } else { direction };
+        let inward = Vec3x4::splat(direction).cross(&self.edges());
+        let offsets = inward.dot(&inward).sqrt() * Lanes::splat(margin) - self.corners.dot(&inward);
+        Lanes::transpose([inward.x, inward.y, inward.z, offsets])
+    }
+
+    /// The planes that cut off a triangle's two sharper corners. They point along its first edge,
+    /// which is its longest.
+    #[inline]
+    fn tips(&self, direction: Vec3) -> [Lanes; 2] {
+        let along = self.edges().lane(0).aligned().reject_from(direction.aligned());
+        let [a, b, c, _] = self.corners.dot(&Vec3x4::spread(along.lanes())).to_array();
+        let margin = along.length() * (TIP_MARGIN + CLIP_MARGIN);
+        [(along, margin - min(a, c)), (-along, margin + max(b, c))]
+            .map(|(inward, offset)| inward.lanes().with_last_of(Lanes::splat(offset)))
+    }
+
+    /// Finds the corners of the part of `other` that lies over this face, as seen along `direction`,
+    /// and no higher than `ceiling`. `emit` is given four points of `other` at a time, their heights,
+    /// and a bit for each that is such a corner.
+    ///
+    /// Those corners are the ends of what is left of `other`'s edges, all cut at once as Liang and
+    /// Barsky cut a line, and any corners of this face that lie under `other`.
+    #[inline(always)]
+    fn overlap(
+        &self,
+        other: &Self,
+        direction: Vec3,
+        ceiling: f32,
+        mut emit: impl FnMut(&Vec3x4, Lanes, u32),
+    ) {
+        let mut kept = Stretches { from: Lanes::ZERO, to: Lanes::splat(1.0), is_cut: false };
+        for side in self.sides(direction, CLIP_MARGIN) {
+            kept.cut(heights_above(side, &other.corners));
         }
-        // A segment's two sides are the same, and cross at the same point.
-        if (depth_a < 0.0) != (depth_b < 0.0) && (whole.len > 2 || depth_a >= 0.0) {
-            polygon.push(a + (b - a) * (depth_a / (depth_a - depth_b)));
+        if self.len == 3 {
+            for tip in self.tips(direction) {
+                kept.cut(heights_above(tip, &other.corners));
+            }
         }
-        (a, depth_a) = (b, depth_b);
+        let is_low = |heights: Lanes| heights.le(Lanes::splat(ceiling)).bits();
+        let heights = (other.corners - self.first_corner()).dot(&self.slope(direction));
+        if !kept.is_cut {
+            return emit(&other.corners, heights, is_low(heights) & other.lanes());
+        }
+
+        // An edge's end is the next one's start, unless it was cut. A segment's two edges are one.
+        let starts = kept.from.le(kept.to).bits() & other.lanes();
+        let ends = if other.len > 2 { starts & kept.to.lt(Lanes::splat(1.0)).bits() } else { 0 };
+        for (fractions, lanes) in [(kept.from, starts), (kept.to, ends)] {
+            let heights = heights + (heights.rotated() - heights) * fractions;
+            if lanes & is_low(heights) != 0 {
+                emit(&(other.corners + other.edges() * fractions), heights, lanes & is_low(heights));
+            }
+        }
+
+        if other.len > 2 {
+            let heights = (other.first_corner() - self.corners).dot(&other.slope(direction));
+            let mut lanes = is_low(heights) & self.lanes();
+            if lanes != 0 {
+                // One that is nearer than the margin to an edge is already stood in for by that edge.
+                for &side in &other.sides(direction, -CLIP_MARGIN)[..other.len] {
+                    lanes &= Lanes::ZERO.lt(heights_above(side, &self.corners)).bits();
+                }
+            }
+            if lanes != 0 {
+                emit(&(self.corners + Vec3x4::splat(direction) * heights), heights, lanes);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn first_corner(&self) -> Vec3x4 {
+        Vec3x4::splat(self.corners.lane(0))
+    }
+}
+
+#[inline(always)]
+fn heights_above(plane: Lanes, points: &Vec3x4) -> Lanes {
+    points.dot(&Vec3x4::spread(plane)) + plane.spread::<3>()
+}
+
+impl Stretches {
+    /// Cuts off what lies below a plane, given the height of each edge's start above it.
+    #[inline(always)]
+    fn cut(&mut self, heights: Lanes) {
+        let starts_below = heights.lt(Lanes::ZERO);
+        if starts_below.any() {
+            let (later, beyond) = (heights.rotated(), Lanes::splat(2.0));
+            let (ends_below, crossing) = (later.lt(Lanes::ZERO), heights / (heights - later));
+            let from = starts_below.select(ends_below.select(beyond, crossing), Lanes::ZERO);
+            let to = ends_below.select(starts_below.select(Lanes::ZERO, crossing), beyond);
+            *self = Self { from: self.from.max(from), to: self.to.min(to), is_cut: true };
+        }
     }
 }

@@ -11,6 +11,7 @@ mod cache;
 mod cast;
 mod collider;
 mod convex;
+mod dip;
 mod error;
 mod layers;
 mod layout;
@@ -35,6 +36,7 @@ mod zone;
 
 pub use aabb::Aabb;
 pub use cast::LevelHit;
+pub(crate) use dip::DipTest;
 pub use error::LevelError;
 pub use layers::Layers;
 pub use level::Level;

@@ -2,10 +2,10 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::FAR;
 use super::bvh::Boxes;
 use super::region::CullTest;
 use super::triangle::{RayFrame, Triangle};
+use super::{DipTest, FAR};
 use crate::math::{Lanes, Mask, Vec3, Vec3x4};
 
 /// A triangle whose circumcircle is wider than the root of this, in metres, is culled by its box
@@ -86,13 +86,31 @@ impl Packet {
 
         let squared = |gap: Lanes| gap.max(Lanes::ZERO) * gap;
         let room = region.radius_squared * normal_squared - squared(gaps[0]);
-        let ab = b - a;
-        let lengths = [bc.dot(&bc), ca.dot(&ca), ab.dot(&ab)];
+        let lengths = self.squared_edges();
         let reaches = |edge: usize| squared(gaps[edge + 1]).le(room * lengths[edge]);
-        // The circumcircle's diameter is the product of the edges over |n|.
-        let size = lengths[0] * lengths[1] * lengths[2] + Lanes::splat(LEAST_CULLED_SIZE);
-        let is_coarse = (Lanes::splat(MAX_CULLED_DIAMETER_SQUARED) * normal_squared).le(size);
-        (reaches(0) & reaches(1) & reaches(2)) | is_coarse
+        (reaches(0) & reaches(1) & reaches(2)) | is_coarse(lengths, normal_squared)
+    }
+
+    /// Those of [`Self::near`] whose planes a move may also dip into, if there is a test for that.
+    #[inline(always)]
+    pub(super) fn in_the_way<const N: usize>(
+        &self,
+        region: &CullTest<N>,
+        dip: Option<&DipTest<N>>,
+    ) -> Mask {
+        let Some(dip) = dip else { return self.near(region) };
+        let [a, b, c] = self.corners;
+        let normal = (c - b).cross(&(a - c));
+        let dips = dip.reaches(&c, &normal) | is_coarse(self.squared_edges(), normal.dot(&normal));
+        if dips.any() { dips & self.near(region) } else { dips }
+    }
+
+    /// The squared lengths of the edges opposite each corner.
+    #[inline(always)]
+    fn squared_edges(&self) -> [Lanes; 3] {
+        let [a, b, c] = self.corners;
+        let (bc, ca, ab) = (c - b, a - c, b - a);
+        [bc.dot(&bc), ca.dot(&ca), ab.dot(&ab)]
     }
 
     /// The triangles that a ray's line may cross. It rounds as [`Triangle::cross_ray`] does, so it
@@ -105,6 +123,15 @@ impl Packet {
         let (ab, bc, ca) = (area(a, b), area(b, c), area(c, a));
         Lanes::ZERO.le(ab.min(bc).min(ca)) | ab.max(bc).max(ca).le(Lanes::ZERO)
     }
+}
+
+/// The triangles whose planes are too uncertain in `f32` to cull by.
+#[inline(always)]
+fn is_coarse(squared_edges: [Lanes; 3], normal_squared: Lanes) -> Mask {
+    // The circumcircle's diameter is the product of the edges over |n|.
+    let [a, b, c] = squared_edges;
+    let size = a * b * c + Lanes::splat(LEAST_CULLED_SIZE);
+    (Lanes::splat(MAX_CULLED_DIAMETER_SQUARED) * normal_squared).le(size)
 }
 
 #[cfg(test)]

@@ -6,7 +6,7 @@ use super::record::SolidRecord;
 use super::region::CullTest;
 use super::slot::cells;
 use super::{
-    Aabb, Collider, Convex, Level, LevelCache, LevelSlot, Region, TriangleSink, TriangleSource,
+    Aabb, Collider, Convex, DipTest, Level, LevelCache, LevelSlot, Region, TriangleSink, TriangleSource,
     Zone,
 };
 use crate::math::{Mask, ceil, clamp};
@@ -26,7 +26,7 @@ impl Level<'_> {
         mask: u32,
         visit: impl FnMut(&Collider),
     ) {
-        self.search(None, region, mask, visit);
+        self.search(None, (region, None), mask, visit);
     }
 
     /// As [`Self::overlapping`], and it visits the same colliders. It is quicker if `cache` was last
@@ -39,14 +39,14 @@ impl Level<'_> {
         mask: u32,
         visit: impl FnMut(&Collider),
     ) {
-        self.search(cache.parents(self, region), region, mask, visit);
+        self.search(cache.parents(self, region), (region, None), mask, visit);
     }
 
     #[inline(always)]
     fn search<const N: usize>(
         &self,
         mut parents: Option<Parents>,
-        region: &Region<N>,
+        (region, dip): (&Region<N>, Option<&DipTest<N>>),
         mask: u32,
         mut visit: impl FnMut(&Collider),
     ) {
@@ -75,7 +75,7 @@ impl Level<'_> {
                 parents.as_mut(),
                 #[inline(always)]
                 |packet: &Packet| {
-                    let is_near = packet.near(&cull);
+                    let is_near = packet.in_the_way(&cull, dip);
                     if is_near.any() {
                         for lane in (is_near & test.reaches(&packet.boxes())).lanes() {
                             self.with_triangle(slots, packet, lane, mask, &mut visit);
@@ -85,7 +85,7 @@ impl Level<'_> {
             );
         }
         if let Some(source) = self.source {
-            ask(source, *region, mask, &mut visit);
+            ask(source, (*region, dip), mask, &mut visit);
         }
     }
 
@@ -101,24 +101,30 @@ impl Level<'_> {
     }
 
     /// Visits every collider in the layers of `mask` that `region` may meet, some perhaps twice.
-    /// `visit` returns the fraction of the path that is still of interest.
+    /// It leaves out the triangles whose planes the move of `dip` stays clear of. `visit` returns
+    /// the fraction of the path that is still of interest.
     #[inline(always)]
     pub(crate) fn along<const N: usize>(
         &self,
         cache: &mut LevelCache,
-        region: &Region<N>,
+        (region, dip): (&Region<N>, impl FnOnce() -> DipTest<N>),
         mask: u32,
         mut visit: impl FnMut(&Collider) -> f32,
     ) {
+        let has_triangles = self.layout.packet_root != Link::NOTHING || self.source.is_some();
+        let dip = has_triangles.then(dip);
         if region.is_short() {
-            self.overlapping_cached(cache, region, mask, |collider| _ = visit(collider));
+            let parents = cache.parents(self, region);
+            self.search(parents, (region, dip.as_ref()), mask, |collider| _ = visit(collider));
         } else {
-            self.swept(region, mask, |collider, _| visit(collider));
+            let cull = CullTest::new(region);
+            let keep = |packet: &Packet| packet.in_the_way(&cull, dip.as_ref());
+            self.cast(region, mask, keep, |collider, _| visit(collider));
         }
     }
 
-    /// As [`Self::along`], and `visit` is also given a fraction before which the region cannot meet
-    /// the collider. The search passes over a collider once that is past the fraction of interest.
+    /// As [`Self::along`], with no triangle left out. `visit` is also given a fraction before which
+    /// the region cannot meet the collider. The search passes over a collider once that is past the fraction of interest.
     /// So a hit that is never put earlier is found whatever the order of visiting.
     #[inline(always)]
     pub(super) fn swept<const N: usize>(
@@ -264,13 +270,13 @@ fn host_triangles(
 #[inline(never)]
 pub(super) fn ask<const N: usize>(
     source: &dyn TriangleSource,
-    region: Region<N>,
+    (region, dip): (Region<N>, Option<&DipTest<N>>),
     mask: u32,
     visit: &mut dyn FnMut(&Collider),
 ) {
     let (test, cull) = (OverlapTest::new(&region), CullTest::new(&region));
     host_triangles(source, region.bounds(), mask, |packet, collider| {
-        if (packet.near(&cull) & test.reaches(&packet.boxes())).any() {
+        if (packet.in_the_way(&cull, dip) & test.reaches(&packet.boxes())).any() {
             visit(collider);
         }
     });

@@ -1,6 +1,6 @@
 //! A shape at a pose.
 
-use super::manifold::{Feature, Polygon};
+use super::manifold::Feature;
 use super::proximity::seam_width;
 use super::{Aabb, Proximity, Region, Shape};
 use crate::InvalidValue;
@@ -102,11 +102,9 @@ impl Solid {
     #[inline(always)]
     pub(super) fn feature(&self, direction: Vec3) -> Feature {
         if self.is_round() {
-            return Feature {
-                corners: Polygon::new(self.ends().map(Vec3::aligned)),
-                normal: Vec3::ZERO,
-                radius: self.radius,
-            };
+            let [a, b] = self.ends();
+            let corners = Vec3x4::new([a, b, a, b]);
+            return Feature { corners, len: 2, normal: Vec3::ZERO, radius: self.radius };
         }
         let along = self.axes.transpose_mul(direction);
         let (lean, directions) = (along.abs(), self.directions().map(Vec3::aligned));
@@ -121,8 +119,8 @@ impl Solid {
         let side = if along < 0.0 { -1.0 } else { 1.0 };
         let (middle, u) = (self.center.aligned() + out * side, u * side);
         let corners =
-            Polygon::new([middle + u + v, middle - u + v, middle - u - v, middle + u - v]);
-        Feature { corners, normal: (normal * side).packed(), radius: 0.0 }
+            Vec3x4::gather([middle + u + v, middle - u + v, middle - u - v, middle + u - v]);
+        Feature { corners, len: 4, normal: (normal * side).packed(), radius: 0.0 }
     }
 
     /// The point of a segment that is nearest to this. Of a level stretch, it is the middle.

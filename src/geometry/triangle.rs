@@ -1,6 +1,6 @@
 //! A two-sided triangle. Its three corners, or three edges, are worked on at once, one per lane.
 
-use super::manifold::{Feature, Polygon};
+use super::manifold::Feature;
 use super::proximity::seam_width;
 use super::{Aabb, Proximity};
 use crate::math::{Lanes, Position, Vec3, Vec3x4, max, sqrt};
@@ -161,8 +161,7 @@ impl Triangle {
 
     #[inline(always)]
     pub(super) fn feature(&self) -> Feature {
-        let [a, b, c, _] = self.corners.scatter();
-        Feature { corners: Polygon::new([a, b, c]), normal: self.normal, radius: 0.0 }
+        Feature { corners: self.corners, len: 3, normal: self.normal, radius: 0.0 }
     }
 
     /// The point of a segment that is nearest to any of the edges.

@@ -242,6 +242,12 @@ impl Vec3x4 {
         (first, Self { x: shear, y: one - y * y * scale, z: -pole * y } * pole)
     }
 
+    /// As [`Lanes::rotated`].
+    #[inline(always)]
+    pub(crate) fn rotated(&self) -> Self {
+        Self { x: self.x.rotated(), y: self.y.rotated(), z: self.z.rotated() }
+    }
+
     /// As [`Lanes::cycled`].
     #[inline]
     pub(crate) fn cycled(&self) -> Self {

@@ -128,7 +128,6 @@ impl Node {
     /// This node with each box moved down a lane, and the first moved to the last.
     #[inline(always)]
     pub(super) fn rotated(&self) -> Self {
-        let rotated = |v: &Vec3x4| Vec3x4 { x: v.x.rotated(), y: v.y.rotated(), z: v.z.rotated() };
-        Self { min: rotated(&self.min), max: rotated(&self.max) }
+        Self { min: self.min.rotated(), max: self.max.rotated() }
     }
 }

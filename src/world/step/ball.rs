@@ -7,7 +7,7 @@ use super::moves::{Flags, Move, Plan, Twist};
 use super::narrow_phase::{Candidates, ContactPoint, PairSurface};
 use crate::dynamics::{Compliance, Impulse, Material, contact_impulse};
 use crate::geometry::{LevelCache, Region};
-use crate::math::{Vec3, Vec3A, max, min, sqrt};
+use crate::math::{Mat3, Vec3, Vec3A, max, min, sqrt};
 use crate::world::Body;
 use crate::world::tolerance::{MAX_SEARCHED_MOVE, NO_PUSH, PUSH_OUT_SPEED, SEARCH_MARGIN};
 
@@ -100,7 +100,7 @@ pub(super) fn meet_level(ball: &Body, planned: &mut Move, cache: &mut LevelCache
 
 #[inline(never)]
 fn add_to_several(several: &mut Option<Candidates>, first: ContactPoint, point: ContactPoint) {
-    let several = several.get_or_insert_with(Candidates::new);
+    let several = several.get_or_insert_with(|| Candidates::new(Mat3::IDENTITY));
     if several.is_empty() {
         several.push(first);
     }

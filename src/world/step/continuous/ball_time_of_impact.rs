@@ -1,7 +1,7 @@
 //! When a ball hits the level, or another ball.
 
 use super::queue::{Impact, LevelTouch};
-use crate::geometry::{Collider, LevelCache, Proximity, Region, approach};
+use crate::geometry::{Collider, DipTest, LevelCache, Proximity, Region, approach};
 use crate::math::{Vec3, clamp, max, min, sqrt};
 use crate::world::Body;
 use crate::world::step::narrow_phase::PairSurface;
@@ -36,7 +36,8 @@ pub(super) fn with_level(
     let mut first = None;
     let mut limit = 1.0;
     let region = Region::along(center, sweep.path, sweep.reach + sweep.slop);
-    step.level.along(cache, &region, ball.layers().collides_with, |collider| {
+    let dip = || DipTest::of_point((center, remainder), sweep.path, sweep.reach - sweep.slop);
+    step.level.along(cache, (&region, dip), ball.layers().collides_with, |collider| {
         if let Some((fraction, near)) = sweep.against(collider, limit) {
             // Among surfaces that are touched from the start, the deepest comes first.
             let key = (fraction, near.distance, near.normal.to_bits(), collider.surface.key());

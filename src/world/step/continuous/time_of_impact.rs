@@ -9,7 +9,7 @@ use bytemuck::Zeroable;
 
 use super::ball_time_of_impact::{self, balls_meet};
 use super::queue::{Impact, LevelTouch};
-use crate::geometry::{Convex, LevelCache, Solid, Sweep, TimeOfImpact};
+use crate::geometry::{Convex, DipTest, LevelCache, Solid, Sweep, TimeOfImpact};
 use crate::math::{Vec3, clamp, max, min};
 use crate::world::Body;
 use crate::world::step::moves::Flags;
@@ -197,15 +197,19 @@ fn with_level(
     let mut first: Option<f32> = None;
     for solid in body.definition.solids(step.parts, pose) {
         let region = solid.moved(origin.to_vec3()).region(sweep.path, sweep.swing(&solid) + slop);
-        step.level.along(cache, &region, body.layers().collides_with, |collider| {
+        let floor_for = |gap| floor(gap, planned.penetration, solid.inner_radius(), slop);
+        let is_guarded = planned.penetration > GUARDED_FRACTION * solid.inner_radius();
+        // No floor is higher than that of a gap of zero.
+        let depth = if is_guarded { 0.0 } else { -floor_for(0.0).0 };
+        let dip = || DipTest::of_solid(&solid, &sweep, origin, depth);
+        step.level.along(cache, (&region, dip), body.layers().collides_with, |collider| {
             let obstacle = collider.convex.seen_from(origin);
             let query =
                 TimeOfImpact { solid: (&solid, &sweep), obstacle: (&obstacle, &Sweep::STILL) };
-            let floor_for = |gap| floor(gap, planned.penetration, solid.inner_radius(), slop);
             first = query
                 .first_hit(first.unwrap_or(1.0), planned.penetration + slop, floor_for)
                 .or(first);
-            if planned.penetration > GUARDED_FRACTION * solid.inner_radius() {
+            if is_guarded {
                 let guard = center_hit(&solid, &sweep, &obstacle, slop);
                 first = guard.filter(|&it| it < first.unwrap_or(1.0)).or(first);
             }

@@ -61,7 +61,7 @@ pub(in crate::world::step) struct ContactPoint {
 pub(in crate::world::step) struct Candidates {
     points: heapless::Vec<ContactPoint, CAPACITY>,
     /// The frame of [`DIRECTIONS`]. A box's own axes make them pick its corners.
-    frame: Option<Mat3>,
+    frame: Mat3,
     is_thinned: bool,
 }
 
@@ -126,16 +126,10 @@ impl ContactPoint {
 }
 
 impl Candidates {
+    /// For the points of something that has these axes.
     #[inline(always)]
-    pub(in crate::world::step) const fn new() -> Self {
-        Self { points: heapless::Vec::new(), frame: None, is_thinned: false }
-    }
-
-    /// Empties it, for the points of something that has these axes.
-    #[inline]
-    pub(super) fn restart(&mut self, axes: Mat3) {
-        self.points.clear();
-        (self.frame, self.is_thinned) = (Some(axes), false);
+    pub(in crate::world::step) const fn new(axes: Mat3) -> Self {
+        Self { points: heapless::Vec::new(), frame: axes, is_thinned: false }
     }
 
     #[inline(always)]
@@ -182,7 +176,7 @@ impl Candidates {
         let mut kept = best(&|point| -point.gap);
         for side in [1.0, -1.0] {
             for direction in DIRECTIONS {
-                let direction = self.frame.unwrap_or(Mat3::IDENTITY) * direction * side;
+                let direction = self.frame * direction * side;
                 let lead = |it: &ContactPoint| if it.is_face { FACE_LEAD } else { 0.0 };
                 kept |= best(&|point| point.position.dot(direction) + lead(point));
             }

@@ -18,29 +18,24 @@ pub(in crate::world::step) struct Reach {
     pub(in crate::world::step) room: usize,
 }
 
-/// Gathers the points of a body's convex parts, one after another.
-struct Gatherer {
+/// Gathers the points of one convex part.
+struct Gatherer<'g> {
+    part: &'g Solid,
     reach: Reach,
-    /// The points of the present part, and how many elements gave some.
     points: Candidates,
+    /// How many elements gave some.
     elements: u32,
     is_buried: bool,
 }
 
-impl Gatherer {
+impl<'g> Gatherer<'g> {
     #[inline(always)]
-    const fn new(reach: Reach) -> Self {
-        Self { reach, points: Candidates::new(), elements: 0, is_buried: false }
+    const fn new(part: &'g Solid, reach: Reach) -> Self {
+        Self { part, reach, points: Candidates::new(part.axes()), elements: 0, is_buried: false }
     }
 
-    #[inline]
-    fn begin_part(&mut self, part: &Solid) {
-        self.points.restart(part.axes());
-        self.elements = 0;
-    }
-
-    fn add(&mut self, part: &Solid, obstacle: &Convex, surface: impl FnOnce() -> PairSurface) {
-        let Reach { slop, margin, .. } = self.reach;
+    fn add(&mut self, obstacle: &Convex, surface: impl FnOnce() -> PairSurface) {
+        let (part, Reach { slop, margin, .. }) = (self.part, self.reach);
         let Some(mut separation) = obstacle.separation_within(part, EDGE_HANDICAP * slop, margin)
         else {
             return;
@@ -66,52 +61,63 @@ impl Gatherer {
         self.elements += u32::from(self.points.len() != before);
     }
 
-    /// Makes the points of the present part independent of the order in which they were found.
-    fn end_part(&mut self, part: &Solid) {
+    /// Makes the points independent of the order in which they were found.
+    #[inline]
+    fn finish(&mut self) {
         if self.elements > 1 {
-            self.points.sort(self.reach.slop);
-            self.points.filter_internal_edges(
-                part.rounding(),
-                part.outer_radius(),
-                self.reach.slop,
-            );
+            let (part, slop) = (self.part, self.reach.slop);
+            self.points.sort(slop);
+            self.points.filter_internal_edges(part.rounding(), part.outer_radius(), slop);
         }
     }
+}
 
-    /// Finds the patches of `parts`. `obstacles` adds those of one part.
-    #[inline(always)]
-    fn gather(
-        &mut self,
-        (body, pose): (&Body, &Pose),
-        parts: impl Iterator<Item = Solid>,
-        mut obstacles: impl FnMut(&mut Self, &Solid),
-        patches: &mut Patches,
-    ) {
-        let size = Size { slop: self.reach.slop, radius: body.bounding_radius() };
-        let mut whole = None;
-        for part in parts {
-            self.begin_part(&part);
-            obstacles(self, &part);
-            self.end_part(&part);
-            if body.shape().is_none() {
-                let whole = whole.get_or_insert_with(|| {
-                    let mut whole = Candidates::new();
-                    whole.restart(Mat3::from_quat(pose.rotation));
-                    whole
-                });
-                self.points.iter().for_each(|&point| whole.push(point));
-            }
-        }
-        patches.clear();
-        if let Some(whole) = &mut whole {
-            whole.sort(size.slop);
-            patch::reduce(whole, self.reach.room, size, patches);
-        } else if self.elements > 1 {
-            patch::reduce(&self.points, self.reach.room, size, patches);
-        } else if self.points.iter().any(|point| point.gap <= size.slop) {
-            let _ = patches.push(patch::of_one_element(&self.points, size));
-        }
+/// Finds the patches of those of a body's parts that are near a sphere. `obstacles` adds the points of
+/// one part. Returns whether some part is buried in a solid.
+#[inline(always)]
+fn gather(
+    (body, pose): (&Body, &Pose),
+    (near, reach): ((Vec3, f32), Reach),
+    step: &Step<'_>,
+    mut obstacles: impl FnMut(&mut Gatherer<'_>),
+    patches: &mut Patches,
+) -> bool {
+    let size = Size { slop: reach.slop, radius: body.bounding_radius() };
+    patches.clear();
+    let Some(shape) = &body.definition.def.shape else {
+        let parts = body.definition.solids_near(step.parts, *pose, near);
+        return gather_compound(parts, (pose, size, reach), &mut obstacles, patches);
+    };
+    let part = Solid::new(shape, pose);
+    let mut gatherer = Gatherer::new(&part, reach);
+    obstacles(&mut gatherer);
+    gatherer.finish();
+    if gatherer.elements > 1 {
+        patch::reduce(&gatherer.points, reach.room, size, patches);
+    } else if gatherer.points.iter().any(|point| point.gap <= size.slop) {
+        let _ = patches.push(patch::of_one_element(&gatherer.points, size));
     }
+    gatherer.is_buried
+}
+
+#[inline(never)]
+fn gather_compound(
+    parts: impl Iterator<Item = Solid>,
+    (pose, size, reach): (&Pose, Size, Reach),
+    obstacles: &mut impl FnMut(&mut Gatherer<'_>),
+    patches: &mut Patches,
+) -> bool {
+    let (mut whole, mut is_buried) = (Candidates::new(Mat3::from_quat(pose.rotation)), false);
+    for part in parts {
+        let mut gatherer = Gatherer::new(&part, reach);
+        obstacles(&mut gatherer);
+        gatherer.finish();
+        gatherer.points.iter().for_each(|&point| whole.push(point));
+        is_buried |= gatherer.is_buried;
+    }
+    whole.sort(size.slop);
+    patch::reduce(&whole, reach.room, size, patches);
+    is_buried
 }
 
 /// Finds a body's patches with the level, relative to its origin.
@@ -126,15 +132,14 @@ pub(in crate::world::step) fn with_level(
         return patches.clear();
     }
     let pose = Pose::new(Vec3::ZERO, body.state.motion.rotation);
-    let add_obstacles = |gatherer: &mut Gatherer, part: &Solid| {
-        let region = part.moved(origin.to_vec3()).region(Vec3::ZERO, reach.margin);
+    let add_obstacles = |gatherer: &mut Gatherer<'_>| {
+        let region = gatherer.part.moved(origin.to_vec3()).region(Vec3::ZERO, reach.margin);
         step.level.overlapping_cached(cache, &region, mask, |collider| {
             let surface = || PairSurface::of_level(body, &collider.surface);
-            gatherer.add(part, &collider.convex.seen_from(origin), surface);
+            gatherer.add(&collider.convex.seen_from(origin), surface);
         });
     };
-    let parts = body.definition.solids(step.parts, pose);
-    Gatherer::new(reach).gather((body, &pose), parts, add_obstacles, patches);
+    gather((body, &pose), ((Vec3::ZERO, f32::MAX), reach), step, add_obstacles, patches);
 }
 
 /// Whether any of the level is within `reach` of the body's origin. For a compound in the open, this
@@ -170,25 +175,19 @@ pub(in crate::world::step) fn between(
     }
 
     let is_simple = body.shape().is_some() && other.shape().is_some();
-    let mut gatherer = Gatherer::new(reach);
-    let add_obstacles = |gatherer: &mut Gatherer, part: &Solid| {
-        let near_part = (part.center, part.outer_radius() + reach.margin);
+    let add_obstacles = |gatherer: &mut Gatherer<'_>| {
+        let near_part = (gatherer.part.center, gatherer.part.outer_radius() + reach.margin);
         for obstacle in theirs.solids_near(step.parts, other_pose, near_part) {
-            gatherer.add(part, &Convex::Solid(obstacle), || PairSurface::of_bodies(body, other));
+            gatherer.add(&Convex::Solid(obstacle), || PairSurface::of_bodies(body, other));
         }
     };
     let near_other = (other_pose.position, theirs.outer_radius + reach.margin);
-    gatherer.gather(
-        (body, &pose),
-        ours.solids_near(step.parts, pose, near_other),
-        add_obstacles,
-        patches,
-    );
+    let is_buried = gather((body, &pose), (near_other, reach), step, add_obstacles, patches);
 
     // The parts of compounds that were placed inside each other may hook them together. They are
     // then eased apart along the line between their centres.
     let is_hooked = |a: &Patch| patches.iter().any(|b| a.normal.dot(b.normal) <= OPPOSED_COSINE);
-    if gatherer.is_buried && !is_simple && !other.is_mover() && patches.iter().any(is_hooked) {
+    if is_buried && !is_simple && !other.is_mover() && patches.iter().any(is_hooked) {
         let [center, other_center] = [(ours, pose), (theirs, other_pose)]
             .map(|(definition, pose)| pose.position + definition.center_offset(pose.rotation));
         let (normal, gap) = (step.normal_between(center - other_center), -patches[0].depth());
@@ -196,5 +195,5 @@ pub(in crate::world::step) fn between(
         patches.clear();
         let _ = patches.push(Patch::single(center.lerp(other_center, 0.5), gap, normal, surface));
     }
-    gatherer.is_buried
+    is_buried
 }
