@@ -6,12 +6,14 @@
 //! below it, and it is safe to advance to where the chord reaches the floor.
 
 use super::{Convex, Separation, Solid};
-use crate::math::{Lanes, Mat3, Mat3A, Quat, Vec3, Vec3A, Vec3x4, max};
+use crate::math::{Lanes, Mat3, Mat3A, Quat, Vec3, Vec3A, Vec3x4, max, min};
 
 /// A path that is still undecided after this many steps counts as a hit, which is the safe answer.
 const MAX_STEPS: u32 = 48;
 /// Chords per step. They are cheap beside a separation, and each gets closer to the bound's root.
 const CHORDS: u32 = 3;
+/// The share of the graze by which each step aims deeper than the one before.
+const OVERSHOOT: f32 = 0.5;
 
 /// A whole move at a steady velocity and spin.
 #[derive(Clone, Copy, Debug)]
@@ -67,34 +69,39 @@ impl TimeOfImpact<'_> {
     /// The first fraction of the move, up to `limit`, at which the gap is within `tolerance` of its
     /// floor, on a path that may go below it. `floor_for` gives both from the gap at the start.
     ///
-    /// The solid is known to be no more than `depth` into anything that it rests on.
+    /// The solid is known to be no more than `depth` into anything that it rests on. A path that
+    /// gets no deeper than `graze` may count as clear, whatever the floor.
     pub(crate) fn first_hit(
         &self,
         limit: f32,
-        depth: f32,
+        (depth, graze): (f32, f32),
         floor_for: impl Fn(f32) -> (f32, f32),
     ) -> Option<f32> {
         // Most paths stay clear of the plane of one face. That also ignores a floor's internal edges.
         let (gap, normal) = self.obstacle.0.best_face(self.solid.0);
         if gap >= -depth
-            && gap + self.least_rise(self.solid.0, normal, 0.0)(1.0) >= floor_for(gap).0
+            && gap + self.least_rise(self.solid.0, normal, 0.0)(1.0)
+                >= min(floor_for(gap).0, -graze)
         {
             return None;
         }
         let mut fraction = 0.0;
         let (mut solid, mut separation) = self.at(fraction);
         let (floor, tolerance) = floor_for(separation.near.distance);
-        for _ in 0..MAX_STEPS {
+        for steps in 0..MAX_STEPS {
             let room = separation.near.distance - floor;
             let least_rise = self.least_rise(&solid, separation.near.normal, fraction);
             let left = 1.0 - fraction;
             let room_at_end = room + least_rise(left);
-            if room_at_end >= 0.0 {
+            if room_at_end >= min(-graze - floor, 0.0) {
                 return None;
             }
             if room <= tolerance {
                 break;
             }
+            // A bound that has not led there in one step is loose, so the next ones aim deeper.
+            let beyond = max(graze + floor, 0.0) * min(steps as f32 * OVERSHOOT, 1.0);
+            let (room, room_at_end) = (room + beyond, room_at_end + beyond);
             let (mut step, mut room_there) = (0.0, room);
             for _ in 0..CHORDS {
                 step += (left - step) * (room_there / (room_there - room_at_end));

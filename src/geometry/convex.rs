@@ -3,7 +3,7 @@
 use core::cell::Cell;
 
 use super::triangle::Triangle;
-use super::{Aabb, Proximity, Separation, Solid, approach};
+use super::{Aabb, Proximity, Separation, Solid, TouchingPoints, approach};
 use crate::math::{Lanes, MAX_COORDINATE, Position, Vec3, Vec3x4};
 
 #[derive(Clone, Copy, Debug)]
@@ -61,13 +61,10 @@ impl Convex {
 
     /// The point of this surface that is nearest to, or deepest in, a solid that is `near`.
     pub(crate) fn deepest_point(&self, solid: &Solid, near: Proximity) -> Vec3 {
-        let mut deepest = None;
-        self.touching_points(solid, &Separation { near, point: None }, f32::MAX, |point, gap| {
-            if deepest.is_none_or(|(_, least)| gap < least) {
-                deepest = Some((point, gap));
-            }
-        });
-        deepest.map_or_else(|| self.nearest_point(solid.center), |(point, _)| point)
+        let mut points = TouchingPoints::new();
+        self.touching_points(solid, &Separation { near, point: None }, f32::MAX, &mut points);
+        let deepest = points.iter().map(|it| it.to_array()).min_by(|a, b| a[3].total_cmp(&b[3]));
+        deepest.map_or_else(|| self.nearest_point(solid.center), |[x, y, z, _]| Vec3::new(x, y, z))
     }
 
     /// The point of this surface that is nearest to `point`.

@@ -16,6 +16,10 @@ const CLIP_MARGIN: f32 = 5e-4;
 /// out, in metres. That leaves corners of over 37 degrees alone.
 const TIP_MARGIN: f32 = 1e-3;
 
+/// Each is a position, and then a gap. There is room for both ends of four edges, four corners of the
+/// other side, and a nearest point.
+pub(crate) type TouchingPoints = heapless::Vec<Lanes, 13>;
+
 /// The part of a shape's core that is furthest in some direction.
 pub(super) struct Feature {
     /// One to a lane, anticlockwise about a face's normal. Spare lanes go round again.
@@ -35,23 +39,26 @@ struct Stretches {
 }
 
 impl Convex {
-    /// Gives `emit` each point of this surface that is within `margin` of the solid, with its gap
-    /// along the separation's normal. Points may repeat.
+    /// Adds each point of this surface that is within `margin` of the solid, with its gap along the
+    /// separation's normal. Points may repeat.
     pub(crate) fn touching_points(
         &self,
         solid: &Solid,
         separation: &Separation,
         margin: f32,
-        mut emit: impl FnMut(Vec3, f32),
+        found: &mut TouchingPoints,
     ) {
         let (normal, least_gap) = (separation.near.normal, separation.near.distance);
-        let mut emit = |point, gap| {
-            if gap <= margin {
-                emit(point, max(gap, least_gap));
+        let mut emit = |points: &Vec3x4, gaps: Lanes, lanes: u32| {
+            let lanes = lanes & gaps.le(Lanes::splat(margin)).bits();
+            let points =
+                Lanes::transpose([points.x, points.y, points.z, gaps.max(Lanes::splat(least_gap))]);
+            for lane in set_bits(lanes) {
+                let _ = found.push(points[lane % 4]);
             }
         };
         if let Some(point) = separation.point {
-            emit(point, least_gap);
+            emit(&Vec3x4::splat(point), Lanes::splat(least_gap), 1);
         }
         // A capsule that stands on its end touches nowhere else.
         let stands = || solid.axes.y_axis.dot(normal).abs() >= STANDING_COSINE;
@@ -67,7 +74,7 @@ impl Convex {
                 let heights = (ours.corners - Vec3x4::splat(point)).dot(&normals);
                 let (feet, gaps) =
                     (ours.corners - normals * heights, heights - Lanes::splat(ours.radius));
-                return emit_lanes(&feet, gaps, ours.lanes(), &mut emit);
+                return emit(&feet, gaps, ours.lanes());
             }
         };
 
@@ -81,7 +88,7 @@ impl Convex {
             face.overlap(other, direction, margin + radii, |points, heights, lanes| {
                 let drop = if is_theirs { heights } else { Lanes::ZERO };
                 let points = *points - normals * (drop - Lanes::splat(theirs.radius));
-                emit_lanes(&points, heights - Lanes::splat(radii), lanes, &mut emit);
+                emit(&points, heights - Lanes::splat(radii), lanes);
             });
         } else if separation.point.is_none() {
             // A capsule's axis passes through, beside an edge or another axis.
@@ -90,18 +97,8 @@ impl Convex {
                 Self::Solid(other) => other.nearest_on_segment(solid.ends()),
                 Self::HalfSpace { .. } => solid.center,
             };
-            emit(self.nearest_point(crossing), least_gap);
+            emit(&Vec3x4::splat(self.nearest_point(crossing)), Lanes::splat(least_gap), 1);
         }
-    }
-}
-
-/// Emits the points whose bits are set in `lanes`.
-#[inline(always)]
-fn emit_lanes(points: &Vec3x4, gaps: Lanes, lanes: u32, emit: &mut impl FnMut(Vec3, f32)) {
-    let points = Lanes::transpose([points.x, points.y, points.z, gaps]);
-    for lane in set_bits(lanes) {
-        let [x, y, z, gap] = points[lane % 4].to_array();
-        emit(Vec3::new(x, y, z), gap);
     }
 }
 
@@ -179,7 +176,11 @@ impl Feature {
         for (fractions, lanes) in [(kept.from, starts), (kept.to, ends)] {
             let heights = heights + (heights.rotated() - heights) * fractions;
             if lanes & is_low(heights) != 0 {
-                emit(&(other.corners + other.edges() * fractions), heights, lanes & is_low(heights));
+                emit(
+                    &(other.corners + other.edges() * fractions),
+                    heights,
+                    lanes & is_low(heights),
+                );
             }
         }
 

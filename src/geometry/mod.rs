@@ -40,6 +40,7 @@ pub(crate) use dip::DipTest;
 pub use error::LevelError;
 pub use layers::Layers;
 pub use level::Level;
+pub(crate) use manifold::TouchingPoints;
 pub use part::Part;
 pub use piece::Piece;
 pub use shape::Shape;

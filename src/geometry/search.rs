@@ -6,8 +6,8 @@ use super::record::SolidRecord;
 use super::region::CullTest;
 use super::slot::cells;
 use super::{
-    Aabb, Collider, Convex, DipTest, Level, LevelCache, LevelSlot, Region, TriangleSink, TriangleSource,
-    Zone,
+    Aabb, Collider, Convex, DipTest, Level, LevelCache, LevelSlot, Region, TriangleSink,
+    TriangleSource, Zone,
 };
 use crate::math::{Mask, ceil, clamp};
 

@@ -69,11 +69,12 @@ pub(super) const OPPOSED_COSINE: f32 = -0.5;
 
 // The contact solver.
 
-/// The sub-steps of an island in one tick are one of these.
-pub(super) const SUBSTEPS: [u32; 5] = [4, 8, 16, 32, 64];
+/// The sub-steps of an island in one tick are one of these. The first is for a lone body with one
+/// manifold, which has no load to pass on.
+pub(super) const SUBSTEPS: [u32; 8] = [2, 4, 6, 8, 12, 16, 32, 64];
 /// An island takes enough sub-steps that no contact's load, unopposed for one of them, would move
 /// the lighter body by more than this fraction of its inner radius.
-pub(super) const SUBSTEP_STRAIN: f32 = 5e-4;
+pub(super) const SUBSTEP_STRAIN: f32 = 8e-4;
 /// Loads from the last tick are scaled down if they would change a body's speed by more than this in
 /// a sub-step, in m/s. That may unbalance the next body, so it is done up to this many times.
 pub(super) const MAX_WARM_KICK: f32 = 0.25;
@@ -82,6 +83,9 @@ pub(super) const WARM_START_ROUNDS: u32 = 4;
 pub(super) const SQUEEZED_MASS_RATIO: f32 = 32.0;
 /// Penetration of more than this many slops is corrected, down to the second figure.
 pub(super) const CORRECTED_SLOPS: [f32; 2] = [0.5, 0.25];
+/// A body that moves faster than this, in m/s, is left in by up to this many slops. Each impact leaves
+/// about one, and its contacts will soon have changed.
+pub(super) const UNCORRECTED_WHILE_MOVING: (f32, f32) = (0.25, 2.0);
 /// The share of such penetration that is removed in a tick.
 pub(super) const CORRECTION_RATE: f32 = 0.5;
 
@@ -120,6 +124,12 @@ pub(super) const GUARDED_FRACTION: f32 = 0.25;
 /// Bodies that the solver holds apart may penetrate by up to this fraction of their inner radius more
 /// than they did, before the sweep steps in.
 pub(super) const SOLVER_LEEWAY: f32 = 0.1;
+
+/// Turning bodies may graze each other by this much, in metres, and by at most this fraction of their
+/// inner radius, with no impact. They are a contact in the next tick. Following two turning edges to
+/// within the slop would take many steps.
+pub(super) const MAX_GRAZE: f32 = 0.01;
+pub(super) const GRAZE_FRACTION: f32 = 0.05;
 
 /// The most manifolds that one impact pushes on in turn, and the most passes that share a push among
 /// a manifold's points.

@@ -16,8 +16,8 @@ use crate::world::step::moves::Flags;
 use crate::world::step::narrow_phase::is_near_level;
 use crate::world::step::{Move, Scene, Step, pairs};
 use crate::world::tolerance::{
-    CORE_FRACTION, EASING_FRACTION, GUARDED_FRACTION, HEAVY_RATIO, LEAST_SWEPT_SLOPS,
-    MAX_SWEPT_HEAP, PUSH_OUT_SPEED, SOLVER_LEEWAY,
+    CORE_FRACTION, EASING_FRACTION, GRAZE_FRACTION, GUARDED_FRACTION, HEAVY_RATIO,
+    LEAST_SWEPT_SLOPS, MAX_GRAZE, MAX_SWEPT_HEAP, PUSH_OUT_SPEED, SOLVER_LEEWAY,
 };
 
 /// The first impact of the body in `slot`, given everyone's present moves.
@@ -40,38 +40,35 @@ pub(super) fn first(
     };
     if planned.sweeps_bodies(body) {
         let (against_level, mut heaped) = (first, 0);
-        let search =
-            scene.broad_phase.try_overlapping(&planned.swept_bounds(body, step), |other_slot| {
-                let (other, theirs) = (&scene.bodies[other_slot], &scene.moves[other_slot]);
-                let is_left_to_other =
-                    is_first_look && other.id < body.id && theirs.sweeps_bodies(other);
-                if other_slot != slot
-                    && !is_left_to_other
-                    && pairs::collide(body, other)
-                    && let Some(time) = between([(body, planned), (other, theirs)], step)
-                {
-                    let impact = Impact {
-                        time,
-                        ids: [body.id.0.min(other.id.0), body.id.0.max(other.id.0)],
-                        other: other_slot as u32,
-                        course_changes: theirs.counts.course_changes.into(),
-                        touch: LevelTouch::zeroed(),
-                    };
-                    if first.is_none_or(|first| impact.is_before(&first)) {
-                        first = Some(impact);
-                    }
+        let bounds = match is_first_look {
+            true => scene.broad_phase.get(slot),
+            false => planned.swept_bounds(body, step),
+        };
+        let search = scene.broad_phase.try_overlapping(&bounds, |other_slot| {
+            let (other, theirs) = (&scene.bodies[other_slot], &scene.moves[other_slot]);
+            let is_left_to_other =
+                is_first_look && other.id < body.id && theirs.sweeps_bodies(other);
+            if other_slot != slot
+                && !is_left_to_other
+                && pairs::collide(body, other)
+                && let Some(time) = between([(body, planned), (other, theirs)], step)
+            {
+                let impact = Impact {
+                    time,
+                    ids: [body.id.0.min(other.id.0), body.id.0.max(other.id.0)],
+                    other: other_slot as u32,
+                    course_changes: theirs.counts.course_changes.into(),
+                    touch: LevelTouch::zeroed(),
+                };
+                if first.is_none_or(|first| impact.is_before(&first)) {
+                    first = Some(impact);
                 }
-                heaped += u32::from(
-                    theirs.is(Flags::SWAMPED)
-                        && planned.is(Flags::SWAMPED)
-                        && body.may_touch(other),
-                );
-                if heaped < MAX_SWEPT_HEAP {
-                    ControlFlow::Continue(())
-                } else {
-                    ControlFlow::Break(())
-                }
-            });
+            }
+            heaped += u32::from(
+                theirs.is(Flags::SWAMPED) && planned.is(Flags::SWAMPED) && body.may_touch(other),
+            );
+            if heaped < MAX_SWEPT_HEAP { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        });
         if search.is_break() {
             first = against_level;
         }
@@ -207,7 +204,7 @@ fn with_level(
             let query =
                 TimeOfImpact { solid: (&solid, &sweep), obstacle: (&obstacle, &Sweep::STILL) };
             first = query
-                .first_hit(first.unwrap_or(1.0), planned.penetration + slop, floor_for)
+                .first_hit(first.unwrap_or(1.0), (planned.penetration + slop, 0.0), floor_for)
                 .or(first);
             if is_guarded {
                 let guard = center_hit(&solid, &sweep, &obstacle, slop);
@@ -254,6 +251,7 @@ fn between_parts(
     (sweep_a.path, sweep_b.path) = (sweep_a.path - sweep_b.path, Vec3::ZERO);
     let margin = furthest_move(&sweep_a, pose_a.position, a.bounding_radius())
         + furthest_move(&sweep_b, pose_b.position, b.bounding_radius());
+    let swing = margin - sweep_a.path.length();
     // The solver follows straight lines, from which turning bodies stray.
     let stray = 2.0 * slop + margin * (sweep_a.turn.length() + sweep_b.turn.length());
     if margin < if is_solved { 2.0 * slop } else { LEAST_SWEPT_SLOPS * slop } {
@@ -281,7 +279,8 @@ fn between_parts(
                 };
                 floor(gap, extra, inner_radius, slop)
             };
-            first = query.first_hit(first.unwrap_or(1.0), slop, floor_for).or(first);
+            let graze = min(min(0.5 * swing, MAX_GRAZE), GRAZE_FRACTION * inner_radius);
+            first = query.first_hit(first.unwrap_or(1.0), (slop, graze), floor_for).or(first);
         }
     }
     Some(min(start + first? * (step.dt - start), step.dt))

@@ -105,6 +105,13 @@ impl ContactPoint {
         Self { position, gap, normal: near.normal, is_face: near.is_face, surface }
     }
 
+    /// This with another position and gap, given as [`Self::lanes`] gives them.
+    #[inline(always)]
+    pub(super) fn at(&self, point: Lanes) -> Self {
+        let [x, y, z, gap] = point.to_array();
+        Self { position: Vec3::new(x, y, z), gap, ..*self }
+    }
+
     /// Its position, and then its gap.
     #[inline(always)]
     pub(super) const fn lanes(&self) -> Lanes {

@@ -2,8 +2,8 @@
 
 use super::patch::{self, Size};
 use super::{Candidates, ContactPoint, PairSurface, Patch, Patches};
-use crate::geometry::{Convex, LevelCache, Region, Solid};
-use crate::math::{Mat3, Pose, Vec3, min};
+use crate::geometry::{Convex, LevelCache, Region, Solid, TouchingPoints};
+use crate::math::{Lanes, Mat3, Pose, Vec3, min};
 use crate::world::Body;
 use crate::world::step::Step;
 use crate::world::tolerance::{ACROSS_FRACTION, BURIED_FRACTION, EDGE_HANDICAP, OPPOSED_COSINE};
@@ -22,16 +22,25 @@ pub(in crate::world::step) struct Reach {
 struct Gatherer<'g> {
     part: &'g Solid,
     reach: Reach,
+    /// Those of the first element that gave some, which is usually the only one, and what they share.
+    first: TouchingPoints,
+    first_shared: Option<ContactPoint>,
+    /// Those of all the elements, once there are two.
     points: Candidates,
-    /// How many elements gave some.
-    elements: u32,
     is_buried: bool,
 }
 
 impl<'g> Gatherer<'g> {
     #[inline(always)]
     const fn new(part: &'g Solid, reach: Reach) -> Self {
-        Self { part, reach, points: Candidates::new(part.axes()), elements: 0, is_buried: false }
+        Self {
+            part,
+            reach,
+            first: TouchingPoints::new(),
+            first_shared: None,
+            points: Candidates::new(part.axes()),
+            is_buried: false,
+        }
     }
 
     fn add(&mut self, obstacle: &Convex, surface: impl FnOnce() -> PairSurface) {
@@ -46,25 +55,46 @@ impl<'g> Gatherer<'g> {
         {
             separation = obstacle.separation(part, part.outer_radius());
         }
-        let (near, surface, before) = (separation.near, surface(), self.points.len());
+        let near = separation.near;
         if let Convex::Solid(other) = obstacle {
             self.is_buried |=
                 -near.distance > BURIED_FRACTION * min(part.inner_radius(), other.inner_radius());
         }
+        let mut later = TouchingPoints::new();
+        let found = if self.first_shared.is_none() { &mut self.first } else { &mut later };
+        obstacle.touching_points(part, &separation, margin, found);
+        if found.is_empty() {
+            return;
+        }
         // The surface may be kilometres from a part that is buried in something. A push from there
         // would have so long a lever that rounding swamps it, so the points are brought near.
         let beyond = -near.distance - 2.0 * part.outer_radius();
-        let offset = if beyond > 0.0 { near.normal * -beyond } else { Vec3::ZERO };
-        obstacle.touching_points(part, &separation, margin, |position, gap| {
-            self.points.push(ContactPoint::new(position + offset, gap, &near, surface));
-        });
-        self.elements += u32::from(self.points.len() != before);
+        if beyond > 0.0 {
+            let offset = (near.normal * beyond).lanes().with_last_of(Lanes::ZERO);
+            found.iter_mut().for_each(|point| *point -= offset);
+        }
+        let shared = ContactPoint::new(Vec3::ZERO, 0.0, &near, surface());
+        if self.first_shared.is_none() {
+            self.first_shared = Some(shared);
+        } else {
+            self.spill_first();
+            later.iter().for_each(|&point| self.points.push(shared.at(point)));
+        }
+    }
+
+    /// Moves the first element's points in with the others.
+    #[inline]
+    fn spill_first(&mut self) {
+        if let Some(shared) = &self.first_shared {
+            self.first.iter().for_each(|&point| self.points.push(shared.at(point)));
+            self.first.clear();
+        }
     }
 
     /// Makes the points independent of the order in which they were found.
     #[inline]
     fn finish(&mut self) {
-        if self.elements > 1 {
+        if !self.points.is_empty() {
             let (part, slop) = (self.part, self.reach.slop);
             self.points.sort(slop);
             self.points.filter_internal_edges(part.rounding(), part.outer_radius(), slop);
@@ -92,10 +122,12 @@ fn gather(
     let mut gatherer = Gatherer::new(&part, reach);
     obstacles(&mut gatherer);
     gatherer.finish();
-    if gatherer.elements > 1 {
+    if !gatherer.points.is_empty() {
         patch::reduce(&gatherer.points, reach.room, size, patches);
-    } else if gatherer.points.iter().any(|point| point.gap <= size.slop) {
-        let _ = patches.push(patch::of_one_element(&gatherer.points, size));
+    } else if let Some(shared) = &gatherer.first_shared
+        && gatherer.first.iter().any(|point| point.to_array()[3] <= size.slop)
+    {
+        let _ = patches.push(patch::of_one_element(&gatherer.first, shared, size));
     }
     gatherer.is_buried
 }
@@ -112,6 +144,7 @@ fn gather_compound(
         let mut gatherer = Gatherer::new(&part, reach);
         obstacles(&mut gatherer);
         gatherer.finish();
+        gatherer.spill_first();
         gatherer.points.iter().for_each(|&point| whole.push(point));
         is_buried |= gatherer.is_buried;
     }

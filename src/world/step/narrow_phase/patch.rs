@@ -34,11 +34,6 @@ impl Patch {
     }
 
     #[inline]
-    fn of(point: &ContactPoint) -> Self {
-        Self::single(point.position, point.gap, point.normal, point.surface)
-    }
-
-    #[inline]
     fn push(&mut self, point: Lanes) {
         self.points[self.len as usize] = point;
         self.len += 1;
@@ -99,7 +94,8 @@ pub(super) fn reduce(points: &[ContactPoint], room: usize, size: Size, patches: 
             let members =
                 set_bits(left).filter(is_member).fold(1 << first, |all, it| all | 1 << it);
             left &= !members;
-            let _ = patches.push(outline(points, members, seed, size));
+            let lanes = set_bits(members).map(|place| points[place].lanes());
+            let _ = patches.push(outline(members.count_ones() as usize, lanes, seed, size));
         }
         if !set_bits(left).any(|place| touches(&place)) {
             return;
@@ -114,30 +110,42 @@ pub(super) struct Size {
     pub(super) radius: f32,
 }
 
-/// The patch of points that all come from one convex element.
+/// The patch of points that all come from one convex element, with the normal and surface of `seed`.
 #[inline]
-pub(super) fn of_one_element(points: &[ContactPoint], size: Size) -> Patch {
-    outline(points, (1 << points.len()) - 1, &points[0], size)
+pub(super) fn of_one_element(points: &[Lanes], seed: &ContactPoint, size: Size) -> Patch {
+    outline(points.len(), points.iter().copied(), seed, size)
 }
 
-/// A deep point, the one furthest from it, and the two that add most to their area.
+/// At most four of `count` points, which must not be zero.
 #[inline(always)]
-fn outline(points: &[ContactPoint], members: u64, seed: &ContactPoint, size: Size) -> Patch {
-    if members.is_power_of_two() {
-        return Patch::of(seed);
+fn outline(
+    count: usize,
+    mut points: impl Iterator<Item = Lanes>,
+    seed: &ContactPoint,
+    size: Size,
+) -> Patch {
+    // Spare lanes repeat the first point, which wins any tie with them.
+    let first = points.next().unwrap_or(Lanes::ZERO);
+    let mut next = || points.next().unwrap_or(first);
+    let mut patch =
+        Patch { normal: seed.normal, surface: seed.surface, len: 1, points: [first; MAX_POINTS] };
+    if count == 1 {
+        return patch;
     }
-    // Spare lanes repeat the first member, which wins any tie with them.
-    let mut places = set_bits(members);
-    let spare = members.trailing_zeros() as usize;
-    let mut next = || Quad::new([(); 4].map(|()| points[places.next().unwrap_or(spare)].lanes()));
-    match members.count_ones().div_ceil(4) as usize {
-        1 => outline_of(&[next()], seed, size),
-        2 => outline_of(&[next(), next()], seed, size),
-        count => {
-            let quads: [_; MAX_QUADS] = core::array::from_fn(|_| next());
-            outline_of(&quads[..count], seed, size)
-        }
+    let quad = Quad::new([first, next(), next(), next()]);
+    if count <= MAX_POINTS && quad.is_spread(count, 2.0 * size.slop) {
+        // The solver converges faster if it crosses a face's diagonal first.
+        let [a, b, c, d] = quad.points;
+        patch.points = if count == MAX_POINTS { [a, c, b, d] } else { quad.points };
+        patch.len = count as u32;
+        return patch;
     }
+    let mut quads = heapless::Vec::<_, MAX_QUADS>::new();
+    let _ = quads.push(quad);
+    for _ in 1..count.div_ceil(4) {
+        let _ = quads.push(Quad::new([next(), next(), next(), next()]));
+    }
+    outline_of(&quads, seed, size)
 }
 
 /// Four points, as they came and with one to a lane.
@@ -153,8 +161,20 @@ impl Quad {
         let [x, y, z, gaps] = Lanes::transpose(points);
         Self { points, positions: Vec3x4 { x, y, z }, gaps }
     }
+
+    /// Whether the first `count` points are all more than `least` apart.
+    #[inline(always)]
+    fn is_spread(&self, count: usize, least: f32) -> bool {
+        let far = |others: Vec3x4| {
+            let apart = others - self.positions;
+            Lanes::splat(least * least).lt(apart.dot(&apart)).bits()
+        };
+        let (next, needed) = (self.positions.rotated(), [0b0001, 0b0111, 0b11_1111][count - 2]);
+        (far(next) | far(next.rotated()) << 4) & needed == needed
+    }
 }
 
+/// A deep point, the one furthest from it, and the two that add most to their area.
 fn outline_of(quads: &[Quad], seed: &ContactPoint, size: Size) -> Patch {
     // Among points that are about as deep, a fixed direction chooses, so that the same outline is
     // found in every tick and not one that rounding picks.

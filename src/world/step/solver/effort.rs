@@ -40,6 +40,8 @@ pub(super) struct Tally {
     guessed_strain: f32,
     /// Nonzero if it rides a mover that is moving.
     is_carried: u32,
+    /// Nonzero if it is more than one body.
+    has_pairs: u32,
 }
 
 /// Sets the effort and the added inertia of each solved body's move.
@@ -50,6 +52,11 @@ pub(super) fn assess(
     step: &Step<'_>,
 ) {
     let Scene { bodies, moves, busy, .. } = scene;
+    for slot in busy.iter() {
+        let planned = &mut moves[slot];
+        planned.counts.effort =
+            u8::from(planned.counts.manifolds > 1 || planned.is(Flags::BY_MOVER));
+    }
     let pairs = manifolds
         .iter()
         .filter(|it| bodies.get(it.other as usize).is_some_and(|it| !it.is_mover()));
@@ -95,6 +102,7 @@ pub(super) fn assess(
                 bodies[slots[1]].definition.inner_radius,
             );
         let (island, load) = (&mut tallies[island::root(moves, slots[0])], manifold.normal_load());
+        island.has_pairs = 1;
         if load > 0.0 {
             island.known_strain = max(load * give, island.known_strain);
         } else {
@@ -102,13 +110,16 @@ pub(super) fn assess(
         }
     }
     for slot in busy.iter() {
-        let Tally { known_strain, guessed_strain, is_carried, .. } =
+        let Tally { known_strain, guessed_strain, is_carried, has_pairs, .. } =
             tallies[island::root(moves, slot)];
+        if has_pairs == 0 {
+            continue;
+        }
         let care = if is_carried != 0 { CARRIED_CARE } else { 1.0 };
         let strain = care * (known_strain + guessed_strain) * step.dt * step.dt;
         let is_too_few = |&&count: &&u32| strain > SUBSTEP_STRAIN * (count * count) as f32;
         moves[slot].counts.effort =
-            SUBSTEPS[..SUBSTEPS.len() - 1].iter().take_while(is_too_few).count() as u8;
+            1 + SUBSTEPS[1..SUBSTEPS.len() - 1].iter().take_while(is_too_few).count() as u8;
     }
 }
 

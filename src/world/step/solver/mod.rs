@@ -35,7 +35,8 @@ use crate::math::{Lanes, Vec3, Vec3A, max, min, sqrt};
 use crate::world::cells::carve;
 use crate::world::scratch::{POOL_CELLS, RECORD_CELLS, fits};
 use crate::world::tolerance::{
-    CORRECTED_SLOPS, MAX_CONTACTS, MAX_WARM_KICK, NO_PUSH, SLOP, SUBSTEPS, WARM_START_ROUNDS,
+    CORRECTED_SLOPS, MAX_CONTACTS, MAX_WARM_KICK, NO_PUSH, SLOP, SUBSTEPS,
+    UNCORRECTED_WHILE_MOVING, WARM_START_ROUNDS,
 };
 use body::SolverBody;
 use coloring::Key;
@@ -105,7 +106,11 @@ fn mark_corrected(scene: &mut Scene<'_, '_>, manifolds: &[Manifold]) {
                 .get(slot as usize)
                 .is_some_and(|it| !it.state.pushes.shift.is_zero() && !it.is_mover())
         };
-        if manifold.depth() > CORRECTED_SLOPS[0] * SLOP
+        let (speed, slops) = UNCORRECTED_WHILE_MOVING;
+        let is_moving =
+            || scene.bodies[manifold.owner as usize].velocity().length_squared() > speed * speed;
+        let depth = manifold.depth();
+        if (depth > CORRECTED_SLOPS[0] * SLOP && (depth > slops * SLOP || !is_moving()))
             || is_shifted(manifold.owner)
             || is_shifted(manifold.other)
         {
@@ -265,7 +270,9 @@ fn conclude(scene: &mut Scene<'_, '_>, slot: usize, step: &Step<'_>) {
     let is_moving = !planned.is_negligible(body, step);
     planned.flags |= Flags::SWEEPS_LEVEL.when(is_moving)
         | Flags::SWEEPS_BODIES.when(is_moving || body.is_ball());
-    scene.cover_move(slot, step);
+    if is_moving {
+        scene.cover_move(slot, step);
+    }
 }
 
 /// Replaces the contacts in each busy body's state, and notes what bore each body.
