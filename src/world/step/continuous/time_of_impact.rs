@@ -251,7 +251,8 @@ fn between_parts(
     (sweep_a.path, sweep_b.path) = (sweep_a.path - sweep_b.path, Vec3::ZERO);
     let margin = furthest_move(&sweep_a, pose_a.position, a.bounding_radius())
         + furthest_move(&sweep_b, pose_b.position, b.bounding_radius());
-    let swing = margin - sweep_a.path.length();
+    // A heavy body would be pushed back out of a heap of light ones that it had grazed.
+    let swing = if outweighs(a, b) || outweighs(b, a) { 0.0 } else { margin - sweep_a.path.length() };
     // The solver follows straight lines, from which turning bodies stray.
     let stray = 2.0 * slop + margin * (sweep_a.turn.length() + sweep_b.turn.length());
     if margin < if is_solved { 2.0 * slop } else { LEAST_SWEPT_SLOPS * slop } {
