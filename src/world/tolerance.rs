@@ -128,8 +128,14 @@ pub(super) const SOLVER_LEEWAY: f32 = 0.1;
 /// Turning bodies may graze each other by this much, in metres, and by at most this fraction of their
 /// inner radius, with no impact. They are a contact in the next tick. Following two turning edges to
 /// within the slop would take many steps.
-pub(super) const MAX_GRAZE: f32 = 0.01;
-pub(super) const GRAZE_FRACTION: f32 = 0.05;
+const MAX_GRAZE: f32 = 0.01;
+const GRAZE_FRACTION: f32 = 0.05;
+
+/// The graze for bodies of which the thinner has this inner radius.
+#[inline]
+pub(super) fn deepest_graze(inner_radius: f32) -> f32 {
+    min(MAX_GRAZE, GRAZE_FRACTION * inner_radius)
+}
 
 /// The most manifolds that one impact pushes on in turn, and the most passes that share a push among
 /// a manifold's points.

@@ -37,9 +37,9 @@ fn a_heavy_ball_dropped_on_a_light_one_comes_to_rest_on_it() {
     }
 }
 
-#[test]
-fn balls_poured_into_a_bin_settle_without_overlapping() {
-    let mut rng = Rng::new(41);
+/// The last of the balls lands at 36 m/s, or 0.6 m a tick. No centre may ever get inside another ball.
+fn assert_poured_balls_stay_apart(seed: u64) {
+    let mut rng = Rng::new(seed);
     let drops =
         (0..60).map(|i| v(rng.range(-1.0, 1.0), 1.0 + 1.1 * i as f32, rng.range(-1.0, 1.0)));
     let motions: Vec<_> = drops.map(Motion::at).collect();
@@ -50,17 +50,35 @@ fn balls_poured_into_a_bin_settle_without_overlapping() {
     );
     let bin = [Vec3::X, -Vec3::X, Vec3::Z, -Vec3::Z, Vec3::Y]
         .map(|n| Piece::plane(n * v(-1.8, 0.0, -1.8), n));
-    run(&mut world, &Level::new(&bin).unwrap(), 900);
+    let level = Level::new(&bin).unwrap();
+    for tick in 0..600 {
+        world.step(&level);
+        let least = if tick < 500 { 0.5 } else { 0.99 };
+        for (place, a) in world.bodies().enumerate() {
+            for b in world.bodies().take(place) {
+                let distance = a.position().distance(b.position());
+                assert!(distance > least, "seed {seed}, tick {tick}: {distance} m apart");
+            }
+        }
+    }
     for a in world.bodies() {
         assert!(
             a.velocity().length() < 0.02 && a.position().y > 0.49 && !a.is_jammed(),
             "{:?}",
             a.motion()
         );
-        assert!(
-            world.bodies().all(|b| a.id() == b.id() || a.position().distance(b.position()) > 0.98)
-        );
     }
+}
+
+#[test]
+fn balls_poured_into_a_bin_never_sink_into_each_other() {
+    assert_poured_balls_stay_apart(41);
+}
+
+#[test]
+#[ignore = "slow: run in release"]
+fn no_pour_sinks_balls_into_each_other() {
+    (0..40).for_each(assert_poured_balls_stay_apart);
 }
 
 #[test]

@@ -105,7 +105,7 @@ impl Flags {
     /// Its move must be swept against the level, and against other bodies.
     pub(super) const SWEEPS_LEVEL: Self = Self(1 << 9);
     pub(super) const SWEEPS_BODIES: Self = Self(1 << 10);
-    /// Other bodies' sweeps pass into it, if they are of about its mass.
+    /// It can give way no more. Other ghosts of about its mass pass into it.
     pub(super) const GHOST: Self = Self(1 << 11);
     /// Movers' sweeps pass into it.
     pub(super) const IGNORES_MOVERS: Self = Self(1 << 12);

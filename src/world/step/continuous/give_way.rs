@@ -72,7 +72,11 @@ impl Continuous<'_, '_, '_, '_> {
         let normal = place.map_or(Vec3::ZERO, |place| meeting.patches[place].normal);
         let resistances =
             [self.resistance(slots, normal), self.resistance([slots[1], slots[0]], -normal)];
-        let rank = |side: usize| (resistances[side].mass, !self.scene.bodies[slots[side]].id.0);
+        // A ghost has no way left to give, so a body of about its mass gives way to it.
+        let rank = |side: usize| {
+            let is_firm = is_charged == [true; 2] && self.scene.moves[slots[side]].is(Flags::GHOST);
+            (is_firm, resistances[side].mass, !self.scene.bodies[slots[side]].id.0)
+        };
         let side = usize::from(rank(1) < rank(0));
         let (slot, holder) = (slots[side], slots[1 - side]);
 

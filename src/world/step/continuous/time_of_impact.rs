@@ -16,8 +16,8 @@ use crate::world::step::moves::Flags;
 use crate::world::step::narrow_phase::is_near_level;
 use crate::world::step::{Move, Scene, Step, pairs};
 use crate::world::tolerance::{
-    CORE_FRACTION, EASING_FRACTION, GRAZE_FRACTION, GUARDED_FRACTION, HEAVY_RATIO,
-    LEAST_SWEPT_SLOPS, MAX_GRAZE, MAX_SWEPT_HEAP, PUSH_OUT_SPEED, SOLVER_LEEWAY,
+    CORE_FRACTION, EASING_FRACTION, GUARDED_FRACTION, HEAVY_RATIO, LEAST_SWEPT_SLOPS,
+    MAX_SWEPT_HEAP, PUSH_OUT_SPEED, SOLVER_LEEWAY, deepest_graze,
 };
 
 /// The first impact of the body in `slot`, given everyone's present moves.
@@ -84,7 +84,7 @@ pub(super) fn lets_pass((body, planned): (&Body, &Move), (other, theirs): (&Body
     }
     let is_given_up = || match outweighs(other, body) {
         true => planned.is(Flags::OVERRUN),
-        false => !outweighs(body, other),
+        false => !outweighs(body, other) && theirs.is(Flags::GHOST),
     };
     let is_drifting_by = || {
         !outweighs(other, body)
@@ -252,7 +252,8 @@ fn between_parts(
     let margin = furthest_move(&sweep_a, pose_a.position, a.bounding_radius())
         + furthest_move(&sweep_b, pose_b.position, b.bounding_radius());
     // A heavy body would be pushed back out of a heap of light ones that it had grazed.
-    let swing = if outweighs(a, b) || outweighs(b, a) { 0.0 } else { margin - sweep_a.path.length() };
+    let swing =
+        if outweighs(a, b) || outweighs(b, a) { 0.0 } else { margin - sweep_a.path.length() };
     // The solver follows straight lines, from which turning bodies stray.
     let stray = 2.0 * slop + margin * (sweep_a.turn.length() + sweep_b.turn.length());
     if margin < if is_solved { 2.0 * slop } else { LEAST_SWEPT_SLOPS * slop } {
@@ -280,7 +281,7 @@ fn between_parts(
                 };
                 floor(gap, extra, inner_radius, slop)
             };
-            let graze = min(min(0.5 * swing, MAX_GRAZE), GRAZE_FRACTION * inner_radius);
+            let graze = min(0.5 * swing, deepest_graze(inner_radius));
             first = query.first_hit(first.unwrap_or(1.0), (slop, graze), floor_for).or(first);
         }
     }

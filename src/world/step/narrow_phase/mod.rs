@@ -23,7 +23,9 @@ use crate::math::{Lanes, Pose, Vec3, max, min};
 use crate::world::Body;
 use crate::world::cells::carve;
 use crate::world::state::Contact;
-use crate::world::tolerance::{BURIED_FRACTION, MAX_CONTACTS, SWAMPED_COUNT, WARM_START_COSINE};
+use crate::world::tolerance::{
+    BURIED_FRACTION, MAX_CONTACTS, SWAMPED_COUNT, WARM_START_COSINE, deepest_graze,
+};
 use manifold::Load;
 
 /// The level gets this many of a body's manifolds if it needs them, and one pair at most this many.
@@ -309,6 +311,9 @@ fn offer(
     let theirs = other.twist();
     let relative = owner.twist() - Twist { velocity: theirs.at(apart.aligned()), ..theirs };
     let mut unused = [owner, other].map(|body| all_of(&body.state.contacts));
+    // No sweep stopped bodies that are deeper than this, and the next one may not either.
+    let thinner = min(owner.definition.inner_radius, other.definition.inner_radius);
+    let unswept_depth = deepest_graze(thinner) + 2.0 * slop;
     let mut place = 0;
     for patch in patches {
         let own = take_match(owner, Some(other), patch.normal, &mut unused[0]).map(Load::of);
@@ -318,7 +323,8 @@ fn offer(
             Some(Load { force: -force, torque: apart.cross(force) - torque })
         });
         let is_loaded = load.is_some_and(|it| it.force != Vec3::ZERO);
-        let is_held = is_loaded || is_trapped(owner) || other.is_jammed();
+        let is_held =
+            is_loaded || is_trapped(owner) || other.is_jammed() || patch.depth() > unswept_depth;
         if keep_resting(patch, relative, center, is_held, slop, step) {
             let mut manifold = Manifold::new(patch, center, slop, [slot as u32, other_slot as u32]);
             // A load turns with what it rests on. If the solver had to turn it, that would take a
