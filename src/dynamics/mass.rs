@@ -217,6 +217,7 @@ impl MassProperties {
 
     #[inline(never)]
     fn spin_change_by_tensor(&self, rotation: Quat, angular_impulse: Vec3) -> Vec3 {
-        rotation * (self.inverse_inertia() * (rotation.inverse() * angular_impulse))
+        let local = rotation.inverse() * angular_impulse.aligned();
+        (rotation * (self.inverse_inertia().aligned() * local)).packed()
     }
 }

@@ -63,8 +63,12 @@ impl Lanes {
         Mask(self.0.cmplt(other.0))
     }
 
+    /// A square root is exactly rounded, so both ways give the same bits.
     #[inline]
     pub(crate) fn sqrt(self) -> Self {
+        #[cfg(target_feature = "sse2")]
+        return bytemuck::must_cast(safe_arch::sqrt_m128(bytemuck::must_cast(self)));
+        #[cfg(not(target_feature = "sse2"))]
         Self::new(self.to_array().map(super::sqrt))
     }
 

@@ -209,6 +209,17 @@ impl SubAssign for Vec3A {
     }
 }
 
+impl Mul<Vec3A> for Quat {
+    type Output = Vec3A;
+
+    #[inline(always)]
+    fn mul(self, vector: Vec3A) -> Vec3A {
+        let axis = Vec3A(Lanes::new([self.x, self.y, self.z, self.w]));
+        let twice_cross = axis.cross(vector) * 2.0;
+        vector + twice_cross * self.w + axis.cross(twice_cross)
+    }
+}
+
 impl Mul<Vec3A> for Mat3A {
     type Output = Vec3A;
 

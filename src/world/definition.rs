@@ -2,7 +2,6 @@
 
 use super::pool::{Item, PartSlot, Span};
 use super::route::{Leg, Schedule, checked_period};
-use super::tolerance::{SLOP, slop};
 use crate::InvalidValue;
 use crate::dynamics::{DAMPING, MASS, MAX_OFFSET, MassProperties, MassSum, Material, PlacedMass};
 use crate::geometry::{Aabb, Layers, Part, Shape, Solid};
@@ -42,8 +41,6 @@ pub(super) struct Definition {
     pub(super) period: u32,
     /// Half the size of a box about its origin, along its own axes, that holds it.
     pub(super) half_extents: Vec3,
-    /// How near its surface must be to another to touch it.
-    pub(super) slop: f32,
     pub(super) class: BodyClass,
 }
 
@@ -84,7 +81,6 @@ impl Definition {
         inner_radius: 0.5,
         period: 0,
         half_extents: Vec3::splat(0.5),
-        slop: SLOP,
         class: BodyClass::Ball,
     };
 
@@ -152,7 +148,6 @@ impl Definition {
             inner_radius,
             period,
             half_extents,
-            slop: slop(inner_radius),
             class,
         })
     }

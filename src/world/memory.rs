@@ -165,6 +165,7 @@ impl<'a> World<'a> {
             covers_spheres: true,
             moves: runs.moves,
             level_caches: runs.level_caches,
+            cached_level: None,
             busy,
             scratch: Scratch(runs.scratch),
             log_len: LogLen::EMPTY,

@@ -13,7 +13,7 @@ impl Body {
     /// The box around its bounding sphere. A body that is out of bounds has none.
     #[inline]
     pub(super) fn sphere_bounds(&self) -> Bounds {
-        self.bounds_with(Vec3A::splat(self.bounding_radius() + self.definition.slop))
+        self.bounds_with(Vec3A::splat(self.bounding_radius() + SLOP))
     }
 
     /// Whether two bodies' bounding spheres are close enough for them to be touching.
@@ -28,7 +28,7 @@ impl Body {
     /// phase is sure to find such a pair, whatever its history.
     pub(super) fn is_partner_of(&self, other: &Self) -> bool {
         let reach = self.half_extents() + other.half_extents();
-        let margin = 0.9 * (self.definition.slop + other.definition.slop);
+        let margin = 1.8 * SLOP;
         let beyond = (self.position() - other.position()).abs().aligned() - reach;
         (self.state.touches(other.id) || other.state.touches(self.id))
             && self.may_touch(other)
@@ -37,7 +37,7 @@ impl Body {
 
     /// The box around its shape and its slop.
     pub(super) fn resting_bounds(&self) -> Bounds {
-        self.bounds_with(self.half_extents() + Vec3A::splat(self.definition.slop))
+        self.bounds_with(self.half_extents() + Vec3A::splat(SLOP))
     }
 
     #[inline]

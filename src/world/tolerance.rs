@@ -15,16 +15,8 @@ pub(super) const MAX_ZONES: usize = 8;
 // Touching.
 
 /// Surfaces this close, in metres, are touching, and a sweep ignores penetration this shallow. That
-/// is what lets a ball roll over the internal edges of a floor.
+/// is what lets a ball roll over the internal edges of a floor. It is a tenth of the least radius.
 pub(crate) const SLOP: f32 = 1e-3;
-/// A thin body's slop is at most this fraction of its inner radius.
-const MAX_SLOP_FRACTION: f32 = 0.125;
-
-/// The slop for a body with this inner radius.
-#[inline]
-pub(super) fn slop(inner_radius: f32) -> f32 {
-    min(SLOP, MAX_SLOP_FRACTION * inner_radius)
-}
 
 /// An edge counts as this fraction of the slop further away than it is, so that rounding never
 /// prefers it to the face beside it. Its normal would lean, and make a sliding ball hop.

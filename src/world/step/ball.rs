@@ -9,7 +9,7 @@ use crate::dynamics::{Compliance, Impulse, Material, contact_impulse};
 use crate::geometry::{LevelCache, Region};
 use crate::math::{Mat3, Vec3, Vec3A, max, min, sqrt};
 use crate::world::Body;
-use crate::world::tolerance::{MAX_SEARCHED_MOVE, NO_PUSH, PUSH_OUT_SPEED, SEARCH_MARGIN};
+use crate::world::tolerance::{MAX_SEARCHED_MOVE, NO_PUSH, PUSH_OUT_SPEED, SEARCH_MARGIN, SLOP};
 
 /// A ball that could reach more colliders than this in a tick is swept.
 const MAX_PLANES: usize = 4;
@@ -40,12 +40,12 @@ impl Compliance for BallCompliance {
 /// One search of the level finds what a ball touches, and usually shows that it needs no sweep.
 #[inline(always)]
 pub(super) fn meet_level(ball: &Body, planned: &mut Move, cache: &mut LevelCache, step: &Step<'_>) {
-    let (radius, slop) = (ball.bounding_radius(), ball.definition.slop);
+    let radius = ball.bounding_radius();
     let (center, remainder) = ball.position().split();
     let path = planned.displacement_until(step.dt);
     let is_searched = path.is_within(MAX_SEARCHED_MOVE);
     let searched = if is_searched { path.packed() } else { Vec3::ZERO };
-    let region = Region::along(center, searched, radius + slop + SEARCH_MARGIN);
+    let region = Region::along(center, searched, radius + SLOP + SEARCH_MARGIN);
 
     // Every collider is convex, so it lies behind its tangent plane. These are the normals and gaps
     // of the planes that the ball could reach.
@@ -63,7 +63,7 @@ pub(super) fn meet_level(ball: &Body, planned: &mut Move, cache: &mut LevelCache
                 planes[reachable % MAX_PLANES] = (near.normal.aligned(), gap);
                 reachable += 1;
             }
-            if gap <= slop {
+            if gap <= SLOP {
                 let surface = PairSurface::of_level(ball, &collider.surface);
                 let point = ContactPoint::new(near.normal * -near.distance, gap, &near, surface);
                 match first {
@@ -75,7 +75,7 @@ pub(super) fn meet_level(ball: &Body, planned: &mut Move, cache: &mut LevelCache
     );
 
     if let Some(several) = &mut several {
-        first = several.single_normal(radius, slop).copied();
+        first = several.single_normal(radius).copied();
     }
     match first {
         Some(point) if is_resting(ball, &point, step) => {
@@ -90,7 +90,7 @@ pub(super) fn meet_level(ball: &Body, planned: &mut Move, cache: &mut LevelCache
     }
     // The support has bent the path. A sweep would let the ball in by the slop.
     let (bent, least_gap) =
-        (planned.displacement_until(step.dt), -0.9 * slop - planned.penetration);
+        (planned.displacement_until(step.dt), -0.9 * SLOP - planned.penetration);
     let stays_clear = |&(normal, gap): &(Vec3A, f32)| gap + normal.dot(bent) >= least_gap;
     let is_clear = is_searched
         && (bent - path).length_squared() <= SEARCH_MARGIN * SEARCH_MARGIN
@@ -110,7 +110,7 @@ fn add_to_several(several: &mut Option<Candidates>, first: ContactPoint, point: 
 /// Whether the closed form covers a ball that touches at `point`. If not, the narrow phase decides.
 #[inline(always)]
 fn is_resting(ball: &Body, point: &ContactPoint, step: &Step<'_>) -> bool {
-    -ball.velocity().dot(point.normal) <= step.bounce_speed(ball.definition.slop)
+    -ball.velocity().dot(point.normal) <= step.bounce_speed
         && ball.state.pushes.shift.is_zero()
         && point.surface.kick == 0.0
 }

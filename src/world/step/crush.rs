@@ -8,7 +8,7 @@ use super::narrow_phase::{Manifold, Patch};
 use super::{LEVEL, Scene};
 use crate::math::{Vec3, max};
 use crate::world::Body;
-use crate::world::tolerance::{CRUSH_FRACTION, OPPOSED_COSINE};
+use crate::world::tolerance::{CRUSH_FRACTION, OPPOSED_COSINE, SLOP};
 
 /// The normal along which a mover was pressing a trapped body, if it has since gone so far in that
 /// the nearest way out is another. The body must not come out through the mover's far side.
@@ -39,10 +39,10 @@ pub(super) fn judge(scene: &mut Scene<'_, '_>, slot: usize, manifolds: &mut [Man
         is_pinched |= manifolds.iter().any(is_behind);
         depth = max(pressing.depth(), depth);
     }
-    let (slop, is_trapped) = (body.definition.slop, is_pinched || body.is_jammed());
+    let is_trapped = is_pinched || body.is_jammed();
     let is_crushed = match body.is_crushed() {
-        true => depth > slop,
-        false => is_trapped && depth > CRUSH_FRACTION * body.definition.inner_radius + slop,
+        true => depth > SLOP,
+        false => is_trapped && depth > CRUSH_FRACTION * body.definition.inner_radius + SLOP,
     };
     if is_trapped {
         // Easing the body out of the mover would only push it into whatever is behind it.

@@ -26,7 +26,7 @@ use super::body_set::Order;
 use super::broad_phase::BroadPhase;
 use super::event_log::LogWriter;
 use super::pool::PartSlot;
-use super::{Body, World, WorldConfig};
+use super::{Body, SLOP, World, WorldConfig};
 use crate::geometry::{Level, LevelCache};
 use crate::math::{Vec3, max};
 use moves::Flags;
@@ -40,6 +40,9 @@ struct Step<'a> {
     level: &'a Level<'a>,
     parts: &'a [PartSlot],
     dt: f32,
+    /// Surfaces that close faster than this bounce. Anything faster also gets deep enough within a
+    /// tick for the sweep to notice it.
+    bounce_speed: f32,
     allows_sleep: bool,
 }
 
@@ -69,7 +72,12 @@ impl World<'_> {
     pub fn step(&mut self, level: &Level<'_>) {
         let config = &self.config;
         let allows_sleep = config.sleeping && !level.has_source();
-        let step = &Step { config, level, parts: &self.pool.slots, dt: config.dt(), allows_sleep };
+        let bounce_speed = max(config.bounce_threshold, 2.0 * SLOP * f32::from(config.tick_rate));
+        let (parts, dt) = (&*self.pool.slots, config.dt());
+        let step = &Step { config, level, parts, dt, bounce_speed, allows_sleep };
+        if self.cached_level.replace(level.digest()) != Some(level.digest()) {
+            self.level_caches.fill(LevelCache::EMPTY);
+        }
         let (bodies, order) = self.bodies.split();
         let (moves, busy) =
             (&mut self.moves[..bodies.len()], List { slots: &mut self.busy, len: 0 });
@@ -106,13 +114,6 @@ impl World<'_> {
 }
 
 impl Step<'_> {
-    /// Surfaces that close faster than this bounce. Anything faster also gets deep enough within a
-    /// tick for the sweep to notice it.
-    #[inline]
-    fn bounce_speed(&self, slop: f32) -> f32 {
-        max(self.config.bounce_threshold, 2.0 * slop * f32::from(self.config.tick_rate))
-    }
-
     /// The direction of `apart`. Centres that coincide are parted sideways.
     #[inline]
     fn normal_between(&self, apart: Vec3) -> Vec3 {

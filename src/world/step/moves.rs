@@ -13,6 +13,7 @@ use crate::world::Body;
 use crate::world::broad_phase::Bounds;
 use crate::world::definition::BodyClass;
 use crate::world::inverse_mass::InverseMass;
+use crate::world::tolerance::SLOP;
 
 /// A velocity and a spin.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -338,7 +339,7 @@ impl Move {
             let turn = (self.mean.spin * (time - self.time)).packed();
             let rotation = body.state.motion.rotation.turned(turn);
             if body.definition.class == BodyClass::Tumbling {
-                twist.spin = body.spin_after_turning(twist.spin.packed(), rotation).aligned();
+                twist.spin = body.spin_after_turning(twist.spin, rotation);
             }
             let displacement = self.displacement_until(time).packed();
             place(&mut body.state.motion, &body.definition.mass, displacement, rotation);
@@ -380,13 +381,13 @@ impl Move {
     #[inline(always)]
     pub(super) fn swept_bounds(&self, body: &Body, step: &Step<'_>) -> Bounds {
         let definition = &body.definition;
-        let mut reach = Vec3A::splat(definition.outer_radius + definition.slop);
+        let mut reach = Vec3A::splat(definition.outer_radius + SLOP);
         if !body.is_ball() {
             let angle = min(self.mean.spin.length() * (step.dt - self.time), 2.0);
             let turned = body.half_extents() + Vec3A::splat(angle * definition.outer_radius);
             // The origin swings about the centre of mass.
             let swing = angle * definition.mass.center().aligned().length();
-            reach = reach.min(turned + Vec3A::splat(definition.slop)) + Vec3A::splat(swing);
+            reach = reach.min(turned + Vec3A::splat(SLOP)) + Vec3A::splat(swing);
         }
         Bounds::of_move(body.position(), self.displacement_until(step.dt), reach)
     }
@@ -419,11 +420,14 @@ impl Body {
 
     /// The spin that keeps its angular momentum as it turns to `rotation`. Contacts decide that turn
     /// rather than Euler's equations, so the spin is cut back if it would gain energy.
-    fn spin_after_turning(&self, spin: Vec3, rotation: Quat) -> Vec3 {
+    fn spin_after_turning(&self, spin: Vec3A, rotation: Quat) -> Vec3A {
         let (mass, from) = (&self.definition.mass, self.state.motion.rotation);
-        let momentum = from * (mass.inertia() * (from.inverse() * spin));
-        let turned = mass.spin_change(rotation, momentum);
-        let (before, after) = (spin.dot(momentum), turned.dot(momentum));
+        let own_spin = from.inverse() * spin;
+        let own_momentum = mass.inertia().aligned() * own_spin;
+        let later_momentum = (rotation.inverse() * from) * own_momentum;
+        let later_spin = mass.inverse_inertia().aligned() * later_momentum;
+        let (before, after) = (own_spin.dot(own_momentum), later_spin.dot(later_momentum));
+        let turned = rotation * later_spin;
         if after > before { turned * sqrt(max(before / after, 0.0)) } else { turned }
     }
 

@@ -6,7 +6,7 @@ use crate::math::{Vec3, clamp, max, min, sqrt};
 use crate::world::Body;
 use crate::world::step::narrow_phase::PairSurface;
 use crate::world::step::{Move, Step};
-use crate::world::tolerance::{CORE_FRACTION, DEEP_BALL_SLOPS, EDGE_HANDICAP};
+use crate::world::tolerance::{CORE_FRACTION, DEEP_BALL_SLOPS, EDGE_HANDICAP, SLOP};
 
 /// The distance below which a path counts as an impact, for a sphere that starts at `distance` from
 /// something and touches it at `reach`.
@@ -14,8 +14,8 @@ use crate::world::tolerance::{CORE_FRACTION, DEEP_BALL_SLOPS, EDGE_HANDICAP};
 /// One that is already deeper than the slop is allowed a little more, so that rounding does not hit
 /// again. That allowance ends halfway in, so no squeeze can work a centre through a surface.
 #[inline]
-fn deepest_allowed(distance: f32, reach: f32, slop: f32) -> f32 {
-    min(reach - slop, distance - clamp(distance - 0.5 * reach, 0.0, DEEP_BALL_SLOPS * slop))
+fn deepest_allowed(distance: f32, reach: f32) -> f32 {
+    min(reach - SLOP, distance - clamp(distance - 0.5 * reach, 0.0, DEEP_BALL_SLOPS * SLOP))
 }
 
 /// A ball's first impact with the level.
@@ -31,12 +31,11 @@ pub(super) fn with_level(
         remainder,
         path: planned.displacement_until(step.dt).packed(),
         reach: max(radius - planned.penetration, CORE_FRACTION * radius),
-        slop: ball.definition.slop,
     };
     let mut first = None;
     let mut limit = 1.0;
-    let region = Region::along(center, sweep.path, sweep.reach + sweep.slop);
-    let dip = || DipTest::of_point((center, remainder), sweep.path, sweep.reach - sweep.slop);
+    let region = Region::along(center, sweep.path, sweep.reach + SLOP);
+    let dip = || DipTest::of_point((center, remainder), sweep.path, sweep.reach - SLOP);
     step.level.along(cache, (&region, dip), ball.layers().collides_with, |collider| {
         if let Some((fraction, near)) = sweep.against(collider, limit) {
             // Among surfaces that are touched from the start, the deepest comes first.
@@ -62,7 +61,6 @@ struct BallSweep {
     path: Vec3,
     /// Its radius, less the depth that its contacts already account for.
     reach: f32,
-    slop: f32,
 }
 
 impl BallSweep {
@@ -71,7 +69,7 @@ impl BallSweep {
     fn against(&self, collider: &Collider, limit: f32) -> Option<(f32, Proximity)> {
         let proximity = |offset| collider.convex.proximity(self.center, self.remainder + offset);
         let start = collider.convex.proximity(self.center, self.remainder);
-        let floor = deepest_allowed(start.distance, self.reach, self.slop);
+        let floor = deepest_allowed(start.distance, self.reach);
         let stays_above_floor = |distance: f32, near: &Proximity, fraction: f32| {
             distance + near.normal.dot(self.path) * (1.0 - fraction) >= floor
         };
@@ -79,8 +77,7 @@ impl BallSweep {
             return None;
         }
 
-        let handicap =
-            |near: &Proximity| if near.is_face { 0.0 } else { EDGE_HANDICAP * self.slop };
+        let handicap = |near: &Proximity| if near.is_face { 0.0 } else { EDGE_HANDICAP * SLOP };
         let (fraction, touch) = approach(self.path, 0.0, limit, |offset| {
             let near = if offset == Vec3::ZERO { start } else { proximity(offset) };
             Proximity { distance: near.distance - self.reach + handicap(&near), ..near }
@@ -123,7 +120,7 @@ pub(in crate::world::step) fn balls_meet(
     let reach = if is_solved { core } else { clamp(distance, core, full_reach) };
 
     let nearest = closing / path_squared;
-    let floor = deepest_allowed(distance, reach, min(a.definition.slop, b.definition.slop));
+    let floor = deepest_allowed(distance, reach);
     if (apart + path * min(nearest, 1.0)).length_squared() >= floor * floor {
         return None;
     }

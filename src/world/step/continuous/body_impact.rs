@@ -3,14 +3,14 @@
 use super::Continuous;
 use super::response::{BodyPair, ImpactResult};
 use super::time_of_impact::lets_pass;
-use crate::math::{Position, min};
+use crate::math::Position;
 use crate::world::event_log::{Hit, Topic};
 use crate::world::inverse_mass::InverseMass;
 use crate::world::step::moves::{Flags, Twist};
 use crate::world::step::narrow_phase::{Patches, Reach, between};
 use crate::world::step::{island, pairs, sleep};
 use crate::world::tolerance::{
-    HEAVY_RATIO, MAX_CONTACTS, MAX_COURSE_CHANGES, MAX_IMPACTS, OVERWHELMING,
+    HEAVY_RATIO, MAX_CONTACTS, MAX_COURSE_CHANGES, MAX_IMPACTS, OVERWHELMING, SLOP,
 };
 
 /// Two bodies at the moment that they meet. The first owns the pair, so only the second can be a mover.
@@ -75,7 +75,7 @@ impl Continuous<'_, '_, '_, '_> {
             self.scene.bodies[slots[side]].is_mover() || (costs[side] == 0 && has_changed_enough)
         });
         let mut meeting = self.meet(slots, time, holds_course);
-        let (before, bounce_speed) = (meeting.pair.twists, self.bounce_speed_of(slots));
+        let (before, bounce_speed) = (meeting.pair.twists, self.step.bounce_speed);
         let result = meeting.pair.resolve(&meeting.patches, bounce_speed);
         self.note_hit(&meeting, result);
 
@@ -110,20 +110,14 @@ impl Continuous<'_, '_, '_, '_> {
         let [ours, theirs] = [0, 1].map(|side| {
             self.scene.moves[slots[side]].sweep_from(bodies[side], (time, origin), step)
         });
-        let slop = min(bodies[0].definition.slop, bodies[1].definition.slop);
         // Two balls are known to have met, whatever rounding says.
-        let slop = if bodies.iter().all(|it| it.is_ball()) { f32::MAX } else { slop };
+        let margin = if bodies.iter().all(|it| it.is_ball()) { f32::MAX } else { SLOP };
         let mut patches = Patches::new();
-        let reach = Reach { slop, margin: slop, room: MAX_CONTACTS };
+        let reach = Reach { margin, room: MAX_CONTACTS };
         between([(bodies[0], ours.0), (bodies[1], theirs.0)], reach, step, &mut patches);
         let centers = [ours.1.pivot, theirs.1.pivot].map(|center| center.aligned());
         let pair = BodyPair { inverse_masses: bodies.map(|it| it.inverse_mass()), centers, twists };
         Meeting { slots, time, origin, patches, pair }
-    }
-
-    fn bounce_speed_of(&self, slots: [usize; 2]) -> f32 {
-        let [a, b] = slots.map(|slot| self.scene.bodies[slot].definition.slop);
-        self.step.bounce_speed(min(a, b))
     }
 
     /// Notes what pushed each body, and reports a hit that was hard enough.
@@ -132,7 +126,7 @@ impl Continuous<'_, '_, '_, '_> {
         let ([owner, other], normal) = (meeting.slots, meeting.patches[patch].normal);
         self.scene.moves[owner].pushed_along(normal, self.step);
         self.scene.moves[other].pushed_along(-normal, self.step);
-        if closing_speed > self.bounce_speed_of(meeting.slots) {
+        if closing_speed > self.step.bounce_speed {
             let hit = Hit::new(meeting.origin + point, normal, closing_speed, impulse);
             let recorder =
                 (self.scene.bodies[owner].id, owner, &mut self.scene.moves[owner].counts.hits);

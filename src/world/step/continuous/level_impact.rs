@@ -11,7 +11,7 @@ use crate::world::inverse_mass::InverseMass;
 use crate::world::step::ball::Support;
 use crate::world::step::moves::{Flags, Twist};
 use crate::world::step::narrow_phase::{PairSurface, Patches, Reach, with_level};
-use crate::world::tolerance::{CREASE_COSINE, FOLLOWING_FRACTION, MAX_CONTACTS, MAX_IMPACTS};
+use crate::world::tolerance::{CREASE_COSINE, FOLLOWING_FRACTION, MAX_CONTACTS, MAX_IMPACTS, SLOP};
 
 impl Continuous<'_, '_, '_, '_> {
     pub(super) fn hit_level(&mut self, slot: usize, time: f32, touch: &LevelTouch) {
@@ -120,10 +120,9 @@ impl Continuous<'_, '_, '_, '_> {
 
     fn level_patches(&mut self, slot: usize) -> Patches {
         let (body, mut patches) = (&self.scene.bodies[slot], Patches::new());
-        let slop = body.definition.slop;
         with_level(
             (body, &mut self.scene.level_caches[slot]),
-            Reach { slop, margin: slop, room: MAX_CONTACTS },
+            Reach { margin: SLOP, room: MAX_CONTACTS },
             self.step,
             &mut patches,
         );
@@ -144,7 +143,7 @@ impl Continuous<'_, '_, '_, '_> {
             return 0.0;
         }
         if !follows_curve(body, twist.at(lever_arm.aligned()).packed(), normal) {
-            return step.bounce_speed(body.definition.slop);
+            return step.bounce_speed;
         }
         let velocity = twist.velocity.packed();
         let along = velocity.reject_from(normal).normalize_or(Vec3::ZERO);

@@ -114,7 +114,7 @@ impl Continuous<'_, '_, '_, '_> {
             planned.plan_free(body, step);
         }
         // A ball that was knocked hard into its support is left for the sweep to bounce.
-        let bounce_speed = step.bounce_speed(body.definition.slop);
+        let bounce_speed = step.bounce_speed;
         let support =
             support.filter(|it| -twist.velocity.dot(it.normal.aligned()) <= bounce_speed)?;
         planned.lean_on(body, &support, step);

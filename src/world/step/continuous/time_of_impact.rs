@@ -17,7 +17,7 @@ use crate::world::step::narrow_phase::is_near_level;
 use crate::world::step::{Move, Scene, Step, pairs};
 use crate::world::tolerance::{
     CORE_FRACTION, EASING_FRACTION, GUARDED_FRACTION, HEAVY_RATIO, LEAST_SWEPT_SLOPS,
-    MAX_SWEPT_HEAP, PUSH_OUT_SPEED, SOLVER_LEEWAY, deepest_graze,
+    MAX_SWEPT_HEAP, PUSH_OUT_SPEED, SLOP, SOLVER_LEEWAY, deepest_graze,
 };
 
 /// The first impact of the body in `slot`, given everyone's present moves.
@@ -146,10 +146,10 @@ fn between(sides: [(&Body, &Move); 2], step: &Step<'_>) -> Option<f32> {
 ///
 /// The allowance shrinks as a part gets deep, so that no squeeze soon works it through a surface.
 #[inline]
-fn floor(gap: f32, known_depth: f32, inner_radius: f32, slop: f32) -> (f32, f32) {
+fn floor(gap: f32, known_depth: f32, inner_radius: f32) -> (f32, f32) {
     let core = CORE_FRACTION * inner_radius;
     let level = min(gap, -min(known_depth, core));
-    let allowance = clamp(0.5 * (level + 1.5 * core), LEAST_SWEPT_SLOPS * slop, slop);
+    let allowance = clamp(0.5 * (level + 1.5 * core), LEAST_SWEPT_SLOPS * SLOP, SLOP);
     (level - allowance, 0.5 * allowance)
 }
 
@@ -171,7 +171,7 @@ impl Move {
     pub(in crate::world::step) fn is_negligible(&self, body: &Body, step: &Step<'_>) -> bool {
         let reach = body.bounding_radius() + body.definition.mass.center().aligned().length();
         let speed = self.mean.velocity.length() + self.mean.spin.length() * reach;
-        speed * step.dt < 0.5 * LEAST_SWEPT_SLOPS * body.definition.slop
+        speed * step.dt < 0.5 * LEAST_SWEPT_SLOPS * SLOP
     }
 }
 
@@ -182,19 +182,19 @@ fn with_level(
     cache: &mut LevelCache,
     step: &Step<'_>,
 ) -> Option<Impact> {
-    let (origin, start, slop) = (body.position(), planned.time, body.definition.slop);
+    let (origin, start) = (body.position(), planned.time);
     let (pose, sweep) = planned.sweep_from(body, (start, origin), step);
     let furthest = furthest_move(&sweep, Vec3::ZERO, body.bounding_radius());
     let is_in_the_open =
         || body.shape().is_none() && !is_near_level(body, body.bounding_radius() + furthest, step);
-    if furthest < LEAST_SWEPT_SLOPS * slop || is_in_the_open() {
+    if furthest < LEAST_SWEPT_SLOPS * SLOP || is_in_the_open() {
         return None;
     }
 
     let mut first: Option<f32> = None;
     for solid in body.definition.solids(step.parts, pose) {
-        let region = solid.moved(origin.to_vec3()).region(sweep.path, sweep.swing(&solid) + slop);
-        let floor_for = |gap| floor(gap, planned.penetration, solid.inner_radius(), slop);
+        let region = solid.moved(origin.to_vec3()).region(sweep.path, sweep.swing(&solid) + SLOP);
+        let floor_for = |gap| floor(gap, planned.penetration, solid.inner_radius());
         let is_guarded = planned.penetration > GUARDED_FRACTION * solid.inner_radius();
         // No floor is higher than that of a gap of zero.
         let depth = if is_guarded { 0.0 } else { -floor_for(0.0).0 };
@@ -204,10 +204,10 @@ fn with_level(
             let query =
                 TimeOfImpact { solid: (&solid, &sweep), obstacle: (&obstacle, &Sweep::STILL) };
             first = query
-                .first_hit(first.unwrap_or(1.0), (planned.penetration + slop, 0.0), floor_for)
+                .first_hit(first.unwrap_or(1.0), (planned.penetration + SLOP, 0.0), floor_for)
                 .or(first);
             if is_guarded {
-                let guard = center_hit(&solid, &sweep, &obstacle, slop);
+                let guard = center_hit(&solid, &sweep, &obstacle);
                 first = guard.filter(|&it| it < first.unwrap_or(1.0)).or(first);
             }
             // A hit may be reported before the boxes meet, so the tree must not skip by the limit.
@@ -223,19 +223,19 @@ fn with_level(
 /// Each impact lets a part sink a little further, and a long squeeze adds those up. A triangle pushes
 /// a part out on the side that its centre is on, so the centre is allowed nothing.
 #[cold]
-fn center_hit(part: &Solid, sweep: &Sweep, obstacle: &Convex, slop: f32) -> Option<f32> {
+fn center_hit(part: &Solid, sweep: &Sweep, obstacle: &Convex) -> Option<f32> {
     let Convex::Triangle(triangle) = obstacle else { return None };
     let ends = [part.center, sweep.carry(part, 1.0).center];
     let [from, to] = ends.map(|center| triangle.height(center));
     let (from, to) = if from < 0.0 { (-from, -to) } else { (from, to) };
     let least = min(from, GUARDED_FRACTION * part.inner_radius());
     // A centre that was placed in the triangle's plane has no side yet.
-    if from < LEAST_SWEPT_SLOPS * slop || to >= least {
+    if from < LEAST_SWEPT_SLOPS * SLOP || to >= least {
         return None;
     }
     let fraction = (from - least) / (from - to);
     let near = obstacle.proximity(ends[0].lerp(ends[1], fraction), Vec3::ZERO);
-    (near.distance <= least + slop).then_some(fraction)
+    (near.distance <= least + SLOP).then_some(fraction)
 }
 
 #[inline(never)]
@@ -245,7 +245,6 @@ fn between_parts(
     step: &Step<'_>,
 ) -> Option<f32> {
     let start = max(move_a.time, move_b.time);
-    let slop = min(a.definition.slop, b.definition.slop);
     let (pose_a, mut sweep_a) = move_a.sweep_from(a, (start, a.position()), step);
     let (pose_b, mut sweep_b) = move_b.sweep_from(b, (start, a.position()), step);
     (sweep_a.path, sweep_b.path) = (sweep_a.path - sweep_b.path, Vec3::ZERO);
@@ -255,8 +254,8 @@ fn between_parts(
     let swing =
         if outweighs(a, b) || outweighs(b, a) { 0.0 } else { margin - sweep_a.path.length() };
     // The solver follows straight lines, from which turning bodies stray.
-    let stray = 2.0 * slop + margin * (sweep_a.turn.length() + sweep_b.turn.length());
-    if margin < if is_solved { 2.0 * slop } else { LEAST_SWEPT_SLOPS * slop } {
+    let stray = 2.0 * SLOP + margin * (sweep_a.turn.length() + sweep_b.turn.length());
+    if margin < if is_solved { 2.0 * SLOP } else { LEAST_SWEPT_SLOPS * SLOP } {
         return None;
     }
 
@@ -279,10 +278,10 @@ fn between_parts(
                 } else {
                     0.0
                 };
-                floor(gap, extra, inner_radius, slop)
+                floor(gap, extra, inner_radius)
             };
             let graze = min(0.5 * swing, deepest_graze(inner_radius));
-            first = query.first_hit(first.unwrap_or(1.0), (slop, graze), floor_for).or(first);
+            first = query.first_hit(first.unwrap_or(1.0), (SLOP, graze), floor_for).or(first);
         }
     }
     Some(min(start + first? * (step.dt - start), step.dt))

@@ -120,8 +120,8 @@ impl ContactPoint {
 
     /// Deepest first, with edges handicapped. It is a total order on values.
     #[inline]
-    fn order(&self, rival: &Self, slop: f32) -> Ordering {
-        let rank = |it: &Self| if it.is_face { it.gap } else { it.gap + EDGE_HANDICAP * slop };
+    fn order(&self, rival: &Self) -> Ordering {
+        let rank = |it: &Self| if it.is_face { it.gap } else { it.gap + EDGE_HANDICAP * SLOP };
         rank(self).total_cmp(&rank(rival)).then_with(|| self.key().cmp(&rival.key()))
     }
 
@@ -148,13 +148,13 @@ impl Candidates {
     }
 
     /// Puts the points in order, once all have been pushed.
-    pub(super) fn sort(&mut self, slop: f32) {
+    pub(super) fn sort(&mut self) {
         if self.is_thinned {
             self.thin_out();
         }
         for sorted in 1..self.points.len() {
             let (point, mut place) = (self.points[sorted], sorted);
-            while place > 0 && point.order(&self.points[place - 1], slop).is_lt() {
+            while place > 0 && point.order(&self.points[place - 1]).is_lt() {
                 self.points[place] = self.points[place - 1];
                 place -= 1;
             }
@@ -173,7 +173,7 @@ impl Candidates {
             let mut best = (0, rank(&self.points[0]));
             for (place, point) in self.points.iter().enumerate().skip(1) {
                 let rank = rank(point);
-                let wins_tie = || point.order(&self.points[best.0], SLOP).is_lt();
+                let wins_tie = || point.order(&self.points[best.0]).is_lt();
                 if rank > best.1 || (rank == best.1 && wins_tie()) {
                     best = (place, rank);
                 }
@@ -205,7 +205,7 @@ impl Candidates {
     ///
     /// A part that is deeper in a solid than its outer `radius` does not rest on it. Other surfaces
     /// may lie behind that plane, and still have to stop it.
-    pub(super) fn filter_internal_edges(&mut self, rounding: f32, radius: f32, slop: f32) {
+    pub(super) fn filter_internal_edges(&mut self, rounding: f32, radius: f32) {
         let mut kept = u64::MAX;
         for index in 0..self.points.len() {
             let point = self.points[index];
@@ -213,7 +213,7 @@ impl Candidates {
                 (other.is_face || place < index)
                     && other.gap >= -radius
                     && other.normal.dot(point.normal) < SAME_NORMAL_COSINE
-                    && (point.position - other.position).dot(other.normal) <= EDGE_HANDICAP * slop
+                    && (point.position - other.position).dot(other.normal) <= EDGE_HANDICAP * SLOP
             };
             if !point.is_face
                 && let Some((_, cover)) = self.points.iter().enumerate().find(covers)
@@ -240,14 +240,10 @@ impl Candidates {
 
     /// The deepest point of a ball, if all its points come down to one normal.
     #[inline(always)]
-    pub(in crate::world::step) fn single_normal(
-        &mut self,
-        radius: f32,
-        slop: f32,
-    ) -> Option<&ContactPoint> {
+    pub(in crate::world::step) fn single_normal(&mut self, radius: f32) -> Option<&ContactPoint> {
         if self.points.len() > 1 {
-            self.sort(slop);
-            self.filter_internal_edges(radius, radius, slop);
+            self.sort();
+            self.filter_internal_edges(radius, radius);
             let normal = self.points[0].normal;
             if self.points.iter().any(|point| point.normal.dot(normal) < SAME_NORMAL_COSINE) {
                 return None;

@@ -1,19 +1,19 @@
 //! The patches at which a body of any shape touches the level or another body.
 
-use super::patch::{self, Size};
+use super::patch;
 use super::{Candidates, ContactPoint, PairSurface, Patch, Patches};
 use crate::geometry::{Convex, LevelCache, Region, Solid, TouchingPoints};
 use crate::math::{Lanes, Mat3, Pose, Vec3, min};
 use crate::world::Body;
 use crate::world::step::Step;
-use crate::world::tolerance::{ACROSS_FRACTION, BURIED_FRACTION, EDGE_HANDICAP, OPPOSED_COSINE};
+use crate::world::tolerance::{
+    ACROSS_FRACTION, BURIED_FRACTION, EDGE_HANDICAP, OPPOSED_COSINE, SLOP,
+};
 
 /// How far a search for contact points reaches, and how many patches it may give.
 #[derive(Clone, Copy)]
 pub(in crate::world::step) struct Reach {
-    /// Each patch has a point within this.
-    pub(in crate::world::step) slop: f32,
-    /// Its other points are within this.
+    /// A patch's points are within this. Except between two balls, one is also within the slop.
     pub(in crate::world::step) margin: f32,
     pub(in crate::world::step) room: usize,
 }
@@ -44,8 +44,8 @@ impl<'g> Gatherer<'g> {
     }
 
     fn add(&mut self, obstacle: &Convex, surface: impl FnOnce() -> PairSurface) {
-        let (part, Reach { slop, margin, .. }) = (self.part, self.reach);
-        let Some(mut separation) = obstacle.separation_within(part, EDGE_HANDICAP * slop, margin)
+        let (part, margin) = (self.part, self.reach.margin);
+        let Some(mut separation) = obstacle.separation_within(part, EDGE_HANDICAP * SLOP, margin)
         else {
             return;
         };
@@ -95,9 +95,9 @@ impl<'g> Gatherer<'g> {
     #[inline]
     fn finish(&mut self) {
         if !self.points.is_empty() {
-            let (part, slop) = (self.part, self.reach.slop);
-            self.points.sort(slop);
-            self.points.filter_internal_edges(part.rounding(), part.outer_radius(), slop);
+            let part = self.part;
+            self.points.sort();
+            self.points.filter_internal_edges(part.rounding(), part.outer_radius());
         }
     }
 }
@@ -112,7 +112,7 @@ fn gather(
     mut obstacles: impl FnMut(&mut Gatherer<'_>),
     patches: &mut Patches,
 ) -> bool {
-    let size = Size { slop: reach.slop, radius: body.bounding_radius() };
+    let size = body.bounding_radius();
     patches.clear();
     let Some(shape) = &body.definition.def.shape else {
         let parts = body.definition.solids_near(step.parts, *pose, near);
@@ -125,7 +125,7 @@ fn gather(
     if !gatherer.points.is_empty() {
         patch::reduce(&gatherer.points, reach.room, size, patches);
     } else if let Some(shared) = &gatherer.first_shared
-        && gatherer.first.iter().any(|point| point.to_array()[3] <= size.slop)
+        && gatherer.first.iter().any(|point| point.to_array()[3] <= SLOP)
     {
         let _ = patches.push(patch::of_one_element(&gatherer.first, shared, size));
     }
@@ -135,7 +135,7 @@ fn gather(
 #[inline(never)]
 fn gather_compound(
     parts: impl Iterator<Item = Solid>,
-    (pose, size, reach): (&Pose, Size, Reach),
+    (pose, size, reach): (&Pose, f32, Reach),
     obstacles: &mut impl FnMut(&mut Gatherer<'_>),
     patches: &mut Patches,
 ) -> bool {
@@ -148,7 +148,7 @@ fn gather_compound(
         gatherer.points.iter().for_each(|&point| whole.push(point));
         is_buried |= gatherer.is_buried;
     }
-    whole.sort(size.slop);
+    whole.sort();
     patch::reduce(&whole, reach.room, size, patches);
     is_buried
 }
@@ -161,7 +161,7 @@ pub(in crate::world::step) fn with_level(
     patches: &mut Patches,
 ) {
     let (origin, mask) = (body.position(), body.layers().collides_with);
-    if body.shape().is_none() && !is_near_level(body, body.bounding_radius() + reach.slop, step) {
+    if body.shape().is_none() && !is_near_level(body, body.bounding_radius() + SLOP, step) {
         return patches.clear();
     }
     let pose = Pose::new(Vec3::ZERO, body.state.motion.rotation);
@@ -199,7 +199,7 @@ pub(in crate::world::step) fn between(
         let normal = step.normal_between(apart);
         let gap = apart.dot(normal) - (ours.outer_radius + theirs.outer_radius);
         patches.clear();
-        if gap <= reach.slop {
+        if gap <= reach.margin {
             let (point, surface) =
                 (body.ball_lever_arm(normal), PairSurface::of_bodies(body, other));
             let _ = patches.push(Patch::single(pose.position + point, gap, normal, surface));

@@ -12,7 +12,7 @@ use crate::geometry::FAR;
 use crate::math::{Lanes, Mask, Vec3, Vec3x4, max, min, sqrt};
 use crate::world::BodyId;
 use crate::world::state::Contact;
-use crate::world::tolerance::{CLOSED_GAP, NO_PUSH};
+use crate::world::tolerance::{CLOSED_GAP, NO_PUSH, SLOP};
 
 /// Keeps the sharing of a load well defined when the points lie on a line.
 const REGULARIZATION: f32 = 1e-5;
@@ -51,7 +51,7 @@ pub(super) struct Load {
 impl Manifold {
     /// `center` is the owner's centre of mass, in the frame of the patch's points.
     #[inline]
-    pub(super) fn new(patch: &Patch, center: Vec3, slop: f32, [owner, other]: [u32; 2]) -> Self {
+    pub(super) fn new(patch: &Patch, center: Vec3, [owner, other]: [u32; 2]) -> Self {
         let [x, y, z, gaps] = patch.columns();
         let is_used = Lanes::new([0.0, 1.0, 2.0, 3.0]).lt(Lanes::splat(patch.len() as f32));
         let open = (gaps - Lanes::splat(CLOSED_GAP)).max(Lanes::ZERO) + gaps.min(Lanes::ZERO);
@@ -68,7 +68,7 @@ impl Manifold {
             manifold.lever_arm = points.lane(0);
             return manifold;
         }
-        let weights = shares(is_used & gaps.le(Lanes::splat(slop)));
+        let weights = shares(is_used & gaps.le(Lanes::splat(SLOP)));
         let mean = |values: Lanes| (values * weights).sum();
         manifold.lever_arm = Vec3::new(mean(points.x), mean(points.y), mean(points.z));
         let points = points - Vec3x4::splat(manifold.lever_arm);
@@ -92,9 +92,9 @@ impl Manifold {
         Lanes::new(self.loads).sum()
     }
 
-    /// Shares `load` among the points that are within `slop` of the deepest, or of touching.
+    /// Shares `load` among the points that are within the slop of the deepest, or of touching.
     #[inline]
-    pub(super) fn take_over(&mut self, load: &Load, slop: f32) {
+    pub(super) fn take_over(&mut self, load: &Load) {
         let (tangent, bitangent) = self.normal.perpendiculars();
         let pressure = max(load.force.dot(self.normal), 0.0);
         if pressure <= NO_PUSH {
@@ -105,7 +105,7 @@ impl Manifold {
         let friction = Vec3::new(load.force.dot(tangent), load.force.dot(bitangent), twist);
         self.friction_loads = friction.clamp_length(self.friction * pressure);
 
-        let reach = max(-self.depth(), 0.5 * slop);
+        let reach = max(-self.depth(), 0.5 * SLOP);
         let is_closed = Lanes::new(self.gaps).le(Lanes::splat(reach));
         let center_of_pressure =
             [-torque.dot(bitangent) / pressure, torque.dot(tangent) / pressure];

@@ -24,7 +24,7 @@ use crate::world::Body;
 use crate::world::cells::carve;
 use crate::world::state::Contact;
 use crate::world::tolerance::{
-    BURIED_FRACTION, MAX_CONTACTS, SWAMPED_COUNT, WARM_START_COSINE, deepest_graze,
+    BURIED_FRACTION, MAX_CONTACTS, SLOP, SWAMPED_COUNT, WARM_START_COSINE, deepest_graze,
 };
 use manifold::Load;
 
@@ -180,9 +180,9 @@ impl NarrowPhase<'_, '_, '_> {
     /// Adds up to `room` manifolds of a body with the level.
     fn add_level(&mut self, slot: usize, room: usize) {
         let (body, step, mut patches) = (&self.scene.bodies[slot], self.step, Patches::new());
-        let (slop, center) = (body.definition.slop, body.center_offset());
+        let center = body.center_offset();
         let cache = &mut self.scene.level_caches[slot];
-        with_level((body, cache), reach(slop, room, body.is_ball(), step), step, &mut patches);
+        with_level((body, cache), reach(room, body.is_ball(), step), step, &mut patches);
         self.scene.moves[slot].clear(Flags::NEAR_LEVEL | Flags::TOUCHES_LEVEL);
 
         let mut unused = all_of(&body.state.contacts);
@@ -190,9 +190,9 @@ impl NarrowPhase<'_, '_, '_> {
             let body = &self.scene.bodies[slot];
             let load = take_match(body, None, patch.normal, &mut unused).map(Load::of);
             let is_held = load.is_some_and(|it| it.force != Vec3::ZERO) || is_trapped(body);
-            if keep_resting(patch, body.twist(), center, is_held, slop, step) {
-                let mut manifold = Manifold::new(patch, center, slop, [slot as u32, LEVEL]);
-                load.inspect(|load| manifold.take_over(load, slop));
+            if keep_resting(patch, body.twist(), center, is_held, step) {
+                let mut manifold = Manifold::new(patch, center, [slot as u32, LEVEL]);
+                load.inspect(|load| manifold.take_over(load));
                 let is_kicked = body.velocity().dot(patch.normal) < 0.5 * patch.surface.kick;
                 let planned = &mut self.scene.moves[slot];
                 planned.flags |= Flags::TOUCHES_LEVEL
@@ -274,18 +274,17 @@ impl NarrowPhase<'_, '_, '_> {
 
 /// A manifold also takes the points that could close within the tick too slowly to bounce.
 #[inline]
-fn reach(slop: f32, room: usize, is_ball: bool, step: &Step<'_>) -> Reach {
-    let lead = if is_ball { 0.0 } else { min(step.bounce_speed(slop) * step.dt, 4.0 * slop) };
-    Reach { slop, margin: slop + lead, room }
+fn reach(room: usize, is_ball: bool, step: &Step<'_>) -> Reach {
+    let lead = if is_ball { 0.0 } else { min(step.bounce_speed * step.dt, 4.0 * SLOP) };
+    Reach { margin: SLOP + lead, room }
 }
 
 /// Finds the patches of two bodies as they stand. Returns whether they are buried in each other.
 #[inline]
 fn find_patches(owner: &Body, other: &Body, step: &Step<'_>, patches: &mut Patches) -> bool {
-    let slop = min(owner.definition.slop, other.definition.slop);
     let ours = Pose::new(Vec3::ZERO, owner.state.motion.rotation);
     let sides = [(owner, ours), (other, other.pose().relative_to(owner.position()))];
-    let is_buried = between(sides, reach(slop, LEVEL_SHARE, owner.is_ball(), step), step, patches);
+    let is_buried = between(sides, reach(LEVEL_SHARE, owner.is_ball(), step), step, patches);
     if let Some(normal) = crush::lost_side(owner, other, patches) {
         let surface = PairSurface { friction: 0.0, ..patches[0].surface };
         let gap = -patches[0].depth();
@@ -306,14 +305,13 @@ fn offer(
     if patches.is_empty() {
         return;
     }
-    let slop = min(owner.definition.slop, other.definition.slop);
     let (center, apart) = (owner.center_offset(), owner.center_from(other));
     let theirs = other.twist();
     let relative = owner.twist() - Twist { velocity: theirs.at(apart.aligned()), ..theirs };
     let mut unused = [owner, other].map(|body| all_of(&body.state.contacts));
     // No sweep stopped bodies that are deeper than this, and the next one may not either.
     let thinner = min(owner.definition.inner_radius, other.definition.inner_radius);
-    let unswept_depth = deepest_graze(thinner) + 2.0 * slop;
+    let unswept_depth = deepest_graze(thinner) + 2.0 * SLOP;
     let mut place = 0;
     for patch in patches {
         let own = take_match(owner, Some(other), patch.normal, &mut unused[0]).map(Load::of);
@@ -325,16 +323,14 @@ fn offer(
         let is_loaded = load.is_some_and(|it| it.force != Vec3::ZERO);
         let is_held =
             is_loaded || is_trapped(owner) || other.is_jammed() || patch.depth() > unswept_depth;
-        if keep_resting(patch, relative, center, is_held, slop, step) {
-            let mut manifold = Manifold::new(patch, center, slop, [slot as u32, other_slot as u32]);
+        if keep_resting(patch, relative, center, is_held, step) {
+            let mut manifold = Manifold::new(patch, center, [slot as u32, other_slot as u32]);
             // A load turns with what it rests on. If the solver had to turn it, that would take a
             // steady slip, and a stack would creep round a turntable.
             let spin = if other.is_ball() { 0.0 } else { other.spin().dot(patch.normal) };
-            load.inspect(|load| {
-                manifold.take_over(&load.turned(patch.normal * (spin * step.dt)), slop)
-            });
+            load.inspect(|load| manifold.take_over(&load.turned(patch.normal * (spin * step.dt))));
             let size = if other.is_mover() { 0 } else { 1 + MAX_POINTS - patch.len() };
-            let is_idle = !is_loaded && patch.depth() <= slop;
+            let is_idle = !is_loaded && patch.depth() <= SLOP;
             let rank = (place, size as u8, is_idle, load.is_none(), other.id.0);
             insert(offers, Offer { rank, manifold });
             place += 1;
@@ -363,16 +359,14 @@ fn keep_resting(
     relative: Twist,
     center: Vec3,
     is_held: bool,
-    slop: f32,
     step: &Step<'_>,
 ) -> bool {
-    let (normal, center, limit) =
-        (patch.normal.aligned(), center.aligned(), step.bounce_speed(slop));
+    let (normal, center, limit) = (patch.normal.aligned(), center.aligned(), step.bounce_speed);
     let (approach, tilt) = (relative.velocity.dot(normal), normal.cross(relative.spin));
     patch.retain(|position, gap| {
-        (is_held && gap <= slop) || approach + (position - center).dot(tilt) >= -limit
+        (is_held && gap <= SLOP) || approach + (position - center).dot(tilt) >= -limit
     });
-    patch.depth() >= -slop
+    patch.depth() >= -SLOP
 }
 
 #[inline]

@@ -2,7 +2,7 @@
 
 use super::{ContactPoint, PairSurface};
 use crate::math::{Lanes, Vec3, Vec3A, Vec3x4, max, min, set_bits, sqrt};
-use crate::world::tolerance::{MAX_CONTACTS, PATCH_COSINES};
+use crate::world::tolerance::{MAX_CONTACTS, PATCH_COSINES, SLOP};
 
 pub(in crate::world::step) const MAX_POINTS: usize = 4;
 const MAX_QUADS: usize = super::candidates::CAPACITY.div_ceil(4);
@@ -79,12 +79,12 @@ impl Patch {
 }
 
 /// Makes at most `room` patches of points that are in a set order. A patch must have a point within
-/// `slop`. `radius` is about the size of the body.
-pub(super) fn reduce(points: &[ContactPoint], room: usize, size: Size, patches: &mut Patches) {
+/// the slop. `size` is about the radius of the body.
+pub(super) fn reduce(points: &[ContactPoint], room: usize, size: f32, patches: &mut Patches) {
     for cosine in PATCH_COSINES {
         patches.clear();
         let mut left = (1_u64 << points.len()) - 1;
-        let touches = |&place: &usize| points[place].gap <= size.slop;
+        let touches = |&place: &usize| points[place].gap <= SLOP;
         while let Some(first) = set_bits(left).find(touches).filter(|_| patches.len() < room) {
             let seed = &points[first];
             let is_member = |&place: &usize| {
@@ -103,16 +103,9 @@ pub(super) fn reduce(points: &[ContactPoint], room: usize, size: Size, patches: 
     }
 }
 
-/// The lengths that a reduction measures by.
-#[derive(Clone, Copy)]
-pub(super) struct Size {
-    pub(super) slop: f32,
-    pub(super) radius: f32,
-}
-
 /// The patch of points that all come from one convex element, with the normal and surface of `seed`.
 #[inline]
-pub(super) fn of_one_element(points: &[Lanes], seed: &ContactPoint, size: Size) -> Patch {
+pub(super) fn of_one_element(points: &[Lanes], seed: &ContactPoint, size: f32) -> Patch {
     outline(points.len(), points.iter().copied(), seed, size)
 }
 
@@ -122,7 +115,7 @@ fn outline(
     count: usize,
     mut points: impl Iterator<Item = Lanes>,
     seed: &ContactPoint,
-    size: Size,
+    size: f32,
 ) -> Patch {
     // Spare lanes repeat the first point, which wins any tie with them.
     let first = points.next().unwrap_or(Lanes::ZERO);
@@ -133,7 +126,7 @@ fn outline(
         return patch;
     }
     let quad = Quad::new([first, next(), next(), next()]);
-    if count <= MAX_POINTS && quad.is_spread(count, 2.0 * size.slop) {
+    if count <= MAX_POINTS && quad.is_spread(count, 2.0 * SLOP) {
         // The solver converges faster if it crosses a face's diagonal first.
         let [a, b, c, d] = quad.points;
         patch.points = if count == MAX_POINTS { [a, c, b, d] } else { quad.points };
@@ -175,17 +168,17 @@ impl Quad {
 }
 
 /// A deep point, the one furthest from it, and the two that add most to their area.
-fn outline_of(quads: &[Quad], seed: &ContactPoint, size: Size) -> Patch {
+fn outline_of(quads: &[Quad], seed: &ContactPoint, size: f32) -> Patch {
     // Among points that are about as deep, a fixed direction chooses, so that the same outline is
     // found in every tick and not one that rounding picks.
     let (normal, (tangent, bitangent)) = (seed.normal.aligned(), seed.normal.perpendiculars());
     let spread = |vector: Vec3A| Vec3x4::spread(vector.lanes());
-    let lean = (tangent * 0.8 + bitangent * 0.6).aligned() * (0.25 * size.slop / size.radius);
+    let lean = (tangent * 0.8 + bitangent * 0.6).aligned() * (0.25 * SLOP / size);
     let (first, _) = best(quads, |it| it.positions.dot(&spread(lean)) - it.gaps);
     let mut patch =
         Patch { normal: seed.normal, surface: seed.surface, len: 1, points: [first; MAX_POINTS] };
 
-    let (a, least) = (Vec3A::from_lanes(first), 2.0 * size.slop);
+    let (a, least) = (Vec3A::from_lanes(first), 2.0 * SLOP);
     let beyond =
         |quad: &Quad, point, direction| (quad.positions - spread(point)).dot(&spread(direction));
     let (second, span_squared) = best(quads, |it| {
