@@ -6,7 +6,7 @@
 //! below it, and it is safe to advance to where the chord reaches the floor.
 
 use super::{Convex, Separation, Solid};
-use crate::math::{Lanes, Mat3, Mat3A, Quat, Vec3, Vec3A, Vec3x4, max, min};
+use crate::math::{Lanes, Mat3A, Quat, Vec3, Vec3A, Vec3x4, max, min};
 
 /// A path that is still undecided after this many steps counts as a hit, which is the safe answer.
 const MAX_STEPS: u32 = 48;
@@ -19,11 +19,11 @@ const OVERSHOOT: f32 = 0.5;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Sweep {
     /// The point that it turns about, at the start.
-    pub(crate) pivot: Vec3,
+    pub(crate) pivot: Vec3A,
     /// How far that point goes.
-    pub(crate) path: Vec3,
+    pub(crate) path: Vec3A,
     /// The axis times the angle.
-    pub(crate) turn: Vec3,
+    pub(crate) turn: Vec3A,
 }
 
 impl Sweep {
@@ -31,31 +31,36 @@ impl Sweep {
     pub(crate) const STILL: Self = Self::straight(Vec3::ZERO);
 
     pub(crate) const fn straight(path: Vec3) -> Self {
-        Self { pivot: Vec3::ZERO, path, turn: Vec3::ZERO }
+        Self { pivot: Vec3A::ZERO, path: path.aligned(), turn: Vec3A::ZERO }
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_turning(&self) -> bool {
+        !self.turn.is_within(0.0)
     }
 
     /// Where `solid` is after a fraction of the move.
     #[inline(always)]
     pub(crate) fn carry(&self, solid: &Solid, fraction: f32) -> Solid {
-        if fraction == 0.0 || self.turn == Vec3::ZERO {
-            solid.moved(self.path * fraction)
+        if fraction == 0.0 || !self.is_turning() {
+            Solid { middle: solid.middle + self.path * fraction, ..*solid }
         } else {
             self.carry_turning(solid, fraction)
         }
     }
 
     fn carry_turning(&self, solid: &Solid, fraction: f32) -> Solid {
-        let turned = Mat3A::from_quat(Quat::from_scaled_axis(self.turn * fraction));
-        let turn = |vector: Vec3| (turned * vector.aligned()).packed();
-        let center = self.pivot + self.path * fraction + turn(solid.center - self.pivot);
-        let [x_axis, y_axis, z_axis] = solid.directions().map(turn);
-        Solid { center, axes: Mat3 { x_axis, y_axis, z_axis }, ..*solid }
+        let turned = Mat3A::from_quat(Quat::from_scaled_axis((self.turn * fraction).packed()));
+        let middle = self.pivot + self.path * fraction + turned * (solid.middle - self.pivot);
+        Solid { middle, frame: turned * solid.frame, ..*solid }
     }
 
     /// The furthest that turning alone takes any point of the solid's core.
     #[inline]
     pub(crate) fn swing(&self, solid: &Solid) -> f32 {
-        self.turn.length() * (solid.center.distance(self.pivot) + solid.half_extents.length())
+        let [angle, arm, core, _] =
+            lengths([self.turn, solid.middle - self.pivot, solid.sizes, solid.sizes]);
+        angle * (arm + core)
     }
 }
 
@@ -90,7 +95,7 @@ impl TimeOfImpact<'_> {
         let (floor, tolerance) = floor_for(separation.near.distance);
         for steps in 0..MAX_STEPS {
             let room = separation.near.distance - floor;
-            let least_rise = self.least_rise(&solid, separation.near.normal, fraction);
+            let least_rise = self.least_rise(&solid, separation.near.normal.aligned(), fraction);
             let left = 1.0 - fraction;
             let room_at_end = room + least_rise(left);
             if room_at_end >= min(-graze - floor, 0.0) {
@@ -133,32 +138,32 @@ impl TimeOfImpact<'_> {
     fn least_rise(
         &self,
         solid: &Solid,
-        normal: Vec3,
+        normal: Vec3A,
         fraction: f32,
     ) -> impl Fn(f32) -> f32 + use<> {
-        let (ours, theirs, normal) = (self.solid.1, self.obstacle.1, normal.aligned());
-        let (center, our_turn) = (solid.center.aligned(), ours.turn.aligned());
-        let (our_path, their_path) = (ours.path.aligned(), theirs.path.aligned());
-        let arm = center - (ours.pivot.aligned() + our_path * fraction);
+        let (ours, theirs) = (self.solid.1, self.obstacle.1);
+        let (center, our_turn) = (solid.middle, ours.turn);
+        let (our_path, their_path) = (ours.path, theirs.path);
+        let arm = center - (ours.pivot + our_path * fraction);
         let mut tilt = normal.cross(our_turn);
         let mut rate = normal.dot(our_path - their_path) + arm.dot(tilt);
 
         // With y a corner from the obstacle's pivot, (n.y)'' = n''.y + 2 n'.y' + n.y''.
-        let sizes = solid.half_extents.aligned();
+        let sizes = solid.sizes;
         let [core, our_angle, arm_length, our_tilt] = lengths([sizes, our_turn, arm, tilt]);
         let swing = our_angle * (arm_length + core);
         let mut bend = our_tilt * swing;
-        if theirs.turn != Vec3::ZERO {
-            let their_arm = center - (theirs.pivot.aligned() + their_path * fraction);
-            let their_tilt = normal.cross(theirs.turn.aligned());
+        if theirs.is_turning() {
+            let their_arm = center - (theirs.pivot + their_path * fraction);
+            let their_tilt = normal.cross(theirs.turn);
             (rate, tilt) = (rate - their_arm.dot(their_tilt), tilt - their_tilt);
             let [their_tilt, their_angle, arm_length, speed] =
-                lengths([their_tilt, theirs.turn.aligned(), their_arm, our_path - their_path]);
+                lengths([their_tilt, theirs.turn, their_arm, our_path - their_path]);
             let speed = speed + swing;
             bend += their_tilt
                 * (our_angle * swing + their_angle * (arm_length + core + speed) + 2.0 * speed);
         }
-        let axes = Vec3x4::of_three(solid.directions());
+        let axes = solid.rows();
         let [heights, height_rates] =
             [normal, tilt].map(|it| axes.dot(&Vec3x4::spread(it.lanes())) * sizes.lanes());
         move |step| {

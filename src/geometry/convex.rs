@@ -64,7 +64,8 @@ impl Convex {
         let mut points = TouchingPoints::new();
         self.touching_points(solid, &Separation { near, point: None }, f32::MAX, &mut points);
         let deepest = points.iter().map(|it| it.to_array()).min_by(|a, b| a[3].total_cmp(&b[3]));
-        deepest.map_or_else(|| self.nearest_point(solid.center), |[x, y, z, _]| Vec3::new(x, y, z))
+        deepest
+            .map_or_else(|| self.nearest_point(solid.center()), |[x, y, z, _]| Vec3::new(x, y, z))
     }
 
     /// The point of this surface that is nearest to `point`.

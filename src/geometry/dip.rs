@@ -4,7 +4,7 @@
 //! them. This passes over those before any work is done on a single one.
 
 use super::{Solid, Sweep};
-use crate::math::{Lanes, Mask, Position, Vec3, Vec3x4};
+use crate::math::{Lanes, Mask, Position, Vec3, Vec3A, Vec3x4};
 
 /// A move of a point, or of a box with `N` half axes, with each vector in all four lanes.
 pub(crate) struct DipTest<const N: usize> {
@@ -40,20 +40,18 @@ impl DipTest<3> {
     /// For a solid that may sink by `depth`. It and its sweep are relative to `origin`.
     #[inline(always)]
     pub(crate) fn of_solid(solid: &Solid, sweep: &Sweep, origin: Position, depth: f32) -> Self {
-        let ((nearest, rest), turn) = (origin.split(), sweep.turn.aligned());
-        let turned = |arm: Vec3| Vec3x4::spread(turn.cross(arm.aligned()).lanes());
+        let ((nearest, rest), turn) = (origin.split(), sweep.turn);
+        let spread = |vector: Vec3A| Vec3x4::spread(vector.lanes());
         let half_axis = |axis: usize| {
-            let size = solid.half_extents.to_array()[axis];
-            (size > 0.0).then(|| {
-                let half_axis = solid.directions()[axis] * size;
-                [Vec3x4::splat(half_axis), Vec3x4::splat(half_axis) + turned(half_axis)]
-            })
+            let start = solid.half_axes()[axis];
+            (solid.half_extents().to_array()[axis] > 0.0)
+                .then(|| [start, start + turn.cross(start)].map(spread))
         };
         Self {
-            center: [nearest, rest + solid.center].map(Vec3x4::splat),
-            path: Vec3x4::splat(sweep.path) + turned(solid.center - sweep.pivot),
+            center: [nearest, rest + solid.center()].map(Vec3x4::splat),
+            path: spread(sweep.path + turn.cross(solid.middle - sweep.pivot)),
             half_axes: [half_axis(0), half_axis(1), half_axis(2)],
-            turn: Vec3x4::splat(sweep.turn),
+            turn: spread(turn),
             swing: Lanes::splat(sweep.swing(solid)),
             clearance: Lanes::splat(solid.radius - depth),
         }

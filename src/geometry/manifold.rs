@@ -61,7 +61,7 @@ impl Convex {
             emit(&Vec3x4::splat(point), Lanes::splat(least_gap), 1);
         }
         // A capsule that stands on its end touches nowhere else.
-        let stands = || solid.axes.y_axis.dot(normal).abs() >= STANDING_COSINE;
+        let stands = || solid.axes().y_axis.dot(normal).abs() >= STANDING_COSINE;
         if solid.is_sphere() || (solid.is_round() && separation.point.is_some() && stands()) {
             return;
         }
@@ -95,7 +95,7 @@ impl Convex {
             let crossing = match self {
                 Self::Triangle(triangle) => triangle.nearest_to_edges(solid.ends()),
                 Self::Solid(other) => other.nearest_on_segment(solid.ends()),
-                Self::HalfSpace { .. } => solid.center,
+                Self::HalfSpace { .. } => solid.center(),
             };
             emit(&Vec3x4::splat(self.nearest_point(crossing)), Lanes::splat(least_gap), 1);
         }

@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use super::bvh::Bounds;
 use super::{Collider, Convex, Solid, Surface, Zone, ZoneEffect};
 use crate::dynamics::Material;
-use crate::math::{Mat3, Vec3};
+use crate::math::{Mat3A, Vec3, Vec3A};
 
 /// What all the colliders of one piece share.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -69,15 +69,15 @@ impl PlaneRecord {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct SolidRecord {
-    center: [f32; 3],
-    axes: [[f32; 3]; 3],
-    half_extents: [f32; 3],
+    center: Vec3A,
+    axes: Mat3A,
+    half_extents: Vec3A,
     radius: f32,
     pub(super) surface: SurfaceRecord,
     /// For a zone, which [`ZoneEffect`] it has, and that effect's values.
     effect: u32,
     effect_values: [f32; 3],
-    padding: [u32; 3],
+    padding: [u32; 2],
 }
 
 impl SolidRecord {
@@ -91,24 +91,23 @@ impl SolidRecord {
             ZoneEffect::Mud(rate) => (Self::MUD, [rate; 3]),
         };
         Self {
-            center: solid.center.to_array(),
-            axes: solid.directions().map(Vec3::to_array),
-            half_extents: solid.half_extents.to_array(),
+            center: solid.middle,
+            axes: solid.frame,
+            half_extents: solid.sizes,
             radius: solid.radius,
             surface,
             effect,
             effect_values,
-            padding: [0; 3],
+            padding: [0; 2],
         }
     }
 
     #[inline(always)]
     fn solid(&self) -> Solid {
-        let [x_axis, y_axis, z_axis] = self.axes;
         Solid {
-            center: self.center.into(),
-            axes: Mat3 { x_axis: x_axis.into(), y_axis: y_axis.into(), z_axis: z_axis.into() },
-            half_extents: self.half_extents.into(),
+            middle: self.center,
+            frame: self.axes,
+            sizes: self.half_extents,
             radius: self.radius,
         }
     }

@@ -123,10 +123,10 @@ fn contact(convex: &Convex, solid: &Solid, resting_depth: f32) -> Option<Separat
     if let Convex::Triangle(triangle) = convex
         && !found.near.is_face
     {
-        let side = if triangle.height(solid.center) < 0.0 { -1.0 } else { 1.0 };
+        let side = if triangle.height(solid.center()) < 0.0 { -1.0 } else { 1.0 };
         let normal = triangle.normal() * side;
-        let downward = solid.axes.transpose_mul(-normal).to_array().map(f32::signum);
-        let corner = solid.center + solid.axes * (solid.half_extents * Vec3::from(downward));
+        let downward = solid.axes().transpose_mul(-normal).to_array().map(f32::signum);
+        let corner = solid.center() + solid.axes() * (solid.half_extents() * Vec3::from(downward));
         let above = side * triangle.height(corner);
         let (distance, point) = (above - solid.radius, corner - normal * above);
         if distance >= -resting_depth && triangle.proximity(point, normal * resting_depth).is_face {

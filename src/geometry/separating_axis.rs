@@ -3,6 +3,8 @@
 //! The axes are the faces of either and the cross products of their edges. It works in the frame of
 //! a box, where most terms of those products are zero, and takes three axes at a time, one per lane.
 
+use core::ops::Neg;
+
 use super::triangle::Triangle;
 use super::{Proximity, Solid};
 use crate::math::{Lanes, Vec3, Vec3A, Vec3x4};
@@ -75,7 +77,7 @@ fn normalized(gaps: Lanes, lengths_squared: Lanes, least_squared: Lanes) -> Lane
 }
 
 #[inline(always)]
-fn facing(axis: Vec3, side: f32) -> Vec3 {
+fn facing<V: Neg<Output = V>>(axis: V, side: f32) -> V {
     if side < 0.0 { -axis } else { axis }
 }
 
@@ -94,17 +96,14 @@ struct BoxPair {
 impl BoxPair {
     #[inline(always)]
     fn new(obstacle: &Solid, solid: &Solid) -> Self {
-        let Vec3x4 { x, y, z } = Vec3x4::of_three(obstacle.directions());
-        let local = |it: Vec3| {
-            Vec3A::from_lanes(
-                x * Lanes::splat(it.x) + y * Lanes::splat(it.y) + z * Lanes::splat(it.z),
-            )
-        };
+        let rows = obstacle.rows();
+        let local = |it: Vec3A| Vec3A::from_lanes(rows.dot(&Vec3x4::spread(it.lanes())));
+        let Vec3x4 { x, y, z } = Vec3x4::spread(solid.sizes.lanes());
         Self {
-            axes: solid.directions().map(local),
-            center: local(solid.center - obstacle.center),
-            sizes: solid.half_extents.to_array().map(Lanes::splat),
-            obstacle: obstacle.half_extents.lanes(),
+            axes: solid.frame.columns().map(local),
+            center: local(solid.middle - obstacle.middle),
+            sizes: [x, y, z],
+            obstacle: obstacle.sizes.lanes(),
             radii: Lanes::splat(solid.radius + obstacle.radius),
         }
     }
@@ -124,7 +123,7 @@ impl BoxPair {
         };
         weigh([x, y, z], self.center.lanes()).abs()
             - weigh([x, y, z].map(Lanes::abs), self.obstacle)
-            - solid.half_extents.lanes()
+            - solid.sizes.lanes()
             - self.radii
     }
 
@@ -150,10 +149,10 @@ impl BoxPair {
 
 /// The greatest gap from the plane of one of `obstacle`'s faces to `solid`, and that face's normal.
 #[inline(always)]
-pub(super) fn best_face_of_solid(obstacle: &Solid, solid: &Solid) -> (f32, Vec3) {
+pub(super) fn best_face_of_solid(obstacle: &Solid, solid: &Solid) -> (f32, Vec3A) {
     let pair = BoxPair::new(obstacle, solid);
     let (gap, face) = greatest(pair.obstacle_faces());
-    (gap, facing(obstacle.directions()[face], pair.center.lanes().to_array()[face]))
+    (gap, facing(obstacle.frame.columns()[face], pair.center.lanes().to_array()[face]))
 }
 
 /// The axis along which `solid` is furthest from `obstacle`.
@@ -167,16 +166,16 @@ pub(super) fn from_solid(
     let (distance, winner) =
         preference.choose([pair.obstacle_faces(), pair.solid_faces(solid)], || pair.edges())?;
     let (axis, is_face) = match winner {
-        Winner::ObstacleFace(face) => (obstacle.directions()[face], !obstacle.is_round()),
-        Winner::SolidFace(face) => (solid.directions()[face], false),
+        Winner::ObstacleFace(face) => (obstacle.frame.columns()[face], !obstacle.is_round()),
+        Winner::SolidFace(face) => (solid.frame.columns()[face], false),
         Winner::Edges { solid: ours, obstacle: theirs } => {
-            let local = [Vec3::X, Vec3::Y, Vec3::Z][theirs].cross(pair.axes[ours].packed());
-            (obstacle.axes * (local / local.length()), false)
+            let local = [Vec3::X, Vec3::Y, Vec3::Z][theirs].aligned().cross(pair.axes[ours]);
+            (obstacle.frame * (local / local.length()), false)
         }
     };
     Some(Proximity {
         distance,
-        normal: facing(axis, axis.dot(solid.center - obstacle.center)),
+        normal: facing(axis, axis.dot(solid.middle - obstacle.middle)).packed(),
         is_face,
     })
 }
@@ -186,9 +185,10 @@ pub(super) fn from_solid(
 pub(super) fn face_of_triangle(triangle: &Triangle, solid: &Solid) -> (f32, Vec3) {
     let normal = triangle.normal();
     let heights =
-        (triangle.corner_lanes() - Vec3x4::splat(solid.center)).dot(&Vec3x4::splat(normal));
+        (triangle.corner_lanes() - Vec3x4::splat(solid.center())).dot(&Vec3x4::splat(normal));
     let (above, below) = (greatest(heights).0, greatest(-heights).0);
-    let reach = solid.axes.transpose_mul(normal).abs().dot(solid.half_extents) + solid.radius;
+    let reach = Vec3A::from_lanes(solid.rows().dot(&Vec3x4::splat(normal)).abs()).dot(solid.sizes)
+        + solid.radius;
     if above <= below { (-above - reach, normal) } else { (-below - reach, -normal) }
 }
 
@@ -200,14 +200,14 @@ pub(super) fn from_triangle(
     preference: Preference,
 ) -> Option<Proximity> {
     let (face_gap, face_normal) = face_of_triangle(triangle, solid);
-    let corners = triangle.corner_lanes() - Vec3x4::splat(solid.center);
+    let corners = triangle.corner_lanes() - Vec3x4::splat(solid.center());
     let corners = solid.directions().map(|axis| corners.dot(&Vec3x4::splat(axis)));
     let (sizes, radius) =
-        (solid.half_extents.to_array().map(Lanes::splat), Lanes::splat(solid.radius));
+        (solid.half_extents().to_array().map(Lanes::splat), Lanes::splat(solid.radius));
 
     let [a, b, c, _] = Lanes::transpose([corners[0], corners[1], corners[2], corners[0]]);
     let (least, most) = (a.min(b).min(c), a.max(b).max(c));
-    let solid_faces = least.max(-most) - solid.half_extents.lanes() - radius;
+    let solid_faces = least.max(-most) - solid.sizes.lanes() - radius;
 
     let edges = corners.map(|it| it.cycled() - it);
     // The least and greatest height of the corners, along each edge's cross product with one axis.

@@ -8,7 +8,7 @@
 use super::separating_axis::{self, Preference};
 use super::triangle::Triangle;
 use super::{Convex, Proximity, Solid};
-use crate::math::Vec3;
+use crate::math::{Vec3, Vec3A};
 
 /// A core that is nearer than this, in metres, gives no reliable direction.
 const LEAST_CORE_DISTANCE: f32 = 1e-4;
@@ -34,12 +34,15 @@ impl Separation {
 impl Convex {
     /// The greatest gap from the plane of one of its faces to `solid`, and that face's normal.
     #[inline(always)]
-    pub(super) fn best_face(&self, solid: &Solid) -> (f32, Vec3) {
+    pub(super) fn best_face(&self, solid: &Solid) -> (f32, Vec3A) {
         match self {
-            Self::Triangle(triangle) => separating_axis::face_of_triangle(triangle, solid),
+            Self::Triangle(triangle) => {
+                let (gap, normal) = separating_axis::face_of_triangle(triangle, solid);
+                (gap, normal.aligned())
+            }
             Self::Solid(other) => separating_axis::best_face_of_solid(other, solid),
             &Self::HalfSpace { point, normal } => {
-                (solid.lowest(normal) - point.dot(normal), normal)
+                (solid.lowest(normal) - point.dot(normal), normal.aligned())
             }
         }
     }
@@ -62,7 +65,7 @@ impl Convex {
         let from_core =
             |core| Separation::of_round(core, solid.radius, self.proximity(core, Vec3::ZERO));
         let exact = match self {
-            _ if solid.is_sphere() => Some(from_core(solid.center)),
+            _ if solid.is_sphere() => Some(from_core(solid.center())),
             &Self::HalfSpace { point, normal } => {
                 let distance = solid.lowest(normal) - point.dot(normal);
                 Some(Separation {

@@ -4,17 +4,22 @@ use super::manifold::Feature;
 use super::proximity::seam_width;
 use super::{Aabb, Proximity, Region, Shape};
 use crate::InvalidValue;
-use crate::math::{Lanes, Mat3, Pose, Vec3, Vec3x4, WorldPose, clamp, lerp, max, min};
+use crate::math::{
+    Lanes, Mat3, Mat3A, Pose, Vec3, Vec3A, Vec3x4, WorldPose, clamp, lerp, max, min,
+};
 
 /// A segment whose distance changes by less than about this, relative to its length, is level.
 const LEVEL_SLOPE: f32 = 1e-7;
 
 /// The points within `radius` of a box: a sphere, a capsule or a cuboid.
+///
+/// Its vectors are aligned, since most that reads them works in lanes. A register that is loaded from
+/// three scalars just after they were stored has to wait for the cache.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Solid {
-    pub(crate) center: Vec3,
-    pub(crate) axes: Mat3,
-    pub(super) half_extents: Vec3,
+    pub(super) middle: Vec3A,
+    pub(super) frame: Mat3A,
+    pub(super) sizes: Vec3A,
     pub(super) radius: f32,
 }
 
@@ -22,7 +27,8 @@ impl Solid {
     #[inline]
     pub(crate) fn new(shape: &Shape, pose: &Pose) -> Self {
         let (half_extents, radius) = shape.rounded_box();
-        Self { center: pose.position, axes: Mat3::from_quat(pose.rotation), half_extents, radius }
+        let (middle, frame) = (pose.position.aligned(), Mat3A::from_quat(pose.rotation));
+        Self { middle, frame, sizes: half_extents.aligned(), radius }
     }
 
     /// A shape that the host gave, turned as `pose` is, but at the origin.
@@ -34,7 +40,7 @@ impl Solid {
 
     #[inline]
     pub(crate) fn moved(&self, by: Vec3) -> Self {
-        Self { center: self.center + by, ..*self }
+        Self { middle: self.middle + by.aligned(), ..*self }
     }
 
     #[inline]
@@ -44,12 +50,23 @@ impl Solid {
 
     #[inline]
     pub(super) fn is_sphere(&self) -> bool {
-        self.half_extents.y == 0.0
+        self.half_extents().y == 0.0
     }
 
     #[inline]
-    pub(crate) const fn axes(&self) -> Mat3 {
-        self.axes
+    pub(crate) fn center(&self) -> Vec3 {
+        self.middle.packed()
+    }
+
+    #[inline]
+    pub(crate) fn axes(&self) -> Mat3 {
+        let [x_axis, y_axis, z_axis] = self.directions();
+        Mat3 { x_axis, y_axis, z_axis }
+    }
+
+    #[inline]
+    pub(super) fn half_extents(&self) -> Vec3 {
+        self.sizes.packed()
     }
 
     /// The radius of a sphere or capsule, or zero.
@@ -61,25 +78,39 @@ impl Solid {
     /// How far it reaches from its centre.
     #[inline]
     pub(crate) fn outer_radius(&self) -> f32 {
-        self.half_extents.length() + self.radius
+        self.sizes.length() + self.radius
     }
 
     /// The radius of the largest ball inside it.
     #[inline]
     pub(crate) fn inner_radius(&self) -> f32 {
-        self.half_extents.min_element() + self.radius
+        self.half_extents().min_element() + self.radius
     }
 
     /// The ends of a capsule's axis.
     #[inline]
     pub(super) fn ends(&self) -> [Vec3; 2] {
-        let half = self.axes.y_axis * self.half_extents.y;
-        [self.center - half, self.center + half]
+        let half = self.axes().y_axis * self.half_extents().y;
+        [self.center() - half, self.center() + half]
     }
 
     #[inline]
     pub(super) fn directions(&self) -> [Vec3; 3] {
-        [self.axes.x_axis, self.axes.y_axis, self.axes.z_axis]
+        self.frame.columns().map(Vec3A::packed)
+    }
+
+    /// Its axes, one to a lane. The last lane repeats the first.
+    #[inline(always)]
+    pub(super) fn rows(&self) -> Vec3x4 {
+        let [x, y, z] = self.frame.columns();
+        Vec3x4::gather([x, y, z, x])
+    }
+
+    /// From its centre to the middle of three faces of its core.
+    #[inline(always)]
+    pub(super) fn half_axes(&self) -> [Vec3A; 3] {
+        let ([x, y, z], sizes) = (self.frame.columns(), self.half_extents());
+        [x * sizes.x, y * sizes.y, z * sizes.z]
     }
 
     /// The least of `axis . x` over its points, for a unit axis.
@@ -93,9 +124,10 @@ impl Solid {
     pub(super) fn shadows(&self, axes: &Vec3x4) -> (Lanes, Lanes) {
         let along = |direction: Vec3| Vec3x4::splat(direction).dot(axes);
         let part = |direction: Vec3, size: f32| along(direction).abs() * Lanes::splat(size);
-        let (Mat3 { x_axis, y_axis, z_axis }, Vec3 { x, y, z }) = (self.axes, self.half_extents);
+        let (Mat3 { x_axis, y_axis, z_axis }, Vec3 { x, y, z }) =
+            (self.axes(), self.half_extents());
         let reach = part(x_axis, x) + part(y_axis, y) + part(z_axis, z) + Lanes::splat(self.radius);
-        (along(self.center) - reach, along(self.center) + reach)
+        (along(self.center()) - reach, along(self.center()) + reach)
     }
 
     /// A box's face that points most nearly in `direction`, or the core of a round shape.
@@ -106,9 +138,9 @@ impl Solid {
             let corners = Vec3x4::new([a, b, a, b]);
             return Feature { corners, len: 2, normal: Vec3::ZERO, radius: self.radius };
         }
-        let along = self.axes.transpose_mul(direction);
-        let (lean, directions) = (along.abs(), self.directions().map(Vec3::aligned));
-        let [x, y, z] = [0, 1, 2].map(|axis| directions[axis] * self.half_extents.to_array()[axis]);
+        let along = Vec3A::from_lanes(self.rows().dot(&Vec3x4::splat(direction))).packed();
+        let (lean, directions) = (along.abs(), self.frame.columns());
+        let [x, y, z] = self.half_axes();
         let (along, normal, out, u, v) = if lean.z > max(lean.x, lean.y) {
             (along.z, directions[2], z, x, y)
         } else if lean.y > lean.x {
@@ -117,7 +149,7 @@ impl Solid {
             (along.x, directions[0], x, y, z)
         };
         let side = if along < 0.0 { -1.0 } else { 1.0 };
-        let (middle, u) = (self.center.aligned() + out * side, u * side);
+        let (middle, u) = (self.middle + out * side, u * side);
         let corners =
             Vec3x4::gather([middle + u + v, middle - u + v, middle - u - v, middle + u - v]);
         Feature { corners, len: 4, normal: (normal * side).packed(), radius: 0.0 }
@@ -129,14 +161,14 @@ impl Solid {
     /// planes of the core's faces, so its root lies on a line between two of those.
     pub(super) fn nearest_on_segment(&self, [from, to]: [Vec3; 2]) -> Vec3 {
         let (start, path) =
-            (self.axes.transpose_mul(from - self.center), self.axes.transpose_mul(to - from));
+            (self.axes().transpose_mul(from - self.center()), self.axes().transpose_mul(to - from));
         let slope = |fraction: f32| {
             let point = start + path * fraction;
-            (point - point.max(-self.half_extents).min(self.half_extents)).dot(path)
+            (point - point.max(-self.half_extents()).min(self.half_extents())).dot(path)
         };
         let level = LEVEL_SLOPE * path.length_squared();
         let (mut falling, mut rising, mut flat) = (None, None, None);
-        let crossings = [-self.half_extents, self.half_extents].map(|plane| {
+        let crossings = [-self.half_extents(), self.half_extents()].map(|plane| {
             let (ahead, rate) = ((plane - start).to_array(), path.to_array());
             [0, 1, 2].map(|axis| clamp(ahead[axis] / rate[axis], 0.0, 1.0))
         });
@@ -162,31 +194,30 @@ impl Solid {
 
     #[inline]
     pub(crate) fn bounds(&self) -> Aabb {
-        let reach = self.axes.abs() * self.half_extents + Vec3::splat(self.radius);
-        Aabb::new(self.center - reach, self.center + reach)
+        let reach = self.axes().abs() * self.half_extents() + Vec3::splat(self.radius);
+        Aabb::new(self.center() - reach, self.center() + reach)
     }
 
     /// The points that come within `margin` of it as it moves by `path`, without turning.
     #[inline]
     pub(crate) fn region(&self, path: Vec3, margin: f32) -> Region<3> {
-        let (Mat3 { x_axis, y_axis, z_axis }, Vec3 { x, y, z }) = (self.axes, self.half_extents);
-        let half_axes = [x_axis * x, y_axis * y, z_axis * z];
-        Region { origin: self.center, path, half_axes, radius: self.radius + margin }
+        let half_axes = self.half_axes().map(Vec3A::packed);
+        Region { origin: self.center(), path, half_axes, radius: self.radius + margin }
     }
 
     /// As seen from `origin + offset`.
     #[inline(always)]
     pub(crate) fn proximity(&self, origin: Vec3, offset: Vec3) -> Proximity {
-        let local = self.axes.transpose_mul(origin - self.center + offset);
-        let beyond = local.abs() - self.half_extents;
+        let local = self.axes().transpose_mul(origin - self.center() + offset);
+        let beyond = local.abs() - self.half_extents();
 
         // The face that the point is furthest above, and how far it is past that face's edges.
         let (height, overhang, axis, side) = if beyond.y >= beyond.x && beyond.y >= beyond.z {
-            (beyond.y, [beyond.x, beyond.z], self.axes.y_axis, local.y)
+            (beyond.y, [beyond.x, beyond.z], self.axes().y_axis, local.y)
         } else if beyond.x >= beyond.z {
-            (beyond.x, [beyond.y, beyond.z], self.axes.x_axis, local.x)
+            (beyond.x, [beyond.y, beyond.z], self.axes().x_axis, local.x)
         } else {
-            (beyond.z, [beyond.x, beyond.y], self.axes.z_axis, local.z)
+            (beyond.z, [beyond.x, beyond.y], self.axes().z_axis, local.z)
         };
         let is_face = self.radius == 0.0;
         let normal = if side < 0.0 { -axis } else { axis };
@@ -196,9 +227,9 @@ impl Solid {
             return face;
         }
 
-        let from_core = local - local.max(-self.half_extents).min(self.half_extents);
+        let from_core = local - local.max(-self.half_extents()).min(self.half_extents());
         let Some(direction) = from_core.try_normalize() else { return face };
         let distance = from_core.dot(direction) - self.radius;
-        Proximity { distance, normal: self.axes * direction, is_face: false }
+        Proximity { distance, normal: self.axes() * direction, is_face: false }
     }
 }

@@ -205,12 +205,6 @@ impl Vec3x4 {
         }
     }
 
-    /// The last lane repeats the first.
-    #[inline]
-    pub(crate) fn of_three([a, b, c]: [Vec3; 3]) -> Self {
-        Self::new([a, b, c, a])
-    }
-
     /// Four copies of the vector that is in the first three lanes.
     #[inline(always)]
     pub(crate) fn spread(vector: Lanes) -> Self {

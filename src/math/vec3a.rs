@@ -15,7 +15,8 @@ use super::{Lanes, Mat3, Quat, Vec3, Vec3x4, sqrt};
 pub(crate) struct Vec3A(Lanes);
 
 /// A [`Mat3`] whose columns are [`Vec3A`].
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(transparent)]
 pub(crate) struct Mat3A([Vec3A; 3]);
 
 impl Vec3 {
@@ -217,6 +218,15 @@ impl Mul<Vec3A> for Quat {
         let axis = Vec3A(Lanes::new([self.x, self.y, self.z, self.w]));
         let twice_cross = axis.cross(vector) * 2.0;
         vector + twice_cross * self.w + axis.cross(twice_cross)
+    }
+}
+
+impl Mul for Mat3A {
+    type Output = Self;
+
+    #[inline(always)]
+    fn mul(self, other: Self) -> Self {
+        Self(other.0.map(|column| self * column))
     }
 }
 

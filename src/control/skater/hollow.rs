@@ -112,7 +112,7 @@ fn face_normal(convex: &Convex, surface: &Surface) -> Option<Vec3> {
         _ if surface.is_face => surface.normal,
         Convex::Triangle(triangle) if !triangle.is_sliver() => triangle.normal(),
         Convex::Solid(solid) if convex.rounding() == 0.0 => {
-            let axes = [solid.axes.x_axis, solid.axes.y_axis, solid.axes.z_axis];
+            let axes = [solid.axes().x_axis, solid.axes().y_axis, solid.axes().z_axis];
             axes.into_iter().max_by(|a, b| facing(a).abs().total_cmp(&facing(b).abs()))?
         }
         _ => return None,

@@ -75,7 +75,8 @@ impl World<'_> {
         let path = cast.to - origin;
         let parts = || {
             let parts = body.definition.solids(&self.pool.slots, pose).zip(0..);
-            let near = parts.filter(|(solid, _)| cast.may_meet(solid.center, solid.outer_radius()));
+            let near =
+                parts.filter(|(solid, _)| cast.may_meet(solid.center(), solid.outer_radius()));
             near.map(|(solid, part)| (Convex::Solid(solid), part))
         };
         let hit = |part, fraction: f32, point: Vec3, normal| Hit {

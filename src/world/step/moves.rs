@@ -367,14 +367,7 @@ impl Move {
             pose.position = pivot - body.definition.center_offset(pose.rotation);
         }
         let left = step.dt - time;
-        (
-            pose,
-            Sweep {
-                pivot,
-                path: (self.mean.velocity * left).packed(),
-                turn: (spin * left).packed(),
-            },
-        )
+        (pose, Sweep { pivot: pivot.aligned(), path: self.mean.velocity * left, turn: spin * left })
     }
 
     /// The box around all that the body touches in the rest of its move.

@@ -115,7 +115,7 @@ impl Continuous<'_, '_, '_, '_> {
         let mut patches = Patches::new();
         let reach = Reach { margin, room: MAX_CONTACTS };
         between([(bodies[0], ours.0), (bodies[1], theirs.0)], reach, step, &mut patches);
-        let centers = [ours.1.pivot, theirs.1.pivot].map(|center| center.aligned());
+        let centers = [ours.1.pivot, theirs.1.pivot];
         let pair = BodyPair { inverse_masses: bodies.map(|it| it.inverse_mass()), centers, twists };
         Meeting { slots, time, origin, patches, pair }
     }

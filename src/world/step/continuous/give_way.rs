@@ -166,7 +166,7 @@ impl Continuous<'_, '_, '_, '_> {
                 }
             } else if root != holder {
                 let pivot = planned.sweep_from(backer, (time, meeting.origin), self.step).1.pivot;
-                let velocity = backer_twist.at(pair.centers[1 - side] - pivot.aligned());
+                let velocity = backer_twist.at(pair.centers[1 - side] - pivot);
                 pair.twists[1 - side] = Twist { velocity, ..backer_twist };
             }
         } else if is_backed {
@@ -245,12 +245,11 @@ impl Continuous<'_, '_, '_, '_> {
         let (_, sweep) =
             theirs.sweep_from(&self.scene.bodies[carrier], (time, body.position()), step);
         // A ball's spin is no part of its sweep, and does not carry anything round.
-        let spin = if sweep.turn == Vec3::ZERO { Vec3A::ZERO } else { theirs.mean.spin };
-        let lever_arm = body.center_offset() - sweep.pivot;
+        let spin = if sweep.is_turning() { theirs.mean.spin } else { Vec3A::ZERO };
+        let lever_arm = body.center_offset().aligned() - sweep.pivot;
         let displacement =
-            sweep.path + (Quat::from_scaled_axis(sweep.turn) * lever_arm - lever_arm);
-        let velocity =
-            if time < step.dt { displacement.aligned() / (step.dt - time) } else { Vec3A::ZERO };
+            sweep.path + (Quat::from_scaled_axis(sweep.turn.packed()) * lever_arm - lever_arm);
+        let velocity = if time < step.dt { displacement / (step.dt - time) } else { Vec3A::ZERO };
         let mean = body.limited(Twist { velocity, spin }, step);
         let planned = &mut self.scene.moves[slot];
         planned.bend(mean, planned.end);

@@ -10,7 +10,7 @@ use bytemuck::Zeroable;
 use super::ball_time_of_impact::{self, balls_meet};
 use super::queue::{Impact, LevelTouch};
 use crate::geometry::{Convex, DipTest, LevelCache, Solid, Sweep, TimeOfImpact};
-use crate::math::{Vec3, clamp, max, min};
+use crate::math::{Vec3, Vec3A, clamp, max, min};
 use crate::world::Body;
 use crate::world::step::moves::Flags;
 use crate::world::step::narrow_phase::is_near_level;
@@ -156,7 +156,7 @@ fn floor(gap: f32, known_depth: f32, inner_radius: f32) -> (f32, f32) {
 /// The furthest that any point of a body within `radius` of its origin goes.
 #[inline]
 fn furthest_move(sweep: &Sweep, origin: Vec3, radius: f32) -> f32 {
-    sweep.path.length() + sweep.turn.length() * (radius + sweep.pivot.distance(origin))
+    sweep.path.length() + sweep.turn.length() * (radius + (sweep.pivot - origin.aligned()).length())
 }
 
 impl Move {
@@ -193,7 +193,8 @@ fn with_level(
 
     let mut first: Option<f32> = None;
     for solid in body.definition.solids(step.parts, pose) {
-        let region = solid.moved(origin.to_vec3()).region(sweep.path, sweep.swing(&solid) + SLOP);
+        let region =
+            solid.moved(origin.to_vec3()).region(sweep.path.packed(), sweep.swing(&solid) + SLOP);
         let floor_for = |gap| floor(gap, planned.penetration, solid.inner_radius());
         let is_guarded = planned.penetration > GUARDED_FRACTION * solid.inner_radius();
         // No floor is higher than that of a gap of zero.
@@ -225,7 +226,7 @@ fn with_level(
 #[cold]
 fn center_hit(part: &Solid, sweep: &Sweep, obstacle: &Convex) -> Option<f32> {
     let Convex::Triangle(triangle) = obstacle else { return None };
-    let ends = [part.center, sweep.carry(part, 1.0).center];
+    let ends = [part.center(), sweep.carry(part, 1.0).center()];
     let [from, to] = ends.map(|center| triangle.height(center));
     let (from, to) = if from < 0.0 { (-from, -to) } else { (from, to) };
     let least = min(from, GUARDED_FRACTION * part.inner_radius());
@@ -247,7 +248,7 @@ fn between_parts(
     let start = max(move_a.time, move_b.time);
     let (pose_a, mut sweep_a) = move_a.sweep_from(a, (start, a.position()), step);
     let (pose_b, mut sweep_b) = move_b.sweep_from(b, (start, a.position()), step);
-    (sweep_a.path, sweep_b.path) = (sweep_a.path - sweep_b.path, Vec3::ZERO);
+    (sweep_a.path, sweep_b.path) = (sweep_a.path - sweep_b.path, Vec3A::ZERO);
     let margin = furthest_move(&sweep_a, pose_a.position, a.bounding_radius())
         + furthest_move(&sweep_b, pose_b.position, b.bounding_radius());
     // A heavy body would be pushed back out of a heap of light ones that it had grazed.
@@ -265,7 +266,7 @@ fn between_parts(
         ours.solids_near(step.parts, pose_a, (pose_b.position, theirs.outer_radius + margin))
     {
         for other in
-            theirs.solids_near(step.parts, pose_b, (solid.center, solid.outer_radius() + margin))
+            theirs.solids_near(step.parts, pose_b, (solid.center(), solid.outer_radius() + margin))
         {
             let query = TimeOfImpact {
                 solid: (&solid, &sweep_a),

@@ -32,7 +32,7 @@ struct Gatherer<'g> {
 
 impl<'g> Gatherer<'g> {
     #[inline(always)]
-    const fn new(part: &'g Solid, reach: Reach) -> Self {
+    fn new(part: &'g Solid, reach: Reach) -> Self {
         Self {
             part,
             reach,
@@ -209,7 +209,7 @@ pub(in crate::world::step) fn between(
 
     let is_simple = body.shape().is_some() && other.shape().is_some();
     let add_obstacles = |gatherer: &mut Gatherer<'_>| {
-        let near_part = (gatherer.part.center, gatherer.part.outer_radius() + reach.margin);
+        let near_part = (gatherer.part.center(), gatherer.part.outer_radius() + reach.margin);
         for obstacle in theirs.solids_near(step.parts, other_pose, near_part) {
             gatherer.add(&Convex::Solid(obstacle), || PairSurface::of_bodies(body, other));
         }
