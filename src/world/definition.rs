@@ -37,8 +37,6 @@ pub(super) struct Definition {
     pub(super) outer_radius: f32,
     /// The radius of the largest ball inside its thinnest part.
     pub(super) inner_radius: f32,
-    /// The ticks of a mover's loop.
-    pub(super) period: u32,
     /// Half the size of a box about its origin, along its own axes, that holds it.
     pub(super) half_extents: Vec3,
     pub(super) class: BodyClass,
@@ -79,7 +77,6 @@ impl Definition {
         span: Span { start: 0, parts: 0, legs: 0 },
         outer_radius: 0.5,
         inner_radius: 0.5,
-        period: 0,
         half_extents: Vec3::splat(0.5),
         class: BodyClass::Ball,
     };
@@ -129,7 +126,9 @@ impl Definition {
         };
 
         let is_mover = def.schedule.is_some();
-        let period = if is_mover { checked_period(legs.clone())? } else { 0 };
+        if is_mover {
+            checked_period(legs.clone())?;
+        }
         let class = match def.locked_axes {
             _ if is_mover => BodyClass::Kinematic,
             [false, false, false] => match def.shape {
@@ -146,7 +145,6 @@ impl Definition {
             span: Span { start: 0, parts: part_count as u8, legs: legs.count() as u8 },
             outer_radius,
             inner_radius,
-            period,
             half_extents,
             class,
         })

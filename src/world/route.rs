@@ -43,8 +43,8 @@ impl Body {
 
     /// Puts a mover at the start of its path, and any other body's clock at zero.
     pub(super) fn start_route(&mut self, pool: &[PartSlot]) {
-        let Definition { def, period, .. } = self.definition;
-        self.state.clock = def.schedule.map_or(0, |schedule| schedule.phase % period);
+        let (schedule, period) = (self.definition.def.schedule, self.definition.period(pool));
+        self.state.clock = schedule.map_or(0, |schedule| schedule.phase % period);
         if self.is_mover() {
             let pose = pose_at(self.definition.legs(pool), self.state.clock);
             self.state.motion = Motion::at(pose.position).with_rotation(pose.rotation);
@@ -65,11 +65,17 @@ impl Body {
         clock: u32,
         is_triggered: bool,
     ) -> (u32, WorldPose) {
-        let definition = &self.definition;
+        let period = self.definition.period(pool);
         let is_waiting = self.has_trigger() && clock == 0 && !is_triggered;
-        let clock =
-            if is_waiting { 0 } else { (clock % definition.period + 1) % definition.period };
-        (clock, pose_at(definition.legs(pool), clock))
+        let clock = if is_waiting { 0 } else { (clock % period + 1) % period };
+        (clock, pose_at(self.definition.legs(pool), clock))
+    }
+}
+
+impl Definition {
+    /// The ticks of a mover's loop. It is never zero.
+    fn period(&self, pool: &[PartSlot]) -> u32 {
+        self.legs(pool).map(|leg| leg.ticks).sum::<u32>().max(1)
     }
 }
 

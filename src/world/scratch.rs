@@ -16,15 +16,15 @@ pub(super) const CELLS_PER_SLOT: usize = RECORD_CELLS + POOL_CELLS;
 
 const _: () = assert!(super::broad_phase::SORT_SCRATCH <= RECORD_CELLS);
 
-/// A world that takes its memory at run time gets at most this many slots of scratch beyond its own.
-const MOST_SPARE_SLOTS: usize = 64;
+/// A world that takes its memory at run time gets spare slots of scratch, up to this many in all.
+const MOST_PADDED_SLOTS: usize = 128;
 
 /// How many slots of scratch a world of `capacity` bodies takes from the heap or a lender.
 ///
-/// The spare ones only hold more of the solver's prepared rows, which changes no result. They matter
-/// most to a small world, whose rows are often part empty and which a client steps many times a frame.
+/// The spare ones only hold more of the solver's prepared rows, which changes no result. They are for
+/// a small world, whose rows are often part empty and which a client steps many times a frame.
 pub(super) fn slots_with_spares(capacity: usize) -> usize {
-    capacity + (capacity + 4).min(MOST_SPARE_SLOTS)
+    (2 * capacity + 4).min(MOST_PADDED_SLOTS).max(capacity)
 }
 
 /// Whether `bytes` for each slot fit in this many cells for each.

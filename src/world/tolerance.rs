@@ -62,7 +62,7 @@ pub(super) const OPPOSED_COSINE: f32 = -0.5;
 // The contact solver.
 
 /// The sub-steps of an island in one tick are one of these. The first is for a lone body with one
-/// manifold, which has no load to pass on.
+/// manifold, or a lone ball with two, which have little load to pass on.
 pub(super) const SUBSTEPS: [u32; 8] = [2, 4, 6, 8, 12, 16, 32, 64];
 /// An island takes enough sub-steps that no contact's load, unopposed for one of them, would move
 /// the lighter body by more than this fraction of its inner radius.

@@ -27,6 +27,7 @@ type Scene = fn() -> u32;
 
 const SCENES: &[(&str, &str, Scene)] = &[
     ("pinball/1", "move", || moves(&Table { balls: 1 }.layout(), TIMED_TICKS)),
+    ("pinball/8", "move", || moves(&Table { balls: 8 }.layout(), TIMED_TICKS)),
     ("pinball/64", "move", || moves(&Table { balls: 64 }.layout(), TIMED_TICKS)),
     ("rollback/8", "rollback", rollbacks),
     ("terrain-balls/64", "move", || moves(&hills::balls(64), TIMED_TICKS / 2)),

@@ -7,7 +7,7 @@ use crate::parry::Parry;
 use crate::race::{self, Laps, race};
 use crate::rapier::Rapier;
 use crate::scenes::pinball::Table;
-use crate::scenes::shoved::{Backspin, Rewound, Shoved, TIMED_TICKS};
+use crate::scenes::shoved::{Backspin, Push, Rewound, Shoved, TIMED_TICKS};
 use crate::scenes::terrain::{self, Terrain};
 use crate::shoved::time_moves;
 
@@ -28,11 +28,11 @@ fn saved_per_ball() -> String {
     format!("{:.1} B (at most {most:.1})", total / f64::from(TIMED_TICKS))
 }
 
-/// The difference between two sizes of table, which leaves out the level.
+/// The difference between two large tables, which leaves out the level, less the scene's own pushes.
 fn memory_per_ball<Engine: Shoved>() -> String {
-    let [small, large] =
-        [SMALL, LARGE].map(|table| heap::held_by(|| Engine::warmed_up(&table.layout())));
-    format!("{} B", (large - small) / (LARGE.balls - SMALL.balls) as usize)
+    let [large, huge] =
+        [LARGE, HUGE].map(|table| heap::held_by(|| Engine::warmed_up(&table.layout())));
+    format!("{} B", (huge - large) / (HUGE.balls - LARGE.balls) as usize - size_of::<Push>())
 }
 
 fn memory_per_triangle<Ground: Terrain>() -> String {

@@ -2,7 +2,7 @@
 
 use super::moves::{Flags, Move, Plan};
 use super::{Scene, Step, sleep, zones};
-use crate::dynamics::place;
+use crate::dynamics::{Motion, place};
 use crate::math::WorldPose;
 use crate::world::Body;
 use crate::world::event_log::{LogWriter, Topic};
@@ -45,12 +45,11 @@ fn end_dynamic(body: &mut Body, planned: &mut Move, log: &mut LogWriter<'_>, ste
     } else {
         end = planned.advance(body, step.dt, end);
     }
-    (body.state.motion.velocity, body.state.motion.spin) =
-        (end.velocity.packed(), end.spin.packed());
+    let (velocity, spin) = (end.velocity.packed(), end.spin.packed());
+    body.state.motion = Motion { velocity, spin, ..body.state.motion }.tidied();
     zones::conclude(body, planned, log, step);
 
     let state = &mut body.state;
-    state.motion = state.motion.tidied();
     state.ground = planned.ground.flushed();
     (state.is_jammed, state.is_swamped) = (planned.is(Flags::JAMMED), planned.is(Flags::SWAMPED));
     if planned.is(Flags::TOUCHES_LEVEL) != state.touches_level {

@@ -68,6 +68,7 @@ fn conclude_in_full(body: &mut Body, planned: &mut Move, log: &mut LogWriter<'_>
         let boost = body.state.pushes.impulse * body.definition.mass.inverse_mass();
         let motion = &mut body.state.motion;
         (motion.velocity, motion.spin) = ((motion.velocity + boost) * kept, motion.spin * kept);
+        *motion = motion.tidied();
     }
 }
 

@@ -54,8 +54,9 @@ pub(super) fn assess(
     let Scene { bodies, moves, busy, .. } = scene;
     for slot in busy.iter() {
         let planned = &mut moves[slot];
+        let few = if bodies[slot].is_ball() { 2 } else { 1 };
         planned.counts.effort =
-            u8::from(planned.counts.manifolds > 1 || planned.is(Flags::BY_MOVER));
+            u8::from(planned.counts.manifolds > few || planned.is(Flags::BY_MOVER));
     }
     let pairs = manifolds
         .iter()
