@@ -50,10 +50,12 @@ BsGame marbles() {
                                 static_cast<const BsBallInput *>(input)));
     };
     game.react = [](void *, BsView *view, const void *, void *state) {
-        BsEvent events[6];
-        uint32_t count;
-        must(bs_view_events(view, events, 6, &count));
-        for (uint32_t i = 0; i < count; i++) static_cast<State *>(state)->hits += events[i].kind == BS_EVENT_HIT;
+        // A body in a crowd has many events. A call with no buffer counts them.
+        uint32_t count = 0;
+        bs_view_events(view, nullptr, 0, &count);
+        std::vector<BsEvent> events(count);
+        must(bs_view_events(view, events.data(), count, &count));
+        for (const BsEvent &event : events) static_cast<State *>(state)->hits += event.kind == BS_EVENT_HIT;
     };
     return game;
 }

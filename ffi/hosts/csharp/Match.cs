@@ -42,9 +42,11 @@ static unsafe class Marbles
     [MonoPInvokeCallback(typeof(BsReactFn))]
     static void React(void* user, BsView* view, void* kind, void* state)
     {
-        BsEvent* events = stackalloc BsEvent[6];
-        uint count;
-        Match.Must(bs_view_events(view, events, 6, &count));
+        // A body in a crowd has many events. A call with no buffer counts them.
+        uint count = 0;
+        bs_view_events(view, null, 0, &count);
+        BsEvent* events = stackalloc BsEvent[(int)count];
+        Match.Must(bs_view_events(view, events, count, &count));
         for (uint i = 0; i < count; i++)
             if (events[i].kind == BS_EVENT_HIT) ((State*)state)->hits++;
     }
