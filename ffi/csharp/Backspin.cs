@@ -1177,7 +1177,8 @@ namespace Backspin
 
         /// <summary>
         ///  Lists the events of the last step, in the order of their bodies' ids. One between two bodies comes
-        ///  once. There are at most six for each body.
+        ///  once. The smaller body of a pair records their hit, and keeps the four hardest that it records in a
+        ///  tick. Every other kind of event is always reported.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_world_events", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_world_events(BsWorld* world, BsEvent* events, uint capacity, uint* count);
@@ -2158,7 +2159,8 @@ namespace Backspin
         public static extern int bs_view_neighbour_state(BsView* view, uint id, void* state, uint len);
 
         /// <summary>
-        ///  Lists what the step did to this body, told from its side: at most six events. Only `react` may ask.
+        ///  Lists what the step did to this body, told from its side. Only `react` may ask. A body is told
+        ///  of every smaller one that hits it, so no fixed capacity is always enough.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_view_events", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_view_events(BsView* view, BsEvent* events, uint capacity, uint* count);
@@ -3276,7 +3278,8 @@ namespace Backspin
         /// </summary>
         public uint is_asleep;
         /// <summary>
-        ///  Whether the last step cut its move short, for too many impacts.
+        ///  Whether the last step cut its move short, because it was caught between the level and a mover, or
+        ///  kept hitting the level.
         /// </summary>
         public uint is_jammed;
         /// <summary>
@@ -3290,7 +3293,7 @@ namespace Backspin
         /// <summary>
         ///  The pieces of the zones that it is in, in order, and then `BS_NO_ID`.
         /// </summary>
-        public fixed uint zones[4];
+        public fixed uint zones[8];
         /// <summary>
         ///  Unused.
         /// </summary>

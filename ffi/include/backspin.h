@@ -557,14 +557,15 @@ typedef struct BsBody {
   BsBool is_mover;
   // Whether it is asleep.
   BsBool is_asleep;
-  // Whether the last step cut its move short, for too many impacts.
+  // Whether the last step cut its move short, because it was caught between the level and a mover, or
+  // kept hitting the level.
   BsBool is_jammed;
   // Whether a mover has run into it where it cannot give way.
   BsBool is_crushed;
   // Whether it has left the world's bounds, and stopped.
   BsBool is_out_of_bounds;
   // The pieces of the zones that it is in, in order, and then `BS_NO_ID`.
-  uint32_t zones[4];
+  uint32_t zones[8];
   // Unused.
   uint32_t padding;
 } BsBody;
@@ -2076,7 +2077,8 @@ BsStatus bs_builder_crusher(struct BsBuilder *builder,
                             uint32_t rise_ticks);
 
 // Lists the events of the last step, in the order of their bodies' ids. One between two bodies comes
-// once. There are at most six for each body.
+// once. The smaller body of a pair records their hit, and keeps the four hardest that it records in a
+// tick. Every other kind of event is always reported.
 BsStatus bs_world_events(const struct BsWorld *world,
                          struct BsEvent *events,
                          uint32_t capacity,
@@ -2764,7 +2766,8 @@ BsStatus bs_view_neighbour_kind(const struct BsView *view, BsBodyId id, void *ki
 // Copies a neighbour's game state, as it stood before this round of `control` or `react`.
 BsStatus bs_view_neighbour_state(const struct BsView *view, BsBodyId id, void *state, uint32_t len);
 
-// Lists what the step did to this body, told from its side: at most six events. Only `react` may ask.
+// Lists what the step did to this body, told from its side. Only `react` may ask. A body is told
+// of every smaller one that hits it, so no fixed capacity is always enough.
 BsStatus bs_view_events(const struct BsView *view,
                         struct BsEvent *events,
                         uint32_t capacity,

@@ -122,6 +122,25 @@ static void zones_act_and_hits_are_reported(void) {
     OK(bs_level_destroy(course));
 }
 
+static void a_body_lists_all_eight_of_its_zones(void) {
+    BsPiece zones[8];
+    BsLevel *nest;
+    for (uint32_t i = 0; i < 8; i++) {
+        OK(bs_piece_init(&zones[i], sizeof zones[i]));
+        zones[i].kind = BS_PIECE_ZONE, zones[i].shape = *SPHERE(1);
+    }
+    OK(bs_level_create(zones, 8, NULL, &nest));
+    add_ball(world, 0, REST(0, 0, 0));
+    run(world, nest, 1);
+
+    const BsBody body = body_of(world, 0);
+    for (uint32_t i = 0; i < 8; i++) CHECK(body.zones[i] == i);
+    uint32_t count;
+    FAILS(bs_world_events_of(world, 0, NULL, 0, &count), BUFFER_TOO_SHORT, "8");
+    CHECK(count == 8);
+    OK(bs_level_destroy(nest));
+}
+
 static void queries_find_what_their_filters_allow(void) {
     BsHit hits[2];
     BsFilter filter;
@@ -199,7 +218,7 @@ void test_world(void) {
         each_push_has_its_own_effect,          a_body_is_what_its_builder_said,
         movers_follow_their_paths,             zones_act_and_hits_are_reported,
         queries_find_what_their_filters_allow, a_saved_world_comes_back_and_names_what_differs,
-        a_ball_bounces_off_streamed_terrain,
+        a_ball_bounces_off_streamed_terrain,   a_body_lists_all_eight_of_its_zones,
     };
     for (size_t i = 0; i < sizeof tests / sizeof *tests; i++) {
         world = new_weightless_world(), level = new_floor();

@@ -139,7 +139,8 @@ pub extern "C" fn bs_view_neighbour_state(
     })
 }
 
-/// Lists what the step did to this body, told from its side: at most six events. Only `react` may ask.
+/// Lists what the step did to this body, told from its side. Only `react` may ask. A body is told
+/// of every smaller one that hits it, so no fixed capacity is always enough.
 #[unsafe(no_mangle)]
 pub extern "C" fn bs_view_events(
     view: Ref<BsView>,

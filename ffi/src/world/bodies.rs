@@ -36,14 +36,15 @@ pub struct BsBody {
     pub is_mover: BsBool,
     /// Whether it is asleep.
     pub is_asleep: BsBool,
-    /// Whether the last step cut its move short, for too many impacts.
+    /// Whether the last step cut its move short, because it was caught between the level and a mover, or
+    /// kept hitting the level.
     pub is_jammed: BsBool,
     /// Whether a mover has run into it where it cannot give way.
     pub is_crushed: BsBool,
     /// Whether it has left the world's bounds, and stopped.
     pub is_out_of_bounds: BsBool,
     /// The pieces of the zones that it is in, in order, and then `BS_NO_ID`.
-    pub zones: [u32; 4],
+    pub zones: [u32; 8],
     /// Unused.
     pub padding: u32,
 }

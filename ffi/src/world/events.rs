@@ -86,7 +86,8 @@ impl From<Event> for BsEvent {
 }
 
 /// Lists the events of the last step, in the order of their bodies' ids. One between two bodies comes
-/// once. There are at most six for each body.
+/// once. The smaller body of a pair records their hit, and keeps the four hardest that it records in a
+/// tick. Every other kind of event is always reported.
 #[unsafe(no_mangle)]
 pub extern "C" fn bs_world_events(
     world: Ref<BsWorld>,
