@@ -40,14 +40,17 @@ fn check(draw: &mut Draw) {
         show(&query);
         let hit = query.ask(&level);
         assert_eq!(query.ask(&borrowed), hit);
-        // What a shape rests on in one piece may hide others, so then the pieces do not answer alone.
-        if !query.may_rest(&level) {
-            let each = singles.iter().filter_map(|single| query.ask(single));
-            let nearest = each.min_by(|a, b| a.distance.total_cmp(&b.distance));
-            // Two pieces may tie, so only the distances are compared.
-            let [tree, search] = [hit, nearest].map(|hit| hit.map(|hit| hit.distance));
-            assert_eq!(tree, search, "{query:?}: the tree gives {hit:?}, and a search {nearest:?}");
-        }
+        let mut each: Vec<_> = singles.iter().filter_map(|single| query.ask(single)).collect();
+        each.sort_by(|a, b| a.distance.total_cmp(&b.distance));
+        // Two pieces may tie, so only the distances are compared.
+        let distance = hit.map(|hit| hit.distance);
+        let agree = if query.may_rest(&level) {
+            // What a shape rests on may hide other pieces, and too many supports stop it at once.
+            distance.is_none_or(|tree| tree == 0.0 || each.iter().any(|it| it.distance == tree))
+        } else {
+            distance == each.first().map(|hit| hit.distance)
+        };
+        assert!(agree, "{query:?}: the tree gives {hit:?}, and a search {each:?}");
         if let Some(hit) = hit.filter(|hit| hit.piece == Some(others.len() as u32)) {
             let corners = mesh.triangles[hit.triangle as usize].map(|i| mesh.vertices[i as usize]);
             query.assert_is_near(hit, corners);

@@ -18,6 +18,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| check(&mut Draw::new(bytes)));
 
 /// Agreement must last this long, which is more than a client runs ahead on the calm link.
 const WINDOW: Duration = Duration::from_secs(1);
+const MOST_WINDOWS: u32 = 20;
+const MOST_WINDOWS_WITH_MESSAGES: u32 = 120;
 
 fn check(draw: &mut Draw) {
     let setup = Setup::draw(draw);
@@ -33,10 +35,14 @@ fn check(draw: &mut Draw) {
     for player in 0..rig.players.len() {
         rig.apply(&Edit::Links(player, calm, calm));
     }
-    let mut complaint = String::new();
-    // At the least budget a large body leaves 30 bytes for messages, in a few datagrams a second.
-    let most_windows = if setup.budget < 100 { 120 } else { 20 };
-    for _ in 0..most_windows {
+    let (mut complaint, mut windows) = (String::new(), 0);
+    for _ in 0..MOST_WINDOWS_WITH_MESSAGES {
+        // At the least budget a large body leaves 30 bytes for messages, in a few datagrams a second.
+        let mut queues = rig.players.iter().flat_map(|player| &player.in_flight);
+        windows += u32::from(setup.budget >= 100 || queues.all(|queue| queue.is_empty()));
+        if windows > MOST_WINDOWS {
+            break;
+        }
         let window = Window::play(&mut rig);
         match rig.players.iter().try_for_each(|player| window.judge(&rig, player)) {
             Ok(()) => return,

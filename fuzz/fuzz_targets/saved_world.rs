@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use backspin::world::WorldConfig;
+use backspin::world::{WorldConfig, WorldError};
 use backspin_fuzz::damage::damaged_file;
 use backspin_fuzz::draw::Draw;
 use backspin_fuzz::scene::Stage;
@@ -50,7 +50,10 @@ fn check(draw: &mut Draw) {
             assert_valid(&world, &mut twin);
             let outcome = operation.apply(&mut world, &level);
             // Only the twin has room for one more body.
-            if !matches!(operation, Operation::Insert(..)) {
+            if !matches!(
+                outcome.result,
+                Err(WorldError::Full { .. } | WorldError::PartsFull { .. })
+            ) {
                 assert_eq!(operation.apply(&mut twin, &level), outcome);
             }
         }
