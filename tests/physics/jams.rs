@@ -67,6 +67,23 @@ fn walls_stop_a_box_that_is_buried_in_a_solid() {
 }
 
 #[test]
+fn walls_stop_a_ball_that_is_buried_in_a_solid() {
+    let (mesh, radius) = (mesh_room(3.0), 0.2);
+    let boulder = Piece::solid(Shape::Sphere { radius: 10.0 }, Pose::IDENTITY);
+    let level = Level::new(&[mesh.piece(), boulder]).unwrap();
+    for speed in [1.0, 10.0, 20.0, 50.0] {
+        let thrown = Motion::at(Vec3::X * 2.0).with_velocity(Vec3::X * speed);
+        let mut world = world_of(weightless(), &ball(radius, Material::DEFAULT), &[thrown]);
+        for tick in 0..60 {
+            world.step(&level);
+            // However deep it is in the boulder, half its radius stays clear of the wall.
+            let x = motion(&world, 0).position.x as f32;
+            assert!(x < 3.0 - 0.5 * radius + 2e-3, "{speed} m/s, tick {tick}: {x}");
+        }
+    }
+}
+
+#[test]
 fn no_squeeze_works_a_small_body_through_a_wall() {
     let (rng, half_width) = (&mut Rng::new(2), 0.093);
     let level = mesh_room(half_width).level(Material::new(0.0, 0.0));

@@ -9,7 +9,9 @@ use crate::dynamics::{Compliance, Impulse, Material, contact_impulse};
 use crate::geometry::{LevelCache, Region};
 use crate::math::{Mat3, Vec3, Vec3A, max, min, sqrt};
 use crate::world::Body;
-use crate::world::tolerance::{MAX_SEARCHED_MOVE, NO_PUSH, PUSH_OUT_SPEED, SEARCH_MARGIN, SLOP};
+use crate::world::tolerance::{
+    CORE_FRACTION, MAX_SEARCHED_MOVE, NO_PUSH, PUSH_OUT_SPEED, SEARCH_MARGIN, SLOP,
+};
 
 /// A ball that could reach more colliders than this in a tick is swept.
 const MAX_PLANES: usize = 4;
@@ -88,9 +90,10 @@ pub(super) fn meet_level(ball: &Body, planned: &mut Move, cache: &mut LevelCache
         None if several.is_none() => {}
         _ => planned.flags |= Flags::NEAR_LEVEL | Flags::SWEEPS_LEVEL | Flags::BUSY,
     }
-    // The support has bent the path. A sweep would let the ball in by the slop.
-    let (bent, least_gap) =
-        (planned.displacement_until(step.dt), -0.9 * SLOP - planned.penetration);
+    // The support has bent the path. A sweep would let the ball in by the slop, and by its known
+    // depth as far as its core.
+    let depth = min(planned.penetration, (1.0 - CORE_FRACTION) * radius);
+    let (bent, least_gap) = (planned.displacement_until(step.dt), -0.9 * SLOP - depth);
     let stays_clear = |&(normal, gap): &(Vec3A, f32)| gap + normal.dot(bent) >= least_gap;
     let is_clear = is_searched
         && (bent - path).length_squared() <= SEARCH_MARGIN * SEARCH_MARGIN
