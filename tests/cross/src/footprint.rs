@@ -8,7 +8,6 @@ mod platform;
 use core::hint::black_box;
 use core::mem::MaybeUninit;
 
-use backspin::Lender;
 use backspin::dynamics::{Material, Motion};
 use backspin::geometry::{Level, LevelSlot, Piece};
 use backspin::math::{Rng, Vec3};
@@ -17,12 +16,14 @@ use backspin::world::{BodyBuilder, BodyId, World, WorldConfig, WorldMemory};
 use platform::print_line;
 
 const BALLS: usize = 16;
-/// What the world takes, and room to align it.
-const WORLD_BYTES: usize = size_of::<WorldMemory<BALLS>>() + 64;
+/// The most bytes of flash, and of static RAM, that the program may take.
+const MAX_FLASH: usize = 300_000;
+const MAX_STATICS: usize = 40_000;
 const PAINT: u32 = 0x5ca1_ab1e;
 
-// Unused memory is not all zeros, so statics that began as it would take as much flash again.
-static mut WORLD: [MaybeUninit<u8>; WORLD_BYTES] = [MaybeUninit::uninit(); WORLD_BYTES];
+/// Unused memory is not all zeros, so a static that begins as it has this image in flash.
+static UNUSED_WORLD: WorldMemory<BALLS> = WorldMemory::new();
+static mut WORLD: MaybeUninit<WorldMemory<BALLS>> = MaybeUninit::uninit();
 static mut LEVEL: [MaybeUninit<LevelSlot>; 6] = [const { MaybeUninit::uninit() }; 6];
 static mut SAVED: [u8; 4096] = [0; 4096];
 
@@ -45,30 +46,29 @@ fn run() {
     let deepest = unsafe {
         words.clone().for_each(|word| word.write_volatile(PAINT));
         let (world, level, saved) = (&raw mut WORLD, &raw mut LEVEL, &raw mut SAVED);
-        play(Bump(&mut *world), fill(&mut *level, || LevelSlot::EMPTY), &mut *saved);
+        play(initialise(&mut *world), fill(&mut *level, || LevelSlot::EMPTY), &mut *saved);
         words.clone().find(|word| word.read_volatile() != PAINT).expect("some stack was used")
     };
     print_line(format_args!("flash   {flash:6} bytes"));
     print_line(format_args!("statics {:6} bytes", statics - start));
-    print_line(format_args!("  world {WORLD_BYTES:6} bytes"));
+    print_line(format_args!("  world {:6} bytes", size_of::<WorldMemory<BALLS>>()));
     print_line(format_args!("stack   {:6} bytes", end - deepest.addr()));
+    assert!(flash <= MAX_FLASH, "it takes over {MAX_FLASH} bytes of flash");
+    assert!(statics - start <= MAX_STATICS, "it takes over {MAX_STATICS} bytes of static RAM");
 }
 
-/// Lends from the front of the bytes that are left.
-struct Bump<'a>(&'a mut [MaybeUninit<u8>]);
-
-impl<'a> Lender<'a> for Bump<'a> {
-    fn lend<T: 'a>(&mut self, count: usize, empty: impl FnMut() -> T) -> Option<&'a mut [T]> {
-        let padding = self.0.as_ptr().align_offset(align_of::<T>());
-        let bytes = &mut self.0.split_off_mut(..padding + count * size_of::<T>())?[padding..];
-        // SAFETY: the bytes are aligned for `T`, have room for `count`, and are lent only once.
-        let slots = unsafe { core::slice::from_raw_parts_mut(bytes.as_mut_ptr().cast(), count) };
-        Some(fill(slots, empty))
+/// What a board's start-up code does for a static, with no copy on the stack.
+#[inline(never)]
+fn initialise(memory: &mut MaybeUninit<WorldMemory<BALLS>>) -> &mut WorldMemory<BALLS> {
+    // SAFETY: the two are distinct, and unused memory owns nothing, so its bytes can be copied.
+    unsafe {
+        memory.as_mut_ptr().copy_from_nonoverlapping(&raw const UNUSED_WORLD, 1);
+        memory.assume_init_mut()
     }
 }
 
 #[inline(never)]
-fn fill<T>(slots: &mut [MaybeUninit<T>], mut empty: impl FnMut() -> T) -> &mut [T] {
+fn fill<T>(slots: &mut [MaybeUninit<T>], empty: impl Fn() -> T) -> &mut [T] {
     slots.iter_mut().for_each(|slot| _ = slot.write(empty()));
     // SAFETY: every element has just been written.
     unsafe { &mut *(core::ptr::from_mut(slots) as *mut [T]) }
@@ -76,12 +76,12 @@ fn fill<T>(slots: &mut [MaybeUninit<T>], mut empty: impl FnMut() -> T) -> &mut [
 
 /// The balls are thrown into a funnel and pile up. Every ten ticks are played twice.
 #[inline(never)]
-fn play(mut memory: Bump<'_>, level_slots: &mut [LevelSlot], saved: &mut [u8]) {
+fn play(memory: &mut WorldMemory<BALLS>, level_slots: &mut [LevelSlot], saved: &mut [u8]) {
     let rim = |x, z| Vec3::new(x, 6.0, z);
     let corners = [Vec3::ZERO, rim(9.0, 0.0), rim(0.0, 9.0), rim(-9.0, 0.0), rim(0.0, -9.0)];
     let funnel = Piece::mesh(&corners, &[[0, 1, 2], [0, 2, 3], [0, 3, 4], [0, 4, 1]]);
     let level = Level::new_in(black_box(&[funnel]), level_slots).unwrap();
-    let mut world = World::new_from(black_box(WorldConfig::new()), BALLS, 0, &mut memory).unwrap();
+    let mut world = World::new_in(black_box(WorldConfig::new()), memory).unwrap();
     throw_balls(&mut world);
 
     for _ in 0..60 {
