@@ -18,8 +18,7 @@ pub(crate) struct BodyState {
     pub(super) last_facet: Vec3,
     pub(super) teleports: u8,
     pub(super) touches_level: bool,
-    /// Its move was cut short last tick.
-    pub(super) is_jammed: bool,
+    pub(super) progress: Progress,
     pub(super) is_out_of_bounds: bool,
     pub(super) is_crushed: bool,
     /// It is drifting out of a heap of bodies that were placed inside each other.
@@ -35,6 +34,16 @@ pub(crate) struct BodyState {
     pub(super) zones: heapless::Vec<u32, MAX_ZONES, u8>,
     /// The manifolds that it held in the solver last tick. A pair is listed by one of its two bodies.
     pub(super) contacts: heapless::Vec<Contact, MAX_CONTACTS, u8>,
+}
+
+/// How a body's last move ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Progress {
+    Free,
+    /// It used up its impacts, so bouncing did not settle it.
+    Spent,
+    /// It was cut short.
+    Jammed,
 }
 
 /// What has been queued for the next step, in the world frame.
@@ -111,7 +120,8 @@ const HAS_CLOCK: u16 = 1 << 8;
 const HAS_ZONES: u16 = 1 << 9;
 const HAS_PUSHES: u16 = 1 << 10;
 const IS_SWAMPED: u16 = 1 << 11;
-const KNOWN_FLAGS: u16 = (1 << 12) - 1;
+const IS_SPENT: u16 = 1 << 12;
+const KNOWN_FLAGS: u16 = (1 << 13) - 1;
 
 impl BodyState {
     /// Flags, motion, two counters, the level, two normals, the clock, contacts, zones and pushes.
@@ -126,7 +136,7 @@ impl BodyState {
             last_facet: Vec3::ZERO,
             teleports: 0,
             touches_level: false,
-            is_jammed: false,
+            progress: Progress::Free,
             is_out_of_bounds: false,
             is_crushed: false,
             is_swamped: false,
@@ -192,7 +202,8 @@ impl BodyState {
     pub(super) fn write(&self, out: &mut Writer<'_>) {
         let flags = [
             (TOUCHES_LEVEL, self.touches_level),
-            (IS_JAMMED, self.is_jammed),
+            (IS_JAMMED, self.progress == Progress::Jammed),
+            (IS_SPENT, self.progress == Progress::Spent),
             (IS_OUT_OF_BOUNDS, self.is_out_of_bounds),
             (IS_CRUSHED, self.is_crushed),
             (IS_SWAMPED, self.is_swamped),
@@ -247,7 +258,11 @@ impl BodyState {
             is_swamped: flags & IS_SWAMPED != 0,
             is_asleep: flags & IS_ASLEEP != 0,
             touches_level: flags & TOUCHES_LEVEL != 0,
-            is_jammed: flags & IS_JAMMED != 0,
+            progress: match (flags & IS_JAMMED != 0, flags & IS_SPENT != 0) {
+                (true, _) => Progress::Jammed,
+                (false, true) => Progress::Spent,
+                (false, false) => Progress::Free,
+            },
             is_out_of_bounds: flags & IS_OUT_OF_BOUNDS != 0,
             ..Self::new(motion)
         };

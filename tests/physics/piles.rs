@@ -51,7 +51,7 @@ fn assert_poured_balls_stay_apart(seed: u64) {
     let bin = [Vec3::X, -Vec3::X, Vec3::Z, -Vec3::Z, Vec3::Y]
         .map(|n| Piece::plane(n * v(-1.8, 0.0, -1.8), n));
     let level = Level::new(&bin).unwrap();
-    for tick in 0..600 {
+    for tick in 0..900 {
         world.step(&level);
         let least = if tick < 500 { 0.5 } else { 0.99 };
         for (place, a) in world.bodies().enumerate() {
@@ -135,4 +135,24 @@ fn layers_choose_what_collides() {
     assert_near(motion(&world, 0).position.y, 3.6, 1e-3);
     assert_close(motion(&world, 1).position, Vec3::Y * 0.5, 1e-3);
     assert_close(motion(&world, 2).position, Vec3::Y * 0.5, 1e-3);
+}
+
+/// At a low tick rate, one tick's gravity alone is over the speed at which things bounce.
+#[test]
+fn a_stack_of_balls_sleeps_at_any_tick_rate_and_weight() {
+    for (rate, gravity_scale) in [(20, 1.0), (20, 4.0), (30, 1.0), (30, 4.0), (60, 8.0)] {
+        for count in 2..6 {
+            let drop = |i: u32| Motion::at(Vec3::Y * (1.4 + 1.5 * i as f32));
+            let mut world = world_of(
+                WorldConfig::new().with_tick_rate(rate),
+                ball(0.8, Material::new(0.3, 0.8)).damping(0.1, 1.0).gravity_scale(gravity_scale),
+                &(0..count).map(drop).collect::<Vec<_>>(),
+            );
+            run(&mut world, &floor(), 6 * u32::from(rate));
+            for (body, place) in world.bodies().zip(0..) {
+                assert!(body.is_asleep(), "{count} at {rate} Hz and {gravity_scale} g");
+                assert_near(body.position().y, 0.8 + 1.6 * f64::from(place), 0.01);
+            }
+        }
+    }
 }

@@ -6,7 +6,7 @@ use crate::FormatError;
 use crate::dynamics::Motion;
 use crate::format::Reader;
 use crate::math::{Position, Vec3};
-use crate::world::state::{Contact, Pushes};
+use crate::world::state::{Contact, Progress, Pushes};
 use crate::world::{BodyId, BodyState};
 
 const TOUCHES_LEVEL: u16 = 1 << 0;
@@ -42,7 +42,7 @@ pub(super) fn read_state(input: &mut Reader<'_>) -> Result<BodyState, FormatErro
         teleports,
         still_ticks,
         touches_level: has(TOUCHES_LEVEL),
-        is_jammed: has(IS_JAMMED),
+        progress: if has(IS_JAMMED) { Progress::Jammed } else { Progress::Free },
         is_out_of_bounds: has(IS_OUT_OF_BOUNDS),
         is_crushed: has(IS_CRUSHED),
         is_asleep: has(IS_ASLEEP),

@@ -6,7 +6,8 @@ use crate::dynamics::{Motion, place};
 use crate::math::WorldPose;
 use crate::world::Body;
 use crate::world::event_log::{LogWriter, Topic};
-use crate::world::state::Pushes;
+use crate::world::state::{Progress, Pushes};
+use crate::world::tolerance::MAX_IMPACTS;
 
 #[inline]
 pub(super) fn end_moves(scene: &mut Scene<'_, '_>, log: &mut LogWriter<'_>, step: &Step<'_>) {
@@ -51,7 +52,12 @@ fn end_dynamic(body: &mut Body, planned: &mut Move, log: &mut LogWriter<'_>, ste
 
     let state = &mut body.state;
     state.ground = planned.ground.flushed();
-    (state.is_jammed, state.is_swamped) = (planned.is(Flags::JAMMED), planned.is(Flags::SWAMPED));
+    state.progress = match (planned.is(Flags::JAMMED), planned.counts.impacts >= MAX_IMPACTS) {
+        (true, _) => Progress::Jammed,
+        (false, true) => Progress::Spent,
+        (false, false) => Progress::Free,
+    };
+    state.is_swamped = planned.is(Flags::SWAMPED);
     if planned.is(Flags::TOUCHES_LEVEL) != state.touches_level {
         state.touches_level = !state.touches_level;
         let topic = if state.touches_level { Topic::TouchedLevel } else { Topic::PartedFromLevel };

@@ -3,7 +3,7 @@
 use super::Continuous;
 use super::response::{BodyPair, ImpactResult};
 use super::time_of_impact::lets_pass;
-use crate::math::Position;
+use crate::math::{Position, Vec3};
 use crate::world::event_log::{Hit, Topic};
 use crate::world::inverse_mass::InverseMass;
 use crate::world::step::moves::{Flags, Twist};
@@ -75,7 +75,11 @@ impl Continuous<'_, '_, '_, '_> {
             self.scene.bodies[slots[side]].is_mover() || (costs[side] == 0 && has_changed_enough)
         });
         let mut meeting = self.meet(slots, time, holds_course);
-        let (before, bounce_speed) = (meeting.pair.twists, self.step.bounce_speed);
+        let normal = meeting.patches.first().map_or(Vec3::ZERO, |patch| patch.normal);
+        let [ours, theirs] = [(slots[0], normal), (slots[1], -normal)].map(|(slot, normal)| {
+            self.scene.moves[slot].early_gain(&self.scene.bodies[slot], normal, self.step)
+        });
+        let (before, bounce_speed) = (meeting.pair.twists, self.step.bounce_speed + ours + theirs);
         let result = meeting.pair.resolve(&meeting.patches, bounce_speed);
         self.note_hit(&meeting, result);
 

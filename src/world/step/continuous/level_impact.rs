@@ -143,7 +143,7 @@ impl Continuous<'_, '_, '_, '_> {
             return 0.0;
         }
         if !follows_curve(body, twist.at(lever_arm.aligned()).packed(), normal) {
-            return step.bounce_speed;
+            return step.bounce_speed + planned.early_gain(body, normal, step);
         }
         let velocity = twist.velocity.packed();
         let along = velocity.reject_from(normal).normalize_or(Vec3::ZERO);

@@ -22,7 +22,7 @@ use super::{LEVEL, Scene, Step, crush, island, pairs, swamped};
 use crate::math::{Lanes, Pose, Vec3, max, min};
 use crate::world::Body;
 use crate::world::cells::carve;
-use crate::world::state::Contact;
+use crate::world::state::{Contact, Progress};
 use crate::world::tolerance::{
     BURIED_FRACTION, MAX_CONTACTS, SLOP, SWAMPED_COUNT, WARM_START_COSINE, deepest_graze,
 };
@@ -322,7 +322,7 @@ fn offer(
         });
         let is_loaded = load.is_some_and(|it| it.force != Vec3::ZERO);
         let is_held =
-            is_loaded || is_trapped(owner) || other.is_jammed() || patch.depth() > unswept_depth;
+            is_loaded || is_trapped(owner) || is_unsettled(other) || patch.depth() > unswept_depth;
         if keep_resting(patch, relative, center, is_held, step) {
             let mut manifold = Manifold::new(patch, center, [slot as u32, other_slot as u32]);
             // A load turns with what it rests on. If the solver had to turn it, that would take a
@@ -371,7 +371,12 @@ fn keep_resting(
 
 #[inline]
 fn is_trapped(body: &Body) -> bool {
-    body.is_jammed() || body.is_crushed()
+    is_unsettled(body) || body.is_crushed()
+}
+
+#[inline]
+fn is_unsettled(body: &Body) -> bool {
+    body.state.progress != Progress::Free
 }
 
 /// A bit for each contact.
