@@ -166,7 +166,7 @@ impl<K: Fn(Vec3) -> Vec3> Compliance for K {
 }
 
 /// The impulse that the module's comment derives.
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub(crate) fn contact_impulse(
     compliance: &impl Compliance,
     velocity: Vec3,

@@ -166,7 +166,7 @@ pub fn predict(
 }
 
 /// The velocity and spin after `dt` seconds of linear and angular acceleration and damping.
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub(crate) fn accelerate(
     motion: &Motion,
     accelerations: [Vec3A; 2],
@@ -183,7 +183,7 @@ pub(crate) fn accelerate(
 ///
 /// With four terms of the series for `exp(x)`, this never overshoots however strong the damping,
 /// and the terminal velocity `a / c` is exact.
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn damped(velocity: Vec3A, acceleration: Vec3A, rate: f32, dt: f32) -> Vec3A {
     if rate == 0.0 {
         return velocity + acceleration * dt;
@@ -194,7 +194,7 @@ fn damped(velocity: Vec3A, acceleration: Vec3A, rate: f32, dt: f32) -> Vec3A {
 }
 
 /// Moves the centre of mass by `displacement`, and turns the body about it to `rotation`.
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub(crate) fn place(
     motion: &mut Motion,
     mass: &MassProperties,

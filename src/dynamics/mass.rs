@@ -55,7 +55,7 @@ impl Tensor {
         Self { diagonal: Vec3::new(x.x, y.y, z.z), products: Vec3::new(x.y, x.z, y.z) }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     const fn matrix(&self) -> Mat3 {
         let (diagonal, Vec3 { x: xy, y: xz, z: yz }) = (self.diagonal, self.products);
         Mat3 {
@@ -206,7 +206,7 @@ impl MassProperties {
     }
 
     /// The change of spin that `angular_impulse` causes at `rotation`, both in the world frame.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn spin_change(&self, rotation: Quat, angular_impulse: Vec3) -> Vec3 {
         if self.is_round {
             angular_impulse * self.inverse_inertia.diagonal.x

@@ -34,13 +34,13 @@ impl Sweep {
         Self { pivot: Vec3A::ZERO, path: path.aligned(), turn: Vec3A::ZERO }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn is_turning(&self) -> bool {
         !self.turn.is_within(0.0)
     }
 
     /// Where `solid` is after a fraction of the move.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn carry(&self, solid: &Solid, fraction: f32) -> Solid {
         if fraction == 0.0 || !self.is_turning() {
             Solid { middle: solid.middle + self.path * fraction, ..*solid }
@@ -134,7 +134,7 @@ impl TimeOfImpact<'_> {
     }
 
     /// A lower bound on how much the gap along `normal` has grown, a further fraction on.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn least_rise(
         &self,
         solid: &Solid,
@@ -174,7 +174,7 @@ impl TimeOfImpact<'_> {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn lengths(vectors: [Vec3A; 4]) -> [f32; 4] {
     let vectors = Vec3x4::gather(vectors);
     vectors.dot(&vectors).sqrt().to_array()

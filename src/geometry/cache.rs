@@ -33,7 +33,7 @@ impl LevelCache {
     pub(crate) const EMPTY: Self = Self { nodes: [0; 2], center: Vec3::ZERO, half_size: 0.0 };
 
     /// Where a search of `region` can start, or `None` for the roots.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn parents<const N: usize>(
         &mut self,
         level: &Level<'_>,
@@ -49,7 +49,7 @@ impl LevelCache {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn stored(&self) -> Option<Parents> {
         (self.nodes[1] != CROWDED[1]).then(|| Parents(bytemuck::must_cast(self.nodes)))
     }

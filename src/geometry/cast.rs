@@ -60,7 +60,7 @@ impl Best {
     }
 
     /// Offers the place where a sphere first touches `collider`.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn sweep(
         &mut self,
         collider: &Collider,

@@ -20,7 +20,7 @@ pub(crate) enum Convex {
 impl Convex {
     /// As seen from `origin + offset`. Keeping the two apart keeps short moves precise far from the
     /// world's origin.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn proximity(&self, origin: Vec3, offset: Vec3) -> Proximity {
         match self {
             Self::Triangle(triangle) => triangle.proximity(origin, offset),
@@ -89,7 +89,7 @@ impl Convex {
     }
 
     /// The least and greatest of `axis . x` over its points, for four unit axes.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn shadows(&self, axes: &Vec3x4) -> (Lanes, Lanes) {
         match self {
             Self::Triangle(triangle) => triangle.shadows(axes),

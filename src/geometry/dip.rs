@@ -23,7 +23,7 @@ pub(crate) struct DipTest<const N: usize> {
 
 impl DipTest<0> {
     /// For a point that starts at `center + remainder`.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn of_point((center, remainder): (Vec3, Vec3), path: Vec3, clearance: f32) -> Self {
         Self {
             center: [center, remainder].map(Vec3x4::splat),
@@ -38,7 +38,7 @@ impl DipTest<0> {
 
 impl DipTest<3> {
     /// For a solid that may sink by `depth`. It and its sweep are relative to `origin`.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn of_solid(solid: &Solid, sweep: &Sweep, origin: Position, depth: f32) -> Self {
         let ((nearest, rest), turn) = (origin.split(), sweep.turn);
         let spread = |vector: Vec3A| Vec3x4::spread(vector.lanes());
@@ -63,7 +63,7 @@ impl<const N: usize> DipTest<N> {
     ///
     /// The bound on a corner's height is that of [`TimeOfImpact`](super::TimeOfImpact). It is concave
     /// in time, so it is least at the start or at the end.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn reaches(&self, points: &Vec3x4, normals: &Vec3x4) -> Mask {
         let height = normals.dot(&(self.center[0] - *points + self.center[1]));
         let later = height + normals.dot(&self.path);

@@ -262,7 +262,7 @@ impl Layout {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn planes<'c>(&self, cells: &'c [Cell]) -> &'c [PlaneRecord] {
         match self.planes.count {
             0 => &[],
@@ -270,13 +270,13 @@ impl Layout {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn mesh<'c>(&self, cells: &'c [Cell], mesh: u32) -> &'c MeshRecord {
         record(cells, self.meshes.first_cell as usize + mesh as usize * cells_of::<MeshRecord>())
     }
 
     /// The mesh of the triangle that has `tag`, and the triangle's index in it.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn look_up<'c>(&self, cells: &'c [Cell], tag: u32) -> (&'c MeshRecord, u32) {
         let (mut mesh, triangle) = (tag >> TRIANGLE_BITS, tag % (1 << TRIANGLE_BITS));
         // A binary search finds the bits that the tag leaves out.

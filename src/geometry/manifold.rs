@@ -104,25 +104,25 @@ impl Convex {
 
 impl Feature {
     /// A bit for each lane that holds a corner of its own.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     const fn lanes(&self) -> u32 {
         (1 << self.len) - 1
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn edges(&self) -> Vec3x4 {
         self.corners.rotated() - self.corners
     }
 
     /// The change of height above this face's plane, along `direction`, for each metre on each axis.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn slope(&self, direction: Vec3) -> Vec3x4 {
         Vec3x4::spread((self.normal.aligned() / direction.dot(self.normal)).lanes())
     }
 
     /// The planes that stand on this face's edges and run along `direction`, moved outward by `margin`.
     /// Each is an inward normal, of any length, and then the height of the origin.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn sides(&self, direction: Vec3, margin: f32) -> [Lanes; 4] {
         let direction = if direction.dot(self.normal) < 0.0 { -direction } else { direction };
         let inward = Vec3x4::splat(direction).cross(&self.edges());
@@ -147,7 +147,7 @@ impl Feature {
     ///
     /// Those corners are the ends of what is left of `other`'s edges, all cut at once as Liang and
     /// Barsky cut a line, and any corners of this face that lie under `other`.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn overlap(
         &self,
         other: &Self,
@@ -199,20 +199,20 @@ impl Feature {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn first_corner(&self) -> Vec3x4 {
         Vec3x4::splat(self.corners.lane(0))
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn heights_above(plane: Lanes, points: &Vec3x4) -> Lanes {
     points.dot(&Vec3x4::spread(plane)) + plane.spread::<3>()
 }
 
 impl Stretches {
     /// Cuts off what lies below a plane, given the height of each edge's start above it.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn cut(&mut self, heights: Lanes) {
         let starts_below = heights.lt(Lanes::ZERO);
         if starts_below.any() {

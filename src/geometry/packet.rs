@@ -36,7 +36,7 @@ impl Packet {
         Self { corners: [corner(0), corner(1), corner(2)], tags }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn triangle(&self, lane: usize) -> Triangle {
         // As plain floats they load straight from memory. A lane of a vector goes by way of the stack.
         let [a, b, c]: &[[[f32; 4]; 3]; 3] = bytemuck::must_cast_ref(&self.corners);
@@ -45,7 +45,7 @@ impl Packet {
     }
 
     /// The tightest box around each triangle.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn boxes(&self) -> Boxes {
         let [a, b, c] = &self.corners;
         let least = |a: Lanes, b, c| a.min(b).min(c);
@@ -60,7 +60,7 @@ impl Packet {
     /// angles, so the sum of their squares is a lower bound on the squared distance. With `n` the
     /// normal and `e` the edge, neither of unit length, those gaps are `g / |n|` and `h / (|n| |e|)`,
     /// and the region is clear if `h² > (r² n² - g²) e²`. That takes no root and no division.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn near<const N: usize>(&self, region: &CullTest<N>) -> Mask {
         let [a, b, c] = self.corners;
         // The two shorter edges meet at `c`, and their cross product cancels least.
@@ -92,7 +92,7 @@ impl Packet {
     }
 
     /// Those of [`Self::near`] whose planes a move may also dip into, if there is a test for that.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn in_the_way<const N: usize>(
         &self,
         region: &CullTest<N>,
@@ -106,7 +106,7 @@ impl Packet {
     }
 
     /// The squared lengths of the edges opposite each corner.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn squared_edges(&self) -> [Lanes; 3] {
         let [a, b, c] = self.corners;
         let (bc, ca, ab) = (c - b, a - c, b - a);
@@ -115,7 +115,7 @@ impl Packet {
 
     /// The triangles that a ray's line may cross. It rounds as [`Triangle::cross_ray`] does, so it
     /// leaves out none that that would hit.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn across(&self, ray: &RayFrame) -> Mask {
         let [a, b, c] = &self.corners;
         let (a, b, c) = (ray.project(a), ray.project(b), ray.project(c));
@@ -126,7 +126,7 @@ impl Packet {
 }
 
 /// The triangles whose planes are too uncertain in `f32` to cull by.
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn is_coarse(squared_edges: [Lanes; 3], normal_squared: Lanes) -> Mask {
     // The circumcircle's diameter is the product of the edges over |n|.
     let [a, b, c] = squared_edges;

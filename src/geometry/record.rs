@@ -25,7 +25,7 @@ impl SurfaceRecord {
         Self { restitution, friction, kick, piece, layers }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) const fn collider(&self, convex: Convex, triangle: u32) -> Collider {
         let material = Material::new(self.restitution, self.friction);
         let surface = Surface { material, kick: self.kick, piece: self.piece };
@@ -58,7 +58,7 @@ impl PlaneRecord {
         Self { point: point.to_array(), normal: normal.to_array(), surface, padding: 0 }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn collider(&self) -> Collider {
         let (point, normal) = (self.point.into(), self.normal.into());
         self.surface.collider(Convex::HalfSpace { point, normal }, 0)
@@ -102,7 +102,7 @@ impl SolidRecord {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn solid(&self) -> Solid {
         Solid {
             middle: self.center,
@@ -117,7 +117,7 @@ impl SolidRecord {
         Bounds::padded(&self.solid().bounds())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn collider(&self) -> Collider {
         self.surface.collider(Convex::Solid(self.solid()), 0)
     }

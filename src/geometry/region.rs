@@ -50,7 +50,7 @@ impl<const N: usize> Region<N> {
     }
 
     /// The least and greatest corners of the box around all that the core passes through.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn core_corners(&self) -> [Lanes; 2] {
         let (from, to) = (self.origin.lanes(), self.origin.lanes() + self.path.lanes());
         let (min, max) = (from.min(to), from.max(to));
@@ -65,7 +65,7 @@ impl<const N: usize> Region<N> {
 
     /// The radius in every lane, with the padding that covers the rounding of the region's own
     /// coordinates.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn padded_radius(&self) -> Lanes {
         let size = self.origin.lanes().abs() + self.path.lanes().abs() + self.reach().lanes();
         Lanes::splat(self.radius + PADDING) + Lanes::splat(RELATIVE_PADDING) * greatest(size)
@@ -89,7 +89,7 @@ pub(super) struct CullTest<const N: usize> {
 }
 
 impl<const N: usize> CullTest<N> {
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn new(region: &Region<N>) -> Self {
         let (half_path, radius) = (region.path.lanes() * Lanes::splat(0.5), region.padded_radius());
         Self {
@@ -102,7 +102,7 @@ impl<const N: usize> CullTest<N> {
 }
 
 /// The greatest of the first three lanes, in all four.
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub(super) fn greatest(vector: Lanes) -> Lanes {
     vector.max(vector.cycled()).max(vector.cycled().cycled())
 }

@@ -19,7 +19,7 @@ const SOURCE_PADDING: f32 = 0.125;
 
 impl Level<'_> {
     /// Visits every collider in the layers of `mask` that may overlap `region`, in no set order.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn overlapping<const N: usize>(
         &self,
         region: &Region<N>,
@@ -31,7 +31,7 @@ impl Level<'_> {
 
     /// As [`Self::overlapping`], and it visits the same colliders. It is quicker if `cache` was last
     /// used nearby, in this level.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn overlapping_cached<const N: usize>(
         &self,
         cache: &mut LevelCache,
@@ -42,7 +42,7 @@ impl Level<'_> {
         self.search(cache.parents(self, region), (region, None), mask, visit);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn search<const N: usize>(
         &self,
         mut parents: Option<Parents>,
@@ -63,7 +63,7 @@ impl Level<'_> {
             &test,
             parents.as_mut(),
             mask,
-            #[inline(always)]
+            #[cfg_attr(not(target_os = "none"), inline(always))]
             |solid| visit(&solid.collider()),
         );
         if layout.packet_root != Link::NOTHING {
@@ -73,7 +73,7 @@ impl Level<'_> {
                 layout.packet_root,
                 &test,
                 parents.as_mut(),
-                #[inline(always)]
+                #[cfg_attr(not(target_os = "none"), inline(always))]
                 |packet: &Packet| {
                     let is_near = packet.in_the_way(&cull, dip);
                     if is_near.any() {
@@ -103,7 +103,7 @@ impl Level<'_> {
     /// Visits every collider in the layers of `mask` that `region` may meet, some perhaps twice.
     /// It leaves out the triangles whose planes the move of `dip` stays clear of. `visit` returns
     /// the fraction of the path that is still of interest.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn along<const N: usize>(
         &self,
         cache: &mut LevelCache,
@@ -126,7 +126,7 @@ impl Level<'_> {
     /// As [`Self::along`], with no triangle left out. `visit` is also given a fraction before which
     /// the region cannot meet the collider. The search passes over a collider once that is past the fraction of interest.
     /// So a hit that is never put earlier is found whatever the order of visiting.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn swept<const N: usize>(
         &self,
         region: &Region<N>,
@@ -142,7 +142,7 @@ impl Level<'_> {
     }
 
     /// As [`Self::swept`], nearer colliders first, and of the triangles only those that `keep` does.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn cast<const N: usize>(
         &self,
         region: &Region<N>,
@@ -198,7 +198,7 @@ impl Level<'_> {
     }
 
     /// Visits one triangle of a packet, if it is in the layers of `mask`.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn with_triangle(
         &self,
         slots: &[LevelSlot],
@@ -215,7 +215,7 @@ impl Level<'_> {
 }
 
 /// Visits the solids or zones under `root` that are in the layers of `mask`, and that `test` reaches.
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn solids_overlapping(
     slots: &[LevelSlot],
     root: Link,
@@ -234,7 +234,7 @@ fn solids_overlapping(
         root,
         test,
         parents,
-        #[inline(always)]
+        #[cfg_attr(not(target_os = "none"), inline(always))]
         |solid: &SolidRecord| {
             if solid.surface.layers & mask != 0 {
                 visit(solid);

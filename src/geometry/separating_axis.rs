@@ -30,7 +30,7 @@ enum Winner {
 }
 
 /// The greatest of the first three lanes, and its place. The first wins a tie.
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn greatest(gaps: Lanes) -> (f32, usize) {
     let [a, b, c, _] = gaps.to_array();
     let best = if b > a { (b, 1) } else { (a, 0) };
@@ -39,7 +39,7 @@ fn greatest(gaps: Lanes) -> (f32, usize) {
 
 impl Preference {
     /// `edges` gives the gaps across each of the solid's three directions and the obstacle's edges.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn choose(
         self,
         [obstacle_faces, solid_faces]: [Lanes; 2],
@@ -71,12 +71,12 @@ impl Preference {
 }
 
 /// The gaps along axes that are not of unit length. Those that are too short give none.
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn normalized(gaps: Lanes, lengths_squared: Lanes, least_squared: Lanes) -> Lanes {
     least_squared.lt(lengths_squared).select(gaps / lengths_squared.sqrt(), Lanes::splat(-f32::MAX))
 }
 
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn facing<V: Neg<Output = V>>(axis: V, side: f32) -> V {
     if side < 0.0 { -axis } else { axis }
 }
@@ -94,7 +94,7 @@ struct BoxPair {
 }
 
 impl BoxPair {
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn new(obstacle: &Solid, solid: &Solid) -> Self {
         let rows = obstacle.rows();
         let local = |it: Vec3A| Vec3A::from_lanes(rows.dot(&Vec3x4::spread(it.lanes())));
@@ -108,13 +108,13 @@ impl BoxPair {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn obstacle_faces(&self) -> Lanes {
         let [x, y, z] = [0, 1, 2].map(|axis| self.axes[axis].lanes().abs() * self.sizes[axis]);
         self.center.lanes().abs() - self.obstacle - (x + y + z) - self.radii
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn solid_faces(&self, solid: &Solid) -> Lanes {
         let [x, y, z] = self.axes;
         let Vec3x4 { x, y, z } = Vec3x4::gather([x, y, z, x]);
@@ -130,7 +130,7 @@ impl BoxPair {
     /// With `e` one of the box's axes and `a` one of the solid's, `(e x a) . v = e . (a x v)`. So one
     /// cross product measures `v` along three axes. Those of the solid's own axes are worked out,
     /// since taking each to be the third axis would be wrong by far too much for edges near parallel.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn edges(&self) -> [Lanes; 3] {
         let crossed =
             [0, 1, 2].map(|at| self.axes[at].cross(self.axes[(at + 1) % 3]).lanes().abs());
@@ -148,7 +148,7 @@ impl BoxPair {
 }
 
 /// The greatest gap from the plane of one of `obstacle`'s faces to `solid`, and that face's normal.
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub(super) fn best_face_of_solid(obstacle: &Solid, solid: &Solid) -> (f32, Vec3A) {
     let pair = BoxPair::new(obstacle, solid);
     let (gap, face) = greatest(pair.obstacle_faces());
@@ -181,7 +181,7 @@ pub(super) fn from_solid(
 }
 
 /// The gap from a triangle's plane to `solid`, and the normal on its side.
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub(super) fn face_of_triangle(triangle: &Triangle, solid: &Solid) -> (f32, Vec3) {
     let normal = triangle.normal();
     let heights =

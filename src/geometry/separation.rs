@@ -33,7 +33,7 @@ impl Separation {
 
 impl Convex {
     /// The greatest gap from the plane of one of its faces to `solid`, and that face's normal.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn best_face(&self, solid: &Solid) -> (f32, Vec3A) {
         match self {
             Self::Triangle(triangle) => {

@@ -38,7 +38,7 @@ struct CacheLines([Cell; CELLS_PER_SLOT]);
 #[repr(C, align(16))]
 pub(super) struct Cell([u32; 4]);
 
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub(super) fn cells(slots: &[LevelSlot]) -> &[Cell] {
     bytemuck::must_cast_slice(slots)
 }
@@ -50,24 +50,24 @@ pub(super) const fn cells_of<T>() -> usize {
 }
 
 /// The `count` records that start at the cell `at`.
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub(super) fn records<T: Pod>(cells: &[Cell], at: usize, count: usize) -> &[T] {
     bytemuck::cast_slice(&cells[at..at + count * cells_of::<T>()])
 }
 
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub(super) fn records_mut<T: Pod>(cells: &mut [Cell], at: usize, count: usize) -> &mut [T] {
     bytemuck::cast_slice_mut(&mut cells[at..at + count * cells_of::<T>()])
 }
 
 /// The record that starts at the cell `at`.
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub(super) fn record<T: Pod>(cells: &[Cell], at: usize) -> &T {
     &records(cells, at, 1)[0]
 }
 
 /// Writes the record at `index` of the table that starts at the cell `table`.
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub(super) fn store<T: Pod>(cells: &mut [Cell], table: usize, index: usize, record: T) {
     records_mut(cells, table + index * cells_of::<T>(), 1)[0] = record;
 }

@@ -100,14 +100,14 @@ impl Solid {
     }
 
     /// Its axes, one to a lane. The last lane repeats the first.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn rows(&self) -> Vec3x4 {
         let [x, y, z] = self.frame.columns();
         Vec3x4::gather([x, y, z, x])
     }
 
     /// From its centre to the middle of three faces of its core.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn half_axes(&self) -> [Vec3A; 3] {
         let ([x, y, z], sizes) = (self.frame.columns(), self.half_extents());
         [x * sizes.x, y * sizes.y, z * sizes.z]
@@ -120,7 +120,7 @@ impl Solid {
     }
 
     /// The least and greatest of `axis . x` over its points, for four unit axes.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn shadows(&self, axes: &Vec3x4) -> (Lanes, Lanes) {
         let along = |direction: Vec3| Vec3x4::splat(direction).dot(axes);
         let part = |direction: Vec3, size: f32| along(direction).abs() * Lanes::splat(size);
@@ -131,7 +131,7 @@ impl Solid {
     }
 
     /// A box's face that points most nearly in `direction`, or the core of a round shape.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn feature(&self, direction: Vec3) -> Feature {
         if self.is_round() {
             let [a, b] = self.ends();
@@ -206,7 +206,7 @@ impl Solid {
     }
 
     /// As seen from `origin + offset`.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn proximity(&self, origin: Vec3, offset: Vec3) -> Proximity {
         let local = self.axes().transpose_mul(origin - self.center() + offset);
         let beyond = local.abs() - self.half_extents();

@@ -43,13 +43,13 @@ impl RayFrame {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn relative(&self, points: &Vec3x4) -> Vec3x4 {
         *points - self.origin[0] - self.origin[1]
     }
 
     /// The coordinates of four points on the two axes across the ray.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn project(&self, points: &Vec3x4) -> [Lanes; 2] {
         let points = self.relative(points);
         [points.dot(&self.across[0]), points.dot(&self.across[1])]
@@ -81,7 +81,7 @@ impl Triangle {
     }
 
     /// From corners that [`Self::ordered`] gave, and that do not lie on one line.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn of_ordered(a: Vec3, b: Vec3, c: Vec3) -> Self {
         let (area, twice_area_squared) = area_vector(a, b, c);
         let lanes = |a, b, c| Lanes::new([a, b, c, a]);
@@ -105,7 +105,7 @@ impl Triangle {
     }
 
     /// The corners, one to a lane. The last lane repeats the first.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) const fn corner_lanes(&self) -> Vec3x4 {
         self.corners
     }
@@ -153,13 +153,13 @@ impl Triangle {
     }
 
     /// The least and greatest of `axis . x` over its points, for four axes.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn shadows(&self, axes: &Vec3x4) -> (Lanes, Lanes) {
         let [a, b, c] = self.corners().map(|corner| Vec3x4::splat(corner).dot(axes));
         (a.min(b).min(c), a.max(b).max(c))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn feature(&self) -> Feature {
         Feature { corners: self.corners, len: 3, normal: self.normal, radius: 0.0 }
     }
@@ -242,7 +242,7 @@ impl Triangle {
 
 /// The cross product of two edges, and its squared length. It is found in `f64`, because in `f32`
 /// cancellation would tilt the normal of a long, thin triangle.
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn area_vector(a: Vec3, b: Vec3, c: Vec3) -> (Vec3, f64) {
     let edge = |to: Vec3| {
         let along = |to: f32, from: f32| f64::from(to) - f64::from(from);

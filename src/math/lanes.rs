@@ -73,26 +73,26 @@ impl Lanes {
     }
 
     /// One lane's value in all four.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn spread<const LANE: usize>(self) -> Self {
         Self::splat(self.to_array()[LANE])
     }
 
     /// The sum of the lanes, in an order that is the same on every CPU.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn sum(self) -> f32 {
         let [a, b, _, _] = (self.0 + self.0.zwxy()).to_array();
         a + b
     }
 
     /// The lanes moved down by one, and the first moved to the last.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn rotated(self) -> Self {
         Self(self.0.yzwx())
     }
 
     /// Exchanges rows and columns, which turns four records into one record of lanes, and back.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     #[allow(clippy::disallowed_types, reason = "a transpose does no arithmetic")]
     pub(crate) fn transpose(rows: [Self; 4]) -> [Self; 4] {
         let [a, b, c, d] = rows;
@@ -139,7 +139,7 @@ impl Lanes {
 }
 
 /// The places of the bits that are set, lowest first.
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub(crate) fn set_bits(bits: impl Into<u64>) -> impl Iterator<Item = usize> {
     let mut bits = bits.into();
     core::iter::from_fn(move || {
@@ -206,12 +206,12 @@ impl Vec3x4 {
     }
 
     /// Four copies of the vector that is in the first three lanes.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn spread(vector: Lanes) -> Self {
         Self { x: vector.spread::<0>(), y: vector.spread::<1>(), z: vector.spread::<2>() }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn lane(&self, lane: usize) -> Vec3 {
         Vec3::new(self.x.to_array()[lane], self.y.to_array()[lane], self.z.to_array()[lane])
     }
@@ -231,7 +231,7 @@ impl Vec3x4 {
     }
 
     /// As [`Vec3::perpendiculars`], with the same bits.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn perpendiculars(&self) -> (Self, Self) {
         let (Self { x, y, z }, one) = (*self, Lanes::splat(1.0));
         let (pole, scale) = (z.lt(Lanes::ZERO).select(-one, one), one / (one + z.abs()));
@@ -241,7 +241,7 @@ impl Vec3x4 {
     }
 
     /// As [`Lanes::rotated`].
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn rotated(&self) -> Self {
         Self { x: self.x.rotated(), y: self.y.rotated(), z: self.z.rotated() }
     }

@@ -109,7 +109,7 @@ impl Quat {
     }
 
     /// Rotates further by `turn`, a scaled axis in the outer frame, and removes the drift in length.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn turned(self, turn: Vec3) -> Self {
         (Self::from_scaled_axis(turn) * self).renormalized()
     }

@@ -20,7 +20,7 @@ pub(crate) struct Vec3A(Lanes);
 pub(crate) struct Mat3A([Vec3A; 3]);
 
 impl Vec3 {
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) const fn aligned(self) -> Vec3A {
         Vec3A(self.lanes())
     }
@@ -34,30 +34,30 @@ impl Mat3 {
 }
 
 impl Vec3x4 {
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn gather(vectors: [Vec3A; 4]) -> Self {
         let [x, y, z, _] = Lanes::transpose(vectors.map(Vec3A::lanes));
         Self { x, y, z }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn scatter(&self) -> [Vec3A; 4] {
         Lanes::transpose([self.x, self.y, self.z, Lanes::ZERO]).map(Vec3A)
     }
 }
 
 impl Mat3A {
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn from_quat(rotation: Quat) -> Self {
         Mat3::from_quat(rotation).aligned()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) const fn columns(&self) -> [Vec3A; 3] {
         self.0
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn abs(&self) -> Self {
         Self(self.0.map(|column| Vec3A(column.0.abs())))
     }
@@ -76,56 +76,56 @@ impl Mat3A {
 impl Vec3A {
     pub(crate) const ZERO: Self = Vec3::ZERO.aligned();
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) const fn splat(value: f32) -> Self {
         Self(Lanes::splat(value))
     }
 
     /// The first three lanes.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) const fn from_lanes(lanes: Lanes) -> Self {
         Self(lanes)
     }
 
     /// The last lane may hold anything.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) const fn lanes(self) -> Lanes {
         self.0
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn min(self, other: Self) -> Self {
         Self(self.0.min(other.0))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn length(self) -> f32 {
         sqrt(self.length_squared())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn packed(self) -> Vec3 {
         let [x, y, z, _] = self.0.to_array();
         Vec3::new(x, y, z)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn dot(self, other: Self) -> f32 {
         let [x, y, z, _] = (self.0 * other.0).to_array();
         x + y + z
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn cross(self, other: Self) -> Self {
         Self((self.0 * other.0.cycled() - self.0.cycled() * other.0).cycled())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn length_squared(self) -> f32 {
         self.dot(self)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn clamp_length(self, limit: f32) -> Self {
         if self.length_squared() <= limit * limit { self } else { self.shortened(limit) }
     }
@@ -135,17 +135,17 @@ impl Vec3A {
         self.packed().clamp_length(limit).aligned()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn is_within(self, limit: f32) -> bool {
         self.0.abs().le(Lanes::splat(limit)).first_three()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn flushed(self) -> Self {
         Self(self.0.flushed())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn reject_from(self, normal: Self) -> Self {
         self - normal * self.dot(normal)
     }
@@ -154,7 +154,7 @@ impl Vec3A {
 impl Add for Vec3A {
     type Output = Self;
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn add(self, other: Self) -> Self {
         Self(self.0 + other.0)
     }
@@ -163,7 +163,7 @@ impl Add for Vec3A {
 impl Sub for Vec3A {
     type Output = Self;
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn sub(self, other: Self) -> Self {
         Self(self.0 - other.0)
     }
@@ -172,7 +172,7 @@ impl Sub for Vec3A {
 impl Mul<f32> for Vec3A {
     type Output = Self;
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn mul(self, scale: f32) -> Self {
         Self(self.0 * Lanes::splat(scale))
     }
@@ -181,7 +181,7 @@ impl Mul<f32> for Vec3A {
 impl Div<f32> for Vec3A {
     type Output = Self;
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn div(self, divisor: f32) -> Self {
         Self(self.0 / Lanes::splat(divisor))
     }
@@ -190,21 +190,21 @@ impl Div<f32> for Vec3A {
 impl Neg for Vec3A {
     type Output = Self;
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn neg(self) -> Self {
         self * -1.0
     }
 }
 
 impl AddAssign for Vec3A {
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn add_assign(&mut self, other: Self) {
         *self = *self + other;
     }
 }
 
 impl SubAssign for Vec3A {
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn sub_assign(&mut self, other: Self) {
         *self = *self - other;
     }
@@ -213,7 +213,7 @@ impl SubAssign for Vec3A {
 impl Mul<Vec3A> for Quat {
     type Output = Vec3A;
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn mul(self, vector: Vec3A) -> Vec3A {
         let axis = Vec3A(Lanes::new([self.x, self.y, self.z, self.w]));
         let twice_cross = axis.cross(vector) * 2.0;
@@ -224,7 +224,7 @@ impl Mul<Vec3A> for Quat {
 impl Mul for Mat3A {
     type Output = Self;
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn mul(self, other: Self) -> Self {
         Self(other.0.map(|column| self * column))
     }
@@ -233,7 +233,7 @@ impl Mul for Mat3A {
 impl Mul<Vec3A> for Mat3A {
     type Output = Vec3A;
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn mul(self, vector: Vec3A) -> Vec3A {
         let [x, y, z, _] = vector.0.to_array();
         self.0[0] * x + self.0[1] * y + self.0[2] * z

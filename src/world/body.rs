@@ -210,7 +210,7 @@ impl Body {
     }
 
     /// Whether it is one sphere that rolls freely, so that the closed forms apply.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) const fn is_ball(&self) -> bool {
         matches!(self.definition.class, BodyClass::Ball)
     }

@@ -151,7 +151,7 @@ impl Definition {
     }
 
     /// Its centre of mass less its origin, when it has this rotation.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn center_offset(&self, rotation: Quat) -> Vec3 {
         let center = self.mass.center();
         if center.is_zero() { center } else { rotation * center }
@@ -176,7 +176,7 @@ impl Definition {
     }
 
     /// Its parts, for a body at `pose`.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn solids<'p>(
         &self,
         pool: &'p [PartSlot],
@@ -186,7 +186,7 @@ impl Definition {
     }
 
     /// Those of its parts whose bounding spheres overlap a sphere, for a body at `pose`.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn solids_near<'p>(
         &self,
         pool: &'p [PartSlot],

@@ -44,7 +44,7 @@ impl Body {
     }
 
     /// The change of spin that an angular impulse causes.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn spin_change(&self, angular_impulse: Vec3A) -> Vec3A {
         let (mass, rotation) = (&self.definition.mass, self.state.motion.rotation);
         match self.definition.class {

@@ -41,7 +41,7 @@ impl Hollow {
     }
 
     /// Takes in the face of `convex` that `surface` lies on.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn add(&mut self, rider: &Rider<'_, '_, '_>, convex: &Convex, surface: &Surface) {
         if surface.gap > REACH_RADII * rider.radius {
             return;
@@ -105,7 +105,7 @@ fn both_ways(holds: Mask) -> [bool; 2] {
 }
 
 /// The normal of the face that a surface lies on, or at the edge of.
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn face_normal(convex: &Convex, surface: &Surface) -> Option<Vec3> {
     let facing = |normal: &Vec3| normal.dot(surface.normal);
     let normal = match convex {

@@ -129,7 +129,7 @@ impl Rider<'_, '_, '_> {
 
     /// The point of the axis that is nearest to `convex`, which is seen from the foot. Where that is
     /// beyond the margin, any point may be given.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn nearest_on_axis(&self, convex: &Convex, margin: f32) -> (Vec3, Proximity) {
         let from_foot = convex.proximity(Vec3::ZERO, Vec3::ZERO);
         // Distance is convex along the axis, so it lies above its tangent at the foot.

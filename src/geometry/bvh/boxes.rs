@@ -28,12 +28,12 @@ impl Bounds {
         Self { min: tight.min.lanes() - padding, max: tight.max.lanes() + padding }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn union(&self, other: &Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn half_area(&self) -> f32 {
         let size = self.max - self.min;
         let [xy, yz, zx, _] = (size * size.cycled()).to_array();
@@ -57,7 +57,7 @@ impl Boxes {
     }
 
     /// As [`Bounds::padded`], to the bit.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(in crate::geometry) fn padded(&self) -> Self {
         let [min, max] = self.0;
         let furthest = (-min.x.min(min.y).min(min.z)).max(max.x.max(max.y).max(max.z));
@@ -75,13 +75,13 @@ pub(in crate::geometry) struct OverlapTest {
 }
 
 impl OverlapTest {
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(in crate::geometry) fn new<const N: usize>(region: &Region<N>) -> Self {
         let ([min, max], radius) = (region.core_corners(), region.padded_radius());
         Self { min: Vec3x4::spread(min), max: Vec3x4::spread(max), radius_squared: radius * radius }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(in crate::geometry) fn reaches(&self, Boxes([min, max]): &Boxes) -> Mask {
         let gaps = (*min - self.max).max(&(self.min - *max)).max(&Vec3x4::splat(Vec3::ZERO));
         gaps.dot(&gaps).le(self.radius_squared)
@@ -100,7 +100,7 @@ pub(in crate::geometry) struct SlabTest {
 }
 
 impl SlabTest {
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(in crate::geometry) fn new<const N: usize>(region: &Region<N>) -> Self {
         let (origin, path) = (region.origin.lanes(), region.path.lanes());
         let largest = Lanes::splat(LARGEST_RECIPROCAL);
@@ -117,7 +117,7 @@ impl SlabTest {
     }
 
     /// The fraction of the path at which it enters each box, and whether it does so by `limit`.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(in crate::geometry) fn enters(&self, Boxes(corners): &Boxes, limit: f32) -> (Lanes, Mask) {
         let Self { side, front, back, rate } = self;
         let enter = ((corners[side[0]].x - front.x) * rate.x)

@@ -33,13 +33,13 @@ impl Item {
         self.0.min = Lanes::new([x, y, z, -label]);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) const fn bounds(&self) -> Bounds {
         self.0
     }
 
     /// Twice the centre, which orders just as well.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn center(&self) -> Lanes {
         self.0.min + self.0.max
     }

@@ -50,7 +50,7 @@ impl Node {
     }
 
     /// The children whose bits are set in `lanes`.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn children(&self, mut lanes: u32) -> impl Iterator<Item = Link> {
         core::iter::from_fn(move || {
             let child = (lanes != 0).then(|| self.children[lanes.trailing_zeros() as usize % 4]);
@@ -79,13 +79,13 @@ impl Link {
         Self(cell as u32 | Self::LEAF)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn node(self, slots: &[LevelSlot]) -> Option<&Node> {
         slots.get(self.0 as usize).map(bytemuck::must_cast_ref)
     }
 
     /// The record of a leaf, or `None` for a node or nothing.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn leaf<T: Pod>(self, slots: &[LevelSlot]) -> Option<&T> {
         let at = (self.0 ^ Self::LEAF) as usize;
         bytemuck::cast_slice(cells(slots).get(at..at + cells_of::<T>())?).first()

@@ -44,7 +44,7 @@ impl Parents {
     }
 
     /// Takes the top node, if it is in the tree at `root`, whose other nodes all follow that.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn pop_under(&mut self, root: Link) -> Option<Link> {
         let slot = self.0 as u32 % (1 << SLOT_BITS);
         (slot >= root.0).then(|| {

@@ -94,13 +94,13 @@ struct Bin {
 impl Bin {
     const EMPTY: Self = Self { bounds: Bounds::NOTHING, count: 0 };
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn merged(&self, other: &Self) -> Self {
         Self { bounds: self.bounds.union(&other.bounds), count: self.count + other.count }
     }
 
     /// A search's chance of entering the box, times the leaves inside. `per_leaf` is a power of two.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn cost(&self, per_leaf: usize) -> f32 {
         let spare = per_leaf as u32 - 1;
         self.bounds.half_area() * ((self.count + spare) & !spare) as f32

@@ -7,7 +7,7 @@ use crate::geometry::LevelSlot;
 
 /// Visits every leaf under `root` whose box `test` reaches. A root that is a leaf has no box here,
 /// and is always visited. Given the `parents` of all those leaves, it looks at them alone.
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub(in crate::geometry) fn overlapping<T: Pod>(
     slots: &[LevelSlot],
     root: Link,
@@ -66,7 +66,7 @@ impl Child {
 
 /// Visits the leaves whose boxes the path of `test` enters, nearer ones first, with the fraction
 /// at which it enters. `limit` is the fraction that is still of interest, which `visit` may lower.
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub(in crate::geometry) fn along<T: Pod>(
     slots: &[LevelSlot],
     root: Link,

@@ -115,7 +115,7 @@ impl<'a> BroadPhase<'a> {
     }
 
     /// Sets a body's box. Searches may miss it until the tree has been [refitted](Self::refit).
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn set(&mut self, slot: usize, bounds: &Bounds) {
         let leaf = self.leaf_of_slot[slot] as usize;
         self.node_mut(0, leaf / 4).set(leaf % 4, bounds);
@@ -188,7 +188,7 @@ impl<'a> BroadPhase<'a> {
         leaf
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn node(&self, level: usize, index: usize) -> &Node {
         if level == self.height {
             &self.root
@@ -197,7 +197,7 @@ impl<'a> BroadPhase<'a> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn node_mut(&mut self, level: usize, index: usize) -> &mut Node {
         if level == self.height {
             &mut self.root

@@ -30,7 +30,7 @@ impl Bounds {
         Self { min: Lanes::splat(FAR), max: Lanes::splat(-FAR) };
 
     /// Around a box with half extents `reach`, as its centre moves from `start` by `displacement`.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(in crate::world) fn of_move(start: Position, displacement: Vec3A, reach: Vec3A) -> Self {
         let start = start.to_vec3().lanes();
         let end = start + displacement.lanes();
@@ -108,7 +108,7 @@ impl Node {
         Bounds { min: corner(0), max: corner(3) }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn set(&mut self, lane: usize, bounds: &Bounds) {
         let rows: &mut [[f32; 4]; 6] = bytemuck::must_cast_mut(self);
         let (min, max) = (bounds.min.to_array(), bounds.max.to_array());
@@ -118,7 +118,7 @@ impl Node {
     }
 
     /// The lanes in which the two nodes' boxes overlap.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn overlaps(&self, other: &Self) -> Mask {
         let reaches =
             |min: &Vec3x4, max: &Vec3x4| min.x.le(max.x) & min.y.le(max.y) & min.z.le(max.z);
@@ -126,7 +126,7 @@ impl Node {
     }
 
     /// This node with each box moved down a lane, and the first moved to the last.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn rotated(&self) -> Self {
         Self { min: self.min.rotated(), max: self.max.rotated() }
     }

@@ -25,7 +25,7 @@ struct PairSearch<'t, 'a, F> {
 
 impl BroadPhase<'_> {
     /// Visits each body whose box overlaps `bounds`, in no set order, until `visit` breaks.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(in crate::world) fn try_overlapping(
         &self,
         bounds: &Bounds,
@@ -36,7 +36,7 @@ impl BroadPhase<'_> {
     }
 
     /// Visits each body whose box overlaps `bounds`, in no set order.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(in crate::world) fn overlapping(&self, bounds: &Bounds, mut visit: impl FnMut(usize)) {
         let _ = self.try_overlapping(bounds, |slot| ControlFlow::Continue(visit(slot)));
     }
@@ -69,7 +69,7 @@ impl BroadPhase<'_> {
     }
 
     /// Visits the bodies that can be reached from the root through the lanes that `test` gives.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn descend(
         &self,
         test: impl Fn(&Node) -> Mask,
@@ -144,7 +144,7 @@ impl BroadPhase<'_> {
 impl<F: FnMut(usize, usize)> PairSearch<'_, '_, F> {
     /// Goes into overlapping children of two nodes. Bit `4 r + i` of `pairs` stands for child `i` of
     /// the first and child `(i + r) % 4` of the second.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn enter(&mut self, level: usize, nodes: [usize; 2], pairs: u32) -> Result<(), TooManyPairs> {
         for bit in set_bits(pairs) {
             let children = [4 * nodes[0] + bit % 4, 4 * nodes[1] + (bit + bit / 4) % 4];

@@ -40,7 +40,7 @@ impl Compliance for BallCompliance {
 }
 
 /// One search of the level finds what a ball touches, and usually shows that it needs no sweep.
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub(super) fn meet_level(ball: &Body, planned: &mut Move, cache: &mut LevelCache, step: &Step<'_>) {
     let radius = ball.bounding_radius();
     let (center, remainder) = ball.position().split();
@@ -57,7 +57,7 @@ pub(super) fn meet_level(ball: &Body, planned: &mut Move, cache: &mut LevelCache
         cache,
         &region,
         ball.layers().collides_with,
-        #[inline(always)]
+        #[cfg_attr(not(target_os = "none"), inline(always))]
         |collider| {
             let near = collider.convex.proximity(center, remainder);
             let gap = near.distance - radius;
@@ -111,7 +111,7 @@ fn add_to_several(several: &mut Option<Candidates>, first: ContactPoint, point: 
 }
 
 /// Whether the closed form covers a ball that touches at `point`. If not, the narrow phase decides.
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn is_resting(ball: &Body, point: &ContactPoint, step: &Step<'_>) -> bool {
     -ball.velocity().dot(point.normal) <= step.bounce_speed
         && ball.state.pushes.shift.is_zero()
@@ -123,7 +123,7 @@ impl Move {
     ///
     /// A surface that presses steadily for a tick gives the same impulse as an inelastic impact at
     /// the end of it, with the same limit on friction. So this is exact for sliding and for rolling.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn lean_on(&mut self, ball: &Body, support: &Support, step: &Step<'_>) {
         let (mut start, normal) = (ball.twist(), support.normal.aligned());
         let is_pressed = ball.press(&mut self.end, normal, support.friction) > NO_PUSH;
@@ -170,7 +170,7 @@ impl Body {
 
     /// [`Self::collide`] with no restitution, which for a rolling ball takes no root and waits for no
     /// division. Returns the normal impulse, in N s.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn press(&self, twist: &mut Twist, normal: Vec3A, friction: f32) -> f32 {
         let closing = -twist.velocity.dot(normal);
         if closing <= 0.0 {

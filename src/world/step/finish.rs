@@ -33,7 +33,7 @@ fn end_kinematic(body: &mut Body, planned: &mut Move, log: &mut LogWriter<'_>, s
     body.state.motion = body.state.motion.tidied();
 }
 
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn end_dynamic(body: &mut Body, planned: &mut Move, log: &mut LogWriter<'_>, step: &Step<'_>) {
     zones::cross(body, planned, step.dt, step);
     let mut end = planned.end;

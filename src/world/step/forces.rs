@@ -37,7 +37,7 @@ pub(super) fn plan_free_moves(scene: &mut Scene<'_, '_>, step: &Step<'_>) {
 }
 
 /// Starts the tick of a body that is awake, or is being woken.
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub(super) fn begin_dynamic(
     body: &mut Body,
     planned: &mut Move,
@@ -102,7 +102,7 @@ fn steady_change(before: Vec3, after: Vec3) -> Vec3 {
 
 impl Move {
     /// Plans the rest of the tick from the body's motion, with nothing in its way.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn plan_free(&mut self, body: &Body, step: &Step<'_>) {
         self.end = body.free_twist(step.dt - self.time, step);
         (self.mean, self.plan) = ((body.twist() + self.end) * 0.5, Plan::Free);
@@ -133,7 +133,7 @@ impl Move {
 
 impl Body {
     /// The twist that forces and damping alone would give it in `duration` seconds.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn free_twist(&self, duration: f32, step: &Step<'_>) -> Twist {
         let (def, pushes) = (&self.definition.def, &self.state.pushes);
         let linear = step.config.gravity.aligned() * def.gravity_scale

@@ -138,7 +138,7 @@ impl Flags {
     pub(super) const CORRECTED: Self = Self(1 << 26);
 
     /// Whether any of these is set.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) const fn has(self, flags: Self) -> bool {
         self.0 & flags.0 != 0
     }
@@ -179,7 +179,7 @@ impl Twist {
         self.velocity.is_within(f32::MAX) && self.spin.is_within(f32::MAX)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn push(&mut self, inverse_mass: &InverseMass, lever_arm: Vec3A, impulse: Vec3A) {
         self.velocity += impulse * inverse_mass.linear;
         self.spin += inverse_mass.angular * lever_arm.cross(impulse);
@@ -189,7 +189,7 @@ impl Twist {
 impl Add for Twist {
     type Output = Self;
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn add(self, other: Self) -> Self {
         Self { velocity: self.velocity + other.velocity, spin: self.spin + other.spin }
     }
@@ -198,7 +198,7 @@ impl Add for Twist {
 impl Sub for Twist {
     type Output = Self;
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn sub(self, other: Self) -> Self {
         Self { velocity: self.velocity - other.velocity, spin: self.spin - other.spin }
     }
@@ -207,7 +207,7 @@ impl Sub for Twist {
 impl Mul<f32> for Twist {
     type Output = Self;
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn mul(self, scale: f32) -> Self {
         Self { velocity: self.velocity * scale, spin: self.spin * scale }
     }
@@ -217,7 +217,7 @@ impl Move {
     pub(in crate::world) const STILL: Self = Self::still(0);
 
     /// The move of the body in `slot` before anything is known of it.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) const fn still(slot: usize) -> Self {
         Self {
             mean: Twist::ZERO,
@@ -242,7 +242,7 @@ impl Move {
     }
 
     /// Whether any of these flags is set.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) const fn is(&self, flags: Flags) -> bool {
         self.flags.has(flags)
     }
@@ -334,14 +334,14 @@ impl Move {
     }
 
     /// The displacement of the centre of mass from the body's clock to `time`.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn displacement_until(&self, time: f32) -> Vec3A {
         self.mean.velocity * (time - self.time)
     }
 
     /// Moves the body up to `time`, where the move gives it `twist`. Returns the twist that it then
     /// has. The caller has dealt with the zones on the way.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn advance(&mut self, body: &mut Body, time: f32, mut twist: Twist) -> Twist {
         if time > self.time {
             let turn = (self.mean.spin * (time - self.time)).packed();
@@ -379,7 +379,7 @@ impl Move {
     }
 
     /// The box around all that the body touches in the rest of its move.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn swept_bounds(&self, body: &Body, step: &Step<'_>) -> Bounds {
         let definition = &body.definition;
         let mut reach = Vec3A::splat(definition.outer_radius + SLOP);
@@ -395,7 +395,7 @@ impl Move {
 }
 
 impl Body {
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn twist(&self) -> Twist {
         Twist { velocity: self.velocity().aligned(), spin: self.spin().aligned() }
     }
@@ -440,7 +440,7 @@ impl Body {
     }
 
     /// Its centre of mass less its origin.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn center_offset(&self) -> Vec3 {
         self.definition.center_offset(self.state.motion.rotation)
     }

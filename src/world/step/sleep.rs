@@ -92,7 +92,7 @@ pub(super) fn wake_by_impact(scene: &mut Scene<'_, '_>, slot: usize) {
 
 /// Counts how long a body that has finished its move has been still. One that is alone in its
 /// island falls asleep here.
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub(super) fn count_stillness(body: &mut Body, planned: &Move, step: &Step<'_>) {
     if !is_slower(body, planned, STILL_SPEED) || planned.is(Flags::CARRIED) {
         body.state.still_ticks = 0;
@@ -137,7 +137,7 @@ fn may_sleep(island: Flags) -> bool {
     !island.has(Flags::RESTLESS) && (island.has(Flags::ANCHORED) || !island.has(Flags::DRIFTING))
 }
 
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn is_slower(body: &Body, planned: &Move, limit: f32) -> bool {
     let is_slow = |velocity: Vec3A| velocity.length_squared() <= limit * limit;
     is_slow(body.velocity().aligned())

@@ -14,7 +14,7 @@ use crate::world::tolerance::MAX_ZONES;
 type Zones = heapless::Vec<(u32, ZoneEffect), MAX_ZONES>;
 
 /// Enters the zones on the body's move up to `time`, which it is about to make.
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub(super) fn cross(body: &mut Body, planned: &mut Move, time: f32, step: &Step<'_>) {
     if step.level.has_zones() && time > planned.time {
         for (piece, effect) in met(body, planned.displacement_until(time).packed(), step) {
@@ -30,7 +30,7 @@ pub(super) fn stay(body: &Body, log: &mut LogWriter<'_>) {
 }
 
 /// Reports the zones of a body that has ended its move, and applies their effects.
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub(super) fn conclude(
     body: &mut Body,
     planned: &mut Move,

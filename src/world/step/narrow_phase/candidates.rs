@@ -66,18 +66,18 @@ pub(in crate::world::step) struct Candidates {
 }
 
 impl PairSurface {
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(in crate::world::step) fn of_level(body: &Body, level: &Surface) -> Self {
         let piece = level.piece().unwrap_or(NO_PIECE);
         Self { kick: level.kick, piece, ..Self::plain(body.material().combine(level.material)) }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(in crate::world::step) fn of_bodies(a: &Body, b: &Body) -> Self {
         Self::plain(a.material().combine(b.material()))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     const fn plain(material: Material) -> Self {
         let (restitution, friction) = (material.restitution(), material.friction());
         Self { restitution, friction, kick: 0.0, piece: NO_PIECE }
@@ -95,7 +95,7 @@ impl PairSurface {
 }
 
 impl ContactPoint {
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(in crate::world::step) const fn new(
         position: Vec3,
         gap: f32,
@@ -106,14 +106,14 @@ impl ContactPoint {
     }
 
     /// This with another position and gap, given as [`Self::lanes`] gives them.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn at(&self, point: Lanes) -> Self {
         let [x, y, z, gap] = point.to_array();
         Self { position: Vec3::new(x, y, z), gap, ..*self }
     }
 
     /// Its position, and then its gap.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) const fn lanes(&self) -> Lanes {
         Lanes::new([self.position.x, self.position.y, self.position.z, self.gap])
     }
@@ -134,12 +134,12 @@ impl ContactPoint {
 
 impl Candidates {
     /// For the points of something that has these axes.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(in crate::world::step) const fn new(axes: Mat3) -> Self {
         Self { points: heapless::Vec::new(), frame: axes, is_thinned: false }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(in crate::world::step) fn push(&mut self, point: ContactPoint) {
         if self.points.is_full() {
             self.thin_out();
@@ -239,7 +239,7 @@ impl Candidates {
     }
 
     /// The deepest point of a ball, if all its points come down to one normal.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(in crate::world::step) fn single_normal(&mut self, radius: f32) -> Option<&ContactPoint> {
         if self.points.len() > 1 {
             self.sort();
@@ -256,7 +256,7 @@ impl Candidates {
 impl core::ops::Deref for Candidates {
     type Target = [ContactPoint];
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn deref(&self) -> &[ContactPoint] {
         &self.points
     }

@@ -31,7 +31,7 @@ struct Gatherer<'g> {
 }
 
 impl<'g> Gatherer<'g> {
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn new(part: &'g Solid, reach: Reach) -> Self {
         Self {
             part,
@@ -104,7 +104,7 @@ impl<'g> Gatherer<'g> {
 
 /// Finds the patches of those of a body's parts that are near a sphere. `obstacles` adds the points of
 /// one part. Returns whether some part is buried in a solid.
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn gather(
     (body, pose): (&Body, &Pose),
     (near, reach): ((Vec3, f32), Reach),

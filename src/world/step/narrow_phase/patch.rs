@@ -110,7 +110,7 @@ pub(super) fn of_one_element(points: &[Lanes], seed: &ContactPoint, size: f32) -
 }
 
 /// At most four of `count` points, which must not be zero.
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn outline(
     count: usize,
     mut points: impl Iterator<Item = Lanes>,
@@ -149,14 +149,14 @@ struct Quad {
 }
 
 impl Quad {
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn new(points: [Lanes; 4]) -> Self {
         let [x, y, z, gaps] = Lanes::transpose(points);
         Self { points, positions: Vec3x4 { x, y, z }, gaps }
     }
 
     /// Whether the first `count` points are all more than `least` apart.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn is_spread(&self, count: usize, least: f32) -> bool {
         let far = |others: Vec3x4| {
             let apart = others - self.positions;
@@ -212,7 +212,7 @@ fn outline_of(quads: &[Quad], seed: &ContactPoint, size: f32) -> Patch {
 }
 
 /// The first point that has the greatest score, and that score.
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn best(quads: &[Quad], score: impl Fn(&Quad) -> Lanes) -> (Lanes, f32) {
     let mut best = (quads[0].points[0], f32::MIN);
     for quad in quads {

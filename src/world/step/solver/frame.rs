@@ -24,25 +24,25 @@ pub(super) struct Symmetric {
 }
 
 impl Frame {
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn about(normal: Vec3x4) -> Self {
         let (tangent, bitangent) = normal.perpendiculars();
         Self([tangent, bitangent, normal])
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn to_local(&self, vector: &Vec3x4) -> Vec3x4 {
         Vec3x4 { x: self.0[0].dot(vector), y: self.0[1].dot(vector), z: self.0[2].dot(vector) }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn to_world(&self, vector: &Vec3x4) -> Vec3x4 {
         self.0[0] * vector.x + self.0[1] * vector.y + self.0[2] * vector.z
     }
 }
 
 impl Symmetric {
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) const fn columns(&self) -> [Vec3x4; 3] {
         let Self { xx, yy, zz, xy, xz, yz } = *self;
         [
@@ -52,14 +52,14 @@ impl Symmetric {
         ]
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn mul(&self, vector: &Vec3x4) -> Vec3x4 {
         let [x, y, z] = self.columns();
         x * vector.x + y * vector.y + z * vector.z
     }
 
     /// This tensor along the axes of `frame`.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn seen_in(&self, Frame([x, y, z]): &Frame) -> Self {
         let (of_x, of_y) = (self.mul(x), self.mul(y));
         let (xx, yy, zz) = (of_x.dot(x), of_y.dot(y), self.mul(z).dot(z));
@@ -70,7 +70,7 @@ impl Symmetric {
 impl Add for Symmetric {
     type Output = Self;
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn add(self, other: Self) -> Self {
         let (xx, yy, zz) = (self.xx + other.xx, self.yy + other.yy, self.zz + other.zz);
         Self { xx, yy, zz, xy: self.xy + other.xy, xz: self.xz + other.xz, yz: self.yz + other.yz }

@@ -110,7 +110,7 @@ struct Twists {
 }
 
 impl Twists {
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn gather(twists: [&Twist; 4]) -> Self {
         Self {
             velocity: Vec3x4::gather(twists.map(|twist| twist.velocity)),
@@ -118,14 +118,14 @@ impl Twists {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn at(&self, lever_arm: &Vec3x4) -> Self {
         Self { velocity: self.velocity + self.spin.cross(lever_arm), spin: self.spin }
     }
 }
 
 impl Side {
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn prepare(&mut self, slots: [u32; 4], lever_arm: Vec3x4, bodies: &[SolverBody]) {
         let bodies = slots.map(|slot| &bodies[slot as usize]);
         let [xx, yy, zz, inverse_mass] = Lanes::transpose(bodies.map(|body| body.inverse_diagonal));
@@ -138,13 +138,13 @@ impl Side {
         };
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn read(&self, bodies: &[SolverBody]) -> Twists {
         Twists::gather(self.slots.map(|slot| &bodies[slot as usize].change))
     }
 
     /// Writes the twists that were read, after a force at the manifold's middle and a torque.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn write(&self, bodies: &mut [SolverBody], read: &Twists, force: Vec3x4, torque: Vec3x4) {
         let velocities = (read.velocity + force * self.inverse_mass).scatter();
         let spins = (read.spin
@@ -158,7 +158,7 @@ impl Side {
 
     /// Its share of the inverse effective mass, in `frame`: how a force changes the velocity of the
     /// manifold's middle, how each of its parts changes the spin, and how a torque changes the spin.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn blocks(&self, frame: &Frame) -> (Symmetric, [Vec3x4; 3], Symmetric) {
         let (inertia, r) = (self.inverse_inertia.seen_in(frame), frame.to_local(&self.lever_arm));
         let [x, y, z] = inertia.columns();
@@ -345,12 +345,12 @@ impl Row {
         self.write::<IS_PAIR>(bodies, &read, &Motion { approach: added, slip: Vec3x4::zeroed() });
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn used_points(&self) -> &[Point] {
         &self.points[..(self.len as usize).min(MAX_POINTS)]
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn motion(&self, velocity: &Vec3x4, spin: &Vec3x4) -> Motion {
         let (v, w) = (self.frame.to_local(velocity), self.frame.to_local(spin));
         Motion {
@@ -360,7 +360,7 @@ impl Row {
     }
 
     /// Each side's change of twist so far, and what those do to the six numbers.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn read<const IS_PAIR: bool>(&self, bodies: &[SolverBody]) -> ([Twists; 2], Motion) {
         let ours = self.sides[0].read(bodies);
         let Twists { velocity, spin } = ours.at(&self.sides[0].lever_arm);
@@ -372,7 +372,7 @@ impl Row {
         ([ours, theirs], self.motion(&(velocity - at_point.velocity), &(spin - at_point.spin)))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn write<const IS_PAIR: bool>(
         &self,
         bodies: &mut [SolverBody],
@@ -392,13 +392,13 @@ impl Row {
 
 impl Point {
     /// `j . approach`.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn speed(&self, approach: &Vec3x4) -> Lanes {
         approach.x + (approach.y * self.moment_arms[0] + approach.z * self.moment_arms[1])
     }
 
     /// `load j`.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn loads(&self, load: Lanes) -> Vec3x4 {
         Vec3x4 { x: load, y: load * self.moment_arms[0], z: load * self.moment_arms[1] }
     }

@@ -117,7 +117,7 @@ fn bundles(keys: &[Key]) -> impl DoubleEndedIterator<Item = &[Key]> {
 }
 
 impl Context<'_> {
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn apply<const IS_PAIR: bool>(&mut self, row: &mut Row, pass: Pass) {
         match pass {
             Pass::WarmStart => row.warm_start::<IS_PAIR>(self.solver_bodies),
@@ -209,7 +209,7 @@ impl Context<'_> {
 
 impl Correction {
     /// A point with a gap may close it in the tick. One that is too deep comes part of the way out.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn least_speed(self, gap: Lanes) -> Lanes {
         use crate::world::tolerance::{CORRECTED_SLOPS, CORRECTION_RATE, PUSH_OUT_SPEED, SLOP};
         let excess = (-gap - Lanes::splat(CORRECTED_SLOPS[1] * SLOP)).max(Lanes::ZERO);
