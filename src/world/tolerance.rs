@@ -88,6 +88,8 @@ pub(super) const MAX_IMPACTS: u8 = 12;
 /// How often a body gives way in one tick. After that bodies pass into it, until the solver parts
 /// them in the next.
 pub(super) const MAX_YIELDS: u8 = 12;
+/// A spent body may be left with the speed that its forces give it in this many ticks.
+pub(super) const LEFTOVER_TICKS: f32 = 3.0;
 /// A spent body stops if it slides along this many surfaces of the level in a row.
 pub(super) const MAX_SLIDES: u8 = 6;
 /// An impact does not count against a body that is this many times heavier than the other.

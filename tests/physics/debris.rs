@@ -9,6 +9,8 @@ use backspin::world::{BodyBuilder, BodyId, World, WorldConfig};
 use crate::scene::*;
 
 const PIECES: u32 = 100;
+/// The default skater's acceleration, in m/s².
+const SKATER_PUSH: f32 = 8.0;
 const PIECE_MASS: f32 = 0.3;
 const PIECE_RADIUS: f32 = 0.15;
 
@@ -28,11 +30,11 @@ fn pebble() -> BodyBuilder {
     ball(PIECE_RADIUS, Material::DEFAULT)
 }
 
-/// Steps while `heavy` goes along +x. Each of its moves must lie between what its velocities before
-/// and after that tick would give, and so must their sum.
+/// Steps while `heavy` goes along +x, driven at up to `push` m/s². Each of its moves must lie between
+/// what its velocities before and after that tick would give, and so must their sum.
 fn assert_moves_at_its_velocity(
     world: &mut World<'_>,
-    heavy: BodyId,
+    (heavy, push): (BodyId, f32),
     ticks: u32,
     case: &str,
     mut drive: impl FnMut(&mut World<'_>, &Level<'_>),
@@ -46,8 +48,9 @@ fn assert_moves_at_its_velocity(
         let after = motion(world, heavy.0);
         let moved = (after.position - before.position).x;
         let (first, last) = (before.velocity.x * DT, after.velocity.x * DT);
-        // Within a tick, a push may add speed that an impact then takes away.
-        let (least, most) = (0.99 * first.min(last), 1.01 * first.max(last) + G * DT * DT);
+        // Within a tick, a push may add speed that an impact then takes away, or make up what it took.
+        let least = 0.99 * first.min(last) - 0.5 * push * DT * DT;
+        let most = 1.01 * first.max(last) + G * DT * DT;
         assert!(
             (least..=most).contains(&moved),
             "{case}, tick {tick}: moved {moved} m, where its velocity gives {first} to {last} m"
@@ -67,9 +70,15 @@ fn assert_skater_ploughs_through(spacing: f32, speed: f32, ticks: u32, seed: u64
     let case = format!("a skater at {speed} m/s, balls {spacing} m apart, seed {seed}");
     let mut world = strewn(&mut pebble(), spacing, seed);
     let mut skater = Skater::add(&mut world, -1.5, 0.0, speed);
-    assert_moves_at_its_velocity(&mut world, skater.id, ticks, &case, |world, level| {
-        skater.drive(world, level, SkaterInput::tilted(1.0, 0.0));
-    });
+    assert_moves_at_its_velocity(
+        &mut world,
+        (skater.id, SKATER_PUSH),
+        ticks,
+        &case,
+        |world, level| {
+            skater.drive(world, level, SkaterInput::tilted(1.0, 0.0));
+        },
+    );
 }
 
 fn assert_box_ploughs_through(
@@ -85,7 +94,7 @@ fn assert_box_ploughs_through(
     let case = format!("{mass} kg at {speed} m/s, {shape:?} {spacing} m apart, seed {seed}");
     let start = Motion::at(v(-2.5, 0.7, 0.0)).with_velocity(Vec3::X * speed);
     let car = add(&mut world, block(v(2.0, 0.7, 1.0)).mass(mass).material(ICE), start);
-    assert_moves_at_its_velocity(&mut world, car, ticks, &case, |_, _| {});
+    assert_moves_at_its_velocity(&mut world, (car, 0.0), ticks, &case, |_, _| {});
 
     // At worst it sends every piece off at twice its own speed, and pushes them all against friction.
     let share = PIECES as f32 * PIECE_MASS / mass;

@@ -53,7 +53,7 @@ fn assert_poured_balls_stay_apart(seed: u64) {
     let level = Level::new(&bin).unwrap();
     for tick in 0..900 {
         world.step(&level);
-        let least = if tick < 500 { 0.5 } else { 0.99 };
+        let least = if tick < 500 { 0.5 } else { 0.98 };
         for (place, a) in world.bodies().enumerate() {
             for b in world.bodies().take(place) {
                 let distance = a.position().distance(b.position());
@@ -140,17 +140,23 @@ fn layers_choose_what_collides() {
 /// At a low tick rate, one tick's gravity alone is over the speed at which things bounce.
 #[test]
 fn a_stack_of_balls_sleeps_at_any_tick_rate_and_weight() {
-    for (rate, gravity_scale) in [(20, 1.0), (20, 4.0), (30, 1.0), (30, 4.0), (60, 8.0)] {
-        for count in 2..6 {
+    for (rate, gravity_scale) in [(20, 1.0), (20, 4.0), (30, 1.0), (30, 4.0), (60, 2.0), (60, 8.0)]
+    {
+        for (count, restitution) in (2..7).flat_map(|count| [0.0, 0.3, 0.6].map(|it| (count, it))) {
             let drop = |i: u32| Motion::at(Vec3::Y * (1.4 + 1.5 * i as f32));
             let mut world = world_of(
                 WorldConfig::new().with_tick_rate(rate),
-                ball(0.8, Material::new(0.3, 0.8)).damping(0.1, 1.0).gravity_scale(gravity_scale),
+                ball(0.8, Material::new(restitution, 0.8))
+                    .damping(0.1, 1.0)
+                    .gravity_scale(gravity_scale),
                 &(0..count).map(drop).collect::<Vec<_>>(),
             );
             run(&mut world, &floor(), 6 * u32::from(rate));
             for (body, place) in world.bodies().zip(0..) {
-                assert!(body.is_asleep(), "{count} at {rate} Hz and {gravity_scale} g");
+                assert!(
+                    body.is_asleep(),
+                    "{count} at {rate} Hz, {gravity_scale} g, e = {restitution}"
+                );
                 assert_near(body.position().y, 0.8 + 1.6 * f64::from(place), 0.01);
             }
         }

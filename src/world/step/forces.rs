@@ -4,7 +4,7 @@ use super::moves::{Flags, Move, Plan, Twist};
 use super::{Scene, Step, ball, sleep};
 use crate::dynamics::{accelerate, tumble};
 use crate::geometry::LevelCache;
-use crate::math::Vec3;
+use crate::math::{Vec3, Vec3A, max};
 use crate::world::Body;
 use crate::world::broad_phase::Bounds;
 use crate::world::definition::BodyClass;
@@ -132,13 +132,24 @@ impl Move {
 }
 
 impl Body {
+    /// From gravity and the queued force, in m/s².
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    fn acceleration(&self, step: &Step<'_>) -> Vec3A {
+        step.config.gravity.aligned() * self.definition.def.gravity_scale
+            + self.state.pushes.force.aligned() * self.definition.mass.inverse_mass()
+    }
+
+    /// How fast those speed it towards a surface with this normal, or zero. A mover feels neither.
+    #[inline]
+    pub(super) fn pull_against(&self, normal: Vec3, step: &Step<'_>) -> f32 {
+        if self.is_mover() { 0.0 } else { max(-self.acceleration(step).dot(normal.aligned()), 0.0) }
+    }
+
     /// The twist that forces and damping alone would give it in `duration` seconds.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn free_twist(&self, duration: f32, step: &Step<'_>) -> Twist {
         let (def, pushes) = (&self.definition.def, &self.state.pushes);
-        let linear = step.config.gravity.aligned() * def.gravity_scale
-            + pushes.force.aligned() * self.definition.mass.inverse_mass();
-        let accelerations = [linear, self.spin_change(pushes.torque.aligned())];
+        let accelerations = [self.acceleration(step), self.spin_change(pushes.torque.aligned())];
         let damping = [def.linear_damping, def.angular_damping];
         let [velocity, spin] = accelerate(&self.state.motion, accelerations, damping, duration);
         Twist { velocity, spin }

@@ -283,11 +283,14 @@ impl Move {
     }
 
     /// How much faster a solved body closes on a surface with this normal, because it was given the
-    /// rest of the tick's gravity at the start. If that speed bounced, a pile could hop for ever.
+    /// rest of the tick's forces at the start. If that speed bounced, a pile could hop for ever.
     #[inline]
     pub(super) fn early_gain(&self, body: &Body, normal: Vec3, step: &Step<'_>) -> f32 {
-        let pull = max(-step.config.gravity.dot(normal) * body.gravity_scale(), 0.0);
-        if self.is(Flags::SOLVED) { pull * (step.dt - self.time) } else { 0.0 }
+        if self.is(Flags::SOLVED) {
+            body.pull_against(normal, step) * (step.dt - self.time)
+        } else {
+            0.0
+        }
     }
 
     /// The twist as the move begins.

@@ -1,7 +1,7 @@
 //! An impact between two bodies.
 
 use super::Continuous;
-use super::response::{BodyPair, ImpactResult};
+use super::response::{BodyPair, Bounce, ImpactResult};
 use super::time_of_impact::lets_pass;
 use crate::math::{Position, Vec3};
 use crate::world::event_log::{Hit, Topic};
@@ -79,8 +79,9 @@ impl Continuous<'_, '_, '_, '_> {
         let [ours, theirs] = [(slots[0], normal), (slots[1], -normal)].map(|(slot, normal)| {
             self.scene.moves[slot].early_gain(&self.scene.bodies[slot], normal, self.step)
         });
-        let (before, bounce_speed) = (meeting.pair.twists, self.step.bounce_speed + ours + theirs);
-        let result = meeting.pair.resolve(&meeting.patches, bounce_speed);
+        let before = meeting.pair.twists;
+        let bounce = Bounce { speed: self.step.bounce_speed, early_gain: ours + theirs };
+        let result = meeting.pair.resolve(&meeting.patches, bounce);
         self.note_hit(&meeting, result);
 
         let pair = &mut meeting.pair;

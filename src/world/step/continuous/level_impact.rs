@@ -2,7 +2,7 @@
 
 use super::Continuous;
 use super::queue::LevelTouch;
-use super::response::{BodyPair, ImpactResult, NEVER};
+use super::response::{BodyPair, Bounce, ImpactResult, NEVER};
 use crate::math::{Vec3, Vec3A, max};
 use crate::world::Body;
 use crate::world::definition::BodyClass;
@@ -34,9 +34,11 @@ impl Continuous<'_, '_, '_, '_> {
     fn bounce_ball(&mut self, slot: usize, mut twist: Twist, touch: &LevelTouch) -> Vec3 {
         let LevelTouch { normal, gap, surface } = *touch;
         let closing_speed = -twist.velocity.dot(normal.aligned());
-        let bounces =
-            closing_speed > self.bounce_speed(slot, &mut twist, (Vec3::ZERO, normal), &surface);
-        let material = if bounces { surface.material() } else { surface.material().inelastic() };
+        let bounce = self.level_bounce(slot, &mut twist, (Vec3::ZERO, normal), &surface);
+        let (bounces, material) = (
+            bounce.happens_at(closing_speed),
+            bounce.applied_to(surface.material(), closing_speed),
+        );
         let ball = &self.scene.bodies[slot];
         let (point, impulse) =
             (ball.ball_lever_arm(normal), ball.collide(&mut twist, normal, material).normal);
@@ -75,11 +77,10 @@ impl Continuous<'_, '_, '_, '_> {
                 _ => Vec3::ZERO,
             };
             let surface = &patches[place].surface;
-            let bounce_speed =
-                self.bounce_speed(slot, &mut pair.twists[0], (lever_arm, normal), surface);
-            if let Some(result) = pair.resolve(&patches, bounce_speed) {
+            let bounce = self.level_bounce(slot, &mut pair.twists[0], (lever_arm, normal), surface);
+            if let Some(result) = pair.resolve(&patches, bounce) {
                 let (patch, bounces) =
-                    (&patches[result.patch], result.closing_speed > bounce_speed);
+                    (&patches[result.patch], bounce.happens_at(result.closing_speed));
                 self.conclude(
                     slot,
                     &mut pair.twists[0],
@@ -129,21 +130,24 @@ impl Continuous<'_, '_, '_, '_> {
         patches
     }
 
-    /// The speed above which a hit on the level bounces. One that follows a curve never does: its
+    /// When a hit on the level bounces. One that follows a curve never does: its
     /// velocity is turned onto the next facet at the same speed, as a smooth curve would turn it.
-    fn bounce_speed(
+    fn level_bounce(
         &self,
         slot: usize,
         twist: &mut Twist,
         (lever_arm, normal): (Vec3, Vec3),
         surface: &PairSurface,
-    ) -> f32 {
+    ) -> Bounce {
         let (body, planned, step) = (&self.scene.bodies[slot], &self.scene.moves[slot], self.step);
         if surface.kick > 0.0 {
-            return 0.0;
+            return Bounce { speed: 0.0, early_gain: 0.0 };
         }
         if !follows_curve(body, twist.at(lever_arm.aligned()).packed(), normal) {
-            return step.bounce_speed + planned.early_gain(body, normal, step);
+            return Bounce {
+                speed: step.bounce_speed,
+                early_gain: planned.early_gain(body, normal, step),
+            };
         }
         let velocity = twist.velocity.packed();
         let along = velocity.reject_from(normal).normalize_or(Vec3::ZERO);

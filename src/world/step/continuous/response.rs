@@ -3,7 +3,7 @@
 //! A patch of points is pushed as one, at its centre of pressure. So a box that lands flat bounces
 //! flat, and since each push is the public two-body impulse, no impact can add energy.
 
-use crate::dynamics::contact_impulse;
+use crate::dynamics::{Material, contact_impulse};
 use crate::math::{Vec3, Vec3A, max};
 use crate::world::inverse_mass::InverseMass;
 use crate::world::step::moves::Twist;
@@ -12,8 +12,35 @@ use crate::world::tolerance::{IMPACT_ROUNDS, PRESSURE_PASSES};
 
 /// Points that close more slowly than this, in m/s, are left alone.
 const NEGLIGIBLE_CLOSING: f32 = 1e-4;
-/// A bounce speed that nothing reaches.
-pub(super) const NEVER: f32 = f32::MAX;
+pub(super) const NEVER: Bounce = Bounce { speed: f32::MAX, early_gain: 0.0 };
+
+/// When an impact bounces.
+#[derive(Clone, Copy)]
+pub(super) struct Bounce {
+    /// The least closing speed that does, in m/s.
+    pub(super) speed: f32,
+    /// How much of the closing speed its forces should only have given after the impact.
+    pub(super) early_gain: f32,
+}
+
+impl Bounce {
+    #[inline]
+    pub(super) fn happens_at(&self, closing_speed: f32) -> bool {
+        closing_speed - self.early_gain > self.speed
+    }
+
+    /// `material`, with the restitution that leaves the right speed at the end of the tick. With `g`
+    /// the early gain, that speed is `e (v - g) - g`.
+    #[inline]
+    pub(super) fn applied_to(&self, material: Material, closing_speed: f32) -> Material {
+        if !self.happens_at(closing_speed) {
+            return material.inelastic();
+        }
+        let restitution = material.restitution();
+        let loss = (1.0 + restitution) * self.early_gain / closing_speed;
+        Material::new(max(restitution - loss, 0.0), material.friction())
+    }
+}
 
 /// The first and hardest push of an impact.
 #[derive(Clone, Copy)]
@@ -35,8 +62,8 @@ pub(super) struct BodyPair {
 }
 
 impl BodyPair {
-    /// Pushes until no point is closing. The first push bounces, if it is faster than `bounce_speed`.
-    pub(super) fn resolve(&mut self, patches: &[Patch], bounce_speed: f32) -> Option<ImpactResult> {
+    /// Pushes until no point is closing. Only the first push may bounce.
+    pub(super) fn resolve(&mut self, patches: &[Patch], bounce: Bounce) -> Option<ImpactResult> {
         let mut first = None;
         let is_one_point = matches!(patches, [only] if only.len() == 1);
         for _ in 0..if is_one_point { 1 } else { IMPACT_ROUNDS } {
@@ -46,9 +73,8 @@ impl BodyPair {
             }
             let patch = &patches[place];
             let point = self.center_of_pressure(patch).unwrap_or(fastest);
-            let material = patch.surface.material();
-            let bounces = first.is_none() && closing_speed > bounce_speed;
-            let material = if bounces { material } else { material.inelastic() };
+            let bounce = if first.is_none() { bounce } else { NEVER };
+            let material = bounce.applied_to(patch.surface.material(), closing_speed);
             let compliance = |impulse: Vec3| self.response(point, impulse.aligned()).packed();
             let impulse =
                 contact_impulse(&compliance, self.velocity(point).packed(), patch.normal, material);

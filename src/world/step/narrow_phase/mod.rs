@@ -24,7 +24,8 @@ use crate::world::Body;
 use crate::world::cells::carve;
 use crate::world::state::{Contact, Progress};
 use crate::world::tolerance::{
-    BURIED_FRACTION, MAX_CONTACTS, SLOP, SWAMPED_COUNT, WARM_START_COSINE, deepest_graze,
+    BURIED_FRACTION, LEFTOVER_TICKS, MAX_CONTACTS, SLOP, SWAMPED_COUNT, WARM_START_COSINE,
+    deepest_graze,
 };
 use manifold::Load;
 
@@ -190,7 +191,8 @@ impl NarrowPhase<'_, '_, '_> {
             let body = &self.scene.bodies[slot];
             let load = take_match(body, None, patch.normal, &mut unused).map(Load::of);
             let is_held = load.is_some_and(|it| it.force != Vec3::ZERO) || is_trapped(body);
-            if keep_resting(patch, body.twist(), center, is_held, step) {
+            let bounce_speed = step.bounce_speed + leftover_speed(body, patch.normal, step);
+            if keep_resting(patch, body.twist(), center, is_held, bounce_speed) {
                 let mut manifold = Manifold::new(patch, center, [slot as u32, LEVEL]);
                 load.inspect(|load| manifold.take_over(load));
                 let is_kicked = body.velocity().dot(patch.normal) < 0.5 * patch.surface.kick;
@@ -322,8 +324,13 @@ fn offer(
         });
         let is_loaded = load.is_some_and(|it| it.force != Vec3::ZERO);
         let is_held =
-            is_loaded || is_trapped(owner) || is_unsettled(other) || patch.depth() > unswept_depth;
-        if keep_resting(patch, relative, center, is_held, step) {
+            is_loaded || is_trapped(owner) || other.is_jammed() || patch.depth() > unswept_depth;
+        let leftover = max(
+            leftover_speed(owner, patch.normal, step),
+            leftover_speed(other, -patch.normal, step),
+        );
+        let bounce_speed = step.bounce_speed + leftover;
+        if keep_resting(patch, relative, center, is_held, bounce_speed) {
             let mut manifold = Manifold::new(patch, center, [slot as u32, other_slot as u32]);
             // A load turns with what it rests on. If the solver had to turn it, that would take a
             // steady slip, and a stack would creep round a turntable.
@@ -359,24 +366,31 @@ fn keep_resting(
     relative: Twist,
     center: Vec3,
     is_held: bool,
-    step: &Step<'_>,
+    bounce_speed: f32,
 ) -> bool {
-    let (normal, center, limit) = (patch.normal.aligned(), center.aligned(), step.bounce_speed);
+    let (normal, center) = (patch.normal.aligned(), center.aligned());
     let (approach, tilt) = (relative.velocity.dot(normal), normal.cross(relative.spin));
     patch.retain(|position, gap| {
-        (is_held && gap <= SLOP) || approach + (position - center).dot(tilt) >= -limit
+        (is_held && gap <= SLOP) || approach + (position - center).dot(tilt) >= -bounce_speed
     });
     patch.depth() >= -SLOP
 }
 
 #[inline]
 fn is_trapped(body: &Body) -> bool {
-    is_unsettled(body) || body.is_crushed()
+    body.is_jammed() || body.is_crushed()
 }
 
+/// The speed along a normal that a body may still have from its forces, if it used up its impacts in
+/// the last tick. Giving way stopped its move, but not that. Were it to bounce again, a stack would
+/// never become contacts.
 #[inline]
-fn is_unsettled(body: &Body) -> bool {
-    body.state.progress != Progress::Free
+fn leftover_speed(body: &Body, normal: Vec3, step: &Step<'_>) -> f32 {
+    if body.state.progress == Progress::Free {
+        return 0.0;
+    }
+    let pull = max(body.pull_against(normal, step), body.pull_against(-normal, step));
+    LEFTOVER_TICKS * pull * step.dt
 }
 
 /// A bit for each contact.
