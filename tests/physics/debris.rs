@@ -10,7 +10,7 @@ use crate::scene::*;
 
 const PIECES: u32 = 100;
 /// The default skater's acceleration, in m/s².
-const SKATER_PUSH: f32 = 8.0;
+const SKATER_PUSH: f32 = 9.0;
 const PIECE_MASS: f32 = 0.3;
 const PIECE_RADIUS: f32 = 0.15;
 
