@@ -23,6 +23,15 @@ struct PairSearch<'t, 'a, F> {
     visit: F,
 }
 
+/// `visit`, for a search that goes on to the end.
+#[inline]
+fn unbroken(mut visit: impl FnMut(usize)) -> impl FnMut(usize) -> ControlFlow<()> {
+    move |slot| {
+        visit(slot);
+        ControlFlow::Continue(())
+    }
+}
+
 impl BroadPhase<'_> {
     /// Visits each body whose box overlaps `bounds`, in no set order, until `visit` breaks.
     #[cfg_attr(not(target_os = "none"), inline(always))]
@@ -37,8 +46,8 @@ impl BroadPhase<'_> {
 
     /// Visits each body whose box overlaps `bounds`, in no set order.
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub(in crate::world) fn overlapping(&self, bounds: &Bounds, mut visit: impl FnMut(usize)) {
-        let _ = self.try_overlapping(bounds, |slot| ControlFlow::Continue(visit(slot)));
+    pub(in crate::world) fn overlapping(&self, bounds: &Bounds, visit: impl FnMut(usize)) {
+        let _ = self.try_overlapping(bounds, unbroken(visit));
     }
 
     /// Visits each body whose box is within `reach` of the line from `from` along `path`, on each
@@ -48,7 +57,7 @@ impl BroadPhase<'_> {
         &self,
         (from, path): (Vec3, Vec3),
         reach: f32,
-        mut visit: impl FnMut(usize),
+        visit: impl FnMut(usize),
     ) {
         let reciprocal = |part: f32| clamp(1.0 / part, -LARGEST_RECIPROCAL, LARGEST_RECIPROCAL);
         let rate = Vec3x4::splat(path.to_array().map(reciprocal).into());
@@ -65,7 +74,7 @@ impl BroadPhase<'_> {
             );
             enter.le(leave) & node.min.x.le(node.max.x)
         };
-        let _ = self.descend(is_crossed, |slot| ControlFlow::Continue(visit(slot)));
+        let _ = self.descend(is_crossed, unbroken(visit));
     }
 
     /// Visits the bodies that can be reached from the root through the lanes that `test` gives.

@@ -31,12 +31,12 @@ impl Frame {
     }
 
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub(super) fn to_local(&self, vector: &Vec3x4) -> Vec3x4 {
+    pub(super) fn in_local(&self, vector: &Vec3x4) -> Vec3x4 {
         Vec3x4 { x: self.0[0].dot(vector), y: self.0[1].dot(vector), z: self.0[2].dot(vector) }
     }
 
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub(super) fn to_world(&self, vector: &Vec3x4) -> Vec3x4 {
+    pub(super) fn in_world(&self, vector: &Vec3x4) -> Vec3x4 {
         self.0[0] * vector.x + self.0[1] * vector.y + self.0[2] * vector.z
     }
 }

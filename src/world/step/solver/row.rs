@@ -160,7 +160,7 @@ impl Side {
     /// manifold's middle, how each of its parts changes the spin, and how a torque changes the spin.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     fn blocks(&self, frame: &Frame) -> (Symmetric, [Vec3x4; 3], Symmetric) {
-        let (inertia, r) = (self.inverse_inertia.seen_in(frame), frame.to_local(&self.lever_arm));
+        let (inertia, r) = (self.inverse_inertia.seen_in(frame), frame.in_local(&self.lever_arm));
         let [x, y, z] = inertia.columns();
         // A unit force along each axis has the torque r x axis.
         let turns = [y * r.z - z * r.y, z * r.x - x * r.z, x * r.y - y * r.x];
@@ -352,7 +352,7 @@ impl Row {
 
     #[cfg_attr(not(target_os = "none"), inline(always))]
     fn motion(&self, velocity: &Vec3x4, spin: &Vec3x4) -> Motion {
-        let (v, w) = (self.frame.to_local(velocity), self.frame.to_local(spin));
+        let (v, w) = (self.frame.in_local(velocity), self.frame.in_local(spin));
         Motion {
             approach: Vec3x4 { x: v.z, y: w.x, z: w.y },
             slip: Vec3x4 { x: v.x, y: v.y, z: w.z * self.radius },
@@ -380,9 +380,9 @@ impl Row {
         loads: &Motion,
     ) {
         let Motion { approach, slip } = loads;
-        let force = self.frame.to_world(&Vec3x4 { x: slip.x, y: slip.y, z: approach.x });
+        let force = self.frame.in_world(&Vec3x4 { x: slip.x, y: slip.y, z: approach.x });
         let torque =
-            self.frame.to_world(&Vec3x4 { x: approach.y, y: approach.z, z: slip.z * self.radius });
+            self.frame.in_world(&Vec3x4 { x: approach.y, y: approach.z, z: slip.z * self.radius });
         self.sides[0].write(bodies, &read[0], force, torque);
         if IS_PAIR {
             self.sides[1].write(bodies, &read[1], -force, -torque);
