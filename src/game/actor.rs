@@ -2,6 +2,7 @@
 
 use super::Game;
 use crate::Tick;
+use crate::world::BodyId;
 
 /// The last input that a body was given, and the tick that it was for.
 #[derive(Clone, Copy, Debug)]
@@ -39,4 +40,6 @@ pub(crate) struct Actor<G: Game> {
     pub(crate) feed: Option<Feed<G::Input>>,
     /// Its share of the [`PartBudget`](super::parts::PartBudget).
     pub(crate) claim: usize,
+    /// The last body whose rules pushed it in the last tick. No rule reads this.
+    pub(crate) pushed_by: Option<BodyId>,
 }

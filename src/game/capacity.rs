@@ -1,5 +1,7 @@
 //! How much a server, a client or a playback has room for.
 
+use crate::InvalidValue;
+
 /// The sizes that a [`Server`](crate::net::Server), a [`Client`](crate::net::Client) and a
 /// [`Playback`](crate::replay::Playback) take from the heap or a [`Lender`](crate::Lender), once.
 /// One value can serve all three.
@@ -31,14 +33,15 @@ impl Capacity {
         Self { peers, ..self }
     }
 
-    /// Sets how many bodies one peer knows at a time. In a larger world it knows the nearest.
+    /// Sets how many bodies one peer knows at a time. It must not be zero. Of more bodies, a peer
+    /// knows the always relevant and then the nearest, and `crowded_out` in its stats counts the rest.
     #[must_use]
     pub const fn with_visible(self, visible: usize) -> Self {
         Self { visible, ..self }
     }
 
-    /// Sets how many different kinds may be in use at once. A client is not told of a body for
-    /// whose kind it has no room.
+    /// Sets how many different kinds may be in use at once. It must not be zero. A client with
+    /// fewer than its server keeps the kinds that matter most, as with the visible bodies.
     #[must_use]
     pub const fn with_kinds(self, kinds: usize) -> Self {
         Self { kinds, ..self }
@@ -49,6 +52,12 @@ impl Capacity {
     #[must_use]
     pub const fn with_parts(self, parts: usize) -> Self {
         Self { parts, ..self }
+    }
+
+    /// Fails unless a peer could know its own body.
+    pub(crate) fn check_room(visible: usize, kinds: usize) -> Result<(), InvalidValue> {
+        InvalidValue::require(visible > 0, "the capacity for visible bodies", "at least 1")?;
+        InvalidValue::require(kinds > 0, "the capacity for kinds", "at least 1")
     }
 
     /// The most bytes that a saved match of this size takes, with room to spare.

@@ -139,7 +139,10 @@ pub trait Game: Sized {
     /// and false hides it, in place of walls and stealth, and `None` leaves it to them.
     ///
     /// The server asks for each pair within view distance before each snapshot. A body that touches
-    /// the viewer, or is within reach of it, is shown whatever this says.
+    /// the viewer is shown whatever this says. Reach and pushes never overrule it.
+    ///
+    /// A peer without a body is never shown more by this rule. A body is hidden from it if the rule
+    /// hides that from its last body or, if it has had none, from any body at all.
     fn reveals(
         &self,
         shared: &Self::Shared,

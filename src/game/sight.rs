@@ -42,7 +42,7 @@ impl Sight {
         Self { team, ..self }
     }
 
-    /// Sets whether it is hidden from other teams, unless they detect it or touch it.
+    /// Sets whether it is hidden from other teams, unless they detect it, or it touches or pushes them.
     #[must_use]
     pub const fn with_stealth(self, is_stealthed: bool) -> Self {
         Self { is_stealthed, ..self }

@@ -8,7 +8,7 @@ use crate::dynamics::Motion;
 use crate::geometry::Level;
 use crate::math::{Digest, MAX_COORDINATE, clamp};
 use crate::storage::{Source, Storage};
-use crate::world::{BodyBuilder, BodyId, World, WorldError};
+use crate::world::{BodyBuilder, BodyId, Pushed, World, WorldError};
 use crate::{InvalidValue, Tick};
 
 const UNKNOWN_KIND: InvalidValue = InvalidValue::new("kind", "known before its body");
@@ -64,6 +64,7 @@ impl<'a, G: Game> Simulation<'a, G> {
     /// Runs one tick, with each body's input taken from its feed.
     pub(crate) fn tick(&mut self, level: &Level<'_>) {
         let tick = self.world.tick();
+        self.actors.iter_mut().map_while(Option::as_mut).for_each(|actor| actor.pushed_by = None);
         self.for_each_actor(level, tick, |game, mut cx, kind, actor| {
             actor.feed = actor.feed.filter(|feed| feed.age_at(tick).is_some());
             game.control(&mut cx, kind, &mut actor.state, Feed::input_at(actor.feed, game, tick));
@@ -88,9 +89,16 @@ impl<'a, G: Game> Simulation<'a, G> {
                 break;
             };
             let Some(kind) = kinds.get(actor.kind) else { continue };
-            let view = self.world.view_at(index, level, reach(&self.game, kind));
+            let mut pushed = Pushed::new();
+            let view =
+                self.world.view_at(index, level, reach(&self.game, kind)).noting(&mut pushed);
             let cx = Control { view, shared, tick, kinds, others: [before, after] };
             run(&self.game, cx, kind, actor);
+            for target in pushed {
+                if let Some(actor) = &mut self.actors[target as usize] {
+                    actor.pushed_by = Some(self.world.body_at(index).id());
+                }
+            }
         }
     }
 
@@ -180,7 +188,8 @@ impl<'a, G: Game> Simulation<'a, G> {
     fn seat(&mut self, index: usize, kind: usize, state: G::State, claim: usize) {
         self.kinds.acquire(kind);
         self.parts.exchange(0, claim);
-        self.actors[index] = Some(Actor { kind, defined: state.clone(), state, feed: None, claim });
+        self.actors[index] =
+            Some(Actor { kind, defined: state.clone(), state, feed: None, claim, pushed_by: None });
     }
 
     /// Makes each body of a restored world what this game says that it is.
@@ -251,6 +260,12 @@ impl<'a, G: Game> Simulation<'a, G> {
     /// `index` is a body's.
     pub(crate) fn kind_at(&self, index: usize) -> &G::Kind {
         self.kinds.get(self.actor(index).kind).expect("a kind stays while it has users")
+    }
+
+    /// Each body's kind and state.
+    pub(crate) fn halves(&self) -> impl Iterator<Item = (&G::Kind, &G::State)> {
+        let actors = self.actors[..self.world.len()].iter().flatten();
+        actors.filter_map(|actor| Some((self.kinds.get(actor.kind)?, &actor.state)))
     }
 
     pub(crate) fn state(&self, id: BodyId) -> Option<&G::State> {

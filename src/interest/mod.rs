@@ -14,6 +14,7 @@ mod observer;
 mod outcome;
 mod pair;
 mod sight;
+mod tester;
 mod tracker;
 mod update;
 

@@ -58,7 +58,7 @@ impl Observer {
     }
 
     /// Sets how near a stealthed entity comes to be seen, up to 1e7 m. It is lost again further
-    /// out, in the ratio of the view distances. Walls still hide it. The default is 0.
+    /// out, in the ratio of the view distances. Walls still hide it. The default of 0 detects nothing.
     #[must_use]
     pub const fn with_detection_range(self, detection_range: f32) -> Self {
         Self { detection_range, ..self }
@@ -93,13 +93,16 @@ impl Observer {
         config: &InterestConfig,
     ) -> Option<Visibility> {
         let range = if was_visible { config.leave } else { config.enter };
+        // The gap is negative inside a large entity's sphere, where one with no range must still not see it.
+        let is_detected =
+            || self.detection_range > 0.0 && gap * config.enter <= self.detection_range * range;
         if self.is_all_seeing || entity.is_always_relevant || self.entity == Some(entity.id) {
             Some(Visibility::Visible)
         } else if gap > range {
             Some(Visibility::OutOfRange)
         } else if self.team.is_some() && self.team == entity.team {
             Some(Visibility::Visible)
-        } else if entity.is_stealthed && gap * config.enter > self.detection_range * range {
+        } else if entity.is_stealthed && !is_detected() {
             Some(Visibility::Stealthed)
         } else {
             (config.occluders == 0).then_some(Visibility::Visible)

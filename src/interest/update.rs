@@ -3,7 +3,7 @@
 use core::time::Duration;
 
 use super::pair::{Pair, microseconds};
-use super::sight::{MAX_RAYS_PER_TEST, Sight};
+use super::tester::Tester;
 use super::{Entity, Interest, InterestEvent, InterestStats, Observer, Ruling, Visibility};
 use crate::geometry::Level;
 use crate::math::max;
@@ -11,20 +11,13 @@ use crate::math::max;
 /// The next update is taken to come as soon as this one did, but no later than this. A stall of the
 /// host is no reason to see further.
 const LONGEST_INTERVAL: Duration = Duration::from_millis(250);
-/// Cover is trusted for this many refresh times beyond this share of the enter distance. Most pairs
-/// are there, and an earlier reveal is worth least to a cheat.
-const FAR_REFRESHES: u32 = 2;
-const FAR_SHARE: f32 = 0.5;
-/// A clear line is trusted for this many, since to keep showing an entity can never make it late.
-const CLEAR_REFRESHES: u32 = 3;
 /// When room runs out, a visible entity counts as this share of its distance, so that the edge of
 /// the view does not flicker.
 const STICKINESS: f32 = 0.8;
-/// Ranks that go before any distance.
-const OWN_RANK: f32 = -2.0;
+/// Ranks that go before any distance. Among equals, the nearer gains up to one more.
+const OWN_RANK: f32 = -5.0;
+const ALWAYS_RELEVANT_RANK: f32 = -3.0;
 const SHOWN_RANK: f32 = -1.0;
-/// 2³² over the golden ratio, whose multiples spread evenly however many are taken.
-const GOLDEN_STRIDE: u32 = 0x9E37_79B9;
 
 impl Interest<'_> {
     /// Works out what each observer sees at `now`, a time since any fixed moment, and calls
@@ -73,15 +66,16 @@ impl Interest<'_> {
         let mut stats = InterestStats::default();
         self.extend_trails(elapsed.as_secs_f32());
         self.grid.rebuild(&self.entities[..self.entity_count], &mut report);
+        let mut tester = Tester::new(self.config, level, now, elapsed.min(LONGEST_INTERVAL));
         for index in 0..self.observers.len() {
             let Some(observer) = self.observers[index].observer else { continue };
             let found = self.find_candidates(&observer);
             let admitted = self.admit(index, &observer, found, microseconds(elapsed), &mut rule);
-            let kept = self.keep_nearest(admitted);
-            stats.crowded_out = stats.crowded_out.saturating_add((admitted - kept) as u32);
-            self.replace_pairs(index, kept, &mut report);
+            let crowded_out = self.keep_nearest((index, &observer), admitted, &mut tester);
+            stats.crowded_out = stats.crowded_out.saturating_add(crowded_out as u32);
+            self.replace_pairs(index, admitted.min(self.nearby), &mut report);
         }
-        self.test_sight(now, elapsed.min(LONGEST_INTERVAL), level, &mut stats);
+        self.test_sight(&mut tester, &mut stats);
         self.publish(&mut stats, &mut report);
         stats
     }
@@ -149,13 +143,14 @@ impl Interest<'_> {
 
             let gap = entity.course.gap_from(observer.course.position);
             let nearness = max(gap, 0.0) * if old.is_visible { STICKINESS } else { 1.0 };
+            let lead = || 1.0 / (1.0 + nearness);
             let (pair, rank) = match observer.regard(entity, gap, old.is_visible, &self.config) {
                 Some(Visibility::OutOfRange) => continue,
                 _ if observer.entity == Some(entity.id) => (old.exempt(), OWN_RANK),
                 regard => match (rule(viewer, entity), regard) {
                     (Ruling::Hide, _) => continue,
-                    (Ruling::Show, _) => (old.exempt(), SHOWN_RANK),
-                    _ if entity.is_always_relevant => (old.exempt(), SHOWN_RANK),
+                    _ if entity.is_always_relevant => (old.exempt(), ALWAYS_RELEVANT_RANK - lead()),
+                    (Ruling::Show, _) => (old.exempt(), SHOWN_RANK - lead()),
                     (_, Some(Visibility::Visible)) => (old.exempt(), nearness),
                     (_, Some(_)) => continue,
                     (_, None) => {
@@ -170,15 +165,41 @@ impl Interest<'_> {
         count
     }
 
-    /// Cuts the first `count` candidates down to as many as an observer has room for.
-    fn keep_nearest(&mut self, count: usize) -> usize {
+    /// Moves those of the first `count` candidates that an observer has room for to the front, and
+    /// returns how many others it may have seen.
+    ///
+    /// What a wall hides must not take the place of what is in plain view. So the pairs are tested
+    /// here, nearest first, and the covered ones get only the places that are left.
+    fn keep_nearest(
+        &mut self,
+        observer: (usize, &Observer),
+        count: usize,
+        tester: &mut Tester<'_>,
+    ) -> usize {
         if count <= self.nearby {
-            return count;
+            return 0;
         }
         let by_rank = |a: &Pair, b: &Pair| a.rank.total_cmp(&b.rank).then(a.id.cmp(&b.id));
-        self.candidates[..count].select_nth_unstable_by(self.nearby, by_rank);
-        self.candidates[..self.nearby].sort_unstable_by_key(|pair| pair.id);
-        self.nearby
+        let (candidates, mut seen, mut tried) = (&mut self.candidates[..count], 0, 0);
+        if self.config.occluders == 0 {
+            candidates.select_nth_unstable_by(self.nearby, by_rank);
+        } else {
+            candidates.sort_unstable_by(by_rank);
+        }
+        while seen < self.nearby && tried < count {
+            let pair = &mut candidates[tried];
+            if pair.is_due() {
+                tester.test(observer, pair, &self.entities[pair.index as usize].entity.course);
+            }
+            if pair.should_be_visible() {
+                candidates.swap(seen, tried);
+                seen += 1;
+            }
+            tried += 1;
+        }
+        candidates[seen..].select_nth_unstable_by(self.nearby - seen, by_rank);
+        candidates[..self.nearby].sort_unstable_by_key(|pair| pair.id);
+        count - tried
     }
 
     /// Makes the first `count` candidates the observer's pairs. Visible ones not among them leave.
@@ -201,46 +222,26 @@ impl Interest<'_> {
     }
 
     /// Tests the pairs that are due, going once round them all from where the budget last ran out.
-    fn test_sight(
-        &mut self,
-        now: Duration,
-        interval: Duration,
-        level: &Level<'_>,
-        stats: &mut InterestStats,
-    ) {
-        let config = self.config;
-        let (occluders, up, acceleration) = (config.occluders, config.up, config.acceleration);
-        let mut sight = Sight { level, occluders, up, acceleration, rays: 0 };
-        let linger = microseconds(config.linger);
+    fn test_sight(&mut self, tester: &mut Tester<'_>, stats: &mut InterestStats) {
         let ((first, first_id), count) = (self.next_test, self.observers.len());
         let turns = (0..count).map(|turn| ((first + turn) % count, turn > 0, true));
         // The first observer's lower ids come last of all.
         for (index, takes_lower, takes_rest) in turns.chain([(first, true, false)]) {
             let Some(slot) = self.observers.get(index) else { continue };
             let Some(observer) = &slot.observer else { continue };
-            let latency = observer.latency.min(config.max_latency);
             let pairs = self.pairs[index * self.nearby..][..slot.len].iter_mut();
             let is_taken = |id: u32| if id < first_id { takes_lower } else { takes_rest };
             for pair in pairs.filter(|pair| pair.is_due() && is_taken(pair.id)) {
-                if config.ray_budget - sight.rays < MAX_RAYS_PER_TEST {
+                let target = &self.entities[pair.index as usize].entity.course;
+                if !tester.test((index, observer), pair, target) {
                     if stats.deferred == 0 {
                         self.next_test = (index, pair.id);
                     }
                     stats.deferred += 1;
-                    continue;
                 }
-                let target = &self.entities[pair.index as usize].entity.course;
-                let is_far = target.gap_from(observer.course.position) > FAR_SHARE * config.enter;
-                let refresh = config.refresh * if is_far { FAR_REFRESHES } else { 1 };
-                // Cover must hold until the first update after its verdict runs out.
-                let look_ahead = (latency + refresh + interval).as_secs_f32();
-                let is_clear = sight.is_clear(&observer.course, target, look_ahead);
-                let period = if is_clear { config.refresh * CLEAR_REFRESHES } else { refresh };
-                pair.record(is_clear, term(now, period, index), linger);
-                stats.tests += 1;
             }
         }
-        stats.rays = sight.rays;
+        (stats.tests, stats.rays) = tester.totals();
     }
 
     fn publish(&mut self, stats: &mut InterestStats, report: &mut impl FnMut(InterestEvent)) {
@@ -257,12 +258,4 @@ impl Interest<'_> {
             }
         }
     }
-}
-
-/// The microseconds from `now` until an observer's verdicts run out. Each observer has its own
-/// moment in the period, so that the rays spread evenly over the updates.
-fn term(now: Duration, refresh: Duration, observer: usize) -> u32 {
-    let period = u128::from(microseconds(refresh));
-    let phase = (u128::from((observer as u32).wrapping_mul(GOLDEN_STRIDE)) * period) >> 32;
-    (now.as_micros() + phase).checked_rem(period).map_or(0, |past| (period - past) as u32)
 }

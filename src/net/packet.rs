@@ -223,6 +223,8 @@ pub(super) struct UpdateHeader {
     pub(super) loss: u8,
     /// The part slots that the client would need for the bodies in its way, or zero if it has them.
     pub(super) parts_needed: u32,
+    /// How many bodies the client may see, and has no room for.
+    pub(super) crowded_out: u32,
 }
 
 impl UpdateHeader {
@@ -230,13 +232,15 @@ impl UpdateHeader {
         out.u8(UPDATE)?;
         out.u16(session)?;
         self.echo.write(out)?;
-        out.value(&(self.number, self.messages_received, self.loss, self.parts_needed))
+        out.value(&(self.number, self.messages_received, self.loss, self.parts_needed))?;
+        out.value(&self.crowded_out)
     }
 
     fn read(from: &mut Reader<'_>) -> Result<Self, PacketError> {
         let echo = Echo::read(from)?;
         let (number, messages_received, loss, parts_needed) = from.value("header")?;
-        Ok(Self { echo, number, messages_received, loss, parts_needed })
+        let crowded_out = from.value("header")?;
+        Ok(Self { echo, number, messages_received, loss, parts_needed, crowded_out })
     }
 }
 

@@ -2,6 +2,7 @@
 
 use core::fmt;
 
+use super::backlog::Backlog;
 use super::body_set::BodySet;
 use super::broad_phase::BroadPhase;
 use super::event_log::LogLen;
@@ -57,6 +58,7 @@ pub struct World<'a> {
     /// The digest of the level that those are of.
     pub(super) cached_level: Option<u64>,
     pub(super) log_len: LogLen,
+    pub(super) backlog: Backlog<'a>,
 }
 
 impl World<'_> {

@@ -83,12 +83,19 @@ impl World<'_> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn events(&self) -> impl Iterator<Item = Event> {
-        self.log().all(|id| self.has_stepped(id)).map(|told| self.dated(told))
+        let last = self.log().all(|id| self.has_stepped(id)).map(|told| self.dated(told));
+        self.earlier_events(|id| self.has_stepped(id)).chain(last)
     }
 
     /// The events of the last step that involve one body, told from its side. There are none for a
     /// body that is not there.
     pub fn events_of(&self, id: BodyId) -> impl Iterator<Item = Event> {
+        self.earlier_events(move |it| it == id && self.has_stepped(id))
+            .chain(self.last_events_of(id))
+    }
+
+    /// As [`Self::events_of`], without those that a server has kept from earlier steps.
+    pub(crate) fn last_events_of(&self, id: BodyId) -> impl Iterator<Item = Event> {
         let told = self.log().of(id).take_while(move |_| self.has_stepped(id));
         told.map(|told| self.dated(told))
     }

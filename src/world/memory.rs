@@ -2,6 +2,7 @@
 
 use core::fmt;
 
+use super::backlog::Backlog;
 use super::body_set::{BodySet, Ranked};
 use super::broad_phase::{BroadPhase, Node, nodes_needed};
 use super::event_log::LogLen;
@@ -169,6 +170,7 @@ impl<'a> World<'a> {
             busy,
             scratch: Scratch(runs.scratch),
             log_len: LogLen::EMPTY,
+            backlog: Backlog::none(),
         })
     }
 }

@@ -7,6 +7,7 @@
 //! - **Locality.** A body's result depends only on the bodies that it touches, transitively. A world
 //!   that holds ten of a thousand bodies moves them bit for bit as the full one does.
 
+mod backlog;
 mod bodies;
 mod body;
 mod body_mut;
@@ -47,7 +48,9 @@ pub use query::{Filter, Hit, Target};
 pub use save::Difference;
 pub use view::BodyView;
 
+pub(crate) use backlog::BACKLOG_PER_BODY;
 pub(crate) use query::{Cast, gap};
 pub(crate) use shown::{Shown, between_ticks};
 pub(crate) use state::BodyState;
 pub(crate) use tolerance::{CREASE_COSINE, SLOP};
+pub(crate) use view::Pushed;

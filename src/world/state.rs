@@ -180,7 +180,7 @@ impl BodyState {
 
     /// Whether this body holds a contact with `other`.
     #[inline]
-    pub(super) fn touches(&self, other: BodyId) -> bool {
+    pub(crate) fn touches(&self, other: BodyId) -> bool {
         self.partners().any(|id| id == other)
     }
 

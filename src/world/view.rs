@@ -11,6 +11,9 @@ use crate::math::{Position, Vec3, WorldPose};
 
 const REACH: Allowed = Allowed(0.0..=1e6, "from 0 to 1e6 m");
 
+/// The indices of the first neighbours that a view has pushed.
+pub(crate) type Pushed = heapless::Vec<u32, 64>;
+
 /// What one body's controller may see and do. [`World::view`] makes one, and so does a game's
 /// [`Control`](crate::game::Control), so a controller that takes this works with either.
 ///
@@ -44,6 +47,7 @@ pub struct BodyView<'w, 'a> {
     level: &'w Level<'w>,
     index: usize,
     reach: f32,
+    pushed: Option<&'w mut Pushed>,
 }
 
 impl<'a> World<'a> {
@@ -73,11 +77,17 @@ impl<'a> World<'a> {
         if reach > 0.0 {
             self.index_spheres();
         }
-        BodyView { world: self, level, index, reach }
+        BodyView { world: self, level, index, reach, pushed: None }
     }
 }
 
 impl<'w, 'a> BodyView<'w, 'a> {
+    /// This view, which notes whom it pushes.
+    #[inline]
+    pub(crate) fn noting(self, pushed: &'w mut Pushed) -> Self {
+        Self { pushed: Some(pushed), ..self }
+    }
+
     /// The world's settings, such as the length of a tick.
     #[inline]
     pub fn config(&self) -> &WorldConfig {
@@ -125,7 +135,9 @@ impl<'w, 'a> BodyView<'w, 'a> {
     /// # Errors
     /// If the body is not within reach, or the impulse is not finite.
     pub fn push(&mut self, id: BodyId, impulse: Vec3) -> Result<(), InvalidValue> {
-        self.neighbour_mut(id, "pushed body")?.apply_impulse(impulse)
+        self.neighbour_mut(id, "pushed body")?.apply_impulse(impulse)?;
+        self.note_push(id, impulse);
+        Ok(())
     }
 
     /// Queues an impulse on a neighbour, as [`push`](Self::push) does, at a `point` in the world.
@@ -138,7 +150,9 @@ impl<'w, 'a> BodyView<'w, 'a> {
         impulse: Vec3,
         point: impl Into<Position>,
     ) -> Result<(), InvalidValue> {
-        self.neighbour_mut(id, "pushed body")?.apply_impulse_at(impulse, point)
+        self.neighbour_mut(id, "pushed body")?.apply_impulse_at(impulse, point)?;
+        self.note_push(id, impulse);
+        Ok(())
     }
 
     /// [Triggers](BodyMut::trigger) a neighbour, such as a flipper.
@@ -207,7 +221,7 @@ impl<'w, 'a> BodyView<'w, 'a> {
 
     /// What happened to this body in the last step.
     pub(crate) fn events(&self) -> impl Iterator<Item = Event> {
-        self.world.events_of(self.body().id())
+        self.world.last_events_of(self.body().id())
     }
 
     #[inline]
@@ -218,6 +232,16 @@ impl<'w, 'a> BodyView<'w, 'a> {
 
     pub(crate) fn index_of_neighbour(&self, id: BodyId) -> Option<usize> {
         self.world.index_of(id).filter(|&index| self.scope(Filter::ALL).reaches(index))
+    }
+
+    fn note_push(&mut self, id: BodyId, impulse: Vec3) {
+        let index = self.world.index_of(id).filter(|_| impulse != Vec3::ZERO);
+        if let (Some(pushed), Some(index)) = (&mut self.pushed, index.map(|it| it as u32))
+            && !pushed.contains(&index)
+        {
+            // Past the last of them a push gives nobody away, which is the safe side.
+            let _ = pushed.push(index);
+        }
     }
 
     fn neighbour_mut(

@@ -137,7 +137,7 @@ fn memory_per_peer_follows_the_view_and_not_the_world() {
     };
     assert_eq!(per_peer(4096, 64), per_peer(64, 64));
     assert!(per_peer(4096, 1064) - per_peer(4096, 64) <= 110 * 1000);
-    assert!(per_peer(4096, 64) < 66_000);
+    assert!(per_peer(4096, 64) < 68_000);
 }
 
 #[test]
@@ -211,5 +211,5 @@ fn clients_and_bodies_take_the_documented_memory() {
     let body = size_of::<ServerMemory<Marbles, 100, 0, 0, 0>>() / 100;
     let beside_world = body - size_of::<backspin::world::WorldMemory<100>>() / 100;
     let sizes = [client, known_body, beside_world];
-    assert!(client <= 235_000 && known_body <= 700 && beside_world <= 1400, "{sizes:?}");
+    assert!(client <= 235_000 && known_body <= 700 && beside_world <= 1700, "{sizes:?}");
 }

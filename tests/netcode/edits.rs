@@ -128,7 +128,7 @@ fn bad_settings_are_named() {
 #[test]
 fn capacities_of_zero_make_an_empty_match() {
     let none = Capacity::new().with_bodies(0).with_visible(0).with_kinds(0);
-    let mut rig = Rig::with(ServerConfig::new(), none);
+    let mut rig = Rig { client_capacity: Capacity::new(), ..Rig::with(ServerConfig::new(), none) };
     rig.watch(round_trip(50));
     rig.run(1.0, restless);
     rig.assert_converged();

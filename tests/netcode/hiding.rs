@@ -6,7 +6,7 @@ use backspin::interest::InterestConfig;
 use backspin::math::{Pose, Rng, Vec3};
 use backspin::net::*;
 
-use crate::marbles::{Input, Kind, Veil};
+use crate::marbles::{Input, Kind, State, Veil};
 use crate::rig::*;
 
 /// A floor, and a long, high wall at x = 10.
@@ -138,4 +138,75 @@ fn view_events_add_up_to_the_drawn_bodies_however_rarely_they_are_polled() {
     rig.run(1.5, idle);
     let view: Vec<_> = rig.server.view(rig.players[0].peer).map(|(id, _)| id).collect();
     assert_eq!((view.len(), &view), (5, &rig.players[0].known_bodies()));
+}
+
+#[test]
+fn what_the_game_hides_stays_hidden_from_the_dead_and_from_spectators() {
+    let mut rig = Rig::new();
+    let own = rig.join(round_trip(50), Kind::default(), on_floor(0.0, 0.0));
+    let spectator = rig.watch(round_trip(50));
+    // It would be shown to a viewer like itself, so only the player's own body says to hide it.
+    let state = State { presses: 1, ..State::default() };
+    let riddle = rig.server.spawn(of_team(2, Veil::Riddle), state, on_floor(9.0, 0.0)).unwrap();
+    let who_knows = |rig: &Rig| [0, 1].map(|it| rig.players[it].known_bodies().contains(&riddle));
+    rig.run(0.5, idle);
+    assert_eq!(who_knows(&rig), [false, false]);
+
+    rig.server.despawn(own).unwrap();
+    rig.server.set_all_seeing(spectator, true).unwrap();
+    rig.run(0.5, idle);
+    assert_eq!(who_knows(&rig), [false, true]);
+}
+
+#[test]
+fn a_body_that_bumps_the_player_and_is_teleported_behind_a_wall_is_not_sent_there() {
+    // The shorter hop is one that running could explain.
+    for x in [11.5, 50.0] {
+        let mut rig = walled();
+        let own = rig.join(round_trip(50), Kind::bouncy(), on_floor(7.5, 0.0));
+        rig.run(0.5, idle);
+        let rolling = on_floor(8.9, 0.0).with_velocity(Vec3::X * -2.0).with_spin(Vec3::Z * 4.0);
+        let enemy = rig.spawn(Kind::bouncy(), rolling);
+        while rig.state(own).hits == 0 {
+            rig.run_frame(idle);
+        }
+        rig.server.teleport(enemy, on_floor(x, 0.0)).unwrap();
+        for _ in 0..60 {
+            rig.run_frame(idle);
+            assert!(rig.drawn(enemy).is_none_or(|pose| pose.position.x < 10.0), "at {x} m");
+        }
+        assert_eq!(rig.client().relevance(enemy), Relevance::Hidden);
+    }
+}
+
+#[test]
+fn a_body_within_reach_is_shown_only_once_it_pushes_and_never_against_the_games_rule() {
+    for (veil, is_shown_by_a_push) in [(Veil::Stealth, true), (Veil::Riddle, false)] {
+        let mut rig = Rig::new();
+        let own =
+            rig.join(round_trip(50), Kind { reach: 20.0, ..Kind::default() }, on_floor(0.0, 0.0));
+        let mine = rig.spawn(Kind { reach: 20.0, veil, ..Kind::default() }, on_floor(-19.0, 0.0));
+        rig.run(1.0, idle);
+        assert_eq!(view_events(&mut rig), [ViewEvent::Entered(own)]);
+
+        rig.server.set_input(mine, Input::pressed(true)).unwrap();
+        rig.run(0.5, idle);
+        assert!(rig.server.world().body(own).unwrap().position().x > 0.1);
+        assert_eq!(rig.players[0].known_bodies().contains(&mine), is_shown_by_a_push, "{veil:?}");
+        rig.run(1.0, idle);
+        assert_eq!(rig.client().relevance(mine), Relevance::Hidden);
+    }
+}
+
+#[test]
+fn a_crowd_behind_a_wall_takes_no_place_from_a_body_in_plain_view() {
+    let config = ServerConfig::new().with_interest(InterestConfig::new());
+    let mut rig =
+        Rig { level: walled().level, ..Rig::with(config, Capacity::new().with_visible(3)) };
+    let own = rig.join(round_trip(50), Kind::default(), on_floor(5.0, 0.0));
+    (0..5).for_each(|z| _ = rig.spawn(Kind::default(), on_floor(15.0, 2.0 * z as f32)));
+    let far = rig.spawn(Kind::default(), on_floor(-60.0, 0.0));
+    rig.run(0.5, idle);
+    assert_eq!(rig.players[0].known_bodies(), [own, far]);
+    assert_eq!(rig.server.interest_stats().crowded_out, 0);
 }

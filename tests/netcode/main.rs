@@ -18,4 +18,7 @@ mod recording;
 mod replication;
 mod rig;
 mod rules;
+mod secrets;
+mod server_events;
+mod shortage;
 mod timing;

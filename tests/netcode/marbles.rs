@@ -80,6 +80,8 @@ pub enum Veil {
     Stealth,
     /// The game's own rule shows it only to those who have pressed.
     Riddle,
+    /// It is always relevant.
+    Beacon,
 }
 
 impl Kind {
@@ -145,7 +147,10 @@ impl Game for Marbles {
     }
 
     fn sight(&self, kind: &Kind, _: &State) -> Sight {
-        Sight::new().with_team(kind.team).with_stealth(kind.veil == Veil::Stealth)
+        Sight::new()
+            .with_team(kind.team)
+            .with_stealth(kind.veil == Veil::Stealth)
+            .with_always_relevant(kind.veil == Veil::Beacon)
     }
 
     fn reveals(&self, _: &i8, viewer: (&Kind, &State), target: (&Kind, &State)) -> Option<bool> {

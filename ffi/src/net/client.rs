@@ -62,6 +62,8 @@ pub struct BsClientStats {
     pub largest_correction: f32,
     /// How many ticks the prediction is past the newest snapshot.
     pub ticks_ahead: u64,
+    /// How many bodies the newest snapshot left out, for lack of places for bodies or kinds.
+    pub crowded_out: u64,
 }
 
 impl Growable for BsClientStats {}
@@ -84,6 +86,7 @@ impl From<ClientStats> for BsClientStats {
             latest_correction: stats.latest_correction,
             largest_correction: stats.largest_correction,
             ticks_ahead: stats.ticks_ahead.into(),
+            crowded_out: stats.crowded_out.into(),
         }
     }
 }

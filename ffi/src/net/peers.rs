@@ -129,6 +129,8 @@ pub struct BsPeerStats {
     pub bytes_sent: u64,
     /// Of accepted datagrams from it.
     pub bytes_received: u64,
+    /// How many bodies its last snapshot left out, because its client has no room for them.
+    pub crowded_out: u64,
 }
 
 impl Growable for BsPeerStats {}
@@ -145,6 +147,7 @@ impl From<PeerStats> for BsPeerStats {
             inputs_missed: stats.inputs_missed,
             bytes_sent: stats.bytes_sent,
             bytes_received: stats.bytes_received,
+            crowded_out: stats.crowded_out.into(),
         }
     }
 }

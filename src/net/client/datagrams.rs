@@ -93,6 +93,7 @@ impl<G: Game> Client<'_, G> {
     fn accept_snapshot(&mut self, update: &Update<'_>, snapshot: Snapshot) {
         let (header, tick) = (&update.header, snapshot.tick);
         self.stats.snapshots += 1;
+        self.stats.crowded_out = header.crowded_out;
         self.connection.updates.record(header.number);
         self.connection.updated_at = self.now;
         self.clock.set_loss(f32::from(header.loss) / 255.0);

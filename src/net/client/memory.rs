@@ -184,6 +184,10 @@ impl<'a, G: Game> Client<'a, G> {
         inbox: Storage<'a, Inbox>,
     ) -> Result<Self, ClientError> {
         config.check()?;
+        crate::net::Capacity::check_room(
+            roster.capacity(),
+            prediction.simulation.kinds.capacity(),
+        )?;
         Ok(Self {
             prediction,
             moves: Moves::new(),

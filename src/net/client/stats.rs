@@ -22,6 +22,9 @@ pub struct ClientStats {
     pub interpolation_delay: Duration,
     /// How many ticks the prediction is past the newest snapshot, which a correction replays.
     pub ticks_ahead: u32,
+    /// How many bodies the newest snapshot left out, because the client's
+    /// [`Capacity`](crate::net::Capacity) has too few places for visible bodies or for kinds.
+    pub crowded_out: u32,
     /// Snapshots accepted.
     pub snapshots: u64,
     /// Snapshots that agreed with the prediction.

@@ -36,6 +36,7 @@ impl<G: Game> Server<'_, G> {
         self.tables.peers[id.index].open(id);
         let share = self.tables.share_of(id.index);
         self.tables.known_kinds[share].fill(KnownKind::EMPTY);
+        self.tables.former_bodies[id.index] = None;
         self.note(Edit::Join(id.index as u32));
         Ok(id)
     }

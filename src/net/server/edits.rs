@@ -23,6 +23,7 @@ impl<G: Game> Server<'_, G> {
         check_kind(&kind)?;
         let id = BodyId(self.next_id.ok_or(ServerError::OutOfIds)?);
         let slot = self.simulation.kinds.slot_for(&kind).ok_or(ServerError::TooManyKinds)?;
+        self.freeze_snapshots();
         let index = self.simulation.insert(id, (slot, Some(kind)), state, motion)?;
         self.tables.past.append(index, self.simulation.world.body_at(index));
         self.next_id = id.0.checked_add(1);
@@ -36,12 +37,13 @@ impl<G: Game> Server<'_, G> {
     /// If there is no such body.
     pub fn despawn(&mut self, id: BodyId) -> Result<(), ServerError> {
         let index = self.simulation.index_of(id)?;
+        self.freeze_snapshots();
+        if let Some(peer) = self.peer_of(id) {
+            self.unseat(peer);
+        }
         self.simulation.remove(id)?;
         self.tables.past.remove(index, self.simulation.world.len());
         self.tables.interest.remove_entity(id.0);
-        for peer in self.tables.peers.iter_mut() {
-            peer.body.take_if(|body| *body == id);
-        }
         self.note(Edit::Despawn(id));
         Ok(())
     }
@@ -61,6 +63,8 @@ impl<G: Game> Server<'_, G> {
                 return Err(ServerError::AlreadyAssigned(other));
             }
         }
+        self.freeze_snapshots();
+        self.unseat(peer);
         if let Some(id) = former {
             self.simulation.release(id);
             self.note(Edit::Release(id));
@@ -78,6 +82,7 @@ impl<G: Game> Server<'_, G> {
     pub fn set_input(&mut self, id: BodyId, input: G::Input) -> Result<(), ServerError> {
         check_input(&input)?;
         let (index, tick) = (self.simulation.index_of(id)?, self.tick());
+        self.freeze_snapshots();
         self.simulation.actor_mut(index).feed = Some(Feed { input, tick });
         Ok(())
     }
@@ -87,6 +92,7 @@ impl<G: Game> Server<'_, G> {
     /// # Errors
     /// If there is no such body, or the impulse is not finite.
     pub fn shove(&mut self, id: BodyId, impulse: Vec3) -> Result<(), ServerError> {
+        self.freeze_snapshots();
         self.simulation.world.body_mut(id)?.apply_impulse(impulse)?;
         self.note(Edit::Shove(id, impulse));
         Ok(())
@@ -97,7 +103,9 @@ impl<G: Game> Server<'_, G> {
     /// # Errors
     /// If there is no such body, or the motion is invalid.
     pub fn set_motion(&mut self, id: BodyId, motion: Motion) -> Result<(), ServerError> {
+        self.freeze_snapshots();
         self.simulation.world.set_motion(id, motion)?;
+        self.forget_touches(id);
         self.note(Edit::SetMotion(id, motion));
         Ok(())
     }
@@ -107,7 +115,11 @@ impl<G: Game> Server<'_, G> {
     /// # Errors
     /// If there is no such body, or the motion is invalid.
     pub fn teleport(&mut self, id: BodyId, motion: Motion) -> Result<(), ServerError> {
+        self.freeze_snapshots();
         self.simulation.world.teleport(id, motion)?;
+        // It comes back as a new entity, so even a short hop ends every verdict on its line of sight.
+        self.tables.interest.remove_entity(id.0);
+        self.forget_touches(id);
         self.note(Edit::Teleport(id, motion));
         Ok(())
     }
@@ -117,8 +129,8 @@ impl<G: Game> Server<'_, G> {
     /// # Errors
     /// If there is no such body, or the state is too long or gives an invalid body.
     pub fn set_state(&mut self, id: BodyId, state: G::State) -> Result<(), ServerError> {
+        self.freeze_snapshots();
         self.simulation.set_state(id, state)?;
-        self.tables.past.outdate_details(self.simulation.index_of(id)?);
         self.note(Edit::SetState(id));
         Ok(())
     }
@@ -129,6 +141,7 @@ impl<G: Game> Server<'_, G> {
     /// If it is too long.
     pub fn set_shared(&mut self, shared: G::Shared) -> Result<(), ServerError> {
         check_shared(&shared)?;
+        self.freeze_snapshots();
         self.simulation.shared = shared;
         self.note(Edit::SetShared);
         Ok(())

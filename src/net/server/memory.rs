@@ -7,6 +7,8 @@ use core::time::Duration;
 use super::neighbours::Neighbours;
 use super::past::{Past, Trail};
 use super::peer::Peer;
+use super::ruling::FormerBody;
+use super::transmit::Outbox;
 use super::view::{KnownBody, KnownKind, Rank};
 use super::{Server, ServerConfig, ServerError};
 
@@ -14,7 +16,7 @@ use crate::game::{Actor, Game, KindSlot, Kinds, Simulation, check_shared};
 use crate::interest::{Interest, InterestMemory, InterestStats};
 use crate::net::{Capacity, ServerClock};
 use crate::storage::{Source, Storage};
-use crate::world::{World, WorldMemory};
+use crate::world::{BACKLOG_PER_BODY, Event, World, WorldMemory};
 
 /// All the memory of a [`Server`], for a host without a heap. It holds `BODIES` bodies of `KINDS`
 /// different kinds, and `PEERS` peers that each know the nearest `VISIBLE` bodies. Compounds and
@@ -36,7 +38,10 @@ pub struct ServerMemory<
     neighbours: [Neighbours; BODIES],
     trails: [Trail; BODIES],
     interest: InterestMemory<BODIES, PEERS, VISIBLE>,
+    backlog: [[Option<Event>; BACKLOG_PER_BODY]; BODIES],
     peers: [Peer<G::Input>; PEERS],
+    former_bodies: [FormerBody<G>; PEERS],
+    outboxes: [Outbox; PEERS],
     known_bodies: [[KnownBody; VISIBLE]; PEERS],
     known_kinds: [[KnownKind; VISIBLE]; PEERS],
 }
@@ -60,7 +65,10 @@ impl<
             neighbours: [Neighbours::NONE; BODIES],
             trails: [Trail::EMPTY; BODIES],
             interest: InterestMemory::new(),
+            backlog: [[None; BACKLOG_PER_BODY]; BODIES],
             peers: [Peer::FREE; PEERS],
+            former_bodies: [const { None }; PEERS],
+            outboxes: [Outbox::EMPTY; PEERS],
             known_bodies: [[KnownBody::EMPTY; VISIBLE]; PEERS],
             known_kinds: [[KnownKind::EMPTY; VISIBLE]; PEERS],
         }
@@ -96,8 +104,11 @@ impl<
 }
 
 /// What replication needs beside the simulation.
-pub(super) struct Tables<'a, Input> {
-    pub(super) peers: Storage<'a, Peer<Input>>,
+pub(super) struct Tables<'a, G: Game> {
+    pub(super) peers: Storage<'a, Peer<G::Input>>,
+    /// One for each peer.
+    pub(super) former_bodies: Storage<'a, FormerBody<G>>,
+    pub(super) outboxes: Storage<'a, Outbox>,
     /// Each peer has this many of `known_bodies` and of `known_kinds`.
     visible: usize,
     pub(super) known_bodies: Storage<'a, KnownBody>,
@@ -109,7 +120,7 @@ pub(super) struct Tables<'a, Input> {
     pub(super) interest: Interest<'a>,
 }
 
-impl<Input> Tables<'_, Input> {
+impl<G: Game> Tables<'_, G> {
     /// Which of `known_bodies` and `known_kinds` belong to the peer at `index`.
     pub(super) fn share_of(&self, index: usize) -> Range<usize> {
         index * self.visible..(index + 1) * self.visible
@@ -120,7 +131,7 @@ impl<Input> Tables<'_, Input> {
     pub(super) fn next_peer(
         &mut self,
         turn: &mut usize,
-        mut is_wanted: impl FnMut(&mut Peer<Input>) -> bool,
+        mut is_wanted: impl FnMut(&mut Peer<G::Input>) -> bool,
     ) -> Option<usize> {
         let mut in_turn = (*turn..self.peers.len()).chain(0..*turn);
         *turn =
@@ -156,10 +167,13 @@ impl<'a, G: Game> Server<'a, G> {
         config: ServerConfig,
         memory: &'a mut ServerMemory<G, BODIES, PEERS, VISIBLE, KINDS, PARTS>,
     ) -> Result<Self, ServerError> {
-        let world = World::new_in(config.world, &mut memory.world)?;
+        let mut world = World::new_in(config.world, &mut memory.world)?;
+        world.set_backlog(Storage::Borrowed(memory.backlog.as_flattened_mut()));
         memory.peers.iter_mut().for_each(|peer| peer.id = None);
         let tables = Tables {
             peers: Storage::Borrowed(&mut memory.peers),
+            former_bodies: Storage::Borrowed(&mut memory.former_bodies),
+            outboxes: Storage::Borrowed(&mut memory.outboxes),
             visible: VISIBLE,
             known_bodies: Storage::Borrowed(memory.known_bodies.as_flattened_mut()),
             known_kinds: Storage::Borrowed(memory.known_kinds.as_flattened_mut()),
@@ -194,11 +208,15 @@ impl<'a, G: Game> Server<'a, G> {
         source: &mut impl Source<'a>,
     ) -> Result<Self, ServerError> {
         use ServerError::OutOfMemory;
-        let simulation = Simulation::from_source(game, config.world, capacity, source)?;
+        let mut simulation = Simulation::from_source(game, config.world, capacity, source)?;
+        let backlog = source.take(BACKLOG_PER_BODY * capacity.bodies, || None);
+        simulation.world.set_backlog(backlog.ok_or(OutOfMemory)?);
         let visible = capacity.visible.min(capacity.bodies);
         let known = visible.saturating_mul(capacity.peers);
         let tables = Tables {
             peers: source.take(capacity.peers, || Peer::FREE).ok_or(OutOfMemory)?,
+            former_bodies: source.take(capacity.peers, || None).ok_or(OutOfMemory)?,
+            outboxes: source.take(capacity.peers, || Outbox::EMPTY).ok_or(OutOfMemory)?,
             visible,
             known_bodies: source.take(known, || KnownBody::EMPTY).ok_or(OutOfMemory)?,
             known_kinds: source.take(known, || KnownKind::EMPTY).ok_or(OutOfMemory)?,
@@ -232,9 +250,12 @@ impl<'a, G: Game> Server<'a, G> {
     fn assemble(
         config: &ServerConfig,
         mut simulation: Simulation<'a, G>,
-        tables: Tables<'a, G::Input>,
+        tables: Tables<'a, G>,
     ) -> Result<Self, ServerError> {
         config.check()?;
+        if simulation.world.capacity() > 0 {
+            Capacity::check_room(tables.visible, simulation.kinds.capacity())?;
+        }
         check_shared(&simulation.shared)?;
         simulation.world.set_tick(config.first_tick);
         Ok(Self {
@@ -246,6 +267,7 @@ impl<'a, G: Game> Server<'a, G> {
             level: None,
             ticks_since_snapshot: 0,
             has_unpublished_ticks: false,
+            has_unwritten_snapshots: false,
             are_neighbours_fresh: false,
             interest_stats: InterestStats::default(),
             next_to_poll: 0,

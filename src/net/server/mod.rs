@@ -12,9 +12,11 @@ mod past;
 mod peer;
 mod recording;
 mod rewind;
+mod ruling;
 mod selection;
 mod sight;
 mod sightings;
+mod touched;
 mod transmit;
 mod view;
 
@@ -77,7 +79,7 @@ use crate::world::{BodyId, Shown, World, WorldError, between_ticks};
 /// ```
 pub struct Server<'a, G: Game> {
     simulation: Simulation<'a, G>,
-    tables: Tables<'a, G::Input>,
+    tables: Tables<'a, G>,
     config: ServerConfig,
     clock: ServerClock,
     now: Duration,
@@ -85,6 +87,8 @@ pub struct Server<'a, G: Game> {
     level: Option<u64>,
     ticks_since_snapshot: u32,
     has_unpublished_ticks: bool,
+    /// Some peer may be due a snapshot of the newest frame.
+    has_unwritten_snapshots: bool,
     are_neighbours_fresh: bool,
     interest_stats: InterestStats,
     /// Where each search of the peers goes on from.
@@ -100,11 +104,18 @@ pub struct Server<'a, G: Game> {
 impl<'a, G: Game> Server<'a, G> {
     /// Runs the ticks that are due by `now`, and returns how many. The clock starts at the first
     /// `now` that the server is given. At most a quarter of a second is made up; the rest is lost.
+    ///
+    /// The [`world`](Self::world)'s events are then those of all these ticks, and none if there were
+    /// none. `Stayed` comes for the last tick only. Should the events pass four for each body of the
+    /// capacity, the remaining ticks wait for the next call, so that none is lost.
     pub fn advance(&mut self, now: Duration, level: &Level<'_>) -> u32 {
+        self.begin_call(now, level);
         let mut ticks = 0;
-        while self.step_if_due(now, level) {
+        while self.is_tick_due() && self.simulation.world.keep_events() {
+            self.run_tick(level);
             ticks += 1;
         }
+        self.publish(level);
         ticks
     }
 
@@ -127,8 +138,8 @@ impl<'a, G: Game> Server<'a, G> {
     /// ```
     #[must_use = "no snapshot is sent until it has returned false"]
     pub fn step_if_due(&mut self, now: Duration, level: &Level<'_>) -> bool {
-        (self.now, self.level) = (self.now.max(now), Some(level.digest()));
-        let is_due = self.clock.ticks_due(self.now, self.tick()) > 0;
+        self.begin_call(now, level);
+        let is_due = self.is_tick_due();
         if is_due {
             self.run_tick(level);
         } else {
@@ -139,10 +150,19 @@ impl<'a, G: Game> Server<'a, G> {
 
     /// Runs exactly one tick, for a host whose own fixed loop runs at the tick rate.
     pub fn step(&mut self, now: Duration, level: &Level<'_>) {
-        (self.now, self.level) = (self.now.max(now), Some(level.digest()));
+        self.begin_call(now, level);
         self.run_tick(level);
         self.publish(level);
         self.clock.align(self.now, self.tick());
+    }
+
+    fn begin_call(&mut self, now: Duration, level: &Level<'_>) {
+        (self.now, self.level) = (self.now.max(now), Some(level.digest()));
+        self.simulation.world.forget_events();
+    }
+
+    fn is_tick_due(&mut self) -> bool {
+        self.clock.ticks_due(self.now, self.tick()) > 0
     }
 
     fn run_tick(&mut self, level: &Level<'_>) {
@@ -181,6 +201,7 @@ impl<'a, G: Game> Server<'a, G> {
         {
             self.tables.past.record(&self.simulation);
             self.update_interest(level);
+            self.has_unwritten_snapshots = true;
         }
     }
 
@@ -196,7 +217,8 @@ impl<'a, G: Game> Server<'a, G> {
         })
     }
 
-    /// The true world, with the events of the last tick.
+    /// The true world. Its events are those of the last call to [`advance`](Self::advance),
+    /// [`step_if_due`](Self::step_if_due) or [`step`](Self::step), so each is read once.
     pub fn world(&self) -> &World<'a> {
         &self.simulation.world
     }

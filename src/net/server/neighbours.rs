@@ -42,7 +42,7 @@ pub(super) fn find_neighbours<G: Game>(
     lists: &mut [Neighbours],
 ) {
     simulation.world.index_spheres();
-    let world = &simulation.world;
+    let (simulation, world) = (&*simulation, &simulation.world);
     for (index, list) in lists[..world.len()].iter_mut().enumerate() {
         *list = Neighbours { margin: margin(simulation, index, horizon), ..Neighbours::NONE };
     }
@@ -53,8 +53,7 @@ pub(super) fn find_neighbours<G: Game>(
             body.bounding_radius() + 2.0 * lists[index].margin,
         );
         world.for_each_near(&around, |other| {
-            let margins = lists[index].margin + lists[other].margin;
-            if other != index && gap(body, world.body_at(other)) < margins {
+            if are_near(simulation, lists, index, other) {
                 for (ours, theirs) in [(index, other), (other, index)] {
                     if can_disturb(simulation, theirs, ours) {
                         lists[ours].add(theirs);
@@ -63,6 +62,26 @@ pub(super) fn find_neighbours<G: Game>(
             }
         });
     }
+}
+
+/// Whether the list of `subject` would hold `cause`, if it had room.
+pub(super) fn may_disturb<G: Game>(
+    simulation: &Simulation<'_, G>,
+    lists: &[Neighbours],
+    cause: usize,
+    subject: usize,
+) -> bool {
+    are_near(simulation, lists, cause, subject) && can_disturb(simulation, cause, subject)
+}
+
+fn are_near<G: Game>(
+    simulation: &Simulation<'_, G>,
+    lists: &[Neighbours],
+    a: usize,
+    b: usize,
+) -> bool {
+    let world = &simulation.world;
+    a != b && gap(world.body_at(a), world.body_at(b)) < lists[a].margin + lists[b].margin
 }
 
 /// How far the body at `index` may get or reach within `horizon` seconds, in metres.

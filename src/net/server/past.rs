@@ -27,7 +27,7 @@ pub(super) struct Trail {
     /// The last frames in which its sample or details, and its details alone, were new.
     pub(super) changed: Frame,
     pub(super) details_changed: Frame,
-    /// A hash of the details, unless they may have changed unseen.
+    /// A hash of the details, once it has been in a frame.
     details: Option<u64>,
     /// Where the last tick began.
     pub(super) previous: Shown,
@@ -65,11 +65,6 @@ impl<'a> Past<'a> {
     /// Drops a trail, after which `left` are in use.
     pub(super) fn remove(&mut self, index: usize, left: usize) {
         self.trails[index..=left].rotate_left(1);
-    }
-
-    /// Notes an edit to a body's state, which may be sent before the next frame is recorded.
-    pub(super) fn outdate_details(&mut self, index: usize) {
-        self.trails[index].details = None;
     }
 
     pub(super) fn begin_tick<'b>(&mut self, bodies: impl Iterator<Item = &'b Body>) {

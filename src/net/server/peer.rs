@@ -5,7 +5,7 @@ use core::time::Duration;
 use super::ServerEvent;
 use super::inputs::InputBuffer;
 use super::ledger::Ledger;
-use super::sight::Touched;
+use super::touched::Touched;
 use super::view::ViewState;
 use crate::Tick;
 use crate::net::channel::Sender;
@@ -74,6 +74,9 @@ pub struct PeerStats {
     pub seen_updates: u64,
     /// The bits that those took, with their ids, states and padding.
     pub seen_bits: u64,
+    /// How many bodies the peer may see that its last snapshot left out, because its client has too
+    /// few places for bodies or for kinds.
+    pub crowded_out: u32,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -110,6 +113,8 @@ pub(super) struct Peer<Input> {
     pub(super) sent: History,
     pub(super) ledger: Ledger,
     pub(super) is_snapshot_due: bool,
+    /// Its outbox holds a datagram that is yet to be polled.
+    pub(super) has_mail: bool,
     /// The bytes by which it is over its budget.
     pub(super) debt: usize,
     /// Whether its last snapshot left any known body unpredicted.
@@ -131,6 +136,7 @@ impl<Input: Copy> Peer<Input> {
         loss: 0.0,
         seen_updates: 0,
         seen_bits: 0,
+        crowded_out: 0,
     };
 
     pub(super) const FREE: Self = Self {
@@ -152,6 +158,7 @@ impl<Input: Copy> Peer<Input> {
         sent: History::NEW,
         ledger: Ledger::NEW,
         is_snapshot_due: false,
+        has_mail: false,
         debt: 0,
         has_seen_bodies: false,
         usual_len: FIRST_UPDATE_LEN,
@@ -179,6 +186,7 @@ impl<Input: Copy> Peer<Input> {
             sent,
             ledger,
             is_snapshot_due,
+            has_mail,
             debt,
             has_seen_bodies,
             usual_len,
@@ -190,6 +198,7 @@ impl<Input: Copy> Peer<Input> {
         (*is_all_seeing, *touched, *view) = (false, Touched::NONE, ViewState::NEW);
         (*ledger, *is_snapshot_due, *debt) = (Ledger::NEW, false, 0);
         (*has_seen_bodies, *usual_len, *stats) = (false, FIRST_UPDATE_LEN, Self::NO_STATS);
+        *has_mail = false;
         roster.reset();
         mailbox.reset();
         sent.clear();

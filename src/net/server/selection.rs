@@ -1,15 +1,15 @@
 //! The choice of the bodies that a peer predicts.
 
-use super::neighbours::{Neighbours, margin};
-use super::sight::are_in_touch;
+use super::neighbours::{Neighbours, margin, may_disturb};
+use super::touched::are_in_contact;
 use super::view::Rank;
 use crate::game::{Game, Simulation, gap};
-use crate::interest::{Interest, Visibility};
+use crate::interest::Interest;
 use crate::math::{clamp, max};
 use crate::net::record::{MAX_RECORD_LEN, write_record};
 use crate::net::snapshot::{CAPACITY, CODED_CAPACITY, Cost, MAX_PREDICTED, Snapshot};
 use crate::net::wire::{NoRoom, Writer};
-use crate::world::Body;
+use crate::world::{Body, BodyId};
 
 /// Only this many of the nearest bodies are considered: one for each bit of a [`Set`].
 pub(super) const CANDIDATES: usize = 32;
@@ -146,14 +146,26 @@ impl<G: Game> Selection<'_, '_, G> {
 
     fn ties(&self) -> Ties {
         let mut ties = Ties { needs: [0; CANDIDATES], exposed: 0 };
+        let place_of = |index: usize| self.candidates.iter().position(|it| it.index == index);
         for (place, rank) in self.candidates.iter().enumerate() {
-            let neighbours = &self.neighbours[rank.index];
-            let mut is_exposed = neighbours.is_crowded;
+            let (neighbours, mut is_exposed) = (&self.neighbours[rank.index], false);
             for other in neighbours.indices() {
-                match self.candidates.iter().position(|it| it.index == other) {
+                match place_of(other) {
                     Some(needed) => ties.needs[place] |= 1 << needed,
                     None => is_exposed = is_exposed || !self.is_secret(other, rank.index),
                 }
+            }
+            // Hidden bodies may be what fills the list, so being crowded must decide nothing itself.
+            if neighbours.is_crowded {
+                let disturbs =
+                    |other| may_disturb(self.simulation, self.neighbours, other, rank.index);
+                for (needed, other) in self.candidates.iter().enumerate() {
+                    ties.needs[place] |= Set::from(disturbs(other.index)) << needed;
+                }
+                let visible = self.interest.visible(self.peer);
+                let mut visible =
+                    visible.filter_map(|id| self.simulation.world.index_of(BodyId(id)));
+                is_exposed = is_exposed || visible.any(|it| disturbs(it) && place_of(it).is_none());
             }
             ties.exposed |= Set::from(is_exposed) << place;
         }
@@ -164,10 +176,9 @@ impl<G: Game> Selection<'_, '_, G> {
     /// Dropping that from the predicted set would give it away.
     fn is_secret(&self, index: usize, beside: usize) -> bool {
         let id = self.simulation.world.body_at(index).id();
-        matches!(
-            self.interest.visibility(self.peer, id.0),
-            Visibility::Occluded | Visibility::Stealthed | Visibility::Withheld
-        ) && !are_in_touch(self.simulation, index, beside)
+        !self.interest.is_visible(self.peer, id.0)
+            && !are_in_contact(self.simulation, index, beside)
+            && self.simulation.actor(beside).pushed_by != Some(id)
     }
 
     fn plus(&self, load: Load, place: usize, cost: Cost) -> Load {

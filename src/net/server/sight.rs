@@ -2,18 +2,18 @@
 
 use core::time::Duration;
 
+use super::memory::Tables;
+use super::ruling::Viewer;
+use super::touched::{Touch, Touched, are_in_contact};
 use super::view::KnownBody;
 use super::{PeerId, Server, ServerError};
-use crate::Tick;
-use crate::game::{Game, Sight, Simulation, gap};
+use crate::game::{Game, Sight, Simulation};
 use crate::geometry::Level;
 use crate::interest::{Entity, Interest, InterestStats, Observer, Ruling};
-use crate::math::{Position, clamp, max};
+use crate::math::{Position, clamp};
 use crate::net::Relevance;
 use crate::world::BodyId;
 
-/// Bounding spheres this close, in metres, count as touching.
-const TOUCH: f32 = 0.02;
 /// A body stays revealed for this long after a touch, so that a glancing hit can be seen.
 const REVEALED_FOR: Duration = Duration::from_secs(1);
 /// The greatest length in a [`Sight`], in metres.
@@ -21,30 +21,6 @@ const LONGEST: f32 = 1e4;
 /// Besides its round trip, a peer's picture lags its own body by about this many snapshots: one to
 /// be sent, two of interpolation and one or two of input buffer.
 const LAG_SNAPSHOTS: u32 = 5;
-
-/// More than can touch a ball at once, so that a glancing hit is not pushed out by a crowd.
-const MAX_TOUCHED: usize = 16;
-
-/// The bodies that a peer's own has lately touched, and when. Of more, the earliest gives way.
-pub(super) struct Touched(heapless::Vec<(BodyId, Tick), MAX_TOUCHED>);
-
-impl Touched {
-    pub(super) const NONE: Self = Self(heapless::Vec::new());
-
-    pub(super) fn note(&mut self, id: BodyId, tick: Tick) {
-        self.0.retain(|&(other, _)| other != id);
-        if self.0.is_full() {
-            self.0.remove(0);
-        }
-        self.0.extend([(id, tick)]);
-    }
-}
-
-/// Whether two bodies touch, or one is within the other's reach.
-pub(super) fn are_in_touch<G: Game>(simulation: &Simulation<'_, G>, a: usize, b: usize) -> bool {
-    let reach = max(simulation.reach_at(a), simulation.reach_at(b));
-    gap(simulation.world.body_at(a), simulation.world.body_at(b)) < reach + TOUCH
-}
 
 impl<'a, G: Game> Server<'a, G> {
     /// How much of a body a peer was told in its last snapshot.
@@ -87,7 +63,7 @@ impl<'a, G: Game> Server<'a, G> {
         Ok(())
     }
 
-    /// Sets whether a peer sees through distance, walls and stealth, as a trusted spectator may.
+    /// Sets whether a peer sees through distance, walls, stealth and [`Game::reveals`], as a trusted spectator may.
     ///
     /// # Errors
     /// If there is no such peer.
@@ -102,12 +78,32 @@ impl<'a, G: Game> Server<'a, G> {
         &self.tables.known_bodies[self.tables.share_of(id.index)][..peer.view.len]
     }
 
-    /// Notes whom each peer's body hit in the last tick, since a hit may be over by the snapshot.
     pub(super) fn note_touches(&mut self) {
-        let world = &self.simulation.world;
         for peer in self.tables.peers.iter_mut() {
-            let events = peer.body.into_iter().flat_map(|id| world.events_of(id));
-            events.filter_map(|it| it.other).for_each(|id| peer.touched.note(id, world.tick()));
+            if let Some(own) = peer.body.and_then(|id| self.simulation.world.index_of(id)) {
+                peer.touched.note_tick(&self.simulation, own);
+            }
+        }
+    }
+
+    /// A touch shows where a body goes on to, and not where the host then puts it, or the one it touched.
+    pub(super) fn forget_touches(&mut self, id: BodyId) {
+        for peer in self.tables.peers.iter_mut() {
+            if peer.body == Some(id) {
+                peer.touched = Touched::NONE;
+            } else {
+                peer.touched.forget(id);
+            }
+        }
+    }
+
+    /// Takes a peer's body from it. What the game hid from that body stays hidden.
+    pub(super) fn unseat(&mut self, id: PeerId) {
+        let peer = &mut self.tables.peers[id.index];
+        peer.touched = Touched::NONE;
+        if let Some(own) = peer.body.take().and_then(|id| self.simulation.world.index_of(id)) {
+            let (kind, state) = (self.simulation.kind_at(own), &self.simulation.actor(own).state);
+            self.tables.former_bodies[id.index] = Some((kind.clone(), state.clone()));
         }
     }
 
@@ -115,25 +111,21 @@ impl<'a, G: Game> Server<'a, G> {
         self.refresh_neighbours();
         self.place_entities();
         self.place_observers();
-        let (simulation, peers) = (&self.simulation, &self.tables.peers);
-        let half = |index| (simulation.kind_at(index), &simulation.actor(index).state);
-        let rule = |peer: usize, entity: &Entity| {
-            let (peer, id) = (&peers[peer], BodyId(entity.id()));
+        let (simulation, Tables { peers, former_bodies, interest, .. }) =
+            (&self.simulation, &mut self.tables);
+        let rule = |slot: usize, entity: &Entity| {
+            let (peer, id) = (&peers[slot], BodyId(entity.id()));
             let Some(target) = simulation.world.index_of(id) else { return Ruling::Hide };
-            if peer.touched.0.iter().any(|&(other, _)| other == id) {
-                return Ruling::Show;
-            }
             let own = peer.body.and_then(|own| simulation.world.index_of(own));
-            let ask = |own| simulation.game.reveals(&simulation.shared, half(own), half(target));
-            match own.filter(|_| !peer.is_all_seeing).and_then(ask) {
-                Some(true) => Ruling::Show,
-                Some(false) => Ruling::Hide,
-                // A mover is scenery, and must be there before the player comes round the corner.
-                None if simulation.world.body_at(target).is_mover() => Ruling::Show,
-                None => Ruling::Usual,
-            }
+            let viewer = match (own, &former_bodies[slot]) {
+                _ if peer.is_all_seeing => Viewer::AllSeeing,
+                (Some(own), _) => Viewer::Player(own),
+                (None, Some(former)) => Viewer::Dead(former),
+                (None, None) => Viewer::Spectator,
+            };
+            viewer.rule(simulation, target, peer.touched.by(id))
         };
-        self.interest_stats = self.tables.interest.update_with(self.now, level, rule, |_| {});
+        self.interest_stats = interest.update_with(self.now, level, rule, |_| {});
     }
 
     fn place_entities(&mut self) {
@@ -160,13 +152,13 @@ impl<'a, G: Game> Server<'a, G> {
             if !peer.is_connected() {
                 continue;
             }
-            peer.touched.0.retain(|&(_, then)| tick.since(then) as f32 <= revealed_for);
+            peer.touched.expire(tick, revealed_for);
             let mut observer = Observer::new(peer.view.focus);
             if let Some(own) = peer.body.and_then(|id| simulation.world.index_of(id)) {
                 let (body, sight) = (simulation.world.body_at(own), sight_of(simulation, own));
                 let near = tables.neighbours[own].indices();
-                for other in near.filter(|&other| are_in_touch(simulation, own, other)) {
-                    peer.touched.note(simulation.world.body_at(other).id(), tick);
+                for other in near.filter(|&other| are_in_contact(simulation, own, other)) {
+                    peer.touched.note(simulation.world.body_at(other).id(), Touch::Contact, tick);
                 }
                 peer.view.focus = body.position();
                 let eye = Some(body.position() + sight.eye)
@@ -194,7 +186,7 @@ fn relevance_of(known: &KnownBody) -> Relevance {
     }
 }
 
-fn sight_of<G: Game>(simulation: &Simulation<'_, G>, index: usize) -> Sight {
+pub(super) fn sight_of<G: Game>(simulation: &Simulation<'_, G>, index: usize) -> Sight {
     simulation.game.sight(simulation.kind_at(index), &simulation.actor(index).state)
 }
 

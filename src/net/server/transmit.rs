@@ -22,31 +22,78 @@ const LEAST_ROOM: usize = 64;
 /// The lengths of the two streams' sections.
 const STREAM_OVERHEAD: usize = 4;
 
+/// A datagram that was written before it was polled.
+pub(super) struct Outbox {
+    bytes: [u8; MAX_DATAGRAM],
+    len: usize,
+}
+
+impl Outbox {
+    pub(super) const EMPTY: Self = Self { bytes: [0; MAX_DATAGRAM], len: 0 };
+}
+
 impl<G: Game> Server<'_, G> {
     /// Writes the next datagram into `buffer`, and says whom to send it to. Call it after each
     /// [`advance`](Self::advance) until it returns `None`.
     ///
+    /// A snapshot is of the match as that call left it, so an edit in between goes with the next.
     /// A connected peer gets one datagram for each snapshot. If one body alone overruns the
     /// budget, it goes without the next snapshots until that is made up.
     pub fn poll_transmit<'b>(
         &mut self,
         buffer: &'b mut [u8; MAX_DATAGRAM],
     ) -> Option<(PeerId, &'b [u8])> {
-        // Between calls of `step_if_due` the world may be past the newest frame.
-        let is_published = self.tables.past.tick() == self.tick();
+        let is_published = self.is_published();
         let index = self.tables.next_peer(&mut self.next_to_poll, |peer| {
-            peer.farewell.is_some() || (peer.is_snapshot_due && is_published)
+            peer.has_mail || peer.farewell.is_some() || (peer.is_snapshot_due && is_published)
         })?;
         let peer = &mut self.tables.peers[index];
         let id = peer.id?;
-        let datagram = match peer.farewell.take() {
-            Some(reason) => seal(buffer, |out| write_server_goodbye(id.session(), reason, out)),
-            None => seal(buffer, |out| self.write_update(id, out)),
+        let datagram = if core::mem::take(&mut peer.has_mail) {
+            let Outbox { bytes, len } = &self.tables.outboxes[index];
+            *buffer = *bytes;
+            &buffer[..*len]
+        } else if let Some(reason) = peer.farewell.take() {
+            seal(buffer, |out| write_server_goodbye(id.session(), reason, out)).ok()?
+        } else {
+            self.seal_update(id, buffer)?
         };
-        let (datagram, peer) = (datagram.ok()?, &mut self.tables.peers[index]);
-        peer.stats.bytes_sent += datagram.len() as u64;
-        peer.debt = datagram.len().saturating_sub(self.config.allowance());
+        self.tables.peers[index].stats.bytes_sent += datagram.len() as u64;
         Some((id, datagram))
+    }
+
+    /// Writes the snapshots that are waiting to be polled, before an edit changes what they are of.
+    ///
+    /// What each peer may see was decided for the match as it stands. Sent with any later state, that
+    /// could show a body in a place, or with a state, that is meant to be hidden.
+    pub(super) fn freeze_snapshots(&mut self) {
+        if !self.is_published() || !core::mem::take(&mut self.has_unwritten_snapshots) {
+            return;
+        }
+        for index in 0..self.tables.peers.len() {
+            let (peer, mut bytes) = (&self.tables.peers[index], [0; MAX_DATAGRAM]);
+            if let Some(id) = peer.id.filter(|_| peer.is_snapshot_due)
+                && let Some(len) = self.seal_update(id, &mut bytes).map(<[u8]>::len)
+            {
+                self.tables.outboxes[index] = Outbox { bytes, len };
+                self.tables.peers[index].has_mail = true;
+            }
+        }
+    }
+
+    /// Between calls of `step_if_due` the world may be past the newest frame.
+    fn is_published(&self) -> bool {
+        self.tables.past.tick() == self.tick()
+    }
+
+    fn seal_update<'b>(
+        &mut self,
+        id: PeerId,
+        buffer: &'b mut [u8; MAX_DATAGRAM],
+    ) -> Option<&'b [u8]> {
+        let datagram = seal(buffer, |out| self.write_update(id, out)).ok()?;
+        self.tables.peers[id.index].debt = datagram.len().saturating_sub(self.config.allowance());
+        Some(datagram)
     }
 
     fn write_update(&mut self, id: PeerId, out: &mut Writer<'_>) -> Result<(), NoRoom> {
@@ -61,6 +108,7 @@ impl<G: Game> Server<'_, G> {
             messages_received: peer.mailbox.incoming.acknowledgement(),
             loss: (peer.reports.loss * 255.0) as u8,
             parts_needed: parts_needed as u32,
+            crowded_out: peer.stats.crowded_out,
         };
         header.write(id.session(), out)?;
         out.section(|out| snapshot.write(peer.baseline(), out))?;
@@ -110,7 +158,8 @@ impl<G: Game> Server<'_, G> {
             kinds: &mut tables.known_kinds[share],
         };
         let visible = tables.interest.visible(index).map(BodyId);
-        view.update(simulation, visible, own, &mut peer.roster, &mut tables.ranks);
+        peer.stats.crowded_out =
+            view.update(simulation, visible, own, &mut peer.roster, &mut tables.ranks);
 
         let mut snapshot = Snapshot::new(tick, peer.body);
         snapshot.push(BodyId(0), |out| out.value(&simulation.shared))?;

@@ -6,6 +6,7 @@
 
 use core::cmp::Ordering;
 
+use super::sight::sight_of;
 use super::sightings::Progress;
 use crate::game::{Game, PartBudget, Simulation};
 use crate::math::{Position, max};
@@ -17,6 +18,9 @@ use crate::world::BodyId;
 /// A body that is known, or is predicted, counts as this share of its distance when it competes to
 /// stay so. Thus neither edge flickers.
 const STICKINESS: f32 = 0.8;
+
+/// The peer's own body counts as this far away, in metres, and an always relevant one as at least -1.
+const OWN_DISTANCE: f32 = -2.0;
 
 /// This many spare part slots are more than any one body can take.
 const AMPLE_PARTS: usize = 256;
@@ -50,10 +54,12 @@ impl KnownBody {
 pub(super) struct KnownKind {
     serial: u64,
     users: u32,
+    /// Scratch that has nothing to do with this slot: one of the server's kinds that is being admitted.
+    admitted: u32,
 }
 
 impl KnownKind {
-    pub(super) const EMPTY: Self = Self { serial: 0, users: 0 };
+    pub(super) const EMPTY: Self = Self { serial: 0, users: 0, admitted: 0 };
 }
 
 /// One of the world's bodies, as it matters to the peer in hand.
@@ -127,7 +133,8 @@ impl View<'_> {
     }
 
     /// Brings the view as near to the `visible` bodies, which come in id order, as the client and
-    /// `stream` have room for. `scratch` has room for every body.
+    /// `stream` have room for. `scratch` has room for every body. Returns how many the client has no
+    /// room for.
     pub(super) fn update<G: Game>(
         &mut self,
         simulation: &Simulation<'_, G>,
@@ -135,12 +142,12 @@ impl View<'_> {
         own: Option<usize>,
         stream: &mut Sender,
         scratch: &mut [Rank],
-    ) {
+    ) -> u32 {
         let focus = self.state.focus;
         let distance_to = |index: usize| {
             let body = simulation.world.body_at(index);
             let gap = max(body.position().distance(focus) - body.bounding_radius(), 0.0);
-            if Some(index) == own { -1.0 } else { gap }
+            if Some(index) == own { OWN_DISTANCE } else { gap }
         };
         let (known, mut next) = (self.known(), 0);
         let ranks = visible.filter_map(|id| {
@@ -150,25 +157,66 @@ impl View<'_> {
             let weight = if place.is_some() { STICKINESS } else { 1.0 };
             Some(Rank { index, place, distance: distance_to(index) * weight })
         });
-        let wanted = Rank::nearest(Rank::collect(ranks, scratch), self.body_limit());
+        let ranks = Rank::collect(ranks, scratch);
+        let count = ranks.len();
+        let wanted = self.admit(simulation, ranks);
+        let crowded_out = (count - wanted.len()) as u32;
 
         self.known_mut().iter_mut().for_each(|known| known.index = None);
         let mut newcomers = 0;
         for turn in 0..wanted.len() {
             let rank = wanted[turn];
             if let Some(known) = rank.place.map(|place| &mut self.bodies[place]) {
-                (known.index, known.distance) =
-                    (Some(rank.index as u32), rank.distance / STICKINESS);
+                (known.index, known.distance) = (Some(rank.index as u32), distance_to(rank.index));
             } else {
                 wanted[newcomers] = rank;
                 newcomers += 1;
             }
         }
-        wanted[..newcomers].sort_unstable_by(Rank::nearer_first);
+        let newcomers = &mut wanted[..newcomers];
+        put_always_relevant_first(simulation, newcomers);
+        newcomers.sort_unstable_by(Rank::nearer_first);
         // A full stream only puts the rest off until the next snapshot.
         let _ = self.forget(stream).and_then(|()| {
-            wanted[..newcomers].iter().try_for_each(|rank| self.introduce(simulation, rank, stream))
+            let mut indices = newcomers.iter().map(|rank| rank.index);
+            indices
+                .try_for_each(|index| self.introduce(simulation, index, distance_to(index), stream))
         });
+        crowded_out
+    }
+
+    /// Those of `ranks` that the client has room for, with their kinds: its own body, the always
+    /// relevant, and then the nearest.
+    fn admit<'r, G: Game>(
+        &mut self,
+        simulation: &Simulation<'_, G>,
+        ranks: &'r mut [Rank],
+    ) -> &'r mut [Rank] {
+        let (limit, kind_limit) =
+            (self.body_limit(), (self.state.room.kinds as usize).min(self.kinds.len()));
+        let do_kinds_fit = simulation.kinds.capacity().min(ranks.len()).min(limit) <= kind_limit;
+        if do_kinds_fit && ranks.len() <= limit {
+            return ranks;
+        }
+        put_always_relevant_first(simulation, ranks);
+        if do_kinds_fit {
+            return Rank::nearest(ranks, limit);
+        }
+        ranks.sort_unstable_by(Rank::nearer_first);
+        let (mut len, mut kinds) = (0, 0);
+        for place in 0..ranks.len() {
+            let kind = simulation.actor(ranks[place].index).kind as u32;
+            let is_new = self.kinds[..kinds].iter().all(|it| it.admitted != kind);
+            if len < limit && (!is_new || kinds < kind_limit) {
+                if is_new {
+                    self.kinds[kinds].admitted = kind;
+                    kinds += 1;
+                }
+                ranks[len] = ranks[place];
+                len += 1;
+            }
+        }
+        &mut ranks[..len]
     }
 
     /// The `count` known bodies that are most worth predicting, nearest first.
@@ -209,7 +257,8 @@ impl View<'_> {
     fn introduce<G: Game>(
         &mut self,
         simulation: &Simulation<'_, G>,
-        &Rank { index, distance, .. }: &Rank,
+        index: usize,
+        distance: f32,
         stream: &mut Sender,
     ) -> Result<(), NoRoom> {
         let id = simulation.world.body_at(index).id();
@@ -257,5 +306,14 @@ impl View<'_> {
 
     fn known(&self) -> &[KnownBody] {
         &self.bodies[..self.state.len]
+    }
+}
+
+/// Ranks those bodies after the peer's own and before all others, and still by their distances.
+fn put_always_relevant_first<G: Game>(simulation: &Simulation<'_, G>, ranks: &mut [Rank]) {
+    for rank in ranks.iter_mut().filter(|rank| rank.distance >= 0.0) {
+        if sight_of(simulation, rank.index).is_always_relevant {
+            rank.distance = -1.0 / (1.0 + rank.distance);
+        }
     }
 }

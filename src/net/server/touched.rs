@@ -1,0 +1,65 @@
+//! The bodies that have lately touched or pushed a peer's own, which gives them away.
+
+use crate::Tick;
+use crate::game::{Game, Simulation, gap};
+use crate::world::{BodyId, EventKind};
+
+/// Bodies whose bounding spheres are further apart than this, in metres, have no contact.
+const TOUCH: f32 = 0.02;
+/// More than can touch a ball at once, so that a glancing hit is not pushed out by a crowd.
+const MAX_TOUCHED: usize = 16;
+
+/// How one body has acted on another. The later ones give more away.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Touch {
+    /// By its rules, from a distance.
+    Push,
+    Contact,
+}
+
+/// Each with its last tick. Of more than there is room for, the earliest is hidden again.
+pub(super) struct Touched(heapless::Vec<(BodyId, Touch, Tick), MAX_TOUCHED>);
+
+impl Touched {
+    pub(super) const NONE: Self = Self(heapless::Vec::new());
+
+    pub(super) fn by(&self, id: BodyId) -> Option<Touch> {
+        self.0.iter().filter(|it| it.0 == id).map(|&(_, touch, _)| touch).max()
+    }
+
+    pub(super) fn note(&mut self, id: BodyId, touch: Touch, tick: Tick) {
+        self.0.retain(|&(other, how, _)| (other, how) != (id, touch));
+        if self.0.is_full() {
+            self.0.remove(0);
+        }
+        self.0.extend([(id, touch, tick)]);
+    }
+
+    /// Notes what acted on the body at `own` in the last tick, since that may be over by the snapshot.
+    pub(super) fn note_tick<G: Game>(&mut self, simulation: &Simulation<'_, G>, own: usize) {
+        let (world, tick) = (&simulation.world, simulation.world.tick());
+        // A body that was teleported away parts in the next tick, from wherever it then is.
+        let events = world.last_events_of(world.body_at(own).id());
+        for id in events.filter(|it| it.kind != EventKind::Parted).filter_map(|it| it.other) {
+            self.note(id, Touch::Contact, tick);
+        }
+        if let Some(id) = simulation.actor(own).pushed_by {
+            self.note(id, Touch::Push, tick);
+        }
+    }
+
+    pub(super) fn forget(&mut self, id: BodyId) {
+        self.0.retain(|&(other, ..)| other != id);
+    }
+
+    /// Forgets those that are over `ticks` old at `now`.
+    pub(super) fn expire(&mut self, now: Tick, ticks: f32) {
+        self.0.retain(|&(.., then)| now.since(then) as f32 <= ticks);
+    }
+}
+
+/// Whether two bodies are in contact. A near miss does not count, nor does being within reach.
+pub(super) fn are_in_contact<G: Game>(simulation: &Simulation<'_, G>, a: usize, b: usize) -> bool {
+    let [a, b] = [a, b].map(|index| simulation.world.body_at(index));
+    (a.state().touches(b.id()) || b.state().touches(a.id())) && gap(a, b) < TOUCH
+}
