@@ -26,7 +26,7 @@ impl Capacity {
         Self { bodies, ..self }
     }
 
-    /// Sets how many peers the server holds. Each takes about 58 kB, and 110 bytes for each visible
+    /// Sets how many peers the server holds. Each takes about 59 kB, and 110 bytes for each visible
     /// body.
     #[must_use]
     pub const fn with_peers(self, peers: usize) -> Self {

@@ -22,7 +22,7 @@ use crate::world::{BACKLOG_PER_BODY, Event, World, WorldMemory};
 /// different kinds, and `PEERS` peers that each know the nearest `VISIBLE` bodies. Compounds and
 /// movers take `PARTS` slots between them.
 ///
-/// It is large, about 58 kB a peer. [`new`](Self::new) is `const`, so that it can be a static.
+/// It is large, about 59 kB a peer. [`new`](Self::new) is `const`, so that it can be a static.
 pub struct ServerMemory<
     G: Game,
     const BODIES: usize,

@@ -1,9 +1,10 @@
 //! The choice of the bodies that a peer predicts.
 
 use super::neighbours::{Neighbours, margin, may_disturb};
-use super::touched::are_in_contact;
+use super::touched::{TOUCH, are_in_contact};
 use super::view::Rank;
 use crate::game::{Game, Simulation, gap};
+use crate::geometry::Aabb;
 use crate::interest::Interest;
 use crate::math::{clamp, max};
 use crate::net::record::{MAX_RECORD_LEN, write_record};
@@ -146,30 +147,35 @@ impl<G: Game> Selection<'_, '_, G> {
 
     fn ties(&self) -> Ties {
         let mut ties = Ties { needs: [0; CANDIDATES], exposed: 0 };
-        let place_of = |index: usize| self.candidates.iter().position(|it| it.index == index);
         for (place, rank) in self.candidates.iter().enumerate() {
-            let (neighbours, mut is_exposed) = (&self.neighbours[rank.index], false);
-            for other in neighbours.indices() {
-                match place_of(other) {
-                    Some(needed) => ties.needs[place] |= 1 << needed,
-                    None => is_exposed = is_exposed || !self.is_secret(other, rank.index),
-                }
+            let tie = |other: usize| match self.candidates.iter().position(|it| it.index == other) {
+                Some(needed) => ties.needs[place] |= 1 << needed,
+                None => ties.exposed |= Set::from(!self.is_secret(other, rank.index)) << place,
+            };
+            match &self.neighbours[rank.index] {
+                list if list.is_crowded => self.for_each_unlisted(rank.index, tie),
+                list => list.indices().for_each(tie),
             }
-            // Hidden bodies may be what fills the list, so being crowded must decide nothing itself.
-            if neighbours.is_crowded {
-                let disturbs =
-                    |other| may_disturb(self.simulation, self.neighbours, other, rank.index);
-                for (needed, other) in self.candidates.iter().enumerate() {
-                    ties.needs[place] |= Set::from(disturbs(other.index)) << needed;
-                }
-                let visible = self.interest.visible(self.peer);
-                let mut visible =
-                    visible.filter_map(|id| self.simulation.world.index_of(BodyId(id)));
-                is_exposed = is_exposed || visible.any(|it| disturbs(it) && place_of(it).is_none());
-            }
-            ties.exposed |= Set::from(is_exposed) << place;
         }
         ties
+    }
+
+    /// Visits the neighbours of a body that has too many to list, or at least all that are no secret.
+    /// Hidden bodies may be what fills its list, so that must decide nothing.
+    fn for_each_unlisted(&self, index: usize, mut visit: impl FnMut(usize)) {
+        let (world, pusher) = (&self.simulation.world, self.simulation.actor(index).pushed_by);
+        let mut offer = |other: usize| {
+            if may_disturb(self.simulation, self.neighbours, other, index) {
+                visit(other);
+            }
+        };
+        let known = self.interest.visible(self.peer).map(BodyId).chain(pusher);
+        known.filter_map(|id| world.index_of(id)).for_each(&mut offer);
+        let body = world.body_at(index);
+        world.for_each_near(
+            &Aabb::around_position(body.position(), body.bounding_radius() + TOUCH),
+            offer,
+        );
     }
 
     /// Whether the body at `index` must have no effect on the choice, though it is near `beside`.

@@ -5,7 +5,7 @@ use crate::game::{Game, Simulation, gap};
 use crate::world::{BodyId, EventKind};
 
 /// Bodies whose bounding spheres are further apart than this, in metres, have no contact.
-const TOUCH: f32 = 0.02;
+pub(super) const TOUCH: f32 = 0.02;
 /// More than can touch a ball at once, so that a glancing hit is not pushed out by a crowd.
 const MAX_TOUCHED: usize = 16;
 
