@@ -155,7 +155,8 @@ pub trait Game: Sized {
 
     /// What a player is told of a body that it sees but does not predict. Clear what is secret, and
     /// what changes often and is not drawn: the result is sent whole whenever it changes. One that
-    /// is over [`MAX_STATE_LEN`](super::MAX_STATE_LEN) bytes is not sent.
+    /// is over [`MAX_STATE_LEN`](super::MAX_STATE_LEN) bytes is not sent, and
+    /// [`Server::last_undone_change`](crate::net::Server::last_undone_change) names the body.
     ///
     /// A player gets the whole state of each body that it predicts.
     fn redact(&self, kind: &Self::Kind, state: &Self::State) -> Self::State {

@@ -82,6 +82,8 @@ pub enum Veil {
     Riddle,
     /// It is always relevant.
     Beacon,
+    /// Its redacted state is too long.
+    Smoke,
 }
 
 impl Kind {
@@ -158,7 +160,10 @@ impl Game for Marbles {
     }
 
     /// Only the hops, the size and the banner show.
-    fn redact(&self, _: &Kind, state: &State) -> State {
+    fn redact(&self, kind: &Kind, state: &State) -> State {
+        if kind.veil == Veil::Smoke {
+            return State { banner: vec![0; 300], ..State::default() };
+        }
         State {
             hops: state.hops,
             grown: state.grown,

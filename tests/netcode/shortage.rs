@@ -56,3 +56,12 @@ fn a_capacity_with_no_place_for_a_body_or_a_kind_is_refused_by_name() {
         assert!(client.to_string().contains(name) && server.to_string().contains(name));
     }
 }
+
+#[test]
+fn a_redacted_state_that_is_too_long_to_send_is_reported_by_name() {
+    let (mut rig, _) = cramped(Capacity::new());
+    let smoke = rig.spawn(Kind { veil: Veil::Smoke, ..Kind::default() }, on_floor(9.0, 0.0));
+    rig.run(0.2, idle);
+    let (body, cause) = rig.server.last_undone_change().unwrap();
+    assert!(body == smoke && cause.to_string().contains("redacted state"), "{body}: {cause}");
+}

@@ -33,13 +33,13 @@ pub use rewind::Rewind;
 use self::memory::Tables;
 use self::peer::Peer;
 use super::ServerClock;
-use crate::Tick;
 use crate::game::{Feed, Game, Simulation};
 use crate::geometry::Level;
 use crate::interest::InterestStats;
 use crate::math::WorldPose;
 use crate::replay::{Recorder, SelfCheck};
 use crate::world::{BodyId, Shown, World, WorldError, between_ticks};
+use crate::{InvalidValue, Tick};
 
 /// The authoritative side of a match.
 ///
@@ -199,7 +199,11 @@ impl<'a, G: Game> Server<'a, G> {
         if core::mem::take(&mut self.has_unpublished_ticks)
             && self.tables.peers.iter().any(|peer| peer.is_connected() && peer.is_snapshot_due)
         {
-            self.tables.past.record(&self.simulation);
+            if let Some(id) = self.tables.past.record(&self.simulation) {
+                let cause = InvalidValue::new("redacted state", "at most 256 bytes in postcard");
+                let undone = &mut self.simulation.undone;
+                (undone.count, undone.last) = (undone.count + 1, Some((id, cause.into())));
+            }
             self.update_interest(level);
             self.has_unwritten_snapshots = true;
         }
@@ -254,7 +258,8 @@ impl<'a, G: Game> Server<'a, G> {
     }
 
     /// How often the rules left a state that was too long or gave an invalid body, and the change
-    /// was undone. Anything but zero is a fault in the game.
+    /// was undone. It also counts each snapshot that left out a state, because [`Game::redact`] made
+    /// that too long. Anything but zero is a fault in the game.
     pub fn undone_changes(&self) -> u64 {
         self.simulation.undone.count
     }

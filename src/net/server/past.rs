@@ -10,7 +10,7 @@ use crate::net::TickTime;
 use crate::net::present::pose_at;
 use crate::net::seen::{Details, MAX_DETAILS_LEN, Sample};
 use crate::storage::Storage;
-use crate::world::{Body, Shown};
+use crate::world::{Body, BodyId, Shown};
 
 /// How many snapshots are kept: 1.07 s at 30 Hz.
 const FRAMES: u64 = 32;
@@ -73,14 +73,16 @@ impl<'a> Past<'a> {
         }
     }
 
-    pub(super) fn record<G: Game>(&mut self, simulation: &Simulation<'_, G>) {
+    /// Adds a frame. Returns a body whose redacted state is too long to be sent, if there is one.
+    pub(super) fn record<G: Game>(&mut self, simulation: &Simulation<'_, G>) -> Option<BodyId> {
         let (last, frame) = (self.newest, self.newest + 1);
         (self.newest, self.ticks[place_of(frame)]) = (frame, simulation.world.tick());
-        let mut buffer = [0; MAX_DETAILS_LEN];
+        let (mut buffer, mut too_long) = ([0; MAX_DETAILS_LEN], None);
         let bodies = self.trails.iter_mut().zip(simulation.world.bodies());
         for (index, (trail, body)) in bodies.enumerate() {
-            let details = details_of(simulation, index, &mut buffer).unwrap_or_default();
-            let details = hash(details);
+            let details = details_of(simulation, index, &mut buffer);
+            too_long = too_long.or(details.is_none().then_some(body.id()));
+            let details = hash(details.unwrap_or_default());
             if trail.details.replace(details) != Some(details) {
                 (trail.changed, trail.details_changed) = (frame, frame);
             }
@@ -89,6 +91,7 @@ impl<'a> Past<'a> {
                 trail.changed = frame;
             }
         }
+        too_long
     }
 
     /// The tick of the newest frame.
