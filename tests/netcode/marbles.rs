@@ -80,6 +80,10 @@ pub enum Veil {
     Stealth,
     /// The game's own rule shows it only to those who have pressed.
     Riddle,
+    /// It is always relevant.
+    Beacon,
+    /// Its redacted state is too long.
+    Smoke,
 }
 
 impl Kind {
@@ -145,7 +149,10 @@ impl Game for Marbles {
     }
 
     fn sight(&self, kind: &Kind, _: &State) -> Sight {
-        Sight::new().with_team(kind.team).with_stealth(kind.veil == Veil::Stealth)
+        Sight::new()
+            .with_team(kind.team)
+            .with_stealth(kind.veil == Veil::Stealth)
+            .with_always_relevant(kind.veil == Veil::Beacon)
     }
 
     fn reveals(&self, _: &i8, viewer: (&Kind, &State), target: (&Kind, &State)) -> Option<bool> {
@@ -153,7 +160,10 @@ impl Game for Marbles {
     }
 
     /// Only the hops, the size and the banner show.
-    fn redact(&self, _: &Kind, state: &State) -> State {
+    fn redact(&self, kind: &Kind, state: &State) -> State {
+        if kind.veil == Veil::Smoke {
+            return State { banner: vec![0; 300], ..State::default() };
+        }
         State {
             hops: state.hops,
             grown: state.grown,

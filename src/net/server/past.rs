@@ -10,7 +10,7 @@ use crate::net::TickTime;
 use crate::net::present::pose_at;
 use crate::net::seen::{Details, MAX_DETAILS_LEN, Sample};
 use crate::storage::Storage;
-use crate::world::{Body, Shown};
+use crate::world::{Body, BodyId, Shown};
 
 /// How many snapshots are kept: 1.07 s at 30 Hz.
 const FRAMES: u64 = 32;
@@ -27,7 +27,7 @@ pub(super) struct Trail {
     /// The last frames in which its sample or details, and its details alone, were new.
     pub(super) changed: Frame,
     pub(super) details_changed: Frame,
-    /// A hash of the details, unless they may have changed unseen.
+    /// A hash of the details, once it has been in a frame.
     details: Option<u64>,
     /// Where the last tick began.
     pub(super) previous: Shown,
@@ -67,25 +67,22 @@ impl<'a> Past<'a> {
         self.trails[index..=left].rotate_left(1);
     }
 
-    /// Notes an edit to a body's state, which may be sent before the next frame is recorded.
-    pub(super) fn outdate_details(&mut self, index: usize) {
-        self.trails[index].details = None;
-    }
-
     pub(super) fn begin_tick<'b>(&mut self, bodies: impl Iterator<Item = &'b Body>) {
         for (trail, body) in self.trails.iter_mut().zip(bodies) {
             trail.previous = Shown::of(body);
         }
     }
 
-    pub(super) fn record<G: Game>(&mut self, simulation: &Simulation<'_, G>) {
+    /// Adds a frame. Returns a body whose redacted state is too long to be sent, if there is one.
+    pub(super) fn record<G: Game>(&mut self, simulation: &Simulation<'_, G>) -> Option<BodyId> {
         let (last, frame) = (self.newest, self.newest + 1);
         (self.newest, self.ticks[place_of(frame)]) = (frame, simulation.world.tick());
-        let mut buffer = [0; MAX_DETAILS_LEN];
+        let (mut buffer, mut too_long) = ([0; MAX_DETAILS_LEN], None);
         let bodies = self.trails.iter_mut().zip(simulation.world.bodies());
         for (index, (trail, body)) in bodies.enumerate() {
-            let details = details_of(simulation, index, &mut buffer).unwrap_or_default();
-            let details = hash(details);
+            let details = details_of(simulation, index, &mut buffer);
+            too_long = too_long.or(details.is_none().then_some(body.id()));
+            let details = hash(details.unwrap_or_default());
             if trail.details.replace(details) != Some(details) {
                 (trail.changed, trail.details_changed) = (frame, frame);
             }
@@ -94,6 +91,7 @@ impl<'a> Past<'a> {
                 trail.changed = frame;
             }
         }
+        too_long
     }
 
     /// The tick of the newest frame.

@@ -1,15 +1,16 @@
 //! The choice of the bodies that a peer predicts.
 
-use super::neighbours::{Neighbours, margin};
-use super::sight::are_in_touch;
+use super::neighbours::{Neighbours, margin, may_disturb};
+use super::touched::{TOUCH, are_in_contact};
 use super::view::Rank;
 use crate::game::{Game, Simulation, gap};
-use crate::interest::{Interest, Visibility};
+use crate::geometry::Aabb;
+use crate::interest::Interest;
 use crate::math::{clamp, max};
 use crate::net::record::{MAX_RECORD_LEN, write_record};
 use crate::net::snapshot::{CAPACITY, CODED_CAPACITY, Cost, MAX_PREDICTED, Snapshot};
 use crate::net::wire::{NoRoom, Writer};
-use crate::world::Body;
+use crate::world::{Body, BodyId};
 
 /// Only this many of the nearest bodies are considered: one for each bit of a [`Set`].
 pub(super) const CANDIDATES: usize = 32;
@@ -147,27 +148,43 @@ impl<G: Game> Selection<'_, '_, G> {
     fn ties(&self) -> Ties {
         let mut ties = Ties { needs: [0; CANDIDATES], exposed: 0 };
         for (place, rank) in self.candidates.iter().enumerate() {
-            let neighbours = &self.neighbours[rank.index];
-            let mut is_exposed = neighbours.is_crowded;
-            for other in neighbours.indices() {
-                match self.candidates.iter().position(|it| it.index == other) {
-                    Some(needed) => ties.needs[place] |= 1 << needed,
-                    None => is_exposed = is_exposed || !self.is_secret(other, rank.index),
-                }
+            let tie = |other: usize| match self.candidates.iter().position(|it| it.index == other) {
+                Some(needed) => ties.needs[place] |= 1 << needed,
+                None => ties.exposed |= Set::from(!self.is_secret(other, rank.index)) << place,
+            };
+            match &self.neighbours[rank.index] {
+                list if list.is_crowded => self.for_each_unlisted(rank.index, tie),
+                list => list.indices().for_each(tie),
             }
-            ties.exposed |= Set::from(is_exposed) << place;
         }
         ties
+    }
+
+    /// Visits the neighbours of a body that has too many to list, or at least all that are no secret.
+    /// Hidden bodies may be what fills its list, so that must decide nothing.
+    fn for_each_unlisted(&self, index: usize, mut visit: impl FnMut(usize)) {
+        let (world, pusher) = (&self.simulation.world, self.simulation.actor(index).pushed_by);
+        let mut offer = |other: usize| {
+            if may_disturb(self.simulation, self.neighbours, other, index) {
+                visit(other);
+            }
+        };
+        let known = self.interest.visible(self.peer).map(BodyId).chain(pusher);
+        known.filter_map(|id| world.index_of(id)).for_each(&mut offer);
+        let body = world.body_at(index);
+        world.for_each_near(
+            &Aabb::around_position(body.position(), body.bounding_radius() + TOUCH),
+            offer,
+        );
     }
 
     /// Whether the body at `index` must have no effect on the choice, though it is near `beside`.
     /// Dropping that from the predicted set would give it away.
     fn is_secret(&self, index: usize, beside: usize) -> bool {
         let id = self.simulation.world.body_at(index).id();
-        matches!(
-            self.interest.visibility(self.peer, id.0),
-            Visibility::Occluded | Visibility::Stealthed | Visibility::Withheld
-        ) && !are_in_touch(self.simulation, index, beside)
+        !self.interest.is_visible(self.peer, id.0)
+            && !are_in_contact(self.simulation, index, beside)
+            && self.simulation.actor(beside).pushed_by != Some(id)
     }
 
     fn plus(&self, load: Load, place: usize, cost: Cost) -> Load {
