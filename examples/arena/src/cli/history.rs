@@ -65,6 +65,8 @@ pub(super) struct History {
     pub(super) corrections: Vec<Correction>,
     /// The server's positions of the first enemies.
     pub(super) enemies: Vec<Vec<Fix>>,
+    /// How many enemies there are, followed or not.
+    pub(super) enemy_count: usize,
     /// The parts of the level's movers, after the first tick.
     pub(super) movers: Vec<Prop>,
     /// Likewise for its other bodies, which do not stay there.
@@ -92,6 +94,7 @@ impl Observer for History {
     }
 
     fn enemies_moved(&mut self, world: &World, enemies: &[BodyId]) {
+        self.enemy_count = enemies.len();
         self.enemies.resize_with(enemies.len().min(FOLLOWED), Vec::new);
         for (path, &id) in self.enemies.iter_mut().zip(enemies) {
             path.extend(world.body(id).map(|body| Fix::of(body, world.tick())));

@@ -4,7 +4,9 @@
 #![allow(clippy::disallowed_methods, clippy::disallowed_types)]
 
 mod history;
+mod interrupt;
 mod options;
+mod output_file;
 mod outputs;
 mod plot;
 mod record;
@@ -17,7 +19,7 @@ use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use backspin::Tick;
 use clap::Parser;
 use indicatif::{ProgressBar, ProgressStyle};
@@ -30,6 +32,7 @@ use crate::pinball::Pinball;
 use crate::ships::Ships;
 use crate::skate::Skate;
 use history::History;
+use interrupt::{Interrupt, Interrupted};
 use options::{Command, GameName, Options, Side};
 use plot::Outlook;
 use record::RecordingFile;
@@ -58,6 +61,9 @@ pub fn main() -> ExitCode {
         Ok(false) => ExitCode::from(NOT_SOUND),
         Err(error) => {
             tell(&format!("error: {error:#}"));
+            if let Some(interrupted) = error.downcast_ref::<Interrupted>() {
+                interrupted.pass_on();
+            }
             ExitCode::from(FAILED)
         }
     }
@@ -81,23 +87,29 @@ fn simulate<G: Sample>(game: G, stage: &Stage, options: &Options) -> Result<bool
     let (setup, end) = (options.setup(&game), options.end(&game));
     let mut game = Match::new(game, stage, &setup)?;
     let outputs = options.outputs()?;
+    let interrupt = Interrupt::catch()?;
     let mut trace = outputs.trace.map(|file| Trace::new(file, stage)).transpose()?;
     let mut history = outputs.plot.is_some().then(History::default);
     let mut recording = RecordingFile::start(outputs.record, &mut game.server, stage, options)?;
 
-    play_out(&mut game, stage, end, &mut observers(&mut trace, &mut history), &mut recording)?;
-    recording.finish(&mut game.server)?;
+    let mut observers = observers(&mut trace, &mut history);
+    let played = play_out(&mut game, stage, end, &mut observers, &mut recording, &interrupt);
+    recording.close(&mut game.server, played.is_ok());
+    played?;
 
     let report = Report::new(&game, stage, options);
     trace.map(Trace::finish).transpose()?;
-    if let (Some(mut file), Some(history)) = (outputs.plot, history) {
+    if let (Some(file), Some(history)) = (outputs.plot, history) {
         let picture = match Outlook::of(&game) {
             Some(outlook) => plot::draw_view(stage, &outlook, &report)?,
             None => plot::draw(stage, &history, &report)?,
         };
-        file.append(picture.as_bytes())?;
+        file.write(picture.as_bytes())?;
     }
     print(&if options.output.json { report.to_json()? } else { report.to_string() })?;
+    if let Some(cause) = recording.failure() {
+        bail!("the match was not recorded to its end: {cause}");
+    }
     Ok(report.converged)
 }
 
@@ -124,12 +136,14 @@ fn play_out<G: Sample>(
     end: Tick,
     observers: &mut [&mut dyn Observer],
     recording: &mut RecordingFile,
+    interrupt: &Interrupt,
 ) -> Result<()> {
     let style = ProgressStyle::with_template("{wide_bar} tick {pos} of {len}, {eta} left")?;
     let progress = ProgressBar::new(end.0.into()).with_style(style);
     while end.is_after(game.server.tick()) {
+        interrupt.check()?;
         game.run_frame(stage, observers)?;
-        recording.append(&mut game.server)?;
+        recording.append(&mut game.server);
         let tick = u64::from(game.server.tick().0);
         if tick != progress.position() && progress.elapsed() > PROGRESS_DELAY {
             progress.set_position(tick);

@@ -165,13 +165,9 @@ impl LevelOptions {
 }
 
 impl Options {
-    /// Opens the files that the match will write.
+    /// Checks the files that the match will write.
     pub(super) fn outputs(&self) -> anyhow::Result<Outputs> {
-        Outputs::create(
-            &[("--level", self.level.path.as_ref())],
-            &self.output,
-            self.record.as_ref(),
-        )
+        Outputs::check(&[("--level", self.level.path.as_ref())], &self.output, self.record.as_ref())
     }
 
     /// The tick at which the match ends.

@@ -1,102 +1,78 @@
-//! The files that a match writes.
+//! Which files a run may write.
 
-use std::fmt;
 use std::fs::{self, File};
-use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail};
+use same_file::Handle;
+use tempfile::TempPath;
 
 use super::options::OutputOptions;
-
-/// A file whose errors name it.
-pub(super) struct OutputFile {
-    writer: BufWriter<File>,
-    failure: String,
-}
-
-impl OutputFile {
-    pub(super) fn write(&mut self, text: fmt::Arguments) -> Result<()> {
-        self.writer.write_fmt(text).with_context(|| self.failure.clone())
-    }
-
-    /// Writes `bytes`, and hands them to the system.
-    pub(super) fn append(&mut self, bytes: &[u8]) -> Result<()> {
-        let written = self.writer.write_all(bytes).and_then(|()| self.writer.flush());
-        written.with_context(|| self.failure.clone())
-    }
-
-    pub(super) fn finish(mut self) -> Result<()> {
-        self.writer.flush().context(self.failure)
-    }
-}
+use super::output_file::Destination;
 
 pub(super) struct Outputs {
-    pub(super) plot: Option<OutputFile>,
-    pub(super) trace: Option<OutputFile>,
-    pub(super) record: Option<OutputFile>,
+    pub(super) plot: Option<Destination>,
+    pub(super) trace: Option<Destination>,
+    pub(super) record: Option<Destination>,
 }
 
 impl Outputs {
-    /// Opens the files before the match, so that a bad path costs no waiting. None is emptied until
-    /// all are known to be writable, and to be neither each other nor one of the `inputs`.
-    pub(super) fn create(
+    /// Checks before the match, so that a bad path costs no waiting, that the files can be written and
+    /// are neither each other nor one of the `inputs`. It changes no file.
+    pub(super) fn check(
         inputs: &[(&'static str, Option<&PathBuf>)],
         options: &OutputOptions,
         record: Option<&PathBuf>,
     ) -> Result<Self> {
         let mut claims = Claims::default();
-        for (name, path) in inputs {
-            path.map(|path| claims.note(name, path)).transpose()?;
-        }
-        let mut open =
-            |flag, path: Option<&PathBuf>| path.map(|it| claims.open(flag, it)).transpose();
-        let opened = (|| {
-            let plot = open("--plot", options.plot.as_ref())?;
-            let trace = open("--trace", options.trace.as_ref())?;
-            anyhow::Ok(Self { plot, trace, record: open("--record", record)? })
-        })();
-        let outputs = opened
-            .inspect_err(|_| claims.created.iter().for_each(|path| _ = fs::remove_file(path)))?;
-        for output in [&outputs.plot, &outputs.trace, &outputs.record].into_iter().flatten() {
-            let file = output.writer.get_ref();
-            // A pipe or a device has no length to set.
-            if file.metadata().is_ok_and(|metadata| metadata.is_file()) {
-                file.set_len(0).with_context(|| output.failure.clone())?;
+        // What is printed would be lost with a file that is replaced. A closed stream has no file.
+        claims.taken.extend(Handle::stdout().map(|file| ("standard output", file)));
+        claims.taken.extend(Handle::stderr().map(|file| ("standard error", file)));
+        for &(name, path) in inputs {
+            if let Some(path) = path.filter(|path| path.is_file()) {
+                let file = Handle::from_path(path);
+                let file = file.with_context(|| format!("cannot read {}", path.display()))?;
+                claims.taken.push((name, file));
             }
         }
-        Ok(outputs)
+        let mut claim =
+            |flag, path: Option<&PathBuf>| path.map(|it| claims.claim(flag, it)).transpose();
+        Ok(Self {
+            plot: claim("--plot", options.plot.as_ref())?,
+            trace: claim("--trace", options.trace.as_ref())?,
+            record: claim("--record", record)?,
+        })
     }
 }
 
-/// The files that flags have named so far.
+/// The files that have been named so far.
 #[derive(Default)]
 struct Claims {
-    named: Vec<(&'static str, PathBuf)>,
-    created: Vec<PathBuf>,
+    taken: Vec<(&'static str, Handle)>,
+    /// Only the system knows whether two names are one file, so a new one exists during the check.
+    placeholders: Vec<TempPath>,
 }
 
 impl Claims {
-    fn note(&mut self, flag: &'static str, path: &Path) -> Result<()> {
-        if path.is_file() {
-            let real = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-            for (other, taken) in &self.named {
-                ensure!(*taken != real, "{flag} and {other} both name {}", path.display());
-            }
-            self.named.push((flag, real));
-        }
-        Ok(())
-    }
-
-    fn open(&mut self, flag: &'static str, path: &Path) -> Result<OutputFile> {
+    fn claim(&mut self, flag: &'static str, path: &Path) -> Result<Destination> {
         let failure = format!("cannot write the {flag} file {}", path.display());
-        let is_new = path.symlink_metadata().is_err();
+        let context = || failure.clone();
+        let is_new = !path.try_exists().with_context(context)?;
         let file = File::options().write(true).create(true).truncate(false).open(path);
-        let writer = BufWriter::new(file.with_context(|| failure.clone())?);
-        if is_new {
-            self.created.push(path.to_owned());
+        let file = file.with_context(context)?;
+        if !file.metadata().with_context(context)?.is_file() {
+            return Ok(Destination::stream(file, failure));
         }
-        self.note(flag, path)?;
-        Ok(OutputFile { writer, failure })
+
+        let real = fs::canonicalize(path).with_context(context)?;
+        if is_new {
+            self.placeholders.push(TempPath::try_from_path(&real).with_context(context)?);
+        }
+        let file = Handle::from_file(file).with_context(context)?;
+        if let Some((other, _)) = self.taken.iter().find(|(_, taken)| *taken == file) {
+            bail!("{flag} and {other} both name {}", path.display());
+        }
+        self.taken.push((flag, file));
+        Destination::file(real, failure)
     }
 }

@@ -6,7 +6,8 @@ use backspin::replay::{Recorder, RecorderConfig, Recording};
 use serde::{Deserialize, Serialize};
 
 use super::options::Options;
-use super::outputs::OutputFile;
+use super::output_file::{Destination, OutputFile};
+use super::tell;
 use crate::Sample;
 use crate::host::stage::{Stage, Up};
 
@@ -27,36 +28,78 @@ impl LevelNote {
     }
 }
 
-/// Does nothing if there is no file.
-pub(super) struct RecordingFile(Option<OutputFile>);
+/// Does nothing if there is no file. A failure ends the recording with a warning, and not the match.
+/// One that is dropped without [`Self::close`] leaves no file.
+#[derive(Default)]
+pub(super) struct RecordingFile {
+    file: Option<OutputFile>,
+    /// The first keyframe has been written, so the file plays.
+    is_playable: bool,
+    failure: Option<String>,
+}
 
 impl RecordingFile {
     pub(super) fn start<G: Sample>(
-        file: Option<OutputFile>,
+        destination: Option<Destination>,
         server: &mut Server<G>,
         stage: &Stage,
         options: &Options,
     ) -> Result<Self> {
-        if file.is_some() {
-            let recorder = Recorder::new(RecorderConfig::new(), server.capacity())?;
-            server.start_recording(recorder, &stage.level)?;
-            let mesh = (!stage.is_built_in).then(|| stage.name.clone());
-            let note = LevelNote { mesh, up: options.level.up, scale: options.level.scale };
-            server.record_note(&serde_json::to_vec(&note)?)?;
-        }
-        Ok(Self(file))
+        let Some(destination) = destination else { return Ok(Self::default()) };
+        let recorder = Recorder::new(RecorderConfig::new(), server.capacity())?;
+        server.start_recording(recorder, &stage.level)?;
+        let mesh = (!stage.is_built_in).then(|| stage.name.clone());
+        let note = LevelNote { mesh, up: options.level.up, scale: options.level.scale };
+        server.record_note(&serde_json::to_vec(&note)?)?;
+        Ok(Self { file: Some(destination.open()?), ..Self::default() })
+    }
+
+    /// Why the recording ended before the match did.
+    pub(super) fn failure(&self) -> Option<&str> {
+        self.failure.as_deref()
     }
 
     /// Each chunk goes to the system at once, so that a crash loses only the one being recorded.
-    pub(super) fn append<G: Sample>(&mut self, server: &mut Server<G>) -> Result<()> {
-        while let (Some(file), Some(chunks)) = (&mut self.0, server.poll_recording()?) {
+    pub(super) fn append<G: Sample>(&mut self, server: &mut Server<G>) {
+        if let Err(cause) = self.write_chunks(server) {
+            server.stop_recording();
+            self.fail(&cause);
+        }
+    }
+
+    /// Ends the recording. Only that of a match that `was_played_out` replaces an earlier file.
+    pub(super) fn close<G: Sample>(&mut self, server: &mut Server<G>, was_played_out: bool) {
+        server.stop_recording();
+        self.append(server);
+        if !was_played_out {
+            self.keep_unfinished();
+        } else if let Some(Err(cause)) = self.file.as_mut().map(OutputFile::finish) {
+            self.fail(&cause);
+        }
+    }
+
+    fn write_chunks<G: Sample>(&mut self, server: &mut Server<G>) -> Result<()> {
+        while let Some(file) = &mut self.file
+            && let Some(chunks) = server.poll_recording()?
+        {
             file.append(chunks)?;
+            self.is_playable = true;
         }
         Ok(())
     }
 
-    pub(super) fn finish<G: Sample>(&mut self, server: &mut Server<G>) -> Result<()> {
-        server.stop_recording();
-        self.append(server)
+    fn fail(&mut self, cause: &anyhow::Error) {
+        tell(&format!("warning: the recording has stopped: {cause:#}"));
+        self.failure = Some(format!("{cause:#}"));
+        self.keep_unfinished();
+    }
+
+    fn keep_unfinished(&mut self) {
+        let Some(file) = self.file.take().filter(|_| self.is_playable) else { return };
+        match file.keep_unfinished() {
+            Ok(Some(path)) => tell(&format!("the recording so far is in {}", path.display())),
+            Ok(None) => {}
+            Err(cause) => tell(&format!("warning: the recording so far is lost: {cause:#}")),
+        }
     }
 }

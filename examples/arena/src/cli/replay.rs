@@ -1,6 +1,6 @@
 //! `arena replay`: verifies a recording, and draws or traces it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::{fmt, fs};
 
 use anyhow::{Context, Result, bail};
@@ -10,6 +10,7 @@ use backspin::world::BodyId;
 use serde::Serialize;
 
 use super::history::History;
+use super::interrupt::Interrupt;
 use super::options::{LevelOptions, ReplayOptions};
 use super::outputs::Outputs;
 use super::record::LevelNote;
@@ -70,7 +71,7 @@ fn replay<G: Sample>(
     let room = if options.level.path.is_some() { bodies.max(1) } else { 1 };
     let stage = LevelOptions { up, scale, ..options.level.clone() }.stage(&game, room)?;
     let inputs = [("the recording", Some(&options.file)), ("--level", options.level.path.as_ref())];
-    let outputs = Outputs::create(&inputs, &options.output, None)?;
+    let outputs = Outputs::check(&inputs, &options.output, None)?;
 
     let (level, capacity) = (&stage.level, capacity(&game, bodies, 0));
     let mut playback = Playback::new(game, recording, level, capacity)?;
@@ -98,21 +99,24 @@ fn replay<G: Sample>(
         differences,
     };
 
+    let mut losses: BTreeSet<_> = playback.losses().map(|loss| loss.to_string()).collect();
+    let interrupt = Interrupt::catch()?;
     let mut trace = outputs.trace.map(|file| Trace::new(file, &stage)).transpose()?;
     let mut history = outputs.plot.is_some().then(History::default);
     if trace.is_some() || history.is_some() {
-        watch(&mut playback, &stage, &mut super::observers(&mut trace, &mut history))?;
+        let mut observers = super::observers(&mut trace, &mut history);
+        losses.extend(watch(&mut playback, &stage, &mut observers, &interrupt)?);
     }
     trace.map(Trace::finish).transpose()?;
-    if let (Some(mut file), Some(history)) = (outputs.plot, history) {
+    if let (Some(file), Some(history)) = (outputs.plot, history) {
         let header = plot::Header {
             title: verdict.title(),
             subtitle: verdict.outcome(),
             players: verdict.players,
         };
-        file.append(plot::draw_paths(&stage, &history, &header)?.as_bytes())?;
+        file.write(plot::draw_paths(&stage, &history, &header)?.as_bytes())?;
     }
-    playback.losses().for_each(|loss| tell(&format!("warning: {loss}")));
+    losses.iter().for_each(|loss| tell(&format!("warning: {loss}")));
     verdict.cause.iter().for_each(|cause| tell(&format!("error: {cause}")));
     print(&if options.output.json {
         serde_json::to_string(&verdict)?
@@ -137,16 +141,21 @@ fn explained(fault: ReplayError, recording: &Recording<Vec<u8>>, note: &LevelNot
 }
 
 /// Plays from start to end, showing the observers each tick, or each frame of the pose track.
+/// Returns what they could not be shown at some moment.
 fn watch<G: Sample>(
     playback: &mut Playback<G, Vec<u8>>,
     stage: &Stage,
     observers: &mut [&mut dyn Observer],
-) -> Result<()> {
+    interrupt: &Interrupt,
+) -> Result<BTreeSet<String>> {
+    let mut losses = BTreeSet::new();
     let marks: Vec<_> = playback.recording().marks().collect();
     let (mut marks, mut seats) = (marks.into_iter().peekable(), BTreeMap::new());
     playback.seek(playback.recording().first_tick(), &stage.level)?;
     while !playback.is_at_end() && playback.tick() != playback.recording().last_tick() {
+        interrupt.check()?;
         playback.seek(playback.tick() + 1, &stage.level)?;
+        losses.extend(playback.losses().map(|loss| loss.to_string()));
         while let Some((_, mark)) = marks.next_if(|(tick, _)| playback.tick().is_after(*tick)) {
             if let Mark::Assigned(player, Some(body)) = mark {
                 seats.insert(player, body);
@@ -164,7 +173,7 @@ fn watch<G: Sample>(
             observer.enemies_moved(world, &enemies);
         }
     }
-    Ok(())
+    Ok(losses)
 }
 
 impl Verdict {

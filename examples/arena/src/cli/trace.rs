@@ -3,7 +3,7 @@
 use anyhow::Result;
 use backspin::world::{BodyId, World};
 
-use super::outputs::OutputFile;
+use super::output_file::{Destination, OutputFile};
 use crate::host::Observer;
 use crate::host::stage::Stage;
 
@@ -13,12 +13,13 @@ pub(super) struct Trace<'a> {
 }
 
 impl<'a> Trace<'a> {
-    pub(super) fn new(mut file: OutputFile, stage: &'a Stage) -> Result<Self> {
+    pub(super) fn new(destination: Destination, stage: &'a Stage) -> Result<Self> {
+        let mut file = destination.open()?;
         file.write(format_args!("tick,id,x,y,z\n"))?;
         Ok(Self { file, stage })
     }
 
-    pub(super) fn finish(self) -> Result<()> {
+    pub(super) fn finish(mut self) -> Result<()> {
         self.file.finish()
     }
 }

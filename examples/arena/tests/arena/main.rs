@@ -7,6 +7,8 @@ mod crowd;
 mod desk;
 mod duo;
 mod endurance;
+#[cfg(unix)]
+mod files;
 mod meshes;
 mod obj;
 mod pinball;

@@ -134,6 +134,13 @@ fn the_plot_is_a_whole_svg_with_its_text_escaped() {
 }
 
 #[test]
+fn the_plot_says_when_it_leaves_enemies_out() {
+    let desk = Desk::new();
+    desk.run("--players 1 --enemies 9 --rtt 20 --seconds 2.1 --plot p.svg");
+    assert!(desk.read("p.svg").contains("first 8 of 9 enemies"));
+}
+
+#[test]
 fn bad_flags_are_refused_with_their_cause() {
     let desk = Desk::with("broken.obj", "v 0 0 0\nv 1 x 0\n");
     for (flags, cause) in [

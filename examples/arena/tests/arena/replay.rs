@@ -3,6 +3,9 @@
 use std::fs;
 use std::ops::Range;
 
+use arena::pinball::Pinball;
+use arena::ships::Ships;
+use backspin::game::Game;
 use serde_json::Value;
 
 use crate::desk::Desk;
@@ -10,19 +13,11 @@ use crate::meshes::Mesh;
 
 impl Desk {
     /// The exit status, the report and what was said on standard error.
-    fn replay(&self, flags: &str) -> (i32, Value, String) {
+    pub fn replay(&self, flags: &str) -> (i32, Value, String) {
         let output = self.run(&format!("replay {flags} --json"));
         let report =
             serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{output:?}"));
         (output.status.code().unwrap(), report, String::from_utf8(output.stderr).unwrap())
-    }
-
-    fn bytes(&self, name: &str) -> Vec<u8> {
-        fs::read(self.0.path().join(name)).unwrap()
-    }
-
-    fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
-        fs::write(self.0.path().join(name), bytes).unwrap();
     }
 }
 
@@ -168,6 +163,24 @@ fn damage_divergence_and_another_revision_are_named() {
     assert!(ticks == 180 && said.contains("simulation revision 900"), "{said}");
     let table = String::from_utf8(desk.run("replay bad").stdout).unwrap();
     assert!(table.contains("play from the pose track"), "{table}");
+}
+
+#[test]
+fn a_body_that_the_trace_lacks_is_named_even_if_it_is_gone_by_the_end() {
+    let desk = Desk::with("ramp.obj", Mesh::terrain(5.0, 1, |x, _| x).to_obj());
+    desk.play("--level ramp.obj --players 1 --seconds 6 --rtt 20 --record match --trace live.csv");
+    assert!(desk.paths("live.csv")[&0].len() < 360);
+
+    // A ball's kind is not a ship's.
+    let mut file = desk.bytes("match");
+    let [ball, ship] = [Pinball.identity(), Ships.identity()].map(u64::to_le_bytes);
+    let identity = file.windows(8).position(|bytes| bytes == ball).unwrap();
+    file[identity..][..8].copy_from_slice(&ship);
+    let header_end = records(&file)[0].0.start;
+    reseal(&mut file[6..header_end]);
+    desk.write("match", file);
+    let (_, _, said) = desk.replay("match --trace again.csv");
+    assert!(said.contains("warning: the game cannot read the kind of body 0\n"), "{said}");
 }
 
 #[test]

@@ -102,6 +102,12 @@ fn draw_header(area: &Area, history: &History, header: &Header) -> Result<()> {
     area.draw_text(&header.title, &bold.pos(Pos::new(HPos::Left, VPos::Center)), (0, 20))?;
     area.draw_text(&header.subtitle, &text(&FAINT_INK, HPos::Left), (0, 72))?;
 
+    if history.enemies.len() < history.enemy_count {
+        let label = format!("first {} of {} enemies", history.enemies.len(), history.enemy_count);
+        let right = area.dim_in_pixel().0 as i32;
+        area.draw_text(&label, &text(&FAINT_INK, HPos::Right), (right, 20))?;
+    }
+
     let shown = history.tracks.len();
     if shown == 0 {
         return Ok(());

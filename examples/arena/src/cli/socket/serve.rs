@@ -10,6 +10,7 @@ use serde_json::json;
 
 use super::{FRAME, OVERTIME, Schedule, or_lost, receive};
 use crate::Sample;
+use crate::cli::interrupt::Interrupt;
 use crate::cli::options::Options;
 use crate::cli::record::RecordingFile;
 use crate::cli::{print, tell};
@@ -22,6 +23,7 @@ struct Host<'a, G: Sample> {
     stage: &'a Stage,
     referee: Referee<G>,
     recording: RecordingFile,
+    interrupt: Interrupt,
     /// Each player's address, once it has joined.
     addresses: Vec<Option<SocketAddr>>,
     schedule: Schedule,
@@ -45,18 +47,16 @@ pub(in crate::cli) fn serve<G: Sample>(game: G, stage: &Stage, options: &Options
         );
         host.run_frame(Duration::ZERO)?;
     }
-    let (started, limit) = (Instant::now(), Duration::from_secs_f64(options.seconds) + OVERTIME);
-    while host.departed < host.joined() && started.elapsed() < limit {
-        host.run_frame(started.elapsed())?;
-    }
-
-    host.recording.finish(&mut host.server)?;
+    let played = host.play_out(Duration::from_secs_f64(options.seconds) + OVERTIME);
+    host.recording.close(&mut host.server, played.is_ok());
+    played?;
 
     let (joined, Host { finished, refused_datagrams, .. }) = (host.joined(), &host);
     let (game, ticks) = (G::NAME, host.server.tick().0);
     print(&if options.output.json {
         json!({ "game": game, "ticks": ticks, "joined": joined, "finished": finished,
-                "refused_datagrams": refused_datagrams })
+                "refused_datagrams": refused_datagrams,
+                "recording_failure": host.recording.failure() })
         .to_string()
     } else {
         format!("{game}: {ticks} ticks, {joined} joined, {finished} finished")
@@ -76,8 +76,8 @@ impl<'a, G: Sample> Host<'a, G> {
         let capacity = capacity(&game, setup.players, setup.enemies);
         let mut server = Server::new(game, config, capacity)?;
         let referee = Referee::new(&mut server, stage, &setup)?;
-        let recording =
-            RecordingFile::start(options.outputs()?.record, &mut server, stage, options)?;
+        let (outputs, interrupt) = (options.outputs()?, Interrupt::catch()?);
+        let recording = RecordingFile::start(outputs.record, &mut server, stage, options)?;
         // This shows the server the level that a hello must name.
         server.advance(Duration::ZERO, &stage.level);
         Ok(Self {
@@ -87,6 +87,7 @@ impl<'a, G: Sample> Host<'a, G> {
             stage,
             referee,
             recording,
+            interrupt,
             schedule: Schedule { game: G::NAME.to_owned(), quiet_from: setup.quiet_from, end },
             departed: 0,
             finished: 0,
@@ -98,12 +99,21 @@ impl<'a, G: Sample> Host<'a, G> {
         self.addresses.iter().flatten().count()
     }
 
+    fn play_out(&mut self, limit: Duration) -> Result<()> {
+        let started = Instant::now();
+        while self.departed < self.joined() && started.elapsed() < limit {
+            self.run_frame(started.elapsed())?;
+        }
+        Ok(())
+    }
+
     fn run_frame(&mut self, now: Duration) -> Result<()> {
+        self.interrupt.check()?;
         receive(&self.socket.try_clone()?, |sender, datagram| self.take(now, sender, datagram))?;
         while self.server.step_if_due(now, &self.stage.level) {
             self.referee.review(&mut self.server, self.stage)?;
         }
-        self.recording.append(&mut self.server)?;
+        self.recording.append(&mut self.server);
         while let Some(event) = self.server.poll_event() {
             if let ServerEvent::Disconnected(peer, cause) = event
                 && self.addresses[peer.index()].is_some()
