@@ -8,10 +8,11 @@ mod exports;
 mod frame;
 mod games;
 mod live;
+mod players;
+mod recorder;
 mod replay;
 mod request;
 mod scene;
-mod tape;
 
 use std::time::Duration;
 
@@ -34,8 +35,8 @@ pub struct Playground {
 }
 
 impl Playground {
-    /// Answers a request with `{"ok": ...}` or `{"error": "why"}`. A recording goes in or out as
-    /// `file`.
+    /// Answers a request with `{"ok": ...}` or `{"error": "why"}`. A recording goes in as `file`,
+    /// and the new chunks of the match's come out as it.
     pub fn answer(&mut self, request: &[u8], file: &mut Vec<u8>) -> String {
         self.obey(request, file).unwrap_or_else(|error| refusal(&format!("{error:#}")))
     }
@@ -43,15 +44,23 @@ impl Playground {
     fn obey(&mut self, request: &[u8], file: &mut Vec<u8>) -> Result<String> {
         match serde_json::from_slice(request).context("a bad request")? {
             Request::Start { game, bots, seed } => {
-                ok(self.live.insert(live::start(game, bots, seed.into())?).scene())
+                let scene = self.live.insert(live::start(game, bots, seed.into())?).scene();
+                self.replay = None;
+                ok(scene)
             }
             Request::Configure(settings) => ok(self.live()?.configure(&settings)?),
             Request::Play { seconds, controls } => {
-                ok(self.live()?.play(frame_time(seconds)?, &controls)?)
+                let frame = ok(self.live()?.play(frame_time(seconds)?, &controls)?)?;
+                *file = self.live()?.take_chunks();
+                Ok(frame)
             }
             Request::Shove => ok(self.live()?.shove()?),
             Request::Return => ok(self.live()?.return_to_start()?),
-            Request::Save => ok(self.live()?.save().map(|bytes| *file = bytes)?),
+            Request::Flush => {
+                let end_mark = ok(self.live()?.flush())?;
+                *file = self.live()?.take_chunks();
+                Ok(end_mark)
+            }
             Request::Open => ok(self.replay.insert(replay::open(std::mem::take(file))?).opened()),
             Request::Seek { seconds } => {
                 self.replay()?.seek(Duration::try_from_secs_f64(seconds)?);

@@ -19,9 +19,9 @@ use serde::Serialize;
 
 use crate::frame::{Figure, Hiding, Hit, Truth, hex};
 use crate::games::Playable;
+use crate::recorder::MatchRecorder;
 use crate::request::{Controls, GameName, Settings};
 use crate::scene::{Introductions, Scene};
-use crate::tape::Tape;
 
 const PERSON: usize = 0;
 /// The bots keep a good link, whatever the person's is.
@@ -41,10 +41,13 @@ pub(crate) trait Live {
     fn play(&mut self, elapsed: Duration, controls: &Controls) -> Result<LiveFrame>;
     fn shove(&mut self) -> Result<()>;
     fn return_to_start(&mut self) -> Result<()>;
-    fn save(&mut self) -> Result<Vec<u8>>;
+    fn flush(&mut self) -> &[u8];
+    /// What has been recorded since the last call.
+    fn take_chunks(&mut self) -> Vec<u8>;
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub(crate) struct LiveFrame {
     /// The server's.
     tick: u32,
@@ -53,6 +56,8 @@ pub(crate) struct LiveFrame {
     figures: Vec<Figure>,
     hits: Vec<Hit>,
     net: Net,
+    /// Why the recording has stopped.
+    recording_failure: Option<String>,
 }
 
 /// The person's [`ClientStats`], with times in seconds.
@@ -100,7 +105,7 @@ pub(crate) fn start(game: GameName, bots: bool, seed: u64) -> Result<Box<dyn Liv
 struct Session<G: Playable> {
     stage: Stage,
     game: Match<G>,
-    tape: Tape,
+    recorder: MatchRecorder,
     /// The page's time, which is up to a millisecond past the match's last frame.
     now: Duration,
     is_predicting: bool,
@@ -115,8 +120,9 @@ impl<G: Playable> Session<G> {
         let setup =
             Setup { players, enemies: 0, seed, link: BOT_LINK, budget: BUDGET, quiet_from: NEVER };
         let mut game = Match::new(G::RULES, &stage, &setup)?;
+        let person = game.referee.peers[PERSON].index();
         Ok(Self {
-            tape: Tape::start(&mut game.server, &stage.level)?,
+            recorder: MatchRecorder::start(&mut game.server, &stage.level, person)?,
             stage,
             game,
             now: Duration::ZERO,
@@ -191,11 +197,11 @@ impl<G: Playable> Live for Session<G> {
         let mut hits = Vec::new();
         while self.game.now() <= self.now {
             self.game.run_frame(&self.stage, &mut [])?;
+            self.recorder.poll(&mut self.game.server);
             if self.is_predicting {
                 hits.extend(self.game.seats[PERSON].client.events().filter_map(Hit::of));
             }
         }
-        self.tape.wind(&mut self.game.server)?;
         Ok(LiveFrame {
             tick: self.game.server.tick().0,
             digest: hex(self.game.server.digest()),
@@ -203,6 +209,7 @@ impl<G: Playable> Live for Session<G> {
             figures: self.figures()?,
             hits,
             net: self.game.seats[PERSON].client.stats().into(),
+            recording_failure: self.recorder.failure().map(|cause| cause.to_string()),
         })
     }
 
@@ -221,7 +228,13 @@ impl<G: Playable> Live for Session<G> {
         Ok(server.teleport(own, Motion::at(spawn))?)
     }
 
-    fn save(&mut self) -> Result<Vec<u8>> {
-        self.tape.copy(&mut self.game.server)
+    fn flush(&mut self) -> &[u8] {
+        self.game.server.flush_recording();
+        self.recorder.poll(&mut self.game.server);
+        self.recorder.end_mark()
+    }
+
+    fn take_chunks(&mut self) -> Vec<u8> {
+        self.recorder.take_chunks()
     }
 }

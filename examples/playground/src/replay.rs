@@ -17,6 +17,7 @@ use serde::Serialize;
 
 use crate::frame::{Figure, Hit, hex};
 use crate::games::Playable;
+use crate::players::Players;
 use crate::scene::{Introductions, Scene};
 
 /// Twice what `arena` can put in a match, and few enough to fit in a page's memory.
@@ -30,12 +31,16 @@ pub(crate) trait Replay {
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub(crate) struct Opened {
     scene: Scene,
     /// Its length.
     seconds: f64,
     /// Why it ends early.
     damage: Option<String>,
+    /// Whether the scene shows the level that it was played in.
+    has_level: bool,
+    players: Players,
 }
 
 #[derive(Serialize)]
@@ -47,6 +52,8 @@ pub(crate) struct ReplayFrame {
     hits: Vec<Hit>,
     /// Why it plays from the pose track.
     fallback: Option<String>,
+    /// What the game cannot read of this moment.
+    losses: Vec<String>,
 }
 
 pub(crate) fn open(file: Vec<u8>) -> Result<Box<dyn Replay>> {
@@ -86,6 +93,8 @@ impl<G: Playable> Replay for Screening<G> {
             scene: Scene::new::<G>(is_its_level.then_some(&self.stage)),
             seconds: recording.duration().as_secs_f64(),
             damage: recording.damage().map(|cause| cause.to_string()),
+            has_level: is_its_level,
+            players: Players::of(recording),
         }
     }
 
@@ -119,6 +128,7 @@ impl<G: Playable> Replay for Screening<G> {
             figures: playback.poses().map(figure).collect::<Result<_>>()?,
             hits,
             fallback: playback.fallback().map(|cause| cause.to_string()),
+            losses: playback.losses().map(|loss| loss.to_string()).collect(),
         })
     }
 }

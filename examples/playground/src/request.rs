@@ -10,14 +10,14 @@ pub(crate) enum Request {
     Start { game: GameName, bots: bool, seed: u32 },
     /// Changes the person's link and client.
     Configure(Settings),
-    /// Runs the match for a frame.
+    /// Runs the match for a frame, and gives the new chunks of its recording as the file.
     Play { seconds: f64, controls: Controls },
     /// Has the server push the person's body, which no client can foresee.
     Shove,
     /// Has the server put the person's body back at a spawn, as good as new.
     Return,
-    /// Gives the last minutes of the match as the file.
-    Save,
+    /// Gives the chunks that reach up to this tick as the file, and answers with the end mark.
+    Flush,
     /// Takes the file as the recording to watch.
     Open,
     /// Goes to a time since the recording's start.

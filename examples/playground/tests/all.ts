@@ -5,5 +5,7 @@ import { site } from "./page.ts";
 import "./playing.test.ts";
 import "./settings.test.ts";
 import "./recordings.test.ts";
+import "./keeping.test.ts";
+import "./following.test.ts";
 
 after(() => site.close());

@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { type Page, chromium } from "playwright-core";
 import type { GameName, Vec3 } from "../web/protocol.ts";
@@ -54,6 +55,8 @@ async function openSite() {
 
 /** Works the page as a person does, but decides when its frames run. */
 export class Player {
+  private filesOpened = 0;
+
   constructor(readonly page: Page) {}
 
   /** Begins a match, and waits for the client to join and the body to come to rest. */
@@ -63,6 +66,7 @@ export class Player {
     await this.page.fill("#loss", String(link.loss ?? 0));
     await this.page.setChecked("#bots", bots);
     await this.click(`#${game}`);
+    await this.click("#restart");
     await this.run(0.7 + link.roundTrip / 500);
   }
 
@@ -91,6 +95,27 @@ export class Player {
     const path = await this.run(seconds);
     for (const key of keys) await this.page.keyboard.up(key);
     return path;
+  }
+
+  async save(): Promise<{ name: string; file: Buffer }> {
+    const [download] = await Promise.all([this.page.waitForEvent("download"), this.click("#save")]);
+    return { name: download.suggestedFilename(), file: readFileSync(await download.path()) };
+  }
+
+  async open(buffer: Buffer): Promise<void> {
+    const name = `${++this.filesOpened}.bspr`;
+    await this.page.setInputFiles("#file", { name, mimeType: "application/octet-stream", buffer });
+    await this.page.getByText(name).waitFor();
+  }
+
+  /** Moves the scrubber, and runs a frame. */
+  async scrub(to: number | "end") {
+    await this.page.locator("#scrubber").evaluate((scrubber: HTMLInputElement, to) => {
+      scrubber.value = to === "end" ? scrubber.max : String(to);
+      scrubber.dispatchEvent(new Event("input"));
+    }, to);
+    await this.run(1 / 60);
+    return this.replay();
   }
 
   render() {

@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
 import { GAMES } from "../web/protocol.ts";
-import { type Player, site } from "./page.ts";
+import { site } from "./page.ts";
 
 const SIMULATED = "Simulated again from the recorded inputs.";
 
@@ -15,24 +15,6 @@ function recordWithArena(...flags: string[]): { file: Buffer; digest: string } {
   return { file: readFileSync(path), digest };
 }
 
-let opened = 0;
-
-async function open({ page }: Player, buffer: Buffer): Promise<void> {
-  const name = `${++opened}.bspr`;
-  await page.setInputFiles("#file", { name, mimeType: "application/octet-stream", buffer });
-  await page.getByText(name).waitFor();
-}
-
-/** Moves the scrubber, and runs a frame. */
-async function scrub(player: Player, to: number | "end") {
-  await player.page.locator("#scrubber").evaluate((scrubber: HTMLInputElement, to) => {
-    scrubber.value = to === "end" ? scrubber.max : String(to);
-    scrubber.dispatchEvent(new Event("input"));
-  }, to);
-  await player.run(1 / 60);
-  return player.replay();
-}
-
 test("a saved match opens, and scrubs either way to the bits that were played", () =>
   site.visit("manual&seed=1", async (player) => {
     const { page } = player;
@@ -42,13 +24,13 @@ test("a saved match opens, and scrubs either way to the bits that were played", 
       await player.hold([key], 1.2);
       played.push(await player.live());
     }
-    const [download] = await Promise.all([page.waitForEvent("download"), player.click("#save")]);
-    assert.equal(download.suggestedFilename(), "skate.bspr");
-    await open(player, readFileSync(await download.path()));
+    const { name, file } = await player.save();
+    assert.equal(name, "skate.bspr");
+    await player.open(file);
 
     await player.click("#pause");
     for (const { tick, digest } of [played[2]!, played[0]!, played[1]!]) {
-      const frame = await scrub(player, (tick - 0.5) / 60);
+      const frame = await player.scrub((tick - 0.5) / 60);
       assert.deepEqual([frame.tick, frame.digest], [tick, digest]);
     }
     assert.equal(await page.textContent("#recording-state"), SIMULATED);
@@ -98,7 +80,7 @@ test("a recording of each game from the arena program plays to the digest that i
   site.visit("manual", async (player) => {
     for (const game of GAMES) {
       const { file, digest } = recordWithArena("--game", game);
-      await open(player, file);
+      await player.open(file);
       assert.equal(await player.page.getAttribute("body", "data-game"), game);
       for (let second = 0; second < 5; second++) await player.run(1);
       const frame = await player.replay();
@@ -110,22 +92,48 @@ test("damage, a strange level and a file that is no recording are said on the pa
   site.visit("manual", async (player) => {
     const { page } = player;
     const { file } = recordWithArena();
-    await open(player, file.subarray(0, Math.floor(0.7 * file.length)));
-    const last = await scrub(player, "end");
+    await player.open(file.subarray(0, Math.floor(0.7 * file.length)));
+    const last = await player.scrub("end");
     assert.ok(last.tick > 0 && last.tick < 240);
     assert.match((await page.textContent("#recording-state"))!, /^The file is damaged, .*: \w/);
 
     writeFileSync("target/floor.obj", "v -40 0 -40\nv -40 0 40\nv 40 0 40\nv 40 0 -40\nf 1 2 3 4\n");
-    await open(player, recordWithArena("--level", "target/floor.obj").file);
-    const [early, late] = [await scrub(player, 0.5), await scrub(player, 2)];
+    await player.open(recordWithArena("--level", "target/floor.obj").file);
+    const [early, late] = [await player.scrub(0.5), await player.scrub(2)];
     assert.equal(late.figures.length, 3);
     assert.notDeepEqual(late.figures[0]!.pose, early.figures[0]!.pose);
     assert.match((await page.textContent("#recording-state"))!, /^Playing the stored poses.*level/);
+    assert.match((await page.textContent("#recording-state"))!, /Its level .* is not drawn/);
     await player.render();
 
     for (const junk of ["", "not a recording at all"]) {
-      await open(player, Buffer.from(junk));
+      await player.open(Buffer.from(junk));
       assert.match((await page.textContent("#notice"))!, /^Cannot open \d+\.bspr: \w/);
     }
-    assert.equal((await scrub(player, 1)).figures.length, 3, "what was open stays open");
+    assert.equal((await player.scrub(1)).figures.length, 3, "what was open stays open");
+  }));
+
+test("what the game cannot read of a recording is named", () =>
+  site.visit("manual", async (player) => {
+    await player.open(readFileSync("../../tests/fixtures/v2/collector.recording"));
+    await player.scrub(0.5);
+    assert.match(
+      (await player.page.textContent("#recording-state"))!,
+      /Not all can be shown: the game cannot read/,
+    );
+  }));
+
+test("of several files that are dropped, those that are not opened are named, as text", () =>
+  site.visit("manual", async ({ page }) => {
+    await page.evaluate(
+      (bytes) => {
+        const dataTransfer = new DataTransfer();
+        for (const name of ["first", "<b>second</b>"])
+          dataTransfer.items.add(new File([Uint8Array.from(bytes)], name));
+        dispatchEvent(new DragEvent("drop", { dataTransfer }));
+      },
+      [...recordWithArena().file],
+    );
+    await page.getByText("Not opened: <b>second</b>").waitFor();
+    assert.equal(await page.textContent("#recording-name"), "first");
   }));

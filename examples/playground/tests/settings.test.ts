@@ -91,3 +91,10 @@ test("ghosts are shown for nobody, for the player or for all", () =>
       assert.equal(await player.page.evaluate(shown), count);
     }
   }));
+
+test("a game or a seed in the address that cannot be used is named", () =>
+  site.visit("manual", async ({ page }) => {
+    await page.goto(`${page.url()}&game=chess&seed=1.5`);
+    await page.waitForFunction(() => "playground" in globalThis);
+    assert.match((await page.textContent("#notice"))!, /game "chess" is ignored.*seed "1.5" is ignored/);
+  }));

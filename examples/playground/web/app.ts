@@ -3,14 +3,15 @@
 import { Deck } from "./deck.ts";
 import { button, element, input, setText } from "./dom.ts";
 import type { Engine } from "./engine.ts";
+import { Follow } from "./follow.ts";
 import { Hands } from "./hands.ts";
 import { NetGraph } from "./netgraph.ts";
 import { GAMES, type GameName, type LiveFrame, type ReplayFrame, type Scene } from "./protocol.ts";
 import { SettingsPanel } from "./settings.ts";
+import { Shelf } from "./shelf.ts";
+import { LARGEST_RECORDING_MB, Tape } from "./tape.ts";
 import { View } from "./view/view.ts";
 
-/** The engine would take a larger file, but a browser's memory may not. */
-const LARGEST_RECORDING_MB = 512;
 /** The engine's own limit. */
 const LONGEST_FRAME_SECONDS = 0.25;
 
@@ -25,10 +26,14 @@ export class App {
   private readonly panel = new SettingsPanel(() => attempt(() => this.configure()));
   private readonly graph = new NetGraph();
   private readonly deck = new Deck();
-  private game: GameName = "pinball";
-  private isWatching = false;
-  /** The player's body, if the recording is of this match. */
-  private recordedOwn: number | undefined;
+  private readonly follow = new Follow();
+  private readonly shelf = new Shelf((name, tape) => attempt(() => this.open(name, tape.file(), tape)));
+  /** That of the match, which goes on or waits. */
+  private tape = new Tape("pinball");
+  /** The recording that is shown in place of the match. */
+  private watched: Tape | File | undefined;
+  /** A frame has failed, and none runs until another match or recording is shown. */
+  private isStopped = false;
 
   constructor(
     readonly engine: Engine,
@@ -39,33 +44,62 @@ export class App {
     this.hands = new Hands(canvas, (code) => this.press(code));
     this.wireButtons();
     this.wireFiles();
+    addEventListener("beforeunload", (event) => {
+      if (this.tape.hasUnsavedPlay || this.shelf.hasUnsavedPlay) event.preventDefault();
+    });
   }
 
+  /** Begins a match, and shelves the recording of the last. */
   start(game: GameName): void {
+    const hasRun = this.tape.seconds > 0;
+    if (hasRun) this.flush();
     const scene = this.engine.call("start", { game, bots: input("bots").checked, seed: this.seed() });
-    this.game = game;
+    if (hasRun) this.shelf.add(this.tape);
+    this.tape = new Tape(game);
     this.configure();
     this.graph.clear();
-    this.enter(scene, false);
+    this.enter(scene);
+  }
+
+  /** Updates and draws, or says on the page why it cannot. */
+  runFrame(elapsed: number): void {
+    if (this.isStopped) return;
+    try {
+      this.update(elapsed);
+      this.render();
+    } catch (error) {
+      this.isStopped = true;
+      setText("fault", `The playground has stopped: ${causeOf(error)}. Save still works.`);
+      console.warn(error);
+    }
   }
 
   /** Runs the match or the recording for a frame. */
   update(elapsed: number): void {
     const seconds = Math.min(elapsed, LONGEST_FRAME_SECONDS);
     this.view.camera.turn(this.hands.takeTurn(seconds));
-    if (this.isWatching) this.watch(seconds);
+    if (this.watched) this.watch(seconds);
     else this.play(seconds);
     this.hands.endFrame();
   }
 
   render(): void {
     this.view.render();
-    if (!this.isWatching) this.graph.draw();
+    if (!this.watched) this.graph.draw();
   }
 
   private play(seconds: number): void {
     const controls = this.hands.controls(this.view.camera.aim);
     const frame = (this.live = this.engine.call("play", { seconds, controls }));
+    const { tape } = this;
+    tape.add(this.engine.chunks());
+    tape.seconds += seconds;
+    tape.hasUnsavedPlay ||= controls.brake || Object.values(controls.stick).some((push) => push !== 0);
+    tape.failure ??= frame.recordingFailure;
+    setText(
+      "tape-state",
+      tape.failure ? `The recording has stopped: ${tape.failure}. A new match starts another.` : "",
+    );
     this.view.cast.update(frame, seconds, frame.own, this.panel.insight);
     this.view.follow(frame.own, seconds);
     this.graph.add(seconds, frame.net);
@@ -78,8 +112,9 @@ export class App {
       cast.cut();
     }
     const frame = (this.replay = this.engine.call("watch", { seconds, speed }));
-    cast.update(frame, seconds * Math.abs(speed), this.recordedOwn, { ghosts: "none", hidden: false });
-    this.view.follow(this.deck.offer(cast.names(), [this.recordedOwn, cast.firstPlayer()]), seconds);
+    const own = this.follow.own(frame.figures.map(({ id }) => id));
+    cast.update(frame, seconds * Math.abs(speed), own, { ghosts: "none", hidden: false });
+    this.view.follow(this.follow.offer(cast.names(), cast.firstPlayer()), seconds);
     this.deck.show(frame);
   }
 
@@ -87,28 +122,52 @@ export class App {
     this.engine.call("configure", this.panel.settings);
   }
 
-  private open(name: string, bytes: Uint8Array, own?: number): void {
-    const opened = this.engine.open(bytes);
-    this.recordedOwn = own;
-    this.deck.load(name, opened);
-    this.enter(opened.scene, true);
+  /** Brings the tape up to this tick. */
+  private flush(): Tape {
+    this.tape.endMark = Uint8Array.from(this.engine.call("flush", {}));
+    this.tape.add(this.engine.chunks());
+    return this.tape;
   }
 
-  private enter(scene: Scene, isWatching: boolean): void {
-    this.isWatching = isWatching;
+  private open(name: string, bytes: Uint8Array, source: Tape | File): void {
+    const opened = this.engine.open(bytes);
+    this.deck.load(name, opened);
+    this.follow.load(opened.players);
+    this.enter(opened.scene, source);
+  }
+
+  private resume(): void {
+    if (this.watched) this.enter(this.engine.call("resume", {}));
+  }
+
+  private enter(scene: Scene, watched?: Tape | File): void {
+    [this.watched, this.isStopped] = [watched, false];
+    setText("fault", "");
     this.view.load(scene);
-    Object.assign(document.body.dataset, { game: scene.game, mode: isWatching ? "replay" : "live" });
+    Object.assign(document.body.dataset, { game: scene.game, mode: watched ? "replay" : "live" });
     GAMES.forEach((game) => (button(game).ariaPressed = String(game === scene.game)));
   }
 
   private save(): void {
-    const href = URL.createObjectURL(new Blob([this.engine.save()]));
-    Object.assign(document.createElement("a"), { href, download: `${this.game}.bspr` }).click();
-    URL.revokeObjectURL(href);
+    const shown = this.watched ?? this.tape;
+    if (shown instanceof File) return download(shown);
+    try {
+      if (shown === this.tape) this.flush();
+    } catch (error) {
+      notify("The file lacks up to a second at its end: ", error);
+    }
+    download(new File([shown.file()], `${shown.game}.bspr`));
+    shown.hasUnsavedPlay = false;
+    this.shelf.show();
+  }
+
+  private meddle(request: "shove" | "return"): void {
+    this.engine.call(request, {});
+    this.tape.hasUnsavedPlay = true;
   }
 
   private press(code: string): void {
-    if (this.isWatching) return this.deck.press(code);
+    if (this.watched) return this.deck.press(code);
     if (code === "KeyX") button("shove").click();
     if (code === "KeyR") button("return").click();
     this.panel.press(code);
@@ -116,36 +175,51 @@ export class App {
 
   private wireButtons(): void {
     const actions: Record<string, () => void> = {
-      ...Object.fromEntries(GAMES.map((game) => [game, () => this.start(game)])),
-      shove: () => this.engine.call("shove", {}),
-      return: () => this.engine.call("return", {}),
-      watch: () => this.open("This match", this.engine.save(), this.live?.own),
+      ...Object.fromEntries(
+        GAMES.map((game) => [game, () => (game === this.tape.game ? this.resume() : this.start(game))]),
+      ),
+      restart: () => this.start(this.tape.game),
+      shove: () => this.meddle("shove"),
+      return: () => this.meddle("return"),
+      watch: () => this.open("This match", this.flush().file(), this.tape),
       save: () => this.save(),
       open: () => input("file").click(),
-      resume: () => this.enter(this.engine.call("resume", {}), false),
+      resume: () => this.resume(),
     };
     for (const [id, action] of Object.entries(actions))
       button(id).addEventListener("click", () => attempt(action));
-    input("bots").addEventListener("input", () => attempt(() => this.start(this.game)));
+    input("bots").addEventListener("input", () => attempt(() => this.start(this.tape.game)));
     element("notice", HTMLElement).addEventListener("click", () => setText("notice", ""));
   }
 
   private wireFiles(): void {
-    const open = async (file: File | undefined) => {
+    const open = async (files: FileList | null | undefined) => {
+      const [file, ...others] = Array.from(files ?? []);
       if (!file) return;
       await attempt(async () => {
         if (file.size > LARGEST_RECORDING_MB * 1e6) throw new Error(`it is over ${LARGEST_RECORDING_MB} MB`);
-        this.open(file.name, new Uint8Array(await file.arrayBuffer()));
+        this.open(file.name, new Uint8Array(await file.arrayBuffer()), file);
+        if (others.length > 0)
+          setText(
+            "notice",
+            `One file plays at a time. Not opened: ${others.map(({ name }) => name).join(", ")}`,
+          );
       }, `Cannot open ${file.name}: `);
     };
     const picker = input("file");
-    picker.addEventListener("change", () => open(picker.files?.[0]).then(() => (picker.value = "")));
+    picker.addEventListener("change", () => open(picker.files).then(() => (picker.value = "")));
     addEventListener("dragover", (event) => event.preventDefault());
     addEventListener("drop", (event) => {
       event.preventDefault();
-      void open(event.dataTransfer?.files[0]);
+      void open(event.dataTransfer?.files);
     });
   }
+}
+
+function download(file: File): void {
+  const href = URL.createObjectURL(file);
+  Object.assign(document.createElement("a"), { href, download: file.name }).click();
+  URL.revokeObjectURL(href);
 }
 
 /** Does what the person asked for, or says on the page why it cannot. */
@@ -159,5 +233,9 @@ async function attempt(action: () => void | Promise<void>, prefix = ""): Promise
 }
 
 export function notify(prefix: string, error: unknown): void {
-  setText("notice", prefix + (error instanceof Error ? error.message : String(error)));
+  setText("notice", prefix + causeOf(error));
+}
+
+function causeOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
 }

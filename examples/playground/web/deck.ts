@@ -1,5 +1,6 @@
 // The controls of a recording that is being watched.
 
+import { clock } from "./clock.ts";
 import { button, element, input, select, setText } from "./dom.ts";
 import type { Opened, ReplayFrame } from "./protocol.ts";
 
@@ -7,10 +8,10 @@ const SKIP_SECONDS = 2;
 
 export class Deck {
   private readonly scrubber = input("scrubber");
-  private readonly follow = select("follow");
   private isPaused = false;
   private isScrubbing = false;
   private damage: string | null = null;
+  private hasLevel = true;
   private length = 0;
   private seconds = 0;
   /** Where the viewer has asked to go since the last frame. A drag asks far more often than that. */
@@ -24,11 +25,11 @@ export class Deck {
     addEventListener("pointercancel", () => (this.isScrubbing = false));
   }
 
-  load(name: string, { seconds, damage }: Opened): void {
+  load(name: string, { seconds, damage, hasLevel }: Opened): void {
     [this.length, this.damage, this.seconds, this.wanted] = [seconds, damage, 0, undefined];
+    this.hasLevel = hasLevel;
     this.scrubber.max = String(seconds);
     select("speed").value = "1";
-    this.follow.replaceChildren();
     this.setPaused(false);
     setText("recording-name", name);
   }
@@ -43,19 +44,7 @@ export class Deck {
     return wanted;
   }
 
-  /** Lists the bodies by id, and returns the one to follow: the chosen, or else the first preferred. */
-  offer(bodies: Map<number, string>, preferred: (number | undefined)[]): number | undefined {
-    const listed = [...this.follow.options].map((option) => option.value);
-    if (listed.join() !== [...bodies.keys()].join()) {
-      const chosen = this.follow.value === "" ? undefined : Number(this.follow.value);
-      this.follow.replaceChildren(...[...bodies].map(([id, name]) => new Option(name, String(id))));
-      const kept = [chosen, ...preferred].find((id) => id !== undefined && bodies.has(id));
-      if (kept !== undefined) this.follow.value = String(kept);
-    }
-    return this.follow.value === "" ? undefined : Number(this.follow.value);
-  }
-
-  show({ seconds, tick, fallback }: ReplayFrame): void {
+  show({ seconds, tick, fallback, losses }: ReplayFrame): void {
     this.seconds = seconds;
     if (!this.isScrubbing) this.scrubber.valueAsNumber = seconds;
     if (this.speed !== 0 && this.hasRunOut()) this.setPaused(true);
@@ -63,6 +52,9 @@ export class Deck {
     const warnings = [
       this.damage && `The file is damaged, and plays up to that point: ${this.damage}.`,
       fallback && `Playing the stored poses, without simulating: ${fallback}.`,
+      !this.hasLevel && "Its level is not one of the page's, and is not drawn.",
+      losses.length > 0 &&
+        `Not all can be shown: ${losses[0]}${losses.length > 1 ? `, and ${losses.length - 1} more` : ""}.`,
     ].filter(Boolean);
     setText("recording-state", warnings.join(" ") || "Simulated again from the recorded inputs.");
     element("recording-state", HTMLElement).classList.toggle("warning", warnings.length > 0);
@@ -91,9 +83,4 @@ export class Deck {
     this.isPaused = isPaused;
     setText("pause", isPaused ? "Play" : "Pause");
   }
-}
-
-function clock(seconds: number): string {
-  const tenths = Math.floor(seconds * 10);
-  return `${Math.floor(tenths / 600)}:${((tenths % 600) / 10).toFixed(1).padStart(4, "0")}`;
 }

@@ -38,8 +38,8 @@ export class Engine {
     return reply.ok;
   }
 
-  save(): Uint8Array<ArrayBuffer> {
-    this.call("save", {});
+  /** The chunks of the match's recording that the last `play` or `flush` gave. */
+  chunks(): Uint8Array {
     return this.read(FILE).slice();
   }
 

@@ -3,23 +3,29 @@
 import { App, notify } from "./app.ts";
 import { setText } from "./dom.ts";
 import { Engine } from "./engine.ts";
-import { GAMES } from "./protocol.ts";
+import { GAMES, type GameName } from "./protocol.ts";
 
 declare global {
   /** For tests and the console. */
   var playground: App;
 }
 
+function readAddress(query: URLSearchParams): { game?: GameName; seed?: number; complaints: string[] } {
+  const [gameText, seedText] = [query.get("game"), query.get("seed")];
+  const game = GAMES.find((game) => game === gameText);
+  const seed = /^\d+$/.test(seedText ?? "") && Number(seedText) < 2 ** 32 ? Number(seedText) : undefined;
+  const complaints = [];
+  if (gameText !== null && game === undefined)
+    complaints.push(`The game "${gameText}" is ignored: it must be one of ${GAMES.join(", ")}.`);
+  if (seedText !== null && seed === undefined)
+    complaints.push(`The seed "${seedText}" is ignored: it must be a whole number from 0 to ${2 ** 32 - 1}.`);
+  return { game, seed, complaints };
+}
+
 function run(app: App): void {
   let last: number | undefined;
   const frame = (now: number) => {
-    try {
-      app.update((now - (last ?? now)) / 1e3);
-      app.render();
-    } catch (error) {
-      notify("The playground has stopped: ", error);
-      throw error;
-    }
+    app.runFrame((now - (last ?? now)) / 1e3);
     last = now;
     requestAnimationFrame(frame);
   };
@@ -28,10 +34,10 @@ function run(app: App): void {
 
 try {
   const query = new URLSearchParams(location.search);
-  const seed = () => Number(query.get("seed") ?? Math.random() * 2 ** 32) >>> 0;
-  const app = new App(await Engine.load("playground.wasm"), seed);
-  app.start(GAMES.find((game) => game === query.get("game")) ?? "pinball");
-  setText("notice", "");
+  const { game, seed, complaints } = readAddress(query);
+  const app = new App(await Engine.load("playground.wasm"), () => seed ?? (Math.random() * 2 ** 32) >>> 0);
+  app.start(game ?? "pinball");
+  setText("notice", complaints.join(" "));
   globalThis.playground = app;
   if (!query.has("manual")) run(app);
 } catch (error) {

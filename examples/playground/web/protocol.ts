@@ -60,9 +60,16 @@ export type Net = {
 };
 
 export type Frame = { tick: number; digest: string; figures: Figure[]; hits: Hit[] };
-export type LiveFrame = Frame & { own: number; net: Net };
-export type ReplayFrame = Frame & { seconds: number; fallback: string | null };
-export type Opened = { scene: Scene; seconds: number; damage: string | null };
+export type LiveFrame = Frame & { own: number; net: Net; recordingFailure: string | null };
+export type ReplayFrame = Frame & { seconds: number; fallback: string | null; losses: string[] };
+export type Players = { person: number | null; drivers: [body: number, player: number][] };
+export type Opened = {
+  scene: Scene;
+  seconds: number;
+  damage: string | null;
+  hasLevel: boolean;
+  players: Players;
+};
 
 /** For each type of request, its fields and its reply. */
 export type Calls = {
@@ -71,7 +78,7 @@ export type Calls = {
   play: [{ seconds: number; controls: Controls }, LiveFrame];
   shove: [{}, null];
   return: [{}, null];
-  save: [{}, null];
+  flush: [{}, number[]];
   open: [{}, Opened];
   seek: [{ seconds: number }, null];
   watch: [{ seconds: number; speed: number }, ReplayFrame];
