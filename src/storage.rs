@@ -69,6 +69,18 @@ impl<T> Storage<'_, T> {
     }
 }
 
+impl<T> AsRef<[T]> for Storage<'_, T> {
+    fn as_ref(&self) -> &[T] {
+        self
+    }
+}
+
+impl<T> AsMut<[T]> for Storage<'_, T> {
+    fn as_mut(&mut self) -> &mut [T] {
+        self
+    }
+}
+
 impl<T> Deref for Storage<'_, T> {
     type Target = [T];
 

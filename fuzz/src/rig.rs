@@ -300,7 +300,8 @@ impl Player {
             assert!(result.is_ok() || !is_honest, "{result:?}");
         }
         let result = self.client.advance(time, &LEVEL, |_| self.input);
-        assert!(result.is_ok() || !is_honest, "{result:?}");
+        let is_slow_link = matches!(result, Err(ClientError::RoundTripTooLong { .. }));
+        assert!(result.is_ok() || is_slow_link || !is_honest, "{result:?}");
         while let Some(message) = self.client.poll_message(&mut [0; MAX_MESSAGE_LEN]) {
             let expected = self.in_flight[Side::Client as usize].pop_front();
             assert!(expected.as_deref() == Some(message) || !is_honest, "a message was changed");

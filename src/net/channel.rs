@@ -38,6 +38,8 @@ pub(super) struct Sender<const WINDOW: usize = ROSTER_WINDOW> {
     bytes: [u8; WINDOW],
     len: usize,
     acknowledged: u32,
+    /// How many of `bytes` are the rest of a message whose start has been acknowledged.
+    remainder: usize,
     /// Where in `bytes` the next segment starts.
     cursor: usize,
     /// How many of `bytes` have been sent at least once.
@@ -47,12 +49,37 @@ pub(super) struct Sender<const WINDOW: usize = ROSTER_WINDOW> {
 }
 
 impl<const WINDOW: usize> Sender<WINDOW> {
-    pub(super) const NEW: Self =
-        Self { bytes: [0; WINDOW], len: 0, acknowledged: 0, cursor: 0, sent: 0, drained_at: None };
+    pub(super) const NEW: Self = Self {
+        bytes: [0; WINDOW],
+        len: 0,
+        acknowledged: 0,
+        remainder: 0,
+        cursor: 0,
+        sent: 0,
+        drained_at: None,
+    };
 
     pub(super) fn reset(&mut self) {
         (self.len, self.acknowledged, self.cursor, self.sent) = (0, 0, 0, 0);
-        self.drained_at = None;
+        (self.remainder, self.drained_at) = (0, None);
+    }
+
+    /// The bytes that are not acknowledged.
+    pub(super) fn len(&self) -> usize {
+        self.len
+    }
+
+    /// The messages that are not wholly acknowledged.
+    pub(super) fn message_count(&self) -> u32 {
+        self.message_ends().filter(|&end| end > 0).count() as u32
+    }
+
+    /// Where in `bytes` the remainder and each later message end.
+    fn message_ends(&self) -> impl Iterator<Item = usize> {
+        core::iter::successors(Some(self.remainder), |&start| {
+            let mut rest = Reader::new(&self.bytes[start..self.len]);
+            rest.section().ok().map(|_| self.len - rest.rest().len())
+        })
     }
 
     /// Queues the message that `write` supplies, or nothing if the window has no room for it.
@@ -81,6 +108,21 @@ impl<const WINDOW: usize> Sender<WINDOW> {
         distance(self.acknowledged, offset) <= 0
     }
 
+    /// Whether an earlier acknowledgement went past `offset`.
+    pub(super) fn has_delivered_past(&self, offset: u32) -> bool {
+        distance(self.acknowledged, offset) < 0
+    }
+
+    /// Whether every byte has been sent since the last rewind.
+    pub(super) fn is_drained(&self) -> bool {
+        self.cursor == self.len
+    }
+
+    /// Makes the next segment start at the first byte that is not acknowledged.
+    pub(super) fn rewind(&mut self) {
+        (self.cursor, self.drained_at) = (0, None);
+    }
+
     fn is_resend_due(&self, now: Duration) -> bool {
         self.drained_at.is_some_and(|then| now.saturating_sub(then) >= RESEND_PAUSE)
     }
@@ -93,8 +135,17 @@ impl<const WINDOW: usize> Sender<WINDOW> {
         out: &mut Writer<'_>,
     ) -> Result<(), NoRoom> {
         if self.is_resend_due(now) {
-            (self.cursor, self.drained_at) = (0, None);
+            self.rewind();
         }
+        self.write_next(room, out)?;
+        if self.is_drained() && self.len > 0 {
+            self.drained_at.get_or_insert(now);
+        }
+        Ok(())
+    }
+
+    /// As [`write_segment`](Self::write_segment), for a caller that decides when to rewind.
+    pub(super) fn write_next(&mut self, room: usize, out: &mut Writer<'_>) -> Result<(), NoRoom> {
         out.section(|out| {
             let len = (self.len - self.cursor).min(room.min(out.room()).saturating_sub(OFFSET_LEN));
             if len > 0 {
@@ -104,11 +155,7 @@ impl<const WINDOW: usize> Sender<WINDOW> {
                 self.sent = self.sent.max(self.cursor);
             }
             Ok(())
-        })?;
-        if self.cursor == self.len && self.len > 0 {
-            self.drained_at.get_or_insert(now);
-        }
-        Ok(())
+        })
     }
 
     /// Fails if `offset` acknowledges bytes that were never queued.
@@ -121,6 +168,8 @@ impl<const WINDOW: usize> Sender<WINDOW> {
         if count == 0 {
             return;
         }
+        let end = self.message_ends().find(|&end| end >= count);
+        self.remainder = end.map_or(0, |end| end - count);
         self.bytes.copy_within(count..self.len, 0);
         self.len -= count;
         self.cursor = self.cursor.saturating_sub(count);
@@ -261,6 +310,12 @@ mod tests {
                 let offset = Reader::new(bytes).u32().unwrap();
                 sender.check_acknowledgement(offset).unwrap();
                 sender.acknowledge(offset);
+                let ends = sent[..queued].iter().scan(first, |end, message| {
+                    *end = end.wrapping_add(2 + message.len() as u32);
+                    Some(*end)
+                });
+                let undelivered = ends.filter(|&end| !sender.has_delivered(end)).count();
+                assert_eq!(sender.message_count() as usize, undelivered);
             }
         }
         assert!(received == sent);

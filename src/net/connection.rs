@@ -53,6 +53,9 @@ pub enum Disconnect {
     ByServer,
     /// The server would not let the client join.
     Refused(Mismatch),
+    /// A new client has taken the place of the peer's own, or the server has given the client's
+    /// address a new peer. A peer serves one client, so both must be new to play again.
+    Restarted,
 }
 
 impl fmt::Display for Disconnect {
@@ -62,6 +65,7 @@ impl fmt::Display for Disconnect {
             Self::ByClient => f.write_str("the client left"),
             Self::ByServer => f.write_str("the server ended the connection"),
             Self::Refused(cause) => cause.fmt(f),
+            Self::Restarted => f.write_str("one side started again, and the other did not"),
         }
     }
 }
@@ -88,7 +92,7 @@ pub enum MessageError {
     TooLong,
     /// Too many bytes are unacknowledged, or unread on the other side. Try again later.
     Full,
-    /// The connection has ended, or the server has no such peer.
+    /// The connection is ending or has ended, or the server has no such peer.
     Closed,
 }
 

@@ -4,6 +4,7 @@
 //! further messages.
 
 use super::channel::{Receiver, Segment, Sender};
+use super::packet::Goodbye;
 use super::{MAX_MESSAGE_LEN, MessageError, PacketError};
 
 /// The least power of two that holds the longest message with its length.
@@ -52,6 +53,15 @@ impl Mailbox {
     ) -> Result<(), PacketError> {
         self.outgoing.check_acknowledgement(received)?;
         run.map_or(Ok(()), |segment| self.incoming.check(segment))
+    }
+
+    /// As [`check`](Self::check), but a last goodbye ends a connection whatever it acknowledges.
+    pub(super) fn check_goodbye(&self, goodbye: &Goodbye<'_>) -> Result<(), PacketError> {
+        if goodbye.is_last {
+            Ok(())
+        } else {
+            self.check(goodbye.received, goodbye.messages.as_ref())
+        }
     }
 
     pub(super) fn accept(&mut self, received: u32, run: Option<&Segment<'_>>) {

@@ -19,6 +19,7 @@ mod link;
 mod mailbox;
 mod moves;
 mod packet;
+mod parting;
 mod present;
 mod receipts;
 mod record;

@@ -18,9 +18,14 @@ const REPORT: u8 = 1;
 const UPDATE: u8 = 2;
 const CLIENT_GOODBYE: u8 = 3;
 const SERVER_GOODBYE: u8 = 4;
+const REFUSAL: u8 = 5;
+/// Added to the type of a server's datagram whose session is followed by a [`Greeting`].
+const GREETED: u8 = 0x80;
+/// Added to the type of an update that names the server's level.
+const WITH_LEVEL: u8 = 0x40;
 
-/// How a server's goodbye gives each reason.
-const REASONS: [(Disconnect, &[u8]); 8] = [
+/// How a server's goodbye or refusal gives each reason.
+const REASONS: [(Disconnect, &[u8]); 9] = [
     (Disconnect::TimedOut, &[0]),
     (Disconnect::ByClient, &[1]),
     (Disconnect::ByServer, &[2]),
@@ -29,8 +34,11 @@ const REASONS: [(Disconnect, &[u8]); 8] = [
     (Disconnect::Refused(Mismatch::TickRate), &[3, 2]),
     (Disconnect::Refused(Mismatch::WorldConfig), &[3, 3]),
     (Disconnect::Refused(Mismatch::Level), &[3, 4]),
+    (Disconnect::Restarted, &[4]),
 ];
 
+/// One update in this many names the level.
+const LEVEL_INTERVAL: u32 = 32;
 /// A report carries at most this many inputs, which fit a datagram at their longest.
 pub(super) const MAX_INPUTS: usize = 30;
 /// Steps in a tick of a command's lag: half a millisecond at 60 Hz.
@@ -56,7 +64,7 @@ impl<Input> Command<Input> {
 }
 
 /// How many of each thing a client has room for.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Room {
     pub(super) bodies: u32,
     pub(super) kinds: u32,
@@ -68,16 +76,116 @@ pub(super) enum Upward<'a, Input> {
     Hello(Hello),
     /// With a run of the game's messages.
     Report(Report<Input>, Option<Segment<'a>>),
-    Goodbye {
-        session: u16,
-    },
+    /// With its session.
+    Goodbye(u16, Goodbye<'a>),
+}
+
+/// Names one hello, so that a client can tell the answer to it from an answer to an earlier client.
+#[derive(Clone, Copy)]
+pub(super) struct Greeting {
+    /// The same in all of a client's hellos.
+    pub(super) nonce: u32,
+    pub(super) stamp: u32,
+}
+
+impl Greeting {
+    fn write(&self, out: &mut Writer<'_>) -> Result<(), NoRoom> {
+        out.u32(self.nonce)?;
+        out.u32(self.stamp)
+    }
+
+    fn read(from: &mut Reader<'_>) -> Result<Self, PacketError> {
+        Ok(Self { nonce: from.u32()?, stamp: from.u32()? })
+    }
+}
+
+/// Whom a server's update or goodbye is for.
+#[derive(Clone, Copy)]
+pub(super) struct Recipient {
+    pub(super) session: u16,
+    /// The hello to which the session is offered, until a client has used it.
+    pub(super) greeting: Option<Greeting>,
+}
+
+impl Recipient {
+    /// Writes the datagram's type too.
+    fn write(&self, sort: u8, out: &mut Writer<'_>) -> Result<(), NoRoom> {
+        out.u8(if self.greeting.is_some() { sort | GREETED } else { sort })?;
+        out.u16(self.session)?;
+        self.greeting.map_or(Ok(()), |greeting| greeting.write(out))
+    }
+
+    fn read(sort: u8, from: &mut Reader<'_>) -> Result<Self, PacketError> {
+        let session = from.u16()?;
+        let greeting = (sort & GREETED != 0).then(|| Greeting::read(from)).transpose()?;
+        Ok(Self { session, greeting })
+    }
+}
+
+/// What the goodbyes of both sides have in common.
+pub(super) struct Goodbye<'a> {
+    /// Its sender waits for nothing more.
+    pub(super) is_last: bool,
+    /// How much of the other side's messages its sender has, and where its own end.
+    pub(super) received: u32,
+    pub(super) end: u32,
+    pub(super) messages: Option<Segment<'a>>,
+}
+
+impl<'a> Goodbye<'a> {
+    /// A section with a run of the game's messages must follow.
+    pub(super) fn write_header(
+        is_last: bool,
+        received: u32,
+        end: u32,
+        out: &mut Writer<'_>,
+    ) -> Result<(), NoRoom> {
+        out.value(&(is_last, received, end))
+    }
+
+    fn read(from: &mut Reader<'a>) -> Result<Self, PacketError> {
+        let (is_last, received, end) = from.value("goodbye")?;
+        Ok(Self { is_last, received, end, messages: Segment::read(from.section()?)? })
+    }
+}
+
+/// A server's answer to a client that has no connection with it. It is shorter than the question.
+#[derive(Clone, Copy)]
+pub(super) enum Refusal {
+    /// To a datagram of another protocol.
+    Protocol,
+    Hello(Greeting, Disconnect),
+    /// To a report of this session.
+    Session(u16),
+}
+
+impl Refusal {
+    pub(super) fn write(&self, out: &mut Writer<'_>) -> Result<(), NoRoom> {
+        match *self {
+            // The empty envelope says it.
+            Self::Protocol => Ok(()),
+            Self::Hello(greeting, reason) => {
+                out.u8(REFUSAL)?;
+                greeting.write(out)?;
+                write_reason(reason, out)
+            }
+            Self::Session(session) => {
+                let recipient = Recipient { session, greeting: None };
+                write_server_goodbye(recipient, Disconnect::Restarted, out)?;
+                Goodbye::write_header(true, 0, 0, out)?;
+                out.section(|_| Ok(()))
+            }
+        }
+    }
 }
 
 /// What a client sends until the server answers.
 pub(super) struct Hello {
-    pub(super) stamp: u32,
+    pub(super) greeting: Greeting,
     pub(super) terms: Terms,
     pub(super) room: Room,
+    /// A session that the client has heard the server use with another client.
+    pub(super) foreign_session: Option<u16>,
 }
 
 /// Which updates a client has applied.
@@ -107,15 +215,22 @@ impl Hello {
     pub(super) fn write(&self, out: &mut Writer<'_>) -> Result<(), NoRoom> {
         let Terms { revision, game, tick_rate, world, level } = self.terms;
         out.u8(HELLO)?;
-        out.u32(self.stamp)?;
-        out.value(&(revision, tick_rate, [game, world, level].map(u64::to_le_bytes), self.room))
+        out.u32(self.greeting.stamp)?;
+        out.value(&(revision, tick_rate, [game, world, level].map(u64::to_le_bytes), self.room))?;
+        out.u32(self.greeting.nonce)?;
+        out.value(&self.foreign_session)
     }
 
     fn read(from: &mut Reader<'_>) -> Result<Self, PacketError> {
         let stamp = from.u32()?;
         let (revision, tick_rate, digests, room): (_, _, [_; 3], _) = from.value("hello")?;
         let [game, world, level] = digests.map(u64::from_le_bytes);
-        Ok(Self { stamp, terms: Terms { revision, game, tick_rate, world, level }, room })
+        Ok(Self {
+            greeting: Greeting { nonce: from.u32()?, stamp },
+            terms: Terms { revision, game, tick_rate, world, level },
+            room,
+            foreign_session: from.value("hello")?,
+        })
     }
 }
 
@@ -169,7 +284,7 @@ impl<'a, Input: Copy + Serialize + DeserializeOwned> Upward<'a, Input> {
         let packet = match from.u8()? {
             HELLO => Self::Hello(Hello::read(&mut from)?),
             REPORT => Self::Report(Report::read(&mut from)?, Segment::read(from.section()?)?),
-            CLIENT_GOODBYE => Self::Goodbye { session: from.u16()? },
+            CLIENT_GOODBYE => Self::Goodbye(from.u16()?, Goodbye::read(&mut from)?),
             _ => return Err(PacketError::Malformed("type")),
         };
         from.finish()?;
@@ -177,21 +292,30 @@ impl<'a, Input: Copy + Serialize + DeserializeOwned> Upward<'a, Input> {
     }
 }
 
+/// A [`Goodbye`] must follow.
 pub(super) fn write_client_goodbye(session: u16, out: &mut Writer<'_>) -> Result<(), NoRoom> {
     out.u8(CLIENT_GOODBYE)?;
     out.u16(session)
 }
 
+/// A [`Goodbye`] must follow.
 pub(super) fn write_server_goodbye(
-    session: u16,
+    recipient: Recipient,
     reason: Disconnect,
     out: &mut Writer<'_>,
 ) -> Result<(), NoRoom> {
-    // Another protocol has no code. The empty envelope says it.
-    let Some((_, code)) = REASONS.iter().find(|(known, _)| *known == reason) else { return Ok(()) };
-    out.u8(SERVER_GOODBYE)?;
-    out.u16(session)?;
-    out.bytes(code)
+    recipient.write(SERVER_GOODBYE, out)?;
+    write_reason(reason, out)
+}
+
+fn write_reason(reason: Disconnect, out: &mut Writer<'_>) -> Result<(), NoRoom> {
+    out.bytes(REASONS.iter().find(|(known, _)| *known == reason).ok_or(NoRoom)?.1)
+}
+
+fn read_reason(from: &mut Reader<'_>) -> Result<Disconnect, PacketError> {
+    let known = REASONS.iter().find(|(_, code)| from.rest().starts_with(code));
+    let &(reason, code) = known.ok_or(PacketError::Malformed("reason"))?;
+    from.bytes(code.len()).map(|_| reason)
 }
 
 /// Whether two inputs are the same to the bit, which `==` does not say of floats.
@@ -202,8 +326,9 @@ pub(super) fn same_bytes<Input: Serialize>(a: &Input, b: &Input) -> bool {
 
 /// A datagram from the server.
 pub(super) enum Downward<'a> {
-    Update(Update<'a>),
-    Goodbye(Disconnect),
+    Update(Recipient, Update<'a>),
+    Goodbye(Recipient, Disconnect, Goodbye<'a>),
+    Refusal(Greeting, Disconnect),
 }
 
 /// A header, three sections, and then the seen bodies.
@@ -223,42 +348,51 @@ pub(super) struct UpdateHeader {
     pub(super) loss: u8,
     /// The part slots that the client would need for the bodies in its way, or zero if it has them.
     pub(super) parts_needed: u32,
+    /// The low half of the digest of the server's level. Only some updates carry it.
+    pub(super) level: Option<u32>,
 }
 
 impl UpdateHeader {
-    pub(super) fn write(&self, session: u16, out: &mut Writer<'_>) -> Result<(), NoRoom> {
-        out.u8(UPDATE)?;
-        out.u16(session)?;
+    pub(super) fn write(&self, to: Recipient, out: &mut Writer<'_>) -> Result<(), NoRoom> {
+        let level = self.level.filter(|_| self.number % LEVEL_INTERVAL == LEVEL_INTERVAL - 1);
+        to.write(if level.is_some() { UPDATE | WITH_LEVEL } else { UPDATE }, out)?;
+        level.map_or(Ok(()), |level| out.u32(level))?;
         self.echo.write(out)?;
         out.value(&(self.number, self.messages_received, self.loss, self.parts_needed))
     }
 
-    fn read(from: &mut Reader<'_>) -> Result<Self, PacketError> {
+    fn read(sort: u8, from: &mut Reader<'_>) -> Result<Self, PacketError> {
+        let level = (sort & WITH_LEVEL != 0).then(|| from.u32()).transpose()?;
         let echo = Echo::read(from)?;
         let (number, messages_received, loss, parts_needed) = from.value("header")?;
-        Ok(Self { echo, number, messages_received, loss, parts_needed })
+        Ok(Self { echo, number, messages_received, loss, parts_needed, level })
     }
 }
 
 impl<'a> Downward<'a> {
-    /// Returns the session too. The snapshot and the seen bodies are left unread.
-    pub(super) fn read(datagram: &'a [u8]) -> Result<(u16, Self), PacketError> {
+    /// The snapshot and the seen bodies are left unread.
+    pub(super) fn read(datagram: &'a [u8]) -> Result<Self, PacketError> {
         let mut from = open(datagram)?;
         let sort = from.u8()?;
-        require(sort == UPDATE || sort == SERVER_GOODBYE, "type")?;
-        let session = from.u16()?;
-        if sort == SERVER_GOODBYE {
-            let known = REASONS.iter().find(|(_, code)| *code == from.rest());
-            return Ok((session, Self::Goodbye(known.ok_or(PacketError::Malformed("reason"))?.0)));
+        if sort & !(GREETED | WITH_LEVEL) == UPDATE {
+            let recipient = Recipient::read(sort, &mut from)?;
+            let update = Update {
+                header: UpdateHeader::read(sort, &mut from)?,
+                snapshot: from.section()?,
+                messages: Segment::read(from.section()?)?,
+                roster: Segment::read(from.section()?)?,
+                seen: from.rest(),
+            };
+            return Ok(Self::Update(recipient, update));
         }
-        let update = Update {
-            header: UpdateHeader::read(&mut from)?,
-            snapshot: from.section()?,
-            messages: Segment::read(from.section()?)?,
-            roster: Segment::read(from.section()?)?,
-            seen: from.rest(),
+        let packet = if sort == REFUSAL {
+            Self::Refusal(Greeting::read(&mut from)?, read_reason(&mut from)?)
+        } else {
+            require(sort & !GREETED == SERVER_GOODBYE, "type")?;
+            let recipient = Recipient::read(sort, &mut from)?;
+            Self::Goodbye(recipient, read_reason(&mut from)?, Goodbye::read(&mut from)?)
         };
-        Ok((session, Self::Update(update)))
+        from.finish().map(|()| packet)
     }
 }
 

@@ -27,10 +27,6 @@ impl Game for Edition {
     }
 }
 
-fn events(rig: &mut Rig) -> Vec<ServerEvent> {
-    std::iter::from_fn(|| rig.server.poll_event()).collect()
-}
-
 #[test]
 fn a_client_that_differs_is_refused_by_name_and_told_why() {
     let world = WorldConfig::new();
@@ -100,6 +96,25 @@ fn a_client_of_another_protocol_is_told_so_in_the_envelope_that_all_protocols_sh
 }
 
 #[test]
+fn a_level_that_changes_on_one_side_shows_in_the_stats_until_the_other_follows() {
+    let mut rig = Rig::new();
+    rig.join(round_trip(0), Kind::default(), on_floor(0.0, 0.0));
+    let wider = room(40.0);
+    for is_different in [true, false] {
+        for _ in 0..70 {
+            rig.run_server();
+            let player = &mut rig.players[0];
+            player.receive(rig.now);
+            let level = if player.client.is_joined() { &wider } else { &rig.level };
+            player.client.advance(player.time(rig.now), level, |tick| idle(0, tick)).unwrap();
+            player.transmit(rig.now);
+        }
+        assert_eq!(rig.stats().is_level_different, is_different);
+        rig.level = room(40.0);
+    }
+}
+
+#[test]
 fn questions_about_a_peer_or_body_that_is_gone_give_nothing() {
     let mut rig = Rig::new();
     let body = rig.join(round_trip(0), Kind::default(), on_floor(0.0, 0.0));
@@ -123,13 +138,13 @@ fn either_side_can_end_a_connection_and_the_other_hears_of_it() {
         let body = rig.join(bad_link().with_loss(0.2), Kind::default(), on_floor(0.0, 0.0));
         let peer = rig.players[0].peer;
         rig.run(1.5, restless);
-        assert_eq!(events(&mut rig), [ServerEvent::Connected(peer)]);
+        assert_eq!(rig.server_events(), [ServerEvent::Connected(peer)]);
         match reason {
             Disconnect::ByClient => rig.players[0].client.disconnect(),
             _ => rig.server.disconnect(peer).unwrap(),
         }
         rig.run(1.0, restless);
-        assert_eq!(events(&mut rig), [ServerEvent::Disconnected(peer, reason)]);
+        assert_eq!(rig.server_events(), [ServerEvent::Disconnected(peer, reason)]);
         assert_eq!(rig.client().disconnection(), Some(reason));
 
         let totals = |rig: &Rig| {
@@ -152,10 +167,10 @@ fn silence_times_out_on_both_sides_and_a_stranger_is_sent_nothing() {
     rig.players[0].set_link(round_trip(100).with_loss(1.0));
     rig.run(1.9, idle);
     let timed_out = |peer| ServerEvent::Disconnected(peer, Disconnect::TimedOut);
-    assert_eq!(events(&mut rig), [ServerEvent::Connected(peer), timed_out(stranger)]);
+    assert_eq!(rig.server_events(), [ServerEvent::Connected(peer), timed_out(stranger)]);
     assert_eq!(rig.client().disconnection(), None);
     rig.run(0.3, idle);
-    assert_eq!(events(&mut rig), [timed_out(peer)]);
+    assert_eq!(rig.server_events(), [timed_out(peer)]);
     assert!(rig.players.iter().all(|it| it.client.disconnection() == Some(Disconnect::TimedOut)));
     assert!(rig.players[1].sent.is_empty());
 }

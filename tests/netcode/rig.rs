@@ -22,6 +22,10 @@ pub struct Player {
     pub down: Link<'static>,
     /// How fast its clock runs.
     pub clock_rate: f64,
+    /// When its clock started.
+    pub started: Duration,
+    /// Whether datagrams of a connection that is gone may come, and be refused.
+    pub expects_strays: bool,
     /// A frozen client is not called at all.
     pub is_frozen: bool,
     pub events: Vec<Event>,
@@ -146,6 +150,8 @@ impl Rig {
             up: Link::new(link.with_seed(seed)).unwrap(),
             down: Link::new(link.with_seed(seed + 1)).unwrap(),
             clock_rate: 1.0,
+            started: Duration::ZERO,
+            expects_strays: false,
             is_frozen: false,
             events: Vec::new(),
             sent: Vec::new(),
@@ -169,6 +175,19 @@ impl Rig {
 
     pub fn peer_stats(&self) -> PeerStats {
         self.server.peer_stats(self.players[0].peer).unwrap()
+    }
+
+    pub fn server_events(&mut self) -> Vec<ServerEvent> {
+        std::iter::from_fn(|| self.server.poll_event()).collect()
+    }
+
+    /// Takes the messages that have come to the server, and to the first player unless it is frozen.
+    pub fn messages(&mut self) -> [Vec<Vec<u8>>; 2] {
+        let (player, mut buffer) = (&mut self.players[0], [0; MAX_MESSAGE_LEN]);
+        let up = std::iter::from_fn(|| Some(self.server.poll_message(&mut buffer)?.1.to_vec()));
+        let up = up.collect();
+        let down = std::iter::from_fn(|| Some(player.client.poll_message(&mut buffer)?.to_vec()));
+        [up, if player.is_frozen { Vec::new() } else { down.collect() }]
     }
 
     pub fn state(&self, id: BodyId) -> &State {
@@ -205,7 +224,8 @@ impl Rig {
         self.now += self.frame;
         for player in &mut self.players {
             while let Some(bytes) = player.up.receive(self.now) {
-                self.server.handle_packet(self.now, player.peer, bytes).unwrap();
+                let answer = self.server.handle_packet(self.now, player.peer, bytes);
+                player.assert_accepted(answer);
             }
         }
         while self.server.step_if_due(self.now, &self.level) {
@@ -248,14 +268,21 @@ impl Rig {
 impl Player {
     pub fn time(&self, now: Duration) -> Duration {
         // The microsecond stamps wrap two seconds in.
-        Duration::from_micros((1 << 32) - 2_000_000) + now.mul_f64(self.clock_rate)
+        Duration::from_micros((1 << 32) - 2_000_000) + (now - self.started).mul_f64(self.clock_rate)
     }
 
     pub fn receive(&mut self, now: Duration) {
         let time = self.time(now);
         while let Some(bytes) = self.down.receive(now) {
-            self.client.handle_packet(time, bytes).unwrap();
+            let answer = self.client.handle_packet(time, bytes);
+            self.assert_accepted(answer);
         }
+    }
+
+    #[track_caller]
+    fn assert_accepted(&self, answer: Result<(), PacketError>) {
+        let is_stray = matches!(answer, Err(PacketError::WrongSession | PacketError::UnknownPeer));
+        assert!(answer.is_ok() || (is_stray && self.expects_strays), "{answer:?}");
     }
 
     pub fn transmit(&mut self, now: Duration) {

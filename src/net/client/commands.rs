@@ -3,8 +3,8 @@
 use crate::Tick;
 use crate::net::packet::Command;
 
-/// More than the longest input delay, and than the inputs in a report.
-const LEN: usize = 32;
+/// More than the longest input delay, and than the inputs that can be in time at once.
+const LEN: usize = 64;
 
 /// In order of their ticks.
 pub(super) struct Commands<Input>(heapless::HistoryBuf<(Tick, Command<Input>), LEN>);

@@ -4,19 +4,30 @@ use core::time::Duration;
 
 use super::Client;
 use crate::game::Game;
+use crate::math::hash;
+use crate::net::mailbox::Mailbox;
+use crate::net::packet::{Greeting, Recipient};
+use crate::net::parting::Parting;
 use crate::net::receipts::Receipts;
-use crate::net::{Disconnect, MAX_MESSAGE_LEN, MessageError};
+use crate::net::time::stamp;
+use crate::net::{Disconnect, Echo, MAX_MESSAGE_LEN, MessageError, PacketError};
 
 /// A longer pause between two calls is a stall of the client's own, and not the server's silence.
 const LONGEST_FRAME: Duration = Duration::from_millis(250);
-/// A goodbye is not acknowledged, so it is sent this many times.
-const GOODBYES: u8 = 3;
+/// The most bytes of messages that goodbyes carry in a second, which is about what reports do.
+const PARTING_RATE: u32 = 32_000;
+/// Answers to an earlier client can pass for this one's only this soon after its first hello.
+const TIME_OF_DOUBT: Duration = Duration::from_secs(1);
 
 pub(super) struct Connection {
     /// Known once the server has answered.
     pub(super) session: Option<u16>,
-    pub(super) ended: Option<Disconnect>,
-    pub(super) goodbyes_left: u8,
+    /// When the first hello was sent.
+    first_hello: Option<Duration>,
+    /// A session that the server was heard to use with another client at this address.
+    pub(super) foreign_session: Option<u16>,
+    /// Set once either side has begun to end the connection.
+    pub(super) parting: Option<Parting>,
     /// The digest of the level that was last given.
     pub(super) level: Option<u64>,
     pub(super) updates: Receipts,
@@ -33,8 +44,9 @@ impl Connection {
     pub(super) const fn new(timeout: Duration) -> Self {
         Self {
             session: None,
-            ended: None,
-            goodbyes_left: 0,
+            first_hello: None,
+            foreign_session: None,
+            parting: None,
             level: None,
             updates: Receipts::NEW,
             updated_at: Duration::ZERO,
@@ -46,29 +58,82 @@ impl Connection {
         }
     }
 
-    pub(super) fn wait_until(&mut self, now: Duration) {
+    pub(super) fn wait_until(&mut self, now: Duration, mailbox: &Mailbox) {
         let elapsed = now.saturating_sub(self.last_called.replace(now).unwrap_or(now));
-        self.silence = self.silence.saturating_add(elapsed.min(LONGEST_FRAME));
-        if self.silence > self.timeout {
-            self.ended.get_or_insert(Disconnect::TimedOut);
+        let elapsed = elapsed.min(LONGEST_FRAME);
+        self.silence = self.silence.saturating_add(elapsed);
+        if let Some(parting) = &mut self.parting {
+            parting.wait(elapsed, mailbox, PARTING_RATE);
+        } else if self.silence > self.timeout {
+            self.end(Disconnect::TimedOut);
         }
+    }
+
+    /// Ends the connection without waiting for the server.
+    pub(super) fn end(&mut self, reason: Disconnect) {
+        self.parting.get_or_insert(Parting::done(reason)).give_up();
+    }
+
+    /// Names the hello that is sent at `now`.
+    pub(super) fn greet(&mut self, now: Duration) -> Greeting {
+        Greeting { nonce: nonce(*self.first_hello.get_or_insert(now)), stamp: stamp(now) }
+    }
+
+    /// Whether this client is still saying hello, and can have sent that one. An earlier client whose
+    /// clock began at the same reading has the same nonce, but its stamps lie in this one's future.
+    pub(super) fn has_sent(&self, greeting: Greeting) -> bool {
+        let times = self.first_hello.zip(self.last_sent).filter(|_| self.session.is_none());
+        times.is_some_and(|(first, last)| {
+            let age = Duration::from_micros(stamp(last).wrapping_sub(greeting.stamp).into());
+            greeting.nonce == nonce(first) && age <= last - first + Duration::from_micros(1)
+        })
+    }
+
+    /// Whether an answer came too soon to be for this client, although it names one of its hellos.
+    pub(super) fn doubts(&self, now: Duration, echo: &Echo) -> bool {
+        let is_young = self.first_hello.is_some_and(|it| now.saturating_sub(it) < TIME_OF_DOUBT);
+        self.session.is_none() && is_young && echo.is_premature(now)
+    }
+
+    /// Whether a datagram for `recipient` is this client's. If it is of a session that an earlier
+    /// client has used, the next hellos say so, which tells the server that that client is gone.
+    pub(super) fn claim(&mut self, recipient: Recipient) -> Result<bool, PacketError> {
+        let is_ours = match (self.session, recipient.greeting) {
+            (Some(ours), _) => ours == recipient.session,
+            (None, Some(greeting)) => self.has_sent(greeting),
+            (None, None) => {
+                self.foreign_session = Some(recipient.session);
+                return Ok(false);
+            }
+        };
+        if is_ours { Ok(true) } else { Err(PacketError::WrongSession) }
     }
 }
 
+/// The time of its first hello is all that sets a client apart, since it has no source of randomness.
+fn nonce(first_hello: Duration) -> u32 {
+    hash(&first_hello.as_nanos().to_le_bytes()) as u32
+}
+
 impl<G: Game> Client<'_, G> {
-    /// Leaves the match. Send what [`poll_transmit`](Self::poll_transmit) then gives, so that the
-    /// server need not wait for its timeout.
+    /// Leaves the match, and stops predicting at once.
+    ///
+    /// The messages that either side has queued are still delivered. Go on with the calls of each
+    /// frame until [`disconnection`](Self::disconnection) gives the reason, which takes a round trip
+    /// on a clean link and at most 5 s.
+    /// [`undelivered_messages`](super::ClientStats::undelivered_messages) is then zero if all arrived.
     pub fn disconnect(&mut self) {
-        if self.connection.ended.is_none() {
-            self.connection.ended = Some(Disconnect::ByClient);
-            self.connection.goodbyes_left = GOODBYES;
+        let (connection, mailbox) = (&mut self.connection, &mut self.inbox[0].mailbox);
+        if connection.session.is_none() && mailbox.outgoing.len() == 0 {
+            connection.end(Disconnect::ByClient);
         }
+        connection.parting.get_or_insert_with(|| Parting::begin(Disconnect::ByClient, mailbox));
     }
 
-    /// Why the connection has ended, if it has. The client then neither predicts nor sends; to play
-    /// again, make a new one.
+    /// Why the connection has ended, if it has. The server's last messages are there for
+    /// [`poll_message`](Self::poll_message) by then. To play again, make a new client.
     pub fn disconnection(&self) -> Option<Disconnect> {
-        self.connection.ended
+        self.connection.parting.filter(Parting::is_done).map(|parting| parting.reason)
     }
 
     /// Queues one of the game's own messages for the server. Messages arrive once and in order.
@@ -76,7 +141,7 @@ impl<G: Game> Client<'_, G> {
     /// # Errors
     /// If it is too long, about 4 kB are already waiting, or the connection has ended.
     pub fn send_message(&mut self, message: &[u8]) -> Result<(), MessageError> {
-        match self.connection.ended {
+        match self.connection.parting {
             None => self.inbox[0].mailbox.send(message),
             Some(_) => Err(MessageError::Closed),
         }

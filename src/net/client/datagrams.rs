@@ -2,14 +2,16 @@
 
 use core::time::Duration;
 
-use super::{Client, ClientError};
+use super::Client;
 use crate::Tick;
 use crate::game::Game;
 use crate::net::connection::Terms;
 use crate::net::envelope::{MAX_DATAGRAM, is_refusal, seal};
 use crate::net::packet::{
-    Acknowledgement, Downward, Hello, MAX_INPUTS, Report, Room, Update, write_client_goodbye,
+    Acknowledgement, Downward, Goodbye, Hello, MAX_INPUTS, Report, Room, Update,
+    write_client_goodbye,
 };
+use crate::net::parting::Parting;
 use crate::net::record::Record;
 use crate::net::seen::{Details, Sample, SeenReader, Sighting};
 use crate::net::snapshot::Snapshot;
@@ -28,33 +30,65 @@ const MESSAGE_ROOM: usize = 512;
 
 impl<G: Game> Client<'_, G> {
     /// Takes in a datagram from the server. It acts on the prediction at the next advance. One that
-    /// is late or repeated is accepted, and does no harm.
+    /// is late or repeated is accepted, and does no harm. One for an earlier client at this address is
+    /// ignored or refused.
     ///
     /// # Errors
     /// If the datagram is refused, which changes nothing.
     pub fn handle_packet(&mut self, now: Duration, datagram: &[u8]) -> Result<(), PacketError> {
         if self.connection.session.is_none() && is_refusal(datagram) {
-            self.connection.ended.get_or_insert(Disconnect::Refused(Mismatch::Protocol));
+            self.connection.end(Disconnect::Refused(Mismatch::Protocol));
             return Ok(());
         }
-        let (session, packet) = Downward::read(datagram)?;
-        if self.connection.session.is_some_and(|ours| ours != session) {
-            return Err(PacketError::WrongSession);
-        }
-        match packet {
-            _ if self.connection.ended.is_some() => {}
-            Downward::Goodbye(reason) => self.connection.ended = Some(reason),
-            Downward::Update(update) => {
-                let snapshot = self.check(&update)?;
-                self.now = self.now.max(now);
-                (self.connection.session, self.connection.silence) =
-                    (Some(session), Duration::ZERO);
-                self.stats.bytes_received += datagram.len() as u64;
-                self.clock.observe(self.now, &update.header.echo);
-                self.accept_streams(&update);
-                if let Some(snapshot) = snapshot {
-                    self.accept_snapshot(&update, snapshot);
-                }
+        let session = match Downward::read(datagram)? {
+            Downward::Refusal(greeting, reason) if self.connection.has_sent(greeting) => {
+                self.connection.end(reason);
+                return Ok(());
+            }
+            Downward::Refusal(..) => return Err(PacketError::WrongSession),
+            Downward::Update(to, _) | Downward::Goodbye(to, ..)
+                if !self.connection.claim(to)? =>
+            {
+                return Ok(());
+            }
+            Downward::Update(..) if self.disconnection().is_some() => return Ok(()),
+            Downward::Update(_, Update { header, .. })
+                if self.connection.doubts(self.now.max(now), &header.echo) =>
+            {
+                return Ok(());
+            }
+            Downward::Update(to, update) => self.accept_update(now, &update).map(|()| to.session),
+            Downward::Goodbye(to, reason, goodbye) => {
+                self.accept_goodbye(reason, &goodbye).map(|()| to.session)
+            }
+        };
+        (self.connection.session, self.connection.silence) = (Some(session?), Duration::ZERO);
+        self.stats.bytes_received += datagram.len() as u64;
+        Ok(())
+    }
+
+    fn accept_goodbye(
+        &mut self,
+        reason: Disconnect,
+        goodbye: &Goodbye<'_>,
+    ) -> Result<(), PacketError> {
+        let mailbox = &mut self.inbox[0].mailbox;
+        mailbox.check_goodbye(goodbye)?;
+        let parting =
+            self.connection.parting.get_or_insert_with(|| Parting::begin(reason, mailbox));
+        parting.accept(goodbye, mailbox);
+        Ok(())
+    }
+
+    fn accept_update(&mut self, now: Duration, update: &Update<'_>) -> Result<(), PacketError> {
+        let snapshot = self.check(update)?;
+        self.now = self.now.max(now);
+        self.inbox[0].mailbox.accept(update.header.messages_received, update.messages.as_ref());
+        if self.connection.parting.is_none() {
+            self.clock.observe(self.now, &update.header.echo);
+            self.accept_roster(update);
+            if let Some(snapshot) = snapshot {
+                self.accept_snapshot(update, snapshot);
             }
         }
         Ok(())
@@ -80,9 +114,8 @@ impl<G: Game> Client<'_, G> {
     }
 
     /// The roster's messages are applied at once: the server takes an acknowledged body as known.
-    fn accept_streams(&mut self, update: &Update<'_>) {
+    fn accept_roster(&mut self, update: &Update<'_>) {
         let inbox = &mut self.inbox[0];
-        inbox.mailbox.accept(update.header.messages_received, update.messages.as_ref());
         update.roster.iter().for_each(|segment| inbox.roster.accept(segment));
         while let Some(message) = inbox.roster.take_message() {
             let applied = self.roster.apply(message, &mut self.prediction.simulation);
@@ -97,11 +130,9 @@ impl<G: Game> Client<'_, G> {
         self.connection.updated_at = self.now;
         self.clock.set_loss(f32::from(header.loss) / 255.0);
         self.timeline.observe(self.now, tick);
-        let needed = header.parts_needed as usize;
-        if needed > self.most_parts_needed {
-            let capacity = self.world().part_capacity();
-            self.fault = self.fault.or(Some(ClientError::TooFewParts { needed, capacity }));
-            self.most_parts_needed = needed;
+        self.parts_needed = self.parts_needed.max(header.parts_needed as usize);
+        if let Some((theirs, ours)) = header.level.zip(self.connection.level) {
+            self.stats.is_level_different = theirs != ours as u32;
         }
 
         // A predicted body keeps a track too, to be drawn from when it stops being predicted.
@@ -159,39 +190,47 @@ impl<G: Game> Client<'_, G> {
     /// Writes the next datagram for the server into `buffer`. Call it after each
     /// [`advance`](Self::advance) until it returns `None`.
     ///
-    /// There is one for each advance that took input, and otherwise one every 50 ms.
+    /// There is one for each advance that took input, or more if it took over 30, and otherwise one
+    /// every 50 ms.
     pub fn poll_transmit<'b>(&mut self, buffer: &'b mut [u8; MAX_DATAGRAM]) -> Option<&'b [u8]> {
         let connection = &mut self.connection;
-        let datagram = if connection.ended.is_some() {
-            connection.goodbyes_left = connection.goodbyes_left.checked_sub(1)?;
-            let session = connection.session?;
-            seal(buffer, |out| write_client_goodbye(session, out))
-        } else {
-            // Before the first advance the level is unknown, and a stamp would mislead the clock.
-            let level = connection.level?;
-            let idle = connection.last_sent.map(|then| self.now.saturating_sub(then));
-            if !core::mem::take(&mut self.has_new_input)
-                && idle.is_some_and(|it| it < IDLE_INTERVAL)
-            {
-                return None;
-            }
-            connection.last_sent = Some(self.now);
-            match connection.session.zip(connection.updates.newest) {
-                Some((session, newest)) => {
-                    seal(buffer, |out| self.write_report(session, newest, out))
+        let datagram =
+            if let Some((parting, session)) = connection.parting.as_mut().zip(connection.session) {
+                parting.is_goodbye_due().then_some(())?;
+                seal(buffer, |out| {
+                    write_client_goodbye(session, out)?;
+                    parting.write_goodbye(&mut self.inbox[0].mailbox, out)
+                })
+            } else {
+                // Before the first advance the level is unknown, and a stamp would mislead the clock.
+                let level = connection.level?;
+                let idle = connection.last_sent.map(|then| self.now.saturating_sub(then));
+                let is_due = self.unsent_inputs > 0 || idle.is_none_or(|it| it >= IDLE_INTERVAL);
+                if !is_due || connection.parting.is_some_and(|parting| parting.is_done()) {
+                    return None;
                 }
-                None => seal(buffer, |out| self.hello(level).write(out)),
-            }
-        };
+                connection.last_sent = Some(self.now);
+                match connection.session.zip(connection.updates.newest) {
+                    Some((session, newest)) => {
+                        seal(buffer, |out| self.write_report(session, newest, out))
+                    }
+                    None => seal(buffer, |out| self.hello(level).write(out)),
+                }
+            };
         datagram.ok().inspect(|datagram| self.stats.bytes_sent += datagram.len() as u64)
     }
 
-    fn hello(&self, level: u64) -> Hello {
+    fn hello(&mut self, level: u64) -> Hello {
         let kinds = self.prediction.simulation.kinds.capacity();
         let [bodies, kinds, parts] = [self.roster.capacity(), kinds, self.world().part_capacity()]
             .map(|capacity| u32::try_from(capacity).unwrap_or(u32::MAX));
         let terms = Terms::new(self.game(), self.world().config(), level);
-        Hello { stamp: stamp(self.now), terms, room: Room { bodies, kinds, parts } }
+        Hello {
+            greeting: self.connection.greet(self.now),
+            terms,
+            room: Room { bodies, kinds, parts },
+            foreign_session: self.connection.foreign_session,
+        }
     }
 
     /// Each report repeats every input that could still be in time, so none is ever asked for again.
@@ -203,6 +242,10 @@ impl<G: Game> Client<'_, G> {
     ) -> Result<(), NoRoom> {
         let (now, tick) = (self.now, self.tick());
         let oldest = self.clock.schedule().map_or(tick, |now| now.landing - LATE_REPEATS);
+        // The oldest go first, if the new inputs are more than one report holds.
+        let skipped = self.unsent_inputs.min(self.commands.back_to(oldest).count());
+        let skipped = skipped.saturating_sub(MAX_INPUTS);
+        self.unsent_inputs = skipped;
         let (connection, inbox) = (&mut self.connection, &mut self.inbox[0]);
         let held = stamp(now.saturating_sub(connection.updated_at));
         let report = Report {
@@ -212,8 +255,8 @@ impl<G: Game> Client<'_, G> {
             roster_received: inbox.roster.acknowledgement(),
             messages_received: inbox.mailbox.incoming.acknowledgement(),
             updates: Acknowledgement { newest, missing: connection.updates.missing, held },
-            newest_input: self.commands.newest().unwrap_or(tick),
-            commands: self.commands.back_to(oldest).take(MAX_INPUTS).collect(),
+            newest_input: self.commands.newest().unwrap_or(tick) - skipped as u32,
+            commands: self.commands.back_to(oldest).skip(skipped).take(MAX_INPUTS).collect(),
         };
         connection.next_report = connection.next_report.wrapping_add(1);
         report.write(out)?;

@@ -1,6 +1,7 @@
 //! What can go wrong on a client.
 
 use core::fmt;
+use core::time::Duration;
 
 use crate::InvalidValue;
 use crate::world::WorldError;
@@ -29,6 +30,14 @@ pub enum ClientError {
         /// How many the client has.
         capacity: usize,
     },
+    /// For 2 s every snapshot has come too late for the client to predict as far as it must, so some
+    /// or all of its inputs are not taken. The connection stays open. This is reported again only
+    /// after the link has recovered.
+    #[non_exhaustive]
+    RoundTripTooLong {
+        /// How far it can predict. The round trip, the gap between snapshots and the lead must fit.
+        limit: Duration,
+    },
 }
 
 impl fmt::Display for ClientError {
@@ -39,6 +48,13 @@ impl fmt::Display for ClientError {
             Self::BadMessage(sort) => write!(f, "the server sent a bad {sort}"),
             Self::TooFewParts { needed, capacity } => {
                 write!(f, "prediction needs {needed} part slots, and the client has {capacity}")
+            }
+            Self::RoundTripTooLong { limit } => {
+                let limit = limit.as_millis();
+                write!(
+                    f,
+                    "the round trip is too long for the {limit} ms that the client can predict"
+                )
             }
             Self::BadBody(cause) => write!(f, "a body from the server cannot be built: {cause}"),
         }

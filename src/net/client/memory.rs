@@ -7,10 +7,12 @@ use super::commands::Commands;
 use super::connection::Connection;
 use super::events::{EVENT_SLOTS, EventLog, Logged};
 use super::outcome::Outcome;
-use super::prediction::{MAX_MOVES, Moves, Prediction};
+use super::overrun::Overrun;
+use super::prediction::{MoveSlot, Moves, Prediction};
 use super::roster::{Roster, Row};
 use super::track::Track;
 use super::{Client, ClientConfig, ClientError, ClientStats};
+use crate::InvalidValue;
 use crate::game::{Actor, Game, KindSlot, Kinds, Simulation};
 use crate::net::channel::Receiver;
 use crate::net::mailbox::Mailbox;
@@ -18,6 +20,10 @@ use crate::net::snapshot::{History, MAX_PREDICTED};
 use crate::net::{ClientClock, Smoother, Timeline};
 use crate::storage::{Source, Storage};
 use crate::world::{World, WorldError, WorldMemory};
+
+/// A client that sizes its own memory can predict this many seconds, and at least this many ticks.
+const PREDICTED_SECONDS: usize = 2;
+const LEAST_MOVES: usize = 128;
 
 /// The large buffers of the connection.
 pub(super) struct Inbox {
@@ -34,6 +40,10 @@ impl Inbox {
 /// All the memory of a [`Client`], for a host without a heap. It knows `VISIBLE` bodies of `KINDS`
 /// different kinds. The compounds and movers that it predicts take `PARTS` slots between them.
 ///
+/// It predicts up to `MOVES` ticks past a snapshot, at about 630 bytes each. That is a power of two
+/// from 32 to 1,024. Twice the tick rate, which [`Client::new_from`] takes, covers a round trip of
+/// well over a second.
+///
 /// It is large, about 235 kB and 700 bytes a body. [`new`](Self::new) is `const`, so that it can
 /// be a static.
 pub struct ClientMemory<
@@ -41,19 +51,21 @@ pub struct ClientMemory<
     const VISIBLE: usize,
     const KINDS: usize = VISIBLE,
     const PARTS: usize = 0,
+    const MOVES: usize = 128,
 > {
     world: WorldMemory<MAX_PREDICTED, PARTS>,
     actors: [Option<Actor<G>>; MAX_PREDICTED],
     kinds: [KindSlot<G::Kind>; KINDS],
     rows: [Row; VISIBLE],
     tracks: [Track<G::State>; VISIBLE],
-    outcomes: [Outcome; MAX_MOVES],
+    moves: [MoveSlot<G::Input>; MOVES],
+    outcomes: [Outcome; MOVES],
     events: [Option<Logged>; EVENT_SLOTS],
     inbox: [Inbox; 1],
 }
 
-impl<G: Game, const VISIBLE: usize, const KINDS: usize, const PARTS: usize>
-    ClientMemory<G, VISIBLE, KINDS, PARTS>
+impl<G: Game, const VISIBLE: usize, const KINDS: usize, const PARTS: usize, const MOVES: usize>
+    ClientMemory<G, VISIBLE, KINDS, PARTS, MOVES>
 {
     /// Unused memory.
     pub const fn new() -> Self {
@@ -63,23 +75,24 @@ impl<G: Game, const VISIBLE: usize, const KINDS: usize, const PARTS: usize>
             kinds: [KindSlot::EMPTY; KINDS],
             rows: [Row::EMPTY; VISIBLE],
             tracks: [Track::EMPTY; VISIBLE],
-            outcomes: [Outcome::EMPTY; MAX_MOVES],
+            moves: [None; MOVES],
+            outcomes: [Outcome::EMPTY; MOVES],
             events: [None; EVENT_SLOTS],
             inbox: [Inbox::EMPTY],
         }
     }
 }
 
-impl<G: Game, const VISIBLE: usize, const KINDS: usize, const PARTS: usize> Default
-    for ClientMemory<G, VISIBLE, KINDS, PARTS>
+impl<G: Game, const VISIBLE: usize, const KINDS: usize, const PARTS: usize, const MOVES: usize>
+    Default for ClientMemory<G, VISIBLE, KINDS, PARTS, MOVES>
 {
     fn default() -> Self {
         Self::new()
     }
 }
 
-impl<G: Game, const VISIBLE: usize, const KINDS: usize, const PARTS: usize> fmt::Debug
-    for ClientMemory<G, VISIBLE, KINDS, PARTS>
+impl<G: Game, const VISIBLE: usize, const KINDS: usize, const PARTS: usize, const MOVES: usize>
+    fmt::Debug for ClientMemory<G, VISIBLE, KINDS, PARTS, MOVES>
 {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("ClientMemory").finish_non_exhaustive()
@@ -105,12 +118,19 @@ impl<'a, G: Game> Client<'a, G> {
     /// A client that has not yet joined, in `memory`, whose old contents are dropped.
     ///
     /// # Errors
-    /// If a setting is out of range.
-    pub fn new_in<const VISIBLE: usize, const KINDS: usize, const PARTS: usize>(
+    /// If a setting or `MOVES` is out of range.
+    pub fn new_in<
+        const VISIBLE: usize,
+        const KINDS: usize,
+        const PARTS: usize,
+        const MOVES: usize,
+    >(
         game: G,
         config: ClientConfig,
-        memory: &'a mut ClientMemory<G, VISIBLE, KINDS, PARTS>,
+        memory: &'a mut ClientMemory<G, VISIBLE, KINDS, PARTS, MOVES>,
     ) -> Result<Self, ClientError> {
+        let is_usable = MOVES.is_power_of_two() && (32..=1024).contains(&MOVES);
+        InvalidValue::require(is_usable, "MOVES", "a power of two from 32 to 1,024")?;
         let world = World::new_in(config.world, &mut memory.world).map_err(refusal)?;
         let kinds = Kinds::new(Storage::Borrowed(&mut memory.kinds));
         let prediction = Prediction::new(
@@ -127,7 +147,8 @@ impl<'a, G: Game> Client<'a, G> {
         inbox.roster.reset();
         inbox.mailbox.reset();
         inbox.snapshots.clear();
-        Self::assemble(&config, prediction, roster, Storage::Borrowed(&mut memory.inbox))
+        let moves = Moves::new_in(Storage::Borrowed(&mut memory.moves));
+        Self::assemble(&config, prediction, moves, roster, Storage::Borrowed(&mut memory.inbox))
     }
 
     /// A client that has not yet joined, in memory from a lender.
@@ -156,13 +177,15 @@ impl<'a, G: Game> Client<'a, G> {
             capacity.with_bodies(MAX_PREDICTED),
             source,
         );
+        let moves = PREDICTED_SECONDS * usize::from(config.world.tick_rate());
+        let moves = moves.next_power_of_two().max(LEAST_MOVES);
         let prediction = Prediction::new(
             simulation.map_err(refusal)?,
             EventLog::new(
                 source.take(EVENT_SLOTS, || None).ok_or(OutOfMemory)?,
                 config.world.tick_rate(),
             ),
-            source.take(MAX_MOVES, || Outcome::EMPTY).ok_or(OutOfMemory)?,
+            source.take(moves, || Outcome::EMPTY).ok_or(OutOfMemory)?,
         );
         let roster = Roster::new(
             source.take(capacity.visible, || Row::EMPTY).ok_or(OutOfMemory)?,
@@ -172,6 +195,7 @@ impl<'a, G: Game> Client<'a, G> {
         Self::assemble(
             &config,
             prediction,
+            Moves::new_in(source.take(moves, || None).ok_or(OutOfMemory)?),
             roster,
             source.take(1, || Inbox::EMPTY).ok_or(OutOfMemory)?,
         )
@@ -180,13 +204,14 @@ impl<'a, G: Game> Client<'a, G> {
     fn assemble(
         config: &ClientConfig,
         prediction: Prediction<'a, G>,
+        moves: Moves<'a, G::Input>,
         roster: Roster<'a, G::State>,
         inbox: Storage<'a, Inbox>,
     ) -> Result<Self, ClientError> {
         config.check()?;
         Ok(Self {
             prediction,
-            moves: Moves::new(),
+            moves,
             commands: Commands::NEW,
             roster,
             inbox,
@@ -198,9 +223,11 @@ impl<'a, G: Game> Client<'a, G> {
             wanted_delay: config.input_delay,
             input_delay: 0,
             reconciled: None,
-            has_new_input: false,
+            unsent_inputs: 0,
             fault: None,
-            most_parts_needed: 0,
+            parts_needed: 0,
+            parts_reported: 0,
+            overrun: Overrun::default(),
             stats: ClientStats::default(),
         })
     }

@@ -9,6 +9,7 @@ mod error;
 mod events;
 mod memory;
 mod outcome;
+mod overrun;
 mod prediction;
 mod roster;
 mod stats;
@@ -26,7 +27,8 @@ pub use stats::ClientStats;
 use self::commands::Commands;
 use self::connection::Connection;
 use self::memory::Inbox;
-use self::prediction::{MAX_MOVES, Moves, Prediction};
+use self::overrun::Overrun;
+use self::prediction::{Moves, Prediction};
 use self::roster::Roster;
 use super::packet::Command;
 use super::{ClientClock, TickTime, Timeline};
@@ -74,7 +76,7 @@ const DELAY_HYSTERESIS: f32 = 0.25;
 pub struct Client<'a, G: Game> {
     prediction: Prediction<'a, G>,
     /// One for each tick from `reconciled` up to the world's.
-    moves: Moves<G::Input>,
+    moves: Moves<'a, G::Input>,
     commands: Commands<G::Input>,
     roster: Roster<'a, G::State>,
     /// Exactly one.
@@ -90,10 +92,14 @@ pub struct Client<'a, G: Game> {
     input_delay: u32,
     /// The tick of the snapshot that the prediction starts from.
     reconciled: Option<Tick>,
-    has_new_input: bool,
+    /// How many of the newest commands no report has carried.
+    unsent_inputs: usize,
     /// The first thing that has gone wrong since the last advance.
     fault: Option<ClientError>,
-    most_parts_needed: usize,
+    /// The most part slots that the server has asked for, and that the host has been told of.
+    parts_needed: usize,
+    parts_reported: usize,
+    overrun: Overrun,
     stats: ClientStats,
 }
 
@@ -103,11 +109,13 @@ impl<'a, G: Game> Client<'a, G> {
     /// act, and returns how many there were.
     ///
     /// After a stall, ticks whose input could not reach the server in time run on the server's own
-    /// guess, without a call. Prediction waits once it is 128 ticks past the last snapshot.
+    /// guess, without a call. Prediction waits once it is as far past the last snapshot as the client
+    /// has room for: at least 2 s, or the `MOVES` of a [`ClientMemory`].
     ///
     /// # Errors
     /// If an input is too long; its tick is then not run. Or if something from the server does not
-    /// fit this game or this client's memory; that is skipped, and the rest of the call is done.
+    /// fit this game or this client's memory, or the round trip is too long; the rest of the call
+    /// is then done.
     pub fn advance(
         &mut self,
         now: Duration,
@@ -123,7 +131,7 @@ impl<'a, G: Game> Client<'a, G> {
             check_input(&input)?;
             self.act(level, tick, input);
         }
-        self.fault.take().map_or(Ok(due), Err)
+        self.take_fault().map_or(Ok(due), Err)
     }
 
     /// How many inputs [`advance`](Self::advance) would take at `now`. A host with its own fixed
@@ -131,7 +139,7 @@ impl<'a, G: Game> Client<'a, G> {
     /// Before the first step it is one, since the client cannot join until it has seen its level.
     pub fn ticks_due(&mut self, now: Duration) -> u32 {
         self.now = self.now.max(now);
-        self.connection.wait_until(self.now);
+        self.connection.wait_until(self.now, &self.inbox[0].mailbox);
         let Some((schedule, next)) = self.clock.update(self.now).zip(self.next_input()) else {
             return self.connection.level.is_none().into();
         };
@@ -140,7 +148,7 @@ impl<'a, G: Game> Client<'a, G> {
     }
 
     /// As [`advance`](Self::advance), but takes one `input` whether or not it is due. Returns false
-    /// if it could not: while not connected, or 128 ticks past the last snapshot.
+    /// if it could not: while not connected, or while prediction waits for a snapshot.
     ///
     /// # Errors
     /// As for [`advance`](Self::advance).
@@ -155,7 +163,21 @@ impl<'a, G: Game> Client<'a, G> {
         self.ticks_due(now);
         self.catch_up(level);
         let tick = self.next_input().inspect(|&tick| self.act(level, tick, input));
-        self.fault.take().map_or(Ok(tick.is_some()), Err)
+        self.take_fault().map_or(Ok(tick.is_some()), Err)
+    }
+
+    /// One thing that has gone wrong. A shortage that has to wait its turn is given by a later call.
+    fn take_fault(&mut self) -> Option<ClientError> {
+        self.fault.take().or_else(|| {
+            if self.parts_needed > self.parts_reported {
+                self.parts_reported = self.parts_needed;
+                let capacity = self.world().part_capacity();
+                return Some(ClientError::TooFewParts { needed: self.parts_needed, capacity });
+            }
+            let limit = Duration::from_secs(self.prediction.move_capacity().into())
+                / self.world().config().tick_rate().into();
+            self.overrun.take_report(self.now).then_some(ClientError::RoundTripTooLong { limit })
+        })
     }
 
     /// The tick that the next input is for, if one can be taken.
@@ -167,11 +189,11 @@ impl<'a, G: Game> Client<'a, G> {
         // Each is compared with the snapshot, since ticks have no order of their own.
         let past = [timely, unused, unpredicted].into_iter().flatten().map(|it| it.since(newest));
         let next = newest + past.fold(0, i32::max) as u32;
-        (self.connection.ended.is_none() && !next.is_after(last)).then_some(next)
+        (self.connection.parting.is_none() && !next.is_after(last)).then_some(next)
     }
 
     fn last_possible_input(&self) -> Option<Tick> {
-        Some(self.newest_snapshot()? + (MAX_MOVES as u32 - 1))
+        Some(self.newest_snapshot()? + (self.prediction.move_capacity() - 1))
     }
 
     fn newest_snapshot(&self) -> Option<Tick> {
@@ -182,7 +204,7 @@ impl<'a, G: Game> Client<'a, G> {
     fn catch_up(&mut self, level: &Level<'_>) {
         self.note_frame();
         self.prediction.events.begin(self.reconciled.unwrap_or(self.tick()));
-        if self.connection.ended.is_some() {
+        if self.connection.parting.is_some() {
             return;
         }
         // On joining there is no earlier picture to glide from.
@@ -210,6 +232,10 @@ impl<'a, G: Game> Client<'a, G> {
         };
         self.input_delay = self.fitting_delay();
         let earlier = self.reconciled.replace(snapshot.tick);
+        let reach = earlier.unwrap_or(snapshot.tick) + self.prediction.move_capacity();
+        // The clock has no schedule if every echo is too old.
+        let is_late = self.clock.schedule().is_none_or(|it| it.target.is_after(reach));
+        self.overrun.observe(self.now, is_late);
         let mut trusted = snapshot.tick;
         if let Some(comparison) = self.prediction.compare(snapshot, &self.roster, &self.moves) {
             self.stats.count_comparison(self.now, comparison.error);
@@ -237,7 +263,7 @@ impl<'a, G: Game> Client<'a, G> {
     fn act(&mut self, level: &Level<'_>, tick: Tick, input: G::Input) {
         let shown = self.frames[0].or(self.frames[1]).map_or(tick.into(), |(_, time)| time);
         self.commands.push(tick, Command::new(input, tick, shown));
-        self.has_new_input = true;
+        self.unsent_inputs = self.unsent_inputs.saturating_add(1);
         self.predict_until(level, tick + 1 - self.input_delay);
     }
 
@@ -310,6 +336,7 @@ impl<'a, G: Game> Client<'a, G> {
             ticks_ahead: self.moves.len() as u32,
             ticks_replayed: self.prediction.ticks_replayed,
             events_dropped: self.prediction.events.dropped,
+            undelivered_messages: self.inbox[0].mailbox.outgoing.message_count(),
             ..self.stats
         }
     }

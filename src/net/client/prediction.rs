@@ -10,26 +10,24 @@ use crate::game::{Feed, Game, Simulation};
 use crate::geometry::Level;
 use crate::math::hash;
 
-use crate::net::MoveBuffer;
 use crate::net::packet::same_bytes;
 use crate::net::record::Record;
 use crate::net::snapshot::{MAX_PREDICTED, Snapshot};
 use crate::net::wire::Reader;
+use crate::net::{Move, MoveRing};
 use crate::storage::Storage;
 use crate::world::{BodyId, Shown};
 
-/// How far a client runs past its last snapshot. A power of two, so that it divides the range of a
-/// tick.
-pub(super) const MAX_MOVES: usize = 128;
-
 /// A move has no input where one could not have reached the server in time. Its state is the
 /// digest of its [`Outcome`].
-pub(super) type Moves<Input> = MoveBuffer<Option<Input>, u64, MAX_MOVES>;
+pub(super) type Moves<'a, Input> = MoveRing<Option<Input>, u64, Storage<'a, MoveSlot<Input>>>;
+pub(super) type MoveSlot<Input> = Option<Move<Option<Input>, u64>>;
 
 pub(super) struct Prediction<'a, G: Game> {
     pub(super) simulation: Simulation<'a, G>,
     pub(super) events: EventLog<'a>,
-    /// The outcome of each pending move, at its tick modulo [`MAX_MOVES`].
+    /// The outcome of each pending move, at its tick modulo their number. That is a power of two, so
+    /// that it divides the range of a tick.
     outcomes: Storage<'a, Outcome>,
     /// The bodies as the last tick began, unless the world has been restored since.
     previous: heapless::Vec<(BodyId, Shown), MAX_PREDICTED>,
@@ -58,6 +56,15 @@ impl<'a, G: Game> Prediction<'a, G> {
         Self { simulation, events, outcomes, previous, own: None, shared: 0, ticks_replayed: 0 }
     }
 
+    /// How many ticks it can run past a snapshot.
+    pub(super) fn move_capacity(&self) -> u32 {
+        self.outcomes.len() as u32
+    }
+
+    fn place_of(&self, tick: Tick) -> usize {
+        (tick.0 % self.move_capacity()) as usize
+    }
+
     pub(super) fn previous(&self, id: BodyId) -> Option<Shown> {
         self.previous.iter().find(|(other, _)| *other == id).map(|&(_, shown)| shown)
     }
@@ -72,7 +79,8 @@ impl<'a, G: Game> Prediction<'a, G> {
         self.previous = self.simulation.world.bodies().map(|it| (it.id(), Shown::of(it))).collect();
         self.simulation.tick(level);
         self.events.record(self.simulation.world.events());
-        let outcome = &mut self.outcomes[place_of(tick)];
+        let place = self.place_of(tick);
+        let outcome = &mut self.outcomes[place];
         *outcome = Outcome::of(&self.simulation);
         outcome.digest()
     }
@@ -83,7 +91,7 @@ impl<'a, G: Game> Prediction<'a, G> {
         &mut self,
         snapshot: &Snapshot,
         roster: &Roster<'_, G::State>,
-        moves: &Moves<G::Input>,
+        moves: &Moves<'_, G::Input>,
     ) -> Option<Comparison> {
         let predicted = moves.get(snapshot.tick - 1)?;
         let later = || moves.iter().filter(|later| later.tick.is_after(predicted.tick));
@@ -112,7 +120,7 @@ impl<'a, G: Game> Prediction<'a, G> {
             }
         }
         Some(Comparison {
-            error: self.outcomes[place_of(predicted.tick)].error_against(&truth, &teleported),
+            error: self.outcomes[self.place_of(predicted.tick)].error_against(&truth, &teleported),
             is_settled: is_settled && predicted.end_state == truth.digest(),
         })
     }
@@ -123,7 +131,7 @@ impl<'a, G: Game> Prediction<'a, G> {
         &mut self,
         snapshot: &Snapshot,
         roster: &Roster<'_, G::State>,
-        moves: &mut Moves<G::Input>,
+        moves: &mut Moves<'_, G::Input>,
         level: &Level<'_>,
     ) -> Result<(), ClientError> {
         let restored = self.restore(snapshot, roster);
@@ -176,8 +184,4 @@ fn known_records<G: Game>(
 
 fn part_limit(snapshot: &Snapshot) -> usize {
     snapshot.part_limit.map_or(usize::MAX, |limit| limit as usize)
-}
-
-fn place_of(tick: Tick) -> usize {
-    (tick.0 % MAX_MOVES as u32) as usize
 }

@@ -108,7 +108,11 @@ impl ServerConfig {
     /// The bytes of the budget for each snapshot. A second may hold one more than its share of them.
     pub(super) fn allowance(&self) -> usize {
         let snapshots = u32::from(self.world.tick_rate()).div_ceil(self.snapshot_interval()) + 1;
-        (self.budget.saturating_mul(1000 / 8) / snapshots).min(u16::MAX.into()) as usize
+        (self.bytes_a_second() / snapshots).min(u16::MAX.into()) as usize
+    }
+
+    pub(super) fn bytes_a_second(&self) -> u32 {
+        self.budget.saturating_mul(1000 / 8)
     }
 
     pub(super) fn ticks_in(&self, time: Duration) -> f32 {

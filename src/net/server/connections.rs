@@ -8,8 +8,8 @@ use super::{PeerId, PeerStats, Server, ServerError};
 use crate::game::Game;
 use crate::net::connection::Terms;
 use crate::net::envelope::is_refusal;
-use crate::net::packet::Upward;
-use crate::net::{Disconnect, MAX_MESSAGE_LEN, MessageError, Mismatch, PacketError};
+use crate::net::packet::{Refusal, Upward};
+use crate::net::{Disconnect, MAX_MESSAGE_LEN, MessageError, PacketError};
 use crate::replay::Edit;
 
 /// A change in a connection, from [`Server::poll_event`].
@@ -19,13 +19,16 @@ pub enum ServerEvent {
     /// The peer's client has passed the handshake.
     Connected(PeerId),
     /// The connection has ended. The peer keeps its slot and its body, which gets no more input,
-    /// until [`Server::remove_peer`].
+    /// until [`Server::remove_peer`]. This comes after [`Server::poll_message`] has given the peer's
+    /// last message, unless the host leaves that unread for a second.
     Disconnected(PeerId, Disconnect),
 }
 
 impl<G: Game> Server<'_, G> {
     /// Admits a connection that the host's transport has accepted. Each peer serves one
-    /// [`Client`](crate::net::Client) for its life: a client that starts again needs a new peer.
+    /// [`Client`](crate::net::Client) for its life. If another starts at the same address, the
+    /// connection ends with [`Disconnect::Restarted`]. The new client joins if the host replaces the
+    /// peer within a second, and is otherwise refused for that reason.
     ///
     /// # Errors
     /// If every peer slot is in use.
@@ -40,8 +43,10 @@ impl<G: Game> Server<'_, G> {
         Ok(id)
     }
 
-    /// Ends a connection, and tells the client in the next [`poll_transmit`](Self::poll_transmit).
-    /// Until the peer is removed, each further datagram from it is answered so too.
+    /// Takes a peer out of the match at once: its inputs no longer count, and it gets no snapshots.
+    ///
+    /// The messages that either side has queued are still delivered. [`ServerEvent::Disconnected`]
+    /// follows when they have been, or after 5 s. [`PeerStats::undelivered_messages`] then says which.
     ///
     /// # Errors
     /// If there is no such peer.
@@ -51,7 +56,9 @@ impl<G: Game> Server<'_, G> {
         Ok(())
     }
 
-    /// Frees a peer's slot at once, without a word to its client. Its body stays, and gets no input.
+    /// Frees a peer's slot at once, with any messages from it or for it, and without a word to its
+    /// client. Its body stays, and gets no input. To part in order, [`disconnect`](Self::disconnect)
+    /// first and wait for the event.
     ///
     /// # Errors
     /// If there is no such peer.
@@ -65,9 +72,8 @@ impl<G: Game> Server<'_, G> {
 
     /// The next change in a connection. Each peer has at most two in its life, so none is ever lost.
     pub fn poll_event(&mut self) -> Option<ServerEvent> {
-        let has_news = |peer: &mut super::Peer<_>| peer.news.iter().any(Option::is_some);
-        let index = self.tables.next_peer(&mut self.next_event, has_news)?;
-        self.tables.peers[index].news.iter_mut().find_map(Option::take)
+        let index = self.tables.next_peer(&mut self.next_event, |it| it.ripe_news().is_some())?;
+        self.tables.peers[index].ripe_news()?.take()
     }
 
     /// Queues one of the game's own messages for a peer. Messages arrive once and in order. They go
@@ -76,7 +82,7 @@ impl<G: Game> Server<'_, G> {
     /// # Errors
     /// If it is too long, about 4 kB are already waiting, or the connection has ended.
     pub fn send_message(&mut self, peer: PeerId, message: &[u8]) -> Result<(), MessageError> {
-        let is_open = self.peer(peer).is_ok_and(|peer| !matches!(peer.stage, Stage::Closed(_)));
+        let is_open = self.peer(peer).is_ok_and(|peer| peer.stage != Stage::Closed);
         is_open.then_some(()).ok_or(MessageError::Closed)?;
         self.tables.peers[peer.index].mailbox.send(message)
     }
@@ -101,7 +107,7 @@ impl<G: Game> Server<'_, G> {
     ///
     /// # Errors
     /// If the datagram is refused, which changes nothing. But a client that cannot join, for a
-    /// [`Mismatch`] or for its protocol, is told why in a shorter datagram.
+    /// [`Mismatch`](crate::net::Mismatch) or for its session, is told why in a shorter datagram.
     pub fn handle_packet(
         &mut self,
         now: Duration,
@@ -112,31 +118,36 @@ impl<G: Game> Server<'_, G> {
         self.peer(peer).or(Err(PacketError::UnknownPeer))?;
         let sender = &mut self.tables.peers[peer.index];
         let packet = Upward::read(datagram).inspect_err(|cause| {
-            if matches!(cause, PacketError::Protocol(_)) && !is_refusal(datagram) {
-                sender.refuse(Mismatch::Protocol);
+            let is_foreign = matches!(cause, PacketError::Protocol(_)) && !is_refusal(datagram);
+            if is_foreign && !sender.is_connected() {
+                sender.session.refusal = Some(Refusal::Protocol);
             }
         })?;
-        sender.check(&packet)?;
+        sender.check(&packet).inspect_err(|cause| {
+            if let (PacketError::WrongSession, Upward::Report(report, _)) = (cause, &packet)
+                && !sender.session.is_confirmed()
+            {
+                sender.session.refusal = Some(Refusal::Session(report.session));
+            }
+        })?;
         if let Upward::Hello(hello) = &packet {
             // Before its first advance the server has not seen its level. The hello will come again.
             let Some(level) = self.level else { return Ok(()) };
             let ours = Terms::new(&self.simulation.game, &self.config.world, level);
             if let Err(cause) = ours.check(&hello.terms) {
-                sender.refuse(cause);
+                let reason = Disconnect::Refused(cause);
+                sender.session.refusal = Some(Refusal::Hello(hello.greeting, reason));
                 return Err(PacketError::Mismatch(cause));
             }
         }
-        if let Stage::Closed(reason) = sender.stage {
-            sender.farewell = Some(reason).filter(|&reason| reason != Disconnect::ByClient);
-            return Ok(());
+        if let Some(reason) = sender.end_in(&packet) {
+            self.close(peer.index, reason);
         }
 
         self.now = self.now.max(now);
+        let sender = &mut self.tables.peers[peer.index];
         sender.accept(&packet, self.now, tick, self.clock.time(self.now, tick));
         sender.stats.bytes_received += datagram.len() as u64;
-        if let Upward::Goodbye { .. } = packet {
-            self.close(peer.index, Disconnect::ByClient);
-        }
         Ok(())
     }
 
@@ -144,14 +155,26 @@ impl<G: Game> Server<'_, G> {
     pub fn peer_stats(&self, peer: PeerId) -> Option<PeerStats> {
         let peer = self.peer(peer).ok()?;
         let (ping, jitter) = (peer.ledger.ping.mean(), peer.ledger.ping.jitter());
-        Some(PeerStats { ping, jitter, loss: peer.reports.loss, ..peer.stats })
+        let undelivered_messages = peer.mailbox.outgoing.message_count();
+        Some(PeerStats {
+            ping,
+            jitter,
+            loss: peer.reports.loss,
+            undelivered_messages,
+            ..peer.stats
+        })
     }
 
     /// Counts a tick of silence for every peer, and drops those that have had too many.
     pub(super) fn drop_silent_peers(&mut self) {
         let patience = self.config.ticks_in(self.config.timeout);
+        let tick_time = Duration::from_secs(1) / self.config.world.tick_rate().into();
         for index in 0..self.tables.peers.len() {
             let peer = &mut self.tables.peers[index];
+            if let Some(parting) = &mut peer.session.parting {
+                parting.wait(tick_time, &peer.mailbox, self.config.bytes_a_second());
+                continue;
+            }
             peer.silent_ticks = peer.silent_ticks.saturating_add(1);
             if peer.silent_ticks as f32 > patience {
                 self.close(index, Disconnect::TimedOut);
@@ -160,8 +183,12 @@ impl<G: Game> Server<'_, G> {
     }
 
     fn close(&mut self, index: usize, reason: Disconnect) {
-        if self.tables.peers[index].close(reason) {
+        let peer = &mut self.tables.peers[index];
+        if peer.close(reason) {
             self.tables.interest.remove_observer(index);
+        } else if let (Disconnect::Restarted, Some(parting)) = (reason, &mut peer.session.parting) {
+            // The client that it was waiting for is gone.
+            parting.give_up();
         }
     }
 }

@@ -2,9 +2,9 @@
 
 use crate::Tick;
 
-/// How far ahead of the server an input may be. A power of two, so that it divides the range of a
-/// tick.
-const TICKS_AHEAD: usize = 64;
+/// How far ahead of the server an input may be: a client's greatest lead, and the ticks that a slow
+/// frame of the server has yet to make up. A power of two, so that it divides the range of a tick.
+const TICKS_AHEAD: usize = 128;
 
 /// It holds one input for each tick, and the server takes one each tick. So sending more, or
 /// sooner, gains a client nothing.

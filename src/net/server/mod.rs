@@ -13,6 +13,7 @@ mod peer;
 mod recording;
 mod rewind;
 mod selection;
+mod session;
 mod sight;
 mod sightings;
 mod transmit;

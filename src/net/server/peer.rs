@@ -5,19 +5,23 @@ use core::time::Duration;
 use super::ServerEvent;
 use super::inputs::InputBuffer;
 use super::ledger::Ledger;
+use super::session::Session;
 use super::sight::Touched;
 use super::view::ViewState;
 use crate::Tick;
 use crate::net::channel::Sender;
 use crate::net::mailbox::Mailbox;
-use crate::net::packet::{Command, Upward};
+use crate::net::packet::{Command, Hello, Report, Upward};
+use crate::net::parting::Parting;
 use crate::net::receipts::Receipts;
 use crate::net::snapshot::{History, Snapshot};
-use crate::net::{Disconnect, Echo, Mismatch, PacketError, TickTime};
+use crate::net::{Disconnect, Echo, PacketError, TickTime};
 use crate::world::BodyId;
 
 /// The bytes that an update of a seen body is taken to need, until one has been written.
 const FIRST_UPDATE_LEN: f32 = 16.0;
+/// The news of a connection's end waits at most this long for the host to read its last messages.
+const TIME_TO_READ: Duration = Duration::from_secs(1);
 
 /// Names one connection to a [`Server`](super::Server). It is never valid again once removed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -42,11 +46,6 @@ impl PeerId {
     /// ids as plain numbers. A server refuses one that it did not issue.
     pub const fn from_parts(index: usize, serial: u64) -> Self {
         Self { index, serial }
-    }
-
-    /// What both sides put in each datagram, to tell it from those of an earlier connection.
-    pub(super) const fn session(self) -> u16 {
-        self.serial as u16
     }
 }
 
@@ -74,6 +73,9 @@ pub struct PeerStats {
     pub seen_updates: u64,
     /// The bits that those took, with their ids, states and padding.
     pub seen_bits: u64,
+    /// The game's messages that the client has not acknowledged. Once the connection has ended,
+    /// this many of the last ones may not have arrived.
+    pub undelivered_messages: u32,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -81,7 +83,8 @@ pub(super) enum Stage {
     /// For a hello that matches.
     Waiting,
     Connected,
-    Closed(Disconnect),
+    /// Out of the match, though its last messages may still be on their way.
+    Closed,
 }
 
 pub(super) struct Peer<Input> {
@@ -90,8 +93,7 @@ pub(super) struct Peer<Input> {
     pub(super) stage: Stage,
     /// Its connection and disconnection, until the host has polled them.
     pub(super) news: [Option<ServerEvent>; 2],
-    /// A goodbye that is waiting to be sent.
-    pub(super) farewell: Option<Disconnect>,
+    pub(super) session: Session,
     pub(super) silent_ticks: u32,
     /// The stamp and arrival of its last datagram.
     last_datagram: Option<(u32, TickTime)>,
@@ -131,13 +133,14 @@ impl<Input: Copy> Peer<Input> {
         loss: 0.0,
         seen_updates: 0,
         seen_bits: 0,
+        undelivered_messages: 0,
     };
 
     pub(super) const FREE: Self = Self {
         id: None,
         stage: Stage::Waiting,
         news: [None; 2],
-        farewell: None,
+        session: Session::NEW,
         silent_ticks: 0,
         last_datagram: None,
         reports: Receipts::NEW,
@@ -164,7 +167,7 @@ impl<Input: Copy> Peer<Input> {
             id,
             stage,
             news,
-            farewell,
+            session,
             silent_ticks,
             last_datagram,
             reports,
@@ -184,7 +187,7 @@ impl<Input: Copy> Peer<Input> {
             usual_len,
             stats,
         } = self;
-        (*id, *stage, *news, *farewell) = (Some(new_id), Stage::Waiting, [None; 2], None);
+        (*id, *stage, *news, *session) = (Some(new_id), Stage::Waiting, [None; 2], Session::NEW);
         (*silent_ticks, *last_datagram, *reports) = (0, None, Receipts::NEW);
         (*body, *inputs, *lag) = (None, InputBuffer::NEW, 0.0);
         (*is_all_seeing, *touched, *view) = (false, Touched::NONE, ViewState::NEW);
@@ -199,44 +202,69 @@ impl<Input: Copy> Peer<Input> {
         self.id.is_some() && self.stage == Stage::Connected
     }
 
-    /// Tells a client why it cannot join. Nothing is said to one that has.
-    pub(super) fn refuse(&mut self, cause: Mismatch) {
-        if self.stage == Stage::Waiting {
-            self.farewell = Some(Disconnect::Refused(cause));
-        }
-    }
-
-    /// Ends the connection. Returns false if there was none to end.
+    /// Takes the peer out of the match. Returns false if it was out already.
     pub(super) fn close(&mut self, reason: Disconnect) -> bool {
-        let Some(id) = self.id.filter(|_| !matches!(self.stage, Stage::Closed(_))) else {
-            return false;
+        let Some(id) = self.id.filter(|_| self.stage != Stage::Closed) else { return false };
+        let has_something_to_say = self.is_connected() || self.mailbox.outgoing.len() > 0;
+        let is_orderly = matches!(reason, Disconnect::ByClient | Disconnect::ByServer);
+        let mut parting = if has_something_to_say && is_orderly {
+            Parting::begin(reason, &mut self.mailbox)
+        } else {
+            Parting::done(reason)
         };
-        // An address that has never been heard from is sent nothing.
-        self.farewell =
-            Some(reason).filter(|_| self.is_connected() && reason != Disconnect::ByClient);
+        if self.is_connected() {
+            parting.answer();
+        }
+        self.session.parting = Some(parting);
         self.news[1] = Some(ServerEvent::Disconnected(id, reason));
-        (self.stage, self.is_snapshot_due) = (Stage::Closed(reason), false);
+        (self.stage, self.is_snapshot_due) = (Stage::Closed, false);
         (self.inputs, self.view.len) = (InputBuffer::NEW, 0);
         true
     }
 
+    /// The event that the host may have now. The host removes a peer when it hears of its end, so that
+    /// waits for the last messages to arrive, and for the host to read them.
+    pub(super) fn ripe_news(&mut self) -> Option<&mut Option<ServerEvent>> {
+        let is_over = self.session.parting.is_some_and(|parting| {
+            parting.has_been_done_for(TIME_TO_READ)
+                || (parting.is_done() && !self.mailbox.incoming.has_message())
+        });
+        self.news[..1 + usize::from(is_over)].iter_mut().find(|event| event.is_some())
+    }
+
     /// Fails if `packet` cannot come from this peer's client.
     pub(super) fn check(&self, packet: &Upward<'_, Input>) -> Result<(), PacketError> {
-        let check_session = |session| {
-            let is_ours =
-                self.last_datagram.is_some() && self.id.map(PeerId::session) == Some(session);
-            is_ours.then_some(()).ok_or(PacketError::WrongSession)
-        };
         match packet {
             Upward::Hello(_) => Ok(()),
-            Upward::Goodbye { session } => check_session(*session),
+            Upward::Goodbye(session, goodbye) => {
+                self.session.check(*session)?;
+                self.mailbox.check_goodbye(goodbye)
+            }
             Upward::Report(report, messages) => {
-                check_session(report.session)?;
+                self.session.check(report.session)?;
                 self.ledger.check(&report.updates)?;
                 self.roster.check_acknowledgement(report.roster_received)?;
                 self.mailbox.check(report.messages_received, messages.as_ref())
             }
         }
+    }
+
+    /// Why `packet`, which passed [`check`](Self::check), ends the connection, if it does.
+    pub(super) fn end_in(&self, packet: &Upward<'_, Input>) -> Option<Disconnect> {
+        let is_from_successor = match packet {
+            Upward::Goodbye(..) => return Some(Disconnect::ByClient),
+            Upward::Hello(hello) => self.session.is_from_successor(hello),
+            Upward::Report(report, _) => self.is_connected() && self.takes_back(report),
+        };
+        is_from_successor.then_some(Disconnect::Restarted)
+    }
+
+    /// Whether the newest report lacks what an earlier one acknowledged. Then two clients with the
+    /// same clock have taken the same session, and the second can never have those bytes.
+    fn takes_back(&self, report: &Report<Input>) -> bool {
+        self.reports.newest.is_some_and(|newest| report.number.wrapping_sub(newest) as i32 > 0)
+            && (self.roster.has_delivered_past(report.roster_received)
+                || self.mailbox.outgoing.has_delivered_past(report.messages_received))
     }
 
     /// Applies a packet that passed [`check`](Self::check), with the server about to run `tick`.
@@ -248,16 +276,20 @@ impl<Input: Copy> Peer<Input> {
         arrival: TickTime,
     ) {
         let stamp = match packet {
-            Upward::Goodbye { .. } => return,
-            Upward::Hello(hello) => {
-                if self.stage == Stage::Waiting {
-                    (self.stage, self.farewell) = (Stage::Connected, None);
-                    (self.view.room, self.news[0]) =
-                        (hello.room, self.id.map(ServerEvent::Connected));
+            Upward::Goodbye(_, goodbye) => {
+                self.session.confirm();
+                if let Some(parting) = &mut self.session.parting {
+                    parting.accept(goodbye, &mut self.mailbox);
                 }
-                hello.stamp
+                return;
             }
+            Upward::Hello(hello) if self.greet(hello) => hello.greeting.stamp,
+            Upward::Hello(_) => return,
             Upward::Report(report, messages) => {
+                self.session.confirm();
+                if let Some(parting) = self.session.parting.as_mut().filter(|it| it.is_done()) {
+                    return parting.answer();
+                }
                 self.reports.record(report.number);
                 self.ledger.acknowledge(&report.updates, now);
                 self.roster.acknowledge(report.roster_received);
@@ -270,6 +302,16 @@ impl<Input: Copy> Peer<Input> {
         };
         (self.last_datagram, self.stats.last_heard) = (Some((stamp, arrival)), Some(now));
         self.silent_ticks = 0;
+    }
+
+    /// Returns whether `hello` is taken for that of the peer's client.
+    fn greet(&mut self, hello: &Hello) -> bool {
+        let is_taken = self.id.is_some_and(|id| self.session.offer(id, hello));
+        if is_taken && self.stage == Stage::Waiting {
+            (self.stage, self.view.room) = (Stage::Connected, hello.room);
+            self.news[0] = self.id.map(ServerEvent::Connected);
+        }
+        is_taken
     }
 
     /// The peer's input for `tick`, if it came in time.

@@ -8,7 +8,7 @@ use super::{PeerId, Server};
 use crate::game::Game;
 use crate::math::clamp;
 use crate::net::envelope::{MAX_DATAGRAM, seal};
-use crate::net::packet::{UpdateHeader, write_server_goodbye};
+use crate::net::packet::UpdateHeader;
 use crate::net::snapshot::Snapshot;
 use crate::net::wire::{NoRoom, Writer};
 use crate::world::BodyId;
@@ -35,17 +35,18 @@ impl<G: Game> Server<'_, G> {
         // Between calls of `step_if_due` the world may be past the newest frame.
         let is_published = self.tables.past.tick() == self.tick();
         let index = self.tables.next_peer(&mut self.next_to_poll, |peer| {
-            peer.farewell.is_some() || (peer.is_snapshot_due && is_published)
+            peer.session.has_notice() || (peer.is_snapshot_due && is_published)
         })?;
         let peer = &mut self.tables.peers[index];
         let id = peer.id?;
-        let datagram = match peer.farewell.take() {
-            Some(reason) => seal(buffer, |out| write_server_goodbye(id.session(), reason, out)),
-            None => seal(buffer, |out| self.write_update(id, out)),
+        let datagram = if peer.session.has_notice() {
+            seal(buffer, |out| peer.session.write_notice(&mut peer.mailbox, out))
+        } else {
+            seal(buffer, |out| self.write_update(id, out))
         };
         let (datagram, peer) = (datagram.ok()?, &mut self.tables.peers[index]);
         peer.stats.bytes_sent += datagram.len() as u64;
-        peer.debt = datagram.len().saturating_sub(self.config.allowance());
+        peer.debt += datagram.len().saturating_sub(self.config.allowance());
         Some((id, datagram))
     }
 
@@ -61,8 +62,9 @@ impl<G: Game> Server<'_, G> {
             messages_received: peer.mailbox.incoming.acknowledgement(),
             loss: (peer.reports.loss * 255.0) as u8,
             parts_needed: parts_needed as u32,
+            level: self.level.map(|digest| digest as u32),
         };
-        header.write(id.session(), out)?;
+        header.write(peer.session.recipient(), out)?;
         out.section(|out| snapshot.write(peer.baseline(), out))?;
         peer.ledger.note_sent(tables.past.newest, snapshot.tick, now);
         peer.sent.push(snapshot);

@@ -9,6 +9,8 @@ use crate::net::wire::{NoRoom, PacketError, Reader, Writer};
 
 /// An echo of a stamp older than this says nothing about the link as it is now.
 const OLDEST_ECHO: Duration = Duration::from_secs(10);
+/// A host's clock may be this coarse.
+const CLOCK_STEP: Duration = Duration::from_millis(1);
 
 /// The server's report on the last datagram that it got from a client. See [`ClientClock`].
 ///
@@ -25,6 +27,12 @@ impl Echo {
     /// before this is sent.
     pub const fn new(stamp: u32, arrival: TickTime, held: Duration) -> Self {
         Self { stamp, arrival, held }
+    }
+
+    /// Whether the server claims to have held the stamp for longer than it has existed by `now`,
+    /// allowing for clocks that run at different rates.
+    pub(in crate::net) fn is_premature(&self, now: Duration) -> bool {
+        age_of(self.stamp, now).is_some_and(|age| self.held > age + age / 8 + CLOCK_STEP)
     }
 
     pub(in crate::net) fn write(&self, out: &mut Writer<'_>) -> Result<(), NoRoom> {
