@@ -3,6 +3,7 @@
 use std::io::{BufRead, BufReader};
 use std::net::UdpSocket;
 use std::process::{Child, Command, Stdio};
+use std::time::Duration;
 
 use serde_json::Value;
 
@@ -54,6 +55,32 @@ fn two_processes_join_a_third_and_converge_after_strangers_are_turned_away() {
     assert_eq!((&server["joined"], &server["finished"]), (&2.into(), &2.into()));
     assert!(server["refused_datagrams"].as_u64().unwrap() >= 2);
     assert_eq!(report(start(&format!("replay {file} --json")))["ticks"], server["ticks"]);
+}
+
+/// Sends `address` a datagram of protocol 2, and returns the answer after its checksum.
+fn answer_to_another_protocol(address: &str) -> Vec<u8> {
+    let (socket, mut answer) = (UdpSocket::bind("127.0.0.1:0").unwrap(), [0; 64]);
+    socket.set_read_timeout(Some(Duration::from_secs(20))).unwrap();
+    socket.send_to(&[0x49, 0xdc, 0xa6, 0x8c, 2, 0, 0, 0, 0, 0], address).unwrap();
+    let len = socket.recv(&mut answer).unwrap();
+    answer[4..len].to_vec()
+}
+
+#[test]
+fn another_protocol_and_a_player_too_many_are_refused_by_name() {
+    let (mut server, address) = serve("--players 1 --seconds 5");
+    let refusal = answer_to_another_protocol(&address);
+    assert!(matches!(refusal[..], [protocol] if protocol > 2), "{refusal:?}");
+
+    let player = start(&format!("join --address {address} --json"));
+    let mut line = String::new();
+    BufReader::new(server.stderr.as_mut().unwrap()).read_line(&mut line).unwrap();
+    assert!(line.contains("joined"), "{line}");
+    assert_eq!(answer_to_another_protocol(&address), refusal);
+    let refusal = complaint(start(&format!("join --address {address}")));
+    assert!(refusal.contains("the server is full"), "{refusal}");
+    report(player);
+    assert_eq!(report(server)["joined"], 1);
 }
 
 #[test]

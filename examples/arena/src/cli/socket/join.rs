@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail, ensure};
 use backspin::Tick;
 use backspin::math::Rng;
-use backspin::net::{LinkConfig, MAX_DATAGRAM};
+use backspin::net::LinkConfig;
 
-use super::{FRAME, OVERTIME, Schedule, or_lost, receive};
+use super::{FRAME, FULL, OVERTIME, Schedule, or_lost, receive};
 use crate::Sample;
 use crate::cli::options::{MAX_SECONDS, Options};
 use crate::cli::print;
@@ -57,25 +57,24 @@ fn play<G: Sample>(game: G, stage: &Stage, options: &Options, socket: &UdpSocket
         ensure!(now < limit, "the match did not end");
         // A refused datagram changes nothing, so it counts as lost.
         receive(socket, |_, datagram| Ok(_ = seat.client.handle_packet(now, datagram)))?;
-        if let Some(cause) = seat.client.disconnection() {
-            bail!(cause);
-        }
         if let Some(message) = seat.client.poll_message(&mut [0; backspin::net::MAX_MESSAGE_LEN]) {
+            ensure!(message != FULL, "the server is full");
             let schedule: Schedule = serde_json::from_slice(message).context("a bad schedule")?;
             ensure!(schedule.game == G::NAME, "the server plays {:?}", schedule.game);
             (seat.quiet_from, end) = (schedule.quiet_from, Some(schedule.end));
         }
-        seat.run_frame(now, stage, &mut [])?;
-        while let Some(datagram) = seat.up.receive(now) {
-            or_lost(socket.send(datagram))?;
+        if let Some(cause) = seat.client.disconnection() {
+            bail!(cause);
         }
-        sleep(FRAME);
+        run_frame(&mut seat, now, stage, socket)?;
     }
 
     let report = ClientReport::new(&seat.client.stats(), started.elapsed());
     seat.client.disconnect();
-    while let Some(goodbye) = seat.client.poll_transmit(&mut [0; MAX_DATAGRAM]) {
-        or_lost(socket.send(goodbye))?;
+    while seat.client.disconnection().is_none() {
+        let now = started.elapsed();
+        receive(socket, |_, datagram| Ok(_ = seat.client.handle_packet(now, datagram)))?;
+        run_frame(&mut seat, now, stage, socket)?;
     }
     print(&if options.output.json {
         serde_json::to_string(&report)?
@@ -85,4 +84,18 @@ fn play<G: Sample>(game: G, stage: &Stage, options: &Options, socket: &UdpSocket
         format!("{verdict}: {ping:.0} ms ping, {corrections} corrections, {down:.1} kbit/s down")
     })?;
     Ok(report.converged)
+}
+
+fn run_frame<G: Sample>(
+    seat: &mut Seat<G>,
+    now: Duration,
+    stage: &Stage,
+    socket: &UdpSocket,
+) -> Result<()> {
+    seat.run_frame(now, stage, &mut [])?;
+    while let Some(datagram) = seat.up.receive(now) {
+        or_lost(socket.send(datagram))?;
+    }
+    sleep(FRAME);
+    Ok(())
 }

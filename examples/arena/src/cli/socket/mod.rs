@@ -3,6 +3,7 @@
 //! An address is taken on trust and nothing is encrypted. A shipped game needs both from its
 //! transport.
 
+mod door;
 mod join;
 mod serve;
 
@@ -23,6 +24,9 @@ const FRAME: Duration = Duration::from_millis(1);
 const OVERTIME: Duration = Duration::from_secs(10);
 /// A frame takes no more datagrams than this, so that a flood cannot stop the clock.
 const DATAGRAMS_PER_FRAME: usize = 4096;
+
+/// The server's message to a client that it has no place for.
+const FULL: &[u8] = b"full";
 
 /// The server's message to each client that joins.
 #[derive(Serialize, Deserialize)]

@@ -5,9 +5,10 @@ use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use backspin::net::{Disconnect, MAX_DATAGRAM, PacketError, Server, ServerEvent};
+use backspin::net::{Disconnect, MAX_DATAGRAM, Server, ServerEvent};
 use serde_json::json;
 
+use super::door::Door;
 use super::{FRAME, OVERTIME, Schedule, or_lost, receive};
 use crate::Sample;
 use crate::cli::options::Options;
@@ -19,6 +20,7 @@ use crate::host::{Referee, capacity};
 struct Host<'a, G: Sample> {
     socket: UdpSocket,
     server: Server<'static, G>,
+    door: Door<G>,
     stage: &'a Stage,
     referee: Referee<G>,
     recording: RecordingFile,
@@ -74,6 +76,7 @@ impl<'a, G: Sample> Host<'a, G> {
         let timeout = Duration::from_secs_f64(options.seconds) + OVERTIME;
         let config = game.server_config().with_budget(setup.budget).with_timeout(timeout);
         let capacity = capacity(&game, setup.players, setup.enemies);
+        let door = Door::new(game.clone(), &stage.level)?;
         let mut server = Server::new(game, config, capacity)?;
         let referee = Referee::new(&mut server, stage, &setup)?;
         let recording =
@@ -83,6 +86,7 @@ impl<'a, G: Sample> Host<'a, G> {
         Ok(Self {
             socket,
             server,
+            door,
             addresses: vec![None; referee.peers.len()],
             stage,
             referee,
@@ -104,49 +108,59 @@ impl<'a, G: Sample> Host<'a, G> {
             self.referee.review(&mut self.server, self.stage)?;
         }
         self.recording.append(&mut self.server)?;
+        // The last goodbyes go before the news of them can end the match.
+        self.transmit()?;
         while let Some(event) = self.server.poll_event() {
             if let ServerEvent::Disconnected(peer, cause) = event
                 && self.addresses[peer.index()].is_some()
             {
                 tell(&format!("player {}: {cause}", peer.index() + 1));
-                self.departed += 1;
-                self.finished += usize::from(cause == Disconnect::ByClient);
+                if cause == Disconnect::Restarted {
+                    self.replace_peer(peer.index())?;
+                } else {
+                    self.departed += 1;
+                    self.finished += usize::from(cause == Disconnect::ByClient);
+                }
             }
         }
-        self.transmit()?;
         sleep(FRAME);
         Ok(())
     }
 
     fn take(&mut self, now: Duration, sender: SocketAddr, datagram: &[u8]) -> Result<()> {
         let place_of = |wanted| self.addresses.iter().position(|&address| address == wanted);
-        let Some(player) = place_of(Some(sender)).or_else(|| place_of(None)) else {
-            self.refused_datagrams += 1;
-            return Ok(());
-        };
-        let peer = self.referee.peers[player];
-        let outcome = self.server.handle_packet(now, peer, datagram);
-        self.refused_datagrams += u64::from(outcome.is_err());
-        match outcome {
-            _ if self.addresses[player].is_some() => {}
-            Ok(()) => {
+        let (known, free) = (place_of(Some(sender)), place_of(None));
+        let player = match (known, free) {
+            (Some(player), _) => player,
+            (None, _) => {
+                let may_enter = self.door.answer(&self.socket, sender, datagram, free.is_some())?;
+                let Some(player) = free.filter(|_| may_enter) else {
+                    self.refused_datagrams += 1;
+                    return Ok(());
+                };
                 tell(&format!("player {}: joined from {sender}", player + 1));
                 self.addresses[player] = Some(sender);
-                self.server.send_message(peer, &serde_json::to_vec(&self.schedule)?)?;
+                self.send_schedule(player)?;
+                player
             }
-            // The stranger is told why, and its place goes to a fresh peer.
-            Err(PacketError::Mismatch(_)) => {
-                self.addresses[player] = Some(sender);
-                self.transmit()?;
-                self.addresses[player] = None;
-                self.server.remove_peer(peer)?;
-                let peer = self.server.add_peer()?;
-                self.server.assign(peer, Some(self.referee.players()[player]))?;
-                self.referee.peers[player] = peer;
-            }
-            Err(_) => {}
-        }
+        };
+        let outcome = self.server.handle_packet(now, self.referee.peers[player], datagram);
+        self.refused_datagrams += u64::from(outcome.is_err());
         Ok(())
+    }
+
+    /// Gives a player's body to the new client at its address.
+    fn replace_peer(&mut self, player: usize) -> Result<()> {
+        self.server.remove_peer(self.referee.peers[player])?;
+        let peer = self.server.add_peer()?;
+        self.server.assign(peer, Some(self.referee.players()[player]))?;
+        self.referee.peers[player] = peer;
+        self.send_schedule(player)
+    }
+
+    fn send_schedule(&mut self, player: usize) -> Result<()> {
+        let schedule = serde_json::to_vec(&self.schedule)?;
+        Ok(self.server.send_message(self.referee.peers[player], &schedule)?)
     }
 
     fn transmit(&mut self) -> Result<()> {
