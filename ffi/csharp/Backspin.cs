@@ -414,6 +414,10 @@ namespace Backspin
         /// </summary>
         public const uint BS_CONNECTION_WRONG_PROTOCOL = 10;
         /// <summary>
+        ///  A new client has taken the place of the peer's own, or the client's address has a new peer.
+        /// </summary>
+        public const uint BS_CONNECTION_RESTARTED = 11;
+        /// <summary>
         ///  Nothing of it is sent.
         /// </summary>
         public const uint BS_RELEVANCE_HIDDEN = 0;
@@ -1636,7 +1640,8 @@ namespace Backspin
         /// <summary>
         ///  Takes in what the server has said, replaying at most once, and predicts the ticks that are due by
         ///  `now`, asking for each one's `input`. `ticks`, for how many there were, may be null. After
-        ///  `BS_ERROR_MISMATCH` or `BS_ERROR_FULL`, what did not fit was skipped and the rest was done.
+        ///  `BS_ERROR_MISMATCH` or `BS_ERROR_FULL`, what did not fit was skipped and the rest was done. The
+        ///  second is also given once when the round trip is longer than the client can predict.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_client_advance", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_client_advance(BsClient* client, ulong now, BsLevel* level, System.IntPtr input, void* user, uint* ticks);
@@ -1649,7 +1654,7 @@ namespace Backspin
 
         /// <summary>
         ///  As `bs_client_advance`, but takes one input whether or not it is due. It gives `BS_NONE` if it could
-        ///  not: while not connected, or 128 ticks past the last snapshot.
+        ///  not: while not connected, or while prediction waits for a snapshot.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_client_step", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_client_step(BsClient* client, ulong now, BsLevel* level, void* input, uint len);
@@ -1673,7 +1678,8 @@ namespace Backspin
         public static extern int bs_client_poll_message(BsClient* client, void* buffer, uint capacity, uint* len);
 
         /// <summary>
-        ///  Leaves the match. Send what `bs_client_poll_transmit` then gives.
+        ///  Leaves the match. Go on with the calls of each frame until `bs_client_connection` gives the end,
+        ///  which takes at most 5 s. Queued messages are delivered meanwhile.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_client_disconnect", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_client_disconnect(BsClient* client);
@@ -1921,7 +1927,8 @@ namespace Backspin
         public static extern int bs_server_add_peer(BsServer* server, BsPeerId* peer);
 
         /// <summary>
-        ///  Ends a connection, and tells the client. The peer keeps its slot and its body.
+        ///  Takes a peer out of the match. It keeps its slot and its body. `bs_server_poll_event` gives the end
+        ///  once the queued messages of both sides are delivered, or after 5 s.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_server_disconnect", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_server_disconnect(BsServer* server, BsPeerId peer);
@@ -4174,6 +4181,14 @@ namespace Backspin
         ///  How many ticks the prediction is past the newest snapshot.
         /// </summary>
         public ulong ticks_ahead;
+        /// <summary>
+        ///  The game's messages that the server has not acknowledged.
+        /// </summary>
+        public uint undelivered_messages;
+        /// <summary>
+        ///  Whether one side has changed its level since the handshake, and the other has not.
+        /// </summary>
+        public uint is_level_different;
     }
 
     /// <summary>
@@ -4508,6 +4523,10 @@ namespace Backspin
         ///  Of accepted datagrams from it.
         /// </summary>
         public ulong bytes_received;
+        /// <summary>
+        ///  The game's messages that the client has not acknowledged.
+        /// </summary>
+        public ulong undelivered_messages;
     }
 
     /// <summary>

@@ -1156,6 +1156,10 @@ typedef struct BsClientStats {
   float largest_correction;
   // How many ticks the prediction is past the newest snapshot.
   uint64_t ticks_ahead;
+  // The game's messages that the server has not acknowledged.
+  uint32_t undelivered_messages;
+  // Whether one side has changed its level since the handshake, and the other has not.
+  BsBool is_level_different;
 } BsClientStats;
 
 // A server's settings. Null stands for the defaults. docs/netcode.md explains each.
@@ -1232,6 +1236,8 @@ typedef struct BsPeerStats {
   uint64_t bytes_sent;
   // Of accepted datagrams from it.
   uint64_t bytes_received;
+  // The game's messages that the client has not acknowledged.
+  uint64_t undelivered_messages;
 } BsPeerStats;
 
 // Runs after each tick: the place to read events, make edits and give AIs their inputs. Do so through
@@ -1573,6 +1579,9 @@ typedef void (*BsRecordedInputFn)(void *user, BsTick tick, const void *input);
 
 // Their releases lay datagrams out differently.
 #define BS_CONNECTION_WRONG_PROTOCOL 10
+
+// A new client has taken the place of the peer's own, or the client's address has a new peer.
+#define BS_CONNECTION_RESTARTED 11
 
 // Nothing of it is sent.
 #define BS_RELEVANCE_HIDDEN 0
@@ -2432,7 +2441,8 @@ BsStatus bs_client_handle_packet(struct BsClient *client,
 
 // Takes in what the server has said, replaying at most once, and predicts the ticks that are due by
 // `now`, asking for each one's `input`. `ticks`, for how many there were, may be null. After
-// `BS_ERROR_MISMATCH` or `BS_ERROR_FULL`, what did not fit was skipped and the rest was done.
+// `BS_ERROR_MISMATCH` or `BS_ERROR_FULL`, what did not fit was skipped and the rest was done. The
+// second is also given once when the round trip is longer than the client can predict.
 BsStatus bs_client_advance(struct BsClient *client,
                            BsTime now,
                            const struct BsLevel *level,
@@ -2446,7 +2456,7 @@ BsStatus bs_client_ticks_due(struct BsClient *client,
                              uint32_t *ticks);
 
 // As `bs_client_advance`, but takes one input whether or not it is due. It gives `BS_NONE` if it could
-// not: while not connected, or 128 ticks past the last snapshot.
+// not: while not connected, or while prediction waits for a snapshot.
 BsStatus bs_client_step(struct BsClient *client,
                         BsTime now,
                         const struct BsLevel *level,
@@ -2468,7 +2478,8 @@ BsStatus bs_client_poll_message(struct BsClient *client,
                                 uint32_t capacity,
                                 uint32_t *len);
 
-// Leaves the match. Send what `bs_client_poll_transmit` then gives.
+// Leaves the match. Go on with the calls of each frame until `bs_client_connection` gives the end,
+// which takes at most 5 s. Queued messages are delivered meanwhile.
 BsStatus bs_client_disconnect(struct BsClient *client);
 
 // Whether the client has joined, or why its connection has ended. To play again, make a new one.
@@ -2584,8 +2595,10 @@ BsStatus bs_link_overflowed(const struct BsLink *link, uint64_t *count);
 // Admits a connection that the host's transport has accepted. It serves one client for its life.
 BsStatus bs_server_add_peer(struct BsServer *server, struct BsPeerId *peer);
 
-// Ends a connection, and tells the client. The peer keeps its slot and its body.
-BsStatus bs_server_disconnect(struct BsServer *server, struct BsPeerId peer);
+// Takes a peer out of the match. It keeps its slot and its body. `bs_server_poll_event` gives the end
+// once the queued messages of both sides are delivered, or after 5 s.
+BsStatus bs_server_disconnect(struct BsServer *server,
+                              struct BsPeerId peer);
 
 // Frees a peer's slot, without a word to its client. Its body stays.
 BsStatus bs_server_remove_peer(struct BsServer *server, struct BsPeerId peer);

@@ -35,8 +35,12 @@ static void a_client_joins_talks_and_is_sent_away(void) {
     OK(bs_client_stats(match.client, &ours, sizeof ours));
     CHECK(theirs.bytes_sent == ours.bytes_received && ours.bytes_sent == theirs.bytes_received && theirs.inputs_used > 0);
 
+    OK(bs_server_send_message(match.server, peer, "bye", 4));
+    CHECK(bs_server_peer_stats(match.server, peer, &theirs, sizeof theirs) == BS_OK && theirs.undelivered_messages == 1);
+    CHECK(ours.undelivered_messages == 0 && !ours.is_level_different);
     OK(bs_server_disconnect(match.server, peer));
     play(&match, 1);
+    CHECK(bs_client_poll_message(match.client, message, sizeof message, &len) == BS_OK && !strcmp(message, "bye"));
     CHECK(bs_client_connection(match.client, &connection) == BS_OK && connection == BS_CONNECTION_CLOSED_BY_SERVER);
     FAILS(bs_client_send_message(match.client, "up", 3), STATE, "");
     end_match(&match);

@@ -183,7 +183,7 @@ statuses! {
     ClientError {
         ClientError::OutOfMemory => BS_ERROR_OUT_OF_MEMORY,
         ClientError::BadMessage(_) | ClientError::BadBody(_) => BS_ERROR_MISMATCH,
-        ClientError::TooFewParts { .. } => BS_ERROR_FULL,
+        ClientError::TooFewParts { .. } | ClientError::RoundTripTooLong { .. } => BS_ERROR_FULL,
         _ => BS_ERROR_INVALID,
     }
 }

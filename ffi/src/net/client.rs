@@ -62,6 +62,10 @@ pub struct BsClientStats {
     pub largest_correction: f32,
     /// How many ticks the prediction is past the newest snapshot.
     pub ticks_ahead: u64,
+    /// The game's messages that the server has not acknowledged.
+    pub undelivered_messages: u32,
+    /// Whether one side has changed its level since the handshake, and the other has not.
+    pub is_level_different: BsBool,
 }
 
 impl Growable for BsClientStats {}
@@ -84,6 +88,8 @@ impl From<ClientStats> for BsClientStats {
             latest_correction: stats.latest_correction,
             largest_correction: stats.largest_correction,
             ticks_ahead: stats.ticks_ahead.into(),
+            undelivered_messages: stats.undelivered_messages,
+            is_level_different: stats.is_level_different.into(),
         }
     }
 }
@@ -121,7 +127,8 @@ pub extern "C" fn bs_client_handle_packet(
 
 /// Takes in what the server has said, replaying at most once, and predicts the ticks that are due by
 /// `now`, asking for each one's `input`. `ticks`, for how many there were, may be null. After
-/// `BS_ERROR_MISMATCH` or `BS_ERROR_FULL`, what did not fit was skipped and the rest was done.
+/// `BS_ERROR_MISMATCH` or `BS_ERROR_FULL`, what did not fit was skipped and the rest was done. The
+/// second is also given once when the round trip is longer than the client can predict.
 #[unsafe(no_mangle)]
 pub extern "C" fn bs_client_advance(
     client: Mut<BsClient>,
@@ -155,7 +162,7 @@ pub extern "C" fn bs_client_ticks_due(
 }
 
 /// As `bs_client_advance`, but takes one input whether or not it is due. It gives `BS_NONE` if it could
-/// not: while not connected, or 128 ticks past the last snapshot.
+/// not: while not connected, or while prediction waits for a snapshot.
 #[unsafe(no_mangle)]
 pub extern "C" fn bs_client_step(
     client: Mut<BsClient>,
@@ -209,7 +216,8 @@ pub extern "C" fn bs_client_poll_message(
     })
 }
 
-/// Leaves the match. Send what `bs_client_poll_transmit` then gives.
+/// Leaves the match. Go on with the calls of each frame until `bs_client_connection` gives the end,
+/// which takes at most 5 s. Queued messages are delivered meanwhile.
 #[unsafe(no_mangle)]
 pub extern "C" fn bs_client_disconnect(client: Mut<BsClient>) -> BsStatus {
     guard(|| client.write().map(|mut client| client.disconnect()))

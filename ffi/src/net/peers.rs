@@ -73,12 +73,15 @@ pub const BS_CONNECTION_WRONG_WORLD_CONFIG: BsConnection = 8;
 pub const BS_CONNECTION_WRONG_LEVEL: BsConnection = 9;
 /// Their releases lay datagrams out differently.
 pub const BS_CONNECTION_WRONG_PROTOCOL: BsConnection = 10;
+/// A new client has taken the place of the peer's own, or the client's address has a new peer.
+pub const BS_CONNECTION_RESTARTED: BsConnection = 11;
 
 pub(crate) const fn ended(cause: Disconnect) -> BsConnection {
     match cause {
         Disconnect::TimedOut => BS_CONNECTION_TIMED_OUT,
         Disconnect::ByClient => BS_CONNECTION_CLOSED_BY_CLIENT,
         Disconnect::ByServer => BS_CONNECTION_CLOSED_BY_SERVER,
+        Disconnect::Restarted => BS_CONNECTION_RESTARTED,
         Disconnect::Refused(Mismatch::Revision) => BS_CONNECTION_WRONG_REVISION,
         Disconnect::Refused(Mismatch::Game) => BS_CONNECTION_WRONG_GAME,
         Disconnect::Refused(Mismatch::TickRate) => BS_CONNECTION_WRONG_TICK_RATE,
@@ -129,6 +132,8 @@ pub struct BsPeerStats {
     pub bytes_sent: u64,
     /// Of accepted datagrams from it.
     pub bytes_received: u64,
+    /// The game's messages that the client has not acknowledged.
+    pub undelivered_messages: u64,
 }
 
 impl Growable for BsPeerStats {}
@@ -145,6 +150,7 @@ impl From<PeerStats> for BsPeerStats {
             inputs_missed: stats.inputs_missed,
             bytes_sent: stats.bytes_sent,
             bytes_received: stats.bytes_received,
+            undelivered_messages: stats.undelivered_messages.into(),
         }
     }
 }
@@ -155,7 +161,8 @@ pub extern "C" fn bs_server_add_peer(server: Mut<BsServer>, peer: Out<BsPeerId>)
     guard(|| peer.fill(|| Ok(server.write()?.add_peer()?.into())))
 }
 
-/// Ends a connection, and tells the client. The peer keeps its slot and its body.
+/// Takes a peer out of the match. It keeps its slot and its body. `bs_server_poll_event` gives the end
+/// once the queued messages of both sides are delivered, or after 5 s.
 #[unsafe(no_mangle)]
 pub extern "C" fn bs_server_disconnect(server: Mut<BsServer>, peer: BsPeerId) -> BsStatus {
     guard(|| Ok(server.write()?.disconnect(peer.into())?))
