@@ -14,6 +14,7 @@ mod recording;
 mod rewind;
 mod ruling;
 mod selection;
+mod session;
 mod sight;
 mod sightings;
 mod touched;

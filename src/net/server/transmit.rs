@@ -8,7 +8,7 @@ use super::{PeerId, Server};
 use crate::game::Game;
 use crate::math::clamp;
 use crate::net::envelope::{MAX_DATAGRAM, seal};
-use crate::net::packet::{UpdateHeader, write_server_goodbye};
+use crate::net::packet::UpdateHeader;
 use crate::net::snapshot::Snapshot;
 use crate::net::wire::{NoRoom, Writer};
 use crate::world::BodyId;
@@ -45,7 +45,7 @@ impl<G: Game> Server<'_, G> {
     ) -> Option<(PeerId, &'b [u8])> {
         let is_published = self.is_published();
         let index = self.tables.next_peer(&mut self.next_to_poll, |peer| {
-            peer.has_mail || peer.farewell.is_some() || (peer.is_snapshot_due && is_published)
+            peer.has_mail || peer.session.has_notice() || (peer.is_snapshot_due && is_published)
         })?;
         let peer = &mut self.tables.peers[index];
         let id = peer.id?;
@@ -53,8 +53,11 @@ impl<G: Game> Server<'_, G> {
             let Outbox { bytes, len } = &self.tables.outboxes[index];
             *buffer = *bytes;
             &buffer[..*len]
-        } else if let Some(reason) = peer.farewell.take() {
-            seal(buffer, |out| write_server_goodbye(id.session(), reason, out)).ok()?
+        } else if peer.session.has_notice() {
+            let notice =
+                seal(buffer, |out| peer.session.write_notice(&mut peer.mailbox, out)).ok()?;
+            peer.debt += notice.len().saturating_sub(self.config.allowance());
+            notice
         } else {
             self.seal_update(id, buffer)?
         };
@@ -92,7 +95,7 @@ impl<G: Game> Server<'_, G> {
         buffer: &'b mut [u8; MAX_DATAGRAM],
     ) -> Option<&'b [u8]> {
         let datagram = seal(buffer, |out| self.write_update(id, out)).ok()?;
-        self.tables.peers[id.index].debt = datagram.len().saturating_sub(self.config.allowance());
+        self.tables.peers[id.index].debt += datagram.len().saturating_sub(self.config.allowance());
         Some(datagram)
     }
 
@@ -109,8 +112,9 @@ impl<G: Game> Server<'_, G> {
             loss: (peer.reports.loss * 255.0) as u8,
             parts_needed: parts_needed as u32,
             crowded_out: peer.stats.crowded_out,
+            level: self.level.map(|digest| digest as u32),
         };
-        header.write(id.session(), out)?;
+        header.write(peer.session.recipient(), out)?;
         out.section(|out| snapshot.write(peer.baseline(), out))?;
         peer.ledger.note_sent(tables.past.newest, snapshot.tick, now);
         peer.sent.push(snapshot);
