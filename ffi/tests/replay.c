@@ -46,7 +46,7 @@ static void record(void) {
     OK(bs_server_stop_recording(match.server));
     OK(bs_server_poll_recording(match.server, append, NULL));
     OK(bs_server_digest(match.server, &file.last_digest));
-    OK(bs_server_start_recording(match.server, match.level, NULL, 1 << 16, NULL));
+    OK(bs_server_start_recording(match.server, match.level, NULL, 0, NULL));
     play(&match, 2);
     end_match(&match);
 }

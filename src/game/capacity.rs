@@ -52,7 +52,6 @@ impl Capacity {
     }
 
     /// The most bytes that a saved match of this size takes, with room to spare.
-    #[cfg(feature = "alloc")]
     pub(crate) fn saved_len(self) -> usize {
         /// The world's settings and the shared data.
         const FIXED: usize = 1 << 10;

@@ -13,7 +13,7 @@ pub enum RecordError {
     Invalid(InvalidValue),
     /// The allocator has no room for the buffer.
     OutOfMemory,
-    /// The server's last recording is still running, or has chunks that were not polled.
+    /// The server's last recording is still running, or has chunks or an error that were not polled.
     AlreadyRecording,
     /// The buffer had no room for this tick. The ticks before it are whole.
     Full(Tick),

@@ -8,6 +8,7 @@
 //!
 //! Start with [`Server::start_recording`](crate::net::Server::start_recording) and [`Playback`].
 
+mod budget;
 mod config;
 mod cursor;
 mod error;

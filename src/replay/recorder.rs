@@ -2,19 +2,18 @@
 
 use core::fmt;
 
+use super::budget::{LONGEST_BUFFER, longest_frame};
 use super::config::Intervals;
 use super::layout::{self, END, FRAME, Header, KEYFRAME, NOTE, STATE, STEP, Version, write_record};
 use super::roster::Roster;
 use super::tape::Tape;
 use super::{Edit, RecordError, RecorderConfig, TrackSlot, inputs, track};
 use crate::format::{NoRoom, Writer};
+use crate::game::capacity::Capacity;
 use crate::game::{Game, Simulation};
 use crate::storage::Storage;
 use crate::world::BodyId;
 use crate::{InvalidValue, SIMULATION_REVISION, Tick};
-
-/// Keeps every chunk's length within 32 bits.
-const LONGEST_BUFFER: usize = 1 << 30;
 
 /// A player, and the body that it drives.
 pub(crate) type Seat = (u32, Option<BodyId>);
@@ -23,7 +22,7 @@ pub(crate) type Seat = (u32, Option<BodyId>);
 /// [`start_recording`](crate::net::Server::start_recording).
 ///
 /// It has a slot for each body that the server has room for, and a buffer for all that is written
-/// between two polls. The longest single item is a keyframe.
+/// between two polls.
 pub struct Recorder<'a> {
     config: RecorderConfig,
     tape: Tape<'a>,
@@ -38,24 +37,20 @@ pub struct Recorder<'a> {
 enum Status {
     Idle,
     Running,
+    /// The host has yet to be told.
+    Failing(RecordError),
     Failed(RecordError),
 }
 
 #[cfg(feature = "alloc")]
 impl Recorder<'static> {
     /// A recorder for a server of this [`capacity`](crate::net::Server::capacity) that is polled in
-    /// each frame. It allocates now, and never again: 64 kB, 1.2 kB a body, 8 kB a kind and 64 bytes
-    /// a part.
+    /// each frame. It allocates [`bytes_needed`](Self::bytes_needed) and its slots now, and never again.
     ///
     /// # Errors
     /// If a setting is out of range, or there is no memory.
-    pub fn new(
-        config: RecorderConfig,
-        capacity: crate::game::capacity::Capacity,
-    ) -> Result<Self, RecordError> {
-        /// For the ticks and notes between two polls. The rest is for a keyframe.
-        const PLAY_LEN: usize = 63 << 10;
-        let bytes = capacity.saved_len().saturating_add(PLAY_LEN).min(LONGEST_BUFFER);
+    pub fn new(config: RecorderConfig, capacity: Capacity) -> Result<Self, RecordError> {
+        let bytes = Self::bytes_needed(config, capacity)?;
         let slots = Storage::allocate(capacity.bodies, TrackSlot::default);
         let slots = slots.ok_or(RecordError::OutOfMemory)?;
         Self::with_storage(
@@ -67,8 +62,23 @@ impl Recorder<'static> {
 }
 
 impl<'a> Recorder<'a> {
-    /// A recorder in the host's memory, which may have been used before. A buffer of 64 kB, with 1 kB
-    /// more for each body and room for each kind, is ample if it is polled in each frame.
+    /// The length of a buffer that no frame can fill, however late it comes, on a server of this
+    /// capacity. It also has room for the host to spawn each body and set its state in that frame, and
+    /// for 60 kB of notes.
+    ///
+    /// With the default settings it is 137 kB, and 10 kB a body, 33 kB a kind and 256 bytes a part. It
+    /// is never over 1 GiB.
+    ///
+    /// # Errors
+    /// If a setting is out of range.
+    pub fn bytes_needed(config: RecorderConfig, capacity: Capacity) -> Result<usize, RecordError> {
+        config.check()?;
+        Ok(longest_frame(&config, capacity))
+    }
+
+    /// A recorder in the host's memory, which may have been used before. A `buffer` of
+    /// [`bytes_needed`](Self::bytes_needed) serves any game. A shorter one must hold a keyframe and a
+    /// quarter of a second of this game, in three quarters of its length.
     ///
     /// # Errors
     /// If a setting is out of range, or the buffer is over 1 GiB.
@@ -98,9 +108,9 @@ impl<'a> Recorder<'a> {
         })
     }
 
-    /// Whether it has more to write or to give.
+    /// Whether it has more to write, or chunks or an error to give.
     pub(crate) fn is_busy(&self) -> bool {
-        self.status == Status::Running || self.tape.has_chunks()
+        matches!(self.status, Status::Running | Status::Failing(_)) || self.tape.has_chunks()
     }
 
     pub(crate) fn start<G: Game>(
@@ -199,7 +209,10 @@ impl<'a> Recorder<'a> {
     pub(crate) fn poll(&mut self) -> Result<Option<&[u8]>, RecordError> {
         match self.status {
             _ if self.tape.has_chunks() => Ok(Some(self.tape.take_chunks())),
-            Status::Failed(cause) => Err(cause),
+            Status::Failing(cause) | Status::Failed(cause) => {
+                self.status = Status::Failed(cause);
+                Err(cause)
+            }
             Status::Idle | Status::Running => Ok(None),
         }
     }
@@ -237,7 +250,7 @@ impl<'a> Recorder<'a> {
 
     fn fail(&mut self, cause: RecordError) {
         self.tape.end_chunk();
-        self.status = Status::Failed(cause);
+        self.status = Status::Failing(cause);
     }
 }
 

@@ -5,6 +5,9 @@ use crate::Tick;
 use crate::format::{CHECKSUM_LEN, NoRoom, Writer};
 use crate::storage::Storage;
 
+/// A chunk that has grown past this many bytes ends with its tick.
+pub(super) const LONG_CHUNK: usize = 64 << 10;
+
 /// A call that finds no room leaves the tape as it was.
 pub(super) struct Tape<'a> {
     bytes: Storage<'a, u8>,
@@ -31,7 +34,7 @@ impl<'a> Tape<'a> {
 
     /// Whether the open chunk should end early, so that the host can take it while there is room.
     pub(super) fn is_chunk_long(&self) -> bool {
-        self.len - self.whole > self.bytes.len() / 4
+        self.len - self.whole > LONG_CHUNK.min(self.bytes.len() / 4)
     }
 
     /// Adds records to the open chunk, or to a new one that starts at `tick`.

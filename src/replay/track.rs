@@ -89,6 +89,7 @@ fn plus(a: Point, b: Point) -> Point {
 }
 
 /// Writes a frame. The state in it is what [`Game::redact`] leaves, and is given when it changes.
+/// If that is too long to store, the whole state stands in, as a keyframe has it.
 pub(super) fn write_frame<G: Game>(
     simulation: &Simulation<'_, G>,
     roster: &mut Roster<'_>,
@@ -99,7 +100,9 @@ pub(super) fn write_frame<G: Game>(
         let Some(slot) = roster.entry(body.id()) else { continue };
         let state = &simulation.actor(index).state;
         let redacted = simulation.game.redact(simulation.kind_at(index), state);
-        let state = postcard::to_slice(&redacted, &mut buffer).ok().filter(|state| {
+        let mut encode = |state| postcard::to_slice(state, &mut buffer).map(|bytes| bytes.len());
+        let len = encode(&redacted).or_else(|_| encode(state));
+        let state = len.ok().map(|len| &buffer[..len]).filter(|state| {
             let hash = hash(state);
             core::mem::replace(&mut slot.state, hash) != hash || !slot.trace.is_known
         });

@@ -7,6 +7,7 @@ mod desync;
 mod divergence;
 mod extras;
 mod fixture;
+mod late_frames;
 mod playing;
 mod recorder;
 mod tag;

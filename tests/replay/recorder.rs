@@ -102,6 +102,19 @@ fn another_level_ends_the_recording() {
 }
 
 #[test]
+fn a_recording_that_ended_by_itself_is_not_replaced_until_the_host_has_been_told() {
+    let mut game = Match::new(RecorderConfig::new());
+    game.run(4);
+    game.server.step(Duration::ZERO, &room(6.0));
+    game.server.poll_recording().unwrap();
+    assert!(game.server.take_recorder().is_none());
+    let next = game.server.start_recording(recorder(BODIES, 1 << 14), &game.level);
+    assert_eq!(next, Err(RecordError::AlreadyRecording));
+    assert_eq!(game.server.poll_recording(), Err(RecordError::LevelChanged(Tick(4))));
+    assert!(game.server.take_recorder().is_some());
+}
+
+#[test]
 fn a_recording_that_cannot_start_says_why_and_leaves_the_running_one() {
     let mut game = Match::unrecorded(ServerConfig::new());
     let mut start = |recorder| game.server.start_recording(recorder, &game.level);

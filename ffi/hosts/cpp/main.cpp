@@ -104,7 +104,7 @@ int main() {
     spawn(server.get(), {1.0f}, 5);
     must(bs_server_assign(server.get(), peer, player));
     std::vector<char> recording;
-    must(bs_server_start_recording(server.get(), level.get(), nullptr, 1 << 17, nullptr));
+    must(bs_server_start_recording(server.get(), level.get(), nullptr, 0, nullptr));
 
     unsigned char datagram[BS_MAX_DATAGRAM];
     uint32_t len;

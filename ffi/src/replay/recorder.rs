@@ -50,9 +50,10 @@ pub extern "C" fn bs_recorder_config_init(config: Out<BsRecorderConfig>, size: u
     config.init(size)
 }
 
-/// Records the match from now on, through a buffer of `buffer_len` bytes. 64 kB, with 1 kB more for each
-/// body and room for each kind, is ample if it is polled in each frame. The memory is freed with the
-/// server, or when the next recording starts. It cannot start in `after_tick`.
+/// Records the match from now on, through a buffer of `buffer_len` bytes. Pass 0 for one that no frame
+/// can fill, however late it comes: with the default settings, 137 kB and 10 kB a body, 33 kB a kind and
+/// 256 bytes a part. The memory is freed with the server, or when the next recording starts. It cannot
+/// start in `after_tick`.
 #[unsafe(no_mangle)]
 pub extern "C" fn bs_server_start_recording(
     server: Mut<BsServer>,
@@ -64,11 +65,12 @@ pub extern "C" fn bs_server_start_recording(
     guard(|| {
         server.attach(Attachment::Recorder, memory, |server, pool| {
             let tracks = pool.slots(server.world().capacity(), TrackSlot::default)?;
-            let recorder = Recorder::new_in(
-                config.to_rust()?,
-                tracks,
-                pool.slots(buffer_len as usize, || 0)?,
-            )?;
+            let config = config.to_rust()?;
+            let len = match buffer_len {
+                0 => Recorder::bytes_needed(config, server.capacity())?,
+                len => len as usize,
+            };
+            let recorder = Recorder::new_in(config, tracks, pool.slots(len, || 0)?)?;
             Ok(server.start_recording(recorder, &*level.read()?)?)
         })
     })
