@@ -2,15 +2,19 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::jump::{GRACE, Jump};
+use super::jump::GRACE;
 use super::ranges::{ACCELERATION, SPEED};
-use super::stick;
+use super::{BallState, stick};
 use crate::InvalidValue;
 use crate::invalid::Allowed;
-use crate::math::{clamp, cos, max};
+use crate::math::{Vec3, clamp, cos, max};
 use crate::world::BodyMut;
 
 const SLOPE: Allowed = Allowed(0.0..=core::f32::consts::FRAC_PI_2, "from 0 to π/2");
+/// A stick that is tilted this far is at full tilt, in whichever direction its bytes round.
+const FULL_TILT: f32 = 0.98;
+/// A ball whose surface slips by less than this, in m/s, is rolling but for rounding.
+const LEAST_SLIP: f32 = 1e-3;
 
 /// One tick of a ball player's controls. Every value of it is valid, so it is safe to take from a
 /// client. Recordings hold it as it is, so it will never gain a field.
@@ -32,15 +36,11 @@ impl BallInput {
     }
 }
 
-/// What a [`BallController`] remembers about one ball. Start from the default.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct BallState {
-    jump: Jump,
-}
-
 /// Drives a ball with torque, so that it needs friction to get going and skids on ice.
 ///
-/// Its settings are accelerations, so it feels the same on a ball of any size or mass.
+/// Its settings are accelerations, so it feels the same on a ball of any size or mass. Spin that
+/// friction has not turned into speed goes when the stick is eased or turned, so a ball that is let go
+/// does not speed up.
 ///
 /// ```
 /// use backspin::control::{BallController, BallInput, BallState};
@@ -93,8 +93,8 @@ impl BallController {
         Self { top_speed, ..self }
     }
 
-    /// Sets the acceleration at full tilt, up to 1e4 m/s². The default is 9. The ball spins on the
-    /// spot if that is more than friction times gravity.
+    /// Sets the acceleration at full tilt, up to 1e4 m/s². The default is 9. The ball gets no more
+    /// than friction times gravity.
     #[must_use]
     pub const fn with_acceleration(self, acceleration: f32) -> Self {
         Self { acceleration, ..self }
@@ -144,18 +144,27 @@ impl BallController {
         let (up, dt) = (ball.config().up(), ball.config().dt());
         let (mass, radius) = (ball.mass_properties().mass(), ball.bounding_radius());
         let is_grounded = ball.ground().is_some_and(|normal| normal.dot(up) >= cos(self.max_slope));
-        let stick = stick::direction(input.stick, up);
+        let stick = if input.brake { Vec3::ZERO } else { stick::direction(input.stick, up) };
 
         // A rolling ball's torque turns it about its contact, where its inertia is I + m r².
         let inertia = ball.mass_properties().inertia().x_axis.x;
         let rolling_inertia = inertia + mass * radius * radius;
+        let mut spin = ball.spin();
+        if state.is_driven {
+            let surplus = wheelspin(ball, stick);
+            ball.apply_angular_impulse(surplus * -inertia)?;
+            spin -= surplus;
+        }
+        // In the air it is not yet known how fast the ball will meet the ground.
+        state.is_driven = stick != Vec3::ZERO || (state.is_driven && ball.ground().is_none());
+
         if input.brake {
             // No more than would stop a skidding ball's spin in this tick, so that it never reverses.
             let limit = self.braking / radius * rolling_inertia;
-            ball.apply_torque((ball.spin() * (-inertia / dt)).clamp_length(limit))?;
+            ball.apply_torque((spin * (-inertia / dt)).clamp_length(limit))?;
         } else if let Some(heading) = stick.try_normalize() {
             let axle = up.cross(heading);
-            let headroom = self.top_speed - ball.spin().dot(axle) * radius;
+            let headroom = self.top_speed - spin.dot(axle) * radius;
             let limit = max(headroom, 0.0) / dt * inertia / rolling_inertia;
             let acceleration = clamp(self.acceleration * stick.length(), 0.0, limit);
             ball.apply_torque(axle * (acceleration / radius * rolling_inertia))?;
@@ -183,6 +192,26 @@ impl BallController {
         GRACE.check("jump grace", self.jump_grace)?;
         SLOPE.check("max slope", self.max_slope)
     }
+}
+
+/// The spin that a driven ball must lose, so that friction does not speed it up against the `stick`.
+///
+/// Friction takes the ball's velocity straight towards a weighted mean of itself and the velocity at
+/// which the spin would roll it. So the ball cannot gain speed if the second is no greater than the
+/// first. At full tilt it may spin faster the way that it is sent, since it is to gain all that it can.
+fn wheelspin(ball: &BodyMut<'_>, stick: Vec3) -> Vec3 {
+    let (normal, radius) = (ball.ground().unwrap_or(ball.config().up()), ball.bounding_radius());
+    let rolling = ball.spin().cross(normal) * radius;
+    let velocity = ball.velocity() - ball.ground_velocity(ball.position() - normal * radius);
+    // With nothing under it, the ball may be rolling up a wall.
+    let velocity = if ball.ground().is_some() { velocity.reject_from(normal) } else { velocity };
+    let mut judged = rolling;
+    if stick.length() >= FULL_TILT {
+        let heading = ball.config().up().cross(stick).cross(normal).normalize_or(Vec3::ZERO);
+        judged -= heading * max((rolling - velocity).dot(heading), 0.0);
+    }
+    let slip = judged - judged.clamp_length(velocity.length());
+    if slip.length() > LEAST_SLIP { normal.cross(slip) / radius } else { Vec3::ZERO }
 }
 
 impl Default for BallController {

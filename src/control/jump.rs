@@ -12,9 +12,9 @@ pub(super) const GRACE: Allowed = Allowed(0.0..=1.0, "from 0 to 1 s");
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(super) struct Jump {
     /// The button has stayed down since the last jump.
-    is_spent: bool,
+    pub(super) is_spent: bool,
     /// For how many more ticks it may jump.
-    ticks_left: u8,
+    pub(super) ticks_left: u8,
 }
 
 impl Jump {

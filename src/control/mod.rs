@@ -4,12 +4,14 @@
 //! the game keeps with its own state, so that it is rolled back with the body.
 
 mod ball;
+mod ball_state;
 mod jump;
 mod ranges;
 mod skater;
 mod steering;
 mod stick;
 
-pub use ball::{BallController, BallInput, BallState};
+pub use ball::{BallController, BallInput};
+pub use ball_state::BallState;
 pub use skater::{SkaterController, SkaterInput, SkaterState};
 pub use steering::{Bearing, ContextMap, Course, Steering, SteeringState};

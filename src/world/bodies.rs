@@ -290,8 +290,10 @@ impl World<'_> {
 
     #[inline]
     pub(crate) fn body_at_mut(&mut self, index: usize) -> BodyMut<'_> {
-        let slot = self.bodies.order().slot_at(index);
-        BodyMut { body: &mut self.bodies.by_slot_mut()[slot], config: &self.config }
+        let (bodies, order) = self.bodies.split();
+        let (before, rest) = bodies.split_at_mut(order.slot_at(index));
+        let (body, after) = rest.split_at_mut(1);
+        BodyMut { body: &mut body[0], config: &self.config, others: [before, after], order }
     }
 
     pub(crate) fn set_state(&mut self, index: usize, state: &BodyState) {

@@ -1,7 +1,11 @@
 //! A body, as the host pushes it.
 
+use core::fmt;
 use core::ops::Deref;
 
+use super::body_set::Order;
+use super::state::Contact;
+use super::tolerance::WARM_START_COSINE;
 use super::{Body, WorldConfig};
 use crate::InvalidValue;
 use crate::dynamics::MAX_LOAD;
@@ -28,10 +32,12 @@ use crate::math::{Position, Vec3};
 /// assert_eq!(world.body(BodyId(0))?.velocity(), Vec3::X * 3.0);
 /// # Ok::<(), backspin::world::WorldError>(())
 /// ```
-#[derive(Debug)]
 pub struct BodyMut<'a> {
     pub(super) body: &'a mut Body,
     pub(super) config: &'a WorldConfig,
+    /// The bodies in the slots before its own, and in those after it.
+    pub(super) others: [&'a [Body]; 2],
+    pub(super) order: Order<'a>,
 }
 
 #[allow(clippy::missing_errors_doc, reason = "stated once, on the type")]
@@ -108,6 +114,20 @@ impl BodyMut<'_> {
         self.apply_impulse(impulse).and_then(|()| self.apply_angular_impulse(angular))
     }
 
+    /// The velocity of its [ground](Body::ground) at `point`. That is zero unless it holds a contact
+    /// there with a body that it still touches.
+    pub(crate) fn ground_velocity(&self, point: Position) -> Vec3 {
+        let ([before, after], ground) = (self.others, self.state.ground);
+        let body_of = |contact: &Contact| {
+            let slot = self.order.slot_of(contact.other()?)?;
+            before.get(slot).or_else(|| after.get(slot.checked_sub(before.len() + 1)?))
+        };
+        let mut contacts = self.state.contacts.iter();
+        let under = contacts.find(|contact| contact.normal().dot(ground) > WARM_START_COSINE);
+        let carrier = under.and_then(body_of).filter(|other| other.may_touch(self));
+        carrier.map_or(Vec3::ZERO, |other| other.velocity_at(point))
+    }
+
     fn moment(&self, load: Vec3, point: Position) -> Result<Vec3, InvalidValue> {
         point.check("point")?;
         Ok(self.mass_properties().lever_arm(&self.pose(), point).cross(load))
@@ -131,5 +151,11 @@ impl Deref for BodyMut<'_> {
     #[inline]
     fn deref(&self) -> &Body {
         self.body
+    }
+}
+
+impl fmt::Debug for BodyMut<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("BodyMut").field("body", &self.body).finish_non_exhaustive()
     }
 }

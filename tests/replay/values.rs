@@ -105,6 +105,9 @@ fn stored_as<T: Serialize + DeserializeOwned + PartialEq + Debug>(members: &str,
 #[test]
 fn private_members_keep_their_places() {
     stored_as::<BallState>(r#"{"jump": {"is_spent": true, "ticks_left": 7}}"#, &[1, 7]);
+    let driven = r#"{"jump": {"is_spent": true, "ticks_left": 7}, "is_driven": true}"#;
+    stored_as::<BallState>(driven, &[3, 7]);
+    assert!(postcard::from_bytes::<BallState>(&[4, 7]).is_err());
     stored_as::<SteeringState>(r#"{"slot": 9}"#, &[1, 9]);
     stored_as::<SkaterState>(
         r#"{"is_grounded": true, "is_swinging": false, "jump": {"is_spent": true, "ticks_left": 7},
