@@ -217,7 +217,7 @@ impl Level<'_> {
     }
 
     /// The first hit of a `solid` that is given about the origin, on what `supports` do not hide.
-    fn sweep_solid(
+    pub(crate) fn sweep_solid(
         &self,
         solid: &Solid,
         from: Position,
@@ -245,6 +245,21 @@ impl Level<'_> {
         best.along(path.length())
     }
 
+    /// Visits all that a `solid`, which is given about the origin, may touch at `position`.
+    pub(crate) fn touching(
+        &self,
+        solid: &Solid,
+        position: Position,
+        mask: u32,
+        visit: impl FnMut(&Collider),
+    ) {
+        self.overlapping(
+            &solid.moved(position.to_vec3()).region(Vec3::ZERO, TOUCHING),
+            mask,
+            visit,
+        );
+    }
+
     /// Sweeps again, past what the shape rests on. `plain` is the first hit of all.
     #[inline(never)]
     fn sweep_from_rest(
@@ -255,9 +270,8 @@ impl Level<'_> {
         mask: u32,
         plain: LevelHit,
     ) -> Option<LevelHit> {
-        let start = solid.moved(from.to_vec3()).region(Vec3::ZERO, TOUCHING);
         let nearby = |visit: &mut dyn FnMut(&Convex, (Surface, u32))| {
-            self.overlapping(&start, mask, |collider| {
+            self.touching(solid, from, mask, |collider| {
                 visit(&collider.convex.seen_from(from), (collider.surface, collider.triangle));
             });
         };

@@ -150,3 +150,27 @@ fn a_body_that_has_settled_on_another_is_swept_past_it_and_past_the_floor() {
     assert_eq!(across.body(), Some(below));
     assert_near(across.distance, 2.5, 0.05);
 }
+
+#[test]
+fn a_shape_slides_across_the_seams_between_bodies_and_the_level_as_far_as_a_wall() {
+    // Slabs of 6 m with their tops at y = 0, of which every other one may be the level's.
+    let half = v(3.0, 0.5, 9.0);
+    let middle = |slab: u32| v(6.0 * slab as f32, -0.5, 0.0);
+    for in_level in [&[][..], &[0, 2], &[1]] {
+        let pieces: Vec<_> = in_level.iter().map(|&slab| cuboid(middle(slab), half)).collect();
+        let (level, mut world) =
+            (Level::new(&pieces).unwrap(), World::new(weightless(), 4).unwrap());
+        for slab in (0..3).filter(|slab| !in_level.contains(slab)) {
+            world.insert(BodyId(slab), &block(half), Motion::at(middle(slab))).unwrap();
+        }
+        let wall = BodyId(9);
+        world.insert(wall, &block(v(0.5, 5.0, 9.0)), Motion::at(v(14.5, 0.0, 0.0))).unwrap();
+        for_each_start(&[0.0, 0.001, 0.015], |shape, from, _| {
+            let sweep = |to: Vec3| world.sweep(&level, &shape, from, to, Filter::ALL).unwrap();
+            assert_eq!(sweep(from.position + Vec3::X * 10.0), None, "{shape:?} from {from:?}");
+            let hit = sweep(from.position + Vec3::X * 20.0).unwrap();
+            assert_eq!(hit.body(), Some(wall), "{shape:?} from {from:?}");
+            assert_close(hit.normal, -Vec3::X, 1e-3);
+        });
+    }
+}

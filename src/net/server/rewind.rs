@@ -100,11 +100,12 @@ impl<G: Game> Rewind<'_, '_, G> {
 
     fn first_hit(&self, level: &Level<'_>, cast: &Cast, filter: Filter) -> Option<Hit> {
         let world = self.server.world();
-        let bodies = world.bodies().enumerate();
-        bodies
-            .filter(|(_, body)| filter.accepts(body) && !body.is_out_of_bounds())
-            .map(|(index, _)| world.cast_at(cast, index, self.pose_at(index)))
-            .fold(cast.at_level(level, filter), Hit::first)
+        world.first_hit_among(cast, (level, filter), |visit| {
+            let bodies = world.bodies().enumerate();
+            bodies
+                .filter(|(_, body)| filter.accepts(body) && !body.is_out_of_bounds())
+                .for_each(|(index, _)| visit(index, self.pose_at(index)));
+        })
     }
 
     fn pose_at(&self, index: usize) -> WorldPose {

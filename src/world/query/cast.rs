@@ -1,7 +1,9 @@
-//! A ray or a moving shape, against the level or one body.
+//! A ray or a moving shape, against the level and the bodies.
 
+use super::scope::element;
 use super::{Filter, Hit, Target};
 use crate::InvalidValue;
+use crate::dynamics::Material;
 use crate::geometry::{Convex, Level, Obstacle, Shape, Solid, Supports};
 use crate::math::{Pose, Position, Vec3, WorldPose, clamp};
 use crate::world::World;
@@ -9,6 +11,9 @@ use crate::world::World;
 /// A bounding sphere is culled only if it is clear of the path by this fraction of their distance
 /// from its start, which is well over the rounding of either test.
 const CULL_MARGIN: f32 = 1e-4;
+
+/// Whose surface something is, and what it is made of.
+type Label = (Target, Material);
 
 /// A ray or a sweep whose values have been checked.
 #[derive(Clone, Copy, Debug)]
@@ -39,7 +44,7 @@ impl Cast {
         Ok(Self { shape: Some(*shape), from, to, solid })
     }
 
-    pub(crate) fn at_level(&self, level: &Level<'_>, filter: Filter) -> Option<Hit> {
+    fn at_level(&self, level: &Level<'_>, filter: Filter) -> Option<Hit> {
         let found = match &self.shape {
             _ if filter.level_mask == 0 => return None,
             None => level.cast_ray(self.from.position, self.to, filter.level_mask),
@@ -47,6 +52,34 @@ impl Cast {
         };
         // The level makes the same checks as the constructors.
         found.ok().flatten().map(Hit::of_level)
+    }
+
+    /// Its first hit on the `parts` that `supports` do not hide.
+    fn at_parts(
+        &self,
+        parts: impl Fn(&mut dyn FnMut(&Convex, Label)),
+        supports: Option<&Supports>,
+    ) -> Option<Hit> {
+        let mut first = None;
+        parts(&mut |convex, label| {
+            if !supports.is_some_and(|supports| supports.hide(convex))
+                && let Some((fraction, point, normal)) = convex.meet(&self.solid, self.path(), 1.0)
+            {
+                first = Hit::first(first, Some(self.hit(label, fraction, point, normal)));
+            }
+        });
+        first
+    }
+
+    /// `point` is given from its start.
+    fn hit(&self, (target, material): Label, fraction: f32, point: Vec3, normal: Vec3) -> Hit {
+        let (distance, point) = (fraction * self.path().length(), self.from.position + point);
+        Hit { distance, point, normal, material, target }
+    }
+
+    #[inline]
+    fn path(&self) -> Vec3 {
+        self.to - self.from.position
     }
 
     /// The ends of its path, and how far it reaches from that.
@@ -57,7 +90,7 @@ impl Cast {
     /// Whether it may touch a sphere whose `center` is given from its start.
     #[inline]
     fn may_meet(&self, center: Vec3, radius: f32) -> bool {
-        let path = self.to - self.from.position;
+        let path = self.path();
         let nearest = path * clamp(center.dot(path) / path.length_squared(), 0.0, 1.0);
         let reach = radius + self.solid.outer_radius();
         center.distance(nearest) <= reach + CULL_MARGIN * (reach + center.length())
@@ -65,44 +98,61 @@ impl Cast {
 }
 
 impl World<'_> {
-    /// Where `cast` first touches the body at `index`, were that at `pose`.
-    pub(crate) fn cast_at(&self, cast: &Cast, index: usize, pose: WorldPose) -> Option<Hit> {
-        let (body, origin) = (self.body_at(index), cast.from.position);
-        let pose = pose.relative_to(origin);
-        if !cast.may_meet(pose.position, body.bounding_radius()) {
-            return None;
+    /// Where `cast` first touches the level or a body. `bodies` visits the index of each that it may
+    /// touch, with the pose to take it at.
+    pub(crate) fn first_hit_among(
+        &self,
+        cast: &Cast,
+        (level, filter): (&Level<'_>, Filter),
+        bodies: impl Fn(&mut dyn FnMut(usize, WorldPose)),
+    ) -> Option<Hit> {
+        let parts = |visit: &mut dyn FnMut(&Convex, Label)| {
+            bodies(&mut |index, pose| self.for_each_part_near(cast, index, pose, visit));
+        };
+        let (on_level, on_body) = (cast.at_level(level, filter), cast.at_parts(parts, None));
+        let plain = Hit::first(on_level, on_body);
+        if cast.shape.is_none() || on_body.is_none() {
+            return plain;
         }
-        let path = cast.to - origin;
-        let parts = || {
-            let parts = body.definition.solids(&self.pool.slots, pose).zip(0..);
-            let near =
-                parts.filter(|(solid, _)| cast.may_meet(solid.center(), solid.outer_radius()));
-            near.map(|(solid, part)| (Convex::Solid(solid), part))
+
+        // A seam may lie between two bodies, or a body and the level, so they are judged as one.
+        let (origin, path, mask) = (cast.from.position, cast.path(), filter.level_mask);
+        let nearby = |visit: &mut dyn FnMut(&Convex, Label)| {
+            level.touching(&cast.solid, origin, mask, |collider| {
+                let (convex, material, target) = element(collider, origin);
+                visit(&convex, (target, material));
+            });
+            parts(visit);
         };
-        let hit = |part, fraction: f32, point: Vec3, normal| Hit {
-            distance: fraction * path.length(),
-            point: origin + point,
-            normal,
-            material: body.material(),
-            target: Target::Body { id: body.id(), part },
-        };
-        let nearer = |first, (convex, part): (Convex, u32)| {
-            let met = convex.meet(&cast.solid, path, 1.0);
-            Hit::first(
-                first,
-                met.map(|(fraction, point, normal)| hit(part, fraction, point, normal)),
-            )
-        };
-        let plain = parts().fold(None, nearer)?;
-        if cast.shape.is_none() || !Supports::may_explain(plain.distance, plain.normal, path) {
-            return Some(plain);
+        let order =
+            |(target, it): &Label| (*target, [it.restitution(), it.friction()].map(f32::to_bits));
+        match Supports::find(&cast.solid, path, nearby, order) {
+            Ok(supports) if supports.is_empty() => plain,
+            Ok(supports) => {
+                let on_level = level.sweep_solid(&cast.solid, origin, path, mask, Some(&supports));
+                Hit::first(on_level.map(Hit::of_level), cast.at_parts(parts, Some(&supports)))
+            }
+            Err(Obstacle { label, point, normal }) => Some(cast.hit(label, 0.0, point, normal)),
         }
-        let nearby = |visit: &mut dyn FnMut(&Convex, u32)| {
-            parts().for_each(|(convex, part)| visit(&convex, part));
-        };
-        match Supports::find(&cast.solid, path, nearby, |&part| part) {
-            Ok(supports) => parts().filter(|(convex, _)| !supports.hide(convex)).fold(None, nearer),
-            Err(Obstacle { label, point, normal }) => Some(hit(label, 0.0, point, normal)),
+    }
+
+    /// Visits the parts of the body at `index` that `cast` may touch, were that body at `pose`. They
+    /// are as seen from the cast's start.
+    fn for_each_part_near(
+        &self,
+        cast: &Cast,
+        index: usize,
+        pose: WorldPose,
+        visit: &mut dyn FnMut(&Convex, Label),
+    ) {
+        let (body, pose) = (self.body_at(index), pose.relative_to(cast.from.position));
+        if cast.may_meet(pose.position, body.bounding_radius()) {
+            for (solid, part) in body.definition.solids(&self.pool.slots, pose).zip(0..) {
+                if cast.may_meet(solid.center(), solid.outer_radius()) {
+                    let target = Target::Body { id: body.id(), part };
+                    visit(&Convex::Solid(solid), (target, body.material()));
+                }
+            }
         }
     }
 }

@@ -53,15 +53,14 @@ impl<'w, 'a> Scope<'w, 'a> {
     }
 
     pub(in crate::world) fn first_hit(&self, cast: &Cast) -> Option<Hit> {
-        let mut first = cast.at_level(self.level, self.filter);
         let (ends, radius) = cast.line();
-        self.world.for_each_along(ends, radius, |index| {
-            if self.includes(index) {
-                let pose = self.world.body_at(index).pose();
-                first = Hit::first(first, self.world.cast_at(cast, index, pose));
-            }
-        });
-        first
+        self.world.first_hit_among(cast, (self.level, self.filter), |visit| {
+            self.world.for_each_along(ends, radius, |index| {
+                if self.includes(index) {
+                    visit(index, self.world.body_at(index).pose());
+                }
+            });
+        })
     }
 
     pub(in crate::world) fn overlaps(
@@ -133,7 +132,7 @@ impl<'w, 'a> Scope<'w, 'a> {
 
 /// A collider, as seen from `origin`.
 #[inline]
-fn element(collider: &Collider, origin: Position) -> (Convex, Material, Target) {
+pub(super) fn element(collider: &Collider, origin: Position) -> (Convex, Material, Target) {
     let target = Target::Level { piece: collider.surface.piece(), triangle: collider.triangle };
     (collider.convex.seen_from(origin), collider.surface.material, target)
 }
