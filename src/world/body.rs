@@ -198,7 +198,8 @@ impl Body {
         self.state.is_crushed
     }
 
-    /// The zones that it is in, as indices among the level's pieces, in order. There are at most eight.
+    /// The zones that it is in, as indices among the level's pieces, in order. A ninth is
+    /// reported as [`Limit::Zones`](super::Limit::Zones).
     #[inline]
     pub fn zones(&self) -> &[u32] {
         &self.state.zones

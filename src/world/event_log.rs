@@ -1,20 +1,24 @@
 //! How the events of a step are kept.
 //!
-//! An event between two bodies is kept once, and counts against the quota of the body that owns the
-//! pair. So a large body is told of every one of the small ones that hit it.
+//! An event between two bodies is kept once, and counts against the quota of one of them. A hit
+//! goes to the one that has recorded fewer, so a body is told of any number of others that hit it.
+
+use core::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
 use super::scratch::{POOL_CELLS, fits};
 use super::tolerance::{MAX_CONTACTS, MAX_HITS, MAX_ZONES};
-use super::{BodyId, EventKind};
+use super::{BodyId, EventKind, Limit};
 use crate::math::{Lanes, Position, Vec3};
 use crate::world::cells::{carve, carve_shared};
 
 /// For each body: its hits, and the contacts that it has lost and gained.
 const PAIR_NOTES: usize = MAX_HITS + 2 * MAX_CONTACTS;
-/// With those, one for each zone, and one each for the level, a crush and the world's bounds.
-const NOTES: usize = PAIR_NOTES + MAX_ZONES + 3;
+/// With those, one for each zone and limit, and one each for the level, a crush and the world's bounds.
+const NOTES: usize = PAIR_NOTES + MAX_ZONES + LIMITS.len() + 3;
+/// By their discriminants.
+const LIMITS: [Limit; 4] = [Limit::Hits, Limit::Zones, Limit::Impacts, Limit::Overlaps];
 
 const _: () = {
     let hits = MAX_HITS * size_of::<Hit>();
@@ -39,9 +43,10 @@ pub(super) enum Topic {
     /// It was entered and left within the tick.
     Crossed,
     OutOfBounds,
+    OverLimit,
 }
 
-const TOPICS: [Topic; 12] = {
+const TOPICS: [Topic; 13] = {
     use Topic::*;
     [
         PartedFromLevel,
@@ -56,6 +61,7 @@ const TOPICS: [Topic; 12] = {
         Left,
         Crossed,
         OutOfBounds,
+        OverLimit,
     ]
 };
 
@@ -68,7 +74,7 @@ const TOPIC_SHIFT: u32 = 24;
 #[repr(C)]
 struct Note {
     body: u32,
-    /// The other body, or a piece of the level.
+    /// The other body, a piece of the level or a limit.
     subject: u32,
     /// The topic, and below it the place of a hit's details.
     code: u32,
@@ -84,6 +90,23 @@ pub(super) struct Hit {
     speed: f32,
     impulse: f32,
     note: u32,
+}
+
+/// The room that the body in `slot` has for hits, of which it has used `count`.
+#[derive(Clone, Copy)]
+pub(super) struct Quota {
+    pub(super) slot: usize,
+    pub(super) count: u8,
+}
+
+/// What became of a hit.
+pub(super) enum Recorded {
+    /// It was added to the quota of this slot.
+    By(usize),
+    /// It or an earlier hit between the same two stands for both.
+    AsRepeat,
+    /// It or a softer hit is left out: one of this body, with this other or the level.
+    Dropping(BodyId, Option<BodyId>),
 }
 
 /// How much of the log is in use.
@@ -149,6 +172,12 @@ impl Hit {
     }
 }
 
+impl Quota {
+    const fn places(&self) -> Range<usize> {
+        self.slot * MAX_HITS..self.slot * MAX_HITS + self.count as usize
+    }
+}
+
 impl LogLen {
     pub(super) const EMPTY: Self = Self { notes: 0, mirrored: 0 };
 }
@@ -165,37 +194,53 @@ impl<'s> LogWriter<'s> {
         self.push(Note::new(body, topic, subject));
     }
 
-    /// Records a hit of the body in `slot`, which has recorded `count` so far. Of two hits on the
-    /// level or on one body, the harder is kept. Past [`MAX_HITS`], the softest gives way.
+    pub(super) fn over_limit(&mut self, body: BodyId, limit: Limit) {
+        self.note(body, Topic::OverLimit, limit as u32);
+    }
+
+    /// Records a hit of `body`, in the emptier of its own quota and that of the other body, if that
+    /// has one. Of two hits on the level or on one body, the harder is kept. If there is no room, the
+    /// softest gives way.
     pub(super) fn hit(
         &mut self,
-        (body, slot, count): (BodyId, usize, &mut u8),
-        (topic, subject): (Topic, u32),
+        (body, topic, subject): (BodyId, Topic, u32),
+        (ours, theirs): (Quota, Option<Quota>),
         hit: Hit,
-    ) {
-        let mut note = Note::new(body, topic, subject);
-        let normal = if note.body == body.0 { hit.normal } else { -hit.normal };
-        let recorded = slot * MAX_HITS..slot * MAX_HITS + usize::from(*count);
+    ) -> Recorded {
+        let note = Note::new(body, topic, subject);
+        let hit = Hit { normal: if note.body == body.0 { hit.normal } else { -hit.normal }, ..hit };
+        let recorded = || ours.places().chain(theirs.map_or(0..0, |it| it.places()));
         let is_repeat = |&place: &usize| {
             let old = &self.notes[self.hits[place].note as usize];
             old.topic() == topic && (topic == Topic::HitLevel || old.order() == note.order())
         };
+        if let Some(place) = recorded().find(is_repeat) {
+            self.keep_harder(place, note, hit);
+            return Recorded::AsRepeat;
+        }
+        let emptier = theirs.filter(|it| it.count < ours.count).unwrap_or(ours);
+        if usize::from(emptier.count) < MAX_HITS {
+            let place = emptier.places().end;
+            self.hits[place] = Hit { note: self.len as u32, ..hit };
+            self.push(Note { code: note.code | place as u32, ..note });
+            return Recorded::By(emptier.slot);
+        }
         let impulse = |place: usize| self.hits[place].impulse;
-        let softest = || recorded.clone().min_by(|&a, &b| impulse(a).total_cmp(&impulse(b)));
-        let rival = recorded.clone().find(is_repeat);
-        match rival.or_else(|| softest().filter(|_| recorded.len() == MAX_HITS)) {
-            Some(place) if impulse(place) < hit.impulse => {
-                note.code |= place as u32;
-                self.hits[place] = Hit { normal, note: self.hits[place].note, ..hit };
-                self.notes[self.hits[place].note as usize] = note;
-            }
-            Some(_) => {}
-            None => {
-                note.code |= recorded.end as u32;
-                self.hits[recorded.end] = Hit { normal, note: self.len as u32, ..hit };
-                self.push(note);
-                *count += 1;
-            }
+        let softest = recorded().min_by(|&a, &b| impulse(a).total_cmp(&impulse(b)));
+        let dropped = softest.map_or(note, |place| self.keep_harder(place, note, hit));
+        let other = dropped.topic().is_mutual().then_some(BodyId(dropped.subject));
+        Recorded::Dropping(BodyId(dropped.body), other)
+    }
+
+    /// Puts a hit at `place` if it is harder than the one there. Returns the note of the softer.
+    fn keep_harder(&mut self, place: usize, note: Note, hit: Hit) -> Note {
+        let old = self.hits[place];
+        if old.impulse < hit.impulse {
+            self.hits[place] = Hit { note: old.note, ..hit };
+            let note = Note { code: note.code | place as u32, ..note };
+            core::mem::replace(&mut self.notes[old.note as usize], note)
+        } else {
+            note
         }
     }
 
@@ -275,6 +320,7 @@ impl<'s> Log<'s> {
             Topic::Stayed => EventKind::Stayed(subject),
             Topic::Left => EventKind::Left(subject),
             Topic::OutOfBounds => EventKind::OutOfBounds,
+            Topic::OverLimit => EventKind::OverLimit(LIMITS[subject as usize]),
         };
         let other = (topic.is_mutual() || topic == Topic::Crushed).then_some(BodyId(subject));
         let then = (topic == Topic::Crossed).then_some(EventKind::Left(subject));

@@ -1,5 +1,7 @@
 //! What happened to the bodies in a step.
 
+use core::fmt;
+
 use super::event_log::{Log, Told};
 use super::{BodyId, World};
 use crate::Tick;
@@ -54,6 +56,36 @@ pub enum EventKind {
     Stayed(u32),
     /// The body went out of this zone.
     Left(u32),
+    /// More happened to the body than a step has room for.
+    OverLimit(Limit),
+}
+
+/// The limits for each body that a step reports, as [`EventKind::OverLimit`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Limit {
+    /// A hit of this body is missing from the events, though it acted. Each body has room for four, and
+    /// a hit goes to whichever of its two has more. If neither has any, their softest gives way.
+    Hits,
+    /// The body is in or has crossed more than eight zones in this tick. It stays in those that it was
+    /// in, and enters others when it has room.
+    Zones,
+    /// The body has had too many impacts in this tick to get out of the way. Others may have moved
+    /// into it with no hit, and are parted from it in the next tick.
+    Impacts,
+    /// The body is deep inside four others, and has begun to drift out through them without gravity.
+    Overlaps,
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Hits => "too many hits to report in one tick",
+            Self::Zones => "too many zones at once",
+            Self::Impacts => "too many impacts to resolve in one tick",
+            Self::Overlaps => "inside too many other bodies",
+        })
+    }
 }
 
 impl EventKind {
@@ -65,8 +97,7 @@ impl EventKind {
 
 impl World<'_> {
     /// The events of the last step, in the order of their bodies' ids. An event between two bodies
-    /// comes once. The smaller body of a pair records their hit, and keeps the four hardest that it
-    /// records in a tick. Every other kind of event is always reported.
+    /// comes once. None is left out without an [`EventKind::OverLimit`] to say so.
     ///
     /// ```
     /// use backspin::dynamics::{Material, Motion};

@@ -40,7 +40,7 @@ pub use body_mut::BodyMut;
 pub use builder::BodyBuilder;
 pub use config::WorldConfig;
 pub use error::WorldError;
-pub use events::{Event, EventKind};
+pub use events::{Event, EventKind, Limit};
 pub use memory::WorldMemory;
 pub use mover::{Easing, Mover};
 pub use query::{Filter, Hit, Target};

@@ -7,7 +7,7 @@ use crate::math::min;
 /// The most contact manifolds that one body holds. In a pile it holds about three: those with the
 /// bodies under it. Any more go to those bodies, if they have room.
 pub(super) const MAX_CONTACTS: usize = 5;
-/// The most hits that one body records in a tick, on the level and on bodies no smaller than itself.
+/// The most hits that one body records in a tick. Either body of a pair may record theirs.
 pub(super) const MAX_HITS: usize = 4;
 /// The most zones that a body is in or passes through in one tick.
 pub(super) const MAX_ZONES: usize = 8;

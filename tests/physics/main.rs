@@ -11,6 +11,7 @@ mod conversions;
 mod debris;
 mod drawing;
 mod engines;
+mod event_limits;
 mod event_pairs;
 mod events;
 mod free_flight;

@@ -2,7 +2,7 @@
 
 use backspin::Tick;
 use backspin::math::{Position, Vec3};
-use backspin::world::{BodyId, Event, EventKind};
+use backspin::world::{BodyId, Event, EventKind, Limit};
 
 use super::state::BsWorld;
 use crate::boundary::*;
@@ -25,6 +25,15 @@ pub const BS_EVENT_ENTERED: BsEventKind = 5;
 pub const BS_EVENT_STAYED: BsEventKind = 6;
 /// The body went out of that zone.
 pub const BS_EVENT_LEFT: BsEventKind = 7;
+/// A hit of the body is missing from the events, though it acted. Each body has room for four, and a hit
+/// goes to whichever of its two has more.
+pub const BS_EVENT_OVER_HITS: BsEventKind = 8;
+/// The body is in or has crossed more than eight zones in this tick, and has not entered the rest.
+pub const BS_EVENT_OVER_ZONES: BsEventKind = 9;
+/// The body had too many impacts in this tick to get out of the way. Others may have moved into it.
+pub const BS_EVENT_OVER_IMPACTS: BsEventKind = 10;
+/// The body is deep inside four others, and has begun to drift out through them.
+pub const BS_EVENT_OVER_OVERLAPS: BsEventKind = 11;
 
 /// Something that happened to a body. The fields of a hit are zero for other kinds.
 #[repr(C)]
@@ -80,14 +89,17 @@ impl From<Event> for BsEvent {
             EventKind::Entered(zone) => plain(BS_EVENT_ENTERED, zone),
             EventKind::Stayed(zone) => plain(BS_EVENT_STAYED, zone),
             EventKind::Left(zone) => plain(BS_EVENT_LEFT, zone),
+            EventKind::OverLimit(Limit::Hits) => plain(BS_EVENT_OVER_HITS, BS_NO_ID),
+            EventKind::OverLimit(Limit::Zones) => plain(BS_EVENT_OVER_ZONES, BS_NO_ID),
+            EventKind::OverLimit(Limit::Impacts) => plain(BS_EVENT_OVER_IMPACTS, BS_NO_ID),
+            EventKind::OverLimit(Limit::Overlaps) => plain(BS_EVENT_OVER_OVERLAPS, BS_NO_ID),
             _ => plain(BS_UNKNOWN, BS_NO_ID),
         }
     }
 }
 
 /// Lists the events of the last step, in the order of their bodies' ids. One between two bodies comes
-/// once. The smaller body of a pair records their hit, and keeps the four hardest that it records in a
-/// tick. Every other kind of event is always reported.
+/// once. None is left out without a `BS_EVENT_OVER_*` to say so.
 #[unsafe(no_mangle)]
 pub extern "C" fn bs_world_events(
     world: Ref<BsWorld>,

@@ -136,6 +136,10 @@ impl Flags {
     pub(super) const SWAMPED: Self = Self(1 << 25);
     /// On an island's root: the solver corrects the island's positions.
     pub(super) const CORRECTED: Self = Self(1 << 26);
+    /// The events had no room for one of its hits.
+    pub(super) const LOST_HIT: Self = Self(1 << 27);
+    /// It had no room for a zone that it met.
+    pub(super) const LOST_ZONE: Self = Self(1 << 28);
 
     /// Whether any of these is set.
     #[cfg_attr(not(target_os = "none"), inline(always))]

@@ -3,12 +3,12 @@
 //! During a step, the zones that a body has entered follow its older ones in its state.
 
 use super::Step;
-use super::moves::Move;
+use super::moves::{Flags, Move};
 use crate::geometry::{Convex, Region, Zone, ZoneEffect};
 use crate::math::{Pose, Vec3, exp};
-use crate::world::Body;
 use crate::world::event_log::{LogWriter, Topic};
 use crate::world::tolerance::MAX_ZONES;
+use crate::world::{Body, Limit};
 
 /// In the order of their pieces.
 type Zones = heapless::Vec<(u32, ZoneEffect), MAX_ZONES>;
@@ -17,7 +17,8 @@ type Zones = heapless::Vec<(u32, ZoneEffect), MAX_ZONES>;
 #[cfg_attr(not(target_os = "none"), inline(always))]
 pub(super) fn cross(body: &mut Body, planned: &mut Move, time: f32, step: &Step<'_>) {
     if step.level.has_zones() && time > planned.time {
-        for (piece, effect) in met(body, planned.displacement_until(time).packed(), step) {
+        let displacement = planned.displacement_until(time).packed();
+        for (piece, effect) in met(body, planned, displacement, step) {
             enter(body, planned, piece, effect);
         }
     }
@@ -43,12 +44,15 @@ pub(super) fn conclude(
 }
 
 fn conclude_in_full(body: &mut Body, planned: &mut Move, log: &mut LogWriter<'_>, step: &Step<'_>) {
-    let (inside, mut kept) = (met(body, Vec3::ZERO, step), 1.0);
+    let (inside, mut kept) = (met(body, planned, Vec3::ZERO, step), 1.0);
     for &(piece, effect) in &inside {
         enter(body, planned, piece, effect);
         if let ZoneEffect::Mud(rate) = effect {
             kept *= exp(-rate * step.dt);
         }
+    }
+    if planned.is(Flags::LOST_ZONE) {
+        log.over_limit(body.id, Limit::Zones);
     }
     let is_inside = |piece: &u32| inside.iter().any(|(other, _)| other == piece);
     let zones = &mut body.state.zones;
@@ -75,7 +79,12 @@ fn conclude_in_full(body: &mut Body, planned: &mut Move, log: &mut LogWriter<'_>
 /// A boost waits for the end of the tick in the queued impulse, which the step has by now used up.
 fn enter(body: &mut Body, planned: &mut Move, piece: u32, effect: ZoneEffect) {
     let zones = &mut body.state.zones;
-    if !zones.contains(&piece) && zones.push(piece).is_ok() {
+    if zones.contains(&piece) {
+        return;
+    }
+    if zones.push(piece).is_err() {
+        planned.flags |= Flags::LOST_ZONE;
+    } else {
         planned.counts.zones += 1;
         if let ZoneEffect::Boost(gain) = effect {
             body.state.pushes.impulse += gain * body.definition.mass.mass();
@@ -83,22 +92,33 @@ fn enter(body: &mut Body, planned: &mut Move, piece: u32, effect: ZoneEffect) {
     }
 }
 
-/// The first zones that the body touches as it moves, without turning, by `displacement`.
-fn met(body: &Body, displacement: Vec3, step: &Step<'_>) -> Zones {
+/// The zones that the body touches as it moves, without turning, by `displacement`.
+fn met(body: &Body, planned: &mut Move, displacement: Vec3, step: &Step<'_>) -> Zones {
     let (position, pose) = (body.position(), Pose::new(Vec3::ZERO, body.state.motion.rotation));
     let region = Region::along(position.to_vec3(), displacement, body.bounding_radius());
     let mut zones = Zones::new();
     let visit = |&Zone { solid, effect, piece, .. }: &Zone| {
         let zone = Convex::Solid(solid).seen_from(position);
         let mut solids = body.definition.solids(step.parts, pose);
-        if solids.any(|solid| zone.meet(&solid, displacement, 1.0).is_some()) {
-            let place = zones.partition_point(|&(other, _)| other < piece);
-            if place < zones.len() {
-                zones.truncate(MAX_ZONES - 1);
-            }
-            let _ = zones.insert(place, (piece, effect));
+        if solids.any(|solid| zone.meet(&solid, displacement, 1.0).is_some())
+            && let Err(extra) = zones.push((piece, effect))
+        {
+            planned.flags |= Flags::LOST_ZONE;
+            keep_first(&mut zones, extra, &body.state.zones);
         }
     };
     step.level.zones_overlapping(&region, body.layers().collides_with, visit);
+    zones.sort_unstable_by_key(|&(piece, _)| piece);
     zones
+}
+
+/// Leaves out the last of `zones` and `extra`. Those that the body has `entered` come first, so that
+/// it never seems to leave one that it is still in. The rest go by their pieces.
+#[cold]
+fn keep_first(zones: &mut Zones, extra: (u32, ZoneEffect), entered: &[u32]) {
+    let rank = |&(piece, _): &(u32, ZoneEffect)| (!entered.contains(&piece), piece);
+    let last = zones.iter_mut().max_by_key(|zone| rank(zone));
+    if let Some(last) = last.filter(|last| rank(&extra) < rank(last)) {
+        *last = extra;
+    }
 }

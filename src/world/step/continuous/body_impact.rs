@@ -4,7 +4,7 @@ use super::Continuous;
 use super::response::{BodyPair, Bounce, ImpactResult};
 use super::time_of_impact::lets_pass;
 use crate::math::{Position, Vec3};
-use crate::world::event_log::{Hit, Topic};
+use crate::world::event_log::Hit;
 use crate::world::inverse_mass::InverseMass;
 use crate::world::step::moves::{Flags, Twist};
 use crate::world::step::narrow_phase::{Patches, Reach, between};
@@ -133,9 +133,7 @@ impl Continuous<'_, '_, '_, '_> {
         self.scene.moves[other].pushed_along(-normal, self.step);
         if closing_speed > self.step.bounce_speed {
             let hit = Hit::new(meeting.origin + point, normal, closing_speed, impulse);
-            let recorder =
-                (self.scene.bodies[owner].id, owner, &mut self.scene.moves[owner].counts.hits);
-            self.log.hit(recorder, (Topic::Hit, self.scene.bodies[other].id.0), hit);
+            self.report_body_hit(meeting.slots, hit);
         }
     }
 

@@ -6,7 +6,7 @@ use super::response::{BodyPair, Bounce, ImpactResult, NEVER};
 use crate::math::{Vec3, Vec3A, max};
 use crate::world::Body;
 use crate::world::definition::BodyClass;
-use crate::world::event_log::{Hit, Topic};
+use crate::world::event_log::Hit;
 use crate::world::inverse_mass::InverseMass;
 use crate::world::step::ball::Support;
 use crate::world::step::moves::{Flags, Twist};
@@ -177,18 +177,14 @@ impl Continuous<'_, '_, '_, '_> {
             twist.velocity += normal.aligned() * gain;
             impulse += gain * body.mass_properties().mass();
         }
-        if has_bounced {
-            let hit =
-                Hit::new(body.position() + result.point, normal, result.closing_speed, impulse);
-            self.log.hit(
-                (body.id, slot, &mut planned.counts.hits),
-                (Topic::HitLevel, surface.piece),
-                hit,
-            );
-        }
         body.state.last_facet = normal.flushed();
         planned.flags |= Flags::ANCHORED;
         planned.pushed_along(normal, self.step);
+        if has_bounced {
+            let hit =
+                Hit::new(body.position() + result.point, normal, result.closing_speed, impulse);
+            self.report_level_hit(slot, surface.piece, hit);
+        }
     }
 }
 

@@ -10,6 +10,7 @@ mod body_impact;
 mod give_way;
 mod level_impact;
 mod queue;
+mod report;
 mod response;
 mod time_of_impact;
 
@@ -71,6 +72,7 @@ pub(super) fn resolve_impacts(
         looking().for_each(|slot| phase.scene.cover_move(slot, step));
         looking().for_each(|slot| phase.look_ahead(slot, false));
     }
+    phase.report_limits();
 }
 
 impl Continuous<'_, '_, '_, '_> {
