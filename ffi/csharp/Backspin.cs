@@ -258,6 +258,23 @@ namespace Backspin
         /// </summary>
         public const uint BS_EVENT_LEFT = 7;
         /// <summary>
+        ///  A hit of the body is missing from the events, though it acted. Each body has room for four, and a hit
+        ///  goes to whichever of its two has more.
+        /// </summary>
+        public const uint BS_EVENT_OVER_HITS = 8;
+        /// <summary>
+        ///  The body is in or has crossed more than eight zones in this tick, and has not entered the rest.
+        /// </summary>
+        public const uint BS_EVENT_OVER_ZONES = 9;
+        /// <summary>
+        ///  The body had too many impacts in this tick to get out of the way. Others may have moved into it.
+        /// </summary>
+        public const uint BS_EVENT_OVER_IMPACTS = 10;
+        /// <summary>
+        ///  The body is deep inside four others, and has begun to drift out through them.
+        /// </summary>
+        public const uint BS_EVENT_OVER_OVERLAPS = 11;
+        /// <summary>
         ///  An endless plane through `pose.position`, solid on the side away from `normal`. Use few.
         /// </summary>
         public const uint BS_PIECE_PLANE = 0;
@@ -1177,8 +1194,7 @@ namespace Backspin
 
         /// <summary>
         ///  Lists the events of the last step, in the order of their bodies' ids. One between two bodies comes
-        ///  once. The smaller body of a pair records their hit, and keeps the four hardest that it records in a
-        ///  tick. Every other kind of event is always reported.
+        ///  once. None is left out without a `BS_EVENT_OVER_*` to say so.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_world_events", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_world_events(BsWorld* world, BsEvent* events, uint capacity, uint* count);
@@ -2436,9 +2452,10 @@ namespace Backspin
         public static extern int bs_recorder_config_init(BsRecorderConfig* config, uint size);
 
         /// <summary>
-        ///  Records the match from now on, through a buffer of `buffer_len` bytes. 64 kB, with 1 kB more for each
-        ///  body and room for each kind, is ample if it is polled in each frame. The memory is freed with the
-        ///  server, or when the next recording starts. It cannot start in `after_tick`.
+        ///  Records the match from now on, through a buffer of `buffer_len` bytes. Pass 0 for one that no frame
+        ///  can fill, however late it comes: with the default settings, 137 kB and 10 kB a body, 33 kB a kind and
+        ///  256 bytes a part. The memory is freed with the server, or when the next recording starts. It cannot
+        ///  start in `after_tick`.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_server_start_recording", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_server_start_recording(BsServer* server, BsLevel* level, BsRecorderConfig* config, uint buffer_len, BsMemory* memory);

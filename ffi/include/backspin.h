@@ -1475,6 +1475,19 @@ typedef void (*BsRecordedInputFn)(void *user, BsTick tick, const void *input);
 // The body went out of that zone.
 #define BS_EVENT_LEFT 7
 
+// A hit of the body is missing from the events, though it acted. Each body has room for four, and a hit
+// goes to whichever of its two has more.
+#define BS_EVENT_OVER_HITS 8
+
+// The body is in or has crossed more than eight zones in this tick, and has not entered the rest.
+#define BS_EVENT_OVER_ZONES 9
+
+// The body had too many impacts in this tick to get out of the way. Others may have moved into it.
+#define BS_EVENT_OVER_IMPACTS 10
+
+// The body is deep inside four others, and has begun to drift out through them.
+#define BS_EVENT_OVER_OVERLAPS 11
+
 // An endless plane through `pose.position`, solid on the side away from `normal`. Use few.
 #define BS_PIECE_PLANE 0
 
@@ -2077,8 +2090,7 @@ BsStatus bs_builder_crusher(struct BsBuilder *builder,
                             uint32_t rise_ticks);
 
 // Lists the events of the last step, in the order of their bodies' ids. One between two bodies comes
-// once. The smaller body of a pair records their hit, and keeps the four hardest that it records in a
-// tick. Every other kind of event is always reported.
+// once. None is left out without a `BS_EVENT_OVER_*` to say so.
 BsStatus bs_world_events(const struct BsWorld *world,
                          struct BsEvent *events,
                          uint32_t capacity,
@@ -2973,9 +2985,10 @@ BsStatus bs_playback_digest(const struct BsPlayback *playback, uint64_t *digest)
 // Sets the defaults.
 BsStatus bs_recorder_config_init(struct BsRecorderConfig *config, uint32_t size);
 
-// Records the match from now on, through a buffer of `buffer_len` bytes. 64 kB, with 1 kB more for each
-// body and room for each kind, is ample if it is polled in each frame. The memory is freed with the
-// server, or when the next recording starts. It cannot start in `after_tick`.
+// Records the match from now on, through a buffer of `buffer_len` bytes. Pass 0 for one that no frame
+// can fill, however late it comes: with the default settings, 137 kB and 10 kB a body, 33 kB a kind and
+// 256 bytes a part. The memory is freed with the server, or when the next recording starts. It cannot
+// start in `after_tick`.
 BsStatus bs_server_start_recording(struct BsServer *server,
                                    const struct BsLevel *level,
                                    const struct BsRecorderConfig *config,
