@@ -110,7 +110,7 @@ fn a_match_on_a_mesh_needs_that_mesh_and_otherwise_plays_from_its_poses() {
     };
     let desk = Desk::with("plank.obj", plank(5.0));
     desk.write("other.obj", plank(5.1));
-    let flags = "--level plank.obj --up z --scale 0.01 --players 3 --seconds 7 --rtt 20";
+    let flags = "--level plank.obj --up z --scale 0.01 --players 3 --seconds 7 --rtt 20 --seed 5";
     let live = desk.play(&format!("{flags} --record match --trace live.csv"));
     assert!(live["respawns"].as_u64() > Some(0));
     let (status, report, _) = desk.replay("match --level plank.obj --trace again.csv");
