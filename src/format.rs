@@ -1,5 +1,5 @@
-//! The framing that all stored formats share: a magic, a version, and checksummed chunks with
-//! postcard inside. `docs/formats.md` gives the layout.
+//! The cursors that write and read bytes, and the framing that all stored formats share: a magic, a
+//! version, and checksummed chunks with postcard inside. `docs/formats.md` gives the layout.
 
 use core::fmt;
 
@@ -78,6 +78,31 @@ impl<'a> Writer<'a> {
     /// How many bytes were written, or would have been.
     pub(crate) fn len(&self) -> usize {
         self.len
+    }
+
+    /// How many more would fit.
+    pub(crate) fn room(&self) -> usize {
+        self.buffer.len().saturating_sub(self.len)
+    }
+
+    /// The length, if all has fitted.
+    pub(crate) fn fitted(&self) -> Result<usize, NoRoom> {
+        if self.len <= self.buffer.len() { Ok(self.len) } else { Err(NoRoom) }
+    }
+
+    /// Nothing, unless all has fitted.
+    pub(crate) fn written(&self) -> &[u8] {
+        self.buffer.get(..self.len).unwrap_or_default()
+    }
+
+    /// Takes back all but the first `len` bytes.
+    pub(crate) fn truncate(&mut self, len: usize) {
+        self.len = self.len.min(len);
+    }
+
+    /// Lends `write` all the room, and counts as many bytes as it returns.
+    pub(crate) fn fill(&mut self, write: impl FnOnce(&mut [u8]) -> usize) {
+        self.len += write(self.buffer.get_mut(self.len..).unwrap_or_default());
     }
 
     #[inline]
@@ -270,7 +295,7 @@ impl<'a> Reader<'a> {
         Some(front)
     }
 
-    fn array<const N: usize>(&mut self) -> Option<[u8; N]> {
+    pub(crate) fn array<const N: usize>(&mut self) -> Option<[u8; N]> {
         self.split(N)?.rest.try_into().ok()
     }
 }

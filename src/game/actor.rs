@@ -17,6 +17,11 @@ impl<Input: Copy + Default> Feed<Input> {
         u8::try_from(tick.since(self.tick)).ok()
     }
 
+    /// As the other players know it.
+    pub(crate) fn concealed(self, game: &impl Game<Input = Input>) -> Self {
+        Self { input: game.conceal_input(self.input), ..self }
+    }
+
     /// The input that acts on `tick`. Client and server agree because both ask this.
     pub(crate) fn input_at(
         feed: Option<Self>,
@@ -37,9 +42,44 @@ pub(crate) struct Actor<G: Game> {
     pub(crate) state: G::State,
     /// The state from which the body was last defined. Between ticks it equals `state`.
     pub(super) defined: G::State,
+    /// What [`Game::conceal`] leaves of `defined`, if that is not all of it.
+    pub(super) public: Option<G::State>,
+    /// `public` would give another body than `defined` does.
+    pub(super) has_secret_shape: bool,
     pub(crate) feed: Option<Feed<G::Input>>,
     /// Its share of the [`PartBudget`](super::parts::PartBudget).
     pub(crate) claim: usize,
     /// The last body whose rules pushed it in the last tick. No rule reads this.
     pub(crate) pushed_by: Option<BodyId>,
+}
+
+impl<G: Game> Actor<G> {
+    pub(super) fn new(kind: usize, state: G::State, claim: usize) -> Self {
+        let (defined, public, has_secret_shape) = (state.clone(), None, false);
+        Self { kind, state, defined, public, has_secret_shape, feed: None, claim, pushed_by: None }
+    }
+
+    pub(super) fn duplicate(&self) -> Self {
+        let (state, defined) = (self.state.clone(), self.defined.clone());
+        Self { state, defined, public: self.public.clone(), ..*self }
+    }
+
+    /// As [`duplicate`](Self::duplicate), into the memory that its states already own.
+    pub(super) fn copy_from(&mut self, source: &Self) {
+        self.state.clone_from(&source.state);
+        self.defined.clone_from(&source.defined);
+        self.public.clone_from(&source.public);
+        (self.has_secret_shape, self.feed) = (source.has_secret_shape, source.feed);
+        (self.kind, self.claim, self.pushed_by) = (source.kind, source.claim, source.pushed_by);
+    }
+
+    /// Between ticks, its state as all but its owner know it.
+    pub(crate) fn public_state(&self) -> &G::State {
+        self.public.as_ref().unwrap_or(&self.state)
+    }
+
+    /// Its state as its neighbours' rules see it: concealed, and as it stood when the phase began.
+    pub(super) fn state_for_neighbours(&self) -> &G::State {
+        self.public.as_ref().unwrap_or(&self.defined)
+    }
 }

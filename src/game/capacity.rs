@@ -10,14 +10,24 @@ pub struct Capacity {
     pub(crate) bodies: usize,
     pub(crate) peers: usize,
     pub(crate) visible: usize,
+    pub(crate) predicted: usize,
+    pub(crate) threads: usize,
     pub(crate) kinds: usize,
     pub(crate) parts: usize,
 }
 
 impl Capacity {
-    /// Room for 256 bodies, all visible, of 64 kinds with 4,096 parts, and for 16 peers.
+    /// Room for 256 bodies, all visible and predicted, of 64 kinds with 4,096 parts, and for 16 peers.
     pub const fn new() -> Self {
-        Self { bodies: 256, peers: 16, visible: 256, kinds: 64, parts: 4096 }
+        Self {
+            bodies: 256,
+            peers: 16,
+            visible: 256,
+            predicted: 256,
+            threads: 1,
+            kinds: 64,
+            parts: 4096,
+        }
     }
 
     /// Sets how many bodies the server's world holds.
@@ -26,7 +36,7 @@ impl Capacity {
         Self { bodies, ..self }
     }
 
-    /// Sets how many peers the server holds. Each takes about 59 kB, and 110 bytes for each visible
+    /// Sets how many peers the server holds. Each takes about 50 kB, and 130 bytes for each visible
     /// body.
     #[must_use]
     pub const fn with_peers(self, peers: usize) -> Self {
@@ -38,6 +48,20 @@ impl Capacity {
     #[must_use]
     pub const fn with_visible(self, visible: usize) -> Self {
         Self { visible, ..self }
+    }
+
+    /// Sets how many of the visible bodies a client can predict. It must not be zero. A correction may
+    /// replay them all for a round trip, so this bounds the client's work, and each takes about 9 kB.
+    #[must_use]
+    pub const fn with_predicted(self, predicted: usize) -> Self {
+        Self { predicted, ..self }
+    }
+
+    /// Sets how many jobs, from 1 to 64, a server makes of its work for the peers, once it has
+    /// [workers](crate::net::Server::set_workers). Each takes about 60 bytes a body.
+    #[must_use]
+    pub const fn with_threads(self, threads: usize) -> Self {
+        Self { threads, ..self }
     }
 
     /// Sets how many different kinds may be in use at once. It must not be zero. A client with

@@ -40,8 +40,9 @@ impl<'w, G: Game> Control<'w, '_, G> {
 
     /// Another body's game state, if it is within reach. It is as it stood before any body's
     /// `control` ran, or in `react` before any body's `react`, so their order does not matter.
+    /// What [`Game::conceal`] clears is left out.
     pub fn neighbour_state(&self, id: BodyId) -> Option<&'w G::State> {
-        Some(&self.neighbour_actor(id)?.defined)
+        Some(self.neighbour_actor(id)?.state_for_neighbours())
     }
 
     /// Calls `visit` with each neighbour's id and motion, in id order. Unlike a loop over

@@ -1,9 +1,12 @@
-//! How long each of a game's types may be.
+//! How long each of a game's types may be, and what its serde form must allow.
 
+use postcard::Error;
 use postcard::ser_flavors::Size;
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use crate::InvalidValue;
+use crate::math::Digest;
 
 /// The most bytes that a [`Game::Input`](super::Game::Input) may take in postcard.
 pub const MAX_INPUT_LEN: usize = 32;
@@ -15,26 +18,59 @@ pub const MAX_KIND_LEN: usize = 8000;
 pub const MAX_SHARED_LEN: usize = 256;
 
 pub(crate) fn check_input(input: &impl Serialize) -> Result<(), InvalidValue> {
-    InvalidValue::require(fits(input, MAX_INPUT_LEN), "input", "at most 32 bytes in postcard")
+    check_len(input, MAX_INPUT_LEN, "input", "at most 32 bytes in postcard")
 }
 
 pub(crate) fn check_state(state: &impl Serialize) -> Result<(), InvalidValue> {
-    InvalidValue::require(fits(state, MAX_STATE_LEN), "state", "at most 256 bytes in postcard")
+    check_len(state, MAX_STATE_LEN, "state", "at most 256 bytes in postcard")
 }
 
 pub(crate) fn check_kind(kind: &impl Serialize) -> Result<(), InvalidValue> {
-    InvalidValue::require(fits(kind, MAX_KIND_LEN), "kind", "at most 8,000 bytes in postcard")
+    check_len(kind, MAX_KIND_LEN, "kind", "at most 8,000 bytes in postcard")
 }
 
 pub(crate) fn check_shared(shared: &impl Serialize) -> Result<(), InvalidValue> {
-    InvalidValue::require(
-        fits(shared, MAX_SHARED_LEN),
-        "shared data",
-        "at most 256 bytes in postcard",
-    )
+    check_len(shared, MAX_SHARED_LEN, "shared data", "at most 256 bytes in postcard")
 }
 
-/// Whether `value` can be serialised, in at most `limit` bytes.
-fn fits(value: &impl Serialize, limit: usize) -> bool {
-    postcard::serialize_with_flavor(value, Size::default()).is_ok_and(|len: usize| len <= limit)
+fn check_len(
+    value: &impl Serialize,
+    limit: usize,
+    name: &'static str,
+    requirement: &'static str,
+) -> Result<(), InvalidValue> {
+    let requirement = match postcard::serialize_with_flavor::<_, _, usize>(value, Size::default()) {
+        Ok(len) if len <= limit => return Ok(()),
+        Ok(_) => requirement,
+        Err(Error::SerializeSeqLengthUnknown) => {
+            "free of `#[serde(flatten)]` and of sequences without a length, which postcard cannot write"
+        }
+        Err(_) => "a value that postcard can write",
+    };
+    Err(InvalidValue::new(name, requirement))
+}
+
+/// Fails unless `value` comes back from its own bytes. One of over `LIMIT` bytes is not checked.
+pub(crate) fn check_encoding<T: Serialize + DeserializeOwned, const LIMIT: usize>(
+    value: &T,
+    name: &'static str,
+) -> Result<(), InvalidValue> {
+    let mut buffer = [0; LIMIT];
+    let Ok(bytes) = postcard::to_slice(value, &mut buffer) else { return Ok(()) };
+    let digest = |value: &T| Digest::new().write(value).ok().cloned();
+    let requirement = match postcard::take_from_bytes::<T>(bytes) {
+        Ok((copy, [])) if digest(&copy) == digest(value) => return Ok(()),
+        Ok((_, [])) => "written in the same order each time, which a `HashMap` or `HashSet` is not",
+        Err(Error::WontImplement) => {
+            "free of untagged and internally tagged enums, which postcard cannot read"
+        }
+        _ => "readable from its own bytes in postcard, which `skip_serializing_if` prevents",
+    };
+    Err(InvalidValue::new(name, requirement))
+}
+
+/// Whether two values of at most `LIMIT` bytes are the same to the bit, which `==` does not say of floats.
+pub(crate) fn have_same_bytes<T: Serialize, const LIMIT: usize>(a: &T, b: &T) -> bool {
+    let [mut first, mut second] = [[0; LIMIT]; 2];
+    postcard::to_slice(a, &mut first).ok() == postcard::to_slice(b, &mut second).ok()
 }

@@ -10,10 +10,12 @@ mod kinds;
 mod limits;
 mod member;
 mod parts;
+mod population;
 mod rules;
 mod save;
 mod sight;
 mod simulation;
+mod tick;
 
 pub use context::{Control, React};
 pub use limits::{MAX_INPUT_LEN, MAX_KIND_LEN, MAX_SHARED_LEN, MAX_STATE_LEN};
@@ -21,10 +23,15 @@ pub use rules::{Game, hold_input};
 pub use sight::Sight;
 
 pub(crate) use actor::{Actor, Feed};
+use capacity::Capacity;
 pub(crate) use kinds::{KindSlot, Kinds};
-pub(crate) use limits::{check_input, check_kind, check_shared, check_state};
+pub(crate) use limits::{
+    check_encoding, check_input, check_kind, check_shared, check_state, have_same_bytes,
+};
 pub(crate) use parts::PartBudget;
+pub(crate) use population::Population;
 pub(crate) use save::{Saved, SavedActor};
-pub(crate) use simulation::Simulation;
+pub(crate) use simulation::{Simulation, Viewpoint};
+pub(crate) use tick::Witness;
 
 pub(crate) use crate::world::gap;

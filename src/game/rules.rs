@@ -17,8 +17,9 @@ const HELD_TICKS: u32 = 30;
 ///
 /// Derive `Serialize` and `Deserialize` for the four types, with `serde` as your own dependency. They
 /// are stored in [postcard](https://docs.rs/postcard), and must come back as they went in. So avoid
-/// `skip`, `skip_serializing_if`, `flatten` and untagged enums. A later release may raise the limits
-/// on their lengths. [`SelfCheck`](crate::replay::SelfCheck) finds most breaches of these rules.
+/// `skip`, `skip_serializing_if`, `flatten`, untagged and internally tagged enums, and hash maps. The
+/// server refuses a value that does not come back, and [`SelfCheck`](crate::replay::SelfCheck) finds
+/// most other breaches of these rules. A later release may raise the limits on their lengths.
 ///
 /// The rules change only their own body's state, and push. To score, spawn or respawn, note it in the
 /// state, and let the server's host make the edit: see
@@ -153,15 +154,47 @@ pub trait Game: Sized {
         None
     }
 
-    /// What a player is told of a body that it sees but does not predict. Clear what is secret, and
+    /// What a player is told of a body that it sees but does not predict. Clear
     /// what changes often and is not drawn: the result is sent whole whenever it changes. One that
     /// is over [`MAX_STATE_LEN`](super::MAX_STATE_LEN) bytes is not sent, and
     /// [`Server::last_undone_change`](crate::net::Server::last_undone_change) names the body.
     ///
-    /// A player gets the whole state of each body that it predicts.
+    /// It is given what [`conceal`](Self::conceal) leaves. A player gets all of that for each body that it
+    /// predicts, so secrets belong there.
     fn redact(&self, kind: &Self::Kind, state: &Self::State) -> Self::State {
         let _ = kind;
         state.clone()
+    }
+
+    /// A body's state without what only its owner may know, such as an inventory. The result must be
+    /// left as it is by a second call.
+    ///
+    /// Other players get only this, whether they predict the body or not, and so do its neighbours' rules.
+    /// The server runs the rules of a body that has secrets twice, with and without them. Where the two
+    /// differ in anything that others can see, those others are sent the result and are corrected.
+    ///
+    /// ```
+    /// # use backspin::{game::{Control, Game}, world::BodyBuilder};
+    /// # #[derive(Clone, PartialEq, serde::Serialize, serde::Deserialize)]
+    /// # struct Rogue { health: u8, potions: u8 }
+    /// # struct Dungeon;
+    /// # impl Game for Dungeon {
+    /// #     type Input = (); type State = Rogue; type Kind = (); type Shared = ();
+    /// #     fn body(&self, _: &(), _: &Rogue, _: &mut BodyBuilder) {}
+    /// #     fn control(&self, _: &mut Control<Self>, _: &(), _: &mut Rogue, _: ()) {}
+    /// fn conceal(&self, _: &(), rogue: &Rogue) -> Rogue {
+    ///     Rogue { potions: 0, ..*rogue }
+    /// }
+    /// # }
+    /// ```
+    fn conceal(&self, kind: &Self::Kind, state: &Self::State) -> Self::State {
+        let _ = kind;
+        state.clone()
+    }
+
+    /// As [`conceal`](Self::conceal), for an input: the other players get only this.
+    fn conceal_input(&self, input: Self::Input) -> Self::Input {
+        input
     }
 }
 

@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use super::member::first_unequal_member;
 use super::{Feed, Game, MAX_SHARED_LEN, MAX_STATE_LEN, Simulation};
 use crate::format::{Reader, Writer};
-use crate::world::{BodyId, Difference, WorldError};
+use crate::world::{BodyId, BodyState, Difference, WorldError};
 use crate::{FormatError, InvalidValue};
 
 /// A saved match, cut into its parts. Each of the game's values has its length before it, so one that
@@ -135,6 +135,19 @@ impl<G: Game> Simulation<'_, G> {
     pub(crate) fn check_kind_slot(&self, slot: usize) -> Result<(), InvalidValue> {
         let rule = "at least that of the server that recorded";
         InvalidValue::require(slot < self.kinds.capacity(), "the capacity for kinds", rule)
+    }
+
+    /// Reports how the body at `index` differs from one with this `physics` and encoded `state`.
+    pub(crate) fn diff_body(
+        &self,
+        index: usize,
+        (physics, state): (&BodyState, &[u8]),
+        mut report: impl FnMut(Difference),
+    ) {
+        let difference = Difference::new(Some(self.world.body_at(index).id()), "state");
+        let ours = &self.actor(index).state;
+        compare::<_, MAX_STATE_LEN>(ours, &Reader::new(state), difference, &mut report);
+        self.world.diff_state(index, physics, report);
     }
 
     /// Reports how the game's own data, and then the world, differ from a saved match. The game's

@@ -21,6 +21,7 @@ pub struct Sight {
     pub(crate) detection_range: f32,
     pub(crate) eye: Vec3,
     pub(crate) camera_radius: f32,
+    pub(crate) priority: Option<i8>,
 }
 
 impl Sight {
@@ -33,6 +34,7 @@ impl Sight {
             detection_range: 0.0,
             eye: Vec3::ZERO,
             camera_radius: 0.0,
+            priority: None,
         }
     }
 
@@ -70,5 +72,14 @@ impl Sight {
     #[must_use]
     pub const fn with_camera_radius(self, camera_radius: f32) -> Self {
         Self { camera_radius, ..self }
+    }
+
+    /// Sets its claim to be predicted, where a client cannot predict all that it sees. After the bodies that
+    /// the player is about to meet, those of a higher priority go first, and among equals the nearer.
+    ///
+    /// Unless it is set, it is 1 for a body that a player or an AI drives, and 0 for any other.
+    #[must_use]
+    pub const fn with_priority(self, priority: i8) -> Self {
+        Self { priority: Some(priority), ..self }
     }
 }

@@ -1,30 +1,36 @@
-//! A world with a game's data beside it, and one tick of both.
+//! A game's rules with the bodies that they act on.
+
+use core::ops::{Deref, DerefMut};
 
 use serde::Serialize;
 
-use super::parts::PartBudget;
-use super::{Actor, Control, Feed, Game, Kinds, MAX_SHARED_LEN, MAX_STATE_LEN, React, check_state};
+use super::check_state;
+use super::{Actor, Capacity, Game, KindSlot, Kinds, MAX_SHARED_LEN, MAX_STATE_LEN, Population};
+use crate::InvalidValue;
 use crate::dynamics::Motion;
-use crate::geometry::Level;
 use crate::math::{Digest, MAX_COORDINATE, clamp};
-use crate::storage::{Source, Storage};
-use crate::world::{BodyBuilder, BodyId, Pushed, World, WorldError};
-use crate::{InvalidValue, Tick};
+use crate::storage::Source;
+use crate::world::{BodyBuilder, BodyId, WorldConfig, WorldError};
 
 const UNKNOWN_KIND: InvalidValue = InvalidValue::new("kind", "known before its body");
 
 /// Between calls, each body's definition equals [`Game::body`] of its kind and state. So a body can
-/// be rebuilt anywhere from those two.
+/// be rebuilt anywhere from those two. It dereferences to its population.
 pub(crate) struct Simulation<'a, G: Game> {
     pub(crate) game: G,
-    /// Bodies are added and removed only through `self`.
-    pub(crate) world: World<'a>,
     pub(crate) kinds: Kinds<'a, G::Kind>,
-    pub(crate) shared: G::Shared,
-    /// One for each body, at the same index, and then `None`.
-    actors: Storage<'a, Option<Actor<G>>>,
-    pub(crate) parts: PartBudget,
+    pub(crate) population: Population<'a, G>,
+    pub(crate) viewpoint: Viewpoint,
     pub(crate) undone: Undone,
+}
+
+/// Whose private data a simulation holds.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Viewpoint {
+    /// Everyone's, as on a server.
+    Whole,
+    /// That of this body alone. The others' states are kept [concealed](Game::conceal).
+    Player(Option<BodyId>),
 }
 
 /// The changes of state that gave no valid body.
@@ -35,103 +41,61 @@ pub(crate) struct Undone {
 }
 
 impl<'a, G: Game> Simulation<'a, G> {
-    /// `world` is empty, and has as many slots as `actors`.
-    pub(crate) fn new(
-        game: G,
-        world: World<'a>,
-        mut actors: Storage<'a, Option<Actor<G>>>,
-        kinds: Kinds<'a, G::Kind>,
-    ) -> Self {
-        actors.fill_with(|| None);
-        let (shared, parts) = (G::Shared::default(), PartBudget::new(world.part_capacity()));
-        Self { game, world, kinds, shared, actors, parts, undone: Undone::default() }
+    /// `population` is empty.
+    pub(crate) fn new(game: G, population: Population<'a, G>, kinds: Kinds<'a, G::Kind>) -> Self {
+        Self { game, kinds, population, viewpoint: Viewpoint::Whole, undone: Undone::default() }
     }
 
     /// An empty one in memory from `source`.
     pub(crate) fn from_source(
         game: G,
-        config: crate::world::WorldConfig,
-        capacity: super::capacity::Capacity,
+        config: WorldConfig,
+        capacity: Capacity,
         source: &mut impl Source<'a>,
     ) -> Result<Self, WorldError> {
-        use WorldError::OutOfMemory;
-        let world = World::from_source(config, capacity.bodies, capacity.parts, source)?;
-        let kinds = source.take(capacity.kinds, || super::KindSlot::EMPTY).ok_or(OutOfMemory)?;
-        let actors = source.take(capacity.bodies, || None).ok_or(OutOfMemory)?;
-        Ok(Self::new(game, world, actors, Kinds::new(kinds)))
-    }
-
-    /// Runs one tick, with each body's input taken from its feed.
-    pub(crate) fn tick(&mut self, level: &Level<'_>) {
-        let tick = self.world.tick();
-        self.actors.iter_mut().map_while(Option::as_mut).for_each(|actor| actor.pushed_by = None);
-        self.for_each_actor(level, tick, |game, mut cx, kind, actor| {
-            actor.feed = actor.feed.filter(|feed| feed.age_at(tick).is_some());
-            game.control(&mut cx, kind, &mut actor.state, Feed::input_at(actor.feed, game, tick));
-        });
-        self.redefine_changed();
-        self.world.step(level);
-        self.for_each_actor(level, tick, |game, cx, kind, actor| {
-            game.react(&mut React(cx), kind, &mut actor.state);
-        });
-        self.redefine_changed();
-    }
-
-    fn for_each_actor(
-        &mut self,
-        level: &Level<'_>,
-        tick: Tick,
-        mut run: impl FnMut(&G, Control<'_, 'a, G>, &G::Kind, &mut Actor<G>),
-    ) {
-        let (shared, kinds) = (&self.shared, &self.kinds);
-        for index in 0..self.world.len() {
-            let (before, [Some(actor), after @ ..]) = self.actors.split_at_mut(index) else {
-                break;
-            };
-            let Some(kind) = kinds.get(actor.kind) else { continue };
-            let mut pushed = Pushed::new();
-            let view =
-                self.world.view_at(index, level, reach(&self.game, kind)).noting(&mut pushed);
-            let cx = Control { view, shared, tick, kinds, others: [before, after] };
-            run(&self.game, cx, kind, actor);
-            for target in pushed {
-                if let Some(actor) = &mut self.actors[target as usize] {
-                    actor.pushed_by = Some(self.world.body_at(index).id());
-                }
-            }
-        }
-    }
-
-    /// A phase of its own, so that no rule sees a neighbour half-way through the tick.
-    fn redefine_changed(&mut self) {
-        for index in 0..self.world.len() {
-            let actor = self.actor(index);
-            if actor.state != actor.defined
-                && let Err(cause) = self.redefine(index)
-            {
-                let last = Some((self.world.body_at(index).id(), cause));
-                self.undone = Undone { count: self.undone.count + 1, last };
-            }
-        }
+        let population = Population::from_source(config, capacity, source)?;
+        let kinds = source.take(capacity.kinds, || KindSlot::EMPTY);
+        Ok(Self::new(game, population, Kinds::new(kinds.ok_or(WorldError::OutOfMemory)?)))
     }
 
     /// Defines the body at `index` from its state. If that fails, the state goes back to the one that
-    /// the body was last defined from.
-    fn redefine(&mut self, index: usize) -> Result<(), WorldError> {
+    /// the body was last defined from. `wake` is given the index of each sleeper that a new shape wakes.
+    pub(super) fn redefine(
+        &mut self,
+        index: usize,
+        wake: impl FnMut(usize),
+    ) -> Result<(), WorldError> {
         let (id, old) = (self.world.body_at(index).id(), self.actor(index).claim);
         let (mut definition, state) = (BodyBuilder::new(), &self.actor(index).state);
-        let claim = self.describe(self.kind_at(index), state, old, &mut definition);
-        let claim = claim.and_then(|claim| self.world.redefine(id, &definition).map(|()| claim));
+        let mut claim = self.describe(self.kind_at(index), state, old, &mut definition);
+        if claim.is_ok() && !self.world.is_defined_as(index, &definition) {
+            self.world.for_each_sleeping_partner(index, wake);
+            claim = self.world.redefine(id, &definition).and(claim);
+        }
         self.parts.exchange(old, claim.unwrap_or(old));
         let actor = self.actor_mut(index);
         match claim {
             Ok(claim) => {
                 actor.defined.clone_from(&actor.state);
                 actor.claim = claim;
+                self.note_secrets(index);
             }
             Err(_) => actor.state.clone_from(&actor.defined),
         }
         claim.map(drop)
+    }
+
+    /// Works out what the others know of the body at `index`, which has just been defined.
+    fn note_secrets(&mut self, index: usize) {
+        let (kind, state) = (self.kind_at(index), &self.actor(index).state);
+        let public = Some(self.game.conceal(kind, state)).filter(|public| public != state);
+        let has_secret_shape = public.as_ref().is_some_and(|public| {
+            let mut definition = BodyBuilder::new();
+            self.game.body(kind, public, &mut definition);
+            !self.world.is_defined_as(index, &definition)
+        });
+        let actor = self.actor_mut(index);
+        (actor.public, actor.has_secret_shape) = (public, has_secret_shape);
     }
 
     /// Has the game describe a body in `out`, and returns its claim on the part slots, which was `old`.
@@ -167,7 +131,7 @@ impl<'a, G: Game> Simulation<'a, G> {
             self.kinds.put(slot, kind);
         }
         let index = self.index_of(id)?;
-        self.actors[index..self.world.len()].rotate_right(1);
+        self.open_place(index);
         self.seat(index, slot, state, claim);
         Ok(index)
     }
@@ -186,15 +150,13 @@ impl<'a, G: Game> Simulation<'a, G> {
     }
 
     fn seat(&mut self, index: usize, kind: usize, state: G::State, claim: usize) {
-        self.kinds.acquire(kind);
-        self.parts.exchange(0, claim);
-        self.actors[index] =
-            Some(Actor { kind, defined: state.clone(), state, feed: None, claim, pushed_by: None });
+        self.population.seat(index, Actor::new(kind, state, claim), &mut self.kinds);
+        self.note_secrets(index);
     }
 
     /// Makes each body of a restored world what this game says that it is.
     pub(super) fn redefine_all(&mut self) -> Result<(), WorldError> {
-        (0..self.world.len()).try_for_each(|index| self.redefine(index))
+        (0..self.world.len()).try_for_each(|index| self.redefine(index, drop))
     }
 
     /// As [`redefine_all`](Self::redefine_all), but it removes each body that was not adopted, and
@@ -204,7 +166,8 @@ impl<'a, G: Game> Simulation<'a, G> {
         for index in (0..self.world.len()).rev() {
             let id = self.world.body_at(index).id();
             let is_adopted = self.actors[index].is_some();
-            if !is_adopted || self.redefine(index).inspect_err(|&cause| report(id, cause)).is_err()
+            if !is_adopted
+                || self.redefine(index, drop).inspect_err(|&cause| report(id, cause)).is_err()
             {
                 let _ = self.remove(id);
             }
@@ -214,26 +177,18 @@ impl<'a, G: Game> Simulation<'a, G> {
     pub(crate) fn remove(&mut self, id: BodyId) -> Result<(), WorldError> {
         let index = self.index_of(id)?;
         self.world.remove(id)?;
-        if let Some(actor) = self.actors[index].take() {
-            self.kinds.release(actor.kind);
-            self.parts.exchange(actor.claim, 0);
-        }
-        self.actors[index..=self.world.len()].rotate_left(1);
+        self.population.close_place(index, &mut self.kinds);
         Ok(())
     }
 
     pub(crate) fn clear(&mut self) {
-        self.world.clear();
-        for actor in self.actors.iter_mut().map_while(Option::take) {
-            self.kinds.release(actor.kind);
-            self.parts.exchange(actor.claim, 0);
-        }
+        self.population.clear(&mut self.kinds);
     }
 
     pub(crate) fn set_state(&mut self, id: BodyId, state: G::State) -> Result<(), WorldError> {
         let index = self.index_of(id)?;
         let former = core::mem::replace(&mut self.actor_mut(index).state, state);
-        self.redefine(index).inspect_err(|_| self.actor_mut(index).state = former)
+        self.redefine(index, drop).inspect_err(|_| self.actor_mut(index).state = former)
     }
 
     /// Leaves a body, if it is there, without input and with nothing to guess from.
@@ -241,20 +196,6 @@ impl<'a, G: Game> Simulation<'a, G> {
         if let Some(index) = self.world.index_of(id) {
             self.actor_mut(index).feed = None;
         }
-    }
-
-    pub(crate) fn index_of(&self, id: BodyId) -> Result<usize, WorldError> {
-        self.world.index_of(id).ok_or(WorldError::NoSuchBody(id))
-    }
-
-    /// `index` is a body's.
-    pub(crate) fn actor(&self, index: usize) -> &Actor<G> {
-        self.actors[index].as_ref().expect("every body has an actor")
-    }
-
-    /// `index` is a body's.
-    pub(crate) fn actor_mut(&mut self, index: usize) -> &mut Actor<G> {
-        self.actors[index].as_mut().expect("every body has an actor")
     }
 
     /// `index` is a body's.
@@ -268,22 +209,17 @@ impl<'a, G: Game> Simulation<'a, G> {
         actors.filter_map(|actor| Some((self.kinds.get(actor.kind)?, &actor.state)))
     }
 
-    pub(crate) fn state(&self, id: BodyId) -> Option<&G::State> {
-        Some(&self.actor(self.world.index_of(id)?).state)
-    }
-
     pub(crate) fn kind(&self, id: BodyId) -> Option<&G::Kind> {
         Some(self.kind_at(self.world.index_of(id)?))
     }
 
-    /// The last input of the body at `index`, after its age, unless it is too old to guess from.
-    pub(crate) fn aged_input(&self, index: usize) -> Option<(u8, G::Input)> {
-        let feed = self.actor(index).feed?;
-        Some((feed.age_at(self.world.tick())?, feed.input))
+    pub(crate) fn reach_at(&self, index: usize) -> f32 {
+        self.reach_of(self.actor(index))
     }
 
-    pub(crate) fn reach_at(&self, index: usize) -> f32 {
-        reach(&self.game, self.kind_at(index))
+    /// `actor` may be of any population.
+    pub(crate) fn reach_of(&self, actor: &Actor<G>) -> f32 {
+        self.kinds.get(actor.kind).map_or(0.0, |kind| reach(&self.game, kind))
     }
 
     /// A hash of the world, each body's state and the shared data.
@@ -298,8 +234,22 @@ impl<'a, G: Game> Simulation<'a, G> {
     }
 }
 
+impl<'a, G: Game> Deref for Simulation<'a, G> {
+    type Target = Population<'a, G>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.population
+    }
+}
+
+impl<G: Game> DerefMut for Simulation<'_, G> {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.population
+    }
+}
+
 /// The game's reach, with NaN and negative values as zero.
-fn reach<G: Game>(game: &G, kind: &G::Kind) -> f32 {
+pub(super) fn reach<G: Game>(game: &G, kind: &G::Kind) -> f32 {
     clamp(game.reach(kind), 0.0, MAX_COORDINATE)
 }
 

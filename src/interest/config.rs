@@ -32,7 +32,7 @@ pub struct InterestConfig {
     pub(super) linger: Duration,
     pub(super) acceleration: f32,
     pub(super) max_latency: Duration,
-    pub(super) ray_budget: u32,
+    pub(crate) ray_budget: u32,
 }
 
 impl InterestConfig {
@@ -116,6 +116,9 @@ impl InterestConfig {
     /// Sets the most rays that one update casts for all observers together, at least 64. The tests
     /// that do not fit go first in the next update. Until then a pair keeps its last verdict, and
     /// one that has none is hidden. The default is 100,000.
+    ///
+    /// A [`Server`](crate::net::Server) shares it evenly between its peers, and lets each save up four
+    /// snapshots' share.
     #[must_use]
     pub const fn with_ray_budget(self, rays: u32) -> Self {
         Self { ray_budget: rays, ..self }

@@ -69,17 +69,30 @@ impl Course {
 #[derive(Clone, Copy)]
 pub(super) struct Trail {
     course: Option<Course>,
-    /// From the update before that one.
-    pub(super) departure: Departure,
+    /// The numbers of the last updates at which it had swerved or jumped, and at which it had jumped.
+    swerved_at: u64,
+    jumped_at: u64,
 }
 
 impl Trail {
-    pub(super) const NEW: Self = Self { course: None, departure: Departure::Jump };
+    pub(super) const NEW: Self = Self { course: None, swerved_at: 0, jumped_at: 0 };
 
-    /// Notes the course at an update that comes `seconds` after the last.
-    pub(super) fn extend(&mut self, course: Course, seconds: f32, acceleration: f32) {
+    /// Notes the course at the `update` that comes `seconds` after the last.
+    pub(super) fn extend(&mut self, course: Course, update: u64, seconds: f32, acceleration: f32) {
         let earlier = self.course.replace(course);
-        self.departure = earlier
-            .map_or(Departure::Jump, |earlier| course.departure(&earlier, seconds, acceleration));
+        match earlier.map(|earlier| course.departure(&earlier, seconds, acceleration)) {
+            Some(Departure::Slight) => {}
+            Some(Departure::Swerve) => self.swerved_at = update,
+            Some(Departure::Jump) | None => (self.swerved_at, self.jumped_at) = (update, update),
+        }
+    }
+
+    /// The greatest departure in the updates after this one.
+    pub(super) fn departure_since(&self, update: u64) -> Departure {
+        match (self.jumped_at > update, self.swerved_at > update) {
+            (true, _) => Departure::Jump,
+            (false, true) => Departure::Swerve,
+            (false, false) => Departure::Slight,
+        }
     }
 }

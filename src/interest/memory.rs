@@ -1,6 +1,7 @@
 //! Where the memory of an area of interest comes from.
 
 use core::fmt;
+use core::time::Duration;
 
 use super::course::Trail;
 use super::grid::{Grid, Resident};
@@ -25,10 +26,15 @@ pub(super) struct ObserverSlot {
     pub(super) trail: Trail,
     /// How many of its share of the pairs are in use.
     pub(super) len: usize,
+    /// The number and the time of its last update.
+    pub(super) updated: Option<(u64, Duration)>,
+    /// The id at which its rays last ran out.
+    pub(super) next_test: u32,
 }
 
 impl ObserverSlot {
-    pub(super) const EMPTY: Self = Self { observer: None, trail: Trail::NEW, len: 0 };
+    pub(super) const EMPTY: Self =
+        Self { observer: None, trail: Trail::NEW, len: 0, updated: None, next_test: 0 };
 }
 
 /// All the memory of an [`Interest`], for a host without a heap. The three sizes are those of
@@ -70,7 +76,7 @@ impl<const E: usize, const O: usize, const N: usize> fmt::Debug for InterestMemo
 
 #[cfg(feature = "alloc")]
 impl Interest<'static> {
-    /// Room for so many `entities` and `observers`. It allocates now, and never again: about 130
+    /// Room for so many `entities` and `observers`. It allocates now, and never again: about 160
     /// bytes for each of those, and 24 for each entity `nearby` to each observer.
     ///
     /// `nearby` is how many entities in range one observer keeps track of, the occluded included.
@@ -127,7 +133,8 @@ impl<'a> Interest<'a> {
             nearby,
             candidates: source.take(entities, || Pair::UNTESTED).ok_or(OutOfMemory)?,
             updated_at: None,
-            next_test: (0, 0),
+            updates: 0,
+            first_observer: 0,
         })
     }
 
@@ -163,7 +170,8 @@ impl<'a> Interest<'a> {
             nearby: N,
             candidates: Storage::Borrowed(&mut memory.candidates),
             updated_at: None,
-            next_test: (0, 0),
+            updates: 0,
+            first_observer: 0,
         })
     }
 }

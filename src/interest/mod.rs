@@ -13,6 +13,7 @@ mod memory;
 mod observer;
 mod outcome;
 mod pair;
+mod scan;
 mod sight;
 mod tester;
 mod tracker;
@@ -26,3 +27,7 @@ pub use memory::InterestMemory;
 pub use observer::Observer;
 pub use outcome::{InterestEvent, InterestStats, Ruling, Visibility};
 pub use tracker::Interest;
+
+pub(crate) use pair::Pair;
+pub(crate) use scan::{Scan, Surroundings, Watch};
+pub(crate) use update::Watches;

@@ -85,3 +85,19 @@ pub struct InterestStats {
     /// The pairs that are hidden because the observer had no room for them.
     pub crowded_out: u32,
 }
+
+impl InterestStats {
+    pub(crate) const NONE: Self =
+        Self { nearby: 0, visible: 0, tests: 0, rays: 0, deferred: 0, crowded_out: 0 };
+
+    pub(crate) const fn plus(self, other: Self) -> Self {
+        Self {
+            nearby: self.nearby + other.nearby,
+            visible: self.visible + other.visible,
+            tests: self.tests + other.tests,
+            rays: self.rays.saturating_add(other.rays),
+            deferred: self.deferred + other.deferred,
+            crowded_out: self.crowded_out.saturating_add(other.crowded_out),
+        }
+    }
+}

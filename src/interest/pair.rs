@@ -6,7 +6,7 @@ use super::course::Departure;
 
 /// Times count down in microseconds, so no clock can wrap.
 #[derive(Clone, Copy)]
-pub(super) struct Pair {
+pub(crate) struct Pair {
     pub(super) id: u32,
     /// The entity's place in its table, during an update.
     pub(super) index: u32,
@@ -33,7 +33,7 @@ pub(super) fn microseconds(time: Duration) -> u32 {
 }
 
 impl Pair {
-    pub(super) const UNTESTED: Self = Self {
+    pub(crate) const UNTESTED: Self = Self {
         id: 0,
         index: 0,
         rank: 0.0,

@@ -18,24 +18,25 @@ const CLEAR_REFRESHES: u32 = 3;
 const GOLDEN_STRIDE: u32 = 0x9E37_79B9;
 
 pub(super) struct Tester<'t> {
-    config: InterestConfig,
+    config: &'t InterestConfig,
     sight: Sight<'t>,
     now: Duration,
     /// How soon the next update is taken to come.
     interval: Duration,
     tests: u32,
+    ray_budget: u32,
 }
 
 impl<'t> Tester<'t> {
     pub(super) fn new(
-        config: InterestConfig,
+        config: &'t InterestConfig,
         level: &'t Level<'t>,
-        now: Duration,
-        interval: Duration,
+        [now, interval]: [Duration; 2],
+        ray_budget: u32,
     ) -> Self {
         let (occluders, up, acceleration) = (config.occluders, config.up, config.acceleration);
         let sight = Sight { level, occluders, up, acceleration, rays: 0 };
-        Self { config, sight, now, interval, tests: 0 }
+        Self { config, sight, now, interval, tests: 0, ray_budget }
     }
 
     /// Gives `pair` a new verdict. Returns false if the budget has no rays left for that.
@@ -45,8 +46,8 @@ impl<'t> Tester<'t> {
         pair: &mut Pair,
         target: &Course,
     ) -> bool {
-        let config = &self.config;
-        if config.ray_budget - self.sight.rays < MAX_RAYS_PER_TEST {
+        let config = self.config;
+        if self.ray_budget - self.sight.rays < MAX_RAYS_PER_TEST {
             return false;
         }
         let is_far = target.gap_from(observer.course.position) > FAR_SHARE * config.enter;

@@ -51,8 +51,9 @@ pub struct Interest<'a> {
     /// Scratch, one for each entity.
     pub(super) candidates: Storage<'a, Pair>,
     pub(super) updated_at: Option<Duration>,
-    /// The observer and the id at which the ray budget last ran out.
-    pub(super) next_test: (usize, u32),
+    pub(super) updates: u64,
+    /// Who has the first claim on the next update's rays.
+    pub(super) first_observer: usize,
 }
 
 impl Interest<'_> {

@@ -11,35 +11,23 @@
 //! [`ClientClock`] and [`ServerClock`] to keep time, and [`Timeline`], [`Interpolator`] and
 //! [`Smoother`] to draw. [`Link`] stands in for a bad network in tests.
 
-mod channel;
 mod client;
-mod connection;
-mod envelope;
-mod link;
-mod mailbox;
-mod moves;
-mod packet;
-mod parting;
-mod present;
-mod receipts;
-mod record;
-mod seen;
+mod parts;
+mod replication;
 mod server;
-mod snapshot;
-mod time;
-mod verify;
-mod wire;
+mod transport;
 
 pub use crate::game::capacity::Capacity;
-pub use client::{Client, ClientConfig, ClientError, ClientMemory, ClientStats, ViewEvent};
-pub use connection::{Disconnect, MAX_MESSAGE_LEN, MessageError, Mismatch, Relevance};
-pub use envelope::MAX_DATAGRAM;
-pub use link::{Link, LinkConfig, LinkSlot};
-pub use moves::{Move, MoveBuffer, MoveError, MoveRing, Reconciliation};
-pub use present::{Interpolator, Smoother, Timeline};
+pub use client::{Client, ClientConfig, ClientError, ClientMemory, ClientStats, Desync, ViewEvent};
+pub use parts::link::{Link, LinkConfig, LinkSlot};
+pub use parts::moves::{Move, MoveBuffer, MoveError, MoveRing, Reconciliation};
+pub use parts::present::{Interpolator, Smoother, Timeline};
+pub use parts::time::{ClientClock, Echo, Schedule, ServerClock, TickTime};
+pub use parts::verify::{MotionTolerance, Verdict, Verify, verify};
 pub use server::{
-    PeerId, PeerStats, Rewind, Server, ServerConfig, ServerError, ServerEvent, ServerMemory,
+    Job, PeerId, PeerStats, Rewind, Server, ServerConfig, ServerError, ServerEvent, ServerMemory,
+    Workers,
 };
-pub use time::{ClientClock, Echo, Schedule, ServerClock, TickTime};
-pub use verify::{MotionTolerance, Verdict, Verify, verify};
-pub use wire::PacketError;
+pub use transport::connection::{Disconnect, MAX_MESSAGE_LEN, MessageError, Mismatch, Relevance};
+pub use transport::envelope::MAX_DATAGRAM;
+pub use transport::wire::PacketError;

@@ -4,7 +4,7 @@ use core::fmt;
 use core::ops::Range;
 
 use crate::format::{Reader, Writer};
-use crate::game::{Game, Simulation};
+use crate::game::{Game, Simulation, Witness};
 use crate::geometry::Level;
 use crate::storage::Storage;
 use crate::world::{Difference, WorldError};
@@ -95,13 +95,18 @@ impl<'a> SelfCheck<'a> {
     }
 
     /// Runs one tick, and checks it unless a fault has been found.
-    pub(crate) fn tick<G: Game>(&mut self, simulation: &mut Simulation<'_, G>, level: &Level<'_>) {
+    pub(crate) fn tick<G: Game>(
+        &mut self,
+        simulation: &mut Simulation<'_, G>,
+        level: &Level<'_>,
+        witness: &mut dyn Witness,
+    ) {
         if core::mem::replace(&mut self.level, level.digest()) != self.level {
             self.held = 0;
         }
         let [before, after] = self.places(self.next);
         self.outcome = self.outcome.and_then(|()| self.save(simulation, before));
-        simulation.tick(level);
+        simulation.tick(level, Some(witness));
         self.outcome = self.outcome.and_then(|()| self.save(simulation, after.clone()));
         if self.outcome.is_err() {
             return;
@@ -131,7 +136,7 @@ impl<'a> SelfCheck<'a> {
         let mut run = || {
             simulation.restore(self.saved(before.clone())?)?;
             let tick = simulation.world.tick();
-            simulation.tick(level);
+            simulation.tick(level, None);
             simulation.diff(self.saved(after.clone())?, |found| first = first.or(Some(found)))?;
             Ok(tick)
         };

@@ -89,7 +89,7 @@ fn plus(a: Point, b: Point) -> Point {
 }
 
 /// Writes a frame. The state in it is what [`Game::redact`] leaves, and is given when it changes.
-/// If that is too long to store, the whole state stands in, as a keyframe has it.
+/// If that is too long to store, what [`Game::conceal`] leaves stands in.
 pub(super) fn write_frame<G: Game>(
     simulation: &Simulation<'_, G>,
     roster: &mut Roster<'_>,
@@ -98,7 +98,7 @@ pub(super) fn write_frame<G: Game>(
     let (mut ids, mut buffer) = (IdRun::default(), [0; MAX_STATE_LEN]);
     for (index, body) in simulation.world.bodies().enumerate() {
         let Some(slot) = roster.entry(body.id()) else { continue };
-        let state = &simulation.actor(index).state;
+        let state = simulation.actor(index).public_state();
         let redacted = simulation.game.redact(simulation.kind_at(index), state);
         let mut encode = |state| postcard::to_slice(state, &mut buffer).map(|bytes| bytes.len());
         let len = encode(&redacted).or_else(|_| encode(state));

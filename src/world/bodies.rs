@@ -171,10 +171,8 @@ impl World<'_> {
     /// If no body has this id.
     pub fn remove(&mut self, id: BodyId) -> Result<(), WorldError> {
         let index = self.find(id)?;
-        let slot = self.disturb(index);
-        self.pool.release(self.body_at(index).definition.span, self.bodies.by_slot_mut());
-        self.bodies.remove(index);
-        self.broad_phase.remove(slot, self.len());
+        self.disturb(index);
+        self.evict(index);
         Ok(())
     }
 
@@ -192,11 +190,10 @@ impl World<'_> {
     /// If no body has this id, a value is out of range, or there is no room for the parts.
     pub fn redefine(&mut self, id: BodyId, body: &BodyBuilder) -> Result<(), WorldError> {
         let index = self.find(id)?;
-        let old = &self.body_at(index).definition;
-        if old.def == body.def && old.items(&self.pool.slots).eq(body.items()) {
+        if self.is_defined_as(index, body) {
             return Ok(());
         }
-        let (old_span, mut definition) = (old.span, body.checked()?);
+        let (old_span, mut definition) = (self.body_at(index).definition.span, body.checked()?);
         self.pool.check_room(old_span.len(), definition.span.len())?;
         let slot = self.disturb(index);
         self.pool.release(old_span, self.bodies.by_slot_mut());
@@ -210,6 +207,11 @@ impl World<'_> {
         body.start_route(&self.pool.slots);
         self.reindex(slot);
         Ok(())
+    }
+
+    pub(crate) fn is_defined_as(&self, index: usize, body: &BodyBuilder) -> bool {
+        let old = &self.body_at(index).definition;
+        old.def == body.def && old.items(&self.pool.slots).eq(body.items())
     }
 
     /// Changes a body's pose and velocities at once, as a continuation of its move.
@@ -252,7 +254,7 @@ impl World<'_> {
     /// its slot.
     fn disturb(&mut self, index: usize) -> usize {
         let slot = self.bodies.order().slot_at(index);
-        wake_partners(self.bodies.by_slot_mut(), &self.broad_phase, slot);
+        wake_partners(self.bodies.by_slot_mut(), &self.broad_phase, slot, |_, _| {});
         slot
     }
 

@@ -114,8 +114,12 @@ impl World<'_> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn events(&self) -> impl Iterator<Item = Event> {
-        let last = self.log().all(|id| self.has_stepped(id)).map(|told| self.dated(told));
-        self.earlier_events(|id| self.has_stepped(id)).chain(last)
+        self.earlier_events(|id| self.has_stepped(id)).chain(self.last_events())
+    }
+
+    /// As [`Self::events`], without those that a server has kept from earlier steps.
+    pub(crate) fn last_events(&self) -> impl Iterator<Item = Event> {
+        self.log().all(|id| self.has_stepped(id)).map(|told| self.dated(told))
     }
 
     /// The events of the last step that involve one body, told from its side. There are none for a

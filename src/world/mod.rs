@@ -24,6 +24,7 @@ mod inverse_mass;
 mod memory;
 mod mover;
 mod nearby;
+mod needs;
 mod pool;
 mod query;
 mod route;
@@ -33,6 +34,8 @@ mod shown;
 mod state;
 mod step;
 mod tolerance;
+mod trace;
+mod transfer;
 mod view;
 
 pub use bodies::World;
@@ -49,8 +52,9 @@ pub use save::Difference;
 pub use view::BodyView;
 
 pub(crate) use backlog::BACKLOG_PER_BODY;
+pub(crate) use needs::Needs;
 pub(crate) use query::{Cast, gap};
 pub(crate) use shown::{Shown, between_ticks};
 pub(crate) use state::BodyState;
 pub(crate) use tolerance::{CREASE_COSINE, SLOP};
-pub(crate) use view::Pushed;
+pub(crate) use trace::Trace;

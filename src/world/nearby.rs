@@ -35,6 +35,10 @@ impl Body {
             && beyond.packed().max_element() <= margin
     }
 
+    fn sleeps_against(&self, other: &Self) -> bool {
+        self.is_asleep() && !self.is_mover() && self.is_partner_of(other)
+    }
+
     /// The box around its shape and its slop.
     pub(super) fn resting_bounds(&self) -> Bounds {
         self.bounds_with(self.half_extents() + Vec3A::splat(SLOP))
@@ -51,16 +55,50 @@ impl Body {
 }
 
 /// Wakes the sleepers that rest on or under the body in `slot`, which is about to go or to change.
-pub(super) fn wake_partners(bodies: &mut [Body], broad_phase: &BroadPhase<'_>, slot: usize) {
+/// `woken` is given each of them, and that body.
+pub(super) fn wake_partners(
+    bodies: &mut [Body],
+    broad_phase: &BroadPhase<'_>,
+    slot: usize,
+    mut woken: impl FnMut(&Body, &Body),
+) {
     broad_phase.overlapping(&bodies[slot].resting_bounds(), |other| {
-        let sleeper = &bodies[other];
-        if sleeper.is_asleep() && !sleeper.is_mover() && sleeper.is_partner_of(&bodies[slot]) {
+        if bodies[other].sleeps_against(&bodies[slot]) {
+            woken(&bodies[other], &bodies[slot]);
             bodies[other].state.wake();
         }
     });
 }
 
 impl World<'_> {
+    /// Visits the index of each body that is in contact with the one at `index`, in no set order.
+    pub(crate) fn for_each_partner(&self, index: usize, mut visit: impl FnMut(usize)) {
+        let body = self.body_at(index);
+        self.broad_phase.overlapping(&body.resting_bounds(), |slot| {
+            if self.bodies.by_slot()[slot].is_partner_of(body) {
+                self.visit_slot(slot, &mut visit);
+            }
+        });
+    }
+
+    /// Visits the index of each sleeper that would wake if the body at `index` went or changed.
+    pub(crate) fn for_each_sleeping_partner(&self, index: usize, mut visit: impl FnMut(usize)) {
+        self.for_each_partner(index, |other| {
+            if self.body_at(other).sleeps_against(self.body_at(index)) {
+                visit(other);
+            }
+        });
+    }
+
+    /// Straight after a step, a box around all of the move of the body at `index`. Bodies whose boxes
+    /// are apart had no effect on each other in it.
+    pub(crate) fn swept_bounds(&self, index: usize) -> Aabb {
+        let body = self.body_at(index);
+        let is_still = body.is_asleep() && body.previous == body.pose();
+        let slot = self.bodies.order().slot_at(index);
+        if is_still { body.resting_bounds() } else { self.broad_phase.get(slot) }.into()
+    }
+
     /// Gives the broad phase the body in `slot`, which it does not have.
     pub(super) fn index(&mut self, slot: usize) {
         let bounds = self.bodies.by_slot()[slot].sphere_bounds();

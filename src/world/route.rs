@@ -2,17 +2,15 @@
 
 use super::definition::Definition;
 use super::pool::{Item, PartSlot};
-use super::{Body, BodyBuilder, Easing, World};
+use super::{Body, BodyBuilder, Easing};
 use crate::InvalidValue;
 use crate::dynamics::Motion;
-use crate::math::{WorldPose, max};
+use crate::math::WorldPose;
 
 pub(super) const MAX_LEGS: usize = 32;
 const MAX_LEG_TICKS: u32 = 1_000_000;
 /// In metres. At twice this mean, and 240 ticks a second, a mover is still within the greatest speed.
 const MAX_MOVE_PER_TICK: f32 = 20.0;
-/// No easing takes a mover above this many times the mean speed of its leg.
-const PEAK_OVER_MEAN: f32 = 2.0;
 
 /// A stretch of a path, from where the leg before it ends.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -76,19 +74,6 @@ impl Definition {
     /// The ticks of a mover's loop. It is never zero.
     fn period(&self, pool: &[PartSlot]) -> u32 {
         self.legs(pool).map(|leg| leg.ticks).sum::<u32>().max(1)
-    }
-}
-
-impl World<'_> {
-    /// The speed of the body at `index` in m/s, or for a mover the greatest on its path.
-    pub(crate) fn top_speed(&self, index: usize) -> f32 {
-        let body = self.body_at(index);
-        if !body.is_mover() {
-            return body.velocity().length();
-        }
-        let steps = with_starts(body.definition.legs(&self.pool.slots))
-            .map(|(from, leg)| from.position.distance(leg.end.position) / leg.ticks as f32);
-        PEAK_OVER_MEAN * steps.fold(0.0, max) / self.config.dt()
     }
 }
 

@@ -17,6 +17,11 @@ impl Shown {
     pub(crate) fn of(body: &Body) -> Self {
         Self { pose: body.pose(), teleports: body.teleports() }
     }
+
+    /// Where the last step found a body, or where it is if it has since been placed.
+    pub(crate) fn before(body: &Body) -> Self {
+        Self { pose: body.interpolated_pose(0.0), ..Self::of(body) }
+    }
 }
 
 /// The pose `fraction` of the way through the step from `previous` to `latest`.

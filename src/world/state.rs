@@ -48,7 +48,7 @@ pub(super) enum Progress {
 
 /// What has been queued for the next step, in the world frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Pushes {
+pub(crate) struct Pushes {
     pub(super) force: Vec3,
     pub(super) torque: Vec3,
     pub(super) impulse: Vec3,
@@ -155,21 +155,17 @@ impl BodyState {
         (self.is_asleep, self.still_ticks, self.level) = (false, 0, 0);
     }
 
-    pub(crate) const fn motion(&self) -> &Motion {
-        &self.motion
-    }
-
     /// The state of a body that is shown and never stepped.
     pub(crate) fn puppet(motion: &Motion, teleports: u8) -> Self {
         Self { teleports, ..Self::new(motion.tidied()) }
     }
 
-    pub(crate) const fn teleports(&self) -> u8 {
-        self.teleports
+    pub(crate) const fn pushes(&self) -> Pushes {
+        self.pushes
     }
 
-    pub(crate) const fn clock(&self) -> u32 {
-        self.clock
+    pub(crate) fn is_pushed(&self) -> bool {
+        self.pushes != Pushes::NONE
     }
 
     /// The bodies with which this one holds a contact, some perhaps twice.
@@ -191,15 +187,8 @@ impl BodyState {
         out.len()
     }
 
-    /// Decodes exactly one state, and checks it.
-    pub(crate) fn decode(bytes: &[u8]) -> Result<Self, FormatError> {
-        let mut input = Reader::new(bytes);
-        let state = Self::read(&mut input)?;
-        input.finish().map(|()| state)
-    }
-
     /// The parts that are present most often come first, so that they stay in place between ticks.
-    pub(super) fn write(&self, out: &mut Writer<'_>) {
+    pub(crate) fn write(&self, out: &mut Writer<'_>) {
         let flags = [
             (TOUCHES_LEVEL, self.touches_level),
             (IS_JAMMED, self.progress == Progress::Jammed),
@@ -245,7 +234,7 @@ impl BodyState {
         }
     }
 
-    pub(super) fn read(input: &mut Reader<'_>) -> Result<Self, FormatError> {
+    pub(crate) fn read(input: &mut Reader<'_>) -> Result<Self, FormatError> {
         let (flags, position, rotation, velocity, spin): (_, [f64; 3], _, _, _) = input.take()?;
         let (flags, [teleports, still_ticks]) = (u16::from_le_bytes(flags), input.take()?);
         let motion = Motion { position: position.into(), rotation, velocity, spin };

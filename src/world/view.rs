@@ -3,16 +3,13 @@
 use core::fmt;
 
 use super::query::{Cast, Scope};
-use super::{Body, BodyId, BodyMut, Event, Filter, Hit, World, WorldConfig, WorldError};
+use super::{Body, BodyId, BodyMut, Event, Filter, Hit, Trace, World, WorldConfig, WorldError};
 use crate::InvalidValue;
 use crate::geometry::{Aabb, Level, Shape};
 use crate::invalid::Allowed;
-use crate::math::{Position, Vec3, WorldPose};
+use crate::math::{Digest, Position, Vec3, WorldPose};
 
 const REACH: Allowed = Allowed(0.0..=1e6, "from 0 to 1e6 m");
-
-/// The indices of the first neighbours that a view has pushed.
-pub(crate) type Pushed = heapless::Vec<u32, 64>;
 
 /// What one body's controller may see and do. [`World::view`] makes one, and so does a game's
 /// [`Control`](crate::game::Control), so a controller that takes this works with either.
@@ -47,7 +44,7 @@ pub struct BodyView<'w, 'a> {
     level: &'w Level<'w>,
     index: usize,
     reach: f32,
-    pushed: Option<&'w mut Pushed>,
+    trace: Option<&'w Trace>,
 }
 
 impl<'a> World<'a> {
@@ -77,15 +74,15 @@ impl<'a> World<'a> {
         if reach > 0.0 {
             self.index_spheres();
         }
-        BodyView { world: self, level, index, reach, pushed: None }
+        BodyView { world: self, level, index, reach, trace: None }
     }
 }
 
 impl<'w, 'a> BodyView<'w, 'a> {
-    /// This view, which notes whom it pushes.
+    /// This view, which notes what it does with other bodies.
     #[inline]
-    pub(crate) fn noting(self, pushed: &'w mut Pushed) -> Self {
-        Self { pushed: Some(pushed), ..self }
+    pub(crate) fn traced(self, trace: Option<&'w Trace>) -> Self {
+        Self { trace, ..self }
     }
 
     /// The world's settings, such as the length of a tick.
@@ -120,6 +117,7 @@ impl<'w, 'a> BodyView<'w, 'a> {
 
     /// The other bodies within reach, in id order.
     pub fn neighbours(&self) -> impl Iterator<Item = &Body> {
+        self.trace.inspect(|trace| trace.note_sensing());
         let radius = self.body().bounding_radius() + self.reach;
         let around = Aabb::around_position(self.body().position(), radius);
         self.scope(Filter::ALL).reached(around).map(|index| self.world.body_at(index))
@@ -135,9 +133,8 @@ impl<'w, 'a> BodyView<'w, 'a> {
     /// # Errors
     /// If the body is not within reach, or the impulse is not finite.
     pub fn push(&mut self, id: BodyId, impulse: Vec3) -> Result<(), InvalidValue> {
-        self.neighbour_mut(id, "pushed body")?.apply_impulse(impulse)?;
-        self.note_push(id, impulse);
-        Ok(())
+        let describe = |push: &mut Digest| _ = push.write_vec3(impulse);
+        self.act_on(id, "pushed body", |mut body| body.apply_impulse(impulse), describe)
     }
 
     /// Queues an impulse on a neighbour, as [`push`](Self::push) does, at a `point` in the world.
@@ -150,9 +147,9 @@ impl<'w, 'a> BodyView<'w, 'a> {
         impulse: Vec3,
         point: impl Into<Position>,
     ) -> Result<(), InvalidValue> {
-        self.neighbour_mut(id, "pushed body")?.apply_impulse_at(impulse, point)?;
-        self.note_push(id, impulse);
-        Ok(())
+        let point = point.into();
+        let describe = |push: &mut Digest| _ = push.write_vec3(impulse).write_position(point);
+        self.act_on(id, "pushed body", |mut body| body.apply_impulse_at(impulse, point), describe)
     }
 
     /// [Triggers](BodyMut::trigger) a neighbour, such as a flipper.
@@ -160,7 +157,11 @@ impl<'w, 'a> BodyView<'w, 'a> {
     /// # Errors
     /// If the body is not within reach.
     pub fn trigger(&mut self, id: BodyId) -> Result<(), InvalidValue> {
-        self.neighbour_mut(id, "triggered body").map(|mut body| body.trigger())
+        let trigger = |mut body: BodyMut<'_>| {
+            body.trigger();
+            Ok(())
+        };
+        self.act_on(id, "triggered body", trigger, |_| {})
     }
 
     /// [`World::cast_ray`] over the level and the neighbours.
@@ -221,37 +222,45 @@ impl<'w, 'a> BodyView<'w, 'a> {
 
     /// What happened to this body in the last step.
     pub(crate) fn events(&self) -> impl Iterator<Item = Event> {
-        self.world.last_events_of(self.body().id())
+        self.world.last_events_of(self.body().id()).inspect(|event| {
+            // The step has linked any other body to what it met.
+            let trace = self.trace.filter(|_| self.body().is_mover());
+            trace.zip(event.other).inspect(|(trace, other)| trace.note_read(*other));
+        })
     }
 
     #[inline]
     pub(crate) fn scope(&self, filter: Filter) -> Scope<'_, 'a> {
         let viewer = Some((self.index, self.reach));
-        Scope { world: self.world, level: self.level, filter, viewer }
+        Scope { world: self.world, level: self.level, filter, viewer, trace: self.trace }
     }
 
     pub(crate) fn index_of_neighbour(&self, id: BodyId) -> Option<usize> {
+        self.trace.inspect(|trace| trace.note_sensing());
         self.world.index_of(id).filter(|&index| self.scope(Filter::ALL).reaches(index))
     }
 
-    fn note_push(&mut self, id: BodyId, impulse: Vec3) {
-        let index = self.world.index_of(id).filter(|_| impulse != Vec3::ZERO);
-        if let (Some(pushed), Some(index)) = (&mut self.pushed, index.map(|it| it as u32))
-            && !pushed.contains(&index)
-        {
-            // Past the last of them a push gives nobody away, which is the safe side.
-            let _ = pushed.push(index);
-        }
-    }
-
-    fn neighbour_mut(
+    /// Pushes a neighbour with `act`. `name` is for the error, and `describe` hashes the push.
+    fn act_on(
         &mut self,
         id: BodyId,
         name: &'static str,
-    ) -> Result<BodyMut<'_>, InvalidValue> {
+        act: impl FnOnce(BodyMut<'_>) -> Result<(), InvalidValue>,
+        describe: impl FnOnce(&mut Digest),
+    ) -> Result<(), InvalidValue> {
         let index = self.index_of_neighbour(id);
         let index = index.ok_or(InvalidValue::new(name, "another body within reach"))?;
-        Ok(self.world.body_at_mut(index))
+        let before = self.world.body_at(index).state.pushes;
+        act(self.world.body_at_mut(index))?;
+        let after = self.world.body_at(index).state.pushes;
+        // A second trigger changes nothing here, but would in a world without the first.
+        if let Some(trace) = self.trace.filter(|_| after != before || after.trigger) {
+            trace.note_push(index, describe);
+            if trace.is_dry {
+                self.world.replace_pushes(index, before);
+            }
+        }
+        Ok(())
     }
 }
 

@@ -3,6 +3,8 @@
 use core::time::Duration;
 
 use crate::InvalidValue;
+use crate::net::MAX_DATAGRAM;
+use crate::net::transport::envelope::check_limit;
 use crate::world::WorldConfig;
 
 /// The settings of a [`Client`](super::Client).
@@ -12,6 +14,8 @@ pub struct ClientConfig {
     pub(super) input_margin: u32,
     pub(super) input_delay: u32,
     pub(super) smoothing: Duration,
+    pub(super) is_extrapolating: bool,
+    pub(super) max_datagram: usize,
     pub(super) timeout: Duration,
 }
 
@@ -23,6 +27,8 @@ impl ClientConfig {
             input_margin: 1,
             input_delay: 0,
             smoothing: Duration::from_millis(100),
+            is_extrapolating: false,
+            max_datagram: MAX_DATAGRAM,
             timeout: Duration::from_secs(10),
         }
     }
@@ -55,6 +61,23 @@ impl ClientConfig {
         Self { smoothing, ..self }
     }
 
+    /// Sets whether the bodies that are only seen are drawn in the present, by letting them coast from their
+    /// last snapshots. By default they are drawn where they truly were, over a round trip ago.
+    ///
+    /// It suits fast bodies that hold their courses, such as shots and ships. One that turns is drawn off
+    /// its path until the news comes.
+    #[must_use]
+    pub const fn with_extrapolation(self, is_extrapolating: bool) -> Self {
+        Self { is_extrapolating, ..self }
+    }
+
+    /// Sets the longest datagram that the transport carries, from 512 bytes to the default of 1,200. The
+    /// connection keeps to the lower of this and the server's, in both directions.
+    #[must_use]
+    pub const fn with_max_datagram(self, bytes: usize) -> Self {
+        Self { max_datagram: bytes, ..self }
+    }
+
     /// Sets for how long the server may be silent, by default 10 s. A pause between two advances
     /// counts as at most 250 ms, so a stall of the client itself does not end the connection.
     #[must_use]
@@ -65,6 +88,7 @@ impl ClientConfig {
     /// The world and the clock check their own settings.
     pub(super) fn check(&self) -> Result<(), InvalidValue> {
         InvalidValue::require(self.input_delay <= 16, "input delay", "at most 16 ticks")?;
+        check_limit(self.max_datagram)?;
         InvalidValue::require(!self.timeout.is_zero(), "timeout", "more than zero")
     }
 }

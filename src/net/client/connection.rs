@@ -5,11 +5,11 @@ use core::time::Duration;
 use super::Client;
 use crate::game::Game;
 use crate::math::hash;
-use crate::net::mailbox::Mailbox;
-use crate::net::packet::{Greeting, Recipient};
-use crate::net::parting::Parting;
-use crate::net::receipts::Receipts;
-use crate::net::time::stamp;
+use crate::net::parts::time::stamp;
+use crate::net::transport::mailbox::Mailbox;
+use crate::net::transport::packet::{Greeting, Recipient};
+use crate::net::transport::parting::Parting;
+use crate::net::transport::receipts::Receipts;
 use crate::net::{Disconnect, Echo, MAX_MESSAGE_LEN, MessageError, PacketError};
 
 /// A longer pause between two calls is a stall of the client's own, and not the server's silence.
@@ -30,9 +30,14 @@ pub(super) struct Connection {
     pub(super) parting: Option<Parting>,
     /// The digest of the level that was last given.
     pub(super) level: Option<u64>,
+    /// The updates that have come, and those that came in order and so were applied.
     pub(super) updates: Receipts,
+    pub(super) applied: Receipts,
     /// When the newest of those came.
     pub(super) updated_at: Duration,
+    /// The share of the reports that the server says it misses.
+    pub(super) uplink_loss: f32,
+    pub(super) max_datagram: usize,
     pub(super) next_report: u32,
     pub(super) last_sent: Option<Duration>,
     pub(super) silence: Duration,
@@ -41,7 +46,7 @@ pub(super) struct Connection {
 }
 
 impl Connection {
-    pub(super) const fn new(timeout: Duration) -> Self {
+    pub(super) const fn new(timeout: Duration, max_datagram: usize) -> Self {
         Self {
             session: None,
             first_hello: None,
@@ -49,7 +54,10 @@ impl Connection {
             parting: None,
             level: None,
             updates: Receipts::NEW,
+            applied: Receipts::NEW,
             updated_at: Duration::ZERO,
+            uplink_loss: 0.0,
+            max_datagram,
             next_report: 0,
             last_sent: None,
             silence: Duration::ZERO,

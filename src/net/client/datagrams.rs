@@ -3,22 +3,19 @@
 use core::time::Duration;
 
 use super::Client;
-use crate::Tick;
+use crate::format::{Reader, Writer};
 use crate::game::Game;
-use crate::net::connection::Terms;
-use crate::net::envelope::{MAX_DATAGRAM, is_refusal, seal};
-use crate::net::packet::{
-    Acknowledgement, Downward, Goodbye, Hello, MAX_INPUTS, Report, Room, Update,
-    write_client_goodbye,
+use crate::net::parts::time::stamp;
+use crate::net::replication::seen::{Details, SeenReader, Sighting};
+use crate::net::transport::channel::{Conditions, Room, Segment};
+use crate::net::transport::connection::Terms;
+use crate::net::transport::envelope::{LEAST_LIMIT, MAX_DATAGRAM, is_refusal, seal};
+use crate::net::transport::packet::{
+    ClientRoom, Downward, Goodbye, Hello, Update, write_client_goodbye, write_report,
 };
-use crate::net::parting::Parting;
-use crate::net::record::Record;
-use crate::net::seen::{Details, Sample, SeenReader, Sighting};
-use crate::net::snapshot::Snapshot;
-use crate::net::time::stamp;
-use crate::net::wire::{NoRoom, PacketError, Reader, Writer};
-use crate::net::{Disconnect, Mismatch};
-use crate::world::BodyId;
+use crate::net::transport::parting::Parting;
+use crate::net::transport::report::{Acknowledgement, REPORT_OVERHEAD, Report};
+use crate::net::{Disconnect, Mismatch, PacketError};
 
 /// With no new input, a client still sends this often: to join, to acknowledge and to keep time.
 const IDLE_INTERVAL: Duration = Duration::from_millis(50);
@@ -27,6 +24,8 @@ const IDLE_INTERVAL: Duration = Duration::from_millis(50);
 const LATE_REPEATS: u32 = 3;
 /// The bytes of the game's own messages in one report, which keeps a long one from swamping the link.
 const MESSAGE_ROOM: usize = 512;
+/// The server acknowledges with its next snapshot, and either side's frame adds about this much.
+const ACKNOWLEDGEMENT_DELAY: Duration = Duration::from_millis(30);
 
 impl<G: Game> Client<'_, G> {
     /// Takes in a datagram from the server. It acts on the prediction at the next advance. One that
@@ -40,12 +39,15 @@ impl<G: Game> Client<'_, G> {
             self.connection.end(Disconnect::Refused(Mismatch::Protocol));
             return Ok(());
         }
-        let session = match Downward::read(datagram)? {
+        let session = match Downward::read(datagram, self.connection.max_datagram)? {
             Downward::Refusal(greeting, reason) if self.connection.has_sent(greeting) => {
                 self.connection.end(reason);
                 return Ok(());
             }
             Downward::Refusal(..) => return Err(PacketError::WrongSession),
+            // Until an update has offered a session, nothing says whose it is. It will come again.
+            Downward::Supplement(..) if self.connection.session.is_none() => return Ok(()),
+            Downward::Supplement(session, frames) => self.accept_supplement(session, &frames),
             Downward::Update(to, _) | Downward::Goodbye(to, ..)
                 if !self.connection.claim(to)? =>
             {
@@ -53,7 +55,7 @@ impl<G: Game> Client<'_, G> {
             }
             Downward::Update(..) if self.disconnection().is_some() => return Ok(()),
             Downward::Update(_, Update { header, .. })
-                if self.connection.doubts(self.now.max(now), &header.echo) =>
+                if self.connection.doubts(self.pace.now.max(now), &header.echo) =>
             {
                 return Ok(());
             }
@@ -80,198 +82,155 @@ impl<G: Game> Client<'_, G> {
         Ok(())
     }
 
+    fn accept_supplement(
+        &mut self,
+        session: u16,
+        frames: &Segment<'_>,
+    ) -> Result<u16, PacketError> {
+        (self.connection.session == Some(session))
+            .then_some(())
+            .ok_or(PacketError::WrongSession)?;
+        self.inbox[0].frames.check(frames)?;
+        self.inbox[0].frames.accept(frames);
+        Ok(session)
+    }
+
     fn accept_update(&mut self, now: Duration, update: &Update<'_>) -> Result<(), PacketError> {
-        let snapshot = self.check(update)?;
-        self.now = self.now.max(now);
-        self.inbox[0].mailbox.accept(update.header.messages_received, update.messages.as_ref());
+        let (header, inbox) = (&update.header, &mut self.inbox[0]);
+        inbox.frames.check(&update.frames)?;
+        inbox.mailbox.check(header.messages_received, &update.messages)?;
+        let mut seen = SeenReader::new(update.seen)?;
+        while let Some(sighting) = seen.read()? {
+            sighting.details.map(details::<G>).transpose()?;
+        }
+
+        self.pace.now = self.pace.now.max(now);
+        inbox.mailbox.accept(header.messages_received, &update.messages);
         if self.connection.parting.is_none() {
-            self.clock.observe(self.now, &update.header.echo);
-            self.accept_roster(update);
-            if let Some(snapshot) = snapshot {
-                self.accept_snapshot(update, snapshot);
+            inbox.frames.accept(&update.frames);
+            self.pace.clock.observe(self.pace.now, &header.echo);
+            if self.connection.updates.record(header.number) {
+                self.accept_snapshot(update);
             }
         }
         Ok(())
     }
 
-    /// Checks all of an update, and returns its snapshot unless a later one has come.
-    fn check(&self, update: &Update<'_>) -> Result<Option<Snapshot>, PacketError> {
-        let inbox = &self.inbox[0];
-        update.roster.iter().try_for_each(|segment| inbox.roster.check(segment))?;
-        inbox.mailbox.check(update.header.messages_received, update.messages.as_ref())?;
-        let mut seen = SeenReader::new(update.seen)?;
-        while let Some(sighting) = seen.read()? {
-            sighting.details.map(whole::<Details<G::State>>("game state")).transpose()?;
-        }
-        let snapshot = Snapshot::read(update.snapshot.clone(), &inbox.snapshots)?;
-        if let Some(snapshot) = &snapshot {
-            whole::<G::Shared>("shared data")(snapshot.shared())?;
-            for (_, bytes) in snapshot.records() {
-                Record::<G>::read(bytes, snapshot.tick)?;
-            }
-        }
-        Ok(snapshot)
-    }
-
-    /// The roster's messages are applied at once: the server takes an acknowledged body as known.
-    fn accept_roster(&mut self, update: &Update<'_>) {
-        let inbox = &mut self.inbox[0];
-        update.roster.iter().for_each(|segment| inbox.roster.accept(segment));
-        while let Some(message) = inbox.roster.take_message() {
-            let applied = self.roster.apply(message, &mut self.prediction.simulation);
-            self.fault = self.fault.or(applied.err());
-        }
-    }
-
-    fn accept_snapshot(&mut self, update: &Update<'_>, snapshot: Snapshot) {
-        let (header, tick) = (&update.header, snapshot.tick);
+    /// Takes in the parts of an update that count only if it is the newest.
+    fn accept_snapshot(&mut self, Update { header, forecast, seen, .. }: &Update<'_>) {
+        let (connection, pace, tick) = (&mut self.connection, &mut self.pace, header.tick);
         self.stats.snapshots += 1;
-        self.stats.crowded_out = header.crowded_out;
-        self.connection.updates.record(header.number);
-        self.connection.updated_at = self.now;
-        self.clock.set_loss(f32::from(header.loss) / 255.0);
-        self.timeline.observe(self.now, tick);
-        self.parts_needed = self.parts_needed.max(header.parts_needed as usize);
-        if let Some((theirs, ours)) = header.level.zip(self.connection.level) {
+        connection.applied.record(header.number);
+        (connection.updated_at, connection.uplink_loss) =
+            (pace.now, f32::from(header.loss) / 255.0);
+        pace.clock.set_loss(connection.uplink_loss);
+        pace.timeline.observe(pace.now, tick);
+        pace.newest_snapshot = Some(tick);
+        if let Some((theirs, ours)) = header.level.zip(connection.level) {
             self.stats.is_level_different = theirs != ours as u32;
         }
-
-        // A predicted body keeps a track too, to be drawn from when it stops being predicted.
-        for (id, bytes) in snapshot.records() {
-            let Ok(Record { physics, state, .. }) = Record::<G>::read(bytes, tick) else {
-                continue;
-            };
-            let simulation = &self.prediction.simulation;
-            let kind = self.roster.get(id).and_then(|track| simulation.kinds.get(track.kind));
-            let is_mover = simulation.world.body(id).is_ok_and(|body| body.is_mover());
-            let clock = is_mover.then_some(physics.clock());
-            let details = kind.map(|kind| (clock, simulation.game.redact(kind, &state)));
-            self.extend_track(
-                id,
-                tick,
-                Sample::new(physics.motion(), physics.teleports()),
-                details,
-            );
-        }
-        self.inbox[0].snapshots.push(snapshot);
+        self.inbox[0].forecast = (tick, heapless::Vec::from_slice(forecast).unwrap_or_default());
 
         let dt = self.world().config().dt();
-        let Ok(mut seen) = SeenReader::new(update.seen) else { return };
-        while let Ok(Some(Sighting { id, delta, details })) = seen.read() {
+        let Ok(mut seen) = SeenReader::new(seen) else { return };
+        while let Ok(Some(Sighting { id, delta, details: bytes })) = seen.read() {
             if let Some(sample) = self.roster.get(id).and_then(|it| it.decode(tick, &delta, dt)) {
-                let details = details.and_then(|bytes| whole("game state")(bytes).ok());
-                self.extend_track(id, tick, sample, details);
+                self.extend_track(id, tick, sample, bytes.and_then(|it| details::<G>(it).ok()));
             }
         }
-    }
-
-    fn extend_track(
-        &mut self,
-        id: BodyId,
-        tick: Tick,
-        sample: Sample,
-        details: Option<Details<G::State>>,
-    ) {
-        let Some(track) = self.roster.get(id) else { return };
-        let moments = self.moments(self.now);
-        // A new sample moves only a body that has run past its newest, or that follows a path.
-        let is_covered = track.newest().is_some_and(|newest| newest.is_after(moments[1].tick()));
-        let may_jump =
-            (!is_covered || track.mover.is_some()) && self.world().index_of(id).is_none();
-        let before = may_jump.then(|| self.unsmoothed(id, track, moments)).flatten();
-
-        let Some(track) = self.roster.get_mut(id) else { return };
-        track.push(tick, sample);
-        if let Some((clock, state)) = details {
-            (track.mover, track.state) = (clock.map(|clock| (tick, clock)), Some(state));
-        }
-        self.smooth_from(before.map(|before| (id, before)).as_slice());
     }
 
     /// Writes the next datagram for the server into `buffer`. Call it after each
     /// [`advance`](Self::advance) until it returns `None`.
     ///
-    /// There is one for each advance that took input, or more if it took over 30, and otherwise one
+    /// There is one for each advance that took input, or more if those do not fit one, and otherwise one
     /// every 50 ms.
     pub fn poll_transmit<'b>(&mut self, buffer: &'b mut [u8; MAX_DATAGRAM]) -> Option<&'b [u8]> {
+        // Until the server has said what it takes, it may take no more than the least.
+        let agreed = usize::from(self.confirmed.settings.max_datagram).max(LEAST_LIMIT);
         let connection = &mut self.connection;
-        let datagram =
-            if let Some((parting, session)) = connection.parting.as_mut().zip(connection.session) {
-                parting.is_goodbye_due().then_some(())?;
-                seal(buffer, |out| {
-                    write_client_goodbye(session, out)?;
-                    parting.write_goodbye(&mut self.inbox[0].mailbox, out)
-                })
-            } else {
-                // Before the first advance the level is unknown, and a stamp would mislead the clock.
-                let level = connection.level?;
-                let idle = connection.last_sent.map(|then| self.now.saturating_sub(then));
-                let is_due = self.unsent_inputs > 0 || idle.is_none_or(|it| it >= IDLE_INTERVAL);
-                if !is_due || connection.parting.is_some_and(|parting| parting.is_done()) {
-                    return None;
+        let buffer = &mut buffer[..agreed.min(connection.max_datagram)];
+        let datagram = if let Some((parting, session)) =
+            connection.parting.as_mut().zip(connection.session)
+        {
+            parting.is_goodbye_due().then_some(())?;
+            seal(buffer, |out| {
+                write_client_goodbye(session, out);
+                parting.write_goodbye(&mut self.inbox[0].mailbox, out);
+            })
+        } else {
+            // Before the first advance the level is unknown, and a stamp would mislead the clock.
+            let level = connection.level?;
+            let idle = connection.last_sent.map(|then| self.pace.now.saturating_sub(then));
+            let is_due = self.commands.has_unsent() || idle.is_none_or(|it| it >= IDLE_INTERVAL);
+            if !is_due || connection.parting.is_some_and(|parting| parting.is_done()) {
+                return None;
+            }
+            connection.last_sent = Some(self.pace.now);
+            match connection.session.zip(connection.updates.newest) {
+                Some((session, newest)) => {
+                    seal(buffer, |out| self.write_report(session, newest, out))
                 }
-                connection.last_sent = Some(self.now);
-                match connection.session.zip(connection.updates.newest) {
-                    Some((session, newest)) => {
-                        seal(buffer, |out| self.write_report(session, newest, out))
-                    }
-                    None => seal(buffer, |out| self.hello(level).write(out)),
-                }
-            };
-        datagram.ok().inspect(|datagram| self.stats.bytes_sent += datagram.len() as u64)
+                None => seal(buffer, |out| self.hello(level).write(out)),
+            }
+        };
+        datagram.inspect(|datagram| self.stats.bytes_sent += datagram.len() as u64)
     }
 
     fn hello(&mut self, level: u64) -> Hello {
-        let kinds = self.prediction.simulation.kinds.capacity();
-        let [bodies, kinds, parts] = [self.roster.capacity(), kinds, self.world().part_capacity()]
-            .map(|capacity| u32::try_from(capacity).unwrap_or(u32::MAX));
+        let (world, kinds) = (self.world(), self.confirmed.simulation.kinds.capacity());
+        let [bodies, predicted, kinds, parts] =
+            [self.roster.capacity(), world.capacity(), kinds, world.part_capacity()]
+                .map(|capacity| u32::try_from(capacity).unwrap_or(u32::MAX));
         let terms = Terms::new(self.game(), self.world().config(), level);
         Hello {
-            greeting: self.connection.greet(self.now),
+            greeting: self.connection.greet(self.pace.now),
             terms,
-            room: Room { bodies, kinds, parts },
+            room: ClientRoom {
+                bodies,
+                predicted,
+                kinds,
+                parts,
+                datagram: self.connection.max_datagram as u16,
+            },
             foreign_session: self.connection.foreign_session,
         }
     }
 
     /// Each report repeats every input that could still be in time, so none is ever asked for again.
-    fn write_report(
-        &mut self,
-        session: u16,
-        newest: u32,
-        out: &mut Writer<'_>,
-    ) -> Result<(), NoRoom> {
-        let (now, tick) = (self.now, self.tick());
-        let oldest = self.clock.schedule().map_or(tick, |now| now.landing - LATE_REPEATS);
-        // The oldest go first, if the new inputs are more than one report holds.
-        let skipped = self.unsent_inputs.min(self.commands.back_to(oldest).count());
-        let skipped = skipped.saturating_sub(MAX_INPUTS);
-        self.unsent_inputs = skipped;
-        let (connection, inbox) = (&mut self.connection, &mut self.inbox[0]);
-        let held = stamp(now.saturating_sub(connection.updated_at));
+    fn write_report(&mut self, session: u16, newest: u32, out: &mut Writer<'_>) {
+        let (now, clock) = (self.pace.now, &self.pace.clock);
+        let oldest = clock.schedule().map_or(self.tick(), |now| now.landing - LATE_REPEATS);
+        let (newest_input, commands) =
+            self.commands.take_report(oldest, out.room() - REPORT_OVERHEAD);
+        let (connection, mailbox) = (&mut self.connection, &mut self.inbox[0].mailbox);
+        let updates = Acknowledgement {
+            newest,
+            missing: connection.applied.missing as u32,
+            held: stamp(now.saturating_sub(connection.updated_at)),
+            loss: connection.updates.loss.to_byte(),
+        };
         let report = Report {
             session,
             stamp: stamp(now),
             number: connection.next_report,
-            roster_received: inbox.roster.acknowledgement(),
-            messages_received: inbox.mailbox.incoming.acknowledgement(),
-            updates: Acknowledgement { newest, missing: connection.updates.missing, held },
-            newest_input: self.commands.newest().unwrap_or(tick) - skipped as u32,
-            commands: self.commands.back_to(oldest).skip(skipped).take(MAX_INPUTS).collect(),
+            frames_received: self.confirmed.acknowledged,
+            messages_received: mailbox.incoming.acknowledgement(),
+            updates,
+            broken_at: self.confirmed.broken_at,
+            suspects: self.confirmed.audit.next_suspects(),
+            rewinds: self.commands.rewinds,
+            newest_input,
+            commands,
         };
         connection.next_report = connection.next_report.wrapping_add(1);
-        report.write(out)?;
-        inbox.mailbox.outgoing.write_segment(now, MESSAGE_ROOM, out)
+        write_report(&report, out);
+        let patience = clock.ping() + self.pace.timeline.delay() + ACKNOWLEDGEMENT_DELAY;
+        let link = Conditions { now, patience, loss: connection.uplink_loss };
+        mailbox.outgoing.write_segment(link, Room::of(MESSAGE_ROOM), out);
     }
 }
 
-/// A decoder of bytes that hold exactly one value. `field` names it in an error.
-fn whole<T: serde::de::DeserializeOwned>(
-    field: &'static str,
-) -> impl Fn(&[u8]) -> Result<T, PacketError> {
-    move |bytes| {
-        let mut from = Reader::new(bytes);
-        let value = from.value(field)?;
-        from.finish().map(|()| value)
-    }
+fn details<G: Game>(bytes: &[u8]) -> Result<Details<G::State>, PacketError> {
+    Reader::new(bytes).only_value("game state")
 }

@@ -2,38 +2,43 @@
 
 use core::time::Duration;
 
-use super::track::Track;
+use super::track::{Moments, Track};
 use super::{Client, ViewEvent};
-use crate::game::Game;
+use crate::Tick;
+use crate::game::{Game, Simulation};
 use crate::math::WorldPose;
-use crate::net::snapshot::MAX_PREDICTED;
+use crate::net::replication::seen::{Details, Sample};
 use crate::net::{Relevance, Smoother, TickTime};
-use crate::world::{BodyBuilder, BodyId, Shown, between_ticks};
+use crate::world::{BodyBuilder, BodyId, Shown, World, between_ticks};
 
-/// The bodies that a reconciliation may move, as they were drawn before it.
-pub(super) type Picture = heapless::Vec<(BodyId, Shown), { 2 * MAX_PREDICTED }>;
+/// What one frame is drawn from.
+struct Easel<'e, 'a, G: Game> {
+    predicted: &'e World<'a>,
+    confirmed: &'e Simulation<'a, G>,
+    moments: Moments,
+}
 
-impl<G: Game> Client<'_, G> {
+impl<'a, G: Game> Client<'a, G> {
     /// Where to draw each known body in the frame at `now`, in id order. Any frame rate will do.
     ///
     /// Predicted bodies and movers are drawn in the present, between the last two ticks. The others
-    /// are interpolated between snapshots, in the past. Corrections, and changes from one of those
-    /// ways to the other, fade out; teleports show at once. Nothing here affects the simulation.
+    /// are interpolated between snapshots, in the past, and each from its spawn to its end. Corrections,
+    /// and changes from one of those ways to the other, fade out; teleports show at once. Nothing here affects the simulation.
     pub fn poses(&self, now: Duration) -> impl Iterator<Item = (BodyId, WorldPose)> {
-        let now = self.now.max(now);
-        let moments = self.moments(now);
+        let easel = self.easel(now);
         self.roster.iter().filter_map(move |(id, track)| {
-            Some((id, track.smoothed(now, &self.unsmoothed(id, track, moments)?)))
+            Some((id, track.smoothed(easel.moments.now, &easel.unsmoothed(id, track)?)))
         })
     }
 
-    /// Where the snapshots alone put each known body at [`view_time`](Self::view_time), in id order.
+    /// Where the snapshots alone put each known body, at the moment that they cover, in id order.
     ///
     /// This is what a client without prediction or smoothing would draw, so the player's own body
     /// answers over a round trip late. It serves a debug view, or a switch that turns prediction off.
     pub fn reported_poses(&self, now: Duration) -> impl Iterator<Item = (BodyId, WorldPose)> {
-        let ([_, past], dt) = (self.moments(self.now.max(now)), self.world().config().dt());
-        self.roster.iter().filter_map(move |(id, track)| Some((id, track.pose(past, dt)?.pose)))
+        let moments = self.pace.moments(now, self.tick());
+        let drawn = self.roster.iter().filter(|(_, track)| track.is_drawn());
+        drawn.filter_map(move |(id, track)| Some((id, track.pose(moments.past, &moments)?.pose)))
     }
 
     /// The newest [redacted](Game::redact) state that the server has sent of a known body. It goes
@@ -48,17 +53,23 @@ impl<G: Game> Client<'_, G> {
         self.roster.set_smoother(Smoother::new(smoothing));
     }
 
+    /// Changes [`ClientConfig::with_extrapolation`](super::ClientConfig::with_extrapolation) during a match.
+    /// The seen bodies jump to their new moment.
+    pub fn set_extrapolation(&mut self, is_extrapolating: bool) {
+        self.pace.is_extrapolating = is_extrapolating;
+    }
+
     /// The moment, in the server's ticks, at which [`poses`](Self::poses) shows the bodies that are
     /// only seen. There is none before the first snapshot.
     pub fn view_time(&self, now: Duration) -> Option<TickTime> {
-        self.timeline.time(self.now.max(now))
+        self.pace.view_time(now)
     }
 
     /// How much this client knows of a body.
     pub fn relevance(&self, id: BodyId) -> Relevance {
         match self.roster.get(id) {
             _ if self.world().index_of(id).is_some() => Relevance::Predicted,
-            Some(track) if track.has_pose() => Relevance::Seen,
+            Some(track) if track.is_drawn() => Relevance::Seen,
             _ => Relevance::Hidden,
         }
     }
@@ -69,62 +80,94 @@ impl<G: Game> Client<'_, G> {
         self.roster.poll_event()
     }
 
-    /// The time of the prediction, and that of the seen bodies.
-    pub(super) fn moments(&self, now: Duration) -> [TickTime; 2] {
-        let present = self.clock.time(now).map(|time| time.shifted(-(self.input_delay as f32)));
-        [present, self.timeline.time(now)].map(|time| time.unwrap_or(self.tick().into()))
+    fn easel(&self, now: Duration) -> Easel<'_, 'a, G> {
+        let moments = self.pace.moments(now, self.tick());
+        Easel { predicted: self.world(), confirmed: &self.confirmed.simulation, moments }
     }
 
-    pub(super) fn unsmoothed(
-        &self,
+    /// As [`easel`](Self::easel) for the present frame, with the tracks to change.
+    fn easel_and_roster(&mut self) -> (Easel<'_, 'a, G>, &mut super::Roster<'a, G::State>) {
+        let (predicted, confirmed) =
+            (&self.prediction.population.world, &self.confirmed.simulation);
+        let moments = self.pace.moments(self.pace.now, predicted.tick());
+        (Easel { predicted, confirmed, moments }, &mut self.roster)
+    }
+
+    /// Notes where the bodies are drawn that are predicted, or are about to be.
+    pub(super) fn remember_picture(&mut self) {
+        let (easel, roster) = self.easel_and_roster();
+        roster.for_each_mut(|id, track| {
+            let is_predicted = easel.predicted.index_of(id).is_some();
+            let may_jump = is_predicted || easel.confirmed.world.index_of(id).is_some();
+            // One that has never been drawn has nowhere to glide from.
+            let before = (may_jump && track.has_been_drawn).then(|| easel.unsmoothed(id, track));
+            track.before = before.flatten().map(|shown| (shown, is_predicted));
+        });
+    }
+
+    /// Makes the bodies of the remembered picture glide from there to where they are now.
+    pub(super) fn glide_from_picture(&mut self) {
+        let (easel, roster) = self.easel_and_roster();
+        roster.for_each_mut(|id, track| {
+            let Some((before, was_predicted)) = track.before.take() else { return };
+            if was_predicted && easel.predicted.index_of(id).is_none() {
+                track.fall_behind(&easel.moments);
+            }
+            easel
+                .unsmoothed(id, track)
+                .inspect(|after| track.absorb(easel.moments.now, &before, after));
+        });
+    }
+
+    /// Starts and ends the drawing of bodies, as the picture reaches their spawns and their ends.
+    pub(super) fn keep_up_picture(&mut self) {
+        let (easel, roster) = self.easel_and_roster();
+        roster.keep_up(&easel.moments, |id| easel.predicted.index_of(id).is_some());
+    }
+
+    /// Adds a seen body's sample, without a jump in its picture.
+    pub(super) fn extend_track(
+        &mut self,
         id: BodyId,
-        track: &Track<G::State>,
-        [present, past]: [TickTime; 2],
-    ) -> Option<Shown> {
-        if let Ok(body) = self.world().body(id) {
-            let latest = Shown::of(body);
-            let previous = self.prediction.previous(id).unwrap_or(latest);
-            return Some(between_ticks(previous, latest, present.ticks_since(self.tick().into())));
+        tick: Tick,
+        sample: Sample,
+        details: Option<Details<G::State>>,
+    ) {
+        let (easel, roster) = self.easel_and_roster();
+        let Some(track) = roster.get_mut(id) else { return };
+        // A new sample moves only a body that has run past its newest, or that follows a path.
+        let time = track.time(&easel.moments);
+        let is_covered = track.newest().is_some_and(|newest| newest.is_after(time.tick()));
+        let may_jump = !is_covered && easel.predicted.index_of(id).is_none();
+        let before = may_jump.then(|| easel.unsmoothed(id, track)).flatten();
+        track.push(tick, sample, details);
+        if let Some((before, after)) =
+            before.and_then(|it| Some((it, easel.unsmoothed(id, track)?)))
+        {
+            track.absorb(easel.moments.now, &before, &after);
         }
-        let on_path = track.mover.and_then(|mover| self.on_path(track, mover, present));
-        on_path.or_else(|| track.pose(past, self.world().config().dt()))
+    }
+}
+
+impl<G: Game> Easel<'_, '_, G> {
+    fn unsmoothed(&self, id: BodyId, track: &Track<G::State>) -> Option<Shown> {
+        if let Ok(body) = self.predicted.body(id) {
+            let fraction = self.moments.present.ticks_since(self.predicted.tick().into());
+            return Some(between_ticks(Shown::before(body), Shown::of(body), fraction));
+        }
+        track.is_drawn().then_some(())?;
+        let on_path = track.mover.and_then(|mover| self.on_path(track, mover));
+        on_path.or_else(|| track.pose(track.time(&self.moments), &self.moments))
     }
 
     /// Where a mover that is only seen would be drawn if it were predicted.
-    fn on_path(
-        &self,
-        track: &Track<G::State>,
-        (then, clock): (crate::Tick, u32),
-        present: TickTime,
-    ) -> Option<Shown> {
-        let mut definition = BodyBuilder::new();
-        let kind = self.prediction.simulation.kinds.get(track.kind)?;
-        self.game().body(kind, track.state.as_ref()?, &mut definition);
+    fn on_path(&self, track: &Track<G::State>, (then, clock): (Tick, u32)) -> Option<Shown> {
+        let (mut definition, present) = (BodyBuilder::new(), self.moments.present);
+        let kind = self.confirmed.kinds.get(track.kind)?;
+        self.confirmed.game.body(kind, track.state.as_ref()?, &mut definition);
         let ticks = present.tick().since(then).max(0) as u32;
         let poses = definition.mover_poses(clock, [ticks.saturating_sub(1), ticks])?;
         let [previous, latest] = poses.map(|pose| Shown { pose, teleports: 0 });
         Some(between_ticks(previous, latest, present.ticks_since(present.tick().into())))
-    }
-
-    /// The bodies that are predicted, or will be after the newest snapshot.
-    pub(super) fn picture(&self) -> Picture {
-        let newest = self.inbox[0].snapshots.newest();
-        let coming = newest.into_iter().flat_map(|it| it.records()).map(|(id, _)| id);
-        let coming = coming.filter(|&id| self.world().index_of(id).is_none());
-        let moments = self.moments(self.now);
-        let ids = self.world().bodies().map(|body| body.id()).chain(coming);
-        ids.filter_map(|id| Some((id, self.unsmoothed(id, self.roster.get(id)?, moments)?)))
-            .collect()
-    }
-
-    /// Makes the bodies of `picture` glide from there to where they are now.
-    pub(super) fn smooth_from(&mut self, picture: &[(BodyId, Shown)]) {
-        let moments = self.moments(self.now);
-        for (id, before) in picture {
-            let after = self.roster.get(*id).and_then(|track| self.unsmoothed(*id, track, moments));
-            if let (Some(after), Some(track)) = (after, self.roster.get_mut(*id)) {
-                track.absorb(self.now, before, &after);
-            }
-        }
     }
 }

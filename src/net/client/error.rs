@@ -4,6 +4,7 @@ use core::fmt;
 use core::time::Duration;
 
 use crate::InvalidValue;
+use crate::net::PacketError;
 use crate::world::WorldError;
 
 /// What went wrong on a [`Client`](super::Client).
@@ -14,11 +15,11 @@ pub enum ClientError {
     Invalid(InvalidValue),
     /// The allocator has no room for the capacity.
     OutOfMemory,
-    /// A reliable message, of the named sort, made no sense and was skipped. The server probably
-    /// runs another version of the game.
+    /// The named part of what the server sent made no sense, and was skipped. If the predicted bodies
+    /// depended on it, the server is asked for them anew. It probably runs another version of the game.
     BadMessage(&'static str),
-    /// The game gave an invalid body for a kind and state from the server, so that body is not
-    /// predicted. The server probably runs another version of the game.
+    /// The game gave an invalid body for a kind and state from the server, so the predicted
+    /// bodies are asked for anew. The server probably runs another version of the game.
     BadBody(WorldError),
     /// The client has too few part slots for a compound or mover that its own body is about to meet.
     /// That body is drawn but not predicted, so meeting it causes corrections. This is reported
@@ -66,5 +67,12 @@ impl core::error::Error for ClientError {}
 impl From<InvalidValue> for ClientError {
     fn from(cause: InvalidValue) -> Self {
         Self::Invalid(cause)
+    }
+}
+
+impl ClientError {
+    /// A frame may span datagrams, so it is judged only once those have been accepted.
+    pub(super) const fn of_frame(cause: PacketError) -> Self {
+        Self::BadMessage(if let PacketError::Malformed(field) = cause { field } else { "frame" })
     }
 }

@@ -1,89 +1,185 @@
-//! The events of the unsettled ticks, kept so that a replay does not repeat them.
+//! The events that the host has been told of, kept until the confirmed world settles them.
+//!
+//! The confirmed world's events are the truth. One that was predicted stands for the true one, and any other
+//! is reported as it is confirmed. A predicted one that stood for none is withdrawn.
 
 use crate::Tick;
 use crate::storage::Storage;
 use crate::world::{BodyId, Event, EventKind};
 
-/// Room for the events of one round trip.
-pub(super) const EVENT_SLOTS: usize = 512;
+/// Room for a round trip's events, for each predicted body.
+pub(super) const EVENTS_PER_BODY: usize = 24;
 /// An event that a correction moves by up to this many seconds is still the same event.
 const GREATEST_SHIFT: f32 = 0.15;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Standing {
+    /// The prediction has it.
+    Predicted,
+    /// The prediction had it, and its tick has since been rewound or confirmed.
+    Undone,
+    /// These two are dropped at the next advance.
+    Settled,
+    Withdrawn,
+}
 
 #[derive(Clone, Copy)]
 pub(super) struct Logged {
     event: Event,
-    /// Its tick has been rewound, and it has not been found again since.
-    is_undone: bool,
+    standing: Standing,
+    /// Its tick as last predicted.
+    tick: Tick,
+}
+
+impl Logged {
+    pub(super) const EMPTY: Self = Self {
+        event: Event { tick: Tick(0), body: BodyId(0), other: None, kind: EventKind::Touched },
+        standing: Standing::Settled,
+        tick: Tick(0),
+    };
+
+    const fn is_open(&self) -> bool {
+        matches!(self.standing, Standing::Predicted | Standing::Undone)
+    }
 }
 
 pub(super) struct EventLog<'a> {
-    slots: Storage<'a, Option<Logged>>,
-    len: usize,
-    /// The events from here on are new in this advance.
+    /// Those of earlier advances, sorted by their bodies, and from `first_new` those of this one.
+    slots: Storage<'a, Logged>,
     first_new: usize,
+    len: usize,
+    /// Whether the next advance has anything to clear away.
+    has_changed: bool,
     /// [`GREATEST_SHIFT`] in ticks.
     leeway: u32,
     pub(super) dropped: u64,
 }
 
 impl<'a> EventLog<'a> {
-    pub(super) fn new(slots: Storage<'a, Option<Logged>>, tick_rate: u16) -> Self {
+    pub(super) fn new(slots: Storage<'a, Logged>, tick_rate: u16) -> Self {
         let leeway = (GREATEST_SHIFT * f32::from(tick_rate)) as u32;
-        Self { slots, len: 0, first_new: 0, leeway, dropped: 0 }
+        Self { slots, first_new: 0, len: 0, has_changed: false, leeway, dropped: 0 }
     }
 
-    /// Starts an advance that will rewind no further than to `earliest`.
-    pub(super) fn begin(&mut self, earliest: Tick) {
-        let mut kept = 0;
-        for index in 0..self.len {
-            let is_in_reach =
-                |Logged { event, .. }| (event.tick + self.leeway_of(&event)).is_after(earliest);
-            if self.slots[index].is_some_and(is_in_reach) {
-                self.slots.swap(kept, index);
-                kept += 1;
+    /// Starts an advance.
+    pub(super) fn begin(&mut self) {
+        if core::mem::take(&mut self.has_changed) {
+            let mut kept = 0;
+            for index in 0..self.len {
+                self.slots[kept] = self.slots[index];
+                kept += usize::from(self.slots[kept].is_open());
             }
-        }
-        (self.len, self.first_new) = (kept, kept);
-    }
-
-    /// Notes that the events after `tick` may not have happened when they were thought to.
-    pub(super) fn undo_after(&mut self, tick: Tick) {
-        for logged in self.slots[..self.len].iter_mut().flatten() {
-            logged.is_undone |= logged.event.tick.is_after(tick);
+            self.slots[..kept].sort_unstable_by_key(|it| (bodies(&it.event), it.tick.0));
+            (self.len, self.first_new) = (kept, kept);
         }
     }
 
-    /// Logs a step's events, but for those that an undone run has reported. Each of those stands for
-    /// one event only, so two quick hits are still two.
-    pub(super) fn record(&mut self, events: impl Iterator<Item = Event>) {
-        for event in events {
-            let leeway = self.leeway_of(&event);
-            let shift = |old: &Logged| old.event.tick.since(event.tick).unsigned_abs();
-            let twins = self.slots[..self.first_new].iter_mut().flatten().filter(|old| {
-                old.is_undone
-                    && shift(old) <= leeway
-                    && bodies(&old.event) == bodies(&event)
+    /// Whether a frame's events are likely to fit. If not, the frame can wait for the next advance.
+    pub(super) fn has_room(&self) -> bool {
+        self.len == self.first_new || self.len < self.slots.len() / 2
+    }
+
+    /// Takes an event that truly happened.
+    pub(super) fn confirm(&mut self, event: Event) {
+        if matches!(event.kind, EventKind::Stayed(_)) {
+            return;
+        }
+        self.has_changed = true;
+        if let Some(twin) = self.twin_of(&event, Logged::is_open) {
+            twin.standing = Standing::Settled;
+        } else if !self.add(event, Standing::Settled, self.slots.len()) {
+            self.dropped += 1;
+        }
+    }
+
+    /// Takes an event of a move, which `is_new` or is being replayed. If there is little room it is not
+    /// reported until it is confirmed.
+    pub(super) fn predict(&mut self, event: Event, is_new: bool) {
+        if matches!(event.kind, EventKind::Stayed(_)) {
+            // It follows from `Entered` and `Left`, and would fill any log.
+            self.dropped +=
+                u64::from(is_new && !self.add(event, Standing::Settled, self.slots.len()));
+        } else if let Some(twin) = self.twin_of(&event, |old| old.standing == Standing::Undone) {
+            (twin.standing, twin.tick) = (Standing::Predicted, event.tick);
+        } else {
+            self.add(event, Standing::Predicted, self.slots.len() * 2 / 3);
+        }
+    }
+
+    /// The nearest report of `event` that `can_stand` for it. Each stands for one event only, so two quick hits
+    /// are still two.
+    fn twin_of(
+        &mut self,
+        event: &Event,
+        can_stand: impl Fn(&Logged) -> bool,
+    ) -> Option<&mut Logged> {
+        let earlier = &mut self.slots[..self.first_new];
+        let first = earlier.partition_point(|old| bodies(&old.event) < bodies(event));
+        let shift = |old: &Logged| old.tick.since(event.tick).unsigned_abs();
+        let alike =
+            earlier[first..].iter_mut().take_while(|old| bodies(&old.event) == bodies(event));
+        alike
+            .filter(|old| {
+                can_stand(old)
+                    && shift(old) <= self.leeway
                     && old.event.kind.is_same_as(&event.kind)
-            });
-            let logged = Logged { event, is_undone: false };
-            if let Some(twin) = twins.min_by_key(|old| shift(old)) {
-                *twin = logged;
-            } else if let Some(slot) = self.slots.get_mut(self.len) {
-                *slot = Some(logged);
-                self.len += 1;
-            } else {
-                self.dropped += 1;
+            })
+            .min_by_key(|old| shift(old))
+    }
+
+    /// Returns whether there were fewer than `limit`.
+    fn add(&mut self, event: Event, standing: Standing, limit: usize) -> bool {
+        let fits = self.len < limit;
+        if fits {
+            self.slots[self.len] = Logged { event, standing, tick: event.tick };
+            (self.len, self.has_changed) = (self.len + 1, true);
+        }
+        fits
+    }
+
+    /// Notes that the moves after `tick` are being replayed, of the bodies for which that `is_so`.
+    pub(super) fn undo_after(&mut self, tick: Tick, is_so: impl Fn(BodyId) -> bool) {
+        for old in &mut self.slots[..self.first_new] {
+            let mut bodies = bodies(&old.event).into_iter().flatten();
+            if old.standing == Standing::Predicted && old.tick.is_after(tick) && bodies.any(&is_so)
+            {
+                old.standing = Standing::Undone;
             }
         }
     }
 
-    pub(super) fn new_events(&self) -> impl Iterator<Item = Event> {
-        self.slots[self.first_new..self.len].iter().flatten().map(|logged| logged.event)
+    /// Withdraws what the confirmed world has passed by, now that it stands at `tick`. If all the bodies of an
+    /// event are `now_only_seen`, nothing will ever say whether it happened, so it is left as reported.
+    pub(super) fn settle(&mut self, tick: Tick, now_only_seen: impl Fn(BodyId) -> bool) {
+        for old in self.slots[..self.first_new]
+            .iter_mut()
+            .filter(|it| it.is_open() && !it.tick.is_after(tick))
+        {
+            old.standing = if (old.tick + self.leeway).is_after(tick) {
+                Standing::Undone
+            } else if bodies(&old.event).into_iter().flatten().all(&now_only_seen) {
+                Standing::Settled
+            } else {
+                Standing::Withdrawn
+            };
+            self.has_changed = true;
+        }
     }
 
-    /// An event that comes on every tick belongs to its own.
-    fn leeway_of(&self, event: &Event) -> u32 {
-        if matches!(event.kind, EventKind::Stayed(_)) { 0 } else { self.leeway }
+    /// Leaves as reported the events up to `tick`, which the confirmed world has skipped.
+    pub(super) fn forget_until(&mut self, tick: Tick) {
+        let skipped = self.slots[..self.first_new].iter_mut().filter(|it| !it.tick.is_after(tick));
+        skipped.for_each(|old| old.standing = Standing::Settled);
+        self.has_changed = true;
+    }
+
+    pub(super) fn reported(&self) -> impl Iterator<Item = Event> {
+        self.slots[self.first_new..self.len].iter().map(|logged| logged.event)
+    }
+
+    pub(super) fn withdrawn(&self) -> impl Iterator<Item = Event> {
+        let earlier = self.slots[..self.first_new].iter();
+        earlier.filter(|old| old.standing == Standing::Withdrawn).map(|old| old.event)
     }
 }
 

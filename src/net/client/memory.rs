@@ -1,25 +1,28 @@
 //! Where a client's memory comes from.
 
 use core::fmt;
-use core::time::Duration;
 
 use super::commands::Commands;
+use super::confirmed::Confirmed;
 use super::connection::Connection;
-use super::events::{EVENT_SLOTS, EventLog, Logged};
-use super::outcome::Outcome;
+use super::desync::Audit;
+use super::events::{EVENTS_PER_BODY, EventLog, Logged};
+use super::marks::{Mark, Marks};
+use super::notices::KindBytes;
 use super::overrun::Overrun;
-use super::prediction::{MoveSlot, Moves, Prediction};
+use super::pace::Pace;
+use super::prediction::{Member, MoveSlot, Moves, Prediction};
 use super::roster::{Roster, Row};
 use super::track::Track;
 use super::{Client, ClientConfig, ClientError, ClientStats};
-use crate::InvalidValue;
-use crate::game::{Actor, Game, KindSlot, Kinds, Simulation};
-use crate::net::channel::Receiver;
-use crate::net::mailbox::Mailbox;
-use crate::net::snapshot::{History, MAX_PREDICTED};
-use crate::net::{ClientClock, Smoother, Timeline};
+use crate::game::{Actor, Game, KindSlot, Kinds, Population, Simulation};
+use crate::math::Position;
+use crate::net::replication::frame::FrameReceiver;
+use crate::net::transport::mailbox::Mailbox;
+use crate::net::{Capacity, MAX_DATAGRAM, Smoother};
 use crate::storage::{Source, Storage};
-use crate::world::{World, WorldError, WorldMemory};
+use crate::world::{BodyId, World, WorldError, WorldMemory};
+use crate::{InvalidValue, Tick};
 
 /// A client that sizes its own memory can predict this many seconds, and at least this many ticks.
 const PREDICTED_SECONDS: usize = 2;
@@ -27,76 +30,101 @@ const LEAST_MOVES: usize = 128;
 
 /// The large buffers of the connection.
 pub(super) struct Inbox {
-    pub(super) roster: Receiver,
+    pub(super) frames: FrameReceiver,
     pub(super) mailbox: Mailbox,
-    pub(super) snapshots: History,
+    /// The tick and the forecast of the newest update.
+    pub(super) forecast: (Tick, heapless::Vec<u8, MAX_DATAGRAM>),
 }
 
 impl Inbox {
-    const EMPTY: Self =
-        Self { roster: Receiver::NEW, mailbox: Mailbox::NEW, snapshots: History::NEW };
+    const EMPTY: Self = Self {
+        frames: FrameReceiver::NEW,
+        mailbox: Mailbox::NEW,
+        forecast: (Tick(0), heapless::Vec::new()),
+    };
 }
 
 /// All the memory of a [`Client`], for a host without a heap. It knows `VISIBLE` bodies of `KINDS`
-/// different kinds. The compounds and movers that it predicts take `PARTS` slots between them.
+/// different kinds, and predicts `PREDICTED` of them. The compounds and movers among those take `PARTS`
+/// slots between them.
 ///
-/// It predicts up to `MOVES` ticks past a snapshot, at about 630 bytes each. That is a power of two
-/// from 32 to 1,024. Twice the tick rate, which [`Client::new_from`] takes, covers a round trip of
-/// well over a second.
+/// It predicts up to `MOVES` ticks past a snapshot. That is a power of two from 32 to 1,024. Twice the
+/// tick rate, which [`Client::new_from`] takes, covers a round trip of well over a second.
 ///
-/// It is large, about 235 kB and 700 bytes a body. [`new`](Self::new) is `const`, so that it can
-/// be a static.
+/// It is large: about 60 kB, 800 bytes for each visible body, and 11 kB for each predicted one.
+/// [`new`](Self::new) is `const`, so that it can be a static.
 pub struct ClientMemory<
     G: Game,
     const VISIBLE: usize,
     const KINDS: usize = VISIBLE,
     const PARTS: usize = 0,
     const MOVES: usize = 128,
+    const PREDICTED: usize = VISIBLE,
 > {
-    world: WorldMemory<MAX_PREDICTED, PARTS>,
-    actors: [Option<Actor<G>>; MAX_PREDICTED],
+    /// The confirmed world, the predicted one, and the one in which moves are replayed.
+    worlds: [WorldMemory<PREDICTED, PARTS>; 3],
+    actors: [[Option<Actor<G>>; PREDICTED]; 3],
+    members: [Member<G::Input>; PREDICTED],
+    places: [usize; PREDICTED],
+    suspects: [(BodyId, Tick); PREDICTED],
+    events: [[Logged; EVENTS_PER_BODY]; PREDICTED],
+    marks: [[Mark; PREDICTED]; MOVES],
+    origins: [Position; MOVES],
+    moves: [MoveSlot<G::Input>; MOVES],
     kinds: [KindSlot<G::Kind>; KINDS],
+    kind_bytes: [KindBytes; 1],
     rows: [Row; VISIBLE],
     tracks: [Track<G::State>; VISIBLE],
-    moves: [MoveSlot<G::Input>; MOVES],
-    outcomes: [Outcome; MOVES],
-    events: [Option<Logged>; EVENT_SLOTS],
     inbox: [Inbox; 1],
 }
 
-impl<G: Game, const VISIBLE: usize, const KINDS: usize, const PARTS: usize, const MOVES: usize>
-    ClientMemory<G, VISIBLE, KINDS, PARTS, MOVES>
+impl<G: Game, const V: usize, const K: usize, const P: usize, const M: usize, const N: usize>
+    ClientMemory<G, V, K, P, M, N>
 {
     /// Unused memory.
     pub const fn new() -> Self {
         Self {
-            world: WorldMemory::new(),
-            actors: [const { None }; MAX_PREDICTED],
-            kinds: [KindSlot::EMPTY; KINDS],
-            rows: [Row::EMPTY; VISIBLE],
-            tracks: [Track::EMPTY; VISIBLE],
-            moves: [None; MOVES],
-            outcomes: [Outcome::EMPTY; MOVES],
-            events: [None; EVENT_SLOTS],
+            worlds: [const { WorldMemory::new() }; 3],
+            actors: [const { [const { None }; N] }; 3],
+            members: [Member::NEW; N],
+            places: [0; N],
+            suspects: [(BodyId(0), Tick(0)); N],
+            events: [[Logged::EMPTY; EVENTS_PER_BODY]; N],
+            marks: [[Mark::EMPTY; N]; M],
+            origins: [Position::ORIGIN; M],
+            moves: [None; M],
+            kinds: [KindSlot::EMPTY; K],
+            kind_bytes: [KindBytes::new()],
+            rows: [Row::EMPTY; V],
+            tracks: [Track::EMPTY; V],
             inbox: [Inbox::EMPTY],
         }
     }
 }
 
-impl<G: Game, const VISIBLE: usize, const KINDS: usize, const PARTS: usize, const MOVES: usize>
-    Default for ClientMemory<G, VISIBLE, KINDS, PARTS, MOVES>
+impl<G: Game, const V: usize, const K: usize, const P: usize, const M: usize, const N: usize>
+    Default for ClientMemory<G, V, K, P, M, N>
 {
     fn default() -> Self {
         Self::new()
     }
 }
 
-impl<G: Game, const VISIBLE: usize, const KINDS: usize, const PARTS: usize, const MOVES: usize>
-    fmt::Debug for ClientMemory<G, VISIBLE, KINDS, PARTS, MOVES>
+impl<G: Game, const V: usize, const K: usize, const P: usize, const M: usize, const N: usize>
+    fmt::Debug for ClientMemory<G, V, K, P, M, N>
 {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("ClientMemory").finish_non_exhaustive()
     }
+}
+
+/// The parts of a client that hold its memory.
+struct Parts<'a, G: Game> {
+    confirmed: Confirmed<'a, G>,
+    prediction: Prediction<'a, G>,
+    events: Storage<'a, Logged>,
+    roster: Roster<'a, G::State>,
+    inbox: Storage<'a, Inbox>,
 }
 
 #[cfg(feature = "alloc")]
@@ -105,11 +133,7 @@ impl<G: Game> Client<'static, G> {
     ///
     /// # Errors
     /// If a setting is out of range, or there is no memory.
-    pub fn new(
-        game: G,
-        config: ClientConfig,
-        capacity: crate::net::Capacity,
-    ) -> Result<Self, ClientError> {
+    pub fn new(game: G, config: ClientConfig, capacity: Capacity) -> Result<Self, ClientError> {
         Self::from_source(game, config, capacity, &mut crate::storage::Heap)
     }
 }
@@ -124,31 +148,48 @@ impl<'a, G: Game> Client<'a, G> {
         const KINDS: usize,
         const PARTS: usize,
         const MOVES: usize,
+        const PREDICTED: usize,
     >(
         game: G,
         config: ClientConfig,
-        memory: &'a mut ClientMemory<G, VISIBLE, KINDS, PARTS, MOVES>,
+        memory: &'a mut ClientMemory<G, VISIBLE, KINDS, PARTS, MOVES, PREDICTED>,
     ) -> Result<Self, ClientError> {
         let is_usable = MOVES.is_power_of_two() && (32..=1024).contains(&MOVES);
         InvalidValue::require(is_usable, "MOVES", "a power of two from 32 to 1,024")?;
-        let world = World::new_in(config.world, &mut memory.world).map_err(refusal)?;
-        let kinds = Kinds::new(Storage::Borrowed(&mut memory.kinds));
-        let prediction = Prediction::new(
-            Simulation::new(game, world, Storage::Borrowed(&mut memory.actors), kinds),
-            EventLog::new(Storage::Borrowed(&mut memory.events), config.world.tick_rate()),
-            Storage::Borrowed(&mut memory.outcomes),
-        );
-        let roster = Roster::new(
-            Storage::Borrowed(&mut memory.rows),
-            Storage::Borrowed(&mut memory.tracks),
-            Smoother::new(config.smoothing),
-        );
+        use Storage::Borrowed;
+        let mut actors = memory.actors.iter_mut();
+        let [confirmed, predicted, replay] = memory.worlds.each_mut().map(|world| {
+            let (world, actors) = (World::new_in(config.world, world), actors.next());
+            world
+                .map_err(refusal)
+                .map(|world| Population::new(world, Borrowed(actors.map_or(&mut [], |it| it))))
+        });
         let [inbox] = &mut memory.inbox;
-        inbox.roster.reset();
+        inbox.frames.reset();
         inbox.mailbox.reset();
-        inbox.snapshots.clear();
-        let moves = Moves::new_in(Storage::Borrowed(&mut memory.moves));
-        Self::assemble(&config, prediction, moves, roster, Storage::Borrowed(&mut memory.inbox))
+        inbox.forecast.1.clear();
+        let simulation = Simulation::new(game, confirmed?, Kinds::new(Borrowed(&mut memory.kinds)));
+        let parts = Parts {
+            confirmed: Confirmed::new(simulation, Audit::new(Borrowed(&mut memory.suspects))),
+            prediction: Prediction::new(
+                [predicted?, replay?],
+                (Borrowed(&mut memory.members), Borrowed(&mut memory.places)),
+                Marks::new(
+                    Borrowed(memory.marks.as_flattened_mut()),
+                    Borrowed(&mut memory.origins),
+                ),
+                Moves::new_in(Borrowed(&mut memory.moves)),
+            ),
+            events: Borrowed(memory.events.as_flattened_mut()),
+            roster: Roster::new(
+                Borrowed(&mut memory.rows),
+                Borrowed(&mut memory.tracks),
+                Borrowed(&mut memory.kind_bytes),
+                Smoother::new(config.smoothing),
+            ),
+            inbox: Borrowed(&mut memory.inbox),
+        };
+        Self::assemble(&config, parts)
     }
 
     /// A client that has not yet joined, in memory from a lender.
@@ -158,7 +199,7 @@ impl<'a, G: Game> Client<'a, G> {
     pub fn new_from(
         game: G,
         config: ClientConfig,
-        capacity: crate::net::Capacity,
+        capacity: Capacity,
         lender: &mut impl crate::Lender<'a>,
     ) -> Result<Self, ClientError> {
         Self::from_source(game, config, capacity, lender)
@@ -167,72 +208,76 @@ impl<'a, G: Game> Client<'a, G> {
     fn from_source(
         game: G,
         config: ClientConfig,
-        capacity: crate::net::Capacity,
+        capacity: Capacity,
         source: &mut impl Source<'a>,
     ) -> Result<Self, ClientError> {
-        use ClientError::OutOfMemory;
-        let simulation = Simulation::from_source(
-            game,
-            config.world,
-            capacity.with_bodies(MAX_PREDICTED),
-            source,
-        );
-        let moves = PREDICTED_SECONDS * usize::from(config.world.tick_rate());
-        let moves = moves.next_power_of_two().max(LEAST_MOVES);
-        let prediction = Prediction::new(
-            simulation.map_err(refusal)?,
-            EventLog::new(
-                source.take(EVENT_SLOTS, || None).ok_or(OutOfMemory)?,
-                config.world.tick_rate(),
-            ),
-            source.take(moves, || Outcome::EMPTY).ok_or(OutOfMemory)?,
-        );
-        let roster = Roster::new(
-            source.take(capacity.visible, || Row::EMPTY).ok_or(OutOfMemory)?,
-            source.take(capacity.visible, || Track::EMPTY).ok_or(OutOfMemory)?,
-            Smoother::new(config.smoothing),
-        );
-        Self::assemble(
-            &config,
-            prediction,
-            Moves::new_in(source.take(moves, || None).ok_or(OutOfMemory)?),
-            roster,
-            source.take(1, || Inbox::EMPTY).ok_or(OutOfMemory)?,
-        )
+        let capacity = capacity.with_bodies(capacity.predicted.min(capacity.visible));
+        let simulation =
+            Simulation::from_source(game, config.world, capacity, source).map_err(refusal)?;
+        let mut population =
+            || Population::from_source(config.world, capacity, source).map_err(refusal);
+        let populations = [population()?, population()?];
+        let parts = Parts::take((simulation, populations), &config, capacity.visible, source);
+        Self::assemble(&config, parts.ok_or(ClientError::OutOfMemory)?)
     }
 
-    fn assemble(
-        config: &ClientConfig,
-        prediction: Prediction<'a, G>,
-        moves: Moves<'a, G::Input>,
-        roster: Roster<'a, G::State>,
-        inbox: Storage<'a, Inbox>,
-    ) -> Result<Self, ClientError> {
+    fn assemble(config: &ClientConfig, parts: Parts<'a, G>) -> Result<Self, ClientError> {
+        let Parts { confirmed, prediction, events, roster, inbox } = parts;
         config.check()?;
-        crate::net::Capacity::check_room(
-            roster.capacity(),
-            prediction.simulation.kinds.capacity(),
-        )?;
+        Capacity::check_room(roster.capacity(), confirmed.simulation.kinds.capacity())?;
+        let can_predict = confirmed.simulation.world.capacity() > 0;
+        InvalidValue::require(can_predict, "the capacity for predicted bodies", "at least 1")?;
         Ok(Self {
+            confirmed,
             prediction,
-            moves,
-            commands: Commands::NEW,
+            events: EventLog::new(events, config.world.tick_rate()),
             roster,
+            commands: Commands::NEW,
             inbox,
-            connection: Connection::new(config.timeout),
-            clock: ClientClock::new(config.world.tick_rate(), config.input_margin)?,
-            timeline: Timeline::new(config.world.tick_rate())?,
-            now: Duration::ZERO,
-            frames: [None; 2],
-            wanted_delay: config.input_delay,
-            input_delay: 0,
-            reconciled: None,
-            unsent_inputs: 0,
+            connection: Connection::new(config.timeout, config.max_datagram),
+            pace: Pace::new(config)?,
+            has_rewound: false,
             fault: None,
             parts_needed: 0,
             parts_reported: 0,
             overrun: Overrun::default(),
             stats: ClientStats::default(),
+        })
+    }
+}
+
+impl<'a, G: Game> Parts<'a, G> {
+    fn take(
+        (simulation, populations): (Simulation<'a, G>, [Population<'a, G>; 2]),
+        config: &ClientConfig,
+        visible: usize,
+        source: &mut impl Source<'a>,
+    ) -> Option<Self> {
+        let predicted = simulation.world.capacity();
+        let moves = PREDICTED_SECONDS * usize::from(config.world.tick_rate());
+        let moves = moves.next_power_of_two().max(LEAST_MOVES);
+        Some(Self {
+            confirmed: Confirmed::new(
+                simulation,
+                Audit::new(source.take(predicted, Default::default)?),
+            ),
+            prediction: Prediction::new(
+                populations,
+                (source.take(predicted, || Member::NEW)?, source.take(predicted, || 0)?),
+                Marks::new(
+                    source.take(moves * predicted, || Mark::EMPTY)?,
+                    source.take(moves, || Position::ORIGIN)?,
+                ),
+                Moves::new_in(source.take(moves, || None)?),
+            ),
+            events: source.take(EVENTS_PER_BODY * predicted, || Logged::EMPTY)?,
+            roster: Roster::new(
+                source.take(visible, || Row::EMPTY)?,
+                source.take(visible, || Track::EMPTY)?,
+                source.take(1, KindBytes::new)?,
+                Smoother::new(config.smoothing),
+            ),
+            inbox: source.take(1, || Inbox::EMPTY)?,
         })
     }
 }

@@ -2,15 +2,21 @@
 
 mod commands;
 mod config;
+mod confirmed;
 mod connection;
 mod datagrams;
+mod desync;
 mod drawing;
 mod error;
 mod events;
+mod forecast;
+mod marks;
 mod memory;
-mod outcome;
+mod notices;
 mod overrun;
+mod pace;
 mod prediction;
+mod replay;
 mod roster;
 mod stats;
 mod track;
@@ -19,28 +25,27 @@ use core::fmt;
 use core::time::Duration;
 
 pub use config::ClientConfig;
+pub use desync::Desync;
 pub use error::ClientError;
 pub use memory::ClientMemory;
 pub use roster::ViewEvent;
 pub use stats::ClientStats;
 
 use self::commands::Commands;
+use self::confirmed::{Confirmed, Followers};
 use self::connection::Connection;
+use self::events::EventLog;
 use self::memory::Inbox;
 use self::overrun::Overrun;
-use self::prediction::{Moves, Prediction};
+use self::pace::Pace;
+use self::prediction::Prediction;
 use self::roster::Roster;
-use super::packet::Command;
-use super::{ClientClock, TickTime, Timeline};
+use super::transport::report::Command;
 use crate::Tick;
 use crate::game::{Game, check_input};
 use crate::geometry::Level;
 use crate::storage::Storage;
 use crate::world::{BodyId, Event, World};
-
-/// The input delay follows the round trip only once that is this many ticks past it, so that it does
-/// not waver.
-const DELAY_HYSTERESIS: f32 = 0.25;
 
 /// One player's side of a match.
 ///
@@ -74,26 +79,17 @@ const DELAY_HYSTERESIS: f32 = 0.25;
 /// # Ok::<(), backspin::net::ClientError>(())
 /// ```
 pub struct Client<'a, G: Game> {
+    confirmed: Confirmed<'a, G>,
     prediction: Prediction<'a, G>,
-    /// One for each tick from `reconciled` up to the world's.
-    moves: Moves<'a, G::Input>,
-    commands: Commands<G::Input>,
+    events: EventLog<'a>,
     roster: Roster<'a, G::State>,
+    commands: Commands<G::Input>,
     /// Exactly one.
     inbox: Storage<'a, Inbox>,
     connection: Connection,
-    clock: ClientClock,
-    timeline: Timeline,
-    now: Duration,
-    /// The time of the frame before this one and of this one, with the view time of each.
-    frames: [Option<(Duration, TickTime)>; 2],
-    /// The input delay that the host chose, and the part of it in use, in ticks.
-    wanted_delay: u32,
-    input_delay: u32,
-    /// The tick of the snapshot that the prediction starts from.
-    reconciled: Option<Tick>,
-    /// How many of the newest commands no report has carried.
-    unsent_inputs: usize,
+    pace: Pace,
+    /// Moves have been withdrawn since the last advance.
+    has_rewound: bool,
     /// The first thing that has gone wrong since the last advance.
     fault: Option<ClientError>,
     /// The most part slots that the server has asked for, and that the host has been told of.
@@ -109,7 +105,8 @@ impl<'a, G: Game> Client<'a, G> {
     /// act, and returns how many there were.
     ///
     /// After a stall, ticks whose input could not reach the server in time run on the server's own
-    /// guess, without a call. Prediction waits once it is as far past the last snapshot as the client
+    /// guess, without a call. If the server has stalled, the client goes back and asks for the same ticks
+    /// again. Prediction waits once it is as far past the last snapshot as the client
     /// has room for: at least 2 s, or the `MOVES` of a [`ClientMemory`].
     ///
     /// # Errors
@@ -138,9 +135,14 @@ impl<'a, G: Game> Client<'a, G> {
     /// loop calls [`step`](Self::step) this many times, which is nearly always once a tick.
     /// Before the first step it is one, since the client cannot join until it has seen its level.
     pub fn ticks_due(&mut self, now: Duration) -> u32 {
-        self.now = self.now.max(now);
-        self.connection.wait_until(self.now, &self.inbox[0].mailbox);
-        let Some((schedule, next)) = self.clock.update(self.now).zip(self.next_input()) else {
+        let update = self.pace.update(now);
+        self.connection.wait_until(self.pace.now, &self.inbox[0].mailbox);
+        if let Some((schedule, true)) = update {
+            self.commands.withdraw(schedule.first_input);
+            self.prediction.withdraw(schedule.first_input - self.pace.input_delay);
+            self.has_rewound = true;
+        }
+        let Some(((schedule, _), next)) = update.zip(self.next_input()) else {
             return self.connection.level.is_none().into();
         };
         let room = self.last_possible_input().map_or(0, |last| (last + 1).since(next));
@@ -174,18 +176,20 @@ impl<'a, G: Game> Client<'a, G> {
                 let capacity = self.world().part_capacity();
                 return Some(ClientError::TooFewParts { needed: self.parts_needed, capacity });
             }
-            let limit = Duration::from_secs(self.prediction.move_capacity().into())
+            let limit = Duration::from_secs(self.prediction.marks.ticks().into())
                 / self.world().config().tick_rate().into();
-            self.overrun.take_report(self.now).then_some(ClientError::RoundTripTooLong { limit })
+            self.overrun
+                .take_report(self.pace.now)
+                .then_some(ClientError::RoundTripTooLong { limit })
         })
     }
 
     /// The tick that the next input is for, if one can be taken.
     fn next_input(&self) -> Option<Tick> {
-        let (newest, last) = (self.newest_snapshot()?, self.last_possible_input()?);
-        let timely = self.clock.schedule().map(|schedule| schedule.first_input);
+        let (newest, last) = (self.pace.newest_snapshot?, self.last_possible_input()?);
+        let timely = self.pace.clock.schedule().map(|schedule| schedule.first_input);
         let unused = self.commands.newest().map(|newest| newest + 1);
-        let unpredicted = self.is_joined().then(|| self.tick());
+        let unpredicted = self.prediction.end();
         // Each is compared with the snapshot, since ticks have no order of their own.
         let past = [timely, unused, unpredicted].into_iter().flatten().map(|it| it.since(newest));
         let next = newest + past.fold(0, i32::max) as u32;
@@ -193,85 +197,76 @@ impl<'a, G: Game> Client<'a, G> {
     }
 
     fn last_possible_input(&self) -> Option<Tick> {
-        Some(self.newest_snapshot()? + (self.prediction.move_capacity() - 1))
-    }
-
-    fn newest_snapshot(&self) -> Option<Tick> {
-        self.inbox[0].snapshots.newest().map(|snapshot| snapshot.tick)
+        Some(self.pace.newest_snapshot? + (self.prediction.marks.ticks() - 1))
     }
 
     /// Brings the prediction to where the next input finds it.
     fn catch_up(&mut self, level: &Level<'_>) {
-        self.note_frame();
-        self.prediction.events.begin(self.reconciled.unwrap_or(self.tick()));
+        self.pace.note_frame();
+        self.events.begin();
         if self.connection.parting.is_some() {
             return;
         }
-        // On joining there is no earlier picture to glide from.
-        let has_news = self.is_joined() && self.newest_snapshot() != self.reconciled;
-        let picture = if has_news { self.picture() } else { <_>::default() };
-        self.reconcile(level);
-        if let Some(schedule) = self.clock.schedule() {
-            self.predict_until(level, schedule.first_input - self.input_delay);
+        let has_frames = self.follow_frames(level);
+        let has_news =
+            (core::mem::take(&mut self.has_rewound) || has_frames) && self.confirmed.has_begun;
+        if has_news {
+            self.remember_picture();
+            self.reconcile(level);
         }
-        self.smooth_from(&picture);
+        if let Some(schedule) = self.pace.clock.schedule() {
+            self.predict_until(level, schedule.first_input - self.pace.input_delay);
+        }
+        if has_news {
+            self.glide_from_picture();
+        }
+        self.keep_up_picture();
     }
 
-    fn note_frame(&mut self) {
-        let frame = self.timeline.time(self.now).map(|time| (self.now, time));
-        if self.frames[1].is_some_and(|(then, _)| then != self.now) {
-            self.frames[0] = self.frames[1];
-        }
-        self.frames[1] = frame;
+    /// Steps the confirmed world, and returns whether there was anything to step it with.
+    fn follow_frames(&mut self, level: &Level<'_>) -> bool {
+        let Self { roster, prediction, events, fault, .. } = self;
+        let others = &mut Followers { level, roster, prediction, events, fault };
+        self.confirmed.follow(&mut self.inbox[0].frames, others)
     }
 
+    /// Starts the prediction from the confirmed world, and replays the bodies that it had wrong.
     fn reconcile(&mut self, level: &Level<'_>) {
-        let newest = self.inbox[0].snapshots.newest();
-        let Some(snapshot) = newest.filter(|newest| Some(newest.tick) != self.reconciled) else {
-            return;
-        };
-        self.input_delay = self.fitting_delay();
-        let earlier = self.reconciled.replace(snapshot.tick);
-        let reach = earlier.unwrap_or(snapshot.tick) + self.prediction.move_capacity();
+        let (now, tick) = (self.pace.now, self.confirmed.tick());
+        self.pace.fit_delay();
+        self.parts_needed = self.parts_needed.max(self.confirmed.settings.parts_needed as usize);
+        let reach = self.prediction.start.unwrap_or(tick) + self.prediction.marks.ticks();
         // The clock has no schedule if every echo is too old.
-        let is_late = self.clock.schedule().is_none_or(|it| it.target.is_after(reach));
-        self.overrun.observe(self.now, is_late);
-        let mut trusted = snapshot.tick;
-        if let Some(comparison) = self.prediction.compare(snapshot, &self.roster, &self.moves) {
-            self.stats.count_comparison(self.now, comparison.error);
-            if comparison.is_settled {
-                self.moves.approve(snapshot.tick - 1);
-                return;
-            }
-            // The prediction went wrong at some time since the snapshot before.
-            trusted = comparison.error.and(earlier).unwrap_or(trusted);
-        }
-        self.prediction.events.undo_after(trusted);
-        let replayed =
-            self.prediction.rewind_and_replay(snapshot, &self.roster, &mut self.moves, level);
-        self.fault = self.fault.or(replayed.err());
-    }
+        self.overrun
+            .observe(now, self.pace.clock.schedule().is_none_or(|it| it.target.is_after(reach)));
 
-    /// A delay beyond the round trip would leave the world behind the snapshots.
-    fn fitting_delay(&self) -> u32 {
-        let ping = self.clock.ping().as_secs_f32() / self.world().config().dt();
-        let [least, most] = [-DELAY_HYSTERESIS, DELAY_HYSTERESIS].map(|edge| (ping + edge) as u32);
-        self.input_delay.clamp(least, most).min(self.wanted_delay)
+        if let Some(error) = self.prediction.rebase(&mut self.confirmed) {
+            self.stats.count_comparison(now, error);
+        }
+        let simulation = &mut self.confirmed.simulation;
+        let (forecast_tick, forecast) = &self.inbox[0].forecast;
+        let is_usable = *forecast_tick == tick && self.confirmed.broken_at.is_none();
+        let taken =
+            self.prediction.take_forecast(simulation, if is_usable { forecast } else { &[] });
+        self.fault = self.fault.or(taken.err().map(ClientError::of_frame));
+
+        let is_known = |id| self.roster.get(id).is_some_and(|track| !track.has_left());
+        self.events.settle(tick, |id| is_known(id) && simulation.world.index_of(id).is_none());
+        self.prediction.replay(simulation, level, &mut self.events);
     }
 
     /// Takes the input for `tick`, which answers what the player saw in the frame before.
     fn act(&mut self, level: &Level<'_>, tick: Tick, input: G::Input) {
-        let shown = self.frames[0].or(self.frames[1]).map_or(tick.into(), |(_, time)| time);
+        let shown = self.pace.last_shown().unwrap_or(tick.into());
         self.commands.push(tick, Command::new(input, tick, shown));
-        self.unsent_inputs = self.unsent_inputs.saturating_add(1);
-        self.predict_until(level, tick + 1 - self.input_delay);
+        self.predict_until(level, tick + 1 - self.pace.input_delay);
     }
 
     /// Runs new moves up to `end`, while there is a world to run and room to remember them.
     fn predict_until(&mut self, level: &Level<'_>, end: Tick) {
-        while self.is_joined() && !self.moves.is_full() && end.is_after(self.tick()) {
-            let (tick, input) = (self.tick(), self.commands.input_for(self.tick()));
-            if self.moves.push(tick, input, self.prediction.run(level, input)).is_err() {
+        while let Some(tick) = self.prediction.end().filter(|&tick| end.is_after(tick)) {
+            let step = (level, self.commands.input_for(tick));
+            if !self.prediction.advance(&mut self.confirmed.simulation, step, &mut self.events) {
                 break;
             }
         }
@@ -279,7 +274,7 @@ impl<'a, G: Game> Client<'a, G> {
 
     /// Whether prediction has begun.
     pub fn is_joined(&self) -> bool {
-        self.reconciled.is_some()
+        self.prediction.start.is_some()
     }
 
     /// The next tick to be predicted.
@@ -287,55 +282,79 @@ impl<'a, G: Game> Client<'a, G> {
         self.world().tick()
     }
 
+    /// The tick of the confirmed world. Up to here the client has the predicted bodies as the server had
+    /// them, so an [event](Self::events) whose tick is no later is certain.
+    pub fn confirmed_tick(&self) -> Tick {
+        self.confirmed.tick()
+    }
+
     /// The body that this client's inputs drive, once it is being predicted. There is none until the
     /// server has called [`assign`](super::Server::assign).
     pub fn body(&self) -> Option<BodyId> {
-        self.prediction.own.filter(|&id| self.world().index_of(id).is_some())
+        self.prediction.settings.own.filter(|&id| self.world().index_of(id).is_some())
     }
 
     /// The predicted bodies, at [`tick`](Self::tick). Take events from [`events`](Self::events),
     /// since the world has only those of its last step.
     pub fn world(&self) -> &World<'a> {
-        &self.prediction.simulation.world
+        &self.prediction.population.world
     }
 
-    /// The events of predicted bodies that the last advance or step found. A replay does not repeat
-    /// one that was reported before, even if a correction has moved it by up to 150 ms.
+    /// The events of predicted bodies that the last advance or step found.
+    ///
+    /// Each that happens on the server is reported once: when it is predicted, or else when it is confirmed. A
+    /// correction may move it by up to 150 ms without its being reported again. `Stayed` comes only with
+    /// each newly predicted tick.
     pub fn events(&self) -> impl Iterator<Item = Event> {
-        self.prediction.events.new_events()
+        self.events.reported()
     }
 
-    /// The game state of a predicted body, or the newest [redacted](Game::redact) state of one that
+    /// The [`events`](Self::events), as they were reported, that the last advance or step found not to have
+    /// happened. Take back what they caused, such as a decal or a mark on a scoreboard.
+    pub fn withdrawn_events(&self) -> impl Iterator<Item = Event> {
+        self.events.withdrawn()
+    }
+
+    /// The next sign that the game's rules are not deterministic. The first 64 wait to be polled.
+    pub fn poll_desync(&mut self) -> Option<Desync> {
+        self.confirmed.audit.reports.pop_front()
+    }
+
+    /// The game state of a predicted body, [concealed](Game::conceal) unless it is the player's, or the
+    /// newest [redacted](Game::redact) state of one that
     /// is only seen.
     pub fn state(&self, id: BodyId) -> Option<&G::State> {
-        self.prediction.simulation.state(id).or_else(|| self.reported_state(id))
+        self.prediction.population.state(id).or_else(|| self.reported_state(id))
     }
 
     /// The kind of a known body.
     pub fn kind(&self, id: BodyId) -> Option<&G::Kind> {
-        self.prediction.simulation.kinds.get(self.roster.get(id)?.kind)
+        self.confirmed.simulation.kinds.get(self.roster.get(id)?.kind)
     }
 
     /// The data of the whole match, as of the last snapshot.
     pub fn shared(&self) -> &G::Shared {
-        &self.prediction.simulation.shared
+        &self.confirmed.simulation.shared
     }
 
     /// The rules.
     pub fn game(&self) -> &G {
-        &self.prediction.simulation.game
+        &self.confirmed.simulation.game
     }
 
     /// The running totals.
     pub fn stats(&self) -> ClientStats {
         ClientStats {
-            ping: self.clock.ping(),
-            jitter: self.clock.jitter(),
-            loss: self.connection.updates.loss,
-            interpolation_delay: self.timeline.delay(),
-            ticks_ahead: self.moves.len() as u32,
+            ping: self.pace.clock.ping(),
+            jitter: self.pace.clock.jitter(),
+            loss: self.connection.updates.loss.share,
+            interpolation_delay: self.pace.timeline.delay(),
+            ticks_ahead: self.prediction.moves.len() as u32,
+            crowded_out: self.confirmed.settings.crowded_out,
             ticks_replayed: self.prediction.ticks_replayed,
-            events_dropped: self.prediction.events.dropped,
+            moves_replayed: self.prediction.moves_replayed,
+            wrong_hashes: self.confirmed.audit.wrong_hashes,
+            events_dropped: self.events.dropped,
             undelivered_messages: self.inbox[0].mailbox.outgoing.message_count(),
             ..self.stats
         }

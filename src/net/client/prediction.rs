@@ -1,187 +1,360 @@
-//! The client's world, run ahead of the server and pulled back into line by its snapshots.
+//! The predicted world: the confirmed one, and then the moves that the server has yet to answer.
 
-use super::ClientError;
+use core::ops::RangeInclusive;
+
+use super::confirmed::Confirmed;
 use super::events::EventLog;
-use super::outcome::Outcome;
-use super::roster::Roster;
+use super::forecast::Forecast;
+use super::marks::{Footprint, Mark, Marks};
 use crate::Tick;
-use crate::dynamics::Motion;
-use crate::game::{Feed, Game, Simulation};
-use crate::geometry::Level;
-use crate::math::hash;
-
-use crate::net::packet::same_bytes;
-use crate::net::record::Record;
-use crate::net::snapshot::{MAX_PREDICTED, Snapshot};
-use crate::net::wire::Reader;
+use crate::game::{Feed, Game, Kinds, Population, Simulation, Witness};
+use crate::geometry::{Aabb, Level};
+use crate::math::{Position, max};
+use crate::net::replication::bits::BitReader;
+use crate::net::replication::frame::Settings;
+use crate::net::replication::inputs::{FORECAST_TICKS, InputCode};
+use crate::net::transport::wire::{PacketError, require};
 use crate::net::{Move, MoveRing};
 use crate::storage::Storage;
-use crate::world::{BodyId, Shown};
+use crate::world::{BodyId, Needs};
 
-/// A move has no input where one could not have reached the server in time. Its state is the
-/// digest of its [`Outcome`].
-pub(super) type Moves<'a, Input> = MoveRing<Option<Input>, u64, Storage<'a, MoveSlot<Input>>>;
-pub(super) type MoveSlot<Input> = Option<Move<Option<Input>, u64>>;
+/// A move has no input where one could not have reached the server in time.
+pub(super) type Moves<'a, Input> = MoveRing<Option<Input>, (), Storage<'a, MoveSlot<Input>>>;
+pub(super) type MoveSlot<Input> = Option<Move<Option<Input>, ()>>;
 
-pub(super) struct Prediction<'a, G: Game> {
-    pub(super) simulation: Simulation<'a, G>,
-    pub(super) events: EventLog<'a>,
-    /// The outcome of each pending move, at its tick modulo their number. That is a power of two, so
-    /// that it divides the range of a tick.
-    outcomes: Storage<'a, Outcome>,
-    /// The bodies as the last tick began, unless the world has been restored since.
-    previous: heapless::Vec<(BodyId, Shown), MAX_PREDICTED>,
-    /// The body that our inputs drive.
-    pub(super) own: Option<BodyId>,
-    /// A hash of the shared data's bytes.
-    shared: u64,
-    pub(super) ticks_replayed: u64,
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Status {
+    /// Its pending moves stand.
+    Right,
+    Mispredicted,
+    /// It is in the world in which moves are replayed.
+    Replaying,
 }
 
-/// How a snapshot compares with the prediction of its tick.
-pub(super) struct Comparison {
-    /// How far a mispredicted body is out of place, in metres.
-    pub(super) error: Option<f32>,
-    /// Whether a replay would only repeat the pending moves.
-    pub(super) is_settled: bool,
+/// What the prediction keeps for each of its bodies.
+pub(super) struct Member<Input> {
+    /// Which of each tick's marks is its own.
+    pub(super) slot: usize,
+    pub(super) status: Status,
+    /// What it has depended on in its pending moves.
+    pub(super) needs: Needs,
+    footprint: Footprint,
+    /// What those moves ran on, and what is now expected.
+    forecast: Forecast<Input>,
+    next_forecast: Forecast<Input>,
+}
+
+impl<Input: Copy> Member<Input> {
+    pub(super) const NEW: Self = Self {
+        slot: 0,
+        status: Status::Mispredicted,
+        needs: Needs::NONE,
+        footprint: Footprint::NONE,
+        forecast: Forecast::NONE,
+        next_forecast: Forecast::NONE,
+    };
+}
+
+/// Which of the prediction's two worlds runs a tick.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Runner {
+    Whole,
+    Replay,
+}
+
+pub(super) struct Prediction<'a, G: Game> {
+    /// Between advances it has the confirmed world's bodies, at the same indices.
+    pub(super) population: Population<'a, G>,
+    /// One for each of those, and then the free slots.
+    pub(super) members: Storage<'a, Member<G::Input>>,
+    /// The bodies that are being replayed, and the index that each has among all.
+    pub(super) replay: Population<'a, G>,
+    pub(super) places: Storage<'a, usize>,
+    pub(super) marks: Marks<'a>,
+    /// One for each tick from `start` on.
+    pub(super) moves: Moves<'a, G::Input>,
+    /// The tick of the confirmed world that it starts from.
+    pub(super) start: Option<Tick>,
+    pub(super) settings: Settings,
+    pub(super) ticks_replayed: u64,
+    pub(super) moves_replayed: u64,
 }
 
 impl<'a, G: Game> Prediction<'a, G> {
     pub(super) fn new(
-        simulation: Simulation<'a, G>,
-        events: EventLog<'a>,
-        outcomes: Storage<'a, Outcome>,
+        [population, replay]: [Population<'a, G>; 2],
+        (mut members, places): (Storage<'a, Member<G::Input>>, Storage<'a, usize>),
+        marks: Marks<'a>,
+        moves: Moves<'a, G::Input>,
     ) -> Self {
-        let previous = heapless::Vec::new();
-        Self { simulation, events, outcomes, previous, own: None, shared: 0, ticks_replayed: 0 }
-    }
-
-    /// How many ticks it can run past a snapshot.
-    pub(super) fn move_capacity(&self) -> u32 {
-        self.outcomes.len() as u32
-    }
-
-    fn place_of(&self, tick: Tick) -> usize {
-        (tick.0 % self.move_capacity()) as usize
-    }
-
-    pub(super) fn previous(&self, id: BodyId) -> Option<Shown> {
-        self.previous.iter().find(|(other, _)| *other == id).map(|&(_, shown)| shown)
-    }
-
-    /// Runs one tick, and returns the digest of its outcome.
-    pub(super) fn run(&mut self, level: &Level<'_>, input: Option<G::Input>) -> u64 {
-        let tick = self.simulation.world.tick();
-        let own = self.own.and_then(|id| self.simulation.world.index_of(id));
-        if let (Some(input), Some(index)) = (input, own) {
-            self.simulation.actor_mut(index).feed = Some(Feed { input, tick });
+        members.iter_mut().enumerate().for_each(|(slot, member)| member.slot = slot);
+        let (start, settings) = (None, Settings::default());
+        Self {
+            population,
+            members,
+            replay,
+            places,
+            marks,
+            moves,
+            start,
+            settings,
+            ticks_replayed: 0,
+            moves_replayed: 0,
         }
-        self.previous = self.simulation.world.bodies().map(|it| (it.id(), Shown::of(it))).collect();
-        self.simulation.tick(level);
-        self.events.record(self.simulation.world.events());
-        let place = self.place_of(tick);
-        let outcome = &mut self.outcomes[place];
-        *outcome = Outcome::of(&self.simulation);
-        outcome.digest()
     }
 
-    /// Compares `snapshot` with the move that led to its tick, if that is pending, and takes the
-    /// other players' newer inputs from it.
-    pub(super) fn compare(
+    /// The tick of the next move.
+    pub(super) fn end(&self) -> Option<Tick> {
+        Some(self.start? + self.moves.len() as u32)
+    }
+
+    pub(super) fn members_mut(&mut self) -> &mut [Member<G::Input>] {
+        &mut self.members[..self.population.world.len()]
+    }
+
+    /// Runs a new move, if there is room to remember it. Returns whether there was.
+    pub(super) fn advance(
         &mut self,
-        snapshot: &Snapshot,
-        roster: &Roster<'_, G::State>,
-        moves: &Moves<'_, G::Input>,
-    ) -> Option<Comparison> {
-        let predicted = moves.get(snapshot.tick - 1)?;
-        let later = || moves.iter().filter(|later| later.tick.is_after(predicted.tick));
-        // A move without input ran on a guess from a feed that has since been overwritten.
-        let mut is_settled = later().next().is_some_and(|next| next.input.is_some())
-            && self.own == snapshot.own
-            && self.simulation.parts.limit == part_limit(snapshot)
-            && self.shared == hash(snapshot.shared());
-        let mut truth = Outcome::EMPTY;
-        let mut teleported = heapless::Vec::<BodyId, MAX_PREDICTED>::new();
-        for (id, _, record) in known_records::<G>(snapshot, roster) {
-            truth.add(id, record.fingerprint, record.physics.motion().position);
-            let index = self.simulation.world.index_of(id);
-            is_settled &= index.is_some();
-            // Only the server teleports, so the count now is that on every predicted tick.
-            let count = index.map(|index| self.simulation.world.body_at(index).teleports());
-            if count != Some(record.physics.teleports()) {
-                let _ = teleported.push(id);
-            }
-            if let Some(index) = index.filter(|_| Some(id) != self.own) {
-                let old =
-                    core::mem::replace(&mut self.simulation.actor_mut(index).feed, record.feed);
-                let input = |feed, tick| Feed::input_at(feed, &self.simulation.game, tick);
-                let mut ticks = later().map(|later| later.tick);
-                is_settled &= ticks.all(|at| same_bytes(&input(old, at), &input(record.feed, at)));
+        simulation: &mut Simulation<'a, G>,
+        (level, input): (&Level<'_>, Option<G::Input>),
+        events: &mut EventLog<'_>,
+    ) -> bool {
+        let world = &self.population.world;
+        let (tick, first) = (world.tick(), world.bodies().next());
+        if self.moves.push(tick, input, ()).is_err() {
+            return false;
+        }
+        let own = self.settings.own.and_then(|id| world.body(id).ok());
+        *self.marks.of(tick).0 = own.or(first).map_or(Position::ORIGIN, |body| body.position());
+        self.run(Runner::Whole, simulation, (level, input));
+        self.mark(Runner::Whole, simulation, tick);
+        self.population.world.last_events().for_each(|event| events.predict(event, true));
+        true
+    }
+
+    /// Drops the moves from `tick` on.
+    pub(super) fn withdraw(&mut self, tick: Tick) {
+        self.moves.truncate(tick);
+        self.doubt_all();
+    }
+
+    pub(super) fn doubt_all(&mut self) {
+        self.members_mut().iter_mut().for_each(|member| member.status = Status::Mispredicted);
+    }
+
+    /// Runs one tick, in which the player's body gets `input`.
+    pub(super) fn run(
+        &mut self,
+        runner: Runner,
+        simulation: &mut Simulation<'a, G>,
+        (level, input): (&Level<'_>, Option<G::Input>),
+    ) {
+        let (population, places) = match runner {
+            Runner::Whole => (&mut self.population, None),
+            Runner::Replay => (&mut self.replay, Some(&*self.places)),
+        };
+        let tick = population.world.tick();
+        let mut tracker = Tracker { members: &mut self.members, places, tick };
+        for index in 0..population.world.len() {
+            let is_own = Some(population.world.body_at(index).id()) == self.settings.own;
+            let (member, feed) = (tracker.member(index), &mut population.actor_mut(index).feed);
+            member.footprint = Footprint::NONE;
+            *feed = match is_own {
+                true => input.map(|input| Feed { input, tick }).or(*feed),
+                false => member.forecast.feed_at(tick),
+            };
+        }
+        core::mem::swap(&mut simulation.population, population);
+        simulation.tick(level, Some(&mut tracker));
+        core::mem::swap(&mut simulation.population, population);
+    }
+
+    /// Remembers the move of `tick`, which has just been run.
+    pub(super) fn mark(&mut self, runner: Runner, simulation: &Simulation<'a, G>, tick: Tick) {
+        let population = if runner == Runner::Whole { &self.population } else { &self.replay };
+        let (&mut origin, marks) = self.marks.of(tick);
+        for (index, body) in population.world.bodies().enumerate() {
+            let member =
+                &self.members[if runner == Runner::Whole { index } else { self.places[index] }];
+            let actor = population.actor(index);
+            let values =
+                (population.fingerprint(index, &actor.state).0, simulation.reach_of(actor));
+            marks[member.slot] = Mark::new(body, values, &member.footprint, origin);
+        }
+    }
+
+    /// Stops predicting a body. Returns whether it was.
+    pub(super) fn remove(&mut self, id: BodyId, kinds: &mut Kinds<'_, G::Kind>) -> bool {
+        let Some(index) = self.population.world.index_of(id) else { return false };
+        self.members_mut()[index..].rotate_left(1);
+        self.population.evict(index, kinds);
+        let start = self.start.unwrap_or_default();
+        for member in self.members_mut() {
+            if member.needs.since(start).any(|ids| ids.contains(&id)) {
+                member.status = Status::Mispredicted;
             }
         }
-        Some(Comparison {
-            error: self.outcomes[self.place_of(predicted.tick)].error_against(&truth, &teleported),
-            is_settled: is_settled && predicted.end_state == truth.digest(),
-        })
+        true
     }
 
-    /// Makes the world what `snapshot` says, and runs the later moves again. A body that cannot be
-    /// built is left out, and reported afterwards.
-    pub(super) fn rewind_and_replay(
-        &mut self,
-        snapshot: &Snapshot,
-        roster: &Roster<'_, G::State>,
-        moves: &mut Moves<'_, G::Input>,
-        level: &Level<'_>,
-    ) -> Result<(), ClientError> {
-        let restored = self.restore(snapshot, roster);
-        // The world is the state that is replayed; the buffer only keeps each move's digest.
-        let _ = moves.correct(snapshot.tick - 1, 0, |digest, _, &input| {
-            *digest = self.run(level, input);
-            self.ticks_replayed += 1;
-        });
-        restored
+    /// Starts from the confirmed world as it now is, and marks the bodies whose pending moves no longer
+    /// stand. If the move that led there was predicted, it returns how that compares: with how far a wrong
+    /// body was out of place, in metres, or with `None`.
+    pub(super) fn rebase(&mut self, confirmed: &mut Confirmed<'a, G>) -> Option<Option<f32>> {
+        let (tick, simulation) = (confirmed.tick(), &mut confirmed.simulation);
+        let passed = self.start.replace(tick).map(|start| tick.since(start) as usize);
+        let was_predicted = passed.is_some_and(|passed| (1..=self.moves.len()).contains(&passed));
+        if was_predicted {
+            self.moves.approve(tick - 1);
+        } else if passed != Some(0) {
+            self.moves.clear();
+        }
+        for index in (0..self.population.world.len()).rev() {
+            let id = self.population.world.body_at(index).id();
+            if simulation.world.index_of(id).is_none() {
+                self.remove(id, &mut simulation.kinds);
+            }
+        }
+        let comparison = was_predicted.then(|| self.compare(simulation));
+        if self.add_new_bodies(simulation).is_none() {
+            // Bodies that were predicted to grow have taken the part slots.
+            self.population.clear(&mut simulation.kinds);
+            self.add_new_bodies(simulation);
+        }
+
+        let has_new_shared = core::mem::take(&mut confirmed.has_new_shared);
+        let old = core::mem::replace(&mut self.settings, confirmed.settings);
+        let is_same_match =
+            (old.own, old.part_limit) == (self.settings.own, self.settings.part_limit);
+        if has_new_shared || !is_same_match || !was_predicted || self.moves.is_empty() {
+            self.doubt_all();
+            for population in [&mut self.population, &mut self.replay] {
+                population.shared.clone_from(&simulation.shared);
+                population.parts.limit =
+                    self.settings.part_limit.map_or(usize::MAX, |it| it as usize);
+            }
+        }
+        comparison
     }
 
-    fn restore(
+    /// Every predicted body is in the confirmed world.
+    fn compare(&mut self, confirmed: &Population<'a, G>) -> Option<f32> {
+        let (tick, mut error) = (confirmed.world.tick(), None);
+        let (&mut origin, marks) = self.marks.of(tick - 1);
+        for (member, ours) in self.members.iter_mut().zip(self.population.world.bodies()) {
+            member.needs.forget_before(tick);
+            let Some(index) = confirmed.world.index_of(ours.id()) else { continue };
+            let (truth, mark) = (confirmed.world.body_at(index), &marks[member.slot]);
+            if !mark.has_fingerprint(confirmed.fingerprint(index, &confirmed.actor(index).state).0)
+            {
+                member.status = Status::Mispredicted;
+                // Only the server teleports, and it does so on purpose.
+                let is_error = ours.teleports() == truth.teleports();
+                let distance =
+                    if is_error { mark.position(origin).distance(truth.position()) } else { 0.0 };
+                error = Some(max(distance, error.unwrap_or(0.0)));
+            }
+        }
+        error
+    }
+
+    fn add_new_bodies(&mut self, simulation: &mut Simulation<'a, G>) -> Option<()> {
+        let Simulation { population: confirmed, kinds, .. } = simulation;
+        for (index, body) in confirmed.world.bodies().enumerate() {
+            if self.population.world.index_of(body.id()).is_none() {
+                self.population.copy_from(confirmed, index, kinds).ok()?;
+                let members = &mut self.members_mut()[index..];
+                members.rotate_right(1);
+                members[0] = Member { slot: members[0].slot, ..Member::NEW };
+            }
+        }
+        Some(())
+    }
+
+    /// After a [rebase](Self::rebase), takes the other bodies' last inputs and those that the server holds.
+    /// A body whose pending moves ran on other ones is marked.
+    pub(super) fn take_forecast(
         &mut self,
-        snapshot: &Snapshot,
-        roster: &Roster<'_, G::State>,
-    ) -> Result<(), ClientError> {
-        let simulation = &mut self.simulation;
-        simulation.clear();
-        simulation.parts.limit = part_limit(snapshot);
-        self.previous.clear();
-        simulation.world.set_tick(snapshot.tick);
-        simulation.shared = Reader::new(snapshot.shared()).value("shared data").unwrap_or_default();
-        (self.own, self.shared) = (snapshot.own, hash(snapshot.shared()));
-        // A body may be out of bounds, where it could not be inserted.
-        let inside = Motion::at(simulation.world.config().bounds().center());
-        let mut result = Ok(());
-        for (id, kind, record) in known_records::<G>(snapshot, roster) {
-            match simulation.insert(id, (kind, None), record.state, inside) {
-                Ok(index) => {
-                    simulation.world.set_state(index, &record.physics);
-                    simulation.actor_mut(index).feed = record.feed;
+        confirmed: &Simulation<'a, G>,
+        held: &[u8],
+    ) -> Result<(), PacketError> {
+        let (tick, pending) = (confirmed.world.tick(), self.moves.len() as u32);
+        let own = self.settings.own.and_then(|id| confirmed.world.index_of(id));
+        // A move without input ran on a guess from a feed that has since been replaced.
+        let is_own_guessed = self.moves.iter().next().is_some_and(|next| next.input.is_none());
+        let members = self.members_mut();
+        for (index, member) in members.iter_mut().enumerate() {
+            member.next_forecast = member.forecast.advanced(tick, confirmed.actor(index).feed);
+        }
+        let outcome = read_held_inputs(held, members, own);
+        for (index, member) in members.iter_mut().enumerate() {
+            let is_same = match own == Some(index) {
+                true => !is_own_guessed,
+                false => {
+                    member.next_forecast.agrees_with(&member.forecast, pending, &confirmed.game)
                 }
-                Err(cause) => result = Err(ClientError::BadBody(cause)),
-            }
+            };
+            member.forecast = member.next_forecast;
+            member.status = if is_same { member.status } else { Status::Mispredicted };
         }
-        result
+        outcome
     }
 }
 
-/// The snapshot's bodies whose kinds have come, each with its kind's slot. The records were checked
-/// when the snapshot was accepted.
-fn known_records<G: Game>(
-    snapshot: &Snapshot,
-    roster: &Roster<'_, G::State>,
-) -> impl Iterator<Item = (BodyId, usize, Record<G>)> {
-    snapshot.records().filter_map(|(id, bytes)| {
-        Some((id, roster.get(id)?.kind, Record::read(bytes, snapshot.tick).ok()?))
-    })
+fn read_held_inputs<Input>(
+    bytes: &[u8],
+    members: &mut [Member<Input>],
+    own: Option<usize>,
+) -> Result<(), PacketError>
+where
+    Input: Copy + Default + PartialEq + serde::Serialize + serde::de::DeserializeOwned,
+{
+    let Some((&ticks, bits)) = bytes.split_first() else { return Ok(()) };
+    require(usize::from(ticks) <= FORECAST_TICKS, "forecast")?;
+    let (mut from, mut code, count) = (BitReader::new(bits), InputCode::NEW, members.len());
+    for ahead in 0..ticks.into() {
+        let mut next = code.read_place(count, &mut from)?;
+        for (index, Member { next_forecast: forecast, .. }) in members.iter_mut().enumerate() {
+            forecast.held[ahead] = forecast.before(ahead).filter(|_| own != Some(index));
+            if next == Some(index) {
+                forecast.held[ahead] = code.read_input(forecast.held[ahead], &mut from)?;
+                next = code.read_place(count, &mut from)?;
+            }
+        }
+    }
+    Ok(())
 }
 
-fn part_limit(snapshot: &Snapshot) -> usize {
-    snapshot.part_limit.map_or(usize::MAX, |limit| limit as usize)
+/// Takes what a tick says of its bodies to their members.
+struct Tracker<'t, Input> {
+    members: &'t mut [Member<Input>],
+    /// For each index in the world that runs, that of the member, unless they are the same.
+    places: Option<&'t [usize]>,
+    tick: Tick,
+}
+
+impl<Input> Tracker<'_, Input> {
+    fn member(&mut self, index: usize) -> &mut Member<Input> {
+        &mut self.members[self.places.map_or(index, |places| places[index])]
+    }
+}
+
+impl<Input> Witness for Tracker<'_, Input> {
+    fn need(&mut self, index: usize, ids: RangeInclusive<BodyId>) {
+        let tick = self.tick;
+        self.member(index).needs.note(ids, tick);
+    }
+
+    fn cover(&mut self, index: usize, bounds: &Aabb) {
+        self.member(index).footprint.moved = Some(*bounds);
+    }
+
+    fn search(&mut self, index: usize, bounds: &Aabb) {
+        let searched = &mut self.member(index).footprint.searched;
+        *searched = Some(searched.map_or(*bounds, |old| old.union(bounds)));
+    }
+
+    fn sense(&mut self, index: usize) {
+        self.member(index).footprint.has_sensed = true;
+    }
 }

@@ -1,11 +1,9 @@
 //! The bodies that a client has been told of.
 
-use super::ClientError;
-use super::track::Track;
-use crate::game::{Game, Simulation};
+use super::notices::KindBytes;
+use super::track::{Moments, Track};
+use crate::Tick;
 use crate::net::Smoother;
-use crate::net::packet::RosterMessage;
-use crate::net::wire::Reader;
 use crate::storage::Storage;
 use crate::world::BodyId;
 
@@ -47,6 +45,10 @@ pub(super) struct Roster<'a, State> {
     departures: usize,
     /// What each new body starts with.
     smoother: Smoother,
+    /// Whether any body may be waiting for the picture to reach its spawn or its end.
+    is_waiting: bool,
+    /// Exactly one.
+    pub(super) kind_bytes: Storage<'a, KindBytes>,
 }
 
 impl<'a, State> Roster<'a, State> {
@@ -54,10 +56,12 @@ impl<'a, State> Roster<'a, State> {
     pub(super) fn new(
         mut rows: Storage<'a, Row>,
         tracks: Storage<'a, Track<State>>,
+        mut kind_bytes: Storage<'a, KindBytes>,
         smoother: Smoother,
     ) -> Self {
+        kind_bytes[0].clear();
         rows.iter_mut().enumerate().for_each(|(slot, row)| row.slot = slot);
-        Self { rows, tracks, len: 0, departures: 0, smoother }
+        Self { rows, tracks, len: 0, departures: 0, smoother, is_waiting: false, kind_bytes }
     }
 
     pub(super) fn capacity(&self) -> usize {
@@ -67,6 +71,10 @@ impl<'a, State> Roster<'a, State> {
     /// In id order.
     pub(super) fn iter(&self) -> impl Iterator<Item = (BodyId, &Track<State>)> {
         self.rows[..self.len].iter().map(|row| (row.id, &self.tracks[row.slot]))
+    }
+
+    pub(super) fn for_each_mut(&mut self, mut visit: impl FnMut(BodyId, &mut Track<State>)) {
+        self.rows[..self.len].iter().for_each(|row| visit(row.id, &mut self.tracks[row.slot]));
     }
 
     pub(super) fn get(&self, id: BodyId) -> Option<&Track<State>> {
@@ -89,50 +97,82 @@ impl<'a, State> Roster<'a, State> {
             return Some(ViewEvent::Left(self.rows[last].departed));
         }
         let mut rows = self.rows[..self.len].iter_mut();
-        let row = rows.find(|row| !row.is_announced && self.tracks[row.slot].has_pose())?;
+        let row = rows.find(|row| !row.is_announced && self.tracks[row.slot].is_drawn())?;
         row.is_announced = true;
         Some(ViewEvent::Entered(row.id))
     }
 
-    /// Applies one reliable message, or changes nothing.
-    pub(super) fn apply<G: Game>(
+    /// Starts the track of a body that was `born` at some tick, if that is recent. It takes the place of one
+    /// that has left and is still drawn, if it must.
+    pub(super) fn enter(
         &mut self,
-        message: &[u8],
-        simulation: &mut Simulation<'_, G>,
-    ) -> Result<(), ClientError> {
-        let mut message = Reader::new(message);
-        let decoded = message.value("message").ok().filter(|_| message.is_empty());
-        match decoded.ok_or(ClientError::BadMessage("message or kind"))? {
-            RosterMessage::Kind { slot, kind } => {
-                let is_stored = simulation.kinds.put(slot as usize, kind);
-                is_stored.then_some(()).ok_or(ClientError::BadMessage("slot for a kind"))
-            }
-            RosterMessage::Enter { id, slot } => {
-                let (id, kind) = (BodyId(id), slot as usize);
-                let can_enter = self.len < self.capacity() && simulation.kinds.get(kind).is_some();
-                let place = self.place_of(id).err().filter(|_| can_enter);
-                let place = place.ok_or(ClientError::BadMessage("spawn"))?;
-                let row = &mut self.rows[self.len];
-                (row.id, row.is_announced) = (id, false);
-                self.tracks[row.slot] = Track::new(kind, self.smoother);
+        id: BodyId,
+        kind: usize,
+        born: Option<Tick>,
+    ) -> Option<&mut Track<State>> {
+        let has_left = |place: &usize| self.tracks[self.rows[*place].slot].has_left();
+        let place = match self.place_of(id) {
+            Ok(place) => Some(place).filter(has_left)?,
+            Err(_) => {
+                if self.len == self.capacity() {
+                    self.remove((0..self.len).find(has_left)?);
+                }
+                let place = self.place_of(id).err()?;
+                (self.rows[self.len].id, self.rows[self.len].is_announced) = (id, false);
                 (place..self.len).rev().for_each(|lower| self.swap_with_next(lower));
                 self.len += 1;
-                Ok(())
+                place
             }
-            RosterMessage::Leave { id } => {
-                let id = BodyId(id);
-                let place = self.place_of(id).or(Err(ClientError::BadMessage("despawn")))?;
-                if self.rows[place].is_announced {
-                    self.rows[self.departures].departed = id;
-                    self.departures += 1;
-                }
-                self.len -= 1;
-                (place..self.len).for_each(|lower| self.swap_with_next(lower));
-                // This fails only if the body was not being predicted.
-                let _ = simulation.remove(id);
-                Ok(())
+        };
+        let Row { slot, is_announced, .. } = self.rows[place];
+        self.tracks[slot] = Track::new(kind, self.smoother);
+        (self.tracks[slot].unborn_until, self.is_waiting) = (born.filter(|_| !is_announced), true);
+        Some(&mut self.tracks[slot])
+    }
+
+    /// Ends a body's track, once the picture has reached `end`. Returns whether it had one.
+    pub(super) fn leave(&mut self, id: BodyId, end: Option<Tick>) -> bool {
+        let Ok(place) = self.place_of(id) else { return false };
+        (self.tracks[self.rows[place].slot].left_at, self.is_waiting) = (end, true);
+        if end.is_none() {
+            self.remove(place);
+        }
+        true
+    }
+
+    /// Shows the bodies whose spawns the picture has reached, and drops those whose ends it has passed.
+    pub(super) fn keep_up(&mut self, moments: &Moments, is_predicted: impl Fn(BodyId) -> bool) {
+        if !core::mem::take(&mut self.is_waiting) {
+            return;
+        }
+        let mut is_waiting = false;
+        self.remove_where(|it| {
+            it.left_at.is_some_and(|end| it.time(moments).ticks_since(end.into()) > 0.0)
+        });
+        self.for_each_mut(|id, track| {
+            let tick = track.time(moments).tick();
+            track.unborn_until.take_if(|born| is_predicted(id) || !born.is_after(tick));
+            track.has_been_drawn = track.is_drawn();
+            is_waiting |= !track.is_drawn() || track.has_left();
+        });
+        self.is_waiting = is_waiting;
+    }
+
+    pub(super) fn remove_where(&mut self, is_gone: impl Fn(&Track<State>) -> bool) {
+        for place in (0..self.len).rev() {
+            if is_gone(&self.tracks[self.rows[place].slot]) {
+                self.remove(place);
             }
         }
+    }
+
+    fn remove(&mut self, place: usize) {
+        if self.rows[place].is_announced {
+            self.rows[self.departures].departed = self.rows[place].id;
+            self.departures += 1;
+        }
+        self.len -= 1;
+        (place..self.len).for_each(|lower| self.swap_with_next(lower));
     }
 
     /// Swaps two bodies, and leaves the departures where they are.

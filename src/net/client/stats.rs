@@ -16,11 +16,11 @@ pub struct ClientStats {
     pub ping: Duration,
     /// The mean deviation of the round trip.
     pub jitter: Duration,
-    /// The recent share of the server's datagrams that were lost or overtaken, from 0 to 1.
+    /// The recent share of the server's datagrams that never came, from 0 to 1.
     pub loss: f32,
     /// How far behind the arriving snapshots the bodies that are only seen are drawn.
     pub interpolation_delay: Duration,
-    /// How many ticks the prediction is past the newest snapshot, which a correction replays.
+    /// How many ticks the prediction is past the confirmed world, which a correction replays.
     pub ticks_ahead: u32,
     /// How many bodies the newest snapshot left out, because the client's
     /// [`Capacity`](crate::net::Capacity) has too few places for visible bodies or for kinds.
@@ -36,8 +36,14 @@ pub struct ClientStats {
     pub latest_correction: f32,
     /// The greatest of those so far.
     pub largest_correction: f32,
-    /// Ticks simulated again: after corrections, and when the predicted set or a guess changed.
+    /// Ticks simulated again, for some bodies or all: after corrections, and when the predicted set or a
+    /// guess changed.
     pub ticks_replayed: u64,
+    /// The same, counted once for each body that was replayed.
+    pub moves_replayed: u64,
+    /// How often the confirmed world did not come to the server's hash. Anything but zero is a fault in the
+    /// game, of which [`poll_desync`](super::Client::poll_desync) tells more.
+    pub wrong_hashes: u64,
     /// Bytes of datagrams to the server.
     pub bytes_sent: u64,
     /// Bytes of accepted datagrams from the server.
@@ -46,7 +52,8 @@ pub struct ClientStats {
     pub last_snapshot: Option<Duration>,
     /// When one was last a correction.
     pub last_correction: Option<Duration>,
-    /// Events that found the log full. A replay may still report them.
+    /// Events that were never reported, because one advance found over eight for each body that the client
+    /// can predict.
     pub events_dropped: u64,
     /// The game's messages that the server has not acknowledged. Once the connection has ended,
     /// this many of the last ones may not have arrived.

@@ -3,8 +3,14 @@
 use core::time::Duration;
 
 use crate::interest::InterestConfig;
+use crate::net::MAX_DATAGRAM;
+use crate::net::transport::envelope::check_limit;
+use crate::net::transport::pacer::Budget;
 use crate::world::WorldConfig;
 use crate::{InvalidValue, Tick};
+
+/// In kbit/s. No more can be used, so a congested link is soon found from here.
+const GREATEST_BUDGET: u32 = 10_000;
 
 /// The settings of a [`Server`](super::Server).
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -13,6 +19,7 @@ pub struct ServerConfig {
     pub(super) interest: InterestConfig,
     snapshot_rate: u32,
     budget: u32,
+    pub(super) max_datagram: usize,
     pub(super) prediction_range: f32,
     pub(super) timeout: Duration,
     pub(super) max_rewind: Duration,
@@ -28,6 +35,7 @@ impl ServerConfig {
             interest: InterestConfig::EVERYTHING,
             snapshot_rate: 30,
             budget: 256,
+            max_datagram: MAX_DATAGRAM,
             prediction_range: f32::INFINITY,
             timeout: Duration::from_secs(10),
             max_rewind: Duration::from_millis(500),
@@ -55,17 +63,24 @@ impl ServerConfig {
         Self { snapshot_rate, ..self }
     }
 
-    /// Sets the most that each peer is sent, from 16 kbit/s up, without the transport's headers. A
-    /// snapshot is one datagram, so at 30 a second at most 288 kbit/s is used. Less makes fewer
-    /// bodies predicted, and far ones updated less often.
+    /// Sets the most that each peer is sent in any second, from 16 kbit/s up, without the transport's
+    /// headers. A tenth of it is kept for bursts. Less makes fewer players predicted, and far bodies updated
+    /// less often. The server sends less while a peer's link is congested.
     #[must_use]
     pub const fn with_budget(self, kbit_s: u32) -> Self {
         Self { budget: kbit_s, ..self }
     }
 
+    /// Sets the longest datagram that the transport carries, from 512 bytes to the default of 1,200. Each
+    /// connection keeps to the lower of this and its client's, in both directions.
+    #[must_use]
+    pub const fn with_max_datagram(self, bytes: usize) -> Self {
+        Self { max_datagram: bytes, ..self }
+    }
+
     /// Sets how near, in metres, a body must be to be predicted although the player cannot meet it
-    /// soon. By default there is no limit. A predicted body is drawn in the present, but costs six
-    /// times the bytes, is corrected when its player surprises us, and keeps no secret.
+    /// soon. By default there is no limit. A predicted body is drawn in the present, but costs the
+    /// client its moves, and is corrected when its player surprises us.
     #[must_use]
     pub const fn with_prediction_range(self, metres: f32) -> Self {
         Self { prediction_range: metres, ..self }
@@ -96,6 +111,7 @@ impl ServerConfig {
         let rate = self.snapshot_rate;
         InvalidValue::require((1..=240).contains(&rate), "snapshot rate", "from 1 to 240 Hz")?;
         InvalidValue::require(self.budget >= 16, "budget", "at least 16 kbit/s")?;
+        check_limit(self.max_datagram)?;
         InvalidValue::require(self.prediction_range >= 0.0, "prediction range", "at least zero")?;
         InvalidValue::require(!self.timeout.is_zero(), "timeout", "more than zero")
     }
@@ -105,14 +121,13 @@ impl ServerConfig {
         ((u32::from(self.world.tick_rate()) + self.snapshot_rate / 2) / self.snapshot_rate).max(1)
     }
 
-    /// The bytes of the budget for each snapshot. A second may hold one more than its share of them.
-    pub(super) fn allowance(&self) -> usize {
+    pub(super) fn budget(&self) -> Budget {
+        // A second may hold one more than its share of the snapshots.
         let snapshots = u32::from(self.world.tick_rate()).div_ceil(self.snapshot_interval()) + 1;
-        (self.bytes_a_second() / snapshots).min(u16::MAX.into()) as usize
-    }
-
-    pub(super) fn bytes_a_second(&self) -> u32 {
-        self.budget.saturating_mul(1000 / 8)
+        Budget {
+            second: self.budget.min(GREATEST_BUDGET) as f32 * 125.0,
+            snapshots: snapshots as f32,
+        }
     }
 
     pub(super) fn ticks_in(&self, time: Duration) -> f32 {

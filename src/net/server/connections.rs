@@ -3,12 +3,13 @@
 use core::time::Duration;
 
 use super::peer::Stage;
+use super::uplink::Arrival;
 use super::view::KnownKind;
 use super::{PeerId, PeerStats, Server, ServerError};
 use crate::game::Game;
-use crate::net::connection::Terms;
-use crate::net::envelope::is_refusal;
-use crate::net::packet::{Refusal, Upward};
+use crate::net::transport::connection::Terms;
+use crate::net::transport::envelope::is_refusal;
+use crate::net::transport::packet::{Refusal, Upward};
 use crate::net::{Disconnect, MAX_MESSAGE_LEN, MessageError, PacketError};
 use crate::replay::Edit;
 
@@ -118,7 +119,7 @@ impl<G: Game> Server<'_, G> {
         let tick = self.tick();
         self.peer(peer).or(Err(PacketError::UnknownPeer))?;
         let sender = &mut self.tables.peers[peer.index];
-        let packet = Upward::read(datagram).inspect_err(|cause| {
+        let packet = Upward::read(datagram, self.config.max_datagram).inspect_err(|cause| {
             let is_foreign = matches!(cause, PacketError::Protocol(_)) && !is_refusal(datagram);
             if is_foreign && !sender.is_connected() {
                 sender.session.refusal = Some(Refusal::Protocol);
@@ -147,37 +148,49 @@ impl<G: Game> Server<'_, G> {
 
         self.now = self.now.max(now);
         let sender = &mut self.tables.peers[peer.index];
-        sender.accept(&packet, self.now, tick, self.clock.time(self.now, tick));
+        let (time, tick_rate) =
+            (self.clock.time(self.now, tick), self.config.world.tick_rate().into());
+        sender.accept(&packet, Arrival { now: self.now, time, tick, tick_rate }, &self.config);
         sender.stats.bytes_received += datagram.len() as u64;
+        if let Upward::Report(report, _) = &packet {
+            for &(id, wrong_at) in &report.suspects {
+                let known = self.tables.known_body(peer.index, id);
+                let is_news = known.is_some_and(|known| known.member.suspect(wrong_at, tick));
+                self.tables.peers[peer.index].stats.repairs += u64::from(is_news);
+            }
+        }
         Ok(())
     }
 
     /// A peer's running totals and the state of its link, if there is such a peer.
     pub fn peer_stats(&self, peer: PeerId) -> Option<PeerStats> {
-        let peer = self.peer(peer).ok()?;
-        let (ping, jitter) = (peer.ledger.ping.mean(), peer.ledger.ping.jitter());
-        let undelivered_messages = peer.mailbox.outgoing.message_count();
-        Some(PeerStats {
-            ping,
-            jitter,
-            loss: peer.reports.loss,
-            undelivered_messages,
-            ..peer.stats
-        })
+        Some(self.peer(peer).ok()?.stats(&self.config))
     }
 
-    /// Counts a tick of silence for every peer, and drops those that have had too many.
-    pub(super) fn drop_silent_peers(&mut self) {
-        let patience = self.config.ticks_in(self.config.timeout);
+    /// Does for each peer what follows a tick: it notes touches, counts silence, and schedules snapshots.
+    pub(super) fn tend_peers(&mut self) {
+        let (patience, interval) =
+            (self.config.ticks_in(self.config.timeout), self.config.snapshot_interval());
         let tick_time = Duration::from_secs(1) / self.config.world.tick_rate().into();
+        self.ticks_since_snapshot = (self.ticks_since_snapshot + 1) % interval;
         for index in 0..self.tables.peers.len() {
             let peer = &mut self.tables.peers[index];
-            if let Some(parting) = &mut peer.session.parting {
-                parting.wait(tick_time, &peer.mailbox, self.config.bytes_a_second());
+            if peer.id.is_none() {
                 continue;
             }
-            peer.silent_ticks = peer.silent_ticks.saturating_add(1);
-            if peer.silent_ticks as f32 > patience {
+            if let Some(own) = peer.body.and_then(|id| self.simulation.world.index_of(id)) {
+                peer.touched.note_tick(&self.simulation, own);
+            }
+            // Every other peer is half an interval late, so that no tick has all the snapshots.
+            if self.ticks_since_snapshot == index as u32 % 2 * (interval / 2) {
+                peer.downlink.schedule_snapshot(&self.config);
+            }
+            if let Some(parting) = &mut peer.session.parting {
+                parting.wait(tick_time, &peer.mailbox, self.config.budget().second as u32);
+                continue;
+            }
+            peer.uplink.silent_ticks = peer.uplink.silent_ticks.saturating_add(1);
+            if peer.uplink.silent_ticks as f32 > patience {
                 self.close(index, Disconnect::TimedOut);
             }
         }

@@ -4,25 +4,29 @@ use core::fmt;
 use core::ops::Range;
 use core::time::Duration;
 
-use super::neighbours::Neighbours;
+use super::journal::{EVENTS_PER_BODY, Entry, Journal, SharedChange, TICKS};
 use super::past::{Past, Trail};
 use super::peer::Peer;
+use super::publish::MAX_THREADS;
 use super::ruling::FormerBody;
-use super::transmit::Outbox;
+use super::table::BodyTable;
 use super::view::{KnownBody, KnownKind, Rank};
 use super::{Server, ServerConfig, ServerError};
-
-use crate::game::{Actor, Game, KindSlot, Kinds, Simulation, check_shared};
-use crate::interest::{Interest, InterestMemory, InterestStats};
+use crate::InvalidValue;
+use crate::game::{
+    Actor, Game, KindSlot, Kinds, MAX_INPUT_LEN, MAX_SHARED_LEN, Population, Simulation,
+    check_encoding, check_input, check_shared,
+};
+use crate::interest::{Interest, InterestMemory, Pair};
 use crate::net::{Capacity, ServerClock};
 use crate::storage::{Source, Storage};
-use crate::world::{BACKLOG_PER_BODY, Event, World, WorldMemory};
+use crate::world::{BACKLOG_PER_BODY, BodyId, Event, World, WorldMemory};
 
 /// All the memory of a [`Server`], for a host without a heap. It holds `BODIES` bodies of `KINDS`
 /// different kinds, and `PEERS` peers that each know the nearest `VISIBLE` bodies. Compounds and
 /// movers take `PARTS` slots between them.
 ///
-/// It is large, about 59 kB a peer. [`new`](Self::new) is `const`, so that it can be a static.
+/// It is large, about 50 kB a peer. [`new`](Self::new) is `const`, so that it can be a static.
 pub struct ServerMemory<
     G: Game,
     const BODIES: usize,
@@ -34,14 +38,17 @@ pub struct ServerMemory<
     world: WorldMemory<BODIES, PARTS>,
     actors: [Option<Actor<G>>; BODIES],
     kinds: [KindSlot<G::Kind>; KINDS],
-    ranks: [Rank; BODIES],
-    neighbours: [Neighbours; BODIES],
+    ranks: [Rank; VISIBLE],
+    queue: [u32; VISIBLE],
     trails: [Trail; BODIES],
+    entries: [Entry<G::Input>; BODIES],
+    slots: [[u32; BODIES]; 2],
+    events: [[Option<Event>; EVENTS_PER_BODY]; BODIES],
+    shared: [SharedChange; TICKS],
     interest: InterestMemory<BODIES, PEERS, VISIBLE>,
     backlog: [[Option<Event>; BACKLOG_PER_BODY]; BODIES],
     peers: [Peer<G::Input>; PEERS],
     former_bodies: [FormerBody<G>; PEERS],
-    outboxes: [Outbox; PEERS],
     known_bodies: [[KnownBody; VISIBLE]; PEERS],
     known_kinds: [[KnownKind; VISIBLE]; PEERS],
 }
@@ -61,14 +68,17 @@ impl<
             world: WorldMemory::new(),
             actors: [const { None }; BODIES],
             kinds: [KindSlot::EMPTY; KINDS],
-            ranks: [Rank::EMPTY; BODIES],
-            neighbours: [Neighbours::NONE; BODIES],
+            ranks: [Rank::EMPTY; VISIBLE],
+            queue: [0; VISIBLE],
             trails: [Trail::EMPTY; BODIES],
+            entries: [Entry::EMPTY; BODIES],
+            slots: [[0; BODIES]; 2],
+            events: [[None; EVENTS_PER_BODY]; BODIES],
+            shared: [SharedChange::NONE; TICKS],
             interest: InterestMemory::new(),
             backlog: [[None; BACKLOG_PER_BODY]; BODIES],
             peers: [Peer::FREE; PEERS],
             former_bodies: [const { None }; PEERS],
-            outboxes: [Outbox::EMPTY; PEERS],
             known_bodies: [[KnownBody::EMPTY; VISIBLE]; PEERS],
             known_kinds: [[KnownKind::EMPTY; VISIBLE]; PEERS],
         }
@@ -108,14 +118,17 @@ pub(super) struct Tables<'a, G: Game> {
     pub(super) peers: Storage<'a, Peer<G::Input>>,
     /// One for each peer.
     pub(super) former_bodies: Storage<'a, FormerBody<G>>,
-    pub(super) outboxes: Storage<'a, Outbox>,
     /// Each peer has this many of `known_bodies` and of `known_kinds`.
-    visible: usize,
+    pub(super) visible: usize,
     pub(super) known_bodies: Storage<'a, KnownBody>,
     pub(super) known_kinds: Storage<'a, KnownKind>,
-    /// Scratch, one for each body, shared by all peers.
+    /// Scratch for this many threads. Each has `visible` ranks and places in a queue, and all but the first
+    /// a candidate for each body.
+    pub(super) threads: usize,
     pub(super) ranks: Storage<'a, Rank>,
-    pub(super) neighbours: Storage<'a, Neighbours>,
+    pub(super) queues: Storage<'a, u32>,
+    pub(super) candidates: Storage<'a, Pair>,
+    pub(super) journal: Journal<'a, G::Input>,
     pub(super) past: Past<'a>,
     pub(super) interest: Interest<'a>,
 }
@@ -124,6 +137,13 @@ impl<G: Game> Tables<'_, G> {
     /// Which of `known_bodies` and `known_kinds` belong to the peer at `index`.
     pub(super) fn share_of(&self, index: usize) -> Range<usize> {
         index * self.visible..(index + 1) * self.visible
+    }
+
+    /// A body, if the peer at `index` knows it.
+    pub(super) fn known_body(&mut self, index: usize, id: BodyId) -> Option<&mut KnownBody> {
+        let (peer, share) = (&self.peers[index], self.share_of(index));
+        let known = &mut self.known_bodies[share][..peer.id.map_or(0, |_| peer.view.len)];
+        known.binary_search_by_key(&id, |known| known.id).ok().map(|place| &mut known[place])
     }
 
     /// The index of a peer that `is_wanted`. The search goes on from `turn` and leaves it there, so
@@ -145,7 +165,7 @@ impl<G: Game> Server<'static, G> {
     /// A server with an empty world and no peers. It allocates now, and never again.
     ///
     /// # Errors
-    /// If a setting is out of range, the default `Shared` is too long, or there is no memory.
+    /// If a setting is out of range, the default `Shared` or `Input` cannot be sent, or there is no memory.
     pub fn new(game: G, config: ServerConfig, capacity: Capacity) -> Result<Self, ServerError> {
         Self::from_source(game, config, capacity, &mut crate::storage::Heap)
     }
@@ -155,7 +175,7 @@ impl<'a, G: Game> Server<'a, G> {
     /// A server with an empty world and no peers, in `memory`, whose old contents are dropped.
     ///
     /// # Errors
-    /// If a setting is out of range, or the default `Shared` is too long.
+    /// If a setting is out of range, or the default `Shared` or `Input` cannot be sent.
     pub fn new_in<
         const BODIES: usize,
         const PEERS: usize,
@@ -170,28 +190,40 @@ impl<'a, G: Game> Server<'a, G> {
         let mut world = World::new_in(config.world, &mut memory.world)?;
         world.set_backlog(Storage::Borrowed(memory.backlog.as_flattened_mut()));
         memory.peers.iter_mut().for_each(|peer| peer.id = None);
+        let [trail_slots, entry_slots] = memory.slots.each_mut().map(|it| Storage::Borrowed(it));
         let tables = Tables {
             peers: Storage::Borrowed(&mut memory.peers),
             former_bodies: Storage::Borrowed(&mut memory.former_bodies),
-            outboxes: Storage::Borrowed(&mut memory.outboxes),
             visible: VISIBLE,
             known_bodies: Storage::Borrowed(memory.known_bodies.as_flattened_mut()),
             known_kinds: Storage::Borrowed(memory.known_kinds.as_flattened_mut()),
             ranks: Storage::Borrowed(&mut memory.ranks),
-            neighbours: Storage::Borrowed(&mut memory.neighbours),
-            past: Past::new(Storage::Borrowed(&mut memory.trails)),
+            threads: 1,
+            queues: Storage::Borrowed(&mut memory.queue),
+            candidates: Storage::Borrowed(&mut []),
+            journal: Journal::new(
+                BodyTable::new(Storage::Borrowed(&mut memory.entries), entry_slots),
+                Storage::Borrowed(memory.events.as_flattened_mut()),
+                Storage::Borrowed(&mut memory.shared),
+                config.first_tick,
+            ),
+            past: Past::new(BodyTable::new(Storage::Borrowed(&mut memory.trails), trail_slots)),
             interest: Interest::new_in(config.interest, &mut memory.interest)
                 .map_err(ServerError::of_interest)?,
         };
         let actors = Storage::Borrowed(&mut memory.actors);
         let kinds = Kinds::new(Storage::Borrowed(&mut memory.kinds));
-        Self::assemble(&config, Simulation::new(game, world, actors, kinds), tables)
+        Self::assemble(
+            &config,
+            Simulation::new(game, Population::new(world, actors), kinds),
+            tables,
+        )
     }
 
     /// A server with an empty world and no peers, in memory from a lender.
     ///
     /// # Errors
-    /// If a setting is out of range, the default `Shared` is too long, or the lender has no room.
+    /// If a setting is out of range, the default `Shared` or `Input` cannot be sent, or the lender has no room.
     pub fn new_from(
         game: G,
         config: ServerConfig,
@@ -208,6 +240,8 @@ impl<'a, G: Game> Server<'a, G> {
         source: &mut impl Source<'a>,
     ) -> Result<Self, ServerError> {
         use ServerError::OutOfMemory;
+        let Capacity { bodies, threads, .. } = capacity;
+        InvalidValue::require((1..=MAX_THREADS).contains(&threads), "threads", "from 1 to 64")?;
         let mut simulation = Simulation::from_source(game, config.world, capacity, source)?;
         let backlog = source.take(BACKLOG_PER_BODY * capacity.bodies, || None);
         simulation.world.set_backlog(backlog.ok_or(OutOfMemory)?);
@@ -216,13 +250,24 @@ impl<'a, G: Game> Server<'a, G> {
         let tables = Tables {
             peers: source.take(capacity.peers, || Peer::FREE).ok_or(OutOfMemory)?,
             former_bodies: source.take(capacity.peers, || None).ok_or(OutOfMemory)?,
-            outboxes: source.take(capacity.peers, || Outbox::EMPTY).ok_or(OutOfMemory)?,
             visible,
             known_bodies: source.take(known, || KnownBody::EMPTY).ok_or(OutOfMemory)?,
             known_kinds: source.take(known, || KnownKind::EMPTY).ok_or(OutOfMemory)?,
-            ranks: source.take(capacity.bodies, || Rank::EMPTY).ok_or(OutOfMemory)?,
-            neighbours: source.take(capacity.bodies, || Neighbours::NONE).ok_or(OutOfMemory)?,
-            past: Past::new(source.take(capacity.bodies, || Trail::EMPTY).ok_or(OutOfMemory)?),
+            threads,
+            ranks: source.take(threads * visible, || Rank::EMPTY).ok_or(OutOfMemory)?,
+            queues: source.take(threads * visible, || 0).ok_or(OutOfMemory)?,
+            candidates: source
+                .take((threads - 1) * bodies.max(1), || Pair::UNTESTED)
+                .ok_or(OutOfMemory)?,
+            journal: Journal::new(
+                BodyTable::from_source(bodies, || Entry::EMPTY, source).ok_or(OutOfMemory)?,
+                source.take(EVENTS_PER_BODY * bodies, || None).ok_or(OutOfMemory)?,
+                source.take(TICKS, || SharedChange::NONE).ok_or(OutOfMemory)?,
+                config.first_tick,
+            ),
+            past: Past::new(
+                BodyTable::from_source(bodies, || Trail::EMPTY, source).ok_or(OutOfMemory)?,
+            ),
             interest: Interest::from_source(
                 config.interest,
                 capacity.bodies,
@@ -237,13 +282,15 @@ impl<'a, G: Game> Server<'a, G> {
 
     /// What it has room for, to give a recorder or a playback the same.
     pub fn capacity(&self) -> Capacity {
-        let Simulation { world, kinds, .. } = &self.simulation;
+        let (world, kinds) = (self.world(), &self.simulation.kinds);
         Capacity {
             bodies: world.capacity(),
             peers: self.tables.peers.len(),
             visible: self.tables.visible,
+            threads: self.tables.threads,
             kinds: kinds.capacity(),
             parts: world.part_capacity(),
+            ..Capacity::new()
         }
     }
 
@@ -257,6 +304,9 @@ impl<'a, G: Game> Server<'a, G> {
             Capacity::check_room(tables.visible, simulation.kinds.capacity())?;
         }
         check_shared(&simulation.shared)?;
+        check_encoding::<_, MAX_SHARED_LEN>(&simulation.shared, "shared data")?;
+        check_input(&G::Input::default())?;
+        check_encoding::<_, MAX_INPUT_LEN>(&G::Input::default(), "input")?;
         simulation.world.set_tick(config.first_tick);
         Ok(Self {
             simulation,
@@ -267,9 +317,7 @@ impl<'a, G: Game> Server<'a, G> {
             level: None,
             ticks_since_snapshot: 0,
             has_unpublished_ticks: false,
-            has_unwritten_snapshots: false,
-            are_neighbours_fresh: false,
-            interest_stats: InterestStats::default(),
+            workers: None,
             next_to_poll: 0,
             next_event: 0,
             next_message: 0,

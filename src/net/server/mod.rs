@@ -1,25 +1,32 @@
 //! The authority: it steps the world with one input for each player, and tells each what happened.
 
+mod acks;
 mod config;
 mod connections;
+mod downlink;
 mod edits;
 mod error;
-mod inputs;
-mod ledger;
+mod framing;
+mod journal;
+mod membership;
 mod memory;
-mod neighbours;
 mod past;
 mod peer;
+mod publish;
 mod recording;
 mod rewind;
 mod ruling;
+mod seen;
 mod selection;
 mod session;
 mod sight;
-mod sightings;
+mod snapshot;
+mod table;
 mod touched;
 mod transmit;
+mod uplink;
 mod view;
+mod workers;
 
 use core::fmt;
 use core::time::Duration;
@@ -30,17 +37,18 @@ pub use error::ServerError;
 pub use memory::ServerMemory;
 pub use peer::{PeerId, PeerStats};
 pub use rewind::Rewind;
+pub use workers::{Job, Workers};
 
 use self::memory::Tables;
 use self::peer::Peer;
+use self::publish::Spread;
 use super::ServerClock;
+use crate::Tick;
 use crate::game::{Feed, Game, Simulation};
 use crate::geometry::Level;
-use crate::interest::InterestStats;
 use crate::math::WorldPose;
 use crate::replay::{Recorder, SelfCheck};
 use crate::world::{BodyId, Shown, World, WorldError, between_ticks};
-use crate::{InvalidValue, Tick};
 
 /// The authoritative side of a match.
 ///
@@ -88,10 +96,7 @@ pub struct Server<'a, G: Game> {
     level: Option<u64>,
     ticks_since_snapshot: u32,
     has_unpublished_ticks: bool,
-    /// Some peer may be due a snapshot of the newest frame.
-    has_unwritten_snapshots: bool,
-    are_neighbours_fresh: bool,
-    interest_stats: InterestStats,
+    workers: Option<(&'a dyn Workers, Spread<G>)>,
     /// Where each search of the peers goes on from.
     next_to_poll: usize,
     next_event: usize,
@@ -170,9 +175,8 @@ impl<'a, G: Game> Server<'a, G> {
         self.feed_inputs();
         self.tables.past.begin_tick(self.simulation.world.bodies());
         self.simulate(level);
-        self.note_touches();
-        self.drop_silent_peers();
-        self.schedule_snapshots();
+        self.tables.journal.end_tick(&self.simulation);
+        self.tend_peers();
         self.has_unpublished_ticks = true;
     }
 
@@ -186,30 +190,6 @@ impl<'a, G: Game> Server<'a, G> {
         }
     }
 
-    fn schedule_snapshots(&mut self) {
-        self.ticks_since_snapshot =
-            (self.ticks_since_snapshot + 1) % self.config.snapshot_interval();
-        if self.ticks_since_snapshot == 0 {
-            let allowance = self.config.allowance();
-            self.tables.peers.iter_mut().for_each(|peer| peer.schedule_snapshot(allowance));
-        }
-    }
-
-    /// Does the part of a snapshot that all peers share, if any is due one.
-    fn publish(&mut self, level: &Level<'_>) {
-        if core::mem::take(&mut self.has_unpublished_ticks)
-            && self.tables.peers.iter().any(|peer| peer.is_connected() && peer.is_snapshot_due)
-        {
-            if let Some(id) = self.tables.past.record(&self.simulation) {
-                let cause = InvalidValue::new("redacted state", "at most 256 bytes in postcard");
-                let undone = &mut self.simulation.undone;
-                (undone.count, undone.last) = (undone.count + 1, Some((id, cause.into())));
-            }
-            self.update_interest(level);
-            self.has_unwritten_snapshots = true;
-        }
-    }
-
     /// Where to draw every body in the frame at `now`, in id order: between its last two ticks.
     ///
     /// It serves a player on the server itself, who needs no peer and no client. Give that player's
@@ -217,8 +197,12 @@ impl<'a, G: Game> Server<'a, G> {
     pub fn poses(&self, now: Duration) -> impl Iterator<Item = (BodyId, WorldPose)> {
         let time = self.clock.clone().time(self.now.max(now), self.tick());
         let fraction = time.ticks_since(self.tick().into());
-        self.world().bodies().zip(self.tables.past.trails.iter()).map(move |(body, trail)| {
-            (body.id(), between_ticks(trail.previous, Shown::of(body), fraction).pose)
+        self.world().bodies().enumerate().map(move |(index, body)| {
+            (
+                body.id(),
+                between_ticks(self.tables.past.trails[index].previous, Shown::of(body), fraction)
+                    .pose,
+            )
         })
     }
 

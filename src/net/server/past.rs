@@ -3,31 +3,31 @@
 //! A body is quantised once for all peers. So this one table holds every baseline, and a peer needs
 //! only a bit for each snapshot to say which of them it has. Lag compensation reads it too.
 
+use super::table::BodyTable;
 use crate::Tick;
 use crate::game::{Game, MAX_STATE_LEN, Simulation, check_state};
 use crate::math::{WorldPose, hash};
 use crate::net::TickTime;
-use crate::net::present::pose_at;
-use crate::net::seen::{Details, MAX_DETAILS_LEN, Sample};
-use crate::storage::Storage;
+use crate::net::parts::present::pose_at;
+use crate::net::replication::seen::{Details, MAX_DETAILS_LEN, Sample};
 use crate::world::{Body, BodyId, Shown};
 
-/// How many snapshots are kept: 1.07 s at 30 Hz.
-const FRAMES: u64 = 32;
+/// How many samplings are kept. Peers take turns in two groups, so it is 32 snapshots: 1.07 s at 30 Hz.
+const SAMPLINGS: u64 = 64;
 
-/// The number of a snapshot of the whole world, from one up.
-pub(super) type Frame = u64;
+/// The number of a sampling of the whole world, from one up.
+pub(super) type Sampling = u64;
 
 /// One body's past.
 #[derive(Clone)]
 pub(super) struct Trail {
-    samples: [Sample; FRAMES as usize],
-    /// The first frame that it is in.
-    born: Frame,
-    /// The last frames in which its sample or details, and its details alone, were new.
-    pub(super) changed: Frame,
-    pub(super) details_changed: Frame,
-    /// A hash of the details, once it has been in a frame.
+    samples: [Sample; SAMPLINGS as usize],
+    /// The first sampling that it is in.
+    born: Sampling,
+    /// The last samplings in which its sample or details, and its details alone, were new.
+    pub(super) changed: Sampling,
+    pub(super) details_changed: Sampling,
+    /// A hash of the details, once it has been in a sampling.
     details: Option<u64>,
     /// Where the last tick began.
     pub(super) previous: Shown,
@@ -35,7 +35,7 @@ pub(super) struct Trail {
 
 impl Trail {
     pub(super) const EMPTY: Self = Self {
-        samples: [Sample::ZERO; FRAMES as usize],
+        samples: [Sample::ZERO; SAMPLINGS as usize],
         born: 0,
         changed: 0,
         details_changed: 0,
@@ -45,80 +45,74 @@ impl Trail {
 }
 
 pub(super) struct Past<'a> {
-    /// One for each body, at the same index.
-    pub(super) trails: Storage<'a, Trail>,
-    ticks: [Tick; FRAMES as usize],
-    pub(super) newest: Frame,
+    pub(super) trails: BodyTable<'a, Trail>,
+    ticks: [Tick; SAMPLINGS as usize],
+    pub(super) newest: Sampling,
 }
 
 impl<'a> Past<'a> {
-    pub(super) fn new(trails: Storage<'a, Trail>) -> Self {
-        Self { trails, ticks: [Tick(0); FRAMES as usize], newest: 0 }
+    pub(super) fn new(trails: BodyTable<'a, Trail>) -> Self {
+        Self { trails, ticks: [Tick(0); SAMPLINGS as usize], newest: 0 }
     }
 
-    /// Starts the trail of a body that was put in after all others.
-    pub(super) fn append(&mut self, index: usize, body: &Body) {
-        self.trails[index] =
-            Trail { born: self.newest + 1, previous: Shown::of(body), ..Trail::EMPTY };
-    }
-
-    /// Drops a trail, after which `left` are in use.
-    pub(super) fn remove(&mut self, index: usize, left: usize) {
-        self.trails[index..=left].rotate_left(1);
+    /// Starts the trail of a new body.
+    pub(super) fn insert(&mut self, index: usize, body: &Body) {
+        let trail = Trail { born: self.newest + 1, previous: Shown::of(body), ..Trail::EMPTY };
+        self.trails.insert(index, trail);
     }
 
     pub(super) fn begin_tick<'b>(&mut self, bodies: impl Iterator<Item = &'b Body>) {
-        for (trail, body) in self.trails.iter_mut().zip(bodies) {
-            trail.previous = Shown::of(body);
-        }
+        bodies.enumerate().for_each(|(index, body)| self.trails[index].previous = Shown::of(body));
     }
 
-    /// Adds a frame. Returns a body whose redacted state is too long to be sent, if there is one.
+    /// Adds a sampling. Returns a body whose redacted state is too long to be sent, if there is one.
     pub(super) fn record<G: Game>(&mut self, simulation: &Simulation<'_, G>) -> Option<BodyId> {
-        let (last, frame) = (self.newest, self.newest + 1);
-        (self.newest, self.ticks[place_of(frame)]) = (frame, simulation.world.tick());
+        let (last, sampling) = (self.newest, self.newest + 1);
+        (self.newest, self.ticks[place_of(sampling)]) = (sampling, simulation.world.tick());
         let (mut buffer, mut too_long) = ([0; MAX_DETAILS_LEN], None);
-        let bodies = self.trails.iter_mut().zip(simulation.world.bodies());
-        for (index, (trail, body)) in bodies.enumerate() {
+        for (index, body) in simulation.world.bodies().enumerate() {
+            let trail = &mut self.trails[index];
             let details = details_of(simulation, index, &mut buffer);
             too_long = too_long.or(details.is_none().then_some(body.id()));
             let details = hash(details.unwrap_or_default());
             if trail.details.replace(details) != Some(details) {
-                (trail.changed, trail.details_changed) = (frame, frame);
+                (trail.changed, trail.details_changed) = (sampling, sampling);
             }
-            trail.samples[place_of(frame)] = Sample::of(body);
-            if trail.samples[place_of(frame)] != trail.samples[place_of(last)] {
-                trail.changed = frame;
+            trail.samples[place_of(sampling)] = Sample::of(body);
+            if trail.samples[place_of(sampling)] != trail.samples[place_of(last)] {
+                trail.changed = sampling;
             }
         }
         too_long
     }
 
-    /// The tick of the newest frame.
+    /// The tick of the newest sampling.
     pub(super) fn tick(&self) -> Tick {
         self.ticks[place_of(self.newest)]
     }
 
-    /// The body at `index` in `frame`, if it was there and that is still kept.
-    pub(super) fn sample(&self, index: usize, frame: Frame) -> Option<(Tick, &Sample)> {
-        let (trail, place) = (&self.trails[index], place_of(frame));
-        let is_kept = (trail.born.max(self.oldest())..=self.newest).contains(&frame);
+    /// The body at `index` in `sampling`, if it was there and that is still kept.
+    pub(super) fn sample(&self, index: usize, sampling: Sampling) -> Option<(Tick, &Sample)> {
+        let (trail, place) = (&self.trails[index], place_of(sampling));
+        let is_kept = (trail.born.max(self.oldest())..=self.newest).contains(&sampling);
         is_kept.then(|| (self.ticks[place], &trail.samples[place]))
     }
 
-    /// The tick of the oldest frame that is kept.
+    /// The tick of the oldest sampling that is kept.
     pub(super) fn horizon(&self) -> Tick {
         self.ticks[place_of(self.oldest())]
     }
 
     /// Where a client that has every snapshot draws the body at `index` at `time`, if it was there.
     pub(super) fn pose(&self, index: usize, time: TickTime, dt: f32) -> Option<WorldPose> {
-        let frames = (self.oldest()..=self.newest).filter_map(|frame| self.sample(index, frame));
-        pose_at(frames, |tick, sample| sample.keyframe(tick), time, dt).map(|shown| shown.pose)
+        let samplings =
+            (self.oldest()..=self.newest).filter_map(|sampling| self.sample(index, sampling));
+        pose_at(samplings, |tick, sample| sample.keyframe(tick), (time, 0.0), dt)
+            .map(|shown| shown.pose)
     }
 
-    fn oldest(&self) -> Frame {
-        self.newest.saturating_sub(FRAMES) + 1
+    fn oldest(&self) -> Sampling {
+        self.newest.saturating_sub(SAMPLINGS) + 1
     }
 }
 
@@ -128,12 +122,13 @@ pub(super) fn details_of<'b, G: Game>(
     index: usize,
     buffer: &'b mut [u8; MAX_DETAILS_LEN],
 ) -> Option<&'b [u8]> {
-    let state = simulation.game.redact(simulation.kind_at(index), &simulation.actor(index).state);
+    let state =
+        simulation.game.redact(simulation.kind_at(index), simulation.actor(index).public_state());
     let details: Details<_> = (simulation.world.body_at(index).mover_clock(), &state);
     let bytes = postcard::to_slice(&details, buffer).ok()?;
     (bytes.len() <= MAX_STATE_LEN || check_state(&state).is_ok()).then_some(bytes)
 }
 
-const fn place_of(frame: Frame) -> usize {
-    (frame % FRAMES) as usize
+const fn place_of(sampling: Sampling) -> usize {
+    (sampling % SAMPLINGS) as usize
 }

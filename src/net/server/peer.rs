@@ -2,24 +2,23 @@
 
 use core::time::Duration;
 
-use super::ServerEvent;
-use super::inputs::InputBuffer;
-use super::ledger::Ledger;
+use super::downlink::Downlink;
+use super::framing::Framing;
 use super::session::Session;
 use super::touched::Touched;
+use super::uplink::{Arrival, Uplink};
 use super::view::ViewState;
+use super::{ServerConfig, ServerEvent};
 use crate::Tick;
-use crate::net::channel::Sender;
-use crate::net::mailbox::Mailbox;
-use crate::net::packet::{Command, Hello, Report, Upward};
-use crate::net::parting::Parting;
-use crate::net::receipts::Receipts;
-use crate::net::snapshot::{History, Snapshot};
-use crate::net::{Disconnect, Echo, PacketError, TickTime};
+use crate::interest::InterestStats;
+use crate::net::replication::frame::FrameSender;
+use crate::net::transport::mailbox::Mailbox;
+use crate::net::transport::packet::{Hello, Upward};
+use crate::net::transport::parting::Parting;
+use crate::net::transport::report::Report;
+use crate::net::{Disconnect, MAX_DATAGRAM, PacketError};
 use crate::world::BodyId;
 
-/// The bytes that an update of a seen body is taken to need, until one has been written.
-const FIRST_UPDATE_LEN: f32 = 16.0;
 /// The news of a connection's end waits at most this long for the host to read its last messages.
 const TIME_TO_READ: Duration = Duration::from_secs(1);
 
@@ -79,6 +78,13 @@ pub struct PeerStats {
     /// The game's messages that the client has not acknowledged. Once the connection has ended,
     /// this many of the last ones may not have arrived.
     pub undelivered_messages: u32,
+    /// What the peer may be sent now, in kbit/s. It is under the host's budget while its link is congested.
+    pub budget: u32,
+    /// How often a body has been sent again because the client found its hash wrong.
+    pub repairs: u64,
+    /// Snapshots that may have lacked events of bodies which the client could not step, because there were
+    /// over eight for each body of the server's capacity.
+    pub snapshots_short_of_events: u64,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -90,40 +96,29 @@ pub(super) enum Stage {
     Closed,
 }
 
+/// The fields that each tick reads come first, so that they share a few cache lines.
+#[repr(C)]
 pub(super) struct Peer<Input> {
     /// `None` in a free slot.
     pub(super) id: Option<PeerId>,
     pub(super) stage: Stage,
+    pub(super) body: Option<BodyId>,
+    pub(super) is_all_seeing: bool,
+    pub(super) session: Session,
+    pub(super) stats: PeerStats,
     /// Its connection and disconnection, until the host has polled them.
     pub(super) news: [Option<ServerEvent>; 2],
-    pub(super) session: Session,
-    pub(super) silent_ticks: u32,
-    /// The stamp and arrival of its last datagram.
-    last_datagram: Option<(u32, TickTime)>,
-    pub(super) reports: Receipts,
-
-    pub(super) body: Option<BodyId>,
-    inputs: InputBuffer<Command<Input>>,
-    /// How many ticks before its last input the player saw the other bodies.
-    pub(super) lag: f32,
-    pub(super) is_all_seeing: bool,
-    pub(super) touched: Touched,
     pub(super) view: ViewState,
-
-    pub(super) roster: Sender,
+    /// What its last look round found, and the rays that it has saved up.
+    pub(super) sight: (InterestStats, u32),
+    pub(super) framing: Framing,
+    pub(super) touched: Touched,
+    pub(super) uplink: Uplink<Input>,
+    pub(super) downlink: Downlink,
+    /// Its last update, until that is polled.
+    pub(super) outbox: heapless::Vec<u8, MAX_DATAGRAM>,
+    pub(super) frames: FrameSender,
     pub(super) mailbox: Mailbox,
-    pub(super) sent: History,
-    pub(super) ledger: Ledger,
-    pub(super) is_snapshot_due: bool,
-    /// Its outbox holds a datagram that is yet to be polled.
-    pub(super) has_mail: bool,
-    /// The bytes by which it is over its budget.
-    pub(super) debt: usize,
-    /// Whether its last snapshot left any known body unpredicted.
-    pub(super) has_seen_bodies: bool,
-    /// The mean bytes of a seen body in the last update that had any.
-    pub(super) usual_len: f32,
-    pub(super) stats: PeerStats,
 }
 
 impl<Input: Copy> Peer<Input> {
@@ -140,32 +135,28 @@ impl<Input: Copy> Peer<Input> {
         seen_bits: 0,
         crowded_out: 0,
         undelivered_messages: 0,
+        budget: 0,
+        repairs: 0,
+        snapshots_short_of_events: 0,
     };
 
     pub(super) const FREE: Self = Self {
         id: None,
         stage: Stage::Waiting,
-        news: [None; 2],
-        session: Session::NEW,
-        silent_ticks: 0,
-        last_datagram: None,
-        reports: Receipts::NEW,
         body: None,
-        inputs: InputBuffer::NEW,
-        lag: 0.0,
         is_all_seeing: false,
-        touched: Touched::NONE,
-        view: ViewState::NEW,
-        roster: Sender::NEW,
-        mailbox: Mailbox::NEW,
-        sent: History::NEW,
-        ledger: Ledger::NEW,
-        is_snapshot_due: false,
-        has_mail: false,
-        debt: 0,
-        has_seen_bodies: false,
-        usual_len: FIRST_UPDATE_LEN,
+        session: Session::NEW,
         stats: Self::NO_STATS,
+        news: [None; 2],
+        view: ViewState::NEW,
+        sight: (InterestStats::NONE, u32::MAX),
+        framing: Framing::NEW,
+        touched: Touched::NONE,
+        uplink: Uplink::NEW,
+        downlink: Downlink::NEW,
+        outbox: heapless::Vec::new(),
+        frames: FrameSender::NEW,
+        mailbox: Mailbox::NEW,
     };
 
     /// Starts a connection in this slot, field by field so that no whole peer is on the stack.
@@ -173,38 +164,32 @@ impl<Input: Copy> Peer<Input> {
         let Self {
             id,
             stage,
-            news,
-            session,
-            silent_ticks,
-            last_datagram,
-            reports,
             body,
-            inputs,
-            lag,
             is_all_seeing,
-            touched,
-            view,
-            roster,
-            mailbox,
-            sent,
-            ledger,
-            is_snapshot_due,
-            has_mail,
-            debt,
-            has_seen_bodies,
-            usual_len,
+            session,
             stats,
+            news,
+            view,
+            sight,
+            framing,
+            touched,
+            uplink,
+            downlink,
+            outbox,
+            frames,
+            mailbox,
         } = self;
-        (*id, *stage, *news, *session) = (Some(new_id), Stage::Waiting, [None; 2], Session::NEW);
-        (*silent_ticks, *last_datagram, *reports) = (0, None, Receipts::NEW);
-        (*body, *inputs, *lag) = (None, InputBuffer::NEW, 0.0);
-        (*is_all_seeing, *touched, *view) = (false, Touched::NONE, ViewState::NEW);
-        (*ledger, *is_snapshot_due, *debt) = (Ledger::NEW, false, 0);
-        (*has_seen_bodies, *usual_len, *stats) = (false, FIRST_UPDATE_LEN, Self::NO_STATS);
-        *has_mail = false;
-        roster.reset();
+        (*id, *stage, *body, *is_all_seeing) = (Some(new_id), Stage::Waiting, None, false);
+        (*session, *stats, *news) = (Session::NEW, Self::NO_STATS, [None; 2]);
+        (*view, *sight, *framing) = (ViewState::NEW, (InterestStats::NONE, u32::MAX), Framing::NEW);
+        (*touched, *uplink, *downlink) = (Touched::NONE, Uplink::NEW, Downlink::NEW);
+        outbox.clear();
+        frames.reset();
         mailbox.reset();
-        sent.clear();
+    }
+
+    pub(super) fn wants_snapshot(&self) -> bool {
+        self.is_connected() && self.downlink.is_snapshot_due && self.outbox.is_empty()
     }
 
     pub(super) fn is_connected(&self) -> bool {
@@ -226,8 +211,7 @@ impl<Input: Copy> Peer<Input> {
         }
         self.session.parting = Some(parting);
         self.news[1] = Some(ServerEvent::Disconnected(id, reason));
-        (self.stage, self.is_snapshot_due) = (Stage::Closed, false);
-        (self.inputs, self.view.len) = (InputBuffer::NEW, 0);
+        (self.stage, self.view.len, self.sight.0) = (Stage::Closed, 0, InterestStats::NONE);
         true
     }
 
@@ -251,9 +235,9 @@ impl<Input: Copy> Peer<Input> {
             }
             Upward::Report(report, messages) => {
                 self.session.check(report.session)?;
-                self.ledger.check(&report.updates)?;
-                self.roster.check_acknowledgement(report.roster_received)?;
-                self.mailbox.check(report.messages_received, messages.as_ref())
+                self.downlink.acks.check(&report.updates)?;
+                self.frames.check_acknowledgement(report.frames_received)?;
+                self.mailbox.check(report.messages_received, messages)
             }
         }
     }
@@ -271,20 +255,22 @@ impl<Input: Copy> Peer<Input> {
     /// Whether the newest report lacks what an earlier one acknowledged. Then two clients with the
     /// same clock have taken the same session, and the second can never have those bytes.
     fn takes_back(&self, report: &Report<Input>) -> bool {
-        self.reports.newest.is_some_and(|newest| report.number.wrapping_sub(newest) as i32 > 0)
-            && (self.roster.has_delivered_past(report.roster_received)
+        self.uplink
+            .reports
+            .newest
+            .is_some_and(|newest| report.number.wrapping_sub(newest) as i32 > 0)
+            && (self.frames.has_delivered_past(report.frames_received)
                 || self.mailbox.outgoing.has_delivered_past(report.messages_received))
     }
 
-    /// Applies a packet that passed [`check`](Self::check), with the server about to run `tick`.
+    /// Applies a packet that passed [`check`](Self::check).
     pub(super) fn accept(
         &mut self,
         packet: &Upward<'_, Input>,
-        now: Duration,
-        tick: Tick,
-        arrival: TickTime,
+        arrival: Arrival,
+        config: &ServerConfig,
     ) {
-        let stamp = match packet {
+        match packet {
             Upward::Goodbye(_, goodbye) => {
                 self.session.confirm();
                 if let Some(parting) = &mut self.session.parting {
@@ -292,32 +278,33 @@ impl<Input: Copy> Peer<Input> {
                 }
                 return;
             }
-            Upward::Hello(hello) if self.greet(hello) => hello.greeting.stamp,
+            Upward::Hello(hello) if self.greet(hello, config) => {
+                self.uplink.hear(hello.greeting.stamp, arrival);
+            }
             Upward::Hello(_) => return,
             Upward::Report(report, messages) => {
                 self.session.confirm();
                 if let Some(parting) = self.session.parting.as_mut().filter(|it| it.is_done()) {
                     return parting.answer();
                 }
-                self.reports.record(report.number);
-                self.ledger.acknowledge(&report.updates, now);
-                self.roster.acknowledge(report.roster_received);
-                self.mailbox.accept(report.messages_received, messages.as_ref());
-                for (age, &command) in (0..).zip(&report.commands) {
-                    self.inputs.offer(tick, report.newest_input - age, command);
+                self.downlink.acknowledge(&report.updates, arrival.now, config);
+                self.mailbox.accept(report.messages_received, messages);
+                let is_newest = self.uplink.accept(report, arrival, self.downlink.view_delay());
+                if let Some(offset) = report.broken_at.filter(|_| is_newest) {
+                    self.framing.note_break(offset);
                 }
-                report.stamp
+                self.framing.acknowledge(&mut self.frames, report.frames_received, arrival.now);
             }
-        };
-        (self.last_datagram, self.stats.last_heard) = (Some((stamp, arrival)), Some(now));
-        self.silent_ticks = 0;
+        }
+        self.stats.last_heard = Some(arrival.now);
     }
 
     /// Returns whether `hello` is taken for that of the peer's client.
-    fn greet(&mut self, hello: &Hello) -> bool {
+    fn greet(&mut self, hello: &Hello, config: &ServerConfig) -> bool {
         let is_taken = self.id.is_some_and(|id| self.session.offer(id, hello));
         if is_taken && self.stage == Stage::Waiting {
             (self.stage, self.view.room) = (Stage::Connected, hello.room);
+            self.downlink.max_datagram = config.max_datagram.min(hello.room.datagram.into());
             self.news[0] = self.id.map(ServerEvent::Connected);
         }
         is_taken
@@ -325,28 +312,24 @@ impl<Input: Copy> Peer<Input> {
 
     /// The peer's input for `tick`, if it came in time.
     pub(super) fn take_input(&mut self, tick: Tick) -> Option<Input> {
-        let Some(command) = self.inputs.take(tick) else {
-            self.stats.inputs_missed += u64::from(self.stats.inputs_used > 0);
-            return None;
-        };
-        self.stats.inputs_used += 1;
-        self.lag = command.lag();
-        Some(command.input)
+        let input = self.uplink.take(tick);
+        self.stats.inputs_used += u64::from(input.is_some());
+        self.stats.inputs_missed += u64::from(input.is_none() && self.stats.inputs_used > 0);
+        input
     }
 
-    /// Makes a snapshot due, unless its `allowance` of bytes must go to pay off a debt.
-    pub(super) fn schedule_snapshot(&mut self, allowance: usize) {
-        self.is_snapshot_due = self.is_connected() && self.debt == 0;
-        self.debt = self.debt.saturating_sub(allowance);
-    }
-
-    /// The newest snapshot that both sides hold.
-    pub(super) fn baseline(&self) -> Option<&Snapshot> {
-        self.sent.find(self.ledger.acknowledged?)
-    }
-
-    pub(super) fn echo(&self, now: Duration) -> Option<Echo> {
-        let (stamp, arrival) = self.last_datagram?;
-        Some(Echo::new(stamp, arrival, now.saturating_sub(self.stats.last_heard?)))
+    pub(super) fn stats(&self, config: &ServerConfig) -> PeerStats {
+        let ping = &self.downlink.acks.ping;
+        PeerStats {
+            bytes_sent: self.downlink.bytes_sent,
+            ping: ping.mean(),
+            jitter: ping.jitter(),
+            loss: self.uplink.reports.loss.share,
+            crowded_out: self.view.crowded_out,
+            undelivered_messages: self.mailbox.outgoing.message_count(),
+            budget: (self.downlink.budget(config).second * 8e-3 + 0.5) as u32,
+            snapshots_short_of_events: self.framing.short_of_events,
+            ..self.stats
+        }
     }
 }

@@ -100,10 +100,9 @@ impl<'a, G: Game> Server<'a, G> {
 
     /// Runs the simulation's tick, under whatever watches it.
     pub(super) fn simulate(&mut self, level: &Level<'_>) {
-        self.are_neighbours_fresh = false;
         match &mut self.self_check {
-            Some(check) => check.tick(&mut self.simulation, level),
-            None => self.simulation.tick(level),
+            Some(check) => check.tick(&mut self.simulation, level, &mut self.tables.journal),
+            None => self.simulation.tick(level, Some(&mut self.tables.journal)),
         }
         if let Some(recorder) = &mut self.recorder {
             recorder.end_tick(&self.simulation, level.digest(), seats(&self.tables.peers));
@@ -112,7 +111,6 @@ impl<'a, G: Game> Server<'a, G> {
 
     /// Every edit ends with this, once it has been made.
     pub(super) fn note(&mut self, edit: Edit) {
-        self.are_neighbours_fresh = false;
         if let Some(recorder) = &mut self.recorder {
             recorder.add_edit(edit, &self.simulation);
         }

@@ -15,7 +15,7 @@ use crate::world::{BodyId, Cast, Filter, Hit};
 ///
 /// Movers, and the bodies that the peer predicts, are where that tick began. Every other body is
 /// where it was at the time that the peer was drawing, but no further back than
-/// [`with_max_rewind`](super::ServerConfig::with_max_rewind). All have their present shapes, and a
+/// [`with_max_rewind`](super::ServerConfig::with_max_rewind), or than its measured delay explains. All have their present shapes, and a
 /// body that has been despawned is gone. A query looks at every body.
 ///
 /// ```
@@ -52,8 +52,10 @@ impl<'a, G: Game> Server<'a, G> {
     pub fn rewind(&self, peer: PeerId) -> Option<Rewind<'_, 'a, G>> {
         let tick = self.tick() - 1;
         let kept = max(tick.since(self.tables.past.horizon()) as f32, 0.0);
-        let lag =
-            min(self.peer(peer).ok()?.lag, min(self.config.ticks_in(self.config.max_rewind), kept));
+        let lag = min(
+            self.peer(peer).ok()?.uplink.lag,
+            min(self.config.ticks_in(self.config.max_rewind), kept),
+        );
         Some(Rewind { server: self, peer, time: TickTime::from(tick).shifted(-lag) })
     }
 }

@@ -1,250 +1,233 @@
 //! The choice of the bodies that a peer predicts.
+//!
+//! Bodies are taken in order of their claims, each with its island: all that has lately affected it. An
+//! island that does not fit is not predicted, since its edge would go wrong in every frame. The exception
+//! is a body that the peer's own is about to meet. There, a cut is better than passing through it.
 
-use super::neighbours::{Neighbours, margin, may_disturb};
-use super::touched::{TOUCH, are_in_contact};
-use super::view::Rank;
-use crate::game::{Game, Simulation, gap};
-use crate::geometry::Aabb;
-use crate::interest::Interest;
+use super::membership::places_of;
+use super::publish::{Moment, Scratch};
+use super::sight::sight_of;
+use super::view::{KnownBody, Rank, STICKINESS};
+use crate::game::{Game, MAX_INPUT_LEN, gap};
 use crate::math::{clamp, max};
-use crate::net::record::{MAX_RECORD_LEN, write_record};
-use crate::net::snapshot::{CAPACITY, CODED_CAPACITY, Cost, MAX_PREDICTED, Snapshot};
-use crate::net::wire::{NoRoom, Writer};
-use crate::world::{Body, BodyId};
+use crate::world::BodyId;
 
-/// Only this many of the nearest bodies are considered: one for each bit of a [`Set`].
-pub(super) const CANDIDATES: usize = 32;
-/// Bystanders fill a datagram only to here, which leaves a third of it for seen bodies and messages.
-const BYSTANDER_CAPACITY: usize = 760;
-/// The bytes that a datagram's headers and streams, and each seen body in it, are taken to need.
-const OVERHEAD: usize = 112;
-const SEEN_BODY_LEN: usize = 16;
-/// How far two bodies are taken to steer off their courses within a lead, in metres.
+/// The classes of claim, from the strongest. After them come the priorities, from the highest.
+const OWN: u16 = 0;
+/// It joined the set less than a second ago.
+const NEWCOMER: u16 = 1;
+const IN_THE_WAY: u16 = 2;
+const HIGHEST_PRIORITY: u16 = 3;
+
+/// An island holds what has affected its bodies within this many seconds.
+const ISLAND_SECONDS: f32 = 0.25;
+/// A body that has needed its state in this many of the last four frames is taken to need it in each.
+const RESTLESS_FRAMES: u32 = 3;
+/// Any body is taken to stray this many metres off its course within a lead. One that is driven strays as
+/// if at this many m/s² too, and any course is uncertain by this share of its length.
 const SWERVE: f32 = 0.5;
+const AGILITY: f32 = 20.0;
+const SPREAD: f32 = 0.1;
 
-/// Some of the candidates, by their places in order of distance.
-type Set = u32;
+/// Where a known body stands while the choice is made.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Choice {
+    Open,
+    /// It is in the island that is being weighed.
+    OnTrial,
+    Refused,
+    Chosen,
+}
+
+/// What some bodies take.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Load {
+    pub(super) bodies: usize,
+    pub(super) parts: usize,
+    /// The bytes of every frame, with their copies.
+    pub(super) steady: f32,
+    /// The bytes of the states in this one.
+    pub(super) burst: usize,
+}
 
 /// What the choice depends on, for one peer at one tick.
-pub(super) struct Selection<'s, 'a, G: Game> {
-    pub(super) simulation: &'s Simulation<'a, G>,
-    pub(super) neighbours: &'s [Neighbours],
-    pub(super) interest: &'s Interest<'a>,
-    pub(super) peer: usize,
-    pub(super) baseline: Option<&'s Snapshot>,
-    /// Known bodies, nearest first, so the peer's own leads.
-    pub(super) candidates: &'s [Rank],
+pub(super) struct Selection<'s, 'm, 'a, G: Game> {
+    pub(super) moment: &'s Moment<'m, 'a, G>,
     /// The index of the peer's body.
     pub(super) own: Option<usize>,
     /// How far ahead the peer predicts, in seconds.
     pub(super) lead: f32,
-    /// How near a bystander must be, in metres.
-    pub(super) range: f32,
-    /// The bytes of the budget for this snapshot.
-    pub(super) allowance: usize,
-    /// How many bodies the peer knows, and how many part slots it has.
-    pub(super) known: usize,
-    pub(super) part_limit: usize,
+    /// How many times a state that is sent in every frame counts, since it is repeated against loss.
+    pub(super) state_copies: f32,
+    pub(super) limit: Load,
+    /// The states of bystanders that join must fit this many bytes, or that many if they are one island.
+    pub(super) bystander_burst: [usize; 2],
 }
 
-/// Which candidates may act on which.
-struct Ties {
-    needs: [Set; CANDIDATES],
-    /// Those on which a body that is no candidate may act.
-    exposed: Set,
+/// Some bodies that have lately affected each other. Their places are at the front of the queue.
+struct Island {
+    len: usize,
+    /// It cannot be stepped, frame after frame.
+    is_restless: bool,
+    has_members: bool,
 }
 
-impl Ties {
-    /// A candidate and all that it needs, directly or through others.
-    fn island(&self, place: usize) -> Set {
-        let (mut island, mut fresh) = (0, 1 << place);
-        while fresh != 0 {
-            island |= fresh;
-            fresh = places(fresh).fold(0, |all, place| all | self.needs[place]) & !island;
-        }
-        island
-    }
-}
+impl<G: Game> Selection<'_, '_, '_, G> {
+    /// Marks the bodies that are chosen. Returns the part slots that the client would need for a body in
+    /// its way that was refused for lack of them, or zero.
+    pub(super) fn choose(&self, known: &mut [KnownBody], scratch: &mut Scratch<'_>) -> usize {
+        known.iter_mut().for_each(|known| known.choice = Choice::Open);
+        let claims = known.iter().enumerate().filter_map(|(place, known)| self.claim(place, known));
+        let claims = Rank::collect(claims, scratch.ranks);
+        claims.sort_unstable_by(Rank::stronger_first);
 
-/// What has been chosen so far.
-#[derive(Clone, Copy)]
-struct Load {
-    bodies: Set,
-    cost: Cost,
-    parts: usize,
-}
-
-impl<G: Game> Selection<'_, '_, G> {
-    /// Adds the chosen bodies to `snapshot`, which holds the shared data. Returns the part slots that
-    /// the client would need for a body in its way that was left out for lack of them, or zero.
-    ///
-    /// Islands are taken whole, nearest first. One that does not fit is left out, since its edge
-    /// would be mispredicted. The exception is a body that the peer's own is about to meet: there,
-    /// a cut is better than passing through it.
-    pub(super) fn fill(&self, snapshot: &mut Snapshot) -> Result<usize, NoRoom> {
-        let ties = self.ties();
-        let has_own = self.own.is_some() && self.candidates.first().map(|it| it.index) == self.own;
-        let own_island = if has_own { ties.island(0) } else { 0 };
-        let shared = self.baseline.map_or(&[][..], Snapshot::shared);
-        let cost = Cost::of(Default::default(), snapshot.shared(), shared);
-        let (mut load, mut parts_needed) = (Load { bodies: 0, cost, parts: 0 }, 0);
-        let mut costs = [None; CANDIDATES];
-        let mut cost_of = |place: usize| *costs[place].get_or_insert_with(|| self.cost_of(place));
-
-        // What concerns the peer goes first, so that no bystander takes its room.
-        for (is_concern, limit) in [true, false].into_iter().zip(self.byte_limits(own_island)) {
-            for (place, rank) in self.candidates.iter().enumerate() {
-                let is_on_own_island = own_island >> place & 1 == 1;
-                if load.bodies >> place & 1 == 1
-                    || (is_on_own_island || self.could_meet_own(rank.index)) != is_concern
-                    || (!is_concern && rank.distance > self.range)
-                {
-                    continue;
-                }
-                let island = ties.island(place);
-                if island & ties.exposed == 0 {
-                    let new = places(island & !load.bodies);
-                    let whole = new.fold(load, |load, it| self.plus(load, it, cost_of(it)));
-                    if self.fits(&whole, limit) {
-                        load = whole;
-                        continue;
-                    }
-                }
-                if is_concern && (is_on_own_island || self.is_in_the_way(rank.index)) {
-                    let alone = self.plus(load, place, cost_of(place));
-                    // The peer's own body goes whatever the budget.
-                    if self.fits(&alone, if has_own && place == 0 { CODED_CAPACITY } else { limit })
-                    {
-                        load = alone;
-                    } else if alone.parts > self.part_limit {
-                        parts_needed = parts_needed.max(alone.parts);
-                    }
-                }
-            }
-        }
-        self.write(load.bodies, snapshot).map(|()| parts_needed)
-    }
-
-    /// The bytes on the wire for what concerns the peer, and for that with bystanders. Both get two
-    /// thirds of the budget. The first also gets what the other known bodies could not use anyway.
-    fn byte_limits(&self, own_island: Set) -> [usize; 2] {
-        let share = self.allowance * 2 / 3;
-        let others = self.known.saturating_sub(own_island.count_ones() as usize);
-        let spare = self.allowance.saturating_sub(OVERHEAD + others * SEEN_BODY_LEN);
-        [share.max(spare).min(CODED_CAPACITY), share.min(BYSTANDER_CAPACITY)]
-    }
-
-    fn write(&self, chosen: Set, snapshot: &mut Snapshot) -> Result<(), NoRoom> {
-        let mut in_order: heapless::Vec<usize, CANDIDATES> = places(chosen).collect();
-        in_order.sort_unstable_by_key(|&place| self.candidates[place].index);
-        for place in in_order {
-            let (index, body) = (self.candidates[place].index, self.body(place));
-            snapshot
-                .push(body.id(), |out| write_record(self.simulation, index, body.state(), out))?;
-        }
-        Ok(())
-    }
-
-    fn ties(&self) -> Ties {
-        let mut ties = Ties { needs: [0; CANDIDATES], exposed: 0 };
-        for (place, rank) in self.candidates.iter().enumerate() {
-            let tie = |other: usize| match self.candidates.iter().position(|it| it.index == other) {
-                Some(needed) => ties.needs[place] |= 1 << needed,
-                None => ties.exposed |= Set::from(!self.is_secret(other, rank.index)) << place,
+        let (mut load, mut parts_needed) = (Load::default(), 0);
+        for &Rank { place, class, .. } in claims.iter() {
+            let Some(place) = place.filter(|&it| known[it].choice != Choice::Chosen) else {
+                continue;
             };
-            match &self.neighbours[rank.index] {
-                list if list.is_crowded => self.for_each_unlisted(rank.index, tie),
-                list => list.indices().for_each(tie),
+            if load.bodies == self.limit.bodies {
+                break;
+            }
+            let is_urgent = class <= IN_THE_WAY;
+            if known[place].choice == Choice::Open {
+                load = self.try_island(known, (place, is_urgent), load, scratch.queue);
+            }
+            let body = &known[place];
+            if body.choice == Choice::Refused && (is_urgent || body.member.is_stepped) {
+                let alone = self.plus(load, body, !body.member.is_stepped);
+                // The peer's own body goes whatever the budget.
+                if self.fits(&alone) || (class == OWN && alone.parts <= self.limit.parts) {
+                    (load, known[place].choice) = (alone, Choice::Chosen);
+                } else if is_urgent && alone.parts > self.limit.parts {
+                    parts_needed = parts_needed.max(alone.parts);
+                }
             }
         }
-        ties
+        parts_needed
     }
 
-    /// Visits the neighbours of a body that has too many to list, or at least all that are no secret.
-    /// Hidden bodies may be what fills its list, so that must decide nothing.
-    fn for_each_unlisted(&self, index: usize, mut visit: impl FnMut(usize)) {
-        let (world, pusher) = (&self.simulation.world, self.simulation.actor(index).pushed_by);
-        let mut offer = |other: usize| {
-            if may_disturb(self.simulation, self.neighbours, other, index) {
-                visit(other);
-            }
+    /// A known body's claim to be predicted, if it has one.
+    fn claim(&self, place: usize, known: &KnownBody) -> Option<Rank> {
+        let (index, member) = (known.index? as usize, &known.member);
+        let distance = known.distance * if member.is_predicted { STICKINESS } else { 1.0 };
+        let class = if Some(index) == self.own {
+            OWN
+        } else if member.is_predicted && member.changed_at.is_some() {
+            NEWCOMER
+        } else if self.is_in_the_way(index, member.is_predicted) {
+            IN_THE_WAY
+        } else if distance <= self.moment.config.prediction_range && member.changed_at.is_none() {
+            let priority = sight_of(self.moment.simulation, index).priority;
+            let priority = priority.unwrap_or(self.is_driven(index).into());
+            HIGHEST_PRIORITY + u16::from(i8::MAX.abs_diff(priority))
+        } else {
+            return None;
         };
-        let known = self.interest.visible(self.peer).map(BodyId).chain(pusher);
-        known.filter_map(|id| world.index_of(id)).for_each(&mut offer);
-        let body = world.body_at(index);
-        world.for_each_near(
-            &Aabb::around_position(body.position(), body.bounding_radius() + TOUCH),
-            offer,
-        );
+        Some(Rank { index, place: Some(place), class, distance })
     }
 
-    /// Whether the body at `index` must have no effect on the choice, though it is near `beside`.
-    /// Dropping that from the predicted set would give it away.
-    fn is_secret(&self, index: usize, beside: usize) -> bool {
-        let id = self.simulation.world.body_at(index).id();
-        !self.interest.is_visible(self.peer, id.0)
-            && !are_in_contact(self.simulation, index, beside)
-            && self.simulation.actor(beside).pushed_by != Some(id)
+    fn is_driven(&self, index: usize) -> bool {
+        self.moment.journal.entries[index].feed.is_some()
     }
 
-    fn plus(&self, load: Load, place: usize, cost: Cost) -> Load {
-        let parts = load.parts + self.simulation.actor(self.candidates[place].index).claim;
-        Load { bodies: load.bodies | 1 << place, cost: load.cost.plus(cost), parts }
+    /// Whether a body may come within reach of the peer's own within the lead. Only their motion relative to
+    /// each other counts, so ships that fly abreast are no nearer for being fast.
+    fn is_in_the_way(&self, index: usize, is_predicted: bool) -> bool {
+        let (Some(own), simulation) = (self.own, self.moment.simulation) else { return false };
+        let [ours, theirs] = [own, index].map(|index| simulation.world.body_at(index));
+        let (offset, drift) =
+            (theirs.position() - ours.position(), theirs.velocity() - ours.velocity());
+        // With no drift this is NaN, which `clamp` makes zero.
+        let travel = drift * clamp(-offset.dot(drift) / drift.length_squared(), 0.0, self.lead);
+        let nearest = gap(ours, theirs) - offset.length() + (offset + travel).length();
+        let drivers = if theirs.is_mover() || self.is_driven(index) { 2.0 } else { 1.0 };
+        let swerve =
+            SWERVE + SPREAD * travel.length() + drivers * 0.5 * AGILITY * self.lead * self.lead;
+        let reach = max(simulation.reach_at(own), simulation.reach_at(index));
+        nearest * if is_predicted { STICKINESS } else { 1.0 } < reach + swerve
     }
 
-    fn fits(&self, load: &Load, byte_limit: usize) -> bool {
-        load.bodies.count_ones() as usize <= MAX_PREDICTED
-            && load.cost.stored <= CAPACITY
-            && load.cost.coded <= byte_limit
-            && load.parts <= self.part_limit
+    /// Chooses or refuses the island of the body at `place`, and returns the load with it.
+    fn try_island(
+        &self,
+        known: &mut [KnownBody],
+        (place, is_urgent): (usize, bool),
+        load: Load,
+        queue: &mut [u32],
+    ) -> Load {
+        let (island, is_whole) = self.gather(known, place, queue);
+        let places = || queue[..island.len].iter().map(|&place| place as usize);
+        let whole = places().fold(load, |load, it| self.plus(load, &known[it], island.is_restless));
+        let [many, one] = self.bystander_burst;
+        let can_join = whole.burst == load.burst
+            || whole.burst <= many
+            || (load.burst <= many / 2 && whole.burst - load.burst > many && whole.burst <= one);
+        let is_chosen =
+            is_whole && self.fits(&whole) && (is_urgent || island.has_members || can_join);
+        let choice = if is_chosen { Choice::Chosen } else { Choice::Refused };
+        places().for_each(|place| known[place].choice = choice);
+        if is_chosen { whole } else { load }
     }
 
-    /// Whether a body could meet the peer's own within the lead.
-    fn could_meet_own(&self, index: usize) -> bool {
-        let world = &self.simulation.world;
-        let margin = |index| margin(self.simulation, index, self.lead);
-        self.own.is_some_and(|own| {
-            let [ours, theirs] = [own, index].map(|index| world.body_at(index));
-            gap(ours, theirs) < margin(own) + margin(index) + SWERVE
-        })
-    }
-
-    /// Whether a body is a mover, or will come near the peer's own within the lead if both keep
-    /// their velocities.
-    fn is_in_the_way(&self, index: usize) -> bool {
-        self.own.is_some_and(|own| {
-            let [ours, theirs] = [own, index].map(|index| self.simulation.world.body_at(index));
-            let offset = theirs.position() - ours.position();
-            let drift = theirs.velocity() - ours.velocity();
-            // With no drift this is NaN, which `clamp` makes zero.
-            let nearest_at = clamp(-offset.dot(drift) / drift.length_squared(), 0.0, self.lead);
-            let closing = offset.length() - (offset + drift * nearest_at).length();
-            let reach = max(self.simulation.reach_at(own), self.simulation.reach_at(index));
-            theirs.is_mover() || gap(ours, theirs) - closing < reach + SWERVE
-        })
-    }
-
-    fn cost_of(&self, place: usize) -> Cost {
-        let mut record = [0; MAX_RECORD_LEN];
-        let (mut out, body) = (Writer::new(&mut record), self.body(place));
-        match write_record(self.simulation, self.candidates[place].index, body.state(), &mut out) {
-            Ok(()) => {
-                Cost::of(body.id(), out.written(), Snapshot::old_record(self.baseline, body.id()))
+    /// Puts on trial the body at `place` and all that it needs, besides those that are chosen. Also returns
+    /// whether none of them has been refused.
+    fn gather(&self, known: &mut [KnownBody], place: usize, queue: &mut [u32]) -> (Island, bool) {
+        let (moment, own) = (self.moment, self.own);
+        let (now, interval) = (moment.tick(), moment.config.snapshot_interval());
+        let memory = interval.max((ISLAND_SECONDS * moment.tick_rate() as f32) as u32);
+        let mut island = Island { len: 1, is_restless: false, has_members: false };
+        let (mut is_whole, mut is_open, mut has_been_left_out) = (true, false, false);
+        (queue[0], known[place].choice) = (place as u32, Choice::OnTrial);
+        let mut turn = 0;
+        while turn < island.len {
+            let KnownBody { index: Some(index), member, .. } = known[queue[turn] as usize] else {
+                break;
+            };
+            let entry = &moment.journal.entries[index as usize];
+            let is_own = own == Some(index as usize);
+            island.has_members |= member.is_predicted;
+            island.is_restless |= member.is_distrusted(now, moment.tick_rate())
+                || Moment::<G>::irregular_ticks(entry, is_own, 4 * interval) >= RESTLESS_FRAMES;
+            has_been_left_out |= (member.left_out & 0b1111).count_ones() >= RESTLESS_FRAMES;
+            let is_known = |ids| moment.are_all(known, &ids, |it| it.index.is_some());
+            is_open |= !entry.needs.since(now - interval).all(is_known);
+            for ids in entry.needs.since(now - memory) {
+                for other in places_of(known, &ids) {
+                    is_whole &= known[other].choice != Choice::Refused;
+                    if known[other].choice == Choice::Open && known[other].index.is_some() {
+                        (queue[island.len], known[other].choice) = (other as u32, Choice::OnTrial);
+                        island.len += 1;
+                    }
+                }
             }
-            // Only a type that serialises differently each time gets here. It is never chosen.
-            Err(_) => Cost { stored: CAPACITY + 1, coded: 0 },
+            turn += 1;
+        }
+        island.is_restless |= is_open && (has_been_left_out || !island.has_members);
+        (island, is_whole)
+    }
+
+    /// `load` with one more body, whose state goes in every frame if it `is_restless`.
+    fn plus(&self, load: Load, known: &KnownBody, is_restless: bool) -> Load {
+        let Some(index) = known.index.map(|index| index as usize) else { return load };
+        let (entry, member) = (&self.moment.journal.entries[index], &known.member);
+        let feed_len =
+            if entry.feed.is_some() { size_of::<G::Input>().min(MAX_INPUT_LEN) } else { 0 };
+        let state_len = usize::from(entry.state_len) + size_of::<BodyId>() + feed_len;
+        // Each input is sent twice at least. More copies, and forecasts, take what is left.
+        let inputs = 2.0 * entry.input_bits / 8.0 * self.moment.config.snapshot_interval() as f32;
+        Load {
+            bodies: load.bodies + 1,
+            parts: load.parts + self.moment.simulation.actor(index).claim,
+            steady: load.steady
+                + if is_restless { self.state_copies * state_len as f32 } else { inputs },
+            burst: load.burst
+                + if member.is_stepped && !member.needs_repair { 0 } else { state_len },
         }
     }
 
-    fn body(&self, place: usize) -> &Body {
-        self.simulation.world.body_at(self.candidates[place].index)
+    fn fits(&self, load: &Load) -> bool {
+        let Load { bodies, parts, steady, burst } = self.limit;
+        load.bodies <= bodies && load.parts <= parts && load.steady <= steady && load.burst <= burst
     }
-}
-
-fn places(mut set: Set) -> impl Iterator<Item = usize> {
-    core::iter::from_fn(move || {
-        let place = (set != 0).then(|| set.trailing_zeros() as usize)?;
-        set &= set - 1;
-        Some(place)
-    })
 }

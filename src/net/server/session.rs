@@ -7,10 +7,12 @@
 use core::time::Duration;
 
 use super::PeerId;
-use crate::net::mailbox::Mailbox;
-use crate::net::packet::{Greeting, Hello, Recipient, Refusal, Room, write_server_goodbye};
-use crate::net::parting::Parting;
-use crate::net::wire::{NoRoom, Writer};
+use crate::format::Writer;
+use crate::net::transport::mailbox::Mailbox;
+use crate::net::transport::packet::{
+    ClientRoom, Greeting, Hello, Recipient, Refusal, write_server_goodbye,
+};
+use crate::net::transport::parting::Parting;
 use crate::net::{Disconnect, PacketError};
 
 /// The host has this long after a connection's end to replace its peer. A new client at the same
@@ -21,7 +23,7 @@ pub(super) struct Session {
     /// What both sides put in each datagram, to tell it from those of another connection.
     number: u16,
     /// From the newest hello that was taken.
-    client: Option<(Greeting, Room)>,
+    client: Option<(Greeting, ClientRoom)>,
     is_confirmed: bool,
     /// An answer that is waiting to be sent to a client which has no connection here.
     pub(super) refusal: Option<Refusal>,
@@ -86,17 +88,13 @@ impl Session {
             || (self.client.is_some() && self.parting.is_some_and(|it| it.is_goodbye_due()))
     }
 
-    pub(super) fn write_notice(
-        &mut self,
-        mailbox: &mut Mailbox,
-        out: &mut Writer<'_>,
-    ) -> Result<(), NoRoom> {
+    pub(super) fn write_notice(&mut self, mailbox: &mut Mailbox, out: &mut Writer<'_>) {
         if let Some(refusal) = self.refusal.take() {
             return refusal.write(out);
         }
         let recipient = self.recipient();
-        let parting = self.parting.as_mut().ok_or(NoRoom)?;
-        write_server_goodbye(recipient, parting.reason, out)?;
+        let Some(parting) = self.parting.as_mut() else { return };
+        write_server_goodbye(recipient, parting.reason, out);
         parting.write_goodbye(mailbox, out)
     }
 }

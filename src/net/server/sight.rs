@@ -2,20 +2,22 @@
 
 use core::time::Duration;
 
-use super::memory::Tables;
+use super::publish::{Moment, Seat};
 use super::ruling::Viewer;
-use super::touched::{Touch, Touched, are_in_contact};
+use super::touched::{Touch, Touched};
 use super::view::KnownBody;
 use super::{PeerId, Server, ServerError};
 use crate::game::{Game, Sight, Simulation};
-use crate::geometry::Level;
-use crate::interest::{Entity, Interest, InterestStats, Observer, Ruling};
+use crate::interest::{Entity, Interest, InterestStats, Observer, Ruling, Scan};
 use crate::math::{Position, clamp};
 use crate::net::Relevance;
 use crate::world::BodyId;
 
 /// A body stays revealed for this long after a touch, so that a glancing hit can be seen.
 const REVEALED_FOR: Duration = Duration::from_secs(1);
+/// A peer saves up at most this many snapshots' share of the rays, or that many rays if it is more.
+const SAVED_SHARES: u32 = 4;
+const LEAST_SAVED_RAYS: u32 = 128;
 /// The greatest length in a [`Sight`], in metres.
 const LONGEST: f32 = 1e4;
 /// Besides its round trip, a peer's picture lags its own body by about this many snapshots: one to
@@ -42,9 +44,10 @@ impl<'a, G: Game> Server<'a, G> {
         &self.tables.interest
     }
 
-    /// What the area of interest did for the last snapshot.
+    /// What the area of interest did for each peer's last snapshot, in all.
     pub fn interest_stats(&self) -> InterestStats {
-        self.interest_stats
+        let peers = self.tables.peers.iter().filter(|peer| peer.is_connected());
+        peers.fold(InterestStats::NONE, |sum, peer| sum.plus(peer.sight.0))
     }
 
     /// Sets the point, in the world, from which a peer looks while it has no body. It starts at the
@@ -78,14 +81,6 @@ impl<'a, G: Game> Server<'a, G> {
         &self.tables.known_bodies[self.tables.share_of(id.index)][..peer.view.len]
     }
 
-    pub(super) fn note_touches(&mut self) {
-        for peer in self.tables.peers.iter_mut() {
-            if let Some(own) = peer.body.and_then(|id| self.simulation.world.index_of(id)) {
-                peer.touched.note_tick(&self.simulation, own);
-            }
-        }
-    }
-
     /// A touch shows where a body goes on to, and not where the host then puts it, or the one it touched.
     pub(super) fn forget_touches(&mut self, id: BodyId) {
         for peer in self.tables.peers.iter_mut() {
@@ -107,28 +102,7 @@ impl<'a, G: Game> Server<'a, G> {
         }
     }
 
-    pub(super) fn update_interest(&mut self, level: &Level<'_>) {
-        self.refresh_neighbours();
-        self.place_entities();
-        self.place_observers();
-        let (simulation, Tables { peers, former_bodies, interest, .. }) =
-            (&self.simulation, &mut self.tables);
-        let rule = |slot: usize, entity: &Entity| {
-            let (peer, id) = (&peers[slot], BodyId(entity.id()));
-            let Some(target) = simulation.world.index_of(id) else { return Ruling::Hide };
-            let own = peer.body.and_then(|own| simulation.world.index_of(own));
-            let viewer = match (own, &former_bodies[slot]) {
-                _ if peer.is_all_seeing => Viewer::AllSeeing,
-                (Some(own), _) => Viewer::Player(own),
-                (None, Some(former)) => Viewer::Dead(former),
-                (None, None) => Viewer::Spectator,
-            };
-            viewer.rule(simulation, target, peer.touched.by(id))
-        };
-        self.interest_stats = interest.update_with(self.now, level, rule, |_| {});
-    }
-
-    fn place_entities(&mut self) {
+    pub(super) fn place_entities(&mut self) {
         for (index, body) in self.simulation.world.bodies().enumerate() {
             let sight = sight_of(&self.simulation, index);
             let entity = Entity::new(body.id().0, body.position())
@@ -142,46 +116,70 @@ impl<'a, G: Game> Server<'a, G> {
             debug_assert!(placed.is_ok());
         }
     }
+}
 
-    fn place_observers(&mut self) {
-        let (simulation, tables) = (&self.simulation, &mut self.tables);
-        let (tick, revealed_for) = (simulation.world.tick(), self.config.ticks_in(REVEALED_FOR));
-        let lag = Duration::from_secs((LAG_SNAPSHOTS * self.config.snapshot_interval()).into())
-            / simulation.world.config().tick_rate().into();
-        for (slot, peer) in tables.peers.iter_mut().enumerate() {
-            if !peer.is_connected() {
-                continue;
-            }
-            peer.touched.expire(tick, revealed_for);
-            let mut observer = Observer::new(peer.view.focus);
-            if let Some(own) = peer.body.and_then(|id| simulation.world.index_of(id)) {
-                let (body, sight) = (simulation.world.body_at(own), sight_of(simulation, own));
-                let near = tables.neighbours[own].indices();
-                for other in near.filter(|&other| are_in_contact(simulation, own, other)) {
-                    peer.touched.note(simulation.world.body_at(other).id(), Touch::Contact, tick);
-                }
-                peer.view.focus = body.position();
-                let eye = Some(body.position() + sight.eye)
-                    .filter(|eye| sight.eye.is_within(LONGEST) && eye.check("eye").is_ok());
-                observer = Observer::new(eye.unwrap_or(body.position()))
-                    .with_entity(Some(body.id().0))
-                    .with_velocity(body.velocity())
-                    .with_radius(length(sight.camera_radius))
-                    .with_team(sight.team)
-                    .with_detection_range(length(sight.detection_range));
-            }
-            let latency = peer.ledger.ping.mean() + peer.ledger.ping.jitter() * 2 + lag;
-            let observer = observer.with_latency(latency).with_all_seeing(peer.is_all_seeing);
-            let placed = tables.interest.set_observer(slot, observer);
-            debug_assert!(placed.is_ok());
+impl<G: Game> Seat<'_, G> {
+    /// Works out what the peer may see.
+    pub(super) fn look_around(&mut self, moment: &Moment<'_, '_, G>, scan: &mut Scan<'_>) {
+        let simulation = moment.simulation;
+        let own = self.peer.body.and_then(|id| simulation.world.index_of(id));
+        let observer = self.observer(moment, own);
+        // A world keeps its motions in range.
+        let placed = self.watch.place(observer);
+        debug_assert!(placed.is_ok());
+
+        let viewer = match (own, self.former_body) {
+            _ if self.peer.is_all_seeing => Viewer::AllSeeing,
+            (Some(own), _) => Viewer::Player(own),
+            (None, Some(former)) => Viewer::Dead(former),
+            (None, None) => Viewer::Spectator,
+        };
+        let rule = |entity: &Entity| {
+            let id = BodyId(entity.id());
+            let rule = |target| viewer.rule(simulation, target, self.peer.touched.by(id));
+            simulation.world.index_of(id).map_or(Ruling::Hide, rule)
+        };
+        let most = moment.rays.saturating_mul(SAVED_SHARES).max(LEAST_SAVED_RAYS);
+        let mut rays = self.peer.sight.1.saturating_add(moment.rays).min(most);
+        let stats =
+            scan.update(&moment.surroundings, &mut self.watch, &mut rays, rule, &mut |_| {});
+        self.peer.sight = (stats, rays);
+    }
+
+    fn observer(&mut self, moment: &Moment<'_, '_, G>, own: Option<usize>) -> Observer {
+        let (Moment { simulation, config, .. }, peer) = (moment, &mut *self.peer);
+        peer.touched.expire(moment.tick(), config.ticks_in(REVEALED_FOR));
+        let mut observer = Observer::new(peer.view.focus);
+        if let Some(own) = own {
+            let (body, sight) = (simulation.world.body_at(own), sight_of(simulation, own));
+            simulation.world.for_each_partner(own, |other| {
+                peer.touched.note(
+                    simulation.world.body_at(other).id(),
+                    Touch::Contact,
+                    moment.tick(),
+                );
+            });
+            peer.view.focus = body.position();
+            let eye = Some(body.position() + sight.eye)
+                .filter(|eye| sight.eye.is_within(LONGEST) && eye.check("eye").is_ok());
+            observer = Observer::new(eye.unwrap_or(body.position()))
+                .with_entity(Some(body.id().0))
+                .with_velocity(body.velocity())
+                .with_radius(length(sight.camera_radius))
+                .with_team(sight.team)
+                .with_detection_range(length(sight.detection_range));
         }
+        let lag = Duration::from_secs((LAG_SNAPSHOTS * config.snapshot_interval()).into());
+        let ping = &peer.downlink.acks.ping;
+        let latency = ping.mean() + ping.jitter() * 2 + lag / moment.tick_rate();
+        observer.with_latency(latency).with_all_seeing(peer.is_all_seeing)
     }
 }
 
 fn relevance_of(known: &KnownBody) -> Relevance {
     match known.index {
         None => Relevance::Hidden,
-        Some(_) if known.is_predicted => Relevance::Predicted,
+        Some(_) if known.member.is_predicted => Relevance::Predicted,
         Some(_) => Relevance::Seen,
     }
 }

@@ -1,11 +1,9 @@
 //! The bodies that have lately touched or pushed a peer's own, which gives them away.
 
 use crate::Tick;
-use crate::game::{Game, Simulation, gap};
+use crate::game::{Game, Simulation};
 use crate::world::{BodyId, EventKind};
 
-/// Bodies whose bounding spheres are further apart than this, in metres, have no contact.
-pub(super) const TOUCH: f32 = 0.02;
 /// More than can touch a ball at once, so that a glancing hit is not pushed out by a crowd.
 const MAX_TOUCHED: usize = 16;
 
@@ -56,10 +54,4 @@ impl Touched {
     pub(super) fn expire(&mut self, now: Tick, ticks: f32) {
         self.0.retain(|&(.., then)| now.since(then) as f32 <= ticks);
     }
-}
-
-/// Whether two bodies are in contact. A near miss does not count, nor does being within reach.
-pub(super) fn are_in_contact<G: Game>(simulation: &Simulation<'_, G>, a: usize, b: usize) -> bool {
-    let [a, b] = [a, b].map(|index| simulation.world.body_at(index));
-    (a.state().touches(b.id()) || b.state().touches(a.id())) && gap(a, b) < TOUCH
 }

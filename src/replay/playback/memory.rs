@@ -5,7 +5,7 @@ use core::fmt;
 use super::Playback;
 use super::stage::Stage;
 use crate::game::capacity::Capacity;
-use crate::game::{Actor, Game, KindSlot, Kinds, Simulation};
+use crate::game::{Actor, Game, KindSlot, Kinds, Population, Simulation};
 use crate::geometry::Level;
 use crate::replay::roster::Roster;
 use crate::replay::{Recording, ReplayError, TrackSlot};
@@ -87,7 +87,11 @@ impl<'a, G: Game, B: AsRef<[u8]>> Playback<'a, G, B> {
         let config = first_config(&recording);
         let world = World::new_in(config, &mut memory.world)?;
         let kinds = Kinds::new(Storage::Borrowed(&mut memory.kinds));
-        let simulation = Simulation::new(game, world, Storage::Borrowed(&mut memory.actors), kinds);
+        let simulation = Simulation::new(
+            game,
+            Population::new(world, Storage::Borrowed(&mut memory.actors)),
+            kinds,
+        );
         Self::assemble(simulation, Storage::Borrowed(&mut memory.tracks), recording, level)
     }
 

@@ -52,7 +52,7 @@ impl<'a, G: Game> Stage<'a, G> {
                 let tick = self.simulation.world.tick();
                 let fed = inputs::feed(&mut self.simulation, &mut self.roster, inputs);
                 self.simulation.undone.last = None;
-                self.simulation.tick(level);
+                self.simulation.tick(level, None);
                 fed?;
                 self.check_room_for_parts()?;
                 let is_true = check_of(self.simulation.digest()) == check;

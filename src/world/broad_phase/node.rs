@@ -67,6 +67,13 @@ impl From<&Aabb> for Bounds {
     }
 }
 
+impl From<Bounds> for Aabb {
+    #[inline]
+    fn from(Bounds { min, max }: Bounds) -> Self {
+        Self { min: Vec3A::from_lanes(min).packed(), max: Vec3A::from_lanes(max).packed() }
+    }
+}
+
 impl Node {
     pub(super) const EMPTY: Self =
         Self { min: Vec3x4::splat(Vec3::splat(FAR)), max: Vec3x4::splat(Vec3::splat(-FAR)) };

@@ -6,7 +6,7 @@ use crate::InvalidValue;
 use crate::dynamics::Material;
 use crate::geometry::{Aabb, Collider, Convex, Level, Region, Shape, Solid};
 use crate::math::{Position, Vec3, WorldPose};
-use crate::world::{Body, World};
+use crate::world::{Body, Trace, World};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Scope<'w, 'a> {
@@ -15,6 +15,8 @@ pub(crate) struct Scope<'w, 'a> {
     pub(in crate::world) filter: Filter,
     /// A body's index and reach, if only its neighbours are to be found.
     pub(in crate::world) viewer: Option<(usize, f32)>,
+    /// Where to note what is looked for and found.
+    pub(in crate::world) trace: Option<&'w Trace>,
 }
 
 /// The distance between two bodies' bounding spheres, in metres: negative if they overlap.
@@ -24,7 +26,7 @@ pub(crate) fn gap(a: &Body, b: &Body) -> f32 {
 
 impl<'w, 'a> Scope<'w, 'a> {
     pub(super) const fn whole(world: &'w World<'a>, level: &'w Level<'w>, filter: Filter) -> Self {
-        Self { world, level, filter, viewer: None }
+        Self { world, level, filter, viewer: None, trace: None }
     }
 
     /// Whether the body at `index` is one of the viewer's neighbours, in whatever layer.
@@ -34,7 +36,14 @@ impl<'w, 'a> Scope<'w, 'a> {
         let is_in_reach = |(own, reach)| {
             index != own && reach > 0.0 && gap(self.world.body_at(own), body) < reach
         };
-        !body.is_out_of_bounds() && self.viewer.is_none_or(is_in_reach)
+        let reaches = !body.is_out_of_bounds() && self.viewer.is_none_or(is_in_reach);
+        self.trace.filter(|_| reaches).inspect(|trace| trace.note_read(body.id()));
+        reaches
+    }
+
+    #[inline]
+    fn note_search(&self, bounds: impl FnOnce() -> Aabb) {
+        self.trace.inspect(|trace| trace.note_search(&bounds()));
     }
 
     #[inline]
@@ -54,6 +63,7 @@ impl<'w, 'a> Scope<'w, 'a> {
 
     pub(in crate::world) fn first_hit(&self, cast: &Cast) -> Option<Hit> {
         let (ends, radius) = cast.line();
+        self.note_search(|| Aabb::between(ends[0].to_vec3(), ends[1].to_vec3()).grown(radius));
         self.world.first_hit_among(cast, (self.level, self.filter), |visit| {
             self.world.for_each_along(ends, radius, |index| {
                 if self.includes(index) {
@@ -81,6 +91,7 @@ impl<'w, 'a> Scope<'w, 'a> {
         });
         let Aabb { min, max } = solid.bounds();
         let bounds = Aabb::new((origin + min).to_vec3(), (origin + max).to_vec3());
+        self.note_search(|| bounds);
         let search = move |visit: &mut dyn FnMut(usize)| self.world.for_each_in(&bounds, visit);
         let bodies = InOrder::new(self.world.len(), search)
             .filter(move |&index| {
@@ -107,8 +118,11 @@ impl<'w, 'a> Scope<'w, 'a> {
         self.level.overlapping(region, self.filter.level_mask, |collider| {
             visit(&collider.convex.seen_from(origin), None, collider.surface.material);
         });
-        self.world.for_each_in(&region.bounds(), |index| {
-            if self.includes(index) {
+        let bounds = region.bounds();
+        self.note_search(|| bounds);
+        self.world.for_each_in(&bounds, |index| {
+            let is_near = self.world.body_at(index).resting_bounds().overlaps(&(&bounds).into());
+            if is_near && self.includes(index) {
                 for (convex, material, _) in self.parts(index, origin) {
                     visit(&convex, Some(self.world.body_at(index)), material);
                 }

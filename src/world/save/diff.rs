@@ -94,6 +94,19 @@ impl World<'_> {
         Ok(())
     }
 
+    /// Reports the fields in which the state of the body at `index` differs from `theirs`.
+    pub(crate) fn diff_state(
+        &self,
+        index: usize,
+        theirs: &BodyState,
+        mut report: impl FnMut(Difference),
+    ) {
+        let ours = self.body_at(index);
+        let unequal =
+            state_fields(&ours.state, theirs).into_iter().filter(|(_, is_equal)| !is_equal);
+        unequal.for_each(|(field, _)| report(Difference::new(Some(ours.id), field)));
+    }
+
     /// Each field's name, and whether it is equal.
     fn definition_fields(
         &self,

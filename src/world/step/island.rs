@@ -3,8 +3,33 @@
 //! An island is a group of bodies that are joined by touches and impacts. Movers and the level join
 //! nothing, since nothing affects them. The record is a union-find forest, whose shape shows in no
 //! result: the solver and sleep only gather sums and flags at each root.
+//!
+//! The netcode needs the pairs themselves, and fainter ones too, such as a body that wakes another or
+//! parts from it. A step passes those on as it finds them, since a heap can have any number.
 
 use super::Move;
+use crate::world::body_set::Order;
+use crate::world::{Body, BodyId};
+
+/// Takes the index of a body that was affected, and the id of the cause.
+pub(super) type Link<'l> = &'l mut dyn FnMut(usize, BodyId);
+
+/// Whoever wants to know of the pairs, if anyone does.
+pub(super) struct Links<'l>(pub(super) Option<(Link<'l>, Order<'l>)>);
+
+impl Links<'_> {
+    /// Notes that two bodies have affected each other. Nothing affects a mover.
+    #[inline]
+    pub(super) fn note(&mut self, a: &Body, b: &Body) {
+        if let Some((link, order)) = &mut self.0 {
+            for (subject, cause) in [(a, b), (b, a)] {
+                if let (false, Ok(index)) = (subject.is_mover(), order.search(subject.id)) {
+                    link(index, cause.id);
+                }
+            }
+        }
+    }
+}
 
 /// The slot that stands for a body's island.
 #[inline]

@@ -29,6 +29,7 @@ use super::pool::PartSlot;
 use super::{Body, SLOP, World, WorldConfig};
 use crate::geometry::{Level, LevelCache};
 use crate::math::{Vec3, max};
+use island::{Link, Links};
 use moves::Flags;
 
 /// The slot that stands for the level, as the other side of a contact or an impact.
@@ -56,6 +57,7 @@ struct Scene<'s, 'a> {
     /// The bodies that the phases between the first and the last must look at. A ball that rolls
     /// alone is not among them.
     busy: List<'s>,
+    links: Links<'s>,
 }
 
 /// Some slots, none of them twice.
@@ -70,6 +72,12 @@ impl World<'_> {
     /// No body passes through the level, at any speed. Nor does it pass through another body, unless
     /// it is crushed, was spawned inside a heap, or has used up its impacts in a crowd.
     pub fn step(&mut self, level: &Level<'_>) {
+        self.step_with_links(level, None);
+    }
+
+    /// As [`Self::step`]. `link` is given the index of each body that another has an effect on, and
+    /// the other's id, perhaps more than once.
+    pub(crate) fn step_with_links(&mut self, level: &Level<'_>, link: Option<Link<'_>>) {
         let config = &self.config;
         let allows_sleep = config.sleeping && !level.has_source();
         let bounce_speed = max(config.bounce_threshold, 2.0 * SLOP * f32::from(config.tick_rate));
@@ -89,6 +97,7 @@ impl World<'_> {
             order,
             broad_phase: &mut self.broad_phase,
             busy,
+            links: Links(link.map(|link| (link as Link<'_>, order))),
         };
         let (records, pool) = self.scratch.split();
 

@@ -55,6 +55,7 @@ fn wake_around(scene: &mut Scene<'_, '_>, slot: usize, step: &Step<'_>) {
             && !sleeper.is_mover()
             && (body.is_partner_of(sleeper) || are_touching(body, sleeper, step))
         {
+            scene.links.note(body, sleeper);
             scene.moves[other].flags = Flags::BUSY;
             scene.busy.push(other);
         }
@@ -86,7 +87,7 @@ pub(super) fn wake_by_impact(scene: &mut Scene<'_, '_>, slot: usize) {
         let touches_level = Flags::TOUCHES_LEVEL.when(scene.bodies[slot].state.touches_level);
         scene.moves[slot].flags |= Flags::SOLVED | touches_level;
         scene.bodies[slot].state.wake();
-        wake_partners(scene.bodies, scene.broad_phase, slot);
+        wake_partners(scene.bodies, scene.broad_phase, slot, |a, b| scene.links.note(a, b));
     }
 }
 

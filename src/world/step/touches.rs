@@ -39,8 +39,12 @@ impl Partners {
 }
 
 /// A pair's contact can pass from one of its bodies to the other, so both are asked.
-pub(super) fn report(scene: &Scene<'_, '_>, mut records: &mut [Lanes], log: &mut LogWriter<'_>) {
-    let Scene { bodies, moves, order, busy, .. } = scene;
+pub(super) fn report(
+    scene: &mut Scene<'_, '_>,
+    mut records: &mut [Lanes],
+    log: &mut LogWriter<'_>,
+) {
+    let Scene { bodies, moves, order, busy, links, .. } = scene;
     let old = &*carve::<Partners>(&mut records, bodies.len());
     let held = |slot: usize, id: BodyId| {
         if moves[slot].is(Flags::HAS_OLD_PARTNERS) {
@@ -59,6 +63,7 @@ pub(super) fn report(scene: &Scene<'_, '_>, mut records: &mut [Lanes], log: &mut
         if new.ids() != old[slot].ids() {
             for other in changes(&old[slot], &new) {
                 let partner = &bodies[other];
+                links.note(body, partner);
                 // A state from elsewhere may list a pair on both sides, and then one reports it.
                 let is_left_to_partner = partner.id < body.id && held(other, body.id);
                 if !partner.state.touches(body.id) && !is_left_to_partner {

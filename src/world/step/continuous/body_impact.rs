@@ -33,6 +33,7 @@ impl Continuous<'_, '_, '_, '_> {
         let slots =
             <[usize; 2]>::from(pairs::owner_first(self.scene.bodies, holder, other, self.step));
         let is_mover = self.scene.bodies[slots[1]].is_mover();
+        self.scene.links.note(&self.scene.bodies[holder], &self.scene.bodies[other]);
         for slot in slots {
             sleep::wake_by_impact(self.scene, slot);
             self.admit(slot);

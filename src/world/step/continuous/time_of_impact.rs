@@ -64,9 +64,10 @@ pub(super) fn first(
                     first = Some(impact);
                 }
             }
-            heaped += u32::from(
-                theirs.is(Flags::SWAMPED) && planned.is(Flags::SWAMPED) && body.may_touch(other),
-            );
+            if theirs.is(Flags::SWAMPED) && planned.is(Flags::SWAMPED) && body.may_touch(other) {
+                scene.links.note(body, other);
+                heaped += 1;
+            }
             if heaped < MAX_SWEPT_HEAP { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });
         if search.is_break() {

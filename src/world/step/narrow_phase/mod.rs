@@ -139,7 +139,7 @@ impl NarrowPhase<'_, '_, '_> {
 
     /// Ranks the manifolds of the pairs that a body owns. A body in a heap of buried ones gets none.
     fn find_pairs(&mut self, slot: usize, offers: &mut Offers) {
-        let Scene { bodies, moves, broad_phase, .. } = &*self.scene;
+        let Scene { bodies, moves, broad_phase, links, .. } = &mut *self.scene;
         let (body, step, mut buried_in) = (&bodies[slot], self.step, 0);
         let (mut is_buried, mut patches) = (false, Patches::new());
         let limit = if body.state.is_swamped { 1 } else { SWAMPED_COUNT };
@@ -157,15 +157,21 @@ impl NarrowPhase<'_, '_, '_> {
                     let is_deep = find_patches(body, other, step, &mut patches)
                         && swamped::can_bury(other, body);
                     (is_buried, buried_in) = (is_buried || is_deep, buried_in + u32::from(is_deep));
-                    if is_owned && !other.state.is_swamped {
-                        offer(&mut patches, [(slot, body), (other_slot, other)], step, offers);
+                    let sides = [(slot, body), (other_slot, other)];
+                    let is_offered = is_owned
+                        && !other.state.is_swamped
+                        && offer(&mut patches, sides, step, offers);
+                    if is_deep || is_offered {
+                        links.note(body, other);
                     }
                 }
-            } else if !other.state.is_swamped {
+            } else if !other.state.is_swamped
+                && swamped::are_concentric(body, other)
+                && swamped::can_bury(other, body)
+            {
                 // Counting these too lets every body of a new heap stop after a few neighbours.
-                buried_in += u32::from(
-                    swamped::are_concentric(body, other) && swamped::can_bury(other, body),
-                );
+                buried_in += 1;
+                links.note(body, other);
             }
             if buried_in < limit { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });
@@ -296,16 +302,16 @@ fn find_patches(owner: &Body, other: &Body, step: &Step<'_>, patches: &mut Patch
     is_buried
 }
 
-/// Ranks among `offers` those of a pair's patches that are resting contacts.
+/// Ranks among `offers` those of a pair's patches that are resting contacts. Returns whether any is.
 #[inline]
 fn offer(
     patches: &mut Patches,
     [(slot, owner), (other_slot, other)]: [(usize, &Body); 2],
     step: &Step<'_>,
     offers: &mut Offers,
-) {
+) -> bool {
     if patches.is_empty() {
-        return;
+        return false;
     }
     let (center, apart) = (owner.center_offset(), owner.center_from(other));
     let theirs = other.twist();
@@ -343,6 +349,7 @@ fn offer(
             place += 1;
         }
     }
+    place > 0
 }
 
 /// Puts an offer in its place. If the list is full, its last one gives way.

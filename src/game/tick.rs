@@ -1,0 +1,194 @@
+//! One tick of a game, and the record of what each body's result depended on.
+
+use core::ops::RangeInclusive;
+
+use super::limits::have_same_bytes;
+use super::simulation::{Undone, Viewpoint, reach};
+use super::{Control, Feed, Game, MAX_STATE_LEN, Population, React, Simulation};
+use crate::Tick;
+use crate::geometry::{Aabb, Level};
+use crate::world::{BodyId, Trace};
+
+/// Learns during a tick what a client must have to repeat it. Bodies go by their indices.
+pub(crate) trait Witness {
+    /// A body's result depends on some of those with these `ids`.
+    fn need(&mut self, index: usize, ids: RangeInclusive<BodyId>);
+
+    /// A body's move lay within `bounds`. Only a client's witness is told.
+    fn cover(&mut self, _index: usize, _bounds: &Aabb) {}
+
+    /// A body's rules searched `bounds` with shapes or rays.
+    fn search(&mut self, _index: usize, _bounds: &Aabb) {}
+
+    /// A body's rules asked what is within their reach.
+    fn sense(&mut self, _index: usize) {}
+
+    /// A body's result depends on the server's spare part slots, which no client knows for certain.
+    fn depend_on_parts(&mut self, _index: usize) {}
+
+    /// A body's public result depends on what only its owner knows.
+    fn depend_on_secret(&mut self, _index: usize) {}
+}
+
+type Watcher<'r, 'w> = Option<&'r mut (dyn Witness + 'w)>;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Phase {
+    Control,
+    React,
+}
+
+/// One body's turn in one phase.
+#[derive(Clone, Copy)]
+struct Turn<'t> {
+    index: usize,
+    phase: Phase,
+    tick: Tick,
+    level: &'t Level<'t>,
+}
+
+impl<G: Game> Simulation<'_, G> {
+    /// Runs one tick, with each body's input taken from its feed.
+    pub(crate) fn tick(&mut self, level: &Level<'_>, mut witness: Watcher<'_, '_>) {
+        let tick = self.world.tick();
+        for actor in self.actors.iter_mut().map_while(Option::as_mut) {
+            actor.feed = actor.feed.filter(|feed| feed.age_at(tick).is_some());
+            actor.pushed_by = None;
+        }
+        self.run_phase(Turn { index: 0, phase: Phase::Control, tick, level }, &mut witness);
+        self.step_world(level, &mut witness);
+        self.run_phase(Turn { index: 0, phase: Phase::React, tick, level }, &mut witness);
+    }
+
+    fn step_world(&mut self, level: &Level<'_>, witness: &mut Watcher<'_, '_>) {
+        let Some(witness) = witness else { return self.world.step(level) };
+        self.world
+            .step_with_links(level, Some(&mut |index, cause| witness.need(index, cause..=cause)));
+        if self.viewpoint != Viewpoint::Whole {
+            (0..self.world.len()).for_each(|it| witness.cover(it, &self.world.swept_bounds(it)));
+        }
+    }
+
+    fn run_phase(&mut self, turn: Turn<'_>, witness: &mut Watcher<'_, '_>) {
+        for index in 0..self.world.len() {
+            let turn = Turn { index, ..turn };
+            match witness {
+                Some(witness) if self.viewpoint == Viewpoint::Whole && self.has_secret(turn) => {
+                    self.run_both_ways(turn, *witness);
+                }
+                _ => {
+                    let mut trace = Trace::new(false);
+                    if self.run_rules(turn, None, &trace) {
+                        self.report(index, &mut trace, witness.as_deref_mut());
+                    }
+                }
+            }
+        }
+        // Only now, so that no rule sees a neighbour half-way through the tick.
+        (0..self.world.len()).for_each(|index| self.settle(index, witness));
+    }
+
+    /// Runs a body's rules, on `concealed` and with a concealed input if there is such a state. Returns
+    /// whether `trace` was used, as it is only if they can have to do with other bodies.
+    #[inline]
+    fn run_rules(
+        &mut self,
+        turn: Turn<'_>,
+        concealed: Option<&mut G::State>,
+        trace: &Trace,
+    ) -> bool {
+        let Self { game, kinds, population: Population { world, shared, actors, .. }, .. } = self;
+        let (before, [Some(actor), after @ ..]) = actors.split_at_mut(turn.index) else {
+            return false;
+        };
+        let Some(kind) = kinds.get(actor.kind) else { return false };
+        let reach = reach(game, kind);
+        let is_traced = reach > 0.0 || world.body_at(turn.index).is_mover();
+        let view = world.view_at(turn.index, turn.level, reach).traced(is_traced.then_some(trace));
+        let mut cx = Control { view, shared, tick: turn.tick, kinds, others: [before, after] };
+        let (state, feed) = match concealed {
+            Some(state) => (state, actor.feed.map(|feed| feed.concealed(game))),
+            None => (&mut actor.state, actor.feed),
+        };
+        match turn.phase {
+            Phase::Control => {
+                game.control(&mut cx, kind, state, Feed::input_at(feed, game, turn.tick))
+            }
+            Phase::React => game.react(&mut React(cx), kind, state),
+        }
+        is_traced
+    }
+
+    fn has_secret(&self, Turn { index, phase, .. }: Turn<'_>) -> bool {
+        let actor = self.actor(index);
+        let is_secret = |feed: Feed<_>| feed.concealed(&self.game).input != feed.input;
+        actor.public.is_some() || (phase == Phase::Control && actor.feed.is_some_and(is_secret))
+    }
+
+    /// Runs a body's rules first as the other players' clients will, and then in earnest.
+    #[cold]
+    fn run_both_ways(&mut self, turn: Turn<'_>, witness: &mut dyn Witness) {
+        let index = turn.index;
+        let (mut dry, mut real) = (Trace::new(true), Trace::new(false));
+        let mut theirs = self.actor(index).public_state().clone();
+        let pushes = self.world.body_at(index).state().pushes();
+        self.run_rules(turn, Some(&mut theirs), &dry);
+        let their_pushes = self.world.replace_pushes(index, pushes);
+        self.run_rules(turn, None, &real);
+
+        let (kind, state) = (self.kind_at(index), &self.actor(index).state);
+        let [theirs, ours] = [&theirs, state].map(|state| self.game.conceal(kind, state));
+        let is_repeatable = their_pushes == self.world.body_at(index).state().pushes()
+            && dry.has_pushed_as(&real)
+            && have_same_bytes::<_, MAX_STATE_LEN>(&theirs, &ours);
+        if !is_repeatable {
+            witness.depend_on_secret(index);
+        }
+        dry.read().for_each(|ids| witness.need(index, ids));
+        self.report(index, &mut real, Some(witness));
+    }
+
+    fn report(&mut self, index: usize, trace: &mut Trace, witness: Watcher<'_, '_>) {
+        let id = self.world.body_at(index).id();
+        let (pushed, has_pushed_more) = trace.pushed();
+        pushed.iter().for_each(|&target| self.actor_mut(target as usize).pushed_by = Some(id));
+        let Some(witness) = witness else { return };
+        pushed.iter().for_each(|&target| witness.need(target as usize, id..=id));
+        for ids in trace.read() {
+            if has_pushed_more {
+                let is_pushed = |&other: &usize| self.world.body_at(other).state().is_pushed();
+                let targets = self.world.indices_of(&ids).filter(is_pushed);
+                targets.for_each(|target| witness.need(target, id..=id));
+            }
+            witness.need(index, ids);
+        }
+        trace.searched().inspect(|bounds| witness.search(index, bounds));
+        if trace.has_sensed() {
+            witness.sense(index);
+        }
+    }
+
+    /// Defines a body anew if its rules have changed its state.
+    #[inline]
+    fn settle(&mut self, index: usize, witness: &mut Watcher<'_, '_>) {
+        let actor = self.actor(index);
+        if actor.state != actor.defined {
+            let (id, claim) = (self.world.body_at(index).id(), actor.claim);
+            if matches!(self.viewpoint, Viewpoint::Player(own) if own != Some(id)) {
+                self.actor_mut(index).state = self.game.conceal(self.kind_at(index), &actor.state);
+            }
+            let outcome = self.redefine(index, |woken| {
+                witness.iter_mut().for_each(|witness| witness.need(woken, id..=id));
+            });
+            if let Err(cause) = outcome {
+                self.undone = Undone { count: self.undone.count + 1, last: Some((id, cause)) };
+            }
+            if outcome.is_err() || self.actor(index).claim != claim {
+                witness.iter_mut().for_each(|witness| witness.depend_on_parts(index));
+            }
+        }
+        if self.actor(index).has_secret_shape {
+            witness.iter_mut().for_each(|witness| witness.depend_on_secret(index));
+        }
+    }
+}

@@ -1,0 +1,265 @@
+//! The update of one observer. It writes nothing that another's reads.
+
+use core::time::Duration;
+
+use super::grid::Grid;
+use super::memory::{EntitySlot, ObserverSlot};
+use super::pair::{Pair, microseconds};
+use super::tester::Tester;
+use super::{Entity, InterestConfig, InterestEvent, InterestStats, Observer, Ruling, Visibility};
+use crate::InvalidValue;
+use crate::geometry::Level;
+use crate::math::max;
+
+/// The next update is taken to come as soon as this one did, but no later than this. A stall of the
+/// host is no reason to see further.
+const LONGEST_INTERVAL: Duration = Duration::from_millis(250);
+/// When room runs out, a visible entity counts as this share of its distance, so that the edge of
+/// the view does not flicker.
+const STICKINESS: f32 = 0.8;
+/// Ranks that go before any distance. Among equals, the nearer gains up to one more.
+const OWN_RANK: f32 = -5.0;
+const ALWAYS_RELEVANT_RANK: f32 = -3.0;
+const SHOWN_RANK: f32 = -1.0;
+
+/// What all observers share in an update.
+#[derive(Clone, Copy)]
+pub(crate) struct Surroundings<'s> {
+    pub(super) config: &'s InterestConfig,
+    pub(super) entities: &'s [EntitySlot],
+    pub(super) grid: &'s Grid<'s>,
+    pub(super) level: &'s Level<'s>,
+    /// Its number and its time.
+    pub(super) update: (u64, Duration),
+}
+
+/// What one observer remembers.
+pub(crate) struct Watch<'w> {
+    pub(super) index: usize,
+    pub(super) slot: &'w mut ObserverSlot,
+    /// The first `slot.len` are in use, in id order.
+    pub(super) pairs: &'w mut [Pair],
+}
+
+/// The scratch memory of an update: a pair for each entity.
+pub(crate) struct Scan<'s> {
+    candidates: &'s mut [Pair],
+}
+
+impl Watch<'_> {
+    pub(crate) fn place(&mut self, observer: Observer) -> Result<(), InvalidValue> {
+        observer.check().map(|()| self.slot.observer = Some(observer))
+    }
+
+    /// In rising order.
+    pub(crate) fn visible(&self) -> impl Iterator<Item = u32> {
+        self.pairs[..self.slot.len].iter().filter(|pair| pair.is_visible).map(|pair| pair.id)
+    }
+
+    pub(crate) fn is_visible(&self, id: u32) -> bool {
+        let pairs = &self.pairs[..self.slot.len];
+        pairs.binary_search_by_key(&id, |pair| pair.id).is_ok_and(|place| pairs[place].is_visible)
+    }
+
+    /// Takes `new` for its pairs. Visible ones not among them leave.
+    fn replace_pairs(&mut self, new: &[Pair], report: &mut impl FnMut(InterestEvent)) {
+        let old_count = core::mem::replace(&mut self.slot.len, new.len());
+        let mut staying = new.iter().peekable();
+        for old in self.pairs[..old_count].iter().filter(|pair| pair.is_visible) {
+            while staying.next_if(|pair| pair.id < old.id).is_some() {}
+            if staying.peek().is_none_or(|pair| pair.id != old.id) {
+                report(InterestEvent::Left { observer: self.index, entity: old.id });
+            }
+        }
+        self.pairs[..new.len()].copy_from_slice(new);
+    }
+
+    /// Tests the pairs that are due, going once round them from where the rays last ran out. Returns how
+    /// many had to wait.
+    fn test_sight(
+        &mut self,
+        entities: &[EntitySlot],
+        observer: &Observer,
+        tester: &mut Tester<'_>,
+    ) -> u32 {
+        let pairs = &mut self.pairs[..self.slot.len];
+        let (lower, rest) =
+            pairs.split_at_mut(pairs.partition_point(|it| it.id < self.slot.next_test));
+        let mut deferred = 0;
+        for pair in rest.iter_mut().chain(lower).filter(|pair| pair.is_due()) {
+            let target = &entities[pair.index as usize].entity.course;
+            if !tester.test((self.index, observer), pair, target) {
+                if deferred == 0 {
+                    self.slot.next_test = pair.id;
+                }
+                deferred += 1;
+            }
+        }
+        deferred
+    }
+
+    /// Tells the observer its verdicts, and counts the visible.
+    fn publish(&mut self, report: &mut impl FnMut(InterestEvent)) -> u32 {
+        let (observer, mut visible) = (self.index, 0);
+        for pair in &mut self.pairs[..self.slot.len] {
+            let (entity, is_visible) = (pair.id, pair.should_be_visible());
+            match (core::mem::replace(&mut pair.is_visible, is_visible), is_visible) {
+                (false, true) => report(InterestEvent::Entered { observer, entity }),
+                (true, false) => report(InterestEvent::Left { observer, entity }),
+                _ => {}
+            }
+            visible += u32::from(is_visible);
+        }
+        visible
+    }
+}
+
+impl<'s> Scan<'s> {
+    pub(crate) const fn new(candidates: &'s mut [Pair]) -> Self {
+        Self { candidates }
+    }
+
+    /// Works out what an observer sees, if it is there. It takes the rays that it casts from `rays`.
+    pub(crate) fn update(
+        &mut self,
+        around: &Surroundings<'_>,
+        watch: &mut Watch<'_>,
+        rays: &mut u32,
+        rule: impl FnMut(&Entity) -> Ruling,
+        report: &mut impl FnMut(InterestEvent),
+    ) -> InterestStats {
+        let Some(observer) = watch.slot.observer else { return InterestStats::default() };
+        let (number, now) = around.update;
+        let (last, then) = watch.slot.updated.replace(around.update).unwrap_or((0, now));
+        let elapsed = now.saturating_sub(then);
+        let (seconds, acceleration) = (elapsed.as_secs_f32(), around.config.acceleration);
+        watch.slot.trail.extend(observer.course, number, seconds, acceleration);
+        let interval = elapsed.min(LONGEST_INTERVAL);
+        let mut tester = Tester::new(around.config, around.level, [now, interval], *rays);
+
+        let (found, room) = (self.find_candidates(around, &observer), watch.pairs.len());
+        let age = (last, microseconds(elapsed));
+        let admitted = self.admit(around, (watch, &observer), found, age, rule);
+        let viewer = (watch.index, &observer);
+        let crowded_out = self.keep_nearest(around, viewer, (admitted, room), &mut tester) as u32;
+        watch.replace_pairs(&self.candidates[..admitted.min(room)], report);
+        let deferred = watch.test_sight(around.entities, &observer, &mut tester);
+        let (tests, cast) = tester.totals();
+        *rays -= cast;
+        let (nearby, visible) = (watch.slot.len as u32, watch.publish(report));
+        InterestStats { nearby, visible, tests, rays: cast, deferred, crowded_out }
+    }
+
+    /// Sets the `index` of the first candidates to the entities that may concern `observer`, in
+    /// rising order, and counts them.
+    fn find_candidates(&mut self, around: &Surroundings<'_>, observer: &Observer) -> usize {
+        let Surroundings { config, entities, grid, .. } = *around;
+        let place_of = |id| entities.binary_search_by_key(&id, |slot| slot.entity.id).ok();
+        let own = observer.entity.and_then(place_of).map(|place| place as u32);
+        let mut count = 0;
+        let mut add = |index: u32| {
+            self.candidates[count].index = index;
+            count += 1;
+        };
+        if observer.is_all_seeing {
+            (0..entities.len() as u32).for_each(add);
+            return count;
+        }
+        let (eye, leave) = (observer.course.position, config.leave);
+        let landmarks = grid.landmarks();
+        grid.around(grid.cell_at(eye)).for_each(|resident| {
+            let index = resident.index;
+            if entities[index as usize].entity.course.gap_from(eye) <= leave
+                && Some(index) != own
+                && landmarks.binary_search(&index).is_err()
+            {
+                add(index);
+            }
+        });
+        landmarks.iter().copied().filter(|&index| Some(index) != own).chain(own).for_each(add);
+        self.candidates[..count].sort_unstable_by_key(|pair| pair.index);
+        count
+    }
+
+    /// Applies every rule that needs no ray to the first `found` candidates. Those that pass move
+    /// to the front with what the observer remembers of them, and are counted.
+    fn admit(
+        &mut self,
+        around: &Surroundings<'_>,
+        (watch, observer): (&Watch<'_>, &Observer),
+        found: usize,
+        (last_update, elapsed): (u64, u32),
+        mut rule: impl FnMut(&Entity) -> Ruling,
+    ) -> usize {
+        let own_departure = watch.slot.trail.departure_since(last_update);
+        let mut remembered = watch.pairs[..watch.slot.len].iter().peekable();
+        let mut count = 0;
+        for place in 0..found {
+            let index = self.candidates[place].index;
+            let slot = &around.entities[index as usize];
+            let entity = &slot.entity;
+            while remembered.next_if(|pair| pair.id < entity.id).is_some() {}
+            let old = *remembered.next_if(|pair| pair.id == entity.id).unwrap_or(&Pair::UNTESTED);
+
+            let gap = entity.course.gap_from(observer.course.position);
+            let nearness = max(gap, 0.0) * if old.is_visible { STICKINESS } else { 1.0 };
+            let lead = || 1.0 / (1.0 + nearness);
+            let (pair, rank) = match observer.regard(entity, gap, old.is_visible, around.config) {
+                Some(Visibility::OutOfRange) => continue,
+                _ if observer.entity == Some(entity.id) => (old.exempt(), OWN_RANK),
+                regard => match (rule(entity), regard) {
+                    (Ruling::Hide, _) => continue,
+                    _ if entity.is_always_relevant => (old.exempt(), ALWAYS_RELEVANT_RANK - lead()),
+                    (Ruling::Show, _) => (old.exempt(), SHOWN_RANK - lead()),
+                    (_, Some(Visibility::Visible)) => (old.exempt(), nearness),
+                    (_, Some(_)) => continue,
+                    (_, None) => {
+                        let departure = slot.trail.departure_since(last_update).max(own_departure);
+                        (old.aged(elapsed, departure), nearness)
+                    }
+                },
+            };
+            self.candidates[count] = pair.of(entity.id, index, rank);
+            count += 1;
+        }
+        count
+    }
+
+    /// Moves those of the first `count` candidates that an observer has room for to the front, and
+    /// returns how many others it may have seen.
+    ///
+    /// What a wall hides must not take the place of what is in plain view. So the pairs are tested
+    /// here, nearest first, and the covered ones get only the places that are left.
+    fn keep_nearest(
+        &mut self,
+        around: &Surroundings<'_>,
+        observer: (usize, &Observer),
+        (count, nearby): (usize, usize),
+        tester: &mut Tester<'_>,
+    ) -> usize {
+        if count <= nearby {
+            return 0;
+        }
+        let by_rank = |a: &Pair, b: &Pair| a.rank.total_cmp(&b.rank).then(a.id.cmp(&b.id));
+        let (candidates, mut seen, mut tried) = (&mut self.candidates[..count], 0, 0);
+        if around.config.occluders == 0 {
+            candidates.select_nth_unstable_by(nearby, by_rank);
+        } else {
+            candidates.sort_unstable_by(by_rank);
+        }
+        while seen < nearby && tried < count {
+            let pair = &mut candidates[tried];
+            if pair.is_due() {
+                tester.test(observer, pair, &around.entities[pair.index as usize].entity.course);
+            }
+            if pair.should_be_visible() {
+                candidates.swap(seen, tried);
+                seen += 1;
+            }
+            tried += 1;
+        }
+        candidates[seen..].select_nth_unstable_by(nearby - seen, by_rank);
+        candidates[..nearby].sort_unstable_by_key(|pair| pair.id);
+        count - tried
+    }
+}

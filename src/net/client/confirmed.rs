@@ -1,0 +1,267 @@
+//! The confirmed world: the predicted bodies as the server had them, stepped with the inputs that it used.
+
+use super::ClientError;
+use super::desync::{Audit, Desync};
+use super::events::EventLog;
+use super::prediction::Prediction;
+use super::roster::Roster;
+use crate::Tick;
+use crate::dynamics::Motion;
+use crate::format::Reader;
+use crate::game::{Feed, Game, Simulation, Viewpoint};
+use crate::geometry::Level;
+use crate::net::replication::bits::BitReader;
+use crate::net::replication::events::read_event;
+use crate::net::replication::frame::{Frame, FrameReceiver, IdList, Settings, Span};
+use crate::net::replication::hashes::Hashes;
+use crate::net::replication::inputs::InputCode;
+use crate::net::replication::record::Record;
+use crate::net::replication::seen::Sample;
+use crate::net::transport::wire::{PacketError, require};
+use crate::world::BodyId;
+
+const NOT_HELD: PacketError = PacketError::Malformed("body id");
+
+pub(super) struct Confirmed<'a, G: Game> {
+    /// Its population is the confirmed world. The prediction borrows its rules and kinds.
+    pub(super) simulation: Simulation<'a, G>,
+    pub(super) settings: Settings,
+    pub(super) audit: Audit<'a>,
+    pub(super) has_begun: bool,
+    /// The offset of a frame that made no sense. The world is then empty until the frames restart.
+    pub(super) broken_at: Option<u32>,
+    /// How much of the stream of frames the server may take to have been applied.
+    pub(super) acknowledged: u32,
+    /// The shared data has changed since the prediction took it.
+    pub(super) has_new_shared: bool,
+}
+
+/// Why a frame could not be applied.
+#[derive(Clone, Copy)]
+struct Fault(ClientError);
+
+impl From<PacketError> for Fault {
+    fn from(cause: PacketError) -> Self {
+        Self(ClientError::of_frame(cause))
+    }
+}
+
+/// What else a frame acts on.
+pub(super) struct Followers<'f, 'a, G: Game> {
+    pub(super) level: &'f Level<'f>,
+    pub(super) roster: &'f mut Roster<'a, G::State>,
+    pub(super) prediction: &'f mut Prediction<'a, G>,
+    pub(super) events: &'f mut EventLog<'a>,
+    /// The first thing that has gone wrong.
+    pub(super) fault: &'f mut Option<ClientError>,
+}
+
+impl<G: Game> Followers<'_, '_, G> {
+    pub(super) fn note(&mut self, result: Result<(), PacketError>) {
+        *self.fault = self.fault.or(result.err().map(ClientError::of_frame));
+    }
+}
+
+impl<'a, G: Game> Confirmed<'a, G> {
+    pub(super) fn new(mut simulation: Simulation<'a, G>, audit: Audit<'a>) -> Self {
+        // The server leaves out any body whose growth its own part slots decide.
+        (simulation.viewpoint, simulation.parts.limit) = (Viewpoint::Player(None), usize::MAX);
+        let settings = Settings::default();
+        Self {
+            simulation,
+            settings,
+            audit,
+            has_begun: false,
+            broken_at: None,
+            acknowledged: 0,
+            has_new_shared: false,
+        }
+    }
+
+    pub(super) fn tick(&self) -> Tick {
+        self.simulation.world.tick()
+    }
+
+    /// Applies the frames that have come whole, up to about a second of them. Returns whether there were any.
+    pub(super) fn follow(
+        &mut self,
+        frames: &mut FrameReceiver,
+        others: &mut Followers<'_, 'a, G>,
+    ) -> bool {
+        let (start, mut ticks) = (frames.next_offset(), 0);
+        while ticks < u32::from(self.simulation.world.config().tick_rate())
+            && others.events.has_room()
+        {
+            let offset = frames.next_offset();
+            let Some(bytes) = frames.take_message() else { break };
+            let frame = Frame::read(bytes).map_err(Fault::from);
+            ticks += if let Ok(Frame { span: Span::Steps(ticks), .. }) = frame { ticks } else { 1 };
+            if let Err(cause) = frame.and_then(|frame| self.apply(frame, others)) {
+                *others.fault = others.fault.or(Some(cause.0));
+                self.simulation.clear();
+                self.broken_at = Some(offset);
+            }
+        }
+        let has_followed = frames.next_offset() != start;
+        // The server takes a body for known once its frame is acknowledged, so none may be that is waiting.
+        if !frames.has_message() {
+            self.acknowledged = frames.acknowledgement();
+        } else if has_followed {
+            self.acknowledged = frames.next_offset();
+        }
+        has_followed
+    }
+
+    fn apply(&mut self, frame: Frame<'_>, others: &mut Followers<'_, 'a, G>) -> Result<(), Fault> {
+        let stepped = match frame.span {
+            Span::Restart(tick) => self.restart(tick, frame.steps, others.events),
+            Span::Steps(ticks) => {
+                let end = self.tick() + ticks;
+                let stepped = match (self.has_begun, self.broken_at) {
+                    (false, None) => Err(PacketError::Malformed("frame")),
+                    (true, None) => self.step(ticks, frame.steps, others),
+                    (_, Some(_)) => Ok(()),
+                };
+                self.simulation.world.set_tick(end);
+                stepped
+            }
+        };
+        // No restart repeats the notices, so they count whatever else goes wrong.
+        self.take_notices(frame.notices, others);
+        stepped?;
+        if self.broken_at.is_none() {
+            self.take_states(frame.states, others.roster)?;
+            self.extend_tracks(others.roster);
+        }
+        Ok(())
+    }
+
+    fn restart(
+        &mut self,
+        tick: Tick,
+        shared: Reader<'_>,
+        events: &mut EventLog<'_>,
+    ) -> Result<(), PacketError> {
+        self.simulation.clear();
+        self.simulation.world.set_tick(tick);
+        self.audit.retain(|_| false);
+        events.forget_until(tick);
+        (self.has_begun, self.broken_at) = (true, None);
+        self.take_shared(shared)
+    }
+
+    fn take_shared(&mut self, bytes: Reader<'_>) -> Result<(), PacketError> {
+        (self.simulation.shared, self.has_new_shared) = (bytes.only_value("shared data")?, true);
+        Ok(())
+    }
+
+    fn step(
+        &mut self,
+        ticks: u32,
+        mut from: Reader<'_>,
+        others: &mut Followers<'_, 'a, G>,
+    ) -> Result<(), PacketError> {
+        self.drop_bodies(&mut from)?;
+        let (mut shared, inputs, hashes) = (from.part()?, from.part()?, from.part()?.rest());
+        let (mut inputs, mut code) = (BitReader::new(inputs.rest()), InputCode::NEW);
+        for step in 0..=ticks {
+            if shared.rest().first() == Some(&(step as u8)) {
+                shared.u8()?;
+                self.take_shared(shared.part()?)?;
+            }
+            if step < ticks {
+                self.feed(&mut code, &mut inputs)?;
+                self.simulation.tick(others.level, None);
+                self.simulation.world.last_events().for_each(|event| others.events.confirm(event));
+            }
+        }
+        shared.end().and(inputs.finish())?;
+        if !hashes.is_empty() {
+            self.check(hashes)?;
+        }
+        while !from.is_empty() {
+            others.events.confirm(read_event(&mut from, self.tick())?);
+        }
+        Ok(())
+    }
+
+    /// Takes out the bodies of a list.
+    fn drop_bodies(&mut self, from: &mut Reader<'_>) -> Result<(), PacketError> {
+        let mut ids = IdList::default();
+        while let Some(id) = ids.read(from)? {
+            self.evict(id).then_some(()).ok_or(NOT_HELD)?;
+        }
+        Ok(())
+    }
+
+    /// Returns whether the body was there.
+    pub(super) fn evict(&mut self, id: BodyId) -> bool {
+        let Simulation { population, kinds, .. } = &mut self.simulation;
+        self.audit.retain(|suspect| suspect != id);
+        population.world.index_of(id).map(|index| population.evict(index, kinds)).is_some()
+    }
+
+    /// Gives each body its input for the coming tick.
+    fn feed(&mut self, code: &mut InputCode, from: &mut BitReader<'_>) -> Result<(), PacketError> {
+        let (tick, count) = (self.tick(), self.simulation.world.len());
+        let mut next = code.read_place(count, from)?;
+        for index in 0..count {
+            let feed = &mut self.simulation.actor_mut(index).feed;
+            let mut input = feed.filter(|feed| feed.tick == tick - 1).map(|feed| feed.input);
+            if next == Some(index) {
+                input = code.read_input(input, from)?;
+                next = code.read_place(count, from)?;
+            }
+            *feed = input.map(|input| Feed { input, tick }).or(*feed);
+        }
+        Ok(())
+    }
+
+    fn check(&mut self, theirs: &[u8]) -> Result<(), PacketError> {
+        let simulation = &self.simulation;
+        let fingerprint = |index| simulation.fingerprint(index, &simulation.actor(index).state).0;
+        let ours = Hashes::new(self.tick(), (0..simulation.world.len()).map(fingerprint));
+        require(ours.bytes().len() == theirs.len(), "hash")?;
+        self.audit.compare(&simulation.world, &ours, theirs);
+        Ok(())
+    }
+
+    fn take_states(
+        &mut self,
+        mut from: Reader<'_>,
+        roster: &Roster<'_, G::State>,
+    ) -> Result<(), Fault> {
+        self.settings = from.value::<Option<_>>("settings")?.unwrap_or(self.settings);
+        self.simulation.viewpoint = Viewpoint::Player(self.settings.own);
+        self.drop_bodies(&mut from)?;
+        // A body may be out of bounds, where it could not be inserted.
+        let inside = Motion::at(self.simulation.world.config().bounds().center());
+        let (tick, mut ids) = (self.tick(), IdList::default());
+        while let Some(id) = ids.read(&mut from)? {
+            let record = Record::<G>::read(&mut from, tick)?;
+            let kind = roster.get(id).filter(|track| !track.has_left()).ok_or(NOT_HELD)?.kind;
+            // Only a repair replaces a body that has been stepped.
+            if let Some(index) = self.simulation.world.index_of(id) {
+                let report = |difference| self.audit.report(Desync::Repaired { tick, difference });
+                self.simulation.diff_body(index, (&record.physics, record.state_bytes), report);
+                self.evict(id);
+            }
+            let index = self.simulation.insert(id, (kind, None), record.state, inside);
+            let index = index.map_err(|cause| Fault(ClientError::BadBody(cause)))?;
+            self.simulation.world.set_state(index, &record.physics);
+            self.simulation.actor_mut(index).feed = record.feed;
+        }
+        Ok(from.end()?)
+    }
+
+    /// A predicted body keeps a track too, to be drawn from when it stops being predicted.
+    fn extend_tracks(&self, roster: &mut Roster<'_, G::State>) {
+        let simulation = &self.simulation;
+        for (index, body) in simulation.world.bodies().enumerate() {
+            let Some(track) = roster.get_mut(body.id()) else { continue };
+            let (kind, state) = (simulation.kind_at(index), simulation.actor(index).public_state());
+            let details = (body.mover_clock(), simulation.game.redact(kind, state));
+            track.push(self.tick(), Sample::of(body), Some(details));
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! What is remembered of each predicted body in each pending tick.
+//!
+//! A hash stands for its bits, to compare with the confirmed world's. A box stands for all that its move and
+//! its rules covered, to tell whether a replay of other bodies can have reached it.
+
+use crate::Tick;
+use crate::geometry::Aabb;
+use crate::math::{Position, Vec3};
+use crate::storage::Storage;
+use crate::world::{Body, SLOP};
+
+/// What one body covers in the tick that is being run.
+#[derive(Clone, Copy)]
+pub(super) struct Footprint {
+    pub(super) moved: Option<Aabb>,
+    pub(super) searched: Option<Aabb>,
+    pub(super) has_sensed: bool,
+}
+
+impl Footprint {
+    pub(super) const NONE: Self = Self { moved: None, searched: None, has_sensed: false };
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Mark {
+    /// Where it ended the tick. A client keeps thousands of marks, so this is from the tick's origin.
+    offset: Vec3,
+    /// Of a box about that place.
+    half_extents: Vec3,
+    /// The lowest bit says that it would have noticed any bounding sphere in the box, and not just a shape.
+    hash: u32,
+}
+
+impl Mark {
+    pub(super) const EMPTY: Self = Self { offset: Vec3::ZERO, half_extents: Vec3::ZERO, hash: 0 };
+
+    pub(super) fn new(
+        body: &Body,
+        (fingerprint, reach): (u64, f32),
+        covered: &Footprint,
+        origin: Position,
+    ) -> Self {
+        let centre = body.position().to_vec3();
+        let [moved, searched] = [covered.moved, covered.searched].map(|bounds| {
+            bounds.map_or(Vec3::ZERO, |it| (it.max - centre).max(centre - it.min).max(Vec3::ZERO))
+        });
+        let in_reach = moved + Vec3::splat(body.bounding_radius() + reach);
+        let has_sensed = covered.has_sensed || (searched - in_reach).max_element() > 0.0;
+        Self {
+            offset: body.position() - origin,
+            half_extents: if has_sensed { in_reach } else { moved.max(searched) },
+            hash: fingerprint as u32 & !1 | u32::from(has_sensed),
+        }
+    }
+
+    pub(super) fn has_fingerprint(&self, fingerprint: u64) -> bool {
+        (self.hash ^ fingerprint as u32) & !1 == 0
+    }
+
+    pub(super) fn position(&self, origin: Position) -> Position {
+        origin + self.offset
+    }
+
+    /// Whether either of two bodies may have had an effect on the other. Each is given with its bounding radius.
+    #[inline]
+    pub(super) fn may_meet(&self, radius: f32, other: &Self, other_radius: f32) -> bool {
+        let sensed = (self.hash & 1) as f32 * other_radius + (other.hash & 1) as f32 * radius;
+        let gaps = (self.offset - other.offset).abs() - (self.half_extents + other.half_extents);
+        gaps.max_element() <= sensed + SLOP
+    }
+}
+
+pub(super) struct Marks<'a> {
+    /// For each tick's place, a mark for each slot.
+    marks: Storage<'a, Mark>,
+    /// Their number is a power of two, so that it divides the range of a tick.
+    origins: Storage<'a, Position>,
+}
+
+impl<'a> Marks<'a> {
+    pub(super) const fn new(marks: Storage<'a, Mark>, origins: Storage<'a, Position>) -> Self {
+        Self { marks, origins }
+    }
+
+    /// How many ticks it has room for.
+    pub(super) fn ticks(&self) -> u32 {
+        self.origins.len() as u32
+    }
+
+    /// The origin and the marks of the move of `tick`.
+    pub(super) fn of(&mut self, tick: Tick) -> (&mut Position, &mut [Mark]) {
+        let (place, slots) =
+            (tick.0 as usize % self.origins.len(), self.marks.len() / self.origins.len());
+        (&mut self.origins[place], &mut self.marks[place * slots..][..slots])
+    }
+}

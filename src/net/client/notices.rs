@@ -1,0 +1,70 @@
+//! A frame's news of which bodies and kinds the client knows.
+
+use super::confirmed::{Confirmed, Followers};
+use crate::format::Reader;
+use crate::game::{Game, MAX_KIND_LEN};
+use crate::net::replication::frame::Notice;
+use crate::net::transport::wire::{PacketError, require};
+
+/// The pieces of a kind that have come so far.
+pub(super) type KindBytes = heapless::Vec<u8, MAX_KIND_LEN>;
+
+impl<'a, G: Game> Confirmed<'a, G> {
+    /// One that makes no sense is skipped, and reported.
+    pub(super) fn take_notices(&mut self, mut from: Reader<'_>, others: &mut Followers<'_, 'a, G>) {
+        while !from.is_empty() {
+            match read(&mut from) {
+                Ok((notice, bytes)) => {
+                    let applied = self.take_notice(notice, bytes, others);
+                    others.note(applied);
+                }
+                Err(cause) => return others.note(Err(cause)),
+            }
+        }
+    }
+
+    fn take_notice(
+        &mut self,
+        notice: Notice,
+        bytes: &[u8],
+        Followers { roster, prediction, .. }: &mut Followers<'_, 'a, G>,
+    ) -> Result<(), PacketError> {
+        let tick = self.tick();
+        match notice {
+            Notice::Kind { offset, slot } => {
+                let pieces = &mut roster.kind_bytes[0];
+                pieces.truncate(offset as usize);
+                require(
+                    pieces.len() == offset as usize && pieces.extend_from_slice(bytes).is_ok(),
+                    "kind",
+                )?;
+                let Some(slot) = slot.map(|slot| slot as usize) else { return Ok(()) };
+                let kind = Reader::new(pieces).only_value("kind")?;
+                roster.remove_where(|track| track.has_left() && track.kind == slot);
+                require(self.simulation.kinds.put(slot, kind), "slot for a kind")
+            }
+            Notice::Enter { id, slot, age, sample } => {
+                let details =
+                    (!bytes.is_empty()).then(|| Reader::new(bytes).only_value("game state"));
+                let details = details.transpose()?;
+                require(self.simulation.kinds.get(slot as usize).is_some(), "spawn")?;
+                let track = roster.enter(id, slot as usize, age.map(|age| tick - age.into()));
+                track.ok_or(PacketError::Malformed("spawn"))?.push(tick, sample, details);
+                Ok(())
+            }
+            Notice::Leave { id, age } => {
+                self.evict(id);
+                // A predicted body is drawn in the present, so its end is already past.
+                let is_predicted = prediction.remove(id, &mut self.simulation.kinds);
+                require(roster.leave(id, (!is_predicted).then_some(tick - age.into())), "despawn")
+            }
+        }
+    }
+}
+
+/// A notice, and the bytes that go with it.
+fn read<'b>(from: &mut Reader<'b>) -> Result<(Notice, &'b [u8]), PacketError> {
+    let notice = from.value("notice")?;
+    let bytes = if matches!(notice, Notice::Leave { .. }) { &[] } else { from.part()?.rest() };
+    Ok((notice, bytes))
+}

@@ -1,0 +1,110 @@
+//! A body's motion, on a grid.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Tick;
+use crate::dynamics::Motion;
+use crate::math::{Position, Quat, Vec3, clamp, round};
+use crate::net::parts::present::Keyframe;
+use crate::world::{Body, Shown};
+
+/// Steps in a metre, so that a position is within 1 mm on each axis.
+pub(super) const POSITION_STEPS: f32 = 512.0;
+/// Steps in the ratio of two components of a rotation. Half a step on three axes turns it by at most
+/// √3 / 340 radians, which is 0.292°.
+pub(super) const ROTATION_STEPS: f32 = 340.0;
+/// Steps in 1 m/s and in 1 rad/s. These only shape the path between samples, so they are coarse,
+/// and they saturate at 2,048 m/s and 4,096 rad/s.
+pub(super) const VELOCITY_STEPS: f32 = 16.0;
+pub(super) const SPIN_STEPS: f32 = 8.0;
+
+/// Every value of every field stands for a finite motion.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Sample {
+    pub(super) position: [i32; 3],
+    /// Which component of the rotation is the largest, from 0 to 3.
+    pub(super) face: u8,
+    /// The other three, over that one.
+    pub(super) rotation: [i16; 3],
+    /// Of the body's origin.
+    pub(super) velocity: [i16; 3],
+    pub(super) spin: [i16; 3],
+    pub(super) teleports: u8,
+}
+
+impl Sample {
+    pub(crate) const ZERO: Self = Self {
+        position: [0; 3],
+        face: 3,
+        rotation: [0; 3],
+        velocity: [0; 3],
+        spin: [0; 3],
+        teleports: 0,
+    };
+
+    pub(crate) fn of(body: &Body) -> Self {
+        if body.is_out_of_bounds() {
+            return Self::still(Shown::of(body));
+        }
+        Self::new(&body.motion().with_velocity(body.velocity_at(body.position())), body.teleports())
+    }
+
+    fn still(Shown { pose, teleports }: Shown) -> Self {
+        Self::new(&Motion::at(pose.position).with_rotation(pose.rotation), teleports)
+    }
+
+    pub(super) fn new(motion: &Motion, teleports: u8) -> Self {
+        let face = face_of(motion.rotation);
+        Self {
+            position: motion.position.to_grid(POSITION_STEPS),
+            face,
+            rotation: ratios(motion.rotation, face).map(saturated),
+            velocity: steps(motion.velocity * VELOCITY_STEPS).map(saturated),
+            spin: steps(motion.spin * SPIN_STEPS).map(saturated),
+            teleports,
+        }
+    }
+
+    pub(crate) fn keyframe(&self, tick: Tick) -> Keyframe {
+        let motion = Motion {
+            position: Position::from_grid(self.position, POSITION_STEPS),
+            rotation: self.quat(),
+            velocity: vector(self.velocity) / VELOCITY_STEPS,
+            spin: vector(self.spin) / SPIN_STEPS,
+        };
+        Keyframe { tick, motion, teleports: self.teleports }
+    }
+
+    pub(super) fn quat(&self) -> Quat {
+        let mut components = [ROTATION_STEPS; 4];
+        for (place, ratio) in (1..).zip(self.rotation) {
+            components[(usize::from(self.face) + place) % 4] = ratio.into();
+        }
+        Quat::from(components).try_normalize().unwrap_or_default()
+    }
+}
+
+pub(super) fn face_of(rotation: Quat) -> u8 {
+    let sizes = rotation.to_array().map(f32::abs);
+    (1..4).fold(0, |best, next| if sizes[next] > sizes[best] { next } else { best }) as u8
+}
+
+/// The three components that follow `face`, cyclically, over that one.
+pub(super) fn ratios(rotation: Quat, face: u8) -> [i32; 3] {
+    let components = rotation.to_array();
+    let component = |place: usize| components[(usize::from(face) + place) % 4];
+    let ratios = [1, 2, 3].map(|place| clamp(component(place) / component(0), -1.0, 1.0));
+    steps(Vec3::from(ratios) * ROTATION_STEPS)
+}
+
+pub(super) fn steps(vector: Vec3) -> [i32; 3] {
+    vector.to_array().map(|value| round(value) as i32)
+}
+
+pub(super) fn vector(steps: [i16; 3]) -> Vec3 {
+    steps.map(f32::from).into()
+}
+
+pub(super) fn saturated(steps: i32) -> i16 {
+    steps.clamp(i16::MIN.into(), i16::MAX.into()) as i16
+}

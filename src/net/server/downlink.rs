@@ -1,0 +1,99 @@
+//! What goes to one peer: how much may, and what its link is like.
+
+use core::time::Duration;
+
+use super::ServerConfig;
+use super::acks::AckWindow;
+use crate::net::MAX_DATAGRAM;
+use crate::net::transport::channel::Conditions;
+use crate::net::transport::congestion::Congestion;
+use crate::net::transport::pacer::{Budget, LEAST_DATAGRAM, Pacer};
+use crate::net::transport::report::Acknowledgement;
+
+/// An idle client acknowledges this late, and either side's frame adds to that.
+const ACKNOWLEDGEMENT_DELAY: Duration = Duration::from_millis(80);
+/// A client draws seen bodies behind the snapshots by at most this many of their gaps, and this long.
+const GAPS_BEHIND: f32 = 3.0;
+const VIEW_SLACK: f32 = 0.05;
+/// The weight of one gap in their mean.
+const GAP_GAIN: f32 = 0.125;
+
+pub(super) struct Downlink {
+    pub(super) acks: AckWindow,
+    pub(super) pacer: Pacer,
+    congestion: Congestion,
+    /// The share of the updates that the client says it misses.
+    loss: f32,
+    /// When the last update was written, and the mean seconds from one to the next.
+    sent_at: Option<Duration>,
+    gap: f32,
+    pub(super) is_snapshot_due: bool,
+    /// The longest datagram that both sides take.
+    pub(super) max_datagram: usize,
+    pub(super) bytes_sent: u64,
+}
+
+impl Downlink {
+    pub(super) const NEW: Self = Self {
+        acks: AckWindow::NEW,
+        pacer: Pacer::FULL,
+        congestion: Congestion::NEW,
+        loss: 0.0,
+        sent_at: None,
+        gap: 0.0,
+        is_snapshot_due: false,
+        max_datagram: MAX_DATAGRAM,
+        bytes_sent: 0,
+    };
+
+    /// The host's budget, or less on a congested link.
+    pub(super) fn budget(&self, config: &ServerConfig) -> Budget {
+        let budget = config.budget();
+        Budget { second: budget.second * self.congestion.share, ..budget }
+    }
+
+    /// Makes a snapshot due, unless the budget has yet to make up for earlier ones.
+    pub(super) fn schedule_snapshot(&mut self, config: &ServerConfig) {
+        let budget = self.budget(config);
+        self.pacer.refill(budget);
+        self.is_snapshot_due = self.pacer.tokens(budget) >= LEAST_DATAGRAM;
+    }
+
+    pub(super) fn note_update(&mut self, now: Duration) {
+        let gap = self.sent_at.replace(now).map(|then| now.saturating_sub(then).as_secs_f32());
+        let gain = if self.gap == 0.0 { 1.0 } else { GAP_GAIN };
+        self.gap += gap.map_or(0.0, |gap| gain * (gap - self.gap));
+    }
+
+    pub(super) fn spend(&mut self, bytes: usize) {
+        self.pacer.spend(bytes);
+        self.bytes_sent += bytes as u64;
+    }
+
+    pub(super) fn acknowledge(
+        &mut self,
+        updates: &Acknowledgement,
+        now: Duration,
+        config: &ServerConfig,
+    ) {
+        if let Some(round_trip) = self.acks.acknowledge(updates, now) {
+            self.loss = f32::from(updates.loss) / 255.0;
+            let traffic = (config.budget().second, self.bytes_sent, self.loss);
+            self.congestion.observe(now, round_trip, traffic);
+        }
+    }
+
+    pub(super) fn conditions(&self, now: Duration) -> Conditions {
+        Conditions { now, patience: self.round_trip() + ACKNOWLEDGEMENT_DELAY, loss: self.loss }
+    }
+
+    /// The most seconds by which an honest client's picture is older than the arrival of its report.
+    pub(super) fn view_delay(&self) -> f32 {
+        self.round_trip().as_secs_f32() + GAPS_BEHIND * self.gap + VIEW_SLACK
+    }
+
+    /// Nearly every round trip is shorter.
+    fn round_trip(&self) -> Duration {
+        self.acks.ping.mean() + self.acks.ping.jitter() * 4
+    }
+}

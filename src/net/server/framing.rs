@@ -1,0 +1,406 @@
+//! The writing of one peer's frames.
+
+use core::time::Duration;
+
+use super::publish::{Moment, Scratch};
+use super::selection::{Choice, Load, Selection};
+use super::view::{KnownBody, View};
+use crate::Tick;
+use crate::format::{NoRoom, Writer};
+use crate::game::Game;
+use crate::interest::Watch;
+use crate::math::{clamp, max, min};
+use crate::net::replication::bits::BitWriter;
+use crate::net::replication::events::write_event;
+use crate::net::replication::frame::{FrameSender, IdList, MAX_STEPS, Settings, Span};
+use crate::net::replication::hashes::Hashes;
+use crate::net::replication::inputs::{FORECAST_TICKS, InputCode};
+use crate::net::replication::record::{MAX_RECORD_LEN, Record};
+use crate::net::transport::channel::{Conditions, distance};
+use crate::net::transport::pacer::Budget;
+use crate::world::BodyId;
+
+/// Frames pause when none has been acknowledged for this long. A client must step all that it is sent.
+const PATIENCE: Duration = Duration::from_secs(5);
+/// A frame is begun only if the stream has this much room. Its steps and notices leave half of that.
+const LEAST_ROOM: usize = 4096;
+/// The lengths of a frame's sections, and the ends of its lists.
+const CLOSING_LEN: usize = 16;
+/// A datagram's headers, and the fixed parts of a frame and its copy, take about this many bytes.
+const OVERHEAD: f32 = 80.0;
+/// Later frames wait behind a burst of states. So one that concerns the player holds at most this many
+/// seconds of the budget, and one of bystanders that many.
+const URGENT_BURST: f32 = 1.0;
+const BYSTANDER_BURST: f32 = 0.4;
+/// A peer predicts this many seconds more than its round trip, and at most that many.
+const EXTRA_LEAD: f32 = 0.1;
+const LONGEST_LEAD: f32 = 1.0;
+/// Bodies that have not changed are hashed in one frame of this many.
+const IDLE_HASH_INTERVAL: u8 = 16;
+/// The weight of a frame in the mean length of the events.
+const EVENT_GAIN: f32 = 0.125;
+
+/// How far a peer's frames have got.
+pub(super) struct Framing {
+    /// The tick of the last, unless the next must restart.
+    pub(super) tick: Option<Tick>,
+    /// The offset of the last restart, until it has arrived.
+    restart_at: Option<u32>,
+    /// When a frame was last acknowledged, or none was waiting to be.
+    acknowledged_at: Duration,
+    /// How many of the journal's events and changes of the shared data they have covered.
+    event_count: u64,
+    shared_changes: u64,
+    settings: Option<Settings>,
+    unhashed_frames: u8,
+    events_len: f32,
+    /// How many have lacked some of their events.
+    pub(super) short_of_events: u64,
+}
+
+/// What a peer's link can take at this snapshot.
+#[derive(Clone, Copy)]
+pub(super) struct Supply {
+    pub(super) budget: Budget,
+    pub(super) tokens: usize,
+    pub(super) is_bucket_full: bool,
+    pub(super) link: Conditions,
+    pub(super) ping: Duration,
+    pub(super) max_datagram: usize,
+}
+
+/// One frame for one peer.
+pub(super) struct FrameWriter<'w, 'm, 'a, 'v, G: Game> {
+    pub(super) moment: &'w Moment<'m, 'a, G>,
+    pub(super) framing: &'w mut Framing,
+    pub(super) view: &'w mut View<'v>,
+    pub(super) watch: &'w Watch<'w>,
+    pub(super) own: Option<BodyId>,
+    pub(super) supply: Supply,
+}
+
+impl Framing {
+    pub(super) const NEW: Self = Self {
+        tick: None,
+        restart_at: None,
+        acknowledged_at: Duration::ZERO,
+        event_count: 0,
+        shared_changes: 0,
+        settings: None,
+        unhashed_frames: 0,
+        events_len: 0.0,
+        short_of_events: 0,
+    };
+
+    pub(super) fn acknowledge(&mut self, frames: &mut FrameSender, offset: u32, now: Duration) {
+        if frames.acknowledge(offset) {
+            self.acknowledged_at = now;
+        }
+        self.restart_at.take_if(|&mut start| frames.has_delivered_past(start));
+    }
+
+    /// Notes that the client could not follow the frame at `offset`.
+    pub(super) fn note_break(&mut self, offset: u32) {
+        if self.restart_at.is_none_or(|start| distance(start, offset) >= 0) {
+            self.tick = None;
+        }
+    }
+}
+
+impl<G: Game> FrameWriter<'_, '_, '_, '_, G> {
+    /// Queues the frame, unless the stream is too far behind. Returns whether it did. The first `newcomers`
+    /// of the ranks are the bodies that the peer has yet to be told of.
+    pub(super) fn write(
+        mut self,
+        frames: &mut FrameSender,
+        newcomers: usize,
+        scratch: &mut Scratch<'_>,
+    ) -> bool {
+        let (now, tick, backlog) = (self.moment.now, self.moment.tick(), frames.backlog());
+        if frames.len() == 0 {
+            self.framing.acknowledged_at = now;
+        }
+        if now.saturating_sub(self.framing.acknowledged_at) > PATIENCE
+            || frames.room() < LEAST_ROOM
+            || backlog > self.supply.budget.within(URGENT_BURST)
+        {
+            return false;
+        }
+        let (offset, previous) = (frames.end(), self.framing.tick);
+        let ticks = previous.map(|last| tick.since(last) as u32).filter(|&it| it <= MAX_STEPS);
+        let queued = frames.push(|out| {
+            let is_restart = ticks.is_none_or(|ticks| self.write_steps(ticks, out).is_err());
+            if is_restart {
+                out.truncate(0);
+                self.write_restart(offset, out);
+            }
+            let room = self.room_for_notices(is_restart, backlog + out.len());
+            let room = room.min(out.room() - LEAST_ROOM / 2);
+            let newcomers = &mut scratch.ranks[..newcomers];
+            out.section(|out| {
+                self.view.write_notices(self.moment, newcomers, (room, previous), out)
+            });
+            let parts_needed = self.select(is_restart, (backlog + out.len(), out.room()), scratch);
+            self.write_states(parts_needed, out);
+        });
+        debug_assert!(queued.is_ok());
+        let journal = self.moment.journal;
+        self.framing.tick = queued.ok().map(|()| tick);
+        (self.framing.event_count, self.framing.shared_changes) =
+            (journal.event_count(), journal.shared_changes);
+        queued.is_ok()
+    }
+
+    fn write_restart(&mut self, offset: u32, out: &mut Writer<'_>) {
+        self.moment.judge_members(self.view.known_mut(), self.own, 0);
+        (self.framing.restart_at, self.framing.settings) = (Some(offset), None);
+        Span::Restart(self.moment.tick()).write(out);
+        out.section(|out| out.put(&self.moment.simulation.shared));
+    }
+
+    /// Fails if they would leave too little room for the rest.
+    fn write_steps(&mut self, ticks: u32, out: &mut Writer<'_>) -> Result<(), NoRoom> {
+        self.moment.judge_members(self.view.known_mut(), self.own, ticks);
+        let (start, mut inputs) = (self.moment.tick() - ticks, Ok(()));
+        Span::Steps(ticks).write(out);
+        out.section(|out| {
+            let left_out = self
+                .view
+                .known()
+                .iter()
+                .filter(|it| it.member.is_predicted && !it.member.is_stepped);
+            IdList::write_all(left_out.map(|known| known.id), out);
+            self.write_shared_changes(start, ticks, out);
+            out.section(|out| inputs = self.write_inputs(start, ticks, out));
+            out.section(|out| self.write_hashes(start, out));
+            self.write_events(out);
+        });
+        inputs.and(if out.room() >= LEAST_ROOM / 2 + CLOSING_LEN { Ok(()) } else { Err(NoRoom) })
+    }
+
+    fn write_shared_changes(&self, start: Tick, ticks: u32, out: &mut Writer<'_>) {
+        let (journal, known) = (self.moment.journal, self.framing.shared_changes);
+        out.section(|out| {
+            for step in (0..=ticks).take_while(|_| journal.shared_changes > known) {
+                if let Some(bytes) = journal.shared_change(start + step, known) {
+                    out.put(&(step as u8));
+                    out.section(|out| out.bytes(bytes));
+                }
+            }
+        });
+    }
+
+    /// The stepped bodies, each with its index in the world.
+    fn stepped(&self) -> impl Iterator<Item = (BodyId, usize)> {
+        let stepped = self.view.known().iter().filter(|known| known.member.is_stepped);
+        stepped.filter_map(|known| Some((known.id, known.index? as usize)))
+    }
+
+    fn write_inputs(&self, start: Tick, ticks: u32, out: &mut Writer<'_>) -> Result<(), NoRoom> {
+        let (mut code, mut result) = (InputCode::NEW, Ok(()));
+        out.fill(|buffer| {
+            let mut out = BitWriter::new(buffer);
+            result = (0..ticks).try_for_each(|step| {
+                for (place, (id, index)) in self.stepped().enumerate() {
+                    let entry = &self.moment.journal.entries[index];
+                    let inputs = [start + step - 1, start + step].map(|tick| entry.input(tick));
+                    code.write(
+                        place,
+                        self.moment.as_known(inputs, self.own == Some(id)),
+                        &mut out,
+                    )?;
+                }
+                code.end_tick(&mut out)
+            });
+            out.len().div_ceil(8)
+        });
+        result
+    }
+
+    fn write_hashes(&mut self, start: Tick, out: &mut Writer<'_>) {
+        let Moment { simulation, journal, .. } = self.moment;
+        let has_changed =
+            self.stepped().any(|(_, it)| journal.entries[it].changed_at.is_after(start));
+        let is_due = has_changed || self.framing.unhashed_frames + 1 >= IDLE_HASH_INTERVAL;
+        self.framing.unhashed_frames = if is_due { 0 } else { self.framing.unhashed_frames + 1 };
+        if is_due {
+            let fingerprints = self.stepped().map(|(id, index)| match self.own == Some(id) {
+                true => simulation.fingerprint(index, &simulation.actor(index).state).0,
+                false => journal.entries[index].fingerprint,
+            });
+            out.bytes(Hashes::new(self.moment.tick(), fingerprints).bytes());
+        }
+    }
+
+    /// Writes the events of predicted bodies that the client will not find by stepping, unless a hidden body
+    /// has a part in them.
+    fn write_events(&mut self, out: &mut Writer<'_>) {
+        let (known, world, start) = (self.view.known(), &self.moment.simulation.world, out.len());
+        // A mover is stepped whatever runs into it.
+        let is_mover =
+            |it: &KnownBody| it.index.is_some_and(|it| world.body_at(it as usize).is_mover());
+        if known.iter().any(|it| it.member.is_predicted && (!it.member.is_stepped || is_mover(it)))
+        {
+            let find = |id| known.binary_search_by_key(&id, |it| it.id).ok().map(|it| &known[it]);
+            let is_shown = |id: BodyId| {
+                self.watch.is_visible(id.0) || find(id).is_some_and(|it| it.despawned_at.is_some())
+            };
+            let (events, mut is_short) = self.moment.journal.events_after(self.framing.event_count);
+            for event in events {
+                let ids = || [event.body].into_iter().chain(event.other);
+                let members = || ids().map(|id| find(id).map(|known| known.member));
+                if members().flatten().any(|member| member.is_predicted)
+                    && !members().all(|member| member.is_some_and(|member| member.is_stepped))
+                    && ids().all(is_shown)
+                {
+                    is_short |= out.room() < LEAST_ROOM;
+                    if out.room() >= LEAST_ROOM {
+                        write_event(event, self.moment.tick(), out);
+                    }
+                }
+            }
+            self.framing.short_of_events += u64::from(is_short);
+        }
+        self.framing.events_len +=
+            EVENT_GAIN * ((out.len() - start) as f32 - self.framing.events_len);
+    }
+
+    /// How many bytes of notices can go without holding up the frames, when `waiting` bytes are before them.
+    fn room_for_notices(&self, is_restart: bool, waiting: usize) -> usize {
+        let Supply { budget, tokens, link, max_datagram, .. } = self.supply;
+        if is_restart {
+            return (tokens + budget.allowance()).saturating_sub(waiting);
+        }
+        let usual = budget.allowance().min(max_datagram).saturating_sub(OVERHEAD as usize / 2);
+        // However small the budget, each frame gets a little further.
+        (usual / link.copies().min(3)).saturating_sub(waiting).max(if waiting < 64 {
+            16
+        } else {
+            0
+        })
+    }
+
+    /// Chooses the bodies to predict. Returns what [`Selection::choose`] does.
+    fn select(
+        &mut self,
+        is_restart: bool,
+        (waiting, room): (usize, usize),
+        scratch: &mut Scratch<'_>,
+    ) -> usize {
+        let Supply { budget, tokens, is_bucket_full, link, ping, max_datagram } = self.supply;
+        let known = self.view.known().len();
+        let room = room.saturating_sub(MAX_RECORD_LEN + CLOSING_LEN + size_of::<BodyId>() * known);
+        let burst = |bytes: usize| bytes.saturating_sub(waiting).min(room);
+        let large = budget.within(BYSTANDER_BURST);
+        // Two thirds of a datagram, so that seen bodies and messages have the rest.
+        let steady = max(2.0 / 3.0 * budget.allowance().min(max_datagram) as f32 - OVERHEAD, 0.0);
+        let steady = max(steady, budget.allowance().min(max_datagram) as f32 / 4.0);
+        let client = self.view.state.room;
+        let selection = Selection {
+            moment: self.moment,
+            own: self.own.and_then(|id| self.moment.simulation.world.index_of(id)),
+            lead: clamp(ping.as_secs_f32() + EXTRA_LEAD, 0.0, LONGEST_LEAD),
+            state_copies: if link.loss > 0.0 { 2.0 } else { 1.0 },
+            limit: Load {
+                bodies: client.predicted as usize,
+                parts: client.parts as usize,
+                steady: steady - min(self.framing.events_len, steady / 2.0),
+                burst: burst(budget.within(URGENT_BURST)),
+            },
+            bystander_burst: match (is_restart, is_bucket_full) {
+                (true, _) => [burst(large + tokens); 2],
+                (false, true) => [burst(tokens), burst(large)],
+                (false, false) => [burst(tokens); 2],
+            },
+        };
+        selection.choose(self.view.known_mut(), scratch)
+    }
+
+    fn write_states(&mut self, parts_needed: usize, out: &mut Writer<'_>) {
+        let (Moment { simulation, journal, .. }, tick) = (self.moment, self.moment.tick());
+        let is_chosen = |known: &KnownBody| known.choice == Choice::Chosen;
+        let settings = Settings {
+            own: self.own,
+            part_limit: self.view.part_limit(simulation, is_chosen),
+            parts_needed: parts_needed as u32,
+            crowded_out: self.view.state.crowded_out,
+            max_datagram: self.supply.max_datagram as u16,
+        };
+        out.put(&Some(settings).filter(|&it| self.framing.settings.replace(it) != Some(it)));
+        let dropped = self.view.known().iter().filter(|it| it.member.is_stepped && !is_chosen(it));
+        IdList::write_all(dropped.map(|known| known.id), out);
+
+        let mut ids = IdList::default();
+        for known in self.view.known_mut() {
+            let (mut is_held, member) = (is_chosen(known), &mut known.member);
+            if let Some(index) =
+                known.index.filter(|_| is_held && (!member.is_stepped || member.needs_repair))
+            {
+                let (index, is_own) = (index as usize, self.own == Some(known.id));
+                let (actor, feed) = (simulation.actor(index), journal.entries[index].feed);
+                let state = if is_own { &actor.state } else { actor.public_state() };
+                let feed =
+                    feed.map(|feed| if is_own { feed } else { feed.concealed(&simulation.game) });
+                if out.room() >= MAX_RECORD_LEN + CLOSING_LEN {
+                    ids.write(known.id, out);
+                    Record::<G>::write(
+                        (simulation.world.body_at(index).state(), state),
+                        feed,
+                        tick,
+                        out,
+                    );
+                    member.note_state(tick);
+                } else {
+                    is_held = member.is_stepped;
+                }
+            }
+            if core::mem::replace(&mut member.is_predicted, is_held) != is_held {
+                member.changed_at = Some(tick);
+            }
+        }
+        ids.end(out);
+    }
+}
+
+impl<G: Game> Moment<'_, '_, G> {
+    /// Some inputs of a body, as a peer knows them.
+    fn as_known(&self, inputs: [Option<G::Input>; 2], is_own: bool) -> [Option<G::Input>; 2] {
+        let conceal = |input| self.simulation.game.conceal_input(input);
+        if is_own { inputs } else { inputs.map(|input| input.map(conceal)) }
+    }
+
+    /// Writes as many ticks as fit of the inputs that the server already holds for the other predicted
+    /// bodies, and returns their length. Each shortens the client's guess by a tick.
+    pub(super) fn write_forecast(
+        &self,
+        known: &[KnownBody],
+        own: Option<BodyId>,
+        buffer: &mut [u8],
+    ) -> usize {
+        let others = || {
+            let members = known.iter().filter(|known| known.member.is_predicted).enumerate();
+            let others = members.filter(|(_, known)| Some(known.id) != own);
+            others
+                .filter_map(|(place, it)| Some((place, &self.journal.entries[it.index? as usize])))
+        };
+        let held =
+            others().filter_map(|(_, entry)| entry.forecast.iter().rposition(Option::is_some));
+        let (Some(last), Some((count, bits))) = (held.max(), buffer.split_first_mut()) else {
+            return 0;
+        };
+        let (mut code, mut out, mut len) = (InputCode::NEW, BitWriter::new(bits), 0);
+        for step in 0..FORECAST_TICKS.min(last + 1) {
+            let written = others().try_for_each(|(place, entry)| {
+                let before = step
+                    .checked_sub(1)
+                    .map_or(entry.input(self.tick() - 1), |it| entry.forecast[it]);
+                code.write(place, self.as_known([before, entry.forecast[step]], false), &mut out)
+            });
+            if written.and_then(|()| code.end_tick(&mut out)).is_err() {
+                break;
+            }
+            (*count, len) = (step as u8 + 1, 1 + out.len().div_ceil(8));
+        }
+        len
+    }
+}

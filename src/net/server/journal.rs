@@ -1,0 +1,220 @@
+//! What happened in the last ticks, kept once for all peers: inputs, events, and who affected whom.
+//!
+//! A peer's frame is made from this when its snapshot is due, and not tick by tick. So nothing is sent of a
+//! body that has by then become hidden.
+
+use core::ops::RangeInclusive;
+
+use super::table::BodyTable;
+use crate::Tick;
+use crate::format::Writer;
+use crate::game::{Feed, Game, MAX_SHARED_LEN, Simulation, Witness};
+use crate::net::replication::frame::MAX_STEPS;
+use crate::net::replication::inputs::{FORECAST_TICKS, cost};
+use crate::storage::Storage;
+use crate::world::{BodyId, Event, EventKind, Needs};
+
+/// A frame's ticks, and the one before them. It is a power of two, so that it divides the range of a tick.
+pub(super) const TICKS: usize = MAX_STEPS as usize + 1;
+/// The events of those ticks have this many slots for each body.
+pub(super) const EVENTS_PER_BODY: usize = 8;
+/// Needs are kept for this many seconds, which is as late as the report of a wrong hash comes.
+const NEED_SECONDS: u32 = 2;
+/// The weight of a tick in the mean cost of a body's inputs.
+const COST_GAIN: f32 = 1.0 / 16.0;
+
+/// Some of the last ticks. Bit `n` is the `n`th before the one that the world stands at.
+#[derive(Clone, Copy)]
+pub(super) struct TickSet(u64);
+
+impl TickSet {
+    /// How many of the last `ticks` are in it.
+    pub(super) const fn count(self, ticks: u32) -> u32 {
+        (self.0 >> 1 & !u64::MAX.unbounded_shl(ticks)).count_ones()
+    }
+}
+
+/// One body's recent history.
+pub(super) struct Entry<Input> {
+    pub(super) needs: Needs,
+    /// When something happened to it that no client can repeat, such as an edit.
+    pub(super) irregular: TickSet,
+    /// When something did that only its owner can.
+    pub(super) secret: TickSet,
+    pub(super) born: Tick,
+    /// Its last input, as of the end of the last tick.
+    pub(super) feed: Option<Feed<Input>>,
+    /// The mean bits of its inputs in a tick.
+    pub(super) input_bits: f32,
+    /// As of the last snapshot: a hash and the length of its public state, and when that last changed.
+    pub(super) fingerprint: u64,
+    pub(super) state_len: u16,
+    pub(super) changed_at: Tick,
+    /// The inputs that the server held then for the next ticks.
+    pub(super) forecast: [Option<Input>; FORECAST_TICKS],
+    /// What it was given in each tick, at that tick's place. A guess is not an input.
+    inputs: [Option<Input>; TICKS],
+}
+
+impl<Input: Copy> Entry<Input> {
+    pub(super) const EMPTY: Self = Self {
+        needs: Needs::NONE,
+        irregular: TickSet(0),
+        secret: TickSet(0),
+        born: Tick(0),
+        feed: None,
+        input_bits: 0.0,
+        fingerprint: 0,
+        state_len: 0,
+        changed_at: Tick(0),
+        forecast: [None; FORECAST_TICKS],
+        inputs: [None; TICKS],
+    };
+
+    pub(super) fn input(&self, tick: Tick) -> Option<Input> {
+        self.inputs[place_of(tick)]
+    }
+}
+
+/// The shared data, as it was last set before some tick.
+pub(super) struct SharedChange {
+    /// Counts the changes from one up.
+    number: u64,
+    tick: Tick,
+    len: usize,
+    bytes: [u8; MAX_SHARED_LEN],
+}
+
+impl SharedChange {
+    pub(super) const NONE: Self =
+        Self { number: 0, tick: Tick(0), len: 0, bytes: [0; MAX_SHARED_LEN] };
+}
+
+pub(super) struct Journal<'a, Input> {
+    pub(super) entries: BodyTable<'a, Entry<Input>>,
+    /// A ring, into which `event_count` have been written.
+    events: Storage<'a, Option<Event>>,
+    event_count: u64,
+    /// One for each tick's place.
+    shared: Storage<'a, SharedChange>,
+    pub(super) shared_changes: u64,
+    /// The tick that is being run, or is next.
+    tick: Tick,
+}
+
+impl<'a, Input: Copy + Default + serde::Serialize> Journal<'a, Input> {
+    pub(super) fn new(
+        entries: BodyTable<'a, Entry<Input>>,
+        events: Storage<'a, Option<Event>>,
+        mut shared: Storage<'a, SharedChange>,
+        tick: Tick,
+    ) -> Self {
+        shared.iter_mut().for_each(|change| change.number = 0);
+        Self { entries, events, event_count: 0, shared, shared_changes: 0, tick }
+    }
+
+    /// Notes an edit. It belongs to the last tick, unless snapshots have been made since that.
+    pub(super) fn note_edit(&mut self, index: usize, is_published: bool) {
+        self.entries[index].irregular.0 |= if is_published { 1 } else { 2 };
+    }
+
+    pub(super) fn note_spawn(&mut self, index: usize) {
+        self.entries.insert(index, Entry { born: self.tick, ..Entry::EMPTY });
+    }
+
+    pub(super) fn note_despawn(&mut self, index: usize, id: BodyId) {
+        self.entries.remove(index);
+        // A run of ids is checked against the bodies that there are, so it would no longer show this one.
+        for index in 0..self.entries.len() {
+            let entry = &mut self.entries[index];
+            for tick in entry.needs.runs_over(id) {
+                entry.irregular.0 |= 1u64.unbounded_shl(self.tick.since(tick) as u32);
+            }
+        }
+    }
+
+    /// Notes that a body has been left with nothing to guess from.
+    pub(super) fn note_release(&mut self, index: usize) {
+        let entry = &mut self.entries[index];
+        (entry.feed, entry.inputs[place_of(self.tick - 1)]) = (None, None);
+    }
+
+    pub(super) fn note_shared(&mut self, shared: &impl serde::Serialize) {
+        self.shared_changes += 1;
+        let change = &mut self.shared[place_of(self.tick)];
+        let mut out = Writer::new(&mut change.bytes);
+        out.put(shared);
+        (change.len, change.number, change.tick) =
+            (out.written().len(), self.shared_changes, self.tick);
+    }
+
+    /// Takes in the tick that has just been run.
+    pub(super) fn end_tick<G: Game<Input = Input>>(&mut self, simulation: &Simulation<'_, G>) {
+        let (world, tick) = (&simulation.world, self.tick);
+        let oldest_need = tick - NEED_SECONDS * u32::from(world.config().tick_rate());
+        for index in 0..world.len() {
+            let (entry, feed) = (&mut self.entries[index], simulation.actor(index).feed);
+            let input = feed.filter(|feed| feed.tick == tick).map(|feed| feed.input);
+            let inputs = [entry.input(tick - 1), input];
+            let bits = cost(inputs.map(|it| it.map(|it| simulation.game.conceal_input(it))));
+            entry.input_bits += COST_GAIN * (bits as f32 + f32::EPSILON - entry.input_bits);
+            (entry.feed, entry.inputs[place_of(tick)]) = (feed, input);
+            (entry.irregular.0, entry.secret.0) = (entry.irregular.0 << 1, entry.secret.0 << 1);
+            entry.needs.forget_before(oldest_need);
+        }
+        for event in world.last_events().filter(|it| !matches!(it.kind, EventKind::Stayed(_))) {
+            let place = self.event_count % self.events.len() as u64;
+            (self.events[place as usize], self.event_count) = (Some(event), self.event_count + 1);
+        }
+        self.tick = world.tick();
+    }
+
+    /// Gets ready for snapshots. The peers' inputs have yet to be put in the forecasts.
+    pub(super) fn publish<G: Game<Input = Input>>(&mut self, simulation: &Simulation<'_, G>) {
+        for index in 0..simulation.world.len() {
+            let (entry, actor) = (&mut self.entries[index], simulation.actor(index));
+            let (fingerprint, len) = simulation.fingerprint(index, actor.public_state());
+            if core::mem::replace(&mut entry.fingerprint, fingerprint) != fingerprint {
+                (entry.changed_at, entry.state_len) = (self.tick, len as u16);
+            }
+            entry.forecast = [None; FORECAST_TICKS];
+            entry.forecast[0] = actor.feed.filter(|it| it.tick == self.tick).map(|it| it.input);
+        }
+    }
+
+    pub(super) fn event_count(&self) -> u64 {
+        self.event_count
+    }
+
+    /// The events after the first `count`, and whether some of those are no longer kept.
+    pub(super) fn events_after(&self, count: u64) -> (impl Iterator<Item = &Event>, bool) {
+        let len = self.events.len() as u64;
+        let first = count.max(self.event_count.saturating_sub(len));
+        let events = (first..self.event_count).map(move |it| &self.events[(it % len) as usize]);
+        (events.flatten(), first > count)
+    }
+
+    /// The shared data that `tick` was the first to run with, if that change came after the first `count`.
+    pub(super) fn shared_change(&self, tick: Tick, count: u64) -> Option<&[u8]> {
+        let change = &self.shared[place_of(tick)];
+        (change.number > count && change.tick == tick).then(|| &change.bytes[..change.len])
+    }
+}
+
+impl<Input> Witness for Journal<'_, Input> {
+    fn need(&mut self, index: usize, ids: RangeInclusive<BodyId>) {
+        self.entries[index].needs.note(ids, self.tick);
+    }
+
+    fn depend_on_parts(&mut self, index: usize) {
+        self.entries[index].irregular.0 |= 1;
+    }
+
+    fn depend_on_secret(&mut self, index: usize) {
+        self.entries[index].secret.0 |= 1;
+    }
+}
+
+const fn place_of(tick: Tick) -> usize {
+    tick.0 as usize % TICKS
+}

@@ -1,0 +1,114 @@
+//! One peer's snapshot: what it may see, its frame, and the update that carries them.
+
+use super::framing::{FrameWriter, Supply};
+use super::peer::Peer;
+use super::publish::{Moment, Scratch, Seat};
+use super::seen::SeenBodies;
+use super::view::{KnownBody, View};
+use crate::format::Writer;
+use crate::game::Game;
+use crate::net::transport::channel::Room;
+use crate::net::transport::envelope::seal;
+use crate::net::transport::pacer::LEAST_DATAGRAM;
+use crate::net::transport::packet::UpdateHeader;
+use crate::net::{Echo, MAX_DATAGRAM};
+
+/// The lengths of the sections that follow a stream's.
+const LATER_SECTIONS: usize = 4;
+/// Seen bodies may always have this many bytes of a datagram that is full of frames.
+const LEAST_SEEN_ROOM: usize = 16;
+
+impl<G: Game> Seat<'_, G> {
+    /// Puts the peer's update in its outbox.
+    pub(super) fn make_snapshot(mut self, moment: &Moment<'_, '_, G>, scratch: &mut Scratch<'_>) {
+        self.peer.downlink.is_snapshot_due = false;
+        let Some(echo) = self.peer.uplink.echo(moment.now) else { return };
+        self.look_around(moment, &mut scratch.scan);
+
+        let Self { peer, bodies, kinds, watch, .. } = self;
+        let (downlink, budget) = (&peer.downlink, peer.downlink.budget(moment.config));
+        let supply = Supply {
+            budget,
+            tokens: downlink.pacer.tokens(budget),
+            is_bucket_full: downlink.pacer.is_full(),
+            link: downlink.conditions(moment.now),
+            ping: downlink.acks.ping.mean(),
+            max_datagram: downlink.max_datagram,
+        };
+        let mut view = View { state: &mut peer.view, bodies, kinds };
+        let newcomers = view.update(moment.simulation, &watch, peer.body, scratch.ranks);
+        let (framing, own) = (&mut peer.framing, peer.body);
+        let frame = FrameWriter { moment, framing, view: &mut view, watch: &watch, own, supply };
+        let has_frame = frame.write(&mut peer.frames, newcomers, scratch);
+
+        let known = &mut bodies[..peer.view.len];
+        let (mut bytes, update) = ([0; MAX_DATAGRAM], Update { moment, supply, echo, has_frame });
+        let datagram =
+            seal(&mut bytes[..supply.max_datagram], |out| update.write(peer, known, scratch, out));
+        if let Some(datagram) = datagram {
+            peer.downlink.spend(datagram.len());
+            peer.outbox = heapless::Vec::from_slice(datagram).unwrap_or_default();
+        }
+    }
+}
+
+struct Update<'u, 'm, 'a, G: Game> {
+    moment: &'u Moment<'m, 'a, G>,
+    supply: Supply,
+    echo: Echo,
+    /// Whether a frame has been queued for this tick.
+    has_frame: bool,
+}
+
+impl<G: Game> Update<'_, '_, '_, G> {
+    /// The game's messages may take half of the usual length. Frames go next, and only new ones may dip into
+    /// the bucket. Seen bodies fill what the forecast leaves.
+    fn write(
+        &self,
+        peer: &mut Peer<G::Input>,
+        known: &mut [KnownBody],
+        scratch: &mut Scratch<'_>,
+        out: &mut Writer<'_>,
+    ) {
+        let (moment, Supply { budget, tokens, is_bucket_full, link, max_datagram, .. }) =
+            (self.moment, self.supply);
+        let header = UpdateHeader {
+            echo: self.echo,
+            tick: moment.tick(),
+            number: peer.downlink.acks.next,
+            messages_received: peer.mailbox.incoming.acknowledgement(),
+            loss: peer.uplink.reports.loss.to_byte(),
+            level: Some(moment.level as u32),
+        };
+        header.write(peer.session.recipient(), out);
+        peer.downlink.acks.note_sent(moment.past.newest, moment.now);
+        peer.downlink.note_update(moment.now);
+
+        // Sending less than the allowance lets the bucket fill again after a burst.
+        let usual = if is_bucket_full { budget.allowance() } else { budget.allowance() * 3 / 4 };
+        let most = tokens.min(max_datagram);
+        let usual = usual.max(LEAST_DATAGRAM).min(most);
+        let left = |size: usize, out: &Writer<'_>| size.saturating_sub(out.len() + LATER_SECTIONS);
+        peer.mailbox.outgoing.write_segment(link, Room::of(left(usual, out) / 2), out);
+
+        let has_seen = known.iter().any(|known| !known.member.is_predicted);
+        let kept = if has_seen { (usual / 4).max(LEAST_SEEN_ROOM) } else { 0 };
+        let room = Room { new: left(most, out), repeated: left(usual - kept, out) };
+        peer.frames.write_segment(link, room, out);
+
+        let room = if self.has_frame { left(usual - kept, out) } else { 0 };
+        out.section(|out| {
+            out.fill(|bytes| moment.write_forecast(known, peer.body, &mut bytes[..room]))
+        });
+
+        let seen = SeenBodies { moment, acks: &peer.downlink.acks, frames: &peer.frames };
+        let room = usual.saturating_sub(out.len());
+        out.fill(|buffer| {
+            let (count, len) =
+                seen.write(known, &mut peer.view.usual_len, buffer, room, scratch.ranks);
+            peer.stats.seen_updates += count as u64;
+            peer.stats.seen_bits += 8 * len as u64;
+            len
+        });
+    }
+}

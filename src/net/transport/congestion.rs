@@ -1,0 +1,113 @@
+//! Lowers a peer's budget when its link is queueing datagrams.
+//!
+//! A queue shows as round trips that grow past the shortest. Loss is no sign of one here, since a
+//! wireless link loses datagrams at any rate of sending.
+
+use core::time::Duration;
+
+use crate::math::{clamp, max, min};
+
+/// Round trips are judged by the shortest of at least this many, over at least this many seconds.
+const LEAST_SAMPLES: u8 = 3;
+const LEAST_SPAN: f32 = 0.1;
+/// A delay counts as a queue past this many seconds, and this many times the noise.
+const LEAST_QUEUE: f32 = 0.04;
+const NOISES: f32 = 3.0;
+const NOISE_GAIN: f32 = 1.0 / 16.0;
+/// A cut leaves this share of what was being sent, and at least that share of the rate before.
+const CUT: f32 = 0.7;
+const DEEPEST_CUT: f32 = 0.5;
+/// In bytes a second: the least budget that a server takes.
+const LEAST_RATE: f32 = 2000.0;
+/// After a cut the share grows by this much a second, and each second by that much faster.
+const GROWTH: [f32; 2] = [0.03, 0.08];
+/// A delay that has held steady for this many seconds without loss is a longer route, and no queue.
+const NEW_ROUTE_TIME: f32 = 1.5;
+/// Changes under this many seconds count as steady, and losses over this share as a full queue.
+const STEADY: f32 = 0.01;
+const OVERFLOW: f32 = 0.1;
+
+/// Times are in seconds.
+#[derive(Clone, Copy)]
+pub(crate) struct Congestion {
+    /// How much of the host's budget is in use, up to 1.
+    pub(crate) share: f32,
+    /// The round trip without a queue.
+    base: f32,
+    /// The mean change from one round trip to the next, which a growing queue hardly raises.
+    noise: f32,
+    last_sample: Option<f32>,
+    span: Span,
+    /// The shortest round trip of the last span.
+    last_shortest: f32,
+    since_cut: f32,
+    /// A delay, and for how long it has held.
+    steady: (f32, f32),
+}
+
+#[derive(Clone, Copy)]
+struct Span {
+    start: Option<Duration>,
+    samples: u8,
+    shortest: f32,
+    bytes_sent: u64,
+}
+
+impl Congestion {
+    pub(crate) const NEW: Self = Self {
+        share: 1.0,
+        base: f32::MAX,
+        noise: 0.0,
+        last_sample: None,
+        span: Span { start: None, samples: 0, shortest: f32::MAX, bytes_sent: 0 },
+        last_shortest: f32::MAX,
+        since_cut: f32::MAX,
+        steady: (0.0, 0.0),
+    };
+
+    /// Takes a round trip that ended at `now`. The host allows `budget` bytes a second, `bytes_sent` have
+    /// gone so far, and the share `loss` of them is being lost.
+    pub(crate) fn observe(
+        &mut self,
+        now: Duration,
+        round_trip: Duration,
+        (budget, bytes_sent, loss): (f32, u64, f32),
+    ) {
+        let sample = round_trip.as_secs_f32();
+        let change = self.last_sample.replace(sample).map_or(0.0, |last| (sample - last).abs());
+        // One step, as of a new route, is not noise.
+        self.noise += NOISE_GAIN * (min(change, 4.0 * self.noise + LEAST_QUEUE) - self.noise);
+        let span = &mut self.span;
+        (span.samples, span.shortest) =
+            (span.samples.saturating_add(1), min(span.shortest, sample));
+        let seconds = now.saturating_sub(*span.start.get_or_insert(now)).as_secs_f32();
+        if span.samples >= LEAST_SAMPLES && seconds >= LEAST_SPAN {
+            let (shortest, sent) = (span.shortest, (bytes_sent - span.bytes_sent) as f32 / seconds);
+            self.span = Span { start: Some(now), bytes_sent, ..Self::NEW.span };
+            self.judge(shortest, seconds, sent / budget, loss > OVERFLOW);
+            self.share = clamp(self.share, min(LEAST_RATE / budget, 1.0), 1.0);
+        }
+    }
+
+    /// `used` is the share of the budget that was sent in the last `seconds`.
+    fn judge(&mut self, shortest: f32, seconds: f32, used: f32, is_lossy: bool) {
+        let is_growing = shortest > core::mem::replace(&mut self.last_shortest, shortest);
+        let is_steady = (shortest - self.steady.0).abs() < STEADY + 2.0 * self.noise;
+        self.steady =
+            if is_steady { (self.steady.0, self.steady.1 + seconds) } else { (shortest, 0.0) };
+        let is_at_floor = self.since_cut > NEW_ROUTE_TIME && self.share < used;
+        if shortest < self.base || (self.steady.1 > NEW_ROUTE_TIME && (!is_lossy || is_at_floor)) {
+            self.base = shortest;
+        }
+        self.since_cut += seconds;
+
+        let (queue, limit) = (shortest - self.base, LEAST_QUEUE + NOISES * self.noise);
+        if queue < 0.5 * limit {
+            self.share += seconds * (GROWTH[0] + GROWTH[1] * min(self.since_cut, 10.0));
+        } else if queue > limit && is_growing && self.since_cut > shortest + 2.0 * LEAST_SPAN {
+            // The last cut has had a round trip to show.
+            self.share = max(CUT * min(used, self.share), DEEPEST_CUT * self.share);
+            self.since_cut = 0.0;
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! Takes bodies from one world to another, as they are and without disturbing any.
+
+use core::ops::{Range, RangeInclusive};
+
+use super::state::Pushes;
+use super::{Body, BodyId, World, WorldError};
+
+impl World<'_> {
+    /// Makes this world hold the body that `source` has at `index`, bit for bit, in place of any with its
+    /// id. Returns its index here. If there is no room, nothing changes.
+    pub(crate) fn copy_from(
+        &mut self,
+        source: &World<'_>,
+        index: usize,
+    ) -> Result<usize, WorldError> {
+        let theirs = source.body_at(index);
+        let items = theirs.definition.items(&source.pool.slots);
+        let place = self.bodies.order().search(theirs.id);
+        let mut copy = Body { has_stepped: false, ..theirs.clone_whole() };
+        let index = match place {
+            Ok(index) => {
+                let (slot, old) = (self.bodies.order().slot_at(index), self.body_at(index));
+                let span = old.definition.span;
+                if old.definition.items(&self.pool.slots).eq(items.clone()) {
+                    copy.definition.span.start = span.start;
+                } else {
+                    self.pool.check_room(span.len(), theirs.part_slots())?;
+                    self.pool.release(span, self.bodies.by_slot_mut());
+                    copy.definition.span.start = self.pool.append(items);
+                }
+                self.bodies.by_slot_mut()[slot] = copy;
+                self.reindex(slot);
+                index
+            }
+            Err(_) if self.len() == self.capacity() => {
+                return Err(WorldError::Full { capacity: self.capacity() });
+            }
+            Err(index) => {
+                self.pool.check_room(0, theirs.part_slots())?;
+                copy.definition.span.start = self.pool.append(items);
+                let slot = self.bodies.insert(index, copy);
+                self.index(slot);
+                index
+            }
+        };
+        Ok(index)
+    }
+
+    /// Takes out the body at `index`. The sleepers that it touched sleep on, as they do in the world
+    /// that still has it.
+    pub(crate) fn evict(&mut self, index: usize) {
+        let slot = self.bodies.order().slot_at(index);
+        self.pool.release(self.body_at(index).definition.span, self.bodies.by_slot_mut());
+        self.bodies.remove(index);
+        self.broad_phase.remove(slot, self.len());
+    }
+
+    /// The indices of the bodies whose ids are among `ids`.
+    pub(crate) fn indices_of(&self, ids: &RangeInclusive<BodyId>) -> Range<usize> {
+        let order = self.bodies.order();
+        let first = order.search(*ids.start()).unwrap_or_else(|place| place);
+        first..order.search(*ids.end()).map_or_else(|place| place, |last| last + 1)
+    }
+
+    /// Gives the body at `index` other queued pushes, and returns those that it had.
+    pub(crate) fn replace_pushes(&mut self, index: usize, pushes: Pushes) -> Pushes {
+        let slot = self.bodies.order().slot_at(index);
+        core::mem::replace(&mut self.bodies.by_slot_mut()[slot].state.pushes, pushes)
+    }
+}
+
+impl Body {
+    /// A body is not `Clone`, since its parts lie in its world's pool.
+    fn clone_whole(&self) -> Self {
+        Self { definition: self.definition.clone(), state: self.state.clone(), ..*self }
+    }
+}
