@@ -22,7 +22,7 @@ pub fn resealed(mut datagram: Vec<u8>) -> Vec<u8> {
 
 /// One player among more balls than it predicts, on a link with no delay.
 fn busy_match() -> Rig {
-    let mut rig = Rig::new();
+    let mut rig = Rig { client_capacity: Capacity::new().with_predicted(12), ..Rig::new() };
     rig.join(round_trip(0), Kind::bouncy(), on_floor(0.0, 0.0));
     for step in 1..28 {
         rig.spawn(
@@ -47,7 +47,12 @@ fn tampered_frame(
         // Once nonsense has been accepted, the real datagrams may no longer make sense.
         let _ = player.client.handle_packet(time, bytes);
     }
-    let _ = player.client.advance(time, &rig.level, |tick| restless(0, tick));
+    // A frame may span datagrams, so nonsense in one is named by the advance that applies it.
+    if let Err(ClientError::BadMessage(field)) =
+        player.client.advance(time, &rig.level, |tick| restless(0, tick))
+    {
+        answers.push(Err(PacketError::Malformed(field)));
+    }
     while let Some(bytes) = player.client.poll_transmit(&mut [0; MAX_DATAGRAM]) {
         let mut hand_in = |bytes: &[u8]| rig.server.handle_packet(now, player.peer, bytes);
         answers.extend(tamper(bytes).iter().map(|bad| hand_in(bad)));
@@ -134,7 +139,7 @@ fn play_with_nonsense(seeds: std::ops::Range<u64>) -> BTreeSet<String> {
 #[test]
 fn nonsense_with_a_good_checksum_is_survived() {
     let causes = play_with_nonsense(0..40);
-    for field in ["body state", "baseline", "connection", "input", "game state", "stream ack"] {
+    for field in ["body state", "spawn", "connection", "input", "game state", "stream ack"] {
         assert!(causes.iter().any(|cause| cause.contains(field)), "{field} is not in {causes:?}");
     }
 }
@@ -189,7 +194,7 @@ fn a_kind_from_another_game_and_an_overlong_input_are_reported() {
     rig.server.step(ms(0), &rig.level);
     client.handle_packet(ms(0), rig.server.poll_transmit(&mut buffer).unwrap().1).unwrap();
 
-    let bad_kind = Err(ClientError::BadMessage("message or kind"));
+    let bad_kind = Err(ClientError::BadMessage("kind"));
     assert_eq!(client.advance(ms(0), &rig.level, |_| [0; 4]), bad_kind);
     let tick = client.tick();
     let refusal = client.advance(ms(17), &rig.level, |_| [u64::MAX; 4]).unwrap_err();

@@ -18,6 +18,11 @@ fn laden(seed: u64, len: usize) -> Kind {
     Kind { cargo: (0..len).map(|_| dice.next_u64() as u8).collect(), ..Kind::default() }
 }
 
+/// One whose clients predict 24 bodies at most.
+fn modest() -> Rig {
+    Rig { client_capacity: Capacity::new().with_predicted(24), ..Rig::new() }
+}
+
 /// Ten rows of ten balls, with ball 55 at the origin.
 fn spawn_grid(rig: &mut Rig, spacing: f32, mut velocity: impl FnMut() -> Vec3) {
     for cell in 0..100 {
@@ -83,16 +88,16 @@ fn churn_never_mixes_bodies_and_leaves_no_ghost() {
 }
 
 #[test]
-fn a_still_crowd_too_large_for_a_datagram_causes_no_correction_and_is_all_seen() {
+fn a_still_crowd_too_large_to_predict_causes_no_correction_and_is_all_seen() {
     // At the closer spacing the balls are 5 cm apart, and the predicted set is cut through them.
     for spacing in [1.05, 3.0] {
-        let mut rig = Rig::new();
+        let mut rig = modest();
         spawn_grid(&mut rig, spacing, || Vec3::ZERO);
         let peer = rig.watch(bad_link());
         rig.server.assign(peer, Some(BodyId(55))).unwrap();
         rig.run(3.0, idle);
 
-        assert!((10..100).contains(&rig.client().world().len()));
+        assert_eq!(rig.client().world().len(), 24);
         assert!(rig.stats().approvals > 50 && rig.stats().corrections == 0, "{:?}", rig.stats());
         assert_eq!(rig.players[0].known_bodies(), ids(&rig));
         for (id, pose) in rig.client().poses(rig.client_time()) {
@@ -122,7 +127,7 @@ fn a_rolling_crowd_too_large_for_a_datagram_causes_no_correction() {
 
 #[test]
 fn a_player_does_not_pass_into_a_crowd_too_large_to_predict() {
-    let mut rig = Rig::new();
+    let mut rig = modest();
     spawn_grid(&mut rig, 1.05, || Vec3::ZERO);
     let rolling = on_floor(-20.0, 0.0).with_velocity(Vec3::X * 8.0).with_spin(Vec3::Z * -16.0);
     let own = rig.join(round_trip(400), Kind::bouncy(), rolling);
@@ -136,8 +141,8 @@ fn a_player_does_not_pass_into_a_crowd_too_large_to_predict() {
 }
 
 #[test]
-fn a_heap_too_large_for_a_datagram_is_cut_around_the_player() {
-    let mut rig = Rig::new();
+fn a_heap_too_large_to_predict_is_cut_around_the_player() {
+    let mut rig = modest();
     rig.level = room(2.2);
     for cell in 0..48u8 {
         let place = [cell % 4, cell / 16, cell / 4 % 4].map(f32::from);
@@ -235,8 +240,8 @@ fn a_late_joiner_in_a_used_slot_and_a_spectator_see_the_match() {
 }
 
 #[test]
-fn a_player_in_a_sleeping_heap_too_large_for_a_datagram_is_not_corrected() {
-    let mut rig = Rig::new();
+fn a_player_in_a_sleeping_heap_too_large_to_predict_is_not_corrected() {
+    let mut rig = modest();
     // The room is a little too small, so that each ball presses on its neighbours.
     rig.level = room(2.999);
     for cell in 0..36u8 {

@@ -320,6 +320,7 @@ impl<Input: Copy> Peer<Input> {
 
     pub(super) fn stats(&self, config: &ServerConfig) -> PeerStats {
         let ping = &self.downlink.acks.ping;
+        let budget = (self.downlink.budget(config).second * 8e-3 + 0.5) as u32;
         PeerStats {
             bytes_sent: self.downlink.bytes_sent,
             ping: ping.mean(),
@@ -327,7 +328,7 @@ impl<Input: Copy> Peer<Input> {
             loss: self.uplink.reports.loss.share,
             crowded_out: self.view.crowded_out,
             undelivered_messages: self.mailbox.outgoing.message_count(),
-            budget: (self.downlink.budget(config).second * 8e-3 + 0.5) as u32,
+            budget: if self.is_connected() { budget } else { 0 },
             snapshots_short_of_events: self.framing.short_of_events,
             ..self.stats
         }

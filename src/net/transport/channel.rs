@@ -119,17 +119,17 @@ impl Progress {
     };
 
     fn find_overdue(&mut self, Conditions { now, patience, .. }: Conditions) {
-        while let Some(&(then, sent)) = self.marks.front()
-            && now.saturating_sub(then) >= patience
-        {
-            self.overdue = sent;
-            self.marks.pop_front();
-        }
         if self.cursor >= self.overdue && now.saturating_sub(self.rewound_at) >= RESEND_PAUSE {
             self.cursor = 0;
         }
         if self.cursor == 0 {
             self.rewound_at = now;
+        }
+        while let Some(&(then, sent)) = self.marks.front()
+            && now.saturating_sub(then) >= patience
+        {
+            self.overdue = sent;
+            self.marks.pop_front();
         }
     }
 

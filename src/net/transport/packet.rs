@@ -251,8 +251,8 @@ pub(crate) enum Downward<'a> {
 /// The one datagram that each snapshot has.
 pub(crate) struct Update<'a> {
     pub(crate) header: UpdateHeader,
-    pub(crate) frames: Segment<'a>,
     pub(crate) messages: Segment<'a>,
+    pub(crate) frames: Segment<'a>,
     /// The inputs that the server holds for the ticks after this one.
     pub(crate) forecast: &'a [u8],
     pub(crate) seen: &'a [u8],
@@ -296,8 +296,8 @@ impl<'a> Downward<'a> {
             let recipient = Recipient::read(sort, &mut from)?;
             let update = Update {
                 header: UpdateHeader::read(sort, &mut from)?,
-                frames: Segment::read(&mut from)?,
                 messages: Segment::read(&mut from)?,
+                frames: Segment::read(&mut from)?,
                 forecast: from.part()?.rest(),
                 seen: from.rest(),
             };

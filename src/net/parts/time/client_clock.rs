@@ -98,6 +98,7 @@ pub struct ClientClock {
     is_slewing: bool,
     outliers: u8,
     last_stamp: Option<u32>,
+    last_sample: Option<TickTime>,
     ping: Ping,
     /// The longest recent frame, in ticks: an input may wait this long to be sent.
     frame: f32,
@@ -125,6 +126,7 @@ impl ClientClock {
             is_slewing: false,
             outliers: 0,
             last_stamp: None,
+            last_sample: None,
             ping: Ping::NEW,
             frame: 1.0,
             last_update: None,
@@ -172,14 +174,16 @@ impl ClientClock {
         }
         let sample = echo.arrival.minus(TickTime::of(now.saturating_sub(age), self.tick_rate));
         let round_trip = age.saturating_sub(echo.held);
+        let step = sample.ticks_since(self.last_sample.replace(sample).unwrap_or(sample));
         if let Some(transit) = self.transit {
             let error = sample.ticks_since(transit);
             if error.abs() <= self.ticks_in(OUTLIER) {
                 self.outliers = 0;
                 self.transit = Some(transit.shifted(GAIN * error));
                 self.deviation_samples = (self.deviation_samples + 1).min(DEVIATION_MEMORY[1]);
-                self.deviation +=
-                    (error.abs() - self.deviation) / f32::from(self.deviation_samples);
+                // A link that has got quicker gives early samples until the mean has followed, and no risk.
+                let spread = if error < 0.0 { min(-error, step.abs()) } else { error };
+                self.deviation += (spread - self.deviation) / f32::from(self.deviation_samples);
                 let pause = self.ticks_in(min(echo.slowest.as_secs_f32(), OUTLIER));
                 self.pauses.0[0] = max(self.pauses.0[0], pause);
                 self.ping.observe(round_trip);
