@@ -7,6 +7,7 @@ use backspin::math::{Pose, Vec3};
 use backspin::net::*;
 use backspin::world::{BodyId, Filter};
 
+use crate::bad_datagrams::resealed;
 use crate::marbles::{Input, Kind};
 use crate::rig::*;
 
@@ -67,6 +68,36 @@ fn rewind_is_capped() {
     assert!((then.time().ticks_since((rig.server.tick() - 1).into()) + 6.0).abs() < 1e-3);
     let truth = rig.true_position(target, then.time());
     assert!(then.pose(target).unwrap().position.distance(truth) < 0.005);
+}
+
+/// Makes a report say that its player saw the others half a second before each input.
+fn claim_lag(report: &mut Vec<u8>) {
+    const LAG: i16 = 30 * 32;
+    // The envelope, type, session and stamp; the acknowledgements; the tick, the faults and the first input.
+    type Head = ([u8; 12], [u32; 6], u8, [u8; 4], Option<u32>, [u8; 4], Input);
+    if let Ok((_, rest)) = postcard::take_from_bytes::<Head>(report)
+        && let Ok((_, tail)) = postcard::take_from_bytes::<i16>(rest)
+    {
+        let head = &report[..report.len() - rest.len()];
+        *report = resealed([head, postcard::to_slice(&LAG, &mut [0; 3]).unwrap(), tail].concat());
+    }
+}
+
+#[test]
+fn a_claim_of_more_lag_than_the_link_has_is_held_to_its_measured_delay() {
+    let (mut rig, ..) = range(ServerConfig::new().with_prediction_range(0.0), round_trip(10));
+    let seconds_back = |rig: &mut Rig| {
+        rig.run(0.5, |_, _| Input::braking());
+        let then = rig.server.rewind(rig.players[0].peer).unwrap().time();
+        TickTime::from(rig.server.tick() - 1).ticks_since(then) / 60.0
+    };
+    let honest = seconds_back(&mut rig);
+    rig.players[0].up_gate.set(|report, now| {
+        claim_lag(report);
+        Some(now)
+    });
+    let claimed = seconds_back(&mut rig);
+    assert!(honest < claimed && claimed < honest + 0.13 && claimed < 0.25, "{honest}, {claimed}");
 }
 
 #[test]

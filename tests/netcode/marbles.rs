@@ -1,5 +1,7 @@
 //! The game that the tests play.
 
+use std::cell::Cell;
+
 use backspin::control::{BallController, BallInput, BallState};
 use backspin::dynamics::Material;
 use backspin::game::{Control, Game, React, Sight, hold_input};
@@ -12,6 +14,11 @@ pub const COOLDOWN: u8 = 20;
 /// The speed that a kick gives a neighbour of 1 kg, along x.
 pub const KICK: f32 = 2.0;
 
+thread_local! {
+    /// What a haunted body adds to its count of hops in each tick. Rules must never read such a thing.
+    pub static GHOST: Cell<u32> = const { Cell::new(0) };
+}
+
 pub struct Marbles;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -21,6 +28,8 @@ pub struct Input {
     pub press: bool,
     /// Added to the radius, in centimetres.
     pub grow: i8,
+    /// Put in the pocket, unless it is zero. Others are not told.
+    pub stow: u8,
 }
 
 impl Input {
@@ -51,6 +60,8 @@ pub struct State {
     /// The ids of the neighbours in the last tick.
     pub neighbours: Vec<u32>,
     pub banner: Vec<u8>,
+    /// Only its owner knows. A press uses up the last item, for a higher hop.
+    pub pocket: Vec<u8>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -61,6 +72,8 @@ pub struct Kind {
     pub form: Form,
     pub team: Option<u32>,
     pub veil: Veil,
+    pub priority: Option<i8>,
+    pub is_haunted: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -71,6 +84,7 @@ pub enum Form {
     Row(u8),
     /// A platform 16 m wide at this x, whose top goes from y = 1 to y = 4 and back.
     Lift(f32),
+    Crate,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -104,6 +118,7 @@ impl Game for Marbles {
         out.sphere(radius).mass(1.0).material(Material::new(kind.restitution, 1.0));
         match kind.form {
             Form::Ball => {}
+            Form::Crate => _ = out.cuboid(Vec3::splat(0.3)).mass(0.05),
             Form::Row(count) => {
                 let place = |step: u8| Pose::at(Vec3::Z * f32::from(step));
                 out.compound(
@@ -117,7 +132,9 @@ impl Game for Marbles {
         }
     }
 
-    fn control(&self, cx: &mut Control<Self>, _: &Kind, state: &mut State, input: Input) {
+    fn control(&self, cx: &mut Control<Self>, kind: &Kind, state: &mut State, input: Input) {
+        state.hops = state.hops.wrapping_add(if kind.is_haunted { GHOST.get() } else { 0 });
+        state.pocket.extend(Some(input.stow).filter(|&item| item != 0));
         BallController::new().drive(&mut cx.body_mut(), &mut state.ball, input.ball).unwrap();
         let wind = Vec3::Z * f32::from(*cx.shared());
         cx.body_mut().apply_force(wind).unwrap();
@@ -129,7 +146,8 @@ impl Game for Marbles {
         state.cooldown = state.cooldown.saturating_sub(1);
         if input.press && state.cooldown == 0 {
             (state.cooldown, state.hops) = (COOLDOWN, state.hops.wrapping_add(1));
-            cx.body_mut().apply_impulse(Vec3::Y).unwrap();
+            let strength = if state.pocket.pop().is_some() { 3.0 } else { 1.0 };
+            cx.body_mut().apply_impulse(Vec3::Y * strength).unwrap();
             neighbours.iter().for_each(|&id| cx.push(id, Vec3::X * KICK).unwrap());
         }
     }
@@ -149,7 +167,8 @@ impl Game for Marbles {
     }
 
     fn sight(&self, kind: &Kind, _: &State) -> Sight {
-        Sight::new()
+        kind.priority
+            .map_or(Sight::new(), |priority| Sight::new().with_priority(priority))
             .with_team(kind.team)
             .with_stealth(kind.veil == Veil::Stealth)
             .with_always_relevant(kind.veil == Veil::Beacon)
@@ -157,6 +176,14 @@ impl Game for Marbles {
 
     fn reveals(&self, _: &i8, viewer: (&Kind, &State), target: (&Kind, &State)) -> Option<bool> {
         (target.0.veil == Veil::Riddle).then_some(viewer.1.presses > 0)
+    }
+
+    fn conceal(&self, _: &Kind, state: &State) -> State {
+        State { pocket: Vec::new(), ..state.clone() }
+    }
+
+    fn conceal_input(&self, input: Input) -> Input {
+        Input { stow: 0, ..input }
     }
 
     /// Only the hops, the size and the banner show.

@@ -136,7 +136,7 @@ fn eight_colliding_players_on_a_bad_link_converge_within_two_seconds() {
     let mut rig = eight_players();
     brawl(&mut rig, 4);
     for (id, player) in rig.server.world().bodies().map(|body| body.id()).zip(&rig.players) {
-        assert!(rig.state(id).hits > 0 && player.client.stats().corrections > 0);
+        assert!(rig.state(id).hits > 0 && player.client.stats().corrections > 0, "body {id}");
     }
     rig.run(2.0, idle);
     rig.assert_converged();

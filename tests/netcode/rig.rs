@@ -8,8 +8,9 @@ use backspin::dynamics::{Material, Motion};
 use backspin::geometry::{Level, Piece};
 use backspin::math::{Position, Rng, Vec3, WorldPose};
 use backspin::net::*;
-use backspin::world::{BodyId, Event, World};
+use backspin::world::{BodyId, Event, World, WorldConfig};
 
+use crate::gate::Gate;
 use crate::marbles::{Input, Kind, Marbles, State};
 
 /// Each body's motion, bit for bit, and its game state.
@@ -20,6 +21,9 @@ pub struct Player {
     pub peer: PeerId,
     pub up: Link<'static>,
     pub down: Link<'static>,
+    /// What its datagrams pass before `up`, and the server's before `down`.
+    pub up_gate: Gate,
+    pub down_gate: Gate,
     /// How fast its clock runs.
     pub clock_rate: f64,
     /// When its clock started.
@@ -29,6 +33,7 @@ pub struct Player {
     /// A frozen client is not called at all.
     pub is_frozen: bool,
     pub events: Vec<Event>,
+    pub withdrawn_events: Vec<Event>,
     /// Every datagram that the server sent it, and when.
     pub sent: Vec<(Duration, Vec<u8>)>,
 }
@@ -41,6 +46,9 @@ pub struct Rig {
     pub frame: Duration,
     /// The server's bodies at each tick.
     pub truth: HashMap<Tick, Scene>,
+    pub true_events: Vec<Event>,
+    /// Unless this is set, a wrong hash fails the test.
+    pub expects_desyncs: bool,
     pub client_config: ClientConfig,
     pub client_capacity: Capacity,
 }
@@ -82,7 +90,7 @@ pub fn idle(_: usize, _: Tick) -> Input {
     Input::default()
 }
 
-fn scene<'s>(world: &World<'_>, state: impl Fn(BodyId) -> &'s State) -> Scene {
+pub fn scene<'s>(world: &World<'_>, state: impl Fn(BodyId) -> &'s State) -> Scene {
     let bits = |motion: Motion| {
         let [velocity, spin] = [motion.velocity, motion.spin].map(Vec3::to_array);
         let rest = [&motion.rotation.to_array()[..], &velocity, &spin].concat();
@@ -132,8 +140,23 @@ impl Rig {
             now: Duration::ZERO,
             frame: Duration::from_secs(1) / 60,
             truth: HashMap::new(),
+            true_events: Vec::new(),
+            expects_desyncs: false,
             client_config: ClientConfig::new(),
             client_capacity: capacity,
+        }
+    }
+
+    /// One without gravity or a level.
+    pub fn in_space(client_capacity: Capacity) -> Self {
+        let world = WorldConfig::new().with_gravity(Vec3::ZERO);
+        Self { level: Level::empty(), client_capacity, ..Self::in_world(world) }
+    }
+
+    pub fn in_world(world: WorldConfig) -> Self {
+        Self {
+            client_config: ClientConfig::new().with_world(world),
+            ..Self::with(ServerConfig::new().with_world(world), Capacity::new())
         }
     }
 
@@ -149,11 +172,14 @@ impl Rig {
             peer,
             up: Link::new(link.with_seed(seed)).unwrap(),
             down: Link::new(link.with_seed(seed + 1)).unwrap(),
+            up_gate: Gate::open(),
+            down_gate: Gate::open(),
             clock_rate: 1.0,
             started: Duration::ZERO,
             expects_strays: false,
             is_frozen: false,
             events: Vec::new(),
+            withdrawn_events: Vec::new(),
             sent: Vec::new(),
         });
         peer
@@ -206,15 +232,23 @@ impl Rig {
         }
     }
 
-    pub fn run_frame(&mut self, mut input: impl FnMut(usize, Tick) -> Input) {
+    pub fn run_frame(&mut self, input: impl FnMut(usize, Tick) -> Input) {
         self.run_server();
+        self.run_clients(input);
+    }
+
+    pub fn run_clients(&mut self, mut input: impl FnMut(usize, Tick) -> Input) {
         let (now, level) = (self.now, &self.level);
         for (index, player) in self.players.iter_mut().enumerate() {
             if !player.is_frozen {
                 player.receive(now);
                 player.client.advance(player.time(now), level, |tick| input(index, tick)).unwrap();
                 player.events.extend(player.client.events());
+                player.withdrawn_events.extend(player.client.withdrawn_events());
                 player.transmit(now);
+                if !self.expects_desyncs {
+                    assert_eq!(player.client.poll_desync(), None);
+                }
             }
         }
     }
@@ -231,11 +265,15 @@ impl Rig {
         while self.server.step_if_due(self.now, &self.level) {
             let server = &self.server;
             self.truth.insert(server.tick(), scene(server.world(), |id| server.state(id).unwrap()));
+            self.true_events.extend(server.world().events());
         }
         while let Some((peer, bytes)) = self.server.poll_transmit(&mut [0; MAX_DATAGRAM]) {
             let player = self.players.iter_mut().find(|player| player.peer == peer).unwrap();
-            player.down.send(self.now, bytes);
+            player.down_gate.take(self.now, bytes);
             player.sent.push((self.now, bytes.to_vec()));
+        }
+        for Player { down_gate, down, .. } in &mut self.players {
+            down_gate.pass_on(self.now, down);
         }
     }
 
@@ -287,8 +325,9 @@ impl Player {
 
     pub fn transmit(&mut self, now: Duration) {
         while let Some(bytes) = self.client.poll_transmit(&mut [0; MAX_DATAGRAM]) {
-            self.up.send(now, bytes);
+            self.up_gate.take(now, bytes);
         }
+        self.up_gate.pass_on(now, &mut self.up);
     }
 
     pub fn set_link(&mut self, link: LinkConfig) {

@@ -47,6 +47,17 @@ fn a_near_or_always_relevant_kind_takes_the_place_of_a_far_one() {
 }
 
 #[test]
+fn a_further_body_gives_way_to_a_new_body_of_the_players_own() {
+    let (mut rig, old) = cramped(Capacity::new().with_kinds(2));
+    let far = rig.spawn(Kind::bouncy(), on_floor(20.0, 0.0));
+    assert_knows(&mut rig, &[old, far], 0);
+    let new = rig.spawn(Kind { reach: 1.0, ..Kind::default() }, on_floor(3.0, 0.0));
+    rig.server.assign(rig.players[0].peer, Some(new)).unwrap();
+    assert_knows(&mut rig, &[old, new], 1);
+    assert_eq!(rig.client().body(), Some(new));
+}
+
+#[test]
 fn a_capacity_with_no_place_for_a_body_or_a_kind_is_refused_by_name() {
     let cases =
         [(Capacity::new().with_visible(0), "visible"), (Capacity::new().with_kinds(0), "kinds")];

@@ -14,6 +14,7 @@ pub mod crowd;
 pub mod host;
 mod hunter;
 pub mod pinball;
+pub mod race;
 mod sample;
 pub mod ships;
 pub mod skate;

@@ -65,6 +65,11 @@ pub trait Sample: Game + Clone + 'static {
     /// A new body for a player or an enemy.
     fn new_player(&self, rng: &mut Rng) -> (Self::Kind, Self::State);
 
+    /// A loose body for the players to push about, if the game has one. It is no wider than a player.
+    fn new_crate(&self) -> Option<(Self::Kind, Self::State)> {
+        None
+    }
+
     /// The centre of the sphere that stands for a player in [`Self::STEERING`].
     fn steering_point(player: &Body) -> Position {
         player.position()
@@ -72,6 +77,9 @@ pub trait Sample: Game + Clone + 'static {
 
     /// The controls that bring a player onto a course.
     fn follow(course: &Course, player: &Body) -> Self::Input;
+
+    /// `input` with a `change` to two axes of its stick.
+    fn move_stick(input: Self::Input, change: impl Fn([i8; 2]) -> [i8; 2]) -> Self::Input;
 }
 
 /// What tells one sample game from another, in a handshake and in a recording.

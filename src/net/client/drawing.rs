@@ -152,7 +152,7 @@ impl<'a, G: Game> Client<'a, G> {
 impl<G: Game> Easel<'_, '_, G> {
     fn unsmoothed(&self, id: BodyId, track: &Track<G::State>) -> Option<Shown> {
         if let Ok(body) = self.predicted.body(id) {
-            let fraction = self.moments.present.ticks_since(self.predicted.tick().into());
+            let fraction = self.moments.present.ticks_since((self.predicted.tick() - 1).into());
             return Some(between_ticks(Shown::before(body), Shown::of(body), fraction));
         }
         track.is_drawn().then_some(())?;
@@ -165,7 +165,7 @@ impl<G: Game> Easel<'_, '_, G> {
         let (mut definition, present) = (BodyBuilder::new(), self.moments.present);
         let kind = self.confirmed.kinds.get(track.kind)?;
         self.confirmed.game.body(kind, track.state.as_ref()?, &mut definition);
-        let ticks = present.tick().since(then).max(0) as u32;
+        let ticks = (present.tick() + 1).since(then).max(0) as u32;
         let poses = definition.mover_poses(clock, [ticks.saturating_sub(1), ticks])?;
         let [previous, latest] = poses.map(|pose| Shown { pose, teleports: 0 });
         Some(between_ticks(previous, latest, present.ticks_since(present.tick().into())))

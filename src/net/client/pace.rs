@@ -69,8 +69,9 @@ impl Pace {
         self.frames[0].or(self.frames[1]).map(|(_, time)| time)
     }
 
+    /// The moment at which predicted bodies are drawn, which is within their last tick.
     fn present(&self, now: Duration) -> Option<TickTime> {
-        self.clock.time(now).map(|time| time.shifted(-(self.input_delay as f32)))
+        self.clock.time(now).map(|time| time.shifted(-((self.input_delay + 1) as f32)))
     }
 
     pub(super) fn view_time(&self, now: Duration) -> Option<TickTime> {

@@ -17,7 +17,7 @@ use crate::net::replication::hashes::Hashes;
 use crate::net::replication::inputs::{FORECAST_TICKS, InputCode};
 use crate::net::replication::record::{MAX_RECORD_LEN, Record};
 use crate::net::transport::channel::{Conditions, distance};
-use crate::net::transport::pacer::Budget;
+use crate::net::transport::pacer::{Budget, LEAST_DATAGRAM};
 use crate::world::BodyId;
 
 /// Frames pause when none has been acknowledged for this long. A client must step all that it is sent.
@@ -28,6 +28,9 @@ const LEAST_ROOM: usize = 4096;
 const CLOSING_LEN: usize = 16;
 /// A datagram's headers, and the fixed parts of a frame and its copy, take about this many bytes.
 const OVERHEAD: f32 = 80.0;
+/// What every frame needs may take this share of a datagram for the bodies in the player's way, and that
+/// share with the bystanders.
+const STEADY_SHARES: [f32; 2] = [0.9, 2.0 / 3.0];
 /// Later frames wait behind a burst of states. So one that concerns the player holds at most this many
 /// seconds of the budget, and one of bystanders that many.
 const URGENT_BURST: f32 = 1.0;
@@ -271,13 +274,10 @@ impl<G: Game> FrameWriter<'_, '_, '_, '_, G> {
         if is_restart {
             return (tokens + budget.allowance()).saturating_sub(waiting);
         }
-        let usual = budget.allowance().min(max_datagram).saturating_sub(OVERHEAD as usize / 2);
+        let usual = budget.allowance().clamp(LEAST_DATAGRAM, max_datagram) - OVERHEAD as usize / 2;
         // However small the budget, each frame gets a little further.
-        (usual / link.copies().min(3)).saturating_sub(waiting).max(if waiting < 64 {
-            16
-        } else {
-            0
-        })
+        let least = if waiting < LEAST_DATAGRAM / 2 { LEAST_DATAGRAM / 4 } else { 0 };
+        (usual / link.copies().min(3)).saturating_sub(waiting).max(least)
     }
 
     /// Chooses the bodies to predict. Returns what [`Selection::choose`] does.
@@ -292,9 +292,9 @@ impl<G: Game> FrameWriter<'_, '_, '_, '_, G> {
         let room = room.saturating_sub(MAX_RECORD_LEN + CLOSING_LEN + size_of::<BodyId>() * known);
         let burst = |bytes: usize| bytes.saturating_sub(waiting).min(room);
         let large = budget.within(BYSTANDER_BURST);
-        // Two thirds of a datagram, so that seen bodies and messages have the rest.
-        let steady = max(2.0 / 3.0 * budget.allowance().min(max_datagram) as f32 - OVERHEAD, 0.0);
-        let steady = max(steady, budget.allowance().min(max_datagram) as f32 / 4.0);
+        let usual = budget.allowance().min(max_datagram) as f32;
+        let [steady, modest] =
+            STEADY_SHARES.map(|share| max(share * usual - OVERHEAD, usual / 4.0));
         let client = self.view.state.room;
         let selection = Selection {
             moment: self.moment,
@@ -304,9 +304,10 @@ impl<G: Game> FrameWriter<'_, '_, '_, '_, G> {
             limit: Load {
                 bodies: client.predicted as usize,
                 parts: client.parts as usize,
-                steady: steady - min(self.framing.events_len, steady / 2.0),
+                steady: steady - min(self.framing.events_len, modest / 2.0),
                 burst: burst(budget.within(URGENT_BURST)),
             },
+            reserve: steady - modest,
             bystander_burst: match (is_restart, is_bucket_full) {
                 (true, _) => [burst(large + tokens); 2],
                 (false, true) => [burst(tokens), burst(large)],

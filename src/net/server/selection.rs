@@ -60,6 +60,8 @@ pub(super) struct Selection<'s, 'm, 'a, G: Game> {
     /// How many times a state that is sent in every frame counts, since it is repeated against loss.
     pub(super) state_copies: f32,
     pub(super) limit: Load,
+    /// Bystanders leave this many of the steady bytes for the seen bodies and the messages.
+    pub(super) reserve: f32,
     /// The states of bystanders that join must fit this many bytes, or that many if they are one island.
     pub(super) bystander_burst: [usize; 2],
 }
@@ -97,7 +99,8 @@ impl<G: Game> Selection<'_, '_, '_, G> {
             if body.choice == Choice::Refused && (is_urgent || body.member.is_stepped) {
                 let alone = self.plus(load, body, !body.member.is_stepped);
                 // The peer's own body goes whatever the budget.
-                if self.fits(&alone) || (class == OWN && alone.parts <= self.limit.parts) {
+                if self.fits(&alone, is_urgent) || (class == OWN && alone.parts <= self.limit.parts)
+                {
                     (load, known[place].choice) = (alone, Choice::Chosen);
                 } else if is_urgent && alone.parts > self.limit.parts {
                     parts_needed = parts_needed.max(alone.parts);
@@ -163,8 +166,9 @@ impl<G: Game> Selection<'_, '_, '_, G> {
         let can_join = whole.burst == load.burst
             || whole.burst <= many
             || (load.burst <= many / 2 && whole.burst - load.burst > many && whole.burst <= one);
-        let is_chosen =
-            is_whole && self.fits(&whole) && (is_urgent || island.has_members || can_join);
+        let is_chosen = is_whole
+            && self.fits(&whole, is_urgent)
+            && (is_urgent || island.has_members || can_join);
         let choice = if is_chosen { Choice::Chosen } else { Choice::Refused };
         places().for_each(|place| known[place].choice = choice);
         if is_chosen { whole } else { load }
@@ -226,8 +230,9 @@ impl<G: Game> Selection<'_, '_, '_, G> {
         }
     }
 
-    fn fits(&self, load: &Load) -> bool {
+    fn fits(&self, load: &Load, is_urgent: bool) -> bool {
         let Load { bodies, parts, steady, burst } = self.limit;
+        let steady = if is_urgent { steady } else { steady - self.reserve };
         load.bodies <= bodies && load.parts <= parts && load.steady <= steady && load.burst <= burst
     }
 }

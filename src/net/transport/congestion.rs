@@ -13,7 +13,8 @@ const LEAST_SPAN: f32 = 0.1;
 /// A delay counts as a queue past this many seconds, and this many times the noise.
 const LEAST_QUEUE: f32 = 0.04;
 const NOISES: f32 = 3.0;
-const NOISE_GAIN: f32 = 1.0 / 16.0;
+/// The noise is a mean over this many samples, or all that there have been.
+const NOISE_MEMORY: u8 = 16;
 /// A cut leaves this share of what was being sent, and at least that share of the rate before.
 const CUT: f32 = 0.7;
 const DEEPEST_CUT: f32 = 0.5;
@@ -36,6 +37,7 @@ pub(crate) struct Congestion {
     base: f32,
     /// The mean change from one round trip to the next, which a growing queue hardly raises.
     noise: f32,
+    noise_samples: u8,
     last_sample: Option<f32>,
     span: Span,
     /// The shortest round trip of the last span.
@@ -58,6 +60,7 @@ impl Congestion {
         share: 1.0,
         base: f32::MAX,
         noise: 0.0,
+        noise_samples: 0,
         last_sample: None,
         span: Span { start: None, samples: 0, shortest: f32::MAX, bytes_sent: 0 },
         last_shortest: f32::MAX,
@@ -74,9 +77,12 @@ impl Congestion {
         (budget, bytes_sent, loss): (f32, u64, f32),
     ) {
         let sample = round_trip.as_secs_f32();
-        let change = self.last_sample.replace(sample).map_or(0.0, |last| (sample - last).abs());
-        // One step, as of a new route, is not noise.
-        self.noise += NOISE_GAIN * (min(change, 4.0 * self.noise + LEAST_QUEUE) - self.noise);
+        if let Some(last) = self.last_sample.replace(sample) {
+            self.noise_samples = (self.noise_samples + 1).min(NOISE_MEMORY);
+            // One step, as of a new route, is not noise.
+            let change = min((sample - last).abs(), 4.0 * self.noise + LEAST_QUEUE);
+            self.noise += (change - self.noise) / f32::from(self.noise_samples);
+        }
         let span = &mut self.span;
         (span.samples, span.shortest) =
             (span.samples.saturating_add(1), min(span.shortest, sample));
@@ -102,7 +108,7 @@ impl Congestion {
         self.since_cut += seconds;
 
         let (queue, limit) = (shortest - self.base, LEAST_QUEUE + NOISES * self.noise);
-        if queue < 0.5 * limit {
+        if queue < 0.5 * limit || self.noise_samples < NOISE_MEMORY / 2 {
             self.share += seconds * (GROWTH[0] + GROWTH[1] * min(self.since_cut, 10.0));
         } else if queue > limit && is_growing && self.since_cut > shortest + 2.0 * LEAST_SPAN {
             // The last cut has had a round trip to show.

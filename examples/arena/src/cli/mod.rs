@@ -29,6 +29,7 @@ use crate::crowd::Crowd;
 use crate::host::stage::Stage;
 use crate::host::{Match, Observer};
 use crate::pinball::Pinball;
+use crate::race::Race;
 use crate::ships::Ships;
 use crate::skate::Skate;
 use history::History;
@@ -54,6 +55,7 @@ pub fn main() -> ExitCode {
         (None, GameName::Pinball) => run(Pinball, &options),
         (None, GameName::Ships) => run(Ships, &options),
         (None, GameName::Skate) => run(Skate, &options),
+        (None, GameName::Race) => run(Race, &options),
         (None, GameName::Crowd) => run(Crowd, &options),
     };
     match is_sound {
@@ -73,7 +75,9 @@ pub fn main() -> ExitCode {
 fn run<G: Sample>(game: G, options: &Options) -> Result<bool> {
     let is_client = matches!(options.side, Some(Side::Join));
     ensure!(!is_client || options.record.is_none(), "only the server can --record");
-    let stage = options.level.stage(&game, (options.players + options.enemies).into())?;
+    let has_crates = game.new_crate().is_some();
+    ensure!(has_crates || options.crates == 0, "{} has no --crates; try --game skate", G::NAME);
+    let stage = options.level.stage(&game, options.setup(&game).bodies())?;
     stage.warnings.iter().for_each(|warning| tell(&format!("warning: {warning}")));
 
     match options.side {

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::Context;
 use backspin::Tick;
-use backspin::net::LinkConfig;
+use backspin::net::{LinkConfig, MAX_DATAGRAM};
 use clap::builder::TypedValueParser;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
@@ -18,19 +18,23 @@ use crate::host::stage::{Stage, Up};
 /// For this long at the end, nobody gives input and nothing spawns or despawns.
 pub(super) const QUIET_SECONDS: u32 = 2;
 const MAX_PLAYERS: u16 = 1000;
-const MAX_ENEMIES: u16 = 1000;
+/// Of enemies, and of crates.
+const MAX_OTHERS: u16 = 1000;
 pub(super) const MAX_SECONDS: f64 = 3600.0;
 /// In milliseconds. On a slower link, the quiet end of a match is too short to tell anything.
 const MAX_RTT: f64 = 1000.0;
 const MAX_JITTER: f64 = 500.0;
 /// In kbit/s: the least that a server takes.
 const MIN_BUDGET: u32 = 16;
+/// In bytes: the least that a server takes.
+const MIN_MTU: usize = 512;
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
 pub(super) enum GameName {
     Pinball,
     Ships,
     Skate,
+    Race,
     Crowd,
 }
 
@@ -61,8 +65,14 @@ pub(super) struct Options {
     #[arg(long, value_name = "N", default_value_t = 4, value_parser = players)]
     pub(super) players: u16,
     /// How many AI enemies the server drives at the players
-    #[arg(long, value_name = "N", default_value_t = 0, value_parser = enemies)]
+    #[arg(long, value_name = "N", default_value_t = 0, value_parser = others)]
     pub(super) enemies: u16,
+    /// How many loose crates lie about, in pinball, skate or race
+    #[arg(long, value_name = "N", default_value_t = 0, value_parser = others)]
+    pub(super) crates: u16,
+    /// Move both axes of each bot's stick on every tick, as a thumb does
+    #[arg(long)]
+    pub(super) analog: bool,
     /// The length of the match in simulated time; nobody gives input in the last 2 s
     #[arg(long, value_name = "S", default_value_t = 20.0, value_parser = seconds())]
     pub(super) seconds: f64,
@@ -86,6 +96,10 @@ pub(super) struct Options {
     #[arg(long, value_name = "KBIT_S", default_value_t = 256, help_heading = "Network")]
     #[arg(value_parser = budget)]
     pub(super) budget: u32,
+    /// The longest datagram that the transport carries
+    #[arg(long, value_name = "BYTES", default_value_t = MAX_DATAGRAM, help_heading = "Network")]
+    #[arg(value_parser = mtu)]
+    pub(super) mtu: usize,
 
     /// The server's address; with port 0, serve takes any that is free
     #[arg(long, value_name = "IP:PORT", default_value = "127.0.0.1:47800")]
@@ -184,9 +198,12 @@ impl Options {
         Setup {
             players: self.players.into(),
             enemies: self.enemies.into(),
+            crates: self.crates.into(),
+            is_analog: self.analog,
             seed: self.seed,
             link,
             budget: self.budget,
+            max_datagram: self.mtu,
             quiet_from: self.end(game) - QUIET_SECONDS * u32::from(game.world_config().tick_rate()),
         }
     }
@@ -197,9 +214,17 @@ fn players(text: &str) -> Result<u16, String> {
     count.ok_or_else(|| format!("must be a whole number from 1 to {MAX_PLAYERS}"))
 }
 
-fn enemies(text: &str) -> Result<u16, String> {
-    let count = text.parse().ok().filter(|&count| count <= MAX_ENEMIES);
-    count.ok_or_else(|| format!("must be a whole number from 0 to {MAX_ENEMIES}"))
+fn others(text: &str) -> Result<u16, String> {
+    let count = text.parse().ok().filter(|&count| count <= MAX_OTHERS);
+    count.ok_or_else(|| format!("must be a whole number from 0 to {MAX_OTHERS}"))
+}
+
+/// No datagram is longer than [`MAX_DATAGRAM`], so a transport that carries more changes nothing.
+fn mtu(text: &str) -> Result<usize, String> {
+    let bytes = text.parse().ok().filter(|&bytes: &usize| bytes >= MIN_MTU);
+    let bytes =
+        bytes.ok_or_else(|| format!("must be a whole number of bytes from {MIN_MTU} up"))?;
+    Ok(bytes.min(MAX_DATAGRAM))
 }
 
 fn budget(text: &str) -> Result<u32, String> {

@@ -22,6 +22,7 @@ use crate::crowd::Crowd;
 use crate::host::stage::Stage;
 use crate::host::{Observer, capacity};
 use crate::pinball::Pinball;
+use crate::race::Race;
 use crate::ships::Ships;
 use crate::skate::Skate;
 
@@ -55,6 +56,7 @@ pub(super) fn run(options: &ReplayOptions) -> Result<bool> {
         game if game == Pinball.identity() => replay(Pinball, recording, options),
         game if game == Ships.identity() => replay(Ships, recording, options),
         game if game == Skate.identity() => replay(Skate, recording, options),
+        game if game == Race.identity() => replay(Race, recording, options),
         game if game == Crowd.identity() => replay(Crowd, recording, options),
         other => bail!("{}: {}", failure(), ReplayError::OtherGame(other)),
     }
@@ -67,7 +69,7 @@ fn replay<G: Sample>(
 ) -> Result<bool> {
     let (note, bodies) = (LevelNote::of(&recording), recording.most_bodies());
     let (up, scale) = (options.level.up.or(note.up), options.level.scale.or(note.scale));
-    // Where a mesh is put depends on how many must find room on it. There, all bodies are players'.
+    // Where a mesh is put depends on how many must find room on it. There, each body had a spawn.
     let room = if options.level.path.is_some() { bodies.max(1) } else { 1 };
     let stage = LevelOptions { up, scale, ..options.level.clone() }.stage(&game, room)?;
     let inputs = [("the recording", Some(&options.file)), ("--level", options.level.path.as_ref())];
@@ -164,10 +166,13 @@ fn watch<G: Sample>(
         let world = playback.world();
         let players: Vec<BodyId> =
             seats.values().copied().filter(|&id| world.body(id).is_ok()).collect();
-        // Fixtures are spawned before the first player, and what else is nobody's is an enemy.
+        // Fixtures are spawned before the first player, and what else is nobody's is a crate or an enemy.
         let ids = world.bodies().map(|body| body.id());
         let fixtures = if stage.is_built_in { playback.game().fixtures().count() } else { 0 };
-        let enemies: Vec<_> = ids.skip(fixtures).filter(|id| !players.contains(id)).collect();
+        let loose = playback.game().new_crate().map(|(kind, _)| kind);
+        let is_crate = |id| loose.is_some() && playback.kind(id) == loose.as_ref();
+        let enemies: Vec<_> =
+            ids.skip(fixtures).filter(|&id| !players.contains(&id) && !is_crate(id)).collect();
         for observer in observers.iter_mut() {
             observer.server_ticked(world, &players)?;
             observer.enemies_moved(world, &enemies);

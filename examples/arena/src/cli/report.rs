@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::options::Options;
 use crate::Sample;
 use crate::host::stage::Stage;
-use crate::host::{Match, Seat};
+use crate::host::{Census, Match, Seat};
 
 /// A client has converged if snapshots came in this much time at the end, and none corrected it.
 const JUDGED_TIME: Duration = Duration::from_millis(500);
@@ -32,7 +32,13 @@ pub(super) struct Report {
     pub(super) player_hits: u64,
     pub(super) enemies: u16,
     pub(super) enemy_hits: u64,
+    pub(super) crates: u16,
+    pub(super) analog: bool,
     pub(super) respawns: u64,
+    pub(super) predicted_share: f64,
+    pub(super) wrong_hashes: u64,
+    /// In bytes, either way.
+    pub(super) largest_datagram: usize,
     /// Of the client that received most.
     pub(super) down_kbit_s: f64,
     pub(super) clients: Vec<ClientReport>,
@@ -49,6 +55,7 @@ pub(super) struct ClientReport {
     pub(super) corrections: u64,
     pub(super) largest_correction_m: f32,
     pub(super) ticks_replayed: u64,
+    pub(super) wrong_hashes: u64,
     pub(super) down_kbit_s: f64,
     pub(super) up_kbit_s: f64,
 }
@@ -66,6 +73,7 @@ impl ClientReport {
             corrections: stats.corrections,
             largest_correction_m: stats.largest_correction,
             ticks_replayed: stats.ticks_replayed,
+            wrong_hashes: stats.wrong_hashes,
             down_kbit_s: kbit_s(stats.bytes_received),
             up_kbit_s: kbit_s(stats.bytes_sent),
         }
@@ -92,7 +100,12 @@ impl Report {
             player_hits: game.referee.player_hits,
             enemies: options.enemies,
             enemy_hits: game.referee.enemy_hits,
+            crates: options.crates,
+            analog: options.analog,
             respawns: game.referee.respawns,
+            predicted_share: game.census.predicted_share(),
+            wrong_hashes: clients.iter().map(|client| client.wrong_hashes).sum(),
+            largest_datagram: game.seats.iter().map(|it| it.largest_datagram).max().unwrap_or(0),
             down_kbit_s: clients.iter().map(|client| client.down_kbit_s).fold(0.0, f64::max),
             clients,
         }
@@ -171,6 +184,13 @@ impl fmt::Display for Report {
             write!(f, "{} with enemies, ", self.enemy_hits)?;
         }
         writeln!(f, "{respawns}, digest {digest}")?;
+        let (share, range) = (100.0 * self.predicted_share, Census::RANGE);
+        let Self { wrong_hashes, largest_datagram, .. } = self;
+        writeln!(
+            f,
+            "{share:.1}% predicted within {range} m, {wrong_hashes} wrong hashes, \
+             datagrams of up to {largest_datagram} bytes"
+        )?;
         f.write_str(&self.verdict())
     }
 }

@@ -93,4 +93,8 @@ impl Sample for Crowd {
     fn follow(course: &Course, _: &Body) -> BallInput {
         BallInput::following(course)
     }
+
+    fn move_stick(input: BallInput, change: impl Fn([i8; 2]) -> [i8; 2]) -> BallInput {
+        BallInput { stick: change(input.stick), ..input }
+    }
 }

@@ -5,13 +5,16 @@
 // The guard on operations whose bits vary is for simulation code.
 #![allow(clippy::disallowed_methods, clippy::disallowed_types)]
 
+mod census;
 pub mod obj;
 mod play;
 mod referee;
 mod seat;
 mod setup;
 pub mod stage;
+mod thumb;
 
+pub use census::Census;
 pub use play::{Match, Observer};
 pub use referee::Referee;
 pub use seat::Seat;

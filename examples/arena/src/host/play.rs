@@ -8,6 +8,7 @@ use backspin::math::Rng;
 use backspin::net::{MAX_DATAGRAM, Server};
 use backspin::world::{Body, BodyId, World};
 
+use super::census::Census;
 use super::referee::Referee;
 use super::seat::Seat;
 use super::setup::{Setup, capacity};
@@ -40,14 +41,16 @@ pub struct Match<G: Sample> {
     pub referee: Referee<G>,
     /// One for each player.
     pub seats: Vec<Seat<G>>,
+    /// How much they have predicted.
+    pub census: Census,
     now: Duration,
 }
 
 impl<G: Sample> Match<G> {
-    /// A match at its start. The stage must have a spawn for every player and enemy.
+    /// A match at its start. The stage must have a spawn for every player, enemy and crate.
     pub fn new(game: G, stage: &Stage, setup: &Setup) -> Result<Self> {
-        let capacity = capacity(&game, setup.players, setup.enemies);
-        let config = game.server_config().with_budget(setup.budget);
+        let capacity = capacity(&game, setup.players, setup.enemies + setup.crates);
+        let config = setup.server_config(&game);
         let mut server = Server::new(game.clone(), config, capacity)?;
 
         let mut rng = Rng::new(setup.seed);
@@ -56,7 +59,7 @@ impl<G: Sample> Match<G> {
         for player in 0..setup.players {
             seats.push(Seat::new(game.clone(), player, capacity, setup, &mut rng)?);
         }
-        Ok(Self { server, referee, seats, now: Duration::ZERO })
+        Ok(Self { server, referee, seats, census: Census::default(), now: Duration::ZERO })
     }
 
     /// The time of the next frame, since the start.
@@ -76,7 +79,7 @@ impl<G: Sample> Match<G> {
     }
 
     fn run_server(&mut self, stage: &Stage, observers: &mut [&mut dyn Observer]) -> Result<()> {
-        let Self { server, referee, seats, now } = self;
+        let Self { server, referee, seats, census, now } = self;
         for (seat, &peer) in seats.iter_mut().zip(&referee.peers) {
             while let Some(datagram) = seat.up.receive(*now) {
                 server
@@ -90,11 +93,16 @@ impl<G: Sample> Match<G> {
                 observer.server_ticked(server.world(), referee.players())?;
                 observer.enemies_moved(server.world(), referee.enemies());
             }
+            for (seat, &player) in seats.iter().zip(referee.players()) {
+                census.count(server.world(), player, &seat.client);
+            }
             referee.review(server, stage)?;
         }
         let mut buffer = [0; MAX_DATAGRAM];
         while let Some((peer, datagram)) = server.poll_transmit(&mut buffer) {
-            seats[peer.index()].down.send(*now, datagram);
+            let seat = &mut seats[peer.index()];
+            seat.largest_datagram = seat.largest_datagram.max(datagram.len());
+            seat.down.send(*now, datagram);
         }
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! The server's part of a match.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use backspin::Tick;
 use backspin::dynamics::Motion;
 use backspin::math::{Rng, Vec3};
@@ -29,7 +29,7 @@ pub struct Referee<G: Sample> {
 }
 
 impl<G: Sample> Referee<G> {
-    /// Fills an empty server with the fixtures, the players and the enemies, in that order.
+    /// Fills an empty server with the fixtures, the players, the enemies and the crates, in that order.
     pub fn new(server: &mut Server<G>, stage: &Stage, setup: &Setup) -> Result<Self> {
         if stage.is_built_in {
             for (kind, state, motion) in server.game().clone().fixtures() {
@@ -50,6 +50,11 @@ impl<G: Sample> Referee<G> {
         for index in 0..setup.players + setup.enemies {
             let body = referee.spawn(server, index, stage.spawns()[index])?;
             referee.bodies.push(body);
+        }
+        for &spot in &stage.spawns()[referee.bodies.len()..setup.bodies()] {
+            let body = server.game().new_crate();
+            let (kind, state) = body.with_context(|| format!("{} has no crates", G::NAME))?;
+            server.spawn(kind, state, Motion::at(spot))?;
         }
         Ok(referee)
     }

@@ -11,6 +11,7 @@ use backspin::world::Body;
 use super::play::Observer;
 use super::setup::Setup;
 use super::stage::Stage;
+use super::thumb::Thumb;
 use crate::{Bot, Sample, View};
 
 /// One player: a bot or a person, a client, and their link to the server.
@@ -23,7 +24,10 @@ pub struct Seat<G: Sample> {
     pub client: Client<'static, G>,
     /// A person's controls. While there are any, the bot rests.
     pub controls: Option<G::Input>,
+    /// The longest datagram that has been sent either way, in bytes.
+    pub largest_datagram: usize,
     bot: G::Bot,
+    thumb: Option<Thumb>,
     player: usize,
     /// From this tick on, no input is given.
     pub quiet_from: Tick,
@@ -40,12 +44,15 @@ impl<G: Sample> Seat<G> {
         rng: &mut Rng,
     ) -> Result<Self> {
         let config = ClientConfig::new().with_world(game.world_config());
+        let config = config.with_max_datagram(setup.max_datagram);
         Ok(Self {
             up: Link::new(setup.link.with_seed(rng.next_u64()))?,
             down: Link::new(setup.link.with_seed(rng.next_u64()))?,
             client: Client::new(game, config, capacity)?,
             controls: None,
             bot: G::Bot::new(rng.next_u64()),
+            thumb: setup.is_analog.then(|| Thumb::new(rng.next_u64())),
+            largest_datagram: 0,
             player,
             quiet_from: setup.quiet_from,
             corrections_seen: 0,
@@ -71,12 +78,16 @@ impl<G: Sample> Seat<G> {
             let (level, world) = (&stage.level, self.client.world());
             input = self.bot.play(&View { level, world, me, home: stage.home() });
         }
-        let until_quiet =
-            |tick| if self.quiet_from.is_after(tick) { input } else { <_>::default() };
+        let until_quiet = |tick| match &mut self.thumb {
+            _ if !self.quiet_from.is_after(tick) => <_>::default(),
+            Some(thumb) if self.controls.is_none() => G::move_stick(input, thumb.tremble()),
+            _ => input,
+        };
         let ticks_run = self.client.advance(now, &stage.level, until_quiet)?;
 
         let mut buffer = [0; MAX_DATAGRAM];
         while let Some(datagram) = self.client.poll_transmit(&mut buffer) {
+            self.largest_datagram = self.largest_datagram.max(datagram.len());
             self.up.send(now, datagram);
         }
 

@@ -16,6 +16,8 @@ pub use bot::Chaser;
 
 /// A flipper swings when a ball is this near to the sphere that it turns in, in metres.
 const FLIPPER_REACH: f32 = 0.05;
+/// In metres.
+const CRATE_HALF_SIDE: f32 = 0.28;
 
 /// The rules.
 #[derive(Clone, Copy, Debug)]
@@ -35,6 +37,8 @@ pub enum Toy {
     LeftFlipper,
     /// The one at -z.
     RightFlipper,
+    /// A box to be pushed about.
+    Crate,
 }
 
 impl Game for Pinball {
@@ -55,6 +59,7 @@ impl Game for Pinball {
             }
             Toy::LeftFlipper => table::flipper(1.0, out),
             Toy::RightFlipper => table::flipper(-1.0, out),
+            Toy::Crate => _ = out.cuboid(Vec3::splat(CRATE_HALF_SIDE)).mass(0.5),
         }
     }
 
@@ -62,13 +67,13 @@ impl Game for Pinball {
         if *toy == Toy::Ball {
             let driven = Self::CONTROLLER.drive(&mut cx.body_mut(), state, input);
             driven.expect("only a controller's settings can be invalid, and these are constant");
-        } else if cx.neighbours().any(|other| !other.is_mover()) {
+        } else if *toy != Toy::Crate && cx.neighbours().any(|other| !other.is_mover()) {
             cx.body_mut().trigger();
         }
     }
 
     fn reach(&self, toy: &Toy) -> f32 {
-        if *toy == Toy::Ball { 0.0 } else { FLIPPER_REACH }
+        if matches!(toy, Toy::Ball | Toy::Crate) { 0.0 } else { FLIPPER_REACH }
     }
 }
 
@@ -91,7 +96,15 @@ impl Sample for Pinball {
         (Toy::Ball, BallState::default())
     }
 
+    fn new_crate(&self) -> Option<(Toy, BallState)> {
+        Some((Toy::Crate, BallState::default()))
+    }
+
     fn follow(course: &Course, _: &Body) -> BallInput {
         BallInput::following(course)
+    }
+
+    fn move_stick(input: BallInput, change: impl Fn([i8; 2]) -> [i8; 2]) -> BallInput {
+        BallInput { stick: change(input.stick), ..input }
     }
 }

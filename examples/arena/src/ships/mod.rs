@@ -5,7 +5,7 @@ mod rocks;
 
 use backspin::control::{Course, Steering};
 use backspin::dynamics::Material;
-use backspin::flight::{FlightController, FlightInput, ModuleSet, Ship};
+use backspin::flight::{FlightCommand, FlightController, FlightInput, ModuleSet, Ship, Travel};
 use backspin::game::{Control, Game, React};
 use backspin::math::{Rng, Vec3, round};
 use backspin::world::{Body, BodyBuilder, EventKind, WorldConfig};
@@ -150,5 +150,14 @@ impl Sample for Ships {
 
     fn follow(course: &Course, ship: &Body) -> FlightInput {
         FlightInput::following(course, ship.pose().rotation)
+    }
+
+    fn move_stick(input: FlightInput, change: impl Fn([i8; 2]) -> [i8; 2]) -> FlightInput {
+        let (Travel::Thrust(stick) | Travel::Damped(stick)) = FlightCommand::from(input).travel
+        else {
+            return input;
+        };
+        let [x, y] = change([stick.x, stick.y].map(|it| round(it * FULL_THROTTLE) as i8));
+        input.with_stick(Vec3::new(x.into(), y.into(), stick.z * FULL_THROTTLE) / FULL_THROTTLE)
     }
 }

@@ -129,11 +129,19 @@ impl Sample for Skate {
         (Thing::Skater, Poise::default())
     }
 
+    fn new_crate(&self) -> Option<(Thing, Poise)> {
+        Some((Thing::Crate, Poise::default()))
+    }
+
     fn steering_point(skater: &Body) -> Position {
         skater.pose().to_world(Vec3::Y * (GIRTH - Self::PLAYER_RADIUS))
     }
 
     fn follow(course: &Course, _: &Body) -> SkaterInput {
         SkaterInput::following(course)
+    }
+
+    fn move_stick(input: SkaterInput, change: impl Fn([i8; 2]) -> [i8; 2]) -> SkaterInput {
+        SkaterInput { stick: change(input.stick), ..input }
     }
 }

@@ -13,6 +13,7 @@ mod meshes;
 mod obj;
 mod pinball;
 mod program;
+mod race;
 mod replay;
 mod ships;
 mod skate;

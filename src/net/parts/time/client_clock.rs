@@ -184,7 +184,8 @@ impl ClientClock {
                 // A link that has got quicker gives early samples until the mean has followed, and no risk.
                 let spread = if error < 0.0 { min(-error, step.abs()) } else { error };
                 self.deviation += (spread - self.deviation) / f32::from(self.deviation_samples);
-                let pause = self.ticks_in(min(echo.slowest.as_secs_f32(), OUTLIER));
+                let slowest = self.ticks_in(min(echo.slowest.as_secs_f32(), OUTLIER));
+                let pause = slowest + min(error, 0.0);
                 self.pauses.0[0] = max(self.pauses.0[0], pause);
                 self.ping.observe(round_trip);
                 return;

@@ -17,7 +17,7 @@ use crate::cli::report::ClientReport;
 use crate::host::stage::Stage;
 use crate::host::{Seat, Setup, capacity};
 
-/// The client has room for this many players and enemies, since it is not told how many there are.
+/// The client has room for this many players, enemies and crates, since it is not told how many there are.
 const ROOM: usize = 256;
 
 /// Plays a bot until the end of the server's match. Returns whether its client converged.

@@ -74,8 +74,8 @@ impl<'a, G: Sample> Host<'a, G> {
         let (setup, end) = (options.setup(&game), options.end(&game));
         // A place is kept for the whole match, so that its player can join late.
         let timeout = Duration::from_secs_f64(options.seconds) + OVERTIME;
-        let config = game.server_config().with_budget(setup.budget).with_timeout(timeout);
-        let capacity = capacity(&game, setup.players, setup.enemies);
+        let config = setup.server_config(&game).with_timeout(timeout);
+        let capacity = capacity(&game, setup.players, setup.enemies + setup.crates);
         let door = Door::new(game.clone(), &stage.level)?;
         let mut server = Server::new(game, config, capacity)?;
         let referee = Referee::new(&mut server, stage, &setup)?;

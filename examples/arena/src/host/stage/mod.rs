@@ -70,7 +70,7 @@ impl Stage {
         let room = spawns.len();
         ensure!(
             room >= players,
-            "the built-in level has room for {room} players and enemies; try --level"
+            "the built-in level has room for {room} players, enemies and crates; try --level"
         );
         Ok(Self {
             name: "the built-in level".to_owned(),
