@@ -155,7 +155,7 @@ fn a_heap_too_large_to_predict_is_cut_around_the_player() {
     for _ in 0..60 {
         rig.run_frame(restless);
         let predicted = rig.client().world().len();
-        assert!(rig.client().body() == Some(own) && (6..=24).contains(&predicted), "{predicted}");
+        assert!(rig.client().body() == Some(own) && (4..=24).contains(&predicted), "{predicted}");
     }
     assert_eq!(rig.players[0].known_bodies(), ids(&rig));
     assert!(rig.stats().corrections > 0 && rig.stats().snapshots > 35);

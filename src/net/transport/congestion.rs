@@ -15,12 +15,14 @@ const LEAST_QUEUE: f32 = 0.04;
 const NOISES: f32 = 3.0;
 /// The noise is a mean over this many samples, or all that there have been.
 const NOISE_MEMORY: u8 = 16;
-/// A cut leaves this share of what was being sent, and at least that share of the rate before.
+/// A cut leaves this share of what was getting through, and at least that share of the rate before.
 const CUT: f32 = 0.7;
-const DEEPEST_CUT: f32 = 0.5;
+const DEEPEST_CUT: f32 = 0.15;
+/// A queue that would take longer than this many seconds to drain is cut for again.
+const DRAIN_TIME: f32 = 1.5;
 /// In bytes a second: the least budget that a server takes.
 const LEAST_RATE: f32 = 2000.0;
-/// After a cut the share grows by this much a second, and each second by that much faster.
+/// Without a queue the share grows by this much a second, and each second by that much faster.
 const GROWTH: [f32; 2] = [0.03, 0.08];
 /// A delay that has held steady for this many seconds without loss is a longer route, and no queue.
 const NEW_ROUTE_TIME: f32 = 1.5;
@@ -40,9 +42,8 @@ pub(crate) struct Congestion {
     noise_samples: u8,
     last_sample: Option<f32>,
     span: Span,
-    /// The shortest round trip of the last span.
-    last_shortest: f32,
     since_cut: f32,
+    since_queue: f32,
     /// A delay, and for how long it has held.
     steady: (f32, f32),
 }
@@ -50,6 +51,8 @@ pub(crate) struct Congestion {
 #[derive(Clone, Copy)]
 struct Span {
     start: Option<Duration>,
+    /// The round trip with which it began.
+    first: f32,
     samples: u8,
     shortest: f32,
     bytes_sent: u64,
@@ -62,9 +65,9 @@ impl Congestion {
         noise: 0.0,
         noise_samples: 0,
         last_sample: None,
-        span: Span { start: None, samples: 0, shortest: f32::MAX, bytes_sent: 0 },
-        last_shortest: f32::MAX,
+        span: Span { start: None, first: 0.0, samples: 0, shortest: f32::MAX, bytes_sent: 0 },
         since_cut: f32::MAX,
+        since_queue: 0.0,
         steady: (0.0, 0.0),
     };
 
@@ -89,15 +92,17 @@ impl Congestion {
         let seconds = now.saturating_sub(*span.start.get_or_insert(now)).as_secs_f32();
         if span.samples >= LEAST_SAMPLES && seconds >= LEAST_SPAN {
             let (shortest, sent) = (span.shortest, (bytes_sent - span.bytes_sent) as f32 / seconds);
-            self.span = Span { start: Some(now), bytes_sent, ..Self::NEW.span };
-            self.judge(shortest, seconds, sent / budget, loss > OVERFLOW);
+            // A step at its start, as of a new route, is no growth.
+            let growth = (sample - max(span.first, shortest)) / seconds;
+            self.span = Span { start: Some(now), first: sample, bytes_sent, ..Self::NEW.span };
+            self.judge((shortest, growth), seconds, sent / budget, loss > OVERFLOW);
             self.share = clamp(self.share, min(LEAST_RATE / budget, 1.0), 1.0);
         }
     }
 
-    /// `used` is the share of the budget that was sent in the last `seconds`.
-    fn judge(&mut self, shortest: f32, seconds: f32, used: f32, is_lossy: bool) {
-        let is_growing = shortest > core::mem::replace(&mut self.last_shortest, shortest);
+    /// `used` is the share of the budget that was sent in the last `seconds`, in each of which the round
+    /// trip has had this `growth`.
+    fn judge(&mut self, (shortest, growth): (f32, f32), seconds: f32, used: f32, is_lossy: bool) {
         let is_steady = (shortest - self.steady.0).abs() < STEADY + 2.0 * self.noise;
         self.steady =
             if is_steady { (self.steady.0, self.steady.1 + seconds) } else { (shortest, 0.0) };
@@ -109,11 +114,17 @@ impl Congestion {
 
         let (queue, limit) = (shortest - self.base, LEAST_QUEUE + NOISES * self.noise);
         if queue < 0.5 * limit || self.noise_samples < NOISE_MEMORY / 2 {
-            self.share += seconds * (GROWTH[0] + GROWTH[1] * min(self.since_cut, 10.0));
-        } else if queue > limit && is_growing && self.since_cut > shortest + 2.0 * LEAST_SPAN {
-            // The last cut has had a round trip to show.
-            self.share = max(CUT * min(used, self.share), DEEPEST_CUT * self.share);
-            self.since_cut = 0.0;
+            self.since_queue = min(self.since_queue + seconds, 10.0);
+            self.share += seconds * (GROWTH[0] + GROWTH[1] * self.since_queue);
+            return;
+        }
+        self.since_queue = 0.0;
+        let is_draining_slowly = self.steady.1 < 3.0 * LEAST_SPAN && -growth * DRAIN_TIME < queue;
+        let has_last_cut_shown = self.since_cut > shortest + 2.0 * LEAST_SPAN;
+        if queue > limit && (growth > 0.0 || is_draining_slowly) && has_last_cut_shown {
+            // A queue grows by the share of what is sent that does not get through.
+            let carried = min(used, self.share) * (1.0 - clamp(growth, 0.0, 1.0));
+            (self.share, self.since_cut) = (max(CUT * carried, DEEPEST_CUT * self.share), 0.0);
         }
     }
 }
