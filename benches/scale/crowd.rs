@@ -1,4 +1,5 @@
-//! The arena's crowd game, played once with real clients and then replayed to a server alone.
+// The arena's crowd game, played once with real clients and then replayed to a server alone.
+// `benches/netcode` includes this file for the last release too, so it uses only what both have.
 
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
@@ -7,8 +8,7 @@ use arena::crowd::{Crowd, Rambler};
 use arena::{Bot, Sample, View};
 use backspin::dynamics::Motion;
 use backspin::geometry::{Level, Piece};
-use backspin::interest::Entity;
-use backspin::math::Rng;
+use backspin::math::{Rng, Vec3};
 use backspin::net::{Capacity, Client, ClientConfig, MAX_DATAGRAM, PeerId, Server};
 
 /// Ticks for all to join and pick up speed, and then ticks that are timed.
@@ -28,16 +28,15 @@ pub fn level() -> Level<'static> {
 }
 
 pub fn time_of(tick: u32) -> Duration {
-    // Half a tick in, so that rounding never moves a tick into another frame.
-    Duration::from_secs(1) * (2 * tick + tick.min(1)) / 120
+    Duration::from_secs(1) * tick / 60
 }
 
-fn capacity(players: usize) -> Capacity {
+pub fn capacity(players: usize) -> Capacity {
     Capacity::new().with_peers(players).with_bodies(players).with_visible(64).with_parts(0)
 }
 
-fn server(players: usize) -> (Server<'static, Crowd>, Vec<PeerId>) {
-    let mut server = Server::new(Crowd, Crowd.server_config(), capacity(players)).unwrap();
+fn server(players: usize, capacity: Capacity) -> (Server<'static, Crowd>, Vec<PeerId>) {
+    let mut server = Server::new(Crowd, Crowd.server_config(), capacity).unwrap();
     let mut rng = Rng::new(1);
     let admit = |spot| {
         let (peer, (role, state)) = (server.add_peer().unwrap(), Crowd.new_player(&mut rng));
@@ -71,21 +70,25 @@ fn serve(
 /// A match between bots.
 pub struct Recording {
     players: usize,
+    capacity: Capacity,
     /// What the server received before each tick.
     received: Vec<Datagrams>,
     bytes_sent: usize,
-    /// The players at each timed tick.
-    pub entities: Vec<Vec<Entity>>,
 }
 
 impl Recording {
-    pub fn of_match(players: usize, level: &Level<'_>) -> Self {
-        let mut host = server(players);
-        let client = || Client::new(Crowd, ClientConfig::new(), capacity(players)).unwrap();
+    /// `watch` is shown the server after each timed tick.
+    pub fn of_match(
+        (players, capacity): (usize, Capacity),
+        level: &Level<'_>,
+        mut watch: impl FnMut(&Server<'_, Crowd>),
+    ) -> Self {
+        let mut host = server(players, capacity);
+        let client = || Client::new(Crowd, ClientConfig::new(), capacity).unwrap();
         let mut seats: Vec<_> = (0..players as u64).map(|n| (client(), Rambler::new(n))).collect();
         let mut received = vec![Datagrams::new(); DELAY_TICKS];
         let mut in_flight = VecDeque::from(received.clone());
-        let (mut entities, mut bytes_sent) = (Vec::new(), 0);
+        let mut bytes_sent = 0;
         for tick in 0..WARM_UP_TICKS + TIMED_TICKS {
             let (now, mut down) = (time_of(tick), Datagrams::new());
             serve(&mut host, tick, level, &received[tick as usize], |player, datagram| {
@@ -104,44 +107,40 @@ impl Recording {
                 }
             }
             received.push(up);
-            entities.extend((tick >= WARM_UP_TICKS).then(|| entities_of(&host.0)));
+            if tick >= WARM_UP_TICKS {
+                watch(&host.0);
+            }
         }
-        Self { players, received, bytes_sent, entities }
+        Self { players, capacity, received, bytes_sent }
     }
 
-    /// The mean time of a server's tick, from taking datagrams in to handing them out.
-    pub fn replay(&self, level: &Level<'_>) -> Duration {
-        let mut host = server(self.players);
-        let (mut clock, mut bytes_sent) = (Instant::now(), 0);
+    /// The time of each tick of a server, from taking datagrams in to handing them out.
+    pub fn replay(
+        &self,
+        level: &Level<'_>,
+        prepare: impl FnOnce(&mut Server<'static, Crowd>),
+    ) -> Vec<Duration> {
+        let mut host = self.server();
+        prepare(&mut host.0);
+        let (mut times, mut bytes_sent) = (Vec::new(), 0);
         for (tick, received) in (0..WARM_UP_TICKS + TIMED_TICKS).zip(&self.received) {
-            if tick == WARM_UP_TICKS {
-                clock = Instant::now();
-            }
+            let clock = Instant::now();
             serve(&mut host, tick, level, received, |_, datagram| bytes_sent += datagram.len());
+            times.push(clock.elapsed());
         }
         assert_eq!(bytes_sent, self.bytes_sent, "the replay must do the work of the match");
-        clock.elapsed() / TIMED_TICKS
+        times.split_off(WARM_UP_TICKS as usize)
     }
 
-    /// The bytes that the server allocates.
-    pub fn memory(&self) -> f64 {
-        allocation_counter::measure(|| drop(server(self.players))).bytes_max as f64
+    /// Its server and the peers, as at the start.
+    pub fn server(&self) -> (Server<'static, Crowd>, Vec<PeerId>) {
+        server(self.players, self.capacity)
     }
 }
 
 fn play(client: &mut Client<'_, Crowd>, bot: &mut Rambler, now: Duration, level: &Level<'_>) {
     let world = client.world();
     let me = client.body().and_then(|id| world.body(id).ok());
-    let input = me.map(|me| bot.play(&View { level, world, me, home: me.position().to_vec3() }));
+    let input = me.map(|me| bot.play(&View { level, world, me, home: Vec3::ZERO }));
     client.advance(now, level, |_| input.unwrap_or_default()).unwrap();
-}
-
-fn entities_of(server: &Server<'_, Crowd>) -> Vec<Entity> {
-    let entity = |body: &backspin::world::Body| {
-        let role = server.kind(body.id()).unwrap();
-        let entity = Entity::new(body.id().0, body.position()).with_velocity(body.velocity());
-        let entity = entity.with_radius(body.bounding_radius());
-        entity.with_team(Some(role.team)).with_stealth(role.is_stealthed)
-    };
-    server.world().bodies().map(entity).collect()
 }

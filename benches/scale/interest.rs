@@ -3,21 +3,37 @@
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
+use arena::crowd::Crowd;
 use backspin::geometry::{Layers, Level};
 use backspin::interest::{Entity, Interest, InterestConfig, InterestStats, Observer};
+use backspin::net::Server;
+use backspin::world::Body;
 
-use crate::crowd::{Recording, time_of};
+use crate::crowd::time_of;
 
 /// A pass comes with each snapshot.
 const TICKS_PER_PASS: usize = 2;
 /// A round trip of 100 ms, and the buffers at its ends.
 const LATENCY: Duration = Duration::from_millis(200);
 
+/// The players at each tick.
+type Ticks = [Vec<Entity>];
+
+pub fn entities_of(server: &Server<'_, Crowd>) -> Vec<Entity> {
+    let entity = |body: &Body| {
+        let role = server.kind(body.id()).unwrap();
+        let entity = Entity::new(body.id().0, body.position()).with_velocity(body.velocity());
+        let entity = entity.with_radius(body.bounding_radius());
+        entity.with_team(Some(role.team)).with_stealth(role.is_stealthed)
+    };
+    server.world().bodies().map(entity).collect()
+}
+
 /// The mean time of a pass, with the setting of every entity and observer.
-pub fn pass(recording: &Recording, level: &Level<'_>) -> Duration {
-    let players = recording.entities[0].len();
+pub fn pass(ticks: &Ticks, level: &Level<'_>) -> Duration {
+    let players = ticks[0].len();
     let mut interest = Interest::new(InterestConfig::new(), players, players, 64).unwrap();
-    let passes = (0..).zip(&recording.entities).step_by(TICKS_PER_PASS);
+    let passes = (0..).zip(ticks).step_by(TICKS_PER_PASS);
     let (clock, mut stats) = (Instant::now(), InterestStats::default());
     for (tick, entities) in passes.clone() {
         for (index, entity) in entities.iter().enumerate() {
@@ -37,8 +53,8 @@ fn observer_in(entity: &Entity) -> Observer {
 }
 
 /// The time for one ray between each two players, which serves both directions.
-pub fn all_rays(recording: &Recording, level: &Level<'_>) -> Duration {
-    let entities = &recording.entities[0];
+pub fn all_rays(ticks: &Ticks, level: &Level<'_>) -> Duration {
+    let entities = &ticks[0];
     let clock = Instant::now();
     for (index, from) in entities.iter().enumerate() {
         for to in &entities[..index] {

@@ -59,17 +59,25 @@ fn main() {
 fn print_server_rows() {
     let millis = |time: Duration| time.as_secs_f64() * 1e3;
     let level = crowd::level();
-    let [few, many] = [100, 1000].map(|players| Recording::of_match(players, &level));
+    let [(few, _), (many, entities)] = [100, 1000].map(|players| {
+        let (size, mut entities) = ((players, crowd::capacity(players)), Vec::new());
+        (Recording::of_match(size, &level, |it| entities.push(interest::entities_of(it))), entities)
+    });
 
-    let ticks = race(|| few.replay(&level), || many.replay(&level)).map(millis);
-    let memory = [few.memory(), many.memory()].map(|bytes| bytes / 1e6);
+    let mean_tick = |recording: &Recording| {
+        let times = recording.replay(&level, |_| {});
+        times.iter().sum::<Duration>() / times.len() as u32
+    };
+    let ticks = race(|| mean_tick(&few), || mean_tick(&many)).map(millis);
+    let memory = [&few, &many]
+        .map(|it| allocation_counter::measure(|| drop(it.server())).bytes_max as f64 / 1e6);
     for (name, unit, [few, many]) in [("tick", "ms", ticks), ("memory", "MB", memory)] {
         let against = format!("{:.1} times the {few:.2} {unit} for 100", many / few);
         println!("| Server {name}, 1,000 players | {many:.1} {unit} | {against} |");
     }
 
     let [pass, rays] =
-        race(|| interest::pass(&many, &level), || interest::all_rays(&many, &level)).map(millis);
+        race(|| interest::pass(&entities, &level), || interest::all_rays(&entities, &level)).map(millis);
     let against = format!("{:.0} times faster than the {rays:.0} ms", rays / pass);
     println!("| Interest pass, 1,000 players | {pass:.1} ms | {against} of a ray for every pair |");
     println!("| Update of a seen ball | {:.1} bits | |", seen::bits_per_update());

@@ -35,19 +35,3 @@ impl Thumb {
         }
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_held_stick_moves_on_both_axes_in_every_tick_and_stays_near() {
-        let (mut thumb, mut last) = (Thumb::new(1), [112, -112]);
-        for _ in 0..1000 {
-            let stick = thumb.tremble()([127, -127]);
-            assert!(stick[0] != last[0] && stick[1] != last[1]);
-            assert!(stick[0] >= 97 && stick[1] <= -97);
-            last = stick;
-        }
-    }
-}

@@ -1,0 +1,48 @@
+//! A server of 1,000 players: against the last release, and on two threads.
+
+use backspin::net::{Job, Workers};
+use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use crate::{mean, print_row, race};
+
+mod new {
+    include!("../../scale/crowd.rs");
+}
+
+mod old {
+    use {old_arena as arena, old_backspin as backspin};
+
+    include!("../../scale/crowd.rs");
+}
+
+const PLAYERS: usize = 1000;
+const THREADS: usize = 2;
+/// A thread that ends its job early takes another.
+const JOBS: usize = 8 * THREADS;
+
+struct Pool(ThreadPool);
+
+impl Workers for Pool {
+    fn run(&self, jobs: &mut [Job<'_>]) {
+        self.0.install(|| jobs.par_iter_mut().with_max_len(1).for_each(Job::run));
+    }
+}
+
+pub fn print_rows() {
+    let pool = Pool(ThreadPoolBuilder::new().num_threads(THREADS).build().unwrap());
+    let pool: &'static Pool = Box::leak(Box::new(pool));
+    let (level, old_level) = (new::level(), old::level());
+    let capacity = new::capacity(PLAYERS).with_threads(JOBS);
+    let ours = new::Recording::of_match((PLAYERS, capacity), &level, |_| {});
+    let theirs = old::Recording::of_match((PLAYERS, old::capacity(PLAYERS)), &old_level, |_| {});
+
+    let [old, one, two] =
+        race([&|| theirs.replay(&old_level, |_| {}), &|| ours.replay(&level, |_| {}), &|| {
+            ours.replay(&level, |server| server.set_workers(Some(pool)))
+        }]);
+    let dearest = |times: &[_]| times[times.len() - 1];
+    print_row("Dearest tick, 1,000 players", [dearest(&one), dearest(&old)], "of 0.1.0");
+    print_row("Mean tick", [mean(&one), mean(&old)], "of 0.1.0");
+    print_row("Dearest tick on two threads", [dearest(&two), dearest(&one)], "on one");
+}
