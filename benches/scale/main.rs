@@ -77,7 +77,8 @@ fn print_server_rows() {
     }
 
     let [pass, rays] =
-        race(|| interest::pass(&entities, &level), || interest::all_rays(&entities, &level)).map(millis);
+        race(|| interest::pass(&entities, &level), || interest::all_rays(&entities, &level))
+            .map(millis);
     let against = format!("{:.0} times faster than the {rays:.0} ms", rays / pass);
     println!("| Interest pass, 1,000 players | {pass:.1} ms | {against} of a ray for every pair |");
     println!("| Update of a seen ball | {:.1} bits | |", seen::bits_per_update());

@@ -7,7 +7,7 @@ use crate::math::hash;
 use crate::storage::{Source, Storage};
 use crate::world::{BodyId, BodyState, World, WorldConfig, WorldError};
 
-/// All that a tick changes. A client has three, which take turns in one
+/// All that a tick changes. A client has four, which take turns in one
 /// [`Simulation`](super::Simulation) and share its pool of kinds.
 pub(crate) struct Population<'a, G: Game> {
     /// Bodies are added and removed only through `self`.
@@ -94,6 +94,11 @@ impl<'a, G: Game> Population<'a, G> {
             _ => self.seat(index, theirs.duplicate(), kinds),
         }
         Ok(index)
+    }
+
+    /// How many bodies are awake, which is what a tick costs.
+    pub(crate) fn waking_count(&self) -> usize {
+        self.world.bodies().filter(|body| !body.is_asleep()).count()
     }
 
     pub(crate) fn index_of(&self, id: BodyId) -> Result<usize, WorldError> {

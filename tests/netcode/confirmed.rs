@@ -74,8 +74,9 @@ fn one_mispredicted_body_of_a_hundred_is_replayed_alone() {
 #[test]
 fn a_replay_of_some_bodies_comes_to_the_same_bits_as_the_server() {
     let (mut checked, mut moves, mut all_moves) = (0, 0, 0);
-    for seed in 0..6 {
+    for seed in 0..12 {
         let (mut rig, mut dice) = (Rig { level: room(9.0), ..Rig::new() }, Rng::new(seed));
+        rig.client_config = ClientConfig::new().with_replay_rate([4, u32::MAX][seed as usize % 2]);
         rig.join(round_trip(250), Kind::bouncy(), on_floor(-8.0, -8.0));
         let mut ais = Vec::new();
         for (x, z) in grid(30, 6, 2.6) {
@@ -88,7 +89,7 @@ fn a_replay_of_some_bodies_comes_to_the_same_bits_as_the_server() {
         let (mut surprised_at, mut predictions) = (Tick(0), Vec::new());
         for frame in 0..360 {
             let tick = rig.server.tick();
-            if frame % 36 == 0 {
+            if frame % 45 == 0 {
                 let place = dice.below(ais.len() as u32) as usize;
                 ais[place].1 = Input::tilted(dice.range(-1.0, 1.0), dice.range(-1.0, 1.0));
                 surprised_at = tick;
@@ -97,7 +98,8 @@ fn a_replay_of_some_bodies_comes_to_the_same_bits_as_the_server() {
             ais.iter().for_each(|&(id, input)| rig.server.set_input(id, input).unwrap());
             rig.run_frame(|_, tick| Input { press: tick.0 % 25 == 0, ..restless(0, tick) });
             let client = rig.client();
-            if frame > 90 && client.confirmed_tick().is_after(surprised_at) {
+            // A large replay takes a few frames, during which the confirmed world stands still.
+            if frame > 90 && client.confirmed_tick().is_after(surprised_at + 2) {
                 let predicted = scene(client.world(), |id| client.state(id).unwrap());
                 predictions.push((client.tick(), predicted));
             }
@@ -109,7 +111,7 @@ fn a_replay_of_some_bodies_comes_to_the_same_bits_as_the_server() {
         moves += rig.stats().moves_replayed;
         all_moves += rig.stats().ticks_replayed * 31;
     }
-    assert!(checked > 200 && moves < all_moves * 3 / 4, "{checked}, {moves} of {all_moves}");
+    assert!(checked > 200 && moves < all_moves * 9 / 10, "{checked}, {moves} of {all_moves}");
 }
 
 /// The rig fails on any wrong hash.

@@ -31,7 +31,12 @@ pub struct History {
 
 pub fn print_rows() {
     let level = Level::new(&Race.props().map(|prop| prop.piece()).collect::<Vec<_>>()).unwrap();
-    let (session, history) = play(&level);
+    print_scene("strewn along the track", Race.crate_spots(), &level);
+    print_scene("filling ten rows of it", Race.spawns().skip(SKATERS), &level);
+}
+
+fn print_scene(layout: &str, crates: impl Iterator<Item = Vec3>, level: &Level<'_>) {
+    let (session, history) = play(crates, level);
     let seats = (0..SKATERS).step_by(TIMED_SEATS);
     let [frames, steps] = race([
         &|| seats.clone().flat_map(|seat| session.replay(seat, WARM_UP_FRAMES)).collect(),
@@ -39,11 +44,18 @@ pub fn print_rows() {
     ]);
     let case = "that 0.1.0 takes to step them 27 times";
     let p99 = frames[frames.len() * 99 / 100];
-    print_row("A client's p99 frame, 32 skaters and 60 crates", [p99, mean(&steps)], case);
+    print_row(
+        &format!("A client's p99 frame, 32 skaters and 60 crates {layout}"),
+        [p99, mean(&steps)],
+        case,
+    );
     print_row("Its mean frame", [mean(&frames), mean(&steps)], "of the same");
 }
 
-fn play<'l>(level: &'l Level<'l>) -> (Session<'l, Race>, History) {
+fn play<'l>(
+    crates: impl Iterator<Item = Vec3>,
+    level: &'l Level<'l>,
+) -> (Session<'l, Race>, History) {
     let capacity = Capacity::new().with_peers(SKATERS);
     let mut server = Server::new(Race, ServerConfig::new(), capacity).unwrap();
     let spawn = |(index, spot)| {
@@ -51,7 +63,8 @@ fn play<'l>(level: &'l Level<'l>) -> (Session<'l, Race>, History) {
         let (kind, state) = skater.or(Race.new_crate()).unwrap();
         server.spawn(kind, state, Motion::at(spot)).unwrap()
     };
-    let bodies: Vec<_> = Race.spawns().take(SKATERS + CRATES).enumerate().map(spawn).collect();
+    let spots = Race.spawns().take(SKATERS).chain(crates.take(CRATES));
+    let bodies: Vec<_> = spots.enumerate().map(spawn).collect();
     let mut session = Session::new(server, &bodies[..SKATERS], level);
     let mut bots: Vec<_> = (0..SKATERS as u64).map(Racer::new).collect();
     let mut history = History { bodies: Vec::new(), inputs: HashMap::new() };

@@ -70,6 +70,11 @@ pub trait Sample: Game + Clone + 'static {
         None
     }
 
+    /// Where crates start in the built-in level. Any more take the spawns that the players have left.
+    fn crate_spots(&self) -> impl Iterator<Item = Vec3> {
+        core::iter::empty()
+    }
+
     /// The centre of the sphere that stands for a player in [`Self::STEERING`].
     fn steering_point(player: &Body) -> Position {
         player.position()

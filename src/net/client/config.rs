@@ -13,6 +13,7 @@ pub struct ClientConfig {
     pub(super) world: WorldConfig,
     pub(super) input_margin: u32,
     pub(super) input_delay: u32,
+    pub(super) replay_rate: u32,
     pub(super) smoothing: Duration,
     pub(super) is_extrapolating: bool,
     pub(super) max_datagram: usize,
@@ -26,6 +27,7 @@ impl ClientConfig {
             world: WorldConfig::new(),
             input_margin: 1,
             input_delay: 0,
+            replay_rate: 8,
             smoothing: Duration::from_millis(100),
             is_extrapolating: false,
             max_datagram: MAX_DATAGRAM,
@@ -52,6 +54,14 @@ impl ClientConfig {
     #[must_use]
     pub const fn with_input_delay(self, ticks: u32) -> Self {
         Self { input_delay: ticks, ..self }
+    }
+
+    /// Sets how many ticks of all the predicted bodies, at least 4, may be replayed in each tick of time. With
+    /// the default of 8, a correction that concerns a whole pack is spread over a few frames, and shows that much
+    /// later. With `u32::MAX` each shows at once, in a dearer frame. A small replay is never spread.
+    #[must_use]
+    pub const fn with_replay_rate(self, ticks: u32) -> Self {
+        Self { replay_rate: ticks, ..self }
     }
 
     /// Sets the time in which a correction fades to 37% in [`poses`](super::Client::poses), by
@@ -88,6 +98,7 @@ impl ClientConfig {
     /// The world and the clock check their own settings.
     pub(super) fn check(&self) -> Result<(), InvalidValue> {
         InvalidValue::require(self.input_delay <= 16, "input delay", "at most 16 ticks")?;
+        InvalidValue::require(self.replay_rate >= 4, "replay rate", "at least 4 ticks")?;
         check_limit(self.max_datagram)?;
         InvalidValue::require(!self.timeout.is_zero(), "timeout", "more than zero")
     }

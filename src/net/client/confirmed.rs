@@ -172,6 +172,7 @@ impl<'a, G: Game> Confirmed<'a, G> {
             if step < ticks {
                 self.feed(&mut code, &mut inputs)?;
                 self.simulation.tick(others.level, None);
+                others.prediction.allowance.spend(self.simulation.waking_count());
                 self.simulation.world.last_events().for_each(|event| others.events.confirm(event));
             }
         }

@@ -2,6 +2,7 @@
 
 use core::fmt;
 
+use super::allowance::Allowance;
 use super::commands::Commands;
 use super::confirmed::Confirmed;
 use super::connection::Connection;
@@ -61,9 +62,9 @@ pub struct ClientMemory<
     const MOVES: usize = 128,
     const PREDICTED: usize = VISIBLE,
 > {
-    /// The confirmed world, the predicted one, and the one in which moves are replayed.
-    worlds: [WorldMemory<PREDICTED, PARTS>; 3],
-    actors: [[Option<Actor<G>>; PREDICTED]; 3],
+    /// The confirmed world, the predicted one, and the two with which moves are replayed.
+    worlds: [WorldMemory<PREDICTED, PARTS>; 4],
+    actors: [[Option<Actor<G>>; PREDICTED]; 4],
     members: [Member<G::Input>; PREDICTED],
     places: [usize; PREDICTED],
     suspects: [(BodyId, Tick); PREDICTED],
@@ -84,8 +85,8 @@ impl<G: Game, const V: usize, const K: usize, const P: usize, const M: usize, co
     /// Unused memory.
     pub const fn new() -> Self {
         Self {
-            worlds: [const { WorldMemory::new() }; 3],
-            actors: [const { [const { None }; N] }; 3],
+            worlds: [const { WorldMemory::new() }; 4],
+            actors: [const { [const { None }; N] }; 4],
             members: [Member::NEW; N],
             places: [0; N],
             suspects: [(BodyId(0), Tick(0)); N],
@@ -158,7 +159,7 @@ impl<'a, G: Game> Client<'a, G> {
         InvalidValue::require(is_usable, "MOVES", "a power of two from 32 to 1,024")?;
         use Storage::Borrowed;
         let mut actors = memory.actors.iter_mut();
-        let [confirmed, predicted, replay] = memory.worlds.each_mut().map(|world| {
+        let [confirmed, predicted, replay, parked] = memory.worlds.each_mut().map(|world| {
             let (world, actors) = (World::new_in(config.world, world), actors.next());
             world
                 .map_err(refusal)
@@ -172,7 +173,8 @@ impl<'a, G: Game> Client<'a, G> {
         let parts = Parts {
             confirmed: Confirmed::new(simulation, Audit::new(Borrowed(&mut memory.suspects))),
             prediction: Prediction::new(
-                [predicted?, replay?],
+                [predicted?, replay?, parked?],
+                Allowance::new(config.replay_rate, config.world.tick_rate()),
                 (Borrowed(&mut memory.members), Borrowed(&mut memory.places)),
                 Marks::new(
                     Borrowed(memory.marks.as_flattened_mut()),
@@ -216,7 +218,7 @@ impl<'a, G: Game> Client<'a, G> {
             Simulation::from_source(game, config.world, capacity, source).map_err(refusal)?;
         let mut population =
             || Population::from_source(config.world, capacity, source).map_err(refusal);
-        let populations = [population()?, population()?];
+        let populations = [population()?, population()?, population()?];
         let parts = Parts::take((simulation, populations), &config, capacity.visible, source);
         Self::assemble(&config, parts.ok_or(ClientError::OutOfMemory)?)
     }
@@ -248,7 +250,7 @@ impl<'a, G: Game> Client<'a, G> {
 
 impl<'a, G: Game> Parts<'a, G> {
     fn take(
-        (simulation, populations): (Simulation<'a, G>, [Population<'a, G>; 2]),
+        (simulation, populations): (Simulation<'a, G>, [Population<'a, G>; 3]),
         config: &ClientConfig,
         visible: usize,
         source: &mut impl Source<'a>,
@@ -263,6 +265,7 @@ impl<'a, G: Game> Parts<'a, G> {
             ),
             prediction: Prediction::new(
                 populations,
+                Allowance::new(config.replay_rate, config.world.tick_rate()),
                 (source.take(predicted, || Member::NEW)?, source.take(predicted, || 0)?),
                 Marks::new(
                     source.take(moves * predicted, || Mark::EMPTY)?,

@@ -1,5 +1,6 @@
 //! The player's side: it acts on input at once, and replays when the server disagrees.
 
+mod allowance;
 mod commands;
 mod config;
 mod confirmed;
@@ -100,7 +101,7 @@ pub struct Client<'a, G: Game> {
 }
 
 impl<'a, G: Game> Client<'a, G> {
-    /// Takes in what the server has said, replaying at most once, and then predicts the ticks that
+    /// Takes in what the server has said, replays what that has proved wrong, and then predicts the ticks that
     /// are due by `now`. It calls `input` for each of those, with the tick on which that input will
     /// act, and returns how many there were.
     ///
@@ -207,17 +208,27 @@ impl<'a, G: Game> Client<'a, G> {
         if self.connection.parting.is_some() {
             return;
         }
-        let has_frames = self.follow_frames(level);
-        let has_news =
-            (core::mem::take(&mut self.has_rewound) || has_frames) && self.confirmed.has_begun;
-        if has_news {
-            self.remember_picture();
-            self.reconcile(level);
+        let has_rewound = core::mem::take(&mut self.has_rewound);
+        let (prediction, kinds) = (&mut self.prediction, &mut self.confirmed.simulation.kinds);
+        if has_rewound {
+            prediction.end_replay(kinds);
         }
+        let awake = prediction.population.waking_count().max(prediction.replay.waking_count());
+        prediction.allowance.renew(self.pace.now, prediction.moves.len(), awake);
+        let has_frames = !prediction.is_replaying() && self.follow_frames(level);
+        let has_news = (has_rewound || has_frames) && self.confirmed.has_begun;
+        let may_jump = has_news || self.prediction.is_replaying();
+        if may_jump {
+            self.remember_picture();
+        }
+        if has_news {
+            self.reconcile(has_rewound);
+        }
+        self.prediction.replay(&mut self.confirmed.simulation, level, &mut self.events);
         if let Some(schedule) = self.pace.clock.schedule() {
             self.predict_until(level, schedule.first_input - self.pace.input_delay);
         }
-        if has_news {
+        if may_jump {
             self.glide_from_picture();
         }
         self.keep_up_picture();
@@ -230,8 +241,8 @@ impl<'a, G: Game> Client<'a, G> {
         self.confirmed.follow(&mut self.inbox[0].frames, others)
     }
 
-    /// Starts the prediction from the confirmed world, and replays the bodies that it had wrong.
-    fn reconcile(&mut self, level: &Level<'_>) {
+    /// Starts the prediction from the confirmed world, and begins a replay of the bodies that it had wrong.
+    fn reconcile(&mut self, has_rewound: bool) {
         let (now, tick) = (self.pace.now, self.confirmed.tick());
         self.pace.fit_delay();
         self.parts_needed = self.parts_needed.max(self.confirmed.settings.parts_needed as usize);
@@ -240,6 +251,8 @@ impl<'a, G: Game> Client<'a, G> {
         self.overrun
             .observe(now, self.pace.clock.schedule().is_none_or(|it| it.target.is_after(reach)));
 
+        let is_urgent =
+            has_rewound || !self.prediction.has_foreseen(&self.confirmed.simulation.world);
         if let Some(error) = self.prediction.rebase(&mut self.confirmed) {
             self.stats.count_comparison(now, error);
         }
@@ -252,7 +265,7 @@ impl<'a, G: Game> Client<'a, G> {
 
         let is_known = |id| self.roster.get(id).is_some_and(|track| !track.has_left());
         self.events.settle(tick, |id| is_known(id) && simulation.world.index_of(id).is_none());
-        self.prediction.replay(simulation, level, &mut self.events);
+        self.prediction.begin_replay(tick, is_urgent);
     }
 
     /// Takes the input for `tick`, which answers what the player saw in the frame before.

@@ -2,10 +2,12 @@
 
 use core::ops::RangeInclusive;
 
+use super::allowance::Allowance;
 use super::confirmed::Confirmed;
 use super::events::EventLog;
 use super::forecast::Forecast;
 use super::marks::{Footprint, Mark, Marks};
+use super::replay::Stage;
 use crate::Tick;
 use crate::game::{Feed, Game, Kinds, Population, Simulation, Witness};
 use crate::geometry::{Aabb, Level};
@@ -16,7 +18,7 @@ use crate::net::replication::inputs::{FORECAST_TICKS, InputCode};
 use crate::net::transport::wire::{PacketError, require};
 use crate::net::{Move, MoveRing};
 use crate::storage::Storage;
-use crate::world::{BodyId, Needs};
+use crate::world::{BodyId, Needs, World};
 
 /// A move has no input where one could not have reached the server in time.
 pub(super) type Moves<'a, Input> = MoveRing<Option<Input>, (), Storage<'a, MoveSlot<Input>>>;
@@ -27,7 +29,7 @@ pub(super) enum Status {
     /// Its pending moves stand.
     Right,
     Mispredicted,
-    /// It is in the world in which moves are replayed.
+    /// It is in the world in which moves are replayed, or is parked.
     Replaying,
 }
 
@@ -70,6 +72,10 @@ pub(super) struct Prediction<'a, G: Game> {
     /// The bodies that are being replayed, and the index that each has among all.
     pub(super) replay: Population<'a, G>,
     pub(super) places: Storage<'a, usize>,
+    /// Those bodies as the replay's last tick found them.
+    pub(super) parked: Population<'a, G>,
+    pub(super) stage: Stage,
+    pub(super) allowance: Allowance,
     pub(super) marks: Marks<'a>,
     /// One for each tick from `start` on.
     pub(super) moves: Moves<'a, G::Input>,
@@ -82,7 +88,8 @@ pub(super) struct Prediction<'a, G: Game> {
 
 impl<'a, G: Game> Prediction<'a, G> {
     pub(super) fn new(
-        [population, replay]: [Population<'a, G>; 2],
+        [population, replay, parked]: [Population<'a, G>; 3],
+        allowance: Allowance,
         (mut members, places): (Storage<'a, Member<G::Input>>, Storage<'a, usize>),
         marks: Marks<'a>,
         moves: Moves<'a, G::Input>,
@@ -94,6 +101,9 @@ impl<'a, G: Game> Prediction<'a, G> {
             members,
             replay,
             places,
+            parked,
+            stage: Stage::Idle,
+            allowance,
             marks,
             moves,
             start,
@@ -195,6 +205,14 @@ impl<'a, G: Game> Prediction<'a, G> {
             }
         }
         true
+    }
+
+    /// Whether it has all the bodies of the `confirmed` world, and has predicted the move that led there.
+    /// If so, it is fit to be drawn while it is being corrected.
+    pub(super) fn has_foreseen(&self, confirmed: &World<'_>) -> bool {
+        let passed = self.start.map_or(0, |start| confirmed.tick().since(start) as usize);
+        (1..self.moves.len()).contains(&passed)
+            && confirmed.bodies().all(|body| self.population.world.index_of(body.id()).is_some())
     }
 
     /// Starts from the confirmed world as it now is, and marks the bodies whose pending moves no longer
@@ -341,8 +359,12 @@ impl<Input> Tracker<'_, Input> {
 
 impl<Input> Witness for Tracker<'_, Input> {
     fn need(&mut self, index: usize, ids: RangeInclusive<BodyId>) {
-        let tick = self.tick;
-        self.member(index).needs.note(ids, tick);
+        // What the old prediction of a replayed body does is of no account.
+        let (tick, is_replay) = (self.tick, self.places.is_some());
+        let member = self.member(index);
+        if is_replay || member.status == Status::Right {
+            member.needs.note(ids, tick);
+        }
     }
 
     fn cover(&mut self, index: usize, bounds: &Aabb) {

@@ -7,11 +7,13 @@ pub(crate) struct BitWriter<'a> {
     buffer: &'a mut [u8],
     /// In bits.
     len: usize,
+    /// The bits of the last byte, unless that is whole.
+    partial: u64,
 }
 
 impl<'a> BitWriter<'a> {
     pub(crate) fn new(buffer: &'a mut [u8]) -> Self {
-        Self { buffer, len: 0 }
+        Self { buffer, len: 0, partial: 0 }
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -19,16 +21,22 @@ impl<'a> BitWriter<'a> {
     }
 
     /// Writes `value`, which is under 2 to the power of `width`, which is at most 56.
+    /// It may clear the next few bytes of the buffer too.
+    #[inline]
     pub(crate) fn put(&mut self, value: u64, width: u32) -> Result<(), NoRoom> {
-        let end = self.len + width as usize;
-        let bytes = self.buffer.get_mut(self.len / 8..end.div_ceil(8)).ok_or(NoRoom)?;
-        let earlier = bytes.first().map_or(0, |byte| byte & ((1 << (self.len % 8)) - 1));
-        let word = value << (self.len % 8) | u64::from(earlier);
-        bytes.iter_mut().zip(word.to_le_bytes()).for_each(|(byte, bits)| *byte = bits);
-        self.len = end;
+        let (start, end) = (self.len / 8, self.len + width as usize);
+        let word = self.partial | value << (self.len % 8);
+        if let Some(bytes) = self.buffer[start..].first_chunk_mut() {
+            *bytes = word.to_le_bytes();
+        } else {
+            let bytes = self.buffer.get_mut(start..end.div_ceil(8)).ok_or(NoRoom)?;
+            bytes.iter_mut().zip(word.to_le_bytes()).for_each(|(byte, bits)| *byte = bits);
+        }
+        (self.partial, self.len) = (word >> (8 * (end / 8 - start)), end);
         Ok(())
     }
 
+    #[inline]
     pub(crate) fn flag(&mut self, value: bool) -> Result<(), NoRoom> {
         self.put(value.into(), 1)
     }
@@ -82,13 +90,17 @@ impl Golomb {
         Self { mean: bits * 16 }
     }
 
+    #[inline]
     pub(crate) fn write(&mut self, value: u32, out: &mut BitWriter<'_>) -> Result<(), NoRoom> {
         let biased = u64::from(value) + (1 << self.order());
         let width = biased.ilog2();
         let zeros = width - self.order();
         self.learn(value);
-        out.put(1 << zeros, zeros + 1)?;
-        out.put(biased - (1 << width), width)
+        let (mark, rest) = (1 << zeros, biased - (1 << width));
+        if zeros + 1 + width <= 56 {
+            return out.put(mark | rest << (zeros + 1), zeros + 1 + width);
+        }
+        out.put(mark, zeros + 1).and_then(|()| out.put(rest, width))
     }
 
     pub(crate) fn read(&mut self, from: &mut BitReader<'_>) -> Result<u32, PacketError> {

@@ -51,8 +51,11 @@ impl<G: Sample> Referee<G> {
             let body = referee.spawn(server, index, stage.spawns()[index])?;
             referee.bodies.push(body);
         }
-        for &spot in &stage.spawns()[referee.bodies.len()..setup.bodies()] {
-            let body = server.game().new_crate();
+        let game = server.game().clone();
+        let spare = stage.spawns()[referee.bodies.len()..].iter().copied();
+        let spots = game.crate_spots().take_while(|_| stage.is_built_in).chain(spare);
+        for spot in spots.take(setup.crates) {
+            let body = game.new_crate();
             let (kind, state) = body.with_context(|| format!("{} has no crates", G::NAME))?;
             server.spawn(kind, state, Motion::at(spot))?;
         }

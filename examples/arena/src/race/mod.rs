@@ -71,6 +71,10 @@ impl Sample for Race {
         Skate.new_crate()
     }
 
+    fn crate_spots(&self) -> impl Iterator<Item = Vec3> {
+        track::crate_spots(Self::PLAYER_RADIUS)
+    }
+
     fn steering_point(skater: &Body) -> Position {
         Skate::steering_point(skater)
     }

@@ -16,9 +16,11 @@ const OUTER_RADIUS: f32 = INNER_RADIUS + LANES as f32 * LANE_WIDTH;
 const PIECES: u8 = 64;
 const WALL_HEIGHT: f32 = 3.0;
 
-/// The grid has a row of skaters, and then a row of crates, at each of these steps along the ring.
+/// The grid has a row of skaters at each of these steps along the ring.
 const ROW_ANGLE: f32 = 3.0 / INNER_RADIUS;
 const ROWS: u32 = 180;
+/// The crates begin at this row.
+const FIRST_CRATE_ROW: u32 = 10;
 
 const CONCRETE: Material = Material::new(0.1, 0.8);
 
@@ -48,7 +50,17 @@ pub(super) fn props() -> impl Iterator<Item = Prop> {
     [floor].into_iter().chain(wall(INNER_RADIUS - 0.75)).chain(wall(OUTER_RADIUS + 0.5))
 }
 
-/// The starting grid, from its last row forward. So whatever is put down after the skaters is in their way.
+/// A crate in each row, in one lane after another, and round again. None is in the way of another.
+pub(super) fn crate_spots(height: f32) -> impl Iterator<Item = Vec3> {
+    const LANE_ORDER: [u32; LANES as usize] = [2, 5, 0, 3, 1, 4];
+    let place = move |lap: u32, row: u32| {
+        let lane = LANE_ORDER[((row + lap) % LANES) as usize];
+        on_ring((row as f32 + 0.5) * ROW_ANGLE, radius_of(lane), height)
+    };
+    (0..LANES).flat_map(move |lap| (FIRST_CRATE_ROW..ROWS).map(move |row| place(lap, row)))
+}
+
+/// The starting grid, from its last row forward.
 pub(super) fn grid(height: f32) -> impl Iterator<Item = Vec3> {
     let place = move |row: u32, lane| on_ring(row as f32 * ROW_ANGLE, radius_of(lane), height);
     (0..ROWS).flat_map(move |row| (0..LANES).map(move |lane| place(row, lane)))

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Tick;
 use crate::dynamics::Motion;
-use crate::math::{Position, Quat, Vec3, clamp, round};
+use crate::math::{Position, Quat, Vec3, clamp};
 use crate::net::parts::present::Keyframe;
 use crate::world::{Body, Shown};
 
@@ -97,12 +97,16 @@ pub(super) fn ratios(rotation: Quat, face: u8) -> [i32; 3] {
     steps(Vec3::from(ratios) * ROTATION_STEPS)
 }
 
+/// The nearest whole numbers, or very nearly.
+#[inline]
 pub(super) fn steps(vector: Vec3) -> [i32; 3] {
-    vector.to_array().map(|value| round(value) as i32)
+    let nearest = |value: f32| (value + 0.5f32.copysign(value)) as i32;
+    [nearest(vector.x), nearest(vector.y), nearest(vector.z)]
 }
 
-pub(super) fn vector(steps: [i16; 3]) -> Vec3 {
-    steps.map(f32::from).into()
+#[inline]
+pub(super) fn vector([x, y, z]: [i16; 3]) -> Vec3 {
+    Vec3::new(x.into(), y.into(), z.into())
 }
 
 pub(super) fn saturated(steps: i32) -> i16 {
