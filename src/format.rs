@@ -3,11 +3,15 @@
 
 use core::fmt;
 
+use crc::{Crc, Table};
 use postcard::ser_flavors::Flavor;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-pub(crate) static CRC: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISCSI);
+/// Sixteen tables take 16 kB, and are five times as fast as one.
+const CRC_TABLES: usize = if cfg!(target_os = "none") { 1 } else { 16 };
+pub(crate) static CRC: Crc<u32, Table<CRC_TABLES>> =
+    Crc::<u32, Table<CRC_TABLES>>::new(&crc::CRC_32_ISCSI);
 
 /// The bytes of a chunk before its payload, and after it.
 const CHUNK_PREFIX_LEN: usize = 8;

@@ -9,7 +9,7 @@ use super::{
     Aabb, Collider, Convex, DipTest, Level, LevelCache, LevelSlot, Region, TriangleSink,
     TriangleSource, Zone,
 };
-use crate::math::{Mask, ceil, clamp};
+use crate::math::{Mask, Position, ceil, clamp};
 
 /// A long path asks a [`TriangleSource`] for boxes of about this length, in metres, one at a time.
 const SOURCE_STRIDE: f32 = 8.0;
@@ -195,6 +195,22 @@ impl Level<'_> {
         if let Some(source) = self.source {
             ask_along(source, *region, mask, limit, &mut keep, &mut visit);
         }
+    }
+
+    /// Whether one box in the layers of `mask` stands across all the `lines`, each given by its ends.
+    pub(crate) fn has_box_across(&self, lines: &[[Position; 2]; 4], mask: u32) -> bool {
+        let ([origin, end], mut is_found) = (lines[0], false);
+        let test = SlabTest::new(&Region::along(origin.to_vec3(), end - origin, 0.0));
+        let visit = |solid: &SolidRecord, _, limit: &mut f32| {
+            if solid.surface.layers & mask != 0
+                && let Convex::Solid(solid) = solid.collider().convex.seen_from(origin)
+                && lines.iter().all(|&[from, to]| solid.has_core_across(from - origin, to - origin))
+            {
+                (is_found, *limit) = (true, -1.0);
+            }
+        };
+        bvh::along(self.slots(), self.layout.solid_root, &test, &mut 1.0, visit);
+        is_found
     }
 
     /// Visits one triangle of a packet, if it is in the layers of `mask`.

@@ -75,6 +75,20 @@ impl Solid {
         self.radius
     }
 
+    /// Whether the line from `from` to `to` passes through its core.
+    #[inline]
+    pub(super) fn has_core_across(&self, from: Vec3, to: Vec3) -> bool {
+        let (rows, sizes) = (self.directions(), self.half_extents().to_array());
+        let (start, path, mut inside) = (from - self.center(), to - from, [0.0, 1.0]);
+        for (axis, size) in rows.into_iter().zip(sizes) {
+            let (place, speed) = (start.dot(axis), path.dot(axis));
+            let speed = max(speed.abs(), f32::MIN_POSITIVE).copysign(speed);
+            let [one, other] = [(-size - place) / speed, (size - place) / speed];
+            inside = [max(inside[0], min(one, other)), min(inside[1], max(one, other))];
+        }
+        inside[0] < inside[1]
+    }
+
     /// How far it reaches from its centre.
     #[inline]
     pub(crate) fn outer_radius(&self) -> f32 {

@@ -2,7 +2,7 @@
 
 use super::memory::EntitySlot;
 use super::{InterestConfig, InterestEvent};
-use crate::math::Position;
+use crate::math::{Position, Vec3};
 use crate::storage::Storage;
 
 /// An entity is found through the cells if its radius and the leave distance fit this share of
@@ -22,16 +22,36 @@ pub struct Cell {
 }
 
 /// An entity as it was at the last update.
+impl Cell {
+    /// A number in the order of the cells, and then of `id`. It is compared without a branch.
+    fn key(self, id: u32) -> u128 {
+        let field = |number: i32| u128::from(number.abs_diff(i32::MIN));
+        field(self.x) << 96 | field(self.y) << 64 | field(self.z) << 32 | u128::from(id)
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct Resident {
     cell: Cell,
     pub(super) id: u32,
     /// Its place in the table of entities.
     pub(super) index: u32,
+    /// Its entity's sphere, roughly.
+    centre: Vec3,
+    radius: f32,
 }
 
 impl Resident {
-    pub(super) const EMPTY: Self = Self { cell: Cell { x: 0, y: 0, z: 0 }, id: 0, index: 0 };
+    pub(super) const EMPTY: Self =
+        Self { cell: Cell { x: 0, y: 0, z: 0 }, id: 0, index: 0, centre: Vec3::ZERO, radius: 0.0 };
+
+    /// False only if its entity's sphere is over `range` from `point`. It saves a look at the entity.
+    pub(super) fn may_be_within(&self, range: f32, point: Vec3) -> bool {
+        /// More than the rounding of any two places, in metres.
+        const ROUNDING: f32 = 0.5;
+        let reach = 1.001 * (range + self.radius) + ROUNDING;
+        (self.centre - point).length_squared() <= reach * reach
+    }
 }
 
 pub(super) struct Grid<'a> {
@@ -41,6 +61,8 @@ pub(super) struct Grid<'a> {
     /// The first `len` are in use, sorted by cell and then id.
     residents: Storage<'a, Resident>,
     len: usize,
+    /// The least and the greatest y of their cells. Most levels have only one or two.
+    floors: [i32; 2],
     /// The first `landmark_count` are the indices of those that matter beyond their neighbourhood.
     landmarks: Storage<'a, u32>,
     landmark_count: usize,
@@ -54,7 +76,7 @@ impl<'a> Grid<'a> {
     ) -> Self {
         let size = config.cell_size();
         let widest = size * USABLE_SHARE - config.leave;
-        Self { size, widest, residents, len: 0, landmarks, landmark_count: 0 }
+        Self { size, widest, residents, len: 0, floors: [0; 2], landmarks, landmark_count: 0 }
     }
 
     pub(super) fn cell_at(&self, position: Position) -> Cell {
@@ -63,9 +85,9 @@ impl<'a> Grid<'a> {
         Cell { x, y, z }
     }
 
-    /// Files `entities`, which are in id order, and reports who changed cell.
-    pub(super) fn rebuild(
-        &mut self,
+    /// Reports who among `entities`, which are in id order, has changed cell since the last rebuild.
+    pub(super) fn report_moves(
+        &self,
         entities: &[EntitySlot],
         report: &mut impl FnMut(InterestEvent),
     ) {
@@ -83,16 +105,24 @@ impl<'a> Grid<'a> {
                 report(InterestEvent::EnteredCell { entity, cell });
             }
         }
+    }
+
+    /// Files `entities`.
+    pub(super) fn rebuild(&mut self, entities: &[EntitySlot]) {
         (self.len, self.landmark_count) = (entities.len(), 0);
+        self.floors = [i32::MAX, i32::MIN];
         for (EntitySlot { entity, .. }, index) in entities.iter().zip(0..) {
             let cell = self.cell_at(entity.position());
-            self.residents[index as usize] = Resident { cell, id: entity.id, index };
+            self.floors = [self.floors[0].min(cell.y), self.floors[1].max(cell.y)];
+            let (centre, radius) = (entity.position().to_vec3(), entity.radius());
+            self.residents[index as usize] =
+                Resident { cell, id: entity.id, index, centre, radius };
             if entity.is_always_relevant || entity.radius() > self.widest {
                 self.landmarks[self.landmark_count] = index;
                 self.landmark_count += 1;
             }
         }
-        self.residents[..self.len].sort_unstable_by_key(|resident| (resident.cell, resident.id));
+        self.residents[..self.len].sort_unstable_by_key(|it| it.cell.key(it.id));
     }
 
     pub(super) fn landmarks(&self) -> &[u32] {
@@ -102,15 +132,16 @@ impl<'a> Grid<'a> {
     /// Those in the cells from `first` to `last`, in the order of the list.
     pub(super) fn between(&self, first: Cell, last: Cell) -> impl Iterator<Item = &Resident> {
         let residents = &self.residents[..self.len];
-        let start = residents.partition_point(|resident| resident.cell < first);
-        residents[start..].iter().take_while(move |resident| resident.cell <= last)
+        let start = residents.partition_point(|resident| resident.cell.key(0) < first.key(0));
+        residents[start..].iter().take_while(move |resident| resident.cell.key(0) <= last.key(0))
     }
 
     /// Those in the 3 x 3 x 3 cells about `cell`. Three cells in a row along z are one run.
     pub(super) fn around(&self, cell: Cell) -> impl Iterator<Item = &Resident> {
         let span = |middle: i32| middle.saturating_sub(1)..=middle.saturating_add(1);
         let (first, last) = span(cell.z).into_inner();
-        let rows = span(cell.x).flat_map(move |x| span(cell.y).map(move |y| (x, y)));
+        let floors = span(cell.y).filter(|y| (self.floors[0]..=self.floors[1]).contains(y));
+        let rows = span(cell.x).flat_map(move |x| floors.clone().map(move |y| (x, y)));
         rows.flat_map(move |(x, y)| self.between(Cell { x, y, z: first }, Cell { x, y, z: last }))
     }
 }

@@ -169,7 +169,8 @@ impl<'s> Scan<'s> {
         let landmarks = grid.landmarks();
         grid.around(grid.cell_at(eye)).for_each(|resident| {
             let index = resident.index;
-            if entities[index as usize].entity.course.gap_from(eye) <= leave
+            if resident.may_be_within(leave, eye.to_vec3())
+                && entities[index as usize].entity.course.gap_from(eye) <= leave
                 && Some(index) != own
                 && landmarks.binary_search(&index).is_err()
             {

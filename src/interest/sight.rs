@@ -18,9 +18,9 @@ const MAX_STEPS: u32 = 12;
 const STANDOFF: f32 = 0.05;
 /// A move, and its slide along what stopped it.
 const RAYS_PER_MOVE: u32 = 2;
-/// The centres, two looks ahead, four corners with both ends moved, and the doorways.
+/// The centres, two looks ahead, one wall, four corners with both ends moved, and the doorways.
 pub(super) const MAX_RAYS_PER_TEST: u32 =
-    1 + 2 * RAYS_PER_MOVE + 4 * (1 + 2 * RAYS_PER_MOVE) + 2 * MAX_STEPS;
+    1 + 2 * RAYS_PER_MOVE + 1 + 4 * (1 + 2 * RAYS_PER_MOVE) + 2 * MAX_STEPS;
 
 pub(super) struct Sight<'s> {
     pub(super) level: &'s Level<'s>,
@@ -36,6 +36,16 @@ struct Whereabouts {
     now: Position,
     ahead: Position,
     margin: f32,
+}
+
+impl Whereabouts {
+    /// A point of the way, and the path from there to the corner that lies furthest along two unit vectors.
+    fn corner(&self, side: Vec3, height: Vec3) -> (Position, Vec3) {
+        let travel = self.ahead - self.now;
+        let (base, rest) =
+            if travel.dot(side) > 0.0 { (self.ahead, -travel) } else { (self.now, travel) };
+        (base, side * self.margin + height * (self.margin + max(rest.dot(height), 0.0)))
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -67,10 +77,16 @@ impl Sight<'_> {
         let right = forward.cross(self.up).normalize_or(forward.perpendiculars().0);
         let above = right.cross(forward);
         let ends = [eye, target].map(|course| self.foresee(course, seconds));
-        let mut flanks = [None; 2];
-        for (flank, side) in flanks.iter_mut().zip([right, -right]) {
+        if self.is_walled_off(&ends, right, above) {
+            return Some(());
+        }
+        // The upper lines are the likelier to get through.
+        let mut top_on = |side| {
             let top = self.corner_line(&ends, side, above);
-            let top_cover = self.cast(top.eye, top.target)?;
+            Some((side, top, self.cast(top.eye, top.target)?))
+        };
+        let (tops, mut flanks) = ([top_on(right)?, top_on(-right)?], [None; 2]);
+        for (flank, (side, top, top_cover)) in flanks.iter_mut().zip(tops) {
             let bottom = self.corner_line(&ends, side, -above);
             let bottom_cover = self.cast(bottom.eye, bottom.target)?;
             // One solid or triangle is convex, so it has no opening between the rays that it stops.
@@ -79,6 +95,18 @@ impl Sight<'_> {
             }
         }
         flanks.into_iter().flatten().try_for_each(|flank| self.find_cover_between(centres, flank))
+    }
+
+    /// Whether one wall stops all four lines between the corners, even if nothing holds those back. It is
+    /// the usual cover, and takes a tenth of the rays.
+    fn is_walled_off(&mut self, ends: &[Whereabouts; 2], right: Vec3, above: Vec3) -> bool {
+        let line = |(side, height)| {
+            let corner = |(base, path): (Position, Vec3)| (base + path).limited();
+            [corner(ends[0].corner(side, height)), corner(ends[1].corner(side, height))]
+        };
+        let lines = [(right, above), (-right, above), (right, -above), (-right, -above)].map(line);
+        self.rays += 1;
+        self.level.has_box_across(&lines, self.occluders)
     }
 
     fn find_cover_between(&mut self, centres: Line, flank: Line) -> Option<()> {
@@ -99,11 +127,8 @@ impl Sight<'_> {
     /// The line between the corners of both `ends` that lie furthest along two unit vectors.
     fn corner_line(&mut self, ends: &[Whereabouts; 2], side: Vec3, height: Vec3) -> Line {
         let [eye, target] = ends.each_ref().map(|end| {
-            let travel = end.ahead - end.now;
-            let (base, rest) =
-                if travel.dot(side) > 0.0 { (end.ahead, -travel) } else { (end.now, travel) };
-            let rise = end.margin + max(rest.dot(height), 0.0);
-            self.moved(base, side * end.margin + height * rise)
+            let (base, path) = end.corner(side, height);
+            self.moved(base, path)
         });
         Line { eye, target }
     }

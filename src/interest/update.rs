@@ -51,7 +51,8 @@ impl Interest<'_> {
         mut rule: impl FnMut(usize, &Entity) -> Ruling,
         mut report: impl FnMut(InterestEvent),
     ) -> InterestStats {
-        self.survey(now, &mut report);
+        self.grid.report_moves(&self.entities[..self.entity_count], &mut report);
+        self.survey(now);
         let (first, count, mut rays) =
             (self.first_observer, self.observers.len(), self.config.ray_budget);
         let (mut stats, mut first_deferred) = (InterestStats::default(), None);
@@ -71,14 +72,14 @@ impl Interest<'_> {
     }
 
     /// Does the part of an update that all observers share.
-    pub(crate) fn survey(&mut self, now: Duration, report: &mut impl FnMut(InterestEvent)) {
+    pub(crate) fn survey(&mut self, now: Duration) {
         let elapsed = now.saturating_sub(self.updated_at.replace(now).unwrap_or(now));
         self.updates += 1;
         for slot in &mut self.entities[..self.entity_count] {
             let (seconds, acceleration) = (elapsed.as_secs_f32(), self.config.acceleration);
             slot.trail.extend(slot.entity.course, self.updates, seconds, acceleration);
         }
-        self.grid.rebuild(&self.entities[..self.entity_count], report);
+        self.grid.rebuild(&self.entities[..self.entity_count]);
     }
 
     /// After a [survey](Self::survey), what it takes to update any observers, on any threads.

@@ -1,8 +1,8 @@
 //! A server of 1,000 players: against the last release, and on two threads.
 
 use backspin::net::{Job, Workers};
+use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
-use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::{mean, print_row, race};
 
@@ -19,19 +19,19 @@ mod old {
 const PLAYERS: usize = 1000;
 const THREADS: usize = 2;
 /// A thread that ends its job early takes another.
-const JOBS: usize = 8 * THREADS;
+const JOBS: usize = 16 * THREADS;
 
-struct Pool(ThreadPool);
+/// The pool that the server itself runs in.
+struct Rayon;
 
-impl Workers for Pool {
+impl Workers for Rayon {
     fn run(&self, jobs: &mut [Job<'_>]) {
-        self.0.install(|| jobs.par_iter_mut().with_max_len(1).for_each(Job::run));
+        jobs.par_iter_mut().with_max_len(1).for_each(Job::run);
     }
 }
 
 pub fn print_rows() {
-    let pool = Pool(ThreadPoolBuilder::new().num_threads(THREADS).build().unwrap());
-    let pool: &'static Pool = Box::leak(Box::new(pool));
+    let pool = ThreadPoolBuilder::new().num_threads(THREADS).build().unwrap();
     let (level, old_level) = (new::level(), old::level());
     let capacity = new::capacity(PLAYERS).with_threads(JOBS);
     let ours = new::Recording::of_match((PLAYERS, capacity), &level, |_| {});
@@ -39,7 +39,7 @@ pub fn print_rows() {
 
     let [old, one, two] =
         race([&|| theirs.replay(&old_level, |_| {}), &|| ours.replay(&level, |_| {}), &|| {
-            ours.replay(&level, |server| server.set_workers(Some(pool)))
+            pool.install(|| ours.replay(&level, |server| server.set_workers(Some(&Rayon))))
         }]);
     let dearest = |times: &[_]| times[times.len() - 1];
     print_row("Dearest tick, 1,000 players", [dearest(&one), dearest(&old)], "of 0.1.0");

@@ -22,7 +22,7 @@ impl<'a> BitWriter<'a> {
 
     /// Writes `value`, which is under 2 to the power of `width`, which is at most 56.
     /// It may clear the next few bytes of the buffer too.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn put(&mut self, value: u64, width: u32) -> Result<(), NoRoom> {
         let (start, end) = (self.len / 8, self.len + width as usize);
         let word = self.partial | value << (self.len % 8);
@@ -34,6 +34,15 @@ impl<'a> BitWriter<'a> {
         }
         (self.partial, self.len) = (word >> (8 * (end / 8 - start)), end);
         Ok(())
+    }
+
+    /// Runs `write` on a copy of the writer's place, which no store to the buffer can alias.
+    #[inline(always)]
+    pub(crate) fn in_registers<T>(&mut self, write: impl FnOnce(&mut BitWriter<'_>) -> T) -> T {
+        let mut copy = BitWriter { buffer: self.buffer, ..*self };
+        let result = write(&mut copy);
+        (self.len, self.partial) = (copy.len, copy.partial);
+        result
     }
 
     #[inline]
@@ -90,7 +99,7 @@ impl Golomb {
         Self { mean: bits * 16 }
     }
 
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn write(&mut self, value: u32, out: &mut BitWriter<'_>) -> Result<(), NoRoom> {
         let biased = u64::from(value) + (1 << self.order());
         let width = biased.ilog2();

@@ -127,7 +127,7 @@ impl<'a, G: Game> Server<'a, G> {
         self.tables.journal.publish(&self.simulation);
         self.forecast_inputs();
         self.place_entities();
-        self.tables.interest.survey(self.now, &mut |_| {});
+        self.tables.interest.survey(self.now);
         self.make_snapshots(level, (count, end));
     }
 

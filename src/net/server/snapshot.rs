@@ -47,7 +47,8 @@ impl<G: Game> Seat<'_, G> {
             seal(&mut bytes[..supply.max_datagram], |out| update.write(peer, known, scratch, out));
         if let Some(datagram) = datagram {
             peer.downlink.spend(datagram.len());
-            peer.outbox = heapless::Vec::from_slice(datagram).unwrap_or_default();
+            // It is empty, or no snapshot would have been made.
+            let _ = peer.outbox.extend_from_slice(datagram);
         }
     }
 }

@@ -80,6 +80,7 @@ impl Room {
 
 /// `WINDOW` bytes may be unacknowledged, which is also the longest message with its length. It is a
 /// power of two, so that it divides the range of an offset.
+#[repr(C)]
 pub(crate) struct Sender<const WINDOW: usize> {
     progress: Progress,
     /// The stream from `progress.acknowledged` on.
@@ -213,6 +214,9 @@ impl<const WINDOW: usize> Sender<WINDOW> {
 
     /// Writes a segment: what is overdue, what is new, and as much of the last segments as fits.
     pub(crate) fn write_segment(&mut self, link: Conditions, room: Room, out: &mut Writer<'_>) {
+        if self.len() == 0 {
+            return out.section(|_| {});
+        }
         self.progress.find_overdue(link);
         let Progress { sent, overdue, cursor, starts, .. } = self.progress;
         let [most, repeated] = [room.new, room.repeated]
@@ -295,6 +299,7 @@ impl<const WINDOW: usize> Sender<WINDOW> {
 }
 
 /// `FLAGS` is an eighth of `WINDOW`.
+#[repr(C)]
 pub(crate) struct Receiver<const WINDOW: usize, const FLAGS: usize> {
     start: u32,
     /// How many of `bytes` come before the first hole.

@@ -11,7 +11,7 @@ use super::Sample;
 use super::sample::{
     POSITION_STEPS, SPIN_STEPS, VELOCITY_STEPS, face_of, ratios, saturated, steps, vector,
 };
-use crate::math::{Quat, Vec3};
+use crate::math::{Quat, Vec3, sqrt};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Delta {
@@ -29,24 +29,34 @@ struct Guess<'a> {
     base: &'a Sample,
     seconds: f32,
     position: [i32; 3],
+    /// It is not of unit length.
     rotation: Quat,
 }
 
 impl<'a> Guess<'a> {
+    #[inline(always)]
     fn new(base: &'a Sample, age: u32, dt: f32) -> Self {
         let seconds = age as f32 * dt;
         let travel = steps(vector(base.velocity) * (seconds * POSITION_STEPS / VELOCITY_STEPS));
-        let turn = Quat::from_scaled_axis(vector(base.spin) * (seconds / SPIN_STEPS));
-        Self { base, seconds, position: plus(base.position, travel), rotation: turn * base.quat() }
+        // Two half turns need no trigonometry up to twice the angle.
+        let half = Quat::from_scaled_axis(vector(base.spin) * (0.5 * seconds / SPIN_STEPS));
+        let turn = half * half;
+        Self {
+            base,
+            seconds,
+            position: plus(base.position, travel),
+            rotation: turn * base.long_quat(),
+        }
     }
 
     /// The velocity and spin of a body that turned out to have the pose of `actual`.
+    #[inline(always)]
     fn velocities(&self, actual: &Sample) -> [[i32; 3]; 2] {
         let rate = if self.seconds > 0.0 { 2.0 / self.seconds } else { 0.0 };
         let miss = Vec3::from(minus(actual.position, self.position).map(|steps| steps as f32));
         // Twice the vector part is the scaled axis of a small turn, and costs no trigonometry.
-        let [x, y, z, w] = (actual.quat() * self.rotation.inverse()).to_array();
-        let turn = Vec3::new(x, y, z) * if w < 0.0 { -2.0 } else { 2.0 };
+        let [x, y, z, w] = (actual.long_quat() * self.rotation.inverse()).to_array();
+        let turn = Vec3::new(x, y, z) * (2.0 / sqrt(x * x + y * y + z * z + w * w)).copysign(w);
         [
             steps(vector(self.base.velocity) + miss * (rate * VELOCITY_STEPS / POSITION_STEPS)),
             steps(vector(self.base.spin) + turn * (rate * SPIN_STEPS)),

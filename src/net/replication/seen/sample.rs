@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Tick;
 use crate::dynamics::Motion;
-use crate::math::{Position, Quat, Vec3, clamp};
+use crate::math::{Position, Quat, Vec3, clamp, max};
 use crate::net::parts::present::Keyframe;
 use crate::world::{Body, Shown};
 
@@ -68,33 +68,36 @@ impl Sample {
     pub(crate) fn keyframe(&self, tick: Tick) -> Keyframe {
         let motion = Motion {
             position: Position::from_grid(self.position, POSITION_STEPS),
-            rotation: self.quat(),
+            rotation: self.long_quat().try_normalize().unwrap_or_default(),
             velocity: vector(self.velocity) / VELOCITY_STEPS,
             spin: vector(self.spin) / SPIN_STEPS,
         };
         Keyframe { tick, motion, teleports: self.teleports }
     }
 
-    pub(super) fn quat(&self) -> Quat {
-        let mut components = [ROTATION_STEPS; 4];
-        for (place, ratio) in (1..).zip(self.rotation) {
-            components[(usize::from(self.face) + place) % 4] = ratio.into();
-        }
-        Quat::from(components).try_normalize().unwrap_or_default()
+    /// Its rotation, at a length of at least [`ROTATION_STEPS`].
+    #[inline]
+    pub(super) fn long_quat(&self) -> Quat {
+        let ([a, b, c], full) = (vector(self.rotation).to_array(), ROTATION_STEPS);
+        let turns = [[full, a, b, c], [c, full, a, b], [b, c, full, a], [a, b, c, full]];
+        turns[usize::from(self.face % 4)].into()
     }
 }
 
+#[inline]
 pub(super) fn face_of(rotation: Quat) -> u8 {
-    let sizes = rotation.to_array().map(f32::abs);
-    (1..4).fold(0, |best, next| if sizes[next] > sizes[best] { next } else { best }) as u8
+    let [x, y, z, w] = rotation.to_array().map(f32::abs);
+    let [low, high] = [u8::from(y > x), 2 + u8::from(w > z)];
+    core::hint::select_unpredictable(max(z, w) > max(x, y), high, low)
 }
 
 /// The three components that follow `face`, cyclically, over that one.
+#[inline]
 pub(super) fn ratios(rotation: Quat, face: u8) -> [i32; 3] {
     let components = rotation.to_array();
     let component = |place: usize| components[(usize::from(face) + place) % 4];
-    let ratios = [1, 2, 3].map(|place| clamp(component(place) / component(0), -1.0, 1.0));
-    steps(Vec3::from(ratios) * ROTATION_STEPS)
+    let ratio = |place| clamp(component(place) / component(0), -1.0, 1.0);
+    steps(Vec3::new(ratio(1), ratio(2), ratio(3)) * ROTATION_STEPS)
 }
 
 /// The nearest whole numbers, or very nearly.

@@ -99,7 +99,7 @@ impl<'a> SeenWriter<'a> {
             bytes.iter().try_for_each(|&byte| out.put(byte.into(), 8))?;
         }
         let mut errors = model.error_codes().iter_mut().zip(delta.errors.as_flattened());
-        errors.try_for_each(|(code, &error)| code.write(zigzag(error), out))
+        out.in_registers(|out| errors.try_for_each(|(code, &error)| code.write(zigzag(error), out)))
     }
 }
 
