@@ -379,6 +379,10 @@ namespace Backspin
         /// </summary>
         public const uint BS_MAX_SHARED_LEN = 254;
         /// <summary>
+        ///  A priority of 1 for a body that a player or an AI drives, and of 0 for any other.
+        /// </summary>
+        public const int BS_USUAL_PRIORITY = 1000;
+        /// <summary>
         ///  The most bytes in a datagram.
         /// </summary>
         public const uint BS_MAX_DATAGRAM = 1200;
@@ -443,9 +447,13 @@ namespace Backspin
         /// </summary>
         public const uint BS_RELEVANCE_SEEN = 1;
         /// <summary>
-        ///  The peer gets every bit of it, and simulates it.
+        ///  The peer gets its state once and then its inputs, and simulates it.
         /// </summary>
         public const uint BS_RELEVANCE_PREDICTED = 2;
+        /// <summary>
+        ///  The most jobs that a server makes of its work.
+        /// </summary>
+        public const uint BS_MAX_THREADS = 64;
         /// <summary>
         ///  The player was added.
         /// </summary>
@@ -1654,8 +1662,8 @@ namespace Backspin
         public static extern int bs_client_handle_packet(BsClient* client, ulong now, void* datagram, uint len);
 
         /// <summary>
-        ///  Takes in what the server has said, replaying at most once, and predicts the ticks that are due by
-        ///  `now`, asking for each one's `input`. `ticks`, for how many there were, may be null. After
+        ///  Takes in what the server has said, replays what that has proved wrong, and predicts the ticks that
+        ///  are due by `now`, asking for each one's `input`. `ticks`, for how many there were, may be null. After
         ///  `BS_ERROR_MISMATCH` or `BS_ERROR_FULL`, what did not fit was skipped and the rest was done. The
         ///  second is also given once when the round trip is longer than the client can predict.
         /// </summary>
@@ -1731,10 +1739,28 @@ namespace Backspin
         public static extern int bs_client_poll_view_event(BsClient* client, uint* id, uint* kind);
 
         /// <summary>
-        ///  Lists the events that the last advance or step found. A replay does not repeat one.
+        ///  Lists the events that the last advance or step found. Each that happens on the server is listed once.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_client_events", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_client_events(BsClient* client, BsEvent* events, uint capacity, uint* count);
+
+        /// <summary>
+        ///  Lists the events, as they were listed, that the last advance or step found not to have happened.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_client_withdrawn_events", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_client_withdrawn_events(BsClient* client, BsEvent* events, uint capacity, uint* count);
+
+        /// <summary>
+        ///  The tick of the confirmed world. An event whose tick is no later is certain.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_client_confirmed_tick", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_client_confirmed_tick(BsClient* client, uint* tick);
+
+        /// <summary>
+        ///  Changes `is_extrapolating` of the client's settings during a match.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_client_set_extrapolation", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_client_set_extrapolation(BsClient* client, uint is_extrapolating);
 
         /// <summary>
         ///  How much this client knows of a body.
@@ -1876,10 +1902,16 @@ namespace Backspin
         public delegate uint BsRevealsFn(void* user, void* shared, void* viewer_kind, void* viewer_state, void* target_kind, void* target_state);
 
         /// <summary>
-        ///  Clears what a player who only sees the body should not be sent, in a copy of its state.
+        ///  Clears what some players should not be sent, in a copy of a body's state.
         /// </summary>
         [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
         public delegate void BsRedactFn(void* user, void* kind, void* state);
+
+        /// <summary>
+        ///  Clears what the other players should not be sent, in a copy of an input.
+        /// </summary>
+        [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+        public delegate void BsConcealInputFn(void* user, void* input);
 
         /// <summary>
         ///  The most parts and legs that a body of this kind has in any state. That many part slots are reserved at
@@ -2243,11 +2275,32 @@ namespace Backspin
         public static extern int bs_view_overlaps(BsView* view, BsShape* shape, BsWorldPose pose, BsFilter* filter, BsHit* hits, uint capacity, uint* count);
 
         /// <summary>
+        ///  Calls `bs_jobs_run` for each index under `count`, in any order and on any threads, and returns when all of
+        ///  those calls have. The server runs any job that is left.
+        /// </summary>
+        [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+        public delegate void BsWorkersFn(void* user, BsJobs* jobs, uint count);
+
+        /// <summary>
+        ///  Runs one job. It calls the game's `reach`, `sight`, `reveals`, `redact` and `conceal_input` on this thread.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_jobs_run", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_jobs_run(BsJobs* jobs, uint index);
+
+        /// <summary>
         ///  Is told of one thing in which two states differ. `what` is such as "velocity of body 3", and `body`
         ///  is `BS_NO_ID` for what belongs to the whole world.
         /// </summary>
         [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
         public delegate void BsDifferenceFn(void* user, uint body, byte* what);
+
+        /// <summary>
+        ///  Reports the next sign that the game's rules give other bits on this client than on its server, and gives
+        ///  its tick, or gives `BS_NONE`. First comes such as "hash of body 3", and a round trip later each field that
+        ///  the repair has changed. `report` may be null.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_client_poll_desync", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_client_poll_desync(BsClient* client, System.IntPtr report, void* user, uint* tick);
 
         /// <summary>
         ///  Reports everything in which a world differs from a saved one, in any bit, and counts it. `report`
@@ -4143,7 +4196,7 @@ namespace Backspin
         /// </summary>
         public uint size;
         /// <summary>
-        ///  The recent share of the server's datagrams that were lost or overtaken.
+        ///  The recent share of the server's datagrams that never came.
         /// </summary>
         public float loss;
         /// <summary>
@@ -4195,9 +4248,13 @@ namespace Backspin
         /// </summary>
         public float largest_correction;
         /// <summary>
-        ///  How many ticks the prediction is past the newest snapshot.
+        ///  How many ticks the prediction is past the confirmed world.
         /// </summary>
         public ulong ticks_ahead;
+        /// <summary>
+        ///  How many bodies the newest snapshot left out, for lack of places for bodies or kinds.
+        /// </summary>
+        public ulong crowded_out;
         /// <summary>
         ///  The game's messages that the server has not acknowledged.
         /// </summary>
@@ -4206,6 +4263,14 @@ namespace Backspin
         ///  Whether one side has changed its level since the handshake, and the other has not.
         /// </summary>
         public uint is_level_different;
+        /// <summary>
+        ///  The ticks simulated again, counted once for each body that was replayed.
+        /// </summary>
+        public ulong moves_replayed;
+        /// <summary>
+        ///  How often the confirmed world did not come to the server's hash. Anything but zero is a fault in the game.
+        /// </summary>
+        public ulong wrong_hashes;
     }
 
     /// <summary>
@@ -4239,6 +4304,14 @@ namespace Backspin
         ///  The parts of all compounds and the legs of all movers: 4,096.
         /// </summary>
         public uint parts;
+        /// <summary>
+        ///  The visible bodies that a client can predict: 256.
+        /// </summary>
+        public uint predicted;
+        /// <summary>
+        ///  The jobs that a server with `workers` makes, from 1 to `BS_MAX_THREADS`: 1.
+        /// </summary>
+        public uint threads;
     }
 
     /// <summary>
@@ -4287,6 +4360,23 @@ namespace Backspin
         ///  If null, neither distance nor walls hide a body.
         /// </summary>
         public BsInterestConfig* interest;
+        /// <summary>
+        ///  Spreads the work for the peers over the host's threads, from which the game's callbacks are then
+        ///  called too. If null, the calling thread does it all. The datagrams are the same either way.
+        /// </summary>
+        public System.IntPtr workers;
+        /// <summary>
+        ///  Passed to `workers`, until the server is destroyed.
+        /// </summary>
+        public void* workers_user;
+        /// <summary>
+        ///  The longest datagram that the transport carries, from 512 bytes: `BS_MAX_DATAGRAM`.
+        /// </summary>
+        public uint max_datagram;
+        /// <summary>
+        ///  Not used.
+        /// </summary>
+        public uint more_padding;
     }
 
     /// <summary>
@@ -4327,6 +4417,22 @@ namespace Backspin
         ///  Null. It keeps the struct free of padding where pointers are 4 bytes.
         /// </summary>
         public void* reserved;
+        /// <summary>
+        ///  The longest datagram that the transport carries, from 512 bytes: `BS_MAX_DATAGRAM`.
+        /// </summary>
+        public uint max_datagram;
+        /// <summary>
+        ///  How many ticks of all the predicted bodies may be replayed in a tick of time, from 4 up: 8.
+        /// </summary>
+        public uint replay_rate;
+        /// <summary>
+        ///  Whether the bodies that are only seen are drawn in the present: no.
+        /// </summary>
+        public uint is_extrapolating;
+        /// <summary>
+        ///  Not used.
+        /// </summary>
+        public uint more_padding;
     }
 
     /// <summary>
@@ -4363,6 +4469,10 @@ namespace Backspin
         ///  How far the player's camera may be from the eye, in metres.
         /// </summary>
         public float camera_radius;
+        /// <summary>
+        ///  Its claim to be predicted, from -128 to 127. It starts as `BS_USUAL_PRIORITY`.
+        /// </summary>
+        public int priority;
     }
 
     /// <summary>
@@ -4421,13 +4531,21 @@ namespace Backspin
         /// </summary>
         public System.IntPtr reveals;
         /// <summary>
-        ///  If null, the whole state is sent.
+        ///  For the players who only see a body. If null, they get all that `conceal` leaves.
         /// </summary>
         public System.IntPtr redact;
         /// <summary>
         ///  If null, no part slots are reserved, and a body can grow while the server has some to spare.
         /// </summary>
         public System.IntPtr max_parts;
+        /// <summary>
+        ///  For all but a body's owner, whether they predict it or not. Secrets belong here. If null, there are none.
+        /// </summary>
+        public System.IntPtr conceal;
+        /// <summary>
+        ///  If null, the players who predict a body get its inputs whole.
+        /// </summary>
+        public System.IntPtr conceal_input;
     }
 
     /// <summary>
@@ -4541,9 +4659,25 @@ namespace Backspin
         /// </summary>
         public ulong bytes_received;
         /// <summary>
+        ///  How many bodies its last snapshot left out, because its client has no room for them.
+        /// </summary>
+        public ulong crowded_out;
+        /// <summary>
         ///  The game's messages that the client has not acknowledged.
         /// </summary>
         public ulong undelivered_messages;
+        /// <summary>
+        ///  What it may be sent now, in kbit/s. It is under the host's budget while its link is congested.
+        /// </summary>
+        public ulong budget;
+        /// <summary>
+        ///  How often a body has been sent again because the client found its hash wrong.
+        /// </summary>
+        public ulong repairs;
+        /// <summary>
+        ///  Snapshots that may have lacked some events, because there were too many.
+        /// </summary>
+        public ulong snapshots_short_of_events;
     }
 
     /// <summary>
@@ -4561,6 +4695,14 @@ namespace Backspin
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct BsView
+    {
+    }
+
+    /// <summary>
+    ///  The making of some snapshots, lent to a `BsWorkersFn` until that returns.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct BsJobs
     {
     }
 

@@ -89,11 +89,17 @@
 // The most bytes in the data of the whole match.
 #define BS_MAX_SHARED_LEN 254
 
+// A priority of 1 for a body that a player or an AI drives, and of 0 for any other.
+#define BS_USUAL_PRIORITY 1000
+
 // The most bytes in a datagram.
 #define BS_MAX_DATAGRAM 1200
 
 // The most bytes in one of a game's own messages.
 #define BS_MAX_MESSAGE_LEN 4000
+
+// The most jobs that a server makes of its work.
+#define BS_MAX_THREADS 64
 
 // Finds the throttles that give a force and a torque. It keeps nothing between calls.
 typedef struct BsAllocator BsAllocator;
@@ -110,6 +116,9 @@ typedef struct BsGhost BsGhost;
 
 // Keeps track of which entities each observer sees. Answers are as of the last update.
 typedef struct BsInterest BsInterest;
+
+// The making of some snapshots, lent to a `BsWorkersFn` until that returns.
+typedef struct BsJobs BsJobs;
 
 // A ring that is fed a recording's chunks, and keeps the latest as a recording of their own.
 typedef struct BsKillCam BsKillCam;
@@ -1019,6 +1028,8 @@ typedef struct BsSight {
   struct BsVec3 eye;
   // How far the player's camera may be from the eye, in metres.
   float camera_radius;
+  // Its claim to be predicted, from -128 to 127. It starts as `BS_USUAL_PRIORITY`.
+  int32_t priority;
 } BsSight;
 
 // Says how a body sees and is seen, before each snapshot.
@@ -1032,12 +1043,15 @@ typedef BsRuling (*BsRevealsFn)(void *user,
                                 const void *target_kind,
                                 const void *target_state);
 
-// Clears what a player who only sees the body should not be sent, in a copy of its state.
+// Clears what some players should not be sent, in a copy of a body's state.
 typedef void (*BsRedactFn)(void *user, const void *kind, void *state);
 
 // The most parts and legs that a body of this kind has in any state. That many part slots are reserved at
 // its spawn, and it can always grow that far and never further. Give 0 to reserve none.
 typedef uint32_t (*BsMaxPartsFn)(void *user, const void *kind);
+
+// Clears what the other players should not be sent, in a copy of an input.
+typedef void (*BsConcealInputFn)(void *user, void *input);
 
 // A game's rules. The server and every client run the same ones.
 //
@@ -1068,10 +1082,14 @@ typedef struct BsGame {
   BsSightFn sight;
   // If null, the ruling is `BS_RULING_USUAL`.
   BsRevealsFn reveals;
-  // If null, the whole state is sent.
+  // For the players who only see a body. If null, they get all that `conceal` leaves.
   BsRedactFn redact;
   // If null, no part slots are reserved, and a body can grow while the server has some to spare.
   BsMaxPartsFn max_parts;
+  // For all but a body's owner, whether they predict it or not. Secrets belong here. If null, there are none.
+  BsRedactFn conceal;
+  // If null, the players who predict a body get its inputs whole.
+  BsConcealInputFn conceal_input;
 } BsGame;
 
 // A client's settings. Null stands for the defaults. docs/netcode.md explains each.
@@ -1092,6 +1110,14 @@ typedef struct BsClientConfig {
   const struct BsWorldConfig *world;
   // Null. It keeps the struct free of padding where pointers are 4 bytes.
   void *reserved;
+  // The longest datagram that the transport carries, from 512 bytes: `BS_MAX_DATAGRAM`.
+  uint32_t max_datagram;
+  // How many ticks of all the predicted bodies may be replayed in a tick of time, from 4 up: 8.
+  uint32_t replay_rate;
+  // Whether the bodies that are only seen are drawn in the present: no.
+  BsBool is_extrapolating;
+  // Not used.
+  uint32_t more_padding;
 } BsClientConfig;
 
 // How much a server, a client or a playback has room for. One value can serve all three, and null
@@ -1109,6 +1135,10 @@ typedef struct BsCapacity {
   uint32_t kinds;
   // The parts of all compounds and the legs of all movers: 4,096.
   uint32_t parts;
+  // The visible bodies that a client can predict: 256.
+  uint32_t predicted;
+  // The jobs that a server with `workers` makes, from 1 to `BS_MAX_THREADS`: 1.
+  uint32_t threads;
 } BsCapacity;
 
 // Writes the player's controls for `tick` into `input`, which is `BS_MAX_INPUT_LEN` zeros. The client
@@ -1128,7 +1158,7 @@ typedef uint32_t BsRelevance;
 typedef struct BsClientStats {
   // The size of this struct.
   uint32_t size;
-  // The recent share of the server's datagrams that were lost or overtaken.
+  // The recent share of the server's datagrams that never came.
   float loss;
   // The mean round trip.
   BsTime ping;
@@ -1154,13 +1184,23 @@ typedef struct BsClientStats {
   float latest_correction;
   // The greatest of those so far.
   float largest_correction;
-  // How many ticks the prediction is past the newest snapshot.
+  // How many ticks the prediction is past the confirmed world.
   uint64_t ticks_ahead;
+  // How many bodies the newest snapshot left out, for lack of places for bodies or kinds.
+  uint64_t crowded_out;
   // The game's messages that the server has not acknowledged.
   uint32_t undelivered_messages;
   // Whether one side has changed its level since the handshake, and the other has not.
   BsBool is_level_different;
+  // The ticks simulated again, counted once for each body that was replayed.
+  uint64_t moves_replayed;
+  // How often the confirmed world did not come to the server's hash. Anything but zero is a fault in the game.
+  uint64_t wrong_hashes;
 } BsClientStats;
+
+// Calls `bs_jobs_run` for each index under `count`, in any order and on any threads, and returns when all of
+// those calls have. The server runs any job that is left.
+typedef void (*BsWorkersFn)(void *user, const struct BsJobs *jobs, uint32_t count);
 
 // A server's settings. Null stands for the defaults. docs/netcode.md explains each.
 typedef struct BsServerConfig {
@@ -1184,6 +1224,15 @@ typedef struct BsServerConfig {
   const struct BsWorldConfig *world;
   // If null, neither distance nor walls hide a body.
   const struct BsInterestConfig *interest;
+  // Spreads the work for the peers over the host's threads, from which the game's callbacks are then
+  // called too. If null, the calling thread does it all. The datagrams are the same either way.
+  BsWorkersFn workers;
+  // Passed to `workers`, until the server is destroyed.
+  void *workers_user;
+  // The longest datagram that the transport carries, from 512 bytes: `BS_MAX_DATAGRAM`.
+  uint32_t max_datagram;
+  // Not used.
+  uint32_t more_padding;
 } BsServerConfig;
 
 // How a link mistreats datagrams. The default, for which null stands too, is a perfect link.
@@ -1236,8 +1285,16 @@ typedef struct BsPeerStats {
   uint64_t bytes_sent;
   // Of accepted datagrams from it.
   uint64_t bytes_received;
+  // How many bodies its last snapshot left out, because its client has no room for them.
+  uint64_t crowded_out;
   // The game's messages that the client has not acknowledged.
   uint64_t undelivered_messages;
+  // What it may be sent now, in kbit/s. It is under the host's budget while its link is congested.
+  uint64_t budget;
+  // How often a body has been sent again because the client found its hash wrong.
+  uint64_t repairs;
+  // Snapshots that may have lacked some events, because there were too many.
+  uint64_t snapshots_short_of_events;
 } BsPeerStats;
 
 // Runs after each tick: the place to read events, make edits and give AIs their inputs. Do so through
@@ -1602,7 +1659,7 @@ typedef void (*BsRecordedInputFn)(void *user, BsTick tick, const void *input);
 // The peer gets its quantised motion and redacted state, and draws it in the past.
 #define BS_RELEVANCE_SEEN 1
 
-// The peer gets every bit of it, and simulates it.
+// The peer gets its state once and then its inputs, and simulates it.
 #define BS_RELEVANCE_PREDICTED 2
 
 // The player was added.
@@ -2451,8 +2508,8 @@ BsStatus bs_client_handle_packet(struct BsClient *client,
                                  const void *datagram,
                                  uint32_t len);
 
-// Takes in what the server has said, replaying at most once, and predicts the ticks that are due by
-// `now`, asking for each one's `input`. `ticks`, for how many there were, may be null. After
+// Takes in what the server has said, replays what that has proved wrong, and predicts the ticks that
+// are due by `now`, asking for each one's `input`. `ticks`, for how many there were, may be null. After
 // `BS_ERROR_MISMATCH` or `BS_ERROR_FULL`, what did not fit was skipped and the rest was done. The
 // second is also given once when the round trip is longer than the client can predict.
 BsStatus bs_client_advance(struct BsClient *client,
@@ -2513,11 +2570,23 @@ BsStatus bs_client_poses(const struct BsClient *client,
 // The next body that has come among those poses or gone from them, or `BS_NONE`.
 BsStatus bs_client_poll_view_event(struct BsClient *client, BsBodyId *id, BsViewEventKind *kind);
 
-// Lists the events that the last advance or step found. A replay does not repeat one.
+// Lists the events that the last advance or step found. Each that happens on the server is listed once.
 BsStatus bs_client_events(const struct BsClient *client,
                           struct BsEvent *events,
                           uint32_t capacity,
                           uint32_t *count);
+
+// Lists the events, as they were listed, that the last advance or step found not to have happened.
+BsStatus bs_client_withdrawn_events(const struct BsClient *client,
+                                    struct BsEvent *events,
+                                    uint32_t capacity,
+                                    uint32_t *count);
+
+// The tick of the confirmed world. An event whose tick is no later is certain.
+BsStatus bs_client_confirmed_tick(const struct BsClient *client, BsTick *tick);
+
+// Changes `is_extrapolating` of the client's settings during a match.
+BsStatus bs_client_set_extrapolation(struct BsClient *client, BsBool is_extrapolating);
 
 // How much this client knows of a body.
 BsStatus bs_client_relevance(const struct BsClient *client, BsBodyId id, BsRelevance *relevance);
@@ -2845,6 +2914,18 @@ BsStatus bs_view_overlaps(const struct BsView *view,
                           struct BsHit *hits,
                           uint32_t capacity,
                           uint32_t *count);
+
+// Runs one job. It calls the game's `reach`, `sight`, `reveals`, `redact` and `conceal_input` on this thread.
+BsStatus bs_jobs_run(const struct BsJobs *jobs,
+                     uint32_t index);
+
+// Reports the next sign that the game's rules give other bits on this client than on its server, and gives
+// its tick, or gives `BS_NONE`. First comes such as "hash of body 3", and a round trip later each field that
+// the repair has changed. `report` may be null.
+BsStatus bs_client_poll_desync(struct BsClient *client,
+                               BsDifferenceFn report,
+                               void *user,
+                               BsTick *tick);
 
 // Reports everything in which a world differs from a saved one, in any bit, and counts it. `report`
 // and `count` may be null.

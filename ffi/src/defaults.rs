@@ -26,7 +26,7 @@ fn the_defaults_are_those_of_the_rust_api() -> Outcome {
     assert_eq!(In::<BsFlight>::default().to_rust()?.0, FlightController::new());
     assert_eq!(In::<BsSteering>::default().to_rust()?, Steering::ring(Vec3::Y));
     assert_eq!(In::<BsCapacity>::default().to_rust()?, Capacity::new());
-    assert_eq!(In::<BsServerConfig>::default().to_rust()?, ServerConfig::new());
+    assert_eq!(BsServerConfig::default().to_rust()?, ServerConfig::new());
     assert_eq!(In::<BsClientConfig>::default().to_rust()?, ClientConfig::new());
     assert_eq!(In::<BsLinkConfig>::default().to_rust()?, LinkConfig::new());
     assert_eq!(In::<BsRecorderConfig>::default().to_rust()?, RecorderConfig::new());

@@ -187,12 +187,58 @@ static void a_game_decides_what_a_player_is_told(void) {
     end_match(&match);
 }
 
+static void hide_all(void *user, void *input) { *(uint32_t *)input = 0; }
+
+static void stow(void *user, BsView *view, const void *kind, void *state, const void *input) {
+    ((Spy *)state)->secret += *(const uint32_t *)input;
+}
+
+static void a_secret_reaches_only_its_owner(void) {
+    BsGame game = drifting_balls();
+    game.control = stow, game.conceal = keep_the_secret, game.conceal_input = hide_all;
+    Match match = start_match(&game);
+    const BsBodyId other = spawn_ball(&match, 1, REST(5, 5, 0));
+    BsRelevance known;
+    BsClientStats stats;
+    Spy spy;
+    play(&match, 20);
+    match.input = 1;
+    OK(bs_server_set_input(match.server, other, &(uint32_t){9}, 4));
+    play(&match, 20);
+    CHECK(bs_client_relevance(match.client, other, &known) == BS_OK && known == BS_RELEVANCE_PREDICTED);
+    CHECK(bs_server_state(match.server, other, &spy, sizeof spy) == BS_OK && spy.secret == 9 * 20);
+    CHECK(bs_client_state(match.client, other, &spy, sizeof spy) == BS_OK && spy.secret == 0);
+    CHECK(bs_client_state(match.client, match.player, &spy, sizeof spy) == BS_OK && spy.secret >= 19);
+    CHECK(bs_client_stats(match.client, &stats, sizeof stats) == BS_OK && stats.wrong_hashes == 0);
+    end_match(&match);
+}
+
 static void shrink_to_nothing(void *user, BsBuilder *builder, const void *kind, const void *state) {
     OK(bs_builder_shape(builder, SPHERE(*(const uint32_t *)state ? 0 : 1), 1));
 }
 
 static void count_outside_the_state(void *hidden, BsView *view, const void *kind, void *state, const void *input) {
     *(uint32_t *)state = ++*(uint32_t *)hidden;
+}
+
+static void note_difference(void *text, BsBodyId body, const char *what) { strcat(strcat(text, what), "; "); }
+
+static void a_live_match_names_a_desync(void) {
+    uint32_t hidden = 0;
+    BsGame game = drifting_balls();
+    game.user = &hidden, game.control = count_outside_the_state;
+    Match match = start_match(&game);
+    BsTick wrong, repaired, confirmed;
+    BsPeerStats stats;
+    char text[100] = "";
+    NONE(bs_client_poll_desync(match.client, NULL, NULL, &wrong));
+    play(&match, 20);
+    OK(bs_client_poll_desync(match.client, note_difference, text, &wrong));
+    OK(bs_client_poll_desync(match.client, note_difference, text, &repaired));
+    OK(bs_client_confirmed_tick(match.client, &confirmed));
+    CHECK(!strcmp(text, "hash of body 0; state of body 0; ") && wrong < repaired && repaired <= confirmed);
+    CHECK(bs_server_peer_stats(match.server, match.peer, &stats, sizeof stats) == BS_OK && stats.repairs > 0);
+    end_match(&match);
 }
 
 static void faults_in_the_rules_are_found(void) {
@@ -222,5 +268,7 @@ void test_game(void) {
     rules_can_use_the_controllers_and_movers();
     a_missing_input_is_held_for_thirty_ticks_unless_the_game_guesses();
     a_game_decides_what_a_player_is_told();
+    a_secret_reaches_only_its_owner();
+    a_live_match_names_a_desync();
     faults_in_the_rules_are_found();
 }

@@ -1,3 +1,5 @@
+#include <pthread.h>
+
 #include "check.h"
 
 static void a_client_joins_talks_and_is_sent_away(void) {
@@ -129,6 +131,67 @@ static void a_spectator_sees_what_is_near_its_focus(void) {
     end_match(&match);
 }
 
+static void a_false_hit_is_withdrawn_and_a_far_body_can_be_drawn_in_the_present(void) {
+    BsGame game = drifting_balls();
+    Match match = start_match(&game);
+    BsMotion charge = *REST(0, 5, -20), passing = *REST(900, 5, -20);
+    charge.velocity.z = passing.velocity.z = 12;
+    const BsBodyId bullet = spawn_ball(&match, 1, &charge);
+    spawn_ball(&match, 1, &passing);
+    BsEvent events[6];
+    BsBodyPose poses[3];
+    uint32_t count, withdrawn = 0;
+    play(&match, 60);
+    OK(bs_client_poses(match.client, match.now, poses, 3, &count));
+    CHECK(poses[2].pose.position.z < poses[1].pose.position.z - 0.5);
+    OK(bs_client_set_extrapolation(match.client, 1));
+    OK(bs_client_poses(match.client, match.now, poses, 3, &count));
+    NEAR(poses[2].pose.position.z, poses[1].pose.position.z, 0.02);
+
+    for (count = 0; count == 0 && match.now < 9 * BS_SECOND; OK(bs_client_events(match.client, events, 6, &count))) play(&match, 1);
+    OK(bs_server_teleport(match.server, bullet, REST(9, 5, 0)));
+    for (int frame = 0; frame < 30; frame++) {
+        play(&match, 1);
+        OK(bs_client_withdrawn_events(match.client, events, 6, &count));
+        while (count--) withdrawn += events[count].kind == BS_EVENT_HIT;
+    }
+    CHECK(withdrawn == 1);
+    end_match(&match);
+}
+
+static void *run_first_job(void *jobs) { return bs_jobs_run(jobs, 0) == BS_OK ? jobs : NULL; }
+
+static void use_two_threads(void *calls, const BsJobs *jobs, uint32_t count) {
+    pthread_t thread;
+    void *result;
+    CHECK(pthread_create(&thread, NULL, run_first_job, (void *)jobs) == 0);
+    for (uint32_t index = 1; index < count; index++) OK(bs_jobs_run(jobs, index));
+    CHECK(pthread_join(thread, &result) == 0 && result == jobs);
+    FAILS(bs_jobs_run(jobs, 0), NOT_FOUND, "job 0");
+    FAILS(bs_jobs_run(jobs, count), NOT_FOUND, "job");
+    ++*(int *)calls;
+}
+
+static void a_server_works_on_the_hosts_threads(void) {
+    BsGame game = drifting_balls();
+    BsServerConfig config;
+    BsCapacity capacity;
+    BsBodyId id;
+    int calls = 0;
+    OK(bs_server_config_init(&config, sizeof config));
+    OK(bs_capacity_init(&capacity, sizeof capacity));
+    config.workers = use_two_threads, config.workers_user = &calls, config.max_datagram = 512;
+    capacity.bodies = capacity.visible = capacity.kinds = capacity.threads = 2;
+    Match match = {.level = new_floor()};
+    OK(bs_server_create(&game, &config, &capacity, NULL, &match.server));
+    OK(bs_client_create(&game, NULL, &capacity, NULL, &match.client));
+    OK(bs_server_add_peer(match.server, &match.peer));
+    OK(bs_server_assign(match.server, match.peer, spawn_ball(&match, 1, REST(0, 1, 0))));
+    play(&match, 10);
+    CHECK(calls >= 4 && bs_client_body(match.client, &id) == BS_OK);
+    end_match(&match);
+}
+
 static void a_link_delays_and_overflows(void) {
     BsLink *link;
     BsLinkConfig config;
@@ -152,5 +215,7 @@ void test_net(void) {
     a_client_with_its_own_loop_steps_and_leaves();
     a_client_learns_what_the_server_has();
     a_spectator_sees_what_is_near_its_focus();
+    a_false_hit_is_withdrawn_and_a_far_body_can_be_drawn_in_the_present();
+    a_server_works_on_the_hosts_threads();
     a_link_delays_and_overflows();
 }

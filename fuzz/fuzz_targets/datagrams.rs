@@ -58,7 +58,12 @@ impl Twins {
         let result = rig.deliver(*player, *side, &bytes);
         show(&(side, real, &bytes, result));
         // A client that differs from the server is refused, but is also told why.
-        if matches!(result, Ok(()) | Err(PacketError::Mismatch(_) | PacketError::Protocol(_))) {
+        let is_foreign = matches!(result, Err(PacketError::Mismatch(_) | PacketError::Protocol(_)));
+        // So is one that reports to a peer which no client has used yet, since its own peer is gone.
+        let is_unused = rig.server.peer_stats(rig.players[*player].peer).unwrap().inputs_used == 0;
+        let is_orphan =
+            is_unused && (*side, result) == (Side::Server, Err(PacketError::WrongSession));
+        if result.is_ok() || is_foreign || is_orphan {
             assert_eq!(twin.deliver(*player, *side, &bytes), result);
             (rig.is_honest, twin.is_honest) = (false, false);
         }

@@ -131,7 +131,13 @@ impl Window {
         }
 
         // A body that the client lacks can always upset its predictions.
-        if watch.relevance.values().all(|relevance| *relevance == Some(Relevance::Predicted)) {
+        // So can another's secret, which a spy has once it has jumped.
+        let has_secret = |(id, (_, state)): (&BodyId, &(Motion, State))| {
+            client.body() != Some(*id) && state.has_secret()
+        };
+        if watch.relevance.values().all(|relevance| *relevance == Some(Relevance::Predicted))
+            && !self.truth.values().flatten().any(has_secret)
+        {
             let (stats, (tick, predicted)) = (client.stats(), &watch.prediction);
             require(stats.last_snapshot > Some(watch.start), "no snapshot was compared")?;
             require(stats.last_correction < Some(watch.start), "corrections go on")?;

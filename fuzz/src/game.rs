@@ -45,6 +45,8 @@ pub struct State {
     grown: u8,
     events: u32,
     banner: Vec<u8>,
+    /// Only a spy's owner knows how often it has jumped, and every other jump brakes it.
+    jumps: u8,
 }
 
 impl Kind {
@@ -63,6 +65,10 @@ impl Kind {
 }
 
 impl State {
+    pub fn has_secret(&self) -> bool {
+        self.jumps != 0
+    }
+
     pub fn draw(draw: &mut Draw) -> Self {
         let banner = vec![draw.any(); draw.pick(&[0, 0, 0, 5, 190, 300])];
         Self { banner, grown: draw.pick(&[0, 0, 40]), ..Self::default() }
@@ -131,7 +137,11 @@ impl Game for Yard {
             Kind::Flipper if !neighbours.is_empty() => cx.body_mut().trigger(),
             Kind::Flipper | Kind::Lift | Kind::Crate | Kind::Row(_) => {}
             Kind::Ball { .. } | Kind::Bully | Kind::Spy { .. } => {
-                let input = BallInput { stick: input.stick, jump: input.jump, brake: input.brake };
+                let is_spy = matches!(kind, Kind::Spy { .. });
+                let has_jumped = is_spy && input.jump && cx.body().ground().is_some();
+                state.jumps = state.jumps.wrapping_add(has_jumped.into());
+                let brake = input.brake || (has_jumped && state.jumps % 2 == 1);
+                let input = BallInput { stick: input.stick, jump: input.jump, brake };
                 BallController::new().drive(&mut cx.body_mut(), &mut state.ball, input).unwrap();
             }
         }
@@ -164,6 +174,10 @@ impl Game for Yard {
             Kind::Spy { team } => Sight::new().with_team(Some(team)).with_stealth(true),
             _ => Sight::new(),
         }
+    }
+
+    fn conceal(&self, _: &Kind, state: &State) -> State {
+        State { jumps: 0, ..state.clone() }
     }
 
     fn redact(&self, _: &Kind, state: &State) -> State {

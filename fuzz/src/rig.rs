@@ -105,6 +105,7 @@ impl Setup {
         let budget = draw.pick(&[1000, 1000, 100, 16]);
         server = server
             .with_budget(budget)
+            .with_max_datagram(draw.pick(&[MAX_DATAGRAM, MAX_DATAGRAM, 512]))
             .with_prediction_range(draw.pick(&[100.0, 100.0, 3.0, 0.0]))
             .with_first_tick(Tick(draw.pick(&[0, u32::MAX - 20, i32::MAX as u32 - 20])));
         if draw.one_in(4) {
@@ -116,6 +117,7 @@ impl Setup {
                 .with_world(world)
                 .with_timeout(Duration::from_secs(600))
                 .with_input_margin(draw.pick(&[1, 1, 4]))
+                .with_replay_rate(draw.pick(&[8, 4, u32::MAX]))
                 .with_input_delay(draw.pick(&[0, 0, 2, 16]));
             (config, draw.pick(&[1.0, 0.99, 1.01]))
         };
@@ -124,6 +126,7 @@ impl Setup {
         edits.extend((0..clients.len()).map(|index| Edit::Assign(index, Some(index))));
         let frame = Duration::from_secs(1) / draw.pick(&[tick_rate.into(), 17, 25, 72]);
         let capacity = draw.pick(&[CAPACITY, CAPACITY, CAPACITY, CAPACITY.with_visible(3)]);
+        let capacity = capacity.with_predicted(draw.pick(&[MOST_BODIES, MOST_BODIES, 4]));
         Self { server, budget, frame, clients, capacity, edits }
     }
 }
@@ -302,6 +305,8 @@ impl Player {
         let result = self.client.advance(time, &LEVEL, |_| self.input);
         let is_slow_link = matches!(result, Err(ClientError::RoundTripTooLong { .. }));
         assert!(result.is_ok() || is_slow_link || !is_honest, "{result:?}");
+        let desync = self.client.poll_desync();
+        assert!(desync.is_none() || !is_honest, "{desync:?}");
         while let Some(message) = self.client.poll_message(&mut [0; MAX_MESSAGE_LEN]) {
             let expected = self.in_flight[Side::Client as usize].pop_front();
             assert!(expected.as_deref() == Some(message) || !is_honest, "a message was changed");

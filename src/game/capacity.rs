@@ -36,7 +36,7 @@ impl Capacity {
         Self { bodies, ..self }
     }
 
-    /// Sets how many peers the server holds. Each takes about 50 kB, and 130 bytes for each visible
+    /// Sets how many peers the server holds. Each takes about 47 kB, and 160 bytes for each visible
     /// body.
     #[must_use]
     pub const fn with_peers(self, peers: usize) -> Self {
@@ -51,7 +51,7 @@ impl Capacity {
     }
 
     /// Sets how many of the visible bodies a client can predict. It must not be zero. A correction may
-    /// replay them all for a round trip, so this bounds the client's work, and each takes about 9 kB.
+    /// replay them all for a round trip, so this bounds the client's work, and each takes about 12 kB.
     #[must_use]
     pub const fn with_predicted(self, predicted: usize) -> Self {
         Self { predicted, ..self }

@@ -76,7 +76,7 @@ impl<const E: usize, const O: usize, const N: usize> fmt::Debug for InterestMemo
 
 #[cfg(feature = "alloc")]
 impl Interest<'static> {
-    /// Room for so many `entities` and `observers`. It allocates now, and never again: about 160
+    /// Room for so many `entities` and `observers`. It allocates now, and never again: about 184
     /// bytes for each of those, and 24 for each entity `nearby` to each observer.
     ///
     /// `nearby` is how many entities in range one observer keeps track of, the occluded included.

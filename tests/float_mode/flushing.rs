@@ -78,8 +78,9 @@ fn any_magnitude(rng: &mut Rng, low: f32, high: f32) -> f32 {
 
 /// A floor, a zone, and perhaps a wall that a body of this size touches. All are nearly square.
 fn corner(rng: &mut Rng, size: f32) -> Level<'static> {
-    let corners = [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)];
-    let vertices = corners.map(|(x, z)| Vec3::new(x * 500.0, noise(rng).y, z * 500.0));
+    // With no arithmetic beside the noise, which a vectorised product would flush too.
+    let corners = [(-500.0, -500.0), (500.0, -500.0), (500.0, 500.0), (-500.0, 500.0)];
+    let vertices = corners.map(|(x, z)| Vec3::new(x, noise(rng).y, z));
     let slab = Shape::Cuboid { half_extents: Vec3::splat(100.0) };
     let floors = [
         Piece::plane(noise(rng), Vec3 { y: 1.0, ..noise(rng) }),

@@ -136,8 +136,9 @@ fn memory_per_peer_follows_the_view_and_not_the_world() {
         bytes(capacity.with_peers(2)) - bytes(capacity.with_peers(1))
     };
     assert_eq!(per_peer(4096, 64), per_peer(64, 64));
-    assert!(per_peer(4096, 1064) - per_peer(4096, 64) <= 110 * 1000);
-    assert!(per_peer(4096, 64) < 68_000);
+    let visible_body = (per_peer(4096, 1064) - per_peer(4096, 64)) / 1000;
+    let peer = per_peer(4096, 64) - 64 * visible_body;
+    assert!(peer <= 47_000 && visible_body <= 160, "{peer} and {visible_body}");
 }
 
 #[test]
@@ -207,9 +208,11 @@ fn recording_checking_and_playing_in_borrowed_memory_allocate_nothing() {
 #[test]
 fn clients_and_bodies_take_the_documented_memory() {
     let client = size_of::<ClientMemory<Marbles, 0>>();
-    let known_body = (size_of::<ClientMemory<Marbles, 100, 0>>() - client) / 100;
+    let known_body = (size_of::<ClientMemory<Marbles, 100, 0, 0, 128, 0>>() - client) / 100;
+    let predicted_body = (size_of::<ClientMemory<Marbles, 0, 0, 0, 128, 100>>() - client) / 100;
     let body = size_of::<ServerMemory<Marbles, 100, 0, 0, 0>>() / 100;
     let beside_world = body - size_of::<backspin::world::WorldMemory<100>>() / 100;
-    let sizes = [client, known_body, beside_world];
-    assert!(client <= 235_000 && known_body <= 700 && beside_world <= 1700, "{sizes:?}");
+    let sizes = [client, known_body, predicted_body, beside_world];
+    let limits = [60_000, 800, 12_100, 4000];
+    assert!(sizes.iter().zip(limits).all(|(size, limit)| *size <= limit), "{sizes:?}");
 }

@@ -136,12 +136,15 @@ impl Game for Forgetful {
         out.sphere(state.radius);
     }
 
-    fn control(&self, _: &mut Control<Self>, _: &(), _: &mut Self, _: ()) {}
+    fn control(&self, _: &mut Control<Self>, _: &(), state: &mut Self, _: ()) {
+        // A spawn would refuse a state without one.
+        state.target.take_if(|target| *target == 0);
+    }
 }
 
 #[test]
 fn a_state_that_cannot_be_restored_is_named_and_the_match_goes_on() {
-    for (target, cause) in [(None, "state must be readable"), (Some(1), "radius must be")] {
+    for (target, cause) in [(Some(0), "state must be readable"), (Some(1), "radius must be")] {
         let play = |is_checked: bool| {
             let ball = Forgetful { target, radius: 0.25 };
             let mut server = Server::new(ball.clone(), ServerConfig::new(), CAPACITY).unwrap();

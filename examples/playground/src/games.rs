@@ -4,6 +4,7 @@ use anyhow::Result;
 use arena::Sample;
 use arena::crowd::{Crowd, Role};
 use arena::pinball::{Pinball, Toy};
+use arena::race::Race;
 use arena::ships::{Blueprint, Condition, Ships};
 use arena::skate::{Poise, Skate, Thing};
 use backspin::control::{BallInput, BallState, SkaterInput};
@@ -19,6 +20,7 @@ pub(crate) trait Playable: Sample {
     const GAME: GameName;
     /// The person and the bots.
     const PLAYERS: usize;
+    const CRATES: usize = 0;
 
     fn input(controls: &Controls) -> Self::Input;
 
@@ -44,7 +46,12 @@ impl Playable for Pinball {
     }
 
     fn look(toy: &Toy, state: &BallState) -> Result<Look> {
-        Look::of(if *toy == Toy::Ball { Model::Ball } else { Model::Mover }, &Self, toy, state)
+        let model = match toy {
+            Toy::Ball => Model::Ball,
+            Toy::Crate => Model::Crate,
+            Toy::LeftFlipper | Toy::RightFlipper => Model::Mover,
+        };
+        Look::of(model, &Self, toy, state)
     }
 }
 
@@ -89,6 +96,25 @@ impl Playable for Skate {
             grounded: skating.is_grounded(),
             dazed: *dazed_ticks > 0,
         })
+    }
+}
+
+impl Playable for Race {
+    const RULES: Self = Self;
+    const GAME: GameName = GameName::Race;
+    const PLAYERS: usize = 12;
+    const CRATES: usize = 30;
+
+    fn input(controls: &Controls) -> SkaterInput {
+        Skate::input(controls)
+    }
+
+    fn look(thing: &Thing, poise: &Poise) -> Result<Look> {
+        Skate::look(thing, poise)
+    }
+
+    fn animation(poise: &Poise) -> Option<Animation> {
+        Skate::animation(poise)
     }
 }
 

@@ -7,9 +7,9 @@ use arena::crowd::Crowd;
 use arena::host::stage::Stage;
 use arena::host::{Match, Seat, Setup};
 use arena::pinball::Pinball;
+use arena::race::Race;
 use arena::ships::Ships;
 use arena::skate::Skate;
-use backspin::Tick;
 use backspin::dynamics::Motion;
 use backspin::interest::Visibility;
 use backspin::math::{Rng, Vec3, WorldPose, sin_cos};
@@ -26,10 +26,6 @@ use crate::scene::{Introductions, Scene};
 const PERSON: usize = 0;
 /// The bots keep a good link, whatever the person's is.
 const BOT_LINK: LinkConfig = LinkConfig::new().with_delay(Duration::from_millis(20));
-/// In kbit/s.
-const BUDGET: u32 = 256;
-/// Over a year away.
-const NEVER: Tick = Tick(i32::MAX as u32);
 const SMOOTHING: Duration = Duration::from_millis(100);
 /// What a shove adds to a body's speed, in m/s.
 const SHOVE_SPEED: f32 = 6.0;
@@ -56,8 +52,28 @@ pub(crate) struct LiveFrame {
     figures: Vec<Figure>,
     hits: Vec<Hit>,
     net: Net,
+    snapshots: Vec<Snapshot>,
     /// Why the recording has stopped.
     recording_failure: Option<String>,
+}
+
+/// One that came to the person's client during the frame.
+#[derive(Serialize)]
+struct Snapshot {
+    /// How many seconds before the frame's end.
+    age: f32,
+    /// By how many metres it corrected the prediction, if it did.
+    correction: Option<f32>,
+}
+
+impl Snapshot {
+    /// A snapshot that waited for a replay to end corrects later than it came, and is then given again.
+    fn between(before: &ClientStats, after: &ClientStats, age: f32) -> Option<Self> {
+        let correction =
+            (after.corrections > before.corrections).then_some(after.latest_correction);
+        (after.snapshots > before.snapshots || correction.is_some())
+            .then_some(Self { age, correction })
+    }
 }
 
 /// The person's [`ClientStats`], with times in seconds.
@@ -68,24 +84,23 @@ struct Net {
     jitter: f32,
     loss: f32,
     ticks_ahead: u32,
-    approvals: u64,
+    /// How many bodies it predicts.
+    predicted: usize,
     corrections: u64,
-    latest_correction: f32,
     ticks_replayed: u64,
     bytes_sent: u64,
     bytes_received: u64,
 }
 
-impl From<ClientStats> for Net {
-    fn from(stats: ClientStats) -> Self {
+impl Net {
+    fn new(stats: ClientStats, predicted: usize) -> Self {
         Self {
             ping: stats.ping.as_secs_f32(),
             jitter: stats.jitter.as_secs_f32(),
             loss: stats.loss,
             ticks_ahead: stats.ticks_ahead,
-            approvals: stats.approvals,
+            predicted,
             corrections: stats.corrections,
-            latest_correction: stats.latest_correction,
             ticks_replayed: stats.ticks_replayed,
             bytes_sent: stats.bytes_sent,
             bytes_received: stats.bytes_received,
@@ -97,6 +112,7 @@ pub(crate) fn start(game: GameName, bots: bool, seed: u64) -> Result<Box<dyn Liv
     Ok(match game {
         GameName::Pinball => Box::new(Session::<Pinball>::new(bots, seed)?),
         GameName::Skate => Box::new(Session::<Skate>::new(bots, seed)?),
+        GameName::Race => Box::new(Session::<Race>::new(bots, seed)?),
         GameName::Ships => Box::new(Session::<Ships>::new(bots, seed)?),
         GameName::Crowd => Box::new(Session::<Crowd>::new(bots, seed)?),
     })
@@ -116,9 +132,8 @@ struct Session<G: Playable> {
 impl<G: Playable> Session<G> {
     fn new(bots: bool, seed: u64) -> Result<Self> {
         let players = if bots { G::PLAYERS } else { 1 };
-        let stage = Stage::built_in(&G::RULES, players)?;
-        let setup =
-            Setup { players, enemies: 0, seed, link: BOT_LINK, budget: BUDGET, quiet_from: NEVER };
+        let setup = Setup { crates: G::CRATES, seed, link: BOT_LINK, ..Setup::new(players) };
+        let stage = Stage::built_in(&G::RULES, setup.bodies())?;
         let mut game = Match::new(G::RULES, &stage, &setup)?;
         let person = game.referee.peers[PERSON].index();
         Ok(Self {
@@ -194,21 +209,31 @@ impl<G: Playable> Live for Session<G> {
     fn play(&mut self, elapsed: Duration, controls: &Controls) -> Result<LiveFrame> {
         self.game.seats[PERSON].controls = Some(G::input(controls));
         self.now += elapsed;
-        let mut hits = Vec::new();
+        let (mut hits, mut snapshots) = (Vec::new(), Vec::new());
         while self.game.now() <= self.now {
+            let age = (self.now - self.game.now()).as_secs_f32();
+            let before = self.game.seats[PERSON].client.stats();
             self.game.run_frame(&self.stage, &mut [])?;
+            snapshots.extend(Snapshot::between(
+                &before,
+                &self.game.seats[PERSON].client.stats(),
+                age,
+            ));
             self.recorder.poll(&mut self.game.server);
             if self.is_predicting {
                 hits.extend(self.game.seats[PERSON].client.events().filter_map(Hit::of));
             }
         }
+        let client = &self.game.seats[PERSON].client;
+        let net = Net::new(client.stats(), client.world().len());
         Ok(LiveFrame {
             tick: self.game.server.tick().0,
             digest: hex(self.game.server.digest()),
             own: self.own().0,
             figures: self.figures()?,
             hits,
-            net: self.game.seats[PERSON].client.stats().into(),
+            net,
+            snapshots,
             recording_failure: self.recorder.failure().map(|cause| cause.to_string()),
         })
     }

@@ -7,6 +7,7 @@ use arena::crowd::Crowd;
 use arena::host::capacity;
 use arena::host::stage::Stage;
 use arena::pinball::Pinball;
+use arena::race::Race;
 use arena::ships::Ships;
 use arena::skate::Skate;
 use backspin::game::Game;
@@ -62,6 +63,7 @@ pub(crate) fn open(file: Vec<u8>) -> Result<Box<dyn Replay>> {
     ensure!(bodies <= MOST_BODIES, "it has {bodies} bodies, and the limit is {MOST_BODIES}");
     Ok(match recording.game_identity() {
         game if game == Skate.identity() => Box::new(Screening::<Skate>::new(recording)?),
+        game if game == Race.identity() => Box::new(Screening::<Race>::new(recording)?),
         game if game == Ships.identity() => Box::new(Screening::<Ships>::new(recording)?),
         game if game == Crowd.identity() => Box::new(Screening::<Crowd>::new(recording)?),
         // A game that is none of the samples falls back to its poses, which any rules can play.

@@ -33,6 +33,7 @@ pub(crate) enum Request {
 pub(crate) enum GameName {
     Pinball,
     Skate,
+    Race,
     Ships,
     Crowd,
 }

@@ -21,6 +21,7 @@ test("the keys move the player, relative to the camera, in each game", () =>
       const ahead = vector(await player.aim())
         .setY(0)
         .normalize();
+      const isSkater = game === "skate" || game === "race";
       const right = ahead.clone().cross(UP);
       const ways = {
         KeyW: ahead,
@@ -33,7 +34,7 @@ test("the keys move the player, relative to the camera, in each game", () =>
         await player.page.keyboard.press("KeyR");
         await player.run(game === "ships" ? 2 : 0.6);
         // A skater may have to turn round first.
-        const moved = await travel(player, key, game === "skate" && key !== "Space" ? 1 : 0.5);
+        const moved = await travel(player, key, isSkater && key !== "Space" ? 1 : 0.5);
         assert.ok(
           moved.dot(way) > Math.max(0.15, 0.7 * moved.length()),
           `${game} ${key}: ${moved.toArray()}`,
@@ -98,6 +99,31 @@ test("the crowd shows whom the server withholds, and why", () =>
     assert.equal(await revealed(), 0);
   }));
 
+test("in the race every rival is predicted, and so is drawn ahead of the server's ghost", () =>
+  site.visit("manual&seed=1", async (player) => {
+    await player.start("race", { roundTrip: 300 }, true);
+    await player.hold(["KeyW"], 1.5);
+    const { figures, net } = await player.live();
+    const skaters = figures.filter(({ animation }) => animation?.type === "skater").slice(0, 12);
+    assert.equal(net.predicted, figures.length);
+    // The track leads towards +z at first. A body that is only seen would be drawn behind its ghost.
+    assert.ok(skaters.length === 12 && skaters.every((it) => it.pose!.position.z > it.truth!.position.z));
+  }));
+
+test("the net graph has a bar for every snapshot at ten frames a second", () =>
+  site.visit("manual&seed=1", async (player) => {
+    await player.start("pinball", { roundTrip: 100 });
+    const bars = await player.page.evaluate(() => {
+      for (let frame = 0; frame < 60; frame++) playground.update(0.1);
+      const context = document.querySelector<HTMLCanvasElement>("#graph")!.getContext("2d")!;
+      const places = new Set<number>();
+      context.fillRect = (x) => places.add(x);
+      playground.render();
+      return places.size;
+    });
+    assert.ok(Math.abs(bars - 5 * 30) <= 4, `${bars} bars`);
+  }));
+
 test("a scripted match of each game ends on the same bits as in a native build", () =>
   site.visit("manual&seed=7", async (player) => {
     const digests = new Set<string>();
@@ -123,7 +149,7 @@ test("left to itself, the page plays and draws by the browser's clock", () =>
   site.visit(
     "game=skate",
     async ({ page }) => {
-      await page.waitForFunction(() => (playground.live?.net.approvals ?? 0) > 0);
+      await page.waitForFunction(() => (playground.live?.net.predicted ?? 0) > 0);
       assert.equal(await page.getAttribute("#skate", "aria-pressed"), "true");
       assert.match((await page.textContent("#net-ping"))!, /^\d+ ± \d+ ms$/);
     },

@@ -102,7 +102,7 @@ export class App {
     );
     this.view.cast.update(frame, seconds, frame.own, this.panel.insight);
     this.view.follow(frame.own, seconds);
-    this.graph.add(seconds, frame.net);
+    this.graph.add(seconds, frame);
   }
 
   private watch(seconds: number): void {

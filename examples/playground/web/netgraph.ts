@@ -1,7 +1,7 @@
 // The last seconds of the player's connection.
 
 import { blank, element, setText } from "./dom.ts";
-import type { Net } from "./protocol.ts";
+import type { LiveFrame, Net, Snapshot } from "./protocol.ts";
 
 const SPAN_SECONDS = 5;
 /** The ping at the top of the graph, in seconds. */
@@ -10,7 +10,7 @@ const TOP_PING = 0.7;
 const [SMALLEST, LARGEST] = [0.001, 3];
 const APPROVAL_HEIGHT = 6;
 
-type Sample = { time: number; net: Net };
+type Sample = { time: number; net: Net; snapshots: Snapshot[] };
 
 export class NetGraph {
   private readonly canvas = element("graph", HTMLCanvasElement);
@@ -21,30 +21,30 @@ export class NetGraph {
     this.samples = [];
   }
 
-  add(seconds: number, net: Net): void {
+  add(seconds: number, { net, snapshots }: LiveFrame): void {
     this.time += seconds;
-    this.samples.push({ time: this.time, net });
+    this.samples.push({ time: this.time, net, snapshots });
     while (this.samples[0]!.time < this.time - SPAN_SECONDS) this.samples.shift();
   }
 
   draw(): void {
     const context = blank(this.canvas);
     const { clientWidth: width, clientHeight: height } = this.canvas;
-    const x = (sample: Sample) => width * (1 - (this.time - sample.time) / SPAN_SECONDS);
+    const x = (time: number) => width * (1 - (this.time - time) / SPAN_SECONDS);
     const pings = new Path2D();
-    this.samples.forEach((sample, index) => {
-      const { net } = sample;
-      const before = this.samples[index - 1]?.net ?? net;
-      if (net.corrections > before.corrections) {
-        const size = Math.log(Math.max(net.latestCorrection / SMALLEST, 1)) / Math.log(LARGEST / SMALLEST);
-        context.fillStyle = "#ff9f43";
-        context.fillRect(x(sample) - 1, height, 1.5, -APPROVAL_HEIGHT - size * (height - APPROVAL_HEIGHT));
-      } else if (net.approvals > before.approvals) {
-        context.fillStyle = "#3ddc97";
-        context.fillRect(x(sample) - 1, height, 1.5, -APPROVAL_HEIGHT);
+    for (const { time, net, snapshots } of this.samples) {
+      for (const { age, correction } of snapshots) {
+        const size = Math.log(Math.max((correction ?? 0) / SMALLEST, 1)) / Math.log(LARGEST / SMALLEST);
+        context.fillStyle = correction === null ? "#3ddc97" : "#ff9f43";
+        context.fillRect(
+          x(time - age) - 1,
+          height,
+          1.5,
+          -APPROVAL_HEIGHT - size * (height - APPROVAL_HEIGHT),
+        );
       }
-      pings.lineTo(x(sample), height * (1 - Math.min(net.ping / TOP_PING, 1)));
-    });
+      pings.lineTo(x(time), height * (1 - Math.min(net.ping / TOP_PING, 1)));
+    }
     context.strokeStyle = "#7cc7ff";
     context.lineWidth = 1.5;
     context.stroke(pings);
@@ -57,10 +57,11 @@ export class NetGraph {
     if (!first || !last) return;
     const rate = (key: keyof Net) => (last.net[key] - first.net[key]) / (last.time - first.time || 1);
     const whole = (value: number) => value.toFixed(0);
-    const { ping, jitter, loss, ticksAhead } = last.net;
+    const { ping, jitter, loss, ticksAhead, predicted } = last.net;
     setText("net-ping", `${whole(ping * 1e3)} ± ${whole(jitter * 1e3)} ms`);
     setText("net-loss", `${whole(loss * 100)}%`);
     setText("net-ahead", `${ticksAhead} ticks`);
+    setText("net-predicted", `${predicted}`);
     setText("net-corrections", `${whole(rate("corrections"))}/s`);
     setText("net-replayed", `${whole(rate("ticksReplayed"))} ticks/s`);
     setText(

@@ -7,7 +7,7 @@ export type Shape =
   | { Capsule: { radius: number; half_height: number } }
   | { Cuboid: { half_extents: Vec3 } };
 
-export const GAMES = ["pinball", "skate", "ships", "crowd"] as const;
+export const GAMES = ["pinball", "skate", "race", "ships", "crowd"] as const;
 export type GameName = (typeof GAMES)[number];
 
 export type Settings = {
@@ -46,21 +46,26 @@ export type Figure = {
 };
 export type Hit = { point: Vec3; speed: number };
 
+export type Snapshot = { age: number; correction: number | null };
 export type Net = {
   ping: number;
   jitter: number;
   loss: number;
   ticksAhead: number;
-  approvals: number;
+  predicted: number;
   corrections: number;
-  latestCorrection: number;
   ticksReplayed: number;
   bytesSent: number;
   bytesReceived: number;
 };
 
 export type Frame = { tick: number; digest: string; figures: Figure[]; hits: Hit[] };
-export type LiveFrame = Frame & { own: number; net: Net; recordingFailure: string | null };
+export type LiveFrame = Frame & {
+  own: number;
+  net: Net;
+  snapshots: Snapshot[];
+  recordingFailure: string | null;
+};
 export type ReplayFrame = Frame & { seconds: number; fallback: string | null; losses: string[] };
 export type Players = { person: number | null; drivers: [body: number, player: number][] };
 export type Opened = {

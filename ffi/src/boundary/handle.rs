@@ -11,7 +11,9 @@ use backspin::geometry::TriangleSink;
 
 use super::pointer::short_name;
 use super::*;
+use crate::net::game::BsGame;
 use crate::net::view::{BsView, View};
+use crate::net::workers::{BsJobs, HostWorkers, Jobs};
 use crate::world::terrain::BsSink;
 
 /// A type that C knows only by name, and the Rust value behind it.
@@ -207,7 +209,21 @@ pub fn lend_sink(sink: &mut TriangleSink<'_>, callback: impl FnOnce(Mut<BsSink>)
 
 /// As [`lend`], but only to read. A host that casts `const` away finds the handle busy.
 pub fn show<H: Handle>(object: &H::Object, callback: impl FnOnce(Ref<H>)) {
-    let slot = Slot::new::<H>(NonNull::from(object).cast(), None);
+    show_pointer(NonNull::from(object).cast(), callback);
+}
+
+/// As [`show`] and [`lend_view`].
+pub fn show_jobs(jobs: &Jobs<'_, '_>, callback: impl FnOnce(Ref<BsJobs>)) {
+    show_pointer(NonNull::from(jobs).cast(), callback);
+}
+
+// SAFETY: both hold only the host's functions and its `user`, which we never read through. Other threads call
+// those functions only within the host's own `BsWorkersFn`, by which it promises that they may.
+unsafe impl Sync for BsGame {}
+unsafe impl Sync for HostWorkers {}
+
+fn show_pointer<H: Handle>(object: NonNull<()>, callback: impl FnOnce(Ref<H>)) {
+    let slot = Slot::new::<H>(object, None);
     let _no_writers = slot.lock.read();
     callback(Ref(ptr::from_ref(&slot).cast()));
 }

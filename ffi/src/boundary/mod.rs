@@ -19,7 +19,9 @@ mod scalars;
 mod status;
 
 pub use growable::Growable;
-pub use handle::{Attachment, Handle, Mut, Ref, create, lend, lend_sink, lend_view, show};
+pub use handle::{
+    Attachment, Handle, Mut, Ref, create, lend, lend_sink, lend_view, show, show_jobs,
+};
 pub use memory::*;
 pub(crate) use pointer::required;
 pub use pointer::{In, InOut, Out};

@@ -34,7 +34,7 @@ pub type BsInputFn =
 pub struct BsClientStats {
     /// The size of this struct.
     pub size: u32,
-    /// The recent share of the server's datagrams that were lost or overtaken.
+    /// The recent share of the server's datagrams that never came.
     pub loss: f32,
     /// The mean round trip.
     pub ping: BsTime,
@@ -60,7 +60,7 @@ pub struct BsClientStats {
     pub latest_correction: f32,
     /// The greatest of those so far.
     pub largest_correction: f32,
-    /// How many ticks the prediction is past the newest snapshot.
+    /// How many ticks the prediction is past the confirmed world.
     pub ticks_ahead: u64,
     /// How many bodies the newest snapshot left out, for lack of places for bodies or kinds.
     pub crowded_out: u64,
@@ -68,6 +68,10 @@ pub struct BsClientStats {
     pub undelivered_messages: u32,
     /// Whether one side has changed its level since the handshake, and the other has not.
     pub is_level_different: BsBool,
+    /// The ticks simulated again, counted once for each body that was replayed.
+    pub moves_replayed: u64,
+    /// How often the confirmed world did not come to the server's hash. Anything but zero is a fault in the game.
+    pub wrong_hashes: u64,
 }
 
 impl Growable for BsClientStats {}
@@ -93,6 +97,8 @@ impl From<ClientStats> for BsClientStats {
             crowded_out: stats.crowded_out.into(),
             undelivered_messages: stats.undelivered_messages,
             is_level_different: stats.is_level_different.into(),
+            moves_replayed: stats.moves_replayed,
+            wrong_hashes: stats.wrong_hashes,
         }
     }
 }
@@ -128,8 +134,8 @@ pub extern "C" fn bs_client_handle_packet(
     guard(|| Ok(client.write()?.handle_packet(duration(now), datagram.bytes(len, "datagram")?)?))
 }
 
-/// Takes in what the server has said, replaying at most once, and predicts the ticks that are due by
-/// `now`, asking for each one's `input`. `ticks`, for how many there were, may be null. After
+/// Takes in what the server has said, replays what that has proved wrong, and predicts the ticks that
+/// are due by `now`, asking for each one's `input`. `ticks`, for how many there were, may be null. After
 /// `BS_ERROR_MISMATCH` or `BS_ERROR_FULL`, what did not fit was skipped and the rest was done. The
 /// second is also given once when the round trip is longer than the client can predict.
 #[unsafe(no_mangle)]
@@ -290,7 +296,7 @@ pub extern "C" fn bs_client_poll_view_event(
     })
 }
 
-/// Lists the events that the last advance or step found. A replay does not repeat one.
+/// Lists the events that the last advance or step found. Each that happens on the server is listed once.
 #[unsafe(no_mangle)]
 pub extern "C" fn bs_client_events(
     client: Ref<BsClient>,
@@ -299,6 +305,32 @@ pub extern "C" fn bs_client_events(
     count: Out<u32>,
 ) -> BsStatus {
     guard(|| events.fill_list(capacity, count, client.read()?.events().map(Into::into)))
+}
+
+/// Lists the events, as they were listed, that the last advance or step found not to have happened.
+#[unsafe(no_mangle)]
+pub extern "C" fn bs_client_withdrawn_events(
+    client: Ref<BsClient>,
+    events: Out<BsEvent>,
+    capacity: u32,
+    count: Out<u32>,
+) -> BsStatus {
+    guard(|| events.fill_list(capacity, count, client.read()?.withdrawn_events().map(Into::into)))
+}
+
+/// The tick of the confirmed world. An event whose tick is no later is certain.
+#[unsafe(no_mangle)]
+pub extern "C" fn bs_client_confirmed_tick(client: Ref<BsClient>, tick: Out<Tick>) -> BsStatus {
+    guard(|| tick.fill(|| Ok(client.read()?.confirmed_tick())))
+}
+
+/// Changes `is_extrapolating` of the client's settings during a match.
+#[unsafe(no_mangle)]
+pub extern "C" fn bs_client_set_extrapolation(
+    client: Mut<BsClient>,
+    is_extrapolating: BsBool,
+) -> BsStatus {
+    guard(|| client.write().map(|mut client| client.set_extrapolation(is_extrapolating != 0)))
 }
 
 /// How much this client knows of a body.

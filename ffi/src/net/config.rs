@@ -3,6 +3,8 @@
 use backspin::Tick;
 use backspin::net::{Capacity, ClientConfig, ServerConfig};
 
+use super::peers::BS_MAX_DATAGRAM;
+use super::workers::BsWorkersFn;
 use crate::boundary::*;
 use crate::parts::interest_settings::BsInterestConfig;
 use crate::world::state::BsWorldConfig;
@@ -24,13 +26,26 @@ pub struct BsCapacity {
     pub kinds: u32,
     /// The parts of all compounds and the legs of all movers: 4,096.
     pub parts: u32,
+    /// The visible bodies that a client can predict: 256.
+    pub predicted: u32,
+    /// The jobs that a server with `workers` makes, from 1 to `BS_MAX_THREADS`: 1.
+    pub threads: u32,
 }
 
 impl Growable for BsCapacity {}
 
 impl Default for BsCapacity {
     fn default() -> Self {
-        Self { size: 0, bodies: 256, peers: 16, visible: 256, kinds: 64, parts: 4096 }
+        Self {
+            size: 0,
+            bodies: 256,
+            peers: 16,
+            visible: 256,
+            kinds: 64,
+            parts: 4096,
+            predicted: 256,
+            threads: 1,
+        }
     }
 }
 
@@ -41,6 +56,8 @@ impl In<BsCapacity> {
             .with_bodies(given.bodies as usize)
             .with_peers(given.peers as usize)
             .with_visible(given.visible as usize)
+            .with_predicted(given.predicted as usize)
+            .with_threads(given.threads as usize)
             .with_kinds(given.kinds as usize)
             .with_parts(given.parts as usize))
     }
@@ -70,6 +87,15 @@ pub struct BsServerConfig {
     pub world: In<BsWorldConfig>,
     /// If null, neither distance nor walls hide a body.
     pub interest: In<BsInterestConfig>,
+    /// Spreads the work for the peers over the host's threads, from which the game's callbacks are then
+    /// called too. If null, the calling thread does it all. The datagrams are the same either way.
+    pub workers: BsWorkersFn,
+    /// Passed to `workers`, until the server is destroyed.
+    pub workers_user: *mut std::ffi::c_void,
+    /// The longest datagram that the transport carries, from 512 bytes: `BS_MAX_DATAGRAM`.
+    pub max_datagram: u32,
+    /// Not used.
+    pub more_padding: u32,
 }
 
 impl Growable for BsServerConfig {}
@@ -87,25 +113,29 @@ impl Default for BsServerConfig {
             padding: 0,
             world: In::default(),
             interest: In::default(),
+            workers: None,
+            workers_user: std::ptr::null_mut(),
+            max_datagram: BS_MAX_DATAGRAM,
+            more_padding: 0,
         }
     }
 }
 
-impl In<BsServerConfig> {
+impl BsServerConfig {
     pub(crate) fn to_rust(self) -> Outcome<ServerConfig> {
-        let given = self.read_or_default()?;
         let config = ServerConfig::new()
-            .with_snapshot_rate(given.snapshot_rate)
-            .with_budget(given.budget)
-            .with_prediction_range(given.prediction_range)
-            .with_timeout(duration(given.timeout))
-            .with_max_rewind(duration(given.max_rewind))
-            .with_first_tick(given.first_tick)
-            .with_world(given.world.to_rust()?);
-        if given.interest.is_null() {
+            .with_snapshot_rate(self.snapshot_rate)
+            .with_budget(self.budget)
+            .with_max_datagram(self.max_datagram as usize)
+            .with_prediction_range(self.prediction_range)
+            .with_timeout(duration(self.timeout))
+            .with_max_rewind(duration(self.max_rewind))
+            .with_first_tick(self.first_tick)
+            .with_world(self.world.to_rust()?);
+        if self.interest.is_null() {
             return Ok(config);
         }
-        Ok(config.with_interest(given.interest.read_sized()?.to_rust()))
+        Ok(config.with_interest(self.interest.read_sized()?.to_rust()))
     }
 }
 
@@ -129,6 +159,14 @@ pub struct BsClientConfig {
     pub world: In<BsWorldConfig>,
     /// Null. It keeps the struct free of padding where pointers are 4 bytes.
     pub reserved: *mut std::ffi::c_void,
+    /// The longest datagram that the transport carries, from 512 bytes: `BS_MAX_DATAGRAM`.
+    pub max_datagram: u32,
+    /// How many ticks of all the predicted bodies may be replayed in a tick of time, from 4 up: 8.
+    pub replay_rate: u32,
+    /// Whether the bodies that are only seen are drawn in the present: no.
+    pub is_extrapolating: BsBool,
+    /// Not used.
+    pub more_padding: u32,
 }
 
 impl Growable for BsClientConfig {}
@@ -144,6 +182,10 @@ impl Default for BsClientConfig {
             timeout: 10 * BS_SECOND,
             world: In::default(),
             reserved: std::ptr::null_mut(),
+            max_datagram: BS_MAX_DATAGRAM,
+            replay_rate: 8,
+            is_extrapolating: 0,
+            more_padding: 0,
         }
     }
 }
@@ -154,6 +196,9 @@ impl In<BsClientConfig> {
         Ok(ClientConfig::new()
             .with_input_margin(given.input_margin)
             .with_input_delay(given.input_delay)
+            .with_max_datagram(given.max_datagram as usize)
+            .with_replay_rate(given.replay_rate)
+            .with_extrapolation(given.is_extrapolating != 0)
             .with_smoothing(duration(given.smoothing))
             .with_timeout(duration(given.timeout))
             .with_world(given.world.to_rust()?))

@@ -54,7 +54,12 @@ pub struct BsSight {
     pub eye: Vec3,
     /// How far the player's camera may be from the eye, in metres.
     pub camera_radius: f32,
+    /// Its claim to be predicted, from -128 to 127. It starts as `BS_USUAL_PRIORITY`.
+    pub priority: i32,
 }
+
+/// A priority of 1 for a body that a player or an AI drives, and of 0 for any other.
+pub const BS_USUAL_PRIORITY: i32 = 1000;
 
 /// Describes a body. It is asked again whenever the body's state has changed.
 pub type BsBodyFn = Option<
@@ -109,9 +114,11 @@ pub type BsRevealsFn = Option<
         target_state: *const c_void,
     ) -> BsRuling,
 >;
-/// Clears what a player who only sees the body should not be sent, in a copy of its state.
+/// Clears what some players should not be sent, in a copy of a body's state.
 pub type BsRedactFn =
     Option<extern "C-unwind" fn(user: *mut c_void, kind: *const c_void, state: *mut c_void)>;
+/// Clears what the other players should not be sent, in a copy of an input.
+pub type BsConcealInputFn = Option<extern "C-unwind" fn(user: *mut c_void, input: *mut c_void)>;
 /// The most parts and legs that a body of this kind has in any state. That many part slots are reserved at
 /// its spawn, and it can always grow that far and never further. Give 0 to reserve none.
 pub type BsMaxPartsFn = Option<extern "C-unwind" fn(user: *mut c_void, kind: *const c_void) -> u32>;
@@ -147,10 +154,14 @@ pub struct BsGame {
     pub sight: BsSightFn,
     /// If null, the ruling is `BS_RULING_USUAL`.
     pub reveals: BsRevealsFn,
-    /// If null, the whole state is sent.
+    /// For the players who only see a body. If null, they get all that `conceal` leaves.
     pub redact: BsRedactFn,
     /// If null, no part slots are reserved, and a body can grow while the server has some to spare.
     pub max_parts: BsMaxPartsFn,
+    /// For all but a body's owner, whether they predict it or not. Secrets belong here. If null, there are none.
+    pub conceal: BsRedactFn,
+    /// If null, the players who predict a body get its inputs whole.
+    pub conceal_input: BsConcealInputFn,
 }
 
 impl Growable for BsGame {}
@@ -229,9 +240,13 @@ impl Game for BsGame {
             detection_range: 0.0,
             eye: Vec3::ZERO,
             camera_radius: 0.0,
+            priority: BS_USUAL_PRIORITY,
         };
         describe(self.user, kind.as_ptr(), state.as_ptr(), &mut sight);
-        Sight::new()
+        let priority = sight.priority.clamp(i8::MIN.into(), i8::MAX.into()) as i8;
+        let is_ranked = sight.priority != BS_USUAL_PRIORITY;
+        let ranked = if is_ranked { Sight::new().with_priority(priority) } else { Sight::new() };
+        ranked
             .with_team(optional_id(sight.team))
             .with_stealth(sight.is_stealthed != 0)
             .with_always_relevant(sight.is_always_relevant != 0)
@@ -254,10 +269,22 @@ impl Game for BsGame {
     }
 
     fn redact(&self, kind: &Kind, state: &State) -> State {
-        let mut state = *state;
-        if let Some(redact) = self.redact {
-            redact(self.user, kind.as_ptr(), state.as_mut_ptr());
-        }
+        self.cleared_by(self.redact, kind, *state)
+    }
+
+    fn conceal(&self, kind: &Kind, state: &State) -> State {
+        self.cleared_by(self.conceal, kind, *state)
+    }
+
+    fn conceal_input(&self, mut input: Input) -> Input {
+        self.conceal_input.inspect(|conceal| conceal(self.user, input.as_mut_ptr()));
+        input
+    }
+}
+
+impl BsGame {
+    fn cleared_by(&self, clear: BsRedactFn, kind: &Kind, mut state: State) -> State {
+        clear.inspect(|clear| clear(self.user, kind.as_ptr(), state.as_mut_ptr()));
         state
     }
 }

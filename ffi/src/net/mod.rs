@@ -8,3 +8,4 @@ pub mod link;
 pub mod peers;
 pub mod server;
 pub mod view;
+pub mod workers;

@@ -98,7 +98,7 @@ pub type BsRelevance = u32;
 pub const BS_RELEVANCE_HIDDEN: BsRelevance = 0;
 /// The peer gets its quantised motion and redacted state, and draws it in the past.
 pub const BS_RELEVANCE_SEEN: BsRelevance = 1;
-/// The peer gets every bit of it, and simulates it.
+/// The peer gets its state once and then its inputs, and simulates it.
 pub const BS_RELEVANCE_PREDICTED: BsRelevance = 2;
 
 pub(crate) const fn relevance(relevance: Relevance) -> BsRelevance {
@@ -136,6 +136,12 @@ pub struct BsPeerStats {
     pub crowded_out: u64,
     /// The game's messages that the client has not acknowledged.
     pub undelivered_messages: u64,
+    /// What it may be sent now, in kbit/s. It is under the host's budget while its link is congested.
+    pub budget: u64,
+    /// How often a body has been sent again because the client found its hash wrong.
+    pub repairs: u64,
+    /// Snapshots that may have lacked some events, because there were too many.
+    pub snapshots_short_of_events: u64,
 }
 
 impl Growable for BsPeerStats {}
@@ -154,6 +160,9 @@ impl From<PeerStats> for BsPeerStats {
             bytes_received: stats.bytes_received,
             crowded_out: stats.crowded_out.into(),
             undelivered_messages: stats.undelivered_messages.into(),
+            budget: stats.budget.into(),
+            repairs: stats.repairs,
+            snapshots_short_of_events: stats.snapshots_short_of_events,
         }
     }
 }

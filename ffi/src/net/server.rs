@@ -10,6 +10,7 @@ use backspin::world::BodyId;
 use super::config::{BsCapacity, BsServerConfig};
 use super::game::BsGame;
 use super::peers::BsPeerId;
+use super::workers::HostWorkers;
 use crate::boundary::*;
 use crate::parts::interest::BsInterestStats;
 use crate::parts::mass::BsShape;
@@ -40,7 +41,13 @@ pub extern "C" fn bs_server_create(
     server: Out<Mut<BsServer>>,
 ) -> BsStatus {
     create(memory, server, |pool| {
-        Ok(Server::new_from(game.to_rust()?, config.to_rust()?, capacity.to_rust()?, pool)?)
+        let (game, capacity, given) =
+            (game.to_rust()?, capacity.to_rust()?, config.read_or_default()?);
+        let mut server = Server::new_from(game, given.to_rust()?, capacity, pool)?;
+        if given.workers.is_some() {
+            server.set_workers(Some(pool.keep(HostWorkers(given.workers, given.workers_user))?));
+        }
+        Ok(server)
     })
 }
 

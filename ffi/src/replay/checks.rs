@@ -2,11 +2,14 @@
 
 use std::ffi::{c_char, c_void};
 
+use backspin::Tick;
+use backspin::net::Desync;
 use backspin::replay::SelfCheck;
 use backspin::world::{BodyId, Difference};
 
 use super::playback::BsPlayback;
 use crate::boundary::*;
+use crate::net::client::BsClient;
 use crate::net::server::BsServer;
 use crate::world::level::BsLevel;
 use crate::world::state::BsWorld;
@@ -20,6 +23,32 @@ fn tell(report: BsDifferenceFn, user: *mut c_void, difference: Difference) {
     if let Some(report) = report {
         report(user, body_or_none(difference.body), c_string(difference).as_ptr().cast());
     }
+}
+
+/// Reports the next sign that the game's rules give other bits on this client than on its server, and gives
+/// its tick, or gives `BS_NONE`. First comes such as "hash of body 3", and a round trip later each field that
+/// the repair has changed. `report` may be null.
+#[unsafe(no_mangle)]
+pub extern "C" fn bs_client_poll_desync(
+    client: Mut<BsClient>,
+    report: BsDifferenceFn,
+    user: *mut c_void,
+    tick: Out<Tick>,
+) -> BsStatus {
+    guard(|| {
+        tick.fill(|| match client.write()?.poll_desync() {
+            Some(Desync::WrongHash { tick, body, .. }) => {
+                let what = c_string(format_args!("hash of body {body}"));
+                report.inspect(|report| report(user, body, what.as_ptr().cast()));
+                Ok(tick)
+            }
+            Some(Desync::Repaired { tick, difference, .. }) => {
+                tell(report, user, difference);
+                Ok(tick)
+            }
+            _ => found(None),
+        })
+    })
 }
 
 /// Reports everything in which a world differs from a saved one, in any bit, and counts it. `report`

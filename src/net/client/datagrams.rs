@@ -109,6 +109,7 @@ impl<G: Game> Client<'_, G> {
         if self.connection.parting.is_none() {
             inbox.frames.accept(&update.frames);
             self.pace.clock.observe(self.pace.now, &header.echo);
+            self.pace.clock.observe_slowest(Duration::from_millis(header.slowest.into()));
             if self.connection.updates.record(header.number) {
                 self.accept_snapshot(update);
             }

@@ -26,7 +26,7 @@ use crate::world::{BACKLOG_PER_BODY, BodyId, Event, World, WorldMemory};
 /// different kinds, and `PEERS` peers that each know the nearest `VISIBLE` bodies. Compounds and
 /// movers take `PARTS` slots between them.
 ///
-/// It is large, about 50 kB a peer. [`new`](Self::new) is `const`, so that it can be a static.
+/// It is large, about 47 kB a peer and 6 kB a body. [`new`](Self::new) is `const`, so that it can be a static.
 pub struct ServerMemory<
     G: Game,
     const BODIES: usize,

@@ -22,7 +22,7 @@ impl<G: Game> Seat<'_, G> {
     /// Puts the peer's update in its outbox.
     pub(super) fn make_snapshot(mut self, moment: &Moment<'_, '_, G>, scratch: &mut Scratch<'_>) {
         self.peer.downlink.is_snapshot_due = false;
-        let Some(echo) = self.peer.uplink.echo(moment.now) else { return };
+        let Some((echo, slowest)) = self.peer.uplink.echo(moment.now) else { return };
         self.look_around(moment, &mut scratch.scan);
 
         let Self { peer, bodies, kinds, watch, .. } = self;
@@ -42,7 +42,8 @@ impl<G: Game> Seat<'_, G> {
         let has_frame = frame.write(&mut peer.frames, newcomers, scratch);
 
         let known = &mut bodies[..peer.view.len];
-        let (mut bytes, update) = ([0; MAX_DATAGRAM], Update { moment, supply, echo, has_frame });
+        let update = Update { moment, supply, echo, slowest, has_frame };
+        let mut bytes = [0; MAX_DATAGRAM];
         let datagram =
             seal(&mut bytes[..supply.max_datagram], |out| update.write(peer, known, scratch, out));
         if let Some(datagram) = datagram {
@@ -57,6 +58,7 @@ struct Update<'u, 'm, 'a, G: Game> {
     moment: &'u Moment<'m, 'a, G>,
     supply: Supply,
     echo: Echo,
+    slowest: u8,
     /// Whether a frame has been queued for this tick.
     has_frame: bool,
 }
@@ -75,6 +77,7 @@ impl<G: Game> Update<'_, '_, '_, G> {
             (self.moment, self.supply);
         let header = UpdateHeader {
             echo: self.echo,
+            slowest: self.slowest,
             tick: moment.tick(),
             number: peer.downlink.acks.next,
             messages_received: peer.mailbox.incoming.acknowledgement(),

@@ -95,13 +95,13 @@ impl<Input: Copy> Uplink<Input> {
         self.slowest = self.slowest.filter(is_slower).or(Some(ours));
     }
 
-    /// The answer to the last datagram.
-    pub(super) fn echo(&mut self, now: Duration) -> Option<Echo> {
+    /// The answer to the last datagram, and how many milliseconds longer the slowest since the last answer took.
+    pub(super) fn echo(&mut self, now: Duration) -> Option<(Echo, u8)> {
         let (stamp, arrival) = self.last?;
         let slowness = |slowest| slowness(slowest, (stamp, arrival.time), arrival.tick_rate);
         let slowest = self.slowest.take().map_or(0.0, slowness);
         let echo = Echo::new(stamp, arrival.time, now.saturating_sub(arrival.now));
-        Some(echo.with_slowest(Duration::from_micros((slowest * 1e6) as u64)))
+        Some((echo, (slowest * 1e3) as u8))
     }
 
     /// The input for `tick`, if it came in time. Call it for every tick, in order.

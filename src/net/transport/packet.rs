@@ -260,6 +260,8 @@ pub(crate) struct Update<'a> {
 
 pub(crate) struct UpdateHeader {
     pub(crate) echo: Echo,
+    /// How many milliseconds longer than the echoed datagram the slowest since the last echo took.
+    pub(crate) slowest: u8,
     pub(crate) tick: Tick,
     pub(crate) number: u32,
     pub(crate) messages_received: u32,
@@ -276,14 +278,16 @@ impl UpdateHeader {
         level.inspect(|&level| out.u32(level));
         self.echo.write(out);
         let ticks = self.tick.since(self.echo.tick());
-        out.put(&(ticks, self.number, self.messages_received, self.loss));
+        out.put(&(self.slowest, ticks, self.number, self.messages_received, self.loss));
     }
 
     fn read(sort: u8, from: &mut Reader<'_>) -> Result<Self, PacketError> {
         let level = (sort & WITH_LEVEL != 0).then(|| from.u32()).transpose()?;
         let echo = Echo::read(from)?;
-        let (ticks, number, messages_received, loss): (i32, _, _, _) = from.value("header")?;
-        Ok(Self { echo, tick: echo.tick() + ticks as u32, number, messages_received, loss, level })
+        let (slowest, ticks, number, messages_received, loss): (_, i32, _, _, _) =
+            from.value("header")?;
+        let tick = echo.tick() + ticks as u32;
+        Ok(Self { echo, slowest, tick, number, messages_received, loss, level })
     }
 }
 

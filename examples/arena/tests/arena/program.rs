@@ -29,6 +29,33 @@ fn players_collide_across_a_bad_link_and_converge() {
 }
 
 #[test]
+fn analogue_sticks_and_crates_are_predicted_within_a_short_datagram() {
+    for game in ["pinball", "skate", "race"] {
+        let desk = Desk::new();
+        let flags = "--players 3 --crates 9 --analog --mtu 512 --rtt 80 --seconds 4";
+        let report = desk.play(&format!("--game {game} {flags} --trace t.csv --record m.bspr"));
+        assert!(report["predicted_share"].as_f64() > Some(0.99), "{report}");
+        assert!((400..=512).contains(&count(&report, "largest_datagram")), "{report}");
+        assert!(report["wrong_hashes"] == 0 && count(&report, "corrections") > 60, "{report}");
+        assert!(desk.paths("t.csv").len() >= 12 && desk.run("replay m.bspr").status.success());
+    }
+    Desk::new().assert_refuses("--mtu 511", "from 512");
+    Desk::new().assert_refuses("--game ships --crates 1", "ships has no --crates");
+}
+
+#[test]
+#[ignore = "slow: run in release"]
+fn the_downlink_of_a_few_bots_and_of_a_full_pack_stays_within_its_targets() {
+    let few = Desk::new().play("--players 8 --rtt 200");
+    assert!(few["down_kbit_s"].as_f64() <= Some(40.0), "{few}");
+    let flags = "--game skate --players 32 --crates 60 --analog --rtt 400 --loss 2 --mtu 1024";
+    let pack = Desk::new().play(flags);
+    assert!(pack["predicted_share"].as_f64() >= Some(0.99) && pack["wrong_hashes"] == 0, "{pack}");
+    assert!(pack["down_kbit_s"].as_f64() <= Some(192.0), "{pack}");
+    assert!(count(&pack, "largest_datagram") <= 1024);
+}
+
+#[test]
 fn a_lone_player_on_a_slow_clean_link_is_never_corrected() {
     let desk = Desk::new();
     let report = desk.play("--players 1 --rtt 400 --jitter 0 --loss 0 --trace t.csv");

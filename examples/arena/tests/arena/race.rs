@@ -9,6 +9,7 @@ use arena::race::Race;
 use backspin::Tick;
 use backspin::math::Position;
 use backspin::net::{LinkConfig, Relevance};
+use backspin::replay::{Playback, Recorder, RecorderConfig, Recording};
 use backspin::world::BodyId;
 
 /// So many players' pictures are judged.
@@ -55,6 +56,33 @@ fn drawn_error(players: usize, round_trip: u64, seconds: u32) -> f32 {
 #[test]
 fn every_near_rival_in_a_pack_of_twelve_is_predicted() {
     assert!(drawn_error(12, 150, 4) < 0.9);
+}
+
+#[test]
+fn an_analogue_stick_moves_on_both_axes_in_nearly_every_tick() {
+    let setup = Setup { is_analog: true, ..Setup::new(1) };
+    let stage = Stage::built_in(&Race, 1).unwrap();
+    let mut game = Match::new(Race, &stage, &setup).unwrap();
+    let recorder = Recorder::new(RecorderConfig::new(), game.server.capacity()).unwrap();
+    game.server.start_recording(recorder, &stage.level).unwrap();
+    let mut bytes = Vec::new();
+    for frame in 0..=3000 {
+        game.run_frame(&stage, &mut []).unwrap();
+        (frame == 3000).then(|| game.server.stop_recording());
+        while let Some(chunks) = game.server.poll_recording().unwrap() {
+            bytes.extend(chunks);
+        }
+    }
+    let (recording, capacity) = (Recording::open(bytes).unwrap(), game.server.capacity());
+    let mut playback = Playback::new(Race, recording, &stage.level, capacity).unwrap();
+    let stick = |tick| {
+        playback.seek(Tick(tick), &stage.level).unwrap();
+        playback.input(BodyId(0)).unwrap().stick
+    };
+    let sticks: Vec<_> = (60..160).map(stick).collect();
+    let is_held = |pair: &&[[i8; 2]]| pair[0][0] == pair[1][0] || pair[0][1] == pair[1][1];
+    // A change of lane may happen to cancel a tremble.
+    assert!(sticks.windows(2).filter(is_held).count() <= 1, "{sticks:?}");
 }
 
 #[test]

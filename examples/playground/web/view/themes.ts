@@ -48,6 +48,15 @@ export const THEMES: Record<GameName, Theme> = {
     glass: "#ffffff",
     camera: { distance: 7, lift: 0.7, yaw: Math.PI / 2, pitch: 0.3, pitches: [0, 1.45] },
   },
+  race: {
+    sky: { zenith: "#2a6fd6", horizon: "#d6ecff", hasStars: false },
+    fog: [60, 240],
+    sun: { colour: "#fff5e6", intensity: 2.8, direction: [0.5, 0.8, 0.35] },
+    ambient: { above: "#c9dcff", below: "#d8c8b8", intensity: 1.9 },
+    ground: { colour: "#7d879c", roughness: 0.9, grid: { colour: "#a3acc0", cell: 3 } },
+    solid: { colour: "#e2574c", roughness: 0.7 },
+    camera: { distance: 9, lift: 0.9, yaw: 0, pitch: 0.38, pitches: [0, 1.45] },
+  },
   ships: {
     sky: { zenith: "#03040f", horizon: "#141c48", hasStars: true, planet: "#3f7fe0" },
     fog: [35, 220],

@@ -184,9 +184,6 @@ impl ClientClock {
                 // A link that has got quicker gives early samples until the mean has followed, and no risk.
                 let spread = if error < 0.0 { min(-error, step.abs()) } else { error };
                 self.deviation += (spread - self.deviation) / f32::from(self.deviation_samples);
-                let slowest = self.ticks_in(min(echo.slowest.as_secs_f32(), OUTLIER));
-                let pause = slowest + min(error, 0.0);
-                self.pauses.0[0] = max(self.pauses.0[0], pause);
                 self.ping.observe(round_trip);
                 return;
             }
@@ -199,6 +196,16 @@ impl ClientClock {
         self.ping.observe(round_trip);
         self.deviation = max(self.deviation, FIRST_DEVIATION);
         self.deviation_samples = DEVIATION_MEMORY[0];
+    }
+
+    /// Takes how much longer than the datagram of the last echo the slowest one since the echo before took, of
+    /// those that no other overtook. A link that pauses and then delivers a batch shows only in that.
+    pub fn observe_slowest(&mut self, delay: Duration) {
+        if let (Some(sample), Some(transit), 0) = (self.last_sample, self.transit, self.outliers) {
+            // A link that has just got quicker has not paused.
+            let pause = self.ticks_in(min(delay.as_secs_f32(), OUTLIER));
+            self.pauses.0[0] = max(self.pauses.0[0], pause + min(sample.ticks_since(transit), 0.0));
+        }
     }
 
     /// Moves the schedule on to `now`. There is none until the server has answered.

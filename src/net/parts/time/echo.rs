@@ -22,21 +22,13 @@ pub struct Echo {
     pub(super) stamp: u32,
     pub(super) arrival: TickTime,
     pub(super) held: Duration,
-    pub(super) slowest: Duration,
 }
 
 impl Echo {
     /// Says that the datagram with `stamp` came in at the server's time `arrival`, which was `held`
     /// before this is sent.
     pub const fn new(stamp: u32, arrival: TickTime, held: Duration) -> Self {
-        Self { stamp, arrival, held, slowest: Duration::ZERO }
-    }
-
-    /// Says how much longer than this one the slowest datagram since the last echo took, of those that no
-    /// other overtook. A link that pauses and then delivers a batch shows only in that.
-    #[must_use]
-    pub const fn with_slowest(self, slowest: Duration) -> Self {
-        Self { slowest, ..self }
+        Self { stamp, arrival, held }
     }
 
     /// The server's tick at the arrival.
@@ -53,15 +45,14 @@ impl Echo {
     pub(crate) fn write(&self, out: &mut Writer<'_>) {
         out.u32(self.stamp);
         out.u32(self.tick().0);
-        let slowest = u8::try_from(self.slowest.as_millis()).unwrap_or(u8::MAX);
-        out.put(&((self.arrival.0 >> 24) as u8, stamp(self.held.min(OLDEST_ECHO)), slowest));
+        out.put(&((self.arrival.0 >> 24) as u8, stamp(self.held.min(OLDEST_ECHO))));
     }
 
     pub(crate) fn read(from: &mut Reader<'_>) -> Result<Self, PacketError> {
         let stamp = from.u32()?;
         let arrival = TickTime::from(from.tick()?).plus(TickTime(u64::from(from.u8()?) << 24));
         let held = Duration::from_micros(from.value::<u32>("hold time")?.into());
-        Ok(Self { stamp, arrival, held, slowest: Duration::from_millis(from.u8()?.into()) })
+        Ok(Self { stamp, arrival, held })
     }
 }
 
