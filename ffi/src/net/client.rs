@@ -318,7 +318,7 @@ pub extern "C" fn bs_client_withdrawn_events(
     guard(|| events.fill_list(capacity, count, client.read()?.withdrawn_events().map(Into::into)))
 }
 
-/// The tick of the confirmed world. An event whose tick is no later is certain.
+/// The tick of the confirmed world. An event that is 150 ms older and has not been withdrawn is certain.
 #[unsafe(no_mangle)]
 pub extern "C" fn bs_client_confirmed_tick(client: Ref<BsClient>, tick: Out<Tick>) -> BsStatus {
     guard(|| tick.fill(|| Ok(client.read()?.confirmed_tick())))

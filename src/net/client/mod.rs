@@ -296,7 +296,7 @@ impl<'a, G: Game> Client<'a, G> {
     }
 
     /// The tick of the confirmed world. Up to here the client has the predicted bodies as the server had
-    /// them, so an [event](Self::events) whose tick is no later is certain.
+    /// them, so an [event](Self::events) that is 150 ms older and has not been withdrawn is certain.
     pub fn confirmed_tick(&self) -> Tick {
         self.confirmed.tick()
     }
