@@ -55,7 +55,7 @@ fn drawn_error(players: usize, round_trip: u64, seconds: u32) -> f32 {
 
 #[test]
 fn every_near_rival_in_a_pack_of_twelve_is_predicted() {
-    assert!(drawn_error(12, 150, 4) < 0.9);
+    assert!(drawn_error(12, 150, 4) < 0.5);
 }
 
 #[test]
