@@ -6,7 +6,7 @@ use backspin::math::{Rng, Vec3};
 use backspin::net::*;
 use backspin::world::{BodyId, WorldConfig};
 
-use crate::marbles::{Form, Input, Kind, Veil};
+use crate::marbles::{Form, Input, Kind, Marbles, Veil};
 use crate::rig::*;
 
 fn grid(count: usize, width: usize, gap: f32) -> impl Iterator<Item = (f32, f32)> {
@@ -157,4 +157,73 @@ fn no_edit_secret_or_shortage_gives_a_wrong_hash() {
         }
         assert!(rig.players.iter().all(|player| player.client.stats().approvals > 0), "{seed}");
     }
+}
+
+#[test]
+fn long_replays_outlast_stalls_despawns_and_new_kinds() {
+    for seed in 0..6 {
+        let (mut rig, mut dice) = (Rig { level: room(6.0), ..Rig::new() }, Rng::new(seed));
+        rig.client_config =
+            ClientConfig::new().with_replay_rate(4).with_input_delay(seed as u32 % 3);
+        let spot = |dice: &mut Rng| on_floor(dice.range(-5.0, 5.0), dice.range(-5.0, 4.0));
+        let spawn = |rig: &mut Rig, dice: &mut Rng| {
+            let form = [Form::Ball, Form::Crate, Form::Row(2)][dice.below(3) as usize];
+            let cargo = vec![dice.below(200) as u8];
+            let kind = Kind { form, cargo, reach: dice.below(2) as f32, ..Kind::bouncy() };
+            rig.spawn(kind, spot(dice))
+        };
+        rig.join(bad_link(), Kind::bouncy(), spot(&mut dice));
+        let mut others: Vec<_> = (0..24).map(|_| spawn(&mut rig, &mut dice)).collect();
+        for frame in 0..400 {
+            let place = dice.below(24) as usize;
+            rig.server.set_input(others[place], restless(place, rig.server.tick())).unwrap();
+            if dice.chance(0.1) {
+                rig.server.despawn(others[place]).unwrap();
+                others[place] = spawn(&mut rig, &mut dice);
+            }
+            for _ in 0..if frame % 130 == 100 { 45 } else { 0 } {
+                rig.now += rig.frame;
+                rig.run_clients(restless);
+            }
+            rig.players[0].is_frozen = frame % 170 > 150;
+            rig.run_frame(restless);
+        }
+        rig.players[0].set_link(round_trip(300));
+        rig.run(3.0, restless);
+        rig.assert_predictions_come_true(restless);
+    }
+}
+
+#[test]
+fn the_highest_replay_rate_spreads_nothing_even_if_no_time_has_passed() {
+    let (mut rig, _) = field(2);
+    rig.players[0].client =
+        Client::new(Marbles, ClientConfig::new().with_replay_rate(u32::MAX), Capacity::new())
+            .unwrap();
+    grid(60, 8, 3.0)
+        .for_each(|(x, z)| _ = rig.spawn(Kind::default(), on_floor(x, z).with_velocity(Vec3::X)));
+    rig.run(2.0, idle);
+    for wind in 0..20 {
+        rig.server.set_shared(wind).unwrap();
+        rig.run_server();
+        let (time, before) = (rig.client_time(), rig.stats());
+        rig.players[0].client.advance(time, &rig.level, |_| Input::default()).unwrap();
+        rig.run_clients(idle);
+        let after = rig.stats();
+        let ticks = after.ticks_replayed - before.ticks_replayed;
+        assert_eq!(after.moves_replayed - before.moves_replayed, 62 * ticks);
+    }
+    assert!(*rig.client().shared() > 0);
+}
+
+#[test]
+fn a_driven_body_can_join_the_prediction_half_way_round_the_ticks() {
+    let first = Tick(i32::MAX as u32 - 130);
+    let mut rig = Rig::with(ServerConfig::new().with_first_tick(first), Capacity::new());
+    rig.join(round_trip(300), Kind::default(), on_floor(0.0, 0.0));
+    rig.run(2.0, idle);
+    let ai = rig.spawn(Kind::default(), on_floor(5.0, 0.0));
+    rig.server.set_input(ai, Input::default()).unwrap();
+    rig.run(1.0, idle);
+    assert_eq!(rig.client().relevance(ai), Relevance::Predicted);
 }

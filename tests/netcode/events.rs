@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use backspin::dynamics::Material;
+use backspin::dynamics::{Material, Motion};
 use backspin::geometry::{Level, Piece, Shape, ZoneEffect};
 use backspin::math::{Pose, Vec3};
 use backspin::net::*;
@@ -112,4 +112,71 @@ fn in_a_brawl_on_bad_links_the_reports_less_the_withdrawals_are_the_servers_even
     }
     assert!(rig.true_events.len() > 50 && !rig.players[0].withdrawn_events.is_empty());
     assert_balanced(&rig);
+}
+
+/// Space between two springy walls, at x = ±`half_width`.
+fn corridor(half_width: f32, capacity: Capacity) -> Rig {
+    let springy = Material::new(1.0, 0.0);
+    let wall = |normal: Vec3| Piece::plane(normal * -half_width, normal).with_material(springy);
+    Rig { level: Level::new(&[wall(Vec3::X), wall(-Vec3::X)]).unwrap(), ..Rig::in_space(capacity) }
+}
+
+#[test]
+fn a_hit_that_a_long_replay_has_brought_forward_is_not_repeated_by_the_old_prediction() {
+    let mut rig = corridor(50.0, Capacity::new());
+    rig.client_config = rig.client_config.with_replay_rate(4);
+    rig.join(round_trip(300), Kind::default(), Motion::at(Vec3::Y * 5.0));
+    // From tick 150 on, one of them reaches the wall in each tick.
+    let place = |it: u8| Vec3::new(34.45 - 0.1 * f32::from(it), 0.0, 3.0 * f32::from(it));
+    let balls: Vec<_> = (0..60)
+        .map(|it| rig.spawn(Kind::bouncy(), Motion::at(place(it)).with_velocity(Vec3::X * 6.0)))
+        .collect();
+    rig.run(2.5, idle);
+    for &id in &balls {
+        let motion = rig.server.world().body(id).unwrap().motion();
+        if motion.position.x < 48.5 {
+            let ahead = Motion::at(motion.position + Vec3::X * 0.8).with_velocity(motion.velocity);
+            rig.server.set_motion(id, ahead).unwrap();
+        }
+    }
+    rig.run(2.0, idle);
+    assert!(rig.true_events.len() >= 60);
+    assert_balanced(&rig);
+    assert_eq!(rig.players[0].withdrawn_events, []);
+}
+
+#[test]
+fn more_events_than_there_is_room_for_do_not_hold_up_the_confirmed_world() {
+    for period in [2, 4, 6] {
+        let mut rig = corridor(0.7, Capacity::new().with_predicted(1));
+        let kind = Kind { restitution: 1.0, ..Kind::default() };
+        rig.join(round_trip(300), kind, Motion::default().with_velocity(Vec3::X * 22.0));
+        let mut longest = 0;
+        for frame in 0..600 {
+            rig.players[0].is_frozen = frame % period != 0;
+            rig.run_frame(idle);
+            let lag = rig.server.tick().since(rig.client().confirmed_tick());
+            longest = if frame > 120 { longest.max(lag) } else { 0 };
+        }
+        assert!(rig.true_events.len() > 400, "{}", rig.true_events.len());
+        assert!(longest < 30, "{longest} ticks behind, with a frame in {period}");
+    }
+}
+
+#[test]
+fn no_event_is_withdrawn_once_the_confirmed_world_has_been_150_ms_past_it() {
+    let mut rig = Rig { level: room(3.0), ..Rig::new() };
+    for x in [-2.0, -0.6, 0.8, 2.2] {
+        rig.join(bad_link(), Kind::bouncy(), on_floor(x, 0.0));
+    }
+    for _ in 0..1200 {
+        let before: Vec<_> = rig.players.iter().map(|it| it.client.confirmed_tick()).collect();
+        rig.run_frame(|player, tick| restless(player, backspin::Tick(tick.0 / 20)));
+        for (player, confirmed) in rig.players.iter().zip(before) {
+            for event in player.client.withdrawn_events() {
+                assert!(confirmed.since(event.tick) < 9, "{event:?} was certain at {confirmed}");
+            }
+        }
+    }
+    assert!(rig.players[0].withdrawn_events.len() > 20);
 }

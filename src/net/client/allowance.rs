@@ -32,9 +32,10 @@ impl Allowance {
         self.moves = min(self.moves, 0.0) + elapsed.as_secs_f32() * rate * (awake + 1) as f32;
     }
 
-    /// Starts a replay, which has no limit if it `is_urgent`.
+    /// Starts a replay, which has no limit if it `is_urgent` or the rate is the highest.
     pub(super) fn begin(&mut self, is_urgent: bool) {
-        self.moves = max(self.moves, if is_urgent { f32::MAX } else { LEAST_MOVES });
+        let is_whole = is_urgent || self.rate == u32::MAX as f32;
+        self.moves = max(self.moves, if is_whole { f32::MAX } else { LEAST_MOVES });
     }
 
     pub(super) fn spend(&mut self, moves: usize) {

@@ -32,6 +32,8 @@ pub(super) struct Confirmed<'a, G: Game> {
     pub(super) broken_at: Option<u32>,
     /// How much of the stream of frames the server may take to have been applied.
     pub(super) acknowledged: u32,
+    /// How many bytes of frames were last left waiting, if any were.
+    backlog: Option<u32>,
     /// The shared data has changed since the prediction took it.
     pub(super) has_new_shared: bool,
 }
@@ -74,6 +76,7 @@ impl<'a, G: Game> Confirmed<'a, G> {
             has_begun: false,
             broken_at: None,
             acknowledged: 0,
+            backlog: None,
             has_new_shared: false,
         }
     }
@@ -89,8 +92,11 @@ impl<'a, G: Game> Confirmed<'a, G> {
         others: &mut Followers<'_, 'a, G>,
     ) -> bool {
         let (start, mut ticks) = (frames.next_offset(), 0);
+        let backlog = |it: &FrameReceiver| it.acknowledgement().wrapping_sub(it.next_offset());
+        // Frames wait for room in the log only while their backlog shrinks, or it could grow without end.
         while ticks < u32::from(self.simulation.world.config().tick_rate())
-            && others.events.has_room()
+            && (others.events.has_room()
+                || self.backlog.is_some_and(|last| backlog(frames) >= last))
         {
             let offset = frames.next_offset();
             let Some(bytes) = frames.take_message() else { break };
@@ -103,8 +109,9 @@ impl<'a, G: Game> Confirmed<'a, G> {
             }
         }
         let has_followed = frames.next_offset() != start;
+        self.backlog = frames.has_message().then(|| backlog(frames));
         // The server takes a body for known once its frame is acknowledged, so none may be that is waiting.
-        if !frames.has_message() {
+        if self.backlog.is_none() {
             self.acknowledged = frames.acknowledgement();
         } else if has_followed {
             self.acknowledged = frames.next_offset();

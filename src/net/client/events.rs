@@ -9,7 +9,7 @@ use crate::world::{BodyId, Event, EventKind};
 
 /// Room for a round trip's events, for each predicted body.
 pub(super) const EVENTS_PER_BODY: usize = 24;
-/// An event that a correction moves by up to this many seconds is still the same event.
+/// An event that corrections move by up to this many seconds from its report is still the same event.
 const GREATEST_SHIFT: f32 = 0.15;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -40,6 +40,12 @@ impl Logged {
 
     const fn is_open(&self) -> bool {
         matches!(self.standing, Standing::Predicted | Standing::Undone)
+    }
+
+    /// Whether `event`, of the same bodies, may be this one moved by up to `leeway` ticks.
+    fn is_like(&self, event: &Event, leeway: u32) -> bool {
+        self.event.tick.since(event.tick).unsigned_abs() <= leeway
+            && self.event.kind.is_same_as(&event.kind)
     }
 }
 
@@ -106,6 +112,18 @@ impl<'a> EventLog<'a> {
         }
     }
 
+    /// Whether a report could stand for `event`, whatever it stands for now.
+    pub(super) fn has_one_like(&self, event: &Event) -> bool {
+        let (earlier, new) = self.slots[..self.len].split_at(self.first_new);
+        let has_same_bodies = |old: &&Logged| bodies(&old.event) == bodies(event);
+        let first = earlier.partition_point(|old| bodies(&old.event) < bodies(event));
+        let earlier = earlier[first..].iter().take_while(has_same_bodies);
+        !matches!(event.kind, EventKind::Stayed(_))
+            && earlier
+                .chain(new.iter().filter(has_same_bodies))
+                .any(|old| old.is_like(event, self.leeway))
+    }
+
     /// The nearest report of `event` that `can_stand` for it. Each stands for one event only, so two quick hits
     /// are still two.
     fn twin_of(
@@ -119,11 +137,7 @@ impl<'a> EventLog<'a> {
         let alike =
             earlier[first..].iter_mut().take_while(|old| bodies(&old.event) == bodies(event));
         alike
-            .filter(|old| {
-                can_stand(old)
-                    && shift(old) <= self.leeway
-                    && old.event.kind.is_same_as(&event.kind)
-            })
+            .filter(|old| can_stand(old) && old.is_like(event, self.leeway))
             .min_by_key(|old| shift(old))
     }
 
@@ -155,7 +169,7 @@ impl<'a> EventLog<'a> {
             .iter_mut()
             .filter(|it| it.is_open() && !it.tick.is_after(tick))
         {
-            old.standing = if (old.tick + self.leeway).is_after(tick) {
+            old.standing = if (old.event.tick + self.leeway).is_after(tick) {
                 Standing::Undone
             } else if bodies(&old.event).into_iter().flatten().all(&now_only_seen) {
                 Standing::Settled

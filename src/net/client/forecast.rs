@@ -29,7 +29,7 @@ impl<Input: Copy + Default + PartialEq> Forecast<Input> {
 
     /// The last input that is known at `tick`, from which the game guesses.
     pub(super) fn feed_at(&self, tick: Tick) -> Option<Feed<Input>> {
-        let count = (tick.since(self.start) + 1).clamp(0, FORECAST_TICKS as i32) as usize;
+        let count = (tick + 1).since(self.start).clamp(0, FORECAST_TICKS as i32) as usize;
         let mut held = self.held[..count].iter().enumerate().rev();
         held.find_map(|(ahead, input)| {
             Some(Feed { input: (*input)?, tick: self.start + ahead as u32 })

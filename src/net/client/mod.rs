@@ -315,8 +315,8 @@ impl<'a, G: Game> Client<'a, G> {
 
     /// The events of predicted bodies that the last advance or step found.
     ///
-    /// Each that happens on the server is reported once: when it is predicted, or else when it is confirmed. A
-    /// correction may move it by up to 150 ms without its being reported again. `Stayed` comes only with
+    /// Each that happens on the server is reported once: when it is predicted, or else when it is confirmed.
+    /// Corrections may move it by up to 150 ms in all without its being reported again. `Stayed` comes only with
     /// each newly predicted tick.
     pub fn events(&self) -> impl Iterator<Item = Event> {
         self.events.reported()

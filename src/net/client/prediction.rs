@@ -138,7 +138,16 @@ impl<'a, G: Game> Prediction<'a, G> {
         *self.marks.of(tick).0 = own.or(first).map_or(Position::ORIGIN, |body| body.position());
         self.run(Runner::Whole, simulation, (level, input));
         self.mark(Runner::Whole, simulation, tick);
-        self.population.world.last_events().for_each(|event| events.predict(event, true));
+        let world = &self.population.world;
+        let is_replayed =
+            |id| world.index_of(id).is_some_and(|it| self.members[it].status == Status::Replaying);
+        for event in world.last_events() {
+            // An old prediction may come to an event that the replay has had. If not, the replay reports it.
+            let is_outdated = is_replayed(event.body) || event.other.is_some_and(is_replayed);
+            if !(is_outdated && events.has_one_like(&event)) {
+                events.predict(event, true);
+            }
+        }
         true
     }
 
