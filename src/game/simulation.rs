@@ -4,8 +4,8 @@ use core::ops::{Deref, DerefMut};
 
 use serde::Serialize;
 
-use super::check_state;
 use super::{Actor, Capacity, Game, KindSlot, Kinds, MAX_SHARED_LEN, MAX_STATE_LEN, Population};
+use super::{check_state, have_same_bytes};
 use crate::InvalidValue;
 use crate::dynamics::Motion;
 use crate::math::{Digest, MAX_COORDINATE, clamp};
@@ -189,6 +189,16 @@ impl<'a, G: Game> Simulation<'a, G> {
         let index = self.index_of(id)?;
         let former = core::mem::replace(&mut self.actor_mut(index).state, state);
         self.redefine(index, drop).inspect_err(|_| self.actor_mut(index).state = former)
+    }
+
+    /// Whether `state` would leave the body at `index` as it is to all but its owner.
+    pub(crate) fn looks_the_same_with(&self, index: usize, state: &G::State) -> bool {
+        let (kind, old) = (self.kind_at(index), self.actor(index).public_state());
+        have_same_bytes::<_, MAX_STATE_LEN>(old, &self.game.conceal(kind, state)) && {
+            let mut definition = BodyBuilder::new();
+            self.game.body(kind, state, &mut definition);
+            self.world.is_defined_as(index, &definition)
+        }
     }
 
     /// Leaves a body, if it is there, without input and with nothing to guess from.

@@ -172,6 +172,8 @@ impl<G: Game> Simulation<'_, G> {
     #[inline]
     fn settle(&mut self, index: usize, witness: &mut Watcher<'_, '_>) {
         let actor = self.actor(index);
+        // The others' clients have another shape for it, even if it is about to lose this one.
+        let had_secret_shape = actor.has_secret_shape;
         if actor.state != actor.defined {
             let (id, claim) = (self.world.body_at(index).id(), actor.claim);
             if matches!(self.viewpoint, Viewpoint::Player(own) if own != Some(id)) {
@@ -187,7 +189,7 @@ impl<G: Game> Simulation<'_, G> {
                 witness.iter_mut().for_each(|witness| witness.depend_on_parts(index));
             }
         }
-        if self.actor(index).has_secret_shape {
+        if had_secret_shape || self.actor(index).has_secret_shape {
             witness.iter_mut().for_each(|witness| witness.depend_on_secret(index));
         }
     }

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use backspin::math::Vec3;
 use backspin::net::*;
+use backspin::world::WorldConfig;
 
 use crate::marbles::{Kind, Marbles, State};
 use crate::rig::*;
@@ -122,4 +123,53 @@ fn jitter_and_loss_are_not_taken_for_each_other_or_for_congestion() {
         assert!((0.15..0.25).contains(&mean), "{mean}");
     }
     assert!(readings(jittery, 5.0).as_flattened().iter().all(|&loss| loss < 0.02));
+}
+
+#[test]
+fn a_snapshot_waits_if_its_bytes_were_spent_after_it_fell_due() {
+    let config = ServerConfig::new().with_budget(16).with_prediction_range(0.0);
+    let mut rig = Rig::with(config, Capacity::new());
+    let peer = rig.watch(round_trip(50));
+    rig.spawn(Kind::default(), on_floor(9.0, 0.0));
+    rig.run(1.0, idle);
+
+    let other = ClientConfig::new().with_world(WorldConfig::new().with_tick_rate(50));
+    let mut stranger = Client::new(Marbles, other, Capacity::new()).unwrap();
+    stranger.advance(rig.now, &rig.level, |_| Default::default()).unwrap();
+    let hello = stranger.poll_transmit(&mut [0; MAX_DATAGRAM]).unwrap().to_vec();
+    // One of the two comes after a tick that makes a snapshot due.
+    for _ in 0..2 {
+        (0..120).for_each(|_| rig.run_frame(idle));
+        rig.now += rig.frame;
+        while rig.server.step_if_due(rig.now, &rig.level) {
+            for _ in 0..20 {
+                rig.server.handle_packet(rig.now, peer, &hello).unwrap_err();
+                while rig.server.poll_transmit(&mut [0; MAX_DATAGRAM]).is_some() {}
+            }
+        }
+    }
+    rig.run(3.0, idle);
+    rig.assert_converged();
+}
+
+#[test]
+fn lost_frames_are_made_good_on_the_least_budget_beside_a_stream_of_messages() {
+    let config = ServerConfig::new().with_budget(16).with_prediction_range(0.0);
+    let mut rig = Rig::with(config, Capacity::new());
+    rig.join(round_trip(50), Kind::default(), on_floor(0.0, 0.0));
+    rig.spawn(Kind::default(), on_floor(25.0, 25.0));
+    let chat = |rig: &mut Rig, frames| {
+        for _ in 0..frames {
+            let _ = rig.server.send_message(rig.players[0].peer, &[0; 100]);
+            rig.run_frame(restless);
+            rig.messages();
+        }
+    };
+    chat(&mut rig, 120);
+    rig.players[0].down_gate.set(|_, _| None);
+    chat(&mut rig, 30);
+    rig.players[0].down_gate.set(|_, now| Some(now));
+    chat(&mut rig, 300);
+    let behind = rig.server.tick().since(rig.client().confirmed_tick());
+    assert!(behind < 30, "{behind} ticks");
 }

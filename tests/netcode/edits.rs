@@ -1,11 +1,11 @@
 //! The server's edits, and what both sides refuse.
 
 use backspin::dynamics::Motion;
-use backspin::math::Vec3;
+use backspin::math::{Rng, Vec3};
 use backspin::net::*;
 use backspin::world::{BodyId, WorldConfig, WorldError};
 
-use crate::marbles::{Kind, Marbles, State};
+use crate::marbles::{Form, Input, Kind, Marbles, State, Veil};
 use crate::rig::*;
 
 #[test]
@@ -56,6 +56,66 @@ fn a_player_can_change_bodies() {
     assert_eq!((rig.client().body(), rig.stats().corrections), (Some(second), 1));
     assert_eq!(rig.state(first).driven, driven);
     assert_eq!(rig.state(second).driven as i32, rig.server.tick().since(tick));
+}
+
+fn edit_at_random(rig: &mut Rig, dice: &mut Rng, rarity: u32) {
+    let ids: Vec<_> = rig.server.world().bodies().map(|body| body.id()).collect();
+    let id = ids[dice.below(ids.len() as u32) as usize];
+    let place = Vec3::new(dice.range(-2.0, 2.0), dice.range(0.5, 1.5), dice.range(-2.0, 2.0));
+    let (server, motion) = (&mut rig.server, Motion::at(place));
+    let state = server.state(id).unwrap().clone();
+    // Some are refused, such as a body that another peer drives.
+    let _ = match dice.below(rarity) {
+        0 | 1 if ids.len() < 16 => {
+            let forms = [Form::Ball, Form::Crate, Form::Crate, Form::Row(2), Form::Sack];
+            let kind = Kind {
+                form: forms[dice.below(5) as usize],
+                reach: if dice.chance(0.2) { 0.5 } else { 0.0 },
+                veil: if dice.chance(0.1) { Veil::Riddle } else { Veil::None },
+                ..Kind::default()
+            };
+            server.spawn(kind, State::default(), motion).map(drop)
+        }
+        2 if ids.len() > 6 => server.despawn(id),
+        3 => {
+            server.assign(rig.players[dice.below(2) as usize].peer, dice.chance(0.7).then_some(id))
+        }
+        4 => server.shove(id, place * 0.1),
+        5 => server.teleport(id, motion),
+        6 => server.set_motion(id, motion),
+        7 => server.set_state(id, State { grown: dice.below(20) as i32, ..state }),
+        8 => server.set_state(id, State { pocket: vec![1; dice.below(3) as usize], ..state }),
+        9 => server.set_shared(dice.chance(0.1).into()),
+        10..13 => {
+            let (stow, grow) = ([0, 1, u8::MAX][dice.below(3) as usize], dice.below(3) as i8 - 1);
+            server.set_input(id, Input { stow, grow, ..Input::pressed(dice.chance(0.3)) })
+        }
+        _ => Ok(()),
+    };
+}
+
+#[test]
+fn no_order_of_edits_and_late_frames_gives_a_wrong_hash() {
+    for seed in 0..12 {
+        let (mut dice, rarity) = (Rng::new(seed), [20, 150, 600][seed as usize % 3]);
+        let config = ServerConfig::new().with_snapshot_rate([30, 60, 10, 20][seed as usize % 4]);
+        let mut rig = Rig { level: room(3.0), ..Rig::with(config, Capacity::new()) };
+        rig.join(round_trip(50), Kind::default(), on_floor(-2.0, -2.0));
+        rig.join(bad_link(), Kind::default(), on_floor(2.0, 2.0));
+        rig.spawn(Kind { form: Form::Lift(10.0), ..Kind::default() }, on_floor(10.0, 0.0));
+        for step in 0..9 {
+            let place = Vec3::new((step / 3) as f32 * 0.6, 0.3 + (step % 3) as f32 * 0.6, 0.0);
+            rig.spawn(Kind { form: Form::Crate, ..Kind::default() }, Motion::at(place));
+        }
+        for _ in 0..300 {
+            rig.frame = ms(5 + u64::from(dice.below(60)));
+            edit_at_random(&mut rig, &mut dice, rarity);
+            while dice.chance(0.6) && rig.server.step_if_due(rig.now + rig.frame, &rig.level) {
+                edit_at_random(&mut rig, &mut dice, rarity);
+            }
+            rig.run_frame(if seed % 5 == 0 { restless } else { idle });
+        }
+    }
 }
 
 #[track_caller]

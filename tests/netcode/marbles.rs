@@ -85,6 +85,8 @@ pub enum Form {
     /// A platform 16 m wide at this x, whose top goes from y = 1 to y = 4 and back.
     Lift(f32),
     Crate,
+    /// A ball that is heavier for what is in its pocket, and empties that when it is given a 255 to stow.
+    Sack,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -118,6 +120,7 @@ impl Game for Marbles {
         out.sphere(radius).mass(1.0).material(Material::new(kind.restitution, 1.0));
         match kind.form {
             Form::Ball => {}
+            Form::Sack => _ = out.mass(1.0 + state.pocket.len() as f32),
             Form::Crate => _ = out.cuboid(Vec3::splat(0.3)).mass(0.05),
             Form::Row(count) => {
                 let place = |step: u8| Pose::at(Vec3::Z * f32::from(step));
@@ -135,6 +138,9 @@ impl Game for Marbles {
     fn control(&self, cx: &mut Control<Self>, kind: &Kind, state: &mut State, input: Input) {
         state.hops = state.hops.wrapping_add(if kind.is_haunted { GHOST.get() } else { 0 });
         state.pocket.extend(Some(input.stow).filter(|&item| item != 0));
+        if kind.form == Form::Sack && input.stow == u8::MAX {
+            state.pocket.clear();
+        }
         BallController::new().drive(&mut cx.body_mut(), &mut state.ball, input.ball).unwrap();
         let wind = Vec3::Z * f32::from(*cx.shared());
         cx.body_mut().apply_force(wind).unwrap();

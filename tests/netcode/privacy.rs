@@ -1,9 +1,11 @@
 //! What a game conceals reaches only the body's owner.
 
+use backspin::dynamics::Motion;
+use backspin::math::Vec3;
 use backspin::net::*;
-use backspin::world::BodyId;
+use backspin::world::{BodyId, EventKind};
 
-use crate::marbles::{Input, Kind, State};
+use crate::marbles::{Form, Input, Kind, State, Veil};
 use crate::rig::*;
 
 /// A rival, and beside it the owner of a pocket.
@@ -56,4 +58,67 @@ fn the_owner_predicts_its_secret_and_the_use_of_it_costs_the_others_a_correction
     let [theirs, ours] = corrections(&rig);
     assert!(theirs > before[0] && ours == before[1], "{before:?} to {theirs} and {ours}");
     rig.assert_converged();
+}
+
+#[test]
+fn an_edit_of_a_pocket_reaches_its_owner_and_changes_no_byte_to_another_peer() {
+    let play = |item: u8| {
+        let (mut rig, owner) = pair(Rig::new(), &[1]);
+        rig.run(1.0, restless);
+        let state = State { pocket: vec![item], ..rig.state(owner).clone() };
+        rig.server.set_state(owner, state).unwrap();
+        rig.run(1.0, restless);
+        assert_eq!(rig.players[1].client.state(owner).unwrap().pocket, [item]);
+        std::mem::take(&mut rig.players[0].sent)
+    };
+    assert!(play(1) == play(2));
+}
+
+#[test]
+fn a_body_that_loses_its_secret_mass_has_no_wrong_hash() {
+    let mut rig = Rig::new();
+    rig.watch(round_trip(50));
+    let sack = rig.spawn(Kind { form: Form::Sack, ..Kind::default() }, on_floor(0.0, 0.0));
+    for _ in 0..180 {
+        let tick = rig.server.tick();
+        let stow = [1, 0, 0, u8::MAX, 0, 0, 0][tick.0 as usize % 7];
+        rig.server.set_input(sack, Input { stow, ..restless(0, tick) }).unwrap();
+        rig.run_frame(idle);
+    }
+    assert_eq!(rig.client().relevance(sack), Relevance::Predicted);
+}
+
+#[test]
+fn what_a_body_hit_while_it_was_hidden_is_not_told_when_paused_frames_go_on() {
+    for is_despawned in [false, true] {
+        let mut rig = Rig::new();
+        let own = rig.join(round_trip(50), Kind::default(), on_floor(0.0, 0.0));
+        let riddle = rig.spawn(Kind { veil: Veil::Riddle, ..Kind::default() }, on_floor(5.0, 0.0));
+        let show = |rig: &mut Rig, is_shown: bool| {
+            rig.server
+                .set_state(own, State { presses: is_shown.into(), ..State::default() })
+                .unwrap();
+        };
+        show(&mut rig, true);
+        rig.run(1.0, idle);
+        rig.players[0].up_gate.set(|_, _| None);
+        rig.run(5.2, idle);
+
+        show(&mut rig, false);
+        rig.run(0.1, idle);
+        let falling = Motion::at(Vec3::new(20.0, 0.7, 0.0)).with_velocity(Vec3::Y * -5.0);
+        rig.server.teleport(riddle, falling).unwrap();
+        rig.run(0.1, idle);
+        if is_despawned {
+            rig.server.despawn(riddle).unwrap();
+        } else {
+            rig.server.teleport(riddle, on_floor(5.0, 0.0)).unwrap();
+            show(&mut rig, true);
+        }
+        rig.players[0].up_gate.set(|_, now| Some(now));
+        rig.run(1.0, idle);
+        let is_there = |kind| matches!(kind, EventKind::Hit { point, .. } if point.x > 19.0);
+        assert!(rig.true_events.iter().any(|event| is_there(event.kind)));
+        assert!(!rig.players[0].events.iter().any(|event| is_there(event.kind)));
+    }
 }

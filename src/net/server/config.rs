@@ -65,7 +65,8 @@ impl ServerConfig {
 
     /// Sets the most that each peer is sent in any second, from 16 kbit/s up, without the transport's
     /// headers. A tenth of it is kept for bursts. Less makes fewer players predicted, and far bodies updated
-    /// less often. The server sends less while a peer's link is congested.
+    /// less often. The server sends less while a peer's link is congested. A seen body's long state is never
+    /// split, so it can put one second up to 300 bytes over, which the next makes up for.
     #[must_use]
     pub const fn with_budget(self, kbit_s: u32) -> Self {
         Self { budget: kbit_s, ..self }

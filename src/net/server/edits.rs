@@ -56,6 +56,7 @@ impl<G: Game> Server<'_, G> {
             self.tables
                 .known_body(peer, id)
                 .into_iter()
+                .filter(|known| known.index.is_some())
                 .for_each(|known| known.despawned_at = tick);
         }
         self.tables.interest.remove_entity(id.0);
@@ -151,12 +152,19 @@ impl<G: Game> Server<'_, G> {
         check_encoding::<_, MAX_STATE_LEN>(&state, "state")?;
         let is_same = |old| have_same_bytes::<_, MAX_STATE_LEN>(old, &state);
         let is_change = !self.state(id).is_some_and(is_same);
-        if is_change {
+        let index = self.simulation.index_of(id)?;
+        let is_public = is_change && !self.simulation.looks_the_same_with(index, &state);
+        if is_public {
             self.note_disturbance(id);
         }
         self.simulation.set_state(id, state)?;
-        if is_change {
+        if is_public {
             self.note_change(id);
+        } else if is_change
+            && let Some(owner) = self.peer_of(id)
+            && let Some(known) = self.tables.known_body(owner.index, id)
+        {
+            known.member.is_spoilt = true;
         }
         self.note(Edit::SetState(id));
         Ok(())

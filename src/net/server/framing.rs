@@ -51,6 +51,8 @@ pub(super) struct Framing {
     restart_at: Option<u32>,
     /// When a frame was last acknowledged, or none was waiting to be.
     acknowledged_at: Duration,
+    /// When the stream's repairs were last made to start over.
+    rewound_at: Duration,
     /// How many of the journal's events and changes of the shared data they have covered.
     event_count: u64,
     shared_changes: u64,
@@ -87,6 +89,7 @@ impl Framing {
         tick: None,
         restart_at: None,
         acknowledged_at: Duration::ZERO,
+        rewound_at: Duration::ZERO,
         event_count: 0,
         shared_changes: 0,
         settings: None,
@@ -122,6 +125,12 @@ impl<G: Game> FrameWriter<'_, '_, '_, '_, G> {
         let (now, tick, backlog) = (self.moment.now, self.moment.tick(), frames.backlog());
         if frames.len() == 0 {
             self.framing.acknowledged_at = now;
+        }
+        // Repairs start over once they have caught up, which they never do while new bytes go out faster.
+        let stuck_since = self.framing.acknowledged_at.max(self.framing.rewound_at);
+        if now.saturating_sub(stuck_since) > 2 * self.supply.link.patience {
+            frames.rewind();
+            self.framing.rewound_at = now;
         }
         if now.saturating_sub(self.framing.acknowledged_at) > PATIENCE
             || frames.room() < LEAST_ROOM
@@ -245,8 +254,14 @@ impl<G: Game> FrameWriter<'_, '_, '_, '_, G> {
         if known.iter().any(|it| it.member.is_predicted && (!it.member.is_stepped || is_mover(it)))
         {
             let find = |id| known.binary_search_by_key(&id, |it| it.id).ok().map(|it| &known[it]);
-            let is_shown = |id: BodyId| {
-                self.watch.is_visible(id.0) || find(id).is_some_and(|it| it.despawned_at.is_some())
+            // While frames are paused, a body can be hidden and come back.
+            let is_back = |it: &KnownBody| {
+                it.member.is_predicted && it.member.is_spoilt && it.index.is_some()
+            };
+            let is_shown = |id: BodyId| match find(id) {
+                Some(known) if known.despawned_at.is_some() => true,
+                Some(known) if is_back(known) && self.own != Some(id) => false,
+                _ => self.watch.is_visible(id.0),
             };
             let (events, mut is_short) = self.moment.journal.events_after(self.framing.event_count);
             for event in events {

@@ -33,7 +33,8 @@ pub(super) struct Member {
     pub(super) needs_repair: bool,
     /// Bit `n` is set if it was left out of the `n`th last frame.
     pub(super) left_out: u8,
-    /// It has been hidden since its last state, so what it did meanwhile must not be sent.
+    /// It has been hidden since its last state, so what it did meanwhile must not be sent. Or it is the
+    /// peer's own, and the host has changed its secrets.
     pub(super) is_spoilt: bool,
     /// The tick of its last state.
     state_at: Tick,

@@ -17,19 +17,27 @@ use crate::net::{Echo, MAX_DATAGRAM};
 const LATER_SECTIONS: usize = 4;
 /// Seen bodies may always have this many bytes of a datagram that is full of frames.
 const LEAST_SEEN_ROOM: usize = 16;
+/// But they leave this many for frames that are sent again, or messages could hold those up for good.
+const LEAST_REPEAT_ROOM: usize = 48;
 
 impl<G: Game> Seat<'_, G> {
     /// Puts the peer's update in its outbox.
     pub(super) fn make_snapshot(mut self, moment: &Moment<'_, '_, G>, scratch: &mut Scratch<'_>) {
         self.peer.downlink.is_snapshot_due = false;
+        let budget = self.peer.downlink.budget(moment.config);
+        let tokens = self.peer.downlink.pacer.tokens(budget);
+        // Since it fell due, other datagrams may have gone or the budget been cut.
+        if tokens < LEAST_DATAGRAM {
+            return;
+        }
         let Some((echo, slowest)) = self.peer.uplink.echo(moment.now) else { return };
         self.look_around(moment, &mut scratch.scan);
 
         let Self { peer, bodies, kinds, watch, .. } = self;
-        let (downlink, budget) = (&peer.downlink, peer.downlink.budget(moment.config));
+        let downlink = &peer.downlink;
         let supply = Supply {
             budget,
-            tokens: downlink.pacer.tokens(budget),
+            tokens,
             is_bucket_full: downlink.pacer.is_full(),
             link: downlink.conditions(moment.now),
             ping: downlink.acks.ping.mean(),
@@ -97,7 +105,8 @@ impl<G: Game> Update<'_, '_, '_, G> {
 
         let has_seen = known.iter().any(|known| !known.member.is_predicted);
         let kept = if has_seen { (usual / 4).max(LEAST_SEEN_ROOM) } else { 0 };
-        let room = Room { new: left(most, out), repeated: left(usual - kept, out) };
+        let repeated = left(usual - kept, out).max(left(usual, out).min(LEAST_REPEAT_ROOM));
+        let room = Room { new: left(most, out), repeated };
         peer.frames.write_segment(link, room, out);
 
         let room = if self.has_frame { left(usual - kept, out) } else { 0 };
