@@ -161,7 +161,7 @@ impl<'a, G: Game> Client<'a, G> {
         level: &Level<'_>,
         input: G::Input,
     ) -> Result<bool, ClientError> {
-        check_input(&input)?;
+        check_input(&input).inspect_err(|_| self.events.begin())?;
         self.connection.level = Some(level.digest());
         self.ticks_due(now);
         self.catch_up(level);

@@ -11,6 +11,8 @@ use crate::{InvalidValue, Tick};
 
 /// In kbit/s. No more can be used, so a congested link is soon found from here.
 const GREATEST_BUDGET: u32 = 10_000;
+/// In ticks. A frame can step a few more, for when the server's own is late.
+const LONGEST_INTERVAL: u32 = 60;
 
 /// The settings of a [`Server`](super::Server).
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -57,7 +59,7 @@ impl ServerConfig {
     }
 
     /// Sets the snapshots a second, from 1 to 240, rounded to a whole number of ticks between
-    /// them. Each is one datagram to each peer; fewer mean that errors are corrected later.
+    /// them, at most 60. Each is one datagram to each peer; fewer mean that errors are corrected later.
     #[must_use]
     pub const fn with_snapshot_rate(self, snapshot_rate: u32) -> Self {
         Self { snapshot_rate, ..self }
@@ -119,7 +121,9 @@ impl ServerConfig {
 
     /// The ticks from one snapshot to the next.
     pub(super) fn snapshot_interval(&self) -> u32 {
-        ((u32::from(self.world.tick_rate()) + self.snapshot_rate / 2) / self.snapshot_rate).max(1)
+        let ticks =
+            (u32::from(self.world.tick_rate()) + self.snapshot_rate / 2) / self.snapshot_rate;
+        ticks.clamp(1, LONGEST_INTERVAL)
     }
 
     pub(super) fn budget(&self) -> Budget {

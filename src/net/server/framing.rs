@@ -51,8 +51,6 @@ pub(super) struct Framing {
     restart_at: Option<u32>,
     /// When a frame was last acknowledged, or none was waiting to be.
     acknowledged_at: Duration,
-    /// When the stream's repairs were last made to start over.
-    rewound_at: Duration,
     /// How many of the journal's events and changes of the shared data they have covered.
     event_count: u64,
     shared_changes: u64,
@@ -89,7 +87,6 @@ impl Framing {
         tick: None,
         restart_at: None,
         acknowledged_at: Duration::ZERO,
-        rewound_at: Duration::ZERO,
         event_count: 0,
         shared_changes: 0,
         settings: None,
@@ -126,12 +123,6 @@ impl<G: Game> FrameWriter<'_, '_, '_, '_, G> {
         if frames.len() == 0 {
             self.framing.acknowledged_at = now;
         }
-        // Repairs start over once they have caught up, which they never do while new bytes go out faster.
-        let stuck_since = self.framing.acknowledged_at.max(self.framing.rewound_at);
-        if now.saturating_sub(stuck_since) > 2 * self.supply.link.patience {
-            frames.rewind();
-            self.framing.rewound_at = now;
-        }
         if now.saturating_sub(self.framing.acknowledged_at) > PATIENCE
             || frames.room() < LEAST_ROOM
             || backlog > self.supply.budget.within(URGENT_BURST)
@@ -147,7 +138,7 @@ impl<G: Game> FrameWriter<'_, '_, '_, '_, G> {
                 self.write_restart(offset, out);
             }
             let room = self.room_for_notices(is_restart, backlog + out.len());
-            let room = room.min(out.room() - LEAST_ROOM / 2);
+            let room = room.min(out.room().saturating_sub(self.room_for_states(is_restart)));
             let newcomers = &mut scratch.ranks[..newcomers];
             out.section(|out| {
                 self.view.write_notices(self.moment, newcomers, (room, previous), out)
@@ -187,7 +178,13 @@ impl<G: Game> FrameWriter<'_, '_, '_, '_, G> {
             out.section(|out| self.write_hashes(start, out));
             self.write_events(out);
         });
-        inputs.and(if out.room() >= LEAST_ROOM / 2 + CLOSING_LEN { Ok(()) } else { Err(NoRoom) })
+        inputs.and(if out.room() >= self.room_for_states(false) { Ok(()) } else { Err(NoRoom) })
+    }
+
+    /// What the steps and the notices must leave: enough to drop every stepped body.
+    fn room_for_states(&self, is_restart: bool) -> usize {
+        let most = self.view.known().len().min(self.view.state.room.predicted as usize);
+        LEAST_ROOM / 2 + CLOSING_LEN + if is_restart { 0 } else { size_of::<BodyId>() * most }
     }
 
     fn write_shared_changes(&self, start: Tick, ticks: u32, out: &mut Writer<'_>) {

@@ -80,6 +80,7 @@ impl Member {
     fn age(&mut self, now: Tick, tick_rate: u32) {
         let forgotten = now - REPAIR_MEMORY * tick_rate;
         self.state_at = self.state_at.later(forgotten);
+        self.wrong_at = self.wrong_at.filter(|_| self.is_predicted);
         self.changed_at.take_if(|&mut then| now.since(then) >= tick_rate as i32);
         if !self.repairs.1.is_after(forgotten) {
             self.repairs = (0, now);

@@ -18,8 +18,8 @@ const RESEND_PAUSE: Duration = Duration::from_millis(100);
 const RUN_OVERHEAD: usize = 7;
 const SECTION_OVERHEAD: usize = 2;
 /// Each of these losses costs one more copy of each byte, starting from two. With `n` copies a share
-/// `lossⁿ` is missed, and these keep that under 0.1%.
-const LOSS_STEPS: [f32; 4] = [0.03, 0.1, 0.18, 0.25];
+/// `lossⁿ` is missed, and these keep that under 0.025%, or once in two minutes of snapshots.
+const LOSS_STEPS: [f32; 4] = [0.004, 0.06, 0.12, 0.18];
 const MOST_COPIES: usize = 2 + LOSS_STEPS.len();
 /// The time at which a byte was sent is known to this share of the patience.
 const MARKS: usize = 8;
@@ -104,6 +104,8 @@ struct Progress {
     /// Where the next repair starts, and when one last started from the beginning.
     cursor: usize,
     rewound_at: Duration,
+    /// An offset that was the acknowledged one, and since when.
+    stuck: (u32, Duration),
 }
 
 impl Progress {
@@ -117,10 +119,17 @@ impl Progress {
         overdue: 0,
         cursor: 0,
         rewound_at: Duration::ZERO,
+        stuck: (0, Duration::ZERO),
     };
 
     fn find_overdue(&mut self, Conditions { now, patience, .. }: Conditions) {
-        if self.cursor >= self.overdue && now.saturating_sub(self.rewound_at) >= RESEND_PAUSE {
+        if self.stuck.0 != self.acknowledged {
+            self.stuck = (self.acknowledged, now);
+        }
+        // Repairs never catch up while new bytes go out faster, and the first of them may have been lost.
+        let is_stuck = now.saturating_sub(self.stuck.1.max(self.rewound_at)) > 2 * patience;
+        let has_caught_up = self.cursor >= self.overdue;
+        if is_stuck || (has_caught_up && now.saturating_sub(self.rewound_at) >= RESEND_PAUSE) {
             self.cursor = 0;
         }
         if self.cursor == 0 {
@@ -460,7 +469,7 @@ mod tests {
 
     #[test]
     fn fewer_losses_in_a_row_than_there_are_copies_hold_nothing_up() {
-        for (loss, copies) in [(0.0, 2), (0.05, 3), (0.2, 5)] {
+        for (loss, copies) in [(0.0, 2), (0.05, 3), (0.15, 5)] {
             let (mut sender, mut receiver) = (Sender::<1024>::NEW, Receiver::<1024, 128>::NEW);
             for frame in 1..=copies * 2 {
                 sender.push(|out| out.put(&frame)).unwrap();
