@@ -1751,7 +1751,7 @@ namespace Backspin
         public static extern int bs_client_withdrawn_events(BsClient* client, BsEvent* events, uint capacity, uint* count);
 
         /// <summary>
-        ///  The tick of the confirmed world. An event whose tick is no later is certain.
+        ///  The tick of the confirmed world. An event that is 150 ms older and has not been withdrawn is certain.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_client_confirmed_tick", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_client_confirmed_tick(BsClient* client, uint* tick);

@@ -2582,8 +2582,9 @@ BsStatus bs_client_withdrawn_events(const struct BsClient *client,
                                     uint32_t capacity,
                                     uint32_t *count);
 
-// The tick of the confirmed world. An event whose tick is no later is certain.
-BsStatus bs_client_confirmed_tick(const struct BsClient *client, BsTick *tick);
+// The tick of the confirmed world. An event that is 150 ms older and has not been withdrawn is certain.
+BsStatus bs_client_confirmed_tick(const struct BsClient *client,
+                                  BsTick *tick);
 
 // Changes `is_extrapolating` of the client's settings during a match.
 BsStatus bs_client_set_extrapolation(struct BsClient *client, BsBool is_extrapolating);

@@ -75,6 +75,8 @@ fn input_counts_again_within_a_round_trip_and_a_fifth_of_a_second_of_a_servers_s
         }
         let before = rig.stats().corrections;
         rig.run((ping + 200) as f64 / 1e3, restless);
+        let link = rig.peer_stats();
+        assert!(link.budget == 256 && link.ping < ms(ping + 40), "{link:?}");
         assert_eq!(missed(&mut rig, 3.0), 0.0, "{ping} ms");
         assert!(rig.stats().corrections < before + 20);
         rig.assert_predictions_come_true(restless);

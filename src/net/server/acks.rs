@@ -72,10 +72,7 @@ impl AckWindow {
             let is_kept = (ENTRIES..MILESTONE_INTERVAL * (MILESTONES - 1)).contains(&age);
             (is_kept && age < self.next).then(|| self.estimated_stamp(updates.newest))?
         };
-        let round_trip =
-            age_of(sent, now)?.saturating_sub(Duration::from_micros(updates.held.into()));
-        self.ping.observe(round_trip);
-        Some(round_trip)
+        Some(age_of(sent, now)?.saturating_sub(Duration::from_micros(updates.held.into())))
     }
 
     /// When an update was sent, from the milestones on either side of it.

@@ -15,6 +15,8 @@ const ACKNOWLEDGEMENT_DELAY: Duration = Duration::from_millis(80);
 /// A client draws seen bodies behind the snapshots by at most this many of their gaps, and this long.
 const GAPS_BEHIND: f32 = 3.0;
 const VIEW_SLACK: f32 = 0.05;
+/// The server has stalled if an update is this many seconds later than a second gap would make it.
+const LEAST_STALL: f32 = 0.1;
 /// The weight of one gap in their mean.
 const GAP_GAIN: f32 = 0.125;
 
@@ -76,7 +78,14 @@ impl Downlink {
         now: Duration,
         config: &ServerConfig,
     ) {
-        if let Some(round_trip) = self.acks.acknowledge(updates, now) {
+        // What has waited for a stalled server says nothing about the link.
+        let idle = self.sent_at.map_or(0.0, |then| now.saturating_sub(then).as_secs_f32());
+        let has_stalled = self.gap > 0.0 && idle > 2.0 * self.gap + LEAST_STALL;
+        let round_trip = self.acks.acknowledge(updates, now);
+        if has_stalled {
+            self.congestion.skip_span();
+        } else if let Some(round_trip) = round_trip {
+            self.acks.ping.observe(round_trip);
             self.loss = f32::from(updates.loss) / 255.0;
             let traffic = (config.budget().second, self.bytes_sent, self.loss);
             self.congestion.observe(now, round_trip, traffic);

@@ -130,6 +130,8 @@ impl<G: Game> FrameWriter<'_, '_, '_, '_, G> {
             return false;
         }
         let (offset, previous) = (frames.end(), self.framing.tick);
+        // Repairs go at half speed. New states on top would leave the frames ever further behind.
+        let repairs = 2 * frames.overdue();
         let ticks = previous.map(|last| tick.since(last) as u32).filter(|&it| it <= MAX_STEPS);
         let queued = frames.push(|out| {
             let is_restart = ticks.is_none_or(|ticks| self.write_steps(ticks, out).is_err());
@@ -143,7 +145,8 @@ impl<G: Game> FrameWriter<'_, '_, '_, '_, G> {
             out.section(|out| {
                 self.view.write_notices(self.moment, newcomers, (room, previous), out)
             });
-            let parts_needed = self.select(is_restart, (backlog + out.len(), out.room()), scratch);
+            let waiting = repairs + backlog + out.len();
+            let parts_needed = self.select(is_restart, (waiting, out.room()), scratch);
             self.write_states(parts_needed, out);
         });
         debug_assert!(queued.is_ok());

@@ -171,6 +171,11 @@ impl<const WINDOW: usize> Sender<WINDOW> {
         self.progress.len - self.progress.sent
     }
 
+    /// The bytes that have waited too long for their acknowledgement, and are being sent again.
+    pub(crate) fn overdue(&self) -> usize {
+        self.progress.overdue
+    }
+
     /// The bytes that can still be queued.
     pub(crate) fn room(&self) -> usize {
         WINDOW - self.len()

@@ -87,6 +87,9 @@ impl Congestion {
             self.noise += (change - self.noise) / f32::from(self.noise_samples);
         }
         let span = &mut self.span;
+        if span.start.is_none() {
+            (span.first, span.bytes_sent) = (sample, bytes_sent);
+        }
         (span.samples, span.shortest) =
             (span.samples.saturating_add(1), min(span.shortest, sample));
         let seconds = now.saturating_sub(*span.start.get_or_insert(now)).as_secs_f32();
@@ -98,6 +101,11 @@ impl Congestion {
             self.judge((shortest, growth), seconds, sent / budget, loss > OVERFLOW);
             self.share = clamp(self.share, min(LEAST_RATE / budget, 1.0), 1.0);
         }
+    }
+
+    /// Leaves the round trips since the last judgement unjudged.
+    pub(crate) fn skip_span(&mut self) {
+        self.span = Self::NEW.span;
     }
 
     /// `used` is the share of the budget that was sent in the last `seconds`, in each of which the round
