@@ -217,9 +217,10 @@ pub fn show_jobs(jobs: &Jobs<'_, '_>, callback: impl FnOnce(Ref<BsJobs>)) {
     show_pointer(NonNull::from(jobs).cast(), callback);
 }
 
-// SAFETY: both hold only the host's functions and its `user`, which we never read through. Other threads call
+// SAFETY: it holds only the host's functions and its `user`, which we never read through. Other threads call
 // those functions only within the host's own `BsWorkersFn`, by which it promises that they may.
 unsafe impl Sync for BsGame {}
+// SAFETY: likewise.
 unsafe impl Sync for HostWorkers {}
 
 fn show_pointer<H: Handle>(object: NonNull<()>, callback: impl FnOnce(Ref<H>)) {

@@ -20,9 +20,9 @@ pub trait Verify {
 #[must_use]
 #[non_exhaustive]
 pub enum Verdict<State> {
-    /// Near enough: the client calls [`MoveBuffer::approve`](super::MoveBuffer::approve).
+    /// Near enough: the client calls [`MoveBuffer::approve`](crate::net::MoveBuffer::approve).
     Approve,
-    /// The true state, for [`MoveBuffer::reconcile`](super::MoveBuffer::reconcile).
+    /// The true state, for [`MoveBuffer::reconcile`](crate::net::MoveBuffer::reconcile).
     Correct(State),
 }
 

@@ -1,6 +1,6 @@
 //! Which of the other side's numbered datagrams have come, and the share that never do.
 
-use crate::math::sqrt;
+use crate::math::{max, sqrt};
 
 /// The share is a mean over at most this many datagrams.
 const LONGEST_MEMORY: u16 = 256;
@@ -58,7 +58,7 @@ impl Loss {
     /// Takes back one loss, since that datagram was only late.
     fn acquit(&mut self, age: u32) {
         self.recent &= !1u64.unbounded_shl(age);
-        self.share = (self.share - 1.0 / f32::from(self.samples)).clamp(0.0, 1.0);
+        self.share = max(self.share - 1.0 / f32::from(self.samples), 0.0);
     }
 
     /// In 255ths.
