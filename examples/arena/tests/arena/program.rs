@@ -36,7 +36,8 @@ fn analogue_sticks_and_crates_are_predicted_within_a_short_datagram() {
         let report = desk.play(&format!("--game {game} {flags} --trace t.csv --record m.bspr"));
         assert!(report["predicted_share"].as_f64() > Some(0.99), "{report}");
         assert!((400..=512).contains(&count(&report, "largest_datagram")), "{report}");
-        assert!(report["wrong_hashes"] == 0 && count(&report, "corrections") > 60, "{report}");
+        assert_eq!(report["wrong_hashes"], 0);
+        assert!(count(&report["clients"][0], "ticks_replayed") > 300, "{report}");
         assert!(desk.paths("t.csv").len() >= 12 && desk.run("replay m.bspr").status.success());
     }
     Desk::new().assert_refuses("--mtu 511", "from 512");
