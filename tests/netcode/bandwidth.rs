@@ -143,7 +143,8 @@ fn nine_hundred_bodies_share_the_budget_by_distance_and_cost_little_asleep() {
             updates.iter().filter(|(id, _)| is_in(id)).map(|(_, it)| it.1).collect();
         f64::from(counts.iter().sum::<u32>()) / counts.len() as f64
     };
-    assert!(updates.len() >= 876 && updates.values().all(|&(_, count)| count >= 1));
+    let starved = updates.values().filter(|&&(_, count)| count == 0).count();
+    assert!(updates.len() >= 876 && starved == 0, "{starved} of {}", updates.len());
     assert!(mean_within(12.0..20.0) > 2.0 * mean_within(55.0..80.0));
     assert!((230.0..=256.0).contains(&peak_kbit(&rig, ms(0))), "{}", peak_kbit(&rig, ms(0)));
 

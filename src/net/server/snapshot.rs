@@ -103,8 +103,9 @@ impl<G: Game> Update<'_, '_, '_, G> {
         let left = |size: usize, out: &Writer<'_>| size.saturating_sub(out.len() + LATER_SECTIONS);
         peer.mailbox.outgoing.write_segment(link, Room::of(left(usual, out) / 2), out);
 
+        // Copies of frames leave seen bodies about what the selection has reserved for them.
         let has_seen = known.iter().any(|known| !known.member.is_predicted);
-        let kept = if has_seen { (usual / 4).max(LEAST_SEEN_ROOM) } else { 0 };
+        let kept = if has_seen { (usual * 2 / 5).max(LEAST_SEEN_ROOM) } else { 0 };
         let repeated = left(usual - kept, out).max(left(usual, out).min(LEAST_REPEAT_ROOM));
         let room = Room { new: left(most, out), repeated };
         peer.frames.write_segment(link, room, out);
