@@ -227,7 +227,7 @@ where
     }
 
     /// Drops the moves from `tick` on, for a client whose clock has gone back.
-    pub fn truncate(&mut self, tick: Tick) {
+    pub(crate) fn truncate(&mut self, tick: Tick) {
         while self.iter().next_back().is_some_and(|newest| !tick.is_after(newest.tick)) {
             self.len -= 1;
             let slot = self.slot_of(self.len);
@@ -236,7 +236,7 @@ where
     }
 
     /// Forgets every move, and which are settled.
-    pub fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         self.slots.as_mut().fill_with(|| None);
         (self.len, self.settled) = (0, None);
     }
