@@ -118,7 +118,7 @@ namespace Backspin
         /// </summary>
         public const uint BS_ABI_VERSION = 2;
         /// <summary>
-        ///  The most engines, and the most modules, of one craft.
+        ///  The most engines of one craft.
         /// </summary>
         public const uint BS_MAX_ENGINES = 128;
         /// <summary>
@@ -354,6 +354,10 @@ namespace Backspin
         ///  Come to rest at `origin` plus `goal`, at up to `max_speed`.
         /// </summary>
         public const uint BS_TRAVEL_TO = 3;
+        /// <summary>
+        ///  The most modules of one ship.
+        /// </summary>
+        public const uint BS_MAX_MODULES = 512;
         /// <summary>
         ///  The body has a kind and a pose: it was spawned, or has come into view.
         /// </summary>
@@ -2853,7 +2857,7 @@ namespace Backspin
         /// <summary>
         ///  One for each, in order, from its least throttle to 1.
         /// </summary>
-        public fixed float throttles[128];
+        public fixed float throttles[512];
     }
 
     /// <summary>
@@ -3871,7 +3875,7 @@ namespace Backspin
         /// </summary>
         public uint size;
         /// <summary>
-        ///  The number of modules or engines, up to `BS_MAX_ENGINES`.
+        ///  The number of modules, up to `BS_MAX_MODULES`, or of engines, up to `BS_MAX_ENGINES`.
         /// </summary>
         public uint count;
         /// <summary>
@@ -3889,7 +3893,7 @@ namespace Backspin
         /// <summary>
         ///  Module `i` has been knocked off if bit `i % 32` of word `i / 32` is set.
         /// </summary>
-        public fixed uint detached[4];
+        public fixed uint detached[16];
     }
 
     /// <summary>

@@ -71,11 +71,14 @@
 // The release of the interface that this header describes. It rises with each change.
 #define BS_ABI_VERSION 2
 
-// The most engines, and the most modules, of one craft.
+// The most engines of one craft.
 #define BS_MAX_ENGINES 128
 
 // The most bytes in a move's input, and in its state.
 #define BS_MAX_MOVE_LEN 512
+
+// The most modules of one ship.
+#define BS_MAX_MODULES 512
 
 // The most bytes in one tick of a player's controls.
 #define BS_MAX_INPUT_LEN 31
@@ -274,7 +277,7 @@ typedef struct BsBurn {
   // The number of engines or modules.
   uint32_t throttle_count;
   // One for each, in order, from its least throttle to 1.
-  float throttles[128];
+  float throttles[512];
 } BsBurn;
 
 // What acts on a body throughout a move, in the world frame. The default is nothing.
@@ -839,7 +842,7 @@ typedef struct BsModule {
 typedef struct BsShip {
   // The size of this struct.
   uint32_t size;
-  // The number of modules or engines, up to `BS_MAX_ENGINES`.
+  // The number of modules, up to `BS_MAX_MODULES`, or of engines, up to `BS_MAX_ENGINES`.
   uint32_t count;
   // Each has a throttle in a `BsBurn`.
   const struct BsModule *modules;
@@ -848,7 +851,7 @@ typedef struct BsShip {
   // Of a ship without modules.
   const struct BsEngine *engines;
   // Module `i` has been knocked off if bit `i % 32` of word `i / 32` is set.
-  uint32_t detached[4];
+  uint32_t detached[16];
 } BsShip;
 
 // The settings of a skater: a capsule whose head is its +y, and whose blades point along its +z. Null

@@ -4,7 +4,7 @@ use core::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::MAX_ENGINES;
+use super::MAX_MODULES;
 use crate::math::Vec3;
 
 /// What to give up when the engines cannot meet a demand. Every mode then uses the least fuel.
@@ -27,7 +27,7 @@ pub enum Mode {
 /// Throttles, and what they achieve. Vectors are in the craft's frame.
 #[derive(Clone, PartialEq)]
 pub struct Allocation {
-    pub(super) throttles: [f32; MAX_ENGINES],
+    pub(super) throttles: [f32; MAX_MODULES],
     pub(super) len: usize,
     pub(super) force: Vec3,
     pub(super) torque: Vec3,

@@ -55,7 +55,7 @@ pub(super) type Part = (Wrench, f64);
 pub struct Allocator {
     /// The engines that have thrust, and the place of each among the `len` throttles.
     engines: heapless::Vec<Variable, MAX_ENGINES>,
-    slots: heapless::Vec<u8, MAX_ENGINES>,
+    slots: heapless::Vec<u16, MAX_ENGINES>,
     len: usize,
     length: f32,
 }
@@ -95,7 +95,7 @@ impl Allocator {
         center_of_mass.check_position("centre of mass")
     }
 
-    /// An allocator that gives `len` throttles, at most 128, and has no engine yet.
+    /// An allocator that gives `len` throttles, at most 512, and has no engine yet.
     pub(super) const fn empty(len: usize, length: f32) -> Self {
         Self { engines: heapless::Vec::new(), slots: heapless::Vec::new(), len, length }
     }
@@ -117,7 +117,7 @@ impl Allocator {
             low: high * f64::from(engine.min_throttle),
             high,
         };
-        let has_room = self.engines.push(variable).is_ok() && self.slots.push(slot as u8).is_ok();
+        let has_room = self.engines.push(variable).is_ok() && self.slots.push(slot as u16).is_ok();
         debug_assert!(has_room && slot < self.len);
     }
 
@@ -169,7 +169,7 @@ impl Allocator {
     /// The answer to a demand with every engine off.
     pub(super) const fn idle(&self, wanted_force: Vec3, wanted_torque: Vec3) -> Allocation {
         Allocation {
-            throttles: [0.0; MAX_ENGINES],
+            throttles: [0.0; super::MAX_MODULES],
             len: self.len,
             force: Vec3::ZERO,
             torque: Vec3::ZERO,

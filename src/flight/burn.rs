@@ -1,6 +1,6 @@
 //! What the flight controller answers.
 
-use super::Allocation;
+use super::{Allocation, ModuleSet};
 use crate::dynamics::Forces;
 use crate::math::{Quat, Vec3};
 
@@ -8,6 +8,7 @@ use crate::math::{Quat, Vec3};
 #[derive(Clone, Debug, PartialEq)]
 pub struct Burn {
     pub(super) allocation: Allocation,
+    pub(super) carriers: ModuleSet,
     /// From the ship's frame to the world.
     pub(super) rotation: Quat,
 }
@@ -16,6 +17,12 @@ impl Burn {
     /// One throttle per module, or per engine of a ship from [`Ship::new`](super::Ship::new).
     pub fn throttles(&self) -> &[f32] {
         self.allocation.throttles()
+    }
+
+    /// One throttle for each module that carries an engine, attached or not, in order. There are
+    /// at most 128, so at a byte each they fit a game's state. [`ModuleSet::engines`] names the modules.
+    pub fn engine_throttles(&self) -> impl Iterator<Item = f32> + Clone {
+        self.carriers.iter().map(|index| self.throttles()[index])
     }
 
     /// The force through the centre of mass, in newtons, in the world frame.

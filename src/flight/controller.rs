@@ -120,12 +120,12 @@ impl FlightController {
         let force = propel(ship, motion, travel, hover, &travelling)?;
 
         let (allocator, torque) = (ship.allocator(), steering.torque);
-        let exact = (!steering.is_impure).then(|| steer_first(allocator, force, hover, torque));
-        let mut allocation = exact.flatten().unwrap_or_else(|| {
-            allocator.allocate_within(MAX_STEPS, hover + force, torque, self.fallback)
-        });
+        let mut allocation = allocator.idle(hover + force, torque);
+        if steering.is_impure || !steer_first(allocator, force, hover, torque, &mut allocation) {
+            allocation = allocator.allocate_within(MAX_STEPS, hover + force, torque, self.fallback);
+        }
         allocation.wanted_torque += steering.withheld;
-        Ok(Burn { allocation, rotation: motion.rotation })
+        Ok(Burn { allocation, carriers: ship.carriers, rotation: motion.rotation })
     }
 
     /// Flies a body of a world for one tick: as [`fly`](Self::fly), with the body's motion and the
@@ -189,7 +189,8 @@ fn steer_first(
     force: Vec3,
     hover: Vec3,
     torque: Vec3,
-) -> Option<Allocation> {
+    out: &mut Allocation,
+) -> bool {
     let [push, lift] = [force, hover].map(|force| allocator.wrench(force, Vec3::ZERO));
     let is_pushing = force != Vec3::ZERO || hover != Vec3::ZERO;
     let most =
@@ -197,14 +198,13 @@ fn steer_first(
     let allowed = most.flatten().map_or(1.0, |most| min(TURNING_SHARE * most, 1.0));
     let turn = allocator.wrench(Vec3::ZERO, torque * allowed);
 
-    let mut out = allocator.idle(hover + force, torque);
     let parts = [(push, FORCE_COST), (lift, HOVER_COST), (turn, TORQUE_COST)];
-    let [pushed, lifted, turned] = allocator.solve_exactly(&parts, MAX_STEPS, &mut out);
+    let [pushed, lifted, turned] = allocator.solve_exactly(&parts, MAX_STEPS, out);
     out.force_scale = if force == Vec3::ZERO { lifted } else { pushed };
     out.torque_scale = turned * allowed;
     // A part that gets nothing because a higher one has used up the engines has not cut out.
     let has_cut_out = allocator.cuts_out(&turn, turned)
         || (turned == 1.0 && allocator.cuts_out(&lift, lifted))
         || (turned == 1.0 && lifted == 1.0 && allocator.cuts_out(&push, pushed));
-    (!has_cut_out).then_some(out)
+    !has_cut_out
 }

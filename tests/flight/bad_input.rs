@@ -44,13 +44,13 @@ fn bad_engines_and_demands_are_named() {
 fn bad_assemblies_are_named() {
     let module = pod(Vec3::X, Vec3::Z, 1.0);
     assert_eq!(whole(&[module; 128]).mass_properties().mass(), 1280.0);
-    assert_eq!(cause(Ship::assemble(&[module; 129], ModuleSet::ALL)), "modules");
+    assert_eq!(cause(Ship::assemble(&[module; 129], ModuleSet::ALL)), "engines");
     assert_eq!(cause(Ship::assemble(&[module], ModuleSet::NONE.with(1))), "attached modules");
     assert_eq!(cause(Module::new(module.shape(), Pose::at(NAN), 1.0)), "position");
     assert_eq!(cause(Module::new(module.shape(), Pose::IDENTITY, 0.0)), "mass");
     assert_eq!(cause(MassProperties::combine([])), "parts");
     assert_eq!(cause(whole(&[module]).max_force(Vec3::ZERO)), "direction");
-    assert_eq!(ModuleSet::ALL.without(128).with(usize::MAX), ModuleSet::ALL);
+    assert_eq!(ModuleSet::ALL.without(512).with(usize::MAX), ModuleSet::ALL);
 }
 
 #[test]

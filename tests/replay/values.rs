@@ -77,6 +77,11 @@ fn ships_and_their_commands_keep_their_bytes() {
     let input = FlightInput::default().with_aim(Vec3::Z).with_up(Vec3::Y).with_stick(-Vec3::X);
     stored(input.with_damping(true), &[&[0, 0, 0xfe, 0xff, 3], &[0, 127, 0], &[129, 0, 0], &[1]]);
     stored(ModuleSet::ALL.without(0).without(7), &[&[0x81, 1]]);
+    stored(ModuleSet::NONE, &[&[0x80, 0]]);
+    stored(ModuleSet::NONE.with(300).with(301), &[&[0x84, 0], &[255, 0, 45, 2]]);
+    stored(ModuleSet::NONE.with(0).with(2).with(9), &[&[0xc1, 0], &[5, 2]]);
+    let none = [[0xff; 18].as_slice(), &[3]].concat();
+    assert_eq!(postcard::take_from_bytes(&none), Ok((ModuleSet::NONE, &[][..])));
 
     let engine = Engine::new(A, Vec3::Z, 50.0).with_min_throttle(-0.5);
     let module = Module::new(BALL, Pose::IDENTITY, 9.0).unwrap().with_engine(engine).unwrap();
@@ -134,10 +139,13 @@ fn serialisable_types(path: &Path) -> Vec<String> {
     let source = fs::read_to_string(path).unwrap();
     let code: Vec<_> = source.lines().filter(|line| !line.trim().starts_with("//")).collect();
     let code = code.join("\n");
+    let beside = fs::read_dir(path.parent().unwrap()).unwrap();
+    let folder: String =
+        beside.filter_map(|it| fs::read_to_string(it.unwrap().path()).ok()).collect();
     let items = code.split("\n\n").filter_map(|item| {
         let (before, rest) = item.split_once("pub struct ").or(item.split_once("pub enum "))?;
         let name = words(rest).next()?;
-        let is_written_out = code.contains(&format!("Serialize for {name}"));
+        let is_written_out = folder.contains(&format!("Serialize for {name} "));
         (before.contains("Serialize") || is_written_out).then(|| name.to_owned())
     });
     items.collect()

@@ -8,6 +8,11 @@ use crate::parts::allocator::{BsEngine, engines};
 use crate::parts::mass::{BsMass, BsPart};
 use crate::world::builder::{BsBuilder, edit};
 
+/// The most modules of one ship.
+pub const BS_MAX_MODULES: u32 = 512;
+
+const _: () = assert!(BS_MAX_MODULES as usize == MAX_MODULES);
+
 /// A solid piece of a ship, which may carry an engine.
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -36,7 +41,7 @@ impl BsModule {
 pub struct BsShip {
     /// The size of this struct.
     pub size: u32,
-    /// The number of modules or engines, up to `BS_MAX_ENGINES`.
+    /// The number of modules, up to `BS_MAX_MODULES`, or of engines, up to `BS_MAX_ENGINES`.
     pub count: u32,
     /// Each has a throttle in a `BsBurn`.
     pub modules: In<BsModule>,
@@ -45,7 +50,7 @@ pub struct BsShip {
     /// Of a ship without modules.
     pub engines: In<BsEngine>,
     /// Module `i` has been knocked off if bit `i % 32` of word `i / 32` is set.
-    pub detached: [u32; 4],
+    pub detached: [u32; 16],
 }
 
 impl Growable for BsShip {}

@@ -1,11 +1,11 @@
 //! The thruster allocator
 
-use backspin::flight::{Allocation, Allocator, Engine, MAX_ENGINES, Mode};
+use backspin::flight::{Allocation, Allocator, Engine, MAX_ENGINES, MAX_MODULES, Mode};
 use backspin::math::Vec3;
 
 use crate::boundary::*;
 
-/// The most engines, and the most modules, of one craft.
+/// The most engines of one craft.
 pub const BS_MAX_ENGINES: u32 = 128;
 
 const _: () = assert!(BS_MAX_ENGINES as usize == MAX_ENGINES);
@@ -80,14 +80,14 @@ pub struct BsBurn {
     /// The number of engines or modules.
     pub throttle_count: u32,
     /// One for each, in order, from its least throttle to 1.
-    pub throttles: [f32; 128],
+    pub throttles: [f32; 512],
 }
 
 impl Growable for BsBurn {}
 
 impl From<&Allocation> for BsBurn {
     fn from(allocation: &Allocation) -> Self {
-        let (mut throttles, count) = ([0.0; MAX_ENGINES], allocation.throttles().len());
+        let (mut throttles, count) = ([0.0; MAX_MODULES], allocation.throttles().len());
         throttles[..count].copy_from_slice(allocation.throttles());
         Self {
             size: 0,

@@ -1,7 +1,15 @@
 //! A ship as it is now: its mass and its engines.
 
+mod module;
+mod module_set;
+mod pieces;
+mod set_codec;
+
+pub use module::{MAX_MODULES, Module};
+pub use module_set::ModuleSet;
+
 use super::allocator::rms_distance;
-use super::{Allocator, Engine, MAX_MODULES, Module, ModuleSet};
+use super::{Allocator, Engine, MAX_ENGINES};
 use crate::InvalidValue;
 use crate::dynamics::{MassProperties, MassSum};
 
@@ -24,6 +32,8 @@ use crate::dynamics::{MassProperties, MassSum};
 #[derive(Clone, Debug)]
 pub struct Ship {
     mass: MassProperties,
+    /// The throttles that belong to an engine, attached or not.
+    pub(super) carriers: ModuleSet,
     allocator: Allocator,
 }
 
@@ -32,10 +42,12 @@ impl Ship {
     /// slice, which is zero for a module that is absent or has no engine.
     ///
     /// # Errors
-    /// If there are over 128 modules, none is attached, or their combined mass properties are out
+    /// If there are over 512 modules or 128 engines, none is attached, or their combined mass properties are out
     /// of the ranges of [`MassProperties::new`].
     pub fn assemble(modules: &[Module], attached: ModuleSet) -> Result<Self, InvalidValue> {
-        InvalidValue::require(modules.len() <= MAX_MODULES, "modules", "at most 128")?;
+        module::check_count(modules)?;
+        let carriers = ModuleSet::engines(modules);
+        InvalidValue::require(carriers.len() <= MAX_ENGINES, "engines", "at most 128")?;
         let present = attached.select(modules);
         InvalidValue::require(
             present.clone().next().is_some(),
@@ -48,7 +60,7 @@ impl Ship {
 
         let engines = present.filter_map(|(slot, module)| Some((slot, module.engine()?)));
         let length = rms_distance(engines.clone().map(|(_, engine)| engine), mass.center());
-        let mut ship = Self { mass, allocator: Allocator::empty(modules.len(), length) };
+        let mut ship = Self { mass, carriers, allocator: Allocator::empty(modules.len(), length) };
         engines.for_each(|(slot, engine)| ship.allocator.mount(slot, engine, mass.center()));
         Ok(ship)
     }
@@ -58,7 +70,12 @@ impl Ship {
     /// # Errors
     /// As for [`Allocator::new`].
     pub fn new(mass: MassProperties, engines: &[Engine]) -> Result<Self, InvalidValue> {
-        Ok(Self { mass, allocator: Allocator::new(engines, mass.center())? })
+        let allocator = Allocator::new(engines, mass.center())?;
+        Ok(Self {
+            mass,
+            carriers: (0..engines.len()).fold(ModuleSet::NONE, ModuleSet::with),
+            allocator,
+        })
     }
 
     /// The mass, centre of mass and inertia.

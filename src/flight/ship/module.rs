@@ -2,14 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Engine, MAX_ENGINES};
 use crate::InvalidValue;
 use crate::dynamics::PlacedMass;
-use crate::geometry::{Part, Shape};
+use crate::flight::Engine;
+use crate::geometry::Shape;
 use crate::math::Pose;
 
-/// The most modules that one ship can have.
-pub const MAX_MODULES: usize = MAX_ENGINES;
+/// The most modules that one ship can have. Up to 128 of them may carry an engine.
+pub const MAX_MODULES: usize = 512;
 
 /// A solid piece of a ship, which may carry an engine. A value of this type is always valid, even
 /// one deserialised from untrusted bytes.
@@ -104,58 +104,6 @@ impl TryFrom<Definition> for Module {
     }
 }
 
-/// Which of a ship's modules are attached, by index. It is 16 bytes of plain data, to be kept in a
-/// game's state and rolled back with it. The default is [`ALL`](Self::ALL).
-///
-/// ```
-/// use backspin::flight::ModuleSet;
-///
-/// let damaged = ModuleSet::ALL.without(3);
-/// assert!(!damaged.contains(3));
-/// assert_eq!(damaged.with(3), ModuleSet::ALL);
-/// ```
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct ModuleSet {
-    /// Bits mark what is absent, so that a whole ship serialises to one byte.
-    absent: u128,
-}
-
-impl ModuleSet {
-    /// Every module.
-    pub const ALL: Self = Self { absent: 0 };
-    /// No module.
-    pub const NONE: Self = Self { absent: u128::MAX };
-
-    /// Whether the module at `index` is in the set. None from 128 up is.
-    pub const fn contains(self, index: usize) -> bool {
-        !self.absent & bit(index) != 0
-    }
-
-    /// This set with the module at `index`, if that is under 128.
-    #[must_use]
-    pub const fn with(self, index: usize) -> Self {
-        Self { absent: self.absent & !bit(index) }
-    }
-
-    /// This set without the module at `index`.
-    #[must_use]
-    pub const fn without(self, index: usize) -> Self {
-        Self { absent: self.absent | bit(index) }
-    }
-
-    /// Those of `modules` that are in the set, each with its index.
-    pub fn select(self, modules: &[Module]) -> impl Iterator<Item = (usize, &Module)> + Clone {
-        modules.iter().enumerate().filter(move |&(index, _)| self.contains(index))
-    }
-
-    /// Those of `modules` that are in the set, as the parts of a
-    /// [compound body](crate::world::BodyBuilder::compound). It has the mass properties of the
-    /// [`Ship`](super::Ship) that they make.
-    pub fn parts(self, modules: &[Module]) -> impl Iterator<Item = Part> + Clone {
-        self.select(modules).map(|(_, module)| Part::new(module.shape, module.pose, module.mass()))
-    }
-}
-
-const fn bit(index: usize) -> u128 {
-    if index < MAX_MODULES { 1 << index } else { 0 }
+pub(super) fn check_count(modules: &[Module]) -> Result<(), InvalidValue> {
+    InvalidValue::require(modules.len() <= MAX_MODULES, "modules", "at most 512")
 }
