@@ -1140,7 +1140,7 @@ namespace Backspin
         public static extern int bs_builder_shape(BsBuilder* builder, BsShape* shape, float mass);
 
         /// <summary>
-        ///  Makes the body a compound of 1 to 128 parts. Each takes one of the world's part slots.
+        ///  Makes the body a compound of 1 to 512 parts. Each takes one of the world's part slots.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_builder_compound", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_builder_compound(BsBuilder* builder, BsPart* parts, uint count);

@@ -2098,7 +2098,7 @@ BsStatus bs_builder_reset(struct BsBuilder *builder);
 // Makes the body one solid shape about its origin, with a `mass` from 1e-4 to 1e9 kg.
 BsStatus bs_builder_shape(struct BsBuilder *builder, const struct BsShape *shape, float mass);
 
-// Makes the body a compound of 1 to 128 parts. Each takes one of the world's part slots.
+// Makes the body a compound of 1 to 512 parts. Each takes one of the world's part slots.
 BsStatus bs_builder_compound(struct BsBuilder *builder, const struct BsPart *parts, uint32_t count);
 
 // Sets how the body bounces and grips.

@@ -94,7 +94,7 @@ fn throw_into_funnel(
     let level = Level::new_in(&[funnel], &mut level_slots)?;
     let mut world = World::new_in(WorldConfig::new(), &mut memory)?;
 
-    let mut body = BodyBuilder::new();
+    let mut body = BodyBuilder::<0>::with_room();
     body.material(Material::new(0.4, 0.6)).damping(0.1, 0.3);
     for (id, &shape) in (0..).zip(shapes) {
         let start = Motion::at(Vec3::Y * (1.0 + 1.5 * id as f32) + rng.direction() * 0.1)
@@ -112,7 +112,7 @@ fn damping(rng: &mut Rng, digest: &mut Digest) -> Result<(), Refused> {
     let mut memory = WorldMemory::<1>::new();
     let config = WorldConfig::new().with_gravity(Vec3::ZERO).with_sleeping(false);
     let mut world = World::new_in(config, &mut memory)?;
-    let mut body = BodyBuilder::new();
+    let mut body = BodyBuilder::<0>::with_room();
     body.cuboid(Vec3::new(0.2, 0.3, 0.5)).damping(300.0, 300.0);
     let start = Motion::default().with_velocity(rng.direction()).with_spin(rng.direction());
     world.insert(BodyId(0), &body, start)?;
@@ -132,7 +132,7 @@ fn skater(rng: &mut Rng, digest: &mut Digest) -> Result<(), Refused> {
 
     let (skater, mut state, id) = (SkaterController::new(), SkaterState::default(), BodyId(0));
     let start = Motion::at(Vec3::Y * 0.9).with_velocity(Vec3::Z * 4.0);
-    world.insert(id, skater.body(&mut BodyBuilder::new()), start)?;
+    world.insert(id, skater.body(&mut BodyBuilder::<0>::with_room()), start)?;
     for tick in 0..60 {
         let input = SkaterInput { jump: tick > 45, ..SkaterInput::tilted(rng.unit(), 1.0) };
         skater.drive(&mut world.view(id, &level, skater.reach())?, &mut state, input)?;

@@ -138,10 +138,10 @@ impl World<'_> {
     /// # Errors
     /// If the id is taken, the world is full, a value is out of range, or the position is out of
     /// the world's bounds.
-    pub fn insert(
+    pub fn insert<const PARTS: usize>(
         &mut self,
         id: BodyId,
-        body: &BodyBuilder,
+        body: &BodyBuilder<PARTS>,
         motion: Motion,
     ) -> Result<(), WorldError> {
         let mut definition = body.checked()?;
@@ -188,7 +188,11 @@ impl World<'_> {
     ///
     /// # Errors
     /// If no body has this id, a value is out of range, or there is no room for the parts.
-    pub fn redefine(&mut self, id: BodyId, body: &BodyBuilder) -> Result<(), WorldError> {
+    pub fn redefine<const PARTS: usize>(
+        &mut self,
+        id: BodyId,
+        body: &BodyBuilder<PARTS>,
+    ) -> Result<(), WorldError> {
         let index = self.find(id)?;
         if self.is_defined_as(index, body) {
             return Ok(());
@@ -209,9 +213,12 @@ impl World<'_> {
         Ok(())
     }
 
-    pub(crate) fn is_defined_as(&self, index: usize, body: &BodyBuilder) -> bool {
-        let old = &self.body_at(index).definition;
-        old.def == body.def && old.items(&self.pool.slots).eq(body.items())
+    pub(crate) fn is_defined_as<const PARTS: usize>(
+        &self,
+        index: usize,
+        body: &BodyBuilder<PARTS>,
+    ) -> bool {
+        body.describes(&self.body_at(index).definition, &self.pool.slots)
     }
 
     /// Changes a body's pose and velocities at once, as a continuation of its move.

@@ -1,8 +1,8 @@
 //! How the host describes a body.
 
 use super::Mover;
-use super::definition::{BodyDef, Definition, MAX_PARTS};
-use super::pool::Item;
+use super::definition::{BodyDef, Definition, MAX_PARTS, PART_COUNT};
+use super::pool::{Item, PartSlot};
 use crate::InvalidValue;
 use crate::dynamics::Material;
 use crate::geometry::{Layers, Part, Shape};
@@ -23,23 +23,45 @@ use crate::math::Vec3;
 /// assert_eq!(world.body(BodyId(0))?.mass_properties().mass(), 0.43);
 /// # Ok::<(), backspin::world::WorldError>(())
 /// ```
+///
+/// It has room for `PARTS` parts. With the default of 512 it takes 26 kB, of which it writes only what it
+/// uses. On a small stack, make one [with less room](Self::with_room).
 #[derive(Clone, Debug, PartialEq)]
-pub struct BodyBuilder {
+pub struct BodyBuilder<const PARTS: usize = MAX_PARTS> {
     pub(super) def: BodyDef,
-    /// One more than is allowed, so that too many can be told from just enough.
-    parts: heapless::Vec<Part, { MAX_PARTS + 1 }>,
+    parts: heapless::Vec<Part, PARTS>,
+    /// It was given more parts than it has room for.
+    has_overflowed: bool,
     mover: Option<Mover>,
 }
 
 impl BodyBuilder {
     /// A solid ball of radius 0.5 m and mass 1 kg, with the default material and layers.
+    #[inline]
     pub const fn new() -> Self {
-        Self { def: Definition::PLACEHOLDER.def, parts: heapless::Vec::new(), mover: None }
+        Self::with_room()
+    }
+}
+
+impl<const PARTS: usize> BodyBuilder<PARTS> {
+    /// As [`BodyBuilder::new`], with room for only `PARTS` parts, at 48 bytes each.
+    ///
+    /// ```
+    /// use backspin::world::BodyBuilder;
+    ///
+    /// let mut ball = BodyBuilder::<0>::with_room();
+    /// ball.sphere(0.11).mass(0.43);
+    /// assert!(size_of_val(&ball) < 2500);
+    /// ```
+    #[inline]
+    pub const fn with_room() -> Self {
+        let def = Definition::PLACEHOLDER.def;
+        Self { def, parts: heapless::Vec::new(), has_overflowed: false, mover: None }
     }
 
     /// Makes the body one solid shape, centred on its origin, in place of any parts.
     pub fn shape(&mut self, shape: Shape) -> &mut Self {
-        self.def.shape = Some(shape);
+        (self.def.shape, self.has_overflowed) = (Some(shape), false);
         self.parts.clear();
         self
     }
@@ -59,13 +81,14 @@ impl BodyBuilder {
         self.shape(Shape::Cuboid { half_extents })
     }
 
-    /// Makes the body a compound of 1 to 128 parts, in place of any shape or parts that it had. Its
+    /// Makes the body a compound of 1 to 512 parts, in place of any shape or parts that it had. Its
     /// mass properties are those of the parts together. Each takes one of the world's part slots.
+    /// Hits and queries name a part by its index here.
     pub fn compound(&mut self, parts: impl IntoIterator<Item = Part>) -> &mut Self {
         self.def.shape = None;
         self.parts.clear();
-        let parts = parts.into_iter().take(MAX_PARTS + 1);
-        self.parts.extend(parts.map(|part| Part { pose: part.pose.flushed(), ..part }));
+        let mut parts = parts.into_iter().map(|part| Part { pose: part.pose.flushed(), ..part });
+        self.has_overflowed = parts.try_for_each(|part| self.parts.push(part)).is_err();
         self
     }
 
@@ -130,7 +153,17 @@ impl BodyBuilder {
         self.parts.iter().copied().map(Item::Part).chain(legs.copied().map(Item::Leg))
     }
 
+    /// Whether it describes the body that has this definition, whose items are in `pool`.
+    pub(super) fn describes(&self, definition: &Definition, pool: &[PartSlot]) -> bool {
+        !self.has_overflowed
+            && definition.def == self.def
+            && definition.items(pool).eq(self.items())
+    }
+
     pub(super) fn checked(&self) -> Result<Definition, InvalidValue> {
+        let room =
+            if PARTS < MAX_PARTS { "as few as the builder has room for" } else { PART_COUNT };
+        InvalidValue::require(!self.has_overflowed, "parts", room)?;
         let definition = Definition::new(&self.def, self.items())?;
         self.mover.as_ref().map_or(Ok(()), Mover::check_closed).map(|()| definition)
     }

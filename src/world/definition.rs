@@ -8,7 +8,8 @@ use crate::geometry::{Aabb, Layers, Part, Shape, Solid};
 use crate::invalid::Allowed;
 use crate::math::{Pose, Quat, Vec3, max, min};
 
-pub(super) const MAX_PARTS: usize = 128;
+pub(super) const MAX_PARTS: usize = 512;
+pub(super) const PART_COUNT: &str = "from 1 to 512 in number";
 const GRAVITY_SCALE: Allowed = Allowed(-100.0..=100.0, "from -100 to 100");
 
 /// The values that the host chose for a body, besides its parts and legs. These are what is saved.
@@ -107,11 +108,7 @@ impl Definition {
             measure(&shape, &Pose::IDENTITY);
             shape.mass_properties(def.mass)?
         } else {
-            InvalidValue::require(
-                (1..=MAX_PARTS).contains(&part_count),
-                "parts",
-                "from 1 to 128 in number",
-            )?;
+            InvalidValue::require((1..=MAX_PARTS).contains(&part_count), "parts", PART_COUNT)?;
             let mut sum = MassSum::default();
             for Part { shape, pose, mass } in parts {
                 InvalidValue::require(
@@ -142,7 +139,7 @@ impl Definition {
         Ok(Self {
             def: *def,
             mass: if is_mover { MassProperties::IMMOVABLE } else { mass },
-            span: Span { start: 0, parts: part_count as u8, legs: legs.count() as u8 },
+            span: Span { start: 0, parts: part_count as u16, legs: legs.count() as u8 },
             outer_radius,
             inner_radius,
             half_extents,

@@ -41,10 +41,9 @@ impl Item {
 
 /// Where one body's items are: its parts, and then its legs.
 #[derive(Clone, Copy, Debug)]
-#[repr(C, packed(2))]
 pub(super) struct Span {
     pub(super) start: u32,
-    pub(super) parts: u8,
+    pub(super) parts: u16,
     pub(super) legs: u8,
 }
 

@@ -13,6 +13,8 @@ use backspin::world::{BodyBuilder, BodyId, WorldError};
 use crate::rig::{ms, round_trip};
 
 const POOL: usize = 12;
+/// The length that stands for more parts than any body may have.
+const TOO_LONG: u8 = u8::MAX;
 const CAPACITY: Capacity = Capacity::new().with_bodies(8).with_peers(1).with_parts(POOL);
 
 /// Rows of balls. The input adds to the length, which is the state. The kind is the reservation.
@@ -26,7 +28,8 @@ impl Game for Worms {
 
     fn body(&self, _: &Option<u8>, length: &u8, out: &mut BodyBuilder) {
         let ball = |at| Part::new(Shape::Sphere { radius: 0.5 }, Pose::at(Vec3::Z * at), 1.0);
-        out.compound((0..*length).map(f32::from).map(ball)).gravity_scale(0.0);
+        let count = if *length == TOO_LONG { 513 } else { u16::from(*length) };
+        out.compound((0..count).map(f32::from).map(ball)).gravity_scale(0.0);
     }
 
     fn max_parts(&self, reserved: &Option<u8>) -> Option<usize> {
@@ -186,7 +189,7 @@ fn an_edit_that_does_not_fit_is_refused_and_changes_nothing() {
         (server.spawn(Some(8), 1, origin).map(drop), "need 13 part slots"),
         (server.spawn(Some(2), 3, origin).map(drop), "Game::max_parts"),
         (server.set_state(farm.worm, 6), "Game::max_parts"),
-        (server.set_state(farm.worm, 200), "128"),
+        (server.set_state(farm.worm, TOO_LONG), "512"),
     ] {
         assert!(refused.unwrap_err().to_string().contains(cause), "{refused:?}");
     }

@@ -77,8 +77,8 @@ fn bad_shapes_compounds_and_movers_are_refused_by_name() {
     let part = Part::new(Shape::Sphere { radius: 0.5 }, Pose::IDENTITY, 1.0);
     refused("half extent", &block(v(1.0, 0.0, 1.0)));
     refused("half height", BodyBuilder::new().capsule(0.5, f32::NAN));
-    refused("from 1 to 128", BodyBuilder::new().compound([]));
-    refused("from 1 to 128", BodyBuilder::new().compound(std::iter::repeat(part)));
+    refused("from 1 to 512", BodyBuilder::new().compound([]));
+    refused("from 1 to 512", BodyBuilder::new().compound(std::iter::repeat(part)));
     refused("mass", BodyBuilder::new().compound([part, Part::new(part.shape, part.pose, -1.0)]));
     refused(
         "position",

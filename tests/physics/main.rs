@@ -7,6 +7,7 @@ mod ball_controller;
 mod bouncing;
 mod boxes;
 mod chaos;
+mod compounds;
 mod conversions;
 mod debris;
 mod drawing;

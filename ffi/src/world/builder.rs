@@ -85,7 +85,7 @@ pub extern "C" fn bs_builder_shape(
     edit(builder, |body| Ok(body.shape(shape.read()?.to_rust()?).mass(mass)))
 }
 
-/// Makes the body a compound of 1 to 128 parts. Each takes one of the world's part slots.
+/// Makes the body a compound of 1 to 512 parts. Each takes one of the world's part slots.
 #[unsafe(no_mangle)]
 pub extern "C" fn bs_builder_compound(
     builder: Mut<BsBuilder>,

@@ -197,7 +197,10 @@ impl SkaterController {
 
     /// Describes the skater's body: a capsule about its origin that only the controller turns. It
     /// has no friction, since the blades supply that.
-    pub fn body<'b>(&self, out: &'b mut BodyBuilder) -> &'b mut BodyBuilder {
+    pub fn body<'b, const PARTS: usize>(
+        &self,
+        out: &'b mut BodyBuilder<PARTS>,
+    ) -> &'b mut BodyBuilder<PARTS> {
         out.capsule(self.radius, 0.5 * self.height - self.radius).mass(self.mass);
         out.material(Material::new(0.0, 0.0)).lock_rotation([true; 3])
     }

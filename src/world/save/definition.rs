@@ -50,7 +50,7 @@ pub(super) fn read<'a>(
     input: &mut Reader<'a>,
     version: Version,
 ) -> Result<(Definition, Items<'a>), FormatError> {
-    let parts: u8 = input.take()?;
+    let parts = version.read_part_count(input)?;
     let shape = if parts == 0 { Some(read_shape(input)?) } else { None };
     let (mass, restitution, friction, member_of, collides_with) = input.take()?;
     let (linear_damping, angular_damping, gravity_scale, locked_axes) = input.take()?;
@@ -81,7 +81,7 @@ pub(super) fn read<'a>(
 pub(super) struct Items<'a> {
     input: Reader<'a>,
     version: Version,
-    parts: u8,
+    parts: u16,
     legs: u8,
 }
 

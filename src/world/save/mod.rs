@@ -38,6 +38,13 @@ impl Version {
         }
     }
 
+    fn read_part_count(self, input: &mut Reader<'_>) -> Result<u16, FormatError> {
+        match self {
+            Self::One => version_1::read_part_count(input),
+            Self::Latest => input.take(),
+        }
+    }
+
     fn read_state(self, input: &mut Reader<'_>) -> Result<BodyState, FormatError> {
         match self {
             Self::One => version_1::read_state(input),

@@ -22,12 +22,17 @@ const HAS_ZONES: u16 = 1 << 9;
 const HAS_PUSHES: u16 = 1 << 10;
 const KNOWN_FLAGS: u16 = (1 << 11) - 1;
 
+const MAX_PARTS: u8 = 128;
 const MAX_WARM_STARTS: u8 = 12;
 const MAX_ZONES: u8 = 4;
 const MAX_LOAD: f32 = 1e18;
 
 pub(super) fn read_position(input: &mut Reader<'_>) -> Result<Position, FormatError> {
     input.take::<Vec3>().map(Position::from)
+}
+
+pub(super) fn read_part_count(input: &mut Reader<'_>) -> Result<u16, FormatError> {
+    count(input, MAX_PARTS).map(u16::from)
 }
 
 pub(super) fn read_state(input: &mut Reader<'_>) -> Result<BodyState, FormatError> {

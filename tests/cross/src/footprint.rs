@@ -99,7 +99,7 @@ fn play(memory: &mut WorldMemory<BALLS>, level_slots: &mut [LevelSlot], saved: &
 /// Apart from `play`, so that the builder is off the stack during a step.
 #[inline(never)]
 fn throw_balls(world: &mut World<'_>) {
-    let (mut rng, mut ball) = (Rng::new(1), BodyBuilder::new());
+    let (mut rng, mut ball) = (Rng::new(1), BodyBuilder::<0>::with_room());
     ball.material(Material::new(0.5, 0.6)).damping(0.1, 0.5);
     for id in 0..BALLS as u32 {
         let [x, z] = [id % 4, id / 4].map(|step| 1.2 * step as f32 - 1.8);
