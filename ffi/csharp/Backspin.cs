@@ -3472,6 +3472,22 @@ namespace Backspin
         /// </summary>
         public float impulse;
         /// <summary>
+        ///  Of a hit: the index of the part of `body`, which is zero unless that is a compound.
+        /// </summary>
+        public uint part;
+        /// <summary>
+        ///  Of a hit: where, in the frame of `body` at that moment.
+        /// </summary>
+        public BsVec3 local_point;
+        /// <summary>
+        ///  As `part`, for `other`. It is zero for the level.
+        /// </summary>
+        public uint other_part;
+        /// <summary>
+        ///  As `local_point`, for `other`. It is zero for the level.
+        /// </summary>
+        public BsVec3 other_local_point;
+        /// <summary>
         ///  Zeros. Later releases may give them a meaning.
         /// </summary>
         public fixed uint reserved[8];

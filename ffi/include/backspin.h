@@ -628,6 +628,14 @@ typedef struct BsEvent {
   float speed;
   // Of a hit: the impulse along the normal, in N s.
   float impulse;
+  // Of a hit: the index of the part of `body`, which is zero unless that is a compound.
+  uint32_t part;
+  // Of a hit: where, in the frame of `body` at that moment.
+  struct BsVec3 local_point;
+  // As `part`, for `other`. It is zero for the level.
+  uint32_t other_part;
+  // As `local_point`, for `other`. It is zero for the level.
+  struct BsVec3 other_local_point;
   // Zeros. Later releases may give them a meaning.
   uint32_t reserved[8];
 } BsEvent;

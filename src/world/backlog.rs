@@ -67,12 +67,6 @@ impl<'a> World<'a> {
 
 /// An event as its other body sees it, if that one is told of it.
 fn mirrored(event: Event) -> Option<Event> {
-    let kind = match event.kind {
-        EventKind::Hit { point, normal, speed, impulse, piece } => {
-            EventKind::Hit { point, normal: -normal, speed, impulse, piece }
-        }
-        kind @ (EventKind::Touched | EventKind::Parted) => kind,
-        _ => return None,
-    };
+    let kind = event.kind.mirrored()?;
     Some(Event { body: event.other?, other: Some(event.body), kind, ..event })
 }

@@ -172,41 +172,6 @@ impl Definition {
         whole.into_iter().chain(self.items(pool).map_while(Item::part))
     }
 
-    /// Its parts, for a body at `pose`.
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub(super) fn solids<'p>(
-        &self,
-        pool: &'p [PartSlot],
-        pose: Pose,
-    ) -> impl Iterator<Item = Solid> + use<'p> {
-        self.solids_near(pool, pose, (pose.position, f32::MAX))
-    }
-
-    /// Those of its parts whose bounding spheres overlap a sphere, for a body at `pose`.
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub(super) fn solids_near<'p>(
-        &self,
-        pool: &'p [PartSlot],
-        pose: Pose,
-        (center, radius): (Vec3, f32),
-    ) -> impl Iterator<Item = Solid> + use<'p> {
-        let is_near = move |apart: Vec3, reach: f32| {
-            apart.length_squared() <= (radius + reach) * (radius + reach)
-        };
-        let whole = self.def.shape.filter(|_| is_near(pose.position - center, self.outer_radius));
-        let slots = pool.get(self.span.range()).unwrap_or_default();
-        let slots = slots.get(..self.span.parts.into()).unwrap_or_default();
-        let center = if slots.is_empty() { center } else { pose.to_local(center) };
-        let parts = slots.iter().filter_map(move |slot| match &slot.item {
-            Item::Part(part) if is_near(part.pose.position - center, slot.reach) => Some(part),
-            _ => None,
-        });
-        whole.map(|shape| Solid::new(&shape, &pose)).into_iter().chain(parts.map(move |part| {
-            let rotation = (pose.rotation * part.pose.rotation).renormalized();
-            Solid::new(&part.shape, &Pose::new(pose.to_world(part.pose.position), rotation))
-        }))
-    }
-
     pub(super) fn legs<'p>(
         &self,
         pool: &'p [PartSlot],

@@ -7,24 +7,25 @@ use core::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::scratch::{POOL_CELLS, fits};
+use super::scratch::{CELLS_PER_SLOT, POOL_CELLS, fits};
 use super::tolerance::{MAX_CONTACTS, MAX_HITS, MAX_ZONES};
 use super::{BodyId, EventKind, Limit};
-use crate::math::{Lanes, Position, Vec3};
+use crate::math::{Lanes, Position, Vec3, set_bits};
 use crate::world::cells::{carve, carve_shared};
 
 /// For each body: its hits, and the contacts that it has lost and gained.
 const PAIR_NOTES: usize = MAX_HITS + 2 * MAX_CONTACTS;
-/// With those, one for each zone and limit, and one each for the level, a crush and the world's bounds.
-const NOTES: usize = PAIR_NOTES + MAX_ZONES + LIMITS.len() + 3;
+/// With those and a crush, all that is noted before the moves end.
+const EARLY_NOTES: usize = PAIR_NOTES + 1;
+/// With those, one for each zone, and one each for the level, the world's bounds and the limits.
+const NOTES: usize = EARLY_NOTES + MAX_ZONES + 3;
 /// By their discriminants.
 const LIMITS: [Limit; 4] = [Limit::Hits, Limit::Zones, Limit::Impacts, Limit::Overlaps];
 
 const _: () = {
-    let hits = MAX_HITS * size_of::<Hit>();
-    let notes = (NOTES * size_of::<Note>()).next_multiple_of(size_of::<Lanes>())
-        + PAIR_NOTES * size_of::<u32>();
-    assert!(fits(hits + notes, POOL_CELLS));
+    let (hits, note) = (MAX_HITS * size_of::<Hit>(), size_of::<Note>());
+    assert!(hits.is_multiple_of(size_of::<Lanes>()) && fits(hits + EARLY_NOTES * note, POOL_CELLS));
+    assert!(fits(hits + NOTES * note + PAIR_NOTES * size_of::<u32>(), CELLS_PER_SLOT));
 };
 
 /// What a note says. One body's events come in this order.
@@ -74,7 +75,7 @@ const TOPIC_SHIFT: u32 = 24;
 #[repr(C)]
 struct Note {
     body: u32,
-    /// The other body, a piece of the level or a limit.
+    /// The other body, a piece of the level or a bit for each limit.
     subject: u32,
     /// The topic, and below it the place of a hit's details.
     code: u32,
@@ -84,12 +85,22 @@ struct Note {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Hit {
-    point: [f64; 3],
-    /// Towards the body of its note.
+    /// Three `f64`, in a form that needs no padding.
+    point: [u32; 6],
+    /// Towards the body of its note, which is the first of each pair here.
     normal: Vec3,
     speed: f32,
     impulse: f32,
+    parts: [u16; 2],
+    local_points: [Vec3; 2],
     note: u32,
+}
+
+/// Where on a body it was hit.
+#[derive(Clone, Copy, Default)]
+pub(super) struct HitSite {
+    pub(super) part: u16,
+    pub(super) local_point: Vec3,
 }
 
 /// The room that the body in `slot` has for hits, of which it has used `count`.
@@ -112,6 +123,8 @@ pub(super) enum Recorded {
 /// How much of the log is in use.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct LogLen {
+    /// How many slots have room for hits before the notes.
+    slots: usize,
     notes: usize,
     mirrored: usize,
 }
@@ -122,7 +135,6 @@ pub(super) struct LogWriter<'s> {
     hits: &'s mut [Hit],
     notes: &'s mut [Note],
     len: usize,
-    rest: &'s mut [Lanes],
 }
 
 /// Reads the log after a step.
@@ -166,9 +178,40 @@ impl Note {
 }
 
 impl Hit {
-    /// `normal` points towards the body that it is recorded for.
-    pub(super) const fn new(point: Position, normal: Vec3, speed: f32, impulse: f32) -> Self {
-        Self { point: point.to_array(), normal, speed, impulse, note: 0 }
+    /// `normal` points towards the body that it is recorded for, and the first site is on that.
+    pub(super) fn new(
+        (point, normal): (Position, Vec3),
+        (speed, impulse): (f32, f32),
+        sites: [HitSite; 2],
+    ) -> Self {
+        let (parts, local_points) = (sites.map(|it| it.part), sites.map(|it| it.local_point));
+        let point = bytemuck::must_cast(point.to_array());
+        Self { point, normal, speed, impulse, parts, local_points, note: 0 }
+    }
+
+    /// As the other body has it.
+    fn mirrored(mut self) -> Self {
+        self.parts.reverse();
+        self.local_points.reverse();
+        Self { normal: -self.normal, ..self }
+    }
+
+    fn kind(&self, piece: Option<u32>) -> EventKind {
+        let Self { normal, speed, impulse, local_points: [local_point, other_local_point], .. } =
+            *self;
+        let point = bytemuck::must_cast::<_, [f64; 3]>(self.point).into();
+        let [part, other_part] = self.parts.map(u32::from);
+        EventKind::Hit {
+            point,
+            normal,
+            speed,
+            impulse,
+            piece,
+            part,
+            local_point,
+            other_part,
+            other_local_point,
+        }
     }
 }
 
@@ -179,23 +222,50 @@ impl Quota {
 }
 
 impl LogLen {
-    pub(super) const EMPTY: Self = Self { notes: 0, mirrored: 0 };
+    pub(super) const EMPTY: Self = Self { slots: 0, notes: 0, mirrored: 0 };
+
+    /// Whether the log has run on into the records.
+    pub(super) const fn is_past_pool(&self) -> bool {
+        let bytes = self.slots * MAX_HITS * size_of::<Hit>()
+            + self.notes * size_of::<Note>()
+            + self.mirrored * size_of::<u32>();
+        !fits(bytes, self.slots * POOL_CELLS)
+    }
 }
 
 impl<'s> LogWriter<'s> {
+    /// Starts the log in the scratch's pool, while the records are still in use.
     #[inline]
-    pub(super) fn new(mut pool: &'s mut [Lanes]) -> Self {
-        let slots = pool.len() / POOL_CELLS;
-        let (hits, notes) = (carve(&mut pool, slots * MAX_HITS), carve(&mut pool, slots * NOTES));
-        Self { hits, notes, len: 0, rest: pool }
+    pub(super) fn in_pool(pool: &'s mut [Lanes]) -> Self {
+        Self::new(pool, POOL_CELLS, 0)
+    }
+
+    /// Goes on in the whole scratch, after `len` notes.
+    #[inline]
+    pub(super) fn resume(whole: &'s mut [Lanes], len: usize) -> Self {
+        Self::new(whole, CELLS_PER_SLOT, len)
+    }
+
+    #[inline]
+    fn new(mut cells: &'s mut [Lanes], cells_per_slot: usize, len: usize) -> Self {
+        let slots = cells.len() / cells_per_slot;
+        let hits = carve(&mut cells, slots * MAX_HITS);
+        let room = size_of_val(cells) / size_of::<Note>();
+        Self { hits, notes: carve(&mut cells, room), len }
+    }
+
+    /// How many notes it has.
+    #[inline]
+    pub(super) const fn len(&self) -> usize {
+        self.len
     }
 
     pub(super) fn note(&mut self, body: BodyId, topic: Topic, subject: u32) {
         self.push(Note::new(body, topic, subject));
     }
 
-    pub(super) fn over_limit(&mut self, body: BodyId, limit: Limit) {
-        self.note(body, Topic::OverLimit, limit as u32);
+    pub(super) fn over_limits(&mut self, body: BodyId, limits: impl Iterator<Item = Limit>) {
+        self.note(body, Topic::OverLimit, limits.fold(0, |bits, limit| bits | 1 << limit as u32));
     }
 
     /// Records a hit of `body`, in the emptier of its own quota and that of the other body, if that
@@ -208,7 +278,7 @@ impl<'s> LogWriter<'s> {
         hit: Hit,
     ) -> Recorded {
         let note = Note::new(body, topic, subject);
-        let hit = Hit { normal: if note.body == body.0 { hit.normal } else { -hit.normal }, ..hit };
+        let hit = if note.body == body.0 { hit } else { hit.mirrored() };
         let recorded = || ours.places().chain(theirs.map_or(0..0, |it| it.places()));
         let is_repeat = |&place: &usize| {
             let old = &self.notes[self.hits[place].note as usize];
@@ -256,26 +326,27 @@ impl<'s> LogWriter<'s> {
     }
 
     fn sort(self) -> LogLen {
-        let notes = &mut self.notes[..self.len];
+        let (notes, rest) = self.notes.split_at_mut(self.len);
         notes.sort_unstable_by_key(Note::order);
-        let mirrored: &mut [u32] = bytemuck::must_cast_slice_mut(self.rest);
+        let mirrored: &mut [u32] = bytemuck::must_cast_slice_mut(rest);
         let mut len = 0;
         for place in (0..notes.len()).filter(|&place| notes[place].topic().is_mutual()) {
             mirrored[len] = place as u32;
             len += 1;
         }
         mirrored[..len].sort_unstable_by_key(|&place| (notes[place as usize].subject, place));
-        LogLen { notes: self.len, mirrored: len }
+        LogLen { slots: self.hits.len() / MAX_HITS, notes: self.len, mirrored: len }
     }
 }
 
 impl<'s> Log<'s> {
     #[inline]
-    pub(super) fn new(mut pool: &'s [Lanes], len: LogLen) -> Self {
-        let slots = pool.len() / POOL_CELLS;
-        let hits = carve_shared(&mut pool, slots * MAX_HITS);
-        let notes = &carve_shared(&mut pool, slots * NOTES)[..len.notes];
-        Self { hits, notes, mirrored: carve_shared(&mut pool, len.mirrored) }
+    pub(super) fn new(mut cells: &'s [Lanes], len: LogLen) -> Self {
+        let hits = carve_shared(&mut cells, len.slots * MAX_HITS);
+        let note_words = len.notes * size_of::<Note>() / size_of::<u32>();
+        let (notes, mirrored) =
+            carve_shared::<u32>(&mut cells, note_words + len.mirrored).split_at(note_words);
+        Self { hits, notes: bytemuck::cast_slice(notes), mirrored }
     }
 
     /// Every event once, from the side of the first of its bodies for which `is_there` holds.
@@ -300,30 +371,39 @@ impl<'s> Log<'s> {
         sides.flat_map(move |(note, is_mirrored)| self.tell(note, is_mirrored))
     }
 
-    fn tell(self, note: &Note, is_mirrored: bool) -> impl Iterator<Item = Told> + use<> {
+    /// The events that a note stands for.
+    fn tell(self, note: &Note, is_mirrored: bool) -> impl Iterator<Item = Told> + use<'s> {
+        let (note, topic) = (*note, note.topic());
+        let count = match topic {
+            Topic::Crossed => 2,
+            Topic::OverLimit => note.subject.count_ones(),
+            _ => 1,
+        };
         let (body, subject) =
             if is_mirrored { (note.subject, note.body) } else { (note.body, note.subject) };
-        let hit = |piece| {
-            let place = note.code & ((1 << TOPIC_SHIFT) - 1);
-            let Hit { point, normal, speed, impulse, .. } = self.hits[place as usize];
-            let normal = if is_mirrored { -normal } else { normal };
-            EventKind::Hit { point: point.into(), normal, speed, impulse, piece }
-        };
-        let topic = note.topic();
-        let kind = match topic {
-            Topic::Parted | Topic::PartedFromLevel => EventKind::Parted,
-            Topic::Touched | Topic::TouchedLevel => EventKind::Touched,
-            Topic::Crushed => EventKind::Crushed,
-            Topic::HitLevel => hit((subject != NO_PIECE).then_some(subject)),
-            Topic::Hit => hit(None),
-            Topic::Entered | Topic::Crossed => EventKind::Entered(subject),
-            Topic::Stayed => EventKind::Stayed(subject),
-            Topic::Left => EventKind::Left(subject),
-            Topic::OutOfBounds => EventKind::OutOfBounds,
-            Topic::OverLimit => EventKind::OverLimit(LIMITS[subject as usize]),
-        };
         let other = (topic.is_mutual() || topic == Topic::Crushed).then_some(BodyId(subject));
-        let then = (topic == Topic::Crossed).then_some(EventKind::Left(subject));
-        [kind].into_iter().chain(then).map(move |kind| Told { body: BodyId(body), other, kind })
+        (0..count as usize).filter_map(move |nth| {
+            let kind = self.kind(&note, nth)?;
+            let kind = if is_mirrored { kind.mirrored()? } else { kind };
+            Some(Told { body: BodyId(body), other, kind })
+        })
+    }
+
+    /// One of a note's events, from the side of its body.
+    fn kind(self, note: &Note, nth: usize) -> Option<EventKind> {
+        let subject = note.subject;
+        let hit = || &self.hits[(note.code & ((1 << TOPIC_SHIFT) - 1)) as usize];
+        Some(match (note.topic(), nth) {
+            (Topic::Parted | Topic::PartedFromLevel, _) => EventKind::Parted,
+            (Topic::Touched | Topic::TouchedLevel, _) => EventKind::Touched,
+            (Topic::Crushed, _) => EventKind::Crushed,
+            (Topic::HitLevel, _) => hit().kind((subject != NO_PIECE).then_some(subject)),
+            (Topic::Hit, _) => hit().kind(None),
+            (Topic::Entered, _) | (Topic::Crossed, 0) => EventKind::Entered(subject),
+            (Topic::Stayed, _) => EventKind::Stayed(subject),
+            (Topic::Left | Topic::Crossed, _) => EventKind::Left(subject),
+            (Topic::OutOfBounds, _) => EventKind::OutOfBounds,
+            (Topic::OverLimit, _) => EventKind::OverLimit(LIMITS[set_bits(subject).nth(nth)?]),
+        })
     }
 }

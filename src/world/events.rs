@@ -1,6 +1,7 @@
 //! What happened to the bodies in a step.
 
 use core::fmt;
+use core::mem::swap;
 
 use super::event_log::{Log, Told};
 use super::{BodyId, World};
@@ -39,6 +40,15 @@ pub enum EventKind {
         impulse: f32,
         /// Which piece of the level, if it was one.
         piece: Option<u32>,
+        /// The index of the part of the event's `body` that was hit. It is zero unless that is a compound.
+        part: u32,
+        /// Where, in that body's own frame at the moment of the hit. The body has moved on since, so
+        /// `point` no longer tells.
+        local_point: Vec3,
+        /// As `part`, for the other body. It is zero for the level.
+        other_part: u32,
+        /// As `local_point`, for the other body. It is zero for the level.
+        other_local_point: Vec3,
     },
     /// The two began the tick in lasting contact, which they were not in before.
     Touched,
@@ -89,6 +99,20 @@ impl fmt::Display for Limit {
 }
 
 impl EventKind {
+    /// What the other body is told, if it is told.
+    pub(super) fn mirrored(mut self) -> Option<Self> {
+        match &mut self {
+            Self::Hit { normal, part, local_point, other_part, other_local_point, .. } => {
+                *normal = -*normal;
+                swap(part, other_part);
+                swap(local_point, other_local_point);
+                Some(self)
+            }
+            Self::Touched | Self::Parted => Some(self),
+            _ => None,
+        }
+    }
+
     /// Whether the two are reports of one thing, if they are about the same bodies in the same tick.
     pub(crate) fn is_same_as(&self, other: &Self) -> bool {
         self == other || matches!((self, other), (Self::Hit { .. }, Self::Hit { .. }))
@@ -137,7 +161,7 @@ impl World<'_> {
 
     #[inline]
     fn log(&self) -> Log<'_> {
-        Log::new(self.scratch.pool(), self.log_len)
+        Log::new(self.scratch.whole(), self.log_len)
     }
 
     /// A body that was inserted since the step may have the id of one that was removed.

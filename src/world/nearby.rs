@@ -102,7 +102,8 @@ impl World<'_> {
     /// Gives the broad phase the body in `slot`, which it does not have.
     pub(super) fn index(&mut self, slot: usize) {
         let bounds = self.bodies.by_slot()[slot].sphere_bounds();
-        self.broad_phase.insert(slot, &bounds, self.scratch.split().0);
+        let records = (!self.log_len.is_past_pool()).then(|| self.scratch.split().0);
+        self.broad_phase.insert(slot, &bounds, records);
     }
 
     /// Tells the broad phase that the body in `slot` has a new pose or shape.

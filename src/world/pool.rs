@@ -2,22 +2,27 @@
 
 use core::ops::Range;
 
+use super::part_tree::{self, TreeEntry};
 use super::route::Leg;
 use super::{Body, WorldError};
-use crate::geometry::{Part, Solid};
-use crate::math::Pose;
+use crate::geometry::Part;
 use crate::storage::Storage;
 
 /// Memory for one part of a compound body, or one leg of a mover's path.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct PartSlot {
     pub(super) item: Item,
-    /// How far a part reaches from its own centre.
-    pub(super) reach: f32,
+    /// Only the slots of parts use it.
+    pub(super) tree: TreeEntry,
 }
 
 impl PartSlot {
-    pub(super) const EMPTY: Self = Self { item: Item::Vacant, reach: 0.0 };
+    pub(super) const EMPTY: Self = Self { item: Item::Vacant, tree: TreeEntry::EMPTY };
+
+    #[inline]
+    pub(super) const fn part(&self) -> Option<&Part> {
+        if let Item::Part(part) = &self.item { Some(part) } else { None }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -57,6 +62,11 @@ impl Span {
     pub(super) const fn range(&self) -> Range<usize> {
         self.start as usize..self.start as usize + self.len()
     }
+
+    #[inline]
+    pub(super) const fn part_range(&self) -> Range<usize> {
+        self.start as usize..self.start as usize + self.parts as usize
+    }
 }
 
 /// The items are kept packed, so whether a body fits never depends on what came and went before.
@@ -75,13 +85,23 @@ impl Pool<'_> {
 
     /// Stores items for which there is room, and returns where they start.
     pub(super) fn append(&mut self, items: impl Iterator<Item = Item>) -> u32 {
-        let start = self.len as u32;
-        for (item, slot) in items.zip(&mut self.slots[self.len..]) {
-            let solid = item.part().map(|part| Solid::new(&part.shape, &Pose::IDENTITY));
-            *slot = PartSlot { item, reach: solid.map_or(0.0, |solid| solid.outer_radius()) };
-            self.len += 1;
+        let (start, mut parts) = (self.len, 0);
+        for (item, slot) in items.zip(&mut self.slots[start..]) {
+            slot.item = item;
+            (self.len, parts) = (self.len + 1, parts + usize::from(slot.part().is_some()));
         }
-        start
+        if parts > 0 {
+            part_tree::build(&mut self.slots[start..start + parts]);
+        }
+        start as u32
+    }
+
+    /// As [`Self::append`], for the slots of a body in another pool.
+    pub(super) fn append_copy(&mut self, slots: &[PartSlot]) -> u32 {
+        let start = self.len;
+        self.len += slots.len();
+        self.slots[start..self.len].copy_from_slice(slots);
+        start as u32
     }
 
     /// Frees a span, and tells the bodies whose items move down.

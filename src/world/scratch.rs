@@ -10,7 +10,8 @@ use crate::storage::Storage;
 
 /// Cells for each slot that hold one record of each body, such as its velocity in the solver.
 pub(super) const RECORD_CELLS: usize = 6;
-/// Cells for each slot that hold first the contact manifolds, and then the events.
+/// Cells for each slot that hold first the contact manifolds, and then the events. The last events of a
+/// step may run on into the records, which follow.
 pub(super) const POOL_CELLS: usize = 38;
 pub(super) const CELLS_PER_SLOT: usize = RECORD_CELLS + POOL_CELLS;
 
@@ -39,13 +40,19 @@ impl Scratch<'_> {
     /// The cells for records, and the pool.
     #[inline]
     pub(super) fn split(&mut self) -> (&mut [Lanes], &mut [Lanes]) {
-        let records = RECORD_CELLS * self.0.len();
-        self.0.as_flattened_mut().split_at_mut(records)
+        let pool = POOL_CELLS * self.0.len();
+        let (pool, records) = self.0.as_flattened_mut().split_at_mut(pool);
+        (records, pool)
     }
 
-    /// Between steps, the pool holds the events.
+    /// The pool and then the records. Between steps, they hold the events.
     #[inline]
-    pub(super) fn pool(&self) -> &[Lanes] {
-        &self.0.as_flattened()[RECORD_CELLS * self.0.len()..]
+    pub(super) fn whole(&self) -> &[Lanes] {
+        self.0.as_flattened()
+    }
+
+    #[inline]
+    pub(super) fn whole_mut(&mut self) -> &mut [Lanes] {
+        self.0.as_flattened_mut()
     }
 }

@@ -14,19 +14,19 @@ impl World<'_> {
         index: usize,
     ) -> Result<usize, WorldError> {
         let theirs = source.body_at(index);
-        let items = theirs.definition.items(&source.pool.slots);
+        let slots = &source.pool.slots[theirs.definition.span.range()];
         let place = self.bodies.order().search(theirs.id);
         let mut copy = Body { has_stepped: false, ..theirs.clone_whole() };
         let index = match place {
             Ok(index) => {
                 let (slot, old) = (self.bodies.order().slot_at(index), self.body_at(index));
                 let span = old.definition.span;
-                if old.definition.items(&self.pool.slots).eq(items.clone()) {
+                if old.definition.items(&self.pool.slots).eq(slots.iter().map(|slot| slot.item)) {
                     copy.definition.span.start = span.start;
                 } else {
                     self.pool.check_room(span.len(), theirs.part_slots())?;
                     self.pool.release(span, self.bodies.by_slot_mut());
-                    copy.definition.span.start = self.pool.append(items);
+                    copy.definition.span.start = self.pool.append_copy(slots);
                 }
                 self.bodies.by_slot_mut()[slot] = copy;
                 self.reindex(slot);
@@ -37,7 +37,7 @@ impl World<'_> {
             }
             Err(index) => {
                 self.pool.check_room(0, theirs.part_slots())?;
-                copy.definition.span.start = self.pool.append(items);
+                copy.definition.span.start = self.pool.append_copy(slots);
                 let slot = self.bodies.insert(index, copy);
                 self.index(slot);
                 index

@@ -19,6 +19,7 @@ mod free_flight;
 mod golden;
 mod heaps;
 mod heavy_loads;
+mod hit_parts;
 mod impulse;
 mod jams;
 mod level;

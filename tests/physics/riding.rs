@@ -86,7 +86,7 @@ fn stacks_of_up_to_five_drift_under_two_centimetres_a_minute_on_a_turntable() {
 }
 
 /// Rafts on the floor with their decks at y = 0.4, loose and kinematic, with and without a thin part.
-fn rafts() -> impl Iterator<Item = (String, BodyBuilder)> {
+fn rafts() -> impl Iterator<Item = (String, Box<BodyBuilder>)> {
     let deck_shape = Shape::Cuboid { half_extents: v(2.0, 0.2, 2.0) };
     let deck = Part::new(deck_shape, Pose::at(Vec3::Y * 0.2), 200.0);
     let antennas = [
@@ -98,7 +98,7 @@ fn rafts() -> impl Iterator<Item = (String, BodyBuilder)> {
         let loose = BodyBuilder::new().compound([deck].into_iter().chain(part)).clone();
         let moored = loose.clone().mover(&Mover::path(Pose::IDENTITY).wait(600)).clone();
         [("loose", loose), ("moored", moored)]
-            .map(|(name, raft)| (format!("a {name} raft with antenna {antenna:?}"), raft))
+            .map(|(name, raft)| (format!("a {name} raft with antenna {antenna:?}"), Box::new(raft)))
     })
 }
 

@@ -56,6 +56,14 @@ pub struct BsEvent {
     pub speed: f32,
     /// Of a hit: the impulse along the normal, in N s.
     pub impulse: f32,
+    /// Of a hit: the index of the part of `body`, which is zero unless that is a compound.
+    pub part: u32,
+    /// Of a hit: where, in the frame of `body` at that moment.
+    pub local_point: Vec3,
+    /// As `part`, for `other`. It is zero for the level.
+    pub other_part: u32,
+    /// As `local_point`, for `other`. It is zero for the level.
+    pub other_local_point: Vec3,
     /// Zeros. Later releases may give them a meaning.
     pub reserved: [u32; 8],
 }
@@ -72,14 +80,33 @@ impl From<Event> for BsEvent {
             normal: Vec3::ZERO,
             speed: 0.0,
             impulse: 0.0,
+            part: 0,
+            local_point: Vec3::ZERO,
+            other_part: 0,
+            other_local_point: Vec3::ZERO,
             reserved: [0; 8],
         };
         match event.kind {
-            EventKind::Hit { point, normal, speed, impulse, piece, .. } => Self {
+            EventKind::Hit {
                 point,
                 normal,
                 speed,
                 impulse,
+                piece,
+                part,
+                local_point,
+                other_part,
+                other_local_point,
+                ..
+            } => Self {
+                point,
+                normal,
+                speed,
+                impulse,
+                part,
+                local_point,
+                other_part,
+                other_local_point,
                 ..plain(BS_EVENT_HIT, piece.unwrap_or(BS_NO_ID))
             },
             EventKind::Touched => plain(BS_EVENT_TOUCHED, BS_NO_ID),

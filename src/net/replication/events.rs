@@ -13,7 +13,7 @@ const LIMITS: [Limit; 4] = [Limit::Hits, Limit::Zones, Limit::Impacts, Limit::Ov
 /// An [`EventKind`] on the wire. The order of the variants is part of the format.
 #[derive(Serialize, Deserialize)]
 enum Sort {
-    Hit { point: Position, normal: Vec3, speed: f32, impulse: f32, piece: Option<u32> },
+    Hit { point: Position, normal: Vec3, speed: f32, impulse: f32, site: Site, other: HitOther },
     Touched,
     Parted,
     OutOfBounds,
@@ -23,11 +23,35 @@ enum Sort {
     OverLimit(u8),
 }
 
+/// A part, and a point in its body's frame.
+type Site = (u32, Vec3);
+
+/// What a hit was with.
+#[derive(Serialize, Deserialize)]
+enum HitOther {
+    Level(Option<u32>),
+    Body(Site),
+}
+
 /// Writes an event of the frame that ends at `tick`. `Stayed` is not sent.
 pub(crate) fn write_event(event: &Event, tick: Tick, out: &mut Writer<'_>) {
     let sort = match event.kind {
-        EventKind::Hit { point, normal, speed, impulse, piece } => {
-            Sort::Hit { point, normal, speed, impulse, piece }
+        EventKind::Hit {
+            point,
+            normal,
+            speed,
+            impulse,
+            piece,
+            part,
+            local_point,
+            other_part,
+            other_local_point,
+        } => {
+            let other = match event.other {
+                Some(_) => HitOther::Body((other_part, other_local_point)),
+                None => HitOther::Level(piece),
+            };
+            Sort::Hit { point, normal, speed, impulse, site: (part, local_point), other }
         }
         EventKind::Touched => Sort::Touched,
         EventKind::Parted => Sort::Parted,
@@ -44,11 +68,25 @@ pub(crate) fn write_event(event: &Event, tick: Tick, out: &mut Writer<'_>) {
 pub(crate) fn read_event(from: &mut Reader<'_>, tick: Tick) -> Result<Event, PacketError> {
     let (age, body, other, sort): (u8, _, _, _) = from.value("event")?;
     let kind = match sort {
-        Sort::Hit { point, normal, speed, impulse, piece } => {
-            let is_finite =
-                point.is_finite() && normal.is_finite() && (speed + impulse).is_finite();
-            require(is_finite, "event")?;
-            EventKind::Hit { point, normal, speed, impulse, piece }
+        Sort::Hit { point, normal, speed, impulse, site: (part, local_point), other } => {
+            let (piece, (other_part, other_local_point)) = match other {
+                HitOther::Level(piece) => (piece, Site::default()),
+                HitOther::Body(site) => (None, site),
+            };
+            let are_finite =
+                [normal, local_point, other_local_point].iter().all(|it| it.is_finite());
+            require(are_finite && point.is_finite() && (speed + impulse).is_finite(), "event")?;
+            EventKind::Hit {
+                point,
+                normal,
+                speed,
+                impulse,
+                piece,
+                part,
+                local_point,
+                other_part,
+                other_local_point,
+            }
         }
         Sort::Touched => EventKind::Touched,
         Sort::Parted => EventKind::Parted,

@@ -84,8 +84,9 @@ impl<'a> BroadPhase<'a> {
         self.first_vacancy = NO_VACANCY;
     }
 
-    /// Adds the body in `slot`. `scratch` has [`SORT_SCRATCH`] cells for each slot.
-    pub(super) fn insert(&mut self, slot: usize, bounds: &Bounds, scratch: &mut [Lanes]) {
+    /// Adds the body in `slot`. `scratch` has [`SORT_SCRATCH`] cells for each slot. Without it, any
+    /// sorting is left to a step.
+    pub(super) fn insert(&mut self, slot: usize, bounds: &Bounds, scratch: Option<&mut [Lanes]>) {
         let is_appended = self.first_vacancy == NO_VACANCY;
         let leaf = if is_appended { self.append_leaf() } else { self.take_vacancy() };
         (self.slot_of_leaf[leaf], self.leaf_of_slot[slot]) = (slot as u32, leaf as u32);
@@ -94,7 +95,7 @@ impl<'a> BroadPhase<'a> {
         // Each subtree is sorted as it fills, so queries stay quick however many bodies are
         // inserted between two steps.
         let filled = 1 << (self.leaves.trailing_zeros() & !1);
-        if is_appended && filled > 16 {
+        if let Some(scratch) = scratch.filter(|_| is_appended && filled > 16) {
             self.sort_leaves(self.leaves - filled..self.leaves, scratch);
         }
     }

@@ -4,13 +4,9 @@ use super::scope::element;
 use super::{Filter, Hit, Target};
 use crate::InvalidValue;
 use crate::dynamics::Material;
-use crate::geometry::{Convex, Level, Obstacle, Shape, Solid, Supports};
-use crate::math::{Pose, Position, Vec3, WorldPose, clamp};
+use crate::geometry::{Convex, Level, Obstacle, Region, Shape, Solid, Supports};
+use crate::math::{Pose, Position, Vec3, WorldPose};
 use crate::world::World;
-
-/// A bounding sphere is culled only if it is clear of the path by this fraction of their distance
-/// from its start, which is well over the rounding of either test.
-const CULL_MARGIN: f32 = 1e-4;
 
 /// Whose surface something is, and what it is made of.
 type Label = (Target, Material);
@@ -86,15 +82,6 @@ impl Cast {
     pub(super) fn line(&self) -> ([Position; 2], f32) {
         ([self.from.position, self.to], self.solid.outer_radius())
     }
-
-    /// Whether it may touch a sphere whose `center` is given from its start.
-    #[inline]
-    fn may_meet(&self, center: Vec3, radius: f32) -> bool {
-        let path = self.path();
-        let nearest = path * clamp(center.dot(path) / path.length_squared(), 0.0, 1.0);
-        let reach = radius + self.solid.outer_radius();
-        center.distance(nearest) <= reach + CULL_MARGIN * (reach + center.length())
-    }
 }
 
 impl World<'_> {
@@ -146,13 +133,10 @@ impl World<'_> {
         visit: &mut dyn FnMut(&Convex, Label),
     ) {
         let (body, pose) = (self.body_at(index), pose.relative_to(cast.from.position));
-        if cast.may_meet(pose.position, body.bounding_radius()) {
-            for (solid, part) in body.definition.solids(&self.pool.slots, pose).zip(0..) {
-                if cast.may_meet(solid.center(), solid.outer_radius()) {
-                    let target = Target::Body { id: body.id(), part };
-                    visit(&Convex::Solid(solid), (target, body.material()));
-                }
-            }
-        }
+        let swept = Region::along(Vec3::ZERO, cast.path(), cast.solid.outer_radius());
+        body.definition.at(&self.pool.slots, pose).along(&swept, |part, solid| {
+            let target = Target::Body { id: body.id(), part: part.into() };
+            visit(&Convex::Solid(*solid), (target, body.material()));
+        });
     }
 }

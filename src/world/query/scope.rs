@@ -99,9 +99,13 @@ impl<'w, 'a> Scope<'w, 'a> {
             })
             .filter(move |&index| self.includes(index))
             .filter_map(move |index| {
-                self.parts(index, origin).fold(None, |deepest, (convex, material, target)| {
-                    Hit::first(deepest, overlap(&convex, &solid, origin, material, target))
-                })
+                let mut deepest = None;
+                let around = Region::around(Vec3::ZERO, solid.outer_radius());
+                self.parts(index, origin, &around, |convex, material, target| {
+                    deepest =
+                        Hit::first(deepest, overlap(convex, &solid, origin, material, target));
+                });
+                deepest
             });
         Ok(pieces.chain(bodies))
     }
@@ -123,24 +127,31 @@ impl<'w, 'a> Scope<'w, 'a> {
         self.world.for_each_in(&bounds, |index| {
             let is_near = self.world.body_at(index).resting_bounds().overlaps(&(&bounds).into());
             if is_near && self.includes(index) {
-                for (convex, material, _) in self.parts(index, origin) {
-                    visit(&convex, Some(self.world.body_at(index)), material);
-                }
+                // The region's own coordinates are rounded to those of the level.
+                let start = Position::from(region.origin) - origin;
+                let radius = region.radius + f32::EPSILON * region.origin.length();
+                let near = Region::along(start, region.path, radius);
+                self.parts(index, origin, &near, |convex, material, _| {
+                    visit(convex, Some(self.world.body_at(index)), material);
+                });
             }
         });
     }
 
-    /// The parts of the body at `index`, as seen from `origin`.
+    /// Visits the parts of the body at `index` that may be in `region`. Both are as seen from `origin`.
     fn parts(
         &self,
         index: usize,
         origin: Position,
-    ) -> impl Iterator<Item = (Convex, Material, Target)> + use<'w> {
+        region: &Region<0>,
+        mut visit: impl FnMut(&Convex, Material, Target),
+    ) {
         let body = self.world.body_at(index);
-        let pose = body.pose().relative_to(origin);
-        body.definition.solids(&self.world.pool.slots, pose).zip(0..).map(|(solid, part)| {
-            (Convex::Solid(solid), body.material(), Target::Body { id: body.id(), part })
-        })
+        let posed = body.definition.at(&self.world.pool.slots, body.pose().relative_to(origin));
+        posed.along(region, |part, solid| {
+            let target = Target::Body { id: body.id(), part: part.into() };
+            visit(&Convex::Solid(*solid), body.material(), target);
+        });
     }
 }
 

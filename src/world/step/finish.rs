@@ -4,10 +4,18 @@ use super::moves::{Flags, Move, Plan};
 use super::{Scene, Step, sleep, zones};
 use crate::dynamics::{Motion, place};
 use crate::math::WorldPose;
-use crate::world::Body;
 use crate::world::event_log::{LogWriter, Topic};
 use crate::world::state::{Progress, Pushes};
 use crate::world::tolerance::MAX_IMPACTS;
+use crate::world::{Body, Limit};
+
+/// Each limit, with the flag of a body that has passed it.
+const LIMITS: [(Flags, Limit); 4] = [
+    (Flags::LOST_HIT, Limit::Hits),
+    (Flags::LOST_ZONE, Limit::Zones),
+    (Flags::GHOST, Limit::Impacts),
+    (Flags::NEWLY_SWAMPED, Limit::Overlaps),
+];
 
 #[inline]
 pub(super) fn end_moves(scene: &mut Scene<'_, '_>, log: &mut LogWriter<'_>, step: &Step<'_>) {
@@ -19,8 +27,17 @@ pub(super) fn end_moves(scene: &mut Scene<'_, '_>, log: &mut LogWriter<'_>, step
         } else if !body.is_out_of_bounds() {
             zones::stay(body, log);
         }
+        if LIMITS.iter().any(|&(flag, _)| planned.is(flag)) {
+            report_limits(body, planned, log);
+        }
         body.state.pushes = Pushes::NONE;
     }
+}
+
+#[cold]
+fn report_limits(body: &Body, planned: &Move, log: &mut LogWriter<'_>) {
+    let passed = LIMITS.into_iter().filter(|&(flag, _)| planned.is(flag));
+    log.over_limits(body.id, passed.map(|(_, limit)| limit));
 }
 
 fn end_kinematic(body: &mut Body, planned: &mut Move, log: &mut LogWriter<'_>, step: &Step<'_>) {

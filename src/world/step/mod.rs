@@ -103,17 +103,17 @@ impl World<'_> {
 
         forces::plan_free_moves(scene, step);
         pairs::find(scene, records, step);
-        let is_quiet = scene.busy.len == 0;
-        if !is_quiet {
+        let mut notes = 0;
+        if scene.busy.len > 0 {
             sleep::wake_touched(scene, step);
             let manifolds = narrow_phase::collide(scene, records, pool, step);
             solver::solve(scene, records, manifolds, step);
-        }
-        let mut log = LogWriter::new(pool);
-        if !is_quiet {
+            let mut log = LogWriter::in_pool(pool);
             touches::report(scene, records, &mut log);
             continuous::resolve_impacts(scene, records, &mut log, step);
+            notes = log.len();
         }
+        let mut log = LogWriter::resume(self.scratch.whole_mut(), notes);
         finish::end_moves(scene, &mut log, step);
         sleep::settle_islands(scene, step);
 
@@ -139,6 +139,12 @@ impl Scene<'_, '_> {
             self.busy.push(slot);
         }
         self.moves[slot].flags |= flags | Flags::BUSY;
+    }
+
+    /// Puts the busy bodies in id order.
+    fn sort_busy(&mut self) {
+        let bodies = &*self.bodies;
+        self.busy.as_mut_slice().sort_unstable_by_key(|&slot| bodies[slot as usize].id);
     }
 
     /// Makes the broad phase cover the rest of a body's move, which has changed.

@@ -140,6 +140,9 @@ impl Flags {
     pub(super) const LOST_HIT: Self = Self(1 << 27);
     /// It had no room for a zone that it met.
     pub(super) const LOST_ZONE: Self = Self(1 << 28);
+    pub(super) const NEWLY_SWAMPED: Self = Self(1 << 29);
+    /// It owns a new manifold with a body, which closes fast enough to be a hit.
+    pub(super) const STRUCK: Self = Self(1 << 30);
 
     /// Whether any of these is set.
     #[cfg_attr(not(target_os = "none"), inline(always))]
@@ -361,6 +364,19 @@ impl Move {
             self.time = time;
         }
         twist
+    }
+
+    /// The body's pose at `time`, relative to `origin`. A time before its clock stands for that.
+    #[inline]
+    pub(super) fn pose_at(&self, body: &Body, (time, origin): (f32, Position)) -> Pose {
+        let mut pose = body.pose().relative_to(origin);
+        if time > self.time {
+            let pivot =
+                pose.position + body.center_offset() + self.displacement_until(time).packed();
+            pose.rotation = pose.rotation.turned((self.mean.spin * (time - self.time)).packed());
+            pose.position = pivot - body.definition.center_offset(pose.rotation);
+        }
+        pose
     }
 
     /// The body's pose at `time`, which is no earlier than its clock, and its sweep from then on.

@@ -39,5 +39,8 @@ pub(super) fn drift(body: &mut Body, planned: &mut Move, step: &Step<'_>) {
     body.state.pushes.shift += heading * (speed * step.dt);
     planned.coast(body.limited(body.twist(), step));
     planned.mean.velocity += body.shift_velocity(step);
-    planned.flags |= Flags::SWAMPED | Flags::NEAR_LEVEL | Flags::SWEEPS_LEVEL;
+    planned.flags |= Flags::SWAMPED
+        | Flags::NEAR_LEVEL
+        | Flags::SWEEPS_LEVEL
+        | Flags::NEWLY_SWAMPED.when(!body.state.is_swamped);
 }

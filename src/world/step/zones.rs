@@ -6,9 +6,9 @@ use super::Step;
 use super::moves::{Flags, Move};
 use crate::geometry::{Convex, Region, Zone, ZoneEffect};
 use crate::math::{Pose, Vec3, exp};
+use crate::world::Body;
 use crate::world::event_log::{LogWriter, Topic};
 use crate::world::tolerance::MAX_ZONES;
-use crate::world::{Body, Limit};
 
 /// In the order of their pieces.
 type Zones = heapless::Vec<(u32, ZoneEffect), MAX_ZONES>;
@@ -50,9 +50,6 @@ fn conclude_in_full(body: &mut Body, planned: &mut Move, log: &mut LogWriter<'_>
         if let ZoneEffect::Mud(rate) = effect {
             kept *= exp(-rate * step.dt);
         }
-    }
-    if planned.is(Flags::LOST_ZONE) {
-        log.over_limit(body.id, Limit::Zones);
     }
     let is_inside = |piece: &u32| inside.iter().any(|(other, _)| other == piece);
     let zones = &mut body.state.zones;
@@ -99,10 +96,11 @@ fn met(body: &Body, planned: &mut Move, displacement: Vec3, step: &Step<'_>) -> 
     let mut zones = Zones::new();
     let visit = |&Zone { solid, effect, piece, .. }: &Zone| {
         let zone = Convex::Solid(solid).seen_from(position);
-        let mut solids = body.definition.solids(step.parts, pose);
-        if solids.any(|solid| zone.meet(&solid, displacement, 1.0).is_some())
-            && let Err(extra) = zones.push((piece, effect))
-        {
+        let mut is_met = false;
+        body.definition.at(step.parts, pose).near(&zone, (displacement, 0.0), &mut |_, solid| {
+            is_met = is_met || zone.meet(solid, displacement, 1.0).is_some();
+        });
+        if is_met && let Err(extra) = zones.push((piece, effect)) {
             planned.flags |= Flags::LOST_ZONE;
             keep_first(&mut zones, extra, &body.state.zones);
         }

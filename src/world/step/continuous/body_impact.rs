@@ -4,7 +4,6 @@ use super::Continuous;
 use super::response::{BodyPair, Bounce, ImpactResult};
 use super::time_of_impact::lets_pass;
 use crate::math::{Position, Vec3};
-use crate::world::event_log::Hit;
 use crate::world::inverse_mass::InverseMass;
 use crate::world::step::moves::{Flags, Twist};
 use crate::world::step::narrow_phase::{Patches, Reach, between};
@@ -104,7 +103,12 @@ impl Continuous<'_, '_, '_, '_> {
     }
 
     /// Finds where two bodies touch at `time`. Those that are not `left_in_place` are brought to it.
-    fn meet(&mut self, slots: [usize; 2], time: f32, left_in_place: [bool; 2]) -> Meeting {
+    pub(super) fn meet(
+        &mut self,
+        slots: [usize; 2],
+        time: f32,
+        left_in_place: [bool; 2],
+    ) -> Meeting {
         let step = self.step;
         let twists = [0, 1].map(|side| {
             let slot = slots[side];
@@ -128,13 +132,12 @@ impl Continuous<'_, '_, '_, '_> {
 
     /// Notes what pushed each body, and reports a hit that was hard enough.
     pub(super) fn note_hit(&mut self, meeting: &Meeting, result: Option<ImpactResult>) {
-        let Some(ImpactResult { patch, point, closing_speed, impulse }) = result else { return };
-        let ([owner, other], normal) = (meeting.slots, meeting.patches[patch].normal);
+        let Some(result) = result else { return };
+        let ([owner, other], normal) = (meeting.slots, meeting.patches[result.patch].normal);
         self.scene.moves[owner].pushed_along(normal, self.step);
         self.scene.moves[other].pushed_along(-normal, self.step);
-        if closing_speed > self.step.bounce_speed {
-            let hit = Hit::new(meeting.origin + point, normal, closing_speed, impulse);
-            self.report_body_hit(meeting.slots, hit);
+        if result.closing_speed > self.step.bounce_speed {
+            self.report_body_hit(meeting, &result);
         }
     }
 

@@ -6,11 +6,10 @@ use super::response::{BodyPair, Bounce, ImpactResult, NEVER};
 use crate::math::{Vec3, Vec3A, max};
 use crate::world::Body;
 use crate::world::definition::BodyClass;
-use crate::world::event_log::Hit;
 use crate::world::inverse_mass::InverseMass;
 use crate::world::step::ball::Support;
 use crate::world::step::moves::{Flags, Twist};
-use crate::world::step::narrow_phase::{PairSurface, Patches, Reach, with_level};
+use crate::world::step::narrow_phase::{PairSurface, Patch, Patches, Reach, with_level};
 use crate::world::tolerance::{CREASE_COSINE, FOLLOWING_FRACTION, MAX_CONTACTS, MAX_IMPACTS, SLOP};
 
 impl Continuous<'_, '_, '_, '_> {
@@ -43,7 +42,7 @@ impl Continuous<'_, '_, '_, '_> {
         let (point, impulse) =
             (ball.ball_lever_arm(normal), ball.collide(&mut twist, normal, material).normal);
         let result = ImpactResult { patch: 0, point, closing_speed, impulse };
-        self.conclude(slot, &mut twist, (normal, &surface), &result, bounces);
+        self.conclude(slot, &mut twist, (normal, &surface, None), &result, bounces);
 
         let earlier_support = self.replan(slot, twist);
         let (ball, planned) = (&self.scene.bodies[slot], &mut self.scene.moves[slot]);
@@ -84,7 +83,7 @@ impl Continuous<'_, '_, '_, '_> {
                 self.conclude(
                     slot,
                     &mut pair.twists[0],
-                    (patch.normal, &patch.surface),
+                    (patch.normal, &patch.surface, Some(patch)),
                     &result,
                     bounces,
                 );
@@ -113,7 +112,13 @@ impl Continuous<'_, '_, '_, '_> {
                 let closing_speed = max(closing_speed, 0.0);
                 let result =
                     ImpactResult { patch: 0, point: point.packed(), closing_speed, impulse: 0.0 };
-                self.conclude(slot, &mut twist, (patch.normal, &patch.surface), &result, true);
+                self.conclude(
+                    slot,
+                    &mut twist,
+                    (patch.normal, &patch.surface, Some(patch)),
+                    &result,
+                    true,
+                );
             }
         }
         self.replan(slot, twist);
@@ -166,7 +171,7 @@ impl Continuous<'_, '_, '_, '_> {
         &mut self,
         slot: usize,
         twist: &mut Twist,
-        (normal, surface): (Vec3, &PairSurface),
+        (normal, surface, patch): (Vec3, &PairSurface, Option<&Patch>),
         result: &ImpactResult,
         has_bounced: bool,
     ) {
@@ -181,9 +186,8 @@ impl Continuous<'_, '_, '_, '_> {
         planned.flags |= Flags::ANCHORED;
         planned.pushed_along(normal, self.step);
         if has_bounced {
-            let hit =
-                Hit::new(body.position() + result.point, normal, result.closing_speed, impulse);
-            self.report_level_hit(slot, surface.piece, hit);
+            let result = ImpactResult { impulse, ..*result };
+            self.report_level_hit(slot, (normal, surface.piece), patch, &result);
         }
     }
 }

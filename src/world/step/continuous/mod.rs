@@ -45,8 +45,15 @@ pub(super) fn resolve_impacts(
     let (watches, heap) = carve::<u32>(&mut records, watch_words + slots).split_at_mut(watch_words);
     let queue = Queue::new(bytemuck::cast_slice_mut(watches), heap);
     let mut phase = Continuous { scene, queue, log, step };
+    // The solver has reordered the list, and the room for hits must go to the same ones in any world.
+    if phase.scene.busy.iter().any(|slot| phase.scene.moves[slot].is(Flags::STRUCK)) {
+        phase.scene.sort_busy();
+    }
     for place in 0..phase.scene.busy.len {
         let slot = phase.scene.busy.get(place);
+        if phase.scene.moves[slot].is(Flags::STRUCK) {
+            phase.report_solved_hits(slot);
+        }
         if phase.scene.moves[slot].is(Flags::ON_BUMPER) {
             phase.kick_from_rest(slot);
             phase.scene.cover_move(slot, step);
@@ -72,7 +79,6 @@ pub(super) fn resolve_impacts(
         looking().for_each(|slot| phase.scene.cover_move(slot, step));
         looking().for_each(|slot| phase.look_ahead(slot, false));
     }
-    phase.report_limits();
 }
 
 impl Continuous<'_, '_, '_, '_> {

@@ -9,11 +9,10 @@ use bytemuck::Zeroable;
 
 use super::ball_time_of_impact::{self, balls_meet};
 use super::queue::{Impact, LevelTouch};
-use crate::geometry::{Convex, DipTest, LevelCache, Solid, Sweep, TimeOfImpact};
+use crate::geometry::{Convex, DipTest, LevelCache, Region, Solid, Sweep, TimeOfImpact};
 use crate::math::{Vec3, Vec3A, clamp, max, min};
 use crate::world::Body;
 use crate::world::step::moves::Flags;
-use crate::world::step::narrow_phase::is_near_level;
 use crate::world::step::{Move, Scene, Step, pairs};
 use crate::world::tolerance::{
     CORE_FRACTION, EASING_FRACTION, GUARDED_FRACTION, HEAVY_RATIO, LEAST_SWEPT_SLOPS,
@@ -186,36 +185,35 @@ fn with_level(
     let (origin, start) = (body.position(), planned.time);
     let (pose, sweep) = planned.sweep_from(body, (start, origin), step);
     let furthest = furthest_move(&sweep, Vec3::ZERO, body.bounding_radius());
-    let is_in_the_open =
-        || body.shape().is_none() && !is_near_level(body, body.bounding_radius() + furthest, step);
-    if furthest < LEAST_SWEPT_SLOPS * SLOP || is_in_the_open() {
+    if furthest < LEAST_SWEPT_SLOPS * SLOP {
         return None;
     }
 
     let mut first: Option<f32> = None;
-    for solid in body.definition.solids(step.parts, pose) {
-        let region =
-            solid.moved(origin.to_vec3()).region(sweep.path.packed(), sweep.swing(&solid) + SLOP);
+    let (level, path) = ((step.level, body.layers().collides_with), sweep.path.packed());
+    let near = (path, furthest - sweep.path.length() + SLOP);
+    body.definition.at(step.parts, pose).near_level(level, origin, near, |solid| {
+        let region = solid.moved(origin.to_vec3()).region(path, sweep.swing(solid) + SLOP);
         let floor_for = |gap| floor(gap, planned.penetration, solid.inner_radius());
         let is_guarded = planned.penetration > GUARDED_FRACTION * solid.inner_radius();
         // No floor is higher than that of a gap of zero.
         let depth = if is_guarded { 0.0 } else { -floor_for(0.0).0 };
-        let dip = || DipTest::of_solid(&solid, &sweep, origin, depth);
+        let dip = || DipTest::of_solid(solid, &sweep, origin, depth);
         step.level.along(cache, (&region, dip), body.layers().collides_with, |collider| {
             let obstacle = collider.convex.seen_from(origin);
             let query =
-                TimeOfImpact { solid: (&solid, &sweep), obstacle: (&obstacle, &Sweep::STILL) };
+                TimeOfImpact { solid: (solid, &sweep), obstacle: (&obstacle, &Sweep::STILL) };
             first = query
                 .first_hit(first.unwrap_or(1.0), (planned.penetration + SLOP, 0.0), floor_for)
                 .or(first);
             if is_guarded {
-                let guard = center_hit(&solid, &sweep, &obstacle);
+                let guard = center_hit(solid, &sweep, &obstacle);
                 first = guard.filter(|&it| it < first.unwrap_or(1.0)).or(first);
             }
             // A hit may be reported before the boxes meet, so the tree must not skip by the limit.
             1.0
         });
-    }
+    });
     let time = min(start + first? * (step.dt - start), step.dt);
     Some(Impact::with_level(time, body.id.0, LevelTouch::zeroed()))
 }
@@ -262,16 +260,16 @@ fn between_parts(
     }
 
     let leeway = if b.is_mover() { CORE_FRACTION } else { SOLVER_LEEWAY };
-    let (ours, theirs, mut first) = (&a.definition, &b.definition, None);
-    for solid in
-        ours.solids_near(step.parts, pose_a, (pose_b.position, theirs.outer_radius + margin))
-    {
-        for other in
-            theirs.solids_near(step.parts, pose_b, (solid.center(), solid.outer_radius() + margin))
-        {
+    let (ours, theirs) = (a.definition.at(step.parts, pose_a), b.definition.at(step.parts, pose_b));
+    // Turning takes no point of either further than this from its straight path.
+    let (path, spread) = (sweep_a.path.packed(), margin - sweep_a.path.length() + SLOP);
+    let mut first = None;
+    ours.near_body(&theirs, (path, spread), |solid| {
+        let swept = Region::along(solid.center(), path, solid.outer_radius() + spread);
+        theirs.along(&swept, |_, other| {
             let query = TimeOfImpact {
-                solid: (&solid, &sweep_a),
-                obstacle: (&Convex::Solid(other), &sweep_b),
+                solid: (solid, &sweep_a),
+                obstacle: (&Convex::Solid(*other), &sweep_b),
             };
             let inner_radius = min(solid.inner_radius(), other.inner_radius());
             let floor_for = |gap: f32| {
@@ -284,7 +282,7 @@ fn between_parts(
             };
             let graze = min(0.5 * swing, deepest_graze(inner_radius));
             first = query.first_hit(first.unwrap_or(1.0), (SLOP, graze), floor_for).or(first);
-        }
-    }
+        });
+    });
     Some(min(start + first? * (step.dt - start), step.dt))
 }

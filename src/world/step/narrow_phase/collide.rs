@@ -102,20 +102,19 @@ impl<'g> Gatherer<'g> {
     }
 }
 
-/// Finds the patches of those of a body's parts that are near a sphere. `obstacles` adds the points of
-/// one part. Returns whether some part is buried in a solid.
+/// Finds a body's patches. `parts` visits those of a compound's parts that may touch, and `obstacles`
+/// adds the points of one part. Returns whether some part is buried in a solid.
 #[cfg_attr(not(target_os = "none"), inline(always))]
 fn gather(
     (body, pose): (&Body, &Pose),
-    (near, reach): ((Vec3, f32), Reach),
-    step: &Step<'_>,
+    reach: Reach,
+    parts: impl FnOnce(&mut dyn FnMut(&Solid)),
     mut obstacles: impl FnMut(&mut Gatherer<'_>),
     patches: &mut Patches,
 ) -> bool {
     let size = body.bounding_radius();
     patches.clear();
     let Some(shape) = &body.definition.def.shape else {
-        let parts = body.definition.solids_near(step.parts, *pose, near);
         return gather_compound(parts, (pose, size, reach), &mut obstacles, patches);
     };
     let part = Solid::new(shape, pose);
@@ -134,20 +133,20 @@ fn gather(
 
 #[inline(never)]
 fn gather_compound(
-    parts: impl Iterator<Item = Solid>,
+    parts: impl FnOnce(&mut dyn FnMut(&Solid)),
     (pose, size, reach): (&Pose, f32, Reach),
     obstacles: &mut impl FnMut(&mut Gatherer<'_>),
     patches: &mut Patches,
 ) -> bool {
     let (mut whole, mut is_buried) = (Candidates::new(Mat3::from_quat(pose.rotation)), false);
-    for part in parts {
-        let mut gatherer = Gatherer::new(&part, reach);
+    parts(&mut |part| {
+        let mut gatherer = Gatherer::new(part, reach);
         obstacles(&mut gatherer);
         gatherer.finish();
         gatherer.spill_first();
         gatherer.points.iter().for_each(|&point| whole.push(point));
         is_buried |= gatherer.is_buried;
-    }
+    });
     whole.sort();
     patch::reduce(&whole, reach.room, size, patches);
     is_buried
@@ -161,9 +160,6 @@ pub(in crate::world::step) fn with_level(
     patches: &mut Patches,
 ) {
     let (origin, mask) = (body.position(), body.layers().collides_with);
-    if body.shape().is_none() && !is_near_level(body, body.bounding_radius() + SLOP, step) {
-        return patches.clear();
-    }
     let pose = Pose::new(Vec3::ZERO, body.state.motion.rotation);
     let add_obstacles = |gatherer: &mut Gatherer<'_>| {
         let region = gatherer.part.moved(origin.to_vec3()).region(Vec3::ZERO, reach.margin);
@@ -172,17 +168,11 @@ pub(in crate::world::step) fn with_level(
             gatherer.add(&collider.convex.seen_from(origin), surface);
         });
     };
-    gather((body, &pose), ((Vec3::ZERO, f32::MAX), reach), step, add_obstacles, patches);
-}
-
-/// Whether any of the level is within `reach` of the body's origin. For a compound in the open, this
-/// saves a search for each part.
-pub(in crate::world::step) fn is_near_level(body: &Body, reach: f32, step: &Step<'_>) -> bool {
-    let (mut is_near, (center, remainder)) = (false, body.position().split());
-    step.level.overlapping(&Region::around(center, reach), body.layers().collides_with, |it| {
-        is_near = is_near || it.convex.proximity(center, remainder).distance <= reach;
-    });
-    is_near
+    let parts = |visit: &mut dyn FnMut(&Solid)| {
+        let (posed, near) = (body.definition.at(step.parts, pose), (Vec3::ZERO, reach.margin));
+        posed.near_level((step.level, mask), origin, near, visit);
+    };
+    gather((body, &pose), reach, parts, add_obstacles, patches);
 }
 
 /// Finds a body's patches with another, each at the given pose. Returns whether they are buried in
@@ -208,14 +198,19 @@ pub(in crate::world::step) fn between(
     }
 
     let is_simple = body.shape().is_some() && other.shape().is_some();
+    let obstacles = theirs.at(step.parts, other_pose);
     let add_obstacles = |gatherer: &mut Gatherer<'_>| {
-        let near_part = (gatherer.part.center(), gatherer.part.outer_radius() + reach.margin);
-        for obstacle in theirs.solids_near(step.parts, other_pose, near_part) {
-            gatherer.add(&Convex::Solid(obstacle), || PairSurface::of_bodies(body, other));
-        }
+        let near =
+            Region::around(gatherer.part.center(), gatherer.part.outer_radius() + reach.margin);
+        obstacles.along(&near, |_, obstacle| {
+            gatherer.add(&Convex::Solid(*obstacle), || PairSurface::of_bodies(body, other));
+        });
     };
-    let near_other = (other_pose.position, theirs.outer_radius + reach.margin);
-    let is_buried = gather((body, &pose), (near_other, reach), step, add_obstacles, patches);
+    let parts = |visit: &mut dyn FnMut(&Solid)| {
+        let near = (Vec3::ZERO, reach.margin);
+        ours.at(step.parts, pose).near_body(&obstacles, near, visit);
+    };
+    let is_buried = gather((body, &pose), reach, parts, add_obstacles, patches);
 
     // The parts of compounds that were placed inside each other may hook them together. They are
     // then eased apart along the line between their centres.

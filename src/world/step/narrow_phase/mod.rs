@@ -9,7 +9,7 @@ mod manifold;
 mod patch;
 
 pub(super) use candidates::{Candidates, ContactPoint, PairSurface};
-pub(super) use collide::{Reach, between, is_near_level, with_level};
+pub(super) use collide::{Reach, between, with_level};
 pub(super) use manifold::Manifold;
 pub(super) use patch::{MAX_POINTS, Patch, Patches};
 
@@ -48,6 +48,8 @@ struct Offer {
     /// Least first: its place among its pair's, then more points, loaded, old, and by id.
     rank: (u8, u8, bool, bool, u32),
     manifold: Manifold,
+    /// It is new, and closes fast enough to be a hit.
+    is_struck: bool,
 }
 
 type Offers = heapless::Vec<Offer, { MAX_CONTACTS + MAX_SURPLUS }>;
@@ -71,8 +73,8 @@ pub(super) fn collide<'s>(
     mut pool: &'s mut [Lanes],
     step: &Step<'_>,
 ) -> Manifolds<'s> {
+    scene.sort_busy();
     let bodies = &*scene.bodies;
-    scene.busy.as_mut_slice().sort_unstable_by_key(|&slot| bodies[slot as usize].id);
     let (owners, surpluses) = (scene.busy.len, carve::<Surplus>(&mut records, bodies.len()));
     let list = carve(&mut &mut *pool, MAX_CONTACTS * bodies.len());
     let mut phase = NarrowPhase { scene, step, list, len: 0 };
@@ -125,7 +127,7 @@ impl NarrowPhase<'_, '_, '_> {
         for offer in &offers {
             let other = offer.manifold.other;
             if self.room(slot) > 0 {
-                self.add(&offer.manifold);
+                self.accept(offer);
             } else if offer.rank.0 == 0 && !self.scene.bodies[other as usize].is_mover() {
                 self.join(slot, other as usize);
                 self.scene.moves[slot].flags |= Flags::HAS_SURPLUS;
@@ -237,7 +239,7 @@ impl NarrowPhase<'_, '_, '_> {
             find_patches(&bodies[other], &bodies[slot], self.step, &mut patches);
             offer(&mut patches, [other, slot].map(|it| (it, &bodies[it])), self.step, &mut offers);
             for offer in offers.iter().take(self.room(other)) {
-                self.add(&offer.manifold);
+                self.accept(offer);
             }
         }
     }
@@ -245,6 +247,14 @@ impl NarrowPhase<'_, '_, '_> {
     #[inline]
     fn room(&self, slot: usize) -> usize {
         MAX_CONTACTS - usize::from(self.scene.moves[slot].counts.manifolds)
+    }
+
+    #[inline]
+    fn accept(&mut self, offer: &Offer) {
+        self.add(&offer.manifold);
+        if offer.is_struck {
+            self.scene.moves[offer.manifold.owner as usize].flags |= Flags::STRUCK;
+        }
     }
 
     /// Its owner has room for it.
@@ -345,7 +355,11 @@ fn offer(
             let size = if other.is_mover() { 0 } else { 1 + MAX_POINTS - patch.len() };
             let is_idle = !is_loaded && patch.depth() <= SLOP;
             let rank = (place, size as u8, is_idle, load.is_none(), other.id.0);
-            insert(offers, Offer { rank, manifold });
+            let closes = |(point, _)| {
+                -relative.at(point - center.aligned()).dot(patch.normal.aligned()) > bounce_speed
+            };
+            let is_struck = is_held && load.is_none() && patch.points().any(closes);
+            insert(offers, Offer { rank, manifold, is_struck });
             place += 1;
         }
     }

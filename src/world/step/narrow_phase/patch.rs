@@ -64,6 +64,13 @@ impl Patch {
         -self.points().fold(f32::MAX, |least, (_, gap)| min(gap, least))
     }
 
+    /// The position of the first of its points that is nearest to `place`.
+    pub(in crate::world::step) fn nearest_to(&self, place: Vec3) -> Vec3 {
+        let distance = |point: &Vec3| (*point - place).length_squared();
+        let points = self.points().map(|(point, _)| point.packed());
+        points.min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(place)
+    }
+
     /// Keeps the points for which `is_kept` holds.
     #[inline]
     pub(super) fn retain(&mut self, is_kept: impl Fn(Vec3A, f32) -> bool) {

@@ -1,0 +1,125 @@
+//! A tree of boxes over a compound's parts, in the body's own frame.
+//!
+//! The tree has no links. The parts are put in an order in which each node holds a run of them, and
+//! splits it in the middle. No two nodes split at the same place, so the slot at that place keeps the
+//! node's box. The tree follows from the parts alone, and only spares the work of looking at most.
+
+use core::ops::{ControlFlow, Range};
+
+use super::definition::MAX_PARTS;
+use super::pool::PartSlot;
+use super::tolerance::SLOP;
+use crate::geometry::{Aabb, Solid};
+use crate::math::{Vec3, Vec3A};
+
+/// A box is grown by the slop, and by this fraction of its coordinates for rounding.
+const RELATIVE_PADDING: f32 = 1e-5;
+/// A sort key has a part's index in its lowest bits.
+const INDEX_MASK: u32 = MAX_PARTS.next_power_of_two() as u32 - 1;
+/// Each level leaves at most one run waiting.
+const MAX_WAITING: usize = INDEX_MASK.count_ones() as usize;
+
+/// A box along the body's axes.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct PartBox {
+    center: Vec3,
+    half_extents: Vec3,
+}
+
+/// What the tree keeps at one place in its order.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct TreeEntry {
+    /// The index of the part that has this place, and its box.
+    part: u16,
+    leaf: PartBox,
+    /// The box of the node whose second half starts here.
+    node: PartBox,
+}
+
+impl PartBox {
+    const EMPTY: Self = Self { center: Vec3::ZERO, half_extents: Vec3::ZERO };
+
+    fn around(bounds: &Aabb) -> Self {
+        let padding = SLOP + RELATIVE_PADDING * bounds.max.max(-bounds.min).max_element();
+        let half_extents = (bounds.max - bounds.min) * 0.5 + Vec3::splat(padding);
+        Self { center: bounds.center(), half_extents }
+    }
+
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub(super) fn center(&self) -> Vec3A {
+        self.center.aligned()
+    }
+
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub(super) fn half_extents(&self) -> Vec3A {
+        self.half_extents.aligned()
+    }
+}
+
+impl TreeEntry {
+    pub(super) const EMPTY: Self = Self { part: 0, leaf: PartBox::EMPTY, node: PartBox::EMPTY };
+}
+
+/// Builds the tree of the checked parts in `slots`.
+#[inline(never)]
+pub(super) fn build(slots: &mut [PartSlot]) {
+    let mut keys: heapless::Vec<u32, MAX_PARTS> = (0..slots.len() as u32).collect();
+    split(slots, &mut keys, 0);
+}
+
+/// Makes the subtree of the parts in `keys`, whose run starts at the place `start`. Returns its box.
+fn split(slots: &mut [PartSlot], keys: &mut [u32], start: usize) -> Aabb {
+    let part_of = |key: u32| slots[(key & INDEX_MASK) as usize].part();
+    if let [key] = *keys {
+        let solid = part_of(key).map(|part| Solid::new(&part.shape, &part.pose));
+        let bounds = solid.map_or(Aabb::NOTHING, |solid| solid.bounds());
+        let entry = &mut slots[start].tree;
+        (entry.part, entry.leaf) = ((key & INDEX_MASK) as u16, PartBox::around(&bounds));
+        return bounds;
+    }
+    let center = |key: u32| part_of(key).map_or(Vec3::ZERO, |part| part.pose.position);
+    let centers = keys.iter().map(|&key| Aabb::new(center(key), center(key)));
+    let Aabb { min, max } = centers.fold(Aabb::NOTHING, |all, one| all.union(&one));
+    let spread = max - min;
+    let axis = spread.to_array().iter().position(|&it| it == spread.max_element()).unwrap_or(0);
+    for key in &mut *keys {
+        // The bits of floats that are not negative are in their order. No two keys are equal, so the
+        // halves are the same however they are found.
+        let height = (center(*key) - min).to_array()[axis].abs();
+        *key = height.to_bits() & !INDEX_MASK | *key & INDEX_MASK;
+    }
+    let half = keys.len() / 2;
+    keys.select_nth_unstable(half);
+    let (first, second) = keys.split_at_mut(half);
+    let bounds = split(slots, first, start).union(&split(slots, second, start + half));
+    slots[start + half].tree.node = PartBox::around(&bounds);
+    bounds
+}
+
+/// Visits the index of each part whose box `is_near`, as are all those above it, until `visit` breaks.
+#[cfg_attr(not(target_os = "none"), inline(always))]
+pub(super) fn search(
+    slots: &[PartSlot],
+    mut is_near: impl FnMut(&PartBox) -> bool,
+    mut visit: impl FnMut(u16) -> ControlFlow<()>,
+) -> ControlFlow<()> {
+    let mut waiting = heapless::Vec::<Range<u16>, MAX_WAITING>::new();
+    let mut run = 0..slots.len() as u16;
+    loop {
+        let middle = run.start.midpoint(run.end);
+        let Some(PartSlot { tree, .. }) = slots.get(usize::from(middle)) else { break };
+        let is_leaf = middle == run.start;
+        if is_near(if is_leaf { &tree.leaf } else { &tree.node }) {
+            if is_leaf {
+                visit(tree.part)?;
+            } else {
+                let _ = waiting.push(middle..run.end);
+                run.end = middle;
+                continue;
+            }
+        }
+        let Some(next) = waiting.pop() else { break };
+        run = next;
+    }
+    ControlFlow::Continue(())
+}

@@ -1,0 +1,257 @@
+//! A body's shapes at a pose, and the searches that find those near something.
+//!
+//! A search may also visit parts that are not near, and visits them in no set order. Whoever looks at
+//! them breaks ties by value.
+
+use core::ops::ControlFlow::{self, Break, Continue};
+
+use super::definition::{Definition, MAX_PARTS};
+use super::part_tree::{self, PartBox};
+use super::pool::PartSlot;
+use crate::geometry::{Convex, Level, Part, Region, Shape, Solid};
+use crate::math::{Lanes, Mat3A, Pose, Position, Vec3, Vec3A, clamp, min, set_bits};
+
+/// Searches reach further by this fraction of their lengths, which is well over their rounding.
+const RELATIVE_MARGIN: f32 = 1e-4;
+/// Stands in for the reciprocal of zero, which would make NaN in the slab test.
+const LARGEST_RECIPROCAL: f32 = 1e20;
+/// Searching the tree for one collider of the level costs about as much as searching the level for this
+/// many parts.
+const PARTS_PER_COLLIDER: usize = 4;
+
+/// A body's one shape or its parts, somewhere.
+#[derive(Clone, Copy)]
+pub(super) struct Posed<'p> {
+    whole: Option<&'p Shape>,
+    outer_radius: f32,
+    parts: &'p [PartSlot],
+    pose: Pose,
+}
+
+/// Finds the boxes that a ball meets on a straight path, or nearly so.
+struct PathTest {
+    origin: Vec3A,
+    /// The fraction of the path that one metre on each axis takes.
+    rate: Lanes,
+    radius: Vec3A,
+}
+
+impl PathTest {
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    fn new(origin: Vec3A, path: Vec3A, radius: f32) -> Self {
+        let largest = Lanes::splat(LARGEST_RECIPROCAL);
+        let rate = (Lanes::splat(1.0) / path.lanes()).max(-largest).min(largest);
+        let margin = RELATIVE_MARGIN * (radius + origin.length());
+        Self { origin, rate, radius: Vec3A::splat(radius + margin) }
+    }
+
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    fn meets(&self, it: &PartBox) -> bool {
+        let middle = (it.center() - self.origin).lanes() * self.rate;
+        let half = (it.half_extents() + self.radius).lanes() * self.rate.abs();
+        let enter = (middle - half).max(Lanes::ZERO);
+        let leave = (middle + half).min(Lanes::splat(1.0));
+        let enter = enter.max(enter.cycled()).max(enter.cycled().cycled());
+        enter.le(leave).first_three()
+    }
+}
+
+impl Definition {
+    /// Its shapes, for a body at `pose`.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub(super) fn at<'p>(&'p self, pool: &'p [PartSlot], pose: Pose) -> Posed<'p> {
+        let whole = self.def.shape.as_ref();
+        let parts = if whole.is_some() { None } else { pool.get(self.span.part_range()) };
+        Posed { whole, outer_radius: self.outer_radius, parts: parts.unwrap_or_default(), pose }
+    }
+}
+
+impl Posed<'_> {
+    /// Visits each shape that a ball may meet on its `path`, with its index.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub(super) fn along(&self, path: &Region<0>, mut visit: impl FnMut(u16, &Solid)) {
+        match self.whole {
+            Some(shape) if self.is_sphere_along(path) => visit(0, &Solid::new(shape, &self.pose)),
+            Some(_) => {}
+            None => self.parts_along(path, &mut visit),
+        }
+    }
+
+    /// Visits each shape that may come within `margin` of `obstacle`, as the body moves by `path`.
+    pub(super) fn near(
+        &self,
+        obstacle: &Convex,
+        (path, margin): (Vec3, f32),
+        visit: &mut dyn FnMut(u16, &Solid),
+    ) {
+        match self.whole {
+            Some(shape) => visit(0, &Solid::new(shape, &self.pose)),
+            None => self.search(self.facing(obstacle, path, margin), visit),
+        }
+    }
+
+    /// Visits each shape that may come within `margin` of one of another body's, as this moves by `path`.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub(super) fn near_body(&self, other: &Self, near: (Vec3, f32), mut visit: impl FnMut(&Solid)) {
+        match self.whole {
+            Some(shape) => visit(&Solid::new(shape, &self.pose)),
+            None => self.parts_near_body(other, near, &mut |_, part| visit(part)),
+        }
+    }
+
+    #[inline(never)]
+    fn parts_near_body(
+        &self,
+        other: &Self,
+        (path, margin): (Vec3, f32),
+        visit: &mut dyn FnMut(u16, &Solid),
+    ) {
+        let back = Region::along(other.pose.position, -path, other.outer_radius + margin);
+        if !self.is_sphere_along(&back) {
+            return;
+        }
+        if let Some(shape) = other.whole {
+            let obstacle = Convex::Solid(Solid::new(shape, &other.pose));
+            let (around, facing) = (self.path_test(&back), self.facing(&obstacle, path, margin));
+            return self.search(|it| around.meets(it) && facing(it), visit);
+        }
+        // Each of these boxes searches the other's tree, as the box around it in that frame.
+        let inverse = other.pose.rotation.inverse();
+        let axes = Mat3A::from_quat(inverse * self.pose.rotation);
+        let offset = other.pose.to_local(self.pose.position).aligned();
+        let margin = margin + RELATIVE_MARGIN * self.outer_radius;
+        let base = PathTest::new(offset, inverse * path.aligned(), margin);
+        let is_near = |it: &PartBox| {
+            let (origin, radius) =
+                (offset + axes * it.center(), base.radius + axes.abs() * it.half_extents());
+            let test = PathTest { origin, radius, ..base };
+            part_tree::search(other.parts, |it| test.meets(it), |_| Break(())).is_break()
+        };
+        self.search(is_near, visit);
+    }
+
+    /// Visits each shape that may come within `margin` of the level, as the body moves by `path`. Its pose
+    /// is from `origin`, and `mask` has the layers that it collides with.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub(super) fn near_level(
+        &self,
+        (level, mask): (&Level<'_>, u32),
+        origin: Position,
+        (path, margin): (Vec3, f32),
+        mut visit: impl FnMut(&Solid),
+    ) {
+        match self.whole {
+            Some(shape) => visit(&Solid::new(shape, &self.pose)),
+            None => self.parts_near_level((level, mask), origin, (path, margin), &mut visit),
+        }
+    }
+
+    /// The index of the part that `point` is deepest in or nearest to, and of equals the first. That is
+    /// likely to be within `reach`.
+    pub(super) fn part_at(&self, point: Vec3, reach: f32) -> u16 {
+        let nearest_within = |reach| {
+            let mut nearest: Option<(f32, u16)> = None;
+            self.along(&Region::around(point, reach), |part, solid| {
+                let found = (solid.proximity(point, Vec3::ZERO).distance, part);
+                nearest = nearest.filter(|&best| best < found).or(Some(found));
+            });
+            nearest.filter(|&(distance, _)| distance <= reach)
+        };
+        let anywhere = 2.0 * (self.outer_radius + point.distance(self.pose.position));
+        nearest_within(reach).or_else(|| nearest_within(anywhere)).map_or(0, |(_, part)| part)
+    }
+
+    /// Whether a ball may meet the body's bounding sphere.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    fn is_sphere_along(&self, &Region { origin, path, radius, .. }: &Region<0>) -> bool {
+        let (mut apart, path) = ((self.pose.position - origin).aligned(), path.aligned());
+        let reach = radius + self.outer_radius;
+        let (ahead, mut limit) = (apart.dot(path), reach);
+        if ahead > 0.0 {
+            apart -= path * clamp(ahead / path.length_squared(), 0.0, 1.0);
+            limit += RELATIVE_MARGIN * (reach + path.length());
+        }
+        apart.length_squared() <= limit * limit * (1.0 + RELATIVE_MARGIN)
+    }
+
+    #[inline(never)]
+    fn parts_along(&self, path: &Region<0>, visit: &mut dyn FnMut(u16, &Solid)) {
+        if self.is_sphere_along(path) {
+            let test = self.path_test(path);
+            self.search(|it| test.meets(it), visit);
+        }
+    }
+
+    #[inline(never)]
+    fn parts_near_level(
+        &self,
+        (level, mask): (&Level<'_>, u32),
+        origin: Position,
+        (path, margin): (Vec3, f32),
+        visit: &mut dyn FnMut(&Solid),
+    ) {
+        let (mut near, mut colliders) = ([0_u64; MAX_PARTS.div_ceil(64)], 0);
+        let most_colliders = self.parts.len() / PARTS_PER_COLLIDER;
+        let (center, reach) = ((origin + self.pose.position).to_vec3(), self.outer_radius + margin);
+        level.overlapping(&Region::along(center, path, reach), mask, |collider| {
+            if colliders > most_colliders {
+                return;
+            }
+            let obstacle = collider.convex.seen_from(origin);
+            let whole = obstacle.proximity(self.pose.position, Vec3::ZERO);
+            if whole.distance + min(whole.normal.dot(path), 0.0) <= reach * (1.0 + RELATIVE_MARGIN)
+            {
+                colliders += 1;
+                let _ =
+                    part_tree::search(self.parts, self.facing(&obstacle, path, margin), |part| {
+                        near[usize::from(part / 64)] |= 1 << (part % 64);
+                        Continue(())
+                    });
+            }
+        });
+        let visit = |part: usize| self.part(part).iter().for_each(&mut *visit);
+        if colliders > most_colliders {
+            (0..self.parts.len()).for_each(visit);
+        } else if colliders > 0 {
+            let words = near.into_iter().zip((0..).step_by(64));
+            words
+                .flat_map(|(bits, first)| set_bits(bits).map(move |it| first + it))
+                .for_each(visit);
+        }
+    }
+
+    #[inline]
+    fn path_test(&self, &Region { origin, path, radius, .. }: &Region<0>) -> PathTest {
+        let path = self.pose.rotation.inverse() * path.aligned();
+        PathTest::new(self.pose.to_local(origin).aligned(), path, radius)
+    }
+
+    /// Tests whether a box may come within `margin` of `obstacle` as it moves by `path`. What is convex
+    /// lies behind its tangent plane at the point nearest to the box's centre.
+    #[inline]
+    fn facing(&self, obstacle: &Convex, path: Vec3, margin: f32) -> impl Fn(&PartBox) -> bool {
+        let (origin, rotation) = (self.pose.position, self.pose.rotation);
+        let [axes, inverse] = [rotation, rotation.inverse()].map(Mat3A::from_quat);
+        let margin = margin + RELATIVE_MARGIN * (self.outer_radius + path.length());
+        move |it| {
+            let near = obstacle.proximity(origin, (axes * it.center()).packed());
+            let extent = Vec3A::from_lanes((inverse * near.normal.aligned()).lanes().abs())
+                .dot(it.half_extents());
+            near.distance + min(near.normal.dot(path), 0.0) <= extent + margin
+        }
+    }
+
+    #[inline]
+    fn search(&self, is_near: impl FnMut(&PartBox) -> bool, visit: &mut dyn FnMut(u16, &Solid)) {
+        let _: ControlFlow<()> = part_tree::search(self.parts, is_near, |index| {
+            self.part(index.into()).inspect(|solid| visit(index, solid));
+            Continue(())
+        });
+    }
+
+    fn part(&self, index: usize) -> Option<Solid> {
+        let Part { shape, pose, .. } = self.parts.get(index)?.part()?;
+        let rotation = (self.pose.rotation * pose.rotation).renormalized();
+        Some(Solid::new(shape, &Pose::new(self.pose.to_world(pose.position), rotation)))
+    }
+}
