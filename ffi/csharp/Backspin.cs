@@ -263,7 +263,7 @@ namespace Backspin
         /// </summary>
         public const uint BS_EVENT_OVER_HITS = 8;
         /// <summary>
-        ///  The body is in or has crossed more than eight zones in this tick, and has not entered the rest.
+        ///  The body is in or has crossed more than eight zones and sensors in this tick, and has not entered the rest.
         /// </summary>
         public const uint BS_EVENT_OVER_ZONES = 9;
         /// <summary>
@@ -274,6 +274,26 @@ namespace Backspin
         ///  The body is deep inside four others, and has begun to drift out through them.
         /// </summary>
         public const uint BS_EVENT_OVER_OVERLAPS = 11;
+        /// <summary>
+        ///  The other body came into this one's sensor. One that crosses it within a tick both enters and leaves.
+        /// </summary>
+        public const uint BS_EVENT_BODY_ENTERED = 12;
+        /// <summary>
+        ///  The other body went out of this one's sensor. Removing a body does not cause this.
+        /// </summary>
+        public const uint BS_EVENT_BODY_LEFT = 13;
+        /// <summary>
+        ///  The body came into the other's sensor.
+        /// </summary>
+        public const uint BS_EVENT_ENTERED_SENSOR = 14;
+        /// <summary>
+        ///  The body went out of the other's sensor.
+        /// </summary>
+        public const uint BS_EVENT_LEFT_SENSOR = 15;
+        /// <summary>
+        ///  The body has met a sensor, and is already in or has crossed eight sensors and zones in this tick.
+        /// </summary>
+        public const uint BS_EVENT_OVER_SENSORS = 16;
         /// <summary>
         ///  An endless plane through `pose.position`, solid on the side away from `normal`. Use few.
         /// </summary>
@@ -1146,6 +1166,20 @@ namespace Backspin
         public static extern int bs_builder_compound(BsBuilder* builder, BsPart* parts, uint count);
 
         /// <summary>
+        ///  Makes the whole body a sensor, which passes through everything and reports the bodies that enter and leave
+        ///  it. This also sets its gravity scale to zero, so that it floats.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_builder_sensor", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_builder_sensor(BsBuilder* builder);
+
+        /// <summary>
+        ///  Gives the body up to 8 shapes that sense as one, while the rest of it stays solid. Their masses are not
+        ///  used. Each takes one of the world's part slots.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_builder_sensor_parts", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_builder_sensor_parts(BsBuilder* builder, BsPart* parts, uint count);
+
+        /// <summary>
         ///  Sets how the body bounces and grips.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_builder_material", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -1164,7 +1198,7 @@ namespace Backspin
         public static extern int bs_builder_damping(BsBuilder* builder, float linear, float angular);
 
         /// <summary>
-        ///  Sets the factor, from -100 to 100, by which the world's gravity acts on the body.
+        ///  Sets the factor, from -100 to 100, by which gravity acts on the body.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_builder_gravity_scale", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_builder_gravity_scale(BsBuilder* builder, float scale);
@@ -1251,6 +1285,14 @@ namespace Backspin
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_level_bounds", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_level_bounds(BsLevel* level, BsAabb* bounds);
+
+        /// <summary>
+        ///  Gives a body a gravity of its own, up to 1e4 m/s^2 on each axis, or with null the world's again. Up is then
+        ///  against it, for the body's ground and its controller. It lasts until it is set anew, and may be set on every
+        ///  tick: a sleeper ignores a change of under 0.2%.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_world_set_gravity", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_world_set_gravity(BsWorld* world, uint id, BsVec3* gravity);
 
         /// <summary>
         ///  Queues a push through, or about, a body's centre of mass.
@@ -2235,6 +2277,12 @@ namespace Backspin
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_view_push_at", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_view_push_at(BsView* view, uint kind, BsVec3 vector, BsPosition point);
+
+        /// <summary>
+        ///  As `bs_world_set_gravity`, on this body.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_view_set_gravity", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_view_set_gravity(BsView* view, BsVec3* gravity);
 
         /// <summary>
         ///  As `bs_world_trigger`, on this body.
@@ -3376,9 +3424,21 @@ namespace Backspin
         /// </summary>
         public fixed uint zones[8];
         /// <summary>
-        ///  Unused.
+        ///  The bodies whose sensors it is in, in order, and then `BS_NO_ID`.
         /// </summary>
-        public uint padding;
+        public fixed uint sensors[8];
+        /// <summary>
+        ///  Whether the whole of it is a sensor.
+        /// </summary>
+        public uint is_sensor;
+        /// <summary>
+        ///  Whether it has been given a gravity in place of the world's.
+        /// </summary>
+        public uint has_own_gravity;
+        /// <summary>
+        ///  That gravity, in m/s^2, or zero.
+        /// </summary>
+        public BsVec3 own_gravity;
     }
 
     /// <summary>
@@ -3566,7 +3626,7 @@ namespace Backspin
     }
 
     /// <summary>
-    ///  What a query may find. The default, for which null stands too, is everything.
+    ///  What a query may find. The default, for which null stands too, is everything solid.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct BsFilter
@@ -3591,6 +3651,10 @@ namespace Backspin
         ///  Whether it leaves out the level.
         /// </summary>
         public uint bodies_only;
+        /// <summary>
+        ///  Whether it also finds the bodies that are sensors.
+        /// </summary>
+        public uint with_sensors;
     }
 
     /// <summary>

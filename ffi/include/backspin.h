@@ -578,8 +578,14 @@ typedef struct BsBody {
   BsBool is_out_of_bounds;
   // The pieces of the zones that it is in, in order, and then `BS_NO_ID`.
   uint32_t zones[8];
-  // Unused.
-  uint32_t padding;
+  // The bodies whose sensors it is in, in order, and then `BS_NO_ID`.
+  BsBodyId sensors[8];
+  // Whether the whole of it is a sensor.
+  BsBool is_sensor;
+  // Whether it has been given a gravity in place of the world's.
+  BsBool has_own_gravity;
+  // That gravity, in m/s^2, or zero.
+  struct BsVec3 own_gravity;
 } BsBody;
 
 // Where to draw a body.
@@ -686,7 +692,7 @@ typedef struct BsAabb {
 // One of `BS_PUSH_*`. Pushes are in the world frame. They add up, and act in the next step.
 typedef uint32_t BsPush;
 
-// What a query may find. The default, for which null stands too, is everything.
+// What a query may find. The default, for which null stands too, is everything solid.
 typedef struct BsFilter {
   // The size of this struct.
   uint32_t size;
@@ -698,6 +704,8 @@ typedef struct BsFilter {
   BsBodyId ignored;
   // Whether it leaves out the level.
   BsBool bodies_only;
+  // Whether it also finds the bodies that are sensors.
+  BsBool with_sensors;
 } BsFilter;
 
 // A surface that a query found, in the world frame.
@@ -1553,7 +1561,7 @@ typedef void (*BsRecordedInputFn)(void *user, BsTick tick, const void *input);
 // goes to whichever of its two has more.
 #define BS_EVENT_OVER_HITS 8
 
-// The body is in or has crossed more than eight zones in this tick, and has not entered the rest.
+// The body is in or has crossed more than eight zones and sensors in this tick, and has not entered the rest.
 #define BS_EVENT_OVER_ZONES 9
 
 // The body had too many impacts in this tick to get out of the way. Others may have moved into it.
@@ -1561,6 +1569,21 @@ typedef void (*BsRecordedInputFn)(void *user, BsTick tick, const void *input);
 
 // The body is deep inside four others, and has begun to drift out through them.
 #define BS_EVENT_OVER_OVERLAPS 11
+
+// The other body came into this one's sensor. One that crosses it within a tick both enters and leaves.
+#define BS_EVENT_BODY_ENTERED 12
+
+// The other body went out of this one's sensor. Removing a body does not cause this.
+#define BS_EVENT_BODY_LEFT 13
+
+// The body came into the other's sensor.
+#define BS_EVENT_ENTERED_SENSOR 14
+
+// The body went out of the other's sensor.
+#define BS_EVENT_LEFT_SENSOR 15
+
+// The body has met a sensor, and is already in or has crossed eight sensors and zones in this tick.
+#define BS_EVENT_OVER_SENSORS 16
 
 // An endless plane through `pose.position`, solid on the side away from `normal`. Use few.
 #define BS_PIECE_PLANE 0
@@ -2109,6 +2132,16 @@ BsStatus bs_builder_shape(struct BsBuilder *builder, const struct BsShape *shape
 // Makes the body a compound of 1 to 512 parts. Each takes one of the world's part slots.
 BsStatus bs_builder_compound(struct BsBuilder *builder, const struct BsPart *parts, uint32_t count);
 
+// Makes the whole body a sensor, which passes through everything and reports the bodies that enter and leave
+// it. This also sets its gravity scale to zero, so that it floats.
+BsStatus bs_builder_sensor(struct BsBuilder *builder);
+
+// Gives the body up to 8 shapes that sense as one, while the rest of it stays solid. Their masses are not
+// used. Each takes one of the world's part slots.
+BsStatus bs_builder_sensor_parts(struct BsBuilder *builder,
+                                 const struct BsPart *parts,
+                                 uint32_t count);
+
 // Sets how the body bounces and grips.
 BsStatus bs_builder_material(struct BsBuilder *builder, struct BsMaterial material);
 
@@ -2118,7 +2151,7 @@ BsStatus bs_builder_layers(struct BsBuilder *builder, struct BsLayers layers);
 // Sets the rates, from 0 to 1e4 per second, at which velocity and spin decay as exp(-rate t).
 BsStatus bs_builder_damping(struct BsBuilder *builder, float linear, float angular);
 
-// Sets the factor, from -100 to 100, by which the world's gravity acts on the body.
+// Sets the factor, from -100 to 100, by which gravity acts on the body.
 BsStatus bs_builder_gravity_scale(struct BsBuilder *builder, float scale);
 
 // Stops contacts and torques from turning the body about the world's x, y or z axis.
@@ -2198,6 +2231,13 @@ BsStatus bs_level_digest(const struct BsLevel *level, uint64_t *digest);
 
 // The box around the meshes and solids, or `BS_NONE` if there are none.
 BsStatus bs_level_bounds(const struct BsLevel *level, struct BsAabb *bounds);
+
+// Gives a body a gravity of its own, up to 1e4 m/s^2 on each axis, or with null the world's again. Up is then
+// against it, for the body's ground and its controller. It lasts until it is set anew, and may be set on every
+// tick: a sleeper ignores a change of under 0.2%.
+BsStatus bs_world_set_gravity(struct BsWorld *world,
+                              BsBodyId id,
+                              const struct BsVec3 *gravity);
 
 // Queues a push through, or about, a body's centre of mass.
 BsStatus bs_world_push(struct BsWorld *world, BsBodyId id, BsPush kind, struct BsVec3 vector);
@@ -2887,6 +2927,9 @@ BsStatus bs_view_push_at(struct BsView *view,
                          BsPush kind,
                          struct BsVec3 vector,
                          struct BsPosition point);
+
+// As `bs_world_set_gravity`, on this body.
+BsStatus bs_view_set_gravity(struct BsView *view, const struct BsVec3 *gravity);
 
 // As `bs_world_trigger`, on this body.
 BsStatus bs_view_trigger(struct BsView *view);

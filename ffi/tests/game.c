@@ -38,6 +38,8 @@ static void look_and_push(void *user, BsView *view, const void *kind, void *stat
     NEAR(hits->distance, 4, 1e-3);
     CHECK(bs_view_overlaps(view, SPHERE(1), PLACED(2, 5, 0), NULL, hits, 2, &count) == BS_OK && count == 1);
 
+    OK(bs_view_set_gravity(view, &V(0, 0, 0)));
+    CHECK(bs_view_body(view, &body, sizeof body) == BS_OK && body.has_own_gravity);
     OK(bs_view_push(view, BS_PUSH_IMPULSE, V(0, 1, 0)));
     OK(bs_view_push_at(view, BS_PUSH_IMPULSE, V(0, 0, 1), P(0.5f, 5, 0)));
     OK(bs_view_push_neighbour(view, 1, V(2, 0, 0)));

@@ -213,12 +213,83 @@ static void a_saved_world_comes_back_and_names_what_differs(void) {
     CHECK(count == 0 && tick == 77);
 }
 
+static void a_hit_names_the_last_of_512_parts(void) {
+    static BsPart row[513];
+    BsWorld *space;
+    for (uint32_t i = 0; i < 513; i++) row[i] = (BsPart){*SPHERE(0.5f), POSE((float)i - 256, 0, 0), 1};
+    OK(bs_world_create(NULL, 2, 600, NULL, &space));
+    OK(bs_builder_compound(builder, row, 513));
+    FAILS(bs_world_insert(space, 0, builder, REST(0, 5, 0)), INVALID, "512");
+    OK(bs_builder_compound(builder, row, 512));
+    OK(bs_world_insert(space, 0, builder, REST(0, 5, 0)));
+    BsMotion shot = *REST(255, 5, 4);
+    shot.velocity.z = -900;
+    add_ball(space, 1, &shot);
+    run(space, level, 1);
+
+    BsEvent hit;
+    uint32_t count;
+    OK(bs_world_events_of(space, 1, &hit, 1, &count));
+    CHECK(count == 1 && hit.kind == BS_EVENT_HIT && hit.part == 0 && hit.other_part == 511);
+    AT(hit.local_point, 0, 0, -0.5, 0.005);
+    AT(hit.other_local_point, 255, 0, 0.5, 0.005);
+    OK(bs_world_destroy(space));
+}
+
+static void a_body_falls_by_its_own_gravity(void) {
+    add_ball(world, 0, REST(0, 5, 0));
+    FAILS(bs_world_set_gravity(world, 0, &V(NAN, 0, 0)), INVALID, "gravity");
+    OK(bs_world_set_gravity(world, 0, &V(3, 0, 0)));
+    run(world, level, 60);
+    CHECK(body_of(world, 0).has_own_gravity && body_of(world, 0).own_gravity.x == 3);
+    OK(bs_world_set_gravity(world, 0, NULL));
+    run(world, level, 60);
+    CHECK(!body_of(world, 0).has_own_gravity);
+    AT(body_of(world, 0).motion.velocity, 3, 0, 0, 1e-4);
+}
+
+static void sensors_report_who_comes_and_goes(void) {
+    BsWorld *space;
+    OK(bs_world_create(NULL, 3, 1, NULL, &space));
+    OK(bs_builder_sensor(builder));
+    OK(bs_world_insert(space, 1, builder, REST(0, 5, 0.7)));
+    OK(bs_builder_reset(builder));
+    OK(bs_builder_sensor_parts(builder, &(BsPart){*SPHERE(1), POSE(-4, 0, 0), 0}, 1));
+    OK(bs_world_insert(space, 2, builder, REST(4, 5, 0)));
+    add_ball(space, 0, REST(0, 5, 0));
+    run(space, level, 1);
+
+    BsEvent events[2];
+    uint32_t count;
+    OK(bs_world_events(space, events, 2, &count));
+    CHECK(count == 2 && events[1].kind == BS_EVENT_BODY_ENTERED && events[1].body == 2 && events[1].other == 0);
+    const BsBody visitor = body_of(space, 0);
+    CHECK(visitor.sensors[0] == 1 && visitor.sensors[1] == 2 && visitor.sensors[2] == BS_NO_ID);
+    CHECK(body_of(space, 1).is_sensor && !body_of(space, 2).is_sensor);
+
+    OK(bs_world_teleport(space, 0, REST(0, 50, 0)));
+    run(space, level, 1);
+    OK(bs_world_events_of(space, 0, events, 2, &count));
+    CHECK(count == 2 && events[0].kind == BS_EVENT_LEFT_SENSOR && events[0].other == 1);
+
+    BsHit hit;
+    BsFilter filter;
+    OK(bs_filter_init(&filter, sizeof filter));
+    NONE(bs_world_cast_ray(space, level, P(0, 5, 3), P(0, 5, 0), &filter, &hit));
+    filter.with_sensors = 1;
+    OK(bs_world_cast_ray(space, level, P(0, 5, 3), P(0, 5, 0), &filter, &hit));
+    CHECK(hit.body == 1);
+    OK(bs_world_destroy(space));
+}
+
 void test_world(void) {
     void (*const tests[])(void) = {
         each_push_has_its_own_effect,          a_body_is_what_its_builder_said,
         movers_follow_their_paths,             zones_act_and_hits_are_reported,
         queries_find_what_their_filters_allow, a_saved_world_comes_back_and_names_what_differs,
         a_ball_bounces_off_streamed_terrain,   a_body_lists_all_eight_of_its_zones,
+        a_hit_names_the_last_of_512_parts,     a_body_falls_by_its_own_gravity,
+        sensors_report_who_comes_and_goes,
     };
     for (size_t i = 0; i < sizeof tests / sizeof *tests; i++) {
         world = new_weightless_world(), level = new_floor();

@@ -141,7 +141,7 @@ impl BallController {
         input: BallInput,
     ) -> Result<(), InvalidValue> {
         self.check()?;
-        let (up, dt) = (ball.config().up(), ball.config().dt());
+        let (up, dt) = (ball.up(), ball.config().dt());
         let (mass, radius) = (ball.mass_properties().mass(), ball.bounding_radius());
         let is_grounded = ball.ground().is_some_and(|normal| normal.dot(up) >= cos(self.max_slope));
         let stick = if input.brake { Vec3::ZERO } else { stick::direction(input.stick, up) };
@@ -200,14 +200,14 @@ impl BallController {
 /// which the spin would roll it. So the ball cannot gain speed if the second is no greater than the
 /// first. At full tilt it may spin faster the way that it is sent, since it is to gain all that it can.
 fn wheelspin(ball: &BodyMut<'_>, stick: Vec3) -> Vec3 {
-    let (normal, radius) = (ball.ground().unwrap_or(ball.config().up()), ball.bounding_radius());
+    let (normal, radius) = (ball.ground().unwrap_or(ball.up()), ball.bounding_radius());
     let rolling = ball.spin().cross(normal) * radius;
     let velocity = ball.velocity() - ball.ground_velocity(ball.position() - normal * radius);
     // With nothing under it, the ball may be rolling up a wall.
     let velocity = if ball.ground().is_some() { velocity.reject_from(normal) } else { velocity };
     let mut judged = rolling;
     if stick.length() >= FULL_TILT {
-        let heading = ball.config().up().cross(stick).cross(normal).normalize_or(Vec3::ZERO);
+        let heading = ball.up().cross(stick).cross(normal).normalize_or(Vec3::ZERO);
         judged -= heading * max((rolling - velocity).dot(heading), 0.0);
     }
     let slip = judged - judged.clamp_length(velocity.length());

@@ -9,6 +9,7 @@ use super::event_log::LogLen;
 use super::nearby::wake_partners;
 use super::pool::Pool;
 use super::scratch::Scratch;
+use super::state::Status;
 use super::step::Move;
 use super::{Body, BodyBuilder, BodyId, BodyMut, BodyState, WorldConfig, WorldError};
 use crate::dynamics::Motion;
@@ -165,13 +166,18 @@ impl World<'_> {
         Ok(())
     }
 
-    /// Takes a body out, and wakes those that it touched. Its id may be used again.
+    /// Takes a body out, and wakes those that it touched. No body is in its sensors any more, and its id
+    /// may be used again.
     ///
     /// # Errors
     /// If no body has this id.
     pub fn remove(&mut self, id: BodyId) -> Result<(), WorldError> {
         let index = self.find(id)?;
         self.disturb(index);
+        if self.body_at(index).senses() {
+            let bodies = self.bodies.by_slot_mut().iter_mut();
+            bodies.for_each(|body| body.state.inside.settle_sensors(|sensor, _| sensor != id));
+        }
         self.evict(index);
         Ok(())
     }
@@ -231,7 +237,7 @@ impl World<'_> {
         let slot = self.disturb(index);
         let state = &mut self.bodies.by_slot_mut()[slot].state;
         state.motion = motion;
-        state.is_out_of_bounds = false;
+        state.set(Status::OUT_OF_BOUNDS, false);
         state.wake();
         self.reindex(slot);
         Ok(())
@@ -245,15 +251,18 @@ impl World<'_> {
     pub fn teleport(&mut self, id: BodyId, motion: Motion) -> Result<(), WorldError> {
         let (index, motion) = (self.find_free(id)?, self.checked_motion(motion)?);
         self.disturb(index);
-        // It keeps its zones and what it touches, so that the next step reports leaving them.
-        let BodyState { teleports, touches_level, zones, mut contacts, .. } =
-            self.body_at(index).state.clone();
-        contacts.iter_mut().for_each(|it| (it.force, it.torque) = (Vec3::ZERO, Vec3::ZERO));
-        let teleports = teleports.wrapping_add(1);
-        self.set_state(
-            index,
-            &BodyState { teleports, touches_level, zones, contacts, ..BodyState::new(motion) },
-        );
+        // It keeps its zones, sensors and what it touches, so that the next step reports leaving them.
+        let old = &self.body_at(index).state;
+        let mut state = BodyState {
+            teleports: old.teleports.wrapping_add(1),
+            inside: old.inside,
+            contacts: old.contacts.clone(),
+            pushes: old.pushes.spent(),
+            ..BodyState::new(motion)
+        };
+        state.set(Status::TOUCHES_LEVEL, old.is(Status::TOUCHES_LEVEL));
+        state.contacts.iter_mut().for_each(|it| (it.force, it.torque) = (Vec3::ZERO, Vec3::ZERO));
+        self.set_state(index, &state);
         Ok(())
     }
 

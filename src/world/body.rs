@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::BodyState;
 use super::definition::{BodyClass, Definition};
-use super::state::Progress;
+use super::state::{Progress, Status};
 use crate::dynamics::{MassProperties, Material, Motion};
 use crate::geometry::{Layers, Shape};
 use crate::math::{Mat3A, Position, Vec3, Vec3A, WorldPose, clamp};
@@ -177,7 +177,7 @@ impl Body {
     /// a new motion.
     #[inline]
     pub fn is_out_of_bounds(&self) -> bool {
-        self.state.is_out_of_bounds
+        self.state.is(Status::OUT_OF_BOUNDS)
     }
 
     /// Whether it follows a [`Mover`](super::Mover)'s path.
@@ -189,25 +189,39 @@ impl Body {
     /// Whether it is asleep. A mover is while it stands still.
     #[inline]
     pub fn is_asleep(&self) -> bool {
-        self.state.is_asleep
+        self.state.is(Status::ASLEEP)
     }
 
     /// Whether a mover has run into it where it cannot give way.
     #[inline]
     pub fn is_crushed(&self) -> bool {
-        self.state.is_crushed
+        self.state.is(Status::CRUSHED)
     }
 
     /// The zones that it is in, as indices among the level's pieces, in order. A ninth is
     /// reported as [`Limit::Zones`](super::Limit::Zones).
     #[inline]
     pub fn zones(&self) -> &[u32] {
-        &self.state.zones
+        self.state.inside.zones()
     }
 
+    /// The bodies whose [sensors](super::BodyBuilder::sensor) it is in, in id order. It has room for eight
+    /// of these and its zones together.
     #[inline]
-    pub(crate) const fn gravity_scale(&self) -> f32 {
-        self.definition.def.gravity_scale
+    pub fn sensors(&self) -> impl ExactSizeIterator<Item = BodyId> + Clone {
+        self.state.inside.sensors().iter().copied().map(BodyId)
+    }
+
+    /// Whether the whole of it is a [sensor](super::BodyBuilder::sensor), so that nothing of it is solid.
+    #[inline]
+    pub fn is_sensor(&self) -> bool {
+        self.definition.def.is_sensor
+    }
+
+    /// Whether it is a sensor or carries one.
+    #[inline]
+    pub(super) const fn senses(&self) -> bool {
+        self.definition.def.is_sensor | (self.definition.span.sensors() > 0)
     }
 
     /// Whether it is one sphere that rolls freely, so that the closed forms apply.

@@ -1,12 +1,12 @@
 //! How the host describes a body.
 
 use super::Mover;
-use super::definition::{BodyDef, Definition, MAX_PARTS, PART_COUNT};
+use super::definition::{BodyDef, Definition, MAX_PARTS, MAX_SENSOR_PARTS, PART_COUNT};
 use super::pool::{Item, PartSlot};
 use crate::InvalidValue;
 use crate::dynamics::Material;
 use crate::geometry::{Layers, Part, Shape};
-use crate::math::Vec3;
+use crate::math::{Pose, Vec3};
 
 /// Describes a body. The world checks the values when it is given the builder.
 ///
@@ -32,6 +32,8 @@ pub struct BodyBuilder<const PARTS: usize = MAX_PARTS> {
     parts: heapless::Vec<Part, PARTS>,
     /// It was given more parts than it has room for.
     has_overflowed: bool,
+    /// One more than is allowed, so that too many can be told from just enough.
+    sensors: heapless::Vec<(Shape, Pose), { MAX_SENSOR_PARTS + 1 }>,
     mover: Option<Mover>,
 }
 
@@ -51,12 +53,18 @@ impl<const PARTS: usize> BodyBuilder<PARTS> {
     ///
     /// let mut ball = BodyBuilder::<0>::with_room();
     /// ball.sphere(0.11).mass(0.43);
-    /// assert!(size_of_val(&ball) < 2500);
+    /// assert!(size_of_val(&ball) < 3000);
     /// ```
     #[inline]
     pub const fn with_room() -> Self {
         let def = Definition::PLACEHOLDER.def;
-        Self { def, parts: heapless::Vec::new(), has_overflowed: false, mover: None }
+        Self {
+            def,
+            parts: heapless::Vec::new(),
+            has_overflowed: false,
+            sensors: heapless::Vec::new(),
+            mover: None,
+        }
     }
 
     /// Makes the body one solid shape, centred on its origin, in place of any parts.
@@ -113,6 +121,43 @@ impl<const PARTS: usize> BodyBuilder<PARTS> {
         self
     }
 
+    /// Makes the whole body a sensor, such as a pickup. It passes through the level and all bodies, and reports
+    /// those that [enter](super::EventKind::BodyEntered) and [leave](super::EventKind::BodyLeft) it, if their
+    /// layers would collide with its own. Movers and other sensors do not enter it.
+    ///
+    /// This also sets the gravity scale to zero, so that it floats. It still moves by its velocity and pushes, or
+    /// as a [mover](Self::mover). Queries find it only [if asked to](super::Filter::with_sensors).
+    ///
+    /// ```
+    /// use backspin::world::{BodyBuilder, BodyId, EventKind, World, WorldConfig};
+    /// use backspin::{dynamics::Motion, geometry::Level, math::Vec3};
+    ///
+    /// let (coin, player) = (BodyId(0), BodyId(1));
+    /// let mut world = World::new(WorldConfig::new(), 2)?;
+    /// world.insert(coin, BodyBuilder::new().sphere(0.3).sensor(), Motion::at(Vec3::X))?;
+    /// world.insert(player, &BodyBuilder::new(), Motion::default().with_velocity(Vec3::X * 30.0))?;
+    /// world.step(&Level::empty());
+    /// let event = world.events_of(coin).next().unwrap();
+    /// assert_eq!((event.kind, event.other), (EventKind::BodyEntered, Some(player)));
+    /// # Ok::<(), backspin::world::WorldError>(())
+    /// ```
+    pub fn sensor(&mut self) -> &mut Self {
+        self.def.is_sensor = true;
+        self.gravity_scale(0.0)
+    }
+
+    /// Gives the body up to 8 massless shapes, each at a pose in its frame, in place of any that it had. They
+    /// sense together, as one [sensor](Self::sensor), while the rest of the body stays solid.
+    ///
+    /// Each takes one of the world's part slots. No query finds them, and they do not count in the body's
+    /// bounding radius or among its parts.
+    pub fn sensor_parts(&mut self, parts: impl IntoIterator<Item = (Shape, Pose)>) -> &mut Self {
+        let parts = parts.into_iter().take(MAX_SENSOR_PARTS + 1);
+        self.sensors.clear();
+        self.sensors.extend(parts.map(|(shape, pose)| (shape, pose.flushed())));
+        self
+    }
+
     /// Sets how the body bounces and grips.
     pub fn material(&mut self, material: Material) -> &mut Self {
         self.def.material = material;
@@ -132,7 +177,7 @@ impl<const PARTS: usize> BodyBuilder<PARTS> {
         self
     }
 
-    /// Sets the factor, from -100 to 100, by which the world's gravity acts on the body.
+    /// Sets the factor, from -100 to 100, by which gravity acts on the body.
     pub fn gravity_scale(&mut self, scale: f32) -> &mut Self {
         self.def.gravity_scale = scale;
         self
@@ -140,7 +185,9 @@ impl<const PARTS: usize> BodyBuilder<PARTS> {
 
     /// How many of a world's part slots the body would take.
     pub(crate) fn part_slots(&self) -> usize {
-        self.parts.len() + self.mover.as_ref().map_or(0, |mover| mover.legs.len())
+        self.parts.len()
+            + self.sensors.len()
+            + self.mover.as_ref().map_or(0, |mover| mover.legs.len())
     }
 
     pub(crate) fn check(&self) -> Result<(), InvalidValue> {
@@ -150,7 +197,13 @@ impl<const PARTS: usize> BodyBuilder<PARTS> {
     /// What goes in the pool.
     pub(super) fn items(&self) -> impl Iterator<Item = Item> + Clone {
         let legs = self.mover.iter().flat_map(|mover| mover.legs.iter());
-        self.parts.iter().copied().map(Item::Part).chain(legs.copied().map(Item::Leg))
+        let sensors = self.sensors.iter().map(|&(shape, pose)| Item::Sensor(shape, pose));
+        self.parts
+            .iter()
+            .copied()
+            .map(Item::Part)
+            .chain(sensors)
+            .chain(legs.copied().map(Item::Leg))
     }
 
     /// Whether it describes the body that has this definition, whose items are in `pool`.

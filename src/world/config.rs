@@ -7,7 +7,7 @@ use crate::math::{Digest, Vec3};
 
 const BOUNCE_THRESHOLD: Allowed = Allowed(0.0..=100.0, "from 0 to 100 m/s");
 /// In m/s² on each axis: a thousand times the Earth's.
-const MAX_GRAVITY: f32 = 1e4;
+pub(super) const MAX_GRAVITY: f32 = 1e4;
 /// A body can overshoot the bounds by one move, and must still have valid coordinates.
 const MAX_BOUND: f32 = 9.9e5;
 
@@ -41,7 +41,8 @@ impl WorldConfig {
         Self { tick_rate, ..self }
     }
 
-    /// Sets gravity, in m/s², up to 1e4 on each axis. It does not change which way is up.
+    /// Sets gravity, in m/s², up to 1e4 on each axis. It does not change which way is up. A body can be
+    /// [given its own](super::BodyMut::set_gravity) instead.
     #[must_use]
     pub const fn with_gravity(self, gravity: Vec3) -> Self {
         Self { gravity: gravity.const_flushed(), ..self }

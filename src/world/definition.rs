@@ -10,6 +10,7 @@ use crate::math::{Pose, Quat, Vec3, max, min};
 
 pub(super) const MAX_PARTS: usize = 512;
 pub(super) const PART_COUNT: &str = "from 1 to 512 in number";
+pub(super) const MAX_SENSOR_PARTS: usize = 8;
 const GRAVITY_SCALE: Allowed = Allowed(-100.0..=100.0, "from -100 to 100");
 
 /// The values that the host chose for a body, besides its parts and legs. These are what is saved.
@@ -24,6 +25,8 @@ pub(super) struct BodyDef {
     pub(super) angular_damping: f32,
     pub(super) gravity_scale: f32,
     pub(super) locked_axes: [bool; 3],
+    /// None of it is solid.
+    pub(super) is_sensor: bool,
     /// Only a mover has one.
     pub(super) schedule: Option<Schedule>,
 }
@@ -46,7 +49,7 @@ pub(super) struct Definition {
 /// How a body turns, which is all that the step needs to know of its type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum BodyClass {
-    /// One sphere that rolls freely.
+    /// One solid sphere that rolls freely.
     Ball,
     /// Any other whose inertia is the same about every axis, so that its spin stays as it is.
     Round,
@@ -72,17 +75,18 @@ impl Definition {
             angular_damping: 0.0,
             gravity_scale: 1.0,
             locked_axes: [false; 3],
+            is_sensor: false,
             schedule: None,
         },
         mass: MassProperties::IMMOVABLE,
-        span: Span { start: 0, parts: 0, legs: 0 },
+        span: Span::new(0, 0, 0),
         outer_radius: 0.5,
         inner_radius: 0.5,
         half_extents: Vec3::splat(0.5),
         class: BodyClass::Ball,
     };
 
-    /// `items` are the parts and then the legs. The span's start is left for the pool to set.
+    /// `items` are the parts, the sensor parts and then the legs. The span's start is left for the pool to set.
     pub(super) fn new(
         def: &BodyDef,
         items: impl Iterator<Item = Item> + Clone,
@@ -93,6 +97,7 @@ impl Definition {
         DAMPING.check("angular damping", def.angular_damping)?;
         GRAVITY_SCALE.check("gravity scale", def.gravity_scale)?;
 
+        let sensors = checked_sensor_count(items.clone().filter_map(Item::sensor))?;
         let (parts, legs) = (items.clone().filter_map(Item::part), items.filter_map(Item::leg));
         let (mut outer_radius, mut inner_radius) = (0.0, f32::MAX);
         let mut half_extents = Vec3::ZERO;
@@ -111,11 +116,7 @@ impl Definition {
             InvalidValue::require((1..=MAX_PARTS).contains(&part_count), "parts", PART_COUNT)?;
             let mut sum = MassSum::default();
             for Part { shape, pose, mass } in parts {
-                InvalidValue::require(
-                    pose.position.is_within(MAX_OFFSET),
-                    "a part's position",
-                    "finite and within 1e4 m",
-                )?;
+                check_offset(&pose)?;
                 sum.add(&PlacedMass::new(&pose, &shape.mass_properties(mass)?)?);
                 measure(&shape, &pose);
             }
@@ -129,7 +130,7 @@ impl Definition {
         let class = match def.locked_axes {
             _ if is_mover => BodyClass::Kinematic,
             [false, false, false] => match def.shape {
-                Some(Shape::Sphere { .. }) => BodyClass::Ball,
+                Some(Shape::Sphere { .. }) if !def.is_sensor => BodyClass::Ball,
                 _ if mass.is_round() => BodyClass::Round,
                 _ => BodyClass::Tumbling,
             },
@@ -139,7 +140,7 @@ impl Definition {
         Ok(Self {
             def: *def,
             mass: if is_mover { MassProperties::IMMOVABLE } else { mass },
-            span: Span { start: 0, parts: part_count as u16, legs: legs.count() as u8 },
+            span: Span::new(part_count as u16, sensors, legs.count() as u8),
             outer_radius,
             inner_radius,
             half_extents,
@@ -176,6 +177,23 @@ impl Definition {
         &self,
         pool: &'p [PartSlot],
     ) -> impl Iterator<Item = Leg> + Clone + use<'p> {
-        self.items(pool).skip(self.span.parts.into()).filter_map(Item::leg)
+        self.items(pool).skip(self.span.parts().into()).filter_map(Item::leg)
     }
+}
+
+fn checked_sensor_count(sensors: impl Iterator<Item = (Shape, Pose)>) -> Result<u8, InvalidValue> {
+    let mut count = 0;
+    for (shape, pose) in sensors {
+        count += 1;
+        InvalidValue::require(count <= MAX_SENSOR_PARTS, "sensor parts", "at most 8 in number")?;
+        shape.check()?;
+        check_offset(&pose)?;
+        pose.check()?;
+    }
+    Ok(count as u8)
+}
+
+fn check_offset(part: &Pose) -> Result<(), InvalidValue> {
+    let is_near = part.position.is_within(MAX_OFFSET);
+    InvalidValue::require(is_near, "a part's position", "finite and within 1e4 m")
 }

@@ -17,15 +17,19 @@ use crate::world::cells::{carve, carve_shared};
 const PAIR_NOTES: usize = MAX_HITS + 2 * MAX_CONTACTS;
 /// With those and a crush, all that is noted before the moves end.
 const EARLY_NOTES: usize = PAIR_NOTES + 1;
-/// With those, one for each zone, and one each for the level, the world's bounds and the limits.
+/// With those, one for each zone or sensor that it is in, and one each for the level, the world's bounds and the limits.
 const NOTES: usize = EARLY_NOTES + MAX_ZONES + 3;
 /// By their discriminants.
-const LIMITS: [Limit; 4] = [Limit::Hits, Limit::Zones, Limit::Impacts, Limit::Overlaps];
+const LIMITS: [Limit; 5] =
+    [Limit::Hits, Limit::Zones, Limit::Impacts, Limit::Overlaps, Limit::Sensors];
 
 const _: () = {
     let (hits, note) = (MAX_HITS * size_of::<Hit>(), size_of::<Note>());
     assert!(hits.is_multiple_of(size_of::<Lanes>()) && fits(hits + EARLY_NOTES * note, POOL_CELLS));
-    assert!(fits(hits + NOTES * note + PAIR_NOTES * size_of::<u32>(), CELLS_PER_SLOT));
+    assert!(fits(
+        hits + NOTES * note + (PAIR_NOTES + MAX_ZONES) * size_of::<u32>(),
+        CELLS_PER_SLOT
+    ));
 };
 
 /// What a note says. One body's events come in this order.
@@ -43,11 +47,15 @@ pub(super) enum Topic {
     Left,
     /// It was entered and left within the tick.
     Crossed,
+    /// These three are a sensor's, about a visitor.
+    BodyEntered,
+    BodyLeft,
+    BodyCrossed,
     OutOfBounds,
     OverLimit,
 }
 
-const TOPICS: [Topic; 13] = {
+const TOPICS: [Topic; 16] = {
     use Topic::*;
     [
         PartedFromLevel,
@@ -61,6 +69,9 @@ const TOPICS: [Topic; 13] = {
         Stayed,
         Left,
         Crossed,
+        BodyEntered,
+        BodyLeft,
+        BodyCrossed,
         OutOfBounds,
         OverLimit,
     ]
@@ -70,7 +81,7 @@ const TOPICS: [Topic; 13] = {
 pub(super) const NO_PIECE: u32 = u32::MAX;
 const TOPIC_SHIFT: u32 = 24;
 
-/// One event. That of two bodies is noted for the one with the lesser id.
+/// One event. That of two bodies is noted for the sensor, or else for the one with the lesser id.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Note {
@@ -156,14 +167,21 @@ pub(super) struct Told {
 }
 
 impl Topic {
-    const fn is_mutual(self) -> bool {
+    /// Whether it says the same of either of two bodies.
+    const fn is_symmetric(self) -> bool {
         matches!(self, Self::Parted | Self::Touched | Self::Hit)
+    }
+
+    /// Whether its subject is a body that is told too.
+    const fn is_mutual(self) -> bool {
+        self.is_symmetric()
+            || matches!(self, Self::BodyEntered | Self::BodyLeft | Self::BodyCrossed)
     }
 }
 
 impl Note {
     fn new(body: BodyId, topic: Topic, subject: u32) -> Self {
-        let is_swapped = topic.is_mutual() && subject < body.0;
+        let is_swapped = topic.is_symmetric() && subject < body.0;
         let (body, subject) = if is_swapped { (subject, body.0) } else { (body.0, subject) };
         Self { body, subject, code: (topic as u32) << TOPIC_SHIFT }
     }
@@ -375,7 +393,7 @@ impl<'s> Log<'s> {
     fn tell(self, note: &Note, is_mirrored: bool) -> impl Iterator<Item = Told> + use<'s> {
         let (note, topic) = (*note, note.topic());
         let count = match topic {
-            Topic::Crossed => 2,
+            Topic::Crossed | Topic::BodyCrossed => 2,
             Topic::OverLimit => note.subject.count_ones(),
             _ => 1,
         };
@@ -402,6 +420,8 @@ impl<'s> Log<'s> {
             (Topic::Entered, _) | (Topic::Crossed, 0) => EventKind::Entered(subject),
             (Topic::Stayed, _) => EventKind::Stayed(subject),
             (Topic::Left | Topic::Crossed, _) => EventKind::Left(subject),
+            (Topic::BodyEntered, _) | (Topic::BodyCrossed, 0) => EventKind::BodyEntered,
+            (Topic::BodyLeft | Topic::BodyCrossed, _) => EventKind::BodyLeft,
             (Topic::OutOfBounds, _) => EventKind::OutOfBounds,
             (Topic::OverLimit, _) => EventKind::OverLimit(LIMITS[set_bits(subject).nth(nth)?]),
         })

@@ -68,6 +68,15 @@ pub enum EventKind {
     Left(u32),
     /// More happened to the body than a step has room for.
     OverLimit(Limit),
+    /// The other body came into this one's [sensor](super::BodyBuilder::sensor). One that crosses it within a
+    /// tick both enters and leaves it.
+    BodyEntered,
+    /// The other body went out of this one's sensor. Removing a body does not cause this.
+    BodyLeft,
+    /// The body came into the other's sensor. It is [`BodyEntered`](Self::BodyEntered) from the other side.
+    EnteredSensor,
+    /// The body went out of the other's sensor. It is [`BodyLeft`](Self::BodyLeft) from the other side.
+    LeftSensor,
 }
 
 /// The limits for each body that a step reports, as [`EventKind::OverLimit`].
@@ -77,7 +86,7 @@ pub enum Limit {
     /// A hit of this body is missing from the events, though it acted. Each body has room for four, and
     /// a hit goes to whichever of its two has more. If neither has any, their softest gives way.
     Hits,
-    /// The body is in or has crossed more than eight zones in this tick. It stays in those that it was
+    /// The body is in or has crossed more than eight zones and sensors in this tick. It stays in those that it was
     /// in, and enters others when it has room.
     Zones,
     /// The body has had too many impacts in this tick to get out of the way. Others may have moved
@@ -85,6 +94,9 @@ pub enum Limit {
     Impacts,
     /// The body is deep inside four others, and has begun to drift out through them without gravity.
     Overlaps,
+    /// The body has met a sensor, and is already in or has crossed eight sensors and zones in this tick. It
+    /// stays in those, and enters others when it has room, least id first.
+    Sensors,
 }
 
 impl fmt::Display for Limit {
@@ -94,6 +106,7 @@ impl fmt::Display for Limit {
             Self::Zones => "too many zones at once",
             Self::Impacts => "too many impacts to resolve in one tick",
             Self::Overlaps => "inside too many other bodies",
+            Self::Sensors => "too many sensors and zones at once",
         })
     }
 }
@@ -109,19 +122,30 @@ impl EventKind {
                 Some(self)
             }
             Self::Touched | Self::Parted => Some(self),
+            Self::BodyEntered => Some(Self::EnteredSensor),
+            Self::BodyLeft => Some(Self::LeftSensor),
+            Self::EnteredSensor => Some(Self::BodyEntered),
+            Self::LeftSensor => Some(Self::BodyLeft),
             _ => None,
         }
     }
 
+    /// Whether it says that two bodies are no longer together, and so nothing of where the other now is.
+    pub(crate) const fn is_parting(&self) -> bool {
+        matches!(self, Self::Parted | Self::BodyLeft | Self::LeftSensor)
+    }
+
     /// Whether the two are reports of one thing, if they are about the same bodies in the same tick.
     pub(crate) fn is_same_as(&self, other: &Self) -> bool {
-        self == other || matches!((self, other), (Self::Hit { .. }, Self::Hit { .. }))
+        self == other
+            || self.mirrored() == Some(*other)
+            || matches!((self, other), (Self::Hit { .. }, Self::Hit { .. }))
     }
 }
 
 impl World<'_> {
     /// The events of the last step, in the order of their bodies' ids. An event between two bodies
-    /// comes once. None is left out without an [`EventKind::OverLimit`] to say so.
+    /// comes once, and that of a sensor from the sensor's side. None is left out without an [`EventKind::OverLimit`] to say so.
     ///
     /// ```
     /// use backspin::dynamics::{Material, Motion};

@@ -20,6 +20,8 @@ mod definition;
 mod error;
 mod event_log;
 mod events;
+mod gravity;
+mod inside;
 mod inverse_mass;
 mod memory;
 mod mover;

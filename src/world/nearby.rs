@@ -94,7 +94,7 @@ impl World<'_> {
     /// are apart had no effect on each other in it.
     pub(crate) fn swept_bounds(&self, index: usize) -> Aabb {
         let body = self.body_at(index);
-        let is_still = body.is_asleep() && body.previous == body.pose();
+        let is_still = body.is_asleep() && !body.senses() && body.previous == body.pose();
         let slot = self.bodies.order().slot_at(index);
         if is_still { body.resting_bounds() } else { self.broad_phase.get(slot) }.into()
     }

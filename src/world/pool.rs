@@ -5,10 +5,11 @@ use core::ops::Range;
 use super::part_tree::{self, TreeEntry};
 use super::route::Leg;
 use super::{Body, WorldError};
-use crate::geometry::Part;
+use crate::geometry::{Part, Shape};
+use crate::math::Pose;
 use crate::storage::Storage;
 
-/// Memory for one part of a compound body, or one leg of a mover's path.
+/// Memory for one part of a compound body, one sensor part, or one leg of a mover's path.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct PartSlot {
     pub(super) item: Item,
@@ -29,6 +30,7 @@ impl PartSlot {
 pub(super) enum Item {
     Vacant,
     Part(Part),
+    Sensor(Shape, Pose),
     Leg(Leg),
 }
 
@@ -39,23 +41,47 @@ impl Item {
     }
 
     #[inline]
+    pub(super) const fn sensor(self) -> Option<(Shape, Pose)> {
+        if let Self::Sensor(shape, pose) = self { Some((shape, pose)) } else { None }
+    }
+
+    #[inline]
     pub(super) const fn leg(self) -> Option<Leg> {
         if let Self::Leg(leg) = self { Some(leg) } else { None }
     }
 }
 
-/// Where one body's items are: its parts, and then its legs.
+/// Where one body's items are: its parts, its sensor parts, and then its legs.
 #[derive(Clone, Copy, Debug)]
+#[repr(C, packed)]
 pub(super) struct Span {
     pub(super) start: u32,
-    pub(super) parts: u16,
+    /// The number of parts, and above it that of sensor parts.
+    shapes: u16,
     pub(super) legs: u8,
 }
 
 impl Span {
+    const PART_BITS: u32 = 12;
+
+    /// Its start is left for the pool to set.
+    pub(super) const fn new(parts: u16, sensors: u8, legs: u8) -> Self {
+        Self { start: 0, shapes: parts | (sensors as u16) << Self::PART_BITS, legs }
+    }
+
+    #[inline]
+    pub(super) const fn parts(&self) -> u16 {
+        self.shapes & ((1 << Self::PART_BITS) - 1)
+    }
+
+    #[inline]
+    pub(super) const fn sensors(&self) -> u8 {
+        (self.shapes >> Self::PART_BITS) as u8
+    }
+
     #[inline]
     pub(super) const fn len(&self) -> usize {
-        self.parts as usize + self.legs as usize
+        self.parts() as usize + self.sensors() as usize + self.legs as usize
     }
 
     #[inline]
@@ -65,7 +91,7 @@ impl Span {
 
     #[inline]
     pub(super) const fn part_range(&self) -> Range<usize> {
-        self.start as usize..self.start as usize + self.parts as usize
+        self.start as usize..self.start as usize + self.parts() as usize
     }
 }
 

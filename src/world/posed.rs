@@ -64,6 +64,17 @@ impl Definition {
         let parts = if whole.is_some() { None } else { pool.get(self.span.part_range()) };
         Posed { whole, outer_radius: self.outer_radius, parts: parts.unwrap_or_default(), pose }
     }
+
+    /// Its sensor parts, for a body at `pose`.
+    pub(super) fn sensor_parts(
+        &self,
+        pool: &[PartSlot],
+        pose: Pose,
+    ) -> impl Iterator<Item = Solid> {
+        let slots = pool.iter().skip(self.span.part_range().end).take(self.span.sensors().into());
+        let parts = slots.filter_map(|slot| slot.item.sensor());
+        parts.map(move |(shape, own)| carried(&shape, &own, &pose))
+    }
 }
 
 impl Posed<'_> {
@@ -251,7 +262,13 @@ impl Posed<'_> {
 
     fn part(&self, index: usize) -> Option<Solid> {
         let Part { shape, pose, .. } = self.parts.get(index)?.part()?;
-        let rotation = (self.pose.rotation * pose.rotation).renormalized();
-        Some(Solid::new(shape, &Pose::new(self.pose.to_world(pose.position), rotation)))
+        Some(carried(shape, pose, &self.pose))
     }
+}
+
+/// A shape that has `pose` in the frame of a body, which is at `body`.
+#[inline]
+fn carried(shape: &Shape, pose: &Pose, body: &Pose) -> Solid {
+    let rotation = (body.rotation * pose.rotation).renormalized();
+    Solid::new(shape, &Pose::new(body.to_world(pose.position), rotation))
 }

@@ -2,6 +2,7 @@
 
 use super::definition::Definition;
 use super::pool::{Item, PartSlot};
+use super::state::Status;
 use super::{Body, BodyBuilder, Easing};
 use crate::InvalidValue;
 use crate::dynamics::Motion;
@@ -46,7 +47,7 @@ impl Body {
         if self.is_mover() {
             let pose = pose_at(self.definition.legs(pool), self.state.clock);
             self.state.motion = Motion::at(pose.position).with_rotation(pose.rotation);
-            self.state.is_out_of_bounds = false;
+            self.state.set(Status::OUT_OF_BOUNDS, false);
             self.has_previous = false;
         }
     }

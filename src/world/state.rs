@@ -1,6 +1,8 @@
 //! Everything about a body that changes, and its one encoding, which saves and snapshots share.
 
 use super::BodyId;
+use super::config::MAX_GRAVITY;
+use super::inside::Inside;
 use super::tolerance::{MAX_CONTACTS, MAX_ZONES};
 use crate::FormatError;
 use crate::dynamics::{MAX_LOAD, Motion};
@@ -17,23 +19,31 @@ pub(crate) struct BodyState {
     /// The normal of the part of the level that the body hit most recently, or zero.
     pub(super) last_facet: Vec3,
     pub(super) teleports: u8,
-    pub(super) touches_level: bool,
+    pub(super) status: Status,
     pub(super) progress: Progress,
-    pub(super) is_out_of_bounds: bool,
-    pub(super) is_crushed: bool,
-    /// It is drifting out of a heap of bodies that were placed inside each other.
-    pub(super) is_swamped: bool,
-    pub(super) is_asleep: bool,
     /// For how long it has been still, up to the time that it takes to fall asleep.
     pub(super) still_ticks: u8,
     /// Stands for the level in which it fell asleep. It is zero if that is not known.
     pub(super) level: u32,
     /// How many ticks into its loop a mover is.
     pub(super) clock: u32,
-    /// The pieces of the zones that it is in, in order.
-    pub(super) zones: heapless::Vec<u32, MAX_ZONES, u8>,
+    pub(super) inside: Inside,
     /// The manifolds that it held in the solver last tick. A pair is listed by one of its two bodies.
     pub(super) contacts: heapless::Vec<Contact, MAX_CONTACTS, u8>,
+}
+
+/// What holds of a body, as one bit each.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Status(u8);
+
+impl Status {
+    const NONE: Self = Self(0);
+    pub(super) const TOUCHES_LEVEL: Self = Self(1 << 0);
+    pub(super) const OUT_OF_BOUNDS: Self = Self(1 << 1);
+    pub(super) const CRUSHED: Self = Self(1 << 2);
+    pub(super) const ASLEEP: Self = Self(1 << 3);
+    /// It is drifting out of a heap of bodies that were placed inside each other.
+    pub(super) const SWAMPED: Self = Self(1 << 4);
 }
 
 /// How a body's last move ended.
@@ -46,7 +56,7 @@ pub(super) enum Progress {
     Jammed,
 }
 
-/// What has been queued for the next step, in the world frame.
+/// What the host has asked of the next step, in the world frame. The step uses up all but the gravity.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Pushes {
     pub(super) force: Vec3,
@@ -55,6 +65,9 @@ pub(crate) struct Pushes {
     pub(super) spin_change: Vec3,
     pub(super) shift: Vec3,
     pub(super) trigger: bool,
+    /// Its own gravity, and whether it has one. An `Option` would take four bytes more.
+    gravity: Vec3,
+    has_gravity: bool,
 }
 
 /// What is kept of a contact manifold: its load, from which the solver starts in the next tick.
@@ -79,7 +92,36 @@ impl Pushes {
         spin_change: Vec3::ZERO,
         shift: Vec3::ZERO,
         trigger: false,
+        gravity: Vec3::ZERO,
+        has_gravity: false,
     };
+
+    pub(super) const fn queued(vectors: [Vec3; 5], trigger: bool) -> Self {
+        let [force, torque, impulse, spin_change, shift] = vectors;
+        Self { force, torque, impulse, spin_change, shift, trigger, ..Self::NONE }
+    }
+
+    /// What is left after a step.
+    #[inline]
+    pub(super) const fn spent(&self) -> Self {
+        Self { gravity: self.gravity, has_gravity: self.has_gravity, ..Self::NONE }
+    }
+
+    #[inline]
+    pub(super) fn is_spent(&self) -> bool {
+        let Self { force, torque, impulse, spin_change, shift, trigger, .. } = self;
+        !trigger && [force, torque, impulse, spin_change, shift].iter().all(|it| it.is_zero())
+    }
+
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub(super) const fn gravity(&self) -> Option<Vec3> {
+        if self.has_gravity { Some(self.gravity) } else { None }
+    }
+
+    pub(super) fn set_gravity(&mut self, gravity: Option<Vec3>) {
+        (self.gravity, self.has_gravity) =
+            (gravity.unwrap_or_default().flushed(), gravity.is_some());
+    }
 }
 
 impl Contact {
@@ -121,12 +163,22 @@ const HAS_ZONES: u16 = 1 << 9;
 const HAS_PUSHES: u16 = 1 << 10;
 const IS_SWAMPED: u16 = 1 << 11;
 const IS_SPENT: u16 = 1 << 12;
-const KNOWN_FLAGS: u16 = (1 << 13) - 1;
+const HAS_SENSORS: u16 = 1 << 13;
+const HAS_GRAVITY: u16 = 1 << 14;
+const KNOWN_FLAGS: u16 = (1 << 15) - 1;
+const STATUS_FLAGS: [(u16, Status); 5] = [
+    (TOUCHES_LEVEL, Status::TOUCHES_LEVEL),
+    (IS_OUT_OF_BOUNDS, Status::OUT_OF_BOUNDS),
+    (IS_CRUSHED, Status::CRUSHED),
+    (IS_ASLEEP, Status::ASLEEP),
+    (IS_SWAMPED, Status::SWAMPED),
+];
 
 impl BodyState {
-    /// Flags, motion, two counters, the level, two normals, the clock, contacts, zones and pushes.
+    /// Flags, motion, two counters, the level, two normals, the clock, contacts, zones with sensors, gravity
+    /// and pushes.
     pub(crate) const MAX_ENCODED_LEN: usize =
-        2 + 64 + 2 + 4 + 24 + 5 + (1 + MAX_CONTACTS * 34) + (1 + MAX_ZONES * 5) + 61;
+        2 + 64 + 2 + 4 + 24 + 5 + (1 + MAX_CONTACTS * 34) + (2 + MAX_ZONES * 5) + 12 + 61;
 
     pub(super) const fn new(motion: Motion) -> Self {
         Self {
@@ -135,24 +187,31 @@ impl BodyState {
             ground: Vec3::ZERO,
             last_facet: Vec3::ZERO,
             teleports: 0,
-            touches_level: false,
+            status: Status::NONE,
             progress: Progress::Free,
-            is_out_of_bounds: false,
-            is_crushed: false,
-            is_swamped: false,
-            is_asleep: false,
             still_ticks: 0,
             level: 0,
             clock: 0,
-            zones: heapless::Vec::new(),
+            inside: Inside::NOTHING,
             contacts: heapless::Vec::new(),
         }
+    }
+
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub(super) const fn is(&self, status: Status) -> bool {
+        self.status.0 & status.0 != 0
+    }
+
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub(super) const fn set(&mut self, status: Status, holds: bool) {
+        self.status.0 = self.status.0 & !status.0 | if holds { status.0 } else { 0 };
     }
 
     /// Makes the body start counting towards sleep afresh.
     #[inline]
     pub(super) const fn wake(&mut self) {
-        (self.is_asleep, self.still_ticks, self.level) = (false, 0, 0);
+        self.set(Status::ASLEEP, false);
+        (self.still_ticks, self.level) = (0, 0);
     }
 
     /// The state of a body that is shown and never stepped.
@@ -165,7 +224,7 @@ impl BodyState {
     }
 
     pub(crate) fn is_pushed(&self) -> bool {
-        self.pushes != Pushes::NONE
+        !self.pushes.is_spent()
     }
 
     /// The bodies with which this one holds a contact, some perhaps twice.
@@ -190,26 +249,25 @@ impl BodyState {
     /// The parts that are present most often come first, so that they stay in place between ticks.
     pub(crate) fn write(&self, out: &mut Writer<'_>) {
         let flags = [
-            (TOUCHES_LEVEL, self.touches_level),
             (IS_JAMMED, self.progress == Progress::Jammed),
             (IS_SPENT, self.progress == Progress::Spent),
-            (IS_OUT_OF_BOUNDS, self.is_out_of_bounds),
-            (IS_CRUSHED, self.is_crushed),
-            (IS_SWAMPED, self.is_swamped),
-            (IS_ASLEEP, self.is_asleep),
             (HAS_CLOCK, self.clock != 0),
-            (HAS_ZONES, !self.zones.is_empty()),
+            (HAS_ZONES, !self.inside.zones().is_empty()),
             (HAS_LAST_FACET, self.last_facet != Vec3::ZERO),
             (HAS_GROUND, self.ground != Vec3::ZERO),
             (HAS_CONTACTS, !self.contacts.is_empty()),
-            (HAS_PUSHES, self.pushes != Pushes::NONE),
+            (HAS_SENSORS, self.inside.has_sensors()),
+            (HAS_GRAVITY, self.pushes.has_gravity),
+            (HAS_PUSHES, self.is_pushed()),
         ];
-        let flags =
-            flags.iter().fold(0, |all, &(flag, is_set)| if is_set { all | flag } else { all });
+        let flags = flags
+            .into_iter()
+            .chain(STATUS_FLAGS.map(|(flag, status)| (flag, self.is(status))))
+            .fold(0, |all, (flag, is_set)| if is_set { all | flag } else { all });
         let Motion { position, rotation, velocity, spin } = self.motion;
         out.put(&(u16::to_le_bytes(flags), position.to_array(), rotation, velocity, spin));
         out.put(&[self.teleports, self.still_ticks]);
-        if self.is_asleep {
+        if self.is(Status::ASLEEP) {
             out.put(&self.level.to_le_bytes());
         }
         for (flag, normal) in [(HAS_LAST_FACET, self.last_facet), (HAS_GROUND, self.ground)] {
@@ -224,12 +282,18 @@ impl BodyState {
             out.put(&(self.contacts.len() as u8));
             self.contacts.iter().for_each(|contact| out.put(&contact.fields()));
         }
-        if flags & HAS_ZONES != 0 {
-            out.put(&(self.zones.len() as u8));
-            self.zones.iter().for_each(|zone| out.put(zone));
+        for (flag, ids) in [(HAS_ZONES, self.inside.zones()), (HAS_SENSORS, self.inside.sensors())]
+        {
+            if flags & flag != 0 {
+                out.put(&(ids.len() as u8));
+                ids.iter().for_each(|id| out.put(id));
+            }
+        }
+        if flags & HAS_GRAVITY != 0 {
+            out.put(&self.pushes.gravity);
         }
         if flags & HAS_PUSHES != 0 {
-            let Pushes { force, torque, impulse, spin_change, shift, trigger } = self.pushes;
+            let Pushes { force, torque, impulse, spin_change, shift, trigger, .. } = self.pushes;
             out.put(&([force, torque, impulse, spin_change, shift], trigger));
         }
     }
@@ -243,19 +307,15 @@ impl BodyState {
         let mut state = Self {
             teleports,
             still_ticks,
-            is_crushed: flags & IS_CRUSHED != 0,
-            is_swamped: flags & IS_SWAMPED != 0,
-            is_asleep: flags & IS_ASLEEP != 0,
-            touches_level: flags & TOUCHES_LEVEL != 0,
             progress: match (flags & IS_JAMMED != 0, flags & IS_SPENT != 0) {
                 (true, _) => Progress::Jammed,
                 (false, true) => Progress::Spent,
                 (false, false) => Progress::Free,
             },
-            is_out_of_bounds: flags & IS_OUT_OF_BOUNDS != 0,
             ..Self::new(motion)
         };
-        if state.is_asleep {
+        STATUS_FLAGS.into_iter().for_each(|(flag, status)| state.set(status, flags & flag != 0));
+        if state.is(Status::ASLEEP) {
             state.level = u32::from_le_bytes(input.take()?);
         }
         for (flag, normal) in
@@ -282,16 +342,26 @@ impl BodyState {
         if flags & HAS_ZONES != 0 {
             for _ in 0..input.take::<u8>()? {
                 let zone = input.take()?;
-                let is_in_order = state.zones.last().is_none_or(|&last| last < zone);
-                input.require(is_in_order && state.zones.push(zone).is_ok())?;
+                let is_in_order = state.inside.zones().last().is_none_or(|&last| last < zone);
+                input.require(is_in_order && state.inside.enter_zone(zone))?;
             }
         }
+        if flags & HAS_SENSORS != 0 {
+            for _ in 0..input.take::<u8>()? {
+                let sensor = input.take()?;
+                let is_in_order = state.inside.sensors().first().is_none_or(|&last| last < sensor);
+                input.require(is_in_order && state.inside.enter_sensor(BodyId(sensor)))?;
+            }
+            state.inside.settle_sensors(|_, _| true);
+        }
+        let gravity: Option<Vec3> = (flags & HAS_GRAVITY != 0).then(|| input.take()).transpose()?;
+        input.require(gravity.is_none_or(|it| it.is_within(MAX_GRAVITY)))?;
         if flags & HAS_PUSHES != 0 {
             let (pushes, trigger): ([Vec3; 5], _) = input.take()?;
             input.require(pushes.iter().all(|push| push.is_within(MAX_LOAD)))?;
-            let [force, torque, impulse, spin_change, shift] = pushes.map(Vec3::flushed);
-            state.pushes = Pushes { force, torque, impulse, spin_change, shift, trigger };
+            state.pushes = Pushes::queued(pushes.map(Vec3::flushed), trigger);
         }
+        state.pushes.set_gravity(gravity);
         Ok(state)
     }
 }

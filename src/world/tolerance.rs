@@ -9,7 +9,7 @@ use crate::math::min;
 pub(super) const MAX_CONTACTS: usize = 5;
 /// The most hits that one body records in a tick. Either body of a pair may record theirs.
 pub(super) const MAX_HITS: usize = 4;
-/// The most zones that a body is in or passes through in one tick.
+/// The most zones and sensors that a body is in or passes through in one tick.
 pub(super) const MAX_ZONES: usize = 8;
 
 // Touching.
@@ -151,6 +151,12 @@ pub(super) const STILL_SPEED: f32 = 0.025;
 pub(super) const NO_SPEED: f32 = 1e-15;
 /// Bodies fall asleep when they have been still for a second divided by this.
 pub(super) const NAPS_PER_SECOND: u16 = 2;
+/// A sleeper ignores a change of its own gravity by less than this fraction. A gravity that follows the
+/// position changes a little with the last move before sleep, and would wake the body at once.
+pub(super) const UNFELT_GRAVITY_CHANGE: f32 = 2e-3;
+/// A body that its own gravity presses on another may sleep there, if that one is this many times heavier.
+/// Such gravity has no reaction, so the two never quite stop drifting.
+pub(super) const PLANET_MASS_RATIO: f32 = 100.0;
 
 // Crushing.
 

@@ -29,6 +29,7 @@ mod restarts;
 mod rig;
 mod rules;
 mod secrets;
+mod sector;
 mod server_events;
 mod shortage;
 mod space;

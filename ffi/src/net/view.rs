@@ -13,7 +13,7 @@ use crate::boundary::*;
 use crate::parts::mass::BsShape;
 use crate::world::bodies::BsBody;
 use crate::world::events::BsEvent;
-use crate::world::pushes::{BsPush, push, push_at};
+use crate::world::pushes::{BsPush, push, push_at, set_gravity};
 use crate::world::queries::{BsFilter, BsHit};
 
 /// One body's view of the world, lent to `control` or `react` until that returns. It shows the level,
@@ -169,6 +169,12 @@ pub extern "C" fn bs_view_push_at(
     point: Position,
 ) -> BsStatus {
     guard(|| push_at(view.write()?.body_mut(), kind, vector, point))
+}
+
+/// As `bs_world_set_gravity`, on this body.
+#[unsafe(no_mangle)]
+pub extern "C" fn bs_view_set_gravity(view: Mut<BsView>, gravity: In<Vec3>) -> BsStatus {
+    guard(|| set_gravity(view.write()?.body_mut(), gravity))
 }
 
 /// As `bs_world_trigger`, on this body.

@@ -45,8 +45,14 @@ pub struct BsBody {
     pub is_out_of_bounds: BsBool,
     /// The pieces of the zones that it is in, in order, and then `BS_NO_ID`.
     pub zones: [u32; 8],
-    /// Unused.
-    pub padding: u32,
+    /// The bodies whose sensors it is in, in order, and then `BS_NO_ID`.
+    pub sensors: [BodyId; 8],
+    /// Whether the whole of it is a sensor.
+    pub is_sensor: BsBool,
+    /// Whether it has been given a gravity in place of the world's.
+    pub has_own_gravity: BsBool,
+    /// That gravity, in m/s^2, or zero.
+    pub own_gravity: Vec3,
 }
 
 impl Growable for BsBody {}
@@ -71,7 +77,10 @@ impl From<&Body> for BsBody {
             zones: std::array::from_fn(|place| {
                 body.zones().get(place).copied().unwrap_or(BS_NO_ID)
             }),
-            padding: 0,
+            sensors: std::array::from_fn(|place| body_or_none(body.sensors().nth(place))),
+            is_sensor: body.is_sensor().into(),
+            has_own_gravity: body.own_gravity().is_some().into(),
+            own_gravity: body.own_gravity().unwrap_or(Vec3::ZERO),
         }
     }
 }

@@ -97,6 +97,27 @@ pub extern "C" fn bs_builder_compound(
     })
 }
 
+/// Makes the whole body a sensor, which passes through everything and reports the bodies that enter and leave
+/// it. This also sets its gravity scale to zero, so that it floats.
+#[unsafe(no_mangle)]
+pub extern "C" fn bs_builder_sensor(builder: Mut<BsBuilder>) -> BsStatus {
+    edit(builder, |body| Ok(body.sensor()))
+}
+
+/// Gives the body up to 8 shapes that sense as one, while the rest of it stays solid. Their masses are not
+/// used. Each takes one of the world's part slots.
+#[unsafe(no_mangle)]
+pub extern "C" fn bs_builder_sensor_parts(
+    builder: Mut<BsBuilder>,
+    parts: In<BsPart>,
+    count: u32,
+) -> BsStatus {
+    edit(builder, |body| {
+        let parts = all_converted(parts.slice(count)?, |part| part.to_rust())?;
+        Ok(body.sensor_parts(parts.map(|part| (part.shape, part.pose))))
+    })
+}
+
 /// Sets how the body bounces and grips.
 #[unsafe(no_mangle)]
 pub extern "C" fn bs_builder_material(builder: Mut<BsBuilder>, material: BsMaterial) -> BsStatus {
@@ -119,7 +140,7 @@ pub extern "C" fn bs_builder_damping(
     edit(builder, |body| Ok(body.damping(linear, angular)))
 }
 
-/// Sets the factor, from -100 to 100, by which the world's gravity acts on the body.
+/// Sets the factor, from -100 to 100, by which gravity acts on the body.
 #[unsafe(no_mangle)]
 pub extern "C" fn bs_builder_gravity_scale(builder: Mut<BsBuilder>, scale: f32) -> BsStatus {
     edit(builder, |body| Ok(body.gravity_scale(scale)))

@@ -28,12 +28,22 @@ pub const BS_EVENT_LEFT: BsEventKind = 7;
 /// A hit of the body is missing from the events, though it acted. Each body has room for four, and a hit
 /// goes to whichever of its two has more.
 pub const BS_EVENT_OVER_HITS: BsEventKind = 8;
-/// The body is in or has crossed more than eight zones in this tick, and has not entered the rest.
+/// The body is in or has crossed more than eight zones and sensors in this tick, and has not entered the rest.
 pub const BS_EVENT_OVER_ZONES: BsEventKind = 9;
 /// The body had too many impacts in this tick to get out of the way. Others may have moved into it.
 pub const BS_EVENT_OVER_IMPACTS: BsEventKind = 10;
 /// The body is deep inside four others, and has begun to drift out through them.
 pub const BS_EVENT_OVER_OVERLAPS: BsEventKind = 11;
+/// The other body came into this one's sensor. One that crosses it within a tick both enters and leaves.
+pub const BS_EVENT_BODY_ENTERED: BsEventKind = 12;
+/// The other body went out of this one's sensor. Removing a body does not cause this.
+pub const BS_EVENT_BODY_LEFT: BsEventKind = 13;
+/// The body came into the other's sensor.
+pub const BS_EVENT_ENTERED_SENSOR: BsEventKind = 14;
+/// The body went out of the other's sensor.
+pub const BS_EVENT_LEFT_SENSOR: BsEventKind = 15;
+/// The body has met a sensor, and is already in or has crossed eight sensors and zones in this tick.
+pub const BS_EVENT_OVER_SENSORS: BsEventKind = 16;
 
 /// Something that happened to a body. The fields of a hit are zero for other kinds.
 #[repr(C)]
@@ -120,6 +130,11 @@ impl From<Event> for BsEvent {
             EventKind::OverLimit(Limit::Zones) => plain(BS_EVENT_OVER_ZONES, BS_NO_ID),
             EventKind::OverLimit(Limit::Impacts) => plain(BS_EVENT_OVER_IMPACTS, BS_NO_ID),
             EventKind::OverLimit(Limit::Overlaps) => plain(BS_EVENT_OVER_OVERLAPS, BS_NO_ID),
+            EventKind::OverLimit(Limit::Sensors) => plain(BS_EVENT_OVER_SENSORS, BS_NO_ID),
+            EventKind::BodyEntered => plain(BS_EVENT_BODY_ENTERED, BS_NO_ID),
+            EventKind::BodyLeft => plain(BS_EVENT_BODY_LEFT, BS_NO_ID),
+            EventKind::EnteredSensor => plain(BS_EVENT_ENTERED_SENSOR, BS_NO_ID),
+            EventKind::LeftSensor => plain(BS_EVENT_LEFT_SENSOR, BS_NO_ID),
             _ => plain(BS_UNKNOWN, BS_NO_ID),
         }
     }

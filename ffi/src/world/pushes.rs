@@ -46,6 +46,22 @@ pub(crate) fn push_at(
     }?)
 }
 
+pub(crate) fn set_gravity(mut body: BodyMut<'_>, gravity: In<Vec3>) -> Outcome {
+    Ok(body.set_gravity((!gravity.is_null()).then(|| gravity.read()).transpose()?)?)
+}
+
+/// Gives a body a gravity of its own, up to 1e4 m/s^2 on each axis, or with null the world's again. Up is then
+/// against it, for the body's ground and its controller. It lasts until it is set anew, and may be set on every
+/// tick: a sleeper ignores a change of under 0.2%.
+#[unsafe(no_mangle)]
+pub extern "C" fn bs_world_set_gravity(
+    world: Mut<BsWorld>,
+    id: BodyId,
+    gravity: In<Vec3>,
+) -> BsStatus {
+    guard(|| set_gravity(world.write()?.body_mut(id)?, gravity))
+}
+
 /// Queues a push through, or about, a body's centre of mass.
 #[unsafe(no_mangle)]
 pub extern "C" fn bs_world_push(

@@ -9,7 +9,7 @@ use super::state::BsWorld;
 use crate::boundary::*;
 use crate::parts::mass::{BsMaterial, BsShape};
 
-/// What a query may find. The default, for which null stands too, is everything.
+/// What a query may find. The default, for which null stands too, is everything solid.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct BsFilter {
@@ -23,6 +23,8 @@ pub struct BsFilter {
     pub ignored: BodyId,
     /// Whether it leaves out the level.
     pub bodies_only: BsBool,
+    /// Whether it also finds the bodies that are sensors.
+    pub with_sensors: BsBool,
 }
 
 impl Growable for BsFilter {}
@@ -30,7 +32,14 @@ impl Growable for BsFilter {}
 impl Default for BsFilter {
     fn default() -> Self {
         let none = BodyId(BS_NO_ID);
-        Self { size: 0, layers: BS_ALL_LAYERS, solid_to: none, ignored: none, bodies_only: 0 }
+        Self {
+            size: 0,
+            layers: BS_ALL_LAYERS,
+            solid_to: none,
+            ignored: none,
+            bodies_only: 0,
+            with_sensors: 0,
+        }
     }
 }
 
@@ -43,6 +52,7 @@ impl In<BsFilter> {
         let filter =
             optional_body(given.solid_to).map_or(Ok(Filter::layers(given.layers)), solid_to)?;
         let filter = optional_body(given.ignored).map_or(filter, |id| filter.ignoring(id));
+        let filter = if given.with_sensors != 0 { filter.with_sensors() } else { filter };
         Ok(if given.bodies_only != 0 { filter.bodies_only() } else { filter })
     }
 

@@ -74,7 +74,7 @@ impl<'s, 'w, 'a> Rider<'s, 'w, 'a> {
         let Some(Shape::Capsule { radius, half_height }) = body.shape() else {
             return Err(InvalidValue::new("a skater's body", "a capsule"));
         };
-        let axes = Mat3::from_quat(body.pose().rotation);
+        let (axes, up) = (Mat3::from_quat(body.pose().rotation), body.up_in(config));
         Ok(Self {
             settings,
             view,
@@ -82,15 +82,15 @@ impl<'s, 'w, 'a> Rider<'s, 'w, 'a> {
             state,
             input,
             dt: config.dt(),
-            up: config.up(),
-            gravity: config.gravity() * body.gravity_scale(),
+            up,
+            gravity: body.gravity_in(config),
             radius,
             half_height,
             axis: axes.y_axis,
             forward: axes.z_axis,
             foot: axes.y_axis * -half_height,
-            slope: state.slope().unwrap_or(config.up()),
-            stick: stick::direction(input.stick, config.up()),
+            slope: state.slope().unwrap_or(up),
+            stick: stick::direction(input.stick, up),
             least_level: cos(settings.max_slope) - SLOPE_ROUNDING,
         })
     }

@@ -25,10 +25,11 @@ impl ContextMap {
     }
 
     /// Keeps clear of each body's bounding sphere, as [`avoid_neighbour`](Self::avoid_neighbour)
-    /// does. Leave out the agent's own body, its quarry, and what it means to ride.
+    /// does. Leave out the agent's own body, its quarry, and what it means to ride. Sensors are ignored.
     pub fn avoid_bodies<'b>(&mut self, bodies: impl IntoIterator<Item = &'b Body>) -> &mut Self {
         for body in bodies {
-            if body.layers().member_of & self.steering.layers != 0 && !body.is_out_of_bounds() {
+            let is_solid = !(body.is_sensor() || body.is_out_of_bounds());
+            if is_solid && body.layers().member_of & self.steering.layers != 0 {
                 self.dodge(body.position(), body.velocity(), body.bounding_radius());
             }
         }

@@ -8,7 +8,8 @@ use crate::math::{Position, Vec3};
 use crate::net::transport::wire::{PacketError, require};
 use crate::world::{Event, EventKind, Limit};
 
-const LIMITS: [Limit; 4] = [Limit::Hits, Limit::Zones, Limit::Impacts, Limit::Overlaps];
+const LIMITS: [Limit; 5] =
+    [Limit::Hits, Limit::Zones, Limit::Impacts, Limit::Overlaps, Limit::Sensors];
 
 /// An [`EventKind`] on the wire. The order of the variants is part of the format.
 #[derive(Serialize, Deserialize)]
@@ -21,6 +22,10 @@ enum Sort {
     Entered(u32),
     Left(u32),
     OverLimit(u8),
+    BodyEntered,
+    BodyLeft,
+    EnteredSensor,
+    LeftSensor,
 }
 
 /// A part, and a point in its body's frame.
@@ -60,6 +65,10 @@ pub(crate) fn write_event(event: &Event, tick: Tick, out: &mut Writer<'_>) {
         EventKind::Entered(zone) => Sort::Entered(zone),
         EventKind::Left(zone) => Sort::Left(zone),
         EventKind::OverLimit(limit) => Sort::OverLimit(limit as u8),
+        EventKind::BodyEntered => Sort::BodyEntered,
+        EventKind::BodyLeft => Sort::BodyLeft,
+        EventKind::EnteredSensor => Sort::EnteredSensor,
+        EventKind::LeftSensor => Sort::LeftSensor,
         EventKind::Stayed(_) => return,
     };
     out.put(&(tick.since(event.tick) as u8, event.body, event.other, sort));
@@ -94,6 +103,10 @@ pub(crate) fn read_event(from: &mut Reader<'_>, tick: Tick) -> Result<Event, Pac
         Sort::Crushed => EventKind::Crushed,
         Sort::Entered(zone) => EventKind::Entered(zone),
         Sort::Left(zone) => EventKind::Left(zone),
+        Sort::BodyEntered => EventKind::BodyEntered,
+        Sort::BodyLeft => EventKind::BodyLeft,
+        Sort::EnteredSensor => EventKind::EnteredSensor,
+        Sort::LeftSensor => EventKind::LeftSensor,
         Sort::OverLimit(limit) => {
             let limit = LIMITS.get(usize::from(limit));
             EventKind::OverLimit(*limit.ok_or(PacketError::Malformed("event"))?)

@@ -2,7 +2,7 @@
 
 use crate::Tick;
 use crate::game::{Game, Simulation};
-use crate::world::{BodyId, EventKind};
+use crate::world::BodyId;
 
 /// More than can touch a ball at once, so that a glancing hit is not pushed out by a crowd.
 const MAX_TOUCHED: usize = 16;
@@ -38,7 +38,7 @@ impl Touched {
         let (world, tick) = (&simulation.world, simulation.world.tick());
         // A body that was teleported away parts in the next tick, from wherever it then is.
         let events = world.last_events_of(world.body_at(own).id());
-        for id in events.filter(|it| it.kind != EventKind::Parted).filter_map(|it| it.other) {
+        for id in events.filter(|it| !it.kind.is_parting()).filter_map(|it| it.other) {
             self.note(id, Touch::Contact, tick);
         }
         if let Some(id) = simulation.actor(own).pushed_by {

@@ -11,15 +11,22 @@ pub struct Filter {
     /// A body is found only if it collides with one of these layers.
     member_of: Option<u32>,
     ignored: Option<BodyId>,
+    finds_sensors: bool,
 }
 
 impl Filter {
-    /// Everything that is in any layer.
+    /// Everything solid that is in any layer.
     pub const ALL: Self = Self::layers(Layers::ALL);
 
     /// The pieces and bodies that are in one of the layers of `mask`.
     pub const fn layers(mask: u32) -> Self {
-        Self { level_mask: mask, body_mask: mask, member_of: None, ignored: None }
+        Self {
+            level_mask: mask,
+            body_mask: mask,
+            member_of: None,
+            ignored: None,
+            finds_sensors: false,
+        }
     }
 
     /// The pieces and the other bodies that `body` collides with.
@@ -40,12 +47,19 @@ impl Filter {
         Self { level_mask: 0, ..self }
     }
 
+    /// Also finds the bodies that are [sensors](crate::world::BodyBuilder::sensor), as if they were solid.
+    #[must_use]
+    pub const fn with_sensors(self) -> Self {
+        Self { finds_sensors: true, ..self }
+    }
+
     #[inline]
     pub(crate) fn accepts(&self, body: &Body) -> bool {
         let Layers { member_of, collides_with } = body.layers();
         member_of & self.body_mask != 0
             && self.member_of.is_none_or(|ours| ours & collides_with != 0)
             && self.ignored != Some(body.id())
+            && (self.finds_sensors || !body.is_sensor())
     }
 }
 

@@ -15,17 +15,27 @@ use crate::world::route::{Leg, Schedule};
 /// Each easing's tag is its index.
 const EASINGS: [Easing; 3] = [Easing::Steady, Easing::Smooth, Easing::Falling];
 
+// The bits above the number of legs. Version 1 has neither.
+const IS_SENSOR: u8 = 1 << 6;
+const HAS_SENSOR_PARTS: u8 = 1 << 7;
+
 /// Writes all but the parts and legs, which follow it.
 pub(super) fn write_def(out: &mut Writer<'_>, definition: &Definition) {
     let (def, span) = (&definition.def, definition.span);
-    out.put(&span.parts);
+    out.put(&span.parts());
     if let Some(shape) = &def.shape {
         write_shape(out, shape);
     }
     out.put(&(def.mass, def.material.restitution(), def.material.friction()));
     out.put(&(def.layers.member_of, def.layers.collides_with));
     out.put(&(def.linear_damping, def.angular_damping, def.gravity_scale, def.locked_axes));
-    out.put(&span.legs);
+    let flag = |flag, is_set| if is_set { flag } else { 0 };
+    out.put(
+        &(span.legs | flag(IS_SENSOR, def.is_sensor) | flag(HAS_SENSOR_PARTS, span.sensors() > 0)),
+    );
+    if span.sensors() > 0 {
+        out.put(&span.sensors());
+    }
     if let Some(Schedule { waits_for_trigger, phase }) = def.schedule {
         out.put(&(waits_for_trigger, phase));
     }
@@ -36,6 +46,10 @@ pub(super) fn write_item(out: &mut Writer<'_>, item: &Item) {
         Item::Part(Part { shape, pose, mass }) => {
             write_shape(out, shape);
             out.put(&(pose.position, pose.rotation, mass));
+        }
+        Item::Sensor(shape, pose) => {
+            write_shape(out, shape);
+            out.put(&(pose.position, pose.rotation));
         }
         Item::Leg(Leg { end, ticks, easing }) => {
             let tag = EASINGS.iter().take_while(|&other| other != easing).count() as u8;
@@ -54,7 +68,10 @@ pub(super) fn read<'a>(
     let shape = if parts == 0 { Some(read_shape(input)?) } else { None };
     let (mass, restitution, friction, member_of, collides_with) = input.take()?;
     let (linear_damping, angular_damping, gravity_scale, locked_axes) = input.take()?;
-    let legs: u8 = input.take()?;
+    let flags: u8 = input.take()?;
+    let legs = flags & !(IS_SENSOR | HAS_SENSOR_PARTS);
+    input.require(version != Version::One || flags == legs)?;
+    let sensors = if flags & HAS_SENSOR_PARTS == 0 { 0 } else { input.take()? };
     let schedule = if legs == 0 { None } else { Some(input.take()?) };
     let def = BodyDef {
         shape,
@@ -65,10 +82,11 @@ pub(super) fn read<'a>(
         angular_damping,
         gravity_scale,
         locked_axes,
+        is_sensor: flags & IS_SENSOR != 0,
         schedule: schedule.map(|(waits_for_trigger, phase)| Schedule { waits_for_trigger, phase }),
     };
 
-    let items = Items { input: input.clone(), version, parts, legs };
+    let items = Items { input: input.clone(), version, parts, sensors, legs };
     let mut rest = items.clone();
     while rest.try_next()?.is_some() {}
     let definition = Definition::new(&def, items.clone()).map_err(|_| input.malformed())?;
@@ -82,6 +100,7 @@ pub(super) struct Items<'a> {
     input: Reader<'a>,
     version: Version,
     parts: u16,
+    sensors: u8,
     legs: u8,
 }
 
@@ -92,6 +111,10 @@ impl Items<'_> {
             let shape = read_shape(&mut self.input)?;
             let (position, rotation, mass) = self.input.take()?;
             Ok(Some(Item::Part(Part::new(shape, Pose::new(position, rotation), mass))))
+        } else if self.sensors > 0 {
+            self.sensors -= 1;
+            let (shape, (position, rotation)) = (read_shape(&mut self.input)?, self.input.take()?);
+            Ok(Some(Item::Sensor(shape, Pose::new(position, rotation))))
         } else if self.legs > 0 {
             self.legs -= 1;
             let position = self.version.read_position(&mut self.input)?;

@@ -10,6 +10,7 @@ use crate::FormatError;
 use crate::format::{Reader, Writer};
 use crate::world::definition::BodyDef;
 use crate::world::pool::Item;
+use crate::world::state::{Pushes, Status};
 use crate::world::{Body, BodyId, BodyState, World, WorldError};
 
 /// One thing in which two states differ. It displays as `velocity of body 3`.
@@ -113,7 +114,7 @@ impl World<'_> {
         body: &Body,
         theirs: &BodyDef,
         items: Items<'_>,
-    ) -> [(&'static str, bool); 10] {
+    ) -> [(&'static str, bool); 11] {
         // Spelt out, so that a new field cannot be forgotten.
         let BodyDef {
             shape,
@@ -124,11 +125,14 @@ impl World<'_> {
             angular_damping,
             gravity_scale,
             locked_axes,
+            is_sensor,
             schedule,
         } = body.definition.def;
         let ours = body.definition.items(&self.pool.slots);
         let same_parts =
             ours.clone().filter_map(Item::part).eq(items.clone().filter_map(Item::part));
+        let same_sensors =
+            ours.clone().filter_map(Item::sensor).eq(items.clone().filter_map(Item::sensor));
         let same_legs = ours.filter_map(Item::leg).eq(items.filter_map(Item::leg));
         [
             ("shape", shape == theirs.shape && same_parts),
@@ -140,13 +144,14 @@ impl World<'_> {
             ("angular damping", same(angular_damping, theirs.angular_damping)),
             ("gravity scale", same(gravity_scale, theirs.gravity_scale)),
             ("locked axes", locked_axes == theirs.locked_axes),
+            ("sensor", is_sensor == theirs.is_sensor && same_sensors),
             ("path", schedule == theirs.schedule && same_legs),
         ]
     }
 }
 
 /// Each field's name, and whether it is equal.
-fn state_fields(ours: &BodyState, theirs: &BodyState) -> [(&'static str, bool); 14] {
+fn state_fields(ours: &BodyState, theirs: &BodyState) -> [(&'static str, bool); 16] {
     // Spelt out, so that a new field cannot be forgotten.
     let BodyState {
         motion,
@@ -154,38 +159,43 @@ fn state_fields(ours: &BodyState, theirs: &BodyState) -> [(&'static str, bool); 
         ground,
         last_facet,
         teleports,
-        touches_level,
+        status: _,
         progress,
-        is_out_of_bounds,
-        is_crushed,
-        is_swamped,
-        is_asleep,
         still_ticks,
         level,
         clock,
-        zones,
+        inside,
         contacts,
     } = ours;
-    let same_contacts =
-        same((last_facet, touches_level), (&theirs.last_facet, &theirs.touches_level))
-            && contacts.len() == theirs.contacts.len()
-            && contacts.iter().zip(&theirs.contacts).all(|(a, b)| same(a.fields(), b.fields()));
-    let sleep = (*is_asleep, *still_ticks, *level);
+    let agree = |status| ours.is(status) == theirs.is(status);
+    let same_contacts = same(*last_facet, theirs.last_facet)
+        && agree(Status::TOUCHES_LEVEL)
+        && contacts.len() == theirs.contacts.len()
+        && contacts.iter().zip(&theirs.contacts).all(|(a, b)| same(a.fields(), b.fields()));
+    let queued = |mut pushes: Pushes| {
+        pushes.set_gravity(None);
+        pushes
+    };
     [
         ("position", same(motion.position, theirs.motion.position)),
         ("rotation", same(motion.rotation, theirs.motion.rotation)),
         ("velocity", same(motion.velocity, theirs.motion.velocity)),
         ("spin", same(motion.spin, theirs.motion.spin)),
-        ("pushes", *pushes == theirs.pushes),
+        ("pushes", queued(*pushes) == queued(theirs.pushes)),
+        ("gravity", pushes.gravity() == theirs.pushes.gravity()),
         ("ground", same(*ground, theirs.ground)),
         ("contacts", same_contacts),
         ("teleports", *teleports == theirs.teleports),
-        ("jammed", (*progress, *is_swamped) == (theirs.progress, theirs.is_swamped)),
-        ("out of bounds", *is_out_of_bounds == theirs.is_out_of_bounds),
-        ("crushed", *is_crushed == theirs.is_crushed),
-        ("sleep", sleep == (theirs.is_asleep, theirs.still_ticks, theirs.level)),
+        ("jammed", *progress == theirs.progress && agree(Status::SWAMPED)),
+        ("out of bounds", agree(Status::OUT_OF_BOUNDS)),
+        ("crushed", agree(Status::CRUSHED)),
+        (
+            "sleep",
+            agree(Status::ASLEEP) && (*still_ticks, *level) == (theirs.still_ticks, theirs.level),
+        ),
         ("clock", *clock == theirs.clock),
-        ("zones", *zones == theirs.zones),
+        ("zones", inside.zones() == theirs.inside.zones()),
+        ("sensors", inside.sensors() == theirs.inside.sensors()),
     ]
 }
 

@@ -6,7 +6,7 @@ use crate::FormatError;
 use crate::dynamics::Motion;
 use crate::format::Reader;
 use crate::math::{Position, Vec3};
-use crate::world::state::{Contact, Progress, Pushes};
+use crate::world::state::{Contact, Progress, Pushes, Status};
 use crate::world::{BodyId, BodyState};
 
 const TOUCHES_LEVEL: u16 = 1 << 0;
@@ -46,13 +46,13 @@ pub(super) fn read_state(input: &mut Reader<'_>) -> Result<BodyState, FormatErro
     let mut state = BodyState {
         teleports,
         still_ticks,
-        touches_level: has(TOUCHES_LEVEL),
         progress: if has(IS_JAMMED) { Progress::Jammed } else { Progress::Free },
-        is_out_of_bounds: has(IS_OUT_OF_BOUNDS),
-        is_crushed: has(IS_CRUSHED),
-        is_asleep: has(IS_ASLEEP),
         ..BodyState::new(motion)
     };
+    state.set(Status::TOUCHES_LEVEL, has(TOUCHES_LEVEL));
+    state.set(Status::OUT_OF_BOUNDS, has(IS_OUT_OF_BOUNDS));
+    state.set(Status::CRUSHED, has(IS_CRUSHED));
+    state.set(Status::ASLEEP, has(IS_ASLEEP));
     for (flag, normal) in [(HAS_LAST_FACET, &mut state.last_facet), (HAS_GROUND, &mut state.ground)]
     {
         if has(flag) {
@@ -78,15 +78,14 @@ pub(super) fn read_state(input: &mut Reader<'_>) -> Result<BodyState, FormatErro
     if has(HAS_ZONES) {
         for _ in 0..count(input, MAX_ZONES)? {
             let zone = input.take()?;
-            let is_in_order = state.zones.last().is_none_or(|&last| last < zone);
-            input.require(is_in_order && state.zones.push(zone).is_ok())?;
+            let is_in_order = state.inside.zones().last().is_none_or(|&last| last < zone);
+            input.require(is_in_order && state.inside.enter_zone(zone))?;
         }
     }
     if has(HAS_PUSHES) {
         let (pushes, trigger): ([Vec3; 5], _) = input.take()?;
         input.require(pushes.iter().all(|push| push.is_within(MAX_LOAD)))?;
-        let [force, torque, impulse, spin_change, shift] = pushes.map(Vec3::flushed);
-        state.pushes = Pushes { force, torque, impulse, spin_change, shift, trigger };
+        state.pushes = Pushes::queued(pushes.map(Vec3::flushed), trigger);
     }
     Ok(state)
 }

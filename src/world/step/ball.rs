@@ -142,7 +142,7 @@ impl Move {
         if is_pressed {
             self.plan = Plan::Supported(*support);
             self.flags |= Flags::ANCHORED;
-            self.pushed_along(support.normal, step);
+            self.pushed_along(ball, support.normal, step);
         }
     }
 }

@@ -8,6 +8,7 @@ use super::narrow_phase::{Manifold, Patch};
 use super::{LEVEL, Scene};
 use crate::math::{Vec3, max};
 use crate::world::Body;
+use crate::world::state::Status;
 use crate::world::tolerance::{CRUSH_FRACTION, OPPOSED_COSINE, SLOP};
 
 /// The normal along which a mover was pressing a trapped body, if it has since gone so far in that
@@ -52,5 +53,5 @@ pub(super) fn judge(scene: &mut Scene<'_, '_>, slot: usize, manifolds: &mut [Man
     }
     scene.moves[slot].flags |= Flags::PINCHED.when(is_trapped || is_crushed)
         | Flags::NEWLY_CRUSHED.when(is_crushed && !body.is_crushed());
-    scene.bodies[slot].state.is_crushed = is_crushed;
+    scene.bodies[slot].state.set(Status::CRUSHED, is_crushed);
 }

@@ -5,16 +5,17 @@ use super::{Scene, Step, sleep, zones};
 use crate::dynamics::{Motion, place};
 use crate::math::WorldPose;
 use crate::world::event_log::{LogWriter, Topic};
-use crate::world::state::{Progress, Pushes};
+use crate::world::state::{Progress, Status};
 use crate::world::tolerance::MAX_IMPACTS;
 use crate::world::{Body, Limit};
 
 /// Each limit, with the flag of a body that has passed it.
-const LIMITS: [(Flags, Limit); 4] = [
+const LIMITS: [(Flags, Limit); 5] = [
     (Flags::LOST_HIT, Limit::Hits),
     (Flags::LOST_ZONE, Limit::Zones),
     (Flags::GHOST, Limit::Impacts),
     (Flags::NEWLY_SWAMPED, Limit::Overlaps),
+    (Flags::LOST_SENSOR, Limit::Sensors),
 ];
 
 #[inline]
@@ -30,7 +31,7 @@ pub(super) fn end_moves(scene: &mut Scene<'_, '_>, log: &mut LogWriter<'_>, step
         if LIMITS.iter().any(|&(flag, _)| planned.is(flag)) {
             report_limits(body, planned, log);
         }
-        body.state.pushes = Pushes::NONE;
+        body.state.pushes = body.state.pushes.spent();
     }
 }
 
@@ -74,14 +75,19 @@ fn end_dynamic(body: &mut Body, planned: &mut Move, log: &mut LogWriter<'_>, ste
         (false, true) => Progress::Spent,
         (false, false) => Progress::Free,
     };
-    state.is_swamped = planned.is(Flags::SWAMPED);
-    if planned.is(Flags::TOUCHES_LEVEL) != state.touches_level {
-        state.touches_level = !state.touches_level;
-        let topic = if state.touches_level { Topic::TouchedLevel } else { Topic::PartedFromLevel };
+    state.set(Status::SWAMPED, planned.is(Flags::SWAMPED));
+    if planned.is(Flags::TOUCHES_LEVEL) != state.is(Status::TOUCHES_LEVEL) {
+        state.set(Status::TOUCHES_LEVEL, !state.is(Status::TOUCHES_LEVEL));
+        let topic = if state.is(Status::TOUCHES_LEVEL) {
+            Topic::TouchedLevel
+        } else {
+            Topic::PartedFromLevel
+        };
         log.note(body.id, topic, 0);
     }
     if !step.config.bounds.contains(state.motion.position.to_vec3()) {
-        (state.motion.position, state.is_out_of_bounds) = (state.motion.position.limited(), true);
+        state.motion.position = state.motion.position.limited();
+        state.set(Status::OUT_OF_BOUNDS, true);
         log.note(body.id, Topic::OutOfBounds, 0);
     } else if step.allows_sleep {
         sleep::count_stillness(body, planned, step);

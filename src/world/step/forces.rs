@@ -8,7 +8,7 @@ use crate::math::{Vec3, Vec3A, max};
 use crate::world::Body;
 use crate::world::broad_phase::Bounds;
 use crate::world::definition::BodyClass;
-use crate::world::state::Pushes;
+use crate::world::state::{Pushes, Status};
 
 /// Starts every body's tick, and gives the broad phase its box.
 #[inline]
@@ -16,6 +16,7 @@ pub(super) fn plan_free_moves(scene: &mut Scene<'_, '_>, step: &Step<'_>) {
     for (slot, (body, planned)) in scene.bodies.iter_mut().zip(scene.moves.iter_mut()).enumerate() {
         (body.previous, body.has_previous, body.has_stepped) = (body.pose(), true, true);
         *planned = Move::still(slot);
+        scene.has_sensors |= body.senses() | body.state.inside.has_sensors();
         if body.is_out_of_bounds() {
             planned.flags = Flags::AT_REST;
             scene.broad_phase.set(slot, &Bounds::NOTHING);
@@ -59,11 +60,11 @@ pub(super) fn begin_dynamic(
     }
     if body.is_ball() {
         ball::meet_level(body, planned, cache, step);
-    } else {
+    } else if !body.is_sensor() {
         planned.flags |= Flags::NEAR_LEVEL | Flags::SWEEPS_LEVEL | Flags::BUSY;
     }
     planned.flags |= Flags::BUSY.when(!body.state.contacts.is_empty() || body.is_crushed())
-        | (Flags::BUSY | Flags::OWNS_PAIRS).when(body.state.is_swamped);
+        | (Flags::BUSY | Flags::OWNS_PAIRS).when(body.state.is(Status::SWAMPED));
 }
 
 fn begin_kinematic(body: &mut Body, planned: &mut Move, step: &Step<'_>) {
@@ -87,7 +88,7 @@ fn begin_kinematic(body: &mut Body, planned: &mut Move, step: &Step<'_>) {
     }
     // One that has only just stopped still wakes what it touches.
     planned.flags = Flags::AT_REST.when(from == to && body.is_asleep());
-    body.state.is_asleep = from == to;
+    body.state.set(Status::ASLEEP, from == to);
 }
 
 /// The part of a change that goes on from one tick to the next: the smaller of the two, if they
@@ -135,7 +136,7 @@ impl Body {
     /// From gravity and the queued force, in m/s².
     #[cfg_attr(not(target_os = "none"), inline(always))]
     fn acceleration(&self, step: &Step<'_>) -> Vec3A {
-        step.config.gravity.aligned() * self.definition.def.gravity_scale
+        self.gravity_field(step.config).aligned() * self.definition.def.gravity_scale
             + self.state.pushes.force.aligned() * self.definition.mass.inverse_mass()
     }
 

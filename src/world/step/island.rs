@@ -18,15 +18,22 @@ pub(super) type Link<'l> = &'l mut dyn FnMut(usize, BodyId);
 pub(super) struct Links<'l>(pub(super) Option<(Link<'l>, Order<'l>)>);
 
 impl Links<'_> {
-    /// Notes that two bodies have affected each other. Nothing affects a mover.
+    /// Notes that two bodies have affected each other.
     #[inline]
     pub(super) fn note(&mut self, a: &Body, b: &Body) {
-        if let Some((link, order)) = &mut self.0 {
-            for (subject, cause) in [(a, b), (b, a)] {
-                if let (false, Ok(index)) = (subject.is_mover(), order.search(subject.id)) {
-                    link(index, cause.id);
-                }
-            }
+        if self.0.is_some() {
+            self.note_effect(a, b.id);
+            self.note_effect(b, a.id);
+        }
+    }
+
+    /// Notes that one body has been affected by another. Nothing affects a mover.
+    #[inline]
+    pub(super) fn note_effect(&mut self, subject: &Body, cause: BodyId) {
+        if let Some((link, order)) = &mut self.0
+            && let (false, Ok(index)) = (subject.is_mover(), order.search(subject.id))
+        {
+            link(index, cause);
         }
     }
 }

@@ -14,6 +14,7 @@ mod island;
 mod moves;
 mod narrow_phase;
 mod pairs;
+mod sensors;
 mod sleep;
 mod solver;
 mod swamped;
@@ -58,6 +59,8 @@ struct Scene<'s, 'a> {
     /// alone is not among them.
     busy: List<'s>,
     links: Links<'s>,
+    /// Whether some body has a sensor or is in one.
+    has_sensors: bool,
 }
 
 /// Some slots, none of them twice.
@@ -98,10 +101,14 @@ impl World<'_> {
             broad_phase: &mut self.broad_phase,
             busy,
             links: Links(link.map(|link| (link as Link<'_>, order))),
+            has_sensors: false,
         };
         let (records, pool) = self.scratch.split();
 
         forces::plan_free_moves(scene, step);
+        if scene.has_sensors {
+            sensors::begin(scene, step);
+        }
         pairs::find(scene, records, step);
         let mut notes = 0;
         if scene.busy.len > 0 {
@@ -114,7 +121,13 @@ impl World<'_> {
             notes = log.len();
         }
         let mut log = LogWriter::resume(self.scratch.whole_mut(), notes);
+        if scene.has_sensors {
+            sensors::cross_all(scene, step);
+        }
         finish::end_moves(scene, &mut log, step);
+        if scene.has_sensors {
+            sensors::conclude(scene, &mut log, step);
+        }
         sleep::settle_islands(scene, step);
 
         (self.log_len, self.covers_spheres) = (log.finish(), false);
@@ -151,6 +164,9 @@ impl Scene<'_, '_> {
     #[inline]
     fn cover_move(&mut self, slot: usize, step: &Step<'_>) {
         self.broad_phase.extend(slot, &self.moves[slot].swept_bounds(&self.bodies[slot], step));
+        if self.has_sensors {
+            sensors::cover(self, slot, step);
+        }
     }
 }
 

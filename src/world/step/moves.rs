@@ -143,6 +143,8 @@ impl Flags {
     pub(super) const NEWLY_SWAMPED: Self = Self(1 << 29);
     /// It owns a new manifold with a body, which closes fast enough to be a hit.
     pub(super) const STRUCK: Self = Self(1 << 30);
+    /// It had no room for a sensor that it met.
+    pub(super) const LOST_SENSOR: Self = Self(1 << 31);
 
     /// Whether any of these is set.
     #[cfg_attr(not(target_os = "none"), inline(always))]
@@ -283,8 +285,9 @@ impl Move {
 
     /// Notes a surface that pushed the body.
     #[inline]
-    pub(super) fn pushed_along(&mut self, normal: Vec3, step: &Step<'_>) {
-        if normal.dot(step.config.up) > self.ground.dot(step.config.up) {
+    pub(super) fn pushed_along(&mut self, body: &Body, normal: Vec3, step: &Step<'_>) {
+        let up = body.up_in(step.config);
+        if normal.dot(up) > self.ground.dot(up) {
             self.ground = normal;
         }
     }

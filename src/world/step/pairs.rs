@@ -63,7 +63,9 @@ pub(super) fn find(scene: &mut Scene<'_, '_>, scratch: &mut [Lanes], step: &Step
 /// Whether two bodies can act on each other.
 #[inline]
 pub(super) fn collide(a: &Body, b: &Body) -> bool {
-    a.layers().interacts_with(b.layers()) && !(a.is_mover() && b.is_mover())
+    a.layers().interacts_with(b.layers())
+        && !(a.is_mover() && b.is_mover())
+        && !(a.is_sensor() | b.is_sensor())
 }
 
 /// The smaller body owns a pair, because fewer things fit around it. Among equals the higher one

@@ -9,7 +9,7 @@ use super::{Scene, Step, forces, island, narrow_phase, pairs};
 use crate::math::Vec3A;
 use crate::world::Body;
 use crate::world::nearby::wake_partners;
-use crate::world::state::Pushes;
+use crate::world::state::Status;
 use crate::world::tolerance::{NAPS_PER_SECOND, NO_SPEED, STILL_SPEED};
 
 impl Step<'_> {
@@ -29,7 +29,7 @@ impl Step<'_> {
 /// Whether nothing of its own wakes a sleeper: no push, and no change of level.
 #[inline]
 pub(super) fn sleeps_on(body: &Body, step: &Step<'_>) -> bool {
-    step.allows_sleep && body.state.pushes == Pushes::NONE && body.state.level == step.level_mark()
+    step.allows_sleep && body.state.pushes.is_spent() && body.state.level == step.level_mark()
 }
 
 /// Wakes each sleeper that something awake touches, and so in turn its whole island.
@@ -84,7 +84,8 @@ fn are_touching(a: &Body, b: &Body, step: &Step<'_>) -> bool {
 pub(super) fn wake_by_impact(scene: &mut Scene<'_, '_>, slot: usize) {
     if scene.moves[slot].is(Flags::AT_REST) && !scene.bodies[slot].is_mover() {
         scene.moves[slot].clear(Flags::AT_REST);
-        let touches_level = Flags::TOUCHES_LEVEL.when(scene.bodies[slot].state.touches_level);
+        let touches_level =
+            Flags::TOUCHES_LEVEL.when(scene.bodies[slot].state.is(Status::TOUCHES_LEVEL));
         scene.moves[slot].flags |= Flags::SOLVED | touches_level;
         scene.bodies[slot].state.wake();
         wake_partners(scene.bodies, scene.broad_phase, slot, |a, b| scene.links.note(a, b));
@@ -148,6 +149,7 @@ fn is_slower(body: &Body, planned: &Move, limit: f32) -> bool {
 
 fn fall_asleep(body: &mut Body, step: &Step<'_>) {
     let state = &mut body.state;
-    (state.is_asleep, state.level) = (true, step.level_mark());
+    state.set(Status::ASLEEP, true);
+    state.level = step.level_mark();
     (state.motion.velocity, state.motion.spin) = Default::default();
 }

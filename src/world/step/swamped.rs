@@ -8,6 +8,7 @@ use super::Step;
 use super::moves::{Flags, Move};
 use crate::math::{Rng, max, min};
 use crate::world::Body;
+use crate::world::state::Status;
 use crate::world::tolerance::PUSH_OUT_SPEED;
 
 /// A heading climbs by this share of the speed at least, so that a body also gets out of a full pit.
@@ -32,7 +33,7 @@ pub(super) fn are_concentric(a: &Body, b: &Body) -> bool {
 /// Plans a swamped body's move. The level still stops it.
 #[cold]
 pub(super) fn drift(body: &mut Body, planned: &mut Move, step: &Step<'_>) {
-    let (mut rng, up) = (Rng::new(body.id.0.into()), step.config.up);
+    let (mut rng, up) = (Rng::new(body.id.0.into()), body.up_in(step.config));
     let sideways = rng.direction().reject_from(up).normalize_or(up);
     let heading = (sideways + up * rng.range(CLIMB[0], CLIMB[1])).normalize_or(up);
     let speed = PUSH_OUT_SPEED * (0.25 + 0.75 * max(rng.unit(), rng.unit()));
@@ -42,5 +43,5 @@ pub(super) fn drift(body: &mut Body, planned: &mut Move, step: &Step<'_>) {
     planned.flags |= Flags::SWAMPED
         | Flags::NEAR_LEVEL
         | Flags::SWEEPS_LEVEL
-        | Flags::NEWLY_SWAMPED.when(!body.state.is_swamped);
+        | Flags::NEWLY_SWAMPED.when(!body.state.is(Status::SWAMPED));
 }

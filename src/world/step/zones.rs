@@ -27,7 +27,7 @@ pub(super) fn cross(body: &mut Body, planned: &mut Move, time: f32, step: &Step<
 /// Reports the zones of a body that has not moved.
 #[inline]
 pub(super) fn stay(body: &Body, log: &mut LogWriter<'_>) {
-    body.state.zones.iter().for_each(|&piece| log.note(body.id, Topic::Stayed, piece));
+    body.zones().iter().for_each(|&piece| log.note(body.id, Topic::Stayed, piece));
 }
 
 /// Reports the zones of a body that has ended its move, and applies their effects.
@@ -38,7 +38,7 @@ pub(super) fn conclude(
     log: &mut LogWriter<'_>,
     step: &Step<'_>,
 ) {
-    if step.level.has_zones() || !body.state.zones.is_empty() {
+    if step.level.has_zones() || body.state.inside.has_zones() {
         conclude_in_full(body, planned, log, step);
     }
 }
@@ -52,7 +52,7 @@ fn conclude_in_full(body: &mut Body, planned: &mut Move, log: &mut LogWriter<'_>
         }
     }
     let is_inside = |piece: &u32| inside.iter().any(|(other, _)| other == piece);
-    let zones = &mut body.state.zones;
+    let zones = body.zones();
     let older = zones.len() - usize::from(planned.counts.zones);
     for (place, piece) in zones.iter().enumerate() {
         let topic = match (place < older, is_inside(piece)) {
@@ -63,7 +63,7 @@ fn conclude_in_full(body: &mut Body, planned: &mut Move, log: &mut LogWriter<'_>
         };
         log.note(body.id, topic, *piece);
     }
-    *zones = inside.iter().map(|&(piece, _)| piece).filter(|piece| zones.contains(piece)).collect();
+    body.state.inside.settle_zones(|piece| is_inside(&piece));
 
     if !body.is_mover() {
         let boost = body.state.pushes.impulse * body.definition.mass.inverse_mass();
@@ -75,17 +75,16 @@ fn conclude_in_full(body: &mut Body, planned: &mut Move, log: &mut LogWriter<'_>
 
 /// A boost waits for the end of the tick in the queued impulse, which the step has by now used up.
 fn enter(body: &mut Body, planned: &mut Move, piece: u32, effect: ZoneEffect) {
-    let zones = &mut body.state.zones;
-    if zones.contains(&piece) {
+    if body.zones().contains(&piece) {
         return;
     }
-    if zones.push(piece).is_err() {
-        planned.flags |= Flags::LOST_ZONE;
-    } else {
+    if body.state.inside.enter_zone(piece) {
         planned.counts.zones += 1;
         if let ZoneEffect::Boost(gain) = effect {
             body.state.pushes.impulse += gain * body.definition.mass.mass();
         }
+    } else {
+        planned.flags |= Flags::LOST_ZONE;
     }
 }
 
@@ -102,7 +101,7 @@ fn met(body: &Body, planned: &mut Move, displacement: Vec3, step: &Step<'_>) -> 
         });
         if is_met && let Err(extra) = zones.push((piece, effect)) {
             planned.flags |= Flags::LOST_ZONE;
-            keep_first(&mut zones, extra, &body.state.zones);
+            keep_first(&mut zones, extra, body.zones());
         }
     };
     step.level.zones_overlapping(&region, body.layers().collides_with, visit);

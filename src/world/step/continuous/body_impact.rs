@@ -134,8 +134,8 @@ impl Continuous<'_, '_, '_, '_> {
     pub(super) fn note_hit(&mut self, meeting: &Meeting, result: Option<ImpactResult>) {
         let Some(result) = result else { return };
         let ([owner, other], normal) = (meeting.slots, meeting.patches[result.patch].normal);
-        self.scene.moves[owner].pushed_along(normal, self.step);
-        self.scene.moves[other].pushed_along(-normal, self.step);
+        self.scene.moves[owner].pushed_along(&self.scene.bodies[owner], normal, self.step);
+        self.scene.moves[other].pushed_along(&self.scene.bodies[other], -normal, self.step);
         if result.closing_speed > self.step.bounce_speed {
             self.report_body_hit(meeting, &result);
         }

@@ -160,7 +160,7 @@ impl Continuous<'_, '_, '_, '_> {
         if planned.is(Flags::SOLVED) {
             // The solver spent the whole tick's gravity on the last facet's slope.
             let (turn, left) = (along - velocity.normalize_or(along), step.dt - planned.time);
-            speed = max(speed + step.config.gravity.dot(turn) * body.gravity_scale() * left, 0.0);
+            speed = max(speed + body.gravity_in(step.config).dot(turn) * left, 0.0);
         }
         twist.velocity = (along * speed + normal * velocity.dot(normal)).aligned();
         NEVER
@@ -184,7 +184,7 @@ impl Continuous<'_, '_, '_, '_> {
         }
         body.state.last_facet = normal.flushed();
         planned.flags |= Flags::ANCHORED;
-        planned.pushed_along(normal, self.step);
+        planned.pushed_along(body, normal, self.step);
         if has_bounced {
             let result = ImpactResult { impulse, ..*result };
             self.report_level_hit(slot, (normal, surface.piece), patch, &result);

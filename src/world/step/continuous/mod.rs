@@ -18,7 +18,7 @@ pub(super) use ball_time_of_impact::balls_meet;
 
 use super::ball::Support;
 use super::moves::{Flags, Plan, Twist};
-use super::{LEVEL, Scene, Step, zones};
+use super::{LEVEL, Scene, Step, sensors, zones};
 use crate::math::Lanes;
 use crate::world::cells::carve;
 use crate::world::event_log::LogWriter;
@@ -102,6 +102,9 @@ impl Continuous<'_, '_, '_, '_> {
 
     /// Brings a body to `time`, where its move gives it `twist`. Returns the twist that it then has.
     fn advance(&mut self, slot: usize, time: f32, twist: Twist) -> Twist {
+        if self.scene.has_sensors && time > self.scene.moves[slot].time {
+            sensors::cross(self.scene, slot, time, self.step);
+        }
         let (body, planned) = (&mut self.scene.bodies[slot], &mut self.scene.moves[slot]);
         zones::cross(body, planned, time, self.step);
         planned.advance(body, time, twist)

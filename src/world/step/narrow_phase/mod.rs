@@ -22,7 +22,7 @@ use super::{LEVEL, Scene, Step, crush, island, pairs, swamped};
 use crate::math::{Lanes, Pose, Vec3, max, min};
 use crate::world::Body;
 use crate::world::cells::carve;
-use crate::world::state::{Contact, Progress};
+use crate::world::state::{Contact, Progress, Status};
 use crate::world::tolerance::{
     BURIED_FRACTION, LEFTOVER_TICKS, MAX_CONTACTS, SLOP, SWAMPED_COUNT, WARM_START_COSINE,
     deepest_graze,
@@ -144,7 +144,7 @@ impl NarrowPhase<'_, '_, '_> {
         let Scene { bodies, moves, broad_phase, links, .. } = &mut *self.scene;
         let (body, step, mut buried_in) = (&bodies[slot], self.step, 0);
         let (mut is_buried, mut patches) = (false, Patches::new());
-        let limit = if body.state.is_swamped { 1 } else { SWAMPED_COUNT };
+        let limit = if body.state.is(Status::SWAMPED) { 1 } else { SWAMPED_COUNT };
         let search = broad_phase.try_overlapping(&broad_phase.get(slot), |other_slot| {
             let other = &bodies[other_slot];
             if other_slot == slot || !pairs::collide(body, other) {
@@ -153,21 +153,23 @@ impl NarrowPhase<'_, '_, '_> {
             let is_asleep = moves[other_slot].is(Flags::AT_REST) && !other.is_mover();
             let is_owned = pairs::owns(body, other, step) && !is_asleep;
             // Of two that drift alike, the one with the lesser id stops first.
-            let is_in_the_way = !other.state.is_swamped || other.id < body.id;
-            if (body.state.is_swamped && is_in_the_way) || (is_owned && !other.state.is_swamped) {
+            let is_in_the_way = !other.state.is(Status::SWAMPED) || other.id < body.id;
+            if (body.state.is(Status::SWAMPED) && is_in_the_way)
+                || (is_owned && !other.state.is(Status::SWAMPED))
+            {
                 if body.may_touch(other) {
                     let is_deep = find_patches(body, other, step, &mut patches)
                         && swamped::can_bury(other, body);
                     (is_buried, buried_in) = (is_buried || is_deep, buried_in + u32::from(is_deep));
                     let sides = [(slot, body), (other_slot, other)];
                     let is_offered = is_owned
-                        && !other.state.is_swamped
+                        && !other.state.is(Status::SWAMPED)
                         && offer(&mut patches, sides, step, offers);
                     if is_deep || is_offered {
                         links.note(body, other);
                     }
                 }
-            } else if !other.state.is_swamped
+            } else if !other.state.is(Status::SWAMPED)
                 && swamped::are_concentric(body, other)
                 && swamped::can_bury(other, body)
             {

@@ -79,8 +79,8 @@ pub(super) fn assess(
 
     if is_uneven {
         manifolds.iter().for_each(|manifold| add_load(bodies, manifold, tallies, step));
-        let gravity = max(step.config.gravity.length(), LEAST_GRAVITY);
         for slot in busy.iter() {
+            let gravity = max(bodies[slot].gravity_field(step.config).length(), LEAST_GRAVITY);
             let (Tally { net_load, gross_load, .. }, mass) =
                 (tallies[slot], bodies[slot].mass_properties());
             let island = &tallies[island::root(moves, slot)];
@@ -107,7 +107,7 @@ pub(super) fn assess(
         if load > 0.0 {
             island.known_strain = max(load * give, island.known_strain);
         } else {
-            island.guessed_strain += weight_on(bodies, manifold, step) * give;
+            island.guessed_strain += weight_on(bodies, manifold, step).1 * give;
         }
     }
     for slot in busy.iter() {
@@ -135,15 +135,18 @@ fn add_load(bodies: &[Body], manifold: &Manifold, tallies: &mut [Tally], step: &
         tallies[slot].gross_load += load;
     }
     if is_pair && load == 0.0 {
-        let lower = if step.config.gravity.dot(manifold.normal) < 0.0 { other } else { owner };
-        tallies[lower].gross_load += 2.0 * weight_on(bodies, manifold, step);
+        let (lower, weight) = weight_on(bodies, manifold, step);
+        tallies[lower].gross_load += 2.0 * weight;
     }
 }
 
-/// The upper body's weight along the normal of a manifold between two bodies.
+/// The slot of the lower body of a manifold between two, and the upper one's weight along the normal.
 #[inline]
-fn weight_on(bodies: &[Body], manifold: &Manifold, step: &Step<'_>) -> f32 {
-    let gravity = step.config.gravity.dot(manifold.normal);
-    let upper = if gravity < 0.0 { manifold.owner } else { manifold.other };
-    bodies[upper as usize].mass_properties().mass() * gravity.abs()
+fn weight_on(bodies: &[Body], manifold: &Manifold, step: &Step<'_>) -> (usize, f32) {
+    let (owner, other) = (manifold.owner as usize, manifold.other as usize);
+    let along = |slot: usize| bodies[slot].gravity_field(step.config).dot(manifold.normal);
+    let (ours, theirs) = (-along(owner), along(other));
+    let (upper, lower, pull) =
+        if ours > theirs { (owner, other, ours) } else { (other, owner, theirs) };
+    (lower, bodies[upper].mass_properties().mass() * max(pull, 0.0))
 }

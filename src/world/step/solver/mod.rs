@@ -32,10 +32,11 @@ use super::narrow_phase::{Manifold, Manifolds};
 use super::touches::Partners;
 use super::{LEVEL, Scene, Step, island};
 use crate::math::{Lanes, Vec3, Vec3A, max, min, sqrt};
+use crate::world::Body;
 use crate::world::cells::carve;
 use crate::world::scratch::{POOL_CELLS, RECORD_CELLS, fits};
 use crate::world::tolerance::{
-    CORRECTED_SLOPS, MAX_CONTACTS, MAX_WARM_KICK, NO_PUSH, SLOP, SUBSTEPS,
+    CORRECTED_SLOPS, MAX_CONTACTS, MAX_WARM_KICK, NO_PUSH, PLANET_MASS_RATIO, SLOP, SUBSTEPS,
     UNCORRECTED_WHILE_MOVING, WARM_START_ROUNDS,
 };
 use body::SolverBody;
@@ -296,12 +297,29 @@ fn keep_contacts(
         let contact = manifold.to_contact(other.map(|it| it.id));
         let _ = scene.bodies[owner].state.contacts.push(contact);
         if manifold.normal_load() > NO_PUSH {
-            scene.moves[owner].pushed_along(manifold.normal, step);
+            let (body, normal) = (&scene.bodies[owner], manifold.normal);
+            scene.moves[owner].pushed_along(body, normal, step);
             if is_fixed {
                 scene.moves[owner].flags |= Flags::ANCHORED;
             } else {
-                scene.moves[manifold.other as usize].pushed_along(-manifold.normal, step);
+                let (other, theirs) = (
+                    &scene.bodies[manifold.other as usize],
+                    &mut scene.moves[manifold.other as usize],
+                );
+                theirs.pushed_along(other, -normal, step);
+                if has_landed(body, other, normal) || has_landed(other, body, -normal) {
+                    theirs.flags |= Flags::ANCHORED;
+                }
             }
         }
     }
+}
+
+/// Whether a body's own gravity presses it on a far heavier one, whose surface has this normal.
+#[inline]
+fn has_landed(body: &Body, planet: &Body, normal: Vec3) -> bool {
+    body.own_gravity().is_some_and(|gravity| {
+        gravity.dot(normal) * body.definition.def.gravity_scale < 0.0
+            && planet.mass_properties().mass() > PLANET_MASS_RATIO * body.mass_properties().mass()
+    })
 }
