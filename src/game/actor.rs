@@ -1,6 +1,6 @@
 //! The game's half of a body.
 
-use super::Game;
+use super::{Game, Life, Room};
 use crate::Tick;
 use crate::world::BodyId;
 
@@ -47,21 +47,39 @@ pub(crate) struct Actor<G: Game> {
     /// `public` would give another body than `defined` does.
     pub(super) has_secret_shape: bool,
     pub(crate) feed: Option<Feed<G::Input>>,
-    /// Its share of the [`PartBudget`](super::parts::PartBudget).
+    pub(crate) life: Life,
+    /// Its share of the [`PartBudget`](super::parts::PartBudget). A body that rules spawned has none.
     pub(crate) claim: usize,
+    /// The body that spawned it, for as long as that one's reservation covers it. No rule reads this, and no
+    /// client is told it.
+    pub(crate) sponsor: Option<BodyId>,
+    /// The slots that are reserved for it and its descendants, unless it has a sponsor or is on a client.
+    pub(crate) reserved: Room,
     /// The last body whose rules pushed it in the last tick. No rule reads this.
     pub(crate) pushed_by: Option<BodyId>,
 }
 
 impl<G: Game> Actor<G> {
-    pub(super) fn new(kind: usize, state: G::State, claim: usize) -> Self {
-        let (defined, public, has_secret_shape) = (state.clone(), None, false);
-        Self { kind, state, defined, public, has_secret_shape, feed: None, claim, pushed_by: None }
+    /// `kind` is a slot.
+    pub(crate) fn new(kind: usize, state: G::State, life: Life) -> Self {
+        Self {
+            kind,
+            defined: state.clone(),
+            state,
+            public: None,
+            has_secret_shape: false,
+            feed: None,
+            life,
+            claim: 0,
+            sponsor: None,
+            reserved: Room::default(),
+            pushed_by: None,
+        }
     }
 
     pub(super) fn duplicate(&self) -> Self {
         let (state, defined) = (self.state.clone(), self.defined.clone());
-        Self { state, defined, public: self.public.clone(), ..*self }
+        Self { state, defined, public: self.public.clone(), life: self.life.clone(), ..*self }
     }
 
     /// As [`duplicate`](Self::duplicate), into the memory that its states already own.
@@ -69,6 +87,7 @@ impl<G: Game> Actor<G> {
         self.state.clone_from(&source.state);
         self.defined.clone_from(&source.defined);
         self.public.clone_from(&source.public);
+        self.life.clone_from(&source.life);
         (self.has_secret_shape, self.feed) = (source.has_secret_shape, source.feed);
         (self.kind, self.claim, self.pushed_by) = (source.kind, source.claim, source.pushed_by);
     }

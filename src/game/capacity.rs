@@ -1,5 +1,6 @@
 //! How much a server, a client or a playback has room for.
 
+use super::MAX_KIND_LEN;
 use crate::InvalidValue;
 
 /// The sizes that a [`Server`](crate::net::Server), a [`Client`](crate::net::Client) and a
@@ -30,7 +31,7 @@ impl Capacity {
         }
     }
 
-    /// Sets how many bodies the server's world holds.
+    /// Sets how many bodies the server's world holds, with all that their [quotas](super::Quota) reserve.
     #[must_use]
     pub const fn with_bodies(self, bodies: usize) -> Self {
         Self { bodies, ..self }
@@ -51,7 +52,7 @@ impl Capacity {
     }
 
     /// Sets how many of the visible bodies a client can predict. It must not be zero. A correction may
-    /// replay them all for a round trip, so this bounds the client's work, and each takes about 12 kB.
+    /// replay them all for a round trip, so this bounds the client's work, and each takes about 13 kB.
     #[must_use]
     pub const fn with_predicted(self, predicted: usize) -> Self {
         Self { predicted, ..self }
@@ -65,14 +66,15 @@ impl Capacity {
     }
 
     /// Sets how many different kinds may be in use at once. It must not be zero. A client with
-    /// fewer than its server keeps the kinds that matter most, as with the visible bodies.
+    /// fewer than its server keeps the kinds that matter most, as with the visible bodies. The game's
+    /// [child kinds](super::Game::child_kinds) are always in use.
     #[must_use]
     pub const fn with_kinds(self, kinds: usize) -> Self {
         Self { kinds, ..self }
     }
 
     /// Sets how many parts of compounds and legs of movers all bodies have between them, with
-    /// all that [`Game::max_parts`](super::Game::max_parts) reserves.
+    /// all that [`Game::max_parts`](super::Game::max_parts) reserves for them and for what they can spawn.
     #[must_use]
     pub const fn with_parts(self, parts: usize) -> Self {
         Self { parts, ..self }
@@ -82,6 +84,12 @@ impl Capacity {
     pub(crate) fn check_room(visible: usize, kinds: usize) -> Result<(), InvalidValue> {
         InvalidValue::require(visible > 0, "the capacity for visible bodies", "at least 1")?;
         InvalidValue::require(kinds > 0, "the capacity for kinds", "at least 1")
+    }
+
+    /// How many bytes all kinds may have between them, past those of a short one each. A kind is long
+    /// because it has many parts.
+    pub(crate) const fn long_kind_bytes(self) -> usize {
+        self.parts.saturating_mul(64).saturating_add(MAX_KIND_LEN)
     }
 
     /// The most bytes that a saved match of this size takes, with room to spare.
@@ -95,7 +103,7 @@ impl Capacity {
         shares
             .into_iter()
             .map(|(count, each)| count.saturating_mul(each))
-            .fold(FIXED, usize::saturating_add)
+            .fold(self.long_kind_bytes().saturating_add(FIXED), usize::saturating_add)
     }
 }
 

@@ -3,10 +3,11 @@
 use core::fmt;
 use core::ops::{Deref, DerefMut};
 
+use super::spawn::Spawner;
 use super::{Actor, Game, Kinds};
 use crate::Tick;
 use crate::dynamics::Motion;
-use crate::world::{BodyId, BodyView, Event};
+use crate::world::{BodyId, BodyView, Event, Trace};
 
 /// How many neighbours one search finds: more than can touch a ball, in under 1 kB of stack.
 const BATCH: usize = 16;
@@ -20,6 +21,9 @@ pub struct Control<'w, 'a, G: Game> {
     pub(super) kinds: &'w Kinds<'a, G::Kind>,
     /// The actors before this body's, and those after it.
     pub(super) others: [&'w [Option<Actor<G>>]; 2],
+    pub(super) spawner: Spawner<'w, G>,
+    /// In `react`, what notes its reading of the other bodies in its events.
+    pub(super) event_trace: Option<&'w Trace>,
 }
 
 impl<'w, G: Game> Control<'w, '_, G> {
@@ -33,16 +37,17 @@ impl<'w, G: Game> Control<'w, '_, G> {
         self.shared
     }
 
-    /// What another body is, if it is within reach: a ball, say, or a teammate.
+    /// What another body is, if it is within reach: a ball, say, or a teammate. In `react`, so is any other
+    /// body in this one's [events](React::events), such as a shot that has bounced off.
     pub fn neighbour_kind(&self, id: BodyId) -> Option<&'w G::Kind> {
-        self.kinds.get(self.neighbour_actor(id)?.kind)
+        self.kinds.get(self.other(id)?.1.kind)
     }
 
-    /// Another body's game state, if it is within reach. It is as it stood before any body's
+    /// Another body's game state, if its [kind](Self::neighbour_kind) can be read. It is as it stood before any body's
     /// `control` ran, or in `react` before any body's `react`, so their order does not matter.
     /// What [`Game::conceal`] clears is left out.
     pub fn neighbour_state(&self, id: BodyId) -> Option<&'w G::State> {
-        Some(self.neighbour_actor(id)?.state_for_neighbours())
+        Some(self.other(id)?.1.state_for_neighbours())
     }
 
     /// Calls `visit` with each neighbour's id and motion, in id order. Unlike a loop over
@@ -73,9 +78,16 @@ impl<'w, G: Game> Control<'w, '_, G> {
         }
     }
 
-    fn neighbour_actor(&self, id: BodyId) -> Option<&'w Actor<G>> {
-        let (index, [before, after]) = (self.view.index_of_neighbour(id)?, self.others);
-        before.get(index).or_else(|| after.get(index - before.len() - 1))?.as_ref()
+    /// The index and the actor of a body that is in this one's events or within its reach.
+    pub(super) fn other(&self, id: BodyId) -> Option<(usize, &'w Actor<G>)> {
+        let has_met = |_: &&Trace| self.view.events().any(|event| event.other == Some(id));
+        let met = self.event_trace.filter(has_met).inspect(|trace| trace.note_read(id));
+        let index = match met {
+            Some(_) => self.view.world().index_of(id),
+            None => self.view.index_of_neighbour(id),
+        }?;
+        let [before, after] = self.others;
+        Some((index, before.get(index).or_else(|| after.get(index - before.len() - 1))?.as_ref()?))
     }
 }
 

@@ -1,6 +1,15 @@
 //! The pool in which bodies share their kinds.
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::check_kind;
+use super::limits::{SHORT_KIND_LEN, encoded_len};
+use crate::InvalidValue;
 use crate::storage::Storage;
+
+/// A game may list this many kinds for its rules to spawn.
+const MAX_LISTED: usize = 128;
 
 pub(crate) struct KindSlot<Kind> {
     kind: Option<Kind>,
@@ -14,15 +23,50 @@ impl<Kind> KindSlot<Kind> {
 }
 
 /// An unused kind stays until its slot is needed, so that a respawn does not send it again.
+///
+/// The first slots hold the game's [child kinds](super::Game::child_kinds). Those are the same on every
+/// side, and are never sent.
 pub(crate) struct Kinds<'a, Kind> {
     slots: Storage<'a, KindSlot<Kind>>,
+    listed: usize,
     last_serial: u64,
 }
 
-impl<'a, Kind: PartialEq> Kinds<'a, Kind> {
+impl<Kind> Kinds<'_, Kind> {
+    pub(crate) fn listed_count(&self) -> usize {
+        self.listed
+    }
+}
+
+impl<'a, Kind: PartialEq + Serialize + DeserializeOwned> Kinds<'a, Kind> {
     pub(crate) fn new(mut slots: Storage<'a, KindSlot<Kind>>) -> Self {
         slots.fill_with(|| KindSlot::EMPTY);
-        Self { slots, last_serial: 0 }
+        Self { slots, listed: 0, last_serial: 0 }
+    }
+
+    /// Puts the game's child kinds in their slots, which no body is using.
+    pub(super) fn list(
+        &mut self,
+        kinds: impl IntoIterator<Item = Kind>,
+    ) -> Result<(), InvalidValue> {
+        for (slot, kind) in kinds.into_iter().enumerate() {
+            InvalidValue::require(slot < MAX_LISTED, "the game's child kinds", "at most 128")?;
+            let rule = "more than the game's child kinds";
+            InvalidValue::require(slot + 1 < self.capacity(), "the capacity for kinds", rule)?;
+            check_kind(&kind)?;
+            self.put(slot, kind);
+            self.listed = slot + 1;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn is_listed(&self, slot: usize) -> bool {
+        slot < self.listed
+    }
+
+    /// The game's child kinds, each after its slot.
+    pub(super) fn listed(&self) -> impl Iterator<Item = (usize, &Kind)> {
+        (0..self.listed).filter_map(|slot| Some((slot, self.get(slot)?)))
     }
 
     pub(crate) fn capacity(&self) -> usize {
@@ -33,9 +77,10 @@ impl<'a, Kind: PartialEq> Kinds<'a, Kind> {
         self.slots.get(slot)?.kind.as_ref()
     }
 
-    /// The kinds that bodies have, each after its slot.
-    pub(super) fn in_use(&self) -> impl Iterator<Item = (usize, &Kind)> {
-        let used = self.slots.iter().enumerate().filter(|(_, slot)| slot.users > 0);
+    /// The kinds that bodies have or that rules can spawn, each after its slot.
+    pub(crate) fn in_use(&self) -> impl Iterator<Item = (usize, &Kind)> {
+        let used =
+            self.slots.iter().enumerate().filter(|&(at, it)| it.users > 0 || self.is_listed(at));
         used.filter_map(|(index, slot)| Some((index, slot.kind.as_ref()?)))
     }
 
@@ -50,9 +95,23 @@ impl<'a, Kind: PartialEq> Kinds<'a, Kind> {
     /// The slot that holds an equal kind, or else the unused one that was filled longest ago.
     pub(crate) fn slot_for(&self, kind: &Kind) -> Option<usize> {
         self.slots.iter().position(|slot| slot.kind.as_ref() == Some(kind)).or_else(|| {
-            let unused = self.slots.iter().enumerate().filter(|(_, slot)| slot.users == 0);
+            let unused =
+                self.slots.iter().enumerate().skip(self.listed).filter(|(_, it)| it.users == 0);
             unused.min_by_key(|(_, slot)| slot.serial).map(|(index, _)| index)
         })
+    }
+
+    /// Fails if `kind` is a long one, and with those in use would pass the `allowance` for such.
+    pub(crate) fn check_allowance(
+        &self,
+        kind: &Kind,
+        allowance: usize,
+    ) -> Result<(), InvalidValue> {
+        let excess = |kind: &Kind| encoded_len(kind).saturating_sub(SHORT_KIND_LEN);
+        let others = || self.in_use().filter(|&(_, it)| it != kind).map(|(_, it)| excess(it));
+        let fits = excess(kind) == 0 || excess(kind) + others().sum::<usize>() <= allowance;
+        let rule = "at most 64,000, and 64 more for each part of the capacity";
+        InvalidValue::require(fits, "the bytes of all kinds past 8,000 each", rule)
     }
 
     /// Makes `slot` hold `kind`. Returns false if there is no such slot, or bodies use another

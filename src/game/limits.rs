@@ -13,9 +13,30 @@ pub const MAX_INPUT_LEN: usize = 32;
 /// The most bytes that a [`Game::State`](super::Game::State) may take in postcard.
 pub const MAX_STATE_LEN: usize = 256;
 /// The most bytes that a [`Game::Kind`](super::Game::Kind) may take in postcard.
-pub const MAX_KIND_LEN: usize = 8000;
+pub const MAX_KIND_LEN: usize = 64_000;
 /// The most bytes that a [`Game::Shared`](super::Game::Shared) may take in postcard.
 pub const MAX_SHARED_LEN: usize = 256;
+
+/// Most kinds are no longer than this. Buffers are sized by it, with an allowance for the longer ones.
+pub(crate) const SHORT_KIND_LEN: usize = 8000;
+
+/// How many bytes a value takes in postcard, or zero if it cannot be written.
+pub(crate) fn encoded_len(value: &impl Serialize) -> usize {
+    postcard::serialize_with_flavor::<_, _, usize>(value, Size::default()).unwrap_or(0)
+}
+
+/// Fails unless a kind is short enough, and comes back from its own bytes.
+pub(crate) fn check_kind<Kind: Serialize + DeserializeOwned>(
+    kind: &Kind,
+) -> Result<(), InvalidValue> {
+    check_len(kind, MAX_KIND_LEN, "kind", "at most 64,000 bytes in postcard")?;
+    // Only a game that has long kinds needs the stack for them.
+    if encoded_len(kind) <= SHORT_KIND_LEN {
+        check_encoding::<_, SHORT_KIND_LEN>(kind, "kind")
+    } else {
+        check_encoding::<_, MAX_KIND_LEN>(kind, "kind")
+    }
+}
 
 pub(crate) fn check_input(input: &impl Serialize) -> Result<(), InvalidValue> {
     check_len(input, MAX_INPUT_LEN, "input", "at most 32 bytes in postcard")
@@ -23,10 +44,6 @@ pub(crate) fn check_input(input: &impl Serialize) -> Result<(), InvalidValue> {
 
 pub(crate) fn check_state(state: &impl Serialize) -> Result<(), InvalidValue> {
     check_len(state, MAX_STATE_LEN, "state", "at most 256 bytes in postcard")
-}
-
-pub(crate) fn check_kind(kind: &impl Serialize) -> Result<(), InvalidValue> {
-    check_len(kind, MAX_KIND_LEN, "kind", "at most 8,000 bytes in postcard")
 }
 
 pub(crate) fn check_shared(shared: &impl Serialize) -> Result<(), InvalidValue> {
@@ -51,6 +68,7 @@ fn check_len(
 }
 
 /// Fails unless `value` comes back from its own bytes. One of over `LIMIT` bytes is not checked.
+#[inline(never)]
 pub(crate) fn check_encoding<T: Serialize + DeserializeOwned, const LIMIT: usize>(
     value: &T,
     name: &'static str,

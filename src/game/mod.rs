@@ -7,31 +7,40 @@ mod actor;
 pub(crate) mod capacity;
 mod context;
 mod kinds;
+mod life;
 mod limits;
+mod lineage;
 mod member;
 mod parts;
 mod population;
+mod quota;
 mod rules;
 mod save;
 mod sight;
 mod simulation;
+mod spawn;
 mod tick;
 
 pub use context::{Control, React};
 pub use limits::{MAX_INPUT_LEN, MAX_KIND_LEN, MAX_SHARED_LEN, MAX_STATE_LEN};
+pub use quota::Quota;
 pub use rules::{Game, hold_input};
 pub use sight::Sight;
+pub use spawn::SpawnError;
 
 pub(crate) use actor::{Actor, Feed};
 use capacity::Capacity;
 pub(crate) use kinds::{KindSlot, Kinds};
+pub(crate) use life::{CHILD_IDS, Life, is_child};
 pub(crate) use limits::{
-    check_encoding, check_input, check_kind, check_shared, check_state, have_same_bytes,
+    check_encoding, check_input, check_kind, check_shared, check_state, encoded_len,
+    have_same_bytes,
 };
 pub(crate) use parts::PartBudget;
 pub(crate) use population::Population;
+use quota::Room;
 pub(crate) use save::{Saved, SavedActor};
 pub(crate) use simulation::{Simulation, Viewpoint};
-pub(crate) use tick::Witness;
+pub(crate) use tick::{Birth, Witness};
 
 pub(crate) use crate::world::gap;

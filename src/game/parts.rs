@@ -13,11 +13,13 @@ pub(crate) struct PartBudget {
     pub(crate) limit: usize,
     /// The sum of all bodies' claims.
     pub(crate) claimed: usize,
+    /// What is set aside for the bodies that rules spawn.
+    pub(crate) reserved: usize,
 }
 
 impl PartBudget {
     pub(super) const fn new(limit: usize) -> Self {
-        Self { limit, claimed: 0 }
+        Self { limit, claimed: 0, reserved: 0 }
     }
 
     /// The claim of a body that now holds `old` and needs `needed` slots: all that its kind has
@@ -31,11 +33,17 @@ impl PartBudget {
     ) -> Result<usize, WorldError> {
         let claim = reserved.unwrap_or(needed);
         InvalidValue::require(needed <= claim, "parts and legs", "at most `Game::max_parts`")?;
-        let total = (self.claimed - old).saturating_add(claim);
-        if claim > old && total > self.limit {
+        self.check_exchange(old, claim).map(|()| claim)
+    }
+
+    /// Fails unless there is room for `new` slots in place of `old` ones that are claimed or reserved.
+    pub(super) fn check_exchange(&self, old: usize, new: usize) -> Result<(), WorldError> {
+        let total =
+            self.claimed.saturating_add(self.reserved).saturating_sub(old).saturating_add(new);
+        if new > old && total > self.limit {
             return Err(WorldError::PartsFull { needed: total, capacity: self.limit });
         }
-        Ok(claim)
+        Ok(())
     }
 
     pub(super) const fn exchange(&mut self, old: usize, new: usize) {

@@ -1,7 +1,7 @@
 //! A world with the game's data for each of its bodies.
 
 use super::parts::PartBudget;
-use super::{Actor, Capacity, Game, Kinds, MAX_STATE_LEN};
+use super::{Actor, Capacity, Game, Kinds, Life, MAX_STATE_LEN, Room};
 use crate::format::Writer;
 use crate::math::hash;
 use crate::storage::{Source, Storage};
@@ -16,6 +16,8 @@ pub(crate) struct Population<'a, G: Game> {
     /// One for each body, at the same index, and then `None`.
     pub(super) actors: Storage<'a, Option<Actor<G>>>,
     pub(crate) parts: PartBudget,
+    /// The sum of the body slots that are [reserved](Actor::reserved).
+    pub(super) reserved_bodies: usize,
 }
 
 impl<'a, G: Game> Population<'a, G> {
@@ -23,7 +25,7 @@ impl<'a, G: Game> Population<'a, G> {
     pub(crate) fn new(world: World<'a>, mut actors: Storage<'a, Option<Actor<G>>>) -> Self {
         actors.fill_with(|| None);
         let (shared, parts) = (G::Shared::default(), PartBudget::new(world.part_capacity()));
-        Self { world, shared, actors, parts }
+        Self { world, shared, actors, parts, reserved_bodies: 0 }
     }
 
     /// An empty one in memory from `source`.
@@ -40,14 +42,24 @@ impl<'a, G: Game> Population<'a, G> {
     pub(super) fn seat(&mut self, index: usize, actor: Actor<G>, kinds: &mut Kinds<'_, G::Kind>) {
         kinds.acquire(actor.kind);
         self.parts.exchange(0, actor.claim);
+        self.exchange_room(Room::default(), actor.reserved);
         self.unseat(index, kinds);
         self.actors[index] = Some(actor);
+    }
+
+    /// It wraps, so that it is undone exactly whatever a damaged recording has reserved.
+    pub(super) fn exchange_room(&mut self, old: Room, new: Room) {
+        let exchange =
+            |sum: usize, old, new| sum.wrapping_sub(old as usize).wrapping_add(new as usize);
+        self.reserved_bodies = exchange(self.reserved_bodies, old.bodies, new.bodies);
+        self.parts.reserved = exchange(self.parts.reserved, old.parts, new.parts);
     }
 
     fn unseat(&mut self, index: usize, kinds: &mut Kinds<'_, G::Kind>) {
         if let Some(actor) = self.actors[index].take() {
             kinds.release(actor.kind);
             self.parts.exchange(actor.claim, 0);
+            self.exchange_room(actor.reserved, Room::default());
         }
     }
 
@@ -115,6 +127,11 @@ impl<'a, G: Game> Population<'a, G> {
         self.actors[index].as_mut().expect("every body has an actor")
     }
 
+    /// The most part slots that the body at `index` can take without asking the server.
+    pub(crate) fn parts_at(&self, index: usize) -> usize {
+        self.actor(index).claim.max(self.world.body_at(index).part_slots())
+    }
+
     pub(crate) fn state(&self, id: BodyId) -> Option<&G::State> {
         Some(&self.actor(self.world.index_of(id)?).state)
     }
@@ -125,12 +142,13 @@ impl<'a, G: Game> Population<'a, G> {
         Some((feed.age_at(self.world.tick())?, feed.input))
     }
 
-    /// A hash of every bit of the physics of the body at `index`, and of `state`, and their length. The
+    /// A hash of every bit of the physics and life of the body at `index`, and of `state`, and their length. The
     /// last input is left out: it is a cause of later states, and differing in it is no misprediction yet.
     pub(crate) fn fingerprint(&self, index: usize, state: &G::State) -> (u64, usize) {
-        let mut buffer = [0; BodyState::MAX_ENCODED_LEN + MAX_STATE_LEN];
+        let mut buffer = [0; BodyState::MAX_ENCODED_LEN + Life::MAX_ENCODED_LEN + MAX_STATE_LEN];
         let mut out = Writer::new(&mut buffer);
         self.world.body_at(index).state().write(&mut out);
+        self.actor(index).life.write(&mut out);
         out.put(state);
         (hash(out.written()), out.len())
     }

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{Control, React, Sight};
+use super::{Control, Quota, React, Sight};
 use crate::world::BodyBuilder;
 
 /// How long the default guess holds an input. At 60 Hz it outlasts a round trip of 400 ms, over
@@ -21,8 +21,8 @@ const HELD_TICKS: u32 = 30;
 /// server refuses a value that does not come back, and [`SelfCheck`](crate::replay::SelfCheck) finds
 /// most other breaches of these rules. A later release may raise the limits on their lengths.
 ///
-/// The rules change only their own body's state, and push. To score, spawn or respawn, note it in the
-/// state, and let the server's host make the edit: see
+/// The rules change their own body's state, push, [spawn](Control::spawn) and despawn. To score or to respawn
+/// a player, note it in the state, and let the server's host make the edit: see
 /// [`Server::step_if_due`](crate::net::Server::step_if_due).
 ///
 /// ```
@@ -59,8 +59,8 @@ pub trait Game: Sized {
     /// A body's own game data, in at most [`MAX_STATE_LEN`](super::MAX_STATE_LEN) bytes. It is
     /// rolled back and sent with the body.
     type State: Clone + PartialEq + Serialize + DeserializeOwned;
-    /// What a body is for life, in at most [`MAX_KIND_LEN`](super::MAX_KIND_LEN) bytes. Equal kinds
-    /// are stored once and sent once.
+    /// What a body is, in at most [`MAX_KIND_LEN`](super::MAX_KIND_LEN) bytes. Only the server's host can
+    /// change it. Equal kinds are stored once and sent once.
     type Kind: Clone + PartialEq + Serialize + DeserializeOwned;
     /// Data of the whole match, in at most [`MAX_SHARED_LEN`](super::MAX_SHARED_LEN) bytes. Only the
     /// server sets it.
@@ -86,6 +86,26 @@ pub trait Game: Sized {
     fn max_parts(&self, kind: &Self::Kind) -> Option<usize> {
         let _ = kind;
         None
+    }
+
+    /// The kinds that rules can [spawn](Control::spawn), such as shots: at most 128, and always the same.
+    ///
+    /// Every client holds them from the start, so a spawn need not wait for its kind to be sent. Each takes one
+    /// of the [capacity for kinds](crate::net::Capacity::with_kinds). What differs from one child to the next
+    /// belongs in its `State`.
+    fn child_kinds(&self) -> impl IntoIterator<Item = Self::Kind> {
+        []
+    }
+
+    /// How many bodies of the `child` kind a body of the `parent` kind may spawn. A body may have quotas for up
+    /// to eight kinds.
+    ///
+    /// `child` is one of the [`child_kinds`](Self::child_kinds), or else `parent` itself, for the
+    /// [pieces](Control::split) that it breaks into. If a child has parts, give their most in
+    /// [`max_parts`](Self::max_parts).
+    fn quota(&self, parent: &Self::Kind, child: &Self::Kind) -> Quota {
+        let _ = (parent, child);
+        Quota::NONE
     }
 
     /// Turns an input into pushes. It runs for every body before each step, in id order. A body

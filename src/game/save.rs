@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::member::first_unequal_member;
-use super::{Feed, Game, MAX_SHARED_LEN, MAX_STATE_LEN, Simulation};
+use super::{Actor, Feed, Game, Life, MAX_SHARED_LEN, MAX_STATE_LEN, Simulation, is_child};
 use crate::format::{Reader, Writer};
 use crate::world::{BodyId, BodyState, Difference, WorldError};
 use crate::{FormatError, InvalidValue};
@@ -27,6 +27,8 @@ pub(crate) struct SavedActor<'b> {
     /// The last input, after its age.
     pub(crate) feed: Option<(u8, Reader<'b>)>,
     pub(crate) state: Reader<'b>,
+    pub(crate) life: Life,
+    pub(crate) sponsor: Option<BodyId>,
 }
 
 impl<'b> Saved<'b> {
@@ -46,7 +48,16 @@ impl<'b> SavedActor<'b> {
     pub(crate) fn read(input: &mut Reader<'b>) -> Result<Self, FormatError> {
         let (id, kind, age): (_, _, Option<u8>) = input.take()?;
         let feed = age.map(|age| input.section().map(|bytes| (age, bytes))).transpose()?;
-        Ok(Self { id, kind, feed, state: input.section()? })
+        let (state, life) = (input.section()?, Life::read(input)?);
+        let sponsor = if is_child(id) { input.take()? } else { None };
+        Ok(Self { id, kind, feed, state, life, sponsor })
+    }
+
+    /// Without its input.
+    fn to_actor<G: Game>(&self) -> Result<Actor<G>, FormatError> {
+        let actor =
+            Actor::new(self.kind as usize, self.state.clone().take_last()?, self.life.clone());
+        Ok(Actor { sponsor: self.sponsor, ..actor })
     }
 
     fn input<Input: DeserializeOwned>(&self) -> Result<Option<(u8, Input)>, FormatError> {
@@ -72,6 +83,10 @@ impl<G: Game> Simulation<'_, G> {
                 out.section(|out| out.put(&input));
             }
             out.section(|out| out.put(&actor.state));
+            actor.life.write(out);
+            if is_child(body.id()) {
+                out.put(&actor.sponsor);
+            }
         }
     }
 
@@ -116,9 +131,9 @@ impl<G: Game> Simulation<'_, G> {
         }
         for index in 0..self.world.len() {
             let actor = SavedActor::read(&mut saved.actors)?;
-            let (feed, SavedActor { id, kind, state, .. }) = (actor.input()?, actor);
-            state.require(id == self.world.body_at(index).id())?;
-            self.adopt(index, kind as usize, state.take_last()?)?;
+            let feed = actor.input()?;
+            actor.state.require(actor.id == self.world.body_at(index).id())?;
+            self.adopt(index, actor.to_actor()?)?;
             let tick = self.world.tick();
             self.actor_mut(index).feed =
                 feed.map(|(age, input)| Feed { input, tick: tick - age.into() });
@@ -137,16 +152,23 @@ impl<G: Game> Simulation<'_, G> {
         InvalidValue::require(slot < self.kinds.capacity(), "the capacity for kinds", rule)
     }
 
-    /// Reports how the body at `index` differs from one with this `physics` and encoded `state`.
+    fn diff_life(&self, index: usize, life: &Life, report: &mut impl FnMut(Difference)) {
+        if self.actor(index).life != *life {
+            report(Difference::new(Some(self.world.body_at(index).id()), "lifetime or quota"));
+        }
+    }
+
+    /// Reports how the body at `index` differs from one with this `physics`, `life` and encoded `state`.
     pub(crate) fn diff_body(
         &self,
         index: usize,
-        (physics, state): (&BodyState, &[u8]),
+        (physics, life, state): (&BodyState, &Life, &[u8]),
         mut report: impl FnMut(Difference),
     ) {
         let difference = Difference::new(Some(self.world.body_at(index).id()), "state");
         let ours = &self.actor(index).state;
         compare::<_, MAX_STATE_LEN>(ours, &Reader::new(state), difference, &mut report);
+        self.diff_life(index, life, &mut report);
         self.world.diff_state(index, physics, report);
     }
 
@@ -170,6 +192,7 @@ impl<G: Game> Simulation<'_, G> {
                 state,
                 &mut report,
             );
+            self.diff_life(index, &theirs.life, &mut report);
         }
         self.world.diff_from(saved.world, report)
     }

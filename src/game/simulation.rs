@@ -5,9 +5,10 @@ use core::ops::{Deref, DerefMut};
 use serde::Serialize;
 
 use super::{Actor, Capacity, Game, KindSlot, Kinds, MAX_SHARED_LEN, MAX_STATE_LEN, Population};
-use super::{check_state, have_same_bytes};
+use super::{Life, Room, check_state, have_same_bytes, is_child};
 use crate::InvalidValue;
 use crate::dynamics::Motion;
+use crate::format::Writer;
 use crate::math::{Digest, MAX_COORDINATE, clamp};
 use crate::storage::Source;
 use crate::world::{BodyBuilder, BodyId, WorldConfig, WorldError};
@@ -22,6 +23,10 @@ pub(crate) struct Simulation<'a, G: Game> {
     pub(crate) population: Population<'a, G>,
     pub(crate) viewpoint: Viewpoint,
     pub(crate) undone: Undone,
+    /// How many body slots may be reserved. Only a server has a limit.
+    pub(crate) body_limit: usize,
+    /// How many children are waiting for the end of this phase of a tick.
+    pub(super) queued: usize,
 }
 
 /// Whose private data a simulation holds.
@@ -40,10 +45,22 @@ pub(crate) struct Undone {
     pub(crate) last: Option<(BodyId, WorldError)>,
 }
 
+impl Undone {
+    pub(crate) fn note(&mut self, id: BodyId, cause: WorldError) {
+        *self = Self { count: self.count + 1, last: Some((id, cause)) };
+    }
+}
+
 impl<'a, G: Game> Simulation<'a, G> {
     /// `population` is empty.
-    pub(crate) fn new(game: G, population: Population<'a, G>, kinds: Kinds<'a, G::Kind>) -> Self {
-        Self { game, kinds, population, viewpoint: Viewpoint::Whole, undone: Undone::default() }
+    pub(crate) fn new(
+        game: G,
+        population: Population<'a, G>,
+        mut kinds: Kinds<'a, G::Kind>,
+    ) -> Result<Self, InvalidValue> {
+        kinds.list(game.child_kinds())?;
+        let (viewpoint, undone) = (Viewpoint::Whole, Undone::default());
+        Ok(Self { game, kinds, population, viewpoint, undone, body_limit: usize::MAX, queued: 0 })
     }
 
     /// An empty one in memory from `source`.
@@ -55,7 +72,7 @@ impl<'a, G: Game> Simulation<'a, G> {
     ) -> Result<Self, WorldError> {
         let population = Population::from_source(config, capacity, source)?;
         let kinds = source.take(capacity.kinds, || KindSlot::EMPTY);
-        Ok(Self::new(game, population, Kinds::new(kinds.ok_or(WorldError::OutOfMemory)?)))
+        Ok(Self::new(game, population, Kinds::new(kinds.ok_or(WorldError::OutOfMemory)?))?)
     }
 
     /// Defines the body at `index` from its state. If that fails, the state goes back to the one that
@@ -67,7 +84,7 @@ impl<'a, G: Game> Simulation<'a, G> {
     ) -> Result<(), WorldError> {
         let (id, old) = (self.world.body_at(index).id(), self.actor(index).claim);
         let (mut definition, state) = (BodyBuilder::new(), &self.actor(index).state);
-        let mut claim = self.describe(self.kind_at(index), state, old, &mut definition);
+        let mut claim = self.describe(id, (self.kind_at(index), state), &mut definition);
         if claim.is_ok() && !self.world.is_defined_as(index, &definition) {
             self.world.for_each_sleeping_partner(index, wake);
             claim = self.world.redefine(id, &definition).and(claim);
@@ -98,59 +115,99 @@ impl<'a, G: Game> Simulation<'a, G> {
         (actor.public, actor.has_secret_shape) = (public, has_secret_shape);
     }
 
-    /// Has the game describe a body in `out`, and returns its claim on the part slots, which was `old`.
+    /// Has the game describe a body in `out`, and returns its claim on the part slots. There may be no body
+    /// with this `id` yet.
     fn describe(
         &self,
-        kind: &G::Kind,
-        state: &G::State,
-        old: usize,
+        id: BodyId,
+        (kind, state): (&G::Kind, &G::State),
         out: &mut BodyBuilder,
     ) -> Result<usize, WorldError> {
         check_state(state)?;
         self.game.body(kind, state, out);
-        let claim = self.parts.claim(old, out.part_slots(), self.game.max_parts(kind));
+        let (index, needed) = (self.world.index_of(id), out.part_slots());
+        let claim = if is_child(id) {
+            // It has its parts from a reservation, and a client has made room for no more than it had.
+            let reserved = || Room::for_child(&self.game, kind).parts as usize;
+            let most = index.map_or_else(reserved, |index| self.world.body_at(index).part_slots());
+            let rule = "at most `Game::max_parts`, and no more than before";
+            let fits =
+                InvalidValue::require(needed <= most, "a spawned body's parts and legs", rule);
+            fits.map(|()| 0).map_err(WorldError::from)
+        } else {
+            let old = index.map_or(0, |index| self.actor(index).claim);
+            self.parts.claim(old, needed, self.game.max_parts(kind))
+        };
         // More room would not help a body that is invalid, so that is the cause to name.
-        claim.map_err(|cause| out.check().err().map_or(cause, WorldError::from))
+        claim.map_err(|cause| out.mass_properties().err().map_or(cause, WorldError::from))
     }
 
-    /// Adds a body, and returns its index. Its kind is in the pool's `slot`, or is `new_kind`, which
-    /// goes there if all is well. `slot` comes from [`Kinds::slot_for`] in that case.
+    /// Adds a body, and returns its index. Its kind is in the actor's slot of the pool, or is `new_kind`, which
+    /// goes there if all is well. The slot comes from [`Kinds::slot_for`] in that case.
     pub(crate) fn insert(
         &mut self,
         id: BodyId,
-        (slot, new_kind): (usize, Option<G::Kind>),
-        state: G::State,
+        (mut actor, new_kind): (Actor<G>, Option<G::Kind>),
         motion: Motion,
     ) -> Result<usize, WorldError> {
-        let kind = new_kind.as_ref().or(self.kinds.get(slot));
-        let kind = kind.ok_or(UNKNOWN_KIND)?;
-        let mut definition = BodyBuilder::new();
-        let claim = self.describe(kind, &state, 0, &mut definition)?;
-        self.world.insert(id, &definition, motion)?;
-        if let Some(kind) = new_kind {
-            self.kinds.put(slot, kind);
+        if self.world.index_of(id).is_some() {
+            return Err(WorldError::DuplicateId(id));
         }
+        let mut definition = BodyBuilder::new();
+        self.prepare(id, &mut actor, new_kind.as_ref(), &mut definition)?;
+        self.world.insert(id, &definition, motion)?;
         let index = self.index_of(id)?;
         self.open_place(index);
-        self.seat(index, slot, state, claim);
+        self.seat(index, actor, new_kind);
         Ok(index)
     }
 
-    /// Gives an actor to a body of a restored world.
-    pub(crate) fn adopt(
+    /// Gives a body of the host's another kind, state and life, as [`insert`](Self::insert) takes them. Each
+    /// point of it keeps its place and its velocity.
+    pub(crate) fn refit(
         &mut self,
-        index: usize,
-        kind: usize,
-        state: G::State,
+        id: BodyId,
+        (mut actor, new_kind): (Actor<G>, Option<G::Kind>),
     ) -> Result<(), WorldError> {
-        let reserved = self.game.max_parts(self.kinds.get(kind).ok_or(UNKNOWN_KIND)?);
-        let claim = reserved.unwrap_or(self.world.body_at(index).part_slots());
-        self.seat(index, kind, state, claim);
+        let (index, mut definition) = (self.index_of(id)?, BodyBuilder::new());
+        InvalidValue::require(!is_child(id), "a body that changes its kind", "one of the host's")?;
+        self.prepare(id, &mut actor, new_kind.as_ref(), &mut definition)?;
+        self.world.redefine(id, &definition)?;
+        self.orphan_children(index);
+        (actor.feed, actor.life.end) = (self.actor(index).feed, self.actor(index).life.end);
+        self.seat(index, actor, new_kind);
         Ok(())
     }
 
-    fn seat(&mut self, index: usize, kind: usize, state: G::State, claim: usize) {
-        self.population.seat(index, Actor::new(kind, state, claim), &mut self.kinds);
+    /// Describes a new or refitted body in `out`, and gives its actor the claim and the reservation that it needs.
+    fn prepare(
+        &self,
+        id: BodyId,
+        actor: &mut Actor<G>,
+        new_kind: Option<&G::Kind>,
+        out: &mut BodyBuilder,
+    ) -> Result<(), WorldError> {
+        let kind = new_kind.or(self.kinds.get(actor.kind)).ok_or(UNKNOWN_KIND)?;
+        actor.claim = self.describe(id, (kind, &actor.state), out)?;
+        actor.reserved = self.room_for(id, kind, actor)?;
+        self.check_room(self.world.index_of(id), actor)
+    }
+
+    /// Gives an actor to a body of a restored world.
+    pub(crate) fn adopt(&mut self, index: usize, mut actor: Actor<G>) -> Result<(), WorldError> {
+        let (body, kind) =
+            (self.world.body_at(index), self.kinds.get(actor.kind).ok_or(UNKNOWN_KIND)?);
+        if !is_child(body.id()) {
+            actor.claim = self.game.max_parts(kind).unwrap_or(body.part_slots());
+        }
+        actor.reserved = self.room_for(body.id(), kind, &actor)?;
+        self.seat(index, actor, None);
+        Ok(())
+    }
+
+    fn seat(&mut self, index: usize, actor: Actor<G>, new_kind: Option<G::Kind>) {
+        new_kind.into_iter().for_each(|kind| _ = self.kinds.put(actor.kind, kind));
+        self.population.seat(index, actor, &mut self.kinds);
         self.note_secrets(index);
     }
 
@@ -176,6 +233,7 @@ impl<'a, G: Game> Simulation<'a, G> {
 
     pub(crate) fn remove(&mut self, id: BodyId) -> Result<(), WorldError> {
         let index = self.index_of(id)?;
+        self.orphan_children(index);
         self.world.remove(id)?;
         self.population.close_place(index, &mut self.kinds);
         Ok(())
@@ -239,6 +297,12 @@ impl<'a, G: Game> Simulation<'a, G> {
         write_value::<MAX_SHARED_LEN>(&mut digest, &self.shared);
         for actor in self.actors.iter().map_while(Option::as_ref) {
             write_value::<MAX_STATE_LEN>(&mut digest, &actor.state);
+            if !actor.life.is_plain() {
+                let mut buffer = [0; Life::MAX_ENCODED_LEN];
+                let mut out = Writer::new(&mut buffer);
+                actor.life.write(&mut out);
+                digest.write_bytes(out.written());
+            }
         }
         digest.finish()
     }

@@ -3,11 +3,12 @@
 use core::ops::RangeInclusive;
 
 use super::limits::have_same_bytes;
-use super::simulation::{Undone, Viewpoint, reach};
-use super::{Control, Feed, Game, MAX_STATE_LEN, Population, React, Simulation};
+use super::simulation::{Viewpoint, reach};
+use super::spawn::{Deeds, Spawner};
+use super::{Control, Feed, Game, Life, MAX_STATE_LEN, Population, React, Simulation};
 use crate::Tick;
 use crate::geometry::{Aabb, Level};
-use crate::world::{BodyId, Trace};
+use crate::world::{Body, BodyId, Trace};
 
 /// Learns during a tick what a client must have to repeat it. Bodies go by their indices.
 pub(crate) trait Witness {
@@ -23,14 +24,40 @@ pub(crate) trait Witness {
     /// A body's rules asked what is within their reach.
     fn sense(&mut self, _index: usize) {}
 
-    /// A body's result depends on the server's spare part slots, which no client knows for certain.
-    fn depend_on_parts(&mut self, _index: usize) {}
+    /// A body's result depends on what no client knows for certain, such as the server's spare part slots.
+    fn depend_on_server(&mut self, _index: usize) {}
 
     /// A body's public result depends on what only its owner knows.
     fn depend_on_secret(&mut self, _index: usize) {}
+
+    /// Whether it has a use for the needs that arise in the step, which take time to find.
+    fn has_use_for_needs(&self) -> bool {
+        true
+    }
+
+    /// Whether a body that rules have spawned is to be added. They are not told if it is not.
+    fn wants(&self, _child: BodyId) -> bool {
+        true
+    }
+
+    /// Rules have added a body, and moved the later ones up. Returns whether it can stay.
+    fn birth(&mut self, birth: Birth<'_>) -> bool;
+
+    /// The body at `index` is about to be taken out, since rules have despawned it or its lifetime is over.
+    fn end(&mut self, index: usize, body: &Body);
 }
 
-type Watcher<'r, 'w> = Option<&'r mut (dyn Witness + 'w)>;
+#[derive(Clone, Copy)]
+pub(crate) struct Birth<'b> {
+    pub(crate) index: usize,
+    pub(crate) body: &'b Body,
+    /// The slot of its kind, and the same if that is one of the game's child kinds.
+    pub(crate) kind: usize,
+    pub(crate) listed_kind: Option<u8>,
+    pub(crate) parent_index: usize,
+}
+
+pub(super) type Watcher<'r, 'w> = Option<&'r mut (dyn Witness + 'w)>;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Phase {
@@ -51,9 +78,16 @@ impl<G: Game> Simulation<'_, G> {
     /// Runs one tick, with each body's input taken from its feed.
     pub(crate) fn tick(&mut self, level: &Level<'_>, mut witness: Watcher<'_, '_>) {
         let tick = self.world.tick();
-        for actor in self.actors.iter_mut().map_while(Option::as_mut) {
+        let mut index = 0;
+        while let Some(Some(actor)) = self.actors.get_mut(index) {
+            if actor.life.has_ended(tick) {
+                self.retire(index, &mut witness);
+                continue;
+            }
             actor.feed = actor.feed.filter(|feed| feed.age_at(tick).is_some());
             actor.pushed_by = None;
+            actor.life.repay();
+            index += 1;
         }
         self.run_phase(Turn { index: 0, phase: Phase::Control, tick, level }, &mut witness);
         self.step_world(level, &mut witness);
@@ -61,7 +95,9 @@ impl<G: Game> Simulation<'_, G> {
     }
 
     fn step_world(&mut self, level: &Level<'_>, witness: &mut Watcher<'_, '_>) {
-        let Some(witness) = witness else { return self.world.step(level) };
+        let Some(witness) = witness.as_mut().filter(|witness| witness.has_use_for_needs()) else {
+            return self.world.step(level);
+        };
         self.world
             .step_with_links(level, Some(&mut |index, cause| witness.need(index, cause..=cause)));
         if self.viewpoint != Viewpoint::Whole {
@@ -77,27 +113,33 @@ impl<G: Game> Simulation<'_, G> {
                     self.run_both_ways(turn, *witness);
                 }
                 _ => {
-                    let mut trace = Trace::new(false);
-                    if self.run_rules(turn, None, &trace) {
-                        self.report(index, &mut trace, witness.as_deref_mut());
+                    let (mut trace, mut deeds) = (Trace::new(false), Deeds::new(turn.phase as u32));
+                    if self.run_rules(turn, None, (&trace, &mut deeds), witness.as_deref()) {
+                        self.report(turn, (&mut trace, &deeds), witness.as_deref_mut());
                     }
                 }
             }
         }
         // Only now, so that no rule sees a neighbour half-way through the tick.
         (0..self.world.len()).for_each(|index| self.settle(index, witness));
+        if self.queued > 0 {
+            self.deliver(turn.phase == Phase::React, witness);
+        }
     }
 
-    /// Runs a body's rules, on `concealed` and with a concealed input if there is such a state. Returns
-    /// whether `trace` was used, as it is only if they can have to do with other bodies.
+    /// Runs a body's rules, on `concealed` and with a concealed input if there is such a state and life.
+    /// Returns whether `trace` or `deeds` was used, as they are only if the rules can have to do with others.
     #[inline]
     fn run_rules(
         &mut self,
         turn: Turn<'_>,
-        concealed: Option<&mut G::State>,
-        trace: &Trace,
+        concealed: Option<(&mut G::State, &mut Life)>,
+        (trace, deeds): (&Trace, &mut Deeds),
+        witness: Option<&(dyn Witness + '_)>,
     ) -> bool {
-        let Self { game, kinds, population: Population { world, shared, actors, .. }, .. } = self;
+        let Self { game, kinds, queued, population, .. } = self;
+        let Population { world, shared, actors, .. } = population;
+        let (actors, queue) = actors.split_at_mut(world.len());
         let (before, [Some(actor), after @ ..]) = actors.split_at_mut(turn.index) else {
             return false;
         };
@@ -105,10 +147,28 @@ impl<G: Game> Simulation<'_, G> {
         let reach = reach(game, kind);
         let is_traced = reach > 0.0 || world.body_at(turn.index).is_mover();
         let view = world.view_at(turn.index, turn.level, reach).traced(is_traced.then_some(trace));
-        let mut cx = Control { view, shared, tick: turn.tick, kinds, others: [before, after] };
-        let (state, feed) = match concealed {
-            Some(state) => (state, actor.feed.map(|feed| feed.concealed(game))),
-            None => (&mut actor.state, actor.feed),
+        let (state, life, feed, queue) = match concealed {
+            Some((state, life)) => {
+                (state, life, actor.feed.map(|it| it.concealed(game)), &mut [][..])
+            }
+            None => (&mut actor.state, &mut actor.life, actor.feed, queue),
+        };
+        let mut cx = Control {
+            view,
+            shared,
+            tick: turn.tick,
+            kinds,
+            others: [before, after],
+            spawner: Spawner {
+                game,
+                kind: actor.kind,
+                life,
+                deeds,
+                queue,
+                queued,
+                witness: witness.map(|it| it as _),
+            },
+            event_trace: (turn.phase == Phase::React).then_some(trace),
         };
         match turn.phase {
             Phase::Control => {
@@ -116,7 +176,7 @@ impl<G: Game> Simulation<'_, G> {
             }
             Phase::React => game.react(&mut React(cx), kind, state),
         }
-        is_traced
+        is_traced || trace.has_read() || deeds.digest.is_some()
     }
 
     fn has_secret(&self, Turn { index, phase, .. }: Turn<'_>) -> bool {
@@ -130,30 +190,47 @@ impl<G: Game> Simulation<'_, G> {
     fn run_both_ways(&mut self, turn: Turn<'_>, witness: &mut dyn Witness) {
         let index = turn.index;
         let (mut dry, mut real) = (Trace::new(true), Trace::new(false));
+        let [mut their_deeds, mut deeds] = [turn.phase as u32; 2].map(Deeds::new);
         let mut theirs = self.actor(index).public_state().clone();
+        let mut their_life = self.actor(index).life.clone();
         let pushes = self.world.body_at(index).state().pushes();
-        self.run_rules(turn, Some(&mut theirs), &dry);
+        self.run_rules(turn, Some((&mut theirs, &mut their_life)), (&dry, &mut their_deeds), None);
         let their_pushes = self.world.replace_pushes(index, pushes);
-        self.run_rules(turn, None, &real);
+        self.run_rules(turn, None, (&real, &mut deeds), Some(witness));
 
         let (kind, state) = (self.kind_at(index), &self.actor(index).state);
         let [theirs, ours] = [&theirs, state].map(|state| self.game.conceal(kind, state));
         let is_repeatable = their_pushes == self.world.body_at(index).state().pushes()
             && dry.has_pushed_as(&real)
+            && (their_deeds.digest == deeds.digest && their_life == self.actor(index).life)
             && have_same_bytes::<_, MAX_STATE_LEN>(&theirs, &ours);
         if !is_repeatable {
             witness.depend_on_secret(index);
         }
         dry.read().for_each(|ids| witness.need(index, ids));
-        self.report(index, &mut real, Some(witness));
+        self.report(turn, (&mut real, &deeds), Some(witness));
     }
 
-    fn report(&mut self, index: usize, trace: &mut Trace, witness: Watcher<'_, '_>) {
+    /// Carries out what a body's rules have done to others, and tells the witness.
+    fn report(
+        &mut self,
+        Turn { index, tick, .. }: Turn<'_>,
+        (trace, deeds): (&mut Trace, &Deeds),
+        witness: Watcher<'_, '_>,
+    ) {
         let id = self.world.body_at(index).id();
         let (pushed, has_pushed_more) = trace.pushed();
         pushed.iter().for_each(|&target| self.actor_mut(target as usize).pushed_by = Some(id));
+        let end = Some(tick + 1);
+        deeds.taken.iter().for_each(|&target| self.actor_mut(target as usize).life.end = end);
         let Some(witness) = witness else { return };
-        pushed.iter().for_each(|&target| witness.need(target as usize, id..=id));
+        pushed
+            .iter()
+            .chain(&deeds.taken)
+            .for_each(|&target| witness.need(target as usize, id..=id));
+        if deeds.has_collided {
+            witness.depend_on_server(index);
+        }
         for ids in trace.read() {
             if has_pushed_more {
                 let is_pushed = |&other: &usize| self.world.body_at(other).state().is_pushed();
@@ -183,10 +260,10 @@ impl<G: Game> Simulation<'_, G> {
                 witness.iter_mut().for_each(|witness| witness.need(woken, id..=id));
             });
             if let Err(cause) = outcome {
-                self.undone = Undone { count: self.undone.count + 1, last: Some((id, cause)) };
+                self.undone.note(id, cause);
             }
             if outcome.is_err() || self.actor(index).claim != claim {
-                witness.iter_mut().for_each(|witness| witness.depend_on_parts(index));
+                witness.iter_mut().for_each(|witness| witness.depend_on_server(index));
             }
         }
         if had_secret_shape || self.actor(index).has_secret_shape {

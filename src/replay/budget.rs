@@ -14,6 +14,8 @@ const VAR: usize = 5;
 const INPUT_ENTRY: usize = 2 * VAR + MAX_INPUT_LEN;
 /// A body's entry in a frame: its id, flags, a pose, and its state with a length.
 const POSE_ENTRY: usize = VAR + 1 + 7 * VAR + 2 + MAX_STATE_LEN;
+/// The records of a body's birth and of its end.
+const BIRTH_AND_END: usize = 4 + 3 * VAR;
 /// A keyframe's records of one player.
 const SEAT: usize = 4 + 3 * VAR + 1;
 /// For the host's notes, and the framing of chunks and records.
@@ -22,11 +24,12 @@ const SUNDRIES: usize = 64 << 10;
 /// The most that is written between two polls, at any tick rate, up to [`LONGEST_BUFFER`].
 ///
 /// That is the quarter of a second that a server makes up at once, if every input, pose and state is
-/// as long as can be and changes on every tick. `config` has been checked.
+/// as long as can be and changes on every tick, and every body lives for one tick. `config` has been checked.
 pub(super) fn longest_frame(config: &RecorderConfig, capacity: Capacity) -> usize {
     let [bodies, peers, saved] =
         [capacity.bodies, capacity.peers, capacity.saved_len()].map(|count| count as u128);
-    let (step, frame) = (bodies * INPUT_ENTRY as u128, bodies * POSE_ENTRY as u128);
+    let (step, frame) =
+        (bodies * (INPUT_ENTRY + BIRTH_AND_END) as u128, bodies * POSE_ENTRY as u128);
     let keyframe = saved + frame + peers * SEAT as u128;
     let catching_up = |tick_rate: u16| {
         let (ticks, every) = (u32::from(tick_rate / 4), config.intervals(tick_rate));

@@ -52,6 +52,8 @@ const JOIN: u8 = 11;
 const LEAVE: u8 = 12;
 const ASSIGN: u8 = 13;
 pub(super) const NOTE: u8 = 14;
+const BIRTH: u8 = 15;
+const SET_KIND: u8 = 16;
 
 /// What a simulation must share with the recorded one to give the same bits.
 #[derive(Clone, Copy, Debug)]
@@ -89,7 +91,12 @@ impl Header {
 pub(crate) enum Edit {
     /// What [`Spawned`] reads follows it.
     Spawn(BodyId, Motion),
+    /// The host did this, or else the rules or the body's lifetime.
     Despawn(BodyId),
+    /// The rules spawn this body in the coming step, with the kind in this slot. Only the pose track needs it.
+    Birth(BodyId, u32),
+    /// What [`Spawned`] reads follows it.
+    SetKind(BodyId),
     /// The body lost its driver, and with that its last input.
     Release(BodyId),
     Shove(BodyId, Vec3),
@@ -117,12 +124,14 @@ pub(super) enum Record<'b> {
     Note(&'b [u8]),
 }
 
-/// The game's own values in a spawn record.
+/// The game's own values in a record that gives a body its kind.
 pub(super) struct Spawned<'b> {
     /// Of its kind.
     pub(super) slot: u32,
     /// It is left out if another body is using the slot.
     pub(super) kind: Option<Reader<'b>>,
+    /// What its children's ids are drawn from, if the host has given it a quota.
+    pub(super) seed: Option<u64>,
     pub(super) state: Reader<'b>,
 }
 
@@ -135,7 +144,13 @@ impl<'b> Spawned<'b> {
             return version1::spawned::<Kind>(input);
         }
         let (slot, has_kind): (u32, bool) = input.take()?;
-        Ok(Self { slot, kind: has_kind.then(|| input.section()).transpose()?, state: input })
+        let kind = has_kind.then(|| input.section()).transpose()?;
+        Ok(Self {
+            slot,
+            kind,
+            seed: input.take::<Option<_>>()?.map(u64::from_le_bytes),
+            state: input,
+        })
     }
 }
 
@@ -163,6 +178,8 @@ impl Edit {
         match self {
             Self::Spawn(id, motion) => record(out, SPAWN, placed(id, motion), rest),
             Self::Despawn(id) => record(out, DESPAWN, id, rest),
+            Self::Birth(id, slot) => record(out, BIRTH, (id, slot), rest),
+            Self::SetKind(id) => record(out, SET_KIND, id, rest),
             Self::Release(id) => record(out, RELEASE, id, rest),
             Self::Shove(id, impulse) => record(out, SHOVE, (id, impulse), rest),
             Self::SetMotion(id, motion) => record(out, SET_MOTION, placed(id, motion), rest),
@@ -200,6 +217,8 @@ impl<'b> Record<'b> {
             JOIN => Edit::Join(rest.take()?),
             LEAVE => Edit::Leave(rest.take()?),
             ASSIGN => Edit::Assign(rest.take()?, rest.take()?),
+            BIRTH if version != Version::One => Edit::Birth(rest.take()?, rest.take()?),
+            SET_KIND if version != Version::One => Edit::SetKind(rest.take()?),
             _ => return Err(unknown),
         };
         Ok(Self::Edit(edit, rest))

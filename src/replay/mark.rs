@@ -3,7 +3,7 @@
 use super::Edit;
 use crate::world::BodyId;
 
-/// Something that the server's host did, from [`Recording::marks`](super::Recording::marks). A
+/// Something that the server's host did, or a spawn or despawn by the rules, from [`Recording::marks`](super::Recording::marks). A
 /// player is named by its [`PeerId::index`](crate::net::PeerId::index), which a later one may reuse.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -14,11 +14,11 @@ pub enum Mark {
     Left(usize),
     /// This player was given a body to drive, or left with none.
     Assigned(usize, Option<BodyId>),
-    /// This body was added.
+    /// This body was added, by the host or by the rules.
     Spawned(BodyId),
     /// This body was removed, and whoever drove it has none.
     Despawned(BodyId),
-    /// This body was shoved, moved, or given another state.
+    /// This body was shoved, moved, or given another state or kind.
     Edited(BodyId),
     /// The data of the whole match were set.
     SharedSet,
@@ -30,11 +30,12 @@ impl Mark {
             Edit::Join(player) => Self::Joined(player as usize),
             Edit::Leave(player) => Self::Left(player as usize),
             Edit::Assign(player, body) => Self::Assigned(player as usize, body),
-            Edit::Spawn(id, _) => Self::Spawned(id),
+            Edit::Spawn(id, _) | Edit::Birth(id, _) => Self::Spawned(id),
             Edit::Despawn(id) => Self::Despawned(id),
             Edit::Shove(id, _)
             | Edit::SetMotion(id, _)
             | Edit::Teleport(id, _)
+            | Edit::SetKind(id)
             | Edit::SetState(id) => Self::Edited(id),
             Edit::SetShared => Self::SharedSet,
             Edit::Release(_) => return None,

@@ -66,7 +66,7 @@ impl<'a> Recorder<'a> {
     /// capacity. It also has room for the host to spawn each body and set its state in that frame, and
     /// for 60 kB of notes.
     ///
-    /// With the default settings it is 137 kB, and 10 kB a body, 33 kB a kind and 256 bytes a part. It
+    /// With the default settings it is 393 kB, and 12 kB a body, 33 kB a kind and 512 bytes a part. It
     /// is never over 1 GiB.
     ///
     /// # Errors
@@ -141,7 +141,8 @@ impl<'a> Recorder<'a> {
 
     /// Records an edit that has just been made.
     pub(crate) fn add_edit<G: Game>(&mut self, edit: Edit, simulation: &Simulation<'_, G>) {
-        let tick = simulation.world.tick();
+        // A birth goes before the step in which it happens, which is recorded next.
+        let tick = simulation.world.tick() - matches!(edit, Edit::Birth(..)).into();
         self.attempt(tick, |this| {
             if let Edit::Despawn(id) = edit {
                 this.roster.remove(id);
@@ -258,14 +259,17 @@ impl<'a> Recorder<'a> {
 fn write_values<G: Game>(edit: Edit, simulation: &Simulation<'_, G>, out: &mut Writer<'_>) {
     let actor_of = |id| simulation.world.index_of(id).map(|index| simulation.actor(index));
     match edit {
-        Edit::Spawn(id, _) => actor_of(id).into_iter().for_each(|actor| {
-            // A playback has every kind that another body is using.
-            let is_new = simulation.kinds.users(actor.kind) == 1;
-            let kind = simulation.kinds.get(actor.kind).filter(|_| is_new);
-            out.put(&(actor.kind as u32, kind.is_some()));
-            kind.into_iter().for_each(|kind| out.section(|out| out.put(kind)));
-            out.put(&actor.state);
-        }),
+        Edit::Spawn(id, _) | Edit::SetKind(id) => {
+            actor_of(id).into_iter().for_each(|actor| {
+                // A playback has every kind that another body is using, or that rules can spawn.
+                let is_new = simulation.kinds.users(actor.kind) == 1
+                    && !simulation.kinds.is_listed(actor.kind);
+                let kind = simulation.kinds.get(actor.kind).filter(|_| is_new);
+                out.put(&(actor.kind as u32, kind.is_some()));
+                kind.into_iter().for_each(|kind| out.section(|out| out.put(kind)));
+                out.put(&(actor.life.seed().map(u64::to_le_bytes), &actor.state));
+            })
+        }
         Edit::SetState(id) => actor_of(id).into_iter().for_each(|actor| out.put(&actor.state)),
         Edit::SetShared => out.put(&simulation.shared),
         _ => {}

@@ -287,7 +287,7 @@ impl Extent {
                     let count = track::entries(frame).try_fold(0, |n, it| it.map(|_| n + 1))?;
                     self.bodies = if is_keyframe { count } else { self.bodies };
                 }
-                Record::Edit(Edit::Spawn(..), _) => self.bodies += 1,
+                Record::Edit(Edit::Spawn(..) | Edit::Birth(..), _) => self.bodies += 1,
                 Record::Edit(Edit::Despawn(_), _) => self.bodies = self.bodies.saturating_sub(1),
                 _ => {}
             }

@@ -62,7 +62,7 @@ pub enum SelfCheckError {
 impl SelfCheck<'static> {
     /// A check of `depth` ticks, from 1 to 256, for a server of this
     /// [`capacity`](crate::net::Server::capacity). A depth of 1 finds what changes on every tick, and
-    /// 8 finds most else. It allocates now, and never again: 2 MB a tick at the default capacity.
+    /// 8 finds most else. It allocates now, and never again: 3 MB a tick at the default capacity.
     ///
     /// # Errors
     /// If the depth is out of range, or there is no memory.

@@ -10,7 +10,7 @@ use super::layout::Spawned;
 use crate::FormatError;
 use crate::dynamics::Motion;
 use crate::format::Reader;
-use crate::game::{Game, MAX_STATE_LEN, Saved, SavedActor};
+use crate::game::{Game, Life, MAX_STATE_LEN, Saved, SavedActor};
 use crate::math::Vec3;
 use crate::world::BodyId;
 
@@ -38,7 +38,7 @@ pub(super) fn spawned<Kind: DeserializeOwned>(
 ) -> Result<Spawned<'_>, FormatError> {
     let (slot, has_kind): (u32, bool) = input.take()?;
     let len = has_kind.then(|| len_of::<Kind>(&input).unwrap_or(input.rest().len()));
-    Ok(Spawned { slot, kind: len.and_then(|len| input.split(len)), state: input })
+    Ok(Spawned { slot, kind: len.and_then(|len| input.split(len)), seed: None, state: input })
 }
 
 /// A state record. It does not say how many part slots the server had.
@@ -53,15 +53,17 @@ pub(super) fn actor<'b, G: Game>(
     next: Option<BodyId>,
 ) -> Result<SavedActor<'b>, FormatError> {
     let (id, kind, age): (BodyId, u32, Option<u8>) = input.take()?;
+    let saved =
+        |feed, state| SavedActor { id, kind, feed, state, life: Life::PLAIN, sponsor: None };
     let Some(age) = age else {
-        return Ok(SavedActor { id, kind, feed: None, state: input.section()? });
+        return Ok(saved(None, input.section()?));
     };
     // An input of the right length is followed by a state, and that by the next body.
     let cut = |len: usize| {
         let mut rest = input.clone();
         let (feed, state) = (Some((age, rest.split(len)?)), rest.section().ok()?);
         let fits = state.rest().len() <= STATE_LEN && starts_with(&rest, next.map(|id| id.0));
-        fits.then_some((SavedActor { id, kind, feed, state }, rest))
+        fits.then_some((saved(feed, state), rest))
     };
     let is_readable =
         |(actor, _): &(SavedActor<'_>, _)| actor.state.clone().take_last::<G::State>().is_ok();

@@ -50,7 +50,8 @@ impl<'a> World<'a> {
         (self.backlog.len, self.log_len) = (0, LogLen::EMPTY);
     }
 
-    /// The kept events, each from the side of the first of its bodies for which `is_wanted` holds.
+    /// The kept events, each from the side of the first of its bodies for which `is_wanted` holds. They outlast
+    /// their bodies, since a shot that hits in one tick is gone in the next.
     pub(super) fn earlier_events(
         &self,
         is_wanted: impl Fn(BodyId) -> bool,

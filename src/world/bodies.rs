@@ -274,7 +274,7 @@ impl World<'_> {
         slot
     }
 
-    fn checked_motion(&self, motion: Motion) -> Result<Motion, InvalidValue> {
+    pub(crate) fn checked_motion(&self, motion: Motion) -> Result<Motion, InvalidValue> {
         motion.check()?;
         let is_inside = self.config.bounds.contains(motion.position);
         InvalidValue::require(is_inside, "position", "within the world's bounds")?;

@@ -93,6 +93,16 @@ impl<'a> BodySet<'a> {
         (&mut self.slots[..self.len], Order(&self.order[..self.len]))
     }
 
+    /// The free slot that is this far from the last.
+    pub(super) fn spare(&self, place: usize) -> &Body {
+        &self.slots[self.capacity() - 1 - place]
+    }
+
+    pub(super) fn spare_mut(&mut self, place: usize) -> &mut Body {
+        let slot = self.capacity() - 1 - place;
+        &mut self.slots[slot]
+    }
+
     /// Adds a body, for which there is room, at the index that [`Order::search`] gave. It takes the
     /// last slot, which is returned.
     pub(super) fn insert(&mut self, index: usize, body: Body) -> usize {

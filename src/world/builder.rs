@@ -190,8 +190,9 @@ impl<const PARTS: usize> BodyBuilder<PARTS> {
             + self.mover.as_ref().map_or(0, |mover| mover.legs.len())
     }
 
-    pub(crate) fn check(&self) -> Result<(), InvalidValue> {
-        self.checked().map(drop)
+    /// Fails if the body is invalid.
+    pub(crate) fn mass_properties(&self) -> Result<crate::dynamics::MassProperties, InvalidValue> {
+        self.checked().map(|definition| definition.mass)
     }
 
     /// What goes in the pool.

@@ -20,6 +20,13 @@ pub enum WorldError {
         /// How many slots the world has.
         capacity: usize,
     },
+    /// A server's bodies, with all that their [quotas](crate::game::Quota) let them spawn, are more than its slots.
+    QuotasFull {
+        /// How many slots it would take.
+        needed: usize,
+        /// How many the world has.
+        capacity: usize,
+    },
     /// There are more parts of compounds and legs of movers than part slots.
     PartsFull {
         /// How many part slots it would take.
@@ -57,6 +64,12 @@ impl fmt::Display for WorldError {
             Self::NoSuchBody(id) => write!(f, "there is no body {id}"),
             Self::DuplicateId(id) => write!(f, "there is already a body {id}"),
             Self::Full { capacity } => write!(f, "the world's capacity of {capacity} is used up"),
+            Self::QuotasFull { needed, capacity } => {
+                write!(
+                    f,
+                    "bodies and their quotas need {needed} slots, and the world has {capacity}"
+                )
+            }
             Self::PartsFull { needed, capacity } => {
                 write!(
                     f,

@@ -162,7 +162,7 @@ impl World<'_> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn events(&self) -> impl Iterator<Item = Event> {
-        self.earlier_events(|id| self.has_stepped(id)).chain(self.last_events())
+        self.earlier_events(|_| true).chain(self.last_events())
     }
 
     /// As [`Self::events`], without those that a server has kept from earlier steps.
@@ -173,8 +173,7 @@ impl World<'_> {
     /// The events of the last step that involve one body, told from its side. There are none for a
     /// body that is not there.
     pub fn events_of(&self, id: BodyId) -> impl Iterator<Item = Event> {
-        self.earlier_events(move |it| it == id && self.has_stepped(id))
-            .chain(self.last_events_of(id))
+        self.earlier_events(move |it| it == id).chain(self.last_events_of(id))
     }
 
     /// As [`Self::events_of`], without those that a server has kept from earlier steps.

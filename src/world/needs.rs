@@ -38,6 +38,11 @@ impl Need {
 impl Needs {
     pub(crate) const NONE: Self = Self(heapless::Vec::new());
 
+    #[inline]
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// `tick` is no earlier than any before.
     pub(crate) fn note(&mut self, ids: RangeInclusive<BodyId>, tick: Tick) {
         let new = Need { first: *ids.start(), last: *ids.end(), tick };

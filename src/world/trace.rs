@@ -39,7 +39,7 @@ impl Trace {
         }
     }
 
-    pub(super) fn note_read(&self, id: BodyId) {
+    pub(crate) fn note_read(&self, id: BodyId) {
         self.read.borrow_mut().note(id..=id, NOW);
     }
 
@@ -60,6 +60,11 @@ impl Trace {
 
     pub(crate) fn read(&mut self) -> impl Iterator<Item = RangeInclusive<BodyId>> {
         self.read.get_mut().since(NOW)
+    }
+
+    #[inline]
+    pub(crate) fn has_read(&self) -> bool {
+        !self.read.borrow().is_empty()
     }
 
     pub(crate) fn searched(&self) -> Option<Aabb> {

@@ -4,6 +4,8 @@ use core::ops::{Range, RangeInclusive};
 
 use super::state::Pushes;
 use super::{Body, BodyId, World, WorldError};
+use crate::dynamics::Motion;
+use crate::math::WorldPose;
 
 impl World<'_> {
     /// Makes this world hold the body that `source` has at `index`, bit for bit, in place of any with its
@@ -60,6 +62,29 @@ impl World<'_> {
         let order = self.bodies.order();
         let first = order.search(*ids.start()).unwrap_or_else(|place| place);
         first..order.search(*ids.end()).map_or_else(|place| place, |last| last + 1)
+    }
+
+    /// Keeps the id and motion of a body that is yet to be inserted, in the free slot that is `place` from the
+    /// last. Insertions fill the free slots from the other end.
+    pub(crate) fn stash(&mut self, place: usize, id: BodyId, motion: Motion) {
+        let spare = self.bodies.spare_mut(place);
+        (spare.id, spare.state.motion) = (id, motion);
+    }
+
+    pub(crate) fn stashed(&self, place: usize) -> (BodyId, Motion) {
+        let spare = self.bodies.spare(place);
+        (spare.id, spare.state.motion)
+    }
+
+    /// Draws the new body at `index` as if it had been fixed to the one at `carrier` through the last step.
+    pub(crate) fn draw_as_carried(&mut self, index: usize, carrier: usize) {
+        let (pose, carrier) = (self.body_at(index).pose(), self.body_at(carrier));
+        let (from, to) = (carrier.interpolated_pose(0.0), carrier.pose());
+        let position = from.to_world(to.to_local(pose.position));
+        let rotation = (from.rotation * to.rotation.inverse() * pose.rotation).unit();
+        let slot = self.bodies.order().slot_at(index);
+        let body = &mut self.bodies.by_slot_mut()[slot];
+        (body.previous, body.has_previous) = (WorldPose::new(position, rotation), true);
     }
 
     /// Gives the body at `index` other queued pushes, and returns those that it had.

@@ -85,6 +85,15 @@ impl<'w, 'a> BodyView<'w, 'a> {
         Self { trace, ..self }
     }
 
+    #[inline]
+    pub(crate) fn world(&self) -> &World<'a> {
+        self.world
+    }
+
+    pub(crate) fn world_mut(&mut self) -> &mut World<'a> {
+        self.world
+    }
+
     /// The world's settings, such as the length of a tick.
     #[inline]
     pub fn config(&self) -> &WorldConfig {

@@ -132,7 +132,7 @@ fn a_refused_edit_names_its_cause_and_changes_nothing() {
     let ball = server.spawn(kind(), state(), here).unwrap();
     let (digest, absent) = (server.digest(), BodyId(9));
 
-    let long_kind = Kind { cargo: vec![0; 8000], ..kind() };
+    let long_kind = Kind { cargo: vec![0; 64_000], ..kind() };
     let long_state = || State { neighbours: vec![0; 256], ..state() };
     let nowhere = Motion::at(Vec3::splat(f32::NAN));
     assert_invalid(server.spawn(long_kind, state(), here), "kind");

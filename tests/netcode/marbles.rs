@@ -19,6 +19,7 @@ thread_local! {
     pub static GHOST: Cell<u32> = const { Cell::new(0) };
 }
 
+#[derive(Default)]
 pub struct Marbles;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -1,23 +1,25 @@
 //! A server and its clients, joined by simulated links.
 
 use std::collections::{BTreeMap, HashMap};
+use std::fmt::Debug;
 use std::time::Duration;
 
 use backspin::Tick;
 use backspin::dynamics::{Material, Motion};
+use backspin::game::Game;
 use backspin::geometry::{Level, Piece};
 use backspin::math::{Position, Rng, Vec3, WorldPose};
 use backspin::net::*;
 use backspin::world::{BodyId, Event, World, WorldConfig};
 
 use crate::gate::Gate;
-use crate::marbles::{Input, Kind, Marbles, State};
+use crate::marbles::{Input, Marbles};
 
 /// Each body's motion, bit for bit, and its game state.
-pub type Scene = BTreeMap<BodyId, ([u64; 13], State)>;
+pub type Scene<State = crate::marbles::State> = BTreeMap<BodyId, ([u64; 13], State)>;
 
-pub struct Player {
-    pub client: Client<'static, Marbles>,
+pub struct Player<G: Game + 'static = Marbles> {
+    pub client: Client<'static, G>,
     pub peer: PeerId,
     pub up: Link<'static>,
     pub down: Link<'static>,
@@ -38,14 +40,14 @@ pub struct Player {
     pub sent: Vec<(Duration, Vec<u8>)>,
 }
 
-pub struct Rig {
-    pub server: Server<'static, Marbles>,
-    pub players: Vec<Player>,
+pub struct Rig<G: Game + 'static = Marbles> {
+    pub server: Server<'static, G>,
+    pub players: Vec<Player<G>>,
     pub level: Level<'static>,
     pub now: Duration,
     pub frame: Duration,
     /// The server's bodies at each tick.
-    pub truth: HashMap<Tick, Scene>,
+    pub truth: HashMap<Tick, Scene<G::State>>,
     pub true_events: Vec<Event>,
     /// Unless this is set, a wrong hash fails the test.
     pub expects_desyncs: bool,
@@ -90,7 +92,10 @@ pub fn idle(_: usize, _: Tick) -> Input {
     Input::default()
 }
 
-pub fn scene<'s>(world: &World<'_>, state: impl Fn(BodyId) -> &'s State) -> Scene {
+pub fn scene<'s, State: Clone + 's>(
+    world: &World<'_>,
+    state: impl Fn(BodyId) -> &'s State,
+) -> Scene<State> {
     let bits = |motion: Motion| {
         let [velocity, spin] = [motion.velocity, motion.spin].map(Vec3::to_array);
         let rest = [&motion.rotation.to_array()[..], &velocity, &spin].concat();
@@ -114,6 +119,25 @@ impl Rig {
         Self::with(ServerConfig::new().with_prediction_range(0.0), Capacity::new())
     }
 
+    pub fn with(config: ServerConfig, capacity: Capacity) -> Self {
+        Self::of(config, capacity)
+    }
+
+    /// One without gravity or a level.
+    pub fn in_space(client_capacity: Capacity) -> Self {
+        let world = WorldConfig::new().with_gravity(Vec3::ZERO);
+        Self { level: Level::empty(), client_capacity, ..Self::in_world(world) }
+    }
+
+    pub fn in_world(world: WorldConfig) -> Self {
+        Self {
+            client_config: ClientConfig::new().with_world(world),
+            ..Self::with(ServerConfig::new().with_world(world), Capacity::new())
+        }
+    }
+}
+
+impl<G: Game<State: Default + Debug> + Default + 'static> Rig<G> {
     /// Where the first player draws a body in this frame.
     pub fn drawn(&self, id: BodyId) -> Option<WorldPose> {
         self.client()
@@ -132,9 +156,9 @@ impl Rig {
         at(time.tick()).lerp(at(time.tick() + 1), time.ticks_since(time.tick().into()))
     }
 
-    pub fn with(config: ServerConfig, capacity: Capacity) -> Self {
+    pub fn of(config: ServerConfig, capacity: Capacity) -> Self {
         Self {
-            server: Server::new(Marbles, config, capacity).unwrap(),
+            server: Server::new(G::default(), config, capacity).unwrap(),
             players: Vec::new(),
             level: room(30.0),
             now: Duration::ZERO,
@@ -147,28 +171,15 @@ impl Rig {
         }
     }
 
-    /// One without gravity or a level.
-    pub fn in_space(client_capacity: Capacity) -> Self {
-        let world = WorldConfig::new().with_gravity(Vec3::ZERO);
-        Self { level: Level::empty(), client_capacity, ..Self::in_world(world) }
-    }
-
-    pub fn in_world(world: WorldConfig) -> Self {
-        Self {
-            client_config: ClientConfig::new().with_world(world),
-            ..Self::with(ServerConfig::new().with_world(world), Capacity::new())
-        }
-    }
-
-    pub fn spawn(&mut self, kind: Kind, motion: Motion) -> BodyId {
-        self.server.spawn(kind, State::default(), motion).unwrap()
+    pub fn spawn(&mut self, kind: G::Kind, motion: Motion) -> BodyId {
+        self.server.spawn(kind, G::State::default(), motion).unwrap()
     }
 
     /// Adds a client that has no body.
     pub fn watch(&mut self, link: LinkConfig) -> PeerId {
         let (peer, seed) = (self.server.add_peer().unwrap(), 2 * self.players.len() as u64);
         self.players.push(Player {
-            client: Client::new(Marbles, self.client_config, self.client_capacity).unwrap(),
+            client: Client::new(G::default(), self.client_config, self.client_capacity).unwrap(),
             peer,
             up: Link::new(link.with_seed(seed)).unwrap(),
             down: Link::new(link.with_seed(seed + 1)).unwrap(),
@@ -185,13 +196,13 @@ impl Rig {
         peer
     }
 
-    pub fn join(&mut self, link: LinkConfig, kind: Kind, motion: Motion) -> BodyId {
+    pub fn join(&mut self, link: LinkConfig, kind: G::Kind, motion: Motion) -> BodyId {
         let (peer, body) = (self.watch(link), self.spawn(kind, motion));
         self.server.assign(peer, Some(body)).unwrap();
         body
     }
 
-    pub fn client(&self) -> &Client<'static, Marbles> {
+    pub fn client(&self) -> &Client<'static, G> {
         &self.players[0].client
     }
 
@@ -216,7 +227,7 @@ impl Rig {
         [up, if player.is_frozen { Vec::new() } else { down.collect() }]
     }
 
-    pub fn state(&self, id: BodyId) -> &State {
+    pub fn state(&self, id: BodyId) -> &G::State {
         self.server.state(id).unwrap()
     }
 
@@ -225,19 +236,19 @@ impl Rig {
         self.players[0].time(self.now)
     }
 
-    pub fn run(&mut self, seconds: f64, mut input: impl FnMut(usize, Tick) -> Input) {
+    pub fn run(&mut self, seconds: f64, mut input: impl FnMut(usize, Tick) -> G::Input) {
         let end = self.now + Duration::from_secs_f64(seconds);
         while self.now < end {
             self.run_frame(&mut input);
         }
     }
 
-    pub fn run_frame(&mut self, input: impl FnMut(usize, Tick) -> Input) {
+    pub fn run_frame(&mut self, input: impl FnMut(usize, Tick) -> G::Input) {
         self.run_server();
         self.run_clients(input);
     }
 
-    pub fn run_clients(&mut self, mut input: impl FnMut(usize, Tick) -> Input) {
+    pub fn run_clients(&mut self, mut input: impl FnMut(usize, Tick) -> G::Input) {
         let (now, level) = (self.now, &self.level);
         for (index, player) in self.players.iter_mut().enumerate() {
             if !player.is_frozen {
@@ -279,8 +290,8 @@ impl Rig {
 
     /// Plays on, and checks that what each client predicts now is what the server comes to.
     #[track_caller]
-    pub fn assert_predictions_come_true(&mut self, input: impl FnMut(usize, Tick) -> Input) {
-        let predict = |Player { client, .. }: &Player| {
+    pub fn assert_predictions_come_true(&mut self, input: impl FnMut(usize, Tick) -> G::Input) {
+        let predict = |Player { client, .. }: &Player<G>| {
             (client.tick(), scene(client.world(), |id| client.state(id).unwrap()))
         };
         let predictions: Vec<_> = self.players.iter().map(predict).collect();
@@ -303,7 +314,7 @@ impl Rig {
     }
 }
 
-impl Player {
+impl<G: Game + 'static> Player<G> {
     pub fn time(&self, now: Duration) -> Duration {
         // The microsecond stamps wrap two seconds in.
         Duration::from_micros((1 << 32) - 2_000_000) + (now - self.started).mul_f64(self.clock_rate)

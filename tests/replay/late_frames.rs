@@ -124,9 +124,9 @@ fn the_default_buffer_is_as_long_as_its_documentation_says() {
     let fixed = len(0, 0, 0);
     assert_eq!(
         [fixed, len(1, 0, 0) - fixed, len(0, 1, 0) - fixed].map(|it| it.div_ceil(1000)),
-        [137, 10, 33]
+        [393, 12, 33]
     );
-    assert_eq!((len(0, 0, 1) - fixed, len(usize::MAX, usize::MAX, usize::MAX)), (256, 1 << 30));
+    assert_eq!((len(0, 0, 1) - fixed, len(usize::MAX, usize::MAX, usize::MAX)), (512, 1 << 30));
 }
 
 #[test]

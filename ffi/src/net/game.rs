@@ -20,7 +20,7 @@ pub const BS_MAX_INPUT_LEN: u32 = 31;
 /// The most bytes in a body's game state.
 pub const BS_MAX_STATE_LEN: u32 = 254;
 /// The most bytes in a body's kind.
-pub const BS_MAX_KIND_LEN: u32 = 7998;
+pub const BS_MAX_KIND_LEN: u32 = 63_997;
 /// The most bytes in the data of the whole match.
 pub const BS_MAX_SHARED_LEN: u32 = 254;
 
@@ -28,7 +28,7 @@ pub const BS_MAX_SHARED_LEN: u32 = 254;
 const _: () = assert!(
     BS_MAX_INPUT_LEN as usize + 1 == MAX_INPUT_LEN
         && BS_MAX_STATE_LEN as usize + 2 == MAX_STATE_LEN
-        && BS_MAX_KIND_LEN as usize + 2 == MAX_KIND_LEN
+        && BS_MAX_KIND_LEN as usize + 3 == MAX_KIND_LEN
         && BS_MAX_SHARED_LEN as usize + 2 == MAX_SHARED_LEN
 );
 

@@ -1,16 +1,19 @@
 //! The confirmed world: the predicted bodies as the server had them, stepped with the inputs that it used.
 
 use super::ClientError;
+use super::births::Registrar;
 use super::desync::{Audit, Desync};
 use super::events::EventLog;
 use super::prediction::Prediction;
 use super::roster::Roster;
+use super::track::Track;
 use crate::Tick;
 use crate::dynamics::Motion;
 use crate::format::Reader;
-use crate::game::{Feed, Game, Simulation, Viewpoint};
+use crate::game::{Actor, Feed, Game, Simulation, Viewpoint};
 use crate::geometry::Level;
 use crate::net::replication::bits::BitReader;
+use crate::net::replication::census::{Census, Stillborn};
 use crate::net::replication::events::read_event;
 use crate::net::replication::frame::{Frame, FrameReceiver, IdList, Settings, Span};
 use crate::net::replication::hashes::Hashes;
@@ -36,15 +39,21 @@ pub(super) struct Confirmed<'a, G: Game> {
     backlog: Option<u32>,
     /// The shared data has changed since the prediction took it.
     pub(super) has_new_shared: bool,
+    /// So has a body's kind.
+    pub(super) has_refit: bool,
 }
 
 /// Why a frame could not be applied.
 #[derive(Clone, Copy)]
-struct Fault(ClientError);
+enum Fault {
+    Error(ClientError),
+    /// The rules have spawned or despawned other bodies than on the server. The audit has reported that.
+    Census,
+}
 
 impl From<PacketError> for Fault {
     fn from(cause: PacketError) -> Self {
-        Self(ClientError::of_frame(cause))
+        Self::Error(ClientError::of_frame(cause))
     }
 }
 
@@ -78,6 +87,7 @@ impl<'a, G: Game> Confirmed<'a, G> {
             acknowledged: 0,
             backlog: None,
             has_new_shared: false,
+            has_refit: false,
         }
     }
 
@@ -101,11 +111,14 @@ impl<'a, G: Game> Confirmed<'a, G> {
             let offset = frames.next_offset();
             let Some(bytes) = frames.take_message() else { break };
             let frame = Frame::read(bytes).map_err(Fault::from);
-            ticks += if let Ok(Frame { span: Span::Steps(ticks), .. }) = frame { ticks } else { 1 };
-            if let Err(cause) = frame.and_then(|frame| self.apply(frame, others)) {
-                *others.fault = others.fault.or(Some(cause.0));
-                self.simulation.clear();
-                self.broken_at = Some(offset);
+            ticks += if let Ok(Frame { span: Span::Steps { ticks, .. }, .. }) = frame {
+                ticks
+            } else {
+                1
+            };
+            match frame {
+                Ok(frame) => self.apply(frame, offset, others),
+                Err(cause) => self.note_outcome(Err(cause), offset, others),
             }
         }
         let has_followed = frames.next_offset() != start;
@@ -119,40 +132,58 @@ impl<'a, G: Game> Confirmed<'a, G> {
         has_followed
     }
 
-    fn apply(&mut self, frame: Frame<'_>, others: &mut Followers<'_, 'a, G>) -> Result<(), Fault> {
+    /// Applies the frame that starts at `offset`.
+    fn apply(&mut self, frame: Frame<'_>, offset: u32, others: &mut Followers<'_, 'a, G>) {
         let stepped = match frame.span {
-            Span::Restart(tick) => self.restart(tick, frame.steps, others.events),
-            Span::Steps(ticks) => {
+            Span::Restart(tick) => self.restart(tick, frame.steps, others).map_err(Fault::from),
+            Span::Steps { ticks, has_census } => {
                 let end = self.tick() + ticks;
                 let stepped = match (self.has_begun, self.broken_at) {
-                    (false, None) => Err(PacketError::Malformed("frame")),
-                    (true, None) => self.step(ticks, frame.steps, others),
+                    (false, None) => Err(PacketError::Malformed("frame").into()),
+                    (true, None) => self.step((ticks, has_census), frame.steps, others),
                     (_, Some(_)) => Ok(()),
                 };
                 self.simulation.world.set_tick(end);
                 stepped
             }
         };
+        self.note_outcome(stepped, offset, others);
         // No restart repeats the notices, so they count whatever else goes wrong.
         self.take_notices(frame.notices, others);
-        stepped?;
         if self.broken_at.is_none() {
-            self.take_states(frame.states, others.roster)?;
-            self.extend_tracks(others.roster);
+            let taken = self.take_states(frame.states, others.roster);
+            self.note_outcome(taken, offset, others);
+            self.extend_tracks(others.roster, |_| true);
         }
-        Ok(())
+    }
+
+    /// After a fault in the frame at `offset`, the world is empty until the frames restart.
+    fn note_outcome(
+        &mut self,
+        outcome: Result<(), Fault>,
+        offset: u32,
+        others: &mut Followers<'_, 'a, G>,
+    ) {
+        let Err(fault) = outcome else { return };
+        if let Fault::Error(cause) = fault {
+            *others.fault = others.fault.or(Some(cause));
+        }
+        self.simulation.clear();
+        others.roster.leave_children(self.tick());
+        self.broken_at = Some(offset);
     }
 
     fn restart(
         &mut self,
         tick: Tick,
         shared: Reader<'_>,
-        events: &mut EventLog<'_>,
+        others: &mut Followers<'_, 'a, G>,
     ) -> Result<(), PacketError> {
         self.simulation.clear();
         self.simulation.world.set_tick(tick);
         self.audit.retain(|_| false);
-        events.forget_until(tick);
+        others.events.forget_until(tick);
+        others.roster.leave_children(tick);
         (self.has_begun, self.broken_at) = (true, None);
         self.take_shared(shared)
     }
@@ -164,11 +195,14 @@ impl<'a, G: Game> Confirmed<'a, G> {
 
     fn step(
         &mut self,
-        ticks: u32,
+        (ticks, has_census): (u32, bool),
         mut from: Reader<'_>,
         others: &mut Followers<'_, 'a, G>,
-    ) -> Result<(), PacketError> {
-        self.drop_bodies(&mut from)?;
+    ) -> Result<(), Fault> {
+        self.leave_out(&mut from, others.roster)?;
+        let (census, stillborn) =
+            if has_census { Census::read(&mut from)? } else { (Census::NONE, Stillborn::NONE) };
+        let mut registrar = Registrar { roster: others.roster, stillborn, census: Census::NONE };
         let (mut shared, inputs, hashes) = (from.part()?, from.part()?, from.part()?.rest());
         let (mut inputs, mut code) = (BitReader::new(inputs.rest()), InputCode::NEW);
         for step in 0..=ticks {
@@ -178,10 +212,18 @@ impl<'a, G: Game> Confirmed<'a, G> {
             }
             if step < ticks {
                 self.feed(&mut code, &mut inputs)?;
-                self.simulation.tick(others.level, None);
+                self.simulation.tick(others.level, Some(&mut registrar));
                 others.prediction.allowance.spend(self.simulation.waking_count());
                 self.simulation.world.last_events().for_each(|event| others.events.confirm(event));
             }
+        }
+        if registrar.census != census {
+            self.audit.note_wrong_census(self.tick());
+            return Err(Fault::Census);
+        }
+        if has_census {
+            // The server counts on a sample of each newborn, even if it goes on to drop that.
+            self.extend_tracks(others.roster, |track| track.newest().is_none());
         }
         shared.end().and(inputs.finish())?;
         if !hashes.is_empty() {
@@ -189,6 +231,22 @@ impl<'a, G: Game> Confirmed<'a, G> {
         }
         while !from.is_empty() {
             others.events.confirm(read_event(&mut from, self.tick())?);
+        }
+        Ok(())
+    }
+
+    /// Takes out the bodies that a frame leaves out. Each one's track keeps its state, for a record that has none.
+    fn leave_out(
+        &mut self,
+        from: &mut Reader<'_>,
+        roster: &mut Roster<'_, G::State>,
+    ) -> Result<(), PacketError> {
+        let mut ids = IdList::default();
+        while let Some(id) = ids.read(from)? {
+            if let Some((track, state)) = roster.get_mut(id).zip(self.simulation.state(id)) {
+                track.state = Some(state.clone());
+            }
+            self.evict(id).then_some(()).ok_or(NOT_HELD)?;
         }
         Ok(())
     }
@@ -247,15 +305,25 @@ impl<'a, G: Game> Confirmed<'a, G> {
         let (tick, mut ids) = (self.tick(), IdList::default());
         while let Some(id) = ids.read(&mut from)? {
             let record = Record::<G>::read(&mut from, tick)?;
-            let kind = roster.get(id).filter(|track| !track.has_left()).ok_or(NOT_HELD)?.kind;
+            let track = roster.get(id).filter(|track| track.is_known()).ok_or(NOT_HELD)?;
+            let (state, bytes) = record.state.unzip();
+            let state = state.or_else(|| track.state.clone()).ok_or(NOT_HELD)?;
             // Only a repair replaces a body that has been stepped.
             if let Some(index) = self.simulation.world.index_of(id) {
                 let report = |difference| self.audit.report(Desync::Repaired { tick, difference });
-                self.simulation.diff_body(index, (&record.physics, record.state_bytes), report);
+                self.simulation.diff_body(
+                    index,
+                    (&record.physics, &record.life, bytes.unwrap_or_default()),
+                    report,
+                );
                 self.evict(id);
             }
-            let index = self.simulation.insert(id, (kind, None), record.state, inside);
-            let index = index.map_err(|cause| Fault(ClientError::BadBody(cause)))?;
+            let index = self.simulation.insert(
+                id,
+                (Actor::new(track.kind, state, record.life), None),
+                inside,
+            );
+            let index = index.map_err(|cause| Fault::Error(ClientError::BadBody(cause)))?;
             self.simulation.world.set_state(index, &record.physics);
             self.simulation.actor_mut(index).feed = record.feed;
         }
@@ -263,10 +331,16 @@ impl<'a, G: Game> Confirmed<'a, G> {
     }
 
     /// A predicted body keeps a track too, to be drawn from when it stops being predicted.
-    fn extend_tracks(&self, roster: &mut Roster<'_, G::State>) {
+    fn extend_tracks(
+        &self,
+        roster: &mut Roster<'_, G::State>,
+        is_due: impl Fn(&Track<G::State>) -> bool,
+    ) {
         let simulation = &self.simulation;
         for (index, body) in simulation.world.bodies().enumerate() {
-            let Some(track) = roster.get_mut(body.id()) else { continue };
+            let Some(track) = roster.get_mut(body.id()).filter(|track| is_due(track)) else {
+                continue;
+            };
             let (kind, state) = (simulation.kind_at(index), simulation.actor(index).public_state());
             let details = (body.mover_clock(), simulation.game.redact(kind, state));
             track.push(self.tick(), Sample::of(body), Some(details));

@@ -28,6 +28,13 @@ pub enum Desync {
         /// The body.
         body: BodyId,
     },
+    /// The rules were given the server's inputs, and spawned or despawned other bodies. The server is asked for
+    /// all the predicted bodies anew.
+    #[non_exhaustive]
+    WrongBodies {
+        /// The tick that the world then stood at.
+        tick: Tick,
+    },
     /// About a round trip later, the server's state has changed a field.
     #[non_exhaustive]
     Repaired {
@@ -43,6 +50,9 @@ impl fmt::Display for Desync {
         match self {
             Self::WrongHash { tick, body } => {
                 write!(f, "body {body} had a wrong hash at tick {tick}")
+            }
+            Self::WrongBodies { tick } => {
+                write!(f, "other bodies than the server's were spawned or despawned by tick {tick}")
             }
             Self::Repaired { tick, difference } => {
                 write!(f, "tick {tick} repaired the {difference}")
@@ -86,6 +96,11 @@ impl<'a> Audit<'a> {
                 self.report(Desync::WrongHash { tick: world.tick(), body: body.id() });
             }
         }
+    }
+
+    pub(super) fn note_wrong_census(&mut self, tick: Tick) {
+        self.wrong_hashes += 1;
+        self.report(Desync::WrongBodies { tick });
     }
 
     pub(super) fn report(&mut self, desync: Desync) {

@@ -2,6 +2,7 @@
 
 use core::time::Duration;
 
+use super::prediction::Prediction;
 use super::track::{Moments, Track};
 use super::{Client, ViewEvent};
 use crate::Tick;
@@ -21,7 +22,8 @@ struct Easel<'e, 'a, G: Game> {
 impl<'a, G: Game> Client<'a, G> {
     /// Where to draw each known body in the frame at `now`, in id order. Any frame rate will do.
     ///
-    /// Predicted bodies and movers are drawn in the present, between the last two ticks. The others
+    /// Predicted bodies and movers are drawn in the present, between the last two ticks. So one that rules spawn
+    /// is there in the frame of the press, and one that they despawn is gone as promptly. The others
     /// are interpolated between snapshots, in the past, and each from its spawn to its end. Corrections,
     /// and changes from one of those ways to the other, fade out; teleports show at once. Nothing here affects the simulation.
     pub fn poses(&self, now: Duration) -> impl Iterator<Item = (BodyId, WorldPose)> {
@@ -117,6 +119,14 @@ impl<'a, G: Game> Client<'a, G> {
                 .unsmoothed(id, track)
                 .inspect(|after| track.absorb(easel.moments.now, &before, after));
         });
+    }
+
+    /// Starts and ends the drawing of the bodies that the prediction has spawned and despawned.
+    pub(super) fn follow_cast(&mut self) {
+        let Prediction { population, members, has_new_cast, .. } = &mut self.prediction;
+        if core::mem::take(has_new_cast) {
+            self.roster.follow_cast(population, |id| members.place_of(id).is_ok());
+        }
     }
 
     /// Starts and ends the drawing of bodies, as the picture reaches their spawns and their ends.

@@ -27,12 +27,26 @@ pub(super) struct Mark {
     offset: Vec3,
     /// Of a box about that place.
     half_extents: Vec3,
-    /// The lowest bit says that it would have noticed any bounding sphere in the box, and not just a shape.
+    /// Its lowest bits are [`HAS_SENSED`] and [`IS_PRESENT`].
     hash: u32,
 }
 
+/// It would have noticed any bounding sphere in the box, and not just a shape.
+const HAS_SENSED: u32 = 1;
+/// It was in the world when the tick ended.
+const IS_PRESENT: u32 = 2;
+const FLAGS: u32 = HAS_SENSED | IS_PRESENT;
+
 impl Mark {
-    pub(super) const EMPTY: Self = Self { offset: Vec3::ZERO, half_extents: Vec3::ZERO, hash: 0 };
+    /// That of a body which is yet to be spawned, or is gone. It meets nothing.
+    pub(super) const ABSENT: Self =
+        Self { offset: Vec3::ZERO, half_extents: Vec3::splat(f32::NEG_INFINITY), hash: 0 };
+
+    /// That of a body which is taken out as the tick begins, and wakes the sleepers that it touched.
+    pub(super) fn of_end(body: &Body, origin: Position) -> Self {
+        let half_extents = Vec3::splat(body.bounding_radius() + SLOP);
+        Self { offset: body.position() - origin, half_extents, hash: 0 }
+    }
 
     pub(super) fn new(
         body: &Body,
@@ -49,12 +63,18 @@ impl Mark {
         Self {
             offset: body.position() - origin,
             half_extents: if has_sensed { in_reach } else { moved.max(searched) },
-            hash: fingerprint as u32 & !1 | u32::from(has_sensed),
+            hash: fingerprint as u32 & !FLAGS
+                | IS_PRESENT
+                | if has_sensed { HAS_SENSED } else { 0 },
         }
     }
 
+    pub(super) fn is_present(&self) -> bool {
+        self.hash & IS_PRESENT != 0
+    }
+
     pub(super) fn has_fingerprint(&self, fingerprint: u64) -> bool {
-        (self.hash ^ fingerprint as u32) & !1 == 0
+        self.is_present() && (self.hash ^ fingerprint as u32) & !FLAGS == 0
     }
 
     pub(super) fn position(&self, origin: Position) -> Position {
@@ -64,7 +84,8 @@ impl Mark {
     /// Whether either of two bodies may have had an effect on the other. Each is given with its bounding radius.
     #[inline]
     pub(super) fn may_meet(&self, radius: f32, other: &Self, other_radius: f32) -> bool {
-        let sensed = (self.hash & 1) as f32 * other_radius + (other.hash & 1) as f32 * radius;
+        let sensed = (self.hash & HAS_SENSED) as f32 * other_radius
+            + (other.hash & HAS_SENSED) as f32 * radius;
         let gaps = (self.offset - other.offset).abs() - (self.half_extents + other.half_extents);
         gaps.max_element() <= sensed + SLOP
     }
@@ -85,6 +106,12 @@ impl<'a> Marks<'a> {
     /// How many ticks it has room for.
     pub(super) fn ticks(&self) -> u32 {
         self.origins.len() as u32
+    }
+
+    /// Makes the body with this `slot` absent from every tick.
+    pub(super) fn clear(&mut self, slot: usize) {
+        let slots = self.marks.len() / self.origins.len();
+        self.marks.iter_mut().skip(slot).step_by(slots).for_each(|mark| *mark = Mark::ABSENT);
     }
 
     /// The origin and the marks of the move of `tick`.

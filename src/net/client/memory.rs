@@ -9,10 +9,11 @@ use super::connection::Connection;
 use super::desync::Audit;
 use super::events::{EVENTS_PER_BODY, EventLog, Logged};
 use super::marks::{Mark, Marks};
+use super::members::{Member, Members};
 use super::notices::KindBytes;
 use super::overrun::Overrun;
 use super::pace::Pace;
-use super::prediction::{Member, MoveSlot, Moves, Prediction};
+use super::prediction::{MoveSlot, Moves, Prediction};
 use super::roster::{Roster, Row};
 use super::track::Track;
 use super::{Client, ClientConfig, ClientError, ClientStats};
@@ -52,7 +53,7 @@ impl Inbox {
 /// It predicts up to `MOVES` ticks past a snapshot. That is a power of two from 32 to 1,024. Twice the
 /// tick rate, which [`Client::new_from`] takes, covers a round trip of well over a second.
 ///
-/// It is large: about 60 kB, 800 bytes for each visible body, and 12 kB for each predicted one.
+/// It is large: about 120 kB, 800 bytes for each visible body, and 13 kB for each predicted one.
 /// [`new`](Self::new) is `const`, so that it can be a static.
 pub struct ClientMemory<
     G: Game,
@@ -91,7 +92,7 @@ impl<G: Game, const V: usize, const K: usize, const P: usize, const M: usize, co
             places: [0; N],
             suspects: [(BodyId(0), Tick(0)); N],
             events: [[Logged::EMPTY; EVENTS_PER_BODY]; N],
-            marks: [[Mark::EMPTY; N]; M],
+            marks: [[Mark::ABSENT; N]; M],
             origins: [Position::ORIGIN; M],
             moves: [None; M],
             kinds: [KindSlot::EMPTY; K],
@@ -169,13 +170,14 @@ impl<'a, G: Game> Client<'a, G> {
         inbox.frames.reset();
         inbox.mailbox.reset();
         inbox.forecast.1.clear();
-        let simulation = Simulation::new(game, confirmed?, Kinds::new(Borrowed(&mut memory.kinds)));
+        let simulation =
+            Simulation::new(game, confirmed?, Kinds::new(Borrowed(&mut memory.kinds)))?;
         let parts = Parts {
             confirmed: Confirmed::new(simulation, Audit::new(Borrowed(&mut memory.suspects))),
             prediction: Prediction::new(
                 [predicted?, replay?, parked?],
                 Allowance::new(config.replay_rate, config.world.tick_rate()),
-                (Borrowed(&mut memory.members), Borrowed(&mut memory.places)),
+                Members::new(Borrowed(&mut memory.members), Borrowed(&mut memory.places)),
                 Marks::new(
                     Borrowed(memory.marks.as_flattened_mut()),
                     Borrowed(&mut memory.origins),
@@ -266,9 +268,12 @@ impl<'a, G: Game> Parts<'a, G> {
             prediction: Prediction::new(
                 populations,
                 Allowance::new(config.replay_rate, config.world.tick_rate()),
-                (source.take(predicted, || Member::NEW)?, source.take(predicted, || 0)?),
+                Members::new(
+                    source.take(predicted, || Member::NEW)?,
+                    source.take(predicted, || 0)?,
+                ),
                 Marks::new(
-                    source.take(moves * predicted, || Mark::EMPTY)?,
+                    source.take(moves * predicted, || Mark::ABSENT)?,
                     source.take(moves, || Position::ORIGIN)?,
                 ),
                 Moves::new_in(source.take(moves, || None)?),

@@ -1,6 +1,7 @@
 //! The player's side: it acts on input at once, and replays when the server disagrees.
 
 mod allowance;
+mod births;
 mod commands;
 mod config;
 mod confirmed;
@@ -12,6 +13,7 @@ mod error;
 mod events;
 mod forecast;
 mod marks;
+mod members;
 mod memory;
 mod notices;
 mod overrun;
@@ -21,6 +23,7 @@ mod replay;
 mod roster;
 mod stats;
 mod track;
+mod tracker;
 
 use core::fmt;
 use core::time::Duration;
@@ -41,6 +44,7 @@ use self::overrun::Overrun;
 use self::pace::Pace;
 use self::prediction::Prediction;
 use self::roster::Roster;
+use self::track::Track;
 use super::transport::report::Command;
 use crate::Tick;
 use crate::game::{Game, check_input};
@@ -228,6 +232,7 @@ impl<'a, G: Game> Client<'a, G> {
         if let Some(schedule) = self.pace.clock.schedule() {
             self.predict_until(level, schedule.first_input - self.pace.input_delay);
         }
+        self.follow_cast();
         if may_jump {
             self.glide_from_picture();
         }
@@ -251,8 +256,9 @@ impl<'a, G: Game> Client<'a, G> {
         self.overrun
             .observe(now, self.pace.clock.schedule().is_none_or(|it| it.target.is_after(reach)));
 
-        let is_urgent =
-            has_rewound || !self.prediction.has_foreseen(&self.confirmed.simulation.world);
+        let is_urgent = has_rewound
+            || core::mem::take(&mut self.confirmed.has_refit)
+            || !self.prediction.has_foreseen(&self.confirmed.simulation.world);
         if let Some(error) = self.prediction.rebase(&mut self.confirmed) {
             self.stats.count_comparison(now, error);
         }
@@ -263,7 +269,7 @@ impl<'a, G: Game> Client<'a, G> {
             self.prediction.take_forecast(simulation, if is_usable { forecast } else { &[] });
         self.fault = self.fault.or(taken.err().map(ClientError::of_frame));
 
-        let is_known = |id| self.roster.get(id).is_some_and(|track| !track.has_left());
+        let is_known = |id| self.roster.get(id).is_some_and(Track::is_known);
         self.events.settle(tick, |id| is_known(id) && simulation.world.index_of(id).is_none());
         self.prediction.begin_replay(tick, is_urgent);
     }
@@ -273,6 +279,7 @@ impl<'a, G: Game> Client<'a, G> {
         let shown = self.pace.last_shown().unwrap_or(tick.into());
         self.commands.push(tick, Command::new(input, tick, shown));
         self.predict_until(level, tick + 1 - self.pace.input_delay);
+        self.follow_cast();
     }
 
     /// Runs new moves up to `end`, while there is a world to run and room to remember them.

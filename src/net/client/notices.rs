@@ -2,7 +2,7 @@
 
 use super::confirmed::{Confirmed, Followers};
 use crate::format::Reader;
-use crate::game::{Game, MAX_KIND_LEN};
+use crate::game::{Game, MAX_KIND_LEN, is_child};
 use crate::net::replication::frame::Notice;
 use crate::net::transport::wire::{PacketError, require};
 
@@ -30,7 +30,15 @@ impl<'a, G: Game> Confirmed<'a, G> {
         Followers { roster, prediction, .. }: &mut Followers<'_, 'a, G>,
     ) -> Result<(), PacketError> {
         let tick = self.tick();
+        let details =
+            || (!bytes.is_empty()).then(|| Reader::new(bytes).only_value("game state")).transpose();
         match notice {
+            // The client may have missed births and ends, and both sides forget these at the restart.
+            Notice::Enter { id, .. } | Notice::Leave { id, .. }
+                if is_child(id) && self.broken_at.is_some() =>
+            {
+                Ok(())
+            }
             Notice::Kind { offset, slot } => {
                 let pieces = &mut roster.kind_bytes[0];
                 pieces.truncate(offset as usize);
@@ -40,16 +48,26 @@ impl<'a, G: Game> Confirmed<'a, G> {
                 )?;
                 let Some(slot) = slot.map(|slot| slot as usize) else { return Ok(()) };
                 let kind = Reader::new(pieces).only_value("kind")?;
-                roster.remove_where(|track| track.has_left() && track.kind == slot);
+                require(!self.simulation.kinds.is_listed(slot), "slot for a kind")?;
+                roster.remove_where(|track| !track.is_known() && track.kind == slot);
+                prediction.remove_kind(slot, &mut self.simulation.kinds);
                 require(self.simulation.kinds.put(slot, kind), "slot for a kind")
             }
             Notice::Enter { id, slot, age, sample } => {
-                let details =
-                    (!bytes.is_empty()).then(|| Reader::new(bytes).only_value("game state"));
-                let details = details.transpose()?;
+                let details = details()?;
                 require(self.simulation.kinds.get(slot as usize).is_some(), "spawn")?;
                 let track = roster.enter(id, slot as usize, age.map(|age| tick - age.into()));
                 track.ok_or(PacketError::Malformed("spawn"))?.push(tick, sample, details);
+                Ok(())
+            }
+            Notice::Refit { id, slot } => {
+                let details = details()?;
+                let is_usable = self.simulation.kinds.get(slot as usize).is_some()
+                    && self.simulation.world.index_of(id).is_none();
+                let track = is_usable.then(|| roster.refit(id, slot as usize)).flatten();
+                track.ok_or(PacketError::Malformed("refit"))?.set_details(tick, details);
+                prediction.doubt(id);
+                self.has_refit = true;
                 Ok(())
             }
             Notice::Leave { id, age } => {

@@ -1,16 +1,15 @@
 //! The predicted world: the confirmed one, and then the moves that the server has yet to answer.
 
-use core::ops::RangeInclusive;
-
 use super::allowance::Allowance;
 use super::confirmed::Confirmed;
 use super::events::EventLog;
-use super::forecast::Forecast;
 use super::marks::{Footprint, Mark, Marks};
+use super::members::{Members, Status};
 use super::replay::Stage;
+use super::tracker::Tracker;
 use crate::Tick;
-use crate::game::{Feed, Game, Kinds, Population, Simulation, Witness};
-use crate::geometry::{Aabb, Level};
+use crate::game::{Feed, Game, Kinds, Population, Simulation};
+use crate::geometry::Level;
 use crate::math::{Position, max};
 use crate::net::replication::bits::BitReader;
 use crate::net::replication::frame::Settings;
@@ -18,44 +17,11 @@ use crate::net::replication::inputs::{FORECAST_TICKS, InputCode};
 use crate::net::transport::wire::{PacketError, require};
 use crate::net::{Move, MoveRing};
 use crate::storage::Storage;
-use crate::world::{BodyId, Needs, World};
+use crate::world::{BodyId, World};
 
 /// A move has no input where one could not have reached the server in time.
 pub(super) type Moves<'a, Input> = MoveRing<Option<Input>, (), Storage<'a, MoveSlot<Input>>>;
 pub(super) type MoveSlot<Input> = Option<Move<Option<Input>, ()>>;
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Status {
-    /// Its pending moves stand.
-    Right,
-    Mispredicted,
-    /// It is in the world in which moves are replayed, or is parked.
-    Replaying,
-}
-
-/// What the prediction keeps for each of its bodies.
-pub(super) struct Member<Input> {
-    /// Which of each tick's marks is its own.
-    pub(super) slot: usize,
-    pub(super) status: Status,
-    /// What it has depended on in its pending moves.
-    pub(super) needs: Needs,
-    footprint: Footprint,
-    /// What those moves ran on, and what is now expected.
-    forecast: Forecast<Input>,
-    next_forecast: Forecast<Input>,
-}
-
-impl<Input: Copy> Member<Input> {
-    pub(super) const NEW: Self = Self {
-        slot: 0,
-        status: Status::Mispredicted,
-        needs: Needs::NONE,
-        footprint: Footprint::NONE,
-        forecast: Forecast::NONE,
-        next_forecast: Forecast::NONE,
-    };
-}
 
 /// Which of the prediction's two worlds runs a tick.
 #[derive(Clone, Copy, PartialEq)]
@@ -65,13 +31,14 @@ pub(super) enum Runner {
 }
 
 pub(super) struct Prediction<'a, G: Game> {
-    /// Between advances it has the confirmed world's bodies, at the same indices.
+    /// It stands after the pending moves.
     pub(super) population: Population<'a, G>,
-    /// One for each of those, and then the free slots.
-    pub(super) members: Storage<'a, Member<G::Input>>,
-    /// The bodies that are being replayed, and the index that each has among all.
+    /// Every body of that world is one, and between advances so is every body of the confirmed world.
+    pub(super) members: Members<'a, G::Input>,
+    /// Bodies have come into the predicted world or gone from it, and the picture has yet to follow.
+    pub(super) has_new_cast: bool,
+    /// The bodies that are being replayed.
     pub(super) replay: Population<'a, G>,
-    pub(super) places: Storage<'a, usize>,
     /// Those bodies as the replay's last tick found them.
     pub(super) parked: Population<'a, G>,
     pub(super) stage: Stage,
@@ -90,17 +57,16 @@ impl<'a, G: Game> Prediction<'a, G> {
     pub(super) fn new(
         [population, replay, parked]: [Population<'a, G>; 3],
         allowance: Allowance,
-        (mut members, places): (Storage<'a, Member<G::Input>>, Storage<'a, usize>),
+        members: Members<'a, G::Input>,
         marks: Marks<'a>,
         moves: Moves<'a, G::Input>,
     ) -> Self {
-        members.iter_mut().enumerate().for_each(|(slot, member)| member.slot = slot);
         let (start, settings) = (None, Settings::default());
         Self {
             population,
             members,
+            has_new_cast: false,
             replay,
-            places,
             parked,
             stage: Stage::Idle,
             allowance,
@@ -118,10 +84,6 @@ impl<'a, G: Game> Prediction<'a, G> {
         Some(self.start? + self.moves.len() as u32)
     }
 
-    pub(super) fn members_mut(&mut self) -> &mut [Member<G::Input>] {
-        &mut self.members[..self.population.world.len()]
-    }
-
     /// Runs a new move, if there is room to remember it. Returns whether there was.
     pub(super) fn advance(
         &mut self,
@@ -137,11 +99,8 @@ impl<'a, G: Game> Prediction<'a, G> {
         let own = self.settings.own.and_then(|id| world.body(id).ok());
         *self.marks.of(tick).0 = own.or(first).map_or(Position::ORIGIN, |body| body.position());
         self.run(Runner::Whole, simulation, (level, input));
-        self.mark(Runner::Whole, simulation, tick);
-        let world = &self.population.world;
-        let is_replayed =
-            |id| world.index_of(id).is_some_and(|it| self.members[it].status == Status::Replaying);
-        for event in world.last_events() {
+        let is_replayed = |id| self.members.is_replaying(id);
+        for event in self.population.world.last_events() {
             // An old prediction may come to an event that the replay has had. If not, the replay reports it.
             let is_outdated = is_replayed(event.body) || event.other.is_some_and(is_replayed);
             if !(is_outdated && events.has_one_like(&event)) {
@@ -154,66 +113,83 @@ impl<'a, G: Game> Prediction<'a, G> {
     /// Drops the moves from `tick` on.
     pub(super) fn withdraw(&mut self, tick: Tick) {
         self.moves.truncate(tick);
-        self.doubt_all();
+        self.members.set_all(Status::Mispredicted);
     }
 
-    pub(super) fn doubt_all(&mut self) {
-        self.members_mut().iter_mut().for_each(|member| member.status = Status::Mispredicted);
-    }
-
-    /// Runs one tick, in which the player's body gets `input`.
+    /// Runs one tick, in which the player's body gets `input`, and remembers each body's move.
     pub(super) fn run(
         &mut self,
         runner: Runner,
         simulation: &mut Simulation<'a, G>,
         (level, input): (&Level<'_>, Option<G::Input>),
     ) {
-        let (population, places) = match runner {
-            Runner::Whole => (&mut self.population, None),
-            Runner::Replay => (&mut self.replay, Some(&*self.places)),
-        };
-        let tick = population.world.tick();
-        let mut tracker = Tracker { members: &mut self.members, places, tick };
-        for index in 0..population.world.len() {
-            let is_own = Some(population.world.body_at(index).id()) == self.settings.own;
-            let (member, feed) = (tracker.member(index), &mut population.actor_mut(index).feed);
+        let Self { members, marks, has_new_cast, settings: Settings { own, .. }, .. } = self;
+        let is_replay = runner == Runner::Replay;
+        let population = if is_replay { &mut self.replay } else { &mut self.population };
+        let (tick, len) = (population.world.tick(), population.world.len());
+        // Bodies that are catching up repeat their moves, and the parked ones' marks stand.
+        if !matches!((runner, self.stage), (Runner::Replay, Stage::CatchingUp(_))) {
+            let (running, old) =
+                (|it: Status| !is_replay || it == Status::Replaying, marks.of(tick).1);
+            members
+                .iter()
+                .filter(|it| running(it.status))
+                .for_each(|it| old[it.slot] = Mark::ABSENT);
+        }
+        members.match_with(&population.world);
+        for index in 0..len {
+            let (member, feed) = (members.of(index), &mut population.actor_mut(index).feed);
             member.footprint = Footprint::NONE;
-            *feed = match is_own {
+            *feed = match Some(member.id) == *own {
                 true => input.map(|input| Feed { input, tick }).or(*feed),
                 false => member.forecast.feed_at(tick),
             };
         }
+        let mut tracker = Tracker { members, len, marks, own: *own, tick, is_replay, has_new_cast };
         core::mem::swap(&mut simulation.population, population);
         simulation.tick(level, Some(&mut tracker));
         core::mem::swap(&mut simulation.population, population);
-    }
 
-    /// Remembers the move of `tick`, which has just been run.
-    pub(super) fn mark(&mut self, runner: Runner, simulation: &Simulation<'a, G>, tick: Tick) {
-        let population = if runner == Runner::Whole { &self.population } else { &self.replay };
-        let (&mut origin, marks) = self.marks.of(tick);
+        let (&mut origin, marks) = marks.of(tick);
         for (index, body) in population.world.bodies().enumerate() {
-            let member =
-                &self.members[if runner == Runner::Whole { index } else { self.places[index] }];
-            let actor = population.actor(index);
+            let (member, actor) = (members.of(index), population.actor(index));
             let values =
                 (population.fingerprint(index, &actor.state).0, simulation.reach_of(actor));
             marks[member.slot] = Mark::new(body, values, &member.footprint, origin);
+            member.radius = body.bounding_radius();
         }
     }
 
     /// Stops predicting a body. Returns whether it was.
     pub(super) fn remove(&mut self, id: BodyId, kinds: &mut Kinds<'_, G::Kind>) -> bool {
-        let Some(index) = self.population.world.index_of(id) else { return false };
-        self.members_mut()[index..].rotate_left(1);
-        self.population.evict(index, kinds);
+        let Ok(place) = self.members.place_of(id) else { return false };
         let start = self.start.unwrap_or_default();
-        for member in self.members_mut() {
+        for member in self.members.iter_mut() {
             if member.needs.since(start).any(|ids| ids.contains(&id)) {
                 member.status = Status::Mispredicted;
             }
         }
+        self.members.remove(place);
+        self.population.world.index_of(id).inspect(|&index| self.population.evict(index, kinds));
+        self.has_new_cast = true;
         true
+    }
+
+    /// Makes the next replay take in a body.
+    pub(super) fn doubt(&mut self, id: BodyId) {
+        let _ = self
+            .members
+            .place_of(id)
+            .map(|place| self.members[place].status = Status::Mispredicted);
+    }
+
+    /// Stops predicting the bodies of the kind in this `slot`, which is about to hold another.
+    pub(super) fn remove_kind(&mut self, slot: usize, kinds: &mut Kinds<'_, G::Kind>) {
+        for index in (0..self.population.world.len()).rev() {
+            if self.population.actor(index).kind == slot {
+                self.remove(self.population.world.body_at(index).id(), kinds);
+            }
+        }
     }
 
     /// Whether it has all the bodies of the `confirmed` world, and has predicted the move that led there.
@@ -221,7 +197,7 @@ impl<'a, G: Game> Prediction<'a, G> {
     pub(super) fn has_foreseen(&self, confirmed: &World<'_>) -> bool {
         let passed = self.start.map_or(0, |start| confirmed.tick().since(start) as usize);
         (1..self.moves.len()).contains(&passed)
-            && confirmed.bodies().all(|body| self.population.world.index_of(body.id()).is_some())
+            && confirmed.bodies().all(|body| self.members.place_of(body.id()).is_ok())
     }
 
     /// Starts from the confirmed world as it now is, and marks the bodies whose pending moves no longer
@@ -236,16 +212,19 @@ impl<'a, G: Game> Prediction<'a, G> {
         } else if passed != Some(0) {
             self.moves.clear();
         }
-        for index in (0..self.population.world.len()).rev() {
-            let id = self.population.world.body_at(index).id();
-            if simulation.world.index_of(id).is_none() {
-                self.remove(id, &mut simulation.kinds);
+        for place in (0..self.members.len()).rev() {
+            let member = &self.members[place];
+            let is_yet_to_come =
+                was_predicted && member.born.is_some_and(|born| !tick.is_after(born));
+            if !is_yet_to_come && simulation.world.index_of(member.id).is_none() {
+                self.remove(member.id, &mut simulation.kinds);
             }
         }
         let comparison = was_predicted.then(|| self.compare(simulation));
         if self.add_new_bodies(simulation).is_none() {
-            // Bodies that were predicted to grow have taken the part slots.
+            // Bodies that were predicted to grow or to be spawned have taken the room.
             self.population.clear(&mut simulation.kinds);
+            self.members.clear();
             self.add_new_bodies(simulation);
         }
 
@@ -254,7 +233,7 @@ impl<'a, G: Game> Prediction<'a, G> {
         let is_same_match =
             (old.own, old.part_limit) == (self.settings.own, self.settings.part_limit);
         if has_new_shared || !is_same_match || !was_predicted || self.moves.is_empty() {
-            self.doubt_all();
+            self.members.set_all(Status::Mispredicted);
             for population in [&mut self.population, &mut self.replay] {
                 population.shared.clone_from(&simulation.shared);
                 population.parts.limit =
@@ -264,19 +243,19 @@ impl<'a, G: Game> Prediction<'a, G> {
         comparison
     }
 
-    /// Every predicted body is in the confirmed world.
     fn compare(&mut self, confirmed: &Population<'a, G>) -> Option<f32> {
         let (tick, mut error) = (confirmed.world.tick(), None);
         let (&mut origin, marks) = self.marks.of(tick - 1);
-        for (member, ours) in self.members.iter_mut().zip(self.population.world.bodies()) {
+        for member in self.members.iter_mut() {
             member.needs.forget_before(tick);
-            let Some(index) = confirmed.world.index_of(ours.id()) else { continue };
+            let Some(index) = confirmed.world.index_of(member.id) else { continue };
             let (truth, mark) = (confirmed.world.body_at(index), &marks[member.slot]);
             if !mark.has_fingerprint(confirmed.fingerprint(index, &confirmed.actor(index).state).0)
             {
                 member.status = Status::Mispredicted;
                 // Only the server teleports, and it does so on purpose.
-                let is_error = ours.teleports() == truth.teleports();
+                let ours = self.population.world.body(member.id).ok().filter(|_| mark.is_present());
+                let is_error = ours.is_some_and(|ours| ours.teleports() == truth.teleports());
                 let distance =
                     if is_error { mark.position(origin).distance(truth.position()) } else { 0.0 };
                 error = Some(max(distance, error.unwrap_or(0.0)));
@@ -288,11 +267,11 @@ impl<'a, G: Game> Prediction<'a, G> {
     fn add_new_bodies(&mut self, simulation: &mut Simulation<'a, G>) -> Option<()> {
         let Simulation { population: confirmed, kinds, .. } = simulation;
         for (index, body) in confirmed.world.bodies().enumerate() {
-            if self.population.world.index_of(body.id()).is_none() {
+            if let Err(place) = self.members.place_of(body.id()) {
+                (self.members.len() < self.members.capacity()).then_some(())?;
                 self.population.copy_from(confirmed, index, kinds).ok()?;
-                let members = &mut self.members_mut()[index..];
-                members.rotate_right(1);
-                members[0] = Member { slot: members[0].slot, ..Member::NEW };
+                self.marks.clear(self.members.insert(place, body.id()).slot);
+                self.has_new_cast = true;
             }
         }
         Some(())
@@ -309,12 +288,15 @@ impl<'a, G: Game> Prediction<'a, G> {
         let own = self.settings.own.and_then(|id| confirmed.world.index_of(id));
         // A move without input ran on a guess from a feed that has since been replaced.
         let is_own_guessed = self.moves.iter().next().is_some_and(|next| next.input.is_none());
-        let members = self.members_mut();
-        for (index, member) in members.iter_mut().enumerate() {
+        let (members, count) = (&mut self.members, confirmed.world.len());
+        members.match_with(&confirmed.world);
+        for index in 0..count {
+            let member = members.of(index);
             member.next_forecast = member.forecast.advanced(tick, confirmed.actor(index).feed);
         }
-        let outcome = read_held_inputs(held, members, own);
-        for (index, member) in members.iter_mut().enumerate() {
+        let outcome = read_held_inputs(held, (members, count), own);
+        for index in 0..count {
+            let member = members.of(index);
             let is_same = match own == Some(index) {
                 true => !is_own_guessed,
                 false => {
@@ -328,9 +310,10 @@ impl<'a, G: Game> Prediction<'a, G> {
     }
 }
 
+/// The members are matched with the confirmed world, which has `count` bodies.
 fn read_held_inputs<Input>(
     bytes: &[u8],
-    members: &mut [Member<Input>],
+    (members, count): (&mut Members<'_, Input>, usize),
     own: Option<usize>,
 ) -> Result<(), PacketError>
 where
@@ -338,10 +321,11 @@ where
 {
     let Some((&ticks, bits)) = bytes.split_first() else { return Ok(()) };
     require(usize::from(ticks) <= FORECAST_TICKS, "forecast")?;
-    let (mut from, mut code, count) = (BitReader::new(bits), InputCode::NEW, members.len());
+    let (mut from, mut code) = (BitReader::new(bits), InputCode::NEW);
     for ahead in 0..ticks.into() {
         let mut next = code.read_place(count, &mut from)?;
-        for (index, Member { next_forecast: forecast, .. }) in members.iter_mut().enumerate() {
+        for index in 0..count {
+            let forecast = &mut members.of(index).next_forecast;
             forecast.held[ahead] = forecast.before(ahead).filter(|_| own != Some(index));
             if next == Some(index) {
                 forecast.held[ahead] = code.read_input(forecast.held[ahead], &mut from)?;
@@ -350,42 +334,4 @@ where
         }
     }
     Ok(())
-}
-
-/// Takes what a tick says of its bodies to their members.
-struct Tracker<'t, Input> {
-    members: &'t mut [Member<Input>],
-    /// For each index in the world that runs, that of the member, unless they are the same.
-    places: Option<&'t [usize]>,
-    tick: Tick,
-}
-
-impl<Input> Tracker<'_, Input> {
-    fn member(&mut self, index: usize) -> &mut Member<Input> {
-        &mut self.members[self.places.map_or(index, |places| places[index])]
-    }
-}
-
-impl<Input> Witness for Tracker<'_, Input> {
-    fn need(&mut self, index: usize, ids: RangeInclusive<BodyId>) {
-        // What the old prediction of a replayed body does is of no account.
-        let (tick, is_replay) = (self.tick, self.places.is_some());
-        let member = self.member(index);
-        if is_replay || member.status == Status::Right {
-            member.needs.note(ids, tick);
-        }
-    }
-
-    fn cover(&mut self, index: usize, bounds: &Aabb) {
-        self.member(index).footprint.moved = Some(*bounds);
-    }
-
-    fn search(&mut self, index: usize, bounds: &Aabb) {
-        let searched = &mut self.member(index).footprint.searched;
-        *searched = Some(searched.map_or(*bounds, |old| old.union(bounds)));
-    }
-
-    fn sense(&mut self, index: usize) {
-        self.member(index).footprint.has_sensed = true;
-    }
 }

@@ -9,11 +9,12 @@
 //! drawn and takes the new moves.
 
 use super::events::EventLog;
-use super::prediction::{Prediction, Runner, Status};
+use super::members::{Member, Status};
+use super::prediction::{Prediction, Runner};
 use crate::Tick;
 use crate::game::{Game, Kinds, Population, Simulation};
 use crate::geometry::Level;
-use crate::world::Needs;
+use crate::world::{BodyId, Needs};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Stage {
@@ -27,10 +28,10 @@ impl<'a, G: Game> Prediction<'a, G> {
     /// Call it after a [rebase](Self::rebase) on the confirmed world, which stands at `start`. A replay that
     /// `is_urgent` is not spread.
     pub(super) fn begin_replay(&mut self, start: Tick, is_urgent: bool) {
-        if self.has(Status::Mispredicted) {
+        if self.members.any_is(Status::Mispredicted) {
             if self.settings.part_limit.is_some() {
                 // Any body's growth may decide another's.
-                self.doubt_all();
+                self.members.set_all(Status::Mispredicted);
             }
             self.ticks_replayed += self.moves.len() as u64;
             self.replay.world.set_tick(start);
@@ -57,23 +58,32 @@ impl<'a, G: Game> Prediction<'a, G> {
             match self.stage {
                 Stage::Idle => return,
                 Stage::CatchingUp(end) if tick == end => {
-                    self.rejoin(&mut simulation.kinds);
-                    has_unseen_moves = true;
+                    copy_all(&self.parked, &mut self.replay, |_| false, &mut simulation.kinds);
+                    (self.stage, has_unseen_moves) = (Stage::Replaying, true);
                 }
                 Stage::Replaying if core::mem::take(&mut has_unseen_moves) => {
-                    events.undo_after(tick, |id| self.replay.world.index_of(id).is_some());
-                    if self.has(Status::Mispredicted) || self.mark_misled(simulation.world.tick()) {
-                        copy_all(&self.replay, &mut self.parked, &mut simulation.kinds);
+                    events.undo_after(tick, |id| self.members.is_replaying(id));
+                    if self.members.any_is(Status::Mispredicted)
+                        || self.mark_misled(simulation.world.tick())
+                    {
+                        self.park(&mut simulation.kinds);
                         self.begin_catching_up(simulation, tick);
                     }
                 }
                 Stage::Replaying if tick == self.population.world.tick() => {
-                    copy_all(&self.replay, &mut self.population, &mut simulation.kinds);
-                    self.members_mut().iter_mut().for_each(|member| member.status = Status::Right);
+                    let is_replayed = |id| self.members.is_replaying(id);
+                    copy_all(
+                        &self.replay,
+                        &mut self.population,
+                        is_replayed,
+                        &mut simulation.kinds,
+                    );
+                    self.members.set_all(Status::Right);
+                    self.has_new_cast = true;
                     self.end_replay(&mut simulation.kinds);
                 }
                 _ if self.allowance.is_spent() => return,
-                // They repeat their moves, so their marks and events stand.
+                // They repeat their moves, so their events stand.
                 Stage::CatchingUp(_) => self.run_move(simulation, level),
                 Stage::Replaying => self.try_tick(simulation, level, events),
             }
@@ -86,8 +96,8 @@ impl<'a, G: Game> Prediction<'a, G> {
         self.stage = Stage::Idle;
     }
 
-    fn has(&mut self, status: Status) -> bool {
-        self.members_mut().iter().any(|member| member.status == status)
+    fn park(&mut self, kinds: &mut Kinds<'_, G::Kind>) {
+        copy_all(&self.replay, &mut self.parked, |_| true, kinds);
     }
 
     /// Replays one tick. It does not count if it reaches a body that is not being replayed.
@@ -98,12 +108,11 @@ impl<'a, G: Game> Prediction<'a, G> {
         events: &mut EventLog<'_>,
     ) {
         let tick = self.replay.world.tick();
-        let has_bystanders = self.replay.world.len() < self.population.world.len();
+        let has_bystanders = self.members.any_is(Status::Right);
         if has_bystanders {
-            copy_all(&self.replay, &mut self.parked, &mut simulation.kinds);
+            self.park(&mut simulation.kinds);
         }
         self.run_move(simulation, level);
-        self.mark(Runner::Replay, simulation, tick);
         if has_bystanders && self.mark_reached(tick) {
             self.begin_catching_up(simulation, tick);
         } else {
@@ -121,13 +130,12 @@ impl<'a, G: Game> Prediction<'a, G> {
     /// Marks the bystanders that the replay of `tick` may have met. Returns whether there are any.
     fn mark_reached(&mut self, tick: Tick) -> bool {
         let (marks, mut has_reached) = (&*self.marks.of(tick).1, false);
-        for (index, replayed) in self.replay.world.bodies().enumerate() {
-            let (ours, radius) =
-                (marks[self.members[self.places[index]].slot], replayed.bounding_radius());
-            for (member, body) in self.members.iter_mut().zip(self.population.world.bodies()) {
-                if member.status == Status::Right
-                    && ours.may_meet(radius, &marks[member.slot], body.bounding_radius())
-                {
+        for place in 0..self.members.len() {
+            let Member { status: Status::Replaying, slot, radius, .. } = self.members[place] else {
+                continue;
+            };
+            for member in self.members.iter_mut().filter(|member| member.status == Status::Right) {
+                if marks[slot].may_meet(radius, &marks[member.slot], member.radius) {
                     (member.status, has_reached) = (Status::Mispredicted, true);
                 }
             }
@@ -138,14 +146,14 @@ impl<'a, G: Game> Prediction<'a, G> {
     /// Marks the bystanders that, in a move made during the replay, have met the old prediction of a
     /// replayed body. Returns whether there are any.
     fn mark_misled(&mut self, start: Tick) -> bool {
-        let (world, mut has_found) = (&self.population.world, false);
-        for index in 0..world.len() {
-            let member = &self.members[index];
-            let needed = || member.needs.since(start).flat_map(|ids| world.indices_of(&ids));
-            if member.status == Status::Right
-                && needed().any(|other| self.members[other].status == Status::Replaying)
+        let (members, mut has_found) = (&mut self.members, false);
+        for place in 0..members.len() {
+            let needed =
+                || members[place].needs.since(start).flat_map(|ids| members.places_of(&ids));
+            if members[place].status == Status::Right
+                && needed().any(|other| members[other].status == Status::Replaying)
             {
-                (self.members[index].status, has_found) = (Status::Mispredicted, true);
+                (members[place].status, has_found) = (Status::Mispredicted, true);
             }
         }
         has_found
@@ -154,58 +162,34 @@ impl<'a, G: Game> Prediction<'a, G> {
     /// Fills the replay's world with the marked bodies, as the confirmed one has them. Those that it held are
     /// parked at `tick`.
     fn begin_catching_up(&mut self, simulation: &mut Simulation<'a, G>, tick: Tick) {
-        let start = simulation.world.tick();
-        self.spread_doubt(start);
-        self.replay.clear(&mut simulation.kinds);
-        self.replay.world.set_tick(start);
-        for index in 0..self.population.world.len() {
-            let member = &mut self.members[index];
-            if member.status == Status::Mispredicted {
-                (member.status, member.needs) = (Status::Replaying, Needs::NONE);
-                let _ = self.replay.copy_from(&simulation.population, index, &mut simulation.kinds);
+        let Simulation { population: confirmed, kinds, .. } = simulation;
+        self.members.spread_doubt(confirmed.world.tick());
+        self.replay.clear(kinds);
+        self.replay.world.set_tick(confirmed.world.tick());
+        for member in self.members.iter_mut().filter(|it| it.status == Status::Mispredicted) {
+            (member.status, member.needs) = (Status::Replaying, Needs::NONE);
+            // One that the confirmed world lacks may be spawned again.
+            if let Some(index) = confirmed.world.index_of(member.id) {
+                let _ = self.replay.copy_from(confirmed, index, kinds);
             }
         }
-        self.find_places();
         self.stage = Stage::CatchingUp(tick);
-    }
-
-    fn rejoin(&mut self, kinds: &mut Kinds<'_, G::Kind>) {
-        copy_all(&self.parked, &mut self.replay, kinds);
-        self.find_places();
-        self.stage = Stage::Replaying;
-    }
-
-    /// Marks each body that a marked one has needed since `start`, or has been needed by.
-    fn spread_doubt(&mut self, start: Tick) {
-        let (world, mut has_spread) = (&self.population.world, true);
-        while core::mem::take(&mut has_spread) {
-            for index in 0..world.len() {
-                let (status, needs) =
-                    (self.members[index].status, self.members[index].needs.clone());
-                for other in needs.since(start).flat_map(|ids| world.indices_of(&ids)) {
-                    let doubted = match (status, self.members[other].status) {
-                        (Status::Mispredicted, Status::Right) => other,
-                        (Status::Right, Status::Mispredicted) => index,
-                        _ => continue,
-                    };
-                    (self.members[doubted].status, has_spread) = (Status::Mispredicted, true);
-                }
-            }
-        }
-    }
-
-    fn find_places(&mut self) {
-        let places =
-            self.replay.world.bodies().filter_map(|body| self.population.world.index_of(body.id()));
-        self.places.iter_mut().zip(places).for_each(|(place, index)| *place = index);
     }
 }
 
-/// A body that has outgrown the part slots of `to` stays as it was there, and is corrected.
+/// Gives `to` the bodies of `from`, and takes from it any others that it `is_to_lose`. A body that has outgrown
+/// the part slots of `to` stays as it was there, and is corrected.
 fn copy_all<'a, G: Game>(
     from: &Population<'a, G>,
     to: &mut Population<'a, G>,
+    is_to_lose: impl Fn(BodyId) -> bool,
     kinds: &mut Kinds<'_, G::Kind>,
 ) {
+    for index in (0..to.world.len()).rev() {
+        let id = to.world.body_at(index).id();
+        if is_to_lose(id) && from.world.index_of(id).is_none() {
+            to.evict(index, kinds);
+        }
+    }
     (0..from.world.len()).for_each(|index| _ = to.copy_from(from, index, kinds));
 }

@@ -3,6 +3,7 @@
 use super::notices::KindBytes;
 use super::track::{Moments, Track};
 use crate::Tick;
+use crate::game::{CHILD_IDS, Game, Population, is_child};
 use crate::net::Smoother;
 use crate::storage::Storage;
 use crate::world::BodyId;
@@ -15,8 +16,11 @@ use crate::world::BodyId;
 pub enum ViewEvent {
     /// The body has a kind and a pose: it was spawned, or has come into view.
     Entered(BodyId),
-    /// It is gone: despawned, or hidden.
+    /// It is gone: despawned, hidden, or predicted and never spawned. One that was wrongly predicted to be
+    /// despawned enters again.
     Left(BodyId),
+    /// It has [another kind](crate::net::Server::set_kind).
+    Refitted(BodyId),
 }
 
 /// A row of each of two lists.
@@ -27,14 +31,21 @@ pub(super) struct Row {
     slot: usize,
     /// Whether the host has been told that the body entered.
     is_announced: bool,
+    /// It has had another kind since then, and the host has yet to be told.
+    is_refitted: bool,
     /// The first rows are the announced bodies that have since left. Those are polled before any
     /// other body is announced, so there is always room.
     departed: BodyId,
 }
 
 impl Row {
-    pub(super) const EMPTY: Self =
-        Self { id: BodyId(0), slot: 0, is_announced: false, departed: BodyId(0) };
+    pub(super) const EMPTY: Self = Self {
+        id: BodyId(0),
+        slot: 0,
+        is_announced: false,
+        is_refitted: false,
+        departed: BodyId(0),
+    };
 }
 
 pub(super) struct Roster<'a, State> {
@@ -97,26 +108,83 @@ impl<'a, State> Roster<'a, State> {
             return Some(ViewEvent::Left(self.rows[last].departed));
         }
         let mut rows = self.rows[..self.len].iter_mut();
-        let row = rows.find(|row| !row.is_announced && self.tracks[row.slot].is_drawn())?;
-        row.is_announced = true;
-        Some(ViewEvent::Entered(row.id))
+        let row = rows.find(|row| {
+            (!row.is_announced || row.is_refitted) && self.tracks[row.slot].is_drawn()
+        })?;
+        let event = if row.is_announced { ViewEvent::Refitted } else { ViewEvent::Entered };
+        (row.is_announced, row.is_refitted) = (true, false);
+        Some(event(row.id))
     }
 
-    /// Starts the track of a body that was `born` at some tick, if that is recent. It takes the place of one
-    /// that has left and is still drawn, if it must.
+    /// Gives a known body the kind in another slot.
+    pub(super) fn refit(&mut self, id: BodyId, kind: usize) -> Option<&mut Track<State>> {
+        let place = self.place_of(id).ok()?;
+        let row = &mut self.rows[place];
+        let track = &mut self.tracks[row.slot];
+        track.is_known().then_some(())?;
+        (row.is_refitted, track.kind) = (true, kind);
+        Some(track)
+    }
+
+    /// Makes the bodies that are drawn follow the births and ends in the `predicted` world. `is_member` says
+    /// whether a body is in any pending move.
+    pub(super) fn follow_cast<G: Game<State = State>>(
+        &mut self,
+        predicted: &Population<'_, G>,
+        is_member: impl Fn(BodyId) -> bool,
+    ) {
+        for place in (0..self.len).rev() {
+            let Row { id, slot, .. } = self.rows[place];
+            let (track, is_there) =
+                (&mut self.tracks[slot], predicted.world.index_of(id).is_some());
+            track.is_foreseen_gone = !is_there && is_member(id);
+            if track.is_unconfirmed && !is_there {
+                self.remove(place);
+            } else if track.is_foreseen_gone {
+                track.has_been_drawn = false;
+                self.announce_departure(place);
+            }
+        }
+        for index in predicted.world.indices_of(&CHILD_IDS) {
+            let (id, kind) = (predicted.world.body_at(index).id(), predicted.actor(index).kind);
+            if self.place_of(id).is_err()
+                && self.make_room(Track::has_left)
+                && let Some(track) = self.enter(id, kind, None)
+            {
+                track.is_unconfirmed = true;
+            }
+        }
+        self.is_waiting = true;
+    }
+
+    /// Frees a place if there is none, by dropping a track that `can_go`. Returns whether there now is one.
+    fn make_room(&mut self, can_go: impl Fn(&Track<State>) -> bool) -> bool {
+        if self.len == self.capacity() {
+            (0..self.len)
+                .find(|&it| can_go(&self.tracks[self.rows[it].slot]))
+                .inspect(|&it| self.remove(it));
+        }
+        self.len < self.capacity()
+    }
+
+    /// Starts the track of a body that was `born` at some tick, if that is recent. If it must, it takes the place
+    /// of one that has left and is still drawn, or else of one that only the prediction has spawned.
     pub(super) fn enter(
         &mut self,
         id: BodyId,
         kind: usize,
         born: Option<Tick>,
     ) -> Option<&mut Track<State>> {
-        let has_left = |place: &usize| self.tracks[self.rows[*place].slot].has_left();
         let place = match self.place_of(id) {
-            Ok(place) => Some(place).filter(has_left)?,
+            Ok(place) if self.tracks[self.rows[place].slot].is_unconfirmed => {
+                let track = &mut self.tracks[self.rows[place].slot];
+                (track.is_unconfirmed, track.kind) = (false, kind);
+                return Some(track);
+            }
+            Ok(place) => Some(place).filter(|&it| self.tracks[self.rows[it].slot].has_left())?,
             Err(_) => {
-                if self.len == self.capacity() {
-                    self.remove((0..self.len).find(has_left)?);
-                }
+                (self.make_room(Track::has_left) || self.make_room(|it| it.is_unconfirmed))
+                    .then_some(())?;
                 let place = self.place_of(id).err()?;
                 (self.rows[self.len].id, self.rows[self.len].is_announced) = (id, false);
                 (place..self.len).rev().for_each(|lower| self.swap_with_next(lower));
@@ -125,6 +193,7 @@ impl<'a, State> Roster<'a, State> {
             }
         };
         let Row { slot, is_announced, .. } = self.rows[place];
+        self.rows[place].is_refitted |= is_announced && self.tracks[slot].kind != kind;
         self.tracks[slot] = Track::new(kind, self.smoother);
         (self.tracks[slot].unborn_until, self.is_waiting) = (born.filter(|_| !is_announced), true);
         Some(&mut self.tracks[slot])
@@ -138,6 +207,15 @@ impl<'a, State> Roster<'a, State> {
             self.remove(place);
         }
         true
+    }
+
+    /// Ends the tracks of all bodies that rules have spawned, once the picture has reached `end`.
+    pub(super) fn leave_children(&mut self, end: Tick) {
+        self.for_each_mut(|id, track| {
+            track.left_at =
+                track.left_at.or(Some(end).filter(|_| is_child(id) && track.is_known()));
+        });
+        self.is_waiting = true;
     }
 
     /// Shows the bodies whose spawns the picture has reached, and drops those whose ends it has passed.
@@ -166,11 +244,15 @@ impl<'a, State> Roster<'a, State> {
         }
     }
 
-    fn remove(&mut self, place: usize) {
-        if self.rows[place].is_announced {
+    fn announce_departure(&mut self, place: usize) {
+        if core::mem::take(&mut self.rows[place].is_announced) {
             self.rows[self.departures].departed = self.rows[place].id;
             self.departures += 1;
         }
+    }
+
+    fn remove(&mut self, place: usize) {
+        self.announce_departure(place);
         self.len -= 1;
         (place..self.len).for_each(|lower| self.swap_with_next(lower));
     }

@@ -35,6 +35,10 @@ pub(super) struct Track<State> {
     pub(super) mover: Option<(Tick, u32)>,
     /// The tick of its spawn, until the picture has got there. It is not drawn before.
     pub(super) unborn_until: Option<Tick>,
+    /// Only the prediction has spawned it, so the server does not count it among the known bodies.
+    pub(super) is_unconfirmed: bool,
+    /// The prediction has despawned it, and the server has yet to.
+    pub(super) is_foreseen_gone: bool,
     /// An advance has ended with it in the picture.
     pub(super) has_been_drawn: bool,
     /// The tick at which it left, until the picture has got there.
@@ -58,6 +62,8 @@ impl<State> Track<State> {
             state: None,
             mover: None,
             unborn_until: None,
+            is_unconfirmed: false,
+            is_foreseen_gone: false,
             has_been_drawn: false,
             left_at: None,
             lead: (Duration::ZERO, 0.0),
@@ -68,7 +74,12 @@ impl<State> Track<State> {
     }
 
     pub(super) fn is_drawn(&self) -> bool {
-        self.unborn_until.is_none()
+        self.unborn_until.is_none() && !self.is_foreseen_gone
+    }
+
+    /// Whether the server takes the client to know it.
+    pub(super) fn is_known(&self) -> bool {
+        !self.has_left() && !self.is_unconfirmed
     }
 
     pub(super) fn has_left(&self) -> bool {
@@ -83,10 +94,15 @@ impl<State> Track<State> {
     pub(super) fn push(&mut self, tick: Tick, sample: Sample, details: Option<Details<State>>) {
         if self.newest().is_none_or(|newest| tick.is_after(newest)) {
             self.samples.write((tick, sample));
-            if let Some((clock, state)) = details {
-                (self.mover, self.state) = (clock.map(|clock| (tick, clock)), Some(state));
+            if details.is_some() {
+                self.set_details(tick, details);
             }
         }
+    }
+
+    pub(super) fn set_details(&mut self, tick: Tick, details: Option<Details<State>>) {
+        let (clock, state) = details.unzip();
+        (self.mover, self.state) = (clock.flatten().map(|clock| (tick, clock)), state);
     }
 
     /// The sample that `delta` gives for `tick`. The baseline is missing only if the body has left

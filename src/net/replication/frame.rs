@@ -17,6 +17,9 @@ pub(crate) const FRAME_WINDOW: usize = 1 << 15;
 /// A frame steps at most this many ticks. After a longer gap the frames restart.
 pub(crate) const MAX_STEPS: u32 = 63;
 
+/// It is added to a frame's count of ticks.
+const HAS_CENSUS: u8 = 64;
+
 pub(crate) type FrameSender = Sender<FRAME_WINDOW>;
 pub(crate) type FrameReceiver = Receiver<FRAME_WINDOW, { FRAME_WINDOW / 8 }>;
 
@@ -24,7 +27,7 @@ pub(crate) type FrameReceiver = Receiver<FRAME_WINDOW, { FRAME_WINDOW / 8 }>;
 #[derive(Clone, Copy)]
 pub(crate) enum Span {
     /// By this many ticks, from 1 up.
-    Steps(u32),
+    Steps { ticks: u32, has_census: bool },
     /// The confirmed world is emptied, and stands at this tick.
     Restart(Tick),
 }
@@ -32,8 +35,8 @@ pub(crate) enum Span {
 /// A frame, cut into its parts. They apply in this order.
 pub(crate) struct Frame<'b> {
     pub(crate) span: Span,
-    /// The bodies that are left out, changes of the shared data, inputs, hashes, and events. A restart has
-    /// only the shared data.
+    /// The bodies that are left out, any census, changes of the shared data, inputs, hashes, and events. A
+    /// restart has only the shared data.
     pub(crate) steps: Reader<'b>,
     /// A series of [`Notice`]s.
     pub(crate) notices: Reader<'b>,
@@ -44,7 +47,9 @@ pub(crate) struct Frame<'b> {
 impl Span {
     pub(crate) fn write(self, out: &mut Writer<'_>) {
         match self {
-            Self::Steps(ticks) => out.put(&(ticks as u8)),
+            Self::Steps { ticks, has_census } => {
+                out.put(&(ticks as u8 | if has_census { HAS_CENSUS } else { 0 }))
+            }
             Self::Restart(tick) => out.put(&(0u8, tick.0.to_le_bytes())),
         }
     }
@@ -53,9 +58,13 @@ impl Span {
 impl<'b> Frame<'b> {
     pub(crate) fn read(bytes: &'b [u8]) -> Result<Self, PacketError> {
         let mut from = Reader::new(bytes);
-        let span = match u32::from(from.u8()?) {
+        let span = match from.u8()? {
             0 => Span::Restart(from.tick()?),
-            ticks => require(ticks <= MAX_STEPS, "frame").map(|()| Span::Steps(ticks))?,
+            byte => {
+                let (ticks, has_census) = (u32::from(byte & !HAS_CENSUS), byte & HAS_CENSUS != 0);
+                require((1..=MAX_STEPS).contains(&ticks), "frame")?;
+                Span::Steps { ticks, has_census }
+            }
         };
         Ok(Self { span, steps: from.part()?, notices: from.part()?, states: from })
     }
@@ -95,6 +104,11 @@ pub(crate) enum Notice {
     Leave {
         id: BodyId,
         age: u8,
+    },
+    /// A known body has another kind. A section follows with its details, unless they are too long.
+    Refit {
+        id: BodyId,
+        slot: u32,
     },
 }
 

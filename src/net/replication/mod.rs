@@ -3,6 +3,7 @@
 //! Predicted bodies go in a reliable stream of [frames](frame), and seen ones in each datagram.
 
 pub(crate) mod bits;
+pub(crate) mod census;
 pub(crate) mod events;
 pub(crate) mod frame;
 pub(crate) mod hashes;

@@ -1,42 +1,47 @@
-//! Everything that changes about one body, as bytes: its physics, its game state and its last input.
+//! Everything that changes about one body, as bytes: its physics, its life, its game state and its last input.
 
 use crate::Tick;
 use crate::format::{Reader, Writer};
-use crate::game::{Feed, Game, MAX_INPUT_LEN, MAX_STATE_LEN, check_input};
+use crate::game::{Feed, Game, Life, MAX_INPUT_LEN, MAX_STATE_LEN, check_input};
 use crate::net::transport::wire::{PacketError, require};
 use crate::world::BodyState;
 
-/// With its id, the length of its game state, and the age of its input.
+/// With its id, the presence and length of its game state, and the age of its input.
 pub(crate) const MAX_RECORD_LEN: usize =
-    BodyState::MAX_ENCODED_LEN + MAX_STATE_LEN + MAX_INPUT_LEN + 5 + 2 + 2;
+    BodyState::MAX_ENCODED_LEN + Life::MAX_ENCODED_LEN + MAX_STATE_LEN + MAX_INPUT_LEN + 5 + 3 + 2;
 
 pub(crate) struct Record<'b, G: Game> {
     pub(crate) physics: BodyState,
-    pub(crate) state: G::State,
-    pub(crate) state_bytes: &'b [u8],
+    pub(crate) life: Life,
+    /// With its bytes. It is left out while the client has an outdated kind, and keeps the state that it had.
+    pub(crate) state: Option<(G::State, &'b [u8])>,
     pub(crate) feed: Option<Feed<G::Input>>,
 }
 
 impl<'b, G: Game> Record<'b, G> {
     /// Writes the record of a body that stands at `tick`.
     pub(crate) fn write(
-        (physics, state): (&BodyState, &G::State),
+        (physics, life, state): (&BodyState, &Life, Option<&G::State>),
         feed: Option<Feed<G::Input>>,
         tick: Tick,
         out: &mut Writer<'_>,
     ) {
         physics.write(out);
-        out.section(|out| out.put(state));
+        life.write(out);
+        out.put(&state.is_some());
+        state.inspect(|state| out.section(|out| out.put(state)));
         out.put(&feed.and_then(|feed| Some((feed.age_at(tick)?, feed.input))));
     }
 
     pub(crate) fn read(from: &mut Reader<'b>, tick: Tick) -> Result<Self, PacketError> {
         let physics = BodyState::read(from).or(Err(PacketError::Malformed("body state")))?;
-        let bytes = from.part()?;
-        let (state_bytes, state) = (bytes.rest(), bytes.only_value("game state")?);
+        let life = Life::read(from).or(Err(PacketError::Malformed("body state")))?;
+        let bytes = from.value::<bool>("game state")?.then(|| from.part()).transpose()?;
+        let state =
+            bytes.map(|it| Ok((it.clone().only_value("game state")?, it.rest()))).transpose()?;
         let feed: Option<(u8, G::Input)> = from.value("input")?;
         require(feed.is_none_or(|(_, input)| check_input(&input).is_ok()), "input")?;
         let feed = feed.map(|(age, input)| Feed { input, tick: tick - age.into() });
-        Ok(Self { physics, state, state_bytes, feed })
+        Ok(Self { physics, life, state, feed })
     }
 }

@@ -2,9 +2,9 @@
 
 use core::time::Duration;
 
+use super::kinds::KnownKind;
 use super::peer::Stage;
 use super::uplink::Arrival;
-use super::view::KnownKind;
 use super::{PeerId, PeerStats, Server, ServerError};
 use crate::game::Game;
 use crate::net::transport::connection::Terms;

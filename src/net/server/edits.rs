@@ -1,67 +1,124 @@
 //! The changes that a host makes to a match between ticks.
 
+use super::view::Fit;
 use super::{PeerId, Server, ServerError};
-
 use crate::dynamics::Motion;
 use crate::game::{
-    Feed, Game, MAX_KIND_LEN, MAX_SHARED_LEN, MAX_STATE_LEN, check_encoding, check_input,
-    check_kind, check_shared, have_same_bytes,
+    Actor, Feed, Game, MAX_SHARED_LEN, MAX_STATE_LEN, Witness, check_encoding, check_input,
+    check_kind, check_shared, have_same_bytes, is_child,
 };
-use crate::math::Vec3;
+use crate::math::{Digest, Vec3};
 use crate::replay::Edit;
 use crate::world::BodyId;
 
 /// Clients cannot foresee an edit, so one that changes a predicted body costs one correction.
 impl<G: Game> Server<'_, G> {
-    /// Adds a body. Ids count up from zero, and none is issued twice.
+    /// Adds a body, and reserves room for all that its [quotas](Game::quota) let it spawn. Ids count up from
+    /// zero, and none is issued twice. Those of the bodies that rules spawn are scattered from 2³¹ up.
     ///
     /// # Errors
     /// If there is no room, the kind or state is too long or does not come back from postcard, or the
-    /// body or its motion is invalid.
+    /// body, its motion or a quota is invalid.
     pub fn spawn(
         &mut self,
         kind: G::Kind,
         state: G::State,
         motion: Motion,
     ) -> Result<BodyId, ServerError> {
-        check_kind(&kind)?;
-        check_encoding::<_, MAX_KIND_LEN>(&kind, "kind")?;
-        check_encoding::<_, MAX_STATE_LEN>(&state, "state")?;
-        let id = BodyId(self.next_id.ok_or(ServerError::OutOfIds)?);
-        let slot = self.simulation.kinds.slot_for(&kind).ok_or(ServerError::TooManyKinds)?;
-        let index = self.simulation.insert(id, (slot, Some(kind)), state, motion)?;
+        let id = Some(self.next_id).filter(|&id| !is_child(id)).ok_or(ServerError::OutOfIds)?;
+        let actor = self.new_actor(&kind, state, self.new_seed(id, &motion))?;
+        let index = self.simulation.insert(id, (actor, Some(kind)), motion)?;
         self.tables.past.insert(index, self.simulation.world.body_at(index));
-        self.tables.journal.note_spawn(index);
+        self.tables.journal.note_spawn(index, id, self.simulation.parts_at(index));
         self.note_change(id);
-        self.next_id = id.0.checked_add(1);
+        self.next_id = BodyId(id.0 + 1);
         self.note(Edit::Spawn(id, motion));
         Ok(id)
     }
 
-    /// Removes a body. A peer that drove it is left with none.
+    /// Gives a body another kind and state, as when a ship is refitted. It keeps its id and its driver, each
+    /// point of it keeps its place and its velocity, and its quotas are full again.
+    ///
+    /// A long kind takes a while to send. Until it has come, a client goes on drawing and predicting the body
+    /// with the old one, and it is then given [`ViewEvent::Refitted`](crate::net::ViewEvent::Refitted).
+    ///
+    /// # Errors
+    /// As for [`spawn`](Self::spawn), or if there is no such body or rules spawned it. The old kind and the
+    /// new each need a slot.
+    pub fn set_kind(
+        &mut self,
+        id: BodyId,
+        kind: G::Kind,
+        state: G::State,
+    ) -> Result<(), ServerError> {
+        let index = self.simulation.index_of(id)?;
+        let seed = self.simulation.actor(index).life.seed();
+        let seed = seed.unwrap_or(self.new_seed(id, &self.world().body_at(index).motion()));
+        let (actor, old) = (self.new_actor(&kind, state, seed)?, self.simulation.actor(index));
+        let (is_other, old_parts) = (actor.kind != old.kind, old.claim as u32);
+        self.note_disturbance(id);
+        self.simulation.refit(id, (actor, Some(kind)))?;
+        self.note_change(id);
+        if is_other {
+            let entry = &mut self.tables.journal.entries[index];
+            entry.former_parts = entry.former_parts.max(old_parts);
+            entry.parts = self.simulation.parts_at(index) as u32;
+            self.tables.for_each_known(id, |known| known.fit = Fit::Outdated);
+        }
+        self.note(Edit::SetKind(id));
+        Ok(())
+    }
+
+    /// Checks a kind and a state from the host, and finds the slot for that kind.
+    fn new_actor(
+        &self,
+        kind: &G::Kind,
+        state: G::State,
+        seed: u64,
+    ) -> Result<Actor<G>, ServerError> {
+        check_kind(kind)?;
+        check_encoding::<_, MAX_STATE_LEN>(&state, "state")?;
+        let kinds = &self.simulation.kinds;
+        let slot = kinds.slot_for(kind).ok_or(ServerError::TooManyKinds)?;
+        kinds.check_allowance(kind, self.capacity().long_kind_bytes())?;
+        Ok(Actor::new(slot, state, self.simulation.new_life((slot, kind), seed)?))
+    }
+
+    /// What a spawner's children's ids are drawn from. The host's clock is in it, to the nanosecond, so that a
+    /// client which has never predicted the spawner cannot work out which are its children.
+    fn new_seed(&self, id: BodyId, motion: &Motion) -> u64 {
+        let mut digest = Digest::new();
+        digest.write_u32(id.0).write_u32(self.tick().0).write_position(motion.position);
+        digest.write_u64(self.now.as_nanos() as u64).finish()
+    }
+
+    /// Removes a body. A peer that drove it is left with none. The bodies that it has spawned stay.
     ///
     /// # Errors
     /// If there is no such body.
     pub fn despawn(&mut self, id: BodyId) -> Result<(), ServerError> {
         let index = self.simulation.index_of(id)?;
-        if let Some(peer) = self.peer_of(id) {
-            self.unseat(peer);
-        }
         self.note_disturbance(id);
-        self.simulation.remove(id)?;
+        self.take_out(index, false);
+        Ok(())
+    }
+
+    /// Removes the body at `index`, whose end the clients that predict it can foresee if it `is_due`.
+    pub(super) fn take_out(&mut self, index: usize, is_due: bool) {
+        let (id, tick) = (self.world().body_at(index).id(), self.tick());
+        // Its owner has stepped it with its secrets, and is about to be its owner no more.
+        let driver = self.peer_of(id).inspect(|&peer| self.unseat(peer));
+        let witness: &mut dyn Witness = &mut self.tables.journal;
+        self.simulation.retire(index, &mut is_due.then_some(witness));
         self.tables.past.trails.remove(index);
-        self.tables.journal.note_despawn(index, id);
-        for peer in 0..self.tables.peers.len() {
-            let tick = Some(self.tick());
-            self.tables
-                .known_body(peer, id)
-                .into_iter()
-                .filter(|known| known.index.is_some())
-                .for_each(|known| known.despawned_at = tick);
-        }
+        let grave = self.tables.journal.note_despawn(index, is_due && driver.is_none());
+        self.tables.for_each_known(id, |known| {
+            if known.index.is_some() {
+                (known.despawned_at, known.grave) = (Some(tick), Some(grave));
+            }
+        });
         self.tables.interest.remove_entity(id.0);
         self.note(Edit::Despawn(id));
-        Ok(())
     }
 
     /// Makes a peer's inputs drive `body`, from the next tick on. Its former body gets no input.

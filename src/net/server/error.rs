@@ -21,7 +21,7 @@ pub enum ServerError {
     TooManyPeers,
     /// Every slot for a kind is in use.
     TooManyKinds,
-    /// All 2³² body ids have been issued.
+    /// All 2³¹ ids of the host's bodies have been issued.
     OutOfIds,
     /// The peer was removed, or is another server's.
     UnknownPeer,

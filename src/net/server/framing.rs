@@ -2,15 +2,17 @@
 
 use core::time::Duration;
 
+use super::journal::Entry;
 use super::publish::{Moment, Scratch};
 use super::selection::{Choice, Load, Selection};
-use super::view::{KnownBody, View};
+use super::view::{Fit, KnownBody, Rank, View};
 use crate::Tick;
 use crate::format::{NoRoom, Writer};
-use crate::game::Game;
+use crate::game::{Game, is_child};
 use crate::interest::Watch;
 use crate::math::{clamp, max, min};
 use crate::net::replication::bits::BitWriter;
+use crate::net::replication::census::Census;
 use crate::net::replication::events::write_event;
 use crate::net::replication::frame::{FrameSender, IdList, MAX_STEPS, Settings, Span};
 use crate::net::replication::hashes::Hashes;
@@ -134,14 +136,15 @@ impl<G: Game> FrameWriter<'_, '_, '_, '_, G> {
         let repairs = 2 * frames.overdue();
         let ticks = previous.map(|last| tick.since(last) as u32).filter(|&it| it <= MAX_STEPS);
         let queued = frames.push(|out| {
-            let is_restart = ticks.is_none_or(|ticks| self.write_steps(ticks, out).is_err());
+            let newcomers = &mut scratch.ranks[..newcomers];
+            let is_restart =
+                ticks.is_none_or(|ticks| self.write_steps(ticks, newcomers, out).is_err());
             if is_restart {
                 out.truncate(0);
                 self.write_restart(offset, out);
             }
             let room = self.room_for_notices(is_restart, backlog + out.len());
             let room = room.min(out.room().saturating_sub(self.room_for_states(is_restart)));
-            let newcomers = &mut scratch.ranks[..newcomers];
             out.section(|out| {
                 self.view.write_notices(self.moment, newcomers, (room, previous), out)
             });
@@ -158,6 +161,7 @@ impl<G: Game> FrameWriter<'_, '_, '_, '_, G> {
     }
 
     fn write_restart(&mut self, offset: u32, out: &mut Writer<'_>) {
+        self.view.forget_children();
         self.moment.judge_members(self.view.known_mut(), self.own, 0);
         (self.framing.restart_at, self.framing.settings) = (Some(offset), None);
         Span::Restart(self.moment.tick()).write(out);
@@ -165,22 +169,35 @@ impl<G: Game> FrameWriter<'_, '_, '_, '_, G> {
     }
 
     /// Fails if they would leave too little room for the rest.
-    fn write_steps(&mut self, ticks: u32, out: &mut Writer<'_>) -> Result<(), NoRoom> {
-        self.moment.judge_members(self.view.known_mut(), self.own, ticks);
+    fn write_steps(
+        &mut self,
+        ticks: u32,
+        newcomers: &[Rank],
+        out: &mut Writer<'_>,
+    ) -> Result<(), NoRoom> {
         let (start, mut inputs) = (self.moment.tick() - ticks, Ok(()));
-        Span::Steps(ticks).write(out);
+        self.view.expect_births(self.moment, (start, self.own), newcomers);
+        self.moment.judge_members(self.view.known_mut(), self.own, ticks);
+        let census = self.view.census();
+        let has_census =
+            census != Census::NONE || self.view.stillborn(self.moment, start).next().is_some();
+        Span::Steps { ticks, has_census }.write(out);
         out.section(|out| {
-            let left_out = self
+            let held = self
                 .view
                 .known()
                 .iter()
-                .filter(|it| it.member.is_predicted && !it.member.is_stepped);
-            IdList::write_all(left_out.map(|known| known.id), out);
+                .filter(|it| it.member.is_predicted && !it.member.is_newborn);
+            IdList::write_all(held.filter(|it| !it.member.is_stepped).map(|known| known.id), out);
+            if has_census {
+                census.write(self.view.stillborn(self.moment, start), out);
+            }
             self.write_shared_changes(start, ticks, out);
             out.section(|out| inputs = self.write_inputs(start, ticks, out));
             out.section(|out| self.write_hashes(start, out));
             self.write_events(out);
         });
+        self.view.settle_births();
         inputs.and(if out.room() >= self.room_for_states(false) { Ok(()) } else { Err(NoRoom) })
     }
 
@@ -202,10 +219,19 @@ impl<G: Game> FrameWriter<'_, '_, '_, '_, G> {
         });
     }
 
-    /// The stepped bodies, each with its index in the world.
+    /// The stepped bodies that are still there, each with its index in the world.
     fn stepped(&self) -> impl Iterator<Item = (BodyId, usize)> {
         let stepped = self.view.known().iter().filter(|known| known.member.is_stepped);
         stepped.filter_map(|known| Some((known.id, known.index? as usize)))
+    }
+
+    /// The entries of the bodies that the confirmed world holds when it is about to run `tick`.
+    fn stepped_before(&self, tick: Tick) -> impl Iterator<Item = &Entry<G::Input>> {
+        self.view.known().iter().filter(|known| known.member.is_stepped).filter_map(move |known| {
+            let entry = self.moment.entry_of(known)?;
+            let is_born = !known.member.is_newborn || tick.is_after(entry.born);
+            (is_born && entry.ended.is_none_or(|ended| !tick.is_after(ended))).then_some(entry)
+        })
     }
 
     fn write_inputs(&self, start: Tick, ticks: u32, out: &mut Writer<'_>) -> Result<(), NoRoom> {
@@ -213,12 +239,12 @@ impl<G: Game> FrameWriter<'_, '_, '_, '_, G> {
         out.fill(|buffer| {
             let mut out = BitWriter::new(buffer);
             result = (0..ticks).try_for_each(|step| {
-                for (place, (id, index)) in self.stepped().enumerate() {
-                    let entry = &self.moment.journal.entries[index];
-                    let inputs = [start + step - 1, start + step].map(|tick| entry.input(tick));
+                let tick = start + step;
+                for (place, entry) in self.stepped_before(tick).enumerate() {
+                    let inputs = [tick - 1, tick].map(|tick| entry.input(tick));
                     code.write(
                         place,
-                        self.moment.as_known(inputs, self.own == Some(id)),
+                        self.moment.as_known(inputs, self.own == Some(entry.id)),
                         &mut out,
                     )?;
                 }
@@ -263,13 +289,23 @@ impl<G: Game> FrameWriter<'_, '_, '_, '_, G> {
                 Some(known) if is_back(known) && self.own != Some(id) => false,
                 _ => self.watch.is_visible(id.0),
             };
+            // A shot can hit the player and end before any snapshot has had it in view.
+            let is_gone = |id| is_child(id) && world.index_of(id).is_none();
+            // Another's child that is stillborn may have been hidden for all its short life.
+            let is_predicted = |it: &KnownBody| {
+                let is_own = || self.moment.entry_of(it).is_some_and(|it| it.parent == self.own);
+                it.member.is_predicted
+                    && (it.member.is_stepped || !it.member.is_newborn || is_own())
+            };
             let (events, mut is_short) = self.moment.journal.events_after(self.framing.event_count);
             for event in events {
                 let ids = || [event.body].into_iter().chain(event.other);
                 let members = || ids().map(|id| find(id).map(|known| known.member));
-                if members().flatten().any(|member| member.is_predicted)
+                if ids().filter_map(find).any(is_predicted)
                     && !members().all(|member| member.is_some_and(|member| member.is_stepped))
-                    && ids().all(is_shown)
+                    && ids().all(|id| {
+                        is_shown(id) || (is_gone(id) && ids().any(|id| Some(id) == self.own))
+                    })
                 {
                     is_short |= out.room() < LEAST_ROOM;
                     if out.room() >= LEAST_ROOM {
@@ -317,7 +353,7 @@ impl<G: Game> FrameWriter<'_, '_, '_, '_, G> {
             lead: clamp(ping.as_secs_f32() + EXTRA_LEAD, 0.0, LONGEST_LEAD),
             state_copies: if link.loss > 0.0 { 2.0 } else { 1.0 },
             limit: Load {
-                bodies: client.predicted as usize,
+                bodies: self.view.state.less_headroom(client.predicted as usize),
                 parts: client.parts as usize,
                 steady: steady - min(self.framing.events_len, modest / 2.0),
                 burst: burst(budget.within(URGENT_BURST)),
@@ -355,12 +391,13 @@ impl<G: Game> FrameWriter<'_, '_, '_, '_, G> {
                 let (index, is_own) = (index as usize, self.own == Some(known.id));
                 let (actor, feed) = (simulation.actor(index), journal.entries[index].feed);
                 let state = if is_own { &actor.state } else { actor.public_state() };
+                let state = Some(state).filter(|_| known.fit != Fit::Outdated);
                 let feed =
                     feed.map(|feed| if is_own { feed } else { feed.concealed(&simulation.game) });
                 if out.room() >= MAX_RECORD_LEN + CLOSING_LEN {
                     ids.write(known.id, out);
                     Record::<G>::write(
-                        (simulation.world.body_at(index).state(), state),
+                        (simulation.world.body_at(index).state(), &actor.life, state),
                         feed,
                         tick,
                         out,

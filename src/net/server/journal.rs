@@ -8,11 +8,11 @@ use core::ops::RangeInclusive;
 use super::table::BodyTable;
 use crate::Tick;
 use crate::format::Writer;
-use crate::game::{Feed, Game, MAX_SHARED_LEN, Simulation, Witness};
+use crate::game::{Birth, Feed, Game, MAX_SHARED_LEN, Simulation, Witness, is_child};
 use crate::net::replication::frame::MAX_STEPS;
 use crate::net::replication::inputs::{FORECAST_TICKS, cost};
 use crate::storage::Storage;
-use crate::world::{BodyId, Event, EventKind, Needs};
+use crate::world::{Body, BodyId, Event, EventKind, Needs};
 
 /// A frame's ticks, and the one before them. It is a power of two, so that it divides the range of a tick.
 pub(super) const TICKS: usize = MAX_STEPS as usize + 1;
@@ -34,14 +34,34 @@ impl TickSet {
     }
 }
 
-/// One body's recent history.
+/// Leads to the entry of a child, unless its slot has since been used for another body.
+#[derive(Clone, Copy)]
+struct ChildLink {
+    slot: u32,
+    born: Tick,
+}
+
+/// One body's recent history. It outlasts the body by a while, so that a frame can cover that body's end.
 pub(super) struct Entry<Input> {
+    pub(super) id: BodyId,
     pub(super) needs: Needs,
     /// When something happened to it that no client can repeat, such as an edit.
     pub(super) irregular: TickSet,
     /// When something did that only its owner can.
     pub(super) secret: TickSet,
+    /// The tick in which its `parent` spawned it, or before which the host did.
     pub(super) born: Tick,
+    pub(super) parent: Option<BodyId>,
+    /// Which of the game's child kinds its parent gave it, unless that was the parent's own.
+    pub(super) listed_kind: Option<u8>,
+    /// The first tick that it was not in.
+    pub(super) ended: Option<Tick>,
+    /// Its children are a list, from the youngest.
+    last_child: Option<ChildLink>,
+    older_sibling: Option<ChildLink>,
+    /// The most part slots that it takes on a client, and that it took with any former kind.
+    pub(super) parts: u32,
+    pub(super) former_parts: u32,
     /// Its last input, as of the end of the last tick.
     pub(super) feed: Option<Feed<Input>>,
     /// The mean bits of its inputs in a tick.
@@ -58,10 +78,18 @@ pub(super) struct Entry<Input> {
 
 impl<Input: Copy> Entry<Input> {
     pub(super) const EMPTY: Self = Self {
+        id: BodyId(0),
         needs: Needs::NONE,
         irregular: TickSet(0),
         secret: TickSet(0),
         born: Tick(0),
+        parent: None,
+        listed_kind: None,
+        ended: None,
+        last_child: None,
+        older_sibling: None,
+        parts: 0,
+        former_parts: 0,
         feed: None,
         input_bits: 0.0,
         fingerprint: 0,
@@ -98,6 +126,8 @@ pub(super) struct Journal<'a, Input> {
     /// One for each tick's place.
     shared: Storage<'a, SharedChange>,
     pub(super) shared_changes: u64,
+    /// The last tick in which rules spawned a body.
+    pub(super) last_birth: Option<Tick>,
     /// The tick that is being run, or is next.
     tick: Tick,
 }
@@ -110,7 +140,7 @@ impl<'a, Input: Copy + Default + serde::Serialize> Journal<'a, Input> {
         tick: Tick,
     ) -> Self {
         shared.iter_mut().for_each(|change| change.number = 0);
-        Self { entries, events, event_count: 0, shared, shared_changes: 0, tick }
+        Self { entries, events, event_count: 0, shared, shared_changes: 0, last_birth: None, tick }
     }
 
     /// Notes an edit. It belongs to the last tick, unless snapshots have been made since that.
@@ -118,11 +148,19 @@ impl<'a, Input: Copy + Default + serde::Serialize> Journal<'a, Input> {
         self.entries[index].irregular.0 |= if is_published { 1 } else { 2 };
     }
 
-    pub(super) fn note_spawn(&mut self, index: usize) {
-        self.entries.insert(index, Entry { born: self.tick, ..Entry::EMPTY });
+    pub(super) fn note_spawn(&mut self, index: usize, id: BodyId, parts: usize) {
+        let entry = Entry { id, born: self.tick, parts: parts as u32, ..Entry::EMPTY };
+        self.entries.insert(index, entry);
     }
 
-    pub(super) fn note_despawn(&mut self, index: usize, id: BodyId) {
+    /// Closes an entry, as of the end of the coming tick. Returns its slot. A client can step the body up to
+    /// its end only if that `is_foreseeable`.
+    pub(super) fn note_despawn(&mut self, index: usize, is_foreseeable: bool) -> u32 {
+        let (slot, entry) = (self.entries.slot_of(index), &mut self.entries[index]);
+        let id = entry.id;
+        entry.irregular.0 = if is_foreseeable { entry.irregular.0 << 1 } else { u64::MAX };
+        entry.secret.0 <<= 1;
+        (entry.ended, entry.inputs[place_of(self.tick)]) = (Some(self.tick), None);
         self.entries.remove(index);
         // A run of ids is checked against the bodies that there are, so it would no longer show this one.
         for index in 0..self.entries.len() {
@@ -131,6 +169,29 @@ impl<'a, Input: Copy + Default + serde::Serialize> Journal<'a, Input> {
                 entry.irregular.0 |= 1u64.unbounded_shl(self.tick.since(tick) as u32);
             }
         }
+        slot
+    }
+
+    /// The entry that was closed in `slot`, if it is still that of this body.
+    pub(super) fn closed(&self, slot: u32, id: BodyId) -> Option<&Entry<Input>> {
+        Some(self.entries.in_slot(slot)).filter(|entry| entry.id == id && entry.ended.is_some())
+    }
+
+    /// The bodies that one has spawned `since` a tick, from the youngest, each after the slot of its entry.
+    /// They end with `None` if the older ones are no longer known.
+    pub(super) fn children<'j>(
+        &'j self,
+        parent: &'j Entry<Input>,
+        since: Tick,
+    ) -> impl Iterator<Item = Option<(u32, &'j Entry<Input>)>> {
+        let mut next = parent.last_child;
+        core::iter::from_fn(move || {
+            let ChildLink { slot, born } = next.take().filter(|link| !since.is_after(link.born))?;
+            let child = Some(self.entries.in_slot(slot));
+            let child = child.filter(|child| (child.parent, child.born) == (Some(parent.id), born));
+            next = child.and_then(|child| child.older_sibling);
+            Some(child.map(|child| (slot, child)))
+        })
     }
 
     /// Notes that a body has been left with nothing to guess from.
@@ -161,6 +222,10 @@ impl<'a, Input: Copy + Default + serde::Serialize> Journal<'a, Input> {
             (entry.feed, entry.inputs[place_of(tick)]) = (feed, input);
             (entry.irregular.0, entry.secret.0) = (entry.irregular.0 << 1, entry.secret.0 << 1);
             entry.needs.forget_before(oldest_need);
+            entry.last_child.take_if(|link| tick.since(link.born) > TICKS as i32);
+            if !is_child(entry.id) {
+                entry.parts = simulation.actor(index).claim as u32;
+            }
         }
         for event in world.last_events().filter(|it| !matches!(it.kind, EventKind::Stayed(_))) {
             let place = self.event_count % self.events.len() as u64;
@@ -201,18 +266,31 @@ impl<'a, Input: Copy + Default + serde::Serialize> Journal<'a, Input> {
     }
 }
 
-impl<Input> Witness for Journal<'_, Input> {
+impl<Input: Copy + Default + serde::Serialize> Witness for Journal<'_, Input> {
     fn need(&mut self, index: usize, ids: RangeInclusive<BodyId>) {
         self.entries[index].needs.note(ids, self.tick);
     }
 
-    fn depend_on_parts(&mut self, index: usize) {
+    fn depend_on_server(&mut self, index: usize) {
         self.entries[index].irregular.0 |= 1;
     }
 
     fn depend_on_secret(&mut self, index: usize) {
         self.entries[index].secret.0 |= 1;
     }
+
+    fn birth(&mut self, Birth { index, body, listed_kind, parent_index, .. }: Birth<'_>) -> bool {
+        self.note_spawn(index, body.id(), body.part_slots());
+        let link = ChildLink { slot: self.entries.slot_of(index), born: self.tick };
+        let parent = &mut self.entries[parent_index];
+        (self.entries[index].parent, self.entries[index].older_sibling) =
+            (Some(parent.id), parent.last_child.replace(link));
+        (self.entries[index].listed_kind, self.last_birth) = (listed_kind, Some(self.tick));
+        true
+    }
+
+    /// The server takes such bodies out before the tick, with all else that it keeps of them.
+    fn end(&mut self, _: usize, _: &Body) {}
 }
 
 const fn place_of(tick: Tick) -> usize {

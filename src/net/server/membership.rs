@@ -8,7 +8,7 @@ use core::ops::{Range, RangeInclusive};
 
 use super::journal::Entry;
 use super::publish::Moment;
-use super::view::KnownBody;
+use super::view::{Fit, KnownBody};
 use crate::Tick;
 use crate::game::Game;
 use crate::world::BodyId;
@@ -28,7 +28,8 @@ pub(super) struct Member {
     pub(super) is_predicted: bool,
     /// When that last changed, for a second or so.
     pub(super) changed_at: Option<Tick>,
-    /// These two are of the frame that is being written.
+    /// These three are of the frame that is being written.
+    pub(super) is_newborn: bool,
     pub(super) is_stepped: bool,
     pub(super) needs_repair: bool,
     /// Bit `n` is set if it was left out of the `n`th last frame.
@@ -48,6 +49,7 @@ impl Member {
     pub(super) const NEW: Self = Self {
         is_predicted: false,
         changed_at: None,
+        is_newborn: false,
         is_stepped: false,
         needs_repair: false,
         left_out: 0,
@@ -65,6 +67,11 @@ impl Member {
             (self.wrong_at, self.repairs) = (Some(tick), (self.repairs.0.saturating_add(1), now));
         }
         is_news
+    }
+
+    /// Notes that the peer will spawn it at `tick`, if it can step its parent.
+    pub(super) fn note_birth(&mut self, tick: Tick) {
+        (self.is_predicted, self.is_newborn, self.state_at) = (true, true, tick);
     }
 
     pub(super) fn note_state(&mut self, tick: Tick) {
@@ -113,21 +120,36 @@ impl<G: Game> Moment<'_, '_, G> {
         entry.irregular.count(ticks).max(if is_own { 0 } else { entry.secret.count(ticks) })
     }
 
+    /// Whether the peer could repeat all that a body has done since `start`, given the bodies that it needed.
+    fn is_repeatable(&self, known: &KnownBody, own: Option<BodyId>, start: Tick) -> bool {
+        self.entry_of(known).is_some_and(|entry| {
+            let ticks = entry.ended.map_or(self.tick(), |ended| ended + 1).since(start) as u32;
+            known.fit != Fit::Outdated
+                && Self::irregular_ticks(entry, own == Some(known.id), ticks) == 0
+                && self.journal.children(entry, start).all(|child| child.is_some())
+        })
+    }
+
+    /// The most part slots that a known body takes on its client.
+    pub(super) fn parts_of(&self, known: &KnownBody) -> usize {
+        let former =
+            |entry: &Entry<_>| if known.fit == Fit::Outdated { entry.former_parts } else { 0 };
+        self.entry_of(known).map_or(0, |entry| entry.parts.max(former(entry)) as usize)
+    }
+
     /// Decides which of the predicted bodies are stepped through the last `ticks`, or none if there are
     /// none, and which of those are repaired.
     pub(super) fn judge_members(&self, known: &mut [KnownBody], own: Option<BodyId>, ticks: u32) {
         let (now, tick_rate) = (self.tick(), self.tick_rate());
         let mut first_fault = None::<Tick>;
-        for KnownBody { id, index, member, .. } in known.iter_mut() {
-            member.age(now, tick_rate);
-            let is_regular = |index: u32| {
-                let entry = &self.journal.entries[index as usize];
-                Self::irregular_ticks(entry, own == Some(*id), ticks) == 0
-            };
-            member.is_stepped = member.is_predicted
+        for known in known.iter_mut() {
+            let is_repeatable = known.member.is_predicted
                 && ticks > 0
+                && self.is_repeatable(known, own, now - ticks);
+            let member = &mut known.member;
+            member.age(now, tick_rate);
+            member.is_stepped = is_repeatable
                 && !member.is_spoilt
-                && index.is_some_and(is_regular)
                 // A repair is stepped, so that the client can tell what went wrong.
                 && (member.wrong_at.is_some() || !member.is_distrusted(now, tick_rate));
             member.needs_repair = member.wrong_at.is_some();
@@ -172,9 +194,9 @@ impl<G: Game> Moment<'_, '_, G> {
             let mut has_spread = false;
             for turn in 0..known.len() {
                 let place = if is_backward { known.len() - 1 - turn } else { turn };
-                if let Some(index) = known[place].index.filter(|_| is_clean(&known[place].member))
-                    && let mut needs = self.journal.entries[index as usize].needs.since(since)
-                    && needs.any(|ids| are_tainted(known, &ids))
+                if is_clean(&known[place].member)
+                    && let Some(entry) = self.entry_of(&known[place])
+                    && entry.needs.since(since).any(|ids| are_tainted(known, &ids))
                 {
                     taint(&mut known[place].member);
                     has_spread = true;

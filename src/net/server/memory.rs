@@ -5,12 +5,13 @@ use core::ops::Range;
 use core::time::Duration;
 
 use super::journal::{EVENTS_PER_BODY, Entry, Journal, SharedChange, TICKS};
+use super::kinds::KnownKind;
 use super::past::{Past, Trail};
 use super::peer::Peer;
 use super::publish::MAX_THREADS;
 use super::ruling::FormerBody;
 use super::table::BodyTable;
-use super::view::{KnownBody, KnownKind, Rank};
+use super::view::{KnownBody, Rank};
 use super::{Server, ServerConfig, ServerError};
 use crate::InvalidValue;
 use crate::game::{
@@ -146,6 +147,12 @@ impl<G: Game> Tables<'_, G> {
         known.binary_search_by_key(&id, |known| known.id).ok().map(|place| &mut known[place])
     }
 
+    /// Visits a body as each peer that knows it does.
+    pub(super) fn for_each_known(&mut self, id: BodyId, mut visit: impl FnMut(&mut KnownBody)) {
+        (0..self.peers.len())
+            .for_each(|peer| self.known_body(peer, id).into_iter().for_each(&mut visit));
+    }
+
     /// The index of a peer that `is_wanted`. The search goes on from `turn` and leaves it there, so
     /// that going through all such peers takes linear time.
     pub(super) fn next_peer(
@@ -215,7 +222,7 @@ impl<'a, G: Game> Server<'a, G> {
         let kinds = Kinds::new(Storage::Borrowed(&mut memory.kinds));
         Self::assemble(
             &config,
-            Simulation::new(game, Population::new(world, actors), kinds),
+            Simulation::new(game, Population::new(world, actors), kinds)?,
             tables,
         )
     }
@@ -308,6 +315,7 @@ impl<'a, G: Game> Server<'a, G> {
         check_input(&G::Input::default())?;
         check_encoding::<_, MAX_INPUT_LEN>(&G::Input::default(), "input")?;
         simulation.world.set_tick(config.first_tick);
+        simulation.body_limit = simulation.world.capacity();
         Ok(Self {
             simulation,
             tables,
@@ -322,7 +330,7 @@ impl<'a, G: Game> Server<'a, G> {
             next_event: 0,
             next_message: 0,
             peers_added: 0,
-            next_id: Some(0),
+            next_id: BodyId(0),
             recorder: None,
             self_check: None,
         })

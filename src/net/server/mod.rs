@@ -1,6 +1,7 @@
 //! The authority: it steps the world with one input for each player, and tells each what happened.
 
 mod acks;
+mod births;
 mod config;
 mod connections;
 mod downlink;
@@ -8,6 +9,7 @@ mod edits;
 mod error;
 mod framing;
 mod journal;
+mod kinds;
 mod membership;
 mod memory;
 mod past;
@@ -102,7 +104,7 @@ pub struct Server<'a, G: Game> {
     next_event: usize,
     next_message: usize,
     peers_added: u64,
-    next_id: Option<u32>,
+    next_id: BodyId,
     recorder: Option<Recorder<'a>>,
     self_check: Option<SelfCheck<'a>>,
 }
@@ -172,6 +174,11 @@ impl<'a, G: Game> Server<'a, G> {
     }
 
     fn run_tick(&mut self, level: &Level<'_>) {
+        let mut index = 0;
+        while let Some(ended) = self.simulation.next_ended(index) {
+            self.take_out(ended, true);
+            index = ended;
+        }
         self.feed_inputs();
         self.tables.past.begin_tick(self.simulation.world.bodies());
         self.simulate(level);
@@ -235,6 +242,11 @@ impl<'a, G: Game> Server<'a, G> {
     /// A body's kind, if there is such a body.
     pub fn kind(&self, id: BodyId) -> Option<&G::Kind> {
         self.simulation.kind(id)
+    }
+
+    /// The body whose rules spawned this one, which may since have gone. It says whose shot has hit.
+    pub fn spawner_of(&self, id: BodyId) -> Option<BodyId> {
+        self.tables.journal.entries[self.world().index_of(id)?].parent
     }
 
     /// A hash of the world, every game state and the shared data. It is the same on every platform.

@@ -57,7 +57,7 @@ impl<'a> Past<'a> {
 
     /// Starts the trail of a new body.
     pub(super) fn insert(&mut self, index: usize, body: &Body) {
-        let trail = Trail { born: self.newest + 1, previous: Shown::of(body), ..Trail::EMPTY };
+        let trail = Trail { born: self.newest + 1, previous: Shown::before(body), ..Trail::EMPTY };
         self.trails.insert(index, trail);
     }
 

@@ -4,12 +4,13 @@
 
 use core::time::Duration;
 
-use super::journal::Journal;
+use super::journal::{Entry, Journal};
+use super::kinds::KnownKind;
 use super::memory::Tables;
 use super::past::Past;
 use super::peer::Peer;
 use super::ruling::FormerBody;
-use super::view::{KnownBody, KnownKind, Rank};
+use super::view::{KnownBody, Rank};
 use super::{Job, Server, ServerConfig, Workers};
 use crate::game::{Game, Simulation};
 use crate::geometry::Level;
@@ -38,6 +39,15 @@ impl<G: Game> Moment<'_, '_, G> {
 
     pub(super) fn tick_rate(&self) -> u32 {
         self.config.world.tick_rate().into()
+    }
+
+    /// The history of a known body that is still in view, or has ended lately.
+    #[inline]
+    pub(super) fn entry_of(&self, known: &KnownBody) -> Option<&Entry<G::Input>> {
+        match known.index {
+            Some(index) => Some(&self.journal.entries[index as usize]),
+            None => self.journal.closed(known.grave?, known.id),
+        }
     }
 }
 
@@ -121,8 +131,7 @@ impl<'a, G: Game> Server<'a, G> {
         }
         if let Some(id) = self.tables.past.record(&self.simulation) {
             let cause = InvalidValue::new("redacted state", "at most 256 bytes in postcard");
-            let undone = &mut self.simulation.undone;
-            (undone.count, undone.last) = (undone.count + 1, Some((id, cause.into())));
+            self.simulation.undone.note(id, cause.into());
         }
         self.tables.journal.publish(&self.simulation);
         self.forecast_inputs();

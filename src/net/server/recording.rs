@@ -3,7 +3,7 @@
 use super::Server;
 use super::peer::Peer;
 use crate::InvalidValue;
-use crate::game::Game;
+use crate::game::{CHILD_IDS, Game};
 use crate::geometry::Level;
 use crate::net::MAX_MESSAGE_LEN;
 use crate::replay::{Edit, RecordError, Recorder, Seat, SelfCheck, SelfCheckError};
@@ -104,8 +104,23 @@ impl<'a, G: Game> Server<'a, G> {
             Some(check) => check.tick(&mut self.simulation, level, &mut self.tables.journal),
             None => self.simulation.tick(level, Some(&mut self.tables.journal)),
         }
+        self.note_births();
         if let Some(recorder) = &mut self.recorder {
             recorder.end_tick(&self.simulation, level.digest(), seats(&self.tables.peers));
+        }
+    }
+
+    /// Starts the trails of the bodies that the last tick has spawned, and records them.
+    fn note_births(&mut self) {
+        let tick = self.tick() - 1;
+        if self.tables.journal.last_birth == Some(tick) {
+            for index in self.world().indices_of(&CHILD_IDS) {
+                if self.tables.journal.entries[index].born == tick {
+                    let body = self.simulation.world.body_at(index);
+                    self.tables.past.insert(index, body);
+                    self.note(Edit::Birth(body.id(), self.simulation.actor(index).kind as u32));
+                }
+            }
         }
     }
 

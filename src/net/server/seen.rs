@@ -6,7 +6,7 @@
 use super::acks::AckWindow;
 use super::past::{Sampling, details_of};
 use super::publish::Moment;
-use super::view::{KnownBody, Rank};
+use super::view::{Fit, KnownBody, Rank};
 use crate::game::Game;
 use crate::math::max;
 use crate::net::replication::frame::FrameSender;
@@ -139,6 +139,9 @@ impl<G: Game> SeenBodies<'_, '_, '_, G> {
     fn gather_priority(&self, body: &mut KnownBody) -> Option<usize> {
         let progress = &mut body.progress;
         progress.advance(self.acks, self.frames, body.member.is_predicted);
+        if body.fit == Fit::Announced && progress.entry == Entry::Arrived {
+            body.fit = Fit::Current;
+        }
         let index = body.index.filter(|_| !body.member.is_predicted)? as usize;
         let changed = self.moment.past.trails[index].changed;
         let is_announced =
@@ -166,15 +169,16 @@ impl<G: Game> SeenBodies<'_, '_, '_, G> {
         let mut out = SeenWriter::new(buffer, chosen.len()).or(Err(0usize))?;
         let (dt, mut details) = (self.moment.simulation.world.config().dt(), [0; MAX_DETAILS_LEN]);
         for (count, &Rank { index, place, .. }) in chosen.iter().enumerate() {
-            let KnownBody { id, progress, .. } = place.map(|place| &known[place]).ok_or(count)?;
+            let KnownBody { id, progress, fit, .. } =
+                place.map(|place| &known[place]).ok_or(count)?;
             let (tick, new) =
                 self.moment.past.sample(index, self.moment.past.newest).ok_or(count)?;
             let base =
                 progress.baseline(self.acks).and_then(|it| self.moment.past.sample(index, it));
             let (then, base) = base.unwrap_or((tick, &Sample::ZERO));
             let delta = Delta::between(base, tick.0.wrapping_sub(then.0), new, dt);
-            let details = if progress.last_applied < self.moment.past.trails[index].details_changed
-            {
+            let is_new = progress.last_applied < self.moment.past.trails[index].details_changed;
+            let details = if is_new && *fit == Fit::Current {
                 details_of(self.moment.simulation, index, &mut details)
             } else {
                 None

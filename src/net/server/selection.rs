@@ -7,7 +7,7 @@
 use super::membership::places_of;
 use super::publish::{Moment, Scratch};
 use super::sight::sight_of;
-use super::view::{KnownBody, Rank, STICKINESS};
+use super::view::{Fit, KnownBody, Rank, STICKINESS};
 use crate::game::{Game, MAX_INPUT_LEN, gap};
 use crate::math::{clamp, max};
 use crate::world::BodyId;
@@ -16,6 +16,7 @@ use crate::world::BodyId;
 const OWN: u16 = 0;
 /// It joined the set less than a second ago.
 const NEWCOMER: u16 = 1;
+/// The player's own shots count as such too.
 const IN_THE_WAY: u16 = 2;
 const HIGHEST_PRIORITY: u16 = 3;
 
@@ -118,7 +119,10 @@ impl<G: Game> Selection<'_, '_, '_, G> {
             OWN
         } else if member.is_predicted && member.changed_at.is_some() {
             NEWCOMER
-        } else if self.is_in_the_way(index, member.is_predicted) {
+        } else if known.fit == Fit::Outdated && !member.is_predicted {
+            // The client has no state that goes with its old kind.
+            return None;
+        } else if self.is_own_child(index) || self.is_in_the_way(index, member.is_predicted) {
             IN_THE_WAY
         } else if distance <= self.moment.config.prediction_range && member.changed_at.is_none() {
             let priority = sight_of(self.moment.simulation, index).priority;
@@ -128,6 +132,11 @@ impl<G: Game> Selection<'_, '_, '_, G> {
             return None;
         };
         Some(Rank { index, place: Some(place), class, distance })
+    }
+
+    fn is_own_child(&self, index: usize) -> bool {
+        let (entries, parent) = (&self.moment.journal.entries, self.own);
+        entries[index].parent.is_some_and(|id| parent.is_some_and(|own| entries[own].id == id))
     }
 
     fn is_driven(&self, index: usize) -> bool {
@@ -222,7 +231,7 @@ impl<G: Game> Selection<'_, '_, '_, G> {
         let inputs = 2.0 * entry.input_bits / 8.0 * self.moment.config.snapshot_interval() as f32;
         Load {
             bodies: load.bodies + 1,
-            parts: load.parts + self.moment.simulation.actor(index).claim,
+            parts: load.parts + self.moment.parts_of(known),
             steady: load.steady
                 + if is_restless { self.state_copies * state_len as f32 } else { inputs },
             burst: load.burst

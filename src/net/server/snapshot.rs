@@ -1,6 +1,7 @@
 //! One peer's snapshot: what it may see, its frame, and the update that carries them.
 
 use super::framing::{FrameWriter, Supply};
+use super::kinds::KnownKinds;
 use super::peer::Peer;
 use super::publish::{Moment, Scratch, Seat};
 use super::seen::SeenBodies;
@@ -43,8 +44,9 @@ impl<G: Game> Seat<'_, G> {
             ping: downlink.acks.ping.mean(),
             max_datagram: downlink.max_datagram,
         };
+        let kinds = KnownKinds::new(kinds, &moment.simulation.kinds, peer.view.room.kinds);
         let mut view = View { state: &mut peer.view, bodies, kinds };
-        let newcomers = view.update(moment.simulation, &watch, peer.body, scratch.ranks);
+        let newcomers = view.update(moment, &watch, peer.body, scratch.ranks);
         let (framing, own) = (&mut peer.framing, peer.body);
         let frame = FrameWriter { moment, framing, view: &mut view, watch: &watch, own, supply };
         let has_frame = frame.write(&mut peer.frames, newcomers, scratch);

@@ -4,7 +4,8 @@ use core::ops::{Index, IndexMut};
 
 use crate::storage::{Source, Storage};
 
-/// It is indexed as the world is. Rows are large, so they stay in their slots as bodies come and go.
+/// It is indexed as the world is. Rows are large, so they stay in their slots as bodies come and go. The row of
+/// a body that has gone can still be read, until every other free slot has been used.
 pub(super) struct BodyTable<'a, Row> {
     rows: Storage<'a, Row>,
     /// The slot of each body's row, and then the free slots.
@@ -39,8 +40,16 @@ impl<'a, Row> BodyTable<'a, Row> {
     }
 
     pub(super) fn remove(&mut self, index: usize) {
-        self.slots[index..self.len].rotate_left(1);
+        self.slots[index..].rotate_left(1);
         self.len -= 1;
+    }
+
+    pub(super) fn slot_of(&self, index: usize) -> u32 {
+        self.slots[index]
+    }
+
+    pub(super) fn in_slot(&self, slot: u32) -> &Row {
+        &self.rows[slot as usize]
     }
 }
 

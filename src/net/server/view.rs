@@ -5,15 +5,16 @@
 
 use core::cmp::Ordering;
 
+use super::kinds::{KindUnderway, KnownKinds};
 use super::membership::Member;
-use super::past::details_of;
+use super::past::{Sampling, details_of};
 use super::publish::Moment;
 use super::seen::Progress;
 use super::selection::Choice;
 use super::sight::sight_of;
 use crate::Tick;
 use crate::format::{NoRoom, Writer};
-use crate::game::{Game, MAX_KIND_LEN, PartBudget, Simulation};
+use crate::game::{Game, PartBudget, Simulation};
 use crate::interest::Watch;
 use crate::math::{Position, max};
 use crate::net::replication::frame::Notice;
@@ -29,7 +30,7 @@ pub(super) const STICKINESS: f32 = 0.8;
 const OWN_DISTANCE: f32 = -2.0;
 
 /// This many spare part slots are more than any one body can take.
-const AMPLE_PARTS: usize = 256;
+const AMPLE_PARTS: usize = 1024;
 
 /// The bytes that an update of a seen body is taken to need, until one has been written.
 const FIRST_UPDATE_LEN: f32 = 16.0;
@@ -40,41 +41,48 @@ const LEAVING_LEN: usize = 512;
 #[derive(Clone, Copy)]
 pub(super) struct KnownBody {
     pub(super) id: BodyId,
-    kind_slot: u32,
+    pub(super) kind_slot: u32,
+    pub(super) fit: Fit,
     /// Its index in the world at the last update, unless it is only waiting to be forgotten.
     pub(super) index: Option<u32>,
     /// From the peer's focus to its surface, in metres.
     pub(super) distance: f32,
     pub(super) despawned_at: Option<Tick>,
+    /// Once it has been despawned, the slot of its entry in the journal.
+    pub(super) grave: Option<u32>,
     pub(super) member: Member,
     pub(super) choice: Choice,
     pub(super) progress: Progress,
 }
 
 impl KnownBody {
-    pub(super) const EMPTY: Self = Self {
-        id: BodyId(0),
-        kind_slot: 0,
-        index: None,
-        distance: 0.0,
-        despawned_at: None,
-        member: Member::NEW,
-        choice: Choice::Open,
-        progress: Progress::new(0),
-    };
+    pub(super) const EMPTY: Self = Self::new(BodyId(0), 0, 0);
+
+    /// One that the peer learns of in the frame that is being written, as it is in this `sampling`.
+    pub(super) const fn new(id: BodyId, kind_slot: u32, sampling: Sampling) -> Self {
+        Self {
+            id,
+            kind_slot,
+            fit: Fit::Current,
+            index: None,
+            distance: 0.0,
+            despawned_at: None,
+            grave: None,
+            member: Member::NEW,
+            choice: Choice::Open,
+            progress: Progress::new(sampling),
+        }
+    }
 }
 
-/// What one slot of the client's pool of kinds holds.
-#[derive(Clone, Copy)]
-pub(super) struct KnownKind {
-    serial: u64,
-    users: u32,
-    /// Scratch that has nothing to do with this slot: one of the server's kinds that is being admitted.
-    admitted: u32,
-}
-
-impl KnownKind {
-    pub(super) const EMPTY: Self = Self { serial: 0, users: 0, admitted: 0 };
+/// Whether a peer has the kind of a body that it knows.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Fit {
+    Current,
+    /// The body has been given another. Its new states are withheld, since they would not go with the old one.
+    Outdated,
+    /// The new kind is in a frame that has yet to arrive.
+    Announced,
 }
 
 /// One of the world's bodies, as it matters to the peer in hand.
@@ -120,8 +128,9 @@ pub(super) struct ViewState {
     pub(super) crowded_out: u32,
     /// The mean bytes of a seen body in the last update that had any.
     pub(super) usual_len: f32,
-    /// The serial of a kind that has been sent in part, and how many bytes of it.
-    kind_underway: Option<(u64, usize)>,
+    kind_underway: KindUnderway,
+    /// How many more children its own body could have alive.
+    headroom: usize,
 }
 
 impl ViewState {
@@ -132,7 +141,13 @@ impl ViewState {
         crowded_out: 0,
         usual_len: FIRST_UPDATE_LEN,
         kind_underway: None,
+        headroom: 0,
     };
+
+    /// How many of a client's `places` may be filled. Its own shots need the others before the server knows.
+    pub(super) fn less_headroom(&self, places: usize) -> usize {
+        places - self.headroom.min(places / 2)
+    }
 }
 
 /// A peer's view, with its share of the server's tables.
@@ -140,7 +155,7 @@ pub(super) struct View<'v> {
     pub(super) state: &'v mut ViewState,
     /// The first `state.len` are in use, in id order.
     pub(super) bodies: &'v mut [KnownBody],
-    pub(super) kinds: &'v mut [KnownKind],
+    pub(super) kinds: KnownKinds<'v>,
 }
 
 impl View<'_> {
@@ -151,13 +166,16 @@ impl View<'_> {
         simulation: &Simulation<'_, G>,
         is_predicted: impl Fn(&KnownBody) -> bool,
     ) -> Option<u32> {
-        let PartBudget { limit, claimed } = simulation.parts;
+        let PartBudget { limit, claimed, reserved } = simulation.parts;
         let (mut predicted, mut others) = (0, 0);
         // Otherwise the sums cannot change the answer.
-        if claimed > 0 && limit.saturating_sub(claimed) < AMPLE_PARTS {
+        if claimed + reserved > 0 && limit.saturating_sub(claimed + reserved) < AMPLE_PARTS {
             for known in self.known() {
-                let claim = known.index.map_or(0, |index| simulation.actor(index as usize).claim);
-                *if is_predicted(known) { &mut predicted } else { &mut others } += claim;
+                let Some(actor) = known.index.map(|it| simulation.actor(it as usize)) else {
+                    continue;
+                };
+                *if is_predicted(known) { &mut predicted } else { &mut others } += actor.claim;
+                others += actor.reserved.parts as usize;
             }
         }
         let limit = limit.saturating_sub(others);
@@ -168,12 +186,13 @@ impl View<'_> {
     /// of at the front of `scratch`, and counts them.
     pub(super) fn update<G: Game>(
         &mut self,
-        simulation: &Simulation<'_, G>,
+        moment: &Moment<'_, '_, G>,
         watch: &Watch<'_>,
         own: Option<BodyId>,
         scratch: &mut [Rank],
     ) -> usize {
-        let focus = self.state.focus;
+        let (simulation, focus) = (moment.simulation, self.state.focus);
+        self.state.headroom = self.headroom(moment, own);
         let distance_to = |index: usize| {
             let body = simulation.world.body_at(index);
             let gap = max(body.position().distance(focus) - body.bounding_radius(), 0.0);
@@ -183,7 +202,9 @@ impl View<'_> {
         let ranks = watch.visible().map(BodyId).filter_map(|id| {
             next += known[next..].iter().take_while(|known| known.id < id).count();
             let place = known.get(next).is_some_and(|known| known.id == id).then_some(next);
-            let index = simulation.world.index_of(id)?;
+            // One that has to leave is not yet the body that has its id now.
+            let is_leaving = place.is_some_and(|place| known[place].despawned_at.is_some());
+            let index = simulation.world.index_of(id).filter(|_| !is_leaving)?;
             let weight = if place.is_some() { STICKINESS } else { 1.0 };
             Some(Rank { index, place, class: 0, distance: distance_to(index) * weight })
         });
@@ -205,13 +226,13 @@ impl View<'_> {
         }
         self.known_mut()
             .iter_mut()
-            .for_each(|known| known.member.is_spoilt |= known.index.is_none());
+            .for_each(|known| known.member.is_spoilt |= known.index.or(known.grave).is_none());
         // The wanted are at the front of the scratch.
         newcomers
     }
 
-    /// Tells the peer of the bodies that have left, and of `newcomers` until `room` bytes are used. Its last
-    /// frame was at the tick `previous`.
+    /// Tells the peer of the bodies that have left, and of refits and `newcomers` until `room` bytes are used.
+    /// Its last frame was at the tick `previous`.
     pub(super) fn write_notices<G: Game>(
         &mut self,
         moment: &Moment<'_, '_, G>,
@@ -226,12 +247,25 @@ impl View<'_> {
         put_always_relevant_first(simulation, newcomers);
         // Two long kinds must not keep taking each other's turn.
         let underway = self.state.kind_underway.map(|(serial, _)| serial);
+        let is_underway =
+            |index| underway == Some(simulation.kinds.serial(simulation.actor(index).kind));
         for rank in newcomers.iter_mut() {
-            let serial = simulation.kinds.serial(simulation.actor(rank.index).kind);
-            rank.class = u16::from(rank.distance > OWN_DISTANCE && underway != Some(serial));
+            rank.class = u16::from(rank.distance > OWN_DISTANCE && !is_underway(rank.index));
         }
         newcomers.sort_unstable_by(Rank::stronger_first);
-        let _ = newcomers.iter().try_for_each(|rank| self.introduce(moment, rank.index, end, out));
+        // Nor may one hold up the bodies that need none, such as shots. They get half of the room.
+        for rank in newcomers.iter().take_while(|_| underway.is_some()) {
+            if self.kinds.find(simulation, rank.index).is_some() {
+                let _ = self.introduce(moment, rank.index, end - room / 2, out);
+            }
+        }
+        let (urgent, others) = newcomers.split_at(newcomers.partition_point(|it| it.class == 0));
+        let _ = (urgent.iter().try_for_each(|rank| self.introduce(moment, rank.index, end, out)))
+            .and_then(|()| self.write_refits(moment, is_underway, end, out))
+            .and_then(|()| self.write_refits(moment, |_| true, end, out))
+            .and_then(|()| {
+                others.iter().try_for_each(|it| self.introduce(moment, it.index, end, out))
+            });
     }
 
     /// Those of `ranks` that the client has room for, with their kinds: its own body, the always
@@ -241,9 +275,9 @@ impl View<'_> {
         simulation: &Simulation<'_, G>,
         ranks: &'r mut [Rank],
     ) -> &'r mut [Rank] {
-        let (limit, kind_limit) =
-            (self.body_limit(), (self.state.room.kinds as usize).min(self.kinds.len()));
-        let do_kinds_fit = simulation.kinds.capacity().min(ranks.len()).min(limit) <= kind_limit;
+        let limit = self.state.less_headroom(self.body_limit());
+        let kinds = simulation.kinds.capacity() - simulation.kinds.listed_count();
+        let do_kinds_fit = kinds.min(ranks.len()).min(limit) <= self.kinds.len();
         if do_kinds_fit && ranks.len() <= limit {
             return ranks;
         }
@@ -254,13 +288,9 @@ impl View<'_> {
         ranks.sort_unstable_by(Rank::stronger_first);
         let (mut len, mut kinds) = (0, 0);
         for place in 0..ranks.len() {
-            let kind = simulation.actor(ranks[place].index).kind as u32;
-            let is_new = self.kinds[..kinds].iter().all(|it| it.admitted != kind);
-            if len < limit && (!is_new || kinds < kind_limit) {
-                if is_new {
-                    self.kinds[kinds].admitted = kind;
-                    kinds += 1;
-                }
+            if len < limit
+                && self.kinds.admit(simulation.actor(ranks[place].index).kind, &mut kinds)
+            {
                 ranks[len] = ranks[place];
                 len += 1;
             }
@@ -272,6 +302,34 @@ impl View<'_> {
         &mut self.bodies[..self.state.len]
     }
 
+    /// The place of a known body, or else where it would go.
+    pub(super) fn place_of(&self, id: BodyId) -> Result<usize, usize> {
+        self.known().binary_search_by_key(&id, |known| known.id)
+    }
+
+    /// There is room for it, and `place` keeps the order.
+    pub(super) fn insert(&mut self, place: usize, body: KnownBody) {
+        self.bodies.copy_within(place..self.state.len, place + 1);
+        self.bodies[place] = body;
+        self.kinds.add_users(body.kind_slot, 1);
+        self.state.len += 1;
+    }
+
+    pub(super) fn retain(&mut self, mut is_kept: impl FnMut(&mut KnownBody) -> bool) {
+        let mut kept = 0;
+        for place in 0..self.state.len {
+            if !is_kept(&mut self.bodies[place]) {
+                self.kinds.add_users(self.bodies[place].kind_slot, -1);
+                continue;
+            }
+            if kept != place {
+                self.bodies[kept] = self.bodies[place];
+            }
+            kept += 1;
+        }
+        self.state.len = kept;
+    }
+
     /// Fails if some must wait for the next frame, since `out` has reached `end`.
     fn forget(
         &mut self,
@@ -280,26 +338,21 @@ impl View<'_> {
         end: usize,
         out: &mut Writer<'_>,
     ) -> Result<(), NoRoom> {
-        let (mut kept, mut result) = (0, Ok(()));
-        for place in 0..self.state.len {
-            let KnownBody { id, kind_slot, index, despawned_at, .. } = self.bodies[place];
+        let mut result = Ok(());
+        self.retain(|&mut KnownBody { id, index, despawned_at, .. }| {
             if index.is_none() && out.len() < end {
                 let age = now.since(despawned_at.or(previous).unwrap_or(now));
                 out.put(&Notice::Leave { id, age: u8::try_from(age).unwrap_or(u8::MAX) });
-                self.kinds[kind_slot as usize].users -= 1;
-                continue;
+                return false;
             }
             result = result.and(index.map(drop).ok_or(NoRoom));
-            if kept != place {
-                self.bodies[kept] = self.bodies[place];
-            }
-            kept += 1;
-        }
-        self.state.len = kept;
+            true
+        });
         result
     }
 
-    /// There is room for each body that is wanted, because all others have been forgotten.
+    /// Tells the peer of a body, unless it knows it by now. There is room for each that is wanted, because all
+    /// others have been forgotten.
     fn introduce<G: Game>(
         &mut self,
         moment: &Moment<'_, '_, G>,
@@ -307,84 +360,79 @@ impl View<'_> {
         end: usize,
         out: &mut Writer<'_>,
     ) -> Result<(), NoRoom> {
-        let Moment { simulation, past, journal, .. } = moment;
-        let body = simulation.world.body_at(index);
-        (out.len() < end).then_some(()).ok_or(NoRoom)?;
-        let Some(slot) = self.provide_kind(simulation, index, end, out)? else { return Ok(()) };
-        let age = u8::try_from(moment.tick().since(journal.entries[index].born)).ok();
+        let body = moment.simulation.world.body_at(index);
+        let Err(place) = self.place_of(body.id()) else { return Ok(()) };
+        let Some(slot) = self.provide_kind(moment, index, end, out)? else { return Ok(()) };
+        let age = u8::try_from(moment.tick().since(moment.journal.entries[index].born)).ok();
         // When an older body was spawned is no business of a peer that could not see it then.
         let age = age.filter(|&age| u32::from(age) <= moment.tick_rate() / 4);
         out.put(&Notice::Enter { id: body.id(), slot, age, sample: Sample::of(body) });
-        let mut buffer = [0; MAX_DETAILS_LEN];
-        out.section(|out| {
-            out.bytes(details_of(simulation, index, &mut buffer).unwrap_or_default())
-        });
-
-        let place = self.known().partition_point(|known| known.id < body.id());
-        self.bodies.copy_within(place..self.state.len, place + 1);
-        self.bodies[place] = KnownBody {
-            id: body.id(),
-            kind_slot: slot,
+        write_details(moment.simulation, index, out);
+        let known = KnownBody {
             index: Some(index as u32),
             distance: max(body.position().distance(self.state.focus) - body.bounding_radius(), 0.0),
-            progress: Progress::new(past.newest),
-            ..KnownBody::EMPTY
+            ..KnownBody::new(body.id(), slot, moment.past.newest)
         };
-        self.kinds[slot as usize].users += 1;
-        self.state.len += 1;
+        self.insert(place, known);
         Ok(())
     }
 
-    /// The client's slot for the kind of the body at `index`, which is sent if it is not there. `None` if
-    /// every slot is in use. It fails if only a piece fitted.
+    /// Sends the new kinds of the refitted bodies whose indices it `is_turn_of`.
+    fn write_refits<G: Game>(
+        &mut self,
+        moment: &Moment<'_, '_, G>,
+        is_turn_of: impl Fn(usize) -> bool,
+        end: usize,
+        out: &mut Writer<'_>,
+    ) -> Result<(), NoRoom> {
+        for place in 0..self.state.len {
+            let KnownBody { id, kind_slot, index: Some(index), fit: Fit::Outdated, .. } =
+                self.bodies[place]
+            else {
+                continue;
+            };
+            if !is_turn_of(index as usize) {
+                continue;
+            }
+            let Some(slot) = self.provide_kind(moment, index as usize, end, out)? else {
+                // The client has no room for both kinds, so the body must leave and come back.
+                self.bodies[place].despawned_at = Some(moment.tick());
+                continue;
+            };
+            out.put(&Notice::Refit { id, slot });
+            write_details(moment.simulation, index as usize, out);
+            self.kinds.add_users(kind_slot, -1);
+            self.kinds.add_users(slot, 1);
+            let known = &mut self.bodies[place];
+            (known.kind_slot, known.fit, known.progress) = (slot, Fit::Announced, Progress::new(0));
+        }
+        Ok(())
+    }
+
+    /// See [`KnownKinds::provide`]. It also fails if `out` has already reached `end`.
     fn provide_kind<G: Game>(
         &mut self,
-        simulation: &Simulation<'_, G>,
+        moment: &Moment<'_, '_, G>,
         index: usize,
         end: usize,
         out: &mut Writer<'_>,
     ) -> Result<Option<u32>, NoRoom> {
-        let serial = simulation.kinds.serial(simulation.actor(index).kind);
-        let mut slots = (0..self.state.room.kinds).zip(self.kinds.iter());
-        let unused = slots.clone().filter(|(_, known)| known.users == 0);
-        if let Some((slot, _)) = slots.find(|(_, known)| known.serial == serial) {
-            return Ok(Some(slot));
-        }
-        let Some((slot, _)) = unused.min_by_key(|(_, known)| known.serial) else { return Ok(None) };
-        self.send_kind((serial, simulation.kind_at(index)), slot, end, out).map(|()| Some(slot))
+        (out.len() < end).then_some(()).ok_or(NoRoom)?;
+        self.kinds.provide((moment.simulation, index), &mut self.state.kind_underway, end, out)
     }
 
-    #[inline(never)]
-    fn send_kind(
-        &mut self,
-        (serial, kind): (u64, &impl serde::Serialize),
-        slot: u32,
-        end: usize,
-        out: &mut Writer<'_>,
-    ) -> Result<(), NoRoom> {
-        let mut buffer = [0; MAX_KIND_LEN];
-        let bytes = &*postcard::to_slice(kind, &mut buffer).or(Err(NoRoom))?;
-        let underway = self.state.kind_underway.take().filter(|&(other, _)| other == serial);
-        let offset = underway.map_or(0, |(_, sent)| sent.min(bytes.len()));
-        let piece = &bytes[offset..bytes.len().min(offset + end - out.len())];
-        let is_last = offset + piece.len() == bytes.len();
-        out.put(&Notice::Kind { offset: offset as u32, slot: is_last.then_some(slot) });
-        out.section(|out| out.bytes(piece));
-        if is_last {
-            self.kinds[slot as usize].serial = serial;
-        } else {
-            self.state.kind_underway = Some((serial, offset + piece.len()));
-        }
-        is_last.then_some(()).ok_or(NoRoom)
-    }
-
-    fn body_limit(&self) -> usize {
+    pub(super) fn body_limit(&self) -> usize {
         (self.state.room.bodies as usize).min(self.bodies.len())
     }
 
     pub(super) fn known(&self) -> &[KnownBody] {
         &self.bodies[..self.state.len]
     }
+}
+
+fn write_details<G: Game>(simulation: &Simulation<'_, G>, index: usize, out: &mut Writer<'_>) {
+    let mut buffer = [0; MAX_DETAILS_LEN];
+    out.section(|out| out.bytes(details_of(simulation, index, &mut buffer).unwrap_or_default()));
 }
 
 /// Ranks those bodies after the peer's own and before all others, and still by their distances.

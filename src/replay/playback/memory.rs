@@ -91,7 +91,7 @@ impl<'a, G: Game, B: AsRef<[u8]>> Playback<'a, G, B> {
             game,
             Population::new(world, Storage::Borrowed(&mut memory.actors)),
             kinds,
-        );
+        )?;
         Self::assemble(simulation, Storage::Borrowed(&mut memory.tracks), recording, level)
     }
 

@@ -4,7 +4,7 @@
 use super::stage::Stage;
 use crate::dynamics::Motion;
 use crate::format::Reader;
-use crate::game::{Feed, Game, Saved, SavedActor};
+use crate::game::{Actor, Feed, Game, Life, Saved, SavedActor};
 use crate::replay::inputs::HeldInput;
 use crate::replay::layout::{Spawned, Version};
 use crate::replay::{Loss, version1};
@@ -91,7 +91,9 @@ impl<G: Game> Stage<'_, G> {
     fn adopt(&mut self, index: usize, actor: &SavedActor<'_>) -> Result<(), Loss> {
         let (id, kind) = (actor.id, self.readable_kind(actor.id)?);
         let state = actor.state.clone().take_last().or(Err(Loss::State(id)))?;
-        self.simulation.adopt(index, kind, state).map_err(|cause| Loss::Refused(id, cause))?;
+        self.simulation
+            .adopt(index, Actor::new(kind, state, Life::PLAIN))
+            .map_err(|cause| Loss::Refused(id, cause))?;
         let tick = self.simulation.world.tick();
         let feed = actor.feed.as_ref().map(|(age, bytes)| {
             Some(Feed { input: HeldInput::of(bytes.rest())?.value()?, tick: tick - (*age).into() })
@@ -111,7 +113,7 @@ impl<G: Game> Stage<'_, G> {
 
     pub(super) fn salvage_spawn(&mut self, id: BodyId, values: Reader<'_>) {
         let spawned = Spawned::read::<G::Kind>(values, self.version);
-        let Ok(Spawned { slot, kind, state }) = spawned else {
+        let Ok(Spawned { slot, kind, state, .. }) = spawned else {
             return self.note(id, Err(Loss::Kind(id)));
         };
         match kind.map(Reader::take_last) {
@@ -140,7 +142,9 @@ impl<G: Game> Stage<'_, G> {
             } else {
                 // The track puts it in its place before it is shown.
                 let inside = Motion::at(simulation.world.config().bounds().center());
-                simulation.insert(id, (kind, None), state, inside).map(drop)
+                simulation
+                    .insert(id, (Actor::new(kind, state, Life::PLAIN), None), inside)
+                    .map(drop)
             };
             built.map_err(|cause| Loss::Refused(id, cause))
         });

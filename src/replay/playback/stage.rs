@@ -3,7 +3,7 @@
 use crate::Tick;
 use crate::dynamics::Motion;
 use crate::format::Reader;
-use crate::game::{Game, Simulation};
+use crate::game::{Actor, Game, Life, Simulation};
 use crate::geometry::Level;
 use crate::replay::layout::{Record, Spawned, Version, check_of};
 use crate::replay::roster::Roster;
@@ -68,6 +68,14 @@ impl<'a, G: Game> Stage<'a, G> {
             Record::State(saved) if self.pass_keyframe() => self.salvage_keyframe(saved),
             Record::State(_) | Record::Note(_) => {}
             Record::Edit(Edit::Spawn(id, _), values) => self.salvage_spawn(id, values),
+            // It joins the world with its first frame, which has its state.
+            Record::Edit(Edit::Birth(id, kind), _) => {
+                self.roster.entry(id).into_iter().for_each(|slot| slot.kind = Some(kind));
+            }
+            Record::Edit(Edit::SetKind(id), values) => {
+                let _ = self.simulation.remove(id);
+                self.salvage_spawn(id, values);
+            }
             Record::Edit(Edit::SetState(id), state) => self.salvage_state(id, state),
             Record::Edit(Edit::SetShared, shared) => self.salvage_shared(shared),
             Record::Edit(edit, values) => drop(self.apply(edit, values)),
@@ -94,6 +102,9 @@ impl<'a, G: Game> Stage<'a, G> {
     pub(super) fn show_simulation(&mut self) {
         for body in self.simulation.world.bodies() {
             if let Some(slot) = self.roster.entry(body.id()) {
+                if slot.trail.0.is_none() {
+                    slot.trail.push(Some(Shown::before(body)));
+                }
                 slot.trail.push(Some(Shown::of(body)));
             }
         }
@@ -140,14 +151,22 @@ impl<'a, G: Game> Stage<'a, G> {
     }
 
     fn apply(&mut self, edit: Edit, values: Reader<'_>) -> Result<(), ReplayError> {
-        let simulation = &mut self.simulation;
+        let (simulation, version) = (&mut self.simulation, self.version);
+        let mut read_actor = |values| {
+            let Spawned { slot, kind, seed, state } = Spawned::read::<G::Kind>(values, version)?;
+            if let Some(kind) = kind {
+                simulation.put_kind(slot as usize, kind.take_last()?)?;
+            }
+            Ok::<_, ReplayError>(Actor::new(slot as usize, state.take_last()?, Life::of_host(seed)))
+        };
         match edit {
             Edit::Spawn(id, motion) => {
-                let Spawned { slot, kind, state } = Spawned::read::<G::Kind>(values, self.version)?;
-                if let Some(kind) = kind {
-                    simulation.put_kind(slot as usize, kind.take_last()?)?;
-                }
-                simulation.insert(id, (slot as usize, None), state.take_last()?, motion)?;
+                let actor = read_actor(values)?;
+                simulation.insert(id, (actor, None), motion)?;
+            }
+            Edit::SetKind(id) => {
+                let actor = read_actor(values)?;
+                simulation.refit(id, (actor, None))?;
             }
             Edit::Despawn(id) => {
                 self.roster.remove(id);
@@ -162,7 +181,7 @@ impl<'a, G: Game> Stage<'a, G> {
             Edit::Teleport(id, motion) => simulation.world.teleport(id, motion)?,
             Edit::SetState(id) => simulation.set_state(id, values.take_last()?)?,
             Edit::SetShared => simulation.shared = values.take_last()?,
-            Edit::Join(_) | Edit::Leave(_) | Edit::Assign(..) => {}
+            Edit::Birth(..) | Edit::Join(_) | Edit::Leave(_) | Edit::Assign(..) => {}
         }
         Ok(())
     }

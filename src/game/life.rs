@@ -1,0 +1,143 @@
+//! The part of a body's state that spawning needs: when it ends, and what it has left of its quotas.
+
+use core::ops::RangeInclusive;
+
+use super::Quota;
+use super::quota::{MAX_GENERATIONS, MAX_QUOTAS};
+use crate::format::{Reader, Writer};
+use crate::math::Digest;
+use crate::world::BodyId;
+use crate::{FormatError, Tick};
+
+/// Bodies that rules spawn have these ids, and the host's have those below.
+pub(crate) const CHILD_IDS: RangeInclusive<BodyId> = BodyId(1 << 31)..=BodyId(u32::MAX);
+
+// The bits of the first byte. Above them is the count of generations.
+const HAS_END: u8 = 1;
+const GENERATIONS_SHIFT: u32 = 1;
+
+/// Whether rules spawned the body, and not the host.
+pub(crate) const fn is_child(id: BodyId) -> bool {
+    id.0 >= CHILD_IDS.start().0
+}
+
+/// What a body has used of one quota.
+#[derive(Clone, Copy, PartialEq)]
+struct Debt {
+    /// Which of the game's child kinds it is for, or [`Life::OWN_KIND`].
+    kind: u8,
+    /// If it is repaid, `amount` is the ticks until the quota is full. If not, it is a count of spawns.
+    is_repaid: bool,
+    amount: u32,
+}
+
+/// It is rolled back, sent, saved and hashed with the game's own state.
+#[derive(Clone, PartialEq)]
+pub(crate) struct Life {
+    /// The first tick that the body is not in.
+    pub(super) end: Option<Tick>,
+    /// How many generations may descend from it. With none, the rest is unused.
+    pub(super) generations: u8,
+    /// What its children's ids are drawn from. Only those who predict it know this.
+    pub(super) seed: u64,
+    debts: heapless::Vec<Debt, MAX_QUOTAS, u8>,
+}
+
+impl Life {
+    /// That of a body which spawns nothing, and has no end in sight.
+    pub(crate) const PLAIN: Self = Self::new(0, 0);
+    pub(crate) const MAX_ENCODED_LEN: usize = 1 + 5 + 8 + 1 + MAX_QUOTAS * 7;
+    pub(super) const OWN_KIND: u8 = u8::MAX;
+
+    pub(super) const fn new(generations: u8, seed: u64) -> Self {
+        let seed = if generations == 0 { 0 } else { seed };
+        Self { end: None, generations, seed, debts: heapless::Vec::new() }
+    }
+
+    /// That of one of the host's bodies, which has a seed if it has a quota.
+    pub(crate) fn of_host(seed: Option<u64>) -> Self {
+        seed.map_or(Self::PLAIN, |seed| Self::new(MAX_GENERATIONS, seed))
+    }
+
+    #[inline]
+    pub(crate) const fn is_plain(&self) -> bool {
+        self.end.is_none() && self.generations == 0
+    }
+
+    /// The seed, if it can spawn.
+    pub(crate) fn seed(&self) -> Option<u64> {
+        (self.generations > 0).then_some(self.seed)
+    }
+
+    /// Whether the body is gone once `tick` begins.
+    #[inline]
+    pub(crate) fn has_ended(&self, tick: Tick) -> bool {
+        self.end.is_some_and(|end| !end.is_after(tick))
+    }
+
+    /// Refills the quotas by a tick's worth.
+    #[inline]
+    pub(super) fn repay(&mut self) {
+        self.debts.retain_mut(|debt| {
+            debt.amount -= u32::from(debt.is_repaid);
+            debt.amount > 0
+        });
+    }
+
+    /// How many spawns are left of the `quota` for a `kind`.
+    pub(super) fn spawns_left(&self, kind: u8, quota: &Quota) -> u32 {
+        let has_room = !self.debts.is_full() || self.debt(kind) > 0;
+        let used = self.debt(kind).div_ceil(quota.interval.unwrap_or(1));
+        if has_room && self.generations > 0 { quota.count.saturating_sub(used) } else { 0 }
+    }
+
+    /// Uses one of the [spawns that are left](Self::spawns_left).
+    pub(super) fn spend(&mut self, kind: u8, quota: &Quota) {
+        let amount = self.debt(kind) + quota.interval.unwrap_or(1);
+        self.debts.retain(|debt| debt.kind != kind);
+        let _ = self.debts.push(Debt { kind, is_repaid: quota.interval.is_some(), amount });
+    }
+
+    fn debt(&self, kind: u8) -> u32 {
+        self.debts.iter().find(|debt| debt.kind == kind).map_or(0, |debt| debt.amount)
+    }
+
+    /// The id and the seed of a child. `number` tells apart those of one tick.
+    ///
+    /// With a running count in place of the tick, a shot that was predicted and never fired would leave its
+    /// id to the next one.
+    pub(super) fn draw(&self, tick: Tick, kind: u8, number: u32) -> (BodyId, u64) {
+        let mut digest = Digest::new();
+        digest.write_u64(self.seed).write_u32(tick.0).write_u32(kind.into()).write_u32(number);
+        let id = BodyId(CHILD_IDS.start().0 | digest.finish() as u32);
+        // The parent's seed goes in twice, so that the child's cannot be worked back to it.
+        (id, digest.write_u64(self.seed).finish())
+    }
+
+    #[inline]
+    pub(crate) fn write(&self, out: &mut Writer<'_>) {
+        out.put(&(self.generations << GENERATIONS_SHIFT | u8::from(self.end.is_some())));
+        self.end.inspect(|end| out.put(end));
+        if self.generations > 0 {
+            out.put(&(self.seed.to_le_bytes(), self.debts.len() as u8));
+            self.debts.iter().for_each(|debt| out.put(&(debt.kind, debt.is_repaid, debt.amount)));
+        }
+    }
+
+    pub(crate) fn read(input: &mut Reader<'_>) -> Result<Self, FormatError> {
+        let first: u8 = input.take()?;
+        let mut life = Self::new(first >> GENERATIONS_SHIFT, 0);
+        input.require(life.generations <= MAX_GENERATIONS)?;
+        life.end = (first & HAS_END != 0).then(|| input.take()).transpose()?;
+        if life.generations > 0 {
+            let (seed, count): (_, u8) = input.take()?;
+            life.seed = u64::from_le_bytes(seed);
+            for _ in 0..count {
+                let (kind, is_repaid, amount) = input.take()?;
+                let fits = life.debts.push(Debt { kind, is_repaid, amount }).is_ok();
+                input.require(fits && amount > 0)?;
+            }
+        }
+        Ok(life)
+    }
+}

@@ -1,0 +1,155 @@
+//! How many bodies a body may spawn, and the room that the server reserves for them.
+
+use super::{Game, Kinds};
+use crate::InvalidValue;
+
+/// A body has quotas for at most this many kinds.
+pub(super) const MAX_QUOTAS: usize = 8;
+const MAX_COUNT: u32 = 4096;
+/// Over an hour at any tick rate. Its product with [`MAX_COUNT`] fits 32 bits.
+const MAX_TICKS: u32 = 1_000_000;
+pub(super) const MAX_GENERATIONS: u8 = 4;
+
+/// How many bodies of one kind a body may spawn. [`Game::quota`] gives it.
+///
+/// A quota is a token bucket: it starts full, each spawn takes one from it, and one comes back at each
+/// [interval](Self::with_interval). So whether a spawn is allowed depends on the spawner alone, and never on
+/// how full the world is or on what has become of its earlier children.
+///
+/// When the host spawns a body, the server reserves room for as many children as can be alive at once: the
+/// count, and one more for each interval in a lifetime.
+///
+/// ```
+/// use backspin::game::Quota;
+///
+/// // Two barrels, ten rounds a second between them, each of which flies for 2 s. It reserves 21 bodies.
+/// let gun = Quota::new(2).with_interval(6).with_lifetime(120);
+/// // A rock that breaks in two, as do its halves and quarters. It reserves 14.
+/// let rock = Quota::new(2).with_generations(3);
+/// assert_ne!(gun, rock);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Quota {
+    pub(super) count: u32,
+    pub(super) interval: Option<u32>,
+    pub(super) lifetime: Option<u32>,
+    pub(super) generations: u8,
+}
+
+impl Quota {
+    /// No spawns.
+    pub const NONE: Self = Self::new(0);
+
+    /// So many children in all, up to 4,096. They live until they are despawned, and spawn nothing.
+    pub const fn new(count: u32) -> Self {
+        Self { count, interval: None, lifetime: None, generations: 1 }
+    }
+
+    /// Gives back one spawn every so many `ticks`, from 1 to 1,000,000, up to the count. The children then need
+    /// a [lifetime](Self::with_lifetime).
+    #[must_use]
+    pub const fn with_interval(self, ticks: u32) -> Self {
+        Self { interval: Some(ticks), ..self }
+    }
+
+    /// Despawns each child after so many `ticks`, from 1 to 1,000,000, counting the one that it is spawned in.
+    #[must_use]
+    pub const fn with_lifetime(self, ticks: u32) -> Self {
+        Self { lifetime: Some(ticks), ..self }
+    }
+
+    /// Sets how many generations, from 1 to 4, may follow from a spawn. With 2 the children can use their own
+    /// kinds' quotas, as a shell that bursts does.
+    #[must_use]
+    pub const fn with_generations(self, generations: u8) -> Self {
+        Self { generations, ..self }
+    }
+
+    pub(super) fn check(&self) -> Result<(), InvalidValue> {
+        InvalidValue::require(self.count <= MAX_COUNT, "a quota's count", "at most 4,096")?;
+        for (ticks, name) in
+            [(self.interval, "a quota's interval"), (self.lifetime, "a quota's lifetime")]
+        {
+            let is_in_range = ticks.is_none_or(|ticks| (1..=MAX_TICKS).contains(&ticks));
+            InvalidValue::require(is_in_range, name, "from 1 to 1,000,000 ticks")?;
+        }
+        let is_in_range = (1..=MAX_GENERATIONS).contains(&self.generations);
+        InvalidValue::require(is_in_range, "a quota's generations", "from 1 to 4")
+    }
+
+    /// How many generations a child may have after it, if its parent may have so many.
+    pub(super) fn generations_of_child(&self, of_parent: u8) -> u8 {
+        of_parent.min(self.generations).saturating_sub(1)
+    }
+
+    /// The most spawns within so many ticks in a row, or for `None` ever.
+    fn most_within(&self, ticks: Option<u32>) -> Result<u32, InvalidValue> {
+        let Some(interval) = self.interval else { return Ok(self.count) };
+        let rule = "set for all that descends from a quota with an interval";
+        Ok(self.count + (ticks.ok_or(InvalidValue::new("a lifetime", rule))? - 1) / interval)
+    }
+}
+
+/// Slots of a world.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Room {
+    pub(crate) bodies: u32,
+    pub(crate) parts: u32,
+}
+
+impl Room {
+    pub(super) const ONE_BODY: Self = Self { bodies: 1, parts: 0 };
+
+    /// For one body of a kind that rules spawn.
+    pub(super) fn for_child<G: Game>(game: &G, kind: &G::Kind) -> Self {
+        let parts = game.max_parts(kind).unwrap_or(0);
+        Self { bodies: 1, parts: u32::try_from(parts).unwrap_or(u32::MAX) }
+    }
+
+    /// This room, and `count` times `other`.
+    pub(super) const fn plus(self, count: u32, other: Self) -> Self {
+        Self {
+            bodies: self.bodies.saturating_add(other.bodies.saturating_mul(count)),
+            parts: self.parts.saturating_add(other.parts.saturating_mul(count)),
+        }
+    }
+}
+
+/// All that can descend from one body.
+#[derive(Clone, Copy)]
+pub(super) struct Descendants {
+    /// For as many as can be alive at once.
+    pub(super) room: Room,
+    /// How many ticks they can outlive it by, unless some never end.
+    span: Option<u32>,
+}
+
+impl Descendants {
+    /// Those of a body that has this kind, in this `slot` of `kinds`, and may have so many `generations`.
+    pub(super) fn of<G: Game>(
+        (game, kinds): (&G, &Kinds<'_, G::Kind>),
+        (slot, kind): (usize, &G::Kind),
+        generations: u8,
+    ) -> Result<Self, InvalidValue> {
+        let mut all = Self { room: Room::default(), span: Some(0) };
+        if generations == 0 {
+            return Ok(all);
+        }
+        let own = (!kinds.is_listed(slot)).then_some((slot, kind));
+        let quotas = kinds.listed().chain(own).map(|child| (child, game.quota(kind, child.1)));
+        for (number, (child, quota)) in quotas.filter(|(_, quota)| quota.count > 0).enumerate() {
+            let rule = "for at most 8 kinds";
+            InvalidValue::require(number < MAX_QUOTAS, "a body's quotas", rule)?;
+            quota.check()?;
+            let later = Self::of((game, kinds), child, quota.generations_of_child(generations))?;
+            // A child's descendants take up room for that much longer than it does.
+            let span = quota.lifetime.zip(later.span).map(|(own, theirs)| own + theirs);
+            all.room = all
+                .room
+                .plus(quota.most_within(quota.lifetime)?, Room::for_child(game, child.1))
+                .plus(quota.most_within(span)?, later.room);
+            all.span = all.span.zip(span).map(|(ours, theirs)| ours.max(theirs));
+        }
+        Ok(all)
+    }
+}
