@@ -68,6 +68,22 @@ fn a_shot_is_drawn_at_the_muzzle_in_the_frame_of_the_press_and_keeps_its_id() {
 }
 
 #[test]
+fn a_shot_that_ends_before_its_birth_is_confirmed_is_not_drawn_again() {
+    let mut rig = space(Capacity::new());
+    let ship = rig.join(round_trip(400), fighter(), Motion::default());
+    rig.spawn(fighter(), facing_back(100.0));
+    rig.run(2.0, at_ease);
+    rig.run_frame(open_fire);
+    let shot = rig.client().state(ship).unwrap().last_child.unwrap();
+    let frames = (0..60).filter(|_| {
+        rig.run_frame(at_ease);
+        rig.drawn(shot).is_some()
+    });
+    // It flies 97.5 m, at 15 m a tick.
+    assert_eq!(frames.collect::<Vec<_>>(), [0, 1, 2, 3, 4, 5]);
+}
+
+#[test]
 fn shots_and_their_hits_cost_next_to_no_bytes() {
     let bytes_with = |fire| {
         let mut rig = space(Capacity::new());

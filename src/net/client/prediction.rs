@@ -228,6 +228,9 @@ impl<'a, G: Game> Prediction<'a, G> {
             self.add_new_bodies(simulation);
         }
 
+        // The server may only now have announced a body that has already ended here.
+        self.has_new_cast |= self.members.len() > self.population.world.len();
+
         let has_new_shared = core::mem::take(&mut confirmed.has_new_shared);
         let old = core::mem::replace(&mut self.settings, confirmed.settings);
         let is_same_match =
