@@ -66,6 +66,7 @@ pub const SIMULATION_REVISION: u32 = 2;
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/world.md")]
 #[doc = include_str!("../docs/netcode.md")]
+#[doc = include_str!("../docs/spawning.md")]
 #[doc = include_str!("../docs/own-engine.md")]
 #[doc = include_str!("../docs/ball.md")]
 #[doc = include_str!("../docs/skater.md")]

@@ -8,6 +8,7 @@ mod bad_input;
 mod craft;
 mod crippled;
 mod determinism;
+mod guide;
 mod module_sets;
 mod optimality;
 mod pieces;
