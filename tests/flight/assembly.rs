@@ -60,7 +60,7 @@ fn turned_module_turns_its_inertia_and_its_engine() {
     let inertia =
         Mat3::from_cols(Vec3::new(6.0, -4.0, 0.0), Vec3::new(-4.0, 6.0, 0.0), Vec3::Z * 10.0);
     assert_same_mass(whole(&[rod]).mass_properties(), 3.0, Vec3::X, inertia);
-    let engine = rod.engine().unwrap();
+    let engine = rod.placed_engine().unwrap();
     assert!(engine.position.distance(Vec3::new(2.0, 1.0, 0.0)) < 1e-6);
     assert!(engine.direction.distance(Vec3::new(-1.0, 1.0, 0.0) * 0.5f32.sqrt()) < 1e-6);
 }

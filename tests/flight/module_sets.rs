@@ -112,7 +112,8 @@ fn largest_ship_has_a_throttle_for_each_module_and_for_each_engine() {
     assert_eq!((burn.throttles().len(), burn.throttles()[7]), (512, 0.0));
     assert!(burn.engine_throttles().eq(burn.throttles().iter().copied().skip(3).step_by(4)));
 
-    let engines = ModuleSet::engines(&modules).iter().map(|it| modules[it].engine().unwrap());
+    let engines =
+        ModuleSet::engines(&modules).iter().map(|it| modules[it].placed_engine().unwrap());
     let pushes = engines.zip(burn.engine_throttles()).map(|(it, by)| it.direction * (by * 900.0));
     let force = pushes.fold(Vec3::ZERO, |sum, push| sum + push);
     assert!(force.z > 1e4 && force.distance(burn.force()) < 1.0);

@@ -1,7 +1,9 @@
 //! Seeded lopsided ships, and a pilot's seat to fly them from.
 
 use backspin::dynamics::{Motion, integrate};
-use backspin::flight::{Burn, Engine, FlightCommand, FlightController, Module, ModuleSet, Ship};
+use backspin::flight::{
+    Burn, Engine, FlightCommand, FlightController, Module, ModuleSet, Ship, Spool,
+};
 use backspin::geometry::Shape;
 use backspin::math::{Pose, Quat, Rng, Vec3};
 
@@ -41,6 +43,33 @@ pub fn lopsided(seed: u64, strength: f32) -> Vec<Module> {
     modules
 }
 
+/// These modules with every engine changed.
+pub fn refitted(modules: &[Module], mut change: impl FnMut(Engine) -> Engine) -> Vec<Module> {
+    let refit = |module: &Module| {
+        module.engine().map_or(*module, |&it| module.with_engine(change(it)).unwrap())
+    };
+    modules.iter().map(refit).collect()
+}
+
+/// A one-way engine anywhere on a craft that is a few metres long.
+pub fn any_engine(rng: &mut Rng, thrust: f32) -> Engine {
+    Engine::new(rng.direction() * rng.range(0.5, 3.0), rng.direction(), thrust)
+}
+
+/// Twelve engines that give up to twice `thrust` along each axis, or a couple about it, either way.
+pub fn cube_of_engines(thrust: Vec3) -> Vec<Engine> {
+    let four = |axis: usize| {
+        [(1.0, 1.0), (1.0, -1.0), (-1.0, 1.0), (-1.0, -1.0)].map(|(arm, way)| {
+            Engine::new(
+                AXES[(axis + 1) % 3] * (1.5 * arm),
+                AXES[axis] * way,
+                thrust.dot(AXES[axis]),
+            )
+        })
+    };
+    [0, 1, 2].map(four).concat()
+}
+
 pub fn whole(modules: &[Module]) -> Ship {
     Ship::assemble(modules, ModuleSet::ALL).unwrap()
 }
@@ -51,18 +80,28 @@ pub struct Flight {
     pub controller: FlightController,
     pub gravity: Vec3,
     pub dt: f32,
+    pub spool: Spool,
 }
 
 impl Flight {
     pub fn new(ship: Ship) -> Self {
         let (motion, controller) = (Motion::at(Vec3::ZERO), FlightController::new());
-        Self { ship, motion, controller, gravity: Vec3::ZERO, dt: 1.0 / 60.0 }
+        Self {
+            ship,
+            motion,
+            controller,
+            gravity: Vec3::ZERO,
+            dt: 1.0 / 60.0,
+            spool: Spool::default(),
+        }
     }
 
     pub fn tick(&mut self, command: impl Into<FlightCommand>) -> Burn {
-        let Self { ship, motion, controller, gravity, dt } = self;
+        let Self { ship, motion, controller, gravity, dt, spool } = self;
+        ship.set_spool(*spool);
         let burn = controller.fly(motion, ship, command, *gravity, *dt).unwrap();
         assert!(burn.allocation().is_optimal());
+        *spool = burn.spool();
         let forces = burn.forces().with_gravity(*gravity);
         *motion = integrate(motion, ship.mass_properties(), &forces, *dt).unwrap();
         burn

@@ -3,7 +3,7 @@
 use backspin::flight::{FlightCommand, FlightInput, ModuleSet, Ship, Travel, Turn};
 use backspin::math::{Quat, Rng, Vec3};
 
-use crate::ships::{Flight, MAIN_ENGINE, lopsided, whole};
+use crate::ships::{Flight, MAIN_ENGINE, lopsided, pod, whole};
 
 fn ahead(travel: Travel) -> FlightCommand {
     FlightCommand::new(Turn::Aim(Vec3::Z), travel)
@@ -33,8 +33,9 @@ fn lopsided_ship_flies_straight_for_a_minute_though_it_loses_an_engine() {
 
 #[test]
 fn stick_asks_for_that_share_of_the_greatest_force_its_way() {
-    let ship = whole(&lopsided(3, 1.0));
     let mut rng = Rng::new(3);
+    let pods = [(); 64].map(|()| pod(rng.direction() * 2.0, rng.direction(), 500.0));
+    let ship = whole(&pods);
     for length in [0.25, 1.0, 7.0_f32] {
         let direction = rng.direction();
         let expected = direction * ship.max_force(direction).unwrap() * length.min(1.0);

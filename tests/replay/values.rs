@@ -88,6 +88,25 @@ fn ships_and_their_commands_keep_their_bytes() {
     let body = floats([0.5, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 9.0]);
     stored(module, &[&[0], &body, &[1], a, &floats([0.0, 0.0, 1.0, 50.0, -0.5])]);
 
+    let fitted = Engine::new(A, B, 50.0).with_gimbal(0.25).with_spool_time(2.0).with_power(7.0);
+    stored(fitted, &[a, b, &floats([50.0, f32::MAX, 0.0, 0.25, 2.0, 1.0, 7.0]), &[0]]);
+    let wheel = floats([0.0, 0.0, 0.0, 1.0, 2.0, 3.0, 9.0, f32::MAX, -1.0, 0.0, 0.0, 0.0, 0.0]);
+    stored(Engine::wheel(A, 9.0), &[&wheel, &[1]]);
+    // Only its own frame gives back a direction that is not of unit length.
+    let askew = module.with_engine(Engine::new(A, B, 50.0)).unwrap();
+    stored(askew, &[&[0], &body, &[2], a, b, &floats([50.0, 0.0])]);
+    let placed =
+        [&[0], &floats([0.5])[..], a, &floats([0.0, 0.6, 0.0, 0.8, 9.0]), &[1], b].concat();
+    let placed = [placed, floats([0.0, 0.0, 1.0, 50.0, 0.0])].concat();
+    let turned: Module = postcard::from_bytes(&placed).unwrap();
+    assert_eq!(turned.placed_engine(), Some(Engine::new(B, Vec3::Z, 50.0)));
+    stored(turned, &[&placed]);
+    stored(Spool::default(), &[&[0]]);
+    stored_as::<Spool>("[1, [255, 23, 128]]", &[1, 255, 23, 128]);
+    stored(Turn::Track { rotation: TURN, spin: A }, &[&[4], &floats([0.0, 0.6, 0.0, 0.8]), a]);
+    let track = Travel::Track { point: B.into(), velocity: A, acceleration: B, max_speed: 8.0 };
+    stored(track, &[&[4], b, a, b, &floats([8.0])]);
+
     let turns =
         [Turn::Spin(A), Turn::Aim(B), Turn::AimUpright { aim: A, up: B }, Turn::Orient(TURN)];
     stored(turns, &[&[0], a, &[1], b, &[2], a, b, &[3], &floats([0.0, 0.6, 0.0, 0.8])]);

@@ -8,9 +8,11 @@ mod old_pack;
 mod pack;
 mod server;
 mod session;
+mod ships;
 
 use std::time::Duration;
 
+use backspin as release;
 use clap::{Parser, ValueEnum};
 
 /// Each frame's time is the least of this many runs of the same work, taken in turn with its rivals'.
@@ -24,6 +26,10 @@ enum Group {
     Pack,
     /// The replay of one body in 100
     Lone,
+    /// A ship's tick, and how it grows with the ship
+    Ship,
+    /// A client's rollbacks among eight ships
+    Dogfight,
 }
 
 #[derive(Parser)]
@@ -40,6 +46,8 @@ fn main() {
             Group::Server => server::print_rows(),
             Group::Pack => pack::print_rows(),
             Group::Lone => lone::print_rows(),
+            Group::Ship => ships::print_tick_rows(),
+            Group::Dogfight => ships::print_rollback_rows(),
         }
     }
 }

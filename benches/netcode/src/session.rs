@@ -4,11 +4,11 @@ use std::collections::VecDeque;
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
-use backspin::Tick;
-use backspin::game::Game;
-use backspin::geometry::Level;
-use backspin::net::{Capacity, Client, ClientConfig, MAX_DATAGRAM, PeerId, Server};
-use backspin::world::BodyId;
+use super::release::Tick;
+use super::release::game::Game;
+use super::release::geometry::Level;
+use super::release::net::{Capacity, Client, ClientConfig, MAX_DATAGRAM, PeerId, Server};
+use super::release::world::BodyId;
 
 /// Each way, which makes a round trip of 400 ms.
 const DELAY_FRAMES: usize = 12;

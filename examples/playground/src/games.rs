@@ -133,7 +133,7 @@ impl Playable for Ships {
         let parts = blueprint.modules().iter().map(|module| Part {
             shape: module.shape(),
             pose: module.pose(),
-            engine: module.engine().copied(),
+            engine: module.placed_engine(),
         });
         Ok(Look { model: Model::Ship, parts: parts.collect(), team: None })
     }

@@ -1,15 +1,14 @@
 //! The pieces that a ship is bolted together from.
 
-use serde::{Deserialize, Serialize};
-
 use crate::InvalidValue;
 use crate::dynamics::PlacedMass;
-use crate::flight::Engine;
+use crate::flight::allocator::MAX_THROTTLES;
+use crate::flight::engine::Engine;
 use crate::geometry::Shape;
-use crate::math::Pose;
+use crate::math::{Pose, Vec3};
 
 /// The most modules that one ship can have. Up to 128 of them may carry an engine.
-pub const MAX_MODULES: usize = 512;
+pub const MAX_MODULES: usize = MAX_THROTTLES;
 
 /// A solid piece of a ship, which may carry an engine. A value of this type is always valid, even
 /// one deserialised from untrusted bytes.
@@ -24,26 +23,25 @@ pub const MAX_MODULES: usize = 512;
 ///
 /// let pod = Module::new(Shape::Sphere { radius: 0.4 }, Pose::at(Vec3::X * 2.0), 30.0)?
 ///     .with_engine(Engine::new(Vec3::ZERO, Vec3::Z, 500.0))?;
-/// assert_eq!(pod.engine().map(|engine| engine.position), Some(Vec3::X * 2.0));
+/// assert_eq!(pod.engine().map(|engine| engine.position), Some(Vec3::ZERO));
+/// assert_eq!(pod.placed_engine().map(|engine| engine.position), Some(Vec3::X * 2.0));
+/// assert_eq!(pod.with_mass(20.0)?.mass(), 20.0);
 /// # Ok::<(), backspin::InvalidValue>(())
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "Definition", into = "Definition")]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Module {
     shape: Shape,
     pose: Pose,
     placed_mass: PlacedMass,
-    engine: Option<Engine>,
+    engine: Option<Carried>,
 }
 
-/// What is serialised: a module without what can be derived.
-#[derive(Serialize, Deserialize)]
-#[serde(rename = "Module")]
-struct Definition {
-    shape: Shape,
-    pose: Pose,
-    mass: f32,
-    engine: Option<Engine>,
+/// An engine as it was given, and its position and unit direction in the ship's frame.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Carried {
+    engine: Engine,
+    position: Vec3,
+    direction: Vec3,
 }
 
 impl Module {
@@ -61,7 +59,30 @@ impl Module {
     /// # Errors
     /// If one of the engine's values is not finite or is out of range.
     pub fn with_engine(self, engine: Engine) -> Result<Self, InvalidValue> {
-        Ok(Self { engine: Some(engine.checked()?.placed(&self.pose).checked()?), ..self })
+        let Engine { position, direction, .. } = engine.checked()?;
+        let (position, direction) = (self.pose.to_world(position), self.pose.rotation * direction);
+        let Engine { position, direction, .. } =
+            Engine { position, direction, ..engine }.checked()?;
+        Ok(Self { engine: Some(Carried { engine, position, direction }), ..self })
+    }
+
+    /// This module carrying an engine that is given in the ship's frame.
+    pub(super) fn with_placed_engine(self, placed: Engine) -> Result<Self, InvalidValue> {
+        let Engine { position, direction, .. } = placed.checked()?;
+        let engine = Engine {
+            position: self.pose.to_local(position),
+            direction: self.pose.rotation.inverse() * direction,
+            ..placed
+        };
+        Ok(Self { engine: Some(Carried { engine, position, direction }), ..self })
+    }
+
+    /// This module with another mass, in kg, as when a tank drains.
+    ///
+    /// # Errors
+    /// If the mass is not from 1e-4 to 1e9 kg.
+    pub fn with_mass(self, mass: f32) -> Result<Self, InvalidValue> {
+        Ok(Self { engine: self.engine, ..Self::new(self.shape, self.pose, mass)? })
     }
 
     /// The shape, which is also what collides.
@@ -79,31 +100,23 @@ impl Module {
         self.placed_mass.mass()
     }
 
-    /// The engine in the ship's frame, with a direction of unit length.
+    /// The engine as it was given, in the module's own frame.
+    #[inline]
     pub fn engine(&self) -> Option<&Engine> {
-        self.engine.as_ref()
+        self.engine.as_ref().map(|carried| &carried.engine)
+    }
+
+    /// The engine in the ship's frame, with a direction of unit length.
+    #[inline]
+    pub fn placed_engine(&self) -> Option<Engine> {
+        self.engine.map(|Carried { engine, position, direction }| Engine {
+            position,
+            direction,
+            ..engine
+        })
     }
 
     pub(super) const fn placed_mass(&self) -> &PlacedMass {
         &self.placed_mass
     }
-}
-
-impl From<Module> for Definition {
-    fn from(module: Module) -> Self {
-        Self { shape: module.shape, pose: module.pose, mass: module.mass(), engine: module.engine }
-    }
-}
-
-impl TryFrom<Definition> for Module {
-    type Error = InvalidValue;
-
-    fn try_from(definition: Definition) -> Result<Self, InvalidValue> {
-        let engine = definition.engine.map(|engine| engine.checked()).transpose()?;
-        Ok(Self { engine, ..Self::new(definition.shape, definition.pose, definition.mass)? })
-    }
-}
-
-pub(super) fn check_count(modules: &[Module]) -> Result<(), InvalidValue> {
-    InvalidValue::require(modules.len() <= MAX_MODULES, "modules", "at most 512")
 }

@@ -135,6 +135,12 @@ impl ModuleSet {
     pub fn module_of_part(self, part: usize) -> Option<usize> {
         self.iter().nth(part)
     }
+
+    /// How many of the set's indices are under `index`, which is under [`MAX_MODULES`].
+    pub(super) fn rank(&self, index: usize) -> usize {
+        let whole: u32 = self.words[..index / 64].iter().map(|word| word.count_ones()).sum();
+        (whole + (self.words[index / 64] & !(u64::MAX << (index % 64))).count_ones()) as usize
+    }
 }
 
 impl Default for ModuleSet {

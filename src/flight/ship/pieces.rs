@@ -1,6 +1,6 @@
 //! Which modules hold together: the connected components of those that touch.
 
-use super::module::{MAX_MODULES, Module, check_count};
+use super::module::{MAX_MODULES, Module};
 use super::module_set::ModuleSet;
 use crate::InvalidValue;
 use crate::geometry::{Aabb, Convex, Solid};
@@ -38,7 +38,7 @@ impl ModuleSet {
         modules: &[Module],
         gap: f32,
     ) -> Result<impl Iterator<Item = Self> + use<>, InvalidValue> {
-        check_count(modules)?;
+        InvalidValue::require(modules.len() <= MAX_MODULES, "modules", "at most 512")?;
         GAP.check("gap", gap)?;
         let roots = self.roots(modules, gap + FLUSH);
         let is_root = move |&index: &usize| usize::from(roots[index]) == index;

@@ -97,7 +97,7 @@ fn a_client_reads_the_throttles_that_push_a_remote_ship() {
     let modules = duo.client.kind(remote).unwrap().modules();
     let flames = modules.iter().zip(duo.client.state(remote).unwrap().throttles());
     let thrusts = flames.filter_map(|(module, throttle)| {
-        module.engine().map(|engine| engine.direction * (engine.max_thrust * throttle))
+        module.placed_engine().map(|engine| engine.direction * (engine.max_thrust * throttle))
     });
     let force = thrusts.fold(Vec3::ZERO, |sum, thrust| sum + thrust);
     let mass: f32 = modules.iter().map(|module| module.mass()).sum();

@@ -1,76 +1,10 @@
-//! What a pilot asks of a ship.
+//! A player's controls, small enough to send on every tick.
 
 use serde::{Deserialize, Serialize};
 
+use super::command::{FlightCommand, Travel, Turn};
 use crate::control::Course;
-use crate::math::{Position, Quat, Vec3, round};
-
-/// How a ship should turn. Directions are in the world frame, and may have any length but zero.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub enum Turn {
-    /// Hold this spin, in rad/s in the world frame, at most 1e6. Zero stops the ship turning.
-    Spin(Vec3),
-    /// Point the nose this way by the shortest turn, and stop rolling wherever the roll is.
-    Aim(Vec3),
-    /// Point the nose along `aim`, and roll the ship's top as near to `up` as it can be. While the
-    /// two are parallel, this is [`Turn::Aim`].
-    AimUpright {
-        /// Where the nose should point.
-        aim: Vec3,
-        /// Where the top should point.
-        up: Vec3,
-    },
-    /// Take this rotation, the short way round.
-    Orient(Quat),
-}
-
-/// How a ship should move. It is never turned for this: it uses the engines that face the right way.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub enum Travel {
-    /// Push along this stick, which is in the ship's frame. A length of 1 or more asks for the
-    /// greatest force that way, and zero coasts. The stick has detents 0.001 wide at zero, at full
-    /// length, and along the axes and diagonals, so that a held key gives steady throttles.
-    Thrust(Vec3),
-    /// As [`Travel::Thrust`], and cancel any velocity across the stick. Zero brakes to a stop.
-    Damped(Vec3),
-    /// Hold this velocity, in m/s in the world frame, at most 1e4.
-    Velocity(Vec3),
-    /// Bring the ship's centre of mass to rest at a point. A ship that could not brake stays put.
-    To {
-        /// In metres, in the world frame.
-        point: Position,
-        /// The greatest speed on the way, from 0 to 1e4 m/s.
-        max_speed: f32,
-    },
-}
-
-/// One tick's orders for a ship, at full precision. The default stops turning and coasts.
-///
-/// [`FlightController::fly`](super::FlightController::fly) checks every value. For a player's input
-/// over a network, [`FlightInput`] is smaller and cannot be invalid.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct FlightCommand {
-    /// How to turn.
-    pub turn: Turn,
-    /// How to move.
-    pub travel: Travel,
-}
-
-impl FlightCommand {
-    /// A command from its parts.
-    pub const fn new(turn: Turn, travel: Travel) -> Self {
-        Self { turn, travel }
-    }
-}
-
-impl Default for FlightCommand {
-    fn default() -> Self {
-        Self::new(Turn::Spin(Vec3::ZERO), Travel::Thrust(Vec3::ZERO))
-    }
-}
+use crate::math::{Quat, Vec3, round};
 
 /// One tick of a player's controls, in at most 16 bytes when sent. Every value is valid, and none
 /// asks for more than the engines have. The default stops turning and coasts.

@@ -1,7 +1,8 @@
 //! What the flight controller answers.
 
-use super::{Allocation, ModuleSet};
 use crate::dynamics::Forces;
+use crate::flight::allocator::Allocation;
+use crate::flight::ship::{ModuleSet, Spool};
 use crate::math::{Quat, Vec3};
 
 /// What a ship's engines do for one tick.
@@ -9,12 +10,13 @@ use crate::math::{Quat, Vec3};
 pub struct Burn {
     pub(super) allocation: Allocation,
     pub(super) carriers: ModuleSet,
+    pub(super) spooling: ModuleSet,
     /// From the ship's frame to the world.
     pub(super) rotation: Quat,
 }
 
 impl Burn {
-    /// One throttle per module, or per engine of a ship from [`Ship::new`](super::Ship::new).
+    /// One throttle per module, or per engine of a ship from [`Ship::new`](crate::flight::Ship::new).
     pub fn throttles(&self) -> &[f32] {
         self.allocation.throttles()
     }
@@ -23,6 +25,12 @@ impl Burn {
     /// at most 128, so at a byte each they fit a game's state. [`ModuleSet::engines`] names the modules.
     pub fn engine_throttles(&self) -> impl Iterator<Item = f32> + Clone {
         self.carriers.iter().map(|index| self.throttles()[index])
+    }
+
+    /// Where this burn leaves the engines that take time to spool up. Keep it in the game's state,
+    /// and give it to [`Ship::set_spool`](crate::flight::Ship::set_spool) on the next tick.
+    pub fn spool(&self) -> Spool {
+        Spool::of(self.spooling.iter().map(|index| self.throttles()[index]))
     }
 
     /// The force through the centre of mass, in newtons, in the world frame.
@@ -40,7 +48,7 @@ impl Burn {
         Forces::NONE.with_force(self.force()).with_torque(self.torque())
     }
 
-    /// The fuel and the shortfalls, in the ship's frame.
+    /// The fuel, the power, the gimbals' directions and the shortfalls, in the ship's frame.
     pub fn allocation(&self) -> &Allocation {
         &self.allocation
     }

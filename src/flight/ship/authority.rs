@@ -1,15 +1,9 @@
 //! How hard a ship can push and turn.
 
-use super::allocator::{FORCE_COST, HOVER_COST};
-use super::simplex::MAX_STEPS;
-use super::wrench::{self, Wrench, scaled};
-use super::{Allocator, Ship};
+use super::assembly::Ship;
 use crate::InvalidValue;
+use crate::flight::allocator::wrench;
 use crate::math::Vec3;
-
-/// Less than this fraction of the weakest engine's thrust is no authority. It is only what a small
-/// misalignment leaves when engines work against each other.
-const NEGLIGIBLE: f64 = 0.01;
 
 /// One of a ship's six degrees of freedom, along or about an axis of its own frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -104,7 +98,7 @@ impl Ship {
     /// The range on all six axes. It costs twelve allocations, so it is for editors and not for ticks.
     pub fn authority(&self) -> Authority {
         let range = |axis: Axis| {
-            let [x, y, z, a, b, c] = wrench::unit(axis as usize).map(|value| value as f32);
+            let [x, y, z, a, b, c] = Axis::ALL.map(|it| f32::from(it == axis));
             let (force, torque) = (Vec3::new(x, y, z), Vec3::new(a, b, c));
             (0.0 - self.multiple(-force, -torque), self.multiple(force, torque))
         };
@@ -112,38 +106,7 @@ impl Ship {
     }
 
     fn multiple(&self, force: Vec3, torque: Vec3) -> f32 {
-        let allocator = self.allocator();
-        allocator.reach(&allocator.wrench(force, torque), &wrench::ZERO).unwrap_or(0.0)
-    }
-}
-
-impl Allocator {
-    /// The greatest multiple of `wish` that can be added to `hover`, unless that is negligible.
-    pub(super) fn reach(&self, wish: &Wrench, hover: &Wrench) -> Option<f32> {
-        let size = wrench::size(wish);
-        if size == 0.0 {
-            return None;
-        }
-        // Easing off the hover also pushes. Twice its size covers the difference between norms.
-        let bound = self.upper_bound(wish) + 2.0 * wrench::size(hover) / size;
-        let most = (scaled(wish, bound), FORCE_COST);
-        let mut out = self.idle(Vec3::ZERO, Vec3::ZERO);
-        let share = if *hover == wrench::ZERO {
-            self.solve_exactly(&[most], MAX_STEPS, &mut out)[0]
-        } else {
-            self.solve_exactly(&[most, (*hover, HOVER_COST)], MAX_STEPS, &mut out)[0]
-        };
-        let multiple = (bound * f64::from(share)) as f32;
-        (!self.is_negligible(wish, multiple)).then_some(multiple)
-    }
-
-    /// Whether a `multiple` of `wish` is too little to count as authority.
-    pub(super) fn is_negligible(&self, wish: &Wrench, multiple: f32) -> bool {
-        f64::from(multiple) * wrench::size(wish) < NEGLIGIBLE * self.weakest_thrust()
-    }
-
-    /// Whether a `share` of `wish` is as good as none of it.
-    pub(super) fn cuts_out(&self, wish: &Wrench, share: f32) -> bool {
-        f64::from(share) < NEGLIGIBLE && *wish != wrench::ZERO && self.is_negligible(wish, share)
+        let layout = self.layout();
+        layout.reach(&layout.wrench(force, torque), &wrench::ZERO).unwrap_or(0.0)
     }
 }

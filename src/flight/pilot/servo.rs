@@ -17,8 +17,10 @@
 
 use crate::math::{Vec3, max, min, sqrt};
 
-/// With `T` under this many ticks, the sampled loop would ring however well it were damped.
-const LEAST_LAG_TICKS: f32 = 3.0;
+/// The greatest `kd`, and the least `T`, in terms of the loop's delay. With these, a burn that is
+/// applied a tick late still settles, and one that is applied at once barely overshoots.
+const MOST_RATE: f32 = 0.65;
+const LEAST_LAG: f32 = 4.0;
 
 pub(super) struct Servo {
     /// `kd`, per second.
@@ -28,9 +30,24 @@ pub(super) struct Servo {
 }
 
 impl Servo {
-    /// The law for gains `kp` and `kd`, softened as far as ticks of `dt` seconds need.
-    pub(super) fn new(stiffness: f32, damping: f32, dt: f32) -> Self {
-        Self { rate: min(damping, 1.0 / dt), lag: max(damping / stiffness, LEAST_LAG_TICKS * dt) }
+    /// The law for gains `kp` and `kd`, softened as far as a `delay` in seconds needs. That is the
+    /// tick, and any time that the engines take to respond.
+    pub(super) fn new(stiffness: f32, damping: f32, delay: f32) -> Self {
+        Self {
+            rate: min(damping, MOST_RATE / delay),
+            lag: max(damping / stiffness, LEAST_LAG * delay),
+        }
+    }
+
+    /// Likewise, the critically damped law for `kd`.
+    pub(super) fn critical(damping: f32, delay: f32) -> Self {
+        let rate = min(damping, MOST_RATE / delay);
+        Self { rate, lag: 4.0 / rate }
+    }
+
+    /// The deceleration that the usual law asks for at `distance` from the goal.
+    pub(super) fn linear_braking(&self, distance: f32) -> f32 {
+        distance / (self.lag * self.lag)
     }
 
     /// The speed to chase at `distance` from the goal, given a deceleration of `braking`.

@@ -1,21 +1,27 @@
 //! From a pilot's command to throttles.
 
-use super::allocator::{FORCE_COST, HOVER_COST, TORQUE_COST};
 use super::attitude::{Facing, steer};
-use super::propulsion::propel;
+use super::burn::Burn;
+use super::command::FlightCommand;
+use super::hover::Hover;
+use super::mixer::Mixer;
+use super::propulsion::Propulsion;
 use super::servo::Servo;
-use super::simplex::MAX_STEPS;
-use super::{Allocation, Allocator, Burn, FlightCommand, Mode, Ship, wrench};
 use crate::InvalidValue;
 use crate::dynamics::{Motion, TIME_STEP};
+use crate::flight::allocator::{Allocation, Mode, Window};
+use crate::flight::ship::Ship;
 use crate::invalid::Allowed;
-use crate::math::{Vec3, min};
+use crate::math::{Vec3, max};
 use crate::world::BodyMut;
 
 const GAIN: Allowed = Allowed(1e-3..=1e6, "from 1e-3 to 1e6");
-/// The share of its greatest torque that a ship uses while it also pushes. The last of the torque
-/// would take every engine, and cut the thrust whenever the pilot turned hard.
-const TURNING_SHARE: f32 = 0.9;
+/// The share of a spool time that counts as delay in the loop. It is less where the controller knows
+/// the throttles, since only large changes then take time.
+const KNOWN_SPOOL_DELAY: f32 = 0.3;
+const UNKNOWN_SPOOL_DELAY: f32 = 0.8;
+/// A burn that gives less than this share of a force or a torque has as good as failed to.
+const CUT_OUT: f32 = 0.01;
 
 /// Flies any ship: the pilot aims and picks a direction, and this works the engines.
 ///
@@ -82,9 +88,9 @@ impl FlightController {
         Self { nose, top, ..self }
     }
 
-    /// Sets the mode for ticks on which [`Mode::SteerFirst`] would give nothing, because the ship
-    /// lacks an axis. The default, [`Mode::TorqueFirst`], never spins a ship in order to push it.
-    /// [`Mode::Closest`] lets a crippled ship fire what it has, and tumble.
+    /// Sets the mode for ticks on which the ship would give none of its force or none of its torque.
+    /// The default, [`Mode::TorqueFirst`], leaves it at that: it never spins a ship in order to push
+    /// it. [`Mode::Closest`] lets a crippled ship fire what it has, and tumble.
     #[must_use]
     pub const fn with_fallback(self, fallback: Mode) -> Self {
         Self { fallback, ..self }
@@ -93,11 +99,11 @@ impl FlightController {
     /// Works the engines of a `ship` in `motion` for one tick of `dt` seconds.
     ///
     /// The ship holds itself up against `gravity`, in m/s² in the world frame. Pass zero to let it
-    /// fall. Where the engines fall short, turning comes first, then holding up, then travel.
+    /// fall. Where the engines fall short, holding up comes first, then turning, then travel.
     ///
     /// # Errors
     /// If a value or a setting is not finite or is out of range. `dt` is from 1e-6 to 1 s.
-    /// No [`FlightInput`](super::FlightInput) causes an error.
+    /// No [`FlightInput`](crate::flight::FlightInput) causes an error.
     pub fn fly(
         &self,
         motion: &Motion,
@@ -112,20 +118,35 @@ impl FlightController {
         TIME_STEP.check("time step", dt)?;
         let weight = gravity.checked_load("gravity")? * ship.mass_properties().mass();
         let hover = motion.rotation.inverse() * -weight.checked_load("gravity")?;
+        let (window, hovering) = (ship.window(dt), Hover::new(ship.layout(), hover));
+        let window = window.as_ref().map(|window| window as Window<'_>);
+        let mixer = Mixer { ship, hover: hovering.as_ref() };
+        let spool_delay = if window.is_some() { KNOWN_SPOOL_DELAY } else { UNKNOWN_SPOOL_DELAY };
+        let [push_delay, turn_delay] = spool_times(ship).map(|time| dt + spool_delay * time);
 
-        let turning = Servo::new(self.stiffness, self.damping, dt);
-        let steering = steer(ship, motion, turn, facing, &turning)?;
-        let critical_stiffness = 0.25 * self.velocity_gain * self.velocity_gain;
-        let travelling = Servo::new(critical_stiffness, self.velocity_gain, dt);
-        let force = propel(ship, motion, travel, hover, &travelling)?;
+        let steering = steer(
+            mixer,
+            motion,
+            turn,
+            facing,
+            &Servo::new(self.stiffness, self.damping, turn_delay),
+        )?;
+        let servo = Servo::critical(self.velocity_gain, push_delay);
+        let push = Propulsion { mixer, motion, steering: &steering, servo }.push(travel)?;
 
-        let (allocator, torque) = (ship.allocator(), steering.torque);
-        let mut allocation = allocator.idle(hover + force, torque);
-        if steering.is_impure || !steer_first(allocator, force, hover, torque, &mut allocation) {
-            allocation = allocator.allocate_within(MAX_STEPS, hover + force, torque, self.fallback);
+        let (force, torque) = (hover + push.force + push.withheld, steering.torque);
+        let mut burn = Burn {
+            allocation: Allocation::new(force, torque + steering.withheld),
+            carriers: ship.carriers,
+            spooling: ship.spooling,
+            rotation: motion.rotation,
+        };
+        mixer.mix(hover + push.force, torque, window, &mut burn.allocation);
+        if self.fallback != Mode::TorqueFirst && has_cut_out(ship, force, torque, &burn.allocation)
+        {
+            ship.layout().allocate(force, torque, self.fallback, window, &mut burn.allocation);
         }
-        allocation.wanted_torque += steering.withheld;
-        Ok(Burn { allocation, carriers: ship.carriers, rotation: motion.rotation })
+        Ok(burn)
     }
 
     /// Flies a body of a world for one tick: as [`fly`](Self::fly), with the body's motion and the
@@ -183,28 +204,37 @@ impl Default for FlightController {
     }
 }
 
-/// [`Mode::SteerFirst`] with the force in two parts, unless the ship can give none of some part.
-fn steer_first(
-    allocator: &Allocator,
-    force: Vec3,
-    hover: Vec3,
-    torque: Vec3,
-    out: &mut Allocation,
-) -> bool {
-    let [push, lift] = [force, hover].map(|force| allocator.wrench(force, Vec3::ZERO));
-    let is_pushing = force != Vec3::ZERO || hover != Vec3::ZERO;
-    let most =
-        is_pushing.then(|| allocator.reach(&allocator.wrench(Vec3::ZERO, torque), &wrench::ZERO));
-    let allowed = most.flatten().map_or(1.0, |most| min(TURNING_SHARE * most, 1.0));
-    let turn = allocator.wrench(Vec3::ZERO, torque * allowed);
+/// The mean spool times, in seconds, of what pushes a ship and of what turns it about its slowest axis.
+/// Each engine counts by the force or the torque that it gives.
+fn spool_times(ship: &Ship) -> [f32; 2] {
+    if ship.spooling.is_empty() {
+        return [0.0; 2];
+    }
+    let mut sums = [(0.0, 0.0); 4];
+    for engine in ship.layout().mounts().iter().map(|mount| &mount.engine) {
+        let arm = engine.position - ship.mass_properties().center();
+        let swivel = Vec3::splat(arm.length() * engine.gimbal);
+        let (push, turn) = if engine.is_wheel {
+            (0.0, engine.direction.abs())
+        } else {
+            (1.0, arm.cross(engine.direction).abs() + swivel)
+        };
+        for ((time, total), share) in sums.iter_mut().zip([push, turn.x, turn.y, turn.z]) {
+            *time += share * engine.max_thrust * engine.spool_time;
+            *total += share * engine.max_thrust;
+        }
+    }
+    let [push, x, y, z] = sums.map(|(time, total)| if total > 0.0 { time / total } else { 0.0 });
+    [push, max(max(x, y), z)]
+}
 
-    let parts = [(push, FORCE_COST), (lift, HOVER_COST), (turn, TORQUE_COST)];
-    let [pushed, lifted, turned] = allocator.solve_exactly(&parts, MAX_STEPS, out);
-    out.force_scale = if force == Vec3::ZERO { lifted } else { pushed };
-    out.torque_scale = turned * allowed;
-    // A part that gets nothing because a higher one has used up the engines has not cut out.
-    let has_cut_out = allocator.cuts_out(&turn, turned)
-        || (turned == 1.0 && allocator.cuts_out(&lift, lifted))
-        || (turned == 1.0 && lifted == 1.0 && allocator.cuts_out(&push, pushed));
-    !has_cut_out
+/// Whether `allocation` gives as good as none of `force`, or none of `torque`.
+fn has_cut_out(ship: &Ship, force: Vec3, torque: Vec3, allocation: &Allocation) -> bool {
+    let layout = ship.layout();
+    let is_lost = |wanted: Vec3, achieved: Vec3, wish| {
+        let share = achieved.dot(wanted) / wanted.length_squared();
+        share < CUT_OUT && layout.is_negligible(&wish, share.into())
+    };
+    is_lost(force, allocation.force(), layout.wrench(force, Vec3::ZERO))
+        || is_lost(torque, allocation.torque(), layout.wrench(Vec3::ZERO, torque))
 }

@@ -1,0 +1,130 @@
+//! Shares the engines among lift, torque and force. Vectors are in the ship's frame.
+//!
+//! The torque is first cut down to one that the ship can give, so that it can be met exactly or
+//! scaled. A torque that nobody asked for is never accepted. The force is met as nearly as it can be
+//! on each axis, so an engine that is askew is still used, and a weak axis does not starve a strong one.
+
+use super::hover::Hover;
+use crate::flight::allocator::{Allocation, Demand, Plan, Window, wrench};
+use crate::flight::ship::Ship;
+use crate::math::{Vec3, clamp, min, sqrt};
+
+/// The cost of each newton, from the last goal to the first: an error in the force, weight beyond the
+/// lift that is set aside, torque that is given up, that lift, and torque that was not asked for.
+const FORCE_COST: f64 = 1e3;
+const WEIGHT_COST: f64 = 1e4;
+const TURN_COST: f64 = 3e5;
+const LIFT_COST: f64 = 1e7;
+const STRAY_COST: f64 = 3e8;
+/// The share of its greatest torque that a ship uses while it also pushes. The last of the torque
+/// would take every engine, and cut the thrust whenever the pilot turned hard.
+const TURNING_SHARE: f32 = 0.9;
+/// A ship turns by pure torque if that is at least this share of what its engines could give about
+/// the axis. Otherwise it accepts the force that comes with the torque.
+pub(super) const PURE_SHARE: f64 = 0.02;
+
+#[derive(Clone, Copy)]
+pub(super) struct Mixer<'a> {
+    pub(super) ship: &'a Ship,
+    pub(super) hover: Option<&'a Hover>,
+}
+
+impl Mixer<'_> {
+    /// Fills in `out` for a `force`, which includes the hover's, and a `torque`.
+    pub(super) fn mix(
+        &self,
+        force: Vec3,
+        torque: Vec3,
+        window: Option<Window<'_>>,
+        out: &mut Allocation,
+    ) {
+        let (layout, mut plan) = (self.ship.layout(), Plan::new());
+        // A slight torque can nearly always be had, which saves the solve that would limit it.
+        let is_slight = torque == Vec3::ZERO || PURE_SHARE * self.torque_bound(torque) >= 1.0;
+        if !(is_slight && self.solve(force, torque, window, &mut plan) == 1.0) {
+            self.solve(force, self.feasible(torque, force != Vec3::ZERO), window, &mut plan);
+        }
+        out.fill(layout, &plan);
+        out.force_scale = share_along(force, out.force());
+        out.torque_scale = share_along(torque, out.torque());
+    }
+
+    /// Returns the share of the torque that is met.
+    fn solve(&self, force: Vec3, torque: Vec3, window: Option<Window<'_>>, plan: &mut Plan) -> f64 {
+        let layout = self.ship.layout();
+        let mut demand = match self.hover {
+            None => Demand::new(wrench::of_force(force), FORCE_COST, STRAY_COST),
+            Some(hover) => {
+                let (up, climb) = (wrench::of_force(hover.up), force.dot(hover.up));
+                let mut firm = wrench::of_force(force);
+                wrench::add_scaled(&mut firm, &up, f64::from(hover.lift) - f64::from(climb));
+                let mut demand = Demand::new(firm, LIFT_COST, STRAY_COST);
+                let carried = f64::from(clamp(climb, hover.lift, hover.weight));
+                demand.add_part(&wrench::scaled(&up, carried - f64::from(hover.lift)), WEIGHT_COST);
+                demand.add_part(&wrench::scaled(&up, f64::from(climb) - carried), FORCE_COST);
+                hover.tolerate_drift(&mut demand, FORCE_COST);
+                demand
+            }
+        };
+        let turn = demand.add_part(&layout.wrench(Vec3::ZERO, torque), TURN_COST);
+        layout.solve(&demand, window, plan);
+        plan.share(turn)
+    }
+
+    /// The torque to give in place of `torque`, which may be out of reach.
+    fn feasible(&self, torque: Vec3, is_pushing: bool) -> Vec3 {
+        let share = if is_pushing { TURNING_SHARE } else { 1.0 };
+        match self.pure_reach(torque) {
+            Some(most) => torque * min(share * most, 1.0),
+            None => self.nearest(torque),
+        }
+    }
+
+    /// The multiple of `torque` that the engines could give if nothing else mattered.
+    pub(super) fn torque_bound(&self, torque: Vec3) -> f64 {
+        let layout = self.ship.layout();
+        layout.upper_bound(&layout.wrench(Vec3::ZERO, torque), Hover::base(self.hover))
+    }
+
+    /// The greatest multiple of `torque` that comes with no force, if that is worth having. It must
+    /// also leave the lift, but it may take the engines that were cancelling a hover's drift.
+    pub(super) fn pure_reach(&self, torque: Vec3) -> Option<f32> {
+        let layout = self.ship.layout();
+        let wish = layout.wrench(Vec3::ZERO, torque);
+        let mut most = layout.reach(&wish, &wrench::ZERO)?;
+        if let Some(hover) = self.hover {
+            most = min(most, layout.reach_drifting(&wish, &hover.wrench, &hover.level)?);
+        }
+        (f64::from(most) >= PURE_SHARE * self.torque_bound(torque)).then_some(most)
+    }
+
+    /// The nearest torque `t` to `wanted` that keeps the lift, whatever other force it brings.
+    ///
+    /// It is scaled so that `t · I⁻¹ (wanted - t) >= 0`. Then, measured as kinetic energy, it always
+    /// brings the spin nearer to the one that `wanted` was to reach.
+    pub(super) fn nearest(&self, wanted: Vec3) -> Vec3 {
+        let (layout, mass) = (self.ship.layout(), self.ship.mass_properties());
+        let mut target = layout.wrench(Vec3::ZERO, wanted);
+        wrench::add_scaled(&mut target, Hover::base(self.hover), 1.0);
+        let mut demand =
+            Demand::new(target, if self.hover.is_some() { LIFT_COST } else { 1.0 }, FORCE_COST);
+        if let Some(hover) = self.hover {
+            hover.tolerate_drift(&mut demand, 1.0);
+        }
+        let moments = mass.inertia().diagonal();
+        demand.weigh_torque(moments.to_array().map(|moment| sqrt(moments.max_element() / moment)));
+        let mut plan = Plan::new();
+        layout.solve(&demand, None, &mut plan);
+
+        let torque = layout.torque(&plan.wrench(layout));
+        let acceleration =
+            (mass.inverse_inertia() * torque.normalize_or(Vec3::ZERO)).normalize_or(Vec3::ZERO);
+        let (ours, whole) = (acceleration.dot(torque), acceleration.dot(wanted));
+        if ours > 0.0 { torque * clamp(whole / ours, 0.0, 1.0) } else { Vec3::ZERO }
+    }
+}
+
+/// How much of `wanted` is in `achieved`, from 0 to 1.
+fn share_along(wanted: Vec3, achieved: Vec3) -> f32 {
+    wanted.try_normalize().map_or(1.0, |way| clamp(achieved.dot(way) / wanted.dot(way), 0.0, 1.0))
+}
