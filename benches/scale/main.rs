@@ -5,10 +5,11 @@ mod crowd;
 mod field;
 mod interest;
 mod resting;
-#[allow(dead_code, reason = "only the pinball table is used here")]
+#[allow(dead_code, reason = "only the pinball table and the rocks are used here")]
 #[path = "../scenes/mod.rs"]
 mod scenes;
 mod seen;
+mod ships;
 mod spawn;
 mod timing;
 
@@ -28,13 +29,15 @@ enum Group {
     Spawn,
     /// A box on ever finer meshes
     Resting,
+    /// Ships of 50 and of 500 modules among rocks
+    Ships,
 }
 
 #[derive(Parser)]
 struct Options {
     /// What to run [default: everything]
     groups: Vec<Group>,
-    /// Use a tenth of the bodies and triangles, in all but the server's group
+    /// Use a tenth of the bodies and triangles, in all but the groups of the server and the ships
     #[arg(long)]
     small: bool,
     /// `cargo bench` passes this to every benchmark.
@@ -52,6 +55,7 @@ fn main() {
             Group::Field => field::print_rows(size(10_000)),
             Group::Spawn => spawn::print_rows(size(100), size(500)),
             Group::Resting => resting::print_rows(size(10_000)),
+            Group::Ships => ships::print_rows(),
         }
     }
 }

@@ -6,6 +6,7 @@ pub mod craft;
 pub mod hills;
 pub mod pinball;
 pub mod pyramid;
+pub mod rocks;
 pub mod ships;
 pub mod shoved;
 pub mod skater;

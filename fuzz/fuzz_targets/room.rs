@@ -56,7 +56,10 @@ fn check(draw: &mut Draw) {
         assert!(twin.events().eq(world.events()), "the events of tick {tick} differ");
         world.events().for_each(|event| open.note(event));
         world.bodies().for_each(|body| room.assert_holds(&world, body));
-        let energy: f64 = world.bodies().map(kinetic_energy).sum();
+        let listed = world.bodies().flat_map(|body| body.sensors().map(|it| (Some(body.id()), it)));
+        assert!(listed.eq(open.sensed.iter().copied()), "tick {tick}: the events do not add up");
+        // A sensor falls out of the room.
+        let energy: f64 = world.bodies().filter(|body| !body.is_sensor()).map(kinetic_energy).sum();
         assert!(energy <= most_energy, "tick {tick}: {energy} J, from at most {most_energy}");
     }
 }
@@ -140,11 +143,17 @@ impl Room {
         let (dt, gravity) = (world.config().dt(), world.config().gravity().length());
         let weight = f64::from(body.mass_properties().mass() * gravity);
         let work = weight * f64::from(self.min.distance(self.max) + gravity * dt * dt);
-        if body.is_mover() { f64::INFINITY } else { 2.0 * (kinetic_energy(body) + work) }
+        match (body.is_sensor(), body.is_mover()) {
+            (true, _) => 0.0,
+            (false, true) => f64::INFINITY,
+            (false, false) => 2.0 * (kinetic_energy(body) + work),
+        }
     }
 
     fn assert_holds(&self, world: &World<'_>, body: &Body) {
-        for part in world.parts(body.id()).unwrap().filter(|_| !body.is_mover()) {
+        for part in
+            world.parts(body.id()).unwrap().filter(|_| !body.is_mover() && !body.is_sensor())
+        {
             let center = body.position() + body.pose().rotation * part.pose.position;
             let gaps = [center - Position::from(self.min), Position::from(self.max) - center];
             let is_inside = gaps.iter().flat_map(|gap| gap.to_array()).all(|gap| gap >= 0.0);
@@ -159,11 +168,13 @@ fn kinetic_energy(body: &Body) -> f64 {
     0.5 * (linear + f64::from(spin.dot(mass.inertia() * spin)))
 }
 
-/// The contacts and the visits to zones that have been reported to begin, and not yet to end.
+/// The contacts and the visits to zones and sensors that have been reported to begin, and not yet to end.
 #[derive(Default)]
 struct OpenEvents {
     touches: BTreeSet<[Option<BodyId>; 2]>,
     visits: BTreeSet<(BodyId, u32)>,
+    /// Each visitor, and the sensor that it is in.
+    sensed: BTreeSet<(Option<BodyId>, BodyId)>,
 }
 
 impl OpenEvents {
@@ -176,6 +187,8 @@ impl OpenEvents {
             EventKind::Entered(zone) => self.visits.insert((event.body, zone)),
             EventKind::Stayed(zone) => self.visits.contains(&(event.body, zone)),
             EventKind::Left(zone) => self.visits.remove(&(event.body, zone)),
+            EventKind::BodyEntered => self.sensed.insert((event.other, event.body)),
+            EventKind::BodyLeft => self.sensed.remove(&(event.other, event.body)),
             _ => true,
         };
         assert!(is_in_turn, "{event:?} is out of turn");

@@ -35,6 +35,10 @@ pub enum Kind {
     Lift,
     /// It swings when something is near.
     Flipper,
+    /// A sensor that floats.
+    Beacon,
+    /// A ball that carries a sensor, and that its own gravity pulls towards the middle.
+    Moon,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -51,7 +55,7 @@ pub struct State {
 
 impl Kind {
     pub fn draw(draw: &mut Draw) -> Self {
-        match draw.below(10) {
+        match draw.below(12) {
             0..=2 => Self::Ball { radius: draw.pick(&[0.5, 0.3, 0.8]) },
             3 => Self::Bully,
             4 => Self::Spy { team: draw.below(2) as u32 },
@@ -59,7 +63,9 @@ impl Kind {
             6 => Self::Crate,
             7 => Self::Row(1 + draw.below(3) as u8),
             8 => Self::Lift,
-            _ => Self::Flipper,
+            9 => Self::Flipper,
+            10 => Self::Beacon,
+            _ => Self::Moon,
         }
     }
 }
@@ -114,6 +120,10 @@ impl Game for Yard {
             Kind::Row(count) => out.compound((0..count).map(|place| {
                 Part::new(Shape::Sphere { radius: 0.4 }, Pose::at(Vec3::Z * f32::from(place)), 1.0)
             })),
+            Kind::Beacon => out.sphere(2.0 + grown).sensor(),
+            Kind::Moon => {
+                out.sensor_parts([(Shape::Cuboid { half_extents: slab }, Pose::IDENTITY)])
+            }
             Kind::Lift => {
                 out.cuboid(slab).mover(&Mover::lift(Pose::at(Vec3::X * 4.0), Vec3::Y, 20, 5))
             }
@@ -135,7 +145,11 @@ impl Game for Yard {
         match kind {
             Kind::Skater => SKATER.drive(cx, &mut state.skater, input).unwrap(),
             Kind::Flipper if !neighbours.is_empty() => cx.body_mut().trigger(),
-            Kind::Flipper | Kind::Lift | Kind::Crate | Kind::Row(_) => {}
+            Kind::Flipper | Kind::Lift | Kind::Crate | Kind::Row(_) | Kind::Beacon => {}
+            Kind::Moon => {
+                let inward = -cx.body().position().to_vec3().clamp_length(1.0);
+                cx.body_mut().set_gravity(inward - Vec3::Y * 5.0).unwrap();
+            }
             Kind::Ball { .. } | Kind::Bully | Kind::Spy { .. } => {
                 let is_spy = matches!(kind, Kind::Spy { .. });
                 let has_jumped = is_spy && input.jump && cx.body().ground().is_some();

@@ -8,7 +8,7 @@ use backspin::world::{BodyBuilder, Easing, Mover, WorldConfig};
 use crate::draw::Draw;
 
 /// The most part slots that one drawn body takes.
-pub const MOST_PARTS: usize = 12;
+pub const MOST_PARTS: usize = 40;
 
 /// Where a scene is and how large, so that the things in it meet.
 #[derive(Clone, Copy, Debug)]
@@ -81,7 +81,8 @@ impl Stage {
         let mut body = BodyBuilder::new();
         body.shape(self.shape(draw)).mass(draw.mostly(1.0, 1e-4, 1e9)).material(material(draw));
         if draw.one_in(4) {
-            body.compound((0..=draw.below(4)).map(|_| {
+            let most = draw.pick(&[4, 4, 4, 24]);
+            body.compound((0..=draw.below(most)).map(|_| {
                 let pose = Pose::new(draw.vector(self.scale), draw.rotation());
                 Part::new(self.shape(draw), pose, draw.mostly(1.0, 1e-4, 1e9))
             }));
@@ -92,6 +93,13 @@ impl Stage {
             6 => body.gravity_scale(100.0 * draw.signed()),
             7 => body.layers(Layers::new(draw.below(4) as u32, draw.below(4) as u32)),
             8 | 9 => body.mover(&self.mover(draw)),
+            _ => &mut body,
+        };
+        match draw.below(8) {
+            6 => body.sensor(),
+            7 => body.sensor_parts(draw.list(3, |draw| {
+                (self.shape(draw), Pose::new(draw.vector(self.scale), draw.rotation()))
+            })),
             _ => &mut body,
         };
         body

@@ -34,6 +34,7 @@ pub enum Push {
     Spin(Vec3),
     Shift(Vec3),
     Trigger,
+    Gravity(Option<Vec3>),
 }
 
 /// Everything that a host can learn from an operation.
@@ -118,7 +119,9 @@ impl Operation {
             Self::Query(shape, from, to) => {
                 hits.extend(world.cast_ray(level, from.position, *to, Filter::ALL).unwrap());
                 hits.extend(world.sweep(level, shape, *from, *to, Filter::ALL).unwrap());
-                hits.extend(world.overlaps(level, shape, *from, Filter::ALL).unwrap());
+                hits.extend(
+                    world.overlaps(level, shape, *from, Filter::ALL.with_sensors()).unwrap(),
+                );
                 Ok(())
             }
         };
@@ -130,13 +133,14 @@ impl Push {
     fn draw(draw: &mut Draw, stage: &Stage) -> Self {
         let size = if draw.one_in(8) { draw.hostile() } else { draw.mostly(3.0, 1e-6, 1e20) };
         let vector = draw.direction() * size;
-        match draw.below(6) {
+        match draw.below(8) {
             0 => Self::Impulse { impulse: vector, point: stage.point(draw) },
             1 => Self::Force { force: vector, point: stage.point(draw) },
             2 => Self::Torque(vector),
             3 => Self::Spin(vector),
             4 => Self::Shift(vector),
-            _ => Self::Trigger,
+            5 => Self::Trigger,
+            _ => Self::Gravity((!draw.one_in(4)).then_some(vector)),
         }
     }
 
@@ -149,6 +153,7 @@ impl Push {
             Self::Spin(change) => body.add_spin(change)?,
             Self::Shift(displacement) => body.shift(displacement)?,
             Self::Trigger => body.trigger(),
+            Self::Gravity(gravity) => body.set_gravity(gravity)?,
         }
         Ok(())
     }

@@ -83,7 +83,9 @@ impl<'a, G: Game> Simulation<'a, G> {
         wake: impl FnMut(usize),
     ) -> Result<(), WorldError> {
         let (id, old) = (self.world.body_at(index).id(), self.actor(index).claim);
-        let (mut definition, state) = (BodyBuilder::new(), &self.actor(index).state);
+        // In a tuple, the whole of it would be copied.
+        let mut definition = BodyBuilder::new();
+        let state = &self.actor(index).state;
         let mut claim = self.describe(id, (self.kind_at(index), state), &mut definition);
         if claim.is_ok() && !self.world.is_defined_as(index, &definition) {
             self.world.for_each_sleeping_partner(index, wake);
@@ -169,7 +171,8 @@ impl<'a, G: Game> Simulation<'a, G> {
         id: BodyId,
         (mut actor, new_kind): (Actor<G>, Option<G::Kind>),
     ) -> Result<(), WorldError> {
-        let (index, mut definition) = (self.index_of(id)?, BodyBuilder::new());
+        let index = self.index_of(id)?;
+        let mut definition = BodyBuilder::new();
         InvalidValue::require(!is_child(id), "a body that changes its kind", "one of the host's")?;
         self.prepare(id, &mut actor, new_kind.as_ref(), &mut definition)?;
         self.world.redefine(id, &definition)?;

@@ -180,7 +180,8 @@ impl<G: Game> Control<'_, '_, G> {
         motion: Option<Motion>,
     ) -> Result<Motion, InvalidValue> {
         check_state(state)?;
-        let (game, mut definition) = (self.spawner.game, BodyBuilder::new());
+        let game = self.spawner.game;
+        let mut definition = BodyBuilder::new();
         game.body(kind, state, &mut definition);
         let (mass, parent) = (definition.mass_properties()?, self.body());
         let fits = definition.part_slots() <= Room::for_child(game, kind).parts as usize;

@@ -50,6 +50,8 @@ pub struct World<'a> {
     pub(super) broad_phase: BroadPhase<'a>,
     /// Whether the broad phase's boxes hold the bodies' bounding spheres, and not just their shapes.
     pub(super) covers_spheres: bool,
+    /// It is false only if no body has a sensor or is in one, and then the step need not look.
+    pub(super) may_have_sensors: bool,
     /// The step's own memory. It writes each part before it reads it.
     pub(super) moves: Storage<'a, Move>,
     pub(super) busy: Storage<'a, u32>,
@@ -257,9 +259,10 @@ impl World<'_> {
             teleports: old.teleports.wrapping_add(1),
             inside: old.inside,
             contacts: old.contacts.clone(),
-            pushes: old.pushes.spent(),
+            pushes: old.pushes,
             ..BodyState::new(motion)
         };
+        state.pushes.spend();
         state.set(Status::TOUCHES_LEVEL, old.is(Status::TOUCHES_LEVEL));
         state.contacts.iter_mut().for_each(|it| (it.force, it.torque) = (Vec3::ZERO, Vec3::ZERO));
         self.set_state(index, &state);

@@ -224,6 +224,11 @@ impl Body {
         self.definition.def.is_sensor | (self.definition.span.sensors() > 0)
     }
 
+    #[inline]
+    pub(super) const fn has_to_do_with_sensors(&self) -> bool {
+        self.senses() | self.state.inside.has_sensors()
+    }
+
     /// Whether it is one sphere that rolls freely, so that the closed forms apply.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) const fn is_ball(&self) -> bool {

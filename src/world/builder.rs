@@ -29,11 +29,12 @@ use crate::math::{Pose, Vec3};
 #[derive(Clone, Debug, PartialEq)]
 pub struct BodyBuilder<const PARTS: usize = MAX_PARTS> {
     pub(super) def: BodyDef,
-    parts: heapless::Vec<Part, PARTS>,
+    /// With a `usize` for its length, the compiler would start it by zeroing all its room.
+    parts: heapless::Vec<Part, PARTS, u16>,
     /// It was given more parts than it has room for.
     has_overflowed: bool,
     /// One more than is allowed, so that too many can be told from just enough.
-    sensors: heapless::Vec<(Shape, Pose), { MAX_SENSOR_PARTS + 1 }>,
+    sensors: heapless::Vec<(Shape, Pose), { MAX_SENSOR_PARTS + 1 }, u8>,
     mover: Option<Mover>,
 }
 
@@ -197,21 +198,23 @@ impl<const PARTS: usize> BodyBuilder<PARTS> {
 
     /// What goes in the pool.
     pub(super) fn items(&self) -> impl Iterator<Item = Item> + Clone {
+        self.parts.iter().copied().map(Item::Part).chain(self.items_after_parts())
+    }
+
+    fn items_after_parts(&self) -> impl Iterator<Item = Item> + Clone {
         let legs = self.mover.iter().flat_map(|mover| mover.legs.iter());
         let sensors = self.sensors.iter().map(|&(shape, pose)| Item::Sensor(shape, pose));
-        self.parts
-            .iter()
-            .copied()
-            .map(Item::Part)
-            .chain(sensors)
-            .chain(legs.copied().map(Item::Leg))
+        sensors.chain(legs.copied().map(Item::Leg))
     }
 
     /// Whether it describes the body that has this definition, whose items are in `pool`.
     pub(super) fn describes(&self, definition: &Definition, pool: &[PartSlot]) -> bool {
+        let slots = pool.get(definition.span.range()).unwrap_or_default();
+        let Some((parts, rest)) = slots.split_at_checked(self.parts.len()) else { return false };
         !self.has_overflowed
             && definition.def == self.def
-            && definition.items(pool).eq(self.items())
+            && parts.iter().zip(&self.parts).all(|(slot, part)| slot.holds(part))
+            && rest.iter().map(|slot| slot.item).eq(self.items_after_parts())
     }
 
     pub(super) fn checked(&self) -> Result<Definition, InvalidValue> {

@@ -7,11 +7,11 @@ use core::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::scratch::{CELLS_PER_SLOT, POOL_CELLS, fits};
+use super::scratch::{CELLS_PER_SLOT, POOL_CELLS, Scratch, fits};
 use super::tolerance::{MAX_CONTACTS, MAX_HITS, MAX_ZONES};
 use super::{BodyId, EventKind, Limit};
 use crate::math::{Lanes, Position, Vec3, set_bits};
-use crate::world::cells::{carve, carve_shared};
+use crate::world::cells::carve_shared;
 
 /// For each body: its hits, and the contacts that it has lost and gained.
 const PAIR_NOTES: usize = MAX_HITS + 2 * MAX_CONTACTS;
@@ -255,21 +255,24 @@ impl<'s> LogWriter<'s> {
     /// Starts the log in the scratch's pool, while the records are still in use.
     #[inline]
     pub(super) fn in_pool(pool: &'s mut [Lanes]) -> Self {
-        Self::new(pool, POOL_CELLS, 0)
+        let slots = pool.len() / POOL_CELLS;
+        Self::new(pool, slots, 0)
     }
 
     /// Goes on in the whole scratch, after `len` notes.
     #[inline]
-    pub(super) fn resume(whole: &'s mut [Lanes], len: usize) -> Self {
-        Self::new(whole, CELLS_PER_SLOT, len)
+    pub(super) fn resume(scratch: &'s mut Scratch<'_>, len: usize) -> Self {
+        let slots = scratch.0.len();
+        Self::new(scratch.0.as_flattened_mut(), slots, len)
     }
 
-    #[inline]
-    fn new(mut cells: &'s mut [Lanes], cells_per_slot: usize, len: usize) -> Self {
-        let slots = cells.len() / cells_per_slot;
-        let hits = carve(&mut cells, slots * MAX_HITS);
-        let room = size_of_val(cells) / size_of::<Note>();
-        Self { hits, notes: carve(&mut cells, room), len }
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    fn new(cells: &'s mut [Lanes], slots: usize, len: usize) -> Self {
+        const HIT_CELLS: usize = MAX_HITS * size_of::<Hit>() / size_of::<Lanes>();
+        let (hits, notes) = cells.split_at_mut(slots * HIT_CELLS);
+        let hits = bytemuck::must_cast_slice_mut(hits.as_chunks_mut::<HIT_CELLS>().0);
+        let words: &mut [u32] = bytemuck::must_cast_slice_mut(notes);
+        Self { hits, notes: bytemuck::must_cast_slice_mut(words.as_chunks_mut::<3>().0), len }
     }
 
     /// How many notes it has.

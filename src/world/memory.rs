@@ -164,6 +164,7 @@ impl<'a> World<'a> {
             pool: Pool { slots: runs.parts, len: 0 },
             broad_phase: BroadPhase::new(runs.nodes, leaf_tables),
             covers_spheres: true,
+            may_have_sensors: false,
             moves: runs.moves,
             level_caches: runs.level_caches,
             cached_level: None,

@@ -101,6 +101,7 @@ impl World<'_> {
 
     /// Gives the broad phase the body in `slot`, which it does not have.
     pub(super) fn index(&mut self, slot: usize) {
+        self.may_have_sensors |= self.bodies.by_slot()[slot].has_to_do_with_sensors();
         let bounds = self.bodies.by_slot()[slot].sphere_bounds();
         let records = (!self.log_len.is_past_pool()).then(|| self.scratch.split().0);
         self.broad_phase.insert(slot, &bounds, records);
@@ -108,6 +109,7 @@ impl World<'_> {
 
     /// Tells the broad phase that the body in `slot` has a new pose or shape.
     pub(super) fn reindex(&mut self, slot: usize) {
+        self.may_have_sensors |= self.bodies.by_slot()[slot].has_to_do_with_sensors();
         self.broad_phase.replace(slot, &self.bodies.by_slot()[slot].sphere_bounds());
     }
 

@@ -6,7 +6,7 @@ use super::part_tree::{self, TreeEntry};
 use super::route::Leg;
 use super::{Body, WorldError};
 use crate::geometry::{Part, Shape};
-use crate::math::Pose;
+use crate::math::{Lanes, Pose, Vec3};
 use crate::storage::Storage;
 
 /// Memory for one part of a compound body, one sensor part, or one leg of a mover's path.
@@ -23,6 +23,19 @@ impl PartSlot {
     #[inline]
     pub(super) const fn part(&self) -> Option<&Part> {
         if let Item::Part(part) = &self.item { Some(part) } else { None }
+    }
+
+    /// Whether its item equals `part`. A game asks this of every part on every tick, so it works in lanes.
+    #[inline]
+    pub(super) fn holds(&self, part: &Part) -> bool {
+        let numbers =
+            |&Part { pose: Pose { position: Vec3 { x, y, z }, rotation }, mass, .. }: &Part| {
+                [Lanes::new([x, y, z, mass]), Lanes::new(rotation.to_array())]
+            };
+        self.part().is_some_and(|own| {
+            let ([a, b], [c, d]) = (numbers(own), numbers(part));
+            (a.le(c) & c.le(a) & b.le(d) & d.le(b)).all() && own.shape == part.shape
+        })
     }
 }
 

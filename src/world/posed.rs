@@ -272,3 +272,81 @@ fn carried(shape: &Shape, pose: &Pose, body: &Pose) -> Solid {
     let rotation = (body.rotation * pose.rotation).renormalized();
     Solid::new(shape, &Pose::new(body.to_world(pose.position), rotation))
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+    use std::vec::Vec;
+
+    use super::*;
+    use crate::dynamics::Motion;
+    use crate::geometry::{LevelSlot, Piece};
+    use crate::math::{Quat, Rng};
+    use crate::world::{BodyBuilder, BodyId, World, WorldConfig, WorldMemory};
+
+    type Search<'s> = &'s dyn Fn(&mut dyn FnMut(&Solid));
+
+    fn shape(rng: &mut Rng) -> Shape {
+        let [x, y, z] = [(); 3].map(|()| rng.range(0.05, 1.0));
+        let (capsule, half_extents) =
+            (Shape::Capsule { radius: x, half_height: y }, Vec3::new(x, y, z));
+        [Shape::Sphere { radius: x }, capsule, Shape::Cuboid { half_extents }]
+            [rng.below(3) as usize]
+    }
+
+    fn pose(rng: &mut Rng, reach: f32) -> Pose {
+        Pose::new(
+            rng.direction() * rng.range(0.0, reach),
+            Quat::from_scaled_axis(rng.direction() * 3.0),
+        )
+    }
+
+    /// The reference tries every part, by sweeping it.
+    #[test]
+    fn no_search_leaves_out_a_part_that_meets_what_it_is_for() {
+        let (mut rng, mut memory) = (Rng::new(1), WorldMemory::<2, 160>::new());
+        let (mut meetings, mut visits, mut chances) = (0, 0, 0);
+        for _ in 0..150 {
+            let mut world = World::new_in(WorldConfig::new(), &mut memory).unwrap();
+            for id in 0..2 {
+                let count = 1 + rng.below(80);
+                let parts =
+                    (0..count).map(|_| Part::new(shape(&mut rng), pose(&mut rng, 8.0), 1.0));
+                let mut body = BodyBuilder::<80>::with_room();
+                world.insert(BodyId(id), body.compound(parts), Motion::default()).unwrap();
+            }
+            let [ours, theirs] = [0, 1]
+                .map(|it| world.body_at(it).definition.at(&world.pool.slots, pose(&mut rng, 6.0)));
+            let path = rng.direction() * [0.0, 0.5, 10.0][rng.below(3) as usize];
+            let all = |it: &Posed<'_>| -> Vec<_> {
+                (0..it.parts.len()).flat_map(|n| it.part(n)).collect()
+            };
+            let mut check = |obstacles: &[Solid], search: Search<'_>| {
+                let mut found = BTreeSet::new();
+                search(&mut |part| assert!(found.insert(part.center().to_bits())));
+                for part in all(&ours) {
+                    let meets = |it: &Solid| Convex::Solid(*it).meet(&part, path, 1.0).is_some();
+                    if obstacles.iter().any(meets) {
+                        assert!(found.contains(&part.center().to_bits()));
+                        meetings += 1;
+                    }
+                }
+                (visits, chances) = (visits + found.len(), chances + ours.parts.len());
+            };
+            check(&all(&theirs), &|visit| ours.near_body(&theirs, (path, 0.0), visit));
+
+            let (rock, place) = (shape(&mut rng), pose(&mut rng, 6.0));
+            let (solid, mut slots) = (Solid::new(&rock, &place), [LevelSlot::EMPTY; 8]);
+            let level = Level::new_in(&[Piece::solid(rock, place)], &mut slots).unwrap();
+            check(&[solid], &|visit| {
+                ours.near_level((&level, 1), Position::ORIGIN, (path, 0.0), visit)
+            });
+            check(&[solid], &|visit| {
+                ours.near(&Convex::Solid(solid), (path, 0.0), &mut |_, it| visit(it))
+            });
+            let back = Region::along(solid.center(), -path, solid.outer_radius());
+            check(&[solid], &|visit| ours.along(&back, |_, it| visit(it)));
+        }
+        assert!(meetings > 500 && 4 * visits < chances, "{meetings}, {visits} of {chances}");
+    }
+}

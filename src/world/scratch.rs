@@ -50,9 +50,4 @@ impl Scratch<'_> {
     pub(super) fn whole(&self) -> &[Lanes] {
         self.0.as_flattened()
     }
-
-    #[inline]
-    pub(super) fn whole_mut(&mut self) -> &mut [Lanes] {
-        self.0.as_flattened_mut()
-    }
 }

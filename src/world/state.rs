@@ -101,10 +101,11 @@ impl Pushes {
         Self { force, torque, impulse, spin_change, shift, trigger, ..Self::NONE }
     }
 
-    /// What is left after a step.
+    /// Drops all but the gravity.
     #[inline]
-    pub(super) const fn spent(&self) -> Self {
-        Self { gravity: self.gravity, has_gravity: self.has_gravity, ..Self::NONE }
+    pub(super) const fn spend(&mut self) {
+        [self.force, self.torque, self.impulse, self.spin_change, self.shift] = [Vec3::ZERO; 5];
+        self.trigger = false;
     }
 
     #[inline]

@@ -23,7 +23,8 @@ impl World<'_> {
             Ok(index) => {
                 let (slot, old) = (self.bodies.order().slot_at(index), self.body_at(index));
                 let span = old.definition.span;
-                if old.definition.items(&self.pool.slots).eq(slots.iter().map(|slot| slot.item)) {
+                if span.len() == slots.len() {
+                    self.pool.slots[span.range()].copy_from_slice(slots);
                     copy.definition.span.start = span.start;
                 } else {
                     self.pool.check_room(span.len(), theirs.part_slots())?;

@@ -86,6 +86,14 @@ fn play(
 }
 
 #[test]
+fn a_world_takes_at_most_1500_bytes_for_each_body() {
+    // At powers of four, the broad phase has no node that is part empty.
+    let [few, many] = [1024, 4096]
+        .map(|count| measure(|| drop(World::new(WorldConfig::new(), count).unwrap())).bytes_max);
+    assert!(many - few <= 1500 * (4096 - 1024), "{} for each", (many - few) / 3072);
+}
+
+#[test]
 fn a_world_of_4096_bodies_allocates_only_when_it_is_built() {
     on_a_small_stack(|| {
         let level = Level::floor(Material::DEFAULT).unwrap();

@@ -27,6 +27,8 @@ enum Kind {
     Beacon,
     /// A ball that the game hides.
     Spy,
+    /// A beacon that the game hides.
+    Trap,
 }
 
 /// The state is how many have come into a body's sensor, and how many have gone out.
@@ -44,7 +46,8 @@ fn lander() -> [Module; 6] {
 /// Flies a lander for a tick.
 fn fly(body: &mut BodyMut<'_>, is_hovering: bool) {
     let place = body.position().to_vec3();
-    body.set_gravity(place * (-9.81 * PLANET_RADIUS.powi(2) / place.length().powi(3))).unwrap();
+    let pull = 9.81 * PLANET_RADIUS * PLANET_RADIUS / place.length_squared();
+    body.set_gravity(place.normalize_or(Vec3::Y) * -pull).unwrap();
     if is_hovering {
         let (modules, gravity) = (lander(), body.gravity());
         let ship = Ship::assemble(&modules, ModuleSet::ALL).unwrap();
@@ -63,7 +66,7 @@ impl Game for Sector {
         match kind {
             Kind::Lander => out.compound(ModuleSet::ALL.parts(&lander())),
             Kind::Scout => out.sensor_parts([(Shape::Sphere { radius: 3.0 }, Pose::IDENTITY)]),
-            Kind::Beacon => out.sphere(2.0).sensor(),
+            Kind::Beacon | Kind::Trap => out.sphere(2.0).sensor(),
             Kind::Ball | Kind::Spy => out,
         };
     }
@@ -84,7 +87,7 @@ impl Game for Sector {
     }
 
     fn reveals(&self, _: &(), _: (&Kind, &[u8; 2]), (kind, _): (&Kind, &[u8; 2])) -> Option<bool> {
-        Some(*kind != Kind::Spy)
+        Some(!matches!(kind, Kind::Spy | Kind::Trap))
     }
 }
 
@@ -258,4 +261,14 @@ fn a_hidden_body_that_enters_the_players_own_sensor_is_shown_as_if_it_had_touche
         (game.client.relevance(spy), game.client.state(game.own)),
         (Relevance::Hidden, Some(&[1, 1]))
     );
+}
+
+#[test]
+fn a_hidden_sensor_is_shown_and_predicted_for_as_long_as_the_player_is_in_it() {
+    let mut game = Match::new(Kind::Ball, Vec3::ZERO, Level::empty());
+    let trap = game.spawn(Kind::Trap, Vec3::X, Vec3::ZERO);
+    game.play(4000, false);
+    assert_eq!(game.client.relevance(trap), Relevance::Predicted);
+    game.play(3000, true);
+    assert_eq!(game.client.relevance(trap), Relevance::Hidden);
 }

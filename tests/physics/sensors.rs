@@ -298,3 +298,30 @@ fn a_crowd_of_sensors_moves_nothing_and_is_the_same_in_any_order_and_after_a_res
     }
     assert!(entries > 500 && overflows > 0, "{entries} entries and {overflows} overflows");
 }
+
+#[test]
+fn sensors_gravity_and_many_parts_are_stored_as_the_format_says() {
+    let floats = |values: &[f32]| values.iter().flat_map(|it| it.to_le_bytes()).collect::<Vec<_>>();
+    let aura = (Shape::Sphere { radius: 7.0 }, Pose::at(Vec3::Z * 40.0));
+    let mut world = world_with(weightless(), globe(1.0).sensor_parts([aura]), Motion::at(cell(0)));
+    world.insert(BALL, BodyBuilder::new().compound(cubes(300)), Motion::default()).unwrap();
+    world.body_mut(BALL).unwrap().set_gravity(v(0.25, 0.5, 0.75)).unwrap();
+    world.step(&Level::empty());
+    let mut saved = vec![0; world.saved_len()];
+    world.save(&mut saved).unwrap();
+
+    let has =
+        |pieces: &[&[u8]]| saved.windows(pieces.concat().len()).any(|it| it == pieces.concat());
+    // Two bodies. The first has id 0 and a new definition of 300 parts, and then comes its mass.
+    assert!(has(&[&[2, 0, 0, 0xac, 0x02], &floats(&[1.0])]));
+    // It is in one sensor, and has a gravity. Body 100 follows, with no parts: a sphere.
+    assert!(has(&[&[1, 100], &floats(&[0.25, 0.5, 0.75]), &[100, 0, 0, 0], &floats(&[1.0])]));
+    // No axis of that is locked. It is a sensor with no legs and one sensor part, which is a sphere.
+    assert!(has(&[&[0, 0, 0, 0xc0, 1, 0], &floats(&[7.0, 0.0, 0.0, 40.0, 0.0, 0.0, 0.0, 1.0])]));
+
+    world.remove(SENSOR).unwrap();
+    world.insert(SENSOR, &globe(1.0), Motion::at(cell(0))).unwrap();
+    let mut found = Vec::new();
+    world.diff(&saved, |it| found.push(it.to_string())).unwrap();
+    assert_eq!(found[..2], ["sensors of body 0", "sensor of body 100"]);
+}

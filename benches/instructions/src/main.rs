@@ -16,7 +16,7 @@ use scenes::skater::{self, Circuit, LAP_TICKS};
 use scenes::terrain::{
     self, CAPSULE_HALF_HEIGHT, CAPSULE_RADIUS, QUERIES, SPHERE_RADIUS, Segment, Terrain,
 };
-use scenes::{boxes, hills, pyramid};
+use scenes::{boxes, hills, pyramid, rocks};
 
 /// Rollbacks start from this many successive states, so that the count does not hang on whether
 /// one of them holds a pile-up.
@@ -36,6 +36,10 @@ const SCENES: &[(&str, &str, Scene)] = &[
     ("pyramid/55", "move", || moves(&pyramid::layout(10), TIMED_TICKS / 10)),
     ("ships/8", "move", ship_moves),
     ("flight/8", "ship's tick", ship_ticks),
+    ("rocks/50", "ship's tick", || ticks_among_rocks(50)),
+    ("rocks/500", "ship's tick", || ticks_among_rocks(500)),
+    ("rocks-step/50", "move", || moves_among_rocks(50)),
+    ("rocks-step/500", "move", || moves_among_rocks(500)),
     ("ray", "ray", || queries(&terrain::sight_lines(), Terrain::ray)),
     ("sweep/sphere", "sweep", || queries(&terrain::landings(SPHERE_RADIUS), Terrain::sweep_sphere)),
     ("sweep/capsule", "sweep", || {
@@ -81,6 +85,19 @@ fn ship_ticks() -> u32 {
     let (mut pilots, mut space) = (Pilots::new(), ships::Backspin::new());
     counted(&mut || (0..WAYPOINT_TICKS).for_each(|_| _ = pilots.fly(&mut space)));
     SHIPS * WAYPOINT_TICKS
+}
+
+fn ticks_among_rocks(modules: usize) -> u32 {
+    let mut field = rocks::Field::new(modules);
+    counted(&mut || (0..rocks::TICKS).for_each(|_| field.tick()));
+    rocks::SHIPS * rocks::TICKS
+}
+
+fn moves_among_rocks(modules: usize) -> u32 {
+    let mut flight = rocks::Field::new(modules).record();
+    assert!(flight.hits > 10, "the ships hit only {} rocks", flight.hits);
+    counted(&mut || flight.step_through());
+    rocks::SHIPS * rocks::TICKS
 }
 
 fn queries(paths: &[Segment], cast: impl Fn(&terrain::Backspin, Segment) -> Option<f32>) -> u32 {

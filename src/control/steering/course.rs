@@ -44,7 +44,7 @@ impl Course {
 }
 
 impl BallInput {
-    /// The controls that bring a ball onto a course from a ring about the world's up.
+    /// The controls that bring a ball onto a course from a ring about the body's up.
     pub fn following(course: &Course) -> Self {
         let [first, second] = stick::tilts(course.correction(), course.up);
         Self { brake: course.speed == 0.0, ..Self::tilted(first, second) }
@@ -52,7 +52,7 @@ impl BallInput {
 }
 
 impl SkaterInput {
-    /// The controls that bring a skater onto a course from a ring about the world's up.
+    /// The controls that bring a skater onto a course from a ring about the body's up.
     pub fn following(course: &Course) -> Self {
         let [first, second] = stick::tilts(course.direction, course.up);
         // Carving keeps the speed, so all of it counts, whichever way the skater is going.

@@ -172,7 +172,8 @@ impl<G: Game> Easel<'_, '_, G> {
 
     /// Where a mover that is only seen would be drawn if it were predicted.
     fn on_path(&self, track: &Track<G::State>, (then, clock): (Tick, u32)) -> Option<Shown> {
-        let (mut definition, present) = (BodyBuilder::new(), self.moments.present);
+        let present = self.moments.present;
+        let mut definition = BodyBuilder::new();
         let kind = self.confirmed.kinds.get(track.kind)?;
         self.confirmed.game.body(kind, track.state.as_ref()?, &mut definition);
         let ticks = (present.tick() + 1).since(then).max(0) as u32;

@@ -38,7 +38,9 @@ impl Touched {
         let (world, tick) = (&simulation.world, simulation.world.tick());
         // A body that was teleported away parts in the next tick, from wherever it then is.
         let events = world.last_events_of(world.body_at(own).id());
-        for id in events.filter(|it| !it.kind.is_parting()).filter_map(|it| it.other) {
+        let met = events.filter(|it| !it.kind.is_parting()).filter_map(|it| it.other);
+        // Its own state names the sensors that it stays in.
+        for id in met.chain(world.body_at(own).sensors()) {
             self.note(id, Touch::Contact, tick);
         }
         if let Some(id) = simulation.actor(own).pushed_by {

@@ -150,6 +150,7 @@ impl World<'_> {
         self.pool.len = 0;
         saved.read_bodies(|index, mut body, items| {
             body.definition.span.start = self.pool.append(items);
+            self.may_have_sensors |= body.has_to_do_with_sensors();
             self.bodies.insert(index, body);
         })?;
         if keeps_tree {

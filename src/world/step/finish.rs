@@ -31,7 +31,7 @@ pub(super) fn end_moves(scene: &mut Scene<'_, '_>, log: &mut LogWriter<'_>, step
         if LIMITS.iter().any(|&(flag, _)| planned.is(flag)) {
             report_limits(body, planned, log);
         }
-        body.state.pushes = body.state.pushes.spent();
+        body.state.pushes.spend();
     }
 }
 

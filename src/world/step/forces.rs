@@ -16,7 +16,6 @@ pub(super) fn plan_free_moves(scene: &mut Scene<'_, '_>, step: &Step<'_>) {
     for (slot, (body, planned)) in scene.bodies.iter_mut().zip(scene.moves.iter_mut()).enumerate() {
         (body.previous, body.has_previous, body.has_stepped) = (body.pose(), true, true);
         *planned = Move::still(slot);
-        scene.has_sensors |= body.senses() | body.state.inside.has_sensors();
         if body.is_out_of_bounds() {
             planned.flags = Flags::AT_REST;
             scene.broad_phase.set(slot, &Bounds::NOTHING);

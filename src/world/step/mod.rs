@@ -101,13 +101,14 @@ impl World<'_> {
             broad_phase: &mut self.broad_phase,
             busy,
             links: Links(link.map(|link| (link as Link<'_>, order))),
-            has_sensors: false,
+            has_sensors: self.may_have_sensors,
         };
         let (records, pool) = self.scratch.split();
 
         forces::plan_free_moves(scene, step);
         if scene.has_sensors {
             sensors::begin(scene, step);
+            self.may_have_sensors = scene.has_sensors;
         }
         pairs::find(scene, records, step);
         let mut notes = 0;
@@ -120,7 +121,7 @@ impl World<'_> {
             continuous::resolve_impacts(scene, records, &mut log, step);
             notes = log.len();
         }
-        let mut log = LogWriter::resume(self.scratch.whole_mut(), notes);
+        let mut log = LogWriter::resume(&mut self.scratch, notes);
         if scene.has_sensors {
             sensors::cross_all(scene, step);
         }

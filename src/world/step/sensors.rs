@@ -18,6 +18,7 @@ use crate::world::tolerance::SLOP;
 /// Gives the broad phase the sensors, and forgets any that the world no longer has.
 #[cold]
 pub(super) fn begin(scene: &mut Scene<'_, '_>, step: &Step<'_>) {
+    scene.has_sensors = scene.bodies.iter().any(Body::has_to_do_with_sensors);
     for slot in 0..scene.bodies.len() {
         let (inside, order) = (&mut scene.bodies[slot].state.inside, scene.order);
         if inside.has_sensors() {

@@ -5,6 +5,7 @@ mod bowl;
 mod games;
 mod network;
 mod parts;
+mod planet;
 mod recording;
 mod rest;
 
@@ -17,7 +18,7 @@ use backspin::math::{Digest, Rng};
 type Scene = fn(&mut Rng, &mut Digest) -> Outcome;
 type Outcome<T = ()> = Result<T, Failure>;
 
-pub const ALL: [(&str, Scene); 13] = [
+pub const ALL: [(&str, Scene); 14] = [
     ("maths", parts::maths),
     ("impulses", parts::impulses),
     ("allocator", parts::allocator),
@@ -27,6 +28,7 @@ pub const ALL: [(&str, Scene); 13] = [
     ("boxes", bodies::boxes),
     ("rollback", bodies::rollback),
     ("rest", rest::rest),
+    ("planet", planet::planet),
     ("skaters", games::skaters),
     ("ships", games::ships),
     ("datagrams", network::datagrams),
