@@ -13,6 +13,7 @@ mod collider;
 mod convex;
 mod dip;
 mod error;
+mod flat_spot;
 mod layers;
 mod layout;
 mod level;

@@ -3,7 +3,7 @@
 use backspin::control::{BallController, BallInput, BallState};
 use backspin::control::{SkaterController, SkaterInput, SkaterState};
 use backspin::dynamics::{Material, Motion};
-use backspin::geometry::{Level, Piece, Shape};
+use backspin::geometry::{Level, Part, Piece, Shape};
 use backspin::math::{Pose, Quat, Rng, Vec3};
 use backspin::world::{BodyBuilder, BodyId, Mover, World};
 
@@ -92,7 +92,7 @@ fn a_ship_that_lands_on_a_planet_sleeps_until_its_gravity_really_changes() {
         let start = Motion::at(rotation * Vec3::Y * (radius + 1.0)).with_rotation(rotation);
         world.insert(BALL, BodyBuilder::new().compound(feet), start).unwrap();
 
-        run_on_planet(&mut world, &level, radius, 150);
+        run_on_planet(&mut world, &level, radius, 300);
         let case = format!("a planet of {radius} m, in form {form}");
         // It stands on the inner corners of its feet, which are under a metre from its axis.
         let ground = world.body(BALL).unwrap().ground().expect(&case);
@@ -104,6 +104,32 @@ fn a_ship_that_lands_on_a_planet_sleeps_until_its_gravity_really_changes() {
         world.body_mut(BALL).unwrap().set_gravity(rotation * Vec3::Y * G).unwrap();
         run(&mut world, &level, 60);
         assert_close(motion(&world, 0).velocity, rotation * Vec3::Y * G, 0.01);
+    }
+}
+
+/// A flat hull touches a sphere at one point, on which it could rock for ever.
+#[test]
+fn a_flat_hull_that_lands_askew_on_a_planet_comes_to_rest_on_it() {
+    let mut rng = Rng::new(2);
+    let tile = |index: u32| {
+        let place = v((index % 4) as f32 - 1.5, 0.0, (index / 4) as f32 - 1.5);
+        Part::new(Shape::Cuboid { half_extents: Vec3::splat(0.5) }, Pose::at(place), 10.0)
+    };
+    let (slab, mut raft) = (block(v(1.0, 0.5, 2.0)), BodyBuilder::new());
+    raft.compound((0..16).map(tile));
+    for radius in [30.0, 100.0, 1000.0, 5000.0] {
+        let level = Level::new(&[Piece::solid(Shape::Sphere { radius }, Pose::IDENTITY)]).unwrap();
+        for hull in [&slab, &raft] {
+            let (upright, tilt) =
+                (rotation(&mut rng), Quat::from_scaled_axis(rng.direction() * 0.15));
+            let start =
+                Motion::at(upright * Vec3::Y * (radius + 2.0)).with_rotation(upright * tilt);
+            let mut world = lone(hull, start);
+            run_on_planet(&mut world, &level, radius, 480);
+            let landed = world.body(BALL).unwrap();
+            assert!(landed.is_asleep(), "it rocks on a planet of {radius} m");
+            assert_near(place(landed).length(), radius + 0.5, 3e-3);
+        }
     }
 }
 

@@ -55,7 +55,7 @@ impl<'g> Gatherer<'g> {
         {
             separation = obstacle.separation(part, part.outer_radius());
         }
-        let near = separation.near;
+        let mut near = separation.near;
         if let Convex::Solid(other) = obstacle {
             self.is_buried |=
                 -near.distance > BURIED_FRACTION * min(part.inner_radius(), other.inner_radius());
@@ -63,6 +63,7 @@ impl<'g> Gatherer<'g> {
         let mut later = TouchingPoints::new();
         let found = if self.first_shared.is_none() { &mut self.first } else { &mut later };
         obstacle.touching_points(part, &separation, margin, found);
+        obstacle.widen_to_flat_spot(part, (SLOP, margin), &mut near.normal, found);
         if found.is_empty() {
             return;
         }
