@@ -15,6 +15,7 @@ mod convert;
 mod digest;
 mod lanes;
 mod mat3;
+mod pair;
 mod pose;
 mod position;
 mod quat;
@@ -39,5 +40,6 @@ pub use world_pose::WorldPose;
 
 pub(crate) use digest::hash;
 pub(crate) use lanes::{Lanes, Mask, Vec3x4, set_bits};
+pub(crate) use pair::Pair;
 pub(crate) use position::MAX_COORDINATE;
 pub(crate) use vec3a::{Mat3A, Vec3A};

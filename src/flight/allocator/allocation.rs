@@ -32,9 +32,10 @@ pub enum Mode {
 
 /// Throttles, and what they achieve. Vectors are in the craft's frame.
 #[derive(Clone, PartialEq)]
+// With the lists side by side, the compiler clears all of the first in order to zero both lengths.
+#[repr(C)]
 pub struct Allocation {
     throttles: heapless::Vec<f32, MAX_THROTTLES>,
-    gimbals: heapless::Vec<(u16, Vec3), MAX_ENGINES>,
     force: Vec3,
     torque: Vec3,
     wanted_force: Vec3,
@@ -44,12 +45,13 @@ pub struct Allocation {
     fuel: f32,
     power: f32,
     is_optimal: bool,
+    gimbals: heapless::Vec<(u16, Vec3), MAX_ENGINES>,
 }
 
 impl Allocation {
     /// The answer to a demand, to be filled in.
     #[inline]
-    pub(in crate::flight) const fn new(wanted_force: Vec3, wanted_torque: Vec3) -> Self {
+    pub(in crate::flight) fn new(wanted_force: Vec3, wanted_torque: Vec3) -> Self {
         Self {
             throttles: heapless::Vec::new(),
             gimbals: heapless::Vec::new(),

@@ -1,11 +1,10 @@
-//! The variables of a linear program, in blocks of four so that work on them compiles to SIMD.
+//! The variables of a linear program, in blocks of two for SIMD.
 
-use core::array;
+use super::packed::Packed;
+use super::wrench::{ROWS, Wrench};
+use crate::math::Pair;
 
-use super::wrench::{ROWS, Wrench, max};
-
-pub(super) const LANES: usize = 4;
-pub(super) type Lanes = [f64; LANES];
+pub(super) const LANES: usize = 2;
 
 /// One variable. Its `effect` should have a length near 1, and `low <= 0 <= high`.
 #[derive(Clone, Copy, Debug)]
@@ -18,42 +17,48 @@ pub(in crate::flight) struct Column {
 }
 
 #[derive(Clone, Copy, Debug)]
-#[repr(align(16))]
 pub(super) struct Block {
-    pub(super) effects: [Lanes; ROWS],
-    pub(super) costs: Lanes,
-    pub(super) lows: Lanes,
-    pub(super) highs: Lanes,
+    pub(super) effects: [Pair; ROWS],
+    pub(super) costs: Pair,
+    pub(super) lows: Pair,
+    pub(super) highs: Pair,
 }
 
 impl Block {
-    /// Spare lanes have no effect and no range.
-    pub(super) const SPARE: Self = Self {
-        effects: [[0.0; LANES]; ROWS],
-        costs: [1.0; LANES],
-        lows: [0.0; LANES],
-        highs: [0.0; LANES],
-    };
+    /// A spare lane has no effect and no range.
+    pub(super) const SPARE: Self = Self { effects: [Pair::ZERO; ROWS], costs: Pair::splat(1.0), lows: Pair::ZERO, highs: Pair::ZERO };
 
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn column(&self, lane: usize) -> Column {
-        let effect = array::from_fn(|row| self.effects[row][lane]);
-        Column { effect, cost: self.costs[lane], low: self.lows[lane], high: self.highs[lane] }
+        let [a, b, c, d, e, f] = &self.effects;
+        let effect = [a.0[lane], b.0[lane], c.0[lane], d.0[lane], e.0[lane], f.0[lane]];
+        Column { effect, cost: self.costs.0[lane], low: self.lows.0[lane], high: self.highs.0[lane] }
     }
 
     #[inline]
     pub(super) fn set(&mut self, lane: usize, column: &Column) {
-        (0..ROWS).for_each(|row| self.effects[row][lane] = column.effect[row]);
-        (self.costs[lane], self.lows[lane]) = (column.cost, column.low);
-        self.highs[lane] = column.high;
+        (0..ROWS).for_each(|row| self.effects[row].0[lane] = column.effect[row]);
+        (self.costs.0[lane], self.lows.0[lane]) = (column.cost, column.low);
+        self.highs.0[lane] = column.high;
     }
 
-    /// Each effect's dot product with `wrench`.
+    /// Each effect's dot product with a wrench that is [spread](Packed::spread).
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub(super) fn dot(&self, wrench: &Wrench) -> Lanes {
-        let term = |row: usize, lane: usize| self.effects[row][lane] * wrench[row];
-        let pair = |row, lane| term(row, lane) + term(row + 1, lane);
-        array::from_fn(|lane| pair(0, lane) + pair(2, lane) + pair(4, lane))
+    pub(super) fn dot(&self, with: &[Pair; ROWS]) -> Pair {
+        let two = |row: usize| self.effects[row] * with[row] + self.effects[row + 1] * with[row + 1];
+        two(0) + two(2) + two(4)
+    }
+
+    /// Adds to `sums` the effects of the variables at `values`.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub(super) fn add_effects(&self, values: Pair, sums: &mut [Pair; ROWS]) {
+        sums.iter_mut().zip(self.effects).for_each(|(sum, effects)| *sum = *sum + effects * values);
+    }
+
+    /// The wrench that such sums make.
+    #[inline]
+    pub(super) fn total([a, b, c, d, e, f]: [Pair; ROWS]) -> Packed {
+        Packed([a.sums(b), c.sums(d), e.sums(f)])
     }
 }
 
@@ -66,7 +71,7 @@ pub(super) struct Columns<const BLOCKS: usize> {
 
 impl<const BLOCKS: usize> Columns<BLOCKS> {
     #[inline]
-    pub(super) const fn new() -> Self {
+    pub(super) fn new() -> Self {
         Self { blocks: heapless::Vec::new(), len: 0 }
     }
 
@@ -95,7 +100,7 @@ impl<const BLOCKS: usize> Columns<BLOCKS> {
     /// The upper bounds, and then those of any spare lanes.
     #[inline]
     pub(super) fn highs(&self) -> impl Iterator<Item = &f64> {
-        self.blocks.iter().flat_map(|block| &block.highs)
+        self.blocks.iter().flat_map(|block| &block.highs.0)
     }
 
     #[inline]
@@ -105,12 +110,11 @@ impl<const BLOCKS: usize> Columns<BLOCKS> {
 
     /// The support function: the greatest dot product with `wrench` that the variables can give.
     pub(super) fn support(&self, wrench: &Wrench) -> f64 {
-        let [a, b, c, d] = self.blocks.iter().fold([0.0; LANES], |sums: Lanes, block| {
-            let rates = block.dot(wrench);
-            let most =
-                |lane: usize| max(rates[lane] * block.highs[lane], rates[lane] * block.lows[lane]);
-            array::from_fn(|lane| sums[lane] + most(lane))
-        });
-        (a + c) + (b + d)
+        let wrench = Packed::new(*wrench).spread();
+        let add = |sum: Pair, block: &Block| {
+            let rates = block.dot(&wrench);
+            sum + (rates * block.highs).max(rates * block.lows)
+        };
+        self.blocks.iter().fold(Pair::ZERO, add).sum()
     }
 }

@@ -2,8 +2,9 @@
 
 use super::columns::{Block, Column, Columns, LANES};
 use super::wrench::{self, ROWS, Wrench, add_scaled, scaled};
+use crate::math::Pair;
 
-const SLACK_BLOCKS: usize = 3;
+const SLACK_BLOCKS: usize = 5;
 pub(super) const MAX_SLACKS: usize = SLACK_BLOCKS * LANES;
 pub(super) const MISS_BLOCKS: usize = ROWS.div_ceil(LANES);
 
@@ -19,6 +20,17 @@ pub(in crate::flight) struct Demand {
     pub(super) target: Wrench,
     pub(super) miss_costs: Wrench,
     pub(super) slacks: Columns<SLACK_BLOCKS>,
+    pub(in crate::flight) start: Start,
+}
+
+/// The prices at which the search begins. A good guess saves steps, and leads to the same optimum.
+/// No miss or slack may be worth more than its cost there.
+#[derive(Clone, Copy)]
+pub(in crate::flight) enum Start {
+    Zero,
+    At(Wrench),
+    /// The first slack is worth just its cost, and is sure to be needed.
+    WithFirstSlack(Wrench),
 }
 
 /// A part of a demand that may be scaled down.
@@ -34,7 +46,7 @@ impl Demand {
     pub(in crate::flight) fn new(target: Wrench, force_miss: f64, torque_miss: f64) -> Self {
         let miss_costs =
             [force_miss, force_miss, force_miss, torque_miss, torque_miss, torque_miss];
-        Self { target, miss_costs, slacks: Columns::new() }
+        Self { target, miss_costs, slacks: Columns::new(), start: Start::Zero }
     }
 
     /// Asks for nothing yet. Each newton by which it strays from the parts that are added costs `miss`.
@@ -72,12 +84,11 @@ impl Demand {
     /// All the misses.
     #[inline]
     pub(super) fn misses(&self) -> [Block; MISS_BLOCKS] {
-        let mut blocks = [Block::SPARE; MISS_BLOCKS];
-        for (row, &cost) in self.miss_costs.iter().enumerate() {
-            let (block, lane) = (&mut blocks[row / LANES], row % LANES);
-            (block.effects[row][lane], block.costs[lane]) = (1.0, cost);
-            (block.lows[lane], block.highs[lane]) = (f64::NEG_INFINITY, f64::INFINITY);
-        }
-        blocks
+        core::array::from_fn(|block| {
+            let mut effects = [Pair::ZERO; ROWS];
+            (effects[2 * block], effects[2 * block + 1]) = (Pair([1.0, 0.0]), Pair([0.0, 1.0]));
+            let costs = Pair([self.miss_costs[2 * block], self.miss_costs[2 * block + 1]]);
+            Block { effects, costs, lows: Pair::splat(f64::NEG_INFINITY), highs: Pair::splat(f64::INFINITY) }
+        })
     }
 }

@@ -15,6 +15,7 @@ use core::array;
 use super::columns::{Column, Columns};
 use super::demand::{Demand, MAX_SLACKS};
 use super::inverse::Inverse;
+use super::packed::Packed;
 use super::plan::Plan;
 use super::ratio_test::ENGINE_BLOCKS;
 use super::simplex::Shortfall;
@@ -197,12 +198,12 @@ impl Search<'_> {
         let mut steps_left = BASE_STEPS + 4 * self.keys.len();
         loop {
             let inverse = Inverse::of(&basis.map(|it| it.effect))?;
-            let distances = inverse.times(&self.remainder).map(|it| max(it, 0.0));
-            let prices = inverse.rows_times(&basis.map(|it| it.cost));
+            let distances = inverse.times(Packed::new(self.remainder)).rows().map(|it| max(it, 0.0));
+            let prices = *inverse.rows_times(Packed::new(basis.map(|it| it.cost))).rows();
             let Some(entering) = self.best_move(&prices, basis).filter(|_| steps_left > 0) else {
                 return Some(distances);
             };
-            self.exchange(basis, &distances, entering, &inverse.times(&entering.effect));
+            self.exchange(basis, &distances, entering, inverse.times(Packed::new(entering.effect)).rows());
             steps_left -= 1;
         }
     }

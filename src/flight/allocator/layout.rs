@@ -40,7 +40,8 @@ pub(in crate::flight) struct Layout {
 }
 
 impl Layout {
-    pub(in crate::flight) const EMPTY: Self = Self {
+    #[inline]
+    pub(in crate::flight) fn new() -> Self { Self {
         mounts: heapless::Vec::new(),
         columns: Columns::new(),
         throttle_count: 0,
@@ -49,7 +50,7 @@ impl Layout {
         length: 1.0,
         weakest: 1.0,
         power_limit: f32::INFINITY,
-    };
+    } }
 
     /// Adds one of up to 128 checked engines, whose throttle is at `slot`. Call [`Self::finish`] after the last.
     #[inline]

@@ -11,6 +11,7 @@ mod gimbal;
 mod inverse;
 mod layout;
 mod modes;
+mod packed;
 mod plan;
 mod power;
 mod program;
@@ -21,7 +22,7 @@ pub(super) mod wrench;
 
 pub(super) use allocation::MAX_THROTTLES;
 pub use allocation::{Allocation, Mode};
-pub(super) use demand::Demand;
+pub(super) use demand::{Demand, Start};
 pub(super) use layout::{Layout, Mount, Window};
 pub use modes::Allocator;
 pub(super) use plan::Plan;

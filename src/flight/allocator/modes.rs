@@ -66,7 +66,7 @@ impl Allocator {
     fn build(engines: &[Engine], center: Vec3, length: Option<f32>) -> Result<Self, InvalidValue> {
         InvalidValue::require(engines.len() <= MAX_ENGINES, "engines", "at most 128")?;
         center.check_position("centre of mass")?;
-        let mut layout = Layout::EMPTY;
+        let mut layout = Layout::new();
         for (slot, engine) in engines.iter().enumerate() {
             layout.mount(slot, engine.checked()?);
         }
@@ -90,6 +90,7 @@ impl Allocator {
     ///
     /// # Errors
     /// If the force or the torque is not finite.
+    #[inline]
     pub fn allocate(
         &self,
         force: Vec3,
@@ -105,7 +106,6 @@ impl Allocator {
 
 impl Layout {
     /// Fills in `out`. `window` is that of [`Self::solve`].
-    #[inline]
     pub(in crate::flight) fn allocate(
         &self,
         force: Vec3,

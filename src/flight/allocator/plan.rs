@@ -1,13 +1,12 @@
 //! A solution: every engine's thrust, and what is given up.
 
-use core::array;
-
 use super::columns::{Block, LANES};
 use super::demand::{Demand, Part};
 use super::layout::Layout;
 use super::ratio_test::ENGINE_BLOCKS;
 use super::simplex::{self, Shortfall};
 use super::wrench::{self, ROWS, Wrench, add_scaled};
+use crate::math::Pair;
 
 #[derive(Clone)]
 pub(in crate::flight) struct Plan {
@@ -21,7 +20,7 @@ pub(in crate::flight) struct Plan {
 
 impl Plan {
     #[inline]
-    pub(in crate::flight) const fn new() -> Self {
+    pub(in crate::flight) fn new() -> Self {
         Self { thrusts: heapless::Vec::new(), shortfall: None }
     }
 
@@ -44,13 +43,11 @@ impl Plan {
     /// The force and torque that the thrusts give.
     pub(in crate::flight) fn wrench(&self, layout: &Layout) -> Wrench {
         let (thrusts, _) = self.thrusts.as_chunks::<LANES>();
-        let mut sums = [[0.0; LANES]; ROWS];
-        for (block, thrusts) in layout.columns.blocks().iter().zip(thrusts) {
-            for (sum, effects) in sums.iter_mut().zip(&block.effects) {
-                *sum = array::from_fn(|lane| sum[lane] + effects[lane] * thrusts[lane]);
-            }
+        let mut sums = [Pair::ZERO; ROWS];
+        for (block, &thrusts) in layout.columns.blocks().iter().zip(thrusts) {
+            block.add_effects(Pair(thrusts), &mut sums);
         }
-        let mut sum = sums.map(|[a, b, c, d]| (a + c) + (b + d));
+        let mut sum = *Block::total(sums).rows();
         for ((_, engine, across), lateral) in layout.gimbals().zip(self.laterals(layout)) {
             for (effect, &thrust) in layout.lateral_effects(engine, across).iter().zip(lateral) {
                 add_scaled(&mut sum, effect, thrust);

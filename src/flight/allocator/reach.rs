@@ -1,6 +1,6 @@
 //! How far the engines can go in one direction.
 
-use super::demand::Demand;
+use super::demand::{Demand, Start};
 use super::gimbal::cone;
 use super::layout::Layout;
 use super::plan::Plan;
@@ -18,6 +18,9 @@ impl Layout {
     /// The multiple of `wish` that the engines would add to `base` if nothing else mattered. No exact
     /// multiple is greater. It takes no solve.
     pub(in crate::flight) fn upper_bound(&self, wish: &Wrench, base: &Wrench) -> f64 {
+        if *wish == wrench::ZERO {
+            return 0.0;
+        }
         let mut along = self.columns.support(wish);
         for (index, engine, across) in self.gimbals() {
             let [u, v] = self.lateral_effects(engine, across).map(|effect| dot(&effect, wish));
@@ -41,7 +44,7 @@ impl Layout {
         self.reach_drifting(wish, base, &[])
     }
 
-    /// Likewise, with any force along the directions of `drift`.
+    /// Likewise, with any force along the directions of `drift`, which are across `wish`.
     pub(in crate::flight) fn reach_drifting(
         &self,
         wish: &Wrench,
@@ -54,6 +57,7 @@ impl Layout {
         }
         let (mut demand, mut plan) = (Demand::new(*base, STRAY_COST, STRAY_COST), Plan::new());
         let most = demand.add_part(&scaled(wish, bound), SHORTFALL_COST);
+        demand.start = Start::WithFirstSlack(scaled(wish, SHORTFALL_COST * wrench::size(wish) / dot(wish, wish)));
         drift.iter().for_each(|&axis| demand.tolerate(wrench::of_force(axis), 1.0));
         self.solve(&demand, None, &mut plan);
         let multiple = bound * plan.share(most);

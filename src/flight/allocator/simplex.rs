@@ -27,17 +27,19 @@
 //!
 //! One such step can switch any number of engines, so the count of steps barely grows with theirs.
 //!
-//! The search always starts from zero prices, so that the answer depends on the program alone. The
+//! The search never starts from an earlier answer, so that its bits depend on the program alone. The
 //! first basis is six *artificial* variables whose range is zero. Nothing holds their earnings, so
 //! while several remain, the prices move along all of their rows at once, up the gradient.
 
 use core::array;
 
 use super::columns::{Block, Column, LANES};
-use super::demand::{Demand, MAX_SLACKS, MISS_BLOCKS};
+use super::demand::{Demand, MAX_SLACKS, MISS_BLOCKS, Start};
 use super::inverse::Inverse;
 use super::ratio_test::RatioTest;
-use super::wrench::{self, ROWS, Wrench, add_scaled, dot, max, min, scaled};
+use super::packed::{Packed, ROW_MASKS};
+use super::wrench::{self, ROWS, Wrench, max, min};
+use crate::math::Pair;
 
 /// About four times the most steps that any craft has been seen to need without stalling.
 const MAX_STEPS: u32 = 128;
@@ -53,6 +55,7 @@ const LEAST_PIVOT: f64 = 1e-13;
 const SAFE_PIVOT: f64 = 1e-4;
 /// The index of an artificial variable.
 const ARTIFICIAL: usize = usize::MAX;
+const FIRST_SLACK: usize = MISS_BLOCKS * LANES;
 
 /// The values of the imaginary engines at an optimum.
 #[derive(Clone, Copy)]
@@ -71,16 +74,16 @@ pub(super) fn solve(
 ) -> Option<Shortfall> {
     let misses = demand.misses();
     let mut ratio_test = RatioTest::new();
-    let mut simplex =
-        Simplex::new(target, [&misses, demand.slacks.blocks(), engines], &mut ratio_test);
+    let mut simplex = Simplex::new(target, [&misses, demand.slacks.blocks(), engines], &mut ratio_test);
+    simplex.start(demand.start)?;
     simplex.search(MAX_STEPS)?;
     Some(simplex.read(values))
 }
 
 /// A direction in which the dual function rises.
 struct Edge {
-    direction: Wrench,
-    length: f64,
+    direction: Packed,
+    /// The slope of the dual, less what counts as none.
     slope: f64,
     /// The row that has left the basis, or `None` if the artificial ones move together.
     row: Option<usize>,
@@ -92,13 +95,13 @@ struct Simplex<'a> {
     ratio_test: &'a mut RatioTest,
     /// The members of the basis, each of which is free to take any value in a range.
     basis: [usize; ROWS],
-    lows: Wrench,
-    highs: Wrench,
-    /// 1 for each row whose member is artificial, and 0 for the others.
-    artificial: Wrench,
+    lows: Packed,
+    highs: Packed,
+    /// The mask of the rows whose members are artificial.
+    artificial: Packed,
     inverse: Inverse,
     /// The target less the effect of all that is outside the basis.
-    remainder: Wrench,
+    remainder: Packed,
     tolerance: f64,
     is_ill_conditioned: bool,
 }
@@ -106,19 +109,30 @@ struct Simplex<'a> {
 impl<'a> Simplex<'a> {
     #[inline]
     fn new(target: &Wrench, columns: [&'a [Block]; 3], ratio_test: &'a mut RatioTest) -> Self {
-        columns.iter().for_each(|blocks| ratio_test.add(blocks));
+        ratio_test.open(columns);
         Self {
             columns,
             ratio_test,
             basis: [ARTIFICIAL; ROWS],
-            lows: wrench::ZERO,
-            highs: wrench::ZERO,
-            artificial: [1.0; ROWS],
+            lows: Packed::ZERO,
+            highs: Packed::ZERO,
+            artificial: Packed([Pair::from_bits([u64::MAX; 2]); 3]),
             inverse: Inverse::identity(),
-            remainder: *target,
+            remainder: Packed::new(*target),
             tolerance: RANGE_TOLERANCE * wrench::size(target),
             is_ill_conditioned: false,
         }
+    }
+
+    #[inline]
+    fn start(&mut self, start: Start) -> Option<()> {
+        let (Start::At(prices) | Start::WithFirstSlack(prices)) = start else { return Some(()) };
+        self.remainder = self.remainder - self.ratio_test.jump(Packed::new(prices), self.columns);
+        if let Start::WithFirstSlack(_) = start {
+            let slack = self.column(FIRST_SLACK);
+            return self.enter(None, FIRST_SLACK, &slack, [0.0, slack.high]);
+        }
+        Some(())
     }
 
     #[inline]
@@ -136,31 +150,27 @@ impl<'a> Simplex<'a> {
     #[inline]
     fn read(&self, values: &mut [f64]) -> Shortfall {
         let mut shortfall = Shortfall { misses: wrench::ZERO, slacks: [0.0; MAX_SLACKS] };
-        let first_engine = MISS_BLOCKS + self.columns[1].len();
-        let slacks = &mut shortfall.slacks[..self.columns[1].len() * LANES];
-        for (first, values) in [(MISS_BLOCKS, &mut *slacks), (first_engine, &mut *values)] {
+        let first_engine = FIRST_SLACK + self.columns[1].len() * LANES;
+        let slacks = &mut shortfall.slacks[..first_engine - FIRST_SLACK];
+        for (first, values) in [(FIRST_SLACK, &mut *slacks), (first_engine, &mut *values)] {
             let (chunks, _) = values.as_chunks_mut();
-            chunks.iter_mut().zip(self.ratio_test.levels(first)).for_each(|(to, from)| *to = *from);
+            chunks.iter_mut().zip(self.ratio_test.levels(first / LANES)).for_each(|(to, from)| *to = from);
         }
-        for (row, value) in self.basic_values().into_iter().enumerate() {
-            let value = min(max(value, self.lows[row]), self.highs[row]);
-            let place = match self.basis[row] {
-                index if index >= first_engine * LANES => {
-                    values.get_mut(index - first_engine * LANES)
-                }
-                index if index >= MISS_BLOCKS * LANES => {
-                    slacks.get_mut(index - MISS_BLOCKS * LANES)
-                }
-                index => shortfall.misses.get_mut(index),
+        let basic_values = self.significant(self.within_range(self.basic_values()));
+        for (&index, &value) in self.basis.iter().zip(basic_values.rows()) {
+            let place = match index {
+                _ if index >= first_engine => values.get_mut(index - first_engine),
+                FIRST_SLACK.. => slacks.get_mut(index - FIRST_SLACK),
+                _ => shortfall.misses.get_mut(index),
             };
             if let Some(place) = place {
-                *place = if value.abs() > self.tolerance { value } else { 0.0 };
+                *place = value;
             }
         }
         shortfall
     }
 
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn column(&self, index: usize) -> Column {
         let [misses, slacks, engines] = self.columns;
         let (block, first_engine) = (index / LANES, MISS_BLOCKS + slacks.len());
@@ -171,21 +181,18 @@ impl<'a> Simplex<'a> {
         block.column(index % LANES)
     }
 
-    #[inline]
-    fn basic_values(&self) -> Wrench {
-        let values = self.inverse.times(&self.remainder);
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    fn basic_values(&self) -> Packed {
+        let values = self.inverse.times(self.remainder);
         if self.is_ill_conditioned { self.refined(values) } else { values }
     }
 
     /// Solves again for what `values` leave over, which a large inverse makes far from nothing.
     #[cold]
-    fn refined(&self, mut values: Wrench) -> Wrench {
-        let mut left_over = self.remainder;
-        for (effect, value) in self.basic_effects().iter().zip(values) {
-            add_scaled(&mut left_over, effect, -value);
-        }
-        add_scaled(&mut values, &self.inverse.times(&left_over), 1.0);
-        values
+    fn refined(&self, values: Packed) -> Packed {
+        let effects = self.basic_effects().into_iter().zip(values.spread());
+        let left_over = effects.fold(self.remainder, |left, (effect, value)| left - Packed::new(effect).scaled(value));
+        values + self.inverse.times(left_over)
     }
 
     fn basic_effects(&self) -> [Wrench; ROWS] {
@@ -195,56 +202,57 @@ impl<'a> Simplex<'a> {
         })
     }
 
-    /// The steepest edge, with its member taken out of the basis. There is none at the optimum.
-    #[inline]
-    fn choose_edge(&mut self) -> Option<Edge> {
-        let (values, squared_lengths) = (self.basic_values(), self.inverse.squared_row_lengths());
-        let excesses: Wrench = array::from_fn(|row| {
-            let excess = values[row] - min(max(values[row], self.lows[row]), self.highs[row]);
-            if excess.abs() > self.tolerance { excess } else { 0.0 }
-        });
-        let weights: Wrench = array::from_fn(|row| excesses[row] / squared_lengths[row]);
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    fn within_range(&self, values: Packed) -> Packed {
+        values.zip(self.lows, Pair::max).zip(self.highs, Pair::min)
+    }
 
-        let free_weights = array::from_fn(|row| weights[row] * self.artificial[row]);
-        let slope = dot(&free_weights, &excesses);
+    /// `values`, with zero for any that is within the tolerance of it.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    fn significant(&self, values: Packed) -> Packed {
+        values.masked(Packed::splat(self.tolerance).zip(values.abs(), Pair::lt))
+    }
+
+    /// The steepest edge, with its member taken out of the basis. There is none at the optimum.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    fn choose_edge(&mut self) -> Option<Edge> {
+        let values = self.basic_values();
+        let excesses = self.significant(values - self.within_range(values));
+
+        let free = excesses.masked(self.artificial);
+        let slope = (free * free).sum();
         if slope > 0.0 && !self.is_ill_conditioned {
-            let scale = 1.0 / wrench::size(&free_weights);
-            let direction = scaled(&self.inverse.rows_times(&free_weights), scale);
-            let length = libm::sqrt(dot(&direction, &direction));
-            return Some(Edge { direction, length, slope: slope * scale, row: None });
+            let slope = slope - self.tolerance * free.abs().sum();
+            return Some(Edge { direction: self.inverse.rows_times(free), slope, row: None });
         }
 
-        let row = greatest(&array::from_fn(|row| weights[row] * excesses[row]))?;
-        let (index, excess) = (self.basis[row], excesses[row]);
+        let row = (excesses * excesses).zip(self.inverse.squared_row_lengths(), |excess, length| excess / length).greatest()?;
+        let (index, excess) = (self.basis[row], excesses.rows()[row]);
         if index != ARTIFICIAL {
-            let level = if excess > 0.0 { self.highs[row] } else { self.lows[row] };
+            let level = self.within_range(values).rows()[row];
             self.change_level(index, &self.column(index), 0.0, level);
         }
-        Some(Edge {
-            direction: scaled(&self.inverse.row(row), 1f64.copysign(excess)),
-            length: libm::sqrt(squared_lengths[row]),
-            slope: excess.abs(),
-            row: Some(row),
-        })
+        let direction = self.inverse.row(row).scaled(Pair::splat(1f64.copysign(excess)));
+        Some(Edge { direction, slope: excess.abs() - self.tolerance, row: Some(row) })
     }
 
     /// Moves the prices to the highest point along an edge. Fails only if rounding has ruined the
     /// basis, since the unbounded misses end every edge.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn climb(&mut self, edge: &Edge) -> Option<()> {
         let [_, slacks, engines] = self.columns;
-        self.ratio_test.aim(&edge.direction, LEAST_PIVOT * edge.length, [slacks, engines]);
+        let length = edge.direction.abs().sum();
+        self.ratio_test.aim(edge.direction, LEAST_PIVOT * length, [slacks, engines]);
         let mut slope = edge.slope;
         loop {
             let crossing = self.ratio_test.next_crossing()?;
-            let (index, from, column) =
-                (crossing.index, crossing.level, self.column(crossing.index));
+            let (index, from, column) = (crossing.index, crossing.level, self.column(crossing.index));
             let bound = if crossing.rate > 0.0 { column.high } else { column.low };
             let to = if from == 0.0 { bound } else { 0.0 };
             slope -= crossing.rate * (to - from);
-            if slope <= self.tolerance {
+            if slope <= 0.0 {
                 self.ratio_test.advance_to(index);
-                self.is_ill_conditioned |= crossing.rate.abs() < SAFE_PIVOT * edge.length;
+                self.is_ill_conditioned |= crossing.rate.abs() < SAFE_PIVOT * length;
                 return self.enter(edge.row, index, &column, [from, to]);
             }
             self.change_level(index, &column, from, to);
@@ -252,33 +260,31 @@ impl<'a> Simplex<'a> {
         }
     }
 
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn change_level(&mut self, index: usize, column: &Column, from: f64, to: f64) {
-        add_scaled(&mut self.remainder, &column.effect, from - to);
+        self.remainder = self.remainder + Packed::new(column.effect).scaled(Pair::splat(from - to));
         self.ratio_test.set_level(index, column, to);
     }
 
-    /// Puts into the basis a variable that has stopped on its way between two levels.
-    #[inline]
-    fn enter(
-        &mut self,
-        row: Option<usize>,
-        index: usize,
-        column: &Column,
-        [from, to]: [f64; 2],
-    ) -> Option<()> {
-        add_scaled(&mut self.remainder, &column.effect, from);
+    /// Puts into the basis a variable that has stopped on its way between two levels. Without a
+    /// `row`, it replaces the artificial variable that gives the firmest pivot.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    fn enter(&mut self, row: Option<usize>, index: usize, column: &Column, [from, to]: [f64; 2]) -> Option<()> {
+        let effect = Packed::new(column.effect);
+        self.remainder = self.remainder + effect.scaled(Pair::splat(from));
         self.ratio_test.withdraw(index);
-        let solved = self.inverse.times(&column.effect);
-        let row = row.or_else(|| {
-            greatest(&array::from_fn(|row| solved[row].abs() * self.artificial[row]))
-        })?;
-        (self.basis[row], self.artificial[row]) = (index, 0.0);
-        (self.lows[row], self.highs[row]) = (min(from, to), max(from, to));
+        let solved = self.inverse.times(effect);
+        let row = match row {
+            Some(row) => row,
+            None => solved.abs().masked(self.artificial).greatest()?,
+        };
+        let mask = ROW_MASKS[row];
+        (self.basis[row], self.artificial) = (index, mask.zip(self.artificial, Pair::clear));
+        (self.lows, self.highs) = (self.lows.with(mask, min(from, to)), self.highs.with(mask, max(from, to)));
         if self.is_ill_conditioned {
             return self.recompute();
         }
-        self.inverse.pivot(row, &solved);
+        self.inverse.pivot(row, solved);
         Some(())
     }
 
@@ -288,22 +294,12 @@ impl<'a> Simplex<'a> {
         self.inverse = Inverse::of(&self.basic_effects())?;
         let earnings = array::from_fn(|row| match self.basis[row] {
             ARTIFICIAL => self.ratio_test.price(row),
-            index if self.lows[row] < 0.0 => -self.column(index).cost,
+            index if self.lows.rows()[row] < 0.0 => -self.column(index).cost,
             index => self.column(index).cost,
         });
-        self.ratio_test.set_prices(&self.inverse.rows_times(&earnings), self.columns);
+        self.ratio_test.set_prices(self.inverse.rows_times(Packed::new(earnings)), self.columns);
         Some(())
     }
-}
-
-/// The row of the greatest score, unless none is positive. Scores are compared as integers whose
-/// lowest bits are their rows, which takes no branch.
-#[inline]
-fn greatest(scores: &Wrench) -> Option<usize> {
-    const ROW_MASK: i64 = 7;
-    let tagged = |row: usize| scores[row].to_bits() as i64 & !ROW_MASK | row as i64;
-    let best = (0..ROWS).map(tagged).fold(0, i64::max);
-    (best > ROW_MASK).then_some(((best & ROW_MASK) as usize).min(ROWS - 1))
 }
 
 #[cfg(test)]
@@ -313,12 +309,12 @@ mod tests {
     #[test]
     fn search_that_runs_out_of_steps_gives_no_answer() {
         let demand = Demand::new([0.5, 0.5, 0.5, 0.0, 0.0, 0.0], 1e5, 1e5);
-        let mut engines = Block::SPARE;
+        let mut engines = [Block::SPARE; 2];
         for axis in 0..3 {
             let effect = array::from_fn(|row| f64::from(row == axis));
-            engines.set(axis, &Column { effect, cost: 1.0, low: 0.0, high: 1.0 });
+            engines[axis / LANES].set(axis % LANES, &Column { effect, cost: 1.0, low: 0.0, high: 1.0 });
         }
-        let (misses, engines) = (demand.misses(), [engines]);
+        let misses = demand.misses();
         let search = |steps| {
             Simplex::new(&demand.target, [&misses, &[], &engines], &mut RatioTest::new())
                 .search(steps)

@@ -3,7 +3,7 @@
 use core::f32::consts::PI;
 
 use super::command::Turn;
-use super::mixer::{Mixer, PURE_SHARE};
+use super::mixer::Mixer;
 use super::servo::Servo;
 use crate::InvalidValue;
 use crate::dynamics::{MAX_SPIN, Motion};
@@ -112,17 +112,15 @@ fn goal(
 /// The spin about `axis` from which the ship can stop within `angle`.
 fn swing_speed(mixer: Mixer<'_>, axis: Vec3, angle: f32, servo: &Servo) -> f32 {
     let inertia = mixer.ship.mass_properties().inertia();
-    let bound = mixer.torque_bound(-(inertia * axis));
-    // The last of a turn asks so little of the engines that it is not worth a solve.
-    let (braking, most) =
-        if f64::from(servo.linear_braking(angle)) < PURE_SHARE * PURE_SHARE * bound {
-            (bound as f32, MAX_SWING)
-        } else if let Some(braking) = pure_braking(mixer, axis, angle) {
-            (braking, MAX_SWING)
-        } else {
-            let lightness = inertia.diagonal().min_element() / axis.dot(inertia * axis);
-            (impure_braking(mixer, axis), MAX_IMPURE_SWING * sqrt(lightness))
-        };
+    let bound = mixer.torque_bound(-(inertia * axis)) as f32;
+    let (braking, most) = if servo.is_nearly_there(angle, bound) {
+        (bound, MAX_SWING)
+    } else if let Some(braking) = pure_braking(mixer, axis, angle, bound) {
+        (braking, MAX_SWING)
+    } else {
+        let lightness = inertia.diagonal().min_element() / axis.dot(inertia * axis);
+        (impure_braking(mixer, axis), MAX_IMPURE_SWING * sqrt(lightness))
+    };
     min(servo.approach_speed(angle, BRAKING_SHARE * braking), most)
 }
 
@@ -133,7 +131,7 @@ fn swing(mixer: Mixer<'_>, Facing { nose, top }: Facing, aim: Vec3) -> Vec3 {
         return normal.normalize_or(Vec3::ZERO) * atan2(normal.length(), cosine);
     }
     // Every way round is as short. Yaw keeps the ship level, so pitch only if it cannot yaw.
-    let can_yaw = pure_braking(mixer, top, 0.0).unwrap_or_else(|| impure_braking(mixer, top)) > 0.0;
+    let can_yaw = mixer.pure_reach(-(mixer.ship.mass_properties().inertia() * top)).unwrap_or_else(|| impure_braking(mixer, top)) > 0.0;
     if can_yaw { top * PI } else { nose.cross(top) * PI }
 }
 
@@ -150,12 +148,12 @@ fn swing_and_roll(from: Facing, to: Facing) -> Vec3 {
 /// Braking at `b`, the spin is `w² = 2 b e` with the angle `e` to go, so Euler's equation asks for
 /// the torque `b (2 e n x I n - I n)` about the axis `n`. That is a straight line in `e`, and what
 /// engines can give is convex, so it is enough that they can give both ends. Only the end that looks
-/// weaker is solved for.
-fn pure_braking(mixer: Mixer<'_>, axis: Vec3, angle: f32) -> Option<f32> {
+/// weaker is solved for. `bound` is the upper bound at the end of the turn.
+fn pure_braking(mixer: Mixer<'_>, axis: Vec3, angle: f32, bound: f32) -> Option<f32> {
     let momentum = mixer.ship.mass_properties().inertia() * axis;
     let at_the_start = axis.cross(momentum) * (2.0 * angle) - momentum;
     let is_start_weaker = angle >= GYROSCOPIC_ANGLE
-        && mixer.torque_bound(at_the_start) < mixer.torque_bound(-momentum);
+        && mixer.torque_bound(at_the_start) < f64::from(bound);
     is_start_weaker
         .then(|| mixer.pure_reach(at_the_start))
         .flatten()

@@ -5,7 +5,7 @@
 //! on each axis, so an engine that is askew is still used, and a weak axis does not starve a strong one.
 
 use super::hover::Hover;
-use crate::flight::allocator::{Allocation, Demand, Plan, Window, wrench};
+use crate::flight::allocator::{Allocation, Demand, Plan, Start, Window, wrench};
 use crate::flight::ship::Ship;
 use crate::math::{Vec3, clamp, min, sqrt};
 
@@ -21,7 +21,13 @@ const STRAY_COST: f64 = 3e8;
 const TURNING_SHARE: f32 = 0.9;
 /// A ship turns by pure torque if that is at least this share of what its engines could give about
 /// the axis. Otherwise it accepts the force that comes with the torque.
-pub(super) const PURE_SHARE: f64 = 0.02;
+const PURE_SHARE: f64 = 0.02;
+/// A torque is moderate if the engines could give this many times as much, were nothing else to
+/// matter. A force is likely to saturate them if they could not give this many times as much.
+const MODERATE_BOUND: f64 = 1.5;
+const SATURATED_BOUND: f64 = 2.0;
+/// The error, as a share of the force, that is only rounding.
+const FORCE_ROUNDING: f32 = 1e-5;
 
 #[derive(Clone, Copy)]
 pub(super) struct Mixer<'a> {
@@ -39,10 +45,15 @@ impl Mixer<'_> {
         out: &mut Allocation,
     ) {
         let (layout, mut plan) = (self.ship.layout(), Plan::new());
-        // A slight torque can nearly always be had, which saves the solve that would limit it.
-        let is_slight = torque == Vec3::ZERO || PURE_SHARE * self.torque_bound(torque) >= 1.0;
-        if !(is_slight && self.solve(force, torque, window, &mut plan) == 1.0) {
-            self.solve(force, self.feasible(torque, force != Vec3::ZERO), window, &mut plan);
+        let (torque_bound, force_bound) = (self.torque_bound(torque), self.force_bound(force));
+        let is_saturated = force_bound < SATURATED_BOUND;
+        // A moderate torque can nearly always be had. Trying it saves the solve that would limit it.
+        let is_met = (torque == Vec3::ZERO || torque_bound > MODERATE_BOUND)
+            && self.solve(force, torque, is_saturated, window, &mut plan) == 1.0
+            && (torque == Vec3::ZERO || PURE_SHARE * torque_bound >= 1.0 || is_unharmed(force, force_bound, wrench::force(&plan.wrench(layout))));
+        if !is_met {
+            let torque = self.feasible(torque, force != Vec3::ZERO);
+            self.solve(force, torque, is_saturated, window, &mut plan);
         }
         out.fill(layout, &plan);
         out.force_scale = share_along(force, out.force());
@@ -50,7 +61,7 @@ impl Mixer<'_> {
     }
 
     /// Returns the share of the torque that is met.
-    fn solve(&self, force: Vec3, torque: Vec3, window: Option<Window<'_>>, plan: &mut Plan) -> f64 {
+    fn solve(&self, force: Vec3, torque: Vec3, is_saturated: bool, window: Option<Window<'_>>, plan: &mut Plan) -> f64 {
         let layout = self.ship.layout();
         let mut demand = match self.hover {
             None => Demand::new(wrench::of_force(force), FORCE_COST, STRAY_COST),
@@ -67,6 +78,9 @@ impl Mixer<'_> {
             }
         };
         let turn = demand.add_part(&layout.wrench(Vec3::ZERO, torque), TURN_COST);
+        if let Some(way) = force.try_normalize().filter(|_| is_saturated) {
+            demand.start = Start::At(wrench::scaled(&wrench::of_force(way), 0.5 * FORCE_COST));
+        }
         layout.solve(&demand, window, plan);
         plan.share(turn)
     }
@@ -80,7 +94,12 @@ impl Mixer<'_> {
         }
     }
 
-    /// The multiple of `torque` that the engines could give if nothing else mattered.
+    /// The multiple of `force` that the engines could give if nothing else mattered.
+    fn force_bound(&self, force: Vec3) -> f64 {
+        self.ship.layout().upper_bound(&wrench::of_force(force), &wrench::ZERO)
+    }
+
+    /// Likewise for a torque, besides the hover.
     pub(super) fn torque_bound(&self, torque: Vec3) -> f64 {
         let layout = self.ship.layout();
         layout.upper_bound(&layout.wrench(Vec3::ZERO, torque), Hover::base(self.hover))
@@ -122,6 +141,14 @@ impl Mixer<'_> {
         let (ours, whole) = (acceleration.dot(torque), acceleration.dot(wanted));
         if ours > 0.0 { torque * clamp(whole / ours, 0.0, 1.0) } else { Vec3::ZERO }
     }
+}
+
+/// Whether a turn has left the ship its share of the `wanted` force, and added none that was not
+/// wanted. `bound` is the multiple of that force which the engines could give.
+fn is_unharmed(wanted: Vec3, bound: f64, achieved: Vec3) -> bool {
+    let unwanted = achieved - achieved.max(wanted.min(Vec3::ZERO)).min(wanted.max(Vec3::ZERO));
+    unwanted.length() <= FORCE_ROUNDING * (achieved.length() + 1.0)
+        && share_along(wanted, achieved) >= (1.0 - TURNING_SHARE) * min(bound as f32, 1.0)
 }
 
 /// How much of `wanted` is in `achieved`, from 0 to 1.

@@ -21,6 +21,8 @@ use crate::math::{Vec3, max, min, sqrt};
 /// applied a tick late still settles, and one that is applied at once barely overshoots.
 const MOST_RATE: f32 = 0.65;
 const LEAST_LAG: f32 = 4.0;
+/// The share of the bound on its braking that any ship which can brake at all is taken to have.
+const SLIGHT_BRAKING: f32 = 0.01;
 
 pub(super) struct Servo {
     /// `kd`, per second.
@@ -45,9 +47,10 @@ impl Servo {
         Self { rate, lag: 4.0 / rate }
     }
 
-    /// The deceleration that the usual law asks for at `distance` from the goal.
-    pub(super) fn linear_braking(&self, distance: f32) -> f32 {
-        distance / (self.lag * self.lag)
+    /// Whether the last `distance` asks so little of a deceleration that is at most `bound` that the
+    /// true one is not worth a solve.
+    pub(super) fn is_nearly_there(&self, distance: f32, bound: f32) -> bool {
+        distance < SLIGHT_BRAKING * bound * self.lag * self.lag
     }
 
     /// The speed to chase at `distance` from the goal, given a deceleration of `braking`.

@@ -73,7 +73,7 @@ impl Ship {
         modules: impl IntoIterator<Item = impl Borrow<Module>>,
         attached: ModuleSet,
     ) -> Result<Self, InvalidValue> {
-        let mut ship = Self::EMPTY;
+        let mut ship = Self::empty();
         let (mut sum, mut count, mut engines, mut is_any_attached) =
             (MassSum::default(), 0, 0, false);
         for module in modules {
@@ -101,7 +101,7 @@ impl Ship {
     /// As for [`Allocator::new`].
     pub fn new(mass: MassProperties, engines: &[Engine]) -> Result<Self, InvalidValue> {
         InvalidValue::require(engines.len() <= MAX_ENGINES, "engines", "at most 128")?;
-        let mut ship = Self::EMPTY;
+        let mut ship = Self::empty();
         for (slot, engine) in engines.iter().enumerate() {
             ship.fit(slot, engine.checked()?, true);
         }
@@ -109,19 +109,20 @@ impl Ship {
         Ok(ship)
     }
 
-    const EMPTY: Self = Self {
+    #[inline]
+ fn empty() -> Self { Self {
         mass: MassProperties::IMMOVABLE,
         carriers: ModuleSet::NONE,
         spooling: ModuleSet::NONE,
         spool: None,
-        allocator: Allocator { layout: Layout::EMPTY },
-    };
+        allocator: Allocator { layout: Layout::new() },
+    } }
 
     #[inline]
     fn fit(&mut self, slot: usize, engine: Engine, is_attached: bool) {
-        self.carriers = self.carriers.with(slot);
+        self.carriers.insert(slot);
         if engine.spool_time > 0.0 {
-            self.spooling = self.spooling.with(slot);
+            self.spooling.insert(slot);
         }
         if is_attached {
             self.allocator.layout.mount(slot, engine);

@@ -50,10 +50,15 @@ impl ModuleSet {
     #[inline]
     #[must_use]
     pub const fn with(mut self, index: usize) -> Self {
+        self.insert(index);
+        self
+    }
+
+    #[inline]
+    pub(super) const fn insert(&mut self, index: usize) {
         if index < MAX_MODULES {
             self.words[index / 64] |= 1 << (index % 64);
         }
-        self
     }
 
     /// This set without the module at `index`.
