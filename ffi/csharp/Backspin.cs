@@ -138,6 +138,10 @@ namespace Backspin
         /// </summary>
         public const uint BS_MODE_CLOSEST = 3;
         /// <summary>
+        ///  The `fuel_cost` of a thruster that burns nothing.
+        /// </summary>
+        public const float BS_NO_FUEL = -1f;
+        /// <summary>
         ///  Stealth, teams and line of sight decide.
         /// </summary>
         public const uint BS_RULING_USUAL = 0;
@@ -359,6 +363,10 @@ namespace Backspin
         /// </summary>
         public const uint BS_TURN_ORIENT = 3;
         /// <summary>
+        ///  Take `rotation`, which is turning with the spin `aim`.
+        /// </summary>
+        public const uint BS_TURN_TRACK = 4;
+        /// <summary>
         ///  Push along the stick `goal`, in the ship's frame. A length of 1 is the greatest force that way.
         /// </summary>
         public const uint BS_TRAVEL_THRUST = 0;
@@ -374,6 +382,10 @@ namespace Backspin
         ///  Come to rest at `origin` plus `goal`, at up to `max_speed`.
         /// </summary>
         public const uint BS_TRAVEL_TO = 3;
+        /// <summary>
+        ///  The same, for a point that has a `velocity` and an `acceleration`.
+        /// </summary>
+        public const uint BS_TRAVEL_TRACK = 4;
         /// <summary>
         ///  The most modules of one ship.
         /// </summary>
@@ -397,7 +409,7 @@ namespace Backspin
         /// <summary>
         ///  The most bytes in a body's kind.
         /// </summary>
-        public const uint BS_MAX_KIND_LEN = 7998;
+        public const uint BS_MAX_KIND_LEN = 63997;
         /// <summary>
         ///  The most bytes in the data of the whole match.
         /// </summary>
@@ -850,6 +862,12 @@ namespace Backspin
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_allocator_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_allocator_destroy(BsAllocator* allocator);
+
+        /// <summary>
+        ///  Limits the power that the engines draw together, in watts. The default is infinite.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_allocator_set_power_limit", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_allocator_set_power_limit(BsAllocator* allocator, float watts);
 
         /// <summary>
         ///  The throttles that best give a force, in newtons, and a torque, in N m, in the craft's frame.
@@ -1483,6 +1501,13 @@ namespace Backspin
         public static extern int bs_flight_command_of(BsFlightInput* input, BsFlightCommand* command, uint size);
 
         /// <summary>
+        ///  The orders that bring a `hatch` of a ship into line with a `port` of a body that coasts and spins.
+        ///  Each pose is in the frame of what carries it, as is the body's centre of mass, `host_center`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_flight_command_dock", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_flight_command_dock(BsShip* ship, BsPose* hatch, BsMotion* host, BsVec3 host_center, BsPose* port, float max_speed, BsFlightCommand* command, uint size);
+
+        /// <summary>
         ///  Works the engines of a ship in `motion` for one tick of `dt` seconds, for a host's own integrator.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_fly_abi2", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -1523,6 +1548,19 @@ namespace Backspin
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_ship_max_torque_abi2", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_ship_max_torque(BsShip* ship, BsVec3 axis, float* torque);
+
+        /// <summary>
+        ///  The attached modules that hold together with the one at `index`, or none if it is not attached. Two
+        ///  are joined if they are at most `gap` metres apart. This uses about 200 kB of stack.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_ship_piece", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_ship_piece(BsShip* ship, uint index, float gap, BsShipPiece* piece);
+
+        /// <summary>
+        ///  The index of the module that is a `part` of the body that `bs_builder_ship` makes, as a hit names it.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_ship_module_of_part", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_ship_module_of_part(BsShip* ship, uint part, uint* index);
 
         /// <summary>
         ///  Makes the body the compound of a ship's attached modules.
@@ -2841,7 +2879,8 @@ namespace Backspin
     }
 
     /// <summary>
-    ///  A fixed thruster, in the frame of what carries it.
+    ///  A thruster or a reaction wheel, in the frame of what carries it. With the fields from `gimbal` on
+    ///  left zero, it is fixed and responds at once.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct BsEngine
@@ -2862,6 +2901,38 @@ namespace Backspin
         ///  0 for an engine that fires one way, down to -1 for a reversible one.
         /// </summary>
         public float min_throttle;
+        /// <summary>
+        ///  How far a one-way thruster can swivel, from 0 to pi / 2 radians.
+        /// </summary>
+        public float gimbal;
+        /// <summary>
+        ///  The least time in which the throttle can change by 1, from 0 to 30 s.
+        /// </summary>
+        public float spool_time;
+        /// <summary>
+        ///  The fuel that each newton burns in a second, or `BS_NO_FUEL`. Zero is 1, or none for a wheel.
+        /// </summary>
+        public float fuel_cost;
+        /// <summary>
+        ///  The power that it draws at full throttle, in watts.
+        /// </summary>
+        public float power;
+        /// <summary>
+        ///  It gives `max_thrust` N m about `direction`, and no force. Set `min_throttle` to -1 as well.
+        /// </summary>
+        public uint is_wheel;
+    }
+
+    /// <summary>
+    ///  The throttles of the engines that have a spool time, to be kept in a game's state.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct BsSpool
+    {
+        /// <summary>
+        ///  Zeros have every engine off. With n such engines, only the first 1 + 3 (n + 1) / 2 bytes are used.
+        /// </summary>
+        public fixed byte opaque[196];
     }
 
     /// <summary>
@@ -2891,7 +2962,7 @@ namespace Backspin
         /// </summary>
         public BsVec3 torque_shortfall;
         /// <summary>
-        ///  The sum of all thrust, in newtons.
+        ///  The sum of each engine's thrust times its fuel cost.
         /// </summary>
         public float fuel;
         /// <summary>
@@ -2906,6 +2977,22 @@ namespace Backspin
         ///  One for each, in order, from its least throttle to 1.
         /// </summary>
         public fixed float throttles[512];
+        /// <summary>
+        ///  The power that the engines draw, in watts.
+        /// </summary>
+        public float power;
+        /// <summary>
+        ///  Of a ship: where its slow engines are left, for `BsShip.spool` on the next tick.
+        /// </summary>
+        public BsSpool spool;
+        /// <summary>
+        ///  The number of gimballed engines that are attached and have thrust.
+        /// </summary>
+        public uint gimbal_count;
+        /// <summary>
+        ///  The direction of each one's thrust in the craft's frame, in order, as x, y and z.
+        /// </summary>
+        public fixed float gimbals[384];
     }
 
     /// <summary>
@@ -3913,6 +4000,14 @@ namespace Backspin
         ///  the destination here and leave `goal` zero.
         /// </summary>
         public BsPosition origin;
+        /// <summary>
+        ///  For `BS_TRAVEL_TRACK`, in m/s.
+        /// </summary>
+        public BsVec3 velocity;
+        /// <summary>
+        ///  For `BS_TRAVEL_TRACK`, in m/s^2.
+        /// </summary>
+        public BsVec3 acceleration;
     }
 
     /// <summary>
@@ -3972,6 +4067,34 @@ namespace Backspin
         public BsEngine* engines;
         /// <summary>
         ///  Module `i` has been knocked off if bit `i % 32` of word `i / 32` is set.
+        /// </summary>
+        public fixed uint detached[16];
+        /// <summary>
+        ///  The last burn's. Null leaves it to the host to delay the thrust of slow engines.
+        /// </summary>
+        public BsSpool* spool;
+        /// <summary>
+        ///  Whether `power_limit` applies.
+        /// </summary>
+        public uint has_power_limit;
+        /// <summary>
+        ///  The most power that the engines may draw together, in watts.
+        /// </summary>
+        public float power_limit;
+    }
+
+    /// <summary>
+    ///  One piece of a ship.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct BsShipPiece
+    {
+        /// <summary>
+        ///  How many modules it has.
+        /// </summary>
+        public uint count;
+        /// <summary>
+        ///  The `BsShip.detached` of a ship that is this piece alone.
         /// </summary>
         public fixed uint detached[16];
     }

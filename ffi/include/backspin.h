@@ -74,6 +74,9 @@
 // The most engines of one craft.
 #define BS_MAX_ENGINES 128
 
+// The `fuel_cost` of a thruster that burns nothing.
+#define BS_NO_FUEL -1.0
+
 // The most bytes in a move's input, and in its state.
 #define BS_MAX_MOVE_LEN 512
 
@@ -87,7 +90,7 @@
 #define BS_MAX_STATE_LEN 254
 
 // The most bytes in a body's kind.
-#define BS_MAX_KIND_LEN 7998
+#define BS_MAX_KIND_LEN 63997
 
 // The most bytes in the data of the whole match.
 #define BS_MAX_SHARED_LEN 254
@@ -240,7 +243,11 @@ typedef struct BsWorldPose {
   struct BsQuat rotation;
 } BsWorldPose;
 
-// A fixed thruster, in the frame of what carries it.
+// A truth value. Zero is false, and anything else is true. The library writes 0 or 1.
+typedef uint32_t BsBool;
+
+// A thruster or a reaction wheel, in the frame of what carries it. With the fields from `gimbal` on
+// left zero, it is fixed and responds at once.
 typedef struct BsEngine {
   // Where it pushes, in metres.
   struct BsVec3 position;
@@ -250,13 +257,26 @@ typedef struct BsEngine {
   float max_thrust;
   // 0 for an engine that fires one way, down to -1 for a reversible one.
   float min_throttle;
+  // How far a one-way thruster can swivel, from 0 to pi / 2 radians.
+  float gimbal;
+  // The least time in which the throttle can change by 1, from 0 to 30 s.
+  float spool_time;
+  // The fuel that each newton burns in a second, or `BS_NO_FUEL`. Zero is 1, or none for a wheel.
+  float fuel_cost;
+  // The power that it draws at full throttle, in watts.
+  float power;
+  // It gives `max_thrust` N m about `direction`, and no force. Set `min_throttle` to -1 as well.
+  BsBool is_wheel;
 } BsEngine;
 
 // One of `BS_MODE_*`: what to give up when the engines cannot meet a demand.
 typedef uint32_t BsMode;
 
-// A truth value. Zero is false, and anything else is true. The library writes 0 or 1.
-typedef uint32_t BsBool;
+// The throttles of the engines that have a spool time, to be kept in a game's state.
+typedef struct BsSpool {
+  // Zeros have every engine off. With n such engines, only the first 1 + 3 (n + 1) / 2 bytes are used.
+  uint8_t opaque[196];
+} BsSpool;
 
 // Throttles, and what they achieve.
 typedef struct BsBurn {
@@ -270,7 +290,7 @@ typedef struct BsBurn {
   struct BsVec3 force_shortfall;
   // Likewise for the torque.
   struct BsVec3 torque_shortfall;
-  // The sum of all thrust, in newtons.
+  // The sum of each engine's thrust times its fuel cost.
   float fuel;
   // False if the solver reached its limit of work, and every engine is off.
   BsBool is_optimal;
@@ -278,6 +298,14 @@ typedef struct BsBurn {
   uint32_t throttle_count;
   // One for each, in order, from its least throttle to 1.
   float throttles[512];
+  // The power that the engines draw, in watts.
+  float power;
+  // Of a ship: where its slow engines are left, for `BsShip.spool` on the next tick.
+  struct BsSpool spool;
+  // The number of gimballed engines that are attached and have thrust.
+  uint32_t gimbal_count;
+  // The direction of each one's thrust in the craft's frame, in order, as x, y and z.
+  float gimbals[384];
 } BsBurn;
 
 // What acts on a body throughout a move, in the world frame. The default is nothing.
@@ -837,6 +865,10 @@ typedef struct BsFlightCommand {
   // For `BS_TRAVEL_TO`: the place from which `goal` is measured. Far from the world's origin, put
   // the destination here and leave `goal` zero.
   struct BsPosition origin;
+  // For `BS_TRAVEL_TRACK`, in m/s.
+  struct BsVec3 velocity;
+  // For `BS_TRAVEL_TRACK`, in m/s^2.
+  struct BsVec3 acceleration;
 } BsFlightCommand;
 
 // One tick of a pilot's controls, small enough to be a game's input.
@@ -868,7 +900,21 @@ typedef struct BsShip {
   const struct BsEngine *engines;
   // Module `i` has been knocked off if bit `i % 32` of word `i / 32` is set.
   uint32_t detached[16];
+  // The last burn's. Null leaves it to the host to delay the thrust of slow engines.
+  const struct BsSpool *spool;
+  // Whether `power_limit` applies.
+  BsBool has_power_limit;
+  // The most power that the engines may draw together, in watts.
+  float power_limit;
 } BsShip;
+
+// One piece of a ship.
+typedef struct BsShipPiece {
+  // How many modules it has.
+  uint32_t count;
+  // The `BsShip.detached` of a ship that is this piece alone.
+  uint32_t detached[16];
+} BsShipPiece;
 
 // The settings of a skater: a capsule whose head is its +y, and whose blades point along its +z. Null
 // stands for the defaults.
@@ -1633,6 +1679,9 @@ typedef void (*BsRecordedInputFn)(void *user, BsTick tick, const void *input);
 // Take `rotation`.
 #define BS_TURN_ORIENT 3
 
+// Take `rotation`, which is turning with the spin `aim`.
+#define BS_TURN_TRACK 4
+
 // Push along the stick `goal`, in the ship's frame. A length of 1 is the greatest force that way.
 #define BS_TRAVEL_THRUST 0
 
@@ -1644,6 +1693,9 @@ typedef void (*BsRecordedInputFn)(void *user, BsTick tick, const void *input);
 
 // Come to rest at `origin` plus `goal`, at up to `max_speed`.
 #define BS_TRAVEL_TO 3
+
+// The same, for a point that has a `velocity` and an `acceleration`.
+#define BS_TRAVEL_TRACK 4
 
 // The body has a kind and a pose: it was spawned, or has come into view.
 #define BS_VIEW_EVENT_ENTERED 0
@@ -1892,6 +1944,9 @@ BsStatus bs_allocator_create(const struct BsEngine *engines,
 
 // Frees a thruster allocator.
 BsStatus bs_allocator_destroy(struct BsAllocator *allocator);
+
+// Limits the power that the engines draw together, in watts. The default is infinite.
+BsStatus bs_allocator_set_power_limit(struct BsAllocator *allocator, float watts);
 
 // The throttles that best give a force, in newtons, and a torque, in N m, in the craft's frame.
 BsStatus bs_allocator_allocate(const struct BsAllocator *allocator,
@@ -2394,6 +2449,17 @@ BsStatus bs_flight_command_of(const struct BsFlightInput *input,
                               struct BsFlightCommand *command,
                               uint32_t size);
 
+// The orders that bring a `hatch` of a ship into line with a `port` of a body that coasts and spins.
+// Each pose is in the frame of what carries it, as is the body's centre of mass, `host_center`.
+BsStatus bs_flight_command_dock(const struct BsShip *ship,
+                                const struct BsPose *hatch,
+                                const struct BsMotion *host,
+                                struct BsVec3 host_center,
+                                const struct BsPose *port,
+                                float max_speed,
+                                struct BsFlightCommand *command,
+                                uint32_t size);
+
 // Works the engines of a ship in `motion` for one tick of `dt` seconds, for a host's own integrator.
 BsStatus bs_fly(const struct BsMotion *motion,
                 const struct BsFlight *flight,
@@ -2433,6 +2499,18 @@ BsStatus bs_ship_max_force(const struct BsShip *ship,
 
 // The greatest torque about an axis of the ship's frame, in N m, with no other torque or force.
 BsStatus bs_ship_max_torque(const struct BsShip *ship, struct BsVec3 axis, float *torque);
+
+// The attached modules that hold together with the one at `index`, or none if it is not attached. Two
+// are joined if they are at most `gap` metres apart. This uses about 200 kB of stack.
+BsStatus bs_ship_piece(const struct BsShip *ship,
+                       uint32_t index,
+                       float gap,
+                       struct BsShipPiece *piece);
+
+// The index of the module that is a `part` of the body that `bs_builder_ship` makes, as a hit names it.
+BsStatus bs_ship_module_of_part(const struct BsShip *ship,
+                                uint32_t part,
+                                uint32_t *index);
 
 // Makes the body the compound of a ship's attached modules.
 BsStatus bs_builder_ship(struct BsBuilder *builder, const struct BsShip *ship);

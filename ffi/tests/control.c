@@ -37,7 +37,7 @@ static void a_ball_and_a_skater_reach_their_own_top_speeds(void) {
 }
 
 static void a_ship_has_the_mass_and_thrust_of_its_attached_modules(void) {
-    const BsEngine engine = {{0, 0, 0}, {0, 0, 1}, 100, -1};
+    const BsEngine engine = {.direction = {0, 0, 1}, .max_thrust = 100, .min_throttle = -1};
     BsModule modules[34];
     for (int i = 0; i < 34; i++) modules[i] = (BsModule){.part = {*SPHERE(0.5f), POSE(0, 0, 0), 1}};
     modules[0].part.pose = POSE(-2, 0, 0), modules[1].part.pose = POSE(2, 0, 0);
@@ -70,8 +70,47 @@ static void a_ship_has_the_mass_and_thrust_of_its_attached_modules(void) {
     command.travel = BS_TRAVEL_TO, command.origin = P(500000, 0, 0), command.goal = V(0, 0, 0), command.max_speed = 99;
     OK(bs_fly(&arriving, &flight, &ship, &command, 1.0f / 60, &burn, sizeof burn));
     AT(burn.force, 100, 0, 0, 0.01);
-    command.travel = 4;
+    command.travel = 5;
     FAILS(bs_fly(&motion, &flight, &ship, &command, 1.0f / 60, &burn, sizeof burn), INVALID, "BsTravel");
+}
+
+static void the_longest_ship_breaks_in_two_and_a_longer_one_is_refused(void) {
+    static BsModule modules[BS_MAX_MODULES + 1];
+    for (int i = 0; i <= BS_MAX_MODULES; i++) modules[i] = (BsModule){.part = {*SPHERE(0.5f), POSE((float)i, 0, 0), 1}};
+    BsShip ship = {sizeof ship, BS_MAX_MODULES, modules, .detached = {[15] = 1u << 20}};
+    BsShipPiece tail;
+    BsMass mass;
+    uint32_t index;
+    OK(bs_ship_module_of_part(&ship, 500, &index));
+    CHECK(index == 501);
+    FAILS(bs_ship_module_of_part(&ship, 511, &index), INVALID, "no part 511");
+    OK(bs_ship_piece(&ship, 511, 0.05f, &tail));
+    memcpy(ship.detached, tail.detached, sizeof ship.detached);
+    OK(bs_ship_mass(&ship, &mass));
+    CHECK(tail.count == 11 && mass.mass == 11);
+    ship.count++;
+    FAILS(bs_ship_mass(&ship, &mass), INVALID, "at most 512");
+}
+
+static void a_slow_engine_spools_up_within_its_power_towards_a_port(void) {
+    const BsEngine turbine = {.direction = {0, 0, 1}, .max_thrust = 90, .min_throttle = -1, .spool_time = 0.3f, .power = 10};
+    const BsModule module = {{*SPHERE(0.5f), POSE(0, 0, 0), 100}, turbine};
+    BsBurn burn = {0};
+    BsShip ship = {sizeof ship, 1, &module, .spool = &burn.spool, .has_power_limit = 1, .power_limit = 8};
+    BsMotion station = *REST(0, 0, 500);
+    BsFlightCommand command;
+    station.spin = V(0, 0.5f, 0);
+    OK(bs_flight_command_dock(&ship, &POSE(0, 0, -1), &station, V(0, 0, 0), &POSE(0, 0, 9), 20, &command, sizeof command));
+    AT(command.origin, 0, 0, 510, 1e-4);
+    AT(command.velocity, 5, 0, 0, 1e-5);
+    AT(command.acceleration, 0, 0, -2.5, 1e-5);
+    command.aim = V(0, 0, 0);
+    const float thrusts[] = {30, 60, 72};
+    for (int tick = 0; tick < 3; tick++) {
+        OK(bs_fly(REST(0, 0, 0), NULL, &ship, &command, 0.1f, &burn, sizeof burn));
+        NEAR(burn.force.z, thrusts[tick], 0.1);
+    }
+    NEAR(burn.power, 8, 1e-3);
 }
 
 static BsCourse choose(BsMap *map) {
@@ -145,5 +184,7 @@ static void each_behaviour_steers_its_own_way(void) {
 void test_control(void) {
     a_ball_and_a_skater_reach_their_own_top_speeds();
     a_ship_has_the_mass_and_thrust_of_its_attached_modules();
+    the_longest_ship_breaks_in_two_and_a_longer_one_is_refused();
+    a_slow_engine_spools_up_within_its_power_towards_a_port();
     each_behaviour_steers_its_own_way();
 }

@@ -76,7 +76,7 @@ static void a_correction_replays_the_later_moves(void) {
 }
 
 static void two_engines_share_a_load_by_the_law_of_the_lever(void) {
-    BsEngine engines[BS_MAX_ENGINES + 1] = {{{-1, 0, 0}, {0, 1, 0}, 100, 0}, {{3, 0, 0}, {0, 1, 0}, 100, 0}};
+    BsEngine engines[BS_MAX_ENGINES + 1] = {{{-1, 0, 0}, {0, 1, 0}, .max_thrust = 100}, {{3, 0, 0}, {0, 1, 0}, .max_thrust = 100}};
     BsAllocator *allocator;
     BsBurn burn;
     FAILS(bs_allocator_create(engines, BS_MAX_ENGINES + 1, V(0, 0, 0), 0, NULL, &allocator), INVALID, "at most 128");
@@ -87,6 +87,24 @@ static void two_engines_share_a_load_by_the_law_of_the_lever(void) {
     NEAR(burn.throttles[1], 1.0 / 3, 1e-4);
     AT(burn.force_shortfall, 0, 200.0f / 3, 0, 0.05);
     FAILS(bs_allocator_allocate(allocator, V(0, 0, 0), V(0, 0, 0), 4, &burn, sizeof burn), INVALID, "BsMode");
+    OK(bs_allocator_destroy(allocator));
+}
+
+static void a_gimbal_and_a_wheel_keep_to_their_limits(void) {
+    const BsEngine engines[] = {
+        {.direction = {0, 0, 1}, .max_thrust = 100, .gimbal = 0.7f, .fuel_cost = 0.5f},
+        {.direction = {0, 1, 0}, .max_thrust = 40, .min_throttle = -1, .power = 8, .is_wheel = 1}};
+    BsAllocator *allocator;
+    BsBurn burn;
+    OK(bs_allocator_create(engines, 2, V(0, 0, 0), 1, NULL, &allocator));
+    FAILS(bs_allocator_set_power_limit(allocator, -1), INVALID, "power limit");
+    OK(bs_allocator_set_power_limit(allocator, 2));
+    OK(bs_allocator_allocate(allocator, V(30, 0, 40), V(0, -99, 0), BS_MODE_STEER_FIRST, &burn, sizeof burn));
+    AT(burn.force, 30, 0, 40, 1e-3);
+    AT(burn.torque, 0, -10, 0, 1e-3);
+    CHECK(burn.gimbal_count == 1);
+    NEAR(burn.gimbals[0], 0.6, 1e-5);
+    NEAR(burn.fuel, 25, 1e-3);
     OK(bs_allocator_destroy(allocator));
 }
 
@@ -163,5 +181,6 @@ void test_parts(void) {
     a_thrown_ball_follows_its_parabola_and_passes_on_its_speed();
     a_correction_replays_the_later_moves();
     two_engines_share_a_load_by_the_law_of_the_lever();
+    a_gimbal_and_a_wheel_keep_to_their_limits();
     each_cause_of_hiding_is_told_apart();
 }

@@ -13,7 +13,7 @@ use std::ops::Range;
 use backspin::flight::{Allocation, Allocator, Engine, Mode};
 use backspin::math::Vec3;
 use backspin_fuzz::draw::Draw;
-use backspin_fuzz::show;
+use backspin_fuzz::{craft, show};
 use glam::DVec3;
 use microlp::{ComparisonOp, OptimizationDirection, Problem};
 
@@ -30,6 +30,9 @@ const GOAL_TOLERANCE: f64 = 1e-5;
 fn check(draw: &mut Draw) {
     let mode =
         draw.pick(&[Mode::SteerFirst, Mode::KeepDirection, Mode::TorqueFirst, Mode::Closest]);
+    if draw.one_in(4) {
+        return check_fittings(draw, mode);
+    }
     let is_whole = draw.one_in(3);
     let craft = if is_whole { Craft::whole(draw) } else { Craft::awkward(draw) };
     let (force, torque) = if is_whole { whole_demand(draw) } else { craft.demand(draw) };
@@ -61,6 +64,19 @@ fn check(draw: &mut Draw) {
         );
         held.push(best);
     }
+}
+
+/// Gimbals, wheels, fuel costs and shared power must keep their limits.
+fn check_fittings(draw: &mut Draw, mode: Mode) {
+    let (limit, force, torque) = (craft::power_limit(draw), draw.vector(5e3), draw.vector(5e3));
+    let most = draw.pick(&[4, 12, 32, 128]);
+    let engines = draw.list(most, craft::engine);
+    show(&(mode, &engines, limit, force, torque));
+    let mut allocator = Allocator::new(&engines, Vec3::ZERO).unwrap();
+    allocator.set_power_limit(limit).unwrap();
+    let answer = allocator.allocate(force, torque, mode).unwrap();
+    craft::check_answer(&engines, &answer);
+    assert!(answer.power() <= limit * 1.0001 + 1e-3, "it draws {}", answer.power());
 }
 
 fn wide(vector: Vec3) -> DVec3 {

@@ -1,5 +1,6 @@
 //! What the fuzz targets share. `docs/fuzzing.md` describes the targets.
 
+pub mod craft;
 pub mod damage;
 pub mod draw;
 pub mod game;

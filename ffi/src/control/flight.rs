@@ -2,14 +2,14 @@
 
 use backspin::dynamics::Motion;
 use backspin::flight::{Burn, FlightCommand, FlightController, FlightInput, Travel, Turn};
-use backspin::math::{Position, Quat, Vec3};
+use backspin::math::{Pose, Position, Quat, Vec3};
 use backspin::world::{BodyId, BodyMut};
 
 use super::ship::BsShip;
 use crate::boundary::*;
 use crate::bytes::{pack, unpack};
 use crate::net::view::BsView;
-use crate::parts::allocator::{BS_MODE_TORQUE_FIRST, BsBurn, BsMode, mode};
+use crate::parts::allocator::{BS_MODE_TORQUE_FIRST, BsBurn, BsMode, BsSpool, mode};
 use crate::world::state::BsWorld;
 
 /// The settings of a controller that flies any ship. Null stands for the defaults.
@@ -74,6 +74,8 @@ pub const BS_TURN_AIM: BsTurn = 1;
 pub const BS_TURN_AIM_UPRIGHT: BsTurn = 2;
 /// Take `rotation`.
 pub const BS_TURN_ORIENT: BsTurn = 3;
+/// Take `rotation`, which is turning with the spin `aim`.
+pub const BS_TURN_TRACK: BsTurn = 4;
 
 /// One of `BS_TRAVEL_*`.
 pub type BsTravel = u32;
@@ -85,6 +87,8 @@ pub const BS_TRAVEL_DAMPED: BsTravel = 1;
 pub const BS_TRAVEL_VELOCITY: BsTravel = 2;
 /// Come to rest at `origin` plus `goal`, at up to `max_speed`.
 pub const BS_TRAVEL_TO: BsTravel = 3;
+/// The same, for a point that has a `velocity` and an `acceleration`.
+pub const BS_TRAVEL_TRACK: BsTravel = 4;
 
 /// One tick's orders for a ship, at full precision. The default stops turning and coasts.
 #[derive(Clone, Copy, Default)]
@@ -111,19 +115,35 @@ pub struct BsFlightCommand {
     /// For `BS_TRAVEL_TO`: the place from which `goal` is measured. Far from the world's origin, put
     /// the destination here and leave `goal` zero.
     pub origin: Position,
+    /// For `BS_TRAVEL_TRACK`, in m/s.
+    pub velocity: Vec3,
+    /// For `BS_TRAVEL_TRACK`, in m/s^2.
+    pub acceleration: Vec3,
 }
 
 impl Growable for BsFlightCommand {}
 
 impl In<BsFlightCommand> {
     pub(crate) fn to_rust(self) -> Outcome<FlightCommand> {
-        let BsFlightCommand { turn, aim, up, rotation, travel, goal, max_speed, origin, .. } =
-            self.read_sized()?;
+        let BsFlightCommand {
+            turn,
+            aim,
+            up,
+            rotation,
+            travel,
+            goal,
+            max_speed,
+            origin,
+            velocity,
+            acceleration,
+            ..
+        } = self.read_sized()?;
         let turn = match turn {
             BS_TURN_SPIN => Turn::Spin(aim),
             BS_TURN_AIM => Turn::Aim(aim),
             BS_TURN_AIM_UPRIGHT => Turn::AimUpright { aim, up },
             BS_TURN_ORIENT => Turn::Orient(rotation),
+            BS_TURN_TRACK => Turn::Track { rotation, spin: aim },
             _ => return Err(unknown("BsTurn", turn)),
         };
         let travel = match travel {
@@ -131,28 +151,47 @@ impl In<BsFlightCommand> {
             BS_TRAVEL_DAMPED => Travel::Damped(goal),
             BS_TRAVEL_VELOCITY => Travel::Velocity(goal),
             BS_TRAVEL_TO => Travel::To { point: origin + goal, max_speed },
+            BS_TRAVEL_TRACK => {
+                Travel::Track { point: origin + goal, velocity, acceleration, max_speed }
+            }
             _ => return Err(unknown("BsTravel", travel)),
         };
         Ok(FlightCommand::new(turn, travel))
     }
 }
 
-/// Only the cases that an input can give have their values.
 impl From<FlightInput> for BsFlightCommand {
     fn from(input: FlightInput) -> Self {
-        let command = FlightCommand::from(input);
-        let (turn, aim, up) = match command.turn {
-            Turn::Spin(spin) => (BS_TURN_SPIN, spin, Vec3::ZERO),
-            Turn::Aim(aim) => (BS_TURN_AIM, aim, Vec3::ZERO),
-            Turn::AimUpright { aim, up } => (BS_TURN_AIM_UPRIGHT, aim, up),
-            _ => (BS_UNKNOWN, Vec3::ZERO, Vec3::ZERO),
+        FlightCommand::from(input).into()
+    }
+}
+
+/// Only the cases that an input or a docking can give have their values.
+impl From<FlightCommand> for BsFlightCommand {
+    fn from(command: FlightCommand) -> Self {
+        let none = Self::default();
+        let turning = match command.turn {
+            Turn::Spin(aim) => Self { turn: BS_TURN_SPIN, aim, ..none },
+            Turn::Aim(aim) => Self { turn: BS_TURN_AIM, aim, ..none },
+            Turn::AimUpright { aim, up } => Self { turn: BS_TURN_AIM_UPRIGHT, aim, up, ..none },
+            Turn::Track { rotation, spin } => {
+                Self { turn: BS_TURN_TRACK, rotation, aim: spin, ..none }
+            }
+            _ => Self { turn: BS_UNKNOWN, ..none },
         };
-        let (travel, goal) = match command.travel {
-            Travel::Thrust(stick) => (BS_TRAVEL_THRUST, stick),
-            Travel::Damped(stick) => (BS_TRAVEL_DAMPED, stick),
-            _ => (BS_UNKNOWN, Vec3::ZERO),
-        };
-        Self { turn, aim, up, travel, goal, ..Self::default() }
+        match command.travel {
+            Travel::Thrust(goal) => Self { travel: BS_TRAVEL_THRUST, goal, ..turning },
+            Travel::Damped(goal) => Self { travel: BS_TRAVEL_DAMPED, goal, ..turning },
+            Travel::Track { point, velocity, acceleration, max_speed } => Self {
+                travel: BS_TRAVEL_TRACK,
+                origin: point,
+                velocity,
+                acceleration,
+                max_speed,
+                ..turning
+            },
+            _ => Self { travel: BS_UNKNOWN, ..turning },
+        }
     }
 }
 
@@ -172,7 +211,8 @@ impl From<FlightInput> for BsFlightInput {
 
 impl From<Burn> for BsBurn {
     fn from(burn: Burn) -> Self {
-        Self { force: burn.force(), torque: burn.torque(), ..burn.allocation().into() }
+        let spool = BsSpool { opaque: pack(&burn.spool()) };
+        Self { spool, force: burn.force(), torque: burn.torque(), ..burn.allocation().into() }
     }
 }
 
@@ -225,6 +265,28 @@ pub extern "C" fn bs_flight_command_of(
     guard(|| {
         command.fill_sized(size, || {
             Ok(unpack::<FlightInput>(&input.read()?.opaque, "BsFlightInput")?.into())
+        })
+    })
+}
+
+/// The orders that bring a `hatch` of a ship into line with a `port` of a body that coasts and spins.
+/// Each pose is in the frame of what carries it, as is the body's centre of mass, `host_center`.
+#[unsafe(no_mangle)]
+pub extern "C" fn bs_flight_command_dock(
+    ship: In<BsShip>,
+    hatch: In<Pose>,
+    host: In<Motion>,
+    host_center: Vec3,
+    port: In<Pose>,
+    max_speed: f32,
+    command: Out<BsFlightCommand>,
+    size: u32,
+) -> BsStatus {
+    guard(|| {
+        let (ship, hatch, host, port) =
+            (ship.to_rust()?, hatch.read()?, host.read()?, port.read()?);
+        command.fill_sized(size, || {
+            Ok(FlightCommand::dock(&ship, hatch, &host, host_center, port, max_speed).into())
         })
     })
 }

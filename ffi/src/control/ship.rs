@@ -1,10 +1,12 @@
 //! Ships
 
 use backspin::flight::{MAX_MODULES, Module, ModuleSet, Ship};
+use backspin::geometry::Part;
 use backspin::math::Vec3;
 
 use crate::boundary::*;
-use crate::parts::allocator::{BsEngine, engines};
+use crate::bytes::unpack;
+use crate::parts::allocator::{BsEngine, BsSpool, engines};
 use crate::parts::mass::{BsMass, BsPart};
 use crate::world::builder::{BsBuilder, edit};
 
@@ -51,29 +53,64 @@ pub struct BsShip {
     pub engines: In<BsEngine>,
     /// Module `i` has been knocked off if bit `i % 32` of word `i / 32` is set.
     pub detached: [u32; 16],
+    /// The last burn's. Null leaves it to the host to delay the thrust of slow engines.
+    pub spool: In<BsSpool>,
+    /// Whether `power_limit` applies.
+    pub has_power_limit: BsBool,
+    /// The most power that the engines may draw together, in watts.
+    pub power_limit: f32,
 }
 
 impl Growable for BsShip {}
 
+/// One piece of a ship.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct BsShipPiece {
+    /// How many modules it has.
+    pub count: u32,
+    /// The `BsShip.detached` of a ship that is this piece alone.
+    pub detached: [u32; 16],
+}
+
 impl BsShip {
-    fn modules(self) -> Outcome<(heapless::Vec<Module, MAX_MODULES>, ModuleSet)> {
-        let modules =
-            collect(self.modules.slice(self.count)?, "modules", |module| module.to_rust())?;
-        let detached =
-            (0..modules.len()).filter(|index| self.detached[index / 32] >> (index % 32) & 1 != 0);
-        Ok((modules, detached.fold(ModuleSet::ALL, ModuleSet::without)))
+    fn attached(&self) -> ModuleSet {
+        let indices = 0..MAX_MODULES.min(self.count as usize);
+        let detached = indices.filter(|index| self.detached[index / 32] >> (index % 32) & 1 != 0);
+        detached.fold(ModuleSet::ALL, ModuleSet::without)
+    }
+
+    /// Gives `take` the modules one at a time, since a list of them would be large.
+    fn with_modules<T>(
+        &self,
+        take: impl FnOnce(&mut dyn Iterator<Item = Module>) -> T,
+    ) -> Outcome<T> {
+        if self.count > BS_MAX_MODULES {
+            return Err(invalid(format_args!("modules must be at most {MAX_MODULES}")));
+        }
+        let (modules, mut outcome) = (self.modules.slice(self.count)?, Ok(()));
+        let convert =
+            |module: &BsModule| module.to_rust().map_err(|error| outcome = Err(error)).ok();
+        let taken = take(&mut modules.iter().map_while(convert));
+        outcome.map(|()| taken)
     }
 }
 
 impl In<BsShip> {
     pub(crate) fn to_rust(self) -> Outcome<Ship> {
-        let ship = self.read_sized()?;
-        if ship.mass.is_null() {
-            let (modules, attached) = ship.modules()?;
-            Ok(Ship::assemble(&modules, attached)?)
+        let given = self.read_sized()?;
+        let mut ship = if given.mass.is_null() {
+            given.with_modules(|modules| Ship::assemble_from(modules, given.attached()))??
         } else {
-            Ok(Ship::new(ship.mass.to_rust()?, &engines(ship.engines, ship.count)?)?)
+            Ship::new(given.mass.to_rust()?, &engines(given.engines, given.count)?)?
+        };
+        if given.has_power_limit != 0 {
+            ship.set_power_limit(given.power_limit)?;
         }
+        if !given.spool.is_null() {
+            ship.set_spool(unpack(&given.spool.read()?.opaque, "BsSpool")?);
+        }
+        Ok(ship)
     }
 }
 
@@ -105,11 +142,53 @@ pub extern "C" fn bs_ship_max_torque(ship: In<BsShip>, axis: Vec3, torque: Out<f
     guard(|| torque.fill(|| Ok(ship.to_rust()?.max_torque(axis)?)))
 }
 
+/// The attached modules that hold together with the one at `index`, or none if it is not attached. Two
+/// are joined if they are at most `gap` metres apart. This uses about 200 kB of stack.
+#[unsafe(no_mangle)]
+pub extern "C" fn bs_ship_piece(
+    ship: In<BsShip>,
+    index: u32,
+    gap: f32,
+    piece: Out<BsShipPiece>,
+) -> BsStatus {
+    guard(|| {
+        piece.fill(|| {
+            let (ship, mut modules) = (ship.read_sized()?, heapless::Vec::<_, MAX_MODULES>::new());
+            ship.with_modules(|each| modules.extend(each))?;
+            let found = ship.attached().piece_with(index as usize, &modules, gap)?;
+            let mut detached = [u32::MAX; 16];
+            found.iter().for_each(|index| detached[index / 32] &= !(1 << (index % 32)));
+            Ok(BsShipPiece { count: found.len() as u32, detached })
+        })
+    })
+}
+
+/// The index of the module that is a `part` of the body that `bs_builder_ship` makes, as a hit names it.
+#[unsafe(no_mangle)]
+pub extern "C" fn bs_ship_module_of_part(ship: In<BsShip>, part: u32, index: Out<u32>) -> BsStatus {
+    guard(|| {
+        index.fill(|| {
+            let ship = ship.read_sized()?;
+            let found = ship.attached().module_of_part(part as usize).map(|index| index as u32);
+            found
+                .filter(|&index| index < ship.count)
+                .ok_or_else(|| invalid(format_args!("the ship has no part {part}")))
+        })
+    })
+}
+
 /// Makes the body the compound of a ship's attached modules.
 #[unsafe(no_mangle)]
 pub extern "C" fn bs_builder_ship(builder: Mut<BsBuilder>, ship: In<BsShip>) -> BsStatus {
     edit(builder, |body| {
-        let (modules, attached) = ship.read_sized()?.modules()?;
-        Ok(body.compound(attached.parts(&modules)))
+        let ship = ship.read_sized()?;
+        // All are checked first, so that a refusal leaves the builder as it was.
+        ship.with_modules(|modules| modules.count())?;
+        let attached = ship.attached();
+        ship.with_modules(|modules| {
+            let present = modules.enumerate().filter(|&(index, _)| attached.contains(index));
+            body.compound(present.map(|(_, it)| Part::new(it.shape(), it.pose(), it.mass())));
+        })?;
+        Ok(body)
     })
 }

@@ -25,18 +25,33 @@ pub(super) struct Block {
 }
 
 impl Block {
-    /// A spare lane has no effect and no range.
-    pub(super) const SPARE: Self = Self { effects: [Pair::ZERO; ROWS], costs: Pair::splat(1.0), lows: Pair::ZERO, highs: Pair::ZERO };
+    /// One variable, beside a spare lane that has no effect and no range.
+    #[inline]
+    fn of(column: &Column) -> Self {
+        let ([a, b, c, d, e, f], first) = (column.effect, |value| Pair([value, 0.0]));
+        let effects = [first(a), first(b), first(c), first(d), first(e), first(f)];
+        Self {
+            effects,
+            costs: Pair::splat(column.cost),
+            lows: first(column.low),
+            highs: first(column.high),
+        }
+    }
 
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn column(&self, lane: usize) -> Column {
         let [a, b, c, d, e, f] = &self.effects;
         let effect = [a.0[lane], b.0[lane], c.0[lane], d.0[lane], e.0[lane], f.0[lane]];
-        Column { effect, cost: self.costs.0[lane], low: self.lows.0[lane], high: self.highs.0[lane] }
+        Column {
+            effect,
+            cost: self.costs.0[lane],
+            low: self.lows.0[lane],
+            high: self.highs.0[lane],
+        }
     }
 
     #[inline]
-    pub(super) fn set(&mut self, lane: usize, column: &Column) {
+    fn set(&mut self, lane: usize, column: &Column) {
         (0..ROWS).for_each(|row| self.effects[row].0[lane] = column.effect[row]);
         (self.costs.0[lane], self.lows.0[lane]) = (column.cost, column.low);
         self.highs.0[lane] = column.high;
@@ -45,7 +60,8 @@ impl Block {
     /// Each effect's dot product with a wrench that is [spread](Packed::spread).
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn dot(&self, with: &[Pair; ROWS]) -> Pair {
-        let two = |row: usize| self.effects[row] * with[row] + self.effects[row + 1] * with[row + 1];
+        let two =
+            |row: usize| self.effects[row] * with[row] + self.effects[row + 1] * with[row + 1];
         two(0) + two(2) + two(4)
     }
 
@@ -77,14 +93,15 @@ impl<const BLOCKS: usize> Columns<BLOCKS> {
 
     #[inline]
     pub(super) fn push(&mut self, column: &Column) {
-        if self.len.is_multiple_of(LANES) {
-            let pushed = self.blocks.push(Block::SPARE);
-            debug_assert!(pushed.is_ok(), "the capacity covers every variable");
+        let is_second = !self.len.is_multiple_of(LANES);
+        match self.blocks.last_mut().filter(|_| is_second) {
+            Some(block) => block.set(1, column),
+            None => {
+                let pushed = self.blocks.push(Block::of(column));
+                debug_assert!(pushed.is_ok(), "the capacity covers every variable");
+            }
         }
-        if let Some(block) = self.blocks.get_mut(self.len / LANES) {
-            block.set(self.len % LANES, column);
-            self.len += 1;
-        }
+        self.len += 1;
     }
 
     #[inline]

@@ -88,7 +88,12 @@ impl Demand {
             let mut effects = [Pair::ZERO; ROWS];
             (effects[2 * block], effects[2 * block + 1]) = (Pair([1.0, 0.0]), Pair([0.0, 1.0]));
             let costs = Pair([self.miss_costs[2 * block], self.miss_costs[2 * block + 1]]);
-            Block { effects, costs, lows: Pair::splat(f64::NEG_INFINITY), highs: Pair::splat(f64::INFINITY) }
+            Block {
+                effects,
+                costs,
+                lows: Pair::splat(f64::NEG_INFINITY),
+                highs: Pair::splat(f64::INFINITY),
+            }
         })
     }
 }

@@ -198,12 +198,18 @@ impl Search<'_> {
         let mut steps_left = BASE_STEPS + 4 * self.keys.len();
         loop {
             let inverse = Inverse::of(&basis.map(|it| it.effect))?;
-            let distances = inverse.times(Packed::new(self.remainder)).rows().map(|it| max(it, 0.0));
+            let distances =
+                inverse.times(Packed::new(self.remainder)).rows().map(|it| max(it, 0.0));
             let prices = *inverse.rows_times(Packed::new(basis.map(|it| it.cost))).rows();
             let Some(entering) = self.best_move(&prices, basis).filter(|_| steps_left > 0) else {
                 return Some(distances);
             };
-            self.exchange(basis, &distances, entering, inverse.times(Packed::new(entering.effect)).rows());
+            self.exchange(
+                basis,
+                &distances,
+                entering,
+                inverse.times(Packed::new(entering.effect)).rows(),
+            );
             steps_left -= 1;
         }
     }
@@ -287,7 +293,8 @@ impl Search<'_> {
 
     /// Writes the mounts' thrusts, and gives the values of the other groups.
     fn read(&self, basis: &[Move; ROWS], distances: Wrench, thrusts: &mut [f64]) -> Shortfall {
-        let mut shortfall = Shortfall { misses: wrench::ZERO, slacks: [0.0; MAX_SLACKS] };
+        let mut shortfall =
+            Shortfall { misses: wrench::ZERO, slacks: [0.0; MAX_SLACKS], torque_prices: [0.0; 3] };
         let mut gimbals = self.gimbals.iter().zip((self.mount_count..).step_by(2)).peekable();
         for (group, key) in self.keys.iter().enumerate() {
             let weights: Wrench = array::from_fn(|row| {

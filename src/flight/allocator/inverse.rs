@@ -32,7 +32,9 @@ impl Inverse {
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn times(&self, vector: Packed) -> Packed {
         let ([a, b, c, d, e, f], by) = (self.0, vector.spread());
-        (a.scaled(by[0]) + b.scaled(by[1])) + (c.scaled(by[2]) + d.scaled(by[3])) + (e.scaled(by[4]) + f.scaled(by[5]))
+        (a.scaled(by[0]) + b.scaled(by[1]))
+            + (c.scaled(by[2]) + d.scaled(by[3]))
+            + (e.scaled(by[4]) + f.scaled(by[5]))
     }
 
     #[cfg_attr(not(target_os = "none"), inline(always))]
@@ -45,7 +47,9 @@ impl Inverse {
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn rows_times(&self, weights: Packed) -> Packed {
         let [a, b, c, d, e, f] = self.0;
-        let two = |first: Packed, second: Packed| (first * weights).halves().sums((second * weights).halves());
+        let two = |first: Packed, second: Packed| {
+            (first * weights).halves().sums((second * weights).halves())
+        };
         Packed([two(a, b), two(c, d), two(e, f)])
     }
 

@@ -25,32 +25,36 @@ pub(in crate::flight) type Window<'a> = &'a dyn Fn(&Mount) -> (f32, f32);
 
 /// Each variable is an engine's thrust in newtons, or a wheel's torque over the craft's length.
 #[derive(Clone, Debug)]
+// With the lists side by side, the compiler clears all of the first in order to zero both lengths.
+#[repr(C)]
 pub(in crate::flight) struct Layout {
-    pub(super) mounts: heapless::Vec<Mount, MAX_ENGINES>,
-    /// One for each mount, along its own direction.
-    pub(super) columns: Columns<{ MAX_ENGINES / LANES }>,
     pub(super) throttle_count: usize,
     pub(super) gimbal_count: usize,
     center: Vec3,
+    pub(super) mounts: heapless::Vec<Mount, MAX_ENGINES>,
     /// A torque of this many N m counts as much as 1 N.
     length: f32,
     /// The least of the variables' upper bounds, or 1 if there is none.
     pub(super) weakest: f64,
     pub(super) power_limit: f32,
+    /// One for each mount, along its own direction.
+    pub(super) columns: Columns<{ MAX_ENGINES / LANES }>,
 }
 
 impl Layout {
     #[inline]
-    pub(in crate::flight) fn new() -> Self { Self {
-        mounts: heapless::Vec::new(),
-        columns: Columns::new(),
-        throttle_count: 0,
-        gimbal_count: 0,
-        center: Vec3::ZERO,
-        length: 1.0,
-        weakest: 1.0,
-        power_limit: f32::INFINITY,
-    } }
+    pub(in crate::flight) fn new() -> Self {
+        Self {
+            mounts: heapless::Vec::new(),
+            columns: Columns::new(),
+            throttle_count: 0,
+            gimbal_count: 0,
+            center: Vec3::ZERO,
+            length: 1.0,
+            weakest: 1.0,
+            power_limit: f32::INFINITY,
+        }
+    }
 
     /// Adds one of up to 128 checked engines, whose throttle is at `slot`. Call [`Self::finish`] after the last.
     #[inline]

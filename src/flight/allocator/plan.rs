@@ -81,7 +81,7 @@ impl Plan {
 
     /// The program's objective: the fuel, and the cost of all that is given up.
     pub(super) fn cost(&self, layout: &Layout, demand: &Demand) -> f64 {
-        let Some(Shortfall { misses, slacks }) = &self.shortfall else { return f64::INFINITY };
+        let Some(Shortfall { misses, slacks, .. }) = &self.shortfall else { return f64::INFINITY };
         let fuel = self.magnitudes(layout).enumerate();
         let fuel = fuel.map(|(index, thrust)| layout.columns.get(index).cost * thrust.abs());
         let given_up =

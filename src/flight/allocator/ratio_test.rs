@@ -43,14 +43,16 @@ impl BlockState {
     /// How far the prices can move before each variable changes level.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     fn distances(&self) -> Pair {
-        (Pair::ZERO.lt(self.rates).select(self.rises_at, self.falls_at) - self.earnings) / self.rates
+        (Pair::ZERO.lt(self.rates).select(self.rises_at, self.falls_at) - self.earnings)
+            / self.rates
     }
 
     /// Those distances with their indices. A variable for which `is_still` is set never crosses.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     fn tagged_distances(&self, is_still: Pair) -> Pair {
         // A mask that is set is a NaN, to which the minimum prefers its other argument.
-        let distances = (self.distances().max(Pair::splat(AT_ONCE)) | is_still).min(Pair::splat(NEVER));
+        let distances =
+            (self.distances().max(Pair::splat(AT_ONCE)) | is_still).min(Pair::splat(NEVER));
         distances & Pair::from_bits([!INDEX_BITS; 2]) | self.indices
     }
 
@@ -87,13 +89,20 @@ impl RatioTest {
     pub(super) fn open(&mut self, columns: [&[Block]; 3]) {
         for blocks in columns {
             let first = self.blocks.len() as u64;
-            self.blocks.extend(blocks.iter().zip(first..).map(|(block, index)| BlockState {
-                levels: Pair::ZERO,
-                earnings: Pair::ZERO,
-                falls_at: block.lows.lt(Pair::ZERO).select(Pair::ZERO - block.costs, Pair::splat(f64::NEG_INFINITY)),
-                rises_at: Pair::ZERO.lt(block.highs).select(block.costs, Pair::splat(f64::INFINITY)),
-                rates: Pair::ZERO,
-                indices: Pair::from_bits([2 * index, 2 * index + 1]),
+            self.blocks.extend(blocks.iter().zip(first..).map(|(block, index)| {
+                BlockState {
+                    levels: Pair::ZERO,
+                    earnings: Pair::ZERO,
+                    falls_at: block
+                        .lows
+                        .lt(Pair::ZERO)
+                        .select(Pair::ZERO - block.costs, Pair::splat(f64::NEG_INFINITY)),
+                    rises_at: Pair::ZERO
+                        .lt(block.highs)
+                        .select(block.costs, Pair::splat(f64::INFINITY)),
+                    rates: Pair::ZERO,
+                    indices: Pair::from_bits([2 * index, 2 * index + 1]),
+                }
             }));
         }
         let strides = self.blocks.len().div_ceil(STRIDE);
@@ -111,7 +120,8 @@ impl RatioTest {
             let BlockState { earnings, falls_at, rises_at, .. } = *state;
             let (is_low, is_high) = (earnings.lt(falls_at), rises_at.lt(earnings));
             state.levels = is_low & block.lows | is_high & block.highs;
-            state.falls_at = is_high.select(rises_at, is_low.select(Pair::ZERO - infinity, falls_at));
+            state.falls_at =
+                is_high.select(rises_at, is_low.select(Pair::ZERO - infinity, falls_at));
             state.rises_at = is_low.select(falls_at, is_high.select(infinity, rises_at));
             block.add_effects(state.levels, &mut sums);
         }
@@ -143,7 +153,8 @@ impl RatioTest {
     #[cfg_attr(not(target_os = "none"), inline(always))]
     fn set(&mut self, index: usize, level: f64, falls_at: f64, rises_at: f64) {
         let (block, lane) = (&mut self.blocks[index / LANES], index % LANES);
-        (block.levels.0[lane], block.falls_at.0[lane], block.rises_at.0[lane]) = (level, falls_at, rises_at);
+        (block.levels.0[lane], block.falls_at.0[lane], block.rises_at.0[lane]) =
+            (level, falls_at, rises_at);
     }
 
     /// The price of a row, which is what its miss earns.
@@ -155,7 +166,10 @@ impl RatioTest {
     pub(super) fn set_prices(&mut self, prices: Packed, columns: [&[Block]; 3]) {
         let (prices, mut states) = (prices.spread(), self.blocks.iter_mut());
         for blocks in columns {
-            blocks.iter().zip(&mut states).for_each(|(block, state)| state.earnings = block.dot(&prices));
+            blocks
+                .iter()
+                .zip(&mut states)
+                .for_each(|(block, state)| state.earnings = block.dot(&prices));
         }
         self.moved = 0.0;
     }
@@ -163,14 +177,16 @@ impl RatioTest {
     /// Chooses the direction in which the prices move. Rates under `least_rate` count as zero.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn aim(&mut self, direction: Packed, least_rate: f64, columns: [&[Block]; 2]) {
-        let (moved, least_rate, spread) = (Pair::splat(self.moved), Pair::splat(least_rate), direction.spread());
+        let (moved, least_rate, spread) =
+            (Pair::splat(self.moved), Pair::splat(least_rate), direction.spread());
         let (states, distances) = (&mut self.blocks[..], self.distances.as_flattened_mut());
         for block in 0..MISS_BLOCKS {
             distances[block] = states[block].aim(moved, direction.0[block], least_rate);
         }
         let mut first = MISS_BLOCKS;
         for blocks in columns {
-            let (states, distances) = (&mut states[first..][..blocks.len()], &mut distances[first..][..blocks.len()]);
+            let (states, distances) =
+                (&mut states[first..][..blocks.len()], &mut distances[first..][..blocks.len()]);
             for index in 0..blocks.len() {
                 distances[index] = states[index].aim(moved, blocks[index].dot(&spread), least_rate);
             }
@@ -186,13 +202,21 @@ impl RatioTest {
         let nearest = min(even, odd);
         let index = (nearest.to_bits() & INDEX_BITS) as usize;
         let (block, lane) = (self.blocks.get(index / LANES)?, index % LANES);
-        (nearest < 0.5 * NEVER).then(|| Crossing { index, level: block.levels.0[lane], rate: block.rates.0[lane] })
+        (nearest < 0.5 * NEVER).then(|| Crossing {
+            index,
+            level: block.levels.0[lane],
+            rate: block.rates.0[lane],
+        })
     }
 
     /// Finds the next crossing of a variable that has just changed level. Only one that can reverse has any.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn requeue(&mut self, index: usize, column: &Column) {
-        let next = if column.low < 0.0 { self.blocks[index / LANES].tagged_distances(Pair::ZERO) } else { Pair::splat(NEVER) };
+        let next = if column.low < 0.0 {
+            self.blocks[index / LANES].tagged_distances(Pair::ZERO)
+        } else {
+            Pair::splat(NEVER)
+        };
         // The whole pair is stored, since the search that follows would stall on half of one.
         let distances = &mut self.distances.as_flattened_mut()[index / LANES];
         *distances = LANE_MASKS[index % LANES].select(next, *distances);

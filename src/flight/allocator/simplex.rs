@@ -36,8 +36,8 @@ use core::array;
 use super::columns::{Block, Column, LANES};
 use super::demand::{Demand, MAX_SLACKS, MISS_BLOCKS, Start};
 use super::inverse::Inverse;
-use super::ratio_test::RatioTest;
 use super::packed::{Packed, ROW_MASKS};
+use super::ratio_test::RatioTest;
 use super::wrench::{self, ROWS, Wrench, max, min};
 use crate::math::Pair;
 
@@ -62,6 +62,8 @@ const FIRST_SLACK: usize = MISS_BLOCKS * LANES;
 pub(super) struct Shortfall {
     pub(super) misses: Wrench,
     pub(super) slacks: [f64; MAX_SLACKS],
+    /// The prices of the three rows of torque, or zeros if they are not known.
+    pub(super) torque_prices: [f64; 3],
 }
 
 /// Solves for `target`, with the misses and slacks of `demand`. The engines' values are written to
@@ -74,7 +76,8 @@ pub(super) fn solve(
 ) -> Option<Shortfall> {
     let misses = demand.misses();
     let mut ratio_test = RatioTest::new();
-    let mut simplex = Simplex::new(target, [&misses, demand.slacks.blocks(), engines], &mut ratio_test);
+    let mut simplex =
+        Simplex::new(target, [&misses, demand.slacks.blocks(), engines], &mut ratio_test);
     simplex.start(demand.start)?;
     simplex.search(MAX_STEPS)?;
     Some(simplex.read(values))
@@ -149,12 +152,17 @@ impl<'a> Simplex<'a> {
 
     #[inline]
     fn read(&self, values: &mut [f64]) -> Shortfall {
-        let mut shortfall = Shortfall { misses: wrench::ZERO, slacks: [0.0; MAX_SLACKS] };
+        let torque_prices = [3, 4, 5].map(|row| self.ratio_test.price(row));
+        let mut shortfall =
+            Shortfall { misses: wrench::ZERO, slacks: [0.0; MAX_SLACKS], torque_prices };
         let first_engine = FIRST_SLACK + self.columns[1].len() * LANES;
         let slacks = &mut shortfall.slacks[..first_engine - FIRST_SLACK];
         for (first, values) in [(FIRST_SLACK, &mut *slacks), (first_engine, &mut *values)] {
             let (chunks, _) = values.as_chunks_mut();
-            chunks.iter_mut().zip(self.ratio_test.levels(first / LANES)).for_each(|(to, from)| *to = from);
+            chunks
+                .iter_mut()
+                .zip(self.ratio_test.levels(first / LANES))
+                .for_each(|(to, from)| *to = from);
         }
         let basic_values = self.significant(self.within_range(self.basic_values()));
         for (&index, &value) in self.basis.iter().zip(basic_values.rows()) {
@@ -191,7 +199,8 @@ impl<'a> Simplex<'a> {
     #[cold]
     fn refined(&self, values: Packed) -> Packed {
         let effects = self.basic_effects().into_iter().zip(values.spread());
-        let left_over = effects.fold(self.remainder, |left, (effect, value)| left - Packed::new(effect).scaled(value));
+        let left_over = effects
+            .fold(self.remainder, |left, (effect, value)| left - Packed::new(effect).scaled(value));
         values + self.inverse.times(left_over)
     }
 
@@ -226,7 +235,9 @@ impl<'a> Simplex<'a> {
             return Some(Edge { direction: self.inverse.rows_times(free), slope, row: None });
         }
 
-        let row = (excesses * excesses).zip(self.inverse.squared_row_lengths(), |excess, length| excess / length).greatest()?;
+        let row = (excesses * excesses)
+            .zip(self.inverse.squared_row_lengths(), |excess, length| excess / length)
+            .greatest()?;
         let (index, excess) = (self.basis[row], excesses.rows()[row]);
         if index != ARTIFICIAL {
             let level = self.within_range(values).rows()[row];
@@ -246,7 +257,8 @@ impl<'a> Simplex<'a> {
         let mut slope = edge.slope;
         loop {
             let crossing = self.ratio_test.next_crossing()?;
-            let (index, from, column) = (crossing.index, crossing.level, self.column(crossing.index));
+            let (index, from, column) =
+                (crossing.index, crossing.level, self.column(crossing.index));
             let bound = if crossing.rate > 0.0 { column.high } else { column.low };
             let to = if from == 0.0 { bound } else { 0.0 };
             slope -= crossing.rate * (to - from);
@@ -269,7 +281,13 @@ impl<'a> Simplex<'a> {
     /// Puts into the basis a variable that has stopped on its way between two levels. Without a
     /// `row`, it replaces the artificial variable that gives the firmest pivot.
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    fn enter(&mut self, row: Option<usize>, index: usize, column: &Column, [from, to]: [f64; 2]) -> Option<()> {
+    fn enter(
+        &mut self,
+        row: Option<usize>,
+        index: usize,
+        column: &Column,
+        [from, to]: [f64; 2],
+    ) -> Option<()> {
         let effect = Packed::new(column.effect);
         self.remainder = self.remainder + effect.scaled(Pair::splat(from));
         self.ratio_test.withdraw(index);
@@ -280,7 +298,8 @@ impl<'a> Simplex<'a> {
         };
         let mask = ROW_MASKS[row];
         (self.basis[row], self.artificial) = (index, mask.zip(self.artificial, Pair::clear));
-        (self.lows, self.highs) = (self.lows.with(mask, min(from, to)), self.highs.with(mask, max(from, to)));
+        (self.lows, self.highs) =
+            (self.lows.with(mask, min(from, to)), self.highs.with(mask, max(from, to)));
         if self.is_ill_conditioned {
             return self.recompute();
         }
@@ -305,18 +324,19 @@ impl<'a> Simplex<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::flight::allocator::columns::Columns;
 
     #[test]
     fn search_that_runs_out_of_steps_gives_no_answer() {
         let demand = Demand::new([0.5, 0.5, 0.5, 0.0, 0.0, 0.0], 1e5, 1e5);
-        let mut engines = [Block::SPARE; 2];
+        let mut engines = Columns::<2>::new();
         for axis in 0..3 {
             let effect = array::from_fn(|row| f64::from(row == axis));
-            engines[axis / LANES].set(axis % LANES, &Column { effect, cost: 1.0, low: 0.0, high: 1.0 });
+            engines.push(&Column { effect, cost: 1.0, low: 0.0, high: 1.0 });
         }
         let misses = demand.misses();
         let search = |steps| {
-            Simplex::new(&demand.target, [&misses, &[], &engines], &mut RatioTest::new())
+            Simplex::new(&demand.target, [&misses, &[], engines.blocks()], &mut RatioTest::new())
                 .search(steps)
         };
         assert_eq!([3, 4].map(search), [None, Some(())]);

@@ -112,9 +112,9 @@ fn goal(
 /// The spin about `axis` from which the ship can stop within `angle`.
 fn swing_speed(mixer: Mixer<'_>, axis: Vec3, angle: f32, servo: &Servo) -> f32 {
     let inertia = mixer.ship.mass_properties().inertia();
-    let bound = mixer.torque_bound(-(inertia * axis)) as f32;
-    let (braking, most) = if servo.is_nearly_there(angle, bound) {
-        (bound, MAX_SWING)
+    let bound = mixer.torque_bound(-(inertia * axis));
+    let (braking, most) = if servo.is_nearly_there(angle, bound as f32) {
+        (bound as f32, MAX_SWING)
     } else if let Some(braking) = pure_braking(mixer, axis, angle, bound) {
         (braking, MAX_SWING)
     } else {
@@ -131,7 +131,7 @@ fn swing(mixer: Mixer<'_>, Facing { nose, top }: Facing, aim: Vec3) -> Vec3 {
         return normal.normalize_or(Vec3::ZERO) * atan2(normal.length(), cosine);
     }
     // Every way round is as short. Yaw keeps the ship level, so pitch only if it cannot yaw.
-    let can_yaw = mixer.pure_reach(-(mixer.ship.mass_properties().inertia() * top)).unwrap_or_else(|| impure_braking(mixer, top)) > 0.0;
+    let can_yaw = impure_braking(mixer, top) > 0.0;
     if can_yaw { top * PI } else { nose.cross(top) * PI }
 }
 
@@ -149,15 +149,13 @@ fn swing_and_roll(from: Facing, to: Facing) -> Vec3 {
 /// the torque `b (2 e n x I n - I n)` about the axis `n`. That is a straight line in `e`, and what
 /// engines can give is convex, so it is enough that they can give both ends. Only the end that looks
 /// weaker is solved for. `bound` is the upper bound at the end of the turn.
-fn pure_braking(mixer: Mixer<'_>, axis: Vec3, angle: f32, bound: f32) -> Option<f32> {
+fn pure_braking(mixer: Mixer<'_>, axis: Vec3, angle: f32, bound: f64) -> Option<f32> {
     let momentum = mixer.ship.mass_properties().inertia() * axis;
     let at_the_start = axis.cross(momentum) * (2.0 * angle) - momentum;
-    let is_start_weaker = angle >= GYROSCOPIC_ANGLE
-        && mixer.torque_bound(at_the_start) < f64::from(bound);
-    is_start_weaker
-        .then(|| mixer.pure_reach(at_the_start))
-        .flatten()
-        .or_else(|| mixer.pure_reach(-momentum))
+    let start_bound = (angle >= GYROSCOPIC_ANGLE).then(|| mixer.torque_bound(at_the_start));
+    let weaker =
+        start_bound.filter(|&it| it < bound).and_then(|it| mixer.pure_reach(at_the_start, it));
+    weaker.or_else(|| mixer.pure_reach(-momentum, bound))
 }
 
 /// The deceleration about `axis`, in rad/s², of a ship that brakes as well as it can, whatever

@@ -50,9 +50,11 @@ impl Mixer<'_> {
         // A moderate torque can nearly always be had. Trying it saves the solve that would limit it.
         let is_met = (torque == Vec3::ZERO || torque_bound > MODERATE_BOUND)
             && self.solve(force, torque, is_saturated, window, &mut plan) == 1.0
-            && (torque == Vec3::ZERO || PURE_SHARE * torque_bound >= 1.0 || is_unharmed(force, force_bound, wrench::force(&plan.wrench(layout))));
+            && (torque == Vec3::ZERO
+                || PURE_SHARE * torque_bound >= 1.0
+                || is_unharmed(force, force_bound, wrench::force(&plan.wrench(layout))));
         if !is_met {
-            let torque = self.feasible(torque, force != Vec3::ZERO);
+            let torque = self.feasible(torque, torque_bound, force != Vec3::ZERO);
             self.solve(force, torque, is_saturated, window, &mut plan);
         }
         out.fill(layout, &plan);
@@ -61,7 +63,14 @@ impl Mixer<'_> {
     }
 
     /// Returns the share of the torque that is met.
-    fn solve(&self, force: Vec3, torque: Vec3, is_saturated: bool, window: Option<Window<'_>>, plan: &mut Plan) -> f64 {
+    fn solve(
+        &self,
+        force: Vec3,
+        torque: Vec3,
+        is_saturated: bool,
+        window: Option<Window<'_>>,
+        plan: &mut Plan,
+    ) -> f64 {
         let layout = self.ship.layout();
         let mut demand = match self.hover {
             None => Demand::new(wrench::of_force(force), FORCE_COST, STRAY_COST),
@@ -86,9 +95,9 @@ impl Mixer<'_> {
     }
 
     /// The torque to give in place of `torque`, which may be out of reach.
-    fn feasible(&self, torque: Vec3, is_pushing: bool) -> Vec3 {
+    fn feasible(&self, torque: Vec3, bound: f64, is_pushing: bool) -> Vec3 {
         let share = if is_pushing { TURNING_SHARE } else { 1.0 };
-        match self.pure_reach(torque) {
+        match self.pure_reach(torque, bound) {
             Some(most) => torque * min(share * most, 1.0),
             None => self.nearest(torque),
         }
@@ -107,14 +116,20 @@ impl Mixer<'_> {
 
     /// The greatest multiple of `torque` that comes with no force, if that is worth having. It must
     /// also leave the lift, but it may take the engines that were cancelling a hover's drift.
-    pub(super) fn pure_reach(&self, torque: Vec3) -> Option<f32> {
+    /// `bound` is its [`torque_bound`](Self::torque_bound).
+    pub(super) fn pure_reach(&self, torque: Vec3, bound: f64) -> Option<f32> {
         let layout = self.ship.layout();
         let wish = layout.wrench(Vec3::ZERO, torque);
-        let mut most = layout.reach(&wish, &wrench::ZERO)?;
-        if let Some(hover) = self.hover {
-            most = min(most, layout.reach_drifting(&wish, &hover.wrench, &hover.level)?);
+        let mut most = layout.reach_within(
+            &wish,
+            Hover::base(self.hover),
+            bound,
+            self.hover.map_or(&[], |it| &it.level),
+        )?;
+        if self.hover.is_some() {
+            most = min(most, layout.reach(&wish, &wrench::ZERO)?);
         }
-        (f64::from(most) >= PURE_SHARE * self.torque_bound(torque)).then_some(most)
+        (f64::from(most) >= PURE_SHARE * bound).then_some(most)
     }
 
     /// The nearest torque `t` to `wanted` that keeps the lift, whatever other force it brings.

@@ -20,6 +20,8 @@ const SPEED: Allowed = Allowed(0.0..=MAX_SPEED, "from 0 to 1e4 m/s");
 const BRAKING_SHARE: f32 = 0.6;
 /// A ship whose goal accelerates nearly as hard as it can still counts on this share of its braking.
 const LEAST_BRAKING_SHARE: f32 = 0.1;
+/// A turn of less than this, in radians, brings no other engines to face the goal.
+const SLIGHT_TURN: f32 = 0.05;
 /// How many attitudes of a spinning ship are searched for the one in which it brakes worst.
 const SPIN_SAMPLES: u8 = 8;
 /// Drift within this angle of the stick, in radians, is left alone. At high speed, the least tremor
@@ -128,8 +130,8 @@ impl Propulsion<'_> {
             way
         };
         let Steering { error, goal_spin, .. } = *self.steering;
-        let halfway = consider(error * 0.5, back);
-        let turned = consider(error * 0.5, halfway);
+        let halves = if error.length() > SLIGHT_TURN { 2 } else { 0 };
+        let turned = (0..halves).fold(back, |way, _| consider(error * 0.5, way));
         if let Some(axis) = goal_spin.try_normalize() {
             // Twice the time to brake over the whole distance.
             let angle = min(goal_spin.length() * sqrt(8.0 * distance / braking), TAU);

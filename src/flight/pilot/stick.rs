@@ -4,7 +4,7 @@ use core::f32::consts::FRAC_1_SQRT_2;
 
 use super::hover::Hover;
 use crate::InvalidValue;
-use crate::flight::allocator::{Demand, Layout, Plan, wrench};
+use crate::flight::allocator::{Demand, Layout, Plan, Start, wrench};
 use crate::math::{Vec3, clamp, min};
 
 /// A stick this near to one of the 26 directions of a keypad, or to full length, is taken as exactly
@@ -43,9 +43,8 @@ fn detent(value: f32) -> f32 {
 
 /// The force that a full stick along the unit vector `direction` adds to the hover's.
 pub(super) fn full_push(layout: &Layout, direction: Vec3, hover: Option<&Hover>) -> Vec3 {
-    let (wish, base) = (wrench::of_force(direction), Hover::base(hover));
-    let straight = layout.reach(&wish, base).unwrap_or(0.0);
-    if straight >= STRAIGHT_SHARE * layout.upper_bound(&wish, base) as f32 {
+    let (straight, bound) = layout.reach_and_bound(direction, Hover::base(hover));
+    if straight >= STRAIGHT_SHARE * bound {
         return direction * straight;
     }
     let askew = push_askew(layout, direction, hover);
@@ -74,6 +73,7 @@ pub(super) fn push_askew(layout: &Layout, direction: Vec3, hover: Option<&Hover>
         let ray = wrench::of_force(ray);
         demand.add_part(&wrench::scaled(&ray, bound), SHORTFALL_COST * worth / wrench::size(&ray));
     }
+    demand.start = Start::At(wrench::scaled(&wish, SHORTFALL_COST * (1.0 - 2.0 * SLANT_DISCOUNT)));
     let mut plan = Plan::new();
     layout.solve(&demand, None, &mut plan);
     let push = wrench::force(&plan.wrench(layout)) - wrench::force(base);

@@ -110,13 +110,15 @@ impl Ship {
     }
 
     #[inline]
- fn empty() -> Self { Self {
-        mass: MassProperties::IMMOVABLE,
-        carriers: ModuleSet::NONE,
-        spooling: ModuleSet::NONE,
-        spool: None,
-        allocator: Allocator { layout: Layout::new() },
-    } }
+    fn empty() -> Self {
+        Self {
+            mass: MassProperties::IMMOVABLE,
+            carriers: ModuleSet::NONE,
+            spooling: ModuleSet::NONE,
+            spool: None,
+            allocator: Allocator { layout: Layout::new() },
+        }
+    }
 
     #[inline]
     fn fit(&mut self, slot: usize, engine: Engine, is_attached: bool) {

@@ -2,6 +2,7 @@
 
 mod bodies;
 mod bowl;
+mod flight;
 mod games;
 mod network;
 mod parts;
@@ -22,6 +23,7 @@ pub const ALL: [(&str, Scene); 14] = [
     ("maths", parts::maths),
     ("impulses", parts::impulses),
     ("allocator", parts::allocator),
+    ("flight", flight::flight),
     ("steering", parts::steering),
     ("interest", parts::interest),
     ("balls", bodies::balls),
