@@ -22,7 +22,7 @@ fn battered_ship_flies_the_recorded_course() {
             }
         }
     }
-    assert_eq!(digest.finish(), 352_264_754_267_833_524);
+    assert_eq!(digest.finish(), 18_158_120_368_615_369_558);
 }
 
 #[test]

@@ -59,6 +59,21 @@ fn gimbal_trades_thrust_for_torque_by_the_closed_form() {
 }
 
 #[test]
+fn lone_gimbal_gives_any_torque_within_its_reach() {
+    let mut rng = Rng::new(1);
+    for _ in 0..150 {
+        let angle = rng.range(0.02, 1.0);
+        let engines = [Engine::new(Vec3::Z * -2.0, Vec3::Z, 1000.0).with_gimbal(angle)];
+        let axis = [Vec3::X, Vec3::Y, rng.direction().cross(Vec3::Z)][rng.below(3) as usize];
+        let torque = axis * (2000.0 * angle.sin() * rng.range(0.0, 0.99));
+        let allocator = Allocator::new(&engines, Vec3::ZERO).unwrap();
+        let answer = allocator.allocate(Vec3::Z * 5000.0, torque, Mode::TorqueFirst).unwrap();
+        check_limits(&engines, &answer);
+        assert!(answer.torque_shortfall().length() < 0.01 && answer.throttles()[0] > 0.99);
+    }
+}
+
+#[test]
 fn rockets_steer_by_their_gimbals_alone() {
     let engine = |x| Engine::new(Vec3::new(x, 0.0, -3.0), Vec3::Z, 5000.0).with_gimbal(0.1);
     for engines in [vec![engine(0.0)], vec![engine(-0.5), engine(0.5)]] {

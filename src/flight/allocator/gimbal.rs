@@ -248,17 +248,15 @@ impl Search<'_> {
     ) {
         // How far `entering` can go before the key of a group has no weight left.
         let key_limit = |group: usize| {
-            let (mut weight, mut rate) =
-                (1.0, if group == entering.group { 1.0 / entering.length } else { 0.0 });
+            let own = if group == entering.group { 1.0 / entering.length } else { 0.0 };
+            let (mut weight, mut rate, mut scale) = (1.0, own, own);
             for row in (0..ROWS).filter(|&row| basis[row].group == group) {
                 weight -= distances[row] / basis[row].length;
-                rate -= if rates[row].abs() > LEAST_PIVOT {
-                    rates[row] / basis[row].length
-                } else {
-                    0.0
-                };
+                rate -= rates[row] / basis[row].length;
+                scale += max(rates[row].abs(), 1.0) / basis[row].length;
             }
-            if rate > 0.0 { max(weight, 0.0) / rate } else { f64::INFINITY }
+            // The points of a ring share a plane. Moving among them takes nothing from the key.
+            if rate > LEAST_PIVOT * scale { max(weight, 0.0) / rate } else { f64::INFINITY }
         };
         let (mut nearest, mut leaving) = (key_limit(entering.group), None);
         for row in 0..ROWS {
