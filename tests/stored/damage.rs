@@ -8,6 +8,7 @@ use backspin::geometry::Level;
 use backspin::math::Rng;
 use backspin::replay::{Playback, Recording};
 
+use crate::first_ships::FirstShips;
 use crate::fixture::Fixture;
 use crate::reading::{CAPACITY, play};
 
@@ -16,9 +17,9 @@ fn end_of(file: &[u8], start: usize) -> usize {
     start + 8 + u32::from_le_bytes(file[start + 4..][..4].try_into().unwrap()) as usize
 }
 
-fn assert_every_missing_body_is_reported<G: Game + Copy + 'static>(game: G, name: &'static str) {
+fn assert_every_missing_body_is_reported<G: Game + Copy + 'static>(game: G, fixtures: &[Fixture]) {
     let (level, mut rng) = (Level::empty(), Rng::new(3));
-    for fixture in Fixture::all(name) {
+    for &fixture in fixtures {
         let sound = fixture.bytes("recording");
         let keyframe = end_of(&sound, 6) + 4;
         let end = end_of(&sound, keyframe);
@@ -50,6 +51,7 @@ fn assert_every_missing_body_is_reported<G: Game + Copy + 'static>(game: G, name
 
 #[test]
 fn a_changed_keyframe_never_loses_a_body_in_silence() {
-    assert_every_missing_body_is_reported(Skate, "skate");
-    assert_every_missing_body_is_reported(Ships, "ships");
+    assert_every_missing_body_is_reported(Skate, &Fixture::all("skate"));
+    assert_every_missing_body_is_reported(FirstShips, &[Fixture::FIRST_SHIPS]);
+    assert_every_missing_body_is_reported(Ships::FIGHTERS, &[Fixture::SHIPS]);
 }

@@ -20,6 +20,10 @@ impl Fixture {
         VERSIONS.map(|version| Self { version, game })
     }
 
+    /// The files of `ships`, whose types changed after the first version.
+    pub const FIRST_SHIPS: Self = Self { version: 1, game: "ships" };
+    pub const SHIPS: Self = Self { version: 2, game: "ships" };
+
     pub fn path(self, extension: &str) -> PathBuf {
         let root = env!("CARGO_MANIFEST_DIR");
         format!("{root}/tests/fixtures/v{}/{}.{extension}", self.version, self.game).into()

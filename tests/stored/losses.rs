@@ -16,6 +16,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Value, json};
 
 use crate::collector::Collector;
+use crate::first_ships::FirstShips;
 use crate::fixture::Fixture;
 use crate::reading::{play, ticks};
 
@@ -56,6 +57,10 @@ impl<G: Game> Game for Later<G> {
 
     fn body(&self, kind: &Self::Kind, state: &Self::State, out: &mut BodyBuilder) {
         self.0.body(&kind.0, &state.0, out);
+    }
+
+    fn max_parts(&self, kind: &Self::Kind) -> Option<usize> {
+        self.0.max_parts(&kind.0)
     }
 
     fn control(&self, _: &mut Control<Self>, _: &Self::Kind, _: &mut Self::State, _: Self::Input) {
@@ -113,8 +118,8 @@ fn count_losses<G: Game + Copy + 'static>(
     count
 }
 
-fn assert_each_value_costs_its_own_body<G: Game + Copy + 'static>(game: G, name: &'static str) {
-    for fixture in Fixture::all(name) {
+fn assert_each_value_costs_its_own_body<G: Game + Copy + 'static>(game: G, fixtures: &[Fixture]) {
+    for &fixture in fixtures {
         let (file, level) = (fixture.bytes("recording"), Level::empty());
         let mut whole = play(game, &file, &level);
         whole.seek(Tick(180), &level).unwrap();
@@ -139,15 +144,16 @@ fn assert_each_value_costs_its_own_body<G: Game + Copy + 'static>(game: G, name:
 
 #[test]
 fn an_unreadable_value_costs_one_body_in_games_of_small_types() {
-    assert_each_value_costs_its_own_body(Pinball, "pinball");
-    assert_each_value_costs_its_own_body(Skate, "skate");
-    assert_each_value_costs_its_own_body(Crowd, "crowd");
+    assert_each_value_costs_its_own_body(Pinball, &Fixture::all("pinball"));
+    assert_each_value_costs_its_own_body(Skate, &Fixture::all("skate"));
+    assert_each_value_costs_its_own_body(Crowd, &Fixture::all("crowd"));
 }
 
 #[test]
 fn an_unreadable_value_costs_one_body_in_games_of_large_types() {
-    assert_each_value_costs_its_own_body(Ships, "ships");
-    assert_each_value_costs_its_own_body(Collector, "collector");
+    assert_each_value_costs_its_own_body(FirstShips, &[Fixture::FIRST_SHIPS]);
+    assert_each_value_costs_its_own_body(Ships::FIGHTERS, &[Fixture::SHIPS]);
+    assert_each_value_costs_its_own_body(Collector, &Fixture::all("collector"));
 }
 
 #[test]

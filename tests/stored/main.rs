@@ -4,6 +4,7 @@
 
 mod collector;
 mod damage;
+mod first_ships;
 mod fixture;
 mod losses;
 mod reading;

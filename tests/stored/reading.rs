@@ -9,13 +9,14 @@ use backspin::replay::{Playback, Recording};
 use backspin::world::{BodyId, World, WorldConfig};
 use serde_json::{Value, json};
 
-pub const CAPACITY: Capacity = Capacity::new().with_bodies(16).with_peers(3).with_parts(128);
+/// Enough for four ships, with all their shots and debris.
+pub const CAPACITY: Capacity = Capacity::new().with_bodies(68).with_peers(3).with_parts(672);
 
 /// The pose track is read at every tick that is a multiple of this from the start.
 const TRACK_STRIDE: usize = 10;
 
 pub fn restored(saved: &[u8]) -> World<'static> {
-    let mut world = World::new_with_parts(WorldConfig::new(), 16, 128).unwrap();
+    let mut world = World::new_with_parts(WorldConfig::new(), 68, 672).unwrap();
     world.restore(saved).unwrap();
     world
 }

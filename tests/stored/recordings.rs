@@ -14,11 +14,12 @@ use backspin::world::BodyId;
 use serde_json::{Value, json};
 
 use crate::collector::Collector;
+use crate::first_ships::FirstShips;
 use crate::fixture::{Fixture, agree};
 use crate::reading;
 
-fn assert_opens_whole<G: Game + Copy + 'static>(game: G, name: &'static str) {
-    for fixture in Fixture::all(name) {
+fn assert_opens_whole<G: Game + Copy + 'static>(game: G, fixtures: &[Fixture]) {
+    for &fixture in fixtures {
         let file = fixture.bytes("recording");
         fixture.assert_reads("contents", &reading::contents(&file), 0.0);
         // Velocities are differences of poses, which may be rounded in another way.
@@ -106,25 +107,26 @@ fn the_track_goes_on_from_a_keyframe_as_if_it_had_not_stopped_there() {
 
 #[test]
 fn pinball_opens_whole() {
-    assert_opens_whole(Pinball, "pinball");
+    assert_opens_whole(Pinball, &Fixture::all("pinball"));
 }
 
 #[test]
 fn skate_opens_whole() {
-    assert_opens_whole(Skate, "skate");
+    assert_opens_whole(Skate, &Fixture::all("skate"));
 }
 
 #[test]
 fn ships_opens_whole() {
-    assert_opens_whole(Ships, "ships");
+    assert_opens_whole(FirstShips, &[Fixture::FIRST_SHIPS]);
+    assert_opens_whole(Ships::FIGHTERS, &[Fixture::SHIPS]);
 }
 
 #[test]
 fn crowd_opens_whole() {
-    assert_opens_whole(Crowd, "crowd");
+    assert_opens_whole(Crowd, &Fixture::all("crowd"));
 }
 
 #[test]
 fn a_game_that_holds_our_types_opens_whole() {
-    assert_opens_whole(Collector, "collector");
+    assert_opens_whole(Collector, &Fixture::all("collector"));
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use arena::crowd::Crowd;
 use arena::pinball::Pinball;
-use arena::ships::Ships;
+use arena::ships::{self, Ships};
 use arena::skate::{Poise, Skate, Thing};
 use arena::{Prop, Sample};
 use backspin::control::{BallInput, SkaterInput};
@@ -60,10 +60,11 @@ fn the_scripted_matches_replay_bit_for_bit() {
     }
     Script { edit: |poise| Poise { dazed_ticks: 9, ..poise }, ..skate }.check();
 
-    // The first two meet hard enough to lose modules, while the recording runs.
+    // The first two meet hard enough to lose modules, while the recording runs. The third fires.
     let closing = |x: f32| at(x * 9.4, 12.0, 0.0).with_velocity(Vec3::X * x * -3.0);
     let places = [closing(1.0), closing(-1.0), at(0.0, 0.0, 0.0)];
-    sample(Ships, &places, |_, rng| flight_input(rng)).check();
+    let pilot = |seat, rng: &mut Rng| ships::Input { flight: flight_input(rng), fire: seat == 2 };
+    sample(Ships::FIGHTERS, &places, pilot).check();
 
     let places: Vec<_> = Crowd.spawns().take(5).map(Motion::at).collect();
     sample(Crowd, &places, ball).check();

@@ -104,7 +104,7 @@ impl<G: Sample> Hunter<G> {
         prey: Option<&Body>,
         shunned: impl Iterator<Item = &'b Body>,
     ) -> Result<G::Input, InvalidValue> {
-        let mut map = G::STEERING.map(G::steering_point(view.me), view.me.velocity())?;
+        let mut map = G::steering(view.me).map(G::steering_point(view.me), view.me.velocity())?;
         match prey.filter(|_| self.outing_decisions == 0) {
             Some(prey) => map.pursue(prey.position(), prey.velocity(), 1.0)?,
             None => map.seek(view.home + self.destination, 1.0)?,

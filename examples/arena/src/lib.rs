@@ -20,4 +20,4 @@ pub mod ships;
 pub mod skate;
 
 pub use hunter::Hunter;
-pub use sample::{Bot, Prop, Role, Sample, View};
+pub use sample::{Bot, Offspring, Prop, Role, Sample, View};

@@ -18,15 +18,34 @@ const PREDICTION_RANGE: f32 = 6.0;
 pub trait Sample: Game + Clone + 'static {
     /// The game's name on the command line.
     const NAME: &str;
-    /// The radius of a sphere that holds a player, in metres.
-    const PLAYER_RADIUS: f32;
-    /// How an enemy, or a bot that steers, finds its way in a player's body.
-    const STEERING: Steering;
+    /// No body has more parts and legs than this, in any match of the game.
+    const MAX_PARTS: usize = 16;
     /// How near a player comes to be seen, in metres, in a game that hides players by range and
     /// cover. With `None` everyone is sent everything.
     const VIEW_DISTANCE: Option<f32> = None;
     /// What plays the game.
     type Bot: Bot<Input = Self::Input>;
+
+    /// The radius of a sphere that holds a player, in metres.
+    fn player_radius(&self) -> f32;
+
+    /// No body has more parts and legs than this, in this match.
+    fn player_parts(&self) -> usize {
+        Self::MAX_PARTS
+    }
+
+    /// What one player's [quotas](Game::quota) reserve.
+    fn offspring(&self) -> Offspring {
+        Offspring::default()
+    }
+
+    /// Whether a body that the rules have spawned is a shot. Any other is debris.
+    fn is_shot(_: &Self::Kind) -> bool {
+        false
+    }
+
+    /// How an enemy, or a bot that steers, finds its way in this body.
+    fn steering(player: &Body) -> Steering;
 
     /// The settings that the server and its clients share.
     fn world_config(&self) -> WorldConfig {
@@ -75,7 +94,7 @@ pub trait Sample: Game + Clone + 'static {
         core::iter::empty()
     }
 
-    /// The centre of the sphere that stands for a player in [`Self::STEERING`].
+    /// The centre of the sphere that stands for a player in [`Self::steering`].
     fn steering_point(player: &Body) -> Position {
         player.position()
     }
@@ -85,6 +104,15 @@ pub trait Sample: Game + Clone + 'static {
 
     /// `input` with a `change` to two axes of its stick.
     fn move_stick(input: Self::Input, change: impl Fn([i8; 2]) -> [i8; 2]) -> Self::Input;
+}
+
+/// The most bodies that one player's rules can have alive at once.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Offspring {
+    /// Those that have no parts.
+    pub shots: usize,
+    /// Those that may have as many parts as the player.
+    pub pieces: usize,
 }
 
 /// What tells one sample game from another, in a handshake and in a recording.

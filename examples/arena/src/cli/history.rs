@@ -25,7 +25,7 @@ pub(super) struct Fix {
 }
 
 impl Fix {
-    fn of(body: &Body, tick: Tick) -> Self {
+    pub(super) fn of(body: &Body, tick: Tick) -> Self {
         let radius = match body.shape() {
             Some(Shape::Capsule { radius, .. }) => radius,
             _ => body.bounding_radius(),
@@ -73,8 +73,9 @@ pub(super) struct History {
     pub(super) crates: Vec<Prop>,
 }
 
-impl Observer for History {
-    fn server_ticked(&mut self, world: &World, players: &[BodyId]) -> Result<()> {
+impl History {
+    /// Keeps the level's movers and crates as they are, unless a tick has already been noted.
+    pub(super) fn note_fixtures(&mut self, world: &World, players: &[BodyId]) -> Result<()> {
         if self.tracks.is_empty() {
             // Fixtures are spawned before the players.
             for body in world.bodies().take_while(|body| !players.contains(&body.id())) {
@@ -86,19 +87,39 @@ impl Observer for History {
                 }));
             }
         }
-        self.tracks.resize_with(players.len().min(FOLLOWED), Track::default);
-        for (track, &id) in self.tracks.iter_mut().zip(players) {
-            track.truth.push(Fix::of(world.body(id)?, world.tick()));
+        Ok(())
+    }
+
+    /// Adds a tick to each player's path.
+    pub(super) fn note_players(&mut self, players: impl Iterator<Item = Fix>) {
+        for (player, fix) in players.take(FOLLOWED).enumerate() {
+            self.tracks.resize_with(self.tracks.len().max(player + 1), Track::default);
+            self.tracks[player].truth.push(fix);
         }
+    }
+
+    /// Adds a tick to each enemy's path.
+    pub(super) fn note_enemies(&mut self, enemies: impl Iterator<Item = Fix>) {
+        let enemies: Vec<_> = enemies.collect();
+        self.enemy_count = enemies.len();
+        self.enemies.resize_with(enemies.len().min(FOLLOWED), Vec::new);
+        self.enemies.iter_mut().zip(enemies).for_each(|(path, fix)| path.push(fix));
+    }
+}
+
+fn fixes(world: &World, ids: &[BodyId]) -> impl Iterator<Item = Fix> {
+    ids.iter().filter_map(|&id| Some(Fix::of(world.body(id).ok()?, world.tick())))
+}
+
+impl Observer for History {
+    fn server_ticked(&mut self, world: &World, players: &[BodyId]) -> Result<()> {
+        self.note_fixtures(world, players)?;
+        self.note_players(fixes(world, players));
         Ok(())
     }
 
     fn enemies_moved(&mut self, world: &World, enemies: &[BodyId]) {
-        self.enemy_count = enemies.len();
-        self.enemies.resize_with(enemies.len().min(FOLLOWED), Vec::new);
-        for (path, &id) in self.enemies.iter_mut().zip(enemies) {
-            path.extend(world.body(id).map(|body| Fix::of(body, world.tick())));
-        }
+        self.note_enemies(fixes(world, enemies));
     }
 
     fn client_predicted(&mut self, player: usize, tick: Tick, body: &Body) {

@@ -53,7 +53,7 @@ pub fn main() -> ExitCode {
     let is_sound = match (&options.command, options.game) {
         (Some(Command::Replay(options)), _) => replay::run(options),
         (None, GameName::Pinball) => run(Pinball, &options),
-        (None, GameName::Ships) => run(Ships, &options),
+        (None, GameName::Ships) => run(options.ships.unwrap_or(Ships::FIGHTERS), &options),
         (None, GameName::Skate) => run(Skate, &options),
         (None, GameName::Race) => run(Race, &options),
         (None, GameName::Crowd) => run(Crowd, &options),
@@ -77,6 +77,8 @@ fn run<G: Sample>(game: G, options: &Options) -> Result<bool> {
     ensure!(!is_client || options.record.is_none(), "only the server can --record");
     let has_crates = game.new_crate().is_some();
     ensure!(has_crates || options.crates == 0, "{} has no --crates; try --game skate", G::NAME);
+    let is_ships = matches!(options.game, GameName::Ships);
+    ensure!(is_ships || options.ships.is_none(), "{} has no --modules; try --game ships", G::NAME);
     let stage = options.level.stage(&game, options.setup(&game).bodies())?;
     stage.warnings.iter().for_each(|warning| tell(&format!("warning: {warning}")));
 

@@ -14,8 +14,9 @@ use super::outputs::Outputs;
 use crate::Sample;
 use crate::host::Setup;
 use crate::host::stage::{Stage, Up};
+use crate::ships::{Blueprint, Ships};
 
-/// For this long at the end, nobody gives input and nothing spawns or despawns.
+/// For this long at the end, nobody gives input and nobody respawns.
 pub(super) const QUIET_SECONDS: u32 = 2;
 const MAX_PLAYERS: u16 = 1000;
 /// Of enemies, and of crates.
@@ -70,6 +71,9 @@ pub(super) struct Options {
     /// How many loose crates lie about, in pinball, skate or race
     #[arg(long, value_name = "N", default_value_t = 0, value_parser = others)]
     pub(super) crates: u16,
+    /// How many modules each ship has, in ships: from 14 to 512 [default: 14]
+    #[arg(long = "modules", value_name = "N", value_parser = ships)]
+    pub(super) ships: Option<Ships>,
     /// Move both axes of each bot's stick on every tick, as a thumb does
     #[arg(long)]
     pub(super) analog: bool,
@@ -173,7 +177,7 @@ impl LevelOptions {
     pub(super) fn stage<G: Sample>(&self, game: &G, players: usize) -> anyhow::Result<Stage> {
         let Some(path) = &self.path else { return Stage::built_in(game, players) };
         let (up, scale) = (self.up.unwrap_or(Up::Y), self.scale.unwrap_or(1.0));
-        Stage::load(path, up, scale, G::PLAYER_RADIUS, players)
+        Stage::load(path, up, scale, game.player_radius(), players)
             .with_context(|| format!("cannot play on {}", path.display()))
     }
 }
@@ -217,6 +221,13 @@ fn players(text: &str) -> Result<u16, String> {
 fn others(text: &str) -> Result<u16, String> {
     let count = text.parse().ok().filter(|&count| count <= MAX_OTHERS);
     count.ok_or_else(|| format!("must be a whole number from 0 to {MAX_OTHERS}"))
+}
+
+fn ships(text: &str) -> Result<Ships, String> {
+    let ships = text.parse().ok().and_then(Ships::with_modules);
+    let (least, most) = (Blueprint::MIN_MODULES, Blueprint::MAX_MODULES);
+    ships
+        .ok_or_else(|| format!("a ship must have a whole number of modules from {least} to {most}"))
 }
 
 /// No datagram is longer than [`MAX_DATAGRAM`], so a transport that carries more changes nothing.

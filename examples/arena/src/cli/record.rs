@@ -19,6 +19,9 @@ pub(super) struct LevelNote {
     pub(super) mesh: Option<String>,
     pub(super) up: Option<Up>,
     pub(super) scale: Option<f64>,
+    /// The modules of each ship, and how many bodies had spawns. Where a mesh is put depends on both.
+    pub(super) modules: Option<usize>,
+    pub(super) spawns: Option<usize>,
 }
 
 impl LevelNote {
@@ -49,7 +52,13 @@ impl RecordingFile {
         let recorder = Recorder::new(RecorderConfig::new(), server.capacity())?;
         server.start_recording(recorder, &stage.level)?;
         let mesh = (!stage.is_built_in).then(|| stage.name.clone());
-        let note = LevelNote { mesh, up: options.level.up, scale: options.level.scale };
+        let note = LevelNote {
+            mesh,
+            up: options.level.up,
+            scale: options.level.scale,
+            modules: options.ships.map(|ships| ships.player_parts()),
+            spawns: Some(options.setup(server.game()).bodies()),
+        };
         server.record_note(&serde_json::to_vec(&note)?)?;
         Ok(Self { file: Some(destination.open()?), ..Self::default() })
     }

@@ -9,7 +9,7 @@ use backspin::replay::{Mark, Playback, Recording, ReplayError};
 use backspin::world::BodyId;
 use serde::Serialize;
 
-use super::history::History;
+use super::history::{Fix, History};
 use super::interrupt::Interrupt;
 use super::options::{LevelOptions, ReplayOptions};
 use super::outputs::Outputs;
@@ -19,8 +19,8 @@ use super::trace::Trace;
 use super::{plot, print, tell};
 use crate::Sample;
 use crate::crowd::Crowd;
+use crate::host::playback_capacity;
 use crate::host::stage::Stage;
-use crate::host::{Observer, capacity};
 use crate::pinball::Pinball;
 use crate::race::Race;
 use crate::ships::Ships;
@@ -28,6 +28,8 @@ use crate::skate::Skate;
 
 /// The table lists only this many differences. JSON has them all.
 const LISTED_DIFFERENCES: usize = 20;
+/// Bodies that rules spawn have ids from this one up.
+const FIRST_CHILD: BodyId = BodyId(1 << 31);
 
 #[derive(Serialize)]
 struct Verdict {
@@ -54,7 +56,10 @@ pub(super) fn run(options: &ReplayOptions) -> Result<bool> {
     let recording = Recording::open(bytes).with_context(failure)?;
     match recording.game_identity() {
         game if game == Pinball.identity() => replay(Pinball, recording, options),
-        game if game == Ships.identity() => replay(Ships, recording, options),
+        game if game == Ships::FIGHTERS.identity() => {
+            let ships = LevelNote::of(&recording).modules.and_then(Ships::with_modules);
+            replay(ships.unwrap_or(Ships::FIGHTERS), recording, options)
+        }
         game if game == Skate.identity() => replay(Skate, recording, options),
         game if game == Race.identity() => replay(Race, recording, options),
         game if game == Crowd.identity() => replay(Crowd, recording, options),
@@ -69,13 +74,14 @@ fn replay<G: Sample>(
 ) -> Result<bool> {
     let (note, bodies) = (LevelNote::of(&recording), recording.most_bodies());
     let (up, scale) = (options.level.up.or(note.up), options.level.scale.or(note.scale));
-    // Where a mesh is put depends on how many must find room on it. There, each body had a spawn.
-    let room = if options.level.path.is_some() { bodies.max(1) } else { 1 };
+    // Where a mesh is put depends on how many must find room on it, which is no more than it has bodies.
+    let spawns = note.spawns.map_or(bodies, |spawns| spawns.min(bodies));
+    let room = if options.level.path.is_some() { spawns.max(1) } else { 1 };
     let stage = LevelOptions { up, scale, ..options.level.clone() }.stage(&game, room)?;
     let inputs = [("the recording", Some(&options.file)), ("--level", options.level.path.as_ref())];
     let outputs = Outputs::check(&inputs, &options.output, None)?;
 
-    let (level, capacity) = (&stage.level, capacity(&game, bodies, 0));
+    let (level, capacity) = (&stage.level, playback_capacity(&game, bodies));
     let mut playback = Playback::new(game, recording, level, capacity)?;
     let mut differences = Vec::new();
     let fault = playback.verify(level, |it| differences.push(it.to_string())).err();
@@ -106,8 +112,7 @@ fn replay<G: Sample>(
     let mut trace = outputs.trace.map(|file| Trace::new(file, &stage)).transpose()?;
     let mut history = outputs.plot.is_some().then(History::default);
     if trace.is_some() || history.is_some() {
-        let mut observers = super::observers(&mut trace, &mut history);
-        losses.extend(watch(&mut playback, &stage, &mut observers, &interrupt)?);
+        losses.extend(watch(&mut playback, &stage, (&mut trace, &mut history), &interrupt)?);
     }
     trace.map(Trace::finish).transpose()?;
     if let (Some(file), Some(history)) = (outputs.plot, history) {
@@ -142,12 +147,12 @@ fn explained(fault: ReplayError, recording: &Recording<Vec<u8>>, note: &LevelNot
     text
 }
 
-/// Plays from start to end, showing the observers each tick, or each frame of the pose track.
-/// Returns what they could not be shown at some moment.
+/// Plays from start to end, tracing and noting each tick, or each frame of the pose track.
+/// Returns what the game could not read at some moment. Such a body still has its position.
 fn watch<G: Sample>(
     playback: &mut Playback<G, Vec<u8>>,
     stage: &Stage,
-    observers: &mut [&mut dyn Observer],
+    (trace, history): (&mut Option<Trace>, &mut Option<History>),
     interrupt: &Interrupt,
 ) -> Result<BTreeSet<String>> {
     let mut losses = BTreeSet::new();
@@ -157,28 +162,48 @@ fn watch<G: Sample>(
     while !playback.is_at_end() && playback.tick() != playback.recording().last_tick() {
         interrupt.check()?;
         playback.seek(playback.tick() + 1, &stage.level)?;
+        // The pose track may have gone on to its next frame, and the poses should be of that.
+        playback.seek(playback.tick(), &stage.level)?;
         losses.extend(playback.losses().map(|loss| loss.to_string()));
         while let Some((_, mark)) = marks.next_if(|(tick, _)| playback.tick().is_after(*tick)) {
             if let Mark::Assigned(player, Some(body)) = mark {
                 seats.insert(player, body);
             }
         }
-        let world = playback.world();
-        let players: Vec<BodyId> =
-            seats.values().copied().filter(|&id| world.body(id).is_ok()).collect();
-        // Fixtures are spawned before the first player, and what else is nobody's is a crate or an enemy.
-        let ids = world.bodies().map(|body| body.id());
-        let fixtures = if stage.is_built_in { playback.game().fixtures().count() } else { 0 };
-        let loose = playback.game().new_crate().map(|(kind, _)| kind);
-        let is_crate = |id| loose.is_some() && playback.kind(id) == loose.as_ref();
-        let enemies: Vec<_> =
-            ids.skip(fixtures).filter(|&id| !players.contains(&id) && !is_crate(id)).collect();
-        for observer in observers.iter_mut() {
-            observer.server_ticked(world, &players)?;
-            observer.enemies_moved(world, &enemies);
+        let positions = playback.poses().map(|(id, pose)| (id, pose.position));
+        trace.as_mut().map(|trace| trace.write(playback.tick(), positions)).transpose()?;
+        if let Some(history) = history {
+            note_paths(history, playback, stage, seats.values().copied().collect())?;
         }
     }
     Ok(losses)
+}
+
+/// Adds the present tick to the paths of the `players` and of the enemies.
+fn note_paths<G: Sample>(
+    history: &mut History,
+    playback: &Playback<G, Vec<u8>>,
+    stage: &Stage,
+    players: Vec<BodyId>,
+) -> Result<()> {
+    let (game, tick) = (playback.game(), playback.tick());
+    let fix = |id: BodyId| match playback.world().body(id) {
+        Ok(body) => Some(Fix::of(body, tick)),
+        Err(_) => {
+            let (position, radius) = (playback.pose(id)?.position.to_vec3(), game.player_radius());
+            Some(Fix { tick: tick.0, body: id, position, radius })
+        }
+    };
+    // Fixtures are spawned before the first player. What else the host spawned is a crate or an enemy.
+    let fixtures = if stage.is_built_in { game.fixtures().count() } else { 0 };
+    let loose = game.new_crate().map(|(kind, _)| kind);
+    let is_crate = |id| loose.is_some() && playback.kind(id) == loose.as_ref();
+    let hosted = playback.poses().map(|(id, _)| id).filter(|&id| id < FIRST_CHILD);
+    let enemies = hosted.skip(fixtures).filter(|&id| !players.contains(&id) && !is_crate(id));
+    history.note_fixtures(playback.world(), &players)?;
+    history.note_players(players.iter().copied().filter_map(fix));
+    history.note_enemies(enemies.filter_map(fix));
+    Ok(())
 }
 
 impl Verdict {

@@ -6,7 +6,7 @@ use std::time::Duration;
 use backspin::net::ClientStats;
 use serde::Serialize;
 
-use super::options::Options;
+use super::options::{GameName, Options};
 use crate::Sample;
 use crate::host::stage::Stage;
 use crate::host::{Census, Match, Seat};
@@ -32,6 +32,10 @@ pub(super) struct Report {
     pub(super) player_hits: u64,
     pub(super) enemies: u16,
     pub(super) enemy_hits: u64,
+    pub(super) shot_hits: u64,
+    pub(super) debris: u64,
+    /// Of each ship, in the game that has ships.
+    pub(super) modules: Option<usize>,
     pub(super) crates: u16,
     pub(super) analog: bool,
     pub(super) respawns: u64,
@@ -100,6 +104,10 @@ impl Report {
             player_hits: game.referee.player_hits,
             enemies: options.enemies,
             enemy_hits: game.referee.enemy_hits,
+            shot_hits: game.referee.shot_hits,
+            debris: game.referee.debris,
+            modules: matches!(options.game, GameName::Ships)
+                .then(|| game.server.game().player_parts()),
             crates: options.crates,
             analog: options.analog,
             respawns: game.referee.respawns,
@@ -182,6 +190,14 @@ impl fmt::Display for Report {
         write!(f, "\n{ticks} ticks, {hits} between players, ")?;
         if self.enemies > 0 {
             write!(f, "{} with enemies, ", self.enemy_hits)?;
+        }
+        if self.modules.is_some() {
+            write!(
+                f,
+                "{} by shots, {} of debris, ",
+                self.shot_hits,
+                counted(self.debris, "piece")
+            )?;
         }
         writeln!(f, "{respawns}, digest {digest}")?;
         let (share, range) = (100.0 * self.predicted_share, Census::RANGE);

@@ -1,6 +1,8 @@
 //! The server's positions as CSV.
 
 use anyhow::Result;
+use backspin::Tick;
+use backspin::math::Position;
 use backspin::world::{BodyId, World};
 
 use super::output_file::{Destination, OutputFile};
@@ -19,6 +21,19 @@ impl<'a> Trace<'a> {
         Ok(Self { file, stage })
     }
 
+    /// Adds a row for each body.
+    pub(super) fn write(
+        &mut self,
+        tick: Tick,
+        bodies: impl Iterator<Item = (BodyId, Position)>,
+    ) -> Result<()> {
+        for (BodyId(id), position) in bodies {
+            let [x, y, z] = self.stage.to_level(position);
+            self.file.write(format_args!("{tick},{id},{x:.5},{y:.5},{z:.5}\n"))?;
+        }
+        Ok(())
+    }
+
     pub(super) fn finish(mut self) -> Result<()> {
         self.file.finish()
     }
@@ -26,14 +41,6 @@ impl<'a> Trace<'a> {
 
 impl Observer for Trace<'_> {
     fn server_ticked(&mut self, world: &World, _: &[BodyId]) -> Result<()> {
-        for body in world.bodies() {
-            let [x, y, z] = self.stage.to_level(body.position());
-            self.file.write(format_args!(
-                "{},{},{x:.5},{y:.5},{z:.5}\n",
-                world.tick(),
-                body.id().0
-            ))?;
-        }
-        Ok(())
+        self.write(world.tick(), world.bodies().map(|body| (body.id(), body.position())))
     }
 }

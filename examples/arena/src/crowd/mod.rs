@@ -15,6 +15,8 @@ use crate::{Prop, Sample};
 
 pub use bot::Rambler;
 
+/// In metres.
+const PLAYER_RADIUS: f32 = 0.5;
 const TEAMS: u32 = 8;
 const STEALTHED_SHARE: f32 = 0.1;
 /// In metres.
@@ -49,7 +51,7 @@ impl Game for Crowd {
     }
 
     fn body(&self, _: &Role, _: &BallState, out: &mut BodyBuilder) {
-        out.sphere(Self::PLAYER_RADIUS).mass(1.0).material(Material::new(0.3, 0.9));
+        out.sphere(PLAYER_RADIUS).mass(1.0).material(Material::new(0.3, 0.9));
         out.damping(0.1, 0.5);
     }
 
@@ -68,10 +70,16 @@ impl Game for Crowd {
 
 impl Sample for Crowd {
     const NAME: &str = "crowd";
-    const PLAYER_RADIUS: f32 = 0.5;
-    const STEERING: Steering = Steering::ring(Vec3::Y).with_top_speed(6.0).with_max_drop(1.0);
     const VIEW_DISTANCE: Option<f32> = Some(80.0);
     type Bot = Rambler;
+
+    fn player_radius(&self) -> f32 {
+        PLAYER_RADIUS
+    }
+
+    fn steering(_: &Body) -> Steering {
+        Steering::ring(Vec3::Y).with_top_speed(6.0).with_max_drop(1.0)
+    }
 
     fn props(&self) -> impl Iterator<Item = Prop> {
         hills::walls()
@@ -82,7 +90,7 @@ impl Sample for Crowd {
     }
 
     fn spawns(&self) -> impl Iterator<Item = Vec3> {
-        hills::spots().map(|ground| ground + Vec3::Y * (1.5 * Self::PLAYER_RADIUS))
+        hills::spots().map(|ground| ground + Vec3::Y * (1.5 * PLAYER_RADIUS))
     }
 
     fn new_player(&self, rng: &mut Rng) -> (Role, BallState) {

@@ -18,4 +18,4 @@ pub use census::Census;
 pub use play::{Match, Observer};
 pub use referee::Referee;
 pub use seat::Seat;
-pub use setup::{Setup, capacity};
+pub use setup::{Setup, capacity, playback_capacity};

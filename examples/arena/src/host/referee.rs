@@ -5,7 +5,7 @@ use backspin::Tick;
 use backspin::dynamics::Motion;
 use backspin::math::{Rng, Vec3};
 use backspin::net::{PeerId, Server};
-use backspin::world::{BodyId, EventKind};
+use backspin::world::{Body, BodyId, EventKind};
 
 use super::setup::Setup;
 use super::stage::Stage;
@@ -19,10 +19,16 @@ pub struct Referee<G: Sample> {
     pub player_hits: u64,
     /// Impacts between a player and an enemy.
     pub enemy_hits: u64,
+    /// Shots that hit a player or an enemy.
+    pub shot_hits: u64,
+    /// Pieces that have come off players and enemies.
+    pub debris: u64,
     /// Players and enemies who fell out and came back.
     pub respawns: u64,
     /// The players' bodies, and then the enemies'.
     bodies: Vec<BodyId>,
+    /// The debris of the last tick, in id order.
+    adrift: Vec<BodyId>,
     hunters: Vec<Hunter<G>>,
     quiet_from: Tick,
     rng: Rng,
@@ -41,7 +47,10 @@ impl<G: Sample> Referee<G> {
             peers: (0..setup.players).map(|_| server.add_peer()).collect::<Result<_, _>>()?,
             player_hits: 0,
             enemy_hits: 0,
+            shot_hits: 0,
+            debris: 0,
             respawns: 0,
+            adrift: Vec::new(),
             bodies: Vec::new(),
             hunters: (0..setup.enemies).map(|_| Hunter::new(rng.next_u64())).collect(),
             quiet_from: setup.quiet_from,
@@ -75,6 +84,7 @@ impl<G: Sample> Referee<G> {
     /// Answers the tick that the server has just run, and prepares the next.
     pub fn review(&mut self, server: &mut Server<G>, stage: &Stage) -> Result<()> {
         self.count_hits(server);
+        self.count_debris(server);
         if self.quiet_from.is_after(server.tick()) {
             self.bring_back_the_fallen(server, stage)?;
             self.drive_enemies(server, stage)
@@ -100,7 +110,9 @@ impl<G: Sample> Referee<G> {
                 let among = |ids: &[BodyId]| {
                     [event.body, other].iter().filter(|id| ids.contains(id)).count()
                 };
+                let is_shot = |id| server.kind(id).is_some_and(G::is_shot);
                 match (among(self.players()), among(self.enemies())) {
+                    (1, 0) | (0, 1) if is_shot(event.body) || is_shot(other) => self.shot_hits += 1,
                     (2, _) => self.player_hits += 1,
                     (1, 1) => self.enemy_hits += 1,
                     _ => {}
@@ -109,9 +121,19 @@ impl<G: Sample> Referee<G> {
         }
     }
 
+    fn count_debris(&mut self, server: &Server<G>) {
+        let is_debris = |&id: &BodyId| {
+            server.spawner_of(id).is_some() && !server.kind(id).is_some_and(G::is_shot)
+        };
+        let adrift: Vec<_> = server.world().bodies().map(Body::id).filter(is_debris).collect();
+        self.debris +=
+            adrift.iter().filter(|id| self.adrift.binary_search(id).is_err()).count() as u64;
+        self.adrift = adrift;
+    }
+
     fn bring_back_the_fallen(&mut self, server: &mut Server<G>, stage: &Stage) -> Result<()> {
         for index in 0..self.bodies.len() {
-            if stage.has_lost(server.world().body(self.bodies[index])?)
+            if stage.has_lost(server.world(), server.world().body(self.bodies[index])?)
                 && let Some(spot) = stage.free_spawn(server.world())
             {
                 server.despawn(self.bodies[index])?;

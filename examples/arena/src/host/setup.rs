@@ -3,12 +3,11 @@
 use backspin::Tick;
 use backspin::net::{Capacity, LinkConfig, MAX_DATAGRAM, ServerConfig};
 
-use crate::Sample;
+use crate::{Offspring, Sample};
 
-/// No body of a sample game has more parts and legs than this.
-pub(super) const PARTS_PER_BODY: usize = 16;
-/// A client predicts up to this many bodies.
+/// A client predicts up to this many bodies, and that many more in a game that has shots and debris.
 const MOST_PREDICTED: usize = 256;
+const MOST_PREDICTED_OFFSPRING: usize = 512;
 /// Where the view is limited, it has room to see this many, and to predict that many.
 const MOST_IN_VIEW: usize = 128;
 const MOST_IN_RANGE: usize = 32;
@@ -32,7 +31,7 @@ pub struct Setup {
     pub budget: u32,
     /// The longest datagram that the links carry, in bytes.
     pub max_datagram: usize,
-    /// From this tick on, nobody gives input and nothing spawns or despawns.
+    /// From this tick on, nobody gives input and nobody respawns.
     pub quiet_from: Tick,
 }
 
@@ -66,10 +65,27 @@ impl Setup {
 /// The room that a match needs, on its server and on each client, for its players and `others` that are
 /// not fixtures.
 pub fn capacity<G: Sample>(game: &G, players: usize, others: usize) -> Capacity {
+    let (Offspring { shots, pieces }, spawners) = (game.offspring(), players + others);
     // A client may hear of a respawned body before it has dropped the old one.
-    let bodies = 2 * (players + others + game.fixtures().count());
-    let visible = G::VIEW_DISTANCE.map_or(bodies, |_| bodies.min(MOST_IN_VIEW));
-    let capacity = Capacity::new().with_peers(players).with_bodies(bodies).with_visible(visible);
+    let hosted = 2 * (spawners + game.fixtures().count());
+    let bodies = hosted + spawners * (shots + pieces);
+    let in_view = |count: usize| G::VIEW_DISTANCE.map_or(count, |_| count.min(MOST_IN_VIEW));
     let predicted = G::VIEW_DISTANCE.map_or(MOST_PREDICTED, |_| MOST_IN_RANGE);
-    capacity.with_predicted(predicted).with_kinds(visible).with_parts(PARTS_PER_BODY * visible)
+    Capacity::new()
+        .with_peers(players)
+        .with_bodies(bodies)
+        .with_visible(in_view(bodies))
+        .with_predicted(predicted + (bodies - hosted).min(MOST_PREDICTED_OFFSPRING))
+        .with_kinds(in_view(hosted) + game.child_kinds().into_iter().count())
+        .with_parts(game.player_parts() * (in_view(hosted) + spawners * pieces))
+}
+
+/// The room to play a recording of any match of the game that has up to so many bodies at once.
+pub fn playback_capacity<G: Sample>(game: &G, bodies: usize) -> Capacity {
+    // A kind keeps the slot that it had on the server, which had two for each body.
+    let kinds = 2 * (bodies + game.fixtures().count()) + game.child_kinds().into_iter().count();
+    Capacity::new()
+        .with_bodies(bodies.max(1))
+        .with_kinds(kinds.max(2))
+        .with_parts(G::MAX_PARTS * bodies)
 }

@@ -14,6 +14,8 @@ use crate::{Prop, Sample};
 
 pub use bot::Chaser;
 
+/// In metres.
+const PLAYER_RADIUS: f32 = 0.5;
 /// A flipper swings when a ball is this near to the sphere that it turns in, in metres.
 const FLIPPER_REACH: f32 = 0.05;
 /// In metres.
@@ -54,7 +56,7 @@ impl Game for Pinball {
     fn body(&self, toy: &Toy, _: &BallState, out: &mut BodyBuilder) {
         match toy {
             Toy::Ball => {
-                out.sphere(Self::PLAYER_RADIUS).mass(1.0).material(Material::new(0.5, 0.9));
+                out.sphere(PLAYER_RADIUS).mass(1.0).material(Material::new(0.5, 0.9));
                 out.damping(0.1, 0.5);
             }
             Toy::LeftFlipper => table::flipper(1.0, out),
@@ -79,9 +81,15 @@ impl Game for Pinball {
 
 impl Sample for Pinball {
     const NAME: &str = "pinball";
-    const PLAYER_RADIUS: f32 = 0.5;
-    const STEERING: Steering = Steering::ring(Vec3::Y).with_top_speed(6.0).with_max_drop(1.0);
     type Bot = Chaser;
+
+    fn player_radius(&self) -> f32 {
+        PLAYER_RADIUS
+    }
+
+    fn steering(_: &Body) -> Steering {
+        Steering::ring(Vec3::Y).with_top_speed(6.0).with_max_drop(1.0)
+    }
 
     fn props(&self) -> impl Iterator<Item = Prop> {
         table::props()

@@ -51,16 +51,22 @@ impl Game for Race {
 
 impl Sample for Race {
     const NAME: &str = "race";
-    const PLAYER_RADIUS: f32 = Skate::PLAYER_RADIUS;
-    const STEERING: Steering = Skate::STEERING;
     type Bot = Racer;
+
+    fn player_radius(&self) -> f32 {
+        Skate.player_radius()
+    }
+
+    fn steering(skater: &Body) -> Steering {
+        Skate::steering(skater)
+    }
 
     fn props(&self) -> impl Iterator<Item = Prop> {
         track::props()
     }
 
     fn spawns(&self) -> impl Iterator<Item = Vec3> {
-        track::grid(Self::PLAYER_RADIUS + 0.05)
+        track::grid(self.player_radius() + 0.05)
     }
 
     fn new_player(&self, rng: &mut Rng) -> (Thing, Poise) {
@@ -72,7 +78,7 @@ impl Sample for Race {
     }
 
     fn crate_spots(&self) -> impl Iterator<Item = Vec3> {
-        track::crate_spots(Self::PLAYER_RADIUS)
+        track::crate_spots(self.player_radius())
     }
 
     fn steering_point(skater: &Body) -> Position {

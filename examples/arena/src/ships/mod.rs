@@ -1,136 +1,195 @@
-//! Every player is a lopsided ship among rocks, with no gravity. A hard hit knocks a module off.
+//! A battle between modular ships among rocks, with no gravity.
+//!
+//! The rules fire shots and break ships apart, so clients predict both. A hit knocks off the module
+//! that it names, and what that module held on drifts away as debris. A ship that is left alone is
+//! repaired where it is, and so is a wreck: nothing ever respawns.
 
 mod blueprint;
+mod condition;
+mod debris;
+mod gun;
+mod gunner;
+mod layers;
 mod rocks;
 
 use backspin::control::{Course, Steering};
 use backspin::dynamics::Material;
-use backspin::flight::{FlightCommand, FlightController, FlightInput, ModuleSet, Ship, Travel};
-use backspin::game::{Control, Game, React};
-use backspin::math::{Rng, Vec3, round};
+use backspin::flight::{FlightCommand, FlightInput, Travel};
+use backspin::game::{Control, Game, Quota, React};
+use backspin::math::{Position, Rng, Vec3, round};
 use backspin::world::{Body, BodyBuilder, EventKind, WorldConfig};
 use serde::{Deserialize, Serialize};
 
-use crate::{Hunter, Prop, Sample};
-use blueprint::{HULL, MODULES};
+use crate::{Offspring, Prop, Sample};
 
 pub use blueprint::Blueprint;
+pub use condition::Condition;
+pub use debris::Debris;
+pub use gunner::Gunner;
 
 const PLATING: Material = Material::new(0.5, 0.2);
-/// A throttle is kept as a whole number of steps, with this many for full thrust.
-const FULL_THROTTLE: f32 = i8::MAX as f32;
+/// A ship may close on the edge by this share of the distance left in each second.
+const EDGE_RATE: f32 = 2.0;
 
-/// The rules.
+/// The rules, and the size of a new player's ship.
 #[derive(Clone, Copy, Debug)]
-pub struct Ships;
+pub struct Ships {
+    modules: usize,
+}
+
+/// One tick of a pilot's controls.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Input {
+    /// Where to point and to push.
+    pub flight: FlightInput,
+    /// Whether the trigger is held.
+    pub fire: bool,
+}
+
+/// What a body is.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[allow(clippy::large_enum_variant, reason = "without a heap, a blueprint holds its modules")]
+pub enum Kind {
+    /// A ship of this design, or a piece of one.
+    Ship(Blueprint),
+    /// A round from a ship's gun.
+    Shot,
+}
+
+/// All that changes about a body, besides its motion.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum State {
+    /// Of a ship that has a pilot.
+    Ship(Condition),
+    /// Of a piece that has come off one.
+    Debris(Debris),
+    /// Of a shot.
+    Shot,
+}
 
 impl Ships {
-    /// A hit at this many m/s or more knocks off the module that is nearest to it.
+    /// Every ship is a fighter of 14 modules.
+    pub const FIGHTERS: Self = Self { modules: Blueprint::MIN_MODULES };
+    /// A shot leaves its ship at this many m/s.
+    pub const MUZZLE_SPEED: f32 = 80.0;
+    /// A collision at this many m/s or more does the damage of a shot.
     pub const HARD_HIT: f32 = 4.0;
-    /// A lost module is put back after this many ticks without another loss.
-    pub const REPAIR_TICKS: u16 = 300;
-}
+    /// No ship gets further than this from the origin, in metres.
+    pub const EDGE: f32 = 1000.0;
 
-/// All that changes about a ship, besides its motion. The default is whole, with its engines off.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Condition {
-    attached: ModuleSet,
-    /// The rules never read these. They are state so that they reach clients with the body.
-    throttles: [i8; MODULES],
-    ticks_to_repair: u16,
-}
-
-impl Condition {
-    /// Which of the [`Blueprint`]'s modules the ship has.
-    pub const fn attached(&self) -> ModuleSet {
-        self.attached
-    }
-
-    /// Each module's throttle in the last tick, from -1 to 1, for drawing flames.
-    pub fn throttles(&self) -> [f32; MODULES] {
-        self.throttles.map(|steps| f32::from(steps) / FULL_THROTTLE)
-    }
-
-    /// Knocks off the module that is nearest to `point`, which is in the ship's frame.
-    fn damage(&mut self, blueprint: &Blueprint, point: Vec3) {
-        let loose = self.attached.select(blueprint.modules()).filter(|&(index, _)| index != HULL);
-        let distances =
-            loose.map(|(index, module)| (index, module.pose().position.distance(point)));
-        if let Some((nearest, _)) = distances.min_by(|a, b| a.1.total_cmp(&b.1)) {
-            self.attached = self.attached.without(nearest);
-            self.throttles[nearest] = 0;
-            self.ticks_to_repair = Ships::REPAIR_TICKS;
-        }
-    }
-
-    fn repair(&mut self) {
-        let Some(lost) = (0..MODULES).find(|&index| !self.attached.contains(index)) else { return };
-        self.ticks_to_repair = self.ticks_to_repair.saturating_sub(1);
-        if self.ticks_to_repair == 0 {
-            self.attached = self.attached.with(lost);
-            self.ticks_to_repair = Ships::REPAIR_TICKS;
-        }
+    /// Every ship has so many modules, if that is from [`Blueprint::MIN_MODULES`] to
+    /// [`Blueprint::MAX_MODULES`].
+    pub fn with_modules(modules: usize) -> Option<Self> {
+        (Blueprint::MIN_MODULES..=Blueprint::MAX_MODULES)
+            .contains(&modules)
+            .then_some(Self { modules })
     }
 }
 
 impl Game for Ships {
-    type Input = FlightInput;
-    type State = Condition;
-    type Kind = Blueprint;
+    type Input = Input;
+    type State = State;
+    type Kind = Kind;
     type Shared = ();
 
     fn identity(&self) -> u64 {
         crate::sample::identity::<Self>()
     }
 
-    fn body(&self, blueprint: &Blueprint, condition: &Condition, out: &mut BodyBuilder) {
-        out.compound(condition.attached.parts(blueprint.modules())).material(PLATING);
+    fn body(&self, kind: &Kind, state: &State, out: &mut BodyBuilder) {
+        let (blueprint, attached, layers) = match (kind, state) {
+            (Kind::Ship(blueprint), State::Ship(it)) => (blueprint, it.attached(), it.layers()),
+            (Kind::Ship(blueprint), State::Debris(it)) => (blueprint, it.attached(), it.layers()),
+            _ => return gun::describe_shot(out),
+        };
+        out.compound(attached.parts(blueprint.modules())).material(PLATING).layers(layers);
     }
 
-    fn max_parts(&self, _: &Blueprint) -> Option<usize> {
-        Some(MODULES)
-    }
-
-    fn control(
-        &self,
-        cx: &mut Control<Self>,
-        blueprint: &Blueprint,
-        condition: &mut Condition,
-        input: FlightInput,
-    ) {
-        condition.throttles = [0; MODULES];
-        // The modules of a body that exists always make a ship, and every input can be flown.
-        if let Ok(ship) = Ship::assemble(blueprint.modules(), condition.attached)
-            && let Ok(burn) =
-                FlightController::new().drive(&mut cx.body_mut(), &ship, input, Vec3::ZERO)
-        {
-            for (steps, throttle) in condition.throttles.iter_mut().zip(burn.throttles()) {
-                *steps = round(throttle * FULL_THROTTLE) as i8;
-            }
+    fn max_parts(&self, kind: &Kind) -> Option<usize> {
+        match kind {
+            Kind::Ship(blueprint) => Some(blueprint.modules().len()),
+            Kind::Shot => None,
         }
     }
 
-    fn react(&self, cx: &mut React<Self>, blueprint: &Blueprint, condition: &mut Condition) {
-        condition.repair();
-        for event in cx.events() {
-            if let EventKind::Hit { point, speed, .. } = event.kind
-                && speed >= Self::HARD_HIT
-            {
-                condition.damage(blueprint, cx.body().pose().to_local(point));
-            }
+    fn child_kinds(&self) -> impl IntoIterator<Item = Kind> {
+        [Kind::Shot]
+    }
+
+    fn quota(&self, parent: &Kind, child: &Kind) -> Quota {
+        match (parent, child) {
+            (Kind::Ship(_), Kind::Shot) => gun::QUOTA,
+            (Kind::Ship(_), Kind::Ship(_)) => debris::QUOTA,
+            (Kind::Shot, _) => Quota::NONE,
         }
+    }
+
+    fn control(&self, cx: &mut Control<Self>, kind: &Kind, state: &mut State, input: Input) {
+        match (kind, state) {
+            (Kind::Ship(blueprint), State::Ship(condition)) => {
+                condition.fly(cx, blueprint, input.flight);
+                if input.fire && !condition.is_wrecked() {
+                    gun::fire(cx);
+                }
+                hold_within_edge(cx);
+            }
+            (_, State::Debris(debris)) => debris.drift(cx),
+            _ => {}
+        }
+    }
+
+    fn react(&self, cx: &mut React<Self>, kind: &Kind, state: &mut State) {
+        match (kind, state) {
+            (Kind::Ship(blueprint), State::Ship(condition)) => {
+                condition.repair();
+                condition.take_hits(cx, kind, blueprint);
+            }
+            (Kind::Shot, _) if cx.events().any(|it| matches!(it.kind, EventKind::Hit { .. })) => {
+                cx.despawn();
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Slows a ship that nears the [edge](Ships::EDGE), whatever its engines do, so that none ever leaves the
+/// world's bounds.
+fn hold_within_edge(cx: &mut Control<Ships>) {
+    let (ship, offset) = (cx.body(), cx.body().position() - Position::from(Vec3::ZERO));
+    let outward = offset.normalize_or(Vec3::ZERO);
+    let excess = ship.velocity().dot(outward) - EDGE_RATE * (Ships::EDGE - offset.length());
+    if excess > 0.0 {
+        let impulse = outward * (-excess * ship.mass_properties().mass());
+        // A body's position and velocity are always finite, and so this is.
+        _ = cx.body_mut().apply_impulse(impulse);
     }
 }
 
 impl Sample for Ships {
     const NAME: &str = "ships";
-    const PLAYER_RADIUS: f32 = blueprint::RADIUS;
-    const STEERING: Steering = Steering::sphere()
-        .with_slots(64)
-        .with_radius(Self::PLAYER_RADIUS)
-        .with_margin(0.4)
-        .with_top_speed(8.0);
-    type Bot = Hunter<Self>;
+    const MAX_PARTS: usize = Blueprint::MAX_MODULES;
+    type Bot = Gunner;
+
+    fn player_radius(&self) -> f32 {
+        Blueprint::radius_of(self.modules)
+    }
+
+    fn player_parts(&self) -> usize {
+        self.modules
+    }
+
+    fn offspring(&self) -> Offspring {
+        Offspring { shots: gun::MOST_ALIVE, pieces: debris::MOST_ALIVE }
+    }
+
+    fn is_shot(kind: &Kind) -> bool {
+        matches!(kind, Kind::Shot)
+    }
+
+    fn steering(ship: &Body) -> Steering {
+        let sphere = Steering::sphere().with_slots(64).with_radius(ship.bounding_radius());
+        sphere.with_margin(0.4).with_top_speed(8.0)
+    }
 
     fn world_config(&self) -> WorldConfig {
         WorldConfig::new().with_gravity(Vec3::ZERO)
@@ -141,23 +200,26 @@ impl Sample for Ships {
     }
 
     fn spawns(&self) -> impl Iterator<Item = Vec3> {
-        rocks::spawns()
+        rocks::spawns(self.player_radius())
     }
 
-    fn new_player(&self, rng: &mut Rng) -> (Blueprint, Condition) {
-        (Blueprint::seeded(rng), Condition::default())
+    fn new_player(&self, rng: &mut Rng) -> (Kind, State) {
+        // A large design takes seconds to send, and equal kinds are sent once. So large ships are all alike.
+        let rng = if self.modules > Blueprint::MIN_MODULES { &mut Rng::new(1) } else { rng };
+        let blueprint = Blueprint::seeded(rng).with_wings(self.modules, rng);
+        (Kind::Ship(blueprint), State::Ship(Condition::default()))
     }
 
-    fn follow(course: &Course, ship: &Body) -> FlightInput {
-        FlightInput::following(course, ship.pose().rotation)
+    fn follow(course: &Course, ship: &Body) -> Input {
+        Input { flight: FlightInput::following(course, ship.pose().rotation), fire: false }
     }
 
-    fn move_stick(input: FlightInput, change: impl Fn([i8; 2]) -> [i8; 2]) -> FlightInput {
-        let (Travel::Thrust(stick) | Travel::Damped(stick)) = FlightCommand::from(input).travel
-        else {
-            return input;
-        };
-        let [x, y] = change([stick.x, stick.y].map(|it| round(it * FULL_THROTTLE) as i8));
-        input.with_stick(Vec3::new(x.into(), y.into(), stick.z * FULL_THROTTLE) / FULL_THROTTLE)
+    fn move_stick(input: Input, change: impl Fn([i8; 2]) -> [i8; 2]) -> Input {
+        const FULL: f32 = i8::MAX as f32;
+        let command = FlightCommand::from(input.flight);
+        let (Travel::Thrust(stick) | Travel::Damped(stick)) = command.travel else { return input };
+        let [x, y] = change([stick.x, stick.y].map(|it| round(it * FULL) as i8));
+        let stick = Vec3::new(x.into(), y.into(), stick.z * FULL) / FULL;
+        Input { flight: input.flight.with_stick(stick), ..input }
     }
 }

@@ -2,7 +2,7 @@
 
 use backspin::dynamics::Material;
 use backspin::geometry::Shape;
-use backspin::math::{Pose, Quat, Rng, Vec3};
+use backspin::math::{Pose, Quat, Rng, Vec3, max};
 
 use crate::Prop;
 
@@ -31,12 +31,14 @@ pub(super) fn props() -> impl Iterator<Item = Prop> {
     })
 }
 
-/// The corners of the cells on three storeys, each from the middle outward.
-pub(super) fn spawns() -> impl Iterator<Item = Vec3> {
+/// The corners of the cells on three storeys, each from the middle outward. For ships of a `radius` over
+/// 2 m they are spread further apart.
+pub(super) fn spawns(radius: f32) -> impl Iterator<Item = Vec3> {
+    let spread = max(radius / 2.0, 1.0);
     let corners = || (-COLUMNS..=COLUMNS).flat_map(|x| (-COLUMNS..=COLUMNS).map(move |z| (x, z)));
     let ring = move |steps| corners().filter(move |(x, z)| x.abs() + z.abs() == steps);
     [0.0, DEPTH, -DEPTH].into_iter().flat_map(move |y| {
-        let place = move |(x, z)| Vec3::new(f32::from(x) * PITCH, y, f32::from(z) * PITCH);
+        let place = move |(x, z)| Vec3::new(f32::from(x) * PITCH, y, f32::from(z) * PITCH) * spread;
         (0..=2 * COLUMNS).flat_map(ring).map(place)
     })
 }

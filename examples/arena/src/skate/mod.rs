@@ -11,6 +11,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Hunter, Prop, Sample};
 
+/// In metres.
+const PLAYER_RADIUS: f32 = 0.9;
 /// The radius of a skater's capsule, in metres.
 const GIRTH: f32 = 0.4;
 
@@ -21,7 +23,7 @@ pub struct Skate;
 impl Skate {
     /// How a player's input moves its skater.
     pub const CONTROLLER: SkaterController =
-        SkaterController::new().with_radius(GIRTH).with_height(2.0 * Self::PLAYER_RADIUS);
+        SkaterController::new().with_radius(GIRTH).with_height(2.0 * PLAYER_RADIUS);
     /// A skater who is crushed loses the controls for this many ticks.
     pub const DAZED_TICKS: u8 = 90;
 }
@@ -106,14 +108,20 @@ impl Game for Skate {
 
 impl Sample for Skate {
     const NAME: &str = "skate";
-    const PLAYER_RADIUS: f32 = 0.9;
-    const STEERING: Steering = Steering::ring(Vec3::Y)
-        .with_radius(GIRTH)
-        .with_top_speed(7.0)
-        .with_look_ahead(0.5)
-        .with_max_slope(1.2)
-        .with_max_drop(1.0);
     type Bot = Hunter<Self>;
+
+    fn player_radius(&self) -> f32 {
+        PLAYER_RADIUS
+    }
+
+    fn steering(_: &Body) -> Steering {
+        Steering::ring(Vec3::Y)
+            .with_radius(GIRTH)
+            .with_top_speed(7.0)
+            .with_look_ahead(0.5)
+            .with_max_slope(1.2)
+            .with_max_drop(1.0)
+    }
 
     fn props(&self) -> impl Iterator<Item = Prop> {
         park::props()
@@ -134,7 +142,7 @@ impl Sample for Skate {
     }
 
     fn steering_point(skater: &Body) -> Position {
-        skater.pose().to_world(Vec3::Y * (GIRTH - Self::PLAYER_RADIUS))
+        skater.pose().to_world(Vec3::Y * (GIRTH - PLAYER_RADIUS))
     }
 
     fn follow(course: &Course, _: &Body) -> SkaterInput {

@@ -6,7 +6,7 @@ use arena::{Prop, Sample};
 use backspin::Tick;
 use backspin::geometry::Level;
 use backspin::net::{
-    Capacity, Client, ClientConfig, Link, LinkConfig, MAX_DATAGRAM, PeerId, Server, ServerConfig,
+    Client, ClientConfig, Link, LinkConfig, MAX_DATAGRAM, PeerId, Server, ServerConfig,
 };
 use backspin::world::{BodyId, Event};
 
@@ -28,7 +28,7 @@ pub struct Duo<G: Sample> {
 impl<G: Sample> Duo<G> {
     /// A level of `props`, with the game's fixtures.
     pub fn new(game: G, props: impl IntoIterator<Item = Prop>) -> Self {
-        let (world, capacity) = (game.world_config(), Capacity::new().with_peers(1));
+        let (world, capacity) = (game.world_config(), arena::host::capacity(&game, 1, 7));
         let config = ServerConfig::new().with_world(world);
         let mut server = Server::new(game.clone(), config, capacity).unwrap();
         for (kind, state, motion) in game.fixtures() {

@@ -3,6 +3,7 @@
 // The guard on operations whose bits vary is for simulation code.
 #![allow(clippy::disallowed_methods, clippy::disallowed_types)]
 
+mod battles;
 mod crowd;
 mod desk;
 mod duo;

@@ -76,7 +76,13 @@ fn what_the_first_release_recorded_of_each_game_is_traced_and_drawn() {
         let (status, report, said) = desk.replay("old --trace old.csv --plot old.svg");
         assert_eq!((status, &report["from_pose_track"]), (1, &true.into()));
         assert_eq!((&report["game"], &report["ticks"]), (&game.into(), &70.into()));
-        assert!(said.contains("simulation revision 1") && said.lines().count() == 1, "{said}");
+        let (warnings, errors): (Vec<_>, Vec<_>) =
+            said.lines().partition(|it| it.starts_with("warning"));
+        assert!(matches!(errors[..], [error] if error.contains("simulation revision 1")), "{said}");
+        // The ships of that release had other types.
+        let unread = (0..if game == "ships" { 4 } else { 0 })
+            .map(|id| format!("warning: the game cannot read the kind of body {id}"));
+        assert_eq!(warnings, unread.collect::<Vec<_>>());
         assert!(desk.read("old.svg").contains("2 players"));
 
         // What that release read from the pose track. The trace starts after the first tick.
@@ -166,14 +172,14 @@ fn damage_divergence_and_another_revision_are_named() {
 }
 
 #[test]
-fn a_body_that_the_trace_lacks_is_named_even_if_it_is_gone_by_the_end() {
+fn a_body_that_cannot_be_read_is_traced_and_named_even_if_it_is_gone_by_the_end() {
     let desk = Desk::with("ramp.obj", Mesh::terrain(5.0, 1, |x, _| x).to_obj());
     desk.play("--level ramp.obj --players 1 --seconds 6 --rtt 20 --record match --trace live.csv");
     assert!(desk.paths("live.csv")[&0].len() < 360);
 
     // A ball's kind is not a ship's.
     let mut file = desk.bytes("match");
-    let [ball, ship] = [Pinball.identity(), Ships.identity()].map(u64::to_le_bytes);
+    let [ball, ship] = [Pinball.identity(), Ships::FIGHTERS.identity()].map(u64::to_le_bytes);
     let identity = file.windows(8).position(|bytes| bytes == ball).unwrap();
     file[identity..][..8].copy_from_slice(&ship);
     let header_end = records(&file)[0].0.start;
@@ -181,6 +187,7 @@ fn a_body_that_the_trace_lacks_is_named_even_if_it_is_gone_by_the_end() {
     desk.write("match", file);
     let (_, _, said) = desk.replay("match --trace again.csv");
     assert!(said.contains("warning: the game cannot read the kind of body 0\n"), "{said}");
+    assert!(desk.paths("again.csv").contains_key(&0));
 }
 
 #[test]

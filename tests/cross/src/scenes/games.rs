@@ -3,11 +3,10 @@
 use core::array;
 use core::time::Duration;
 
-use arena::ships::Ships;
+use arena::ships::{Ships, State};
 use arena::skate::Skate;
 use arena::{Bot, Sample, View};
 use backspin::dynamics::Motion;
-use backspin::flight::ModuleSet;
 use backspin::geometry::{Level, LevelSlot, Piece};
 use backspin::math::{Digest, Rng, Vec3, sin_cos};
 use backspin::net::{Server, ServerMemory};
@@ -28,12 +27,16 @@ pub fn skaters(rng: &mut Rng, digest: &mut Digest) -> Outcome {
     require(play(Skate, 3.0, is_hit, rng, digest)?, "no skater was hit")
 }
 
-/// Ships ram each other among rocks, and lose modules.
+/// Ships shoot at each other among rocks, and lose modules.
 pub fn ships(rng: &mut Rng, digest: &mut Digest) -> Outcome {
-    let is_damaged = |server: &Server<'_, Ships>, id| {
-        server.state(id).is_some_and(|ship| ship.attached() != ModuleSet::ALL)
+    let has_shed = |server: &Server<'_, Ships>, ship| {
+        let mut children = server.world().bodies().map(|body| body.id());
+        children.any(|id| {
+            server.spawner_of(id) == Some(ship)
+                && matches!(server.state(id), Some(State::Debris(_)))
+        })
     };
-    require(play(Ships, 9.0, is_damaged, rng, digest)?, "no ship lost a module")
+    require(play(Ships::FIGHTERS, 9.0, has_shed, rng, digest)?, "no ship lost a module")
 }
 
 /// Plays ten seconds, and says whether `is_notable` ever held for a player.
@@ -45,7 +48,7 @@ fn play<G: Sample>(
     digest: &mut Digest,
 ) -> Outcome<bool> {
     let (mut slots, mut memory) =
-        ([LevelSlot::EMPTY; LEVEL_SLOTS], ServerMemory::<G, 12, 1, 12, 12, 80>::new());
+        ([LevelSlot::EMPTY; LEVEL_SLOTS], ServerMemory::<G, 68, 1, 12, 12, 672>::new());
     let level = level_of(&game, &mut slots)?;
     let mut server = Server::new_in(game.clone(), game.server_config(), &mut memory)?;
     let players: [_; PLAYERS] = populate(&mut server, spread, rng)?;
@@ -85,7 +88,7 @@ pub fn populate<G: Sample, const N: usize>(
     for (place, id) in players.iter_mut().enumerate() {
         let (x, z) = sin_cos(core::f32::consts::TAU * place as f32 / N as f32);
         let (kind, state) = game.new_player(rng);
-        let start = Motion::at(Vec3::new(x * spread, G::PLAYER_RADIUS, z * spread));
+        let start = Motion::at(Vec3::new(x * spread, game.player_radius(), z * spread));
         *id = server.spawn(kind, state, start)?;
     }
     Ok(players)

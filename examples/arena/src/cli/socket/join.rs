@@ -17,7 +17,8 @@ use crate::cli::report::ClientReport;
 use crate::host::stage::Stage;
 use crate::host::{Seat, Setup, capacity};
 
-/// The client has room for this many players, enemies and crates, since it is not told how many there are.
+/// The client has room for this many players, enemies and crates, since it is not told how many there are,
+/// nor how large.
 const ROOM: usize = 256;
 
 /// Plays a bot until the end of the server's match. Returns whether its client converged.
@@ -42,7 +43,8 @@ fn connect(server: SocketAddr) -> Result<UdpSocket> {
 fn play<G: Sample>(game: G, stage: &Stage, options: &Options, socket: &UdpSocket) -> Result<bool> {
     // The real link brings its own delay and loss.
     let plain = Setup { link: LinkConfig::new(), quiet_from: Tick(0), ..options.setup(&game) };
-    let (capacity, mut rng) = (capacity(&game, ROOM, 0), Rng::new(options.seed));
+    let capacity = capacity(&game, ROOM, 0).with_parts(2 * ROOM * G::MAX_PARTS);
+    let mut rng = Rng::new(options.seed);
     let mut seat = Seat::new(game, 0, capacity, &plain, &mut rng)?;
 
     let (started, limit) = (Instant::now(), Duration::from_secs_f64(MAX_SECONDS) + OVERTIME);

@@ -13,7 +13,6 @@ use backspin::math::{Position, Vec3};
 use backspin::world::{Body, BodyBuilder, BodyId, World};
 
 use super::obj::{self, Obj, Point};
-use super::setup::PARTS_PER_BODY;
 use crate::{Prop, Sample};
 use field::Surveyor;
 
@@ -81,7 +80,7 @@ impl Stage {
             is_built_in: true,
             origin: [0.0; 3],
             spawns,
-            player_radius: G::PLAYER_RADIUS,
+            player_radius: game.player_radius(),
         })
     }
 
@@ -166,9 +165,11 @@ impl Stage {
         self.spawns.iter().copied().find(|&at| is_clear(world, at, self.player_radius))
     }
 
-    /// Whether a body has left the level for good.
-    pub fn has_lost(&self, body: &Body) -> bool {
-        let bottom = self.level.bounds().map(|bounds| bounds.min.y - FALL_DEPTH);
+    /// Whether a body of `world` has left the level for good. Without gravity nothing falls, so one that
+    /// is under the level can come back.
+    pub fn has_lost(&self, world: &World, body: &Body) -> bool {
+        let bounds = self.level.bounds().filter(|_| world.config().gravity() != Vec3::ZERO);
+        let bottom = bounds.map(|bounds| bounds.min.y - FALL_DEPTH);
         body.is_out_of_bounds() || bottom.is_some_and(|bottom| body.position().y < bottom.into())
     }
 
@@ -183,19 +184,19 @@ impl Stage {
 fn built_in_spawns<G: Sample>(game: &G, level: &Level, players: usize) -> Result<Vec<Vec3>> {
     let mut spawns: Vec<_> = game.spawns().collect();
     if spawns.is_empty() {
-        let surveyor = Surveyor::new(level, G::PLAYER_RADIUS, scout::SLOPE_LIMITS[0], players);
+        let surveyor = Surveyor::new(level, game.player_radius(), scout::SLOPE_LIMITS[0], players);
         spawns = surveyor.explore(Vec3::ZERO).map(|field| field.spawns()).unwrap_or_default();
     }
     let count = game.fixtures().count();
-    let mut world = World::new_with_parts(game.world_config(), count, PARTS_PER_BODY * count)?;
+    let mut world = World::new_with_parts(game.world_config(), count, game.player_parts() * count)?;
     for (id, (kind, state, motion)) in (0..).map(BodyId).zip(game.fixtures()) {
         let mut body = BodyBuilder::new();
         game.body(&kind, &state, &mut body);
         world.insert(id, &body, motion)?;
     }
     spawns.retain(|&at| {
-        matches!(level.nearest(at, G::PLAYER_RADIUS, Layers::ALL), Ok(None))
-            && is_clear(&world, at, G::PLAYER_RADIUS)
+        matches!(level.nearest(at, game.player_radius(), Layers::ALL), Ok(None))
+            && is_clear(&world, at, game.player_radius())
     });
     Ok(spawns)
 }
