@@ -10,12 +10,12 @@ use crate::scene::Look;
 #[derive(Serialize)]
 pub(crate) struct Figure {
     pub(crate) id: u32,
-    /// Only in the body's first frame.
+    /// Only if the body was not in the last frame, or looked otherwise.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) look: Option<Look>,
     /// Where the viewer sees it, if at all.
     pub(crate) pose: Option<WorldPose>,
-    /// How the server has it now, in a match.
+    /// How the server has it now, in a match. A shot is predicted before the server has it.
     pub(crate) truth: Option<Truth>,
     /// Why the server does not send it.
     pub(crate) hidden: Option<Hiding>,
@@ -42,8 +42,10 @@ pub(crate) enum Hiding {
 pub(crate) enum Animation {
     /// `lean` is in radians towards +x, and `stride` is from 0 up to 1.
     Skater { lean: f32, stride: f32, speed: f32, grounded: bool, dazed: bool },
-    /// For each part its throttle from -1 to 1, or nothing if it has been knocked off.
-    Ship { throttles: Vec<Option<f32>> },
+    /// For each part its throttle from -1 to 1, or nothing if it has been knocked off. `hull` is from 1
+    /// down to 0.
+    #[serde(rename_all = "camelCase")]
+    Ship { throttles: Vec<Option<f32>>, hull: f32, wrecked: bool, repair_seconds: f32 },
 }
 
 /// An impact, for sparks.

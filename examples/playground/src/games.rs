@@ -5,10 +5,10 @@ use arena::Sample;
 use arena::crowd::{Crowd, Role};
 use arena::pinball::{Pinball, Toy};
 use arena::race::Race;
-use arena::ships::{Blueprint, Condition, Ships};
+use arena::ships::{self, Kind, Ships, State};
 use arena::skate::{Poise, Skate, Thing};
 use backspin::control::{BallInput, BallState, SkaterInput};
-use backspin::flight::FlightInput;
+use backspin::flight::{FlightInput, ModuleSet};
 use backspin::math::Vec3;
 
 use crate::frame::Animation;
@@ -21,12 +21,19 @@ pub(crate) trait Playable: Sample {
     /// The person and the bots.
     const PLAYERS: usize;
     const CRATES: usize = 0;
+    /// How far from the origin a player can go, in metres, in a game that has no walls and no floor.
+    const EDGE: Option<f32> = None;
 
     fn input(controls: &Controls) -> Self::Input;
 
     fn look(kind: &Self::Kind, state: &Self::State) -> Result<Look>;
 
-    fn animation(_: &Self::State) -> Option<Animation> {
+    /// A body's look is sent again when these change, as those of mispredicted debris may.
+    fn modules_in_look(_: &Self::State) -> ModuleSet {
+        ModuleSet::ALL
+    }
+
+    fn animation(_: &Self::Kind, _: &Self::State) -> Option<Animation> {
         None
     }
 }
@@ -88,7 +95,7 @@ impl Playable for Skate {
         Look::of(model, &Self, thing, poise)
     }
 
-    fn animation(Poise { skating, dazed_ticks }: &Poise) -> Option<Animation> {
+    fn animation(_: &Thing, Poise { skating, dazed_ticks }: &Poise) -> Option<Animation> {
         Some(Animation::Skater {
             lean: skating.lean(),
             stride: skating.stride_phase(),
@@ -113,23 +120,30 @@ impl Playable for Race {
         Skate::look(thing, poise)
     }
 
-    fn animation(poise: &Poise) -> Option<Animation> {
-        Skate::animation(poise)
+    fn animation(thing: &Thing, poise: &Poise) -> Option<Animation> {
+        Skate::animation(thing, poise)
     }
 }
 
 impl Playable for Ships {
-    const RULES: Self = Self;
+    const RULES: Self = Self::FIGHTERS;
     const GAME: GameName = GameName::Ships;
     const PLAYERS: usize = 4;
+    const EDGE: Option<f32> = Some(Ships::EDGE);
 
     /// The nose follows the camera. The ship cancels its own drift, unless the brake key lets it.
-    fn input(controls: &Controls) -> FlightInput {
+    fn input(controls: &Controls) -> ships::Input {
         let aimed = FlightInput::default().with_aim(controls.aim).with_up(Vec3::Y);
-        aimed.with_stick(controls.stick).with_damping(!controls.brake)
+        let flight = aimed.with_stick(controls.stick).with_damping(!controls.brake);
+        ships::Input { flight, fire: controls.fire }
     }
 
-    fn look(blueprint: &Blueprint, _: &Condition) -> Result<Look> {
+    fn look(kind: &Kind, state: &State) -> Result<Look> {
+        let blueprint = match (kind, state) {
+            (Kind::Ship(blueprint), State::Ship(_)) => blueprint,
+            (_, State::Debris(_)) => return Look::of(Model::Debris, &Self::RULES, kind, state),
+            _ => return Look::of(Model::Shot, &Self::RULES, kind, state),
+        };
         let parts = blueprint.modules().iter().map(|module| Part {
             shape: module.shape(),
             pose: module.pose(),
@@ -138,9 +152,24 @@ impl Playable for Ships {
         Ok(Look { model: Model::Ship, parts: parts.collect(), team: None })
     }
 
-    fn animation(condition: &Condition) -> Option<Animation> {
-        let throttles = condition.throttles().into_iter().enumerate();
-        let fitted = |(index, throttle)| condition.attached().contains(index).then_some(throttle);
-        Some(Animation::Ship { throttles: throttles.map(fitted).collect() })
+    fn modules_in_look(state: &State) -> ModuleSet {
+        if let State::Debris(debris) = state { debris.attached() } else { ModuleSet::ALL }
+    }
+
+    fn animation(kind: &Kind, state: &State) -> Option<Animation> {
+        let (Kind::Ship(blueprint), State::Ship(condition)) = (kind, state) else { return None };
+        let is_attached = |module| condition.attached().contains(module);
+        let modules = 0..blueprint.modules().len();
+        let mut throttles: Vec<_> = modules.map(|it| is_attached(it).then_some(0.0)).collect();
+        for (module, throttle) in condition.throttles(blueprint) {
+            throttles[module] = is_attached(module).then_some(throttle);
+        }
+        let tick_rate = Self::RULES.world_config().tick_rate();
+        Some(Animation::Ship {
+            throttles,
+            hull: condition.hull(blueprint),
+            wrecked: condition.is_wrecked(),
+            repair_seconds: f32::from(condition.ticks_to_repair()) / f32::from(tick_rate),
+        })
     }
 }

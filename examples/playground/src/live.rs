@@ -1,5 +1,6 @@
 //! A match in which a person takes the first seat.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -151,39 +152,43 @@ impl<G: Playable> Session<G> {
         self.game.referee.players()[PERSON]
     }
 
-    /// Every body that the server has, beside what the person's client makes of it.
+    /// Every body that the server has or the person's client draws, with what each makes of it.
     fn figures(&mut self) -> Result<Vec<Figure>> {
         let (server, client) = (&self.game.server, &self.game.seats[PERSON].client);
-        let drawn: Vec<(BodyId, WorldPose)> = if self.is_predicting {
+        let truths: BTreeMap<BodyId, WorldPose> = server.poses(self.now).collect();
+        let drawn: BTreeMap<BodyId, WorldPose> = if self.is_predicting {
             client.poses(self.now).collect()
         } else {
             client.reported_poses(self.now).collect()
         };
         let observer = self.game.referee.peers[PERSON].index();
-        let figure = |(id, truth): (BodyId, WorldPose)| {
-            let place = drawn.binary_search_by_key(&id, |&(id, _)| id);
+        let animation = |(kind, state)| G::animation(kind, state);
+        self.introductions.begin_frame();
+        let figure = |id: BodyId| {
             let state =
                 if self.is_predicting { client.state(id) } else { client.reported_state(id) };
+            let (known, served) =
+                (client.kind(id).zip(state), server.kind(id).zip(server.state(id)));
+            let Some(body) = known.or(served) else { return Ok(None) };
             let hidden = match server.interest().visibility(observer, id.0) {
-                _ if place.is_ok() => None,
+                _ if drawn.contains_key(&id) => None,
                 Visibility::Occluded => Some(Hiding::Cover),
                 Visibility::Stealthed => Some(Hiding::Stealth),
                 Visibility::OutOfRange => Some(Hiding::Range),
                 _ => None,
             };
-            Ok(Figure {
+            let truth = |&pose| Truth { pose, animation: served.and_then(animation) };
+            Ok(Some(Figure {
                 id: id.0,
-                look: self.introductions.look::<G>(id, server.kind(id).zip(server.state(id)))?,
-                pose: place.ok().map(|place| drawn[place].1),
-                truth: Some(Truth {
-                    pose: truth,
-                    animation: server.state(id).and_then(G::animation),
-                }),
+                look: self.introductions.look::<G>(id, Some(body))?,
+                pose: drawn.get(&id).copied(),
+                truth: truths.get(&id).map(truth),
                 hidden,
-                animation: state.and_then(G::animation),
-            })
+                animation: known.and_then(animation),
+            }))
         };
-        server.poses(self.now).map(figure).collect()
+        let ids: BTreeSet<_> = truths.keys().chain(drawn.keys()).copied().collect();
+        ids.into_iter().map(figure).filter_map(Result::transpose).collect()
     }
 }
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use arena::crowd::Crowd;
-use arena::host::capacity;
+use arena::host::playback_capacity;
 use arena::host::stage::Stage;
 use arena::pinball::Pinball;
 use arena::race::Race;
@@ -21,7 +21,7 @@ use crate::games::Playable;
 use crate::players::Players;
 use crate::scene::{Introductions, Scene};
 
-/// Twice what `arena` can put in a match, and few enough to fit in a page's memory.
+/// More than `arena` can put in a match, and few enough to fit in a page's memory.
 const MOST_BODIES: usize = 4096;
 
 /// A recording of any game. Each method answers the [`Request`](crate::request::Request) of its name.
@@ -64,7 +64,7 @@ pub(crate) fn open(file: Vec<u8>) -> Result<Box<dyn Replay>> {
     Ok(match recording.game_identity() {
         game if game == Skate.identity() => Box::new(Screening::<Skate>::new(recording)?),
         game if game == Race.identity() => Box::new(Screening::<Race>::new(recording)?),
-        game if game == Ships.identity() => Box::new(Screening::<Ships>::new(recording)?),
+        game if game == Ships::FIGHTERS.identity() => Box::new(Screening::<Ships>::new(recording)?),
         game if game == Crowd.identity() => Box::new(Screening::<Crowd>::new(recording)?),
         // A game that is none of the samples falls back to its poses, which any rules can play.
         _ => Box::new(Screening::<Pinball>::new(recording)?),
@@ -80,7 +80,7 @@ struct Screening<G: Playable> {
 impl<G: Playable> Screening<G> {
     fn new(recording: Recording<Vec<u8>>) -> Result<Self> {
         let stage = Stage::built_in(&G::RULES, 0)?;
-        let capacity = capacity(&G::RULES, recording.most_bodies(), 0);
+        let capacity = playback_capacity(&G::RULES, recording.most_bodies());
         let playback = Playback::new(G::RULES, recording, &stage.level, capacity)?;
         Ok(Self { stage, playback, introductions: Introductions::default() })
     }
@@ -112,6 +112,7 @@ impl<G: Playable> Replay for Screening<G> {
             hits.extend(playback.world().events().filter_map(Hit::of));
         });
         let is_its_game = playback.recording().game_identity() == G::RULES.identity();
+        introductions.begin_frame();
         let figure = |(id, pose): (BodyId, WorldPose)| {
             let body = playback.kind(id).zip(playback.state(id)).filter(|_| is_its_game);
             Ok(Figure {
@@ -120,7 +121,7 @@ impl<G: Playable> Replay for Screening<G> {
                 pose: Some(pose),
                 truth: None,
                 hidden: None,
-                animation: body.and_then(|(_, state)| G::animation(state)),
+                animation: body.and_then(|(kind, state)| G::animation(kind, state)),
             })
         };
         Ok(ReplayFrame {

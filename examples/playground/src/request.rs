@@ -56,6 +56,7 @@ pub(crate) struct Controls {
     /// Where the camera looks, in the world.
     pub(crate) aim: Vec3,
     pub(crate) brake: bool,
+    pub(crate) fire: bool,
 }
 
 impl Controls {

@@ -1,13 +1,12 @@
 //! What the page draws once: the level, and what each body looks like.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use anyhow::Result;
 use arena::Role;
 use arena::host::stage::Stage;
 use backspin::dynamics::Motion;
-use backspin::flight::Engine;
-use backspin::game::Game;
+use backspin::flight::{Engine, ModuleSet};
 use backspin::geometry::{Shape, ZoneEffect};
 use backspin::math::{Pose, Vec3};
 use backspin::world::{BodyBuilder, BodyId, World, WorldConfig};
@@ -15,9 +14,6 @@ use serde::Serialize;
 
 use crate::games::Playable;
 use crate::request::GameName;
-
-/// Room for the parts and legs of any one body.
-const MOST_PARTS: usize = 256;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -28,6 +24,16 @@ pub(crate) struct Scene {
     terrain: Vec<f32>,
     /// In metres, in a game that hides players.
     view_distance: Option<f32>,
+    space: Option<Space>,
+}
+
+/// What a lost pilot is told.
+#[derive(Serialize)]
+struct Space {
+    /// Where the battle is.
+    home: Vec3,
+    /// How far from there a ship can go, in metres.
+    edge: f32,
 }
 
 #[derive(Serialize)]
@@ -66,6 +72,7 @@ impl Scene {
             props: props.collect(),
             terrain: corners.flat_map(|corner| corner.to_array()).collect(),
             view_distance: G::VIEW_DISTANCE,
+            space: stage.zip(G::EDGE).map(|(stage, edge)| Space { home: stage.home(), edge }),
         }
     }
 }
@@ -84,6 +91,8 @@ pub(crate) enum Model {
     Ball,
     Skater,
     Ship,
+    Shot,
+    Debris,
     Crate,
     Mover,
 }
@@ -98,7 +107,7 @@ pub(crate) struct Part {
 
 impl Look {
     /// A model with the very shapes that the body collides with.
-    pub(crate) fn of<G: Game>(
+    pub(crate) fn of<G: Playable>(
         model: Model,
         game: &G,
         kind: &G::Kind,
@@ -106,7 +115,7 @@ impl Look {
     ) -> Result<Self> {
         let mut body = BodyBuilder::new();
         game.body(kind, state, &mut body);
-        let mut world = World::new_with_parts(WorldConfig::new(), 1, MOST_PARTS)?;
+        let mut world = World::new_with_parts(WorldConfig::new(), 1, G::MAX_PARTS)?;
         world.insert(BodyId(0), &body, Motion::default())?;
         let parts = world.parts(BodyId(0))?;
         let parts = parts.map(|part| Part { shape: part.shape, pose: part.pose, engine: None });
@@ -120,12 +129,19 @@ impl Look {
     }
 }
 
-/// The bodies whose looks the page has been given since its last scene.
+/// The bodies whose looks the page has: those of the last frame.
 #[derive(Default)]
-pub(crate) struct Introductions(BTreeSet<BodyId>);
+pub(crate) struct Introductions {
+    last: BTreeMap<BodyId, Option<ModuleSet>>,
+    next: BTreeMap<BodyId, Option<ModuleSet>>,
+}
 
 impl Introductions {
-    /// A body's look, the first time that it is asked for.
+    pub(crate) fn begin_frame(&mut self) {
+        self.last = std::mem::take(&mut self.next);
+    }
+
+    /// The look of a body in this frame, unless the page has it.
     pub(crate) fn look<G: Playable>(
         &mut self,
         id: BodyId,
@@ -133,8 +149,10 @@ impl Introductions {
     ) -> Result<Option<Look>> {
         let look = || match body {
             Some((kind, state)) => G::look(kind, state),
-            None => Ok(Look::stand_in(G::PLAYER_RADIUS)),
+            None => Ok(Look::stand_in(G::RULES.player_radius())),
         };
-        self.0.insert(id).then(look).transpose()
+        let modules = body.map(|(_, state)| G::modules_in_look(state));
+        self.next.insert(id, modules);
+        (self.last.get(&id) != Some(&modules)).then(look).transpose()
     }
 }

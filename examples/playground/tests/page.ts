@@ -53,6 +53,14 @@ async function openSite() {
   return { visit, close };
 }
 
+/** A match of four seconds that the `arena` program has played. */
+export function recordWithArena(...flags: string[]): { file: Buffer; digest: string } {
+  const path = "target/arena.bspr";
+  const all = ["--seconds", "4", "--players", "3", "--record", path, "--json", ...flags];
+  const { digest } = JSON.parse(execFileSync("../../target/debug/arena", all, { encoding: "utf8" }));
+  return { file: readFileSync(path), digest };
+}
+
 /** Works the page as a person does, but decides when its frames run. */
 export class Player {
   private filesOpened = 0;

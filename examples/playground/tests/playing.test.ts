@@ -132,7 +132,7 @@ test("a scripted match of each game ends on the same bits as in a native build",
       await player.start(game, { roundTrip: 200, jitter: 20, loss: 5 }, true);
       await player.hold(["KeyW", "KeyQ"], 0.7);
       await player.page.keyboard.press("KeyX");
-      await player.hold(["KeyD", "Space"], game === "crowd" ? 0.3 : 2);
+      await player.hold(["KeyD", "Space", "KeyF"], game === "crowd" ? 0.3 : 2);
 
       const input = await player.page.evaluate(() => playground.engine.transcript!.join("\n"));
       const replies = execFileSync("target/debug/native", { input, encoding: "utf8", maxBuffer: 2 ** 28 });

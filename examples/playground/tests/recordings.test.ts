@@ -1,19 +1,10 @@
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
 import { GAMES } from "../web/protocol.ts";
-import { site } from "./page.ts";
+import { recordWithArena, site } from "./page.ts";
 
 const SIMULATED = "Simulated again from the recorded inputs.";
-
-/** A match of four seconds that the `arena` program has played. */
-function recordWithArena(...flags: string[]): { file: Buffer; digest: string } {
-  const path = "target/arena.bspr";
-  const all = ["--seconds", "4", "--players", "3", "--record", path, "--json", ...flags];
-  const { digest } = JSON.parse(execFileSync("../../target/debug/arena", all, { encoding: "utf8" }));
-  return { file: readFileSync(path), digest };
-}
 
 test("a saved match opens, and scrubs either way to the bits that were played", () =>
   site.visit("manual&seed=1", async (player) => {

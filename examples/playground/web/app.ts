@@ -41,7 +41,7 @@ export class App {
   ) {
     const canvas = element("scene", HTMLCanvasElement);
     this.view = new View(canvas, element("overlay", HTMLCanvasElement));
-    this.hands = new Hands(canvas, (code) => this.press(code));
+    this.hands = new Hands(canvas, button("fire"), (code) => this.press(code));
     this.wireButtons();
     this.wireFiles();
     addEventListener("beforeunload", (event) => {
@@ -94,7 +94,8 @@ export class App {
     const { tape } = this;
     tape.add(this.engine.chunks());
     tape.seconds += seconds;
-    tape.hasUnsavedPlay ||= controls.brake || Object.values(controls.stick).some((push) => push !== 0);
+    tape.hasUnsavedPlay ||=
+      controls.brake || controls.fire || Object.values(controls.stick).some((push) => push !== 0);
     tape.failure ??= frame.recordingFailure;
     setText(
       "tape-state",

@@ -2,6 +2,8 @@
 
 import type { Controls, Vec3 } from "./protocol.ts";
 
+/** The code under which a mouse button or the Fire button is held, as if it were a key. */
+const TRIGGER = "Trigger";
 /** Keys go by their place, so WASD is the same shape on every layout. */
 const KEYS = {
   forward: ["KeyW", "ArrowUp"],
@@ -13,9 +15,12 @@ const KEYS = {
   turnLeft: ["KeyQ"],
   turnRight: ["KeyE"],
   brake: ["ShiftLeft", "ShiftRight"],
+  fire: ["KeyF", TRIGGER],
 };
 type Action = keyof typeof KEYS;
 
+/** Bits of `MouseEvent.buttons`. */
+const [LEFT, RIGHT] = [1, 2];
 const RADIANS_PER_PIXEL = 0.004;
 const KEY_TURN_RATE = 2.2;
 const ZOOM_PER_PIXEL = 0.001;
@@ -29,17 +34,17 @@ export class Hands {
   private readonly tapped = new Set<string>();
   private turn: Turn = { yaw: 0, pitch: 0, zoom: 0 };
 
-  constructor(canvas: HTMLCanvasElement, onKey: (code: string) => void) {
+  constructor(canvas: HTMLCanvasElement, fireButton: HTMLElement, onKey: (code: string) => void) {
     addEventListener("keydown", (event) => {
       if (event.ctrlKey || event.metaKey || event.altKey || isForWidget(event)) return;
       if (Object.values(KEYS).flat().includes(event.code)) event.preventDefault();
-      this.held.add(event.code);
-      this.tapped.add(event.code);
+      this.press(event.code);
       if (!event.repeat) onKey(event.code);
     });
     addEventListener("keyup", (event) => this.held.delete(event.code));
     addEventListener("blur", () => this.held.clear());
     takeKeysBackFromWidgets();
+    this.wireTrigger(canvas, fireButton);
 
     canvas.addEventListener("pointerdown", (event) => {
       if (!document.pointerLockElement) canvas.setPointerCapture(event.pointerId);
@@ -70,11 +75,36 @@ export class Hands {
       y: this.axis("up", "down"),
       z: this.axis("forward", "back"),
     };
-    return { stick, aim, brake: this.isDown("brake") };
+    return { stick, aim, brake: this.isDown("brake"), fire: this.isDown("fire") };
   }
 
   endFrame(): void {
     this.tapped.clear();
+  }
+
+  /** The left button drags the camera, so it fires only once the camera has the mouse. */
+  private wireTrigger(canvas: HTMLCanvasElement, fireButton: HTMLElement): void {
+    // A second button gives no pointer event of its own, and one may fire during a drag.
+    const follow = ({ buttons }: MouseEvent) => {
+      if (buttons & (document.pointerLockElement ? LEFT | RIGHT : RIGHT)) this.press(TRIGGER);
+      else this.held.delete(TRIGGER);
+    };
+    canvas.addEventListener("mousedown", follow);
+    canvas.addEventListener("mouseup", follow);
+    canvas.addEventListener("contextmenu", (event) => event.preventDefault());
+
+    fireButton.addEventListener("pointerdown", ({ pointerId }) => {
+      fireButton.setPointerCapture(pointerId);
+      this.press(TRIGGER);
+    });
+    fireButton.addEventListener("lostpointercapture", () => this.held.delete(TRIGGER));
+    // A click that has no detail is from the keyboard.
+    fireButton.addEventListener("click", ({ detail }) => detail === 0 && this.tapped.add(TRIGGER));
+  }
+
+  private press(code: string): void {
+    this.held.add(code);
+    this.tapped.add(code);
   }
 
   private axis(more: Action, less: Action): number {

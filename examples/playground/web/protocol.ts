@@ -17,25 +17,39 @@ export type Settings = {
   prediction: boolean;
   smoothing: boolean;
 };
-export type Controls = { stick: Vec3; aim: Vec3; brake: boolean };
+export type Controls = { stick: Vec3; aim: Vec3; brake: boolean; fire: boolean };
 
 export type Prop = { shape: Shape; pose: Pose } & (
   { role: "solid"; bounce: number } | { role: "bumper" } | { role: "boost"; gain: Vec3 } | { role: "mud" }
 );
-export type Scene = { game: GameName; props: Prop[]; terrain: number[]; viewDistance: number | null };
+export type Space = { home: Vec3; edge: number };
+export type Scene = {
+  game: GameName;
+  props: Prop[];
+  terrain: number[];
+  viewDistance: number | null;
+  space: Space | null;
+};
 
 export type Engine = { position: Vec3; direction: Vec3; max_thrust: number };
 export type Part = { shape: Shape; pose: Pose; engine: Engine | null };
 export type Look = {
-  model: "ball" | "skater" | "ship" | "crate" | "mover";
+  model: "ball" | "skater" | "ship" | "shot" | "debris" | "crate" | "mover";
   parts: Part[];
   team: number | null;
 };
 
 export type Hiding = "cover" | "stealth" | "range";
+export type ShipAnimation = {
+  type: "ship";
+  throttles: (number | null)[];
+  hull: number;
+  wrecked: boolean;
+  repairSeconds: number;
+};
 export type Animation =
   | { type: "skater"; lean: number; stride: number; speed: number; grounded: boolean; dazed: boolean }
-  | { type: "ship"; throttles: (number | null)[] };
+  | ShipAnimation;
 export type Figure = {
   id: number;
   look?: Look;

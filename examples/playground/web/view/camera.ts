@@ -45,13 +45,14 @@ export class FollowCamera extends THREE.PerspectiveCamera {
     this.pullBack = clamp(this.pullBack * Math.exp(zoom), ...ZOOMS);
   }
 
-  follow(body: THREE.Vector3, seconds: number, obstacles: THREE.Object3D[]): void {
+  /** `scale` moves it further out, for a large body. */
+  follow(body: THREE.Vector3, scale: number, seconds: number, obstacles: THREE.Object3D[]): void {
     if (!this.rig) return;
-    const wanted = body.clone().addScaledVector(this.up, this.rig.lift);
+    const wanted = body.clone().addScaledVector(this.up, this.rig.lift * scale);
     const isCut = this.distance === Infinity || wanted.distanceTo(this.subject) > LONGEST_GLIDE;
     this.subject.lerp(wanted, isCut ? 1 : 1 - Math.exp(-FOLLOW_RATE * seconds));
 
-    const [back, reach] = [this.direction(this.pitch).negate(), this.rig.distance * this.pullBack];
+    const [back, reach] = [this.direction(this.pitch).negate(), this.rig.distance * scale * this.pullBack];
     const [block] = new THREE.Raycaster(this.subject, back, 0, reach + CLEARANCE).intersectObjects(
       obstacles,
       false,

@@ -28,6 +28,8 @@ export class Actor extends THREE.Group {
   readonly model: Model;
   readonly ghost: THREE.Group;
   readonly trail: Trail | undefined;
+  /** How far its parts lie from its origin, in metres. */
+  readonly span: number;
   private readonly ghostMaterial: THREE.ShaderMaterial;
 
   constructor(
@@ -36,6 +38,7 @@ export class Actor extends THREE.Group {
     readonly colour: string,
   ) {
     super();
+    this.span = Math.max(...look.parts.map(({ pose }) => new THREE.Vector3().copy(pose.position).length()));
     this.model = modelOf(look, colour);
     this.ghostMaterial = ghostly(GHOST_COLOUR);
     this.ghost = hullOf(look, this.ghostMaterial, (geometry, material) => new THREE.Mesh(geometry, material));
@@ -54,7 +57,7 @@ export class Actor extends THREE.Group {
     if (pose) place(this.model, pose);
     if (animation) this.model.animate?.(animation, seconds);
 
-    this.ghost.visible = hasGhost;
+    this.ghost.visible = hasGhost && truth !== null;
     if (truth) place(this.ghost, truth);
     if (truth?.animation?.type === "ship") {
       const { throttles } = truth.animation;
@@ -78,9 +81,7 @@ export class Cast extends THREE.Group {
   actors = new Map<number, Actor>();
   hits: Hit[] = [];
   own: Actor | undefined;
-  /** The engine sends each look once, and a body may come back when a recording is rewound. */
-  private readonly looks = new Map<number, Look>();
-  private readonly sparks = new Sparks();
+  readonly sparks = new Sparks();
 
   constructor() {
     super();
@@ -93,9 +94,9 @@ export class Cast extends THREE.Group {
     this.actors = new Map();
     for (const figure of figures) {
       const { id, look, pose, hidden } = figure;
-      if (look) this.looks.set(id, look);
-      const actor = departed.get(id) ?? this.hire(figure, id === own);
-      departed.delete(id);
+      const actor = look ? this.hire(figure, look, id === own) : departed.get(id);
+      if (!actor) throw new Error(`body ${id} came without a look`);
+      if (!look) departed.delete(id);
       const isHaunted = insight.ghosts === "all" || (insight.ghosts === "own" && id === own);
       actor.update(
         figure,
@@ -116,9 +117,13 @@ export class Cast extends THREE.Group {
     this.actors.forEach((actor) => actor.trail?.cut());
   }
 
+  /** The bodies that last long enough to be followed. */
   names(): Map<number, string> {
+    const lasting = [...this.actors].filter(
+      ([, { look }]) => look.model !== "shot" && look.model !== "debris",
+    );
     return new Map(
-      [...this.actors].map(([id, actor]) => [id, actor === this.own ? "you" : `${actor.look.model} ${id}`]),
+      lasting.map(([id, actor]) => [id, actor === this.own ? "you" : `${actor.look.model} ${id}`]),
     );
   }
 
@@ -126,9 +131,7 @@ export class Cast extends THREE.Group {
     return [...this.actors].find(([, actor]) => actor.isPlayer)?.[0];
   }
 
-  private hire(figure: Figure, isOwn: boolean): Actor {
-    const look = this.looks.get(figure.id);
-    if (!look) throw new Error(`body ${figure.id} came without a look`);
+  private hire(figure: Figure, look: Look, isOwn: boolean): Actor {
     const actor = new Actor(
       figure,
       look,

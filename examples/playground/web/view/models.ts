@@ -5,6 +5,7 @@ import type { Animation, Look } from "../protocol.ts";
 import { neon, paint } from "./materials.ts";
 import { geometryOf, place, solid } from "./shapes.ts";
 import { Ship } from "./ship.ts";
+import { shot } from "./shot.ts";
 import { Skater } from "./skater.ts";
 
 export type Model = THREE.Object3D & { animate?(animation: Animation, seconds: number): void };
@@ -17,6 +18,10 @@ export function modelOf(look: Look, colour: string): Model {
       return new Skater(colour);
     case "ship":
       return new Ship(look.parts, colour);
+    case "shot":
+      return shot();
+    case "debris":
+      return hullOf(look, Object.assign(paint("#9aa0b4", 0.7), { emissive: new THREE.Color("#8a3410") }));
     case "crate":
       return edged(hullOf(look, paint("#c98f4e", 0.8)), "#6b4420");
     case "mover":

@@ -10,7 +10,7 @@ const SENT_COLOUR = "#3ddc97";
 /** A ghost is named once it is this many metres from its body. */
 const APART = 0.7;
 /** How far above or below a body's origin its tag is, in metres. */
-const TAG_HEIGHT = { ball: 0.65, skater: 1, ship: 1, crate: 0.8, mover: 0.8 };
+const TAG_HEIGHT = { ball: 0.65, skater: 1, ship: 1, shot: 0.2, debris: 1, crate: 0.8, mover: 0.8 };
 /** The map reaches this many view distances. */
 const RADAR_REACH = 1.7;
 
@@ -33,7 +33,9 @@ export function drawTags(canvas: HTMLCanvasElement, cast: Cast, camera: FollowCa
     context.fillText(text, x, y - 5);
   };
   for (const actor of cast.actors.values()) {
-    const { pose, truth, hidden } = actor.figure;
+    const { pose, truth, hidden, animation } = actor.figure;
+    if (pose && animation?.type === "ship" && animation.wrecked && actor !== cast.own)
+      tag("wrecked", HIDING_COLOURS.cover, pose.position, actor.span);
     if (!truth || !actor.ghost.visible) continue;
     const height = TAG_HEIGHT[actor.look.model];
     if (hidden) tag(hidden, HIDING_COLOURS[hidden], truth.position, height);

@@ -24,12 +24,19 @@ export function solid(geometry: THREE.BufferGeometry, material: THREE.Material):
   return Object.assign(new THREE.Mesh(geometry, material), { castShadow: true, receiveShadow: true });
 }
 
-/** Removes an object, and frees what it holds on the GPU but for textures, which are shared. */
+const SHARED = new WeakSet<THREE.BufferGeometry | THREE.Material>();
+
+/** Marks what many short-lived objects use, so that the GPU keeps it from one to the next. */
+export function shared<T extends THREE.BufferGeometry | THREE.Material>(resource: T): T {
+  SHARED.add(resource);
+  return resource;
+}
+
+/** Removes an object, and frees what it holds on the GPU but for textures and what is `shared`. */
 export function discard(object: THREE.Object3D): void {
   object.removeFromParent();
   object.traverse((part) => {
     const { geometry, material } = part as Partial<THREE.Mesh<THREE.BufferGeometry, THREE.Material>>;
-    geometry?.dispose();
-    material?.dispose();
+    for (const resource of [geometry, material]) if (resource && !SHARED.has(resource)) resource.dispose();
   });
 }

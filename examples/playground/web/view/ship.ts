@@ -9,17 +9,26 @@ const FLAME_COLOUR = "#ff8324";
 const FLAME_METRES_PER_NEWTON = 1 / 260;
 /** A flame follows its throttle this quickly, which hides the steps between ticks. */
 const FLAME_SECONDS = 0.04;
+/** A wreck keeps this share of its paint's brightness. */
+const CHARRED = 0.25;
+const REPAIR_COLOUR = "#9fe8ff";
+const FLASH_SECONDS = 0.25;
 
 export class Ship extends THREE.Group {
   private readonly modules: { mesh: THREE.Object3D; flame: Flame | undefined }[];
+  private readonly paints: { material: THREE.MeshStandardMaterial; colour: THREE.Color }[];
+  private repairSeconds = 0;
+  /** From 1 at a repair, down to 0. */
+  private flash = 0;
 
   constructor(parts: Part[], colour: string) {
     super();
     const [hull, tank, pod] = [paint(colour, 0.4), paint("#e8edf7", 0.35), paint("#77819f", 0.4)];
-    this.modules = parts.map(({ shape, pose, engine }) => {
+    this.paints = [hull, tank, pod].map((material) => ({ material, colour: material.color.clone() }));
+    this.modules = parts.map(({ shape, pose, engine }, index) => {
       const material = engine ? pod : "Cuboid" in shape ? hull : tank;
       const mesh = place(solid(geometryOf(shape, 20), material), pose);
-      if ("Cuboid" in shape) mesh.add(canopy(shape.Cuboid.half_extents.y));
+      if (index === 0 && "Cuboid" in shape) mesh.add(canopy(shape.Cuboid.half_extents.y));
       const flame = engine ? new Flame(engine, "Sphere" in shape ? shape.Sphere.radius : 0.1) : undefined;
       this.add(mesh, ...(flame ? [flame] : []));
       return { mesh, flame };
@@ -28,6 +37,13 @@ export class Ship extends THREE.Group {
 
   animate(animation: Animation, seconds: number): void {
     if (animation.type !== "ship") return;
+    const isRepaired = this.repairSeconds > 0 && animation.repairSeconds === 0;
+    this.repairSeconds = animation.repairSeconds;
+    this.flash = isRepaired ? 1 : this.flash * Math.exp(-seconds / FLASH_SECONDS);
+    for (const { material, colour } of this.paints) {
+      material.color.copy(colour).multiplyScalar(animation.wrecked ? CHARRED : 1);
+      material.emissive.set(REPAIR_COLOUR).multiplyScalar(this.flash);
+    }
     this.modules.forEach(({ mesh, flame }, index) => {
       const throttle = animation.throttles[index] ?? null;
       mesh.visible = throttle !== null;

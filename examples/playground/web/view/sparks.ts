@@ -8,6 +8,7 @@ const MOST = 400;
 const LIFE_SECONDS = 0.45;
 /** In m/s. */
 const GENTLEST_HIT = 2.5;
+const FASTEST_SPARK = 12;
 /** A spark is a streak as long as its travel in this time. */
 const STREAK_SECONDS = 0.035;
 
@@ -28,7 +29,9 @@ export class Sparks extends THREE.InstancedMesh {
   update(hits: Hit[], seconds: number): void {
     for (const { point, speed } of hits.filter((hit) => hit.speed > GENTLEST_HIT)) {
       for (let count = Math.min(4 * speed, 40); count > 0; count--) {
-        const velocity = new THREE.Vector3().randomDirection().setLength(2 + Math.random() * speed);
+        const velocity = new THREE.Vector3()
+          .randomDirection()
+          .setLength(2 + Math.random() * Math.min(speed, FASTEST_SPARK));
         this.sparks.push({ position: new THREE.Vector3().copy(point), velocity, life: Math.random() });
       }
     }

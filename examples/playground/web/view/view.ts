@@ -3,7 +3,8 @@
 import * as THREE from "three";
 import type { Scene } from "../protocol.ts";
 import { FollowCamera } from "./camera.ts";
-import { Cast } from "./cast.ts";
+import { type Actor, Cast } from "./cast.ts";
+import { showCockpit } from "./cockpit.ts";
 import { drawRadar, drawTags } from "./overlay.ts";
 import { Scenery } from "./scenery.ts";
 import { discard } from "./shapes.ts";
@@ -12,12 +13,15 @@ import { THEMES } from "./themes.ts";
 
 /** Finer screens cost much and show little more. */
 const MOST_PIXEL_RATIO = 2;
+/** The camera backs away from a ship that is larger than this, in metres from its middle. */
+const FIGHTER_SPAN = 1.6;
 
 export class View {
   readonly camera = new FollowCamera();
   cast = new Cast();
   private readonly renderer: THREE.WebGLRenderer;
-  private set: { root: THREE.Scene; sky: Sky; scenery: Scenery; viewDistance: number | null } | undefined;
+  private set: { root: THREE.Scene; sky: Sky; scenery: Scenery; scene: Scene } | undefined;
+  private followed: Actor | undefined;
 
   constructor(
     canvas: HTMLCanvasElement,
@@ -38,18 +42,20 @@ export class View {
     this.cast = new Cast();
     const root = new THREE.Scene().add(sky, scenery, this.cast);
     root.fog = new THREE.Fog(theme.sky.horizon, ...theme.fog);
-    this.set = { root, sky, scenery, viewDistance: scene.viewDistance };
+    this.set = { root, sky, scenery, scene };
+    this.followed = undefined;
     this.camera.mount(theme.camera);
   }
 
   /** Moves on by a frame, with the camera after this body. */
   follow(id: number | undefined, seconds: number): void {
     if (!this.set) return;
-    const figure = id === undefined ? undefined : this.cast.actors.get(id)?.figure;
+    const actor = (this.followed = id === undefined ? undefined : this.cast.actors.get(id));
+    const scale = actor?.look.model === "ship" ? Math.max(actor.span / FIGHTER_SPAN, 1) : 1;
     // Until a client has joined it has no pose of its own.
-    const pose = figure?.pose ?? figure?.truth;
+    const pose = actor?.figure.pose ?? actor?.figure.truth;
     if (pose)
-      this.camera.follow(new THREE.Vector3().copy(pose.position), seconds, this.set.scenery.obstacles);
+      this.camera.follow(new THREE.Vector3().copy(pose.position), scale, seconds, this.set.scenery.obstacles);
     this.set.scenery.update(
       this.cast.hits,
       new THREE.Line3(this.camera.position, this.camera.subject),
@@ -65,7 +71,9 @@ export class View {
     cast.actors.forEach(({ trail }) => trail?.face(camera.position));
     this.renderer.render(this.set.root, camera);
     drawTags(this.overlay, cast, camera);
-    if (this.set.viewDistance !== null) drawRadar(cast, camera, this.set.viewDistance);
+    const { viewDistance, space } = this.set.scene;
+    if (viewDistance !== null) drawRadar(cast, camera, viewDistance);
+    showCockpit(this.followed, space, camera);
   }
 
   private fitWindow(): void {
