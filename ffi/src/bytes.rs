@@ -1,9 +1,8 @@
 //! The host's own data, as a value that the Rust API can hold.
 
 use std::ffi::c_void;
-use std::fmt;
 
-use serde::de::{self, DeserializeOwned, Visitor};
+use serde::de::{self, DeserializeOwned};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::boundary::*;
@@ -17,22 +16,20 @@ use crate::boundary::*;
 pub struct Bytes<const N: usize>([u8; N]);
 
 impl<const N: usize> Bytes<N> {
-    fn new(bytes: &[u8]) -> Option<Self> {
+    /// `bytes` are at most `N`.
+    fn new(bytes: &[u8]) -> Self {
         let mut all = Self::default();
-        all.0.get_mut(..bytes.len())?.copy_from_slice(bytes);
-        Some(all)
+        all.0[..bytes.len()].copy_from_slice(bytes);
+        all
     }
 
     pub(crate) fn read(bytes: In<c_void>, len: u32, name: &str) -> Outcome<Self> {
-        Self::new(bytes.bytes(len, name)?)
-            .ok_or_else(|| invalid(format_args!("{name} must be at most {N} bytes")))
+        limited::<N>(bytes.bytes(len, name)?, name).map(Self::new)
     }
 
     /// Fills all `len` bytes of the host's struct. It fails if more than zeros would be cut off.
     pub(crate) fn write(&self, buffer: Out<c_void>, len: u32) -> Outcome {
-        let used = self.used();
-        buffer.buffer(len, used.len().max(len as usize))?[..used.len()].copy_from_slice(used);
-        Ok(())
+        write_padded(trimmed(&self.0), buffer, len)
     }
 
     pub(crate) fn as_ptr(&self) -> *const c_void {
@@ -42,13 +39,84 @@ impl<const N: usize> Bytes<N> {
     pub(crate) fn as_mut_ptr(&mut self) -> *mut c_void {
         std::ptr::from_mut(self).cast()
     }
+}
+
+/// As [`Bytes`], for a value that is large and never changes. It remembers where its zeros begin, so that
+/// comparing, serialising and copying it out cost no more than the bytes that are used.
+#[derive(Clone)]
+pub struct Frozen<const N: usize> {
+    bytes: Bytes<N>,
+    used: usize,
+}
+
+impl<const N: usize> Frozen<N> {
+    /// `bytes` are at most `N`.
+    #[inline]
+    fn new(bytes: &[u8]) -> Self {
+        let used = trimmed(bytes);
+        let mut all = Self { bytes: Bytes::default(), used: used.len() };
+        all.bytes.0[..used.len()].copy_from_slice(used);
+        all
+    }
+
+    /// Gives `take` the host's value. It is not returned, since a `Result` would copy it.
+    #[inline]
+    pub(crate) fn read<T>(
+        bytes: In<c_void>,
+        len: u32,
+        name: &str,
+        take: impl FnOnce(Self) -> Outcome<T>,
+    ) -> Outcome<T> {
+        take(Self::new(limited::<N>(bytes.bytes(len, name)?, name)?))
+    }
+
+    /// Whether it is these bytes, and then zeros.
+    pub(crate) fn is(&self, bytes: &[u8]) -> bool {
+        self.used() == trimmed(bytes)
+    }
+
+    /// As [`Bytes::write`].
+    pub(crate) fn write(&self, buffer: Out<c_void>, len: u32) -> Outcome {
+        write_padded(self.used(), buffer, len)
+    }
+
+    pub(crate) fn as_ptr(&self) -> *const c_void {
+        self.bytes.as_ptr()
+    }
+
+    /// The value that `fill` writes over zeros, if it says that it has written one.
+    pub(crate) fn filled_by(fill: impl FnOnce(*mut c_void) -> bool) -> Option<Self> {
+        let mut bytes = Bytes::default();
+        fill(bytes.as_mut_ptr()).then(|| Self { used: trimmed(&bytes.0).len(), bytes })
+    }
 
     fn used(&self) -> &[u8] {
-        // States are serialised on every tick and are mostly zeros, so skip those by the word.
-        let words = self.0.rchunks_exact(8).take_while(|word| *word == [0; 8]).count();
-        let rest = &self.0[..N - 8 * words];
-        &rest[..rest.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)]
+        &self.bytes.0[..self.used]
     }
+}
+
+impl<const N: usize> PartialEq for Frozen<N> {
+    fn eq(&self, other: &Self) -> bool {
+        self.used() == other.used()
+    }
+}
+
+/// Without the zeros at the end.
+fn trimmed(bytes: &[u8]) -> &[u8] {
+    // States are serialised on every tick and are mostly zeros, so skip those by the word.
+    let words = bytes.rchunks_exact(8).take_while(|word| *word == [0; 8]).count();
+    let rest = &bytes[..bytes.len() - 8 * words];
+    &rest[..rest.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)]
+}
+
+fn limited<'b, const N: usize>(bytes: &'b [u8], name: &str) -> Outcome<&'b [u8]> {
+    let too_long = || invalid(format_args!("{name} must be at most {N} bytes"));
+    Some(bytes).filter(|bytes| bytes.len() <= N).ok_or_else(too_long)
+}
+
+fn write_padded(used: &[u8], buffer: Out<c_void>, len: u32) -> Outcome {
+    buffer.buffer(len, used.len().max(len as usize))?[..used.len()].copy_from_slice(used);
+    Ok(())
 }
 
 impl<const N: usize> Default for Bytes<N> {
@@ -59,27 +127,33 @@ impl<const N: usize> Default for Bytes<N> {
 
 impl<const N: usize> Serialize for Bytes<N> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_bytes(trimmed(&self.0))
+    }
+}
+
+impl<const N: usize> Serialize for Frozen<N> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_bytes(self.used())
     }
 }
 
 impl<'de, const N: usize> Deserialize<'de> for Bytes<N> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Padded<const N: usize>;
+        borrow_bytes::<D, N>(deserializer).map(Self::new)
+    }
+}
 
-        impl<const N: usize> Visitor<'_> for Padded<N> {
-            type Value = Bytes<N>;
+impl<'de, const N: usize> Deserialize<'de> for Frozen<N> {
+    #[inline]
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        borrow_bytes::<D, N>(deserializer).map(Self::new)
+    }
+}
 
-            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                write!(f, "at most {N} bytes")
-            }
-
-            fn visit_bytes<E: de::Error>(self, bytes: &[u8]) -> Result<Bytes<N>, E> {
-                Bytes::new(bytes).ok_or_else(|| E::invalid_length(bytes.len(), &self))
-            }
-        }
-
-        deserializer.deserialize_bytes(Padded)
+fn borrow_bytes<'de, D: Deserializer<'de>, const N: usize>(from: D) -> Result<&'de [u8], D::Error> {
+    match <&[u8]>::deserialize(from)? {
+        bytes if bytes.len() <= N => Ok(bytes),
+        bytes => Err(de::Error::invalid_length(bytes.len(), &"no more bytes than the type holds")),
     }
 }
 
@@ -119,6 +193,10 @@ mod tests {
             let wire: [u8; 22] = pack(&bytes);
             assert_eq!((wire[0], wire[len]), (len as u8, 9));
             assert!(unpack::<Bytes<21>>(&wire[..=len], "test").unwrap() == bytes);
+            let frozen = unpack::<Frozen<21>>(&wire, "test").unwrap();
+            assert!(
+                frozen.is(&bytes.0) && !frozen.is(&bytes.0[..len - 1]) && pack(&frozen) == wire
+            );
             assert_eq!(unpack::<Bytes<10>>(&wire, "test").is_ok(), len <= 10);
         }
     }

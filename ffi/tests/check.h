@@ -48,6 +48,8 @@ typedef struct {
 BsGame drifting_balls(void);
 // With no gravity, and the player's ball at (0, 5, 0).
 Match start_match(const BsGame *game);
+// The same with room for more, and as yet no body.
+Match start_empty_match(const BsGame *game, uint32_t bodies, uint32_t parts);
 BsBodyId spawn_ball(Match *match, float radius, const BsMotion *motion);
 void play(Match *match, int frames);
 void end_match(Match *match);

@@ -61,7 +61,7 @@ BsGame drifting_balls(void) {
     return game;
 }
 
-Match start_match(const BsGame *game) {
+Match start_empty_match(const BsGame *game, uint32_t bodies, uint32_t parts) {
     BsWorldConfig world = weightless();
     BsServerConfig server;
     BsClientConfig client;
@@ -71,12 +71,17 @@ Match start_match(const BsGame *game) {
     OK(bs_capacity_init(&capacity, sizeof capacity));
     server.world = client.world = &world;
     server.prediction_range = 50;
-    capacity.bodies = capacity.kinds = capacity.parts = 8, capacity.peers = 2;
+    capacity.bodies = bodies, capacity.parts = parts, capacity.kinds = 8, capacity.peers = 2;
 
     Match match = {.level = new_floor()};
     OK(bs_server_create(game, &server, &capacity, NULL, &match.server));
     OK(bs_client_create(game, &client, &capacity, NULL, &match.client));
     OK(bs_server_add_peer(match.server, &match.peer));
+    return match;
+}
+
+Match start_match(const BsGame *game) {
+    Match match = start_empty_match(game, 8, 8);
     match.player = spawn_ball(&match, 0.5f, REST(0, 5, 0));
     OK(bs_server_assign(match.server, match.peer, match.player));
     return match;

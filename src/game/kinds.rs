@@ -5,8 +5,9 @@ use serde::de::DeserializeOwned;
 
 use super::check_kind;
 use super::limits::{SHORT_KIND_LEN, encoded_len};
-use crate::InvalidValue;
+use crate::format::Reader;
 use crate::storage::Storage;
+use crate::{FormatError, InvalidValue};
 
 /// A game may list this many kinds for its rules to spawn.
 const MAX_LISTED: usize = 128;
@@ -45,6 +46,7 @@ impl<'a, Kind: PartialEq + Serialize + DeserializeOwned> Kinds<'a, Kind> {
     }
 
     /// Puts the game's child kinds in their slots, which no body is using.
+    #[inline(never)]
     pub(super) fn list(
         &mut self,
         kinds: impl IntoIterator<Item = Kind>,
@@ -64,9 +66,10 @@ impl<'a, Kind: PartialEq + Serialize + DeserializeOwned> Kinds<'a, Kind> {
         slot < self.listed
     }
 
-    /// The game's child kinds, each after its slot.
-    pub(super) fn listed(&self) -> impl Iterator<Item = (usize, &Kind)> {
-        (0..self.listed).filter_map(|slot| Some((slot, self.get(slot)?)))
+    /// The game's child kinds and then the one in the `parent` slot, each once and after its slot.
+    pub(super) fn spawnable_by(&self, parent: usize) -> impl Iterator<Item = (usize, &Kind)> {
+        let own = Some(parent).filter(|&slot| !self.is_listed(slot));
+        (0..self.listed).chain(own).filter_map(|slot| Some((slot, self.get(slot)?)))
     }
 
     pub(crate) fn capacity(&self) -> usize {
@@ -75,6 +78,10 @@ impl<'a, Kind: PartialEq + Serialize + DeserializeOwned> Kinds<'a, Kind> {
 
     pub(crate) fn get(&self, slot: usize) -> Option<&Kind> {
         self.slots.get(slot)?.kind.as_ref()
+    }
+
+    pub(super) fn require(&self, slot: usize) -> Result<&Kind, InvalidValue> {
+        self.get(slot).ok_or(InvalidValue::new("kind", "known before its body"))
     }
 
     /// The kinds that bodies have or that rules can spawn, each after its slot.
@@ -121,17 +128,38 @@ impl<'a, Kind: PartialEq + Serialize + DeserializeOwned> Kinds<'a, Kind> {
             Some(slot) if slot.kind.as_ref() == Some(&kind) => true,
             Some(slot) if slot.users == 0 => {
                 self.last_serial += 1;
-                (slot.kind, slot.serial) = (Some(kind), self.last_serial);
+                slot.kind = Some(kind);
+                slot.serial = self.last_serial;
                 true
             }
             _ => false,
         }
     }
 
+    /// As [`put`](Self::put), for a kind that has yet to be decoded.
+    ///
+    /// A kind may be large, and decoding moves it several times. Out of line, that stack is given back before
+    /// the caller goes deeper.
+    #[inline(never)]
+    pub(crate) fn put_encoded(
+        &mut self,
+        slot: usize,
+        bytes: Reader<'_>,
+    ) -> Result<bool, FormatError> {
+        bytes.take_last().map(|kind| self.put(slot, kind))
+    }
+
+    /// Fails unless [`put_encoded`](Self::put_encoded) could decode these bytes.
+    #[inline(never)]
+    pub(crate) fn check_encoded(bytes: Reader<'_>) -> Result<(), FormatError> {
+        bytes.take_last::<Kind>().map(drop)
+    }
+
     /// Empties `slot`, unless a body uses it.
     pub(crate) fn forget(&mut self, slot: usize) {
         if let Some(slot) = self.slots.get_mut(slot).filter(|slot| slot.users == 0) {
-            *slot = KindSlot::EMPTY;
+            slot.kind = None;
+            slot.serial = 0;
         }
     }
 

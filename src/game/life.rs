@@ -21,6 +21,12 @@ pub(crate) const fn is_child(id: BodyId) -> bool {
     id.0 >= CHILD_IDS.start().0
 }
 
+/// The child's id that `bits` stand for. It is never the greatest, which means no body in C.
+pub(super) fn child_id(bits: u32) -> BodyId {
+    let first = *CHILD_IDS.start();
+    Some(BodyId(first.0 | bits)).filter(|id| id != CHILD_IDS.end()).unwrap_or(first)
+}
+
 /// What a body has used of one quota.
 #[derive(Clone, Copy, PartialEq)]
 struct Debt {
@@ -109,7 +115,7 @@ impl Life {
     pub(super) fn draw(&self, tick: Tick, kind: u8, number: u32) -> (BodyId, u64) {
         let mut digest = Digest::new();
         digest.write_u64(self.seed).write_u32(tick.0).write_u32(kind.into()).write_u32(number);
-        let id = BodyId(CHILD_IDS.start().0 | digest.finish() as u32);
+        let id = child_id(digest.finish() as u32);
         // The parent's seed goes in twice, so that the child's cannot be worked back to it.
         (id, digest.write_u64(self.seed).finish())
     }
@@ -139,5 +145,17 @@ impl Life {
             }
         }
         Ok(life)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_child_has_the_id_that_means_no_body_in_c() {
+        for bits in [0, 7, u32::MAX >> 1, u32::MAX - 1, u32::MAX] {
+            assert!(is_child(child_id(bits)) && child_id(bits) != BodyId(u32::MAX));
+        }
     }
 }

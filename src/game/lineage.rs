@@ -12,38 +12,26 @@ use crate::InvalidValue;
 use crate::world::{BodyId, WorldError};
 
 impl<G: Game> Simulation<'_, G> {
-    /// The life of a body that the host spawns, with this kind in this `slot`. `seed` is used if it has a quota.
-    pub(crate) fn new_life(
-        &self,
-        (slot, kind): (usize, &G::Kind),
-        seed: u64,
-    ) -> Result<Life, InvalidValue> {
-        let all = Descendants::of((&self.game, &self.kinds), (slot, kind), MAX_GENERATIONS)?;
+    /// The life of a body that the host spawns, with the kind in this `slot`. `seed` is used if it has a quota.
+    pub(crate) fn new_life(&self, slot: usize, seed: u64) -> Result<Life, InvalidValue> {
+        let all = Descendants::of(&self.game, &self.kinds, slot, MAX_GENERATIONS)?;
         Ok(Life::of_host((all.room.bodies > 0).then_some(seed)))
     }
 
-    /// What must be reserved for a body of this `kind`, beside its claim on the part slots.
-    pub(super) fn room_for(
-        &self,
-        id: BodyId,
-        kind: &G::Kind,
-        actor: &Actor<G>,
-    ) -> Result<Room, InvalidValue> {
+    /// What must be reserved for a body, beside its claim on the part slots.
+    pub(super) fn room_for(&self, id: BodyId, actor: &Actor<G>) -> Result<Room, InvalidValue> {
         if self.viewpoint != Viewpoint::Whole || actor.sponsor.is_some() {
             return Ok(Room::default());
         }
-        self.room_alone(id, kind, actor)
+        self.room_alone(id, actor)
     }
 
-    fn room_alone(
-        &self,
-        id: BodyId,
-        kind: &G::Kind,
-        actor: &Actor<G>,
-    ) -> Result<Room, InvalidValue> {
-        let own = if is_child(id) { Room::for_child(&self.game, kind) } else { Room::ONE_BODY };
-        let rules = (&self.game, &self.kinds);
-        Ok(own.plus(1, Descendants::of(rules, (actor.kind, kind), actor.life.generations)?.room))
+    /// The room that a body and its descendants need, if no ancestor's reservation covers them.
+    fn room_alone(&self, id: BodyId, actor: &Actor<G>) -> Result<Room, InvalidValue> {
+        let Self { game, kinds, .. } = self;
+        let kind = kinds.require(actor.kind)?;
+        let own = if is_child(id) { Room::for_child(game, kind) } else { Room::ONE_BODY };
+        Ok(own.plus(1, Descendants::of(game, kinds, actor.kind, actor.life.generations)?.room))
     }
 
     /// Fails unless there is room for what `actor` claims and reserves, in place of the actor at `index`.
@@ -104,7 +92,7 @@ impl<G: Game> Simulation<'_, G> {
     fn room_as_orphan(&self, index: usize) -> Room {
         let id = self.world.body_at(index).id();
         // Its quotas were checked with those of its first ancestor.
-        self.room_alone(id, self.kind_at(index), self.actor(index)).unwrap_or(Room::ONE_BODY)
+        self.room_alone(id, self.actor(index)).unwrap_or(Room::ONE_BODY)
     }
 
     /// The first body from the index `start` on whose time is up.
@@ -135,7 +123,7 @@ impl<G: Game> Simulation<'_, G> {
                 actor = Actor::new(kind, public.unwrap_or(actor.state), actor.life);
             }
             // Only a client or a playback can be short of part slots.
-            match self.insert(id, (actor, None), motion) {
+            match self.insert(id, actor, motion) {
                 Ok(index) => self.announce(index, (parent, after_step), witness),
                 Err(cause) => self.undone.note(id, cause),
             }

@@ -125,28 +125,30 @@ pub(super) struct Descendants {
 }
 
 impl Descendants {
-    /// Those of a body that has this kind, in this `slot` of `kinds`, and may have so many `generations`.
+    /// Those of a body that has the kind in this `slot` of `kinds`, and may have so many `generations`.
     pub(super) fn of<G: Game>(
-        (game, kinds): (&G, &Kinds<'_, G::Kind>),
-        (slot, kind): (usize, &G::Kind),
+        game: &G,
+        kinds: &Kinds<'_, G::Kind>,
+        slot: usize,
         generations: u8,
     ) -> Result<Self, InvalidValue> {
         let mut all = Self { room: Room::default(), span: Some(0) };
         if generations == 0 {
             return Ok(all);
         }
-        let own = (!kinds.is_listed(slot)).then_some((slot, kind));
-        let quotas = kinds.listed().chain(own).map(|child| (child, game.quota(kind, child.1)));
-        for (number, (child, quota)) in quotas.filter(|(_, quota)| quota.count > 0).enumerate() {
+        let parent = kinds.require(slot)?;
+        let quotas =
+            kinds.spawnable_by(slot).map(|(at, kind)| (at, kind, game.quota(parent, kind)));
+        for (number, (child, kind, quota)) in quotas.filter(|(.., it)| it.count > 0).enumerate() {
             let rule = "for at most 8 kinds";
             InvalidValue::require(number < MAX_QUOTAS, "a body's quotas", rule)?;
             quota.check()?;
-            let later = Self::of((game, kinds), child, quota.generations_of_child(generations))?;
+            let later = Self::of(game, kinds, child, quota.generations_of_child(generations))?;
             // A child's descendants take up room for that much longer than it does.
             let span = quota.lifetime.zip(later.span).map(|(own, theirs)| own + theirs);
             all.room = all
                 .room
-                .plus(quota.most_within(quota.lifetime)?, Room::for_child(game, child.1))
+                .plus(quota.most_within(quota.lifetime)?, Room::for_child(game, kind))
                 .plus(quota.most_within(span)?, later.room);
             all.span = all.span.zip(span).map(|(ours, theirs)| ours.max(theirs));
         }

@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::member::first_unequal_member;
-use super::{Actor, Feed, Game, Life, MAX_SHARED_LEN, MAX_STATE_LEN, Simulation, is_child};
+use super::{Actor, Feed, Game, Kinds, Life, MAX_SHARED_LEN, MAX_STATE_LEN, Simulation, is_child};
 use crate::format::{Reader, Writer};
 use crate::world::{BodyId, BodyState, Difference, WorldError};
 use crate::{FormatError, InvalidValue};
@@ -111,7 +111,7 @@ impl<G: Game> Simulation<'_, G> {
         saved.shared.clone().take_last::<G::Shared>().map_err(unreadable("shared data"))?;
         while !saved.kinds.is_empty() {
             let (_, kind) = Saved::next_kind(&mut saved.kinds)?;
-            kind.take_last::<G::Kind>().map_err(unreadable("kind"))?;
+            Kinds::<G::Kind>::check_encoded(kind).map_err(unreadable("kind"))?;
         }
         while !saved.actors.is_empty() {
             let actor = SavedActor::read(&mut saved.actors)?;
@@ -127,7 +127,7 @@ impl<G: Game> Simulation<'_, G> {
         self.shared = saved.shared.clone().take_last()?;
         while !saved.kinds.is_empty() {
             let (slot, kind) = Saved::next_kind(&mut saved.kinds)?;
-            self.put_kind(slot as usize, kind.take_last()?)?;
+            self.put_kind(slot as usize, kind)?;
         }
         for index in 0..self.world.len() {
             let actor = SavedActor::read(&mut saved.actors)?;
@@ -142,9 +142,10 @@ impl<G: Game> Simulation<'_, G> {
     }
 
     /// Puts a kind in the slot that it had where it was saved.
-    pub(crate) fn put_kind(&mut self, slot: usize, kind: G::Kind) -> Result<(), InvalidValue> {
+    pub(crate) fn put_kind(&mut self, slot: usize, bytes: Reader<'_>) -> Result<(), WorldError> {
         self.check_kind_slot(slot)?;
-        InvalidValue::require(self.kinds.put(slot, kind), "a new kind's slot", "unused")
+        let is_put = self.kinds.put_encoded(slot, bytes)?;
+        Ok(InvalidValue::require(is_put, "a new kind's slot", "unused")?)
     }
 
     pub(crate) fn check_kind_slot(&self, slot: usize) -> Result<(), InvalidValue> {

@@ -13,8 +13,6 @@ use crate::math::{Digest, MAX_COORDINATE, clamp};
 use crate::storage::Source;
 use crate::world::{BodyBuilder, BodyId, WorldConfig, WorldError};
 
-const UNKNOWN_KIND: InvalidValue = InvalidValue::new("kind", "known before its body");
-
 /// Between calls, each body's definition equals [`Game::body`] of its kind and state. So a body can
 /// be rebuilt anywhere from those two. It dereferences to its population.
 pub(crate) struct Simulation<'a, G: Game> {
@@ -144,41 +142,36 @@ impl<'a, G: Game> Simulation<'a, G> {
         claim.map_err(|cause| out.mass_properties().err().map_or(cause, WorldError::from))
     }
 
-    /// Adds a body, and returns its index. Its kind is in the actor's slot of the pool, or is `new_kind`, which
-    /// goes there if all is well. The slot comes from [`Kinds::slot_for`] in that case.
+    /// Adds a body, whose kind is in the actor's slot of the pool, and returns its index.
     pub(crate) fn insert(
         &mut self,
         id: BodyId,
-        (mut actor, new_kind): (Actor<G>, Option<G::Kind>),
+        mut actor: Actor<G>,
         motion: Motion,
     ) -> Result<usize, WorldError> {
         if self.world.index_of(id).is_some() {
             return Err(WorldError::DuplicateId(id));
         }
         let mut definition = BodyBuilder::new();
-        self.prepare(id, &mut actor, new_kind.as_ref(), &mut definition)?;
+        self.prepare(id, &mut actor, &mut definition)?;
         self.world.insert(id, &definition, motion)?;
         let index = self.index_of(id)?;
         self.open_place(index);
-        self.seat(index, actor, new_kind);
+        self.seat(index, actor);
         Ok(index)
     }
 
-    /// Gives a body of the host's another kind, state and life, as [`insert`](Self::insert) takes them. Each
-    /// point of it keeps its place and its velocity.
-    pub(crate) fn refit(
-        &mut self,
-        id: BodyId,
-        (mut actor, new_kind): (Actor<G>, Option<G::Kind>),
-    ) -> Result<(), WorldError> {
+    /// Gives a body of the host's the kind, state and quotas of `actor`. Each point of it keeps its place and
+    /// its velocity.
+    pub(crate) fn refit(&mut self, id: BodyId, mut actor: Actor<G>) -> Result<(), WorldError> {
         let index = self.index_of(id)?;
         let mut definition = BodyBuilder::new();
         InvalidValue::require(!is_child(id), "a body that changes its kind", "one of the host's")?;
-        self.prepare(id, &mut actor, new_kind.as_ref(), &mut definition)?;
+        self.prepare(id, &mut actor, &mut definition)?;
         self.world.redefine(id, &definition)?;
         self.orphan_children(index);
         (actor.feed, actor.life.end) = (self.actor(index).feed, self.actor(index).life.end);
-        self.seat(index, actor, new_kind);
+        self.seat(index, actor);
         Ok(())
     }
 
@@ -187,29 +180,26 @@ impl<'a, G: Game> Simulation<'a, G> {
         &self,
         id: BodyId,
         actor: &mut Actor<G>,
-        new_kind: Option<&G::Kind>,
         out: &mut BodyBuilder,
     ) -> Result<(), WorldError> {
-        let kind = new_kind.or(self.kinds.get(actor.kind)).ok_or(UNKNOWN_KIND)?;
+        let kind = self.kinds.require(actor.kind)?;
         actor.claim = self.describe(id, (kind, &actor.state), out)?;
-        actor.reserved = self.room_for(id, kind, actor)?;
+        actor.reserved = self.room_for(id, actor)?;
         self.check_room(self.world.index_of(id), actor)
     }
 
     /// Gives an actor to a body of a restored world.
     pub(crate) fn adopt(&mut self, index: usize, mut actor: Actor<G>) -> Result<(), WorldError> {
-        let (body, kind) =
-            (self.world.body_at(index), self.kinds.get(actor.kind).ok_or(UNKNOWN_KIND)?);
+        let (body, kind) = (self.world.body_at(index), self.kinds.require(actor.kind)?);
         if !is_child(body.id()) {
             actor.claim = self.game.max_parts(kind).unwrap_or(body.part_slots());
         }
-        actor.reserved = self.room_for(body.id(), kind, &actor)?;
-        self.seat(index, actor, None);
+        actor.reserved = self.room_for(body.id(), &actor)?;
+        self.seat(index, actor);
         Ok(())
     }
 
-    fn seat(&mut self, index: usize, actor: Actor<G>, new_kind: Option<G::Kind>) {
-        new_kind.into_iter().for_each(|kind| _ = self.kinds.put(actor.kind, kind));
+    fn seat(&mut self, index: usize, actor: Actor<G>) {
         self.population.seat(index, actor, &mut self.kinds);
         self.note_secrets(index);
     }

@@ -3,9 +3,9 @@
 
 use core::fmt;
 
-use super::life::Life;
+use super::life::{Life, child_id};
 use super::quota::Room;
-use super::{Actor, CHILD_IDS, Control, Game, MAX_STATE_LEN, Quota, Witness, check_state};
+use super::{Actor, Control, Game, MAX_STATE_LEN, Quota, Witness, check_state};
 use crate::InvalidValue;
 use crate::dynamics::Motion;
 use crate::math::Digest;
@@ -60,7 +60,13 @@ pub(super) struct Spawner<'w, G: Game> {
     pub(super) witness: Option<&'w dyn Witness>,
 }
 
-impl<G: Game> Control<'_, '_, G> {
+impl<'w, 'a, G: Game> Control<'w, 'a, G> {
+    /// The kinds that [`spawn`](Self::spawn) knows: [`Game::child_kinds`] in their order, and then this body's
+    /// own, unless it is among them. A game whose kinds are dear to build can spawn from these.
+    pub fn spawnable_kinds(&self) -> impl Iterator<Item = &'w G::Kind> + use<'w, 'a, G> {
+        self.kinds.spawnable_by(self.spawner.kind).map(|(_, kind)| kind)
+    }
+
     /// Spawns a body, on the server and on each client that predicts this one, and returns its id.
     ///
     /// `kind` is among [`Game::child_kinds`], or is this body's own. One that is spawned in `control` takes
@@ -120,8 +126,7 @@ impl<G: Game> Control<'_, '_, G> {
     }
 
     fn slot_of(&self, kind: &G::Kind) -> Result<usize, SpawnError> {
-        let own = self.kinds.get(self.spawner.kind).map(|own| (self.spawner.kind, own));
-        let found = self.kinds.listed().chain(own).find(|&(_, it)| it == kind);
+        let found = self.kinds.spawnable_by(self.spawner.kind).find(|&(_, it)| it == kind);
         found.map(|(slot, _)| slot).ok_or(SpawnError::UnlistedKind)
     }
 
@@ -201,7 +206,7 @@ impl<G: Game> Control<'_, '_, G> {
         self.spawner.deeds.number += 1;
         while world.index_of(id).is_some() || (0..queued).any(|place| world.stashed(place).0 == id)
         {
-            id = BodyId(id.0.wrapping_add(1)).max(*CHILD_IDS.start());
+            id = child_id(id.0 + 1);
             self.spawner.deeds.has_collided = true;
         }
         (id, seed)

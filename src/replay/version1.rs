@@ -77,10 +77,10 @@ pub(super) fn actor<'b, G: Game>(
 
 /// Gives `accept` each kind of a state record that can be read, with its slot. They are stored in the
 /// order of their slots, and `slot_after` gives the next slot that a body uses, or the first.
-pub(super) fn kinds<Kind: DeserializeOwned>(
-    mut input: Reader<'_>,
+pub(super) fn kinds<'b, Kind: DeserializeOwned>(
+    mut input: Reader<'b>,
     slot_after: impl Fn(Option<u32>) -> Option<u32>,
-    mut accept: impl FnMut(u32, Kind),
+    mut accept: impl FnMut(u32, Reader<'b>),
 ) {
     let (mut passed_over, mut budget) = (0, SEARCH_BUDGET);
     for slot in core::iter::successors(slot_after(None), |&slot| slot_after(Some(slot))) {
@@ -88,7 +88,7 @@ pub(super) fn kinds<Kind: DeserializeOwned>(
             0 => Some(input.clone()),
             _ => find_kind::<Kind>(&input, passed_over, slot, &slot_after, &mut budget),
         };
-        match start.and_then(|start| kind_at(start, slot, slot_after(Some(slot)))) {
+        match start.and_then(|start| kind_at::<Kind>(start, slot, slot_after(Some(slot)))) {
             Some((kind, rest)) => {
                 accept(slot, kind);
                 (input, passed_over) = (rest, 0);
@@ -129,14 +129,15 @@ fn find_kind<'b, Kind: DeserializeOwned>(
     best
 }
 
-/// The kind at the start of `input` and what follows it, if it is in `slot` and the `next` follows.
+/// The bytes of the kind at the start of `input` and those after it, if it is in `slot` and the `next` follows.
 fn kind_at<Kind: DeserializeOwned>(
     mut input: Reader<'_>,
     slot: u32,
     next: Option<u32>,
-) -> Option<(Kind, Reader<'_>)> {
+) -> Option<(Reader<'_>, Reader<'_>)> {
     let mut entry = input.clone().split(input.rest().len().min(KIND_ENTRY_LEN))?;
-    let (stored_slot, kind): (u32, Kind) = entry.take().ok()?;
+    let stored_slot: u32 = entry.take().ok()?;
+    let kind = entry.split(len_of::<Kind>(&entry)?)?;
     input.split(entry.offset() - input.offset())?;
     (stored_slot == slot && starts_with(&input, next)).then_some((kind, input))
 }
@@ -146,7 +147,9 @@ fn starts_with(input: &Reader<'_>, number: Option<u32>) -> bool {
     number.map_or(input.is_empty(), |number| input.clone().take() == Ok(number))
 }
 
-/// How many bytes a `T` takes from the start of `input`, if it can be read.
+/// How many bytes a `T` takes from the start of `input`, if it can be read. Out of line, a large one is not left
+/// on the stack.
+#[inline(never)]
 fn len_of<T: DeserializeOwned>(input: &Reader<'_>) -> Option<usize> {
     let mut rest = input.clone();
     rest.take::<T>().ok().map(|_| rest.offset() - input.offset())

@@ -5,6 +5,7 @@ use std::ffi::c_char;
 use std::fmt::{Display, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use backspin::game::SpawnError;
 use backspin::geometry::LevelError;
 use backspin::interest::InterestError;
 use backspin::net::{ClientError, MessageError, MoveError, PacketError, ServerError};
@@ -31,9 +32,9 @@ pub const BS_ERROR_STRUCT_SIZE: BsStatus = -3;
 pub const BS_ERROR_BUFFER_TOO_SHORT: BsStatus = -4;
 /// The allocator has no room.
 pub const BS_ERROR_OUT_OF_MEMORY: BsStatus = -5;
-/// A capacity that was chosen at creation is used up.
+/// A capacity that was chosen at creation, or a quota, is used up.
 pub const BS_ERROR_FULL: BsStatus = -6;
-/// There is no such body, peer, entity, observer or tick.
+/// There is no such body, peer, entity, observer, tick or listed kind.
 pub const BS_ERROR_NOT_FOUND: BsStatus = -7;
 /// The id or the body is already taken.
 pub const BS_ERROR_TAKEN: BsStatus = -8;
@@ -133,6 +134,11 @@ statuses! {
     FormatError { _ => BS_ERROR_FORMAT, }
     LevelError { _ => BS_ERROR_INVALID, }
     WorldError { error => world_status(error), }
+    SpawnError {
+        SpawnError::UnlistedKind => BS_ERROR_NOT_FOUND,
+        SpawnError::OverQuota => BS_ERROR_FULL,
+        _ => BS_ERROR_INVALID,
+    }
     MoveError {
         MoveError::Full => BS_ERROR_FULL,
         _ => BS_ERROR_INVALID,
@@ -192,7 +198,9 @@ fn world_status(error: WorldError) -> BsStatus {
     match error {
         WorldError::NoSuchBody(_) => BS_ERROR_NOT_FOUND,
         WorldError::DuplicateId(_) => BS_ERROR_TAKEN,
-        WorldError::Full { .. } | WorldError::PartsFull { .. } => BS_ERROR_FULL,
+        WorldError::Full { .. } | WorldError::QuotasFull { .. } | WorldError::PartsFull { .. } => {
+            BS_ERROR_FULL
+        }
         WorldError::OutOfMemory => BS_ERROR_OUT_OF_MEMORY,
         WorldError::BufferTooShort { .. } => BS_ERROR_BUFFER_TOO_SHORT,
         WorldError::Format(_) => BS_ERROR_FORMAT,

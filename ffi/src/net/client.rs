@@ -273,10 +273,12 @@ pub extern "C" fn bs_client_poses(
 pub type BsViewEventKind = u32;
 /// The body has a kind and a pose: it was spawned, or has come into view.
 pub const BS_VIEW_EVENT_ENTERED: BsViewEventKind = 0;
-/// It is gone: despawned, or hidden.
+/// It is gone: despawned, hidden, or predicted and never spawned.
 pub const BS_VIEW_EVENT_LEFT: BsViewEventKind = 1;
+/// It has another kind.
+pub const BS_VIEW_EVENT_REFITTED: BsViewEventKind = 2;
 
-/// The next body that has come among those poses or gone from them, or `BS_NONE`.
+/// The next body that has come among those poses, gone from them or been refitted, or `BS_NONE`.
 #[unsafe(no_mangle)]
 pub extern "C" fn bs_client_poll_view_event(
     client: Mut<BsClient>,
@@ -290,6 +292,7 @@ pub extern "C" fn bs_client_poll_view_event(
             found(std::iter::from_fn(|| client.poll_view_event()).find_map(|event| match event {
                 ViewEvent::Entered(id) => Some((id, BS_VIEW_EVENT_ENTERED)),
                 ViewEvent::Left(id) => Some((id, BS_VIEW_EVENT_LEFT)),
+                ViewEvent::Refitted(id) => Some((id, BS_VIEW_EVENT_REFITTED)),
                 _ => None,
             }))?;
         id.fill(|| Ok(body)).and(kind.fill(|| Ok(what)))

@@ -16,13 +16,13 @@ use crate::world::state::BsWorldConfig;
 pub struct BsCapacity {
     /// The size of this struct.
     pub size: u32,
-    /// In the server's world: 256.
+    /// In the server's world, with all that their quotas reserve: 256.
     pub bodies: u32,
     /// On the server: 16.
     pub peers: u32,
     /// The bodies that one peer knows at a time: 256.
     pub visible: u32,
-    /// The different kinds that are in use at once, at 8 kB each: 64.
+    /// The different kinds that are in use at once, with the game's child kinds, at 64 kB each: 64.
     pub kinds: u32,
     /// The parts of all compounds and the legs of all movers: 4,096.
     pub parts: u32,

@@ -10,7 +10,8 @@ use super::game::{Input, Kind, Shared, State};
 use super::server::BsServer;
 use crate::boundary::*;
 
-/// Adds a body. Ids count up from zero, and none is issued twice.
+/// Adds a body, and reserves room for all that its quotas let it spawn. Ids count up from zero, and none is
+/// issued twice. Those of the bodies that rules spawn are scattered from 2^31 up.
 #[unsafe(no_mangle)]
 pub extern "C" fn bs_server_spawn(
     server: Mut<BsServer>,
@@ -22,13 +23,33 @@ pub extern "C" fn bs_server_spawn(
     id: Out<BodyId>,
 ) -> BsStatus {
     guard(|| {
-        let (kind, state) =
-            (Kind::read(kind, kind_len, "kind")?, State::read(state, state_len, "state")?);
-        id.fill(|| Ok(server.write()?.spawn(kind, state, motion.read()?)?))
+        id.fill(|| {
+            let (state, motion) = (State::read(state, state_len, "state")?, motion.read()?);
+            let mut server = server.write()?;
+            Kind::read(kind, kind_len, "kind", |kind| Ok(server.spawn(kind, state, motion)?))
+        })
     })
 }
 
-/// Removes a body. A peer that drove it is left with none.
+/// Gives a body of the host's another kind and state, as when a ship is refitted. It keeps its id and its
+/// driver, each point of it keeps its place and its velocity, and its quotas are full again. A client goes on
+/// with the old kind until the new one has come, and then gives `BS_VIEW_EVENT_REFITTED`.
+#[unsafe(no_mangle)]
+pub extern "C" fn bs_server_set_kind(
+    server: Mut<BsServer>,
+    id: BodyId,
+    kind: In<c_void>,
+    kind_len: u32,
+    state: In<c_void>,
+    state_len: u32,
+) -> BsStatus {
+    guard(|| {
+        let (mut server, state) = (server.write()?, State::read(state, state_len, "state")?);
+        Kind::read(kind, kind_len, "kind", |kind| Ok(server.set_kind(id, kind, state)?))
+    })
+}
+
+/// Removes a body. A peer that drove it is left with none. The bodies that it has spawned stay.
 #[unsafe(no_mangle)]
 pub extern "C" fn bs_server_despawn(server: Mut<BsServer>, id: BodyId) -> BsStatus {
     guard(|| Ok(server.write()?.despawn(id)?))

@@ -3,15 +3,16 @@
 use std::ffi::c_void;
 
 use backspin::game::{
-    Control, Game, MAX_INPUT_LEN, MAX_KIND_LEN, MAX_SHARED_LEN, MAX_STATE_LEN, React, Sight,
+    Control, Game, MAX_INPUT_LEN, MAX_KIND_LEN, MAX_SHARED_LEN, MAX_STATE_LEN, Quota, React, Sight,
     hold_input,
 };
 use backspin::math::Vec3;
 use backspin::world::BodyBuilder;
 
+use super::spawning::{BsChildKindFn, BsQuota, BsQuotaFn};
 use super::view::{BsView, View};
 use crate::boundary::*;
-use crate::bytes::Bytes;
+use crate::bytes::{Bytes, Frozen};
 use crate::parts::interest::{BS_RULING_SHOW, BS_RULING_USUAL, BsRuling};
 use crate::world::builder::BsBuilder;
 
@@ -34,7 +35,7 @@ const _: () = assert!(
 
 pub(crate) type Input = Bytes<{ BS_MAX_INPUT_LEN as usize }>;
 pub(crate) type State = Bytes<{ BS_MAX_STATE_LEN as usize }>;
-pub(crate) type Kind = Bytes<{ BS_MAX_KIND_LEN as usize }>;
+pub(crate) type Kind = Frozen<{ BS_MAX_KIND_LEN as usize }>;
 pub(crate) type Shared = Bytes<{ BS_MAX_SHARED_LEN as usize }>;
 
 /// How a body sees and is seen. The library makes it, so later releases may make it longer.
@@ -120,7 +121,8 @@ pub type BsRedactFn =
 /// Clears what the other players should not be sent, in a copy of an input.
 pub type BsConcealInputFn = Option<extern "C-unwind" fn(user: *mut c_void, input: *mut c_void)>;
 /// The most parts and legs that a body of this kind has in any state. That many part slots are reserved at
-/// its spawn, and it can always grow that far and never further. Give 0 to reserve none.
+/// its spawn, and it can always grow that far and never further. Give 0 to reserve none. A kind
+/// that rules spawn can have no parts but these.
 pub type BsMaxPartsFn = Option<extern "C-unwind" fn(user: *mut c_void, kind: *const c_void) -> u32>;
 
 /// A game's rules. The server and every client run the same ones.
@@ -162,6 +164,10 @@ pub struct BsGame {
     pub conceal: BsRedactFn,
     /// If null, the players who predict a body get its inputs whole.
     pub conceal_input: BsConcealInputFn,
+    /// If null, a body can spawn only its own kind.
+    pub child_kind: BsChildKindFn,
+    /// If null, no body can spawn.
+    pub quota: BsQuotaFn,
 }
 
 impl Growable for BsGame {}
@@ -193,6 +199,19 @@ impl Game for BsGame {
 
     fn max_parts(&self, kind: &Kind) -> Option<usize> {
         Some(self.max_parts?(self.user, kind.as_ptr()) as usize).filter(|&most| most > 0)
+    }
+
+    fn child_kinds(&self) -> impl IntoIterator<Item = Kind> {
+        (0..).map_while(|index| {
+            let write = self.child_kind?;
+            Kind::filled_by(|kind| write(self.user, index, kind) != 0)
+        })
+    }
+
+    fn quota(&self, parent: &Kind, child: &Kind) -> Quota {
+        let mut quota = BsQuota::NONE;
+        self.quota.inspect(|set| set(self.user, parent.as_ptr(), child.as_ptr(), &mut quota));
+        quota.to_rust()
     }
 
     fn control(

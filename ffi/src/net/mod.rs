@@ -7,5 +7,6 @@ pub mod game;
 pub mod link;
 pub mod peers;
 pub mod server;
+pub mod spawning;
 pub mod view;
 pub mod workers;

@@ -110,7 +110,7 @@ pub extern "C" fn bs_view_neighbour(
     guard(|| body.fill_sized(size, || Ok(view.read()?.find(id)?.into())))
 }
 
-/// Copies a neighbour's kind.
+/// Copies a neighbour's kind, or in `react` that of any other body in this one's events.
 #[unsafe(no_mangle)]
 pub extern "C" fn bs_view_neighbour_kind(
     view: Ref<BsView>,
@@ -123,7 +123,7 @@ pub extern "C" fn bs_view_neighbour_kind(
     })
 }
 
-/// Copies a neighbour's game state, as it stood before this round of `control` or `react`.
+/// Copies the game state of such a body, as it stood before this round of `control` or `react`.
 #[unsafe(no_mangle)]
 pub extern "C" fn bs_view_neighbour_state(
     view: Ref<BsView>,

@@ -27,7 +27,8 @@ fn tell(report: BsDifferenceFn, user: *mut c_void, difference: Difference) {
 
 /// Reports the next sign that the game's rules give other bits on this client than on its server, and gives
 /// its tick, or gives `BS_NONE`. First comes such as "hash of body 3", and a round trip later each field that
-/// the repair has changed. `report` may be null.
+/// the repair has changed. If the rules have spawned or despawned other bodies, it says so, for `BS_NO_ID`.
+/// `report` may be null.
 #[unsafe(no_mangle)]
 pub extern "C" fn bs_client_poll_desync(
     client: Mut<BsClient>,
@@ -40,6 +41,11 @@ pub extern "C" fn bs_client_poll_desync(
             Some(Desync::WrongHash { tick, body, .. }) => {
                 let what = c_string(format_args!("hash of body {body}"));
                 report.inspect(|report| report(user, body, what.as_ptr().cast()));
+                Ok(tick)
+            }
+            Some(Desync::WrongBodies { tick, .. }) => {
+                let what = c"bodies that were spawned or despawned";
+                report.inspect(|report| report(user, body_or_none(None), what.as_ptr()));
                 Ok(tick)
             }
             Some(Desync::Repaired { tick, difference, .. }) => {

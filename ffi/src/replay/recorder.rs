@@ -51,8 +51,8 @@ pub extern "C" fn bs_recorder_config_init(config: Out<BsRecorderConfig>, size: u
 }
 
 /// Records the match from now on, through a buffer of `buffer_len` bytes. Pass 0 for one that no frame
-/// can fill, however late it comes: with the default settings, 137 kB and 10 kB a body, 33 kB a kind and
-/// 256 bytes a part. The memory is freed with the server, or when the next recording starts. It cannot
+/// can fill, however late it comes: with the default settings, 393 kB and 12 kB a body, 33 kB a kind and
+/// 512 bytes a part. The memory is freed with the server, or when the next recording starts. It cannot
 /// start in `after_tick`.
 #[unsafe(no_mangle)]
 pub extern "C" fn bs_server_start_recording(

@@ -43,16 +43,16 @@ pub const BS_MARK_JOINED: BsMarkKind = 0;
 pub const BS_MARK_LEFT: BsMarkKind = 1;
 /// The player was given the body to drive, or left with none.
 pub const BS_MARK_ASSIGNED: BsMarkKind = 2;
-/// The body was added.
+/// The body was added, by the host or by the rules.
 pub const BS_MARK_SPAWNED: BsMarkKind = 3;
 /// The body was removed.
 pub const BS_MARK_DESPAWNED: BsMarkKind = 4;
-/// The body was shoved, moved, or given another state.
+/// The body was shoved, moved, or given another state or kind.
 pub const BS_MARK_EDITED: BsMarkKind = 5;
 /// The data of the whole match were set.
 pub const BS_MARK_SHARED_SET: BsMarkKind = 6;
 
-/// Something that the server's host did.
+/// Something that the server's host did, or a spawn or despawn by the rules.
 #[repr(C)]
 pub struct BsMark {
     /// What it did.

@@ -318,11 +318,8 @@ impl<'a, G: Game> Confirmed<'a, G> {
                 );
                 self.evict(id);
             }
-            let index = self.simulation.insert(
-                id,
-                (Actor::new(track.kind, state, record.life), None),
-                inside,
-            );
+            let index =
+                self.simulation.insert(id, Actor::new(track.kind, state, record.life), inside);
             let index = index.map_err(|cause| Fault::Error(ClientError::BadBody(cause)))?;
             self.simulation.world.set_state(index, &record.physics);
             self.simulation.actor_mut(index).feed = record.feed;

@@ -47,11 +47,12 @@ impl<'a, G: Game> Confirmed<'a, G> {
                     "kind",
                 )?;
                 let Some(slot) = slot.map(|slot| slot as usize) else { return Ok(()) };
-                let kind = Reader::new(pieces).only_value("kind")?;
                 require(!self.simulation.kinds.is_listed(slot), "slot for a kind")?;
                 roster.remove_where(|track| !track.is_known() && track.kind == slot);
                 prediction.remove_kind(slot, &mut self.simulation.kinds);
-                require(self.simulation.kinds.put(slot, kind), "slot for a kind")
+                let bytes = Reader::new(&roster.kind_bytes[0]);
+                let is_put = self.simulation.kinds.put_encoded(slot, bytes);
+                require(is_put.or(Err(PacketError::Malformed("kind")))?, "slot for a kind")
             }
             Notice::Enter { id, slot, age, sample } => {
                 let details = details()?;

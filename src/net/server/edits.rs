@@ -26,8 +26,10 @@ impl<G: Game> Server<'_, G> {
         motion: Motion,
     ) -> Result<BodyId, ServerError> {
         let id = Some(self.next_id).filter(|&id| !is_child(id)).ok_or(ServerError::OutOfIds)?;
-        let actor = self.new_actor(&kind, state, self.new_seed(id, &motion))?;
-        let index = self.simulation.insert(id, (actor, Some(kind)), motion)?;
+        let slot = self.slot_for(&kind)?;
+        self.simulation.kinds.put(slot, kind);
+        let actor = self.new_actor(slot, state, self.new_seed(id, &motion))?;
+        let index = self.simulation.insert(id, actor, motion)?;
         self.tables.past.insert(index, self.simulation.world.body_at(index));
         self.tables.journal.note_spawn(index, id, self.simulation.parts_at(index));
         self.note_change(id);
@@ -54,10 +56,12 @@ impl<G: Game> Server<'_, G> {
         let index = self.simulation.index_of(id)?;
         let seed = self.simulation.actor(index).life.seed();
         let seed = seed.unwrap_or(self.new_seed(id, &self.world().body_at(index).motion()));
-        let (actor, old) = (self.new_actor(&kind, state, seed)?, self.simulation.actor(index));
+        let slot = self.slot_for(&kind)?;
+        self.simulation.kinds.put(slot, kind);
+        let (actor, old) = (self.new_actor(slot, state, seed)?, self.simulation.actor(index));
         let (is_other, old_parts) = (actor.kind != old.kind, old.claim as u32);
         self.note_disturbance(id);
-        self.simulation.refit(id, (actor, Some(kind)))?;
+        self.simulation.refit(id, actor)?;
         self.note_change(id);
         if is_other {
             let entry = &mut self.tables.journal.entries[index];
@@ -69,19 +73,22 @@ impl<G: Game> Server<'_, G> {
         Ok(())
     }
 
-    /// Checks a kind and a state from the host, and finds the slot for that kind.
-    fn new_actor(
-        &self,
-        kind: &G::Kind,
-        state: G::State,
-        seed: u64,
-    ) -> Result<Actor<G>, ServerError> {
-        check_kind(kind)?;
-        check_encoding::<_, MAX_STATE_LEN>(&state, "state")?;
+    /// Checks a kind from the host, and finds its slot. If the edit then fails, the kind is merely unused there.
+    fn slot_for(&self, kind: &G::Kind) -> Result<usize, ServerError> {
         let kinds = &self.simulation.kinds;
-        let slot = kinds.slot_for(kind).ok_or(ServerError::TooManyKinds)?;
+        let slot = kinds.slot_for(kind);
+        if slot.is_none_or(|slot| kinds.get(slot) != Some(kind)) {
+            check_kind(kind)?;
+        }
+        let slot = slot.ok_or(ServerError::TooManyKinds)?;
         kinds.check_allowance(kind, self.capacity().long_kind_bytes())?;
-        Ok(Actor::new(slot, state, self.simulation.new_life((slot, kind), seed)?))
+        Ok(slot)
+    }
+
+    /// Checks a state from the host, and the quotas of the kind in `slot`.
+    fn new_actor(&self, slot: usize, state: G::State, seed: u64) -> Result<Actor<G>, ServerError> {
+        check_encoding::<_, MAX_STATE_LEN>(&state, "state")?;
+        Ok(Actor::new(slot, state, self.simulation.new_life(slot, seed)?))
     }
 
     /// What a spawner's children's ids are drawn from. The host's clock is in it, to the nanosecond, so that a

@@ -73,16 +73,16 @@ impl<G: Game> Stage<'_, G> {
 
     /// A slot whose kind cannot be read stays empty.
     fn salvage_kinds(&mut self, mut kinds: Reader<'_>) {
-        let mut accept = |slot: u32, kind| _ = self.simulation.kinds.put(slot as usize, kind);
+        let mut accept = |slot, kind| _ = self.simulation.kinds.put_encoded(slot as usize, kind);
         match self.version {
             Version::One => {
                 let in_use = || self.roster.slots().iter().filter_map(|slot| slot.kind);
                 let slot_after = |last| in_use().filter(|&slot| Some(slot) > last).min();
-                version1::kinds(kinds, slot_after, accept);
+                version1::kinds::<G::Kind>(kinds, slot_after, accept);
             }
             Version::Two => {
                 while let Ok((slot, kind)) = Saved::next_kind(&mut kinds) {
-                    kind.take_last().into_iter().for_each(|kind| accept(slot, kind));
+                    accept(slot, kind);
                 }
             }
         }
@@ -116,11 +116,10 @@ impl<G: Game> Stage<'_, G> {
         let Ok(Spawned { slot, kind, state, .. }) = spawned else {
             return self.note(id, Err(Loss::Kind(id)));
         };
-        match kind.map(Reader::take_last) {
-            Some(Ok(kind)) => _ = self.simulation.kinds.put(slot as usize, kind),
+        let pool = &mut self.simulation.kinds;
+        if kind.is_some_and(|kind| pool.put_encoded(slot as usize, kind).is_err()) {
             // Or else the body would pass for whatever had the slot before it.
-            Some(Err(_)) => self.simulation.kinds.forget(slot as usize),
-            None => {}
+            pool.forget(slot as usize);
         }
         if let Some(track) = self.roster.entry(id) {
             track.kind = Some(slot);
@@ -142,9 +141,7 @@ impl<G: Game> Stage<'_, G> {
             } else {
                 // The track puts it in its place before it is shown.
                 let inside = Motion::at(simulation.world.config().bounds().center());
-                simulation
-                    .insert(id, (Actor::new(kind, state, Life::PLAIN), None), inside)
-                    .map(drop)
+                simulation.insert(id, Actor::new(kind, state, Life::PLAIN), inside).map(drop)
             };
             built.map_err(|cause| Loss::Refused(id, cause))
         });

@@ -155,18 +155,18 @@ impl<'a, G: Game> Stage<'a, G> {
         let mut read_actor = |values| {
             let Spawned { slot, kind, seed, state } = Spawned::read::<G::Kind>(values, version)?;
             if let Some(kind) = kind {
-                simulation.put_kind(slot as usize, kind.take_last()?)?;
+                simulation.put_kind(slot as usize, kind)?;
             }
             Ok::<_, ReplayError>(Actor::new(slot as usize, state.take_last()?, Life::of_host(seed)))
         };
         match edit {
             Edit::Spawn(id, motion) => {
                 let actor = read_actor(values)?;
-                simulation.insert(id, (actor, None), motion)?;
+                simulation.insert(id, actor, motion)?;
             }
             Edit::SetKind(id) => {
                 let actor = read_actor(values)?;
-                simulation.refit(id, (actor, None))?;
+                simulation.refit(id, actor)?;
             }
             Edit::Despawn(id) => {
                 self.roster.remove(id);

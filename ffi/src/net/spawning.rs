@@ -1,0 +1,148 @@
+//! Bodies that rules create
+
+use std::ffi::c_void;
+
+use backspin::dynamics::Motion;
+use backspin::game::{Quota, SpawnError};
+use backspin::world::BodyId;
+
+use super::game::{Kind, State};
+use super::server::BsServer;
+use super::view::{BsView, View};
+use crate::boundary::*;
+
+/// How many bodies of one kind a body may spawn. It is a token bucket: it starts full, each spawn takes one
+/// from it, and one comes back at each interval. When the host spawns a body, the server reserves room for as
+/// many children as can be alive at once. The library makes it, so later releases may make it longer.
+#[repr(C)]
+pub struct BsQuota {
+    /// The size of this struct.
+    pub size: u32,
+    /// What the bucket holds, up to 4,096. It starts as 0, which allows no spawns.
+    pub count: u32,
+    /// In ticks, up to 1,000,000. It starts as 0, with which nothing comes back. Any other needs a `lifetime`.
+    pub interval: u32,
+    /// Each child is despawned after so many ticks, up to 1,000,000. It starts as 0, for never.
+    pub lifetime: u32,
+    /// How many may follow from a spawn, from 1 to 4. It starts as 1. With 2 the children can use their quotas.
+    pub generations: u32,
+}
+
+impl BsQuota {
+    pub(super) const NONE: Self =
+        Self { size: size_of::<Self>() as u32, count: 0, interval: 0, lifetime: 0, generations: 1 };
+
+    /// What is out of range stays so, for the server to refuse by name.
+    pub(super) fn to_rust(&self) -> Quota {
+        let generations = u8::try_from(self.generations).unwrap_or(u8::MAX);
+        let mut quota = Quota::new(self.count).with_generations(generations);
+        if self.interval > 0 {
+            quota = quota.with_interval(self.interval);
+        }
+        if self.lifetime > 0 {
+            quota = quota.with_lifetime(self.lifetime);
+        }
+        quota
+    }
+}
+
+/// Lists the kinds that rules can spawn, such as shots: at most 128, and always the same. It writes the one
+/// with this `index` over the zeros of `kind`, or gives false if there are no more. Every client holds them from
+/// the start, and each takes one of the capacity for kinds.
+pub type BsChildKindFn =
+    Option<extern "C-unwind" fn(user: *mut c_void, index: u32, kind: *mut c_void) -> BsBool>;
+/// Says how many bodies of the `child` kind a body of the `parent` kind may spawn. `child` is a listed kind, or
+/// else `parent` itself, for its pieces. A body may have quotas for up to eight kinds.
+pub type BsQuotaFn = Option<
+    extern "C-unwind" fn(
+        user: *mut c_void,
+        parent: *const c_void,
+        child: *const c_void,
+        quota: *mut BsQuota,
+    ),
+>;
+
+impl<'w> View<'_, 'w, '_> {
+    /// The library's own copy of a kind that this body can spawn, which saves building one.
+    fn spawnable(&self, kind: In<c_void>, len: u32) -> Outcome<Option<&'w Kind>> {
+        let bytes = kind.bytes(len, "kind")?;
+        Ok(self.spawnable_kinds().find(|kind| kind.is(bytes)))
+    }
+}
+
+/// Spawns a body, on the server and on each client that predicts this one. `kind` is a listed one, or this
+/// body's own. One from `control` takes part in this tick's step, and one from `react` in the next. `id` may be
+/// null. It gives `BS_ERROR_NOT_FOUND` for any other kind, and `BS_ERROR_FULL` if the quota is used up.
+#[unsafe(no_mangle)]
+pub extern "C" fn bs_view_spawn(
+    view: Mut<BsView>,
+    kind: In<c_void>,
+    kind_len: u32,
+    state: In<c_void>,
+    state_len: u32,
+    motion: In<Motion>,
+    id: Out<BodyId>,
+) -> BsStatus {
+    guard(|| {
+        id.fill_if_wanted(|| {
+            let (mut view, state) = (view.write()?, State::read(state, state_len, "state")?);
+            let kind = view.spawnable(kind, kind_len)?.ok_or(SpawnError::UnlistedKind)?;
+            Ok(view.spawn(kind, state, motion.read()?)?)
+        })
+    })
+}
+
+/// Spawns a piece of this body: one of the same kind, whose `state` says which parts it has. Each point of the
+/// piece keeps its place and its velocity. `id` may be null. It gives `BS_ERROR_FULL` if the quota is used up.
+#[unsafe(no_mangle)]
+pub extern "C" fn bs_view_split(
+    view: Mut<BsView>,
+    state: In<c_void>,
+    len: u32,
+    id: Out<BodyId>,
+) -> BsStatus {
+    guard(|| id.fill_if_wanted(|| Ok(view.write()?.split(State::read(state, len, "state")?)?)))
+}
+
+/// How many bodies of this kind its quota allows this body to spawn now.
+#[unsafe(no_mangle)]
+pub extern "C" fn bs_view_spawns_left(
+    view: Ref<BsView>,
+    kind: In<c_void>,
+    len: u32,
+    count: Out<u32>,
+) -> BsStatus {
+    guard(|| {
+        let view = view.read()?;
+        count.fill(|| Ok(view.spawnable(kind, len)?.map_or(0, |kind| view.spawns_left(kind))))
+    })
+}
+
+/// Despawns this body as the next tick begins. A peer that drove it is left with no body.
+#[unsafe(no_mangle)]
+pub extern "C" fn bs_view_despawn(view: Mut<BsView>) -> BsStatus {
+    guard(|| view.write().map(|mut view| view.despawn()))
+}
+
+/// Despawns another body, such as a pickup, which is within reach or in this one's events. Of all that try to
+/// take one body, only the first gets `BS_OK`, and in one tick the lowest id is first.
+#[unsafe(no_mangle)]
+pub extern "C" fn bs_view_take(view: Mut<BsView>, id: BodyId) -> BsStatus {
+    guard(|| Ok(view.write()?.take(id)?))
+}
+
+/// The body whose rules spawned this one, which may since have gone, or `BS_NONE` for one of the host's.
+#[unsafe(no_mangle)]
+pub extern "C" fn bs_server_spawner_of(
+    server: Ref<BsServer>,
+    id: BodyId,
+    spawner: Out<BodyId>,
+) -> BsStatus {
+    guard(|| {
+        let server = server.read()?;
+        spawner.fill(|| {
+            server.world().body(id)?;
+            found(server.spawner_of(id))
+        })
+    })
+}
