@@ -72,11 +72,11 @@ namespace Backspin
         /// </summary>
         public const int BS_ERROR_OUT_OF_MEMORY = -5;
         /// <summary>
-        ///  A capacity that was chosen at creation is used up.
+        ///  A capacity that was chosen at creation, or a quota, is used up.
         /// </summary>
         public const int BS_ERROR_FULL = -6;
         /// <summary>
-        ///  There is no such body, peer, entity, observer or tick.
+        ///  There is no such body, peer, entity, observer, tick or listed kind.
         /// </summary>
         public const int BS_ERROR_NOT_FOUND = -7;
         /// <summary>
@@ -395,9 +395,13 @@ namespace Backspin
         /// </summary>
         public const uint BS_VIEW_EVENT_ENTERED = 0;
         /// <summary>
-        ///  It is gone: despawned, or hidden.
+        ///  It is gone: despawned, hidden, or predicted and never spawned.
         /// </summary>
         public const uint BS_VIEW_EVENT_LEFT = 1;
+        /// <summary>
+        ///  It has another kind.
+        /// </summary>
+        public const uint BS_VIEW_EVENT_REFITTED = 2;
         /// <summary>
         ///  The most bytes in one tick of a player's controls.
         /// </summary>
@@ -503,7 +507,7 @@ namespace Backspin
         /// </summary>
         public const uint BS_MARK_ASSIGNED = 2;
         /// <summary>
-        ///  The body was added.
+        ///  The body was added, by the host or by the rules.
         /// </summary>
         public const uint BS_MARK_SPAWNED = 3;
         /// <summary>
@@ -511,7 +515,7 @@ namespace Backspin
         /// </summary>
         public const uint BS_MARK_DESPAWNED = 4;
         /// <summary>
-        ///  The body was shoved, moved, or given another state.
+        ///  The body was shoved, moved, or given another state or kind.
         /// </summary>
         public const uint BS_MARK_EDITED = 5;
         /// <summary>
@@ -1817,7 +1821,7 @@ namespace Backspin
         public static extern int bs_client_poses(BsClient* client, ulong now, BsBodyPose* poses, uint capacity, uint* count);
 
         /// <summary>
-        ///  The next body that has come among those poses or gone from them, or `BS_NONE`.
+        ///  The next body that has come among those poses, gone from them or been refitted, or `BS_NONE`.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_client_poll_view_event", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_client_poll_view_event(BsClient* client, uint* id, uint* kind);
@@ -1895,13 +1899,22 @@ namespace Backspin
         public static extern int bs_client_config_init(BsClientConfig* config, uint size);
 
         /// <summary>
-        ///  Adds a body. Ids count up from zero, and none is issued twice.
+        ///  Adds a body, and reserves room for all that its quotas let it spawn. Ids count up from zero, and none is
+        ///  issued twice. Those of the bodies that rules spawn are scattered from 2^31 up.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_server_spawn", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_server_spawn(BsServer* server, void* kind, uint kind_len, void* state, uint state_len, BsMotion* motion, uint* id);
 
         /// <summary>
-        ///  Removes a body. A peer that drove it is left with none.
+        ///  Gives a body of the host's another kind and state, as when a ship is refitted. It keeps its id and its
+        ///  driver, each point of it keeps its place and its velocity, and its quotas are full again. A client goes on
+        ///  with the old kind until the new one has come, and then gives `BS_VIEW_EVENT_REFITTED`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_server_set_kind", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_server_set_kind(BsServer* server, uint id, void* kind, uint kind_len, void* state, uint state_len);
+
+        /// <summary>
+        ///  Removes a body. A peer that drove it is left with none. The bodies that it has spawned stay.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_server_despawn", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_server_despawn(BsServer* server, uint id);
@@ -1999,7 +2012,8 @@ namespace Backspin
 
         /// <summary>
         ///  The most parts and legs that a body of this kind has in any state. That many part slots are reserved at
-        ///  its spawn, and it can always grow that far and never further. Give 0 to reserve none.
+        ///  its spawn, and it can always grow that far and never further. Give 0 to reserve none. A kind
+        ///  that rules spawn can have no parts but these.
         /// </summary>
         [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
         public delegate uint BsMaxPartsFn(void* user, void* kind);
@@ -2250,6 +2264,61 @@ namespace Backspin
         public static extern int bs_server_rewind_sweep(BsServer* server, BsPeerId peer, BsLevel* level, BsShape* shape, BsWorldPose from, BsPosition to, BsFilter* filter, BsHit* hit);
 
         /// <summary>
+        ///  Lists the kinds that rules can spawn, such as shots: at most 128, and always the same. It writes the one
+        ///  with this `index` over the zeros of `kind`, or gives false if there are no more. Every client holds them from
+        ///  the start, and each takes one of the capacity for kinds.
+        /// </summary>
+        [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+        public delegate uint BsChildKindFn(void* user, uint index, void* kind);
+
+        /// <summary>
+        ///  Says how many bodies of the `child` kind a body of the `parent` kind may spawn. `child` is a listed kind, or
+        ///  else `parent` itself, for its pieces. A body may have quotas for up to eight kinds.
+        /// </summary>
+        [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+        public delegate void BsQuotaFn(void* user, void* parent, void* child, BsQuota* quota);
+
+        /// <summary>
+        ///  Spawns a body, on the server and on each client that predicts this one. `kind` is a listed one, or this
+        ///  body's own. One from `control` takes part in this tick's step, and one from `react` in the next. `id` may be
+        ///  null. It gives `BS_ERROR_NOT_FOUND` for any other kind, and `BS_ERROR_FULL` if the quota is used up.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_view_spawn", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_view_spawn(BsView* view, void* kind, uint kind_len, void* state, uint state_len, BsMotion* motion, uint* id);
+
+        /// <summary>
+        ///  Spawns a piece of this body: one of the same kind, whose `state` says which parts it has. Each point of the
+        ///  piece keeps its place and its velocity. `id` may be null. It gives `BS_ERROR_FULL` if the quota is used up.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_view_split", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_view_split(BsView* view, void* state, uint len, uint* id);
+
+        /// <summary>
+        ///  How many bodies of this kind its quota allows this body to spawn now.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_view_spawns_left", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_view_spawns_left(BsView* view, void* kind, uint len, uint* count);
+
+        /// <summary>
+        ///  Despawns this body as the next tick begins. A peer that drove it is left with no body.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_view_despawn", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_view_despawn(BsView* view);
+
+        /// <summary>
+        ///  Despawns another body, such as a pickup, which is within reach or in this one's events. Of all that try to
+        ///  take one body, only the first gets `BS_OK`, and in one tick the lowest id is first.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_view_take", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_view_take(BsView* view, uint id);
+
+        /// <summary>
+        ///  The body whose rules spawned this one, which may since have gone, or `BS_NONE` for one of the host's.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_server_spawner_of", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_server_spawner_of(BsServer* server, uint id, uint* spawner);
+
+        /// <summary>
         ///  The tick that is being run.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_view_tick", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -2286,13 +2355,13 @@ namespace Backspin
         public static extern int bs_view_neighbour(BsView* view, uint id, BsBody* body, uint size);
 
         /// <summary>
-        ///  Copies a neighbour's kind.
+        ///  Copies a neighbour's kind, or in `react` that of any other body in this one's events.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_view_neighbour_kind", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_view_neighbour_kind(BsView* view, uint id, void* kind, uint len);
 
         /// <summary>
-        ///  Copies a neighbour's game state, as it stood before this round of `control` or `react`.
+        ///  Copies the game state of such a body, as it stood before this round of `control` or `react`.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_view_neighbour_state", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_view_neighbour_state(BsView* view, uint id, void* state, uint len);
@@ -2387,7 +2456,8 @@ namespace Backspin
         /// <summary>
         ///  Reports the next sign that the game's rules give other bits on this client than on its server, and gives
         ///  its tick, or gives `BS_NONE`. First comes such as "hash of body 3", and a round trip later each field that
-        ///  the repair has changed. `report` may be null.
+        ///  the repair has changed. If the rules have spawned or despawned other bodies, it says so, for `BS_NO_ID`.
+        ///  `report` may be null.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_client_poll_desync", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_client_poll_desync(BsClient* client, System.IntPtr report, void* user, uint* tick);
@@ -2603,8 +2673,8 @@ namespace Backspin
 
         /// <summary>
         ///  Records the match from now on, through a buffer of `buffer_len` bytes. Pass 0 for one that no frame
-        ///  can fill, however late it comes: with the default settings, 137 kB and 10 kB a body, 33 kB a kind and
-        ///  256 bytes a part. The memory is freed with the server, or when the next recording starts. It cannot
+        ///  can fill, however late it comes: with the default settings, 393 kB and 12 kB a body, 33 kB a kind and
+        ///  512 bytes a part. The memory is freed with the server, or when the next recording starts. It cannot
         ///  start in `after_tick`.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_server_start_recording", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -4492,7 +4562,7 @@ namespace Backspin
         /// </summary>
         public uint size;
         /// <summary>
-        ///  In the server's world: 256.
+        ///  In the server's world, with all that their quotas reserve: 256.
         /// </summary>
         public uint bodies;
         /// <summary>
@@ -4504,7 +4574,7 @@ namespace Backspin
         /// </summary>
         public uint visible;
         /// <summary>
-        ///  The different kinds that are in use at once, at 8 kB each: 64.
+        ///  The different kinds that are in use at once, with the game's child kinds, at 64 kB each: 64.
         /// </summary>
         public uint kinds;
         /// <summary>
@@ -4753,6 +4823,14 @@ namespace Backspin
         ///  If null, the players who predict a body get its inputs whole.
         /// </summary>
         public System.IntPtr conceal_input;
+        /// <summary>
+        ///  If null, a body can spawn only its own kind.
+        /// </summary>
+        public System.IntPtr child_kind;
+        /// <summary>
+        ///  If null, no body can spawn.
+        /// </summary>
+        public System.IntPtr quota;
     }
 
     /// <summary>
@@ -4897,6 +4975,36 @@ namespace Backspin
     }
 
     /// <summary>
+    ///  How many bodies of one kind a body may spawn. It is a token bucket: it starts full, each spawn takes one
+    ///  from it, and one comes back at each interval. When the host spawns a body, the server reserves room for as
+    ///  many children as can be alive at once. The library makes it, so later releases may make it longer.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct BsQuota
+    {
+        /// <summary>
+        ///  The size of this struct.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  What the bucket holds, up to 4,096. It starts as 0, which allows no spawns.
+        /// </summary>
+        public uint count;
+        /// <summary>
+        ///  In ticks, up to 1,000,000. It starts as 0, with which nothing comes back. Any other needs a `lifetime`.
+        /// </summary>
+        public uint interval;
+        /// <summary>
+        ///  Each child is despawned after so many ticks, up to 1,000,000. It starts as 0, for never.
+        /// </summary>
+        public uint lifetime;
+        /// <summary>
+        ///  How many may follow from a spawn, from 1 to 4. It starts as 1. With 2 the children can use their quotas.
+        /// </summary>
+        public uint generations;
+    }
+
+    /// <summary>
     ///  One body's view of the world, lent to `control` or `react` until that returns. It shows the level,
     ///  and the neighbours: the bodies within the game's `reach`.
     /// </summary>
@@ -5035,7 +5143,7 @@ namespace Backspin
     }
 
     /// <summary>
-    ///  Something that the server's host did.
+    ///  Something that the server's host did, or a spawn or despawn by the rules.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct BsMark

@@ -1112,11 +1112,37 @@ typedef BsRuling (*BsRevealsFn)(void *user,
 typedef void (*BsRedactFn)(void *user, const void *kind, void *state);
 
 // The most parts and legs that a body of this kind has in any state. That many part slots are reserved at
-// its spawn, and it can always grow that far and never further. Give 0 to reserve none.
+// its spawn, and it can always grow that far and never further. Give 0 to reserve none. A kind
+// that rules spawn can have no parts but these.
 typedef uint32_t (*BsMaxPartsFn)(void *user, const void *kind);
 
 // Clears what the other players should not be sent, in a copy of an input.
 typedef void (*BsConcealInputFn)(void *user, void *input);
+
+// Lists the kinds that rules can spawn, such as shots: at most 128, and always the same. It writes the one
+// with this `index` over the zeros of `kind`, or gives false if there are no more. Every client holds them from
+// the start, and each takes one of the capacity for kinds.
+typedef BsBool (*BsChildKindFn)(void *user, uint32_t index, void *kind);
+
+// How many bodies of one kind a body may spawn. It is a token bucket: it starts full, each spawn takes one
+// from it, and one comes back at each interval. When the host spawns a body, the server reserves room for as
+// many children as can be alive at once. The library makes it, so later releases may make it longer.
+typedef struct BsQuota {
+  // The size of this struct.
+  uint32_t size;
+  // What the bucket holds, up to 4,096. It starts as 0, which allows no spawns.
+  uint32_t count;
+  // In ticks, up to 1,000,000. It starts as 0, with which nothing comes back. Any other needs a `lifetime`.
+  uint32_t interval;
+  // Each child is despawned after so many ticks, up to 1,000,000. It starts as 0, for never.
+  uint32_t lifetime;
+  // How many may follow from a spawn, from 1 to 4. It starts as 1. With 2 the children can use their quotas.
+  uint32_t generations;
+} BsQuota;
+
+// Says how many bodies of the `child` kind a body of the `parent` kind may spawn. `child` is a listed kind, or
+// else `parent` itself, for its pieces. A body may have quotas for up to eight kinds.
+typedef void (*BsQuotaFn)(void *user, const void *parent, const void *child, struct BsQuota *quota);
 
 // A game's rules. The server and every client run the same ones.
 //
@@ -1155,6 +1181,10 @@ typedef struct BsGame {
   BsRedactFn conceal;
   // If null, the players who predict a body get its inputs whole.
   BsConcealInputFn conceal_input;
+  // If null, a body can spawn only its own kind.
+  BsChildKindFn child_kind;
+  // If null, no body can spawn.
+  BsQuotaFn quota;
 } BsGame;
 
 // A client's settings. Null stands for the defaults. docs/netcode.md explains each.
@@ -1190,13 +1220,13 @@ typedef struct BsClientConfig {
 typedef struct BsCapacity {
   // The size of this struct.
   uint32_t size;
-  // In the server's world: 256.
+  // In the server's world, with all that their quotas reserve: 256.
   uint32_t bodies;
   // On the server: 16.
   uint32_t peers;
   // The bodies that one peer knows at a time: 256.
   uint32_t visible;
-  // The different kinds that are in use at once, at 8 kB each: 64.
+  // The different kinds that are in use at once, with the game's child kinds, at 64 kB each: 64.
   uint32_t kinds;
   // The parts of all compounds and the legs of all movers: 4,096.
   uint32_t parts;
@@ -1428,7 +1458,7 @@ typedef struct BsRecordingInfo {
 // One of `BS_MARK_*`. Skip any other: later releases may add some.
 typedef uint32_t BsMarkKind;
 
-// Something that the server's host did.
+// Something that the server's host did, or a spawn or despawn by the rules.
 typedef struct BsMark {
   // What it did.
   BsMarkKind kind;
@@ -1472,10 +1502,10 @@ typedef void (*BsRecordedInputFn)(void *user, BsTick tick, const void *input);
 // The allocator has no room.
 #define BS_ERROR_OUT_OF_MEMORY -5
 
-// A capacity that was chosen at creation is used up.
+// A capacity that was chosen at creation, or a quota, is used up.
 #define BS_ERROR_FULL -6
 
-// There is no such body, peer, entity, observer or tick.
+// There is no such body, peer, entity, observer, tick or listed kind.
 #define BS_ERROR_NOT_FOUND -7
 
 // The id or the body is already taken.
@@ -1700,8 +1730,11 @@ typedef void (*BsRecordedInputFn)(void *user, BsTick tick, const void *input);
 // The body has a kind and a pose: it was spawned, or has come into view.
 #define BS_VIEW_EVENT_ENTERED 0
 
-// It is gone: despawned, or hidden.
+// It is gone: despawned, hidden, or predicted and never spawned.
 #define BS_VIEW_EVENT_LEFT 1
+
+// It has another kind.
+#define BS_VIEW_EVENT_REFITTED 2
 
 // The client has not yet begun to predict.
 #define BS_CONNECTION_JOINING 0
@@ -1757,13 +1790,13 @@ typedef void (*BsRecordedInputFn)(void *user, BsTick tick, const void *input);
 // The player was given the body to drive, or left with none.
 #define BS_MARK_ASSIGNED 2
 
-// The body was added.
+// The body was added, by the host or by the rules.
 #define BS_MARK_SPAWNED 3
 
 // The body was removed.
 #define BS_MARK_DESPAWNED 4
 
-// The body was shoved, moved, or given another state.
+// The body was shoved, moved, or given another state or kind.
 #define BS_MARK_EDITED 5
 
 // The data of the whole match were set.
@@ -2696,7 +2729,7 @@ BsStatus bs_client_poses(const struct BsClient *client,
                          uint32_t capacity,
                          uint32_t *count);
 
-// The next body that has come among those poses or gone from them, or `BS_NONE`.
+// The next body that has come among those poses, gone from them or been refitted, or `BS_NONE`.
 BsStatus bs_client_poll_view_event(struct BsClient *client, BsBodyId *id, BsViewEventKind *kind);
 
 // Lists the events that the last advance or step found. Each that happens on the server is listed once.
@@ -2742,7 +2775,8 @@ BsStatus bs_server_config_init(struct BsServerConfig *config, uint32_t size);
 // Sets the defaults.
 BsStatus bs_client_config_init(struct BsClientConfig *config, uint32_t size);
 
-// Adds a body. Ids count up from zero, and none is issued twice.
+// Adds a body, and reserves room for all that its quotas let it spawn. Ids count up from zero, and none is
+// issued twice. Those of the bodies that rules spawn are scattered from 2^31 up.
 BsStatus bs_server_spawn(struct BsServer *server,
                          const void *kind,
                          uint32_t kind_len,
@@ -2751,7 +2785,17 @@ BsStatus bs_server_spawn(struct BsServer *server,
                          const struct BsMotion *motion,
                          BsBodyId *id);
 
-// Removes a body. A peer that drove it is left with none.
+// Gives a body of the host's another kind and state, as when a ship is refitted. It keeps its id and its
+// driver, each point of it keeps its place and its velocity, and its quotas are full again. A client goes on
+// with the old kind until the new one has come, and then gives `BS_VIEW_EVENT_REFITTED`.
+BsStatus bs_server_set_kind(struct BsServer *server,
+                            BsBodyId id,
+                            const void *kind,
+                            uint32_t kind_len,
+                            const void *state,
+                            uint32_t state_len);
+
+// Removes a body. A peer that drove it is left with none. The bodies that it has spawned stay.
 BsStatus bs_server_despawn(struct BsServer *server, BsBodyId id);
 
 // Gives a body its input for the next tick, as an AI or a local player does.
@@ -2960,6 +3004,43 @@ BsStatus bs_server_rewind_sweep(const struct BsServer *server,
                                 const struct BsFilter *filter,
                                 struct BsHit *hit);
 
+// Spawns a body, on the server and on each client that predicts this one. `kind` is a listed one, or this
+// body's own. One from `control` takes part in this tick's step, and one from `react` in the next. `id` may be
+// null. It gives `BS_ERROR_NOT_FOUND` for any other kind, and `BS_ERROR_FULL` if the quota is used up.
+BsStatus bs_view_spawn(struct BsView *view,
+                       const void *kind,
+                       uint32_t kind_len,
+                       const void *state,
+                       uint32_t state_len,
+                       const struct BsMotion *motion,
+                       BsBodyId *id);
+
+// Spawns a piece of this body: one of the same kind, whose `state` says which parts it has. Each point of the
+// piece keeps its place and its velocity. `id` may be null. It gives `BS_ERROR_FULL` if the quota is used up.
+BsStatus bs_view_split(struct BsView *view,
+                       const void *state,
+                       uint32_t len,
+                       BsBodyId *id);
+
+// How many bodies of this kind its quota allows this body to spawn now.
+BsStatus bs_view_spawns_left(const struct BsView *view,
+                             const void *kind,
+                             uint32_t len,
+                             uint32_t *count);
+
+// Despawns this body as the next tick begins. A peer that drove it is left with no body.
+BsStatus bs_view_despawn(struct BsView *view);
+
+// Despawns another body, such as a pickup, which is within reach or in this one's events. Of all that try to
+// take one body, only the first gets `BS_OK`, and in one tick the lowest id is first.
+BsStatus bs_view_take(struct BsView *view,
+                      BsBodyId id);
+
+// The body whose rules spawned this one, which may since have gone, or `BS_NONE` for one of the host's.
+BsStatus bs_server_spawner_of(const struct BsServer *server,
+                              BsBodyId id,
+                              BsBodyId *spawner);
+
 // The tick that is being run.
 BsStatus bs_view_tick(const struct BsView *view, BsTick *tick);
 
@@ -2984,10 +3065,10 @@ BsStatus bs_view_neighbour(const struct BsView *view,
                            struct BsBody *body,
                            uint32_t size);
 
-// Copies a neighbour's kind.
+// Copies a neighbour's kind, or in `react` that of any other body in this one's events.
 BsStatus bs_view_neighbour_kind(const struct BsView *view, BsBodyId id, void *kind, uint32_t len);
 
-// Copies a neighbour's game state, as it stood before this round of `control` or `react`.
+// Copies the game state of such a body, as it stood before this round of `control` or `react`.
 BsStatus bs_view_neighbour_state(const struct BsView *view, BsBodyId id, void *state, uint32_t len);
 
 // Lists what the step did to this body, told from its side. Only `react` may ask. A body is told
@@ -3054,7 +3135,8 @@ BsStatus bs_jobs_run(const struct BsJobs *jobs,
 
 // Reports the next sign that the game's rules give other bits on this client than on its server, and gives
 // its tick, or gives `BS_NONE`. First comes such as "hash of body 3", and a round trip later each field that
-// the repair has changed. `report` may be null.
+// the repair has changed. If the rules have spawned or despawned other bodies, it says so, for `BS_NO_ID`.
+// `report` may be null.
 BsStatus bs_client_poll_desync(struct BsClient *client,
                                BsDifferenceFn report,
                                void *user,
@@ -3213,8 +3295,8 @@ BsStatus bs_playback_digest(const struct BsPlayback *playback, uint64_t *digest)
 BsStatus bs_recorder_config_init(struct BsRecorderConfig *config, uint32_t size);
 
 // Records the match from now on, through a buffer of `buffer_len` bytes. Pass 0 for one that no frame
-// can fill, however late it comes: with the default settings, 137 kB and 10 kB a body, 33 kB a kind and
-// 256 bytes a part. The memory is freed with the server, or when the next recording starts. It cannot
+// can fill, however late it comes: with the default settings, 393 kB and 12 kB a body, 33 kB a kind and
+// 512 bytes a part. The memory is freed with the server, or when the next recording starts. It cannot
 // start in `after_tick`.
 BsStatus bs_server_start_recording(struct BsServer *server,
                                    const struct BsLevel *level,

@@ -50,7 +50,7 @@ pub(crate) struct Actor<G: Game> {
     pub(crate) life: Life,
     /// Its share of the [`PartBudget`](super::parts::PartBudget). A body that rules spawned has none.
     pub(crate) claim: usize,
-    /// The body that spawned it, for as long as that one's reservation covers it. No rule reads this, and no
+    /// Its nearest living ancestor, for as long as a reservation of theirs covers it. No rule reads this, and no
     /// client is told it.
     pub(crate) sponsor: Option<BodyId>,
     /// The slots that are reserved for it and its descendants, unless it has a sponsor or is on a client.

@@ -138,15 +138,19 @@ impl<'a, Kind: PartialEq + Serialize + DeserializeOwned> Kinds<'a, Kind> {
 
     /// As [`put`](Self::put), for a kind that has yet to be decoded.
     ///
-    /// A kind may be large, and decoding moves it several times. Out of line, that stack is given back before
-    /// the caller goes deeper.
+    /// A kind may be large, and each `Result` that it passes through is a copy on the stack. So it is decoded right
+    /// here, and out of line, which gives that stack back before the caller goes deeper.
     #[inline(never)]
     pub(crate) fn put_encoded(
         &mut self,
         slot: usize,
         bytes: Reader<'_>,
     ) -> Result<bool, FormatError> {
-        bytes.take_last().map(|kind| self.put(slot, kind))
+        let mut from = postcard::Deserializer::from_bytes(bytes.rest());
+        match Kind::deserialize(&mut from) {
+            Ok(kind) if from.finalize() == Ok(&[]) => Ok(self.put(slot, kind)),
+            _ => Err(bytes.malformed()),
+        }
     }
 
     /// Fails unless [`put_encoded`](Self::put_encoded) could decode these bytes.

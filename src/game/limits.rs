@@ -76,10 +76,13 @@ pub(crate) fn check_encoding<T: Serialize + DeserializeOwned, const LIMIT: usize
     let mut buffer = [0; LIMIT];
     let Ok(bytes) = postcard::to_slice(value, &mut buffer) else { return Ok(()) };
     let digest = |value: &T| Digest::new().write(value).ok().cloned();
-    let requirement = match postcard::take_from_bytes::<T>(bytes) {
-        Ok((copy, [])) if digest(&copy) == digest(value) => return Ok(()),
-        Ok((_, [])) => "written in the same order each time, which a `HashMap` or `HashSet` is not",
-        Err(Error::WontImplement) => {
+    let mut from = postcard::Deserializer::from_bytes(bytes);
+    let requirement = match (&T::deserialize(&mut from), from.finalize()) {
+        (Ok(copy), Ok([])) if digest(copy) == digest(value) => return Ok(()),
+        (Ok(_), Ok([])) => {
+            "written in the same order each time, which a `HashMap` or `HashSet` is not"
+        }
+        (Err(Error::WontImplement), _) => {
             "free of untagged and internally tagged enums, which postcard cannot read"
         }
         _ => "readable from its own bytes in postcard, which `skip_serializing_if` prevents",

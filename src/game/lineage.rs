@@ -1,6 +1,6 @@
 //! The bodies that rules spawn: the room that is reserved for them, and their births and ends.
 //!
-//! A body of the host's reserves room for all that can descend from it. When a spawner goes, each of its
+//! A body of the host's reserves room for all that can descend from it. When it goes, each of its
 //! children takes over a reservation for itself. So a spawn by the rules always finds room on the server.
 
 use core::ops::Range;
@@ -59,14 +59,16 @@ impl<G: Game> Simulation<'_, G> {
         self.parts.check_exchange(old, new)
     }
 
-    /// Gives reservations of their own to the children of the body at `index`, which is losing its own.
+    /// Finds other cover for the children of the body at `index`, which is losing its own. Its sponsor has reserved
+    /// room for them too. If it has none, they get reservations of their own.
     pub(super) fn orphan_children(&mut self, index: usize) {
         for child in self.possible_children(index) {
             if self.is_sponsor(index, child) {
-                let room = self.room_as_orphan(child);
+                let sponsor = self.actor(index).sponsor;
+                let room = sponsor.map_or_else(|| self.room_as_orphan(child), |_| Room::default());
                 self.exchange_room(Room::default(), room);
                 let actor = self.actor_mut(child);
-                (actor.sponsor, actor.reserved) = (None, room);
+                (actor.sponsor, actor.reserved) = (sponsor, room);
             }
         }
     }
@@ -78,7 +80,9 @@ impl<G: Game> Simulation<'_, G> {
 
     fn possible_children(&self, index: usize) -> Range<usize> {
         // A body of a restored world may have no actor.
-        match self.actors[index].as_ref().is_some_and(|actor| actor.life.generations > 0) {
+        let can_spawn = self.actors[index].as_ref().is_some_and(|actor| actor.life.generations > 0);
+        // A client reserves nothing.
+        match can_spawn && self.viewpoint == Viewpoint::Whole {
             true => self.world.indices_of(&CHILD_IDS),
             false => 0..0,
         }

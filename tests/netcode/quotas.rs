@@ -77,6 +77,44 @@ fn the_hosts_spawn_is_refused_by_name_unless_the_quotas_fit_too() {
     );
 }
 
+#[test]
+fn a_child_that_ends_leaves_its_own_children_to_the_first_reservation() {
+    let mut rig = space(Capacity::new().with_bodies(FIGHTER_SLOTS + 1));
+    let ship = rig.spawn(fighter(), Motion::default());
+    rig.server.set_input(ship, Input { shell: true, ..Input::default() }).unwrap();
+    (0..SHELL_LIFE + 2).for_each(|_| rig.server.step(rig.now, &rig.level));
+    assert_eq!((all_of(&rig, &Kind::Shell).len(), all_of(&rig, &Kind::Shot).len()), (0, 2));
+    let coin = rig.spawn(Kind::Coin, Motion::at(Vec3::X * 50.0));
+
+    // They need slots of their own only once the ship has gone too.
+    [ship, coin].into_iter().for_each(|id| rig.server.despawn(id).unwrap());
+    let full = WorldError::QuotasFull { needed: FIGHTER_SLOTS + 2, capacity: FIGHTER_SLOTS + 1 };
+    assert_eq!(rig.server.spawn(fighter(), State::default(), Motion::default()), Err(full.into()));
+    assert_replays(&mut rig);
+}
+
+#[test]
+fn the_room_that_a_piece_reserves_does_not_tell_when_its_hidden_spawner_has_gone() {
+    let sent = |is_despawned| {
+        let mut rig = space(Capacity::new().with_parts(100));
+        rig.join(round_trip(100), fighter(), Motion::default());
+        let cloaked = State { is_cloaked: true, ..State::default() };
+        let spy = rig.server.spawn(fighter(), cloaked, Motion::at(Vec3::Y * 20.0)).unwrap();
+        rig.server.set_input(spy, Input { jettison: 2, ..Input::default() }).unwrap();
+        // Its piece drifts clear of it.
+        rig.run(0.1, at_ease);
+        rig.server.teleport(spy, Motion::at(Vec3::Y * 40.0)).unwrap();
+        rig.run(1.0, at_ease);
+        assert_eq!(rig.players[0].known_bodies().len(), 2);
+        if is_despawned {
+            rig.server.despawn(spy).unwrap();
+        }
+        rig.run(1.0, at_ease);
+        rig.players.remove(0).sent
+    };
+    assert!(sent(false) == sent(true));
+}
+
 /// Bodies of the kinds from 0 to 9. A state is a radius in decimetres, and a
 /// count of parts.
 struct Breeders {

@@ -14,7 +14,7 @@ use super::selection::Choice;
 use super::sight::sight_of;
 use crate::Tick;
 use crate::format::{NoRoom, Writer};
-use crate::game::{Game, PartBudget, Simulation};
+use crate::game::{Game, PartBudget, Simulation, is_child};
 use crate::interest::Watch;
 use crate::math::{Position, max};
 use crate::net::replication::frame::Notice;
@@ -170,7 +170,8 @@ impl View<'_> {
         let (mut predicted, mut others) = (0, 0);
         // Otherwise the sums cannot change the answer.
         if claimed + reserved > 0 && limit.saturating_sub(claimed + reserved) < AMPLE_PARTS {
-            for known in self.known() {
+            // A child reserves room only once its spawner has gone, and that one may be hidden.
+            for known in self.known().iter().filter(|known| !is_child(known.id)) {
                 let Some(actor) = known.index.map(|it| simulation.actor(it as usize)) else {
                     continue;
                 };
