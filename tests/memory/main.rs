@@ -2,6 +2,9 @@
 //!
 //! This is a binary of its own because it replaces the global allocator.
 
+#[path = "../cross/src/scenes/spawns.rs"]
+mod spawns;
+
 use std::time::Duration;
 
 use allocation_counter::measure;
@@ -10,10 +13,17 @@ use backspin::control::{BallController, BallInput, BallState};
 use backspin::dynamics::{Material, Motion};
 use backspin::game::{Control, Game};
 use backspin::geometry::Level;
-use backspin::math::{Rng, Vec3};
+use backspin::math::{Digest, Rng, Vec3};
 use backspin::net::*;
 use backspin::replay::*;
 use backspin::world::{BodyBuilder, BodyId, World, WorldConfig};
+
+// The scene of spawns looks for these two.
+type Outcome = Result<(), Box<dyn std::error::Error>>;
+
+fn require(holds: bool, or_else: &str) -> Outcome {
+    if holds { Ok(()) } else { Err(or_else.into()) }
+}
 
 struct Marbles;
 
@@ -211,6 +221,14 @@ fn recording_checking_and_playing_in_borrowed_memory_allocate_nothing() {
         assert_eq!((playback.digest(), server.self_check()), (server.digest(), Ok(())));
     });
     assert_eq!(allocations.count_total, 0);
+}
+
+#[test]
+fn spawns_splits_and_a_refit_are_predicted_recorded_and_played_without_allocating() {
+    let play = || measure(|| spawns::spawns(&mut Rng::new(1), &mut Digest::new()).unwrap());
+    // The scene keeps all its memory on the stack.
+    let thread = std::thread::Builder::new().stack_size(16 << 20).spawn(play).unwrap();
+    assert_eq!(thread.join().unwrap().count_total, 0);
 }
 
 #[test]

@@ -9,6 +9,7 @@ mod parts;
 mod planet;
 mod recording;
 mod rest;
+mod spawns;
 
 use core::error::Error;
 use core::fmt::{self, Write};
@@ -35,6 +36,7 @@ pub const ALL: [(&str, Scene); 14] = [
     ("ships", games::ships),
     ("datagrams", network::datagrams),
     ("recording", recording::recording),
+    ("spawns", spawns::spawns),
 ];
 
 /// Why a scene has no digest.
