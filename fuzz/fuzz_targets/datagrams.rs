@@ -9,7 +9,7 @@ use backspin::net::{LinkConfig, PacketError};
 use backspin::world::WorldConfig;
 use backspin_fuzz::damage::damaged_datagram;
 use backspin_fuzz::draw::Draw;
-use backspin_fuzz::rig::{Edit, Rig, Setup, Side, ms};
+use backspin_fuzz::rig::{Edit, MOST_BODIES, Rig, Setup, Side, ms};
 use backspin_fuzz::script::{assert_valid, roomy_world};
 use backspin_fuzz::show;
 
@@ -33,7 +33,7 @@ fn check(draw: &mut Draw) {
     }
     (0..draw.pick(&[4, 4, 4, 30])).for_each(|_| twins.run_frame());
 
-    let ([rig, _], spare) = (&twins.rigs, &mut roomy_world(WorldConfig::new(), 4));
+    let ([rig, _], spare) = (&twins.rigs, &mut roomy_world(WorldConfig::new(), MOST_BODIES));
     assert_valid(rig.server.world(), spare);
     rig.players.iter().for_each(|player| assert_valid(player.client.world(), spare));
 }
@@ -47,7 +47,7 @@ struct Twins {
 impl Twins {
     fn apply(&mut self, edit: &Edit) {
         show(edit);
-        self.rigs.iter_mut().for_each(|rig| rig.apply(edit));
+        self.rigs.iter_mut().for_each(|rig| _ = rig.apply(edit));
     }
 
     fn tamper(&mut self, draw: &mut Draw) {

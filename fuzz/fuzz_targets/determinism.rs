@@ -1,9 +1,12 @@
-//! However a world came to its state, it goes on in the same way, and stays finite.
+//! However a world came to its state, it goes on in the same way, and stays finite. So does a match,
+//! whatever its capacity.
 
 #![no_main]
 
+use backspin::replay::SelfCheck;
 use backspin::world::WorldConfig;
 use backspin_fuzz::draw::Draw;
+use backspin_fuzz::rig::{CAPACITY, Edit, Rig, Setup};
 use backspin_fuzz::scene::Stage;
 use backspin_fuzz::script::{cast, operations, roomy_world, saved};
 use backspin_fuzz::show;
@@ -11,6 +14,33 @@ use backspin_fuzz::show;
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| check(&mut Draw::new(bytes)));
 
 fn check(draw: &mut Draw) {
+    if draw.one_in(4) { check_match(draw) } else { check_world(draw) }
+}
+
+/// A server that may be full agrees with one that has room to spare, and that rolls back every tick.
+fn check_match(draw: &mut Draw) {
+    let mut setup = Setup::draw(draw);
+    let mut script: Vec<_> = setup.edits.drain(..).map(|edit| (edit, 0)).collect();
+    script.extend(draw.list(16, |draw| (Edit::draw(draw), draw.pick(&[1, 0, 4, 25]))));
+    let depth = draw.pick(&[1, 3]);
+    show(&(&setup, depth, &script));
+
+    let mut tight = Rig::new(&setup);
+    setup.capacity = CAPACITY.with_bodies(100).with_parts(200);
+    let mut roomy = Rig::new(&setup);
+    roomy.server.start_self_check(SelfCheck::new(depth, setup.capacity).unwrap());
+    for (edit, ticks) in &script {
+        assert!(!tight.apply(edit) || roomy.apply(edit), "more room refused {edit:?}");
+        for _ in 0..*ticks {
+            tight.step_server();
+            roomy.step_server();
+            assert_eq!(tight.server.digest(), roomy.server.digest());
+        }
+    }
+    roomy.server.self_check().unwrap();
+}
+
+fn check_world(draw: &mut Draw) {
     let (order, spare, rewind_to): ([u8; 8], _, _) = (draw.any(), draw.below(40), draw.below(256));
     let stage = Stage::draw(draw);
     let (config, level) = (stage.config(draw), stage.level(draw));

@@ -1,4 +1,5 @@
-//! After any weather and any edits, a calm link and held inputs bring each client into agreement.
+//! After any weather and any edits, a calm link and held inputs bring each client into agreement. And a
+//! hidden body that spawns hidden bodies changes no byte.
 
 #![no_main]
 
@@ -6,11 +7,13 @@ use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
 use backspin::Tick;
+use backspin::control::SkaterInput;
 use backspin::dynamics::Motion;
+use backspin::math::Vec3;
 use backspin::net::{LinkConfig, Relevance};
 use backspin::world::{BodyId, World};
 use backspin_fuzz::draw::Draw;
-use backspin_fuzz::game::State;
+use backspin_fuzz::game::{Kind, State};
 use backspin_fuzz::rig::{Edit, Player, Rig, Setup, ms};
 use backspin_fuzz::show;
 
@@ -27,6 +30,10 @@ fn check(draw: &mut Draw) {
     let storm = draw.list(24, |draw| (Edit::draw(draw), draw.pick(&[1, 0, 0, 3, 15])));
     show(&(&setup, calm, &storm));
 
+    if draw.one_in(4) {
+        return check_hiding(setup, &storm);
+    }
+
     let mut rig = Rig::new(&setup);
     for (edit, frames) in &storm {
         rig.apply(edit);
@@ -35,6 +42,9 @@ fn check(draw: &mut Draw) {
     for player in 0..rig.players.len() {
         rig.apply(&Edit::Links(player, calm, calm));
     }
+    // The rules go on spawning while the links recover. After that, what is left over can be told.
+    (0..draw.pick(&[20, 0, 80])).for_each(|_| drop(rig.run_frame(|_| {})));
+    rig.apply(&Edit::Truce);
     let (mut complaint, mut windows) = (String::new(), 0);
     for _ in 0..MOST_WINDOWS_WITH_MESSAGES {
         // At the least budget a large body leaves 30 bytes for messages, in a few datagrams a second.
@@ -51,6 +61,24 @@ fn check(draw: &mut Draw) {
         show(&(&complaint, window.watches.iter().map(|it| &it.relevance).collect::<Vec<_>>()));
     }
     panic!("no agreement: {complaint}");
+}
+
+/// Plays the storm twice, with a phantom that spawns on every tick and with one that never does.
+fn check_hiding(mut setup: Setup, storm: &[(Edit, u32)]) {
+    setup
+        .edits
+        .insert(0, Edit::Spawn(Kind::Phantom, State::default(), Motion::at(Vec3::Y * 900.0)));
+    let mut rigs = [(); 2].map(|()| Rig::new(&setup));
+    let jump = SkaterInput { jump: true, ..SkaterInput::default() };
+    for (edit, frames) in storm.iter().filter(|(edit, _)| !matches!(edit, Edit::Focus(_, _, true)))
+    {
+        assert_eq!(rigs[0].apply(edit), rigs[1].apply(edit));
+        for _ in 0..*frames {
+            rigs[1].server.set_input(BodyId(0), jump).unwrap();
+            let [idle, busy] = rigs.each_mut().map(|rig| rig.run_frame(|_| {}));
+            assert_eq!(idle, busy, "a hidden body has changed a datagram");
+        }
+    }
 }
 
 type Scene = BTreeMap<BodyId, (Motion, State)>;
@@ -110,9 +138,14 @@ impl Window {
         require(client.shared() == server.shared(), "the shared data")?;
         require(player.in_flight.iter().all(|queue| queue.is_empty()), "the messages")?;
 
+        let is_steady = |scene: &Scene| scene.keys().eq(watch.relevance.keys());
+        require(self.truth.values().all(is_steady), "bodies still come and go")?;
+
         let poses: BTreeMap<_, _> = player.poses(rig.now).into_iter().collect();
-        require(poses.keys().eq(&player.in_view), "the view events")?;
+        require(poses.keys().eq(player.in_view.keys()), "the view events")?;
         require(poses.keys().all(|id| watch.relevance.contains_key(id)), "a despawned body")?;
+        let mut predicted = client.world().bodies().map(|body| body.id());
+        require(predicted.all(|id| watch.relevance.contains_key(&id)), "a body that is left over")?;
         for (&id, relevance) in &watch.relevance {
             let Some(relevance) = *relevance else { continue };
             require(client.relevance(id) == relevance, &format!("{id} should be {relevance:?}"))?;

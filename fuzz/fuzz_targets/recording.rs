@@ -5,11 +5,12 @@
 use std::time::Duration;
 
 use backspin::Tick;
-use backspin::replay::{Ghost, KillCam, Playback, Recorder, RecorderConfig, Recording};
+use backspin::geometry::Level;
+use backspin::replay::{Ghost, KillCam, Mark, Playback, Recorder, RecorderConfig, Recording};
 use backspin::world::BodyId;
 use backspin_fuzz::damage::damaged_file;
 use backspin_fuzz::draw::Draw;
-use backspin_fuzz::game::Yard;
+use backspin_fuzz::game::{Kind, Yard};
 use backspin_fuzz::rig::{CAPACITY, Edit, LEVEL, Rig, Setup, assert_drawable, ms};
 use backspin_fuzz::show;
 
@@ -53,6 +54,8 @@ struct Played {
     /// The server's digest after each tick, before the edits that followed it.
     digests: Vec<(Tick, u64)>,
     last_digest: u64,
+    /// The bodies that it ended with, and their kinds.
+    last_cast: Vec<(BodyId, Kind)>,
 }
 
 impl Played {
@@ -63,7 +66,7 @@ impl Played {
             .with_chunk_interval(ms(draw.pick(&[100, 0, 1000])))
             .with_pose_rate(draw.pick(&[30, 7, 240]));
         let lead_in = draw.pick(&[0, 1, 6]);
-        let script = draw.list(10, |draw| (Edit::draw(draw), draw.pick(&[1, 0, 0, 4])));
+        let script = draw.list(10, |draw| (Edit::draw(draw), draw.pick(&[1, 0, 0, 4, 9])));
         show(&(&setup, config, lead_in, &script));
 
         let (mut rig, mut file, mut digests) = (Rig::new(&setup), Vec::new(), Vec::new());
@@ -84,16 +87,34 @@ impl Played {
         drain(&mut rig, &mut file);
         // At its end a playback has made the edits that no tick followed.
         digests.pop();
-        Self { file, digests, last_digest: rig.server.digest() }
+        let ids = rig.server.world().bodies().map(|body| body.id());
+        let last_cast = ids.map(|id| (id, rig.server.kind(id).unwrap().clone())).collect();
+        Self { file, digests, last_digest: rig.server.digest(), last_cast }
     }
 
     fn header_len(&self) -> usize {
         self.file.windows(4).position(|tag| tag == b"KEYF").unwrap()
     }
 
+    /// In another level, a playback has only the pose track to go by.
+    fn assert_pose_track_has_the_cast(&self, recording: &Recording<&[u8]>) {
+        let level = Level::empty();
+        let mut playback = Playback::new(Yard, recording.clone(), &level, CAPACITY).unwrap();
+        for _ in 0..=recording.last_tick().since(recording.first_tick()) {
+            playback.advance(ms(50), &level);
+            assert_eq!(playback.losses().next(), None);
+            let is_known = |(id, _)| playback.kind(id).is_some();
+            assert!(playback.poses().all(is_known), "a body is drawn without a kind");
+        }
+        let cast = playback.poses().map(|(id, _)| (id, playback.kind(id).unwrap().clone()));
+        assert_eq!(cast.collect::<Vec<_>>(), self.last_cast);
+    }
+
     fn assert_plays_back(&self, draw: &mut Draw) {
         let recording = Recording::open(&self.file[..]).unwrap();
-        let mut playback = Playback::new(Yard, recording, &LEVEL, CAPACITY).unwrap();
+        self.assert_pose_track_has_the_cast(&recording);
+        let capacity = CAPACITY.with_bodies(recording.most_bodies());
+        let mut playback = Playback::new(Yard, recording, &LEVEL, capacity).unwrap();
         playback.verify(&LEVEL, |difference| panic!("{difference} differs")).unwrap();
         assert_eq!(playback.digest(), self.last_digest);
         for _ in 0..self.digests.len().min(2) {
@@ -125,7 +146,12 @@ fn watch(draw: &mut Draw, file: &[u8]) {
         false => recording.duration().mul_f32(draw.fraction()),
     };
 
-    if let Ok(mut ghost) = Ghost::new(recording.clone(), BodyId(draw.below(4) as u32)) {
+    let spawned = recording.marks().filter_map(|(_, mark)| match mark {
+        Mark::Spawned(id) => Some(id),
+        _ => None,
+    });
+    let ids: Vec<_> = (0..4).map(BodyId).chain(spawned).collect();
+    if let Ok(mut ghost) = Ghost::new(recording.clone(), draw.pick(&ids)) {
         (0..3).filter_map(|_| ghost.pose(time(draw))).for_each(|pose| assert_drawable(&pose));
     }
     let Ok(mut playback) = Playback::new(Yard, recording.clone(), &LEVEL, CAPACITY) else { return };

@@ -1,23 +1,25 @@
 //! A small game that uses each of the rules' powers: controllers, neighbours, triggers, growth,
-//! shared data and secrets.
+//! shared data, secrets and [spawning](crate::spawning).
 
+use backspin::Tick;
 use backspin::control::{
     BallController, BallInput, BallState, SkaterController, SkaterInput, SkaterState,
 };
 use backspin::dynamics::Material;
-use backspin::game::{Control, Game, React, Sight};
+use backspin::game::{Control, Game, Quota, React, Sight};
 use backspin::geometry::{Level, Part, Piece, Shape, ZoneEffect};
 use backspin::math::{Pose, Vec3};
-use backspin::world::{BodyBuilder, Mover};
+use backspin::world::{BodyBuilder, BodyId, Mover};
 use serde::{Deserialize, Serialize};
 
 use crate::draw::Draw;
+use crate::spawning::{self, Origin};
 
 const SKATER: SkaterController = SkaterController::new();
 
 pub struct Yard;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Kind {
     Ball {
         radius: f32,
@@ -39,6 +41,28 @@ pub enum Kind {
     Beacon,
     /// A ball that carries a sensor, and that its own gravity pulls towards the middle.
     Moon,
+    /// A ball that fires shots and shells, lays mines and collects coins.
+    Gunner,
+    /// A compound of so many balls, which breaks. A long name takes several frames to send.
+    Rock(u8, Vec<u8>),
+    Coin,
+    /// It ends at its first hit.
+    Shot,
+    /// A compound of two balls, which bursts into shots and another shell.
+    Shell,
+    /// It is stealthed, and has no lifetime.
+    Mine,
+    /// It floats far above the yard, hidden from all, and spawns wisps while it is told to jump.
+    Phantom,
+    Wisp,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Shared {
+    /// Along z, in newtons.
+    pub wind: f32,
+    /// While it holds, nothing is spawned.
+    pub is_truce: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -49,13 +73,19 @@ pub struct State {
     grown: u8,
     events: u32,
     banner: Vec<u8>,
-    /// Only a spy's owner knows how often it has jumped, and every other jump brakes it.
-    jumps: u8,
+    /// Only a spy's owner knows how often it has jumped, and every other jump brakes it. What it spawns inherits
+    /// the count, and is larger if that is odd.
+    pub(crate) jumps: u8,
+    /// How many balls a rock has lost from each end.
+    pub(crate) lost: [u8; 2],
+    pub origin: Option<Origin>,
+    /// Its last child, and the tick in which it spawned that.
+    pub last_child: Option<(BodyId, Tick)>,
 }
 
 impl Kind {
     pub fn draw(draw: &mut Draw) -> Self {
-        match draw.below(12) {
+        match draw.below(20) {
             0..=2 => Self::Ball { radius: draw.pick(&[0.5, 0.3, 0.8]) },
             3 => Self::Bully,
             4 => Self::Spy { team: draw.below(2) as u32 },
@@ -65,8 +95,18 @@ impl Kind {
             8 => Self::Lift,
             9 => Self::Flipper,
             10 => Self::Beacon,
-            _ => Self::Moon,
+            11 => Self::Moon,
+            12..=14 => Self::Gunner,
+            15 | 16 => Self::Rock(draw.pick(&[2, 4]), vec![7; draw.pick(&[0, 0, 900])]),
+            17 => Self::Coin,
+            18 => Self::Spy { team: 2 },
+            _ => [Self::Shot, Self::Shell, Self::Mine][draw.below(3)].clone(),
         }
+    }
+
+    /// Whether only an all-seeing peer may know of it.
+    pub fn is_unearthly(&self) -> bool {
+        matches!(self, Self::Phantom | Self::Wisp)
     }
 }
 
@@ -105,25 +145,33 @@ impl Game for Yard {
     type Input = SkaterInput;
     type State = State;
     type Kind = Kind;
-    /// A wind along z, in newtons.
-    type Shared = f32;
+    type Shared = Shared;
 
     fn body(&self, kind: &Kind, state: &State, out: &mut BodyBuilder) {
         let grown = f32::from(state.grown) / 100.0;
         let slab = Vec3::new(2.0, 0.2, 1.0);
+        let swollen = f32::from(state.jumps % 2) / 10.0;
+        let ball_at = |place: u8| {
+            Part::new(Shape::Sphere { radius: 0.4 }, Pose::at(Vec3::Z * f32::from(place)), 1.0)
+        };
+        let unbroken =
+            |count: u8| (state.lost[0]..count.saturating_sub(state.lost[1])).map(ball_at);
         out.material(Material::new(0.3, 0.8)).damping(0.1, 1.0);
         match *kind {
             Kind::Ball { radius } => out.sphere(radius + grown),
-            Kind::Bully | Kind::Spy { .. } => out.sphere(0.5 + grown),
+            Kind::Bully | Kind::Spy { .. } | Kind::Gunner => out.sphere(0.5 + grown),
             Kind::Skater => SKATER.body(out),
             Kind::Crate => out.cuboid(Vec3::splat(0.4 + grown)),
-            Kind::Row(count) => out.compound((0..count).map(|place| {
-                Part::new(Shape::Sphere { radius: 0.4 }, Pose::at(Vec3::Z * f32::from(place)), 1.0)
-            })),
             Kind::Beacon => out.sphere(2.0 + grown).sensor(),
             Kind::Moon => {
                 out.sensor_parts([(Shape::Cuboid { half_extents: slab }, Pose::IDENTITY)])
             }
+            Kind::Row(count) => out.compound((0..count).map(ball_at)),
+            Kind::Rock(count, _) => out.compound(unbroken(count)),
+            Kind::Shell => out.compound(unbroken(2)),
+            Kind::Coin => out.sphere(1.5).sensor(),
+            Kind::Shot | Kind::Mine => out.sphere(0.2 + swollen),
+            Kind::Phantom | Kind::Wisp => out.sphere(0.1).gravity_scale(0.0),
             Kind::Lift => {
                 out.cuboid(slab).mover(&Mover::lift(Pose::at(Vec3::X * 4.0), Vec3::Y, 20, 5))
             }
@@ -137,20 +185,38 @@ impl Game for Yard {
         };
     }
 
+    fn max_parts(&self, kind: &Kind) -> Option<usize> {
+        match *kind {
+            Kind::Rock(count, _) => Some(count.into()),
+            Kind::Shell => Some(2),
+            _ => None,
+        }
+    }
+
+    fn child_kinds(&self) -> impl IntoIterator<Item = Kind> {
+        spawning::CHILD_KINDS
+    }
+
+    fn quota(&self, parent: &Kind, child: &Kind) -> Quota {
+        spawning::quota(parent, child)
+    }
+
     fn control(&self, cx: &mut Control<Self>, kind: &Kind, state: &mut State, input: SkaterInput) {
+        if kind.is_unearthly() {
+            return spawning::control(cx, kind, state, input);
+        }
         // A damaged datagram or file can hold any wind.
-        let wind = Vec3::Z * *cx.shared();
+        let wind = Vec3::Z * cx.shared().wind;
         let _ = cx.body_mut().apply_force(wind);
         let neighbours: Vec<_> = cx.neighbours().map(|body| body.id()).collect();
         match kind {
             Kind::Skater => SKATER.drive(cx, &mut state.skater, input).unwrap(),
             Kind::Flipper if !neighbours.is_empty() => cx.body_mut().trigger(),
-            Kind::Flipper | Kind::Lift | Kind::Crate | Kind::Row(_) | Kind::Beacon => {}
             Kind::Moon => {
                 let inward = -cx.body().position().to_vec3().clamp_length(1.0);
                 cx.body_mut().set_gravity(inward - Vec3::Y * 5.0).unwrap();
             }
-            Kind::Ball { .. } | Kind::Bully | Kind::Spy { .. } => {
+            Kind::Ball { .. } | Kind::Bully | Kind::Spy { .. } | Kind::Gunner => {
                 let is_spy = matches!(kind, Kind::Spy { .. });
                 let has_jumped = is_spy && input.jump && cx.body().ground().is_some();
                 state.jumps = state.jumps.wrapping_add(has_jumped.into());
@@ -158,7 +224,9 @@ impl Game for Yard {
                 let input = BallInput { stick: input.stick, jump: input.jump, brake };
                 BallController::new().drive(&mut cx.body_mut(), &mut state.ball, input).unwrap();
             }
+            _ => {}
         }
+        spawning::control(cx, kind, state, input);
         if *kind == Kind::Bully {
             state.grown = state.grown.saturating_add(input.brake.into()).min(60);
             for id in neighbours.into_iter().filter(|_| input.jump) {
@@ -167,8 +235,9 @@ impl Game for Yard {
         }
     }
 
-    fn react(&self, cx: &mut React<Self>, _: &Kind, state: &mut State) {
+    fn react(&self, cx: &mut React<Self>, kind: &Kind, state: &mut State) {
         state.events = state.events.wrapping_add(cx.events().count() as u32);
+        spawning::react(cx, kind, state);
     }
 
     fn guess(&self, last: SkaterInput, _: u32) -> SkaterInput {
@@ -186,8 +255,13 @@ impl Game for Yard {
     fn sight(&self, kind: &Kind, _: &State) -> Sight {
         match *kind {
             Kind::Spy { team } => Sight::new().with_team(Some(team)).with_stealth(true),
+            Kind::Mine => Sight::new().with_stealth(true),
             _ => Sight::new(),
         }
+    }
+
+    fn reveals(&self, _: &Shared, _: (&Kind, &State), target: (&Kind, &State)) -> Option<bool> {
+        target.0.is_unearthly().then_some(false)
     }
 
     fn conceal(&self, _: &Kind, state: &State) -> State {
@@ -195,6 +269,7 @@ impl Game for Yard {
     }
 
     fn redact(&self, _: &Kind, state: &State) -> State {
-        State { grown: state.grown, banner: state.banner.clone(), ..State::default() }
+        let State { grown, origin, .. } = *state;
+        State { grown, origin, banner: state.banner.clone(), ..State::default() }
     }
 }

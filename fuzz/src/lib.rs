@@ -7,6 +7,7 @@ pub mod game;
 pub mod rig;
 pub mod scene;
 pub mod script;
+pub mod spawning;
 
 /// Prints a case when `BACKSPIN_FUZZ_SHOW` is set, so that a finding can be turned into a test.
 pub fn show(case: &impl std::fmt::Debug) {

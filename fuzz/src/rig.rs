@@ -1,6 +1,6 @@
 //! A server and its clients on simulated links, and the things that a host may do to them.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::LazyLock;
 use std::time::Duration;
 
@@ -14,37 +14,41 @@ use backspin::net::*;
 use backspin::world::{BodyId, Filter, WorldConfig};
 
 use crate::draw::Draw;
-use crate::game::{self, Kind, State, Yard};
+use crate::game::{self, Kind, Shared, State, Yard};
+use crate::spawning::{CHILD_KINDS, Register};
 
 pub static LEVEL: LazyLock<Level<'static>> = LazyLock::new(game::level);
-pub const MOST_BODIES: usize = 10;
+/// With all that their quotas reserve.
+pub const MOST_BODIES: usize = 48;
+const MOST_KINDS: usize = 12 + CHILD_KINDS.len();
+const MOST_PARTS: usize = 60;
 pub const CAPACITY: Capacity = Capacity::new()
     .with_bodies(MOST_BODIES)
     .with_visible(MOST_BODIES)
     .with_peers(2)
-    .with_kinds(12)
-    .with_parts(40);
+    .with_kinds(MOST_KINDS)
+    .with_parts(MOST_PARTS);
 
 pub fn ms(millis: u64) -> Duration {
     Duration::from_millis(millis)
 }
 
 /// What a match starts from.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Setup {
     server: ServerConfig,
     /// In kbit/s.
     pub budget: u32,
     frame: Duration,
-    /// Each client's settings, and how fast its clock runs.
-    clients: Vec<(ClientConfig, f64)>,
-    capacity: Capacity,
-    edits: Vec<Edit>,
+    /// Each client's settings, how fast its clock runs, and its slots for kinds and for parts.
+    clients: Vec<(ClientConfig, f64, [usize; 2])>,
+    pub capacity: Capacity,
+    pub edits: Vec<Edit>,
 }
 
 /// A change that a host, a player or the network makes between frames. Bodies and players are
 /// counted round, so that each number names one.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Edit {
     Input(usize, SkaterInput),
     Spawn(Kind, State, Motion),
@@ -55,13 +59,17 @@ pub enum Edit {
     SetMotion(usize, Motion),
     Teleport(usize, Motion),
     SetState(usize, State),
+    Refit(usize, Kind, State),
     Wind(f32),
+    Truce,
     Focus(usize, Vec3, bool),
     /// Sends a message each way.
     Chat(usize, Vec<u8>),
     Links(usize, LinkConfig, LinkConfig),
     /// The client is not called for so long.
     Freeze(usize, Duration),
+    /// Nothing is called for so long.
+    Stall(Duration),
 }
 
 /// Which side a datagram is for.
@@ -81,8 +89,10 @@ pub struct Player {
     input: SkaterInput,
     /// The messages on their way to each [`Side`].
     pub in_flight: [VecDeque<Vec<u8>>; 2],
-    /// The bodies that have entered its view and not left.
-    pub in_view: BTreeSet<BodyId>,
+    /// The bodies that have entered its view and not left, each with the kind that it was last said to have.
+    pub in_view: BTreeMap<BodyId, Kind>,
+    /// It has fewer part slots than the server.
+    is_short_of_parts: bool,
 }
 
 pub struct Rig {
@@ -92,6 +102,7 @@ pub struct Rig {
     pub frame: Duration,
     /// While every datagram is real, none may be refused, and messages must come as they were sent.
     pub is_honest: bool,
+    register: Register,
 }
 
 impl Setup {
@@ -119,14 +130,24 @@ impl Setup {
                 .with_input_margin(draw.pick(&[1, 1, 4]))
                 .with_replay_rate(draw.pick(&[8, 4, u32::MAX]))
                 .with_input_delay(draw.pick(&[0, 0, 2, 16]));
-            (config, draw.pick(&[1.0, 0.99, 1.01]))
+            let kinds = draw.pick(&[MOST_KINDS, MOST_KINDS, MOST_KINDS, 5, 6]);
+            let parts = draw.pick(&[MOST_PARTS, MOST_PARTS, MOST_PARTS, 5]);
+            (config, draw.pick(&[1.0, 0.99, 1.01]), [kinds, parts])
         };
         let clients: Vec<_> = (0..=draw.below(2)).map(|_| client(draw)).collect();
-        let mut edits: Vec<_> = (0..=draw.below(6)).map(|_| Edit::spawn(draw)).collect();
+        let gunner = |draw: &mut Draw| Edit::Spawn(Kind::Gunner, State::default(), motion(draw));
+        let mut edits = draw.list(clients.len(), gunner);
+        edits.extend((0..=draw.below(6)).map(|_| Edit::spawn(draw)));
         edits.extend((0..clients.len()).map(|index| Edit::Assign(index, Some(index))));
+        edits.extend((0..clients.len()).map(|index| Edit::Input(index, game::input(draw))));
         let frame = Duration::from_secs(1) / draw.pick(&[tick_rate.into(), 17, 25, 72]);
-        let capacity = draw.pick(&[CAPACITY, CAPACITY, CAPACITY, CAPACITY.with_visible(3)]);
-        let capacity = capacity.with_predicted(draw.pick(&[MOST_BODIES, MOST_BODIES, 4]));
+        // A gunner reserves 12 bodies and 4 parts.
+        let bodies = draw.pick(&[MOST_BODIES, MOST_BODIES, 25, 13, 4]);
+        let capacity = CAPACITY
+            .with_bodies(bodies)
+            .with_parts(draw.pick(&[MOST_PARTS, MOST_PARTS, 12]))
+            .with_visible(draw.pick(&[bodies, bodies, bodies, 3, 7]))
+            .with_predicted(draw.pick(&[bodies, bodies, 4, 9]));
         Self { server, budget, frame, clients, capacity, edits }
     }
 }
@@ -154,12 +175,12 @@ impl Edit {
     }
 
     pub fn draw(draw: &mut Draw) -> Self {
-        let index = draw.below(MOST_BODIES);
-        match draw.below(17) {
+        let index = draw.below(12);
+        match draw.below(22) {
             0 | 1 => Self::Input(index, game::input(draw)),
             2 | 3 => Self::spawn(draw),
             4 => Self::Despawn(index),
-            5 => Self::Assign(index, draw.below(MOST_BODIES).checked_sub(1)),
+            5 => Self::Assign(index, draw.below(12).checked_sub(1)),
             6 => Self::Drive(index, game::input(draw)),
             7 => Self::Shove(index, draw.vector(1.0) * draw.mostly(5.0, 0.1, 1e5)),
             8 => Self::SetMotion(index, motion(draw)),
@@ -169,6 +190,9 @@ impl Edit {
             12 => Self::Focus(index, draw.vector(12.0), draw.any()),
             13 => Self::Chat(index, vec![draw.any(); draw.pick(&[0, 1, 100, MAX_MESSAGE_LEN])]),
             14 => Self::Freeze(index, ms(draw.pick(&[100, 500, 3000]))),
+            15 | 16 => Self::Refit(index, Kind::draw(draw), State::draw(draw)),
+            17 => Self::Stall(ms(draw.pick(&[100, 300, 3000]))),
+            18 | 19 => Self::Drive(index, game::input(draw)),
             _ => Self::Links(index, link(draw), link(draw)),
         }
     }
@@ -177,8 +201,9 @@ impl Edit {
 impl Rig {
     pub fn new(setup: &Setup) -> Self {
         let mut server = Server::new(Yard, setup.server, setup.capacity).unwrap();
-        let join = |&(config, clock_rate)| Player {
-            client: Client::new(Yard, config, setup.capacity).unwrap(),
+        let join = |&(config, clock_rate, [kinds, parts]): &(_, _, [usize; 2])| Player {
+            client: Client::new(Yard, config, setup.capacity.with_kinds(kinds).with_parts(parts))
+                .unwrap(),
             peer: server.add_peer().unwrap(),
             clock_rate,
             up: Link::new(LinkConfig::new().with_seed(1)).unwrap(),
@@ -186,23 +211,27 @@ impl Rig {
             frozen_until: Duration::ZERO,
             input: SkaterInput::default(),
             in_flight: Default::default(),
-            in_view: BTreeSet::new(),
+            in_view: BTreeMap::new(),
+            is_short_of_parts: parts < MOST_PARTS,
         };
         let players = setup.clients.iter().map(join).collect();
-        let mut rig =
-            Self { server, players, now: Duration::ZERO, frame: setup.frame, is_honest: true };
-        setup.edits.iter().for_each(|edit| rig.apply(edit));
+        let (now, register) = (Duration::ZERO, Register::default());
+        let mut rig = Self { server, players, now, frame: setup.frame, is_honest: true, register };
+        setup.edits.iter().for_each(|edit| _ = rig.apply(edit));
         rig
     }
 
-    pub fn apply(&mut self, edit: &Edit) {
-        let ids: Vec<_> = self.server.world().bodies().map(|body| body.id()).collect();
-        let body = |index: &usize| ids.get(index % ids.len().max(1)).copied().unwrap_or(BodyId(0));
+    /// Returns whether the edit was accepted. None is made to a phantom or a wisp.
+    pub fn apply(&mut self, edit: &Edit) -> bool {
+        let ids = self.server.world().bodies().map(|body| body.id());
+        let ids: Vec<_> = ids.filter(|&id| !self.server.kind(id).unwrap().is_unearthly()).collect();
+        let body =
+            |index: &usize| ids.get(index % ids.len().max(1)).copied().unwrap_or(BodyId(999));
         let Self { server, players, now, .. } = self;
         let (count, digest) = (players.len(), server.digest());
         let result = match edit {
             Edit::Spawn(kind, state, motion) => {
-                server.spawn(*kind, state.clone(), *motion).map(drop)
+                server.spawn(kind.clone(), state.clone(), *motion).map(drop)
             }
             Edit::Despawn(index) => server.despawn(body(index)),
             Edit::Assign(player, index) => {
@@ -212,23 +241,50 @@ impl Rig {
             Edit::Shove(index, impulse) => server.shove(body(index), *impulse),
             Edit::SetMotion(index, motion) => server.set_motion(body(index), *motion),
             Edit::Teleport(index, motion) => server.teleport(body(index), *motion),
-            Edit::SetState(index, state) => server.set_state(body(index), state.clone()),
-            Edit::Wind(wind) => server.set_shared(*wind),
+            Edit::SetState(index, state) => {
+                let mut state = state.clone();
+                state.origin = server.state(body(index)).and_then(|old| old.origin);
+                server.set_state(body(index), state)
+            }
+            Edit::Refit(index, kind, state) => {
+                server.set_kind(body(index), kind.clone(), state.clone())
+            }
+            Edit::Wind(wind) => server.set_shared(Shared { wind: *wind, ..*server.shared() }),
+            Edit::Truce => server.set_shared(Shared { is_truce: true, ..*server.shared() }),
             Edit::Focus(player, focus, is_all_seeing) => {
                 let peer = players[player % count].peer;
                 server.set_focus(peer, *focus).and(server.set_all_seeing(peer, *is_all_seeing))
             }
-            Edit::Chat(player, message) => return players[player % count].chat(server, message),
-            Edit::Input(player, input) => return players[player % count].input = *input,
+            Edit::Chat(player, message) => {
+                players[player % count].chat(server, message);
+                Ok(())
+            }
+            Edit::Input(player, input) => {
+                players[player % count].input = *input;
+                Ok(())
+            }
             Edit::Freeze(player, time) => {
-                return players[player % count].frozen_until = *now + *time;
+                players[player % count].frozen_until = *now + *time;
+                Ok(())
+            }
+            Edit::Stall(time) => {
+                *now += *time;
+                Ok(())
             }
             Edit::Links(player, up, down) => {
                 players[player % count].up.set_config(*up).unwrap();
-                return players[player % count].down.set_config(*down).unwrap();
+                players[player % count].down.set_config(*down).unwrap();
+                Ok(())
             }
         };
         assert!(result.is_ok() || server.digest() == digest, "a refusal changed the match");
+        result.is_ok()
+    }
+
+    /// Runs one tick of the server alone.
+    pub fn step_server(&mut self) {
+        self.server.step(self.now, &LEVEL);
+        self.register.note_tick(&self.server);
     }
 
     /// Hands one side a datagram, as from a player's link.
@@ -254,6 +310,7 @@ impl Rig {
             }
         }
         while self.server.step_if_due(now, &LEVEL) {
+            self.register.note_tick(&self.server);
             after_tick(&mut self.server);
         }
         while let Some((peer, bytes)) = self.server.poll_transmit(&mut [0; MAX_DATAGRAM]) {
@@ -269,6 +326,9 @@ impl Rig {
             shot.cast_ray(&LEVEL, Vec3::Y, Vec3::X * 9.0, Filter::ALL).unwrap();
             if now >= player.frozen_until {
                 player.run_frame(now, is_honest);
+                for &id in player.in_view.keys().filter(|_| is_honest) {
+                    player.client.state(id).inspect(|state| self.register.note(id, state));
+                }
                 while let Some(bytes) = player.client.poll_transmit(&mut [0; MAX_DATAGRAM]) {
                     player.up.send(now, bytes);
                     sent.push((index, Side::Server, bytes.to_vec()));
@@ -304,22 +364,38 @@ impl Player {
         }
         let result = self.client.advance(time, &LEVEL, |_| self.input);
         let is_slow_link = matches!(result, Err(ClientError::RoundTripTooLong { .. }));
-        assert!(result.is_ok() || is_slow_link || !is_honest, "{result:?}");
+        let is_cramped =
+            matches!(result, Err(ClientError::TooFewParts { .. })) && self.is_short_of_parts;
+        assert!(result.is_ok() || is_slow_link || is_cramped || !is_honest, "{result:?}");
         let desync = self.client.poll_desync();
         assert!(desync.is_none() || !is_honest, "{desync:?}");
         while let Some(message) = self.client.poll_message(&mut [0; MAX_MESSAGE_LEN]) {
             let expected = self.in_flight[Side::Client as usize].pop_front();
             assert!(expected.as_deref() == Some(message) || !is_honest, "a message was changed");
         }
+        self.follow_view();
+        let poses = self.poses(now);
+        poses.iter().for_each(|(_, pose)| assert_drawable(pose));
+        let drawn = || poses.iter().map(|(id, _)| (id, self.client.kind(*id).unwrap()));
+        assert!(
+            drawn().eq(&self.in_view) || !is_honest,
+            "{:?} are drawn, and {:?} announced",
+            drawn().collect::<Vec<_>>(),
+            self.in_view
+        );
+    }
+
+    fn follow_view(&mut self) {
         while let Some(event) = self.client.poll_view_event() {
-            let is_news = match event {
-                ViewEvent::Entered(id) => self.in_view.insert(id),
-                ViewEvent::Left(id) => self.in_view.remove(&id),
+            let kind = |id| self.client.kind(id).unwrap().clone();
+            let is_in_turn = match event {
+                ViewEvent::Entered(id) => self.in_view.insert(id, kind(id)).is_none(),
+                ViewEvent::Refitted(id) => self.in_view.insert(id, kind(id)).is_some(),
+                ViewEvent::Left(id) => self.in_view.remove(&id).is_some(),
                 _ => true,
             };
-            assert!(is_news, "{event:?} came twice");
+            assert!(is_in_turn, "{event:?} came out of turn");
         }
-        self.poses(now).iter().for_each(|(_, pose)| assert_drawable(pose));
     }
 }
 
