@@ -46,6 +46,8 @@ pub(crate) struct Actor<G: Game> {
     pub(super) public: Option<G::State>,
     /// `public` would give another body than `defined` does.
     pub(super) has_secret_shape: bool,
+    /// How many part slots that other body takes, or zero.
+    pub(crate) public_parts: u16,
     pub(crate) feed: Option<Feed<G::Input>>,
     pub(crate) life: Life,
     /// Its share of the [`PartBudget`](super::parts::PartBudget). A body that rules spawned has none.
@@ -68,6 +70,7 @@ impl<G: Game> Actor<G> {
             state,
             public: None,
             has_secret_shape: false,
+            public_parts: 0,
             feed: None,
             life,
             claim: 0,
@@ -88,7 +91,8 @@ impl<G: Game> Actor<G> {
         self.defined.clone_from(&source.defined);
         self.public.clone_from(&source.public);
         self.life.clone_from(&source.life);
-        (self.has_secret_shape, self.feed) = (source.has_secret_shape, source.feed);
+        (self.has_secret_shape, self.public_parts) = (source.has_secret_shape, source.public_parts);
+        self.feed = source.feed;
         (self.kind, self.claim, self.pushed_by) = (source.kind, source.claim, source.pushed_by);
     }
 

@@ -106,13 +106,14 @@ impl<'a, G: Game> Simulation<'a, G> {
     fn note_secrets(&mut self, index: usize) {
         let (kind, state) = (self.kind_at(index), &self.actor(index).state);
         let public = Some(self.game.conceal(kind, state)).filter(|public| public != state);
-        let has_secret_shape = public.as_ref().is_some_and(|public| {
+        let other_parts = public.as_ref().and_then(|public| {
             let mut definition = BodyBuilder::new();
             self.game.body(kind, public, &mut definition);
-            !self.world.is_defined_as(index, &definition)
+            (!self.world.is_defined_as(index, &definition)).then(|| definition.part_slots() as u16)
         });
         let actor = self.actor_mut(index);
-        (actor.public, actor.has_secret_shape) = (public, has_secret_shape);
+        (actor.public, actor.has_secret_shape) = (public, other_parts.is_some());
+        actor.public_parts = other_parts.unwrap_or(0);
     }
 
     /// Has the game describe a body in `out`, and returns its claim on the part slots. There may be no body

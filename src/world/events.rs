@@ -170,8 +170,8 @@ impl World<'_> {
         self.log().all(|id| self.has_stepped(id)).map(|told| self.dated(told))
     }
 
-    /// The events of the last step that involve one body, told from its side. There are none for a
-    /// body that is not there.
+    /// The events of the last step that involve one body, told from its side. A body that is not
+    /// there has only those that a server has kept from earlier steps.
     pub fn events_of(&self, id: BodyId) -> impl Iterator<Item = Event> {
         self.earlier_events(move |it| it == id).chain(self.last_events_of(id))
     }

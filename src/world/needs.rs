@@ -81,10 +81,10 @@ impl Needs {
         self.0.iter().filter(move |need| !tick.is_after(need.tick)).map(|it| it.first..=it.last)
     }
 
-    /// The tick of each run of several ids that takes in `id`.
-    pub(crate) fn runs_over(&self, id: BodyId) -> impl Iterator<Item = Tick> {
+    /// Each run of several ids, with its tick.
+    pub(crate) fn runs(&self) -> impl Iterator<Item = (RangeInclusive<BodyId>, Tick)> {
         let runs = self.0.iter().filter(|need| need.first != need.last);
-        runs.filter(move |need| (need.first..=need.last).contains(&id)).map(|need| need.tick)
+        runs.map(|need| (need.first..=need.last, need.tick))
     }
 
     #[inline]

@@ -69,6 +69,8 @@ pub struct State {
     pub coins: u32,
     /// Only its owner knows. Each makes one shot twice as fast.
     pub boosts: u8,
+    /// To all but its owner it seems to have every module.
+    pub is_disguised: bool,
 }
 
 impl Input {
@@ -211,7 +213,12 @@ impl Game for Battle {
     }
 
     fn conceal(&self, _: &Kind, state: &State) -> State {
-        State { boosts: 0, ..state.clone() }
+        let attached = if state.is_disguised { ModuleSet::ALL } else { state.attached };
+        State { boosts: 0, attached, ..state.clone() }
+    }
+
+    fn redact(&self, kind: &Kind, state: &State) -> State {
+        self.conceal(kind, state)
     }
 }
 

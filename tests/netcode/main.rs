@@ -3,11 +3,13 @@
 mod bad_datagrams;
 mod bandwidth;
 mod battle;
+mod blasts;
 mod breakups;
 mod confirmed;
 mod congestion;
 mod connections;
 mod desyncs;
+mod disguises;
 mod drawing;
 mod edits;
 mod encodings;

@@ -28,18 +28,17 @@ impl<Input: Copy> Tracker<'_, '_, Input> {
     /// The place of a child's member, which is new unless an earlier prediction spawned it too.
     fn place_for(&mut self, id: BodyId, is_own: bool) -> Option<usize> {
         let members = &mut *self.members;
-        members
-            .place_of(id)
-            .or_else(|place| {
-                let kept = if is_own { 0 } else { members.capacity() / KEPT_FOR_OWN };
-                (members.len() + kept < members.capacity()).then_some(()).ok_or(())?;
-                self.marks.clear(members.insert(place, id).slot);
-                members.places[..self.len]
-                    .iter_mut()
-                    .for_each(|it| *it += usize::from(*it >= place));
-                Ok::<_, ()>(place)
-            })
-            .ok()
+        let place = match members.place_of(id) {
+            Ok(place) => return Some(place),
+            Err(place) => place,
+        };
+        let kept = if is_own { 0 } else { members.capacity() / KEPT_FOR_OWN };
+        if members.len() + kept >= members.capacity() {
+            return None;
+        }
+        self.marks.clear(members.insert(place, id).slot);
+        members.places[..self.len].iter_mut().for_each(|it| *it += usize::from(*it >= place));
+        Some(place)
     }
 }
 

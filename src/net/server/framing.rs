@@ -2,13 +2,14 @@
 
 use core::time::Duration;
 
+use super::audience::Audience;
 use super::journal::Entry;
 use super::publish::{Moment, Scratch};
 use super::selection::{Choice, Load, Selection};
 use super::view::{Fit, KnownBody, Rank, View};
 use crate::Tick;
 use crate::format::{NoRoom, Writer};
-use crate::game::{Game, is_child};
+use crate::game::Game;
 use crate::interest::Watch;
 use crate::math::{clamp, max, min};
 use crate::net::replication::bits::BitWriter;
@@ -16,7 +17,7 @@ use crate::net::replication::census::Census;
 use crate::net::replication::events::write_event;
 use crate::net::replication::frame::{FrameSender, IdList, MAX_STEPS, Settings, Span};
 use crate::net::replication::hashes::Hashes;
-use crate::net::replication::inputs::{FORECAST_TICKS, InputCode};
+use crate::net::replication::inputs::InputCode;
 use crate::net::replication::record::{MAX_RECORD_LEN, Record};
 use crate::net::transport::channel::{Conditions, distance};
 use crate::net::transport::pacer::{Budget, LEAST_DATAGRAM};
@@ -270,47 +271,16 @@ impl<G: Game> FrameWriter<'_, '_, '_, '_, G> {
         }
     }
 
-    /// Writes the events of predicted bodies that the client will not find by stepping, unless a hidden body
-    /// has a part in them.
     fn write_events(&mut self, out: &mut Writer<'_>) {
-        let (known, world, start) = (self.view.known(), &self.moment.simulation.world, out.len());
-        // A mover is stepped whatever runs into it.
-        let is_mover =
-            |it: &KnownBody| it.index.is_some_and(|it| world.body_at(it as usize).is_mover());
-        if known.iter().any(|it| it.member.is_predicted && (!it.member.is_stepped || is_mover(it)))
-        {
-            let find = |id| known.binary_search_by_key(&id, |it| it.id).ok().map(|it| &known[it]);
-            // While frames are paused, a body can be hidden and come back.
-            let is_back = |it: &KnownBody| {
-                it.member.is_predicted && it.member.is_spoilt && it.index.is_some()
-            };
-            let is_shown = |id: BodyId| match find(id) {
-                Some(known) if known.despawned_at.is_some() => true,
-                Some(known) if is_back(known) && self.own != Some(id) => false,
-                _ => self.watch.is_visible(id.0),
-            };
-            // A shot can hit the player and end before any snapshot has had it in view.
-            let is_gone = |id| is_child(id) && world.index_of(id).is_none();
-            // Another's child that is stillborn may have been hidden for all its short life.
-            let is_predicted = |it: &KnownBody| {
-                let is_own = || self.moment.entry_of(it).is_some_and(|it| it.parent == self.own);
-                it.member.is_predicted
-                    && (it.member.is_stepped || !it.member.is_newborn || is_own())
-            };
-            let (events, mut is_short) = self.moment.journal.events_after(self.framing.event_count);
-            for event in events {
-                let ids = || [event.body].into_iter().chain(event.other);
-                let members = || ids().map(|id| find(id).map(|known| known.member));
-                if ids().filter_map(find).any(is_predicted)
-                    && !members().all(|member| member.is_some_and(|member| member.is_stepped))
-                    && ids().all(|id| {
-                        is_shown(id) || (is_gone(id) && ids().any(|id| Some(id) == self.own))
-                    })
-                {
-                    is_short |= out.room() < LEAST_ROOM;
-                    if out.room() >= LEAST_ROOM {
-                        write_event(event, self.moment.tick(), out);
-                    }
+        let (moment, start) = (self.moment, out.len());
+        let audience =
+            Audience { moment, known: self.view.known(), watch: self.watch, own: self.own };
+        if audience.may_lack_events() {
+            let (events, mut is_short) = moment.journal.events_after(self.framing.event_count);
+            for event in events.filter(|event| audience.is_to_be_told(event)) {
+                is_short |= out.room() < LEAST_ROOM;
+                if out.room() >= LEAST_ROOM {
+                    write_event(event, moment.tick(), out);
                 }
             }
             self.framing.short_of_events += u64::from(is_short);
@@ -412,48 +382,5 @@ impl<G: Game> FrameWriter<'_, '_, '_, '_, G> {
             }
         }
         ids.end(out);
-    }
-}
-
-impl<G: Game> Moment<'_, '_, G> {
-    /// Some inputs of a body, as a peer knows them.
-    fn as_known(&self, inputs: [Option<G::Input>; 2], is_own: bool) -> [Option<G::Input>; 2] {
-        let conceal = |input| self.simulation.game.conceal_input(input);
-        if is_own { inputs } else { inputs.map(|input| input.map(conceal)) }
-    }
-
-    /// Writes as many ticks as fit of the inputs that the server already holds for the other predicted
-    /// bodies, and returns their length. Each shortens the client's guess by a tick.
-    pub(super) fn write_forecast(
-        &self,
-        known: &[KnownBody],
-        own: Option<BodyId>,
-        buffer: &mut [u8],
-    ) -> usize {
-        let others = || {
-            let members = known.iter().filter(|known| known.member.is_predicted).enumerate();
-            let others = members.filter(|(_, known)| Some(known.id) != own);
-            others
-                .filter_map(|(place, it)| Some((place, &self.journal.entries[it.index? as usize])))
-        };
-        let held =
-            others().filter_map(|(_, entry)| entry.forecast.iter().rposition(Option::is_some));
-        let (Some(last), Some((count, bits))) = (held.max(), buffer.split_first_mut()) else {
-            return 0;
-        };
-        let (mut code, mut out, mut len) = (InputCode::NEW, BitWriter::new(bits), 0);
-        for step in 0..FORECAST_TICKS.min(last + 1) {
-            let written = others().try_for_each(|(place, entry)| {
-                let before = step
-                    .checked_sub(1)
-                    .map_or(entry.input(self.tick() - 1), |it| entry.forecast[it]);
-                code.write(place, self.as_known([before, entry.forecast[step]], false), &mut out)
-            });
-            if written.and_then(|()| code.end_tick(&mut out)).is_err() {
-                break;
-            }
-            (*count, len) = (step as u8 + 1, 1 + out.len().div_ceil(8));
-        }
-        len
     }
 }

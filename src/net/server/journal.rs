@@ -102,6 +102,13 @@ impl<Input: Copy> Entry<Input> {
     pub(super) fn input(&self, tick: Tick) -> Option<Input> {
         self.inputs[place_of(tick)]
     }
+
+    /// Makes irregular each tick in which it needed a run of ids that `is_stale`. The world stands at `now`.
+    fn give_up_runs(&mut self, now: Tick, is_stale: impl Fn(&RangeInclusive<BodyId>) -> bool) {
+        for (_, tick) in self.needs.runs().filter(|(ids, _)| is_stale(ids)) {
+            self.irregular.0 |= 1u64.unbounded_shl(now.since(tick) as u32);
+        }
+    }
 }
 
 /// The shared data, as it was last set before some tick.
@@ -158,16 +165,15 @@ impl<'a, Input: Copy + Default + serde::Serialize> Journal<'a, Input> {
     pub(super) fn note_despawn(&mut self, index: usize, is_foreseeable: bool) -> u32 {
         let (slot, entry) = (self.entries.slot_of(index), &mut self.entries[index]);
         let id = entry.id;
+        // A run of ids is checked against the bodies that there are, so it is of no use once one of them has gone.
+        // A closed entry will not be told of that.
+        entry.give_up_runs(self.tick, |_| true);
         entry.irregular.0 = if is_foreseeable { entry.irregular.0 << 1 } else { u64::MAX };
         entry.secret.0 <<= 1;
         (entry.ended, entry.inputs[place_of(self.tick)]) = (Some(self.tick), None);
         self.entries.remove(index);
-        // A run of ids is checked against the bodies that there are, so it would no longer show this one.
         for index in 0..self.entries.len() {
-            let entry = &mut self.entries[index];
-            for tick in entry.needs.runs_over(id) {
-                entry.irregular.0 |= 1u64.unbounded_shl(self.tick.since(tick) as u32);
-            }
+            self.entries[index].give_up_runs(self.tick, |ids| ids.contains(&id));
         }
         slot
     }
@@ -242,6 +248,7 @@ impl<'a, Input: Copy + Default + serde::Serialize> Journal<'a, Input> {
             if core::mem::replace(&mut entry.fingerprint, fingerprint) != fingerprint {
                 (entry.changed_at, entry.state_len) = (self.tick, len as u16);
             }
+            entry.parts = entry.parts.max(actor.public_parts.into());
             entry.forecast = [None; FORECAST_TICKS];
             entry.forecast[0] = actor.feed.filter(|it| it.tick == self.tick).map(|it| it.input);
         }

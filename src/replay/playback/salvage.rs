@@ -4,7 +4,7 @@
 use super::stage::Stage;
 use crate::dynamics::Motion;
 use crate::format::Reader;
-use crate::game::{Actor, Feed, Game, Life, Saved, SavedActor};
+use crate::game::{Actor, Feed, Game, Life, Saved, SavedActor, is_child};
 use crate::replay::inputs::HeldInput;
 use crate::replay::layout::{Spawned, Version};
 use crate::replay::{Loss, version1};
@@ -135,20 +135,27 @@ impl<G: Game> Stage<'_, G> {
         }
         let outcome = self.readable_kind(id).and_then(|kind| {
             let state = bytes.take_last().or(Err(Loss::State(id)))?;
-            let simulation = &mut self.simulation;
-            let built = if simulation.world.index_of(id).is_some() {
-                simulation.set_state(id, state)
-            } else {
-                // The track puts it in its place before it is shown.
-                let inside = Motion::at(simulation.world.config().bounds().center());
-                simulation.insert(id, Actor::new(kind, state, Life::PLAIN), inside).map(drop)
-            };
-            built.map_err(|cause| Loss::Refused(id, cause))
+            self.build(id, kind, state).map_err(|cause| Loss::Refused(id, cause))
         });
         if outcome == Err(Loss::State(id)) {
             let _ = self.simulation.remove(id);
         }
         self.note(id, outcome);
+    }
+
+    /// Defines a body from its state, and adds it if it is not there.
+    fn build(&mut self, id: BodyId, kind: usize, state: G::State) -> Result<(), WorldError> {
+        let simulation = &mut self.simulation;
+        if simulation.world.index_of(id).is_some() {
+            match simulation.set_state(id, state.clone()) {
+                // A child cannot gain parts, but its redacted state may have more than its true one.
+                Err(_) if is_child(id) => simulation.remove(id)?,
+                outcome => return outcome,
+            }
+        }
+        // The track puts it in its place before it is shown.
+        let inside = Motion::at(simulation.world.config().bounds().center());
+        simulation.insert(id, Actor::new(kind, state, Life::PLAIN), inside).map(drop)
     }
 
     /// The slot of a body's kind, if that holds it.
