@@ -20,7 +20,7 @@ use backspin::math::{Digest, Rng};
 type Scene = fn(&mut Rng, &mut Digest) -> Outcome;
 type Outcome<T = ()> = Result<T, Failure>;
 
-pub const ALL: [(&str, Scene); 14] = [
+pub const ALL: [(&str, Scene); 16] = [
     ("maths", parts::maths),
     ("impulses", parts::impulses),
     ("allocator", parts::allocator),
