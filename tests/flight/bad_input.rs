@@ -28,6 +28,11 @@ fn bad_engines_and_demands_are_named() {
         (Engine::new(Vec3::X, Vec3::Z, -1.0), "max thrust"),
         (Engine::new(Vec3::X, Vec3::Z, f32::INFINITY), "max thrust"),
         (good.with_min_throttle(0.1), "min throttle"),
+        (good.with_gimbal(2.0), "gimbal"),
+        (good.with_gimbal(0.1).with_min_throttle(-1.0), "gimbal"),
+        (good.with_spool_time(-1.0), "spool time"),
+        (good.with_fuel_cost(f32::NAN), "fuel cost"),
+        (good.with_power(f32::INFINITY), "power"),
     ] {
         assert_eq!(cause(Allocator::new(&[good, engine], Vec3::ZERO)), name);
         assert_eq!(cause(pod(Vec3::X, Vec3::X, 1.0).with_engine(engine)), name);
@@ -48,6 +53,8 @@ fn bad_assemblies_are_named() {
     assert_eq!(cause(Ship::assemble(&[module], ModuleSet::NONE.with(1))), "attached modules");
     assert_eq!(cause(Module::new(module.shape(), Pose::at(NAN), 1.0)), "position");
     assert_eq!(cause(Module::new(module.shape(), Pose::IDENTITY, 0.0)), "mass");
+    assert_eq!(cause(module.with_mass(-1.0)), "mass");
+    assert_eq!(cause(whole(&[module]).set_power_limit(f32::NAN)), "power limit");
     assert_eq!(cause(MassProperties::combine([])), "parts");
     assert_eq!(cause(whole(&[module]).max_force(Vec3::ZERO)), "direction");
     assert_eq!(ModuleSet::ALL.without(512).with(usize::MAX), ModuleSet::ALL);
@@ -58,11 +65,20 @@ fn bad_commands_and_settings_are_named() {
     let (ship, at_rest, good) =
         (whole(&lopsided(0, 1.0)), Motion::default(), FlightController::new());
     let FlightCommand { turn: steady, travel: coast, .. } = FlightCommand::default();
+    let tracking = |velocity, acceleration| Travel::Track {
+        point: Vec3::X.into(),
+        velocity,
+        acceleration,
+        max_speed: 1.0,
+    };
     for (turn, travel, name) in [
         (Turn::Aim(Vec3::ZERO), coast, "aim"),
         (Turn::AimUpright { aim: Vec3::X, up: NAN }, coast, "up"),
         (Turn::Orient(Quat::from_xyzw(0.0, 0.0, 0.0, 0.0)), coast, "orientation"),
         (Turn::Spin(NAN), coast, "spin"),
+        (Turn::Track { rotation: Quat::IDENTITY, spin: NAN }, coast, "spin"),
+        (steady, tracking(NAN, Vec3::X), "velocity"),
+        (steady, tracking(Vec3::X, NAN), "acceleration"),
         (steady, Travel::Thrust(NAN), "stick"),
         (steady, Travel::Damped(NAN), "stick"),
         (steady, Travel::Velocity(Vec3::X * 1e30), "velocity"),
