@@ -113,10 +113,12 @@ impl RatioTest {
     /// or slack may pass its threshold on the way.
     #[inline]
     pub(super) fn jump(&mut self, prices: Packed, columns: [&[Block]; 3]) -> Packed {
-        self.set_prices(prices, columns);
+        self.set_prices(prices, [columns[0], columns[1], &[]]);
+        let prices = prices.spread();
         let (engines, infinity) = (columns[2], Pair::splat(f64::INFINITY));
         let (first, mut sums) = (self.blocks.len() - engines.len(), [Pair::ZERO; 6]);
         for (state, block) in self.blocks[first..].iter_mut().zip(engines) {
+            state.earnings = block.dot(&prices);
             let BlockState { earnings, falls_at, rises_at, .. } = *state;
             let (is_low, is_high) = (earnings.lt(falls_at), rises_at.lt(earnings));
             state.levels = is_low & block.lows | is_high & block.highs;

@@ -67,7 +67,7 @@ impl Propulsion<'_> {
         let Some(direction) = stick.try_normalize() else { return Push::default() };
         let layout = self.mixer.ship.layout();
         let force = full_push(layout, direction, self.mixer.hover) * stick.length();
-        let all_there_is = || max(self.force_bound(direction), layout.weakest_thrust());
+        let all_there_is = || max(self.force_bound(direction) as f32, layout.weakest_thrust());
         Push {
             force,
             withheld: if force == Vec3::ZERO { stick * all_there_is() } else { Vec3::ZERO },
@@ -82,7 +82,7 @@ impl Propulsion<'_> {
         let across = braking.reject_from(ahead);
         let across = across - across.clamp_length(DRIFT_DEAD_ZONE * braking.dot(ahead).abs());
         // A fast drift would drown the stick, if it were not first cut down to size.
-        let across = across * min(self.force_bound(across), 1.0);
+        let across = across * min(self.force_bound(across) as f32, 1.0);
         let push = self.thrust(stick);
         Push { force: push.force + across, ..push }
     }
@@ -109,18 +109,20 @@ impl Propulsion<'_> {
         let Some(ahead) = offset.try_normalize() else {
             return Ok(self.chase(velocity, acceleration));
         };
-        let back = self.weakest_way(self.motion.rotation.inverse() * -ahead, offset.length());
-        let most = self.brake_force(back) / mass.mass();
+        let (back, bound) =
+            self.weakest_way(self.motion.rotation.inverse() * -ahead, offset.length());
+        let most = self.brake_force(back, bound) / mass.mass();
         let braking = BRAKING_SHARE * max(most - acceleration.length(), LEAST_BRAKING_SHARE * most);
         let speed = min(self.servo.approach_speed(offset.length(), braking), max_speed);
         Ok(self.chase(velocity + ahead * speed, acceleration))
     }
 
     /// The ship may turn before it has come `distance`, which brings other engines to face the goal.
-    /// Of the directions that `back` will have in its frame, this is the one that looks weakest.
-    fn weakest_way(&self, back: Vec3, distance: f32) -> Vec3 {
+    /// Of the directions that `back` will have in its frame, this is the one that looks weakest,
+    /// with its upper bound.
+    fn weakest_way(&self, back: Vec3, distance: f32) -> (Vec3, f64) {
         let mut weakest = (back, self.force_bound(back));
-        let braking = BRAKING_SHARE * weakest.1 / self.mixer.ship.mass_properties().mass();
+        let braking = BRAKING_SHARE * weakest.1 as f32 / self.mixer.ship.mass_properties().mass();
         let mut consider = |turn: Vec3, from: Vec3| {
             let way = Quat::from_scaled_axis(-turn) * from;
             let bound = self.force_bound(way);
@@ -138,21 +140,21 @@ impl Propulsion<'_> {
             let step = Quat::from_scaled_axis(-error) * axis * (angle / f32::from(SPIN_SAMPLES));
             (0..SPIN_SAMPLES).fold(turned, |way, _| consider(step, way));
         }
-        weakest.0
+        weakest
     }
 
     /// The greatest force along `direction`, in newtons, with some sideways force if it must be.
-    fn brake_force(&self, direction: Vec3) -> f32 {
+    fn brake_force(&self, direction: Vec3, bound: f64) -> f32 {
         let (layout, base) = (self.mixer.ship.layout(), Hover::base(self.mixer.hover));
-        let straight = layout.reach(&wrench::of_force(direction), base);
+        let straight = layout.reach_within(&wrench::of_force(direction), base, bound, &[]);
         straight.unwrap_or_else(|| push_askew(layout, direction, self.mixer.hover).dot(direction))
     }
 
     /// The multiple of `force` that the engines could give if nothing else mattered.
-    fn force_bound(&self, force: Vec3) -> f32 {
+    fn force_bound(&self, force: Vec3) -> f64 {
         self.mixer
             .ship
             .layout()
-            .upper_bound(&wrench::of_force(force), Hover::base(self.mixer.hover)) as f32
+            .upper_bound(&wrench::of_force(force), Hover::base(self.mixer.hover))
     }
 }
