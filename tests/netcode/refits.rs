@@ -1,11 +1,13 @@
 //! Bodies that are given another kind.
 
 use backspin::dynamics::Motion;
+use backspin::geometry::Level;
 use backspin::math::Vec3;
 use backspin::net::*;
+use backspin::world::WorldConfig;
 
 use crate::battle::*;
-use crate::rig::{bad_link, round_trip};
+use crate::rig::{Rig, bad_link, round_trip};
 
 /// The fighter, with so many more blocks behind it.
 fn extended(count: usize) -> Kind {
@@ -96,4 +98,18 @@ fn a_refit_that_is_refused_changes_nothing() {
     assert_eq!((rig.server.digest(), rig.server.kind(ship)), (digest, Some(&fighter())));
     rig.server.set_kind(ship, extended(6), State::default()).unwrap();
     assert_replays(&mut rig);
+}
+
+#[test]
+fn a_new_kind_arrives_while_the_states_of_the_refitted_ship_fill_the_line() {
+    let world = WorldConfig::new().with_gravity(Vec3::ZERO);
+    let config = ServerConfig::new().with_world(world).with_budget(16);
+    let mut rig = Rig::<Battle>::of(config, Capacity::new());
+    (rig.level, rig.client_config) = (Level::empty(), ClientConfig::new().with_world(world));
+    let tumbling = Motion::default().with_velocity(Vec3::splat(3.0)).with_spin(Vec3::splat(0.3));
+    let ship = rig.join(round_trip(100), fighter(), tumbling);
+    rig.run(3.0, at_ease);
+    rig.server.set_kind(ship, extended(20), State::default()).unwrap();
+    rig.run(6.0, at_ease);
+    assert!(rig.client().kind(ship) == Some(&extended(20)));
 }
