@@ -57,6 +57,19 @@ fn two_processes_join_a_third_and_converge_after_strangers_are_turned_away() {
     assert_eq!(report(start(&format!("replay {file} --json")))["ticks"], server["ticks"]);
 }
 
+#[test]
+#[ignore = "slow: run in release"]
+fn players_who_are_not_told_the_size_of_the_ships_join_a_battle_of_the_largest() {
+    let (server, address) = serve("--game ships --modules 512 --players 2 --seconds 10");
+    let join = |seed| start(&format!("join --address {address} --game ships --seed {seed} --json"));
+    for client in [1, 2].map(join).map(report) {
+        assert_eq!((&client["converged"], &client["wrong_hashes"]), (&true.into(), &0.into()));
+        // Only a client that predicts the other ship has its guesses to replay.
+        assert!(client["ticks_replayed"].as_u64() > Some(0), "{client}");
+    }
+    assert_eq!(report(server)["finished"], 2);
+}
+
 /// Sends `address` a datagram of protocol 2, and returns the answer after its checksum.
 fn answer_to_another_protocol(address: &str) -> Vec<u8> {
     let (socket, mut answer) = (UdpSocket::bind("127.0.0.1:0").unwrap(), [0; 64]);
