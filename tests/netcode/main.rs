@@ -17,6 +17,7 @@ mod events;
 mod gate;
 mod hiding;
 mod inputs;
+mod interpolation;
 mod lag_compensation;
 mod link;
 mod long_links;

@@ -87,6 +87,19 @@ fn a_small_nudge_is_approved_and_a_large_one_is_corrected_once() {
 }
 
 #[test]
+fn a_correction_replays_from_the_last_approved_tick_and_not_from_an_earlier_one() {
+    let add = |sum: &mut i32, _, input: &i32| *sum += input;
+    let mut moves = MoveBuffer::<i32, i32, 8>::new();
+    (0..4).for_each(|tick| moves.push(Tick(tick), 1, tick as i32).unwrap());
+    moves.approve(Tick(1));
+    assert_eq!(moves.correct(Tick(0), 10, add), Reconciliation::Stale);
+    assert_eq!(
+        moves.correct(Tick(1), 10, add),
+        Reconciliation::Corrected { state: 12, replayed: 2 }
+    );
+}
+
+#[test]
 fn stale_news_and_refused_moves_change_nothing() {
     let first = Tick(u32::MAX);
     let at = |position| Walker { position, steps: 0 };

@@ -4,7 +4,7 @@ use core::time::Duration;
 
 use crate::Tick;
 use crate::math::{WorldPose, max};
-use crate::net::parts::present::pose_at;
+use crate::net::parts::present::motion_at;
 use crate::net::replication::seen::{Delta, Details, Sample, TRACK_LEN};
 use crate::net::{Smoother, TickTime};
 use crate::world::Shown;
@@ -136,12 +136,13 @@ impl<State> Track<State> {
         let ahead = max(time.ticks_since(moments.past), 0.0) * moments.dt;
         let end = self.left_at.map(TickTime::from).filter(|&end| time.ticks_since(end) > 0.0);
         let frames = self.samples.oldest_ordered().map(|(tick, sample)| (*tick, sample));
-        pose_at(
+        motion_at(
             frames,
             |tick, sample| sample.keyframe(tick),
             (end.unwrap_or(time), ahead),
             moments.dt,
         )
+        .map(|(shown, _)| shown)
     }
 
     /// Hides a jump of the body's pose at `now`, unless it is a teleport.

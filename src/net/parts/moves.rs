@@ -200,11 +200,15 @@ where
             self.approve(tick);
             return Reconciliation::Approved;
         }
+        if self.is_settled(tick) {
+            return Reconciliation::Stale;
+        }
         self.correct(tick, state, replay)
     }
 
     /// Drops the moves up to `tick`, and calls `replay` on `state` for each later one, storing its
     /// new result. It never returns `Approved`: use it when something outside the state changed.
+    /// `tick` may be the last that was settled, and only an earlier one is `Stale`.
     pub fn correct(
         &mut self,
         tick: Tick,
@@ -214,7 +218,7 @@ where
     where
         State: Clone,
     {
-        if self.is_settled(tick) {
+        if self.is_settled(tick + 1) {
             return Reconciliation::Stale;
         }
         self.approve(tick);

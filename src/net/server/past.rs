@@ -8,7 +8,7 @@ use crate::Tick;
 use crate::game::{Game, MAX_STATE_LEN, Simulation, check_state};
 use crate::math::{WorldPose, hash};
 use crate::net::TickTime;
-use crate::net::parts::present::pose_at;
+use crate::net::parts::present::motion_at;
 use crate::net::replication::seen::{Details, MAX_DETAILS_LEN, Sample};
 use crate::world::{Body, BodyId, Shown};
 
@@ -107,8 +107,8 @@ impl<'a> Past<'a> {
     pub(super) fn pose(&self, index: usize, time: TickTime, dt: f32) -> Option<WorldPose> {
         let samplings =
             (self.oldest()..=self.newest).filter_map(|sampling| self.sample(index, sampling));
-        pose_at(samplings, |tick, sample| sample.keyframe(tick), (time, 0.0), dt)
-            .map(|shown| shown.pose)
+        motion_at(samplings, |tick, sample| sample.keyframe(tick), (time, 0.0), dt)
+            .map(|(shown, _)| shown.pose)
     }
 
     fn oldest(&self) -> Sampling {

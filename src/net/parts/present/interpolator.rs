@@ -1,16 +1,17 @@
 //! One remote body's recent past.
 
-use super::{Keyframe, pose_at};
+use super::{Keyframe, motion_at};
 use crate::dynamics::Motion;
-use crate::math::WorldPose;
+use crate::math::{Vec3, WorldPose};
 use crate::net::TickTime;
 use crate::net::parts::time::checked_tick_rate;
+use crate::world::Shown;
 use crate::{InvalidValue, Tick};
 
 /// The last `N` snapshots of one remote body, and its pose at any moment.
 ///
-/// Between two snapshots the pose follows both velocities and both spins. Past the newest it
-/// coasts for twice the last gap, but from 0.25 to 1 s, and then stands. Take the moment from a
+/// Between two snapshots the pose follows both velocities and both spins, and turns sharply at an impact.
+/// Past the newest it coasts for twice the last gap, but from 0.25 to 1 s, and then stands. Take the moment from a
 /// [`Timeline`](super::Timeline).
 ///
 /// ```
@@ -42,8 +43,8 @@ impl<const N: usize> Interpolator<N> {
         Ok(Self { frames: heapless::HistoryBuf::new(), dt })
     }
 
-    /// Adds a snapshot, unless it is no later than the newest. The velocity is that of the body's
-    /// origin. Snapshots whose counts of `teleports` differ are not blended.
+    /// Adds a snapshot, unless it is no later than the newest. The velocity is that of the centre of
+    /// mass, as in any `Motion`, or that of the origin. Snapshots whose counts of `teleports` differ are not blended.
     ///
     /// # Errors
     /// If the motion is out of range.
@@ -57,7 +58,16 @@ impl<const N: usize> Interpolator<N> {
 
     /// The pose at `time`, once there is a snapshot.
     pub fn pose(&self, time: TickTime) -> Option<WorldPose> {
+        self.motion_at(time).map(|(shown, _)| shown.pose)
+    }
+
+    /// How fast that pose's position moves, in m/s, for animation and sound.
+    pub fn velocity(&self, time: TickTime) -> Option<Vec3> {
+        self.motion_at(time).map(|(_, velocity)| velocity)
+    }
+
+    fn motion_at(&self, time: TickTime) -> Option<(Shown, Vec3)> {
         let frames = self.frames.oldest_ordered().map(|frame| (frame.tick, frame));
-        pose_at(frames, |_, frame| *frame, (time, 0.0), self.dt).map(|shown| shown.pose)
+        motion_at(frames, |_, frame| *frame, (time, 0.0), self.dt)
     }
 }

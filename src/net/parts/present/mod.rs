@@ -11,4 +11,4 @@ pub use interpolator::Interpolator;
 pub use smoother::Smoother;
 pub use timeline::Timeline;
 
-pub(crate) use blend::{Keyframe, pose_at};
+pub(crate) use blend::{Keyframe, motion_at};
