@@ -159,6 +159,14 @@ static void each_cause_of_hiding_is_told_apart(void) {
     OK(bs_interest_update(interest, BS_SECOND, level, NULL, note_who_is_seen, &seen, NULL, 0));
     CHECK(seen == 1 << 4);
     FAILS(bs_interest_remove_entity(interest, 0), NOT_FOUND, "no entity 0");
+
+    // It is 250 m off, so with its height it is just within three times the view distance.
+    BsEntity airship;
+    OK(bs_entity_init(&airship, sizeof airship));
+    airship.position = places[3], airship.view_scale = 3, airship.half_height = 11;
+    OK(bs_interest_set_entity(interest, 3, &airship));
+    OK(bs_interest_update(interest, 2 * BS_SECOND, level, NULL, NULL, NULL, NULL, 0));
+    CHECK(bs_interest_visibility(interest, 0, 3, &visibility) == BS_OK && visibility == 0);
     OK(bs_interest_remove_observer(interest, 0));
     FAILS(bs_interest_visibility(interest, 0, 4, &visibility), NOT_FOUND, "observer 0");
     OK(bs_interest_destroy(interest));

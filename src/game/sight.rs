@@ -13,11 +13,12 @@ use crate::math::Vec3;
 /// let spy = Sight::new().with_team(Some(1)).with_stealth(true).with_eye(Vec3::Y * 0.7);
 /// assert_ne!(spy, Sight::default());
 /// ```
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Sight {
     pub(crate) team: Option<u32>,
     pub(crate) is_stealthed: bool,
     pub(crate) is_always_relevant: bool,
+    pub(crate) view_scale: f32,
     pub(crate) detection_range: f32,
     pub(crate) eye: Vec3,
     pub(crate) camera_radius: f32,
@@ -31,6 +32,7 @@ impl Sight {
             team: None,
             is_stealthed: false,
             is_always_relevant: false,
+            view_scale: 1.0,
             detection_range: 0.0,
             eye: Vec3::ZERO,
             camera_radius: 0.0,
@@ -54,6 +56,12 @@ impl Sight {
     #[must_use]
     pub const fn with_always_relevant(self, is_always_relevant: bool) -> Self {
         Self { is_always_relevant, ..self }
+    }
+
+    /// Sets from how many times the view distance it is seen, up to 10,000. The default is 1.
+    #[must_use]
+    pub const fn with_view_scale(self, view_scale: f32) -> Self {
+        Self { view_scale, ..self }
     }
 
     /// Sets how near it sees stealthed bodies.
@@ -81,5 +89,11 @@ impl Sight {
     #[must_use]
     pub const fn with_priority(self, priority: i8) -> Self {
         Self { priority: Some(priority), ..self }
+    }
+}
+
+impl Default for Sight {
+    fn default() -> Self {
+        Self::new()
     }
 }

@@ -27,7 +27,7 @@ pub struct InterestConfig {
     pub(super) leave: f32,
     cell_size: Option<f32>,
     pub(super) occluders: u32,
-    pub(super) up: Vec3,
+    pub(crate) up: Vec3,
     pub(super) refresh: Duration,
     pub(super) linger: Duration,
     pub(super) acceleration: f32,
@@ -64,7 +64,7 @@ impl InterestConfig {
     }
 
     /// Sets the side of a cell, in metres: from 1 to 1e8, and more than the leave distance. An
-    /// entity whose radius is over the difference is looked at by every observer, which costs time
+    /// entity whose radius is over the difference is looked for in larger cells, which costs time
     /// and changes no result. The default is 4 m or 1% over the leave distance, whichever is more.
     #[must_use]
     pub const fn with_cell_size(self, size: f32) -> Self {

@@ -1,13 +1,22 @@
-//! Cubic cells, kept as a list of entities sorted by cell, so that empty space costs nothing.
+//! Cubic cells, kept as lists of entities sorted by cell, so that empty space costs nothing.
+//!
+//! There are two lists. The *active* one is sorted again in each update. An entity that has stood still for a
+//! while goes to the *settled* one, where it costs nothing until it changes or an observer comes near.
+//!
+//! An entity that is large, or is seen from afar, is filed at a coarser *level*, whose cells are 4, 16 or more
+//! times as wide. At its level it is always among the 3 x 3 x 3 cells about any observer that it is in range of.
 
 use super::memory::EntitySlot;
-use super::{InterestConfig, InterestEvent};
+use super::{Entity, InterestConfig, InterestEvent};
 use crate::math::{Position, Vec3};
 use crate::storage::Storage;
 
-/// An entity is found through the cells if its radius and the leave distance fit this share of
-/// one. The rest covers the rounding of distances.
+/// An entity's range may fill this share of a cell. The rest covers the rounding of distances.
 const USABLE_SHARE: f32 = 0.9999;
+/// The coarsest level is one cell, which every observer looks at.
+const EVERYWHERE: u8 = 15;
+/// A key has this many bits for each of a cell's numbers, which is ample for any position.
+const KEY_BITS: u32 = 30;
 
 /// A cube of the grid. With cells of side `s`, it reaches from `x * s` up to, but not including,
 /// `(x + 1) * s`, and so on the other axes.
@@ -21,127 +30,285 @@ pub struct Cell {
     pub z: i32,
 }
 
-/// An entity as it was at the last update.
 impl Cell {
-    /// A number in the order of the cells, and then of `id`. It is compared without a branch.
-    fn key(self, id: u32) -> u128 {
-        let field = |number: i32| u128::from(number.abs_diff(i32::MIN));
-        field(self.x) << 96 | field(self.y) << 64 | field(self.z) << 32 | u128::from(id)
+    /// The cell of a `level` that holds this one.
+    fn coarsened(self, level: u8) -> Self {
+        let number = |number: i32| if level == EVERYWHERE { 0 } else { number >> (2 * level) };
+        Self { x: number(self.x), y: number(self.y), z: number(self.z) }
+    }
+
+    /// A number in the order of the levels, then of their cells, and then of `id`.
+    fn key(self, level: u8, id: u32) -> u128 {
+        let half = 1 << (KEY_BITS - 1);
+        let field = |number: i32| (number.clamp(-half, half - 1) + half) as u128;
+        let numbers = [self.x, self.y, self.z].into_iter();
+        numbers.fold(level.into(), |key: u128, it| key << KEY_BITS | field(it)) << 32
+            | u128::from(id)
+    }
+
+    /// The 3 x 3 x 3 cells about this one.
+    pub(super) fn neighbourhood(self) -> impl Iterator<Item = Self> {
+        let rows = span(self.x).flat_map(move |x| span(self.y).map(move |y| (x, y)));
+        rows.flat_map(move |(x, y)| span(self.z).map(move |z| Self { x, y, z }))
     }
 }
 
+fn span(middle: i32) -> core::ops::RangeInclusive<i32> {
+    middle.saturating_sub(1)..=middle.saturating_add(1)
+}
+
+/// Which list has the entity in a slot.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Filing {
+    Neither,
+    /// It has changed since the last update, and has a row in the active list.
+    Changed,
+    Active,
+    Settled,
+}
+
+/// An entity as it was at the last update.
 #[derive(Clone, Copy)]
 pub(super) struct Resident {
+    key: u128,
     cell: Cell,
-    pub(super) id: u32,
     /// Its place in the table of entities.
-    pub(super) index: u32,
-    /// Its entity's sphere, roughly.
+    pub(super) slot: u32,
+    /// Its centre, roughly, and the distance from there at which it can still be seen. That is negative in a
+    /// row that is yet to be filed, and in a settled one whose entity has since changed.
     centre: Vec3,
-    radius: f32,
+    range: f32,
 }
 
 impl Resident {
     pub(super) const EMPTY: Self =
-        Self { cell: Cell { x: 0, y: 0, z: 0 }, id: 0, index: 0, centre: Vec3::ZERO, radius: 0.0 };
+        Self { key: 0, cell: Cell { x: 0, y: 0, z: 0 }, slot: 0, centre: Vec3::ZERO, range: -1.0 };
 
-    /// False only if its entity's sphere is over `range` from `point`. It saves a look at the entity.
-    pub(super) fn may_be_within(&self, range: f32, point: Vec3) -> bool {
+    pub(super) const fn id(&self) -> u32 {
+        self.key as u32
+    }
+
+    fn is_filed(&self) -> bool {
+        self.range >= 0.0
+    }
+
+    /// False only if its entity is out of range of `eye`. It saves a look at the entity.
+    pub(super) fn may_be_seen_from(&self, eye: Vec3) -> bool {
         /// More than the rounding of any two places, in metres.
         const ROUNDING: f32 = 0.5;
-        let reach = 1.001 * (range + self.radius) + ROUNDING;
-        (self.centre - point).length_squared() <= reach * reach
+        let reach = 1.001 * self.range + ROUNDING;
+        (self.centre - eye).length_squared() <= reach * reach && self.is_filed()
+    }
+}
+
+/// Residents in the order of their keys.
+struct List<'a> {
+    rows: Storage<'a, Resident>,
+    len: usize,
+    /// Bit `n` is set if any is at level `n`.
+    levels: u16,
+    /// The least and the greatest y of their cells. Most levels have only one or two.
+    floors: [i32; 2],
+}
+
+impl<'a> List<'a> {
+    const fn new(rows: Storage<'a, Resident>) -> Self {
+        Self { rows, len: 0, levels: 0, floors: [0; 2] }
+    }
+
+    /// Makes the list those of the first `len` rows that `is_kept`, which may change them.
+    fn rebuild(&mut self, len: usize, mut is_kept: impl FnMut(&mut Resident) -> bool) {
+        (self.len, self.levels, self.floors) = (0, 0, [i32::MAX, i32::MIN]);
+        for place in 0..len {
+            let mut row = self.rows[place];
+            if is_kept(&mut row) {
+                self.levels |= 1 << (row.key >> (3 * KEY_BITS + 32));
+                self.floors = [self.floors[0].min(row.cell.y), self.floors[1].max(row.cell.y)];
+                self.rows[self.len] = row;
+                self.len += 1;
+            }
+        }
+        self.rows[..self.len].sort_unstable_by_key(|row| row.key);
+    }
+
+    fn levels(&self) -> impl Iterator<Item = u8> {
+        let rest =
+            core::iter::successors(Some(self.levels), |bits| Some(bits & bits.wrapping_sub(1)));
+        rest.take_while(|&bits| bits != 0).map(|bits| bits.trailing_zeros() as u8)
+    }
+
+    fn between(&self, first: u128, last: u128) -> impl Iterator<Item = &Resident> {
+        let rows = &self.rows[..self.len];
+        rows[rows.partition_point(|row| row.key < first)..]
+            .iter()
+            .take_while(move |row| row.key <= last)
+    }
+
+    /// Visits those in the 3 x 3 x 3 cells about `cell`, at each level. Three cells in a row along z are one run.
+    fn for_each_around(&self, cell: Cell, visit: &mut impl FnMut(&Resident)) {
+        for level in self.levels() {
+            let [lowest, highest] = self.floors.map(|y| Cell { y, ..cell }.coarsened(level).y);
+            let middle = cell.coarsened(level);
+            for x in span(middle.x) {
+                for y in span(middle.y).filter(|y| (lowest..=highest).contains(y)) {
+                    let key = |z, id| Cell { x, y, z }.key(level, id);
+                    self.between(key(middle.z - 1, 0), key(middle.z + 1, u32::MAX))
+                        .for_each(&mut *visit);
+                }
+            }
+        }
     }
 }
 
 pub(super) struct Grid<'a> {
-    size: f32,
-    /// The largest radius with which an entity in range is sure to be in the neighbourhood.
-    widest: f32,
-    /// The first `len` are in use, sorted by cell and then id.
-    residents: Storage<'a, Resident>,
-    len: usize,
-    /// The least and the greatest y of their cells. Most levels have only one or two.
-    floors: [i32; 2],
-    /// The first `landmark_count` are the indices of those that matter beyond their neighbourhood.
-    landmarks: Storage<'a, u32>,
-    landmark_count: usize,
+    scale: Scale,
+    settled: List<'a>,
+    /// After its sorted rows come so many `arrivals`: the other entities that have changed since the last update.
+    active: List<'a>,
+    arrivals: usize,
+    /// How many rows have been sorted for nothing since the last were settled.
+    wasted: usize,
 }
 
-impl<'a> Grid<'a> {
-    pub(super) fn new(
-        config: &InterestConfig,
-        residents: Storage<'a, Resident>,
-        landmarks: Storage<'a, u32>,
-    ) -> Self {
-        let size = config.cell_size();
-        let widest = size * USABLE_SHARE - config.leave;
-        Self { size, widest, residents, len: 0, floors: [0; 2], landmarks, landmark_count: 0 }
-    }
+/// What decides where an entity is filed.
+#[derive(Clone, Copy)]
+struct Scale {
+    cell_size: f32,
+    leave: f32,
+}
 
-    pub(super) fn cell_at(&self, position: Position) -> Cell {
-        let number = |metres: f64| libm::floor(metres / f64::from(self.size)) as i32;
+impl Scale {
+    fn cell_at(self, position: Position) -> Cell {
+        let number = |metres: f64| libm::floor(metres / f64::from(self.cell_size)) as i32;
         let [x, y, z] = position.to_array().map(number);
         Cell { x, y, z }
     }
 
-    /// Reports who among `entities`, which are in id order, has changed cell since the last rebuild.
+    fn resident(self, entity: &Entity, slot: u32) -> Resident {
+        let range = match entity.is_always_relevant {
+            true => f32::INFINITY,
+            false => self.leave * entity.view_scale + entity.course.bounding_radius(),
+        };
+        let fits =
+            |&level: &u8| range <= self.cell_size * USABLE_SHARE * (1u32 << (2 * level)) as f32;
+        let (level, cell) =
+            ((0..EVERYWHERE).find(fits).unwrap_or(EVERYWHERE), self.cell_at(entity.position()));
+        let (key, centre) =
+            (cell.coarsened(level).key(level, entity.id), entity.position().to_vec3());
+        Resident { key, cell, slot, centre, range }
+    }
+}
+
+impl<'a> Grid<'a> {
+    /// Each list has a row for every slot of the table of entities.
+    pub(super) fn new(
+        config: &InterestConfig,
+        [settled, active]: [Storage<'a, Resident>; 2],
+    ) -> Self {
+        let scale = Scale { cell_size: config.cell_size(), leave: config.leave };
+        Self {
+            scale,
+            settled: List::new(settled),
+            active: List::new(active),
+            arrivals: 0,
+            wasted: 0,
+        }
+    }
+
+    pub(super) fn cell_at(&self, position: Position) -> Cell {
+        self.scale.cell_at(position)
+    }
+
+    /// Call it before the entity in a `slot` is added, changed or removed.
+    pub(super) fn note_change(&mut self, slot: u32, old: &mut EntitySlot) {
+        let row = match core::mem::replace(&mut old.filing, Filing::Changed) {
+            Filing::Changed | Filing::Active => return,
+            Filing::Settled => self.scale.resident(&old.entity, slot),
+            Filing::Neither => Resident { slot, ..Resident::EMPTY },
+        };
+        self.active.rows[self.active.len + self.arrivals] = row;
+        self.arrivals += 1;
+    }
+
+    /// Reports who has changed cell since the last [`refile`](Self::refile).
     pub(super) fn report_moves(
         &self,
         entities: &[EntitySlot],
         report: &mut impl FnMut(InterestEvent),
     ) {
-        let cell_of = |slot: &EntitySlot| self.cell_at(slot.entity.position());
-        for &Resident { cell, id, .. } in &self.residents[..self.len] {
-            let place = entities.binary_search_by_key(&id, |slot| slot.entity.id);
-            if !place.is_ok_and(|place| cell_of(&entities[place]) == cell) {
-                report(InterestEvent::LeftCell { entity: id, cell });
-            }
+        let rows = self.active.rows[..self.active.len + self.arrivals].iter();
+        let moves = rows.filter_map(|row| {
+            let now = Some(&entities[row.slot as usize]).filter(|slot| slot.is_used);
+            let new = now.map(|slot| (slot.entity.id, self.cell_at(slot.entity.position())));
+            let old = row.is_filed().then_some((row.id(), row.cell));
+            (old != new || now.is_some_and(|slot| slot.trail.is_newer_than(u64::MAX)))
+                .then_some((old, new))
+        });
+        for (entity, cell) in moves.clone().filter_map(|(old, _)| old) {
+            report(InterestEvent::LeftCell { entity, cell });
         }
-        for slot in entities {
-            let (cell, entity) = (cell_of(slot), slot.entity.id);
-            let old = &self.residents[..self.len];
-            if old.binary_search_by_key(&(cell, entity), |old| (old.cell, old.id)).is_err() {
-                report(InterestEvent::EnteredCell { entity, cell });
-            }
+        for (entity, cell) in moves.filter_map(|(_, new)| new) {
+            report(InterestEvent::EnteredCell { entity, cell });
         }
     }
 
-    /// Files `entities`.
-    pub(super) fn rebuild(&mut self, entities: &[EntitySlot]) {
-        (self.len, self.landmark_count) = (entities.len(), 0);
-        self.floors = [i32::MAX, i32::MIN];
-        for (EntitySlot { entity, .. }, index) in entities.iter().zip(0..) {
-            let cell = self.cell_at(entity.position());
-            self.floors = [self.floors[0].min(cell.y), self.floors[1].max(cell.y)];
-            let (centre, radius) = (entity.position().to_vec3(), entity.radius());
-            self.residents[index as usize] =
-                Resident { cell, id: entity.id, index, centre, radius };
-            if entity.is_always_relevant || entity.radius() > self.widest {
-                self.landmarks[self.landmark_count] = index;
-                self.landmark_count += 1;
-            }
+    /// Files the entities that are not settled, and calls `visit` with each of those.
+    pub(super) fn refile(
+        &mut self,
+        entities: &mut [EntitySlot],
+        mut visit: impl FnMut(&mut EntitySlot),
+    ) {
+        let Self { scale, settled, active, arrivals, wasted } = self;
+        // Settling takes a sort of them all, so it waits until as much has been wasted.
+        let (is_settling, mut settled_len) = (*wasted > settled.len + active.len, settled.len);
+        let arrived = &active.rows[active.len..][..*arrivals];
+        for row in arrived.iter().filter(|row| row.is_filed()) {
+            let place = settled.rows[..settled.len].binary_search_by_key(&row.key, |it| it.key);
+            place.into_iter().for_each(|place| settled.rows[place].range = -1.0);
         }
-        self.residents[..self.len].sort_unstable_by_key(|it| it.cell.key(it.id));
+        if is_settling {
+            settled.rebuild(settled_len, |row| row.is_filed());
+            (settled_len, *wasted) = (settled.len, 0);
+        }
+        active.rebuild(active.len + core::mem::take(arrivals), |row| {
+            let slot = &mut entities[row.slot as usize];
+            let is_still = slot.filing == Filing::Active && slot.entity.velocity() == Vec3::ZERO;
+            slot.filing = if slot.is_used { Filing::Active } else { Filing::Neither };
+            if is_still && is_settling {
+                (settled.rows[settled_len], slot.filing) = (*row, Filing::Settled);
+                settled_len += 1;
+            } else if slot.is_used {
+                *wasted += usize::from(is_still);
+                *row = scale.resident(&slot.entity, row.slot);
+                visit(slot);
+            }
+            slot.filing == Filing::Active
+        });
+        if is_settling {
+            settled.rebuild(settled_len, |_| true);
+        }
     }
 
-    pub(super) fn landmarks(&self) -> &[u32] {
-        &self.landmarks[..self.landmark_count]
+    /// Visits all that an observer in `cell` may be in range of, and some more. Each comes once.
+    pub(super) fn for_each_around(&self, cell: Cell, mut visit: impl FnMut(&Resident)) {
+        [&self.settled, &self.active]
+            .iter()
+            .for_each(|list| list.for_each_around(cell, &mut visit));
     }
 
-    /// Those in the cells from `first` to `last`, in the order of the list.
-    pub(super) fn between(&self, first: Cell, last: Cell) -> impl Iterator<Item = &Resident> {
-        let residents = &self.residents[..self.len];
-        let start = residents.partition_point(|resident| resident.cell.key(0) < first.key(0));
-        residents[start..].iter().take_while(move |resident| resident.cell.key(0) <= last.key(0))
-    }
-
-    /// Those in the 3 x 3 x 3 cells about `cell`. Three cells in a row along z are one run.
-    pub(super) fn around(&self, cell: Cell) -> impl Iterator<Item = &Resident> {
-        let span = |middle: i32| middle.saturating_sub(1)..=middle.saturating_add(1);
-        let (first, last) = span(cell.z).into_inner();
-        let floors = span(cell.y).filter(|y| (self.floors[0]..=self.floors[1]).contains(y));
-        let rows = span(cell.x).flat_map(move |x| floors.clone().map(move |y| (x, y)));
-        rows.flat_map(move |(x, y)| self.between(Cell { x, y, z: first }, Cell { x, y, z: last }))
+    /// The ids of those whose centres are in `cell`, in rising order.
+    pub(super) fn members(&self, cell: Cell) -> impl Iterator<Item = u32> {
+        let first_from = move |least: u32| {
+            let runs = [&self.settled, &self.active]
+                .into_iter()
+                .flat_map(|list| list.levels().map(move |it| (list, it)));
+            let firsts = runs.filter_map(|(list, level)| {
+                let [first, last] =
+                    [least, u32::MAX].map(|id| cell.coarsened(level).key(level, id));
+                list.between(first, last).find(|row| row.cell == cell && row.is_filed())
+            });
+            firsts.map(Resident::id).min()
+        };
+        core::iter::successors(first_from(0), move |id| first_from(id.checked_add(1)?))
     }
 }

@@ -4,7 +4,8 @@ use core::fmt;
 use core::time::Duration;
 
 use super::course::Trail;
-use super::grid::{Grid, Resident};
+use super::grid::{Filing, Grid, Resident};
+use super::order::Order;
 use super::pair::Pair;
 use super::{Entity, Interest, InterestConfig, InterestError, Observer};
 use crate::InvalidValue;
@@ -14,10 +15,13 @@ use crate::storage::{Source, Storage};
 pub(super) struct EntitySlot {
     pub(super) entity: Entity,
     pub(super) trail: Trail,
+    pub(super) is_used: bool,
+    pub(super) filing: Filing,
 }
 
 impl EntitySlot {
-    const EMPTY: Self = Self { entity: Entity::EMPTY, trail: Trail::NEW };
+    const EMPTY: Self =
+        Self { entity: Entity::EMPTY, trail: Trail::NEW, is_used: false, filing: Filing::Neither };
 }
 
 #[derive(Clone, Copy)]
@@ -41,8 +45,8 @@ impl ObserverSlot {
 /// [`Interest::new`]. [`new`](Self::new) is `const`, so that it can be a static.
 pub struct InterestMemory<const ENTITIES: usize, const OBSERVERS: usize, const NEARBY: usize> {
     entities: [EntitySlot; ENTITIES],
-    residents: [Resident; ENTITIES],
-    landmarks: [u32; ENTITIES],
+    order: [(u32, u32); ENTITIES],
+    residents: [[Resident; ENTITIES]; 2],
     candidates: [Pair; ENTITIES],
     observers: [ObserverSlot; OBSERVERS],
     pairs: [[Pair; NEARBY]; OBSERVERS],
@@ -53,8 +57,8 @@ impl<const E: usize, const O: usize, const N: usize> InterestMemory<E, O, N> {
     pub const fn new() -> Self {
         Self {
             entities: [EntitySlot::EMPTY; E],
-            residents: [Resident::EMPTY; E],
-            landmarks: [0; E],
+            order: [(0, 0); E],
+            residents: [[Resident::EMPTY; E]; 2],
             candidates: [Pair::UNTESTED; E],
             observers: [ObserverSlot::EMPTY; O],
             pairs: [[Pair::UNTESTED; N]; O],
@@ -76,8 +80,8 @@ impl<const E: usize, const O: usize, const N: usize> fmt::Debug for InterestMemo
 
 #[cfg(feature = "alloc")]
 impl Interest<'static> {
-    /// Room for so many `entities` and `observers`. It allocates now, and never again: about 184
-    /// bytes for each of those, and 24 for each entity `nearby` to each observer.
+    /// Room for so many `entities` and `observers`. It allocates now, and never again: about 300
+    /// bytes for each entity, 210 for each observer, and 24 for each entity `nearby` to each observer.
     ///
     /// `nearby` is how many entities in range one observer keeps track of, the occluded included.
     /// Where there are more it keeps its own, the always relevant, those that the game's rule
@@ -122,12 +126,12 @@ impl<'a> Interest<'a> {
         use InterestError::OutOfMemory;
         let (config, nearby) = (config.checked()?, nearby.min(entities));
         check_sizes(entities, observers, nearby)?;
-        let residents = source.take(entities, || Resident::EMPTY).ok_or(OutOfMemory)?;
+        let mut residents = || source.take(entities, || Resident::EMPTY).ok_or(OutOfMemory);
         Ok(Self {
-            grid: Grid::new(&config, residents, source.take(entities, || 0).ok_or(OutOfMemory)?),
+            grid: Grid::new(&config, [residents()?, residents()?]),
             config,
             entities: source.take(entities, || EntitySlot::EMPTY).ok_or(OutOfMemory)?,
-            entity_count: 0,
+            order: Order::new(source.take(entities, || (0, 0)).ok_or(OutOfMemory)?),
             observers: source.take(observers, || ObserverSlot::EMPTY).ok_or(OutOfMemory)?,
             pairs: source.take(observers * nearby, || Pair::UNTESTED).ok_or(OutOfMemory)?,
             nearby,
@@ -159,12 +163,12 @@ impl<'a> Interest<'a> {
         let config = config.checked()?;
         check_sizes(E, O, N)?;
         memory.observers.fill(ObserverSlot::EMPTY);
-        let residents = Storage::Borrowed(&mut memory.residents);
+        memory.entities.fill(EntitySlot::EMPTY);
         Ok(Self {
-            grid: Grid::new(&config, residents, Storage::Borrowed(&mut memory.landmarks)),
+            grid: Grid::new(&config, memory.residents.each_mut().map(|it| Storage::Borrowed(it))),
             config,
             entities: Storage::Borrowed(&mut memory.entities),
-            entity_count: 0,
+            order: Order::new(Storage::Borrowed(&mut memory.order)),
             observers: Storage::Borrowed(&mut memory.observers),
             pairs: Storage::Borrowed(memory.pairs.as_flattened_mut()),
             nearby: N,

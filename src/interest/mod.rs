@@ -11,6 +11,7 @@ mod error;
 mod grid;
 mod memory;
 mod observer;
+mod order;
 mod outcome;
 mod pair;
 mod scan;

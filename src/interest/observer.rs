@@ -98,7 +98,7 @@ impl Observer {
             || self.detection_range > 0.0 && gap * config.enter <= self.detection_range * range;
         if self.is_all_seeing || entity.is_always_relevant || self.entity == Some(entity.id) {
             Some(Visibility::Visible)
-        } else if gap > range {
+        } else if gap > range * entity.view_scale {
             Some(Visibility::OutOfRange)
         } else if self.team.is_some() && self.team == entity.team {
             Some(Visibility::Visible)

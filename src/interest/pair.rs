@@ -8,7 +8,7 @@ use super::course::Departure;
 #[derive(Clone, Copy)]
 pub(crate) struct Pair {
     pub(super) id: u32,
-    /// The entity's place in its table, during an update.
+    /// The entity's slot, during an update.
     pub(super) index: u32,
     /// Those with the least keep their room when it runs out.
     pub(super) rank: f32,

@@ -4,6 +4,7 @@ use core::time::Duration;
 
 use super::grid::Grid;
 use super::memory::{EntitySlot, ObserverSlot};
+use super::order::Order;
 use super::pair::{Pair, microseconds};
 use super::tester::Tester;
 use super::{Entity, InterestConfig, InterestEvent, InterestStats, Observer, Ruling, Visibility};
@@ -27,6 +28,7 @@ const SHOWN_RANK: f32 = -1.0;
 pub(crate) struct Surroundings<'s> {
     pub(super) config: &'s InterestConfig,
     pub(super) entities: &'s [EntitySlot],
+    pub(super) order: &'s Order<'s>,
     pub(super) grid: &'s Grid<'s>,
     pub(super) level: &'s Level<'s>,
     /// Its number and its time.
@@ -61,13 +63,13 @@ impl Watch<'_> {
         pairs.binary_search_by_key(&id, |pair| pair.id).is_ok_and(|place| pairs[place].is_visible)
     }
 
-    /// Takes `new` for its pairs. Visible ones not among them leave.
+    /// Takes `new` for its pairs. Visible ones leave if they are not among them, or are there afresh.
     fn replace_pairs(&mut self, new: &[Pair], report: &mut impl FnMut(InterestEvent)) {
         let old_count = core::mem::replace(&mut self.slot.len, new.len());
         let mut staying = new.iter().peekable();
         for old in self.pairs[..old_count].iter().filter(|pair| pair.is_visible) {
             while staying.next_if(|pair| pair.id < old.id).is_some() {}
-            if staying.peek().is_none_or(|pair| pair.id != old.id) {
+            if staying.peek().is_none_or(|pair| pair.id != old.id || !pair.is_visible) {
                 report(InterestEvent::Left { observer: self.index, entity: old.id });
             }
         }
@@ -150,35 +152,28 @@ impl<'s> Scan<'s> {
         InterestStats { nearby, visible, tests, rays: cast, deferred, crowded_out }
     }
 
-    /// Sets the `index` of the first candidates to the entities that may concern `observer`, in
-    /// rising order, and counts them.
+    /// Sets the `id` and `index` of the first candidates to those of the entities that may concern `observer`,
+    /// in id order, and counts them.
     fn find_candidates(&mut self, around: &Surroundings<'_>, observer: &Observer) -> usize {
-        let Surroundings { config, entities, grid, .. } = *around;
-        let place_of = |id| entities.binary_search_by_key(&id, |slot| slot.entity.id).ok();
-        let own = observer.entity.and_then(place_of).map(|place| place as u32);
+        let Surroundings { order, grid, .. } = *around;
         let mut count = 0;
-        let mut add = |index: u32| {
-            self.candidates[count].index = index;
+        let mut add = |(id, slot): (u32, u32)| {
+            (self.candidates[count].id, self.candidates[count].index) = (id, slot);
             count += 1;
         };
         if observer.is_all_seeing {
-            (0..entities.len() as u32).for_each(add);
+            order.rows().iter().copied().for_each(add);
             return count;
         }
-        let (eye, leave) = (observer.course.position, config.leave);
-        let landmarks = grid.landmarks();
-        grid.around(grid.cell_at(eye)).for_each(|resident| {
-            let index = resident.index;
-            if resident.may_be_within(leave, eye.to_vec3())
-                && entities[index as usize].entity.course.gap_from(eye) <= leave
-                && Some(index) != own
-                && landmarks.binary_search(&index).is_err()
-            {
-                add(index);
+        let (cell, eye) =
+            (grid.cell_at(observer.course.position), observer.course.position.to_vec3());
+        grid.for_each_around(cell, |resident| {
+            if resident.may_be_seen_from(eye) && Some(resident.id()) != observer.entity {
+                add((resident.id(), resident.slot));
             }
         });
-        landmarks.iter().copied().filter(|&index| Some(index) != own).chain(own).for_each(add);
-        self.candidates[..count].sort_unstable_by_key(|pair| pair.index);
+        observer.entity.and_then(|id| Some((id, order.slot_of(id)?))).into_iter().for_each(add);
+        self.candidates[..count].sort_unstable_by_key(|pair| pair.id);
         count
     }
 
@@ -200,7 +195,9 @@ impl<'s> Scan<'s> {
             let slot = &around.entities[index as usize];
             let entity = &slot.entity;
             while remembered.next_if(|pair| pair.id < entity.id).is_some() {}
-            let old = *remembered.next_if(|pair| pair.id == entity.id).unwrap_or(&Pair::UNTESTED);
+            let old = remembered.next_if(|pair| pair.id == entity.id);
+            let old =
+                *old.filter(|_| !slot.trail.is_newer_than(last_update)).unwrap_or(&Pair::UNTESTED);
 
             let gap = entity.course.gap_from(observer.course.position);
             let nearness = max(gap, 0.0) * if old.is_visible { STICKINESS } else { 1.0 };

@@ -1,9 +1,10 @@
-//! Whether one moving sphere may soon see any part of another.
+//! Whether one moving sphere may soon see any part of a moving capsule.
 //!
 //! Seen along the line between them, all the places where each may be within the look-ahead fit a
 //! rectangle. If a straight edge leaves any line between the two rectangles open, it leaves open
 //! one that joins like corners. So four rays get round walls and over crests. Further rays, level
-//! with the centres, look for doorways that fall between the corners.
+//! with the centres, look for doorways that fall between the corners. Last, a finer grid over the
+//! target as it now stands looks for windows and slits.
 
 use super::course::Course;
 use crate::geometry::{Level, LevelHit};
@@ -13,29 +14,44 @@ use crate::math::{Position, Vec3, ceil, clamp, max};
 const NARROWEST_OPENING: f32 = 1.0;
 /// ...unless that takes more than this many steps on each side.
 const MAX_STEPS: u32 = 12;
+/// The rays that look for slits are at most this far apart on the target, in metres, unless that takes more than
+/// so many columns or rows.
+const NARROWEST_SLIT: f32 = 0.28;
+const MAX_GRID: [f32; 2] = [4.0, 8.0];
+/// A centre that is under the ground by at most this share of its reach upward has sunk into it. One that is
+/// further below a surface is under a ceiling.
+const SUNK_SHARE: f32 = 0.25;
+/// A surface whose normal is at least this much along up or down is ground, and has no windows.
+const LEAST_GROUND_RISE: f32 = 0.5;
 /// A point that is moved against the level stops this far short of it, in metres, so that the next
 /// ray starts on the right side despite rounding.
 const STANDOFF: f32 = 0.05;
 /// A move, and its slide along what stopped it.
 const RAYS_PER_MOVE: u32 = 2;
-/// The centres, two looks ahead, one wall, four corners with both ends moved, and the doorways.
+/// The centres and what the target's is in, two looks ahead, one wall, the ground, the centres and a look ahead
+/// again, four corners with both ends moved, and the doorways. The search for slits takes any that are left.
 pub(super) const MAX_RAYS_PER_TEST: u32 =
-    1 + 2 * RAYS_PER_MOVE + 1 + 4 * (1 + 2 * RAYS_PER_MOVE) + 2 * MAX_STEPS;
+    2 + 2 * RAYS_PER_MOVE + 1 + 2 + RAYS_PER_MOVE + 4 * (1 + 2 * RAYS_PER_MOVE) + 2 * MAX_STEPS;
 
 pub(super) struct Sight<'s> {
     pub(super) level: &'s Level<'s>,
     pub(super) occluders: u32,
     pub(super) up: Vec3,
     pub(super) acceleration: f32,
-    /// How many have been cast.
+    /// How many have been cast, and may be.
     pub(super) rays: u32,
+    pub(super) ray_budget: u32,
+    /// Where the eye may be within each of the last look-aheads. All its tests have the same eye.
+    pub(super) eyes: heapless::Vec<(f32, Whereabouts), 2>,
 }
 
-/// The places within `margin` of the way from `now` to `ahead`.
-struct Whereabouts {
+/// The places within `margin` of the way from `now` to `ahead`, and `stature` above and below those.
+#[derive(Clone, Copy)]
+pub(super) struct Whereabouts {
     now: Position,
     ahead: Position,
     margin: f32,
+    stature: Vec3,
 }
 
 impl Whereabouts {
@@ -44,7 +60,8 @@ impl Whereabouts {
         let travel = self.ahead - self.now;
         let (base, rest) =
             if travel.dot(side) > 0.0 { (self.ahead, -travel) } else { (self.now, travel) };
-        (base, side * self.margin + height * (self.margin + max(rest.dot(height), 0.0)))
+        let rise = if self.stature.dot(height) < 0.0 { -self.stature } else { self.stature };
+        (base, side * self.margin + height * (self.margin + max(rest.dot(height), 0.0)) + rise)
     }
 }
 
@@ -68,18 +85,25 @@ impl Sight<'_> {
 
     /// `None` as soon as one ray gets through.
     fn find_cover(&mut self, eye: &Course, target: &Course, seconds: f32) -> Option<()> {
-        let centres = Line { eye: eye.position, target: target.position };
+        let (mut centres, mut target) =
+            (Line { eye: eye.position, target: target.position }, *target);
         let forward = (centres.target - centres.eye).try_normalize()?;
-        // Only as far as the target's sphere, because its centre may be sunk in the level.
-        let gap = Some(target.gap_from(centres.eye)).filter(|&gap| gap > 0.0)?;
-        let cover = self.cast(centres.eye, centres.eye + forward * gap)?;
+        let mut cover = self.cast(centres.eye, centres.target)?;
+        if target.gap_from(cover.point) < 0.0 && self.is_inside(&target, &cover) {
+            return None;
+        }
 
         let right = forward.cross(self.up).normalize_or(forward.perpendiculars().0);
         let above = right.cross(forward);
-        let ends = [eye, target].map(|course| self.foresee(course, seconds));
+        let mut ends = [self.foresee_eye(eye, seconds), self.foresee(&target, seconds)];
         if self.is_walled_off(&ends, right, above) {
             return Some(());
         }
+        if let Some(surface) = self.ground_above(&target) {
+            (target.position, centres.target) = (surface, surface);
+            (cover, ends[1]) = (self.cast(centres.eye, surface)?, self.foresee(&target, seconds));
+        }
+        let mut has_wall = self.is_wall(&cover);
         // The upper lines are the likelier to get through.
         let mut top_on = |side| {
             let top = self.corner_line(&ends, side, above);
@@ -93,8 +117,58 @@ impl Sight<'_> {
             if !(is_same_collider(&cover, &top_cover) && is_same_collider(&cover, &bottom_cover)) {
                 *flank = Some(top.lerp(bottom, 0.5));
             }
+            has_wall |= self.is_wall(&top_cover) || self.is_wall(&bottom_cover);
         }
-        flanks.into_iter().flatten().try_for_each(|flank| self.find_cover_between(centres, flank))
+        flanks
+            .into_iter()
+            .flatten()
+            .try_for_each(|flank| self.find_cover_between(centres, flank))?;
+        if has_wall && flanks.iter().any(Option::is_some) {
+            self.find_cover_all_over(centres.eye, &target, [right, above])?;
+        }
+        Some(())
+    }
+
+    /// Whether the target's centre is inside the solid that a ray has hit, so that it sticks out of that.
+    fn is_inside(&mut self, target: &Course, hit: &LevelHit) -> bool {
+        let around = self.cast(target.position, target.position);
+        hit.distance > 0.0
+            && around.is_some_and(|it| it.distance < 0.0 && is_same_collider(&it, hit))
+    }
+
+    /// A point just above the ground, if the target's centre has sunk into that.
+    fn ground_above(&mut self, target: &Course) -> Option<Position> {
+        let above = target.position + self.up * (SUNK_SHARE * target.bounding_radius());
+        let hit = (above != target.position).then(|| self.cast(above, target.position))??;
+        (hit.distance > 0.0 && !self.is_wall(&hit)).then(|| stop_short(above, &hit))
+    }
+
+    fn is_wall(&self, hit: &LevelHit) -> bool {
+        hit.normal.dot(self.up).abs() < LEAST_GROUND_RISE
+    }
+
+    /// Tries a grid over the target, from its top down, which two unit vectors span as `eye` sees it.
+    fn find_cover_all_over(
+        &mut self,
+        eye: Position,
+        target: &Course,
+        [right, above]: [Vec3; 2],
+    ) -> Option<()> {
+        let [across, upward] =
+            [right * target.radius, above * target.radius + self.up * target.half_height];
+        let count = |half: Vec3, most| clamp(ceil(2.0 * half.length() / NARROWEST_SLIT), 1.0, most);
+        let (columns, rows) = (count(across, MAX_GRID[0]), count(upward, MAX_GRID[1]));
+        let shares =
+            |count: f32| (0..count as u32).map(move |it| 1.0 - (2 * it + 1) as f32 / count);
+        for (x, y) in shares(rows).flat_map(|y| shares(columns).map(move |x| (x, y))) {
+            if self.ray_budget - self.rays < 2 {
+                break;
+            }
+            // A point on the far side of a wall from the centre is no part of the target.
+            let point = target.position + across * x + upward * y;
+            self.cast(eye, point).or_else(|| self.cast(target.position, point))?;
+        }
+        Some(())
     }
 
     /// Whether one wall stops all four lines between the corners, even if nothing holds those back. It is
@@ -118,10 +192,19 @@ impl Sight<'_> {
         })
     }
 
+    fn foresee_eye(&mut self, eye: &Course, seconds: f32) -> Whereabouts {
+        let known = self.eyes.iter().find(|it| it.0 == seconds).map(|it| it.1);
+        known.unwrap_or_else(|| {
+            let found = self.foresee(eye, seconds);
+            let _ = self.eyes.push((seconds, found));
+            found
+        })
+    }
+
     fn foresee(&mut self, course: &Course, seconds: f32) -> Whereabouts {
         let ahead = self.moved(course.position, course.velocity * seconds);
         let margin = course.radius + 0.5 * self.acceleration * seconds * seconds;
-        Whereabouts { now: course.position, ahead, margin }
+        Whereabouts { now: course.position, ahead, margin, stature: self.up * course.half_height }
     }
 
     /// The line between the corners of both `ends` that lie furthest along two unit vectors.

@@ -24,7 +24,6 @@ pub(super) struct Tester<'t> {
     /// How soon the next update is taken to come.
     interval: Duration,
     tests: u32,
-    ray_budget: u32,
 }
 
 impl<'t> Tester<'t> {
@@ -35,8 +34,16 @@ impl<'t> Tester<'t> {
         ray_budget: u32,
     ) -> Self {
         let (occluders, up, acceleration) = (config.occluders, config.up, config.acceleration);
-        let sight = Sight { level, occluders, up, acceleration, rays: 0 };
-        Self { config, sight, now, interval, tests: 0, ray_budget }
+        let sight = Sight {
+            level,
+            occluders,
+            up,
+            acceleration,
+            rays: 0,
+            ray_budget,
+            eyes: heapless::Vec::new(),
+        };
+        Self { config, sight, now, interval, tests: 0 }
     }
 
     /// Gives `pair` a new verdict. Returns false if the budget has no rays left for that.
@@ -47,7 +54,7 @@ impl<'t> Tester<'t> {
         target: &Course,
     ) -> bool {
         let config = self.config;
-        if self.ray_budget - self.sight.rays < MAX_RAYS_PER_TEST {
+        if self.sight.ray_budget - self.sight.rays < MAX_RAYS_PER_TEST {
             return false;
         }
         let is_far = target.gap_from(observer.course.position) > FAR_SHARE * config.enter;

@@ -6,6 +6,7 @@ use core::time::Duration;
 use super::course::Trail;
 use super::grid::Grid;
 use super::memory::{EntitySlot, ObserverSlot};
+use super::order::Order;
 use super::pair::Pair;
 use super::{Cell, Entity, InterestConfig, InterestError, Observer, Visibility};
 use crate::math::Position;
@@ -40,9 +41,8 @@ use crate::storage::Storage;
 /// ```
 pub struct Interest<'a> {
     pub(super) config: InterestConfig,
-    /// The first `entity_count` are in use, in id order.
     pub(super) entities: Storage<'a, EntitySlot>,
-    pub(super) entity_count: usize,
+    pub(super) order: Order<'a>,
     pub(super) grid: Grid<'a>,
     pub(super) observers: Storage<'a, ObserverSlot>,
     /// Each observer has `nearby` of these, and keeps those in use in id order.
@@ -58,30 +58,29 @@ pub struct Interest<'a> {
 
 impl Interest<'_> {
     /// Adds an entity, or replaces the one with its id. Adding is quickest in rising order of id.
+    /// One that is at rest, and is left as it is, costs nothing while no observer is near.
     ///
     /// # Errors
     /// If a value is out of range, or the entity is new and there is no room.
     pub fn set_entity(&mut self, entity: Entity) -> Result<(), InterestError> {
-        entity.course.check()?;
-        match self.place_of(entity.id) {
-            Ok(place) => self.entities[place].entity = entity,
-            Err(_) if self.entity_count == self.entities.len() => {
-                return Err(InterestError::Full { capacity: self.entity_count });
-            }
-            Err(place) => {
-                self.entities.copy_within(place..self.entity_count, place + 1);
-                self.entities[place] = EntitySlot { entity, trail: Trail::NEW };
-                self.entity_count += 1;
-            }
+        entity.check()?;
+        let full = InterestError::Full { capacity: self.entities.len() };
+        let index = self.order.insert(entity.id).ok_or(full)?;
+        let slot = &mut self.entities[index as usize];
+        if !slot.is_used || slot.entity != entity {
+            self.grid.note_change(index, slot);
+            (slot.entity, slot.is_used) = (entity, true);
         }
         Ok(())
     }
 
-    /// Removes an entity, and says whether it was there. The next update reports that it left.
+    /// Removes an entity, and says whether it was there. The next update reports that it left, even if
+    /// another has its id by then.
     pub fn remove_entity(&mut self, id: u32) -> bool {
-        let Ok(place) = self.place_of(id) else { return false };
-        self.entities.copy_within(place + 1..self.entity_count, place);
-        self.entity_count -= 1;
+        let Some(index) = self.order.remove(id) else { return false };
+        let slot = &mut self.entities[index as usize];
+        self.grid.note_change(index, slot);
+        (slot.trail, slot.is_used) = (Trail::NEW, false);
         true
     }
 
@@ -118,10 +117,10 @@ impl Interest<'_> {
             return if pair.is_visible { Visibility::Visible } else { Visibility::Occluded };
         }
         let observer = self.observers.get(observer).and_then(|slot| slot.observer.as_ref());
-        let (Some(observer), Ok(place)) = (observer, self.place_of(entity)) else {
+        let (Some(observer), Some(slot)) = (observer, self.order.slot_of(entity)) else {
             return Visibility::Unknown;
         };
-        let entity = &self.entities[place].entity;
+        let entity = &self.entities[slot as usize].entity;
         let gap = entity.course.gap_from(observer.course.position);
         let reason = observer.regard(entity, gap, false, &self.config);
         reason.filter(|&reason| reason != Visibility::Visible).unwrap_or(Visibility::Withheld)
@@ -134,16 +133,12 @@ impl Interest<'_> {
 
     /// The ids of the entities whose centres are in a cell, in rising order.
     pub fn members(&self, cell: Cell) -> impl Iterator<Item = u32> {
-        self.grid.between(cell, cell).map(|resident| resident.id)
+        self.grid.members(cell)
     }
 
     /// The ids of the entities whose centres are in a cell or in the 26 around it, cell by cell.
     pub fn neighbourhood(&self, cell: Cell) -> impl Iterator<Item = u32> {
-        self.grid.around(cell).map(|resident| resident.id)
-    }
-
-    pub(super) fn place_of(&self, id: u32) -> Result<usize, usize> {
-        self.entities[..self.entity_count].binary_search_by_key(&id, |slot| slot.entity.id)
+        cell.neighbourhood().flat_map(|cell| self.grid.members(cell))
     }
 
     fn pairs_of(&self, observer: usize) -> &[Pair] {
@@ -160,7 +155,7 @@ impl Interest<'_> {
 impl fmt::Debug for Interest<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut interest = f.debug_struct("Interest");
-        interest.field("config", &self.config).field("entities", &self.entity_count);
+        interest.field("config", &self.config).field("entities", &self.order.rows().len());
         interest.finish_non_exhaustive()
     }
 }

@@ -51,7 +51,7 @@ impl Interest<'_> {
         mut rule: impl FnMut(usize, &Entity) -> Ruling,
         mut report: impl FnMut(InterestEvent),
     ) -> InterestStats {
-        self.grid.report_moves(&self.entities[..self.entity_count], &mut report);
+        self.grid.report_moves(&self.entities, &mut report);
         self.survey(now);
         let (first, count, mut rays) =
             (self.first_observer, self.observers.len(), self.config.ray_budget);
@@ -75,11 +75,11 @@ impl Interest<'_> {
     pub(crate) fn survey(&mut self, now: Duration) {
         let elapsed = now.saturating_sub(self.updated_at.replace(now).unwrap_or(now));
         self.updates += 1;
-        for slot in &mut self.entities[..self.entity_count] {
-            let (seconds, acceleration) = (elapsed.as_secs_f32(), self.config.acceleration);
-            slot.trail.extend(slot.entity.course, self.updates, seconds, acceleration);
-        }
-        self.grid.rebuild(&self.entities[..self.entity_count]);
+        let (update, seconds, acceleration) =
+            (self.updates, elapsed.as_secs_f32(), self.config.acceleration);
+        self.grid.refile(&mut self.entities, |slot| {
+            slot.trail.extend(slot.entity.course, update, seconds, acceleration);
+        });
     }
 
     /// After a [survey](Self::survey), what it takes to update any observers, on any threads.
@@ -89,7 +89,8 @@ impl Interest<'_> {
     ) -> (Surroundings<'s>, Watches<'s>, Scan<'s>) {
         let surroundings = Surroundings {
             config: &self.config,
-            entities: &self.entities[..self.entity_count],
+            entities: &self.entities,
+            order: &self.order,
             grid: &self.grid,
             level,
             update: (self.updates, self.updated_at.unwrap_or_default()),

@@ -38,10 +38,12 @@ fn random_entity(rng: &mut Rng, id: u32, position: Vec3) -> Entity {
     // The largest reach well beyond their neighbourhood.
     let radius = [0.0, 0.5, 0.99, 1.0, 3.0, 40.0][rng.below(6) as usize];
     let entity = Entity::new(id, position).with_radius(radius).with_stealth(rng.chance(0.2));
+    let entity = entity.with_view_scale([0.5, 1.0, 1.0, 2.0, 32.0, 1e6][rng.below(6) as usize]);
     entity.with_team([None, Some(0), Some(1)][id as usize % 3]).with_always_relevant(id == 7)
 }
 
-fn check_crowd(seed: u64, centre: f32) {
+/// In each round a share of the entities, its `bustle`, may change.
+fn check_crowd(seed: u64, centre: f32, bustle: f32) {
     let config = InterestConfig::new().with_view_distance(ENTER, LEAVE).with_cell_size(CELL);
     let mut interest = Interest::new(config, IDS as usize, OBSERVERS, IDS as usize).unwrap();
     let mut rng = Rng::new(seed);
@@ -50,6 +52,9 @@ fn check_crowd(seed: u64, centre: f32) {
     let mut changes = 0;
     for round in 0..25 {
         for id in 0..IDS {
+            if round > 0 && !rng.chance(bustle) {
+                continue;
+            }
             let nudged = entities.get(&id).map(|old| old.position() + rng.direction() * 3.0);
             if rng.chance(0.1) {
                 assert_eq!(interest.remove_entity(id), entities.remove(&id).is_some());
@@ -71,9 +76,10 @@ fn check_crowd(seed: u64, centre: f32) {
             for (&id, entity) in &entities {
                 let range = if views.contains(&(index, id)) { LEAVE } else { ENTER };
                 let is_cloaked = entity.is_stealthed() && (team.is_none() || entity.team() != team);
-                let range = if is_cloaked { range / 2.0 } else { range };
+                let scale =
+                    if is_cloaked { entity.view_scale().min(0.5) } else { entity.view_scale() };
                 let gap = entity.position().distance(eye) - entity.radius();
-                if gap <= range || entity.is_always_relevant() {
+                if gap <= range * scale || id == own || entity.is_always_relevant() {
                     new_views.insert((index, id));
                 }
             }
@@ -110,7 +116,7 @@ fn check_crowd(seed: u64, centre: f32) {
         assert_eq!(stats.visible as usize, views.len());
         check_cell(&interest, cell_of(place(&mut rng, centre)), &cells);
     }
-    assert!(changes > 1000);
+    assert!(changes > 500);
 }
 
 fn check_cell(interest: &Interest<'_>, cell: Cell, cells: &BTreeSet<(u32, Cell)>) {
@@ -128,8 +134,12 @@ fn check_cell(interest: &Interest<'_>, cell: Cell, cells: &BTreeSet<(u32, Cell)>
 
 #[test]
 fn views_cells_and_events_equal_a_look_at_every_pair() {
-    for seed in 0..9 {
-        check_crowd(seed, [0.0, -1000.0, 999_000.0][seed as usize % 3]);
+    for seed in 0..18 {
+        check_crowd(
+            seed,
+            [0.0, -1000.0, 999_000.0][seed as usize % 3],
+            [1.0, 0.1][seed as usize % 2],
+        );
     }
 }
 

@@ -3,6 +3,7 @@
 mod bad_input;
 mod crowds;
 mod limits;
+mod openings;
 mod peeking;
 mod rules;
 mod scene;

@@ -3,6 +3,7 @@
 // The guard on operations whose bits vary is for simulation code.
 #![allow(clippy::disallowed_methods, clippy::disallowed_types)]
 
+mod interest;
 mod lone;
 mod old_pack;
 mod pack;
@@ -24,6 +25,8 @@ enum Group {
     Server,
     /// A client's frames in a pack of 32 skaters among 60 crates
     Pack,
+    /// Passes of the area of interest alone
+    Interest,
     /// The replay of one body in 100
     Lone,
     /// A ship's tick, and how it grows with the ship
@@ -45,6 +48,7 @@ fn main() {
         match group {
             Group::Server => server::print_rows(),
             Group::Pack => pack::print_rows(),
+            Group::Interest => interest::print_rows(),
             Group::Lone => lone::print_rows(),
             Group::Ship => ships::print_tick_rows(),
             Group::Dogfight => ships::print_rollback_rows(),

@@ -6,11 +6,11 @@ use rayon::prelude::*;
 
 use crate::{mean, print_row, race};
 
-mod new {
+pub mod new {
     include!("../../scale/crowd.rs");
 }
 
-mod old {
+pub mod old {
     use {old_arena as arena, old_backspin as backspin};
 
     include!("../../scale/crowd.rs");

@@ -57,6 +57,8 @@ pub struct BsSight {
     pub camera_radius: f32,
     /// Its claim to be predicted, from -128 to 127. It starts as `BS_USUAL_PRIORITY`.
     pub priority: i32,
+    /// From how many times the view distance it is seen. It starts as 1.
+    pub view_scale: f32,
 }
 
 /// A priority of 1 for a body that a player or an AI drives, and of 0 for any other.
@@ -260,6 +262,7 @@ impl Game for BsGame {
             eye: Vec3::ZERO,
             camera_radius: 0.0,
             priority: BS_USUAL_PRIORITY,
+            view_scale: 1.0,
         };
         describe(self.user, kind.as_ptr(), state.as_ptr(), &mut sight);
         let priority = sight.priority.clamp(i8::MIN.into(), i8::MAX.into()) as i8;
@@ -269,6 +272,7 @@ impl Game for BsGame {
             .with_team(optional_id(sight.team))
             .with_stealth(sight.is_stealthed != 0)
             .with_always_relevant(sight.is_always_relevant != 0)
+            .with_view_scale(sight.view_scale)
             .with_detection_range(sight.detection_range)
             .with_eye(sight.eye)
             .with_camera_radius(sight.camera_radius)

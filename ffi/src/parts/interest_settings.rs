@@ -68,7 +68,7 @@ impl BsInterestConfig {
     }
 }
 
-/// A thing that can be seen: a sphere in the world frame. The default is a point at rest.
+/// A thing that can be seen: a sphere or an upright capsule in the world frame. The default is a point at rest.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct BsEntity {
@@ -88,6 +88,10 @@ pub struct BsEntity {
     pub is_stealthed: BsBool,
     /// Whether everyone sees it.
     pub is_always_relevant: BsBool,
+    /// For a capsule, how far the centres of its caps are above and below its own, in metres.
+    pub half_height: f32,
+    /// From how many times the view distance it is seen. The default is 1.
+    pub view_scale: f32,
     /// Zero. Later releases may give it a meaning.
     pub reserved: u32,
 }
@@ -105,6 +109,8 @@ impl Default for BsEntity {
             team: BS_NO_ID,
             is_stealthed: 0,
             is_always_relevant: 0,
+            half_height: 0.0,
+            view_scale: 1.0,
             reserved: 0,
         }
     }
@@ -115,6 +121,8 @@ impl BsEntity {
         Entity::new(id, self.position)
             .with_velocity(self.velocity)
             .with_radius(self.radius)
+            .with_half_height(self.half_height)
+            .with_view_scale(self.view_scale)
             .with_team(optional_id(self.team))
             .with_stealth(self.is_stealthed != 0)
             .with_always_relevant(self.is_always_relevant != 0)

@@ -8,10 +8,11 @@ use super::touched::{Touch, Touched};
 use super::view::KnownBody;
 use super::{PeerId, Server, ServerError};
 use crate::game::{Game, Sight, Simulation};
+use crate::geometry::Shape;
 use crate::interest::{Entity, Interest, InterestStats, Observer, Ruling, Scan};
-use crate::math::{Position, clamp};
+use crate::math::{Position, Vec3, clamp};
 use crate::net::Relevance;
-use crate::world::BodyId;
+use crate::world::{Body, BodyId};
 
 /// A body stays revealed for this long after a touch, so that a glancing hit can be seen.
 const REVEALED_FOR: Duration = Duration::from_secs(1);
@@ -103,11 +104,15 @@ impl<'a, G: Game> Server<'a, G> {
     }
 
     pub(super) fn place_entities(&mut self) {
+        let up = self.config.interest.up.normalize_or(Vec3::Y);
         for (index, body) in self.simulation.world.bodies().enumerate() {
             let sight = sight_of(&self.simulation, index);
+            let (radius, half_height) = outline(body, up);
             let entity = Entity::new(body.id().0, body.position())
                 .with_velocity(body.velocity())
-                .with_radius(length(body.bounding_radius()))
+                .with_radius(length(radius))
+                .with_half_height(length(half_height))
+                .with_view_scale(length(sight.view_scale))
                 .with_team(sight.team)
                 .with_stealth(sight.is_stealthed)
                 .with_always_relevant(sight.is_always_relevant);
@@ -174,6 +179,17 @@ impl<G: Game> Seat<'_, G> {
         let latency = ping.mean() + ping.jitter() * 2 + lag / moment.tick_rate();
         observer.with_latency(latency).with_all_seeing(peer.is_all_seeing)
     }
+}
+
+/// The radius and half height of an upright capsule that holds a body. It is its bounding sphere, unless the
+/// body is a capsule that stands or leans.
+fn outline(body: &Body, up: Vec3) -> (f32, f32) {
+    let Some(Shape::Capsule { radius, half_height }) = body.shape() else {
+        return (body.bounding_radius(), 0.0);
+    };
+    let axis = body.pose().rotation * Vec3::Y * half_height;
+    let (rise, lean) = (axis.dot(up).abs(), axis.reject_from(up).length());
+    if rise > lean { (radius + lean, rise) } else { (body.bounding_radius(), 0.0) }
 }
 
 fn relevance_of(known: &KnownBody) -> Relevance {
