@@ -119,6 +119,31 @@ fn a_ship_of_513_modules_is_refused_by_name() {
 }
 
 #[test]
+fn long_kinds_do_not_hold_up_the_confirmed_world_on_a_lossy_link() {
+    let mut rig = space(Capacity::new().with_parts(8192));
+    (0..3).for_each(|it| {
+        _ = rig.join(
+            round_trip(400).with_loss(0.15),
+            fighter(),
+            Motion::at(Vec3::Y * 9.0 * it as f32),
+        )
+    });
+    rig.run(2.0, at_ease);
+    for count in 509..=512 {
+        let place = Vec3::X * 20.0 * (count - 507) as f32;
+        rig.spawn(Kind::Ship(freighter_modules(count)), Motion::at(place));
+    }
+    let mut longest = 0;
+    for _ in 0..900 {
+        rig.run_frame(|_, _| Input::firing(true));
+        let lags = rig.players.iter().map(|it| rig.server.tick().since(it.client.confirmed_tick()));
+        longest = lags.fold(longest, i32::max);
+    }
+    // Half a round trip, and two more for a piece whose repair is lost too.
+    assert!(longest < 12 + 2 * 24 + 12, "{longest}");
+}
+
+#[test]
 fn shots_enter_a_view_while_a_long_kind_is_on_its_way() {
     let mut rig = space(Capacity::new());
     rig.join(round_trip(100), fighter(), Motion::default());

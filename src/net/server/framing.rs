@@ -133,7 +133,7 @@ impl<G: Game> FrameWriter<'_, '_, '_, '_, G> {
             return false;
         }
         let (offset, previous) = (frames.end(), self.framing.tick);
-        // Repairs go at half speed. New states on top would leave the frames ever further behind.
+        // Repairs go at half speed. Kinds and states on top would leave the frames ever further behind.
         let repairs = 2 * frames.overdue();
         let ticks = previous.map(|last| tick.since(last) as u32).filter(|&it| it <= MAX_STEPS);
         let queued = frames.push(|out| {
@@ -144,7 +144,7 @@ impl<G: Game> FrameWriter<'_, '_, '_, '_, G> {
                 out.truncate(0);
                 self.write_restart(offset, out);
             }
-            let room = self.room_for_notices(is_restart, backlog + out.len());
+            let room = self.room_for_notices(is_restart, repairs + backlog + out.len());
             let room = room.min(out.room().saturating_sub(self.room_for_states(is_restart)));
             out.section(|out| {
                 self.view.write_notices(self.moment, newcomers, (room, previous), out)

@@ -310,6 +310,10 @@ impl<'a, G: Game> Server<'a, G> {
         if simulation.world.capacity() > 0 {
             Capacity::check_room(tables.visible, simulation.kinds.capacity())?;
         }
+        let allowance =
+            Capacity::new().with_parts(simulation.world.part_capacity()).long_kind_bytes();
+        let kinds = &simulation.kinds;
+        kinds.in_use().try_for_each(|(_, kind)| kinds.check_allowance(kind, allowance))?;
         check_shared(&simulation.shared)?;
         check_encoding::<_, MAX_SHARED_LEN>(&simulation.shared, "shared data")?;
         check_input(&G::Input::default())?;
