@@ -73,7 +73,21 @@ impl Ship {
         modules: impl IntoIterator<Item = impl Borrow<Module>>,
         attached: ModuleSet,
     ) -> Result<Self, InvalidValue> {
-        let mut ship = Self::empty();
+        // Built where it is returned from, a ship is not copied into its result.
+        let mut result = Ok(Self::empty());
+        if let Ok(ship) = &mut result
+            && let Err(cause) = ship.fit_modules(modules, attached)
+        {
+            result = Err(cause);
+        }
+        result
+    }
+
+    fn fit_modules(
+        &mut self,
+        modules: impl IntoIterator<Item = impl Borrow<Module>>,
+        attached: ModuleSet,
+    ) -> Result<(), InvalidValue> {
         let (mut sum, mut count, mut engines, mut is_any_attached) =
             (MassSum::default(), 0, 0, false);
         for module in modules {
@@ -86,13 +100,12 @@ impl Ship {
             if let Some(engine) = module.placed_engine() {
                 engines += 1;
                 InvalidValue::require(engines <= MAX_ENGINES, "engines", "at most 128")?;
-                ship.fit(count, engine, is_attached);
+                self.fit(count, engine, is_attached);
             }
             count += 1;
         }
         InvalidValue::require(is_any_attached, "attached modules", "at least one")?;
-        ship.finish(count, sum.total()?);
-        Ok(ship)
+        sum.total().map(|mass| self.finish(count, mass))
     }
 
     /// A ship that is not made of modules. It has one throttle per engine.

@@ -168,32 +168,36 @@ impl Candidates {
     #[cold]
     fn thin_out(&mut self) {
         const _: () = assert!(CAPACITY <= 64 && 2 * (DIRECTIONS.len() + 3) + 1 < CAPACITY);
-        let best = |score: &dyn Fn(&ContactPoint) -> f32| {
-            let rank = |it: &ContactPoint| (it.gap <= SLOP, score(it));
-            let mut best = (0, rank(&self.points[0]));
-            for (place, point) in self.points.iter().enumerate().skip(1) {
-                let rank = rank(point);
-                let wins_tie = || point.order(&self.points[best.0]).is_lt();
-                if rank > best.1 || (rank == best.1 && wins_tie()) {
-                    best = (place, rank);
-                }
-            }
-            1_u64 << best.0
-        };
-        let mut kept = best(&|point| -point.gap);
+        let mut kept = self.best(|point| -point.gap);
         for side in [1.0, -1.0] {
             for direction in DIRECTIONS {
                 let direction = self.frame * direction * side;
                 let lead = |it: &ContactPoint| if it.is_face { FACE_LEAD } else { 0.0 };
-                kept |= best(&|point| point.position.dot(direction) + lead(point));
+                kept |= self.best(|point| point.position.dot(direction) + lead(point));
             }
             for axis in [Vec3::X, Vec3::Y, Vec3::Z] {
                 // A face wins over an edge, whose normal may be false.
-                kept |= best(&|it| side * it.normal.dot(axis) + f32::from(u8::from(it.is_face)));
+                kept |=
+                    self.best(|it| side * it.normal.dot(axis) + f32::from(u8::from(it.is_face)));
             }
         }
         self.retain(kept);
         self.is_thinned = true;
+    }
+
+    /// The bit of the point with the highest score, among those that touch if any does.
+    fn best(&self, score: impl Fn(&ContactPoint) -> f32) -> u64 {
+        let (mut best, mut touches, mut most) =
+            (0, self.points[0].gap <= SLOP, score(&self.points[0]));
+        for (place, point) in self.points.iter().enumerate().skip(1) {
+            let (its_touch, its_score) = (point.gap <= SLOP, score(point));
+            let wins_tie = || its_score == most && point.order(&self.points[best]).is_lt();
+            if (its_touch && !touches) || (its_touch == touches && (its_score > most || wins_tie()))
+            {
+                (best, touches, most) = (place, its_touch, its_score);
+            }
+        }
+        1 << best
     }
 
     /// The internal-edge filter, for the sorted points of one convex part with this `rounding`.
