@@ -33,6 +33,7 @@ fn fighter() -> Result<Vec<Module>, InvalidValue> {
             modules.push(pod.with_engine(thruster)?);
         }
     }
+    Ship::assemble(&modules, ModuleSet::ALL)?;
     Ok(modules)
 }
 
@@ -92,7 +93,7 @@ impl Game for Dogfight {
         if !state.attached.contains(HULL) {
             return;
         }
-        let ship = Ship::assemble(modules, state.attached).expect("the world holds this ship");
+        let ship = Ship::assemble(modules, state.attached).expect("the whole ship assembled");
         let pilot = FlightController::new();
         pilot.drive(&mut cx.body_mut(), &ship, input.flight, Vec3::ZERO).expect("any input flies");
 
