@@ -3310,7 +3310,7 @@ namespace Backspin
     }
 
     /// <summary>
-    ///  A thing that can be seen: a sphere in the world frame. The default is a point at rest.
+    ///  A thing that can be seen: a sphere or an upright capsule in the world frame. The default is a point at rest.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct BsEntity
@@ -3347,6 +3347,14 @@ namespace Backspin
         ///  Whether everyone sees it.
         /// </summary>
         public uint is_always_relevant;
+        /// <summary>
+        ///  For a capsule, how far the centres of its caps are above and below its own, in metres.
+        /// </summary>
+        public float half_height;
+        /// <summary>
+        ///  From how many times the view distance it is seen. The default is 1.
+        /// </summary>
+        public float view_scale;
         /// <summary>
         ///  Zero. Later releases may give it a meaning.
         /// </summary>
@@ -4750,6 +4758,10 @@ namespace Backspin
         ///  Its claim to be predicted, from -128 to 127. It starts as `BS_USUAL_PRIORITY`.
         /// </summary>
         public int priority;
+        /// <summary>
+        ///  From how many times the view distance it is seen. It starts as 1.
+        /// </summary>
+        public float view_scale;
     }
 
     /// <summary>

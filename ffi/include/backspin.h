@@ -425,7 +425,7 @@ typedef struct BsInterestConfig {
   uint32_t ray_budget;
 } BsInterestConfig;
 
-// A thing that can be seen: a sphere in the world frame. The default is a point at rest.
+// A thing that can be seen: a sphere or an upright capsule in the world frame. The default is a point at rest.
 typedef struct BsEntity {
   // The size of this struct.
   uint32_t size;
@@ -443,6 +443,10 @@ typedef struct BsEntity {
   BsBool is_stealthed;
   // Whether everyone sees it.
   BsBool is_always_relevant;
+  // For a capsule, how far the centres of its caps are above and below its own, in metres.
+  float half_height;
+  // From how many times the view distance it is seen. The default is 1.
+  float view_scale;
   // Zero. Later releases may give it a meaning.
   uint32_t reserved;
 } BsEntity;
@@ -1095,6 +1099,8 @@ typedef struct BsSight {
   float camera_radius;
   // Its claim to be predicted, from -128 to 127. It starts as `BS_USUAL_PRIORITY`.
   int32_t priority;
+  // From how many times the view distance it is seen. It starts as 1.
+  float view_scale;
 } BsSight;
 
 // Says how a body sees and is seen, before each snapshot.
