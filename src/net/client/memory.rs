@@ -53,7 +53,7 @@ impl Inbox {
 /// It predicts up to `MOVES` ticks past a snapshot. That is a power of two from 32 to 1,024. Twice the
 /// tick rate, which [`Client::new_from`] takes, covers a round trip of well over a second.
 ///
-/// It is large: about 120 kB, 800 bytes for each visible body, and 13 kB for each predicted one.
+/// It is large: about 120 kB, 800 bytes for each visible body, and 13.5 kB for each predicted one.
 /// [`new`](Self::new) is `const`, so that it can be a static.
 pub struct ClientMemory<
     G: Game,
