@@ -6,7 +6,7 @@ use backspin::dynamics::Motion;
 use backspin::flight::{FlightInput, MAX_MODULES, Module, ModuleSet, Ship};
 use backspin::geometry::Shape;
 use backspin::math::{Pose, Rng, Vec3};
-use backspin::world::{BodyBuilder, BodyId, World, WorldConfig};
+use backspin::world::{BodyBuilder, BodyId, World, WorldConfig, WorldMemory};
 
 use crate::ships::{Flight, pod};
 
@@ -126,7 +126,8 @@ fn one_module_too_many_is_refused_whatever_is_attached() {
         assert_eq!(Ship::assemble(&modules, attached).unwrap_err().name(), "modules");
         assert_eq!(attached.pieces(&modules, 0.0).err().unwrap().name(), "modules");
         assert_eq!(attached.parts(&modules).count(), 513);
-        let mut world = World::new_with_parts(WorldConfig::new(), 1, 600).unwrap();
+        let mut memory = Box::new(WorldMemory::<1, 600>::new());
+        let mut world = World::new_in(WorldConfig::new(), &mut memory).unwrap();
         let mut body = BodyBuilder::new();
         let refusal =
             world.insert(BodyId(0), body.compound(attached.parts(&modules)), Motion::default());

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use backspin::geometry::Level;
 use backspin::interest::*;
-use backspin::math::{Rng, Vec3, sin};
+use backspin::math::{Rng, Vec3, min, sin};
 
 use crate::scene::*;
 
@@ -77,7 +77,7 @@ fn check_crowd(seed: u64, centre: f32, bustle: f32) {
                 let range = if views.contains(&(index, id)) { LEAVE } else { ENTER };
                 let is_cloaked = entity.is_stealthed() && (team.is_none() || entity.team() != team);
                 let scale =
-                    if is_cloaked { entity.view_scale().min(0.5) } else { entity.view_scale() };
+                    if is_cloaked { min(entity.view_scale(), 0.5) } else { entity.view_scale() };
                 let gap = entity.position().distance(eye) - entity.radius();
                 if gap <= range * scale || id == own || entity.is_always_relevant() {
                     new_views.insert((index, id));

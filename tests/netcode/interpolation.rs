@@ -2,7 +2,7 @@
 
 use backspin::Tick;
 use backspin::dynamics::Motion;
-use backspin::math::{Quat, Vec3};
+use backspin::math::{Quat, Vec3, max};
 use backspin::net::{Interpolator, TickTime};
 
 /// The greatest errors in position and velocity over 0.4 s. `truth` gives the motion that is sent at each time, and
@@ -21,8 +21,8 @@ fn errors(truth: impl Fn(f32) -> (Motion, Vec3), impact: f32) -> (f32, f32) {
             0.0
         };
         (
-            body.pose(time).unwrap().position.distance(motion.position).max(position),
-            slip.max(velocity),
+            max(body.pose(time).unwrap().position.distance(motion.position), position),
+            max(slip, velocity),
         )
     })
 }

@@ -14,6 +14,7 @@ mod page;
 mod parry;
 mod race;
 mod rapier;
+#[allow(dead_code, reason = "the ships among rocks have no peer")]
 #[path = "../../scenes/mod.rs"]
 mod scenes;
 mod ships;
