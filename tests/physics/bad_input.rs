@@ -204,9 +204,20 @@ fn nonsense_with_a_right_checksum_is_refused_or_steps_safely() {
     [stacked(), assorted()].iter().for_each(|world| assert_nonsense_is_safe(&saved(world)));
 }
 
+fn find(bytes: &[u8], what: &[u8]) -> usize {
+    bytes.windows(what.len()).position(|it| it == what).unwrap()
+}
+
+/// Renews the checksum of a saved world's bodies.
+fn reseal(bytes: &mut [u8]) {
+    let bodies = find(bytes, b"BODY");
+    let (covered, checksum) = bytes[bodies..].split_last_chunk_mut().unwrap();
+    *checksum = crc::Crc::<u32>::new(&crc::CRC_32_ISCSI).checksum(covered).to_le_bytes();
+}
+
 fn assert_nonsense_is_safe(good: &[u8]) {
     let level = room(3.0, Material::DEFAULT);
-    let bodies = good.windows(4).position(|tag| tag == b"BODY").unwrap();
+    let bodies = find(good, b"BODY");
     let mut rng = Rng::new(61);
     for _ in 0..1500 {
         let (mut bytes, end) = (good.to_vec(), good.len() - 4);
@@ -214,8 +225,7 @@ fn assert_nonsense_is_safe(good: &[u8]) {
             bytes[bodies + 8 + rng.below((end - bodies - 8) as u32) as usize] =
                 rng.next_u64() as u8;
         }
-        let checksum = crc::Crc::<u32>::new(&crc::CRC_32_ISCSI).checksum(&bytes[bodies..end]);
-        bytes[end..].copy_from_slice(&checksum.to_le_bytes());
+        reseal(&mut bytes);
         let mut world = World::new_with_parts(WorldConfig::new(), 3, 16).unwrap();
         if world.restore(&bytes).is_ok() {
             run(&mut world, &level, 2);
@@ -233,16 +243,34 @@ fn a_saved_rotation_that_no_step_could_leave_is_refused() {
     let turned = Motion::default().with_rotation(Quat::from_xyzw(0.0, 0.6, 0.0, 0.8));
     world.insert(BodyId(0), &BodyBuilder::new(), turned).unwrap();
     let original = saved(&world);
-    let find = |what: &[u8]| original.windows(what.len()).position(|it| it == what).unwrap();
-    let (bodies, w, end) = (find(b"BODY"), find(&0.8_f32.to_le_bytes()), original.len() - 4);
+    let w = find(&original, &0.8_f32.to_le_bytes());
 
     // The squared lengths are 1 + 1.6e-5, 1 - 4.8e-4 and 1 + 3.2e-3.
     for (value, is_accepted) in [(0.80001_f32, true), (0.7997, false), (0.802, false)] {
         let mut bytes = original.clone();
         bytes[w..w + 4].copy_from_slice(&value.to_le_bytes());
-        let checksum = crc::Crc::<u32>::new(&crc::CRC_32_ISCSI).checksum(&bytes[bodies..end]);
-        bytes[end..].copy_from_slice(&checksum.to_le_bytes());
+        reseal(&mut bytes);
         assert_eq!(world.restore(&bytes).is_ok(), is_accepted, "{value}");
+    }
+}
+
+/// Only a sleeper's mark of the level is saved, so a mover that kept one as it moved would hide it from a rollback.
+#[test]
+fn a_mover_that_is_loaded_with_a_sleepers_mark_rolls_back_exactly() {
+    let lift = Mover::lift(Pose::at(Vec3::X * 1.375), Vec3::Y, 3, 3);
+    let mut world = lone(cube().mover(&lift), Motion::default());
+    world.step(&Level::empty());
+    assert!(world.body(BodyId(0)).unwrap().is_asleep());
+    let mut bytes = saved(&world);
+    // The motion and two counters come before the mark.
+    let mark = bytes.windows(8).rposition(|it| it == 1.375_f64.to_le_bytes()).unwrap() + 66;
+    bytes[mark] = 1;
+    reseal(&mut bytes);
+    world.restore(&bytes).unwrap();
+    for _ in 0..12 {
+        let mut twin = restored(&world);
+        [&mut world, &mut twin].into_iter().for_each(|it| it.step(&Level::empty()));
+        assert_eq!(world.digest(), twin.digest());
     }
 }
 

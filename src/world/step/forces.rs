@@ -87,7 +87,11 @@ fn begin_kinematic(body: &mut Body, planned: &mut Move, step: &Step<'_>) {
     }
     // One that has only just stopped still wakes what it touches.
     planned.flags = Flags::AT_REST.when(from == to && body.is_asleep());
-    body.state.set(Status::ASLEEP, from == to);
+    if from == to {
+        body.state.set(Status::ASLEEP, true);
+    } else {
+        body.state.wake();
+    }
 }
 
 /// The part of a change that goes on from one tick to the next: the smaller of the two, if they
