@@ -65,6 +65,12 @@ impl Motion {
         WorldPose { position: self.position, rotation: self.rotation }
     }
 
+    /// How far a `point` of the body goes in `dt` seconds, if its velocity is that of its position.
+    pub(crate) fn travel_of(&self, point: Position, dt: f32) -> Vec3 {
+        let arm = point - self.position;
+        self.velocity * dt + (Quat::from_scaled_axis(self.spin * dt) * arm - arm)
+    }
+
     pub(crate) fn check(&self) -> Result<(), InvalidValue> {
         self.pose().check()?;
         let speed_is_fine = self.velocity.length() <= MAX_SPEED * ROUNDING_ALLOWANCE;

@@ -57,6 +57,16 @@ impl Level<'_> {
         NearbyPieces { has_source: self.has_source(), runs, word: 0, run_length, run: 0..0 }
     }
 
+    /// The least speed at which things leave a piece, in m/s.
+    pub(crate) fn kick_of(&self, piece: u32) -> f32 {
+        match self.layout.piece(cells(self.slots()), piece) {
+            Some(Stored::Mesh(mesh)) => mesh.surface.kick,
+            Some(Stored::Plane(plane)) => plane.surface.kick,
+            Some(Stored::Solid(solid)) => solid.surface.kick,
+            None => 0.0,
+        }
+    }
+
     /// Visits what [`Self::overlapping`] does, of one piece alone.
     pub(crate) fn piece_overlapping(
         &self,

@@ -18,6 +18,13 @@ pub(crate) enum Convex {
 }
 
 impl Convex {
+    /// A triangle of about a millimetre, at a point of a face with this unit normal.
+    pub(crate) fn speck(point: Vec3, normal: Vec3) -> Option<Self> {
+        let (along, across) = normal.perpendiculars();
+        let corners = [along, across, -(along + across)].map(|way| point + way * 1e-3);
+        Triangle::new(corners).map(Self::Triangle)
+    }
+
     /// As seen from `origin + offset`. Keeping the two apart keeps short moves precise far from the
     /// world's origin.
     #[cfg_attr(not(target_os = "none"), inline(always))]

@@ -7,6 +7,7 @@ use super::layout::{Census, Layout};
 use super::{Aabb, LevelError, LevelSlot, Piece, TriangleSource};
 use crate::dynamics::Material;
 use crate::math::{Digest, Vec3};
+use crate::storage::Storage;
 
 /// The static world: meshes, planes and solid shapes, with up to 2²⁴ triangles and shapes in all.
 ///
@@ -36,8 +37,7 @@ pub struct Level<'a> {
 enum Slots<'a> {
     Inline([LevelSlot; 1]),
     Borrowed(&'a [LevelSlot]),
-    #[cfg(feature = "alloc")]
-    Owned(alloc::boxed::Box<[LevelSlot]>),
+    Own(Storage<'a, LevelSlot>),
 }
 
 impl Level<'static> {
@@ -69,7 +69,8 @@ impl Level<'static> {
         slots.resize(needed, LevelSlot::EMPTY);
         let (Level { layout, digest, .. }, used) = Level::build(pieces, &mut slots);
         slots.truncate(used);
-        Ok(Self { slots: Slots::Owned(slots.into_boxed_slice()), layout, digest, source: None })
+        let slots = Slots::Own(Storage::Owned(slots.into_boxed_slice()));
+        Ok(Self { slots, layout, digest, source: None })
     }
 
     /// How many slots [`Level::new_in`] needs for `pieces`. It is at most one for every two
@@ -100,6 +101,20 @@ impl<'a> Level<'a> {
         )
     }
 
+    /// An empty level that can be [rebuilt](Self::rebuild) in `slots`.
+    pub(crate) const fn with_room(slots: Storage<'a, LevelSlot>) -> Self {
+        Self { slots: Slots::Own(slots), layout: Layout::EMPTY, digest: 0, source: None }
+    }
+
+    /// Replaces the pieces of a level [with room](Self::with_room) for these. They are not checked, and it gets no
+    /// digest.
+    pub(crate) fn rebuild(&mut self, pieces: &[Piece<'_>]) {
+        if let Slots::Own(slots) = &mut self.slots {
+            let slots = &mut slots[..Level::slots_needed(pieces)];
+            self.layout = Layout::build(pieces, bytemuck::must_cast_slice_mut(slots)).0;
+        }
+    }
+
     /// A view of this level together with the host's own triangles, in place of any that it had.
     /// It is cheap, so make a new one whenever the source has to be changed.
     pub fn with_triangles<'b>(&'b self, source: &'b dyn TriangleSource) -> Level<'b> {
@@ -126,8 +141,7 @@ impl<'a> Level<'a> {
         match &self.slots {
             Slots::Inline(slots) => slots,
             Slots::Borrowed(slots) => slots,
-            #[cfg(feature = "alloc")]
-            Slots::Owned(slots) => slots,
+            Slots::Own(slots) => slots,
         }
     }
 

@@ -1,7 +1,8 @@
 //! Shapes, and the static level that bodies collide with.
 //!
 //! Describe a level as a list of [`Piece`]s and build a [`Level`] from it once. Terrain that is
-//! streamed or generated can come through a [`TriangleSource`].
+//! streamed or generated can come through a [`TriangleSource`]. An engine that has its own collision gives that as
+//! a [`Collision`].
 
 mod aabb;
 mod advance;
@@ -10,6 +11,7 @@ mod by_piece;
 mod cache;
 mod cast;
 mod collider;
+mod collision;
 mod convex;
 mod dip;
 mod error;
@@ -25,6 +27,7 @@ mod proximity;
 mod record;
 mod region;
 mod rest;
+mod scenery;
 mod search;
 mod separating_axis;
 mod separation;
@@ -37,6 +40,7 @@ mod zone;
 
 pub use aabb::Aabb;
 pub use cast::LevelHit;
+pub use collision::{Collision, SurfaceHit};
 pub(crate) use dip::DipTest;
 pub use error::LevelError;
 pub use layers::Layers;
@@ -59,5 +63,6 @@ pub(crate) use convex::Convex;
 pub(crate) use proximity::{Proximity, approach};
 pub(crate) use region::Region;
 pub(crate) use rest::{Obstacle, Supports};
+pub(crate) use scenery::{Scenery, fan};
 pub(crate) use solid::Solid;
 pub(crate) use zone::Zone;

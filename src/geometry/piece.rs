@@ -8,7 +8,7 @@ use crate::dynamics::Material;
 use crate::invalid::Allowed;
 use crate::math::{Digest, Pose, Vec3};
 
-const KICK: Allowed = Allowed(0.0..=1e3, "from 0 to 1,000 m/s");
+pub(super) const KICK: Allowed = Allowed(0.0..=1e3, "from 0 to 1,000 m/s");
 
 /// A mesh, plane, solid shape or zone of a level, with its material. It borrows the host's data, which
 /// [`Level::new`](super::Level::new) checks and copies.

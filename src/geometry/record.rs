@@ -14,7 +14,7 @@ use crate::math::{Mat3A, Vec3, Vec3A};
 pub(super) struct SurfaceRecord {
     restitution: f32,
     friction: f32,
-    kick: f32,
+    pub(super) kick: f32,
     pub(super) piece: u32,
     pub(super) layers: u32,
 }

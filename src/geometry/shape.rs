@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::InvalidValue;
 use crate::dynamics::{HALF_HEIGHT, LENGTH, MassProperties};
-use crate::math::Vec3;
+use crate::math::{Vec3, max};
 
 /// A solid convex shape, centred on its origin. Radii and half extents are from 0.01 to 1e4 m.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -52,6 +52,42 @@ impl Shape {
             Self::Sphere { radius } => (Vec3::ZERO, radius),
             Self::Capsule { radius, half_height } => (Vec3::new(0.0, half_height, 0.0), radius),
             Self::Cuboid { half_extents } => (half_extents, 0.0),
+        }
+    }
+
+    /// This, smaller by `inset` on each side. `inset` is less than its inner radius.
+    pub(crate) fn shrunk(&self, inset: f32) -> Self {
+        self.with_thickness(|size| size - inset)
+    }
+
+    /// This, or the thinnest of its sort that is allowed.
+    pub(crate) fn thickened(&self) -> Self {
+        self.with_thickness(|size| max(size, *LENGTH.0.start()))
+    }
+
+    /// Changes the radius or the half extents.
+    fn with_thickness(&self, change: impl Fn(f32) -> f32) -> Self {
+        match *self {
+            Self::Sphere { radius } => Self::Sphere { radius: change(radius) },
+            Self::Capsule { radius, half_height } => {
+                Self::Capsule { radius: change(radius), half_height }
+            }
+            Self::Cuboid { half_extents } => {
+                Self::Cuboid { half_extents: half_extents.to_array().map(change).into() }
+            }
+        }
+    }
+
+    /// This, with the half extents of its [box](Self::rounded_box) scaled along each axis.
+    pub(crate) fn with_core_scaled(&self, scale: Vec3) -> Self {
+        match *self {
+            Self::Sphere { .. } => *self,
+            Self::Capsule { radius, half_height } => {
+                Self::Capsule { radius, half_height: half_height * scale.y }
+            }
+            Self::Cuboid { half_extents: Vec3 { x, y, z } } => {
+                Self::Cuboid { half_extents: Vec3::new(x * scale.x, y * scale.y, z * scale.z) }
+            }
         }
     }
 

@@ -129,7 +129,7 @@ impl Solid {
 
     /// The least of `axis . x` over its points, for a unit axis.
     #[inline]
-    pub(super) fn lowest(&self, axis: Vec3) -> f32 {
+    pub(crate) fn lowest(&self, axis: Vec3) -> f32 {
         self.shadows(&Vec3x4::splat(axis)).0.to_array()[0]
     }
 

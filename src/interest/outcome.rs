@@ -1,6 +1,7 @@
 //! What an update asks and reports.
 
 use super::Cell;
+use crate::InvalidValue;
 
 /// The game's own say on whether an observer sees an entity.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -84,11 +85,14 @@ pub struct InterestStats {
     pub deferred: u32,
     /// The pairs that are hidden because the observer had no room for them.
     pub crowded_out: u32,
+    /// What was wrong with the first hit of the host's collision that made no sense. Each such hit counts as cover.
+    /// A level gives none.
+    pub fault: Option<InvalidValue>,
 }
 
 impl InterestStats {
     pub(crate) const NONE: Self =
-        Self { nearby: 0, visible: 0, tests: 0, rays: 0, deferred: 0, crowded_out: 0 };
+        Self { nearby: 0, visible: 0, tests: 0, rays: 0, deferred: 0, crowded_out: 0, fault: None };
 
     pub(crate) const fn plus(self, other: Self) -> Self {
         Self {
@@ -98,6 +102,7 @@ impl InterestStats {
             rays: self.rays.saturating_add(other.rays),
             deferred: self.deferred + other.deferred,
             crowded_out: self.crowded_out.saturating_add(other.crowded_out),
+            fault: self.fault,
         }
     }
 }

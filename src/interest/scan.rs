@@ -9,7 +9,7 @@ use super::pair::{Pair, microseconds};
 use super::tester::Tester;
 use super::{Entity, InterestConfig, InterestEvent, InterestStats, Observer, Ruling, Visibility};
 use crate::InvalidValue;
-use crate::geometry::Level;
+use crate::geometry::Scenery;
 use crate::math::max;
 
 /// The next update is taken to come as soon as this one did, but no later than this. A stall of the
@@ -30,7 +30,6 @@ pub(crate) struct Surroundings<'s> {
     pub(super) entities: &'s [EntitySlot],
     pub(super) order: &'s Order<'s>,
     pub(super) grid: &'s Grid<'s>,
-    pub(super) level: &'s Level<'s>,
     /// Its number and its time.
     pub(super) update: (u64, Duration),
 }
@@ -124,7 +123,7 @@ impl<'s> Scan<'s> {
     /// Works out what an observer sees, if it is there. It takes the rays that it casts from `rays`.
     pub(crate) fn update(
         &mut self,
-        around: &Surroundings<'_>,
+        (around, level): (&Surroundings<'_>, &Scenery<'_>),
         watch: &mut Watch<'_>,
         rays: &mut u32,
         rule: impl FnMut(&Entity) -> Ruling,
@@ -137,7 +136,7 @@ impl<'s> Scan<'s> {
         let (seconds, acceleration) = (elapsed.as_secs_f32(), around.config.acceleration);
         watch.slot.trail.extend(observer.course, number, seconds, acceleration);
         let interval = elapsed.min(LONGEST_INTERVAL);
-        let mut tester = Tester::new(around.config, around.level, [now, interval], *rays);
+        let mut tester = Tester::new(around.config, level, [now, interval], *rays);
 
         let (found, room) = (self.find_candidates(around, &observer), watch.pairs.len());
         let age = (last, microseconds(elapsed));
@@ -149,7 +148,7 @@ impl<'s> Scan<'s> {
         let (tests, cast) = tester.totals();
         *rays -= cast;
         let (nearby, visible) = (watch.slot.len as u32, watch.publish(report));
-        InterestStats { nearby, visible, tests, rays: cast, deferred, crowded_out }
+        InterestStats { nearby, visible, tests, rays: cast, deferred, crowded_out, fault: None }
     }
 
     /// Sets the `id` and `index` of the first candidates to those of the entities that may concern `observer`,

@@ -7,7 +7,7 @@
 //! target as it now stands looks for windows and slits.
 
 use super::course::Course;
-use crate::geometry::{Level, LevelHit};
+use crate::geometry::{LevelHit, Scenery};
 use crate::math::{Position, Vec3, ceil, clamp, max};
 
 /// The rays that look for doorways are at most this far apart, in metres...
@@ -34,7 +34,7 @@ pub(super) const MAX_RAYS_PER_TEST: u32 =
     2 + 2 * RAYS_PER_MOVE + 1 + 2 + RAYS_PER_MOVE + 4 * (1 + 2 * RAYS_PER_MOVE) + 2 * MAX_STEPS;
 
 pub(super) struct Sight<'s> {
-    pub(super) level: &'s Level<'s>,
+    pub(super) level: &'s Scenery<'s>,
     pub(super) occluders: u32,
     pub(super) up: Vec3,
     pub(super) acceleration: f32,
@@ -231,7 +231,7 @@ impl Sight<'_> {
     fn cast(&mut self, from: Position, to: Position) -> Option<LevelHit> {
         self.rays += 1;
         let [from, to] = [from, to].map(Position::limited);
-        self.level.cast_ray(from, to, self.occluders).ok()?
+        self.level.cast_ray(from, to, self.occluders)
     }
 }
 

@@ -6,7 +6,7 @@ use super::course::Course;
 use super::pair::{Pair, microseconds};
 use super::sight::{MAX_RAYS_PER_TEST, Sight};
 use super::{InterestConfig, Observer};
-use crate::geometry::Level;
+use crate::geometry::Scenery;
 
 /// Cover is trusted for this many refresh times beyond this share of the enter distance. Most pairs
 /// are there, and an earlier reveal is worth least to a cheat.
@@ -29,7 +29,7 @@ pub(super) struct Tester<'t> {
 impl<'t> Tester<'t> {
     pub(super) fn new(
         config: &'t InterestConfig,
-        level: &'t Level<'t>,
+        level: &'t Scenery<'t>,
         [now, interval]: [Duration; 2],
         ray_budget: u32,
     ) -> Self {

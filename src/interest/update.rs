@@ -6,17 +6,18 @@ use super::memory::ObserverSlot;
 use super::pair::Pair;
 use super::scan::{Scan, Surroundings, Watch};
 use super::{Entity, Interest, InterestEvent, InterestStats, Ruling};
-use crate::geometry::Level;
+use crate::geometry::{Collision, Scenery};
 
 impl Interest<'_> {
     /// Works out what each observer sees at `now`, a time since any fixed moment, and calls
     /// `report` with each change. A time earlier than the last counts as no time passing.
+    /// `level` may be the host's own collision, of which only rays are cast.
     ///
     /// Changes of cell come first. All entities leave a cell before any enters one.
     pub fn update(
         &mut self,
         now: Duration,
-        level: &Level<'_>,
+        level: &impl Collision,
         report: impl FnMut(InterestEvent),
     ) -> InterestStats {
         self.update_with(now, level, |_, _| Ruling::Usual, report)
@@ -47,20 +48,22 @@ impl Interest<'_> {
     pub fn update_with(
         &mut self,
         now: Duration,
-        level: &Level<'_>,
+        level: &impl Collision,
         mut rule: impl FnMut(usize, &Entity) -> Ruling,
         mut report: impl FnMut(InterestEvent),
     ) -> InterestStats {
         self.grid.report_moves(&self.entities, &mut report);
         self.survey(now);
+        let level = Scenery::of(level);
         let (first, count, mut rays) =
             (self.first_observer, self.observers.len(), self.config.ray_budget);
         let (mut stats, mut first_deferred) = (InterestStats::default(), None);
         for index in (first..count).chain(0..first) {
-            let (surroundings, mut watches, mut scan) = self.split(level);
+            let (surroundings, mut watches, mut scan) = self.split();
             let Some(mut watch) = watches.get(index) else { continue };
             let rule = |entity: &Entity| rule(index, entity);
-            let found = scan.update(&surroundings, &mut watch, &mut rays, rule, &mut report);
+            let found =
+                scan.update((&surroundings, &level), &mut watch, &mut rays, rule, &mut report);
             first_deferred = first_deferred.or((found.deferred > 0).then_some(index));
             stats = stats.plus(found);
         }
@@ -68,7 +71,7 @@ impl Interest<'_> {
         let next =
             first_deferred.map(|index| if index == first { (index + 1) % count } else { index });
         self.first_observer = next.unwrap_or(first);
-        stats
+        InterestStats { fault: level.fault(), ..stats }
     }
 
     /// Does the part of an update that all observers share.
@@ -83,16 +86,12 @@ impl Interest<'_> {
     }
 
     /// After a [survey](Self::survey), what it takes to update any observers, on any threads.
-    pub(crate) fn split<'s>(
-        &'s mut self,
-        level: &'s Level<'s>,
-    ) -> (Surroundings<'s>, Watches<'s>, Scan<'s>) {
+    pub(crate) fn split(&mut self) -> (Surroundings<'_>, Watches<'_>, Scan<'_>) {
         let surroundings = Surroundings {
             config: &self.config,
             entities: &self.entities,
             order: &self.order,
             grid: &self.grid,
-            level,
             update: (self.updates, self.updated_at.unwrap_or_default()),
         };
         let (slots, pairs) = (&mut *self.observers, &mut *self.pairs);

@@ -14,7 +14,6 @@ use super::step::Move;
 use super::{Body, BodyBuilder, BodyId, BodyMut, BodyState, WorldConfig, WorldError};
 use crate::dynamics::Motion;
 use crate::geometry::{LevelCache, Part};
-use crate::math::Vec3;
 use crate::storage::Storage;
 use crate::{InvalidValue, Tick};
 
@@ -253,18 +252,7 @@ impl World<'_> {
     pub fn teleport(&mut self, id: BodyId, motion: Motion) -> Result<(), WorldError> {
         let (index, motion) = (self.find_free(id)?, self.checked_motion(motion)?);
         self.disturb(index);
-        // It keeps its zones, sensors and what it touches, so that the next step reports leaving them.
-        let old = &self.body_at(index).state;
-        let mut state = BodyState {
-            teleports: old.teleports.wrapping_add(1),
-            inside: old.inside,
-            contacts: old.contacts.clone(),
-            pushes: old.pushes,
-            ..BodyState::new(motion)
-        };
-        state.pushes.spend();
-        state.set(Status::TOUCHES_LEVEL, old.is(Status::TOUCHES_LEVEL));
-        state.contacts.iter_mut().for_each(|it| (it.force, it.torque) = (Vec3::ZERO, Vec3::ZERO));
+        let state = self.body_at(index).state.teleported(motion);
         self.set_state(index, &state);
         Ok(())
     }

@@ -51,11 +51,7 @@ pub struct Mover {
 impl Mover {
     /// A path that starts at `start`. Add legs until it is back there.
     pub fn path(start: impl Into<WorldPose>) -> Self {
-        Self {
-            start: start.into(),
-            legs: heapless::Vec::new(),
-            schedule: Schedule { waits_for_trigger: false, phase: 0 },
-        }
+        Self { start: start.into(), legs: heapless::Vec::new(), schedule: Schedule::ENDLESS }
     }
 
     /// Adds a leg that goes straight to `pose` in `ticks`, turning the short way round.

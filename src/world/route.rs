@@ -3,10 +3,10 @@
 use super::definition::Definition;
 use super::pool::{Item, PartSlot};
 use super::state::Status;
-use super::{Body, BodyBuilder, Easing};
+use super::{Body, BodyBuilder, Easing, World};
 use crate::InvalidValue;
 use crate::dynamics::Motion;
-use crate::math::WorldPose;
+use crate::math::{Vec3, WorldPose};
 
 pub(super) const MAX_LEGS: usize = 32;
 const MAX_LEG_TICKS: u32 = 1_000_000;
@@ -27,6 +27,13 @@ pub(super) struct Schedule {
     pub(super) waits_for_trigger: bool,
     /// How many ticks into its loop it starts.
     pub(super) phase: u32,
+    /// It stands for a surface of the host's in a swept move, and is never saved.
+    pub(super) is_stand_in: bool,
+}
+
+impl Schedule {
+    pub(super) const ENDLESS: Self =
+        Self { waits_for_trigger: false, phase: 0, is_stand_in: false };
 }
 
 impl Body {
@@ -50,6 +57,21 @@ impl Body {
             self.state.set(Status::OUT_OF_BOUNDS, false);
             self.has_previous = false;
         }
+    }
+
+    /// How its origin moves in the coming tick of `world`. A mover's is exact, unless it is only now triggered. Any
+    /// other body's is as it now is.
+    pub(super) fn coming_motion(&self, world: &World<'_>) -> Motion {
+        if !self.is_mover() {
+            return self.motion().with_velocity(self.velocity_at(self.position()));
+        }
+        let (from, (_, to)) = (self.pose(), self.next_on_path(&world.pool.slots, false));
+        let turn = match from.rotation == to.rotation {
+            true => Vec3::ZERO,
+            false => (to.rotation * from.rotation.inverse()).to_scaled_axis(),
+        };
+        let [velocity, spin] = [to.position - from.position, turn].map(|it| it / world.config.dt());
+        Motion { velocity, spin, ..self.motion() }
     }
 
     /// A mover's clock and pose at the end of the coming tick.

@@ -215,6 +215,22 @@ impl BodyState {
         (self.still_ticks, self.level) = (0, 0);
     }
 
+    /// This state, started afresh with `motion`. It keeps its zones, sensors and what it touches, so that the next
+    /// step reports leaving them.
+    pub(super) fn teleported(&self, motion: Motion) -> Self {
+        let mut state = Self {
+            teleports: self.teleports.wrapping_add(1),
+            inside: self.inside,
+            contacts: self.contacts.clone(),
+            pushes: self.pushes,
+            ..Self::new(motion)
+        };
+        state.pushes.spend();
+        state.set(Status::TOUCHES_LEVEL, self.is(Status::TOUCHES_LEVEL));
+        state.contacts.iter_mut().for_each(|it| (it.force, it.torque) = (Vec3::ZERO, Vec3::ZERO));
+        state
+    }
+
     /// The state of a body that is shown and never stepped.
     pub(crate) fn puppet(motion: &Motion, teleports: u8) -> Self {
         Self { teleports, ..Self::new(motion.tidied()) }

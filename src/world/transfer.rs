@@ -4,6 +4,7 @@ use core::ops::{Range, RangeInclusive};
 
 use super::state::Pushes;
 use super::{Body, BodyId, World, WorldError};
+use crate::Tick;
 use crate::dynamics::Motion;
 use crate::math::WorldPose;
 
@@ -46,6 +47,25 @@ impl World<'_> {
                 index
             }
         };
+        Ok(index)
+    }
+
+    /// Takes every body out, for a sweeper to put its own in.
+    pub(super) fn start_over(&mut self) {
+        self.clear();
+        (self.tick, self.covers_spheres) = (Tick(0), true);
+    }
+
+    /// Adds a body as it is. Any parts are already in the pool. Returns its index.
+    pub(super) fn insert_whole(&mut self, body: Body) -> Result<usize, WorldError> {
+        let Err(index) = self.bodies.order().search(body.id) else {
+            return Err(WorldError::DuplicateId(body.id));
+        };
+        if self.len() == self.capacity() {
+            return Err(WorldError::Full { capacity: self.capacity() });
+        }
+        let slot = self.bodies.insert(index, body);
+        self.index(slot);
         Ok(index)
     }
 
@@ -97,7 +117,7 @@ impl World<'_> {
 
 impl Body {
     /// A body is not `Clone`, since its parts lie in its world's pool.
-    fn clone_whole(&self) -> Self {
+    pub(super) fn clone_whole(&self) -> Self {
         Self { definition: self.definition.clone(), state: self.state.clone(), ..*self }
     }
 }

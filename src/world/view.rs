@@ -2,10 +2,12 @@
 
 use core::fmt;
 
-use super::query::{Cast, Scope};
+use super::query::{Cast, Owner, Scope};
+use super::swept::Feeler;
 use super::{Body, BodyId, BodyMut, Event, Filter, Hit, Trace, World, WorldConfig, WorldError};
 use crate::InvalidValue;
-use crate::geometry::{Aabb, Level, Shape};
+use crate::dynamics::Material;
+use crate::geometry::{Aabb, Convex, Level, Region, Shape};
 use crate::invalid::Allowed;
 use crate::math::{Digest, Position, Vec3, WorldPose};
 
@@ -45,6 +47,8 @@ pub struct BodyView<'w, 'a> {
     index: usize,
     reach: f32,
     trace: Option<&'w Trace>,
+    /// In a swept move on the host's collision, what stands in for the level.
+    feeler: Option<&'w Feeler<'w>>,
 }
 
 impl<'a> World<'a> {
@@ -74,7 +78,7 @@ impl<'a> World<'a> {
         if reach > 0.0 {
             self.index_spheres();
         }
-        BodyView { world: self, level, index, reach, trace: None }
+        BodyView { world: self, level, index, reach, trace: None, feeler: None }
     }
 }
 
@@ -83,6 +87,11 @@ impl<'w, 'a> BodyView<'w, 'a> {
     #[inline]
     pub(crate) fn traced(self, trace: Option<&'w Trace>) -> Self {
         Self { trace, ..self }
+    }
+
+    /// This view, which finds the host's surfaces.
+    pub(super) fn feeling(self, feeler: &'w Feeler<'w>) -> Self {
+        Self { feeler: Some(feeler), ..self }
     }
 
     #[inline]
@@ -100,7 +109,7 @@ impl<'w, 'a> BodyView<'w, 'a> {
         self.world.config()
     }
 
-    /// The level.
+    /// The level. In a [swept move](super::Sweeper) on the host's own collision, it is empty.
     #[inline]
     pub fn level(&self) -> &'w Level<'w> {
         self.level
@@ -183,7 +192,7 @@ impl<'w, 'a> BodyView<'w, 'a> {
         to: impl Into<Position>,
         filter: Filter,
     ) -> Result<Option<Hit>, InvalidValue> {
-        Ok(self.scope(filter).first_hit(&Cast::ray(from.into(), to.into())?))
+        Ok(self.first_hit(&Cast::ray(from.into(), to.into())?, filter))
     }
 
     /// [`World::sweep`] over the level and the neighbours.
@@ -197,25 +206,82 @@ impl<'w, 'a> BodyView<'w, 'a> {
         to: impl Into<Position>,
         filter: Filter,
     ) -> Result<Option<Hit>, InvalidValue> {
-        Ok(self.scope(filter).first_hit(&Cast::shape(shape, from.into(), to.into())?))
+        Ok(self.first_hit(&Cast::shape(shape, from.into(), to.into())?, filter))
+    }
+
+    fn first_hit(&self, cast: &Cast, filter: Filter) -> Option<Hit> {
+        let on_host = self.feeler.and_then(|feeler| cast.at_scenery(feeler.scenery(), filter));
+        Hit::first(self.scope(filter).first_hit(cast), on_host)
     }
 
     /// [`World::overlaps`] over the level and the neighbours.
     ///
     /// # Errors
-    /// As for that.
+    /// As for that. It also fails in a [swept move](super::Sweeper) on the host's own collision, which has no such
+    /// query, unless the filter finds only bodies.
     pub fn overlaps<'q, P: Into<WorldPose>>(
         &'q self,
         shape: &Shape,
         pose: P,
         filter: Filter,
     ) -> Result<impl Iterator<Item = Hit> + use<'q, 'w, 'a, P>, InvalidValue> {
+        let can_tell = self.feeler.is_none() || filter.level_mask == 0;
+        InvalidValue::require(can_tell, "a swept body's overlap query", "for bodies only")?;
         self.scope(filter).overlaps(shape, pose.into())
+    }
+
+    /// Visits the solid surfaces that may be in `region`, which is around the body, as seen from `origin`. Of the
+    /// host's own it finds those that the body touches, and the first within `reach` along `down`.
+    #[inline]
+    pub(crate) fn for_each_surface_around(
+        &self,
+        (region, origin): (&Region<0>, Position),
+        (down, reach): (Vec3, f32),
+        mut visit: impl FnMut(&Convex, Option<Owner>, Material),
+    ) {
+        if let Some(feeler) = self.feeler {
+            feeler.survey(origin, (down, reach), &mut visit);
+        }
+        self.scope(Filter::solid_to(self.body())).for_each_surface(region, origin, visit);
+    }
+
+    /// On the host's own collision, visits a speck of the first face on each of the `paths` from `origin`. A level
+    /// needs no such rays, since a search finds all its faces.
+    #[inline]
+    pub(crate) fn for_each_glimpse<Paths: Iterator<Item = Vec3>>(
+        &self,
+        origin: Position,
+        paths: impl FnOnce() -> Paths,
+        mut visit: impl FnMut(&Convex, Option<Owner>, Material),
+    ) {
+        if let Some(feeler) = self.feeler {
+            paths().for_each(|path| feeler.glimpse(origin, path, &mut visit));
+        }
+    }
+
+    /// Visits the solid surfaces that a sphere may meet on its way from `start` along `path`, as seen from `start`.
+    /// Of the host's own it finds the first.
+    #[inline]
+    pub(crate) fn for_each_surface_along(
+        &self,
+        (start, path): (Position, Vec3),
+        radius: f32,
+        mut visit: impl FnMut(&Convex, Option<Owner>, Material),
+    ) {
+        if let Some(feeler) = self.feeler {
+            feeler.look_ahead(radius, (start, path), &mut visit);
+        }
+        let region = Region::along(start.to_vec3(), path, radius);
+        self.scope(Filter::solid_to(self.body())).for_each_surface(&region, start, visit);
     }
 
     /// The mean velocity of a neighbour's `point` in the coming tick, and its spin. A mover's are
     /// exact, unless it is only now triggered. Any other body's are its present ones.
     pub(crate) fn coming_motion(&self, id: BodyId, point: Position) -> Option<(Vec3, Vec3)> {
+        if let Some(motion) = self.feeler.and_then(|feeler| feeler.motion_of(id)) {
+            let dt = self.config().dt();
+            return Some((motion.travel_of(point, dt) / dt, motion.spin));
+        }
         let body = self.neighbour(id)?;
         if !body.is_mover() {
             return Some((body.velocity_at(point), body.spin()));

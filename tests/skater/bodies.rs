@@ -1,4 +1,4 @@
-//! Movers, zones, crates and other skaters.
+//! Crushers, zones, crates and other skaters.
 
 use backspin::control::SkaterState;
 use backspin::dynamics::Motion;
@@ -7,21 +7,6 @@ use backspin::math::{Pose, Vec3};
 use backspin::world::{BodyBuilder, BodyId, EventKind, Mover, World, WorldConfig};
 
 use crate::rink::*;
-
-/// A slab whose top starts at y = 0.
-pub fn platform(mover: &Mover) -> BodyBuilder {
-    BodyBuilder::new().cuboid(v(4.0, 0.25, 4.0)).mover(mover).clone()
-}
-
-/// One that peaks at 2 m/s each way, a lift, and a turntable.
-pub fn rides() -> [Mover; 3] {
-    let start = Pose::at(Vec3::Y * -0.25);
-    [
-        Mover::lift(start, v(1.6, 0.0, 1.2), 90, 0),
-        Mover::lift(start, Vec3::Y * 4.0, 120, 20),
-        Mover::turntable(start, Vec3::Y, 240),
-    ]
-}
 
 pub fn crusher() -> BodyBuilder {
     let path = Mover::crusher(Pose::at(Vec3::Y * 4.0), Vec3::Y * -3.4, 20, 30, 60);
@@ -32,35 +17,6 @@ pub fn crusher() -> BodyBuilder {
 pub fn strip(length: f32, effect: ZoneEffect) -> Level<'static> {
     let shape = Shape::Cuboid { half_extents: v(5.0, 0.05, 0.5 * length) };
     Level::new(&[floor(), Piece::zone(shape, Pose::at(Vec3::Z * (0.5 * length)), effect)]).unwrap()
-}
-
-#[test]
-fn braked_on_a_mover_it_drifts_under_a_centimetre_a_minute() {
-    for mover in rides() {
-        let mut rink = Rink::new(DEFAULTS, Level::empty(), rolling(2.0, 0.0));
-        let id = rink.add(&platform(&mover), Motion::default());
-        let aboard = |rink: &Rink| {
-            let deck = rink.world.body(id).unwrap().pose();
-            (deck.to_local(rink.position()), deck.rotation.inverse() * rink.heading())
-        };
-        rink.run(1.0, BRAKE);
-        let (place, heading) = aboard(&rink);
-        rink.watch(60.0, BRAKE, |rink| {
-            assert_close(aboard(rink).0, place, 0.01);
-            assert!(rink.state.is_grounded() && rink.state.speed() == 0.0);
-        });
-        assert_close(aboard(&rink).1, heading, 0.01);
-    }
-}
-
-#[test]
-fn a_jump_from_a_moving_platform_keeps_its_velocity() {
-    let belt = Mover::lift(Pose::at(Vec3::Y * -0.25), Vec3::X * 40.0, 1200, 0);
-    let mut rink = Rink::new(DEFAULTS, Level::empty(), rolling(0.0, 0.0));
-    let id = rink.add(&platform(&belt), Motion::default());
-    rink.run(9.5, BRAKE);
-    rink.run(1.5, JUMP);
-    assert_near(rink.position().x, rink.world.body(id).unwrap().position().x, 0.02);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use backspin::geometry::{Level, Piece, Shape};
 use backspin::math::{Pose, Quat, Rng, Vec3};
 use backspin::world::WorldConfig;
 
-use crate::rink::*;
+use super::rink::*;
 
 /// What the walls are made of.
 #[derive(Clone, Copy, Debug)]

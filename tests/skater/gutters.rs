@@ -7,7 +7,7 @@ use backspin::dynamics::Motion;
 use backspin::geometry::{Level, Piece, Shape};
 use backspin::math::{Pose, Quat, Rng, Vec3};
 
-use crate::rink::*;
+use super::rink::*;
 
 /// The lower half of a circle through the origin. With an even number of facets a crease is at the
 /// bottom, and with an odd number a level facet.

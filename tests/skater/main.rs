@@ -2,13 +2,19 @@
 
 #![allow(clippy::disallowed_methods, clippy::disallowed_types)]
 
+mod bad_input;
 mod bodies;
 mod corners;
 mod flat;
 mod gutters;
+mod hosted;
 mod meshes;
 mod predicted;
 mod queries;
 mod ramps;
+mod rides;
 mod rink;
 mod walls;
+
+/// Whether the rink has the skater in a world, or sweeps it through one.
+const IS_HOSTED: bool = false;

@@ -11,7 +11,8 @@ use backspin::net::*;
 use backspin::world::{BodyBuilder, BodyId, EventKind};
 use serde::{Deserialize, Serialize};
 
-use crate::bodies::{crusher, platform, rides, strip};
+use crate::bodies::{crusher, strip};
+use crate::rides::{platform, rides};
 use crate::rink::*;
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]

@@ -5,7 +5,7 @@ use backspin::geometry::{Level, Piece, Shape};
 use backspin::math::{Pose, Vec3};
 use backspin::world::EventKind;
 
-use crate::rink::*;
+use super::rink::*;
 
 /// A floor that a ramp rises from at z = 0, with seams at heights that a kerb could have.
 fn ramp(degrees: f32) -> Level<'static> {

@@ -1,10 +1,12 @@
-//! One skater in a plain world, and what its levels are built from.
+//! One skater in a plain world or on its collision, and what its levels are built from.
 
 use backspin::control::{SkaterController, SkaterInput, SkaterState};
 use backspin::dynamics::{Material, Motion};
 use backspin::geometry::{Level, Piece, Shape};
 use backspin::math::{Pose, Position, Quat, Vec3};
-use backspin::world::{Body, BodyBuilder, BodyId, EventKind, World, WorldConfig};
+use backspin::world::{
+    Body, BodyBuilder, BodyId, BodyView, EventKind, Filter, Sweeper, SweptBody, World, WorldConfig,
+};
 
 pub const G: f32 = 9.81;
 pub const DT: f32 = 1.0 / 60.0;
@@ -77,6 +79,8 @@ pub struct Rink {
     pub state: SkaterState,
     /// All that has happened to the skater.
     pub events: Vec<EventKind>,
+    /// The skater, if the world is only what its rays and sweeps find.
+    swept: Option<(Sweeper<'static>, SweptBody)>,
 }
 
 impl Rink {
@@ -91,17 +95,31 @@ impl Rink {
         motion: Motion,
     ) -> Self {
         let mut world = World::new_with_parts(config, 4, 16).unwrap();
-        world.insert(SKATER, controller.body(&mut BodyBuilder::new()), motion).unwrap();
-        Self { world, level, controller, state: SkaterState::default(), events: Vec::new() }
+        let (body, mut swept) = (controller.body(&mut BodyBuilder::new()).clone(), None);
+        if super::IS_HOSTED {
+            swept = Sweeper::new(config, 1).ok().zip(SweptBody::new(SKATER, &body, motion).ok());
+        } else {
+            world.insert(SKATER, &body, motion).unwrap();
+        }
+        Self { world, level, controller, state: SkaterState::default(), events: Vec::new(), swept }
     }
 
     pub fn add(&mut self, body: &BodyBuilder, motion: Motion) -> BodyId {
-        let id = BodyId(self.world.len() as u32);
+        let id = BodyId(self.world.len() as u32 + u32::from(super::IS_HOSTED));
         self.world.insert(id, body, motion).unwrap();
         id
     }
 
     pub fn tick(&mut self, input: SkaterInput) {
+        if let Some((sweeper, skater)) = &mut self.swept {
+            let collision = self.world.collision(&self.level, Filter::ALL);
+            let drive =
+                |_, view: &mut BodyView| self.controller.drive(view, &mut self.state, input);
+            sweeper.advance(&collision, &mut [skater], drive).unwrap();
+            self.events.extend(sweeper.events().map(|event| event.kind));
+            drop(collision);
+            return self.world.step(&self.level);
+        }
         let mut view = self.world.view(SKATER, &self.level, self.controller.reach()).unwrap();
         self.controller.drive(&mut view, &mut self.state, input).unwrap();
         self.world.step(&self.level);
@@ -131,7 +149,7 @@ impl Rink {
     }
 
     pub fn body(&self) -> &Body {
-        self.world.body(SKATER).unwrap()
+        self.swept.as_ref().map_or_else(|| self.world.body(SKATER).unwrap(), |(_, skater)| skater)
     }
 
     pub fn position(&self) -> Vec3 {

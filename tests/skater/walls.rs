@@ -5,7 +5,7 @@ use backspin::dynamics::Motion;
 use backspin::geometry::{Level, Piece};
 use backspin::math::{Quat, Vec3};
 
-use crate::rink::*;
+use super::rink::*;
 
 /// A skater that is about to meet the wall z = 0 at 10 m/s, at `angle` degrees to the crease, which
 /// runs along x. The floor rises towards the wall at `tilt` degrees.

@@ -18,6 +18,9 @@ const TIGHT_BEND: f32 = 0.29;
 /// The foot rests on faces that are this near, in metres.
 const RESTING_GAP: f32 = 2.0 * CONTACT;
 
+/// The cosine and sine of the angles from straight down at which rays look for the sides: 25, 45 and 65 degrees.
+const SIGHT_ANGLES: [(f32, f32); 3] = [(0.906, 0.423), (0.707, 0.707), (0.423, 0.906)];
+
 /// How the faces around the foot slope. A face's slope towards a level direction is the part of its
 /// normal in that direction.
 pub(super) struct Hollow {
@@ -38,6 +41,21 @@ impl Hollow {
         let across = rider.up.cross(along);
         let directions = Vec3x4::new([along, -along, across, -across]);
         Self { directions, near: none, ground: none, resting: none }
+    }
+
+    /// The paths of the rays from the foot that find the sides of any hollow, on ground with this normal. On level
+    /// ground a skater stands upright anyway, so there are none.
+    pub(super) fn lines_of_sight(
+        rider: &Rider<'_, '_, '_>,
+        normal: Vec3,
+    ) -> impl Iterator<Item = Vec3> + use<> {
+        let (along, length) = (rider.blades(normal), (1.0 + REACH_RADII) * rider.radius);
+        let across = normal.cross(along);
+        let is_sloped = normal.reject_from(rider.up).length() >= LEAST_SLOPE;
+        let ways = [along, -along, across, -across].into_iter().filter(move |_| is_sloped);
+        ways.flat_map(move |way| {
+            SIGHT_ANGLES.map(|(cosine, sine)| (way * sine - normal * cosine) * length)
+        })
     }
 
     /// Takes in the face of `convex` that `surface` lies on.

@@ -3,7 +3,7 @@
 use super::footing::{Footing, Stance};
 use super::rider::Rider;
 use super::survey::{Surface, Survey};
-use crate::geometry::{Proximity, Region, approach};
+use crate::geometry::{Proximity, approach};
 use crate::math::{Position, Vec3, max, min};
 use crate::world::Filter;
 
@@ -104,15 +104,13 @@ impl Rider<'_, '_, '_> {
     /// What the foot first meets as it goes from `start` along `path`, and the fraction of the way.
     fn first_obstacle(&self, start: Position, path: Vec3) -> Option<(f32, Surface)> {
         let (radius, mut first) = (self.radius - SKIN, None::<(f32, Surface)>);
-        let region = Region::along(start.to_vec3(), path, radius);
-        let scope = self.view.scope(Filter::solid_to(self.body));
-        scope.for_each_surface(&region, start, |convex, body, material| {
+        self.view.for_each_surface_along((start, path), radius, |convex, body, material| {
             let gap_at = |offset| {
                 let near = convex.proximity(Vec3::ZERO, offset);
                 Proximity { distance: near.distance - radius, ..near }
             };
             // A ball is for kicking.
-            let is_ball = convex.rounding() > 0.0 && body.is_some_and(|body| !body.is_mover());
+            let is_ball = convex.rounding() > 0.0 && body.is_some_and(|body| !body.is_mover);
             if let Some((fraction, near)) = approach(path, 0.0, 1.0, gap_at)
                 && near.normal.dot(path) < 0.0
                 && !is_ball

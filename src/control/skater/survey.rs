@@ -6,7 +6,7 @@ use super::hollow::Hollow;
 use super::rider::{CONTACT, Rider};
 use crate::geometry::{Convex, Proximity, Region, Shape, Solid};
 use crate::math::{Pose, Vec3, clamp, max, min, round};
-use crate::world::{Body, BodyId, Filter};
+use crate::world::{BodyId, Owner};
 
 /// The most surfaces beyond the slope limit that are kept: the nearest.
 const MAX_STEEP: usize = 6;
@@ -53,7 +53,7 @@ impl Surface {
     #[inline]
     pub(super) fn new(
         rider: &Rider<'_, '_, '_>,
-        (convex, body, friction): (&Convex, Option<&Body>, f32),
+        (convex, body, friction): (&Convex, Option<Owner>, f32),
         core: Vec3,
         near: Proximity,
     ) -> Self {
@@ -70,8 +70,8 @@ impl Surface {
             point: core - normal * near.distance,
             is_face,
             is_at_foot: core == Vec3::ZERO,
-            body: body.map(Body::id),
-            is_fixed: body.is_none_or(Body::is_mover),
+            body: body.map(|body| body.id),
+            is_fixed: body.is_none_or(|body| body.is_mover),
             friction,
             rank,
         }
@@ -114,16 +114,28 @@ impl Rider<'_, '_, '_> {
             steep: heapless::Vec::new(),
             hollow: Hollow::new(self),
         };
-        let scope = self.view.scope(Filter::solid_to(self.body));
-        scope.for_each_surface(&region, foot, |convex, body, material| {
-            let (core, near) = self.nearest_on_axis(convex, margin);
-            if near.distance - self.radius <= margin {
-                let surface = Surface::new(self, (convex, body, material.friction()), core, near);
-                survey.hollow.add(self, convex, &surface);
-                survey.add(surface, surface.is_at_foot && self.can_stand_on(surface.normal));
-            }
-        });
+        let down = if self.state.is_grounded { -self.slope } else { -self.up };
+        self.view.for_each_surface_around(
+            (&region, foot),
+            (down, margin),
+            |convex, body, material| {
+                let (core, near) = self.nearest_on_axis(convex, margin);
+                if near.distance - self.radius <= margin {
+                    let surface =
+                        Surface::new(self, (convex, body, material.friction()), core, near);
+                    survey.hollow.add(self, convex, &surface);
+                    survey.add(surface, surface.is_at_foot && self.can_stand_on(surface.normal));
+                }
+            },
+        );
         survey.consider_edge();
+        let paths =
+            || Hollow::lines_of_sight(self, survey.floor.map_or(self.slope, |it| it.normal));
+        self.view.for_each_glimpse(foot, paths, |convex, body, material| {
+            let near = convex.proximity(Vec3::ZERO, Vec3::ZERO);
+            let surface = Surface::new(self, (convex, body, material.friction()), Vec3::ZERO, near);
+            survey.hollow.add(self, convex, &surface);
+        });
         survey
     }
 

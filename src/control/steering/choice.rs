@@ -34,7 +34,7 @@ impl ContextMap {
         let is_good_enough = |&held: &usize| score(held) > bar;
         let slot = last.map(|slot| self.peak_above(slot)).filter(is_good_enough).unwrap_or(best);
 
-        let Bearing { speed, clearance, .. } = self.bearings[slot];
+        let (speed, clearance) = (self.bearings[slot].speed, self.bearings[slot].clearance());
         let is_open = score(slot) > 0.0;
         state.slot = is_open.then_some(slot as u8);
         let speed = min(speed, sqrt(2.0 * self.steering.braking * clearance)) * self.caution();
@@ -57,7 +57,7 @@ impl ContextMap {
     fn caution(&self) -> f32 {
         let along = |bearing: &&Bearing| bearing.direction.dot(self.velocity);
         let drift = self.bearings.iter().max_by(|a, b| along(a).total_cmp(&along(b)));
-        let room = drift.map_or(0.0, |way| way.clearance) + GRAZE * self.steering.radius;
+        let room = drift.map_or(0.0, Bearing::clearance) + GRAZE * self.steering.radius;
         let stopping_distance = self.velocity.length_squared() / (2.0 * self.steering.braking);
         min(room / stopping_distance, 1.0)
     }

@@ -18,7 +18,9 @@ pub struct Bearing {
     pub(super) range: f32,
     /// How fast it means to, in m/s.
     pub(super) speed: f32,
-    pub(super) clearance: f32,
+    /// How far it can go with its margin, and without.
+    clearance: f32,
+    tight_clearance: f32,
 }
 
 impl Bearing {
@@ -32,14 +34,15 @@ impl Bearing {
         self.interest
     }
 
-    /// How far the agent can go this way, in metres. It is infinite if nothing is in sight.
+    /// How far the agent can go this way, in metres. It is infinite if nothing is in sight. The agent keeps
+    /// its margin, unless giving that up gets it to its goal.
     pub fn clearance(&self) -> f32 {
-        self.clearance
+        if self.range <= self.tight_clearance { self.tight_clearance } else { self.clearance }
     }
 
     /// From 1 if the way is blocked at once, to 0 if it is clear as far as the goal or the horizon.
     pub fn danger(&self) -> f32 {
-        1.0 - clamp(self.clearance / self.range, 0.0, 1.0)
+        1.0 - clamp(self.clearance() / self.range, 0.0, 1.0)
     }
 
     /// What the choice goes by: `interest * (1 - danger)²`.
@@ -57,7 +60,13 @@ impl Bearing {
 
     /// Keeps the nearer danger.
     pub(super) fn block(&mut self, distance: f32) {
+        self.block_softly(distance, distance);
+    }
+
+    /// As [`Self::block`], where the agent could go on to `tight` without its margin.
+    pub(super) fn block_softly(&mut self, distance: f32, tight: f32) {
         self.clearance = min(self.clearance, distance);
+        self.tight_clearance = min(self.tight_clearance, tight);
     }
 }
 
@@ -86,6 +95,7 @@ pub struct ContextMap {
     pub(super) velocity: Vec3,
     pub(super) horizon: f32,
     pub(super) bearings: heapless::Vec<Bearing, MAX_SLOTS>,
+    pub(super) fault: Option<InvalidValue>,
 }
 
 impl ContextMap {
@@ -108,8 +118,16 @@ impl ContextMap {
             range: horizon,
             speed: 0.0,
             clearance: f32::INFINITY,
+            tight_clearance: f32::INFINITY,
         });
-        Ok(Self { steering, position, velocity, horizon, bearings: bearings.collect() })
+        Ok(Self {
+            steering,
+            position,
+            velocity,
+            horizon,
+            bearings: bearings.collect(),
+            fault: None,
+        })
     }
 
     /// Every direction, in a fixed order, for drawing. A ring's go round it.

@@ -3,13 +3,16 @@
 //! A query that would leave the range of coordinates finds nothing.
 
 use super::{ContextMap, Steering};
-use crate::geometry::{Level, LevelHit};
+use crate::InvalidValue;
+use crate::geometry::{Collision, LevelHit, Scenery};
 use crate::math::{Position, Vec3, ceil, clamp, cos, max, tan};
 
 /// A probe is kept off a surface by this share of its radius, so that it can move along it.
 const SKIN: f32 = 0.05;
 /// A probe is pushed out of this many surfaces, which is enough for the corner of a room.
 const MAX_PUSHES: usize = 4;
+/// An agent goes into its margin for at most this many times the width of that, since no probe has been there.
+const MOST_MARGINS: f32 = 3.0;
 /// A probe follows this many changes of slope. Past them, the way counts as clear.
 const MAX_SLOPES: usize = 6;
 /// The ground is sampled a radius apart, or further if that would take more samples than this.
@@ -19,21 +22,30 @@ const EDGE_BISECTIONS: usize = 3;
 
 impl ContextMap {
     /// Keeps clear of the level, by sweeping the agent's sphere in each direction. On a ring, the
-    /// sweep rides up slopes that count as ground.
-    pub fn avoid_obstacles(&mut self, level: &Level<'_>) -> &mut Self {
-        let scout = Scout { level, steering: self.steering, horizon: self.horizon };
+    /// sweep rides up slopes that count as ground. `level` may be the host's own collision, whose
+    /// [`fault`](Self::fault) blocks the direction that met it.
+    pub fn avoid_obstacles(&mut self, level: &impl Collision) -> &mut Self {
+        self.scout(level, Self::block_obstacles)
+    }
+
+    fn block_obstacles(&mut self, scout: &Scout<'_>) {
         let Steering { radius, margin, .. } = self.steering;
         // An agent that is already in a tight place does without its margin.
         let mut probes = [radius + margin, radius, 0.5 * radius].into_iter();
         let fitted = probes.find_map(|probe| Some((probe, scout.room_for(probe, self.position)?)));
         if let Some((probe, start)) = fitted {
             for bearing in &mut self.bearings {
-                if let Some(distance) = scout.obstacle(probe, start, bearing.direction) {
-                    bearing.block(distance);
+                if let Some((distance, hit)) = scout.obstacle(probe, start, bearing.direction) {
+                    // The agent's own sphere goes on to the obstacle's tangent plane.
+                    let gap = (self.position - hit.point).dot(hit.normal) - radius;
+                    let tight = gap / max(-bearing.direction.dot(hit.normal), f32::EPSILON);
+                    bearing.block_softly(
+                        distance,
+                        clamp(tight, distance, distance + MOST_MARGINS * margin),
+                    );
                 }
             }
         }
-        self
     }
 
     /// Keeps the agent's radius away from drops, and from ground that falls away too steeply. It
@@ -41,11 +53,14 @@ impl ContextMap {
     ///
     /// The ground is sampled a radius apart, or a sixteenth of the horizon if that is more, so a
     /// narrower gap may be missed.
-    pub fn avoid_ledges(&mut self, level: &Level<'_>) -> &mut Self {
-        let Some(up) = self.steering.compass.up else { return self };
-        let scout = Scout { level, steering: self.steering, horizon: self.horizon };
+    pub fn avoid_ledges(&mut self, level: &impl Collision) -> &mut Self {
+        self.scout(level, Self::block_ledges)
+    }
+
+    fn block_ledges(&mut self, scout: &Scout<'_>) {
+        let Some(up) = self.steering.compass.up else { return };
         let below = self.position - up * (self.steering.radius + self.horizon);
-        let Some(footing) = scout.ray(self.position, below) else { return self };
+        let Some(footing) = scout.ray(self.position, below) else { return };
         for slot in 0..self.bearings.len() {
             let direction = self.bearings[slot].direction;
             // As a sphere, the edge also blocks the directions that would only skirt it.
@@ -53,12 +68,24 @@ impl ContextMap {
                 self.block_sphere(direction * distance, Vec3::ZERO, self.steering.radius);
             }
         }
+    }
+
+    /// What was wrong with the first hit of the host's collision that made no sense. A level gives none.
+    pub fn fault(&self) -> Option<InvalidValue> {
+        self.fault
+    }
+
+    fn scout(&mut self, level: &dyn Collision, look: fn(&mut Self, &Scout<'_>)) -> &mut Self {
+        let scout =
+            Scout { level: Scenery::of(level), steering: self.steering, horizon: self.horizon };
+        look(self, &scout);
+        self.fault = self.fault.or(scout.level.fault());
         self
     }
 }
 
 struct Scout<'a> {
-    level: &'a Level<'a>,
+    level: Scenery<'a>,
     steering: Steering,
     horizon: f32,
 }
@@ -69,7 +96,7 @@ impl Scout<'_> {
         let mut centre = position;
         for _ in 0..=MAX_PUSHES {
             let within = probe * (1.0 + 0.5 * SKIN);
-            match self.level.nearest(centre, within, self.steering.layers).ok()? {
+            match self.level.nearest(centre, within, self.steering.layers) {
                 Some(near) => centre += near.normal * (probe * (1.0 + SKIN) - near.distance),
                 None => return self.ray(position, centre).is_none().then_some(centre),
             }
@@ -77,14 +104,19 @@ impl Scout<'_> {
         None
     }
 
-    /// How far a probe gets along `direction` before something other than ground stops it.
-    fn obstacle(&self, probe: f32, mut centre: Position, direction: Vec3) -> Option<f32> {
+    /// How far a probe gets along `direction` before something other than ground stops it, and what that is.
+    fn obstacle(
+        &self,
+        probe: f32,
+        mut centre: Position,
+        direction: Vec3,
+    ) -> Option<(f32, LevelHit)> {
         let (mut path, mut travelled) = (direction, 0.0);
         for _ in 0..MAX_SLOPES {
             let end = centre + path * (self.horizon - travelled);
-            let hit = self.level.sweep_sphere(probe, centre, end, self.steering.layers).ok()??;
+            let hit = self.level.sweep_sphere(probe, centre, end, self.steering.layers)?;
             travelled += hit.distance;
-            let Some(up) = self.steering.compass.up else { return Some(travelled) };
+            let Some(up) = self.steering.compass.up else { return Some((travelled, hit)) };
             let rise = hit.normal.dot(up);
             centre += path * hit.distance + hit.normal * (SKIN * probe);
             if self.is_ground(&hit, up) {
@@ -94,7 +126,7 @@ impl Scout<'_> {
                 // It has flown off the top of a slope into the ceiling, as the agent would not.
                 path = direction;
             } else {
-                return Some(travelled);
+                return Some((travelled, hit));
             }
         }
         None
@@ -136,6 +168,6 @@ impl Scout<'_> {
     }
 
     fn ray(&self, from: Position, to: Position) -> Option<LevelHit> {
-        self.level.cast_ray(from, to, self.steering.layers).ok()?
+        self.level.cast_ray(from, to, self.steering.layers)
     }
 }

@@ -27,7 +27,7 @@ pub(super) struct Moment<'m, 'a, G: Game> {
     pub(super) surroundings: Surroundings<'m>,
     pub(super) config: &'m ServerConfig,
     pub(super) now: Duration,
-    pub(super) level: u64,
+    pub(super) level: &'m Level<'m>,
     /// Each peer's share of the ray budget.
     pub(super) rays: u32,
 }
@@ -155,7 +155,7 @@ impl<'a, G: Game> Server<'a, G> {
     fn make_snapshots(&mut self, level: &Level<'_>, (count, end): (u32, usize)) {
         let (visible, threads) =
             (self.tables.visible, self.workers.map_or(1, |_| self.tables.threads));
-        let (surroundings, mut watches, scan) = self.tables.interest.split(level);
+        let (surroundings, mut watches, scan) = self.tables.interest.split();
         let moment = Moment {
             simulation: &self.simulation,
             past: &self.tables.past,
@@ -163,7 +163,7 @@ impl<'a, G: Game> Server<'a, G> {
             surroundings,
             config: &self.config,
             now: self.now,
-            level: level.digest(),
+            level,
             rays: self.config.interest.ray_budget.div_ceil(count),
         };
         let (mut peers, former_bodies) = (&mut *self.tables.peers, &*self.tables.former_bodies);

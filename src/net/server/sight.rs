@@ -8,7 +8,7 @@ use super::touched::{Touch, Touched};
 use super::view::KnownBody;
 use super::{PeerId, Server, ServerError};
 use crate::game::{Game, Sight, Simulation};
-use crate::geometry::Shape;
+use crate::geometry::{Scenery, Shape};
 use crate::interest::{Entity, Interest, InterestStats, Observer, Ruling, Scan};
 use crate::math::{Position, Vec3, clamp};
 use crate::net::Relevance;
@@ -146,8 +146,8 @@ impl<G: Game> Seat<'_, G> {
         };
         let most = moment.rays.saturating_mul(SAVED_SHARES).max(LEAST_SAVED_RAYS);
         let mut rays = self.peer.sight.1.saturating_add(moment.rays).min(most);
-        let stats =
-            scan.update(&moment.surroundings, &mut self.watch, &mut rays, rule, &mut |_| {});
+        let around = (&moment.surroundings, &Scenery::of(moment.level));
+        let stats = scan.update(around, &mut self.watch, &mut rays, rule, &mut |_| {});
         self.peer.sight = (stats, rays);
     }
 

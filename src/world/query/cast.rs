@@ -4,7 +4,9 @@ use super::scope::element;
 use super::{Filter, Hit, Target};
 use crate::InvalidValue;
 use crate::dynamics::Material;
-use crate::geometry::{Convex, Level, Obstacle, Region, Shape, Solid, Supports};
+use crate::geometry::{
+    Convex, Level, Obstacle, Region, Scenery, Shape, Solid, Supports, SurfaceHit,
+};
 use crate::math::{Pose, Position, Vec3, WorldPose};
 use crate::world::World;
 
@@ -48,6 +50,20 @@ impl Cast {
         };
         // The level makes the same checks as the constructors.
         found.ok().flatten().map(Hit::of_level)
+    }
+
+    pub(in crate::world) fn at_scenery(
+        &self,
+        scenery: &Scenery<'_>,
+        filter: Filter,
+    ) -> Option<Hit> {
+        let SurfaceHit { distance, point, normal, material, id, .. } = match &self.shape {
+            _ if filter.level_mask == 0 => return None,
+            None => scenery.ask_ray(self.from.position, self.path(), filter.level_mask)?,
+            Some(shape) => scenery.ask_sweep(shape, self.from, self.path(), filter.level_mask)?,
+        };
+        let target = Target::Level { piece: id, triangle: 0 };
+        Some(Hit { distance, point, normal, material, target })
     }
 
     /// Its first hit on the `parts` that `supports` do not hide.

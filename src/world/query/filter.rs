@@ -6,7 +6,7 @@ use crate::world::{Body, BodyId};
 /// Chooses the pieces of the level, and the bodies, that a query may find.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Filter {
-    pub(super) level_mask: u32,
+    pub(in crate::world) level_mask: u32,
     body_mask: u32,
     /// A body is found only if it collides with one of these layers.
     member_of: Option<u32>,
@@ -51,6 +51,11 @@ impl Filter {
     #[must_use]
     pub const fn with_sensors(self) -> Self {
         Self { finds_sensors: true, ..self }
+    }
+
+    /// Leaves out what is in none of the layers of `mask`.
+    pub(super) const fn within(self, mask: u32) -> Self {
+        Self { level_mask: self.level_mask & mask, body_mask: self.body_mask & mask, ..self }
     }
 
     #[inline]

@@ -1,6 +1,7 @@
 //! Rays, sweeps and overlaps over a level and the bodies in it.
 
 mod cast;
+mod collision;
 mod filter;
 mod hit;
 mod nearby;
@@ -10,7 +11,7 @@ pub use filter::Filter;
 pub use hit::{Hit, Target};
 
 pub(crate) use cast::Cast;
-pub(crate) use scope::{Scope, gap};
+pub(crate) use scope::{Owner, Scope, gap};
 
 use super::World;
 use crate::InvalidValue;

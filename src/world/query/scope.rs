@@ -6,7 +6,7 @@ use crate::InvalidValue;
 use crate::dynamics::Material;
 use crate::geometry::{Aabb, Collider, Convex, Level, Region, Shape, Solid};
 use crate::math::{Position, Vec3, WorldPose};
-use crate::world::{Body, Trace, World};
+use crate::world::{Body, BodyId, Trace, World};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Scope<'w, 'a> {
@@ -17,6 +17,13 @@ pub(crate) struct Scope<'w, 'a> {
     pub(in crate::world) viewer: Option<(usize, f32)>,
     /// Where to note what is looked for and found.
     pub(in crate::world) trace: Option<&'w Trace>,
+}
+
+/// The body that a surface belongs to.
+#[derive(Clone, Copy)]
+pub(crate) struct Owner {
+    pub(crate) id: BodyId,
+    pub(crate) is_mover: bool,
 }
 
 /// The distance between two bodies' bounding spheres, in metres: negative if they overlap.
@@ -117,7 +124,7 @@ impl<'w, 'a> Scope<'w, 'a> {
         &self,
         region: &Region<0>,
         origin: Position,
-        mut visit: impl FnMut(&Convex, Option<&Body>, Material),
+        mut visit: impl FnMut(&Convex, Option<Owner>, Material),
     ) {
         self.level.overlapping(region, self.filter.level_mask, |collider| {
             visit(&collider.convex.seen_from(origin), None, collider.surface.material);
@@ -132,7 +139,12 @@ impl<'w, 'a> Scope<'w, 'a> {
                 let radius = region.radius + f32::EPSILON * region.origin.length();
                 let near = Region::along(start, region.path, radius);
                 self.parts(index, origin, &near, |convex, material, _| {
-                    visit(convex, Some(self.world.body_at(index)), material);
+                    let body = self.world.body_at(index);
+                    visit(
+                        convex,
+                        Some(Owner { id: body.id(), is_mover: body.is_mover() }),
+                        material,
+                    );
                 });
             }
         });

@@ -20,7 +20,7 @@ const IS_SENSOR: u8 = 1 << 6;
 const HAS_SENSOR_PARTS: u8 = 1 << 7;
 
 /// Writes all but the parts and legs, which follow it.
-pub(super) fn write_def(out: &mut Writer<'_>, definition: &Definition) {
+pub(in crate::world) fn write_def(out: &mut Writer<'_>, definition: &Definition) {
     let (def, span) = (&definition.def, definition.span);
     out.put(&span.parts());
     if let Some(shape) = &def.shape {
@@ -36,7 +36,7 @@ pub(super) fn write_def(out: &mut Writer<'_>, definition: &Definition) {
     if span.sensors() > 0 {
         out.put(&span.sensors());
     }
-    if let Some(Schedule { waits_for_trigger, phase }) = def.schedule {
+    if let Some(Schedule { waits_for_trigger, phase, .. }) = def.schedule {
         out.put(&(waits_for_trigger, phase));
     }
 }
@@ -57,6 +57,11 @@ pub(super) fn write_item(out: &mut Writer<'_>, item: &Item) {
         }
         Item::Vacant => {}
     }
+}
+
+/// Reads what [`write_def`] wrote, and passes over any parts and legs.
+pub(in crate::world) fn read_definition(input: &mut Reader<'_>) -> Result<Definition, FormatError> {
+    read(input, Version::Latest).map(|(definition, _)| definition)
 }
 
 /// Reads and checks a definition with its parts and legs.
@@ -83,7 +88,11 @@ pub(super) fn read<'a>(
         gravity_scale,
         locked_axes,
         is_sensor: flags & IS_SENSOR != 0,
-        schedule: schedule.map(|(waits_for_trigger, phase)| Schedule { waits_for_trigger, phase }),
+        schedule: schedule.map(|(waits_for_trigger, phase)| Schedule {
+            waits_for_trigger,
+            phase,
+            ..Schedule::ENDLESS
+        }),
     };
 
     let items = Items { input: input.clone(), version, parts, sensors, legs };

@@ -6,6 +6,8 @@ mod version_1;
 
 pub use diff::Difference;
 
+pub(super) use definition::{read_definition, write_def};
+
 use self::definition::Items;
 use super::definition::Definition;
 use super::event_log::LogLen;

@@ -6,7 +6,7 @@ use super::Step;
 use super::moves::{Flags, Move, Plan, Twist};
 use super::narrow_phase::{Candidates, ContactPoint, PairSurface};
 use crate::dynamics::{Compliance, Impulse, Material, contact_impulse};
-use crate::geometry::{LevelCache, Region};
+use crate::geometry::{Level, LevelCache, Region};
 use crate::math::{Mat3, Vec3, Vec3A, max, min, sqrt};
 use crate::world::Body;
 use crate::world::tolerance::{
@@ -41,7 +41,12 @@ impl Compliance for BallCompliance {
 
 /// One search of the level finds what a ball touches, and usually shows that it needs no sweep.
 #[cfg_attr(not(target_os = "none"), inline(always))]
-pub(super) fn meet_level(ball: &Body, planned: &mut Move, cache: &mut LevelCache, step: &Step<'_>) {
+pub(super) fn meet_level(
+    ball: &Body,
+    planned: &mut Move,
+    (level, cache): (&Level<'_>, &mut LevelCache),
+    step: &Step<'_>,
+) {
     let radius = ball.bounding_radius();
     let (center, remainder) = ball.position().split();
     let path = planned.displacement_until(step.dt);
@@ -53,7 +58,7 @@ pub(super) fn meet_level(ball: &Body, planned: &mut Move, cache: &mut LevelCache
     // of the planes that the ball could reach.
     let (mut planes, mut reachable) = ([(Vec3A::ZERO, 0.0); MAX_PLANES], 0);
     let (mut first, mut several) = (None, None);
-    step.level.overlapping_cached(
+    level.overlapping_cached(
         cache,
         &region,
         ball.layers().collides_with,

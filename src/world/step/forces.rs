@@ -3,7 +3,7 @@
 use super::moves::{Flags, Move, Plan, Twist};
 use super::{Scene, Step, ball, sleep};
 use crate::dynamics::{accelerate, tumble};
-use crate::geometry::LevelCache;
+use crate::geometry::{Level, LevelCache};
 use crate::math::{Vec3, Vec3A, max};
 use crate::world::Body;
 use crate::world::broad_phase::Bounds;
@@ -26,7 +26,12 @@ pub(super) fn plan_free_moves(scene: &mut Scene<'_, '_>, step: &Step<'_>) {
             planned.flags = Flags::AT_REST;
             continue;
         } else {
-            begin_dynamic(body, planned, &mut scene.level_caches[slot], step);
+            begin_dynamic(
+                body,
+                planned,
+                (step.level_of(slot), &mut scene.level_caches[slot]),
+                step,
+            );
         }
         if planned.is(Flags::BUSY) {
             scene.busy.push(slot);
@@ -41,7 +46,7 @@ pub(super) fn plan_free_moves(scene: &mut Scene<'_, '_>, step: &Step<'_>) {
 pub(super) fn begin_dynamic(
     body: &mut Body,
     planned: &mut Move,
-    cache: &mut LevelCache,
+    level: (&Level<'_>, &mut LevelCache),
     step: &Step<'_>,
 ) {
     if body.is_asleep() {
@@ -58,7 +63,7 @@ pub(super) fn begin_dynamic(
         planned.mean.velocity += body.shift_velocity(step);
     }
     if body.is_ball() {
-        ball::meet_level(body, planned, cache, step);
+        ball::meet_level(body, planned, level, step);
     } else if !body.is_sensor() {
         planned.flags |= Flags::NEAR_LEVEL | Flags::SWEEPS_LEVEL | Flags::BUSY;
     }

@@ -40,6 +40,8 @@ const LEVEL: u32 = u32::MAX;
 struct Step<'a> {
     config: &'a WorldConfig,
     level: &'a Level<'a>,
+    /// In a swept move, the level of each body that has one in place of that, by slot.
+    own_levels: &'a [Level<'a>],
     parts: &'a [PartSlot],
     dt: f32,
     /// Surfaces that close faster than this bounce. Anything faster also gets deep enough within a
@@ -81,14 +83,25 @@ impl World<'_> {
     /// As [`Self::step`]. `link` is given the index of each body that another has an effect on, and
     /// the other's id, perhaps more than once.
     pub(crate) fn step_with_links(&mut self, level: &Level<'_>, link: Option<Link<'_>>) {
+        if self.cached_level.replace(level.digest()) != Some(level.digest()) {
+            self.level_caches.fill(LevelCache::EMPTY);
+        }
+        self.step_in(level, &[], link);
+    }
+
+    /// As [`Self::step`], with a level for each of the bodies that were inserted first, and none for the others.
+    pub(super) fn step_in_own_levels(&mut self, levels: &[Level<'_>]) {
+        self.cached_level = None;
+        self.level_caches[..self.bodies.len()].fill(LevelCache::EMPTY);
+        self.step_in(&Level::empty(), levels, None);
+    }
+
+    fn step_in(&mut self, level: &Level<'_>, own_levels: &[Level<'_>], link: Option<Link<'_>>) {
         let config = &self.config;
         let allows_sleep = config.sleeping && !level.has_source();
         let bounce_speed = max(config.bounce_threshold, 2.0 * SLOP * f32::from(config.tick_rate));
         let (parts, dt) = (&*self.pool.slots, config.dt());
-        let step = &Step { config, level, parts, dt, bounce_speed, allows_sleep };
-        if self.cached_level.replace(level.digest()) != Some(level.digest()) {
-            self.level_caches.fill(LevelCache::EMPTY);
-        }
+        let step = &Step { config, level, own_levels, parts, dt, bounce_speed, allows_sleep };
         let (bodies, order) = self.bodies.split();
         let (moves, busy) =
             (&mut self.moves[..bodies.len()], List { slots: &mut self.busy, len: 0 });
@@ -137,6 +150,12 @@ impl World<'_> {
 }
 
 impl Step<'_> {
+    /// The level as the body in `slot` meets it.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    fn level_of(&self, slot: usize) -> &Level<'_> {
+        self.own_levels.get(slot).unwrap_or(self.level)
+    }
+
     /// The direction of `apart`. Centres that coincide are parted sideways.
     #[inline]
     fn normal_between(&self, apart: Vec3) -> Vec3 {

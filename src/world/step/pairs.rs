@@ -64,8 +64,14 @@ pub(super) fn find(scene: &mut Scene<'_, '_>, scratch: &mut [Lanes], step: &Step
 #[inline]
 pub(super) fn collide(a: &Body, b: &Body) -> bool {
     a.layers().interacts_with(b.layers())
-        && !(a.is_mover() && b.is_mover())
+        && (!(a.is_mover() | b.is_mover()) || meets_mover(a, b))
         && !(a.is_sensor() | b.is_sensor())
+}
+
+/// Whether two bodies, of which at least one is a mover, are there for each other.
+#[inline]
+fn meets_mover(a: &Body, b: &Body) -> bool {
+    !((a.is_mover() && b.is_mover()) || a.is_hidden_from(b) || b.is_hidden_from(a))
 }
 
 /// The smaller body owns a pair, because fewer things fit around it. Among equals the higher one

@@ -65,7 +65,7 @@ fn wake_around(scene: &mut Scene<'_, '_>, slot: usize, step: &Step<'_>) {
         forces::begin_dynamic(
             &mut scene.bodies[woken],
             &mut scene.moves[woken],
-            &mut scene.level_caches[woken],
+            (step.level_of(woken), &mut scene.level_caches[woken]),
             step,
         );
         scene.moves[woken].flags |= Flags::NEAR_SLEEPER | Flags::OWNS_PAIRS | Flags::SWEEPS_BODIES;

@@ -1,7 +1,7 @@
 //! When a ball hits the level, or another ball.
 
 use super::queue::{Impact, LevelTouch};
-use crate::geometry::{Collider, DipTest, LevelCache, Proximity, Region, approach};
+use crate::geometry::{Collider, DipTest, Level, LevelCache, Proximity, Region, approach};
 use crate::math::{Vec3, clamp, max, min, sqrt};
 use crate::world::Body;
 use crate::world::step::narrow_phase::PairSurface;
@@ -22,7 +22,7 @@ fn deepest_allowed(distance: f32, reach: f32) -> f32 {
 pub(super) fn with_level(
     ball: &Body,
     planned: &Move,
-    cache: &mut LevelCache,
+    (level, cache): (&Level<'_>, &mut LevelCache),
     step: &Step<'_>,
 ) -> Option<Impact> {
     let (radius, (center, remainder)) = (ball.bounding_radius(), ball.position().split());
@@ -36,7 +36,7 @@ pub(super) fn with_level(
     let mut limit = 1.0;
     let region = Region::along(center, sweep.path, sweep.reach + SLOP);
     let dip = || DipTest::of_point((center, remainder), sweep.path, sweep.reach - SLOP);
-    step.level.along(cache, (&region, dip), ball.layers().collides_with, |collider| {
+    level.along(cache, (&region, dip), ball.layers().collides_with, |collider| {
         if let Some((fraction, near)) = sweep.against(collider, limit) {
             // Among surfaces that are touched from the start, the deepest comes first.
             let key = (fraction, near.distance, near.normal.to_bits(), collider.surface.key());

@@ -127,7 +127,8 @@ impl Continuous<'_, '_, '_, '_> {
     fn level_patches(&mut self, slot: usize) -> Patches {
         let (body, mut patches) = (&self.scene.bodies[slot], Patches::new());
         with_level(
-            (body, &mut self.scene.level_caches[slot]),
+            body,
+            (self.step.level_of(slot), &mut self.scene.level_caches[slot]),
             Reach { margin: SLOP, room: MAX_CONTACTS },
             self.step,
             &mut patches,

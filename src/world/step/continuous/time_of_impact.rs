@@ -9,7 +9,7 @@ use bytemuck::Zeroable;
 
 use super::ball_time_of_impact::{self, balls_meet};
 use super::queue::{Impact, LevelTouch};
-use crate::geometry::{Convex, DipTest, LevelCache, Region, Solid, Sweep, TimeOfImpact};
+use crate::geometry::{Convex, DipTest, Level, LevelCache, Region, Solid, Sweep, TimeOfImpact};
 use crate::math::{Vec3, Vec3A, clamp, max, min};
 use crate::world::Body;
 use crate::world::step::moves::Flags;
@@ -31,11 +31,11 @@ pub(super) fn first(
     step: &Step<'_>,
 ) -> Option<Impact> {
     let (body, planned) = (&scene.bodies[slot], &scene.moves[slot]);
-    let cache = &mut scene.level_caches[slot];
+    let level = (step.level_of(slot), &mut scene.level_caches[slot]);
     let mut first = match (planned.is(Flags::SWEEPS_LEVEL), body.is_ball()) {
         (false, _) => None,
-        (true, true) => ball_time_of_impact::with_level(body, planned, cache, step),
-        (true, false) => with_level(body, planned, cache, step),
+        (true, true) => ball_time_of_impact::with_level(body, planned, level, step),
+        (true, false) => with_level(body, planned, level, step),
     };
     if planned.sweeps_bodies(body) {
         let (against_level, mut heaped) = (first, 0);
@@ -179,7 +179,7 @@ impl Move {
 fn with_level(
     body: &Body,
     planned: &Move,
-    cache: &mut LevelCache,
+    (level, cache): (&Level<'_>, &mut LevelCache),
     step: &Step<'_>,
 ) -> Option<Impact> {
     let (origin, start) = (body.position(), planned.time);
@@ -190,16 +190,16 @@ fn with_level(
     }
 
     let mut first: Option<f32> = None;
-    let (level, path) = ((step.level, body.layers().collides_with), sweep.path.packed());
+    let (mask, path) = (body.layers().collides_with, sweep.path.packed());
     let near = (path, furthest - sweep.path.length() + SLOP);
-    body.definition.at(step.parts, pose).near_level(level, origin, near, |solid| {
+    body.definition.at(step.parts, pose).near_level((level, mask), origin, near, |solid| {
         let region = solid.moved(origin.to_vec3()).region(path, sweep.swing(solid) + SLOP);
         let floor_for = |gap| floor(gap, planned.penetration, solid.inner_radius());
         let is_guarded = planned.penetration > GUARDED_FRACTION * solid.inner_radius();
         // No floor is higher than that of a gap of zero.
         let depth = if is_guarded { 0.0 } else { -floor_for(0.0).0 };
         let dip = || DipTest::of_solid(solid, &sweep, origin, depth);
-        step.level.along(cache, (&region, dip), body.layers().collides_with, |collider| {
+        level.along(cache, (&region, dip), mask, |collider| {
             let obstacle = collider.convex.seen_from(origin);
             let query =
                 TimeOfImpact { solid: (solid, &sweep), obstacle: (&obstacle, &Sweep::STILL) };

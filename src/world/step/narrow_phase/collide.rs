@@ -2,7 +2,7 @@
 
 use super::patch;
 use super::{Candidates, ContactPoint, PairSurface, Patch, Patches};
-use crate::geometry::{Convex, LevelCache, Region, Solid, TouchingPoints};
+use crate::geometry::{Convex, Level, LevelCache, Region, Solid, TouchingPoints};
 use crate::math::{Lanes, Mat3, Pose, Vec3, min};
 use crate::world::Body;
 use crate::world::step::Step;
@@ -155,7 +155,8 @@ fn gather_compound(
 
 /// Finds a body's patches with the level, relative to its origin.
 pub(in crate::world::step) fn with_level(
-    (body, cache): (&Body, &mut LevelCache),
+    body: &Body,
+    (level, cache): (&Level<'_>, &mut LevelCache),
     reach: Reach,
     step: &Step<'_>,
     patches: &mut Patches,
@@ -164,14 +165,14 @@ pub(in crate::world::step) fn with_level(
     let pose = Pose::new(Vec3::ZERO, body.state.motion.rotation);
     let add_obstacles = |gatherer: &mut Gatherer<'_>| {
         let region = gatherer.part.moved(origin.to_vec3()).region(Vec3::ZERO, reach.margin);
-        step.level.overlapping_cached(cache, &region, mask, |collider| {
+        level.overlapping_cached(cache, &region, mask, |collider| {
             let surface = || PairSurface::of_level(body, &collider.surface);
             gatherer.add(&collider.convex.seen_from(origin), surface);
         });
     };
     let parts = |visit: &mut dyn FnMut(&Solid)| {
         let (posed, near) = (body.definition.at(step.parts, pose), (Vec3::ZERO, reach.margin));
-        posed.near_level((step.level, mask), origin, near, visit);
+        posed.near_level((level, mask), origin, near, visit);
     };
     gather((body, &pose), reach, parts, add_obstacles, patches);
 }

@@ -192,8 +192,8 @@ impl NarrowPhase<'_, '_, '_> {
     fn add_level(&mut self, slot: usize, room: usize) {
         let (body, step, mut patches) = (&self.scene.bodies[slot], self.step, Patches::new());
         let center = body.center_offset();
-        let cache = &mut self.scene.level_caches[slot];
-        with_level((body, cache), reach(room, body.is_ball(), step), step, &mut patches);
+        let level = (step.level_of(slot), &mut self.scene.level_caches[slot]);
+        with_level(body, level, reach(room, body.is_ball(), step), step, &mut patches);
         self.scene.moves[slot].clear(Flags::NEAR_LEVEL | Flags::TOUCHES_LEVEL);
 
         let mut unused = all_of(&body.state.contacts);
