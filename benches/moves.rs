@@ -7,12 +7,14 @@ mod scenes;
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
-use criterion::{Criterion, SamplingMode, criterion_group, criterion_main};
+use criterion::measurement::WallTime;
+use criterion::{BenchmarkGroup, Criterion, SamplingMode, criterion_group, criterion_main};
 use scenes::craft::{self, Craft, TARGETS};
 use scenes::pinball::Table;
 use scenes::ships::{self, SHIPS, Space};
-use scenes::shoved::{self, Rewound, Shoved, TIMED_TICKS};
+use scenes::shoved::{self, Layout, Rewound, Shoved, TIMED_TICKS};
 use scenes::skater::{self, Circuit, LAP_TICKS};
+use scenes::swept::Swept;
 use scenes::terrain::{
     self, CAPSULE_HALF_HEIGHT, CAPSULE_RADIUS, QUERIES, SPHERE_RADIUS, Segment, Terrain,
 };
@@ -32,6 +34,30 @@ fn in_batches(wanted: u64, batch_len: u32, mut time_batch: impl FnMut() -> Durat
     total.mul_f64(wanted as f64 / (batches * u64::from(batch_len)) as f64)
 }
 
+fn shove<Scene: Rewound>(group: &mut BenchmarkGroup<'_, WallTime>, key: &str, layout: &Layout) {
+    let mut scene = Scene::warmed_up(layout);
+    let start = scene.save();
+    let mut time_batch = || {
+        scene.restore(&start);
+        time(|| scene.run(TIMED_TICKS))
+    };
+    let batch_len = layout.bodies() * TIMED_TICKS;
+    group.bench_function(key, |bencher| {
+        bencher.iter_custom(|moves| in_batches(moves, batch_len, &mut time_batch));
+    });
+}
+
+/// One body on hills: in a world, swept on the same level, and swept with only that level's queries.
+fn swept(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("swept");
+    group.sampling_mode(SamplingMode::Flat).sample_size(20);
+    for (name, layout) in [("ball", hills::balls(1)), ("crate", hills::crates(1))] {
+        shove::<shoved::Backspin>(&mut group, &format!("{name}/world"), &layout);
+        shove::<Swept<false>>(&mut group, &format!("{name}/level"), &layout);
+        shove::<Swept<true>>(&mut group, &format!("{name}/queries"), &layout);
+    }
+}
+
 fn moves(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("move");
     group.sampling_mode(SamplingMode::Flat).sample_size(20);
@@ -43,16 +69,8 @@ fn moves(criterion: &mut Criterion) {
         ("pyramid", pyramid::layout(10)),
     ];
     for (name, layout) in tables.into_iter().chain(others) {
-        let mut scene = shoved::Backspin::warmed_up(&layout);
-        let start = scene.save();
-        let mut time_batch = || {
-            scene.restore(&start);
-            time(|| scene.run(TIMED_TICKS))
-        };
-        let bodies = layout.bodies();
-        group.bench_function(format!("{name}/{bodies}"), |bencher| {
-            bencher.iter_custom(|moves| in_batches(moves, bodies * TIMED_TICKS, &mut time_batch));
-        });
+        let key = format!("{name}/{}", layout.bodies());
+        shove::<shoved::Backspin>(&mut group, &key, &layout);
     }
 
     let flight = ships::record::<ships::Backspin>(TIMED_TICKS);
@@ -116,5 +134,5 @@ fn solves(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, moves, rollback, queries, skating, solves);
+criterion_group!(benches, moves, swept, rollback, queries, skating, solves);
 criterion_main!(benches);

@@ -1,97 +1,93 @@
 //! Prediction in an engine that keeps its own bodies and collision queries.
 //!
-//! It borrows only the integrator, the contact impulse and the move buffer. A gust that only the
-//! server knows of blows a bouncing ball off course, and the client is corrected once.
+//! A gust that only the server knows of blows a bouncing ball off course, and the client is corrected once.
+//! `docs/own-engine.md` goes through it.
 
-use std::collections::VecDeque;
 use std::error::Error;
+use std::time::Duration;
 
-use backspin::dynamics::{
-    Contact, Forces, MassProperties, Material, Motion, integrate, resolve_static_contact,
-};
-use backspin::math::{Position, Vec3};
-use backspin::net::{MotionTolerance, MoveBuffer, Reconciliation, Verdict, verify};
-use backspin::{InvalidValue, Tick};
+use backspin::Tick;
+use backspin::dynamics::{Material, Motion};
+use backspin::geometry::{Collision, Shape, SurfaceHit};
+use backspin::math::{Position, Vec3, WorldPose};
+use backspin::net::{Authority, Link, LinkConfig, MAX_DATAGRAM, PredictionConfig, Predictor};
+use backspin::world::{BodyBuilder, BodyId, Sweeper, SweptBody, WorldConfig, WorldError};
 
-const DT: f32 = 1.0 / 60.0;
-const RADIUS: f32 = 0.5;
-/// The one-way delay in ticks: a round trip of 300 ms.
-const DELAY: usize = 9;
-const GUST: Tick = Tick(60);
-const TOLERANCE: MotionTolerance = MotionTolerance::new(0.01, 0.01, 0.05, 0.05);
+const GUST: Tick = Tick(120);
 
-/// The engine's own collision query: the contact with the floor, and how deep it is.
-fn find_contact(centre: Position) -> Option<(Contact, f64)> {
-    let point = centre - Vec3::Y * RADIUS;
-    (point.y < 0.0).then(|| (Contact::new(point, Vec3::Y, Material::new(0.7, 0.5)), -point.y))
-}
+/// The engine's own collision: a floor at a height of zero, for balls.
+struct Floor;
 
-/// One move. The client, its replays and the server all run this.
-fn simulate(ball: &mut Motion, push: Vec3) -> Result<(), InvalidValue> {
-    let mass = MassProperties::sphere(1.0, RADIUS)?;
-    let forces = Forces::NONE.with_gravity(Vec3::Y * -9.81).with_force(push);
-    *ball = integrate(ball, &mass, &forces, DT)?;
-    if let Some((contact, depth)) = find_contact(ball.position) {
-        resolve_static_contact(ball, &mass, &contact)?;
-        ball.position.y += depth;
+impl Floor {
+    fn meet(radius: f32, from: Position, to: Position) -> Option<SurfaceHit> {
+        let (start, end) = (from.y as f32 - radius, to.y as f32 - radius);
+        let share = if start <= 0.0 { 0.0 } else { (end <= 0.0).then(|| start / (start - end))? };
+        let point = from.lerp(to, share) - Vec3::Y * radius;
+        let hit = SurfaceHit::new(from.distance(to) * share, point, Vec3::Y);
+        Some(hit.with_material(Material::new(0.7, 0.5)))
     }
-    Ok(())
 }
 
-/// A link on which each message takes [`DELAY`] ticks.
-fn carry<T>(link: &mut VecDeque<Option<T>>, message: Option<T>) -> Option<T> {
-    link.push_back(message);
-    if link.len() > DELAY { link.pop_front()? } else { None }
+impl Collision for Floor {
+    fn cast_ray(&self, from: Position, to: Position, _mask: u32) -> Option<SurfaceHit> {
+        Self::meet(0.0, from, to)
+    }
+
+    fn sweep(&self, shape: &Shape, from: WorldPose, to: Position, _: u32) -> Option<SurfaceHit> {
+        let Shape::Sphere { radius } = *shape else { unreachable!("it has only balls") };
+        Self::meet(radius, from.position, to)
+    }
+}
+
+/// One move. The client, its replays and the server all run this. A client can send any input, and any is fair here.
+fn simulate(sweeper: &mut Sweeper<'_>, ball: &mut SweptBody, stick: i8) -> Result<(), WorldError> {
+    let push = Vec3::X * f32::from(stick) / 64.0;
+    sweeper.advance(&Floor, &mut [ball], |_, view| view.body_mut().apply_force(push))
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let start = Motion::at(Vec3::Y * 3.0);
-    let (mut client, mut server) = (start, start);
-    let mut moves = MoveBuffer::<Vec3, Motion, 64>::new();
-    let (mut up, mut down) = (VecDeque::new(), VecDeque::new());
+    let mut sweeper = Sweeper::new(WorldConfig::new(), 1)?;
+    let mut ball = SweptBody::new(BodyId(0), &BodyBuilder::new(), Motion::at(Vec3::Y * 3.0))?;
+    let mut authority = Authority::<i8>::new(PredictionConfig::new(), 1)?;
+    let mut predictor = Predictor::<i8, SweptBody>::new(PredictionConfig::new())?;
+    authority.connect(0)?;
+
+    // A round trip of 300 ms.
+    let link = LinkConfig::new().with_delay(Duration::from_millis(150));
+    let (mut up, mut down, mut buffer) = (Link::new(link)?, Link::new(link)?, [0; MAX_DATAGRAM]);
     let mut corrections = 0;
+    for frame in 0..300 {
+        let now = Duration::from_secs(1) * frame / 60;
 
-    for frame in 0..200 {
-        // The client acts at once, and claims where the move ended. It stops after three seconds.
-        let mut claim = None;
-        if frame < 180 {
-            let (tick, push) = (Tick(frame), Vec3::X * 2.0);
-            simulate(&mut client, push)?;
-            moves.push(tick, push, client)?;
-            claim = Some((tick, push, client));
+        // The client acts at once, and replays its moves if a verdict shows that it was wrong.
+        while let Some(datagram) = down.receive(now) {
+            predictor.handle_packet(now, datagram)?;
+        }
+        predictor.advance(now, |_| 127, |ball, stick, _| simulate(&mut sweeper, ball, *stick))?;
+        if let Some((before, after)) = predictor.correction() {
+            println!("corrected by {:.2} m", before.position().distance(after.position()));
+            corrections += 1;
+        }
+        while let Some(datagram) = predictor.poll_transmit(&mut buffer) {
+            up.send(now, datagram);
         }
 
-        // The server makes the same move, and judges the claim.
-        let mut answer = None;
-        if let Some((tick, push, claimed)) = carry(&mut up, claim) {
+        // The server makes the same moves, one to a tick, and says where they ended.
+        while let Some(datagram) = up.receive(now) {
+            authority.handle_packet(now, 0, datagram)?;
+        }
+        while let Some(tick) = authority.next_tick(now) {
             if tick == GUST {
-                server.velocity.z += 3.0;
+                ball.set_motion(ball.motion().with_velocity(ball.velocity() + Vec3::Z * 3.0))?;
             }
-            simulate(&mut server, push)?;
-            answer = Some((tick, verify(&claimed, &server, TOLERANCE)));
+            simulate(&mut sweeper, &mut ball, authority.input(0))?;
         }
-
-        // The client drops the moves that are settled, and replays the rest if it was wrong.
-        match carry(&mut down, answer) {
-            Some((tick, Verdict::Correct(truth))) => {
-                let replay = |ball: &mut Motion, _, push: &Vec3| {
-                    simulate(ball, *push).expect("the server's states are valid");
-                };
-                if let Reconciliation::Corrected { state, replayed } =
-                    moves.reconcile(tick, truth, replay)
-                {
-                    let jump = state.position.distance(client.position);
-                    println!("tick {tick} corrected: {replayed} moves replayed, {jump:.2} m off");
-                    client = state;
-                    corrections += 1;
-                }
-            }
-            Some((tick, _)) => moves.approve(tick),
-            None => {}
+        if let Some(datagram) = authority.write_verdict(now, 0, &ball, &mut buffer)? {
+            down.send(now, datagram);
         }
     }
 
-    assert!(moves.is_empty() && client == server);
-    println!("after {corrections} correction, both end at {:?}", server.position);
+    assert_eq!(corrections, 1);
+    println!("after {corrections} correction, the ball is at {:?}", ball.position());
     Ok(())
 }

@@ -37,6 +37,7 @@ compile_error!("backspin needs SSE2 on x86: the x87 unit rounds differently from
 
 mod format;
 mod invalid;
+mod order;
 mod self_test;
 mod storage;
 mod tick;

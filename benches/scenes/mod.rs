@@ -10,6 +10,7 @@ pub mod rocks;
 pub mod ships;
 pub mod shoved;
 pub mod skater;
+pub mod swept;
 pub mod terrain;
 
 use backspin::math::Rng;

@@ -49,6 +49,21 @@ impl Layout {
     pub fn bodies(&self) -> u32 {
         self.starts.len() as u32
     }
+
+    pub fn level(&self) -> Level<'static> {
+        let solids =
+            self.solids.iter().map(|&(shape, centre)| Piece::solid(shape, Pose::at(centre)));
+        let mesh = self.mesh.iter().map(|(vertices, triangles)| Piece::mesh(vertices, triangles));
+        let pieces: Vec<_> =
+            solids.chain(mesh).map(|piece| piece.with_material(self.material)).collect();
+        Level::new(&pieces).unwrap()
+    }
+
+    pub fn body(&self) -> BodyBuilder {
+        let mut body = BodyBuilder::new();
+        body.shape(self.shape).mass(MASS).material(self.material);
+        body
+    }
 }
 
 /// A square floor at a height of zero, and then its four walls.
@@ -156,19 +171,13 @@ pub struct Backspin {
 
 impl Shoved for Backspin {
     fn new(layout: &Layout) -> Self {
-        let solids =
-            layout.solids.iter().map(|&(shape, centre)| Piece::solid(shape, Pose::at(centre)));
-        let mesh = layout.mesh.iter().map(|(vertices, triangles)| Piece::mesh(vertices, triangles));
-        let pieces: Vec<_> =
-            solids.chain(mesh).map(|piece| piece.with_material(layout.material)).collect();
         let mut world =
             World::new(WorldConfig::new().with_sleeping(false), layout.starts.len()).unwrap();
-        let mut body = BodyBuilder::new();
-        body.shape(layout.shape).mass(MASS).material(layout.material);
+        let body = layout.body();
         for (id, &start) in (0..).zip(&layout.starts) {
             world.insert(BodyId(id), &body, Motion::at(start)).unwrap();
         }
-        Self { world, level: Level::new(&pieces).unwrap(), pushes: Pushes::new(layout) }
+        Self { world, level: layout.level(), pushes: Pushes::new(layout) }
     }
 
     fn run(&mut self, ticks: u32) {

@@ -522,6 +522,31 @@ namespace Backspin
         ///  The data of the whole match were set.
         /// </summary>
         public const uint BS_MARK_SHARED_SET = 6;
+        /// <summary>
+        ///  The most bytes in a predictor's input.
+        /// </summary>
+        public const uint BS_MAX_PREDICTED_INPUT_LEN = 127;
+        /// <summary>
+        ///  The most bytes in a predictor's state. Without its runs of zeros it must also fit a datagram, which about seven
+        ///  balls do.
+        /// </summary>
+        public const uint BS_MAX_PREDICTED_STATE_LEN = 8192;
+        /// <summary>
+        ///  A predictor or an authority.
+        /// </summary>
+        public const uint BS_ROUTE_MOVES = 0;
+        /// <summary>
+        ///  A replica or a replicator.
+        /// </summary>
+        public const uint BS_ROUTE_ENTITIES = 1;
+        /// <summary>
+        ///  The most bytes in a recorded state.
+        /// </summary>
+        public const uint BS_MAX_RECORDED_STATE_LEN = 65536;
+        /// <summary>
+        ///  The most bytes in one tick's recorded input.
+        /// </summary>
+        public const uint BS_MAX_RECORDED_INPUT_LEN = 16384;
 
 
 
@@ -983,6 +1008,13 @@ namespace Backspin
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_interest_update", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_interest_update(BsInterest* interest, ulong now, BsLevel* level, System.IntPtr rule, System.IntPtr report, void* user, BsInterestStats* stats, uint size);
+
+        /// <summary>
+        ///  As `bs_interest_update`, with rays in the host's own collision. A hit that makes no sense counts as cover, and gives
+        ///  an error once the update is done.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_interest_update_in", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_interest_update_in(BsInterest* interest, ulong now, BsCollision* collision, System.IntPtr rule, System.IntPtr report, void* user, BsInterestStats* stats, uint size);
 
         /// <summary>
         ///  Lists the entities that an observer sees, in rising order. One that is not there sees none.
@@ -1710,6 +1742,19 @@ namespace Backspin
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_map_avoid_ledges", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_map_avoid_ledges(BsMap* map, BsLevel* level);
+
+        /// <summary>
+        ///  As `bs_map_avoid_obstacles`, in the host's own collision. A hit that makes no sense gives an error, and blocks
+        ///  the direction that met it.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_map_avoid_obstacles_in", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_map_avoid_obstacles_in(BsMap* map, BsCollision* collision);
+
+        /// <summary>
+        ///  As `bs_map_avoid_ledges`, in the host's own collision. A hit that makes no sense gives an error.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_map_avoid_ledges_in", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_map_avoid_ledges_in(BsMap* map, BsCollision* collision);
 
         /// <summary>
         ///  Lists the directions, at most 128, for drawing.
@@ -2748,6 +2793,546 @@ namespace Backspin
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_recording_inputs", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_recording_inputs(void* recording, uint len, uint id, System.IntPtr read, void* user);
+
+        /// <summary>
+        ///  Makes an authority for up to `peers` peers, which is at most 65,536. Each takes 19 kB.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_authority_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_authority_create(BsPredictionConfig* config, uint peers, BsMemory* memory, BsAuthority** authority);
+
+        /// <summary>
+        ///  Frees an authority.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_authority_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_authority_destroy(BsAuthority* authority);
+
+        /// <summary>
+        ///  Starts a connection with a new predictor, in place of any that had the index `peer`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_authority_connect", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_authority_connect(BsAuthority* authority, uint peer);
+
+        /// <summary>
+        ///  Ends a connection, or gives `BS_NONE` if there was none.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_authority_disconnect", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_authority_disconnect(BsAuthority* authority, uint peer);
+
+        /// <summary>
+        ///  Takes in a datagram from a peer.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_authority_handle_packet", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_authority_handle_packet(BsAuthority* authority, ulong now, uint peer, void* datagram, uint len);
+
+        /// <summary>
+        ///  The next tick to be run.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_authority_tick", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_authority_tick(BsAuthority* authority, uint* tick);
+
+        /// <summary>
+        ///  Starts the next tick and gives it, or `BS_NONE` if none is due at `now`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_authority_next_tick", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_authority_next_tick(BsAuthority* authority, ulong now, uint* tick);
+
+        /// <summary>
+        ///  Copies the first `len` bytes of a peer's input for the tick that was last started. If none came in time it is the
+        ///  last that did, for a quarter of a second, and then zeros. A client can send any bytes, so limit them.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_authority_input", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_authority_input(BsAuthority* authority, uint peer, void* input, uint len);
+
+        /// <summary>
+        ///  As `bs_authority_input`, for the tick that is this many after the next, or `BS_NONE` if that has not come.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_authority_coming_input", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_authority_coming_input(BsAuthority* authority, uint peer, uint ticks_ahead, void* input, uint len);
+
+        /// <summary>
+        ///  A peer's verdict, or `BS_NONE` if none is due. `state` is all that its predictor simulates, as the last tick left
+        ///  it. `capacity` is at least `BS_MAX_DATAGRAM`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_authority_write_verdict", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_authority_write_verdict(BsAuthority* authority, ulong now, uint peer, void* state, uint state_len, void* buffer, uint capacity, uint* len);
+
+        /// <summary>
+        ///  Makes a clock for `tick_rate` ticks a second, from 20 to 240.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_server_clock_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_server_clock_create(uint tick_rate, BsMemory* memory, BsServerClock** clock);
+
+        /// <summary>
+        ///  Frees a server's clock.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_server_clock_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_server_clock_destroy(BsServerClock* clock);
+
+        /// <summary>
+        ///  The time at `now`, for a world that stands at `tick`. The ticks from that one to the time's are due.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_server_clock_time", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_server_clock_time(BsServerClock* clock, ulong now, uint tick, BsTickTime* time);
+
+        /// <summary>
+        ///  Makes a clock for `tick_rate` ticks a second, whose inputs arrive `margin` ticks early, from 1 to 16.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_client_clock_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_client_clock_create(uint tick_rate, uint margin, BsMemory* memory, BsClientClock** clock);
+
+        /// <summary>
+        ///  Frees a client's clock.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_client_clock_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_client_clock_destroy(BsClientClock* clock);
+
+        /// <summary>
+        ///  What to put in a datagram that is sent at `now`, for the server to echo.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_client_clock_stamp", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern uint bs_client_clock_stamp(ulong now);
+
+        /// <summary>
+        ///  Takes an echo that came in at `now`: the datagram with `stamp` reached the server at its time `arrival`, which
+        ///  `held` the answer for so long. The server misses the share `loss` of the client's datagrams.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_client_clock_observe", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_client_clock_observe(BsClientClock* clock, ulong now, uint stamp, BsTickTime arrival, ulong held, float loss);
+
+        /// <summary>
+        ///  Moves the schedule on to `now`. It gives `BS_NONE` until the server has answered.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_client_clock_update", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_client_clock_update(BsClientClock* clock, ulong now, BsSchedule* schedule);
+
+        /// <summary>
+        ///  Finds the first surface in the layers of `mask` on the line from `from` to `to`, and says whether there is one.
+        /// </summary>
+        [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+        public delegate uint BsCastRayFn(void* user, BsPosition* from, BsPosition* to, uint mask, BsSurfaceHit* hit);
+
+        /// <summary>
+        ///  As `BsCastRayFn`, for a shape that moves without turning.
+        /// </summary>
+        [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+        public delegate uint BsSweepFn(void* user, BsShape* shape, BsWorldPose* from, BsPosition* to, uint mask, BsSurfaceHit* hit);
+
+        /// <summary>
+        ///  Sets the defaults.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_collision_init", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_collision_init(BsCollision* collision, uint size);
+
+        /// <summary>
+        ///  Makes a timeline for `tick_rate` ticks a second, from 20 to 240.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_timeline_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_timeline_create(uint tick_rate, BsMemory* memory, BsTimeline** timeline);
+
+        /// <summary>
+        ///  Frees a timeline.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_timeline_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_timeline_destroy(BsTimeline* timeline);
+
+        /// <summary>
+        ///  Notes that the snapshot of `tick` came in at `now`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_timeline_observe", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_timeline_observe(BsTimeline* timeline, ulong now, uint tick);
+
+        /// <summary>
+        ///  The moment to draw in the frame at `now`, or `BS_NONE` until there has been a snapshot.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_timeline_time", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_timeline_time(BsTimeline* timeline, ulong now, BsTickTime* time);
+
+        /// <summary>
+        ///  Makes an interpolator for `tick_rate` ticks a second, from 20 to 240.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_interpolator_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_interpolator_create(uint tick_rate, BsMemory* memory, BsInterpolator** interpolator);
+
+        /// <summary>
+        ///  Frees an interpolator.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_interpolator_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_interpolator_destroy(BsInterpolator* interpolator);
+
+        /// <summary>
+        ///  Adds a snapshot, unless it is no later than the newest. Those whose counts of `teleports` differ are not blended.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_interpolator_push", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_interpolator_push(BsInterpolator* interpolator, uint tick, BsMotion* motion, uint teleports);
+
+        /// <summary>
+        ///  The pose at `time` and how fast it moves, in m/s, or `BS_NONE` until there is a snapshot. `velocity` may be null.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_interpolator_pose", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_interpolator_pose(BsInterpolator* interpolator, BsTickTime time, BsWorldPose* pose, BsVec3* velocity);
+
+        /// <summary>
+        ///  Makes a smoother whose offset falls to 37% in each `time_constant`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_smoother_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_smoother_create(ulong time_constant, BsMemory* memory, BsSmoother** smoother);
+
+        /// <summary>
+        ///  Frees a smoother.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_smoother_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_smoother_destroy(BsSmoother* smoother);
+
+        /// <summary>
+        ///  Notes that at `now` the body's own pose jumped. A jump that is not finite is ignored.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_smoother_absorb", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_smoother_absorb(BsSmoother* smoother, ulong now, BsWorldPose* before, BsWorldPose* after);
+
+        /// <summary>
+        ///  Drops the offset, as a teleport should.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_smoother_clear", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_smoother_clear(BsSmoother* smoother);
+
+        /// <summary>
+        ///  Where to draw a body whose own pose at `now` is `pose`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_smoother_apply", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_smoother_apply(BsSmoother* smoother, ulong now, BsWorldPose* pose, BsWorldPose* shown);
+
+        /// <summary>
+        ///  Writes the player's input for `tick` over zeros.
+        /// </summary>
+        [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+        public delegate void BsMoveInputFn(void* user, uint tick, void* input);
+
+        /// <summary>
+        ///  Runs one move as the server does, changing `state` in place. In a replay, play no sounds or effects.
+        /// </summary>
+        [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+        public delegate void BsSimulateFn(void* user, void* state, void* input, uint tick, uint is_replay);
+
+        /// <summary>
+        ///  Sets the defaults.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_prediction_config_init", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_prediction_config_init(BsPredictionConfig* config, uint size);
+
+        /// <summary>
+        ///  Which pair of parts a datagram is for, so that both can share one socket, or `BS_NONE`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_route_of", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_route_of(void* datagram, uint len, uint* route);
+
+        /// <summary>
+        ///  Makes a predictor for one connection. With the default settings it takes 1 MB.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_predictor_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_predictor_create(BsPredictionConfig* config, BsMemory* memory, BsPredictor** predictor);
+
+        /// <summary>
+        ///  Frees a predictor.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_predictor_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_predictor_destroy(BsPredictor* predictor);
+
+        /// <summary>
+        ///  Takes in a datagram from the authority. It acts on the state at the next advance.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_predictor_handle_packet", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_predictor_handle_packet(BsPredictor* predictor, ulong now, void* datagram, uint len);
+
+        /// <summary>
+        ///  Corrects the state by the newest verdict, and then makes the moves that are due at `now`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_predictor_advance", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_predictor_advance(BsPredictor* predictor, ulong now, System.IntPtr input, System.IntPtr simulate, void* user);
+
+        /// <summary>
+        ///  Makes the next advance replay every move since the last verdict, because something outside the state has changed.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_predictor_replay", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_predictor_replay(BsPredictor* predictor);
+
+        /// <summary>
+        ///  The next datagram for the authority, or `BS_NONE`. `capacity` is at least `BS_MAX_DATAGRAM`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_predictor_poll_transmit", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_predictor_poll_transmit(BsPredictor* predictor, void* buffer, uint capacity, uint* len);
+
+        /// <summary>
+        ///  How it stands, or `BS_NONE` until the first verdict has been taken.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_predictor_status", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_predictor_status(BsPredictor* predictor, BsPredictorStatus* status, uint size);
+
+        /// <summary>
+        ///  Copies the states before and after the last move, each of `len` bytes, and says how far a frame at `now` is from
+        ///  the first to the second, from 0 to 1. It gives `BS_NONE` until the first verdict has been taken.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_predictor_states", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_predictor_states(BsPredictor* predictor, ulong now, void* previous, void* present, uint len, float* fraction);
+
+        /// <summary>
+        ///  If the last advance corrected the state, copies what that was and what it became, each of `len` bytes. Otherwise
+        ///  it gives `BS_NONE`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_predictor_correction", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_predictor_correction(BsPredictor* predictor, void* before, void* after, uint len);
+
+        /// <summary>
+        ///  Makes a recorder for up to `poses` poses in a tick.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_state_recorder_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_state_recorder_create(BsRecorderConfig* config, uint poses, BsMemory* memory, BsStateRecorder** recorder);
+
+        /// <summary>
+        ///  Frees a state recorder.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_state_recorder_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_state_recorder_destroy(BsStateRecorder* recorder);
+
+        /// <summary>
+        ///  Starts a recording of a match that stands before `tick`. `identity` names the game, its structs and its level.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_state_recorder_start", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_state_recorder_start(BsStateRecorder* recorder, ulong identity, uint tick_rate, uint tick, void* state, uint state_len, BsRecordedPose* poses, uint count, System.IntPtr write, void* user);
+
+        /// <summary>
+        ///  Records the tick that has just been run: all that it was given from outside, and the state and poses that it left.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_state_recorder_record", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_state_recorder_record(BsStateRecorder* recorder, void* input, uint input_len, void* state, uint state_len, BsRecordedPose* poses, uint count, System.IntPtr write, void* user);
+
+        /// <summary>
+        ///  Hands over all the bytes that are not yet ready, as a kill-cam needs.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_state_recorder_flush", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_state_recorder_flush(BsStateRecorder* recorder, System.IntPtr write, void* user);
+
+        /// <summary>
+        ///  Ends the recording with the state that the last tick left.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_state_recorder_stop", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_state_recorder_stop(BsStateRecorder* recorder, void* state, uint state_len, System.IntPtr write, void* user);
+
+        /// <summary>
+        ///  Makes a playback at the start of a recording that has this `identity`. It copies the bytes.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_state_playback_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_state_playback_create(ulong identity, void* recording, uint len, BsMemory* memory, BsStatePlayback** playback);
+
+        /// <summary>
+        ///  Frees a state playback.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_state_playback_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_state_playback_destroy(BsStatePlayback* playback);
+
+        /// <summary>
+        ///  Goes to the state before `tick`, and simulates less than one keyframe interval to get there. To play, seek to each
+        ///  tick in turn: only such a single step is no replay. If a result is not the recorded one it gives
+        ///  `BS_ERROR_DESYNC`, and still arrives.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_state_playback_seek", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_state_playback_seek(BsStatePlayback* playback, uint tick, System.IntPtr simulate, void* user);
+
+        /// <summary>
+        ///  Copies the state, and gives the tick before which it stands. `tick` may be null.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_state_playback_state", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_state_playback_state(BsStatePlayback* playback, void* state, uint len, uint* tick);
+
+        /// <summary>
+        ///  Hears that an entity has been spawned or come into view, or else that it has gone. The replica is busy, so read the
+        ///  entity once the call has returned.
+        /// </summary>
+        [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+        public delegate void BsReplicaEventFn(void* user, uint id, uint has_entered);
+
+        /// <summary>
+        ///  Makes a replica for one connection.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_replica_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_replica_create(BsReplicationConfig* config, BsMemory* memory, BsReplica** replica);
+
+        /// <summary>
+        ///  Frees a replica.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_replica_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_replica_destroy(BsReplica* replica);
+
+        /// <summary>
+        ///  Takes in a datagram from the replicator. `report` may be null.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_replica_handle_packet", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_replica_handle_packet(BsReplica* replica, ulong now, void* datagram, uint len, System.IntPtr report, void* user);
+
+        /// <summary>
+        ///  A datagram for the replicator, or `BS_NONE`. `capacity` is at least `BS_MAX_DATAGRAM`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_replica_poll_transmit", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_replica_poll_transmit(BsReplica* replica, ulong now, void* buffer, uint capacity, uint* len);
+
+        /// <summary>
+        ///  Lists the ids of the entities that it knows, in rising order.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_replica_entities", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_replica_entities(BsReplica* replica, uint* ids, uint capacity, uint* count);
+
+        /// <summary>
+        ///  Copies an entity's kind.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_replica_kind", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_replica_kind(BsReplica* replica, uint id, void* kind, uint len);
+
+        /// <summary>
+        ///  Copies an entity's newest fields.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_replica_fields", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_replica_fields(BsReplica* replica, uint id, void* fields, uint len);
+
+        /// <summary>
+        ///  An entity's newest motion, and the tick before which it had that and its fields. `tick` may be null.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_replica_newest", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_replica_newest(BsReplica* replica, uint id, BsMotion* motion, uint* tick);
+
+        /// <summary>
+        ///  Where to draw an entity in the frame at `now`, and how fast that moves, in m/s. `velocity` may be null.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_replica_pose", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_replica_pose(BsReplica* replica, uint id, ulong now, BsWorldPose* pose, BsVec3* velocity);
+
+        /// <summary>
+        ///  Sets the defaults.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_replication_config_init", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_replication_config_init(BsReplicationConfig* config, uint size);
+
+        /// <summary>
+        ///  Makes a replicator for up to `peers` peers, which is at most 65,536.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_replicator_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_replicator_create(BsReplicationConfig* config, uint peers, BsMemory* memory, BsReplicator** replicator);
+
+        /// <summary>
+        ///  Frees a replicator.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_replicator_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_replicator_destroy(BsReplicator* replicator);
+
+        /// <summary>
+        ///  Adds an entity. Its motion's velocity is that of its position.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_replicator_spawn", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_replicator_spawn(BsReplicator* replicator, uint id, void* kind, uint kind_len, BsMotion* motion, void* fields, uint fields_len);
+
+        /// <summary>
+        ///  Gives an entity its present motion and fields.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_replicator_update", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_replicator_update(BsReplicator* replicator, uint id, BsMotion* motion, void* fields, uint fields_len);
+
+        /// <summary>
+        ///  Says that an entity has jumped to the motion that it has at the next snapshot.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_replicator_teleport", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_replicator_teleport(BsReplicator* replicator, uint id);
+
+        /// <summary>
+        ///  Makes an entity gather priority this many times as fast as another at its distance, from 0.001 to 1,000.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_replicator_set_importance", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_replicator_set_importance(BsReplicator* replicator, uint id, float importance);
+
+        /// <summary>
+        ///  Removes an entity, or gives `BS_NONE` if it was not there.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_replicator_despawn", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_replicator_despawn(BsReplicator* replicator, uint id);
+
+        /// <summary>
+        ///  Starts a connection with a new replica, in place of any that had the index `peer`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_replicator_connect", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_replicator_connect(BsReplicator* replicator, uint peer);
+
+        /// <summary>
+        ///  Ends a connection, or gives `BS_NONE` if there was none.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_replicator_disconnect", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_replicator_disconnect(BsReplicator* replicator, uint peer);
+
+        /// <summary>
+        ///  How many entities a peer may see that its last snapshot left out, because it knows as many as it may.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_replicator_crowded_out", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_replicator_crowded_out(BsReplicator* replicator, uint peer, uint* count);
+
+        /// <summary>
+        ///  Takes in a datagram from a peer.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_replicator_handle_packet", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_replicator_handle_packet(BsReplicator* replicator, ulong now, uint peer, void* datagram, uint len);
+
+        /// <summary>
+        ///  A peer's snapshot, or `BS_NONE` if none is due. Call it for each peer in each frame, once the entities stand as they
+        ///  do before `tick`. The peer looks from `focus`, and is told only of the `count` entities that are `visible`.
+        ///  `capacity` is at least `BS_MAX_DATAGRAM`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_replicator_write_snapshot", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_replicator_write_snapshot(BsReplicator* replicator, ulong now, uint tick, uint peer, BsPosition focus, uint* visible, uint count, void* buffer, uint capacity, uint* len);
+
+        /// <summary>
+        ///  Pushes the body that is at `index` among those that are moved. Its view's rays and sweeps find the host's
+        ///  surfaces too. It has none of a game's data.
+        /// </summary>
+        [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+        public delegate void BsSweptControlFn(void* user, uint index, BsView* view);
+
+        /// <summary>
+        ///  Makes a body as `builder` describes it: one solid shape, and no mover or sensor. `id` is under 2^28, and differs
+        ///  from those of the bodies that it is moved with.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_swept_body_init", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_swept_body_init(uint id, BsBuilder* builder, BsMotion* motion, BsSweptBody* body);
+
+        /// <summary>
+        ///  Reads a body.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_swept_body_read", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_swept_body_read(BsSweptBody* swept, BsBody* body, uint size);
+
+        /// <summary>
+        ///  Changes a body's pose and velocities at once: as a continuation of its move, or as a fresh start somewhere else.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_swept_body_set_motion", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_swept_body_set_motion(BsSweptBody* body, BsMotion* motion, uint is_teleport);
+
+        /// <summary>
+        ///  Makes a sweeper for up to `capacity` bodies at a time, which is at most 65,536. Each takes about 25 kB.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_sweeper_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_sweeper_create(BsWorldConfig* config, uint capacity, BsMemory* memory, BsSweeper** sweeper);
+
+        /// <summary>
+        ///  Frees a sweeper.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_sweeper_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_sweeper_destroy(BsSweeper* sweeper);
+
+        /// <summary>
+        ///  Moves `count` bodies by one tick. They collide with each other and with `collision`. `control` may be null.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_sweeper_advance", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_sweeper_advance(BsSweeper* sweeper, BsSweptBody* bodies, uint count, BsCollision* collision, System.IntPtr control, void* user);
+
+        /// <summary>
+        ///  Lists the events of the last move. A hit on the host's collision has the surface's id for its piece.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_sweeper_events", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_sweeper_events(BsSweeper* sweeper, BsEvent* events, uint capacity, uint* count);
 
 
     }
@@ -5180,6 +5765,357 @@ namespace Backspin
         ///  Zeros. Later releases may give them a meaning.
         /// </summary>
         public fixed uint reserved[4];
+    }
+
+    /// <summary>
+    ///  Keeps a server's time, gives each peer one input a tick however many it sends, and writes its verdicts.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct BsAuthority
+    {
+    }
+
+    /// <summary>
+    ///  A moment in ticks. The world stands at tick `n` at the time `n`.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct BsTickTime
+    {
+        /// <summary>
+        ///  The last whole tick at or before it.
+        /// </summary>
+        public uint tick;
+        /// <summary>
+        ///  How far past that it is, from 0 to 1.
+        /// </summary>
+        public float fraction;
+    }
+
+    /// <summary>
+    ///  Which ticks a client should have run by now.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct BsSchedule
+    {
+        /// <summary>
+        ///  The tick during which a datagram sent now is expected at the server.
+        /// </summary>
+        public uint landing;
+        /// <summary>
+        ///  Input for an earlier tick would come too late.
+        /// </summary>
+        public uint first_input;
+        /// <summary>
+        ///  The client's own time. Input should have been given for every tick before its `tick`.
+        /// </summary>
+        public BsTickTime time;
+        /// <summary>
+        ///  The mean round trip.
+        /// </summary>
+        public ulong ping;
+    }
+
+    /// <summary>
+    ///  A server's fixed-step accumulator. It starts at the first time that it is given.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct BsServerClock
+    {
+    }
+
+    /// <summary>
+    ///  Keeps a client just far enough ahead of its server that each input arrives before its tick.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct BsClientClock
+    {
+    }
+
+    /// <summary>
+    ///  What one of the host's queries found, in the world frame. A callback gets one with the default material, no
+    ///  kick, no motion and no id, and sets at least the first three fields.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct BsSurfaceHit
+    {
+        /// <summary>
+        ///  The point of the surface.
+        /// </summary>
+        public BsPosition point;
+        /// <summary>
+        ///  How far the ray or shape travelled, in metres. It is zero if it started inside something, and the other
+        ///  fields are then not read.
+        /// </summary>
+        public float distance;
+        /// <summary>
+        ///  The unit normal, on the query's side: of the face for a ray, and of the contact for a sweep.
+        /// </summary>
+        public BsVec3 normal;
+        /// <summary>
+        ///  The surface's.
+        /// </summary>
+        public BsMaterial material;
+        /// <summary>
+        ///  The least speed at which things leave it, up to 1,000 m/s, if it is a bumper that stands still.
+        /// </summary>
+        public float kick;
+        /// <summary>
+        ///  The host's number for what was hit, which hit events give as their piece, or `BS_NO_ID`.
+        /// </summary>
+        public uint id;
+        /// <summary>
+        ///  Of a platform: in the coming tick its position moves at this velocity, up to 300 m/s, and it turns about
+        ///  that position at this spin, up to 60 rad/s. The rotation is not read.
+        /// </summary>
+        public BsMotion motion;
+    }
+
+    /// <summary>
+    ///  An engine's own collision world, without the bodies that are being moved. Set both callbacks, or else a level. A
+    ///  hit that is not finite, or makes no sense for its query, gives `BS_ERROR_INVALID`.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct BsCollision
+    {
+        /// <summary>
+        ///  The size of this struct.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  Not used.
+        /// </summary>
+        public uint padding;
+        /// <summary>
+        ///  Passed to both callbacks.
+        /// </summary>
+        public void* user;
+        /// <summary>
+        ///  Casts a ray.
+        /// </summary>
+        public System.IntPtr cast_ray;
+        /// <summary>
+        ///  Sweeps a sphere, or a smaller copy of the shape of a body that is being moved.
+        /// </summary>
+        public System.IntPtr sweep;
+        /// <summary>
+        ///  If this is not null, it is the collision, and the callbacks are not used.
+        /// </summary>
+        public BsLevel* level;
+    }
+
+    /// <summary>
+    ///  The time at which to draw remote bodies: just far enough behind the newest snapshot that the next has nearly
+    ///  always come.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct BsTimeline
+    {
+    }
+
+    /// <summary>
+    ///  The last 16 snapshots of one remote body, and its pose at any moment.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct BsInterpolator
+    {
+    }
+
+    /// <summary>
+    ///  Turns the jumps of one body's pose into an offset that fades.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct BsSmoother
+    {
+    }
+
+    /// <summary>
+    ///  The settings of a predictor and its authority. Give both the same. Null stands for the defaults.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct BsPredictionConfig
+    {
+        /// <summary>
+        ///  The size of this struct.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  Ticks a second, from 20 to 240: 60.
+        /// </summary>
+        public uint tick_rate;
+        /// <summary>
+        ///  Verdicts a second, from 1 to 240: 30.
+        /// </summary>
+        public uint verdict_rate;
+        /// <summary>
+        ///  The longest datagram that the transport carries, from 512 bytes: 1,200.
+        /// </summary>
+        public uint max_datagram;
+        /// <summary>
+        ///  How many ticks early an input should arrive, from 1 to 16: 1.
+        /// </summary>
+        public uint input_margin;
+        /// <summary>
+        ///  The tick at which the authority starts: 0.
+        /// </summary>
+        public uint first_tick;
+        /// <summary>
+        ///  How far past the last verdict a predictor runs before it waits, from 0.25 to 60 s: 2 s.
+        /// </summary>
+        public ulong horizon;
+    }
+
+    /// <summary>
+    ///  How a predictor stands.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct BsPredictorStatus
+    {
+        /// <summary>
+        ///  The size of this struct.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  The next tick to be predicted.
+        /// </summary>
+        public uint tick;
+        /// <summary>
+        ///  The tick before which the last verdict's state stood.
+        /// </summary>
+        public uint verdict_tick;
+        /// <summary>
+        ///  Whether it has run as far past that as it may.
+        /// </summary>
+        public uint is_waiting;
+        /// <summary>
+        ///  The mean round trip.
+        /// </summary>
+        public ulong ping;
+    }
+
+    /// <summary>
+    ///  Runs the host's own simulation ahead of the server, sends its inputs, and replays them when it was wrong. Inputs
+    ///  and states are the host's structs, as a game's data are.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct BsPredictor
+    {
+    }
+
+    /// <summary>
+    ///  Where something is that a ghost may follow.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct BsRecordedPose
+    {
+        /// <summary>
+        ///  The host's id for it.
+        /// </summary>
+        public uint id;
+        /// <summary>
+        ///  How often it has been teleported, modulo 256.
+        /// </summary>
+        public uint teleports;
+        /// <summary>
+        ///  Its origin and rotation.
+        /// </summary>
+        public BsWorldPose pose;
+    }
+
+    /// <summary>
+    ///  Records the host's own match: each tick's input, and now and then the whole state. Both are the host's structs, as
+    ///  a game's data are. Each call hands the bytes that are ready to `write`. They open as any recording does, and a
+    ///  ghost or a kill-cam takes them.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct BsStateRecorder
+    {
+    }
+
+    /// <summary>
+    ///  Plays what a state recorder wrote, with the host's own simulation, and checks every tick.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct BsStatePlayback
+    {
+    }
+
+    /// <summary>
+    ///  What a client knows of a replicator's entities.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct BsReplica
+    {
+    }
+
+    /// <summary>
+    ///  The settings of a replicator and its replicas. Give all the same. Null stands for the defaults.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct BsReplicationConfig
+    {
+        /// <summary>
+        ///  The size of this struct.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  Ticks a second, from 20 to 240: 60.
+        /// </summary>
+        public uint tick_rate;
+        /// <summary>
+        ///  Snapshots a second, from 1 to 240: 30.
+        /// </summary>
+        public uint snapshot_rate;
+        /// <summary>
+        ///  The most that each peer is sent, from 16 kbit/s: 256.
+        /// </summary>
+        public uint budget;
+        /// <summary>
+        ///  The longest datagram that the transport carries, from 512 bytes: 1,200.
+        /// </summary>
+        public uint max_datagram;
+        /// <summary>
+        ///  How many entities there may be, up to 2^20: 1,024.
+        /// </summary>
+        public uint entities;
+        /// <summary>
+        ///  How many of them one peer may know, up to 2^20: 1,024.
+        /// </summary>
+        public uint known;
+        /// <summary>
+        ///  How many different kinds they may have, each of which takes 64 kB: 64.
+        /// </summary>
+        public uint kinds;
+    }
+
+    /// <summary>
+    ///  Sends the host's own entities to its peers. Each has an id, a kind that never changes, a motion and fields. Kinds
+    ///  and fields are the host's structs, as a game's kinds and states are. Only the words of the fields that have changed
+    ///  are sent.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct BsReplicator
+    {
+    }
+
+    /// <summary>
+    ///  One ball, capsule or box that is in no world. It holds all that a move reads, so keep it in your own entity, copy
+    ///  it to rewind, and compare, send or store its bytes. Most of those are zeros.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct BsSweptBody
+    {
+        /// <summary>
+        ///  Made by `bs_swept_body_init`.
+        /// </summary>
+        public fixed byte opaque[464];
+    }
+
+    /// <summary>
+    ///  Scratch memory for moving swept bodies through the host's own collision.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct BsSweeper
+    {
     }
 
 

@@ -107,8 +107,24 @@
 // The most jobs that a server makes of its work.
 #define BS_MAX_THREADS 64
 
+// The most bytes in a predictor's input.
+#define BS_MAX_PREDICTED_INPUT_LEN 127
+
+// The most bytes in a predictor's state. Without its runs of zeros it must also fit a datagram, which about seven
+// balls do.
+#define BS_MAX_PREDICTED_STATE_LEN 8192
+
+// The most bytes in a recorded state.
+#define BS_MAX_RECORDED_STATE_LEN 65536
+
+// The most bytes in one tick's recorded input.
+#define BS_MAX_RECORDED_INPUT_LEN 16384
+
 // Finds the throttles that give a force and a torque. It keeps nothing between calls.
 typedef struct BsAllocator BsAllocator;
+
+// Keeps a server's time, gives each peer one input a tick however many it sends, and writes its verdicts.
+typedef struct BsAuthority BsAuthority;
 
 // Describes a body. Its values are checked when a world is given it.
 typedef struct BsBuilder BsBuilder;
@@ -117,11 +133,17 @@ typedef struct BsBuilder BsBuilder;
 // poll it for datagrams until there is none, and draw its poses.
 typedef struct BsClient BsClient;
 
+// Keeps a client just far enough ahead of its server that each input arrives before its tick.
+typedef struct BsClientClock BsClientClock;
+
 // Follows one body along a recording's poses. It needs no game and no level.
 typedef struct BsGhost BsGhost;
 
 // Keeps track of which entities each observer sees. Answers are as of the last update.
 typedef struct BsInterest BsInterest;
+
+// The last 16 snapshots of one remote body, and its pose at any moment.
+typedef struct BsInterpolator BsInterpolator;
 
 // The making of some snapshots, lent to a `BsWorkersFn` until that returns.
 typedef struct BsJobs BsJobs;
@@ -147,12 +169,45 @@ typedef struct BsMoves BsMoves;
 // If it cannot, it plays the recorded poses.
 typedef struct BsPlayback BsPlayback;
 
+// Runs the host's own simulation ahead of the server, sends its inputs, and replays them when it was wrong. Inputs
+// and states are the host's structs, as a game's data are.
+typedef struct BsPredictor BsPredictor;
+
+// What a client knows of a replicator's entities.
+typedef struct BsReplica BsReplica;
+
+// Sends the host's own entities to its peers. Each has an id, a kind that never changes, a motion and fields. Kinds
+// and fields are the host's structs, as a game's kinds and states are. Only the words of the fields that have changed
+// are sent.
+typedef struct BsReplicator BsReplicator;
+
 // The authoritative side of a match. In each frame, hand it every datagram that has come in, advance
 // it, and poll it for datagrams until there is none.
 typedef struct BsServer BsServer;
 
+// A server's fixed-step accumulator. It starts at the first time that it is given.
+typedef struct BsServerClock BsServerClock;
+
 // Takes the host's own triangles. It is lent until the callback returns.
 typedef struct BsSink BsSink;
+
+// Turns the jumps of one body's pose into an offset that fades.
+typedef struct BsSmoother BsSmoother;
+
+// Plays what a state recorder wrote, with the host's own simulation, and checks every tick.
+typedef struct BsStatePlayback BsStatePlayback;
+
+// Records the host's own match: each tick's input, and now and then the whole state. Both are the host's structs, as
+// a game's data are. Each call hands the bytes that are ready to `write`. They open as any recording does, and a
+// ghost or a kill-cam takes them.
+typedef struct BsStateRecorder BsStateRecorder;
+
+// Scratch memory for moving swept bodies through the host's own collision.
+typedef struct BsSweeper BsSweeper;
+
+// The time at which to draw remote bodies: just far enough behind the newest snapshot that the next has nearly
+// always come.
+typedef struct BsTimeline BsTimeline;
 
 // One body's view of the world, lent to `control` or `react` until that returns. It shows the level,
 // and the neighbours: the bodies within the game's `reach`.
@@ -527,8 +582,33 @@ typedef struct BsInterestStats {
   uint32_t crowded_out;
 } BsInterestStats;
 
-// One of `BS_VISIBILITY_*`: whether an observer sees an entity, or why not.
-typedef uint32_t BsVisibility;
+// What one of the host's queries found, in the world frame. A callback gets one with the default material, no
+// kick, no motion and no id, and sets at least the first three fields.
+typedef struct BsSurfaceHit {
+  // The point of the surface.
+  struct BsPosition point;
+  // How far the ray or shape travelled, in metres. It is zero if it started inside something, and the other
+  // fields are then not read.
+  float distance;
+  // The unit normal, on the query's side: of the face for a ray, and of the contact for a sweep.
+  struct BsVec3 normal;
+  // The surface's.
+  struct BsMaterial material;
+  // The least speed at which things leave it, up to 1,000 m/s, if it is a bumper that stands still.
+  float kick;
+  // The host's number for what was hit, which hit events give as their piece, or `BS_NO_ID`.
+  uint32_t id;
+  // Of a platform: in the coming tick its position moves at this velocity, up to 300 m/s, and it turns about
+  // that position at this spin, up to 60 rad/s. The rotation is not read.
+  struct BsMotion motion;
+} BsSurfaceHit;
+
+// Finds the first surface in the layers of `mask` on the line from `from` to `to`, and says whether there is one.
+typedef BsBool (*BsCastRayFn)(void *user,
+                              const struct BsPosition *from,
+                              const struct BsPosition *to,
+                              uint32_t mask,
+                              struct BsSurfaceHit *hit);
 
 // One of `BS_SHAPE_*`.
 typedef uint32_t BsShapeKind;
@@ -546,6 +626,34 @@ typedef struct BsShape {
   // Room for the kinds of later releases. Today's ignore it, and the library writes zeros.
   uint32_t reserved[2];
 } BsShape;
+
+// As `BsCastRayFn`, for a shape that moves without turning.
+typedef BsBool (*BsSweepFn)(void *user,
+                            const struct BsShape *shape,
+                            const struct BsWorldPose *from,
+                            const struct BsPosition *to,
+                            uint32_t mask,
+                            struct BsSurfaceHit *hit);
+
+// An engine's own collision world, without the bodies that are being moved. Set both callbacks, or else a level. A
+// hit that is not finite, or makes no sense for its query, gives `BS_ERROR_INVALID`.
+typedef struct BsCollision {
+  // The size of this struct.
+  uint32_t size;
+  // Not used.
+  uint32_t padding;
+  // Passed to both callbacks.
+  void *user;
+  // Casts a ray.
+  BsCastRayFn cast_ray;
+  // Sweeps a sphere, or a smaller copy of the shape of a body that is being moved.
+  BsSweepFn sweep;
+  // If this is not null, it is the collision, and the callbacks are not used.
+  const struct BsLevel *level;
+} BsCollision;
+
+// One of `BS_VISIBILITY_*`: whether an observer sees an entity, or why not.
+typedef uint32_t BsVisibility;
 
 // A solid shape with a mass, at a place in a body.
 typedef struct BsPart {
@@ -1484,6 +1592,116 @@ typedef void (*BsNoteFn)(void *user, BsTick tick, const void *note, uint32_t len
 // Is given the input that drove a tick, in a buffer of `BS_MAX_INPUT_LEN` that is filled up with zeros.
 typedef void (*BsRecordedInputFn)(void *user, BsTick tick, const void *input);
 
+// The settings of a predictor and its authority. Give both the same. Null stands for the defaults.
+typedef struct BsPredictionConfig {
+  // The size of this struct.
+  uint32_t size;
+  // Ticks a second, from 20 to 240: 60.
+  uint32_t tick_rate;
+  // Verdicts a second, from 1 to 240: 30.
+  uint32_t verdict_rate;
+  // The longest datagram that the transport carries, from 512 bytes: 1,200.
+  uint32_t max_datagram;
+  // How many ticks early an input should arrive, from 1 to 16: 1.
+  uint32_t input_margin;
+  // The tick at which the authority starts: 0.
+  BsTick first_tick;
+  // How far past the last verdict a predictor runs before it waits, from 0.25 to 60 s: 2 s.
+  BsTime horizon;
+} BsPredictionConfig;
+
+// A moment in ticks. The world stands at tick `n` at the time `n`.
+typedef struct BsTickTime {
+  // The last whole tick at or before it.
+  BsTick tick;
+  // How far past that it is, from 0 to 1.
+  float fraction;
+} BsTickTime;
+
+// Which ticks a client should have run by now.
+typedef struct BsSchedule {
+  // The tick during which a datagram sent now is expected at the server.
+  BsTick landing;
+  // Input for an earlier tick would come too late.
+  BsTick first_input;
+  // The client's own time. Input should have been given for every tick before its `tick`.
+  struct BsTickTime time;
+  // The mean round trip.
+  BsTime ping;
+} BsSchedule;
+
+// One of `BS_ROUTE_*`: which pair of parts a datagram is for.
+typedef uint32_t BsRoute;
+
+// Writes the player's input for `tick` over zeros.
+typedef void (*BsMoveInputFn)(void *user, BsTick tick, void *input);
+
+// Runs one move as the server does, changing `state` in place. In a replay, play no sounds or effects.
+typedef void (*BsSimulateFn)(void *user,
+                             void *state,
+                             const void *input,
+                             BsTick tick,
+                             BsBool is_replay);
+
+// How a predictor stands.
+typedef struct BsPredictorStatus {
+  // The size of this struct.
+  uint32_t size;
+  // The next tick to be predicted.
+  BsTick tick;
+  // The tick before which the last verdict's state stood.
+  BsTick verdict_tick;
+  // Whether it has run as far past that as it may.
+  BsBool is_waiting;
+  // The mean round trip.
+  BsTime ping;
+} BsPredictorStatus;
+
+// Where something is that a ghost may follow.
+typedef struct BsRecordedPose {
+  // The host's id for it.
+  BsBodyId id;
+  // How often it has been teleported, modulo 256.
+  uint32_t teleports;
+  // Its origin and rotation.
+  struct BsWorldPose pose;
+} BsRecordedPose;
+
+// The settings of a replicator and its replicas. Give all the same. Null stands for the defaults.
+typedef struct BsReplicationConfig {
+  // The size of this struct.
+  uint32_t size;
+  // Ticks a second, from 20 to 240: 60.
+  uint32_t tick_rate;
+  // Snapshots a second, from 1 to 240: 30.
+  uint32_t snapshot_rate;
+  // The most that each peer is sent, from 16 kbit/s: 256.
+  uint32_t budget;
+  // The longest datagram that the transport carries, from 512 bytes: 1,200.
+  uint32_t max_datagram;
+  // How many entities there may be, up to 2^20: 1,024.
+  uint32_t entities;
+  // How many of them one peer may know, up to 2^20: 1,024.
+  uint32_t known;
+  // How many different kinds they may have, each of which takes 64 kB: 64.
+  uint32_t kinds;
+} BsReplicationConfig;
+
+// Hears that an entity has been spawned or come into view, or else that it has gone. The replica is busy, so read the
+// entity once the call has returned.
+typedef void (*BsReplicaEventFn)(void *user, uint32_t id, BsBool has_entered);
+
+// One ball, capsule or box that is in no world. It holds all that a move reads, so keep it in your own entity, copy
+// it to rewind, and compare, send or store its bytes. Most of those are zeros.
+typedef struct BsSweptBody {
+  // Made by `bs_swept_body_init`.
+  uint8_t opaque[464];
+} BsSweptBody;
+
+// Pushes the body that is at `index` among those that are moved. Its view's rays and sweeps find the host's
+// surfaces too. It has none of a game's data.
+typedef void (*BsSweptControlFn)(void *user, uint32_t index, struct BsView *view);
+
 // The call did its work, and wrote its outputs.
 #define BS_OK 0
 
@@ -1808,6 +2026,12 @@ typedef void (*BsRecordedInputFn)(void *user, BsTick tick, const void *input);
 // The data of the whole match were set.
 #define BS_MARK_SHARED_SET 6
 
+// A predictor or an authority.
+#define BS_ROUTE_MOVES 0
+
+// A replica or a replicator.
+#define BS_ROUTE_ENTITIES 1
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -2082,6 +2306,17 @@ BsStatus bs_interest_update(struct BsInterest *interest,
                             void *user,
                             struct BsInterestStats *stats,
                             uint32_t size);
+
+// As `bs_interest_update`, with rays in the host's own collision. A hit that makes no sense counts as cover, and gives
+// an error once the update is done.
+BsStatus bs_interest_update_in(struct BsInterest *interest,
+                               BsTime now,
+                               const struct BsCollision *collision,
+                               BsRuleFn rule,
+                               BsInterestEventFn report,
+                               void *user,
+                               struct BsInterestStats *stats,
+                               uint32_t size);
 
 // Lists the entities that an observer sees, in rising order. One that is not there sees none.
 BsStatus bs_interest_visible(const struct BsInterest *interest,
@@ -2645,6 +2880,14 @@ BsStatus bs_map_avoid_obstacles(struct BsMap *map, const struct BsLevel *level);
 
 // Keeps away from drops. It does nothing for an agent that flies.
 BsStatus bs_map_avoid_ledges(struct BsMap *map, const struct BsLevel *level);
+
+// As `bs_map_avoid_obstacles`, in the host's own collision. A hit that makes no sense gives an error, and blocks
+// the direction that met it.
+BsStatus bs_map_avoid_obstacles_in(struct BsMap *map,
+                                   const struct BsCollision *collision);
+
+// As `bs_map_avoid_ledges`, in the host's own collision. A hit that makes no sense gives an error.
+BsStatus bs_map_avoid_ledges_in(struct BsMap *map, const struct BsCollision *collision);
 
 // Lists the directions, at most 128, for drawing.
 BsStatus bs_map_bearings(const struct BsMap *map,
@@ -3353,6 +3596,442 @@ BsStatus bs_recording_inputs(const void *recording,
                              BsBodyId id,
                              BsRecordedInputFn read,
                              void *user);
+
+// Makes an authority for up to `peers` peers, which is at most 65,536. Each takes 19 kB.
+BsStatus bs_authority_create(const struct BsPredictionConfig *config,
+                             uint32_t peers,
+                             const struct BsMemory *memory,
+                             struct BsAuthority **authority);
+
+// Frees an authority.
+BsStatus bs_authority_destroy(struct BsAuthority *authority);
+
+// Starts a connection with a new predictor, in place of any that had the index `peer`.
+BsStatus bs_authority_connect(struct BsAuthority *authority, uint32_t peer);
+
+// Ends a connection, or gives `BS_NONE` if there was none.
+BsStatus bs_authority_disconnect(struct BsAuthority *authority, uint32_t peer);
+
+// Takes in a datagram from a peer.
+BsStatus bs_authority_handle_packet(struct BsAuthority *authority,
+                                    BsTime now,
+                                    uint32_t peer,
+                                    const void *datagram,
+                                    uint32_t len);
+
+// The next tick to be run.
+BsStatus bs_authority_tick(const struct BsAuthority *authority, BsTick *tick);
+
+// Starts the next tick and gives it, or `BS_NONE` if none is due at `now`.
+BsStatus bs_authority_next_tick(struct BsAuthority *authority, BsTime now, BsTick *tick);
+
+// Copies the first `len` bytes of a peer's input for the tick that was last started. If none came in time it is the
+// last that did, for a quarter of a second, and then zeros. A client can send any bytes, so limit them.
+BsStatus bs_authority_input(const struct BsAuthority *authority,
+                            uint32_t peer,
+                            void *input,
+                            uint32_t len);
+
+// As `bs_authority_input`, for the tick that is this many after the next, or `BS_NONE` if that has not come.
+BsStatus bs_authority_coming_input(const struct BsAuthority *authority,
+                                   uint32_t peer,
+                                   uint32_t ticks_ahead,
+                                   void *input,
+                                   uint32_t len);
+
+// A peer's verdict, or `BS_NONE` if none is due. `state` is all that its predictor simulates, as the last tick left
+// it. `capacity` is at least `BS_MAX_DATAGRAM`.
+BsStatus bs_authority_write_verdict(struct BsAuthority *authority,
+                                    BsTime now,
+                                    uint32_t peer,
+                                    const void *state,
+                                    uint32_t state_len,
+                                    void *buffer,
+                                    uint32_t capacity,
+                                    uint32_t *len);
+
+// Makes a clock for `tick_rate` ticks a second, from 20 to 240.
+BsStatus bs_server_clock_create(uint32_t tick_rate,
+                                const struct BsMemory *memory,
+                                struct BsServerClock **clock);
+
+// Frees a server's clock.
+BsStatus bs_server_clock_destroy(struct BsServerClock *clock);
+
+// The time at `now`, for a world that stands at `tick`. The ticks from that one to the time's are due.
+BsStatus bs_server_clock_time(struct BsServerClock *clock,
+                              BsTime now,
+                              BsTick tick,
+                              struct BsTickTime *time);
+
+// Makes a clock for `tick_rate` ticks a second, whose inputs arrive `margin` ticks early, from 1 to 16.
+BsStatus bs_client_clock_create(uint32_t tick_rate,
+                                uint32_t margin,
+                                const struct BsMemory *memory,
+                                struct BsClientClock **clock);
+
+// Frees a client's clock.
+BsStatus bs_client_clock_destroy(struct BsClientClock *clock);
+
+// What to put in a datagram that is sent at `now`, for the server to echo.
+uint32_t bs_client_clock_stamp(BsTime now);
+
+// Takes an echo that came in at `now`: the datagram with `stamp` reached the server at its time `arrival`, which
+// `held` the answer for so long. The server misses the share `loss` of the client's datagrams.
+BsStatus bs_client_clock_observe(struct BsClientClock *clock,
+                                 BsTime now,
+                                 uint32_t stamp,
+                                 struct BsTickTime arrival,
+                                 BsTime held,
+                                 float loss);
+
+// Moves the schedule on to `now`. It gives `BS_NONE` until the server has answered.
+BsStatus bs_client_clock_update(struct BsClientClock *clock,
+                                BsTime now,
+                                struct BsSchedule *schedule);
+
+// Sets the defaults.
+BsStatus bs_collision_init(struct BsCollision *collision, uint32_t size);
+
+// Makes a timeline for `tick_rate` ticks a second, from 20 to 240.
+BsStatus bs_timeline_create(uint32_t tick_rate,
+                            const struct BsMemory *memory,
+                            struct BsTimeline **timeline);
+
+// Frees a timeline.
+BsStatus bs_timeline_destroy(struct BsTimeline *timeline);
+
+// Notes that the snapshot of `tick` came in at `now`.
+BsStatus bs_timeline_observe(struct BsTimeline *timeline, BsTime now, BsTick tick);
+
+// The moment to draw in the frame at `now`, or `BS_NONE` until there has been a snapshot.
+BsStatus bs_timeline_time(const struct BsTimeline *timeline, BsTime now, struct BsTickTime *time);
+
+// Makes an interpolator for `tick_rate` ticks a second, from 20 to 240.
+BsStatus bs_interpolator_create(uint32_t tick_rate,
+                                const struct BsMemory *memory,
+                                struct BsInterpolator **interpolator);
+
+// Frees an interpolator.
+BsStatus bs_interpolator_destroy(struct BsInterpolator *interpolator);
+
+// Adds a snapshot, unless it is no later than the newest. Those whose counts of `teleports` differ are not blended.
+BsStatus bs_interpolator_push(struct BsInterpolator *interpolator,
+                              BsTick tick,
+                              const struct BsMotion *motion,
+                              uint32_t teleports);
+
+// The pose at `time` and how fast it moves, in m/s, or `BS_NONE` until there is a snapshot. `velocity` may be null.
+BsStatus bs_interpolator_pose(const struct BsInterpolator *interpolator,
+                              struct BsTickTime time,
+                              struct BsWorldPose *pose,
+                              struct BsVec3 *velocity);
+
+// Makes a smoother whose offset falls to 37% in each `time_constant`.
+BsStatus bs_smoother_create(BsTime time_constant,
+                            const struct BsMemory *memory,
+                            struct BsSmoother **smoother);
+
+// Frees a smoother.
+BsStatus bs_smoother_destroy(struct BsSmoother *smoother);
+
+// Notes that at `now` the body's own pose jumped. A jump that is not finite is ignored.
+BsStatus bs_smoother_absorb(struct BsSmoother *smoother,
+                            BsTime now,
+                            const struct BsWorldPose *before,
+                            const struct BsWorldPose *after);
+
+// Drops the offset, as a teleport should.
+BsStatus bs_smoother_clear(struct BsSmoother *smoother);
+
+// Where to draw a body whose own pose at `now` is `pose`.
+BsStatus bs_smoother_apply(const struct BsSmoother *smoother,
+                           BsTime now,
+                           const struct BsWorldPose *pose,
+                           struct BsWorldPose *shown);
+
+// Sets the defaults.
+BsStatus bs_prediction_config_init(struct BsPredictionConfig *config, uint32_t size);
+
+// Which pair of parts a datagram is for, so that both can share one socket, or `BS_NONE`.
+BsStatus bs_route_of(const void *datagram, uint32_t len, BsRoute *route);
+
+// Makes a predictor for one connection. With the default settings it takes 1 MB.
+BsStatus bs_predictor_create(const struct BsPredictionConfig *config,
+                             const struct BsMemory *memory,
+                             struct BsPredictor **predictor);
+
+// Frees a predictor.
+BsStatus bs_predictor_destroy(struct BsPredictor *predictor);
+
+// Takes in a datagram from the authority. It acts on the state at the next advance.
+BsStatus bs_predictor_handle_packet(struct BsPredictor *predictor,
+                                    BsTime now,
+                                    const void *datagram,
+                                    uint32_t len);
+
+// Corrects the state by the newest verdict, and then makes the moves that are due at `now`.
+BsStatus bs_predictor_advance(struct BsPredictor *predictor,
+                              BsTime now,
+                              BsMoveInputFn input,
+                              BsSimulateFn simulate,
+                              void *user);
+
+// Makes the next advance replay every move since the last verdict, because something outside the state has changed.
+BsStatus bs_predictor_replay(struct BsPredictor *predictor);
+
+// The next datagram for the authority, or `BS_NONE`. `capacity` is at least `BS_MAX_DATAGRAM`.
+BsStatus bs_predictor_poll_transmit(struct BsPredictor *predictor,
+                                    void *buffer,
+                                    uint32_t capacity,
+                                    uint32_t *len);
+
+// How it stands, or `BS_NONE` until the first verdict has been taken.
+BsStatus bs_predictor_status(const struct BsPredictor *predictor,
+                             struct BsPredictorStatus *status,
+                             uint32_t size);
+
+// Copies the states before and after the last move, each of `len` bytes, and says how far a frame at `now` is from
+// the first to the second, from 0 to 1. It gives `BS_NONE` until the first verdict has been taken.
+BsStatus bs_predictor_states(const struct BsPredictor *predictor,
+                             BsTime now,
+                             void *previous,
+                             void *present,
+                             uint32_t len,
+                             float *fraction);
+
+// If the last advance corrected the state, copies what that was and what it became, each of `len` bytes. Otherwise
+// it gives `BS_NONE`.
+BsStatus bs_predictor_correction(const struct BsPredictor *predictor,
+                                 void *before,
+                                 void *after,
+                                 uint32_t len);
+
+// Makes a recorder for up to `poses` poses in a tick.
+BsStatus bs_state_recorder_create(const struct BsRecorderConfig *config,
+                                  uint32_t poses,
+                                  const struct BsMemory *memory,
+                                  struct BsStateRecorder **recorder);
+
+// Frees a state recorder.
+BsStatus bs_state_recorder_destroy(struct BsStateRecorder *recorder);
+
+// Starts a recording of a match that stands before `tick`. `identity` names the game, its structs and its level.
+BsStatus bs_state_recorder_start(struct BsStateRecorder *recorder,
+                                 uint64_t identity,
+                                 uint32_t tick_rate,
+                                 BsTick tick,
+                                 const void *state,
+                                 uint32_t state_len,
+                                 const struct BsRecordedPose *poses,
+                                 uint32_t count,
+                                 BsWriteFn write,
+                                 void *user);
+
+// Records the tick that has just been run: all that it was given from outside, and the state and poses that it left.
+BsStatus bs_state_recorder_record(struct BsStateRecorder *recorder,
+                                  const void *input,
+                                  uint32_t input_len,
+                                  const void *state,
+                                  uint32_t state_len,
+                                  const struct BsRecordedPose *poses,
+                                  uint32_t count,
+                                  BsWriteFn write,
+                                  void *user);
+
+// Hands over all the bytes that are not yet ready, as a kill-cam needs.
+BsStatus bs_state_recorder_flush(struct BsStateRecorder *recorder, BsWriteFn write, void *user);
+
+// Ends the recording with the state that the last tick left.
+BsStatus bs_state_recorder_stop(struct BsStateRecorder *recorder,
+                                const void *state,
+                                uint32_t state_len,
+                                BsWriteFn write,
+                                void *user);
+
+// Makes a playback at the start of a recording that has this `identity`. It copies the bytes.
+BsStatus bs_state_playback_create(uint64_t identity,
+                                  const void *recording,
+                                  uint32_t len,
+                                  const struct BsMemory *memory,
+                                  struct BsStatePlayback **playback);
+
+// Frees a state playback.
+BsStatus bs_state_playback_destroy(struct BsStatePlayback *playback);
+
+// Goes to the state before `tick`, and simulates less than one keyframe interval to get there. To play, seek to each
+// tick in turn: only such a single step is no replay. If a result is not the recorded one it gives
+// `BS_ERROR_DESYNC`, and still arrives.
+BsStatus bs_state_playback_seek(struct BsStatePlayback *playback,
+                                BsTick tick,
+                                BsSimulateFn simulate,
+                                void *user);
+
+// Copies the state, and gives the tick before which it stands. `tick` may be null.
+BsStatus bs_state_playback_state(const struct BsStatePlayback *playback,
+                                 void *state,
+                                 uint32_t len,
+                                 BsTick *tick);
+
+// Makes a replica for one connection.
+BsStatus bs_replica_create(const struct BsReplicationConfig *config,
+                           const struct BsMemory *memory,
+                           struct BsReplica **replica);
+
+// Frees a replica.
+BsStatus bs_replica_destroy(struct BsReplica *replica);
+
+// Takes in a datagram from the replicator. `report` may be null.
+BsStatus bs_replica_handle_packet(struct BsReplica *replica,
+                                  BsTime now,
+                                  const void *datagram,
+                                  uint32_t len,
+                                  BsReplicaEventFn report,
+                                  void *user);
+
+// A datagram for the replicator, or `BS_NONE`. `capacity` is at least `BS_MAX_DATAGRAM`.
+BsStatus bs_replica_poll_transmit(struct BsReplica *replica,
+                                  BsTime now,
+                                  void *buffer,
+                                  uint32_t capacity,
+                                  uint32_t *len);
+
+// Lists the ids of the entities that it knows, in rising order.
+BsStatus bs_replica_entities(const struct BsReplica *replica,
+                             uint32_t *ids,
+                             uint32_t capacity,
+                             uint32_t *count);
+
+// Copies an entity's kind.
+BsStatus bs_replica_kind(const struct BsReplica *replica, uint32_t id, void *kind, uint32_t len);
+
+// Copies an entity's newest fields.
+BsStatus bs_replica_fields(const struct BsReplica *replica,
+                           uint32_t id,
+                           void *fields,
+                           uint32_t len);
+
+// An entity's newest motion, and the tick before which it had that and its fields. `tick` may be null.
+BsStatus bs_replica_newest(const struct BsReplica *replica,
+                           uint32_t id,
+                           struct BsMotion *motion,
+                           BsTick *tick);
+
+// Where to draw an entity in the frame at `now`, and how fast that moves, in m/s. `velocity` may be null.
+BsStatus bs_replica_pose(const struct BsReplica *replica,
+                         uint32_t id,
+                         BsTime now,
+                         struct BsWorldPose *pose,
+                         struct BsVec3 *velocity);
+
+// Sets the defaults.
+BsStatus bs_replication_config_init(struct BsReplicationConfig *config, uint32_t size);
+
+// Makes a replicator for up to `peers` peers, which is at most 65,536.
+BsStatus bs_replicator_create(const struct BsReplicationConfig *config,
+                              uint32_t peers,
+                              const struct BsMemory *memory,
+                              struct BsReplicator **replicator);
+
+// Frees a replicator.
+BsStatus bs_replicator_destroy(struct BsReplicator *replicator);
+
+// Adds an entity. Its motion's velocity is that of its position.
+BsStatus bs_replicator_spawn(struct BsReplicator *replicator,
+                             uint32_t id,
+                             const void *kind,
+                             uint32_t kind_len,
+                             const struct BsMotion *motion,
+                             const void *fields,
+                             uint32_t fields_len);
+
+// Gives an entity its present motion and fields.
+BsStatus bs_replicator_update(struct BsReplicator *replicator,
+                              uint32_t id,
+                              const struct BsMotion *motion,
+                              const void *fields,
+                              uint32_t fields_len);
+
+// Says that an entity has jumped to the motion that it has at the next snapshot.
+BsStatus bs_replicator_teleport(struct BsReplicator *replicator, uint32_t id);
+
+// Makes an entity gather priority this many times as fast as another at its distance, from 0.001 to 1,000.
+BsStatus bs_replicator_set_importance(struct BsReplicator *replicator,
+                                      uint32_t id,
+                                      float importance);
+
+// Removes an entity, or gives `BS_NONE` if it was not there.
+BsStatus bs_replicator_despawn(struct BsReplicator *replicator, uint32_t id);
+
+// Starts a connection with a new replica, in place of any that had the index `peer`.
+BsStatus bs_replicator_connect(struct BsReplicator *replicator, uint32_t peer);
+
+// Ends a connection, or gives `BS_NONE` if there was none.
+BsStatus bs_replicator_disconnect(struct BsReplicator *replicator, uint32_t peer);
+
+// How many entities a peer may see that its last snapshot left out, because it knows as many as it may.
+BsStatus bs_replicator_crowded_out(const struct BsReplicator *replicator,
+                                   uint32_t peer,
+                                   uint32_t *count);
+
+// Takes in a datagram from a peer.
+BsStatus bs_replicator_handle_packet(struct BsReplicator *replicator,
+                                     BsTime now,
+                                     uint32_t peer,
+                                     const void *datagram,
+                                     uint32_t len);
+
+// A peer's snapshot, or `BS_NONE` if none is due. Call it for each peer in each frame, once the entities stand as they
+// do before `tick`. The peer looks from `focus`, and is told only of the `count` entities that are `visible`.
+// `capacity` is at least `BS_MAX_DATAGRAM`.
+BsStatus bs_replicator_write_snapshot(struct BsReplicator *replicator,
+                                      BsTime now,
+                                      BsTick tick,
+                                      uint32_t peer,
+                                      struct BsPosition focus,
+                                      const uint32_t *visible,
+                                      uint32_t count,
+                                      void *buffer,
+                                      uint32_t capacity,
+                                      uint32_t *len);
+
+// Makes a body as `builder` describes it: one solid shape, and no mover or sensor. `id` is under 2^28, and differs
+// from those of the bodies that it is moved with.
+BsStatus bs_swept_body_init(BsBodyId id,
+                            const struct BsBuilder *builder,
+                            const struct BsMotion *motion,
+                            struct BsSweptBody *body);
+
+// Reads a body.
+BsStatus bs_swept_body_read(const struct BsSweptBody *swept, struct BsBody *body, uint32_t size);
+
+// Changes a body's pose and velocities at once: as a continuation of its move, or as a fresh start somewhere else.
+BsStatus bs_swept_body_set_motion(struct BsSweptBody *body,
+                                  const struct BsMotion *motion,
+                                  BsBool is_teleport);
+
+// Makes a sweeper for up to `capacity` bodies at a time, which is at most 65,536. Each takes about 25 kB.
+BsStatus bs_sweeper_create(const struct BsWorldConfig *config,
+                           uint32_t capacity,
+                           const struct BsMemory *memory,
+                           struct BsSweeper **sweeper);
+
+// Frees a sweeper.
+BsStatus bs_sweeper_destroy(struct BsSweeper *sweeper);
+
+// Moves `count` bodies by one tick. They collide with each other and with `collision`. `control` may be null.
+BsStatus bs_sweeper_advance(struct BsSweeper *sweeper,
+                            struct BsSweptBody *bodies,
+                            uint32_t count,
+                            const struct BsCollision *collision,
+                            BsSweptControlFn control,
+                            void *user);
+
+// Lists the events of the last move. A hit on the host's collision has the surface's id for its piece.
+BsStatus bs_sweeper_events(const struct BsSweeper *sweeper,
+                           struct BsEvent *events,
+                           uint32_t capacity,
+                           uint32_t *count);
 
 #ifdef __cplusplus
 }  // extern "C"

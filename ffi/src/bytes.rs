@@ -29,7 +29,20 @@ impl<const N: usize> Bytes<N> {
 
     /// Fills all `len` bytes of the host's struct. It fails if more than zeros would be cut off.
     pub(crate) fn write(&self, buffer: Out<c_void>, len: u32) -> Outcome {
-        write_padded(trimmed(&self.0), buffer, len)
+        write_padded(self.used(), buffer, len)
+    }
+
+    /// As [`write`](Self::write), but cuts off whatever a peer has sent beyond the host's struct.
+    pub(crate) fn write_start(&self, buffer: Out<c_void>, len: u32) -> Outcome {
+        write_padded(&self.0[..N.min(len as usize)], buffer, len)
+    }
+
+    pub(crate) fn used(&self) -> &[u8] {
+        trimmed(&self.0)
+    }
+
+    pub(crate) fn as_mut_slice(&mut self) -> &mut [u8] {
+        &mut self.0
     }
 
     pub(crate) fn as_ptr(&self) -> *const c_void {
@@ -109,7 +122,7 @@ fn trimmed(bytes: &[u8]) -> &[u8] {
     &rest[..rest.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)]
 }
 
-fn limited<'b, const N: usize>(bytes: &'b [u8], name: &str) -> Outcome<&'b [u8]> {
+pub(crate) fn limited<'b, const N: usize>(bytes: &'b [u8], name: &str) -> Outcome<&'b [u8]> {
     let too_long = || invalid(format_args!("{name} must be at most {N} bytes"));
     Some(bytes).filter(|bytes| bytes.len() <= N).ok_or_else(too_long)
 }

@@ -6,12 +6,15 @@ use backspin::flight::FlightController;
 use backspin::geometry::Level;
 use backspin::interest::{Entity, InterestConfig, Observer};
 use backspin::math::Vec3;
-use backspin::net::{Capacity, ClientConfig, LinkConfig, ServerConfig};
+use backspin::net::{
+    Capacity, ClientConfig, LinkConfig, PredictionConfig, ReplicationConfig, ServerConfig,
+};
 use backspin::replay::RecorderConfig;
 use backspin::world::{Filter, WorldConfig};
 
 use crate::boundary::{In, Outcome};
 use crate::control::{ball::BsBall, flight::BsFlight, skater::BsSkater, steering::BsSteering};
+use crate::engine::{predictor::BsPredictionConfig, replicator::BsReplicationConfig};
 use crate::net::config::{BsCapacity, BsClientConfig, BsServerConfig};
 use crate::net::link::BsLinkConfig;
 use crate::parts::interest_settings::{BsEntity, BsInterestConfig, BsObserver};
@@ -28,6 +31,8 @@ fn the_defaults_are_those_of_the_rust_api() -> Outcome {
     assert_eq!(In::<BsCapacity>::default().to_rust()?, Capacity::new());
     assert_eq!(BsServerConfig::default().to_rust()?, ServerConfig::new());
     assert_eq!(In::<BsClientConfig>::default().to_rust()?, ClientConfig::new());
+    assert_eq!(In::<BsPredictionConfig>::default().to_rust()?, PredictionConfig::new());
+    assert_eq!(In::<BsReplicationConfig>::default().to_rust()?, ReplicationConfig::new());
     assert_eq!(In::<BsLinkConfig>::default().to_rust()?, LinkConfig::new());
     assert_eq!(In::<BsRecorderConfig>::default().to_rust()?, RecorderConfig::new());
     assert_eq!(In::<BsFilter>::default().to_rust(|_| unreachable!())?, Filter::ALL);

@@ -12,6 +12,7 @@ pub mod bytes;
 pub mod control;
 #[cfg(test)]
 mod defaults;
+pub mod engine;
 pub mod math;
 pub mod net;
 pub mod parts;

@@ -4,8 +4,8 @@
 
 #include "check.h"
 
-void test_abi1(void), test_control(void), test_game(void), test_guards(void), test_math(void), test_net(void),
-    test_parts(void), test_replay(void), test_spawning(void), test_world(void);
+void test_abi1(void), test_control(void), test_engine(void), test_game(void), test_guards(void), test_math(void),
+    test_net(void), test_parts(void), test_replay(void), test_spawning(void), test_world(void);
 
 static int checks, failures;
 
@@ -28,6 +28,7 @@ static void *run_all(void *unused) {
     test_net();
     test_replay();
     test_spawning();
+    test_engine();
     return NULL;
 }
 

@@ -171,11 +171,11 @@ impl<'a, Kind: PartialEq + Serialize + DeserializeOwned> Kinds<'a, Kind> {
         (0..self.capacity()).for_each(|slot| self.forget(slot));
     }
 
-    pub(super) fn acquire(&mut self, slot: usize) {
+    pub(crate) fn acquire(&mut self, slot: usize) {
         self.slots[slot].users += 1;
     }
 
-    pub(super) fn release(&mut self, slot: usize) {
+    pub(crate) fn release(&mut self, slot: usize) {
         self.slots[slot].users -= 1;
     }
 }

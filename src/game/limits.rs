@@ -50,7 +50,8 @@ pub(crate) fn check_shared(shared: &impl Serialize) -> Result<(), InvalidValue> 
     check_len(shared, MAX_SHARED_LEN, "shared data", "at most 256 bytes in postcard")
 }
 
-fn check_len(
+/// Fails unless postcard can write `value` in `limit` bytes, which is the `requirement`.
+pub(crate) fn check_len(
     value: &impl Serialize,
     limit: usize,
     name: &'static str,

@@ -5,10 +5,10 @@ use core::time::Duration;
 
 use super::course::Trail;
 use super::grid::{Filing, Grid, Resident};
-use super::order::Order;
 use super::pair::Pair;
 use super::{Entity, Interest, InterestConfig, InterestError, Observer};
 use crate::InvalidValue;
+use crate::order::Order;
 use crate::storage::{Source, Storage};
 
 #[derive(Clone, Copy)]

@@ -11,7 +11,6 @@ mod error;
 mod grid;
 mod memory;
 mod observer;
-mod order;
 mod outcome;
 mod pair;
 mod scan;

@@ -4,13 +4,13 @@ use core::time::Duration;
 
 use super::grid::Grid;
 use super::memory::{EntitySlot, ObserverSlot};
-use super::order::Order;
 use super::pair::{Pair, microseconds};
 use super::tester::Tester;
 use super::{Entity, InterestConfig, InterestEvent, InterestStats, Observer, Ruling, Visibility};
 use crate::InvalidValue;
 use crate::geometry::Scenery;
 use crate::math::max;
+use crate::order::Order;
 
 /// The next update is taken to come as soon as this one did, but no later than this. A stall of the
 /// host is no reason to see further.

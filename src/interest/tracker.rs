@@ -6,10 +6,10 @@ use core::time::Duration;
 use super::course::Trail;
 use super::grid::Grid;
 use super::memory::{EntitySlot, ObserverSlot};
-use super::order::Order;
 use super::pair::Pair;
 use super::{Cell, Entity, InterestConfig, InterestError, Observer, Visibility};
 use crate::math::Position;
+use crate::order::Order;
 use crate::storage::Storage;
 
 /// Keeps track of which entities each observer sees.

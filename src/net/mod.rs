@@ -7,27 +7,36 @@
 //! 2. `advance`,
 //! 3. `poll_transmit` until it returns `None`.
 //!
-//! An engine with its own bodies can use the parts alone: [`MoveBuffer`] and [`verify`] to predict,
-//! [`ClientClock`] and [`ServerClock`] to keep time, and [`Timeline`], [`Interpolator`] and
-//! [`Smoother`] to draw. [`Link`] stands in for a bad network in tests.
+//! An engine with its own bodies can use the parts alone: [`Predictor`] and [`Authority`] to predict,
+//! [`Replicator`] and [`Replica`] to send its entities, and [`Smoother`] to hide corrections. Under those are
+//! [`MoveBuffer`] and [`verify`], [`ClientClock`] and [`ServerClock`], and [`Timeline`] and [`Interpolator`], for
+//! an engine with its own transport of moves. [`Link`] stands in for a bad network in tests.
 
 mod client;
+mod entities;
+mod part_error;
 mod parts;
+mod peer_table;
+mod prediction;
 mod replication;
 mod server;
 mod transport;
 
 pub use crate::game::capacity::Capacity;
 pub use client::{Client, ClientConfig, ClientError, ClientMemory, ClientStats, Desync, ViewEvent};
+pub use entities::{MAX_FIELDS_LEN, Replica, ReplicaEvent, ReplicationConfig, Replicator};
+pub use part_error::PartError;
 pub use parts::link::{Link, LinkConfig, LinkSlot};
 pub use parts::moves::{Move, MoveBuffer, MoveError, MoveRing, Reconciliation};
 pub use parts::present::{Interpolator, Smoother, Timeline};
 pub use parts::time::{ClientClock, Echo, Schedule, ServerClock, TickTime};
 pub use parts::verify::{MotionTolerance, Verdict, Verify, verify};
+pub use prediction::{Authority, MAX_MOVE_INPUT_LEN, Pass, PredictionConfig, Predictor};
 pub use server::{
     Job, PeerId, PeerStats, Rewind, Server, ServerConfig, ServerError, ServerEvent, ServerMemory,
     Workers,
 };
 pub use transport::connection::{Disconnect, MAX_MESSAGE_LEN, MessageError, Mismatch, Relevance};
 pub use transport::envelope::MAX_DATAGRAM;
+pub use transport::route::Route;
 pub use transport::wire::PacketError;

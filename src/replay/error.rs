@@ -13,8 +13,10 @@ pub enum RecordError {
     Invalid(InvalidValue),
     /// The allocator has no room for the buffer.
     OutOfMemory,
-    /// The server's last recording is still running, or has chunks or an error that were not polled.
+    /// The last recording is still running, or has chunks or an error that were not polled.
     AlreadyRecording,
+    /// A [`StateRecorder`](super::StateRecorder) has not been started.
+    NotRecording,
     /// The buffer had no room for this tick. The ticks before it are whole.
     Full(Tick),
     /// The server was given another level for this tick. A recording has one level.
@@ -29,6 +31,7 @@ impl fmt::Display for RecordError {
             Self::Invalid(cause) => cause.fmt(f),
             Self::OutOfMemory => f.write_str("there is not enough memory for the recording"),
             Self::AlreadyRecording => f.write_str("the last recording is not stopped and polled"),
+            Self::NotRecording => f.write_str("no recording has been started"),
             Self::Full(tick) => write!(f, "the recording's buffer was full at tick {tick}"),
             Self::LevelChanged(tick) => write!(f, "the level changed at tick {tick}"),
             Self::Format(cause) => write!(f, "cannot read the recording: {cause}"),

@@ -12,7 +12,7 @@ use crate::world::BodyId;
 /// The bit of an entry's mask that says that the body has an input. One for each byte follows it.
 const IS_FED: u64 = 1;
 /// The bytes that the format holds for a body's input, in versions 1 and 2.
-const INPUT_LEN: usize = 32;
+pub(super) const INPUT_LEN: usize = 32;
 const _: () = assert!(MAX_INPUT_LEN <= INPUT_LEN, "a longer input needs a new version");
 
 /// The last input that was recorded for a body, padded with zeros.
@@ -40,6 +40,32 @@ impl HeldInput {
         Some(held)
     }
 
+    /// An input of these bytes, which are at most [`INPUT_LEN`].
+    pub(super) fn fed(bytes: &[u8]) -> Self {
+        Self { is_fed: true, ..Self::of(bytes).unwrap_or(Self::NONE) }
+    }
+
+    pub(super) const fn bytes(&self) -> &[u8; INPUT_LEN] {
+        &self.bytes
+    }
+
+    /// Becomes `new`, and writes an entry if that differs.
+    pub(super) fn write_change(
+        &mut self,
+        id: BodyId,
+        new: Self,
+        ids: &mut IdRun,
+        out: &mut Writer<'_>,
+    ) {
+        if new != *self {
+            let changed = (0..INPUT_LEN).filter(|&at| new.bytes[at] != self.bytes[at]);
+            ids.write(id, out);
+            out.put(&changed.clone().fold(u64::from(new.is_fed), |mask, at| mask | bit_of(at)));
+            changed.for_each(|at| out.put(&new.bytes[at]));
+            *self = new;
+        }
+    }
+
     pub(super) const fn is_fed(&self) -> bool {
         self.is_fed
     }
@@ -52,9 +78,14 @@ impl HeldInput {
 
     /// The input, unless `Input` cannot read the bytes or leaves over more than padding.
     pub(super) fn value<Input: DeserializeOwned>(&self) -> Option<Input> {
-        let mut bytes = Reader::new(&self.bytes);
-        bytes.take().ok().filter(|_| bytes.rest().iter().all(|&byte| byte == 0))
+        padded_value(&self.bytes)
     }
+}
+
+/// The value that `bytes` start with, if only zeros follow it.
+pub(super) fn padded_value<Input: DeserializeOwned>(bytes: &[u8]) -> Option<Input> {
+    let mut bytes = Reader::new(bytes);
+    bytes.take().ok().filter(|_| bytes.rest().iter().all(|&byte| byte == 0))
 }
 
 /// Writes the inputs of the tick that has just been run. Those that were guessed are left out,
@@ -72,13 +103,7 @@ pub(super) fn write<G: Game>(
             new = HeldInput { is_fed: true, ..HeldInput::NONE };
             Writer::new(&mut new.bytes).put(&feed.input);
         }
-        if new != slot.input {
-            let changed = (0..INPUT_LEN).filter(|&at| new.bytes[at] != slot.input.bytes[at]);
-            ids.write(body.id(), out);
-            out.put(&changed.clone().fold(u64::from(new.is_fed), |mask, at| mask | bit_of(at)));
-            changed.for_each(|at| out.put(&new.bytes[at]));
-            slot.input = new;
-        }
+        slot.input.write_change(body.id(), new, &mut ids, out);
     }
 }
 

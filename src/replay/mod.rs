@@ -6,6 +6,8 @@
 //! simulation that made it, and what a [`Ghost`] follows. [`KillCam`] keeps only the last seconds.
 //! [`SelfCheck`] finds state that a game keeps where a rollback does not reach.
 //!
+//! An engine with its own state records that with a [`StateRecorder`], and plays it with a [`StatePlayback`].
+//!
 //! Start with [`Server::start_recording`](crate::net::Server::start_recording) and [`Playback`].
 
 mod budget;
@@ -13,6 +15,7 @@ mod config;
 mod cursor;
 mod error;
 mod ghost;
+mod host;
 mod inputs;
 mod kill_cam;
 mod layout;
@@ -23,6 +26,7 @@ mod recorder;
 mod recording;
 mod roster;
 mod self_check;
+mod subject;
 mod tape;
 mod track;
 mod version1;
@@ -30,6 +34,7 @@ mod version1;
 pub use config::RecorderConfig;
 pub use error::{RecordError, ReplayError};
 pub use ghost::Ghost;
+pub use host::{StateLimits, StatePlayback, StateRecorder};
 pub use kill_cam::KillCam;
 pub use loss::Loss;
 pub use mark::Mark;
@@ -40,4 +45,4 @@ pub use roster::TrackSlot;
 pub use self_check::{SelfCheck, SelfCheckError};
 
 pub(crate) use layout::Edit;
-pub(crate) use recorder::Seat;
+pub(crate) use subject::Seat;

@@ -1,22 +1,33 @@
-//! Writes down what a server does.
+//! Cuts what happens into chunks and keyframes.
 
 use core::fmt;
 
 use super::budget::{LONGEST_BUFFER, longest_frame};
 use super::config::Intervals;
-use super::layout::{self, END, FRAME, Header, KEYFRAME, NOTE, STATE, STEP, Version, write_record};
+use super::layout::{self, END, FRAME, Header, KEYFRAME, NOTE, STEP, Version, write_record};
 use super::roster::Roster;
 use super::tape::Tape;
-use super::{Edit, RecordError, RecorderConfig, TrackSlot, inputs, track};
+use super::{Edit, RecordError, RecorderConfig, TrackSlot};
 use crate::format::{NoRoom, Writer};
 use crate::game::capacity::Capacity;
-use crate::game::{Game, Simulation};
 use crate::storage::Storage;
-use crate::world::BodyId;
 use crate::{InvalidValue, SIMULATION_REVISION, Tick};
 
-/// A player, and the body that it drives.
-pub(crate) type Seat = (u32, Option<BodyId>);
+/// What is recorded: a server's match, or the host's own state.
+pub(super) trait Subject {
+    /// The next tick to be run.
+    fn tick(&self) -> Tick;
+
+    fn digest(&self) -> u64;
+
+    /// Writes the records of a keyframe that come before its frame.
+    fn write_state(&mut self, out: &mut Writer<'_>);
+
+    /// Writes the inputs of the tick that has just been run.
+    fn write_inputs(&mut self, roster: &mut Roster<'_>, out: &mut Writer<'_>);
+
+    fn write_frame(&self, roster: &mut Roster<'_>, out: &mut Writer<'_>);
+}
 
 /// The memory in which a [`Server`](crate::net::Server) records. Hand it to
 /// [`start_recording`](crate::net::Server::start_recording).
@@ -26,7 +37,7 @@ pub(crate) type Seat = (u32, Option<BodyId>);
 pub struct Recorder<'a> {
     config: RecorderConfig,
     tape: Tape<'a>,
-    roster: Roster<'a>,
+    pub(super) roster: Roster<'a>,
     status: Status,
     intervals: Intervals,
     level: u64,
@@ -91,7 +102,7 @@ impl<'a> Recorder<'a> {
         Self::with_storage(config, Storage::Borrowed(slots), Storage::Borrowed(buffer))
     }
 
-    fn with_storage(
+    pub(super) fn with_storage(
         config: RecorderConfig,
         slots: Storage<'a, TrackSlot>,
         bytes: Storage<'a, u8>,
@@ -113,15 +124,12 @@ impl<'a> Recorder<'a> {
         matches!(self.status, Status::Running | Status::Failing(_)) || self.tape.has_chunks()
     }
 
-    pub(crate) fn start<G: Game>(
+    /// `terms` are the game's identity, the level's digest and the tick rate.
+    pub(super) fn start(
         &mut self,
-        simulation: &Simulation<'_, G>,
-        level: u64,
-        seats: impl Iterator<Item = Seat>,
+        (game, level, tick_rate): (u64, u64, u16),
+        subject: &mut impl Subject,
     ) -> Result<(), RecordError> {
-        let has_room = self.roster.capacity() >= simulation.world.capacity();
-        InvalidValue::require(has_room, "a recorder's bodies", "as many as its server's")?;
-        let (game, tick_rate) = (simulation.game.identity(), simulation.world.config().tick_rate());
         (self.level, self.intervals) = (level, self.config.intervals(tick_rate));
         self.roster.clear();
         let header = Header {
@@ -133,23 +141,24 @@ impl<'a> Recorder<'a> {
         };
         self.tape
             .add_chunks(|out| header.write(out))
-            .and_then(|()| self.write_keyframe(simulation, seats))
-            .or(Err(RecordError::Full(simulation.world.tick())))?;
+            .and_then(|()| self.write_keyframe(subject))
+            .or(Err(RecordError::Full(subject.tick())))?;
         self.status = Status::Running;
         Ok(())
     }
 
-    /// Records an edit that has just been made.
-    pub(crate) fn add_edit<G: Game>(&mut self, edit: Edit, simulation: &Simulation<'_, G>) {
-        // A birth goes before the step in which it happens, which is recorded next.
-        let tick = simulation.world.tick() - matches!(edit, Edit::Birth(..)).into();
+    /// Records an edit before `tick`, with whatever `values` writes.
+    pub(super) fn add_edit(
+        &mut self,
+        tick: Tick,
+        edit: Edit,
+        values: impl FnOnce(&mut Writer<'_>),
+    ) {
         self.attempt(tick, |this| {
             if let Edit::Despawn(id) = edit {
                 this.roster.remove(id);
             }
-            this.tape.add_records(tick, |out| {
-                edit.write(out, |out| write_values(edit, simulation, out));
-            })
+            this.tape.add_records(tick, |out| edit.write(out, values))
         });
     }
 
@@ -160,13 +169,8 @@ impl<'a> Recorder<'a> {
     }
 
     /// Records the tick that has just been run.
-    pub(crate) fn end_tick<G: Game>(
-        &mut self,
-        simulation: &Simulation<'_, G>,
-        level: u64,
-        seats: impl Iterator<Item = Seat>,
-    ) {
-        let tick = simulation.world.tick() - 1;
+    pub(super) fn end_tick(&mut self, level: u64, subject: &mut impl Subject) {
+        let tick = subject.tick() - 1;
         if self.status == Status::Running && level != self.level {
             self.fail(RecordError::LevelChanged(tick));
         }
@@ -174,19 +178,17 @@ impl<'a> Recorder<'a> {
             let (age, every) = (tick.since(this.last_keyframe) as u32 + 1, this.intervals);
             this.tape.add_records(tick, |out| {
                 write_record(out, STEP, |out| {
-                    out.put(&layout::check_of(simulation.digest()).to_le_bytes());
-                    inputs::write(simulation, &mut this.roster, out);
+                    out.put(&layout::check_of(subject.digest()).to_le_bytes());
+                    subject.write_inputs(&mut this.roster, out);
                 });
                 if age % every.frame == 0 && age < every.keyframe {
-                    write_record(out, FRAME, |out| {
-                        track::write_frame(simulation, &mut this.roster, out);
-                    });
+                    write_record(out, FRAME, |out| subject.write_frame(&mut this.roster, out));
                 }
             })?;
             if age % every.chunk == 0 || this.tape.is_chunk_long() {
                 this.tape.end_chunk();
             }
-            if age < every.keyframe { Ok(()) } else { this.write_keyframe(simulation, seats) }
+            if age < every.keyframe { Ok(()) } else { this.write_keyframe(subject) }
         });
     }
 
@@ -195,13 +197,9 @@ impl<'a> Recorder<'a> {
     }
 
     /// The last keyframe gives a divergence in the last seconds something to be compared with.
-    pub(crate) fn stop<G: Game>(
-        &mut self,
-        simulation: &Simulation<'_, G>,
-        seats: impl Iterator<Item = Seat>,
-    ) {
-        self.attempt(simulation.world.tick(), |this| {
-            this.write_keyframe(simulation, seats)?;
+    pub(super) fn stop(&mut self, subject: &mut impl Subject) {
+        self.attempt(subject.tick(), |this| {
+            this.write_keyframe(subject)?;
             this.status = Status::Idle;
             this.tape.add_chunks(|out| out.chunk(END, |_| {}))
         });
@@ -218,26 +216,14 @@ impl<'a> Recorder<'a> {
         }
     }
 
-    fn write_keyframe<G: Game>(
-        &mut self,
-        simulation: &Simulation<'_, G>,
-        seats: impl Iterator<Item = Seat>,
-    ) -> Result<(), NoRoom> {
-        self.last_keyframe = simulation.world.tick();
+    fn write_keyframe(&mut self, subject: &mut impl Subject) -> Result<(), NoRoom> {
+        self.last_keyframe = subject.tick();
         self.roster.restart_coding();
         self.tape.add_chunks(|out| {
             out.chunk(KEYFRAME, |out| {
                 out.put(&self.last_keyframe);
-                write_record(out, STATE, |out| simulation.save(out));
-                for (player, body) in seats {
-                    Edit::Join(player).write(out, |_| {});
-                    if body.is_some() {
-                        Edit::Assign(player, body).write(out, |_| {});
-                    }
-                }
-                write_record(out, FRAME, |out| {
-                    track::write_frame(simulation, &mut self.roster, out)
-                });
+                subject.write_state(out);
+                write_record(out, FRAME, |out| subject.write_frame(&mut self.roster, out));
             });
         })
     }
@@ -252,27 +238,6 @@ impl<'a> Recorder<'a> {
     fn fail(&mut self, cause: RecordError) {
         self.tape.end_chunk();
         self.status = Status::Failing(cause);
-    }
-}
-
-/// Writes the game's own values that an edit has set.
-fn write_values<G: Game>(edit: Edit, simulation: &Simulation<'_, G>, out: &mut Writer<'_>) {
-    let actor_of = |id| simulation.world.index_of(id).map(|index| simulation.actor(index));
-    match edit {
-        Edit::Spawn(id, _) | Edit::SetKind(id) => {
-            actor_of(id).into_iter().for_each(|actor| {
-                // A playback has every kind that another body is using, or that rules can spawn.
-                let is_new = simulation.kinds.users(actor.kind) == 1
-                    && !simulation.kinds.is_listed(actor.kind);
-                let kind = simulation.kinds.get(actor.kind).filter(|_| is_new);
-                out.put(&(actor.kind as u32, kind.is_some()));
-                kind.into_iter().for_each(|kind| out.section(|out| out.put(kind)));
-                out.put(&(actor.life.seed().map(u64::to_le_bytes), &actor.state));
-            })
-        }
-        Edit::SetState(id) => actor_of(id).into_iter().for_each(|actor| out.put(&actor.state)),
-        Edit::SetShared => out.put(&simulation.shared),
-        _ => {}
     }
 }
 

@@ -175,7 +175,7 @@ impl<B: AsRef<[u8]>> Recording<B> {
         self.bytes
     }
 
-    fn records(&self) -> impl Iterator<Item = (Tick, Record<'_>)> {
+    pub(super) fn records(&self) -> impl Iterator<Item = (Tick, Record<'_>)> {
         let mut cursor = self.keyframe_at_start();
         core::iter::from_fn(move || {
             cursor.next(self).map(|it| (self.first_tick + cursor.ticks(), it))

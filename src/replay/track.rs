@@ -71,6 +71,30 @@ impl Trace {
         self.is_known.then_some(Shown { pose, teleports: self.teleports })
     }
 
+    /// Goes on to the next frame, and writes an entry unless the body has simply coasted.
+    pub(super) fn write_entry(
+        &mut self,
+        (id, Shown { pose, teleports }): (BodyId, Shown),
+        state: Option<&[u8]>,
+        ids: &mut IdRun,
+        out: &mut Writer<'_>,
+    ) {
+        self.coast();
+        let (is_teleported, error) = (self.teleports != teleports, self.error_to(&pose));
+        let flags = if is_teleported { IS_TELEPORTED } else { 0 }
+            | if state.is_some() { HAS_STATE } else { 0 };
+        if flags == 0 && error == [0; 7] {
+            return;
+        }
+        ids.write(id, out);
+        out.put(&(flags, error));
+        if let Some(state) = state {
+            out.section(|out| out.bytes(state));
+        }
+        self.correct(&Entry { id, is_teleported, error, state: None });
+        self.teleports = teleports;
+    }
+
     /// The steps from here to `pose`, by whichever of its two quaternions is nearer.
     fn error_to(&self, pose: &WorldPose) -> Point {
         let [x, y, z] = pose.position.to_grid(STEPS);
@@ -106,22 +130,7 @@ pub(super) fn write_frame<G: Game>(
             let hash = hash(state);
             core::mem::replace(&mut slot.state, hash) != hash || !slot.trace.is_known
         });
-
-        slot.trace.coast();
-        let is_teleported = slot.trace.teleports != body.teleports();
-        let error = slot.trace.error_to(&body.pose());
-        let flags = if is_teleported { IS_TELEPORTED } else { 0 }
-            | if state.is_some() { HAS_STATE } else { 0 };
-        if flags == 0 && error == [0; 7] {
-            continue;
-        }
-        ids.write(body.id(), out);
-        out.put(&(flags, error));
-        if let Some(state) = state {
-            out.section(|out| out.bytes(state));
-        }
-        slot.trace.correct(&Entry { id: body.id(), is_teleported, error, state: None });
-        slot.trace.teleports = body.teleports();
+        slot.trace.write_entry((body.id(), Shown::of(body)), state, &mut ids, out);
     }
 }
 

@@ -2,6 +2,7 @@
 //!
 //! This is a binary of its own because it replaces the global allocator.
 
+mod parts;
 #[path = "../cross/src/scenes/spawns.rs"]
 mod spawns;
 

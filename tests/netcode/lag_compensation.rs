@@ -73,8 +73,8 @@ fn rewind_is_capped() {
 /// Makes a report say that its player saw the others half a second before each input.
 fn claim_lag(report: &mut Vec<u8>) {
     const LAG: i16 = 30 * 32;
-    // The envelope, type, session and stamp; the acknowledgements; the tick, the faults and the first input.
-    type Head = ([u8; 12], [u32; 6], u8, [u8; 4], Option<u32>, [u8; 4], Input);
+    // The envelope, type, session, stamp and tick; the number; the rewinds, two counts and the first input.
+    type Head = ([u8; 16], u32, [u8; 3], Input);
     if let Ok((_, rest)) = postcard::take_from_bytes::<Head>(report)
         && let Ok((_, tail)) = postcard::take_from_bytes::<i16>(rest)
     {

@@ -126,3 +126,36 @@ fn bodies_that_cannot_be_swept_are_refused() {
     assert_eq!(advance(&[3, 3]), Err(WorldError::DuplicateId(BodyId(3))));
     assert_eq!(advance(&[1, 2, 3]), Err(WorldError::Full { capacity: 2 }));
 }
+
+#[test]
+fn a_platform_under_a_body_of_any_size_is_no_fault() {
+    struct Rising(Level<'static>);
+
+    impl Collision for Rising {
+        fn cast_ray(&self, from: Position, to: Position, mask: u32) -> Option<SurfaceHit> {
+            Collision::cast_ray(&self.0, from, to, mask).map(rise)
+        }
+
+        fn sweep(
+            &self,
+            shape: &Shape,
+            from: WorldPose,
+            to: Position,
+            mask: u32,
+        ) -> Option<SurfaceHit> {
+            Collision::sweep(&self.0, shape, from, to, mask).map(rise)
+        }
+    }
+
+    fn rise(hit: SurfaceHit) -> SurfaceHit {
+        hit.with_motion(
+            Motion::at(v(4e3, 0.0, 0.0)).with_velocity(Vec3::Y).with_spin(Vec3::Y * 1e-6),
+        )
+    }
+
+    let start = Motion::at(v(0.0, 9.9e3, 0.0));
+    let mut globe = [SweptBody::new(BodyId(0), BodyBuilder::new().sphere(9.9e3), start).unwrap()];
+    let platform = Rising(Level::floor(Material::new(0.0, 0.5)).unwrap());
+    Sweeper::new(WorldConfig::new(), 1).unwrap().advance(&platform, &mut globe, idle).unwrap();
+    assert!((globe[0].velocity().y - 1.0).abs() < 0.2, "{globe:?}");
+}

@@ -5,6 +5,9 @@
 mod bad_hits;
 #[path = "../../hosts/parry/src/collision.rs"]
 mod collision;
+mod entities;
+mod moves;
+mod recording;
 mod senses;
 mod sweeping;
 mod together;

@@ -250,12 +250,12 @@ fn a_moving_wall_bats_a_ball_and_pushes_a_box() {
 
 #[test]
 fn a_ball_rests_in_a_groove_and_one_that_is_placed_in_a_wall_comes_out() {
-    for steepness in [0.2, 1.0, 1.7] {
+    for steepness in [0.5, 1.0, 1.7] {
         let (vertices, triangles) = grid(4, 1.0, |x, _| steepness * x.abs());
         let groove = Collider::mesh(&vertices, &triangles, GRIP);
         let height = 0.5 * f32::hypot(1.0, steepness);
         let mut yard = Yard::new([groove], BALL, Motion::at(v(0.0, height + 0.2, 0.3)));
-        yard.run(900);
+        yard.run(240);
         assert!(yard.position().distance(v(0.0, height, 0.3)) < 0.01, "{:?}", yard.body);
         assert!(yard.body.velocity().length() < 0.02, "{:?}", yard.body);
     }

@@ -112,3 +112,16 @@ fn a_body_that_was_stored_in_the_first_version_opens_whole() {
         stored.position().distance(v(1.0, 0.5, 2.0)) < 1e-3 && stored.ground() == Some(Vec3::Y)
     );
 }
+#[test]
+fn a_ball_that_rocks_in_a_shallow_groove_gains_no_energy() {
+    let ((vertices, triangles), grip) = (grid(4, 1.0, |x, _| 0.1 * x.abs()), Material::DEFAULT);
+    let level = Level::new(&[Piece::mesh(&vertices, &triangles)]).unwrap();
+    let start = Motion::at(v(0.1, 0.01 + 0.5 * 1.01_f32.sqrt(), 0.3));
+    let mut yard = Yard::new([Collider::mesh(&vertices, &triangles, grip)], BALL, start);
+    let mut twin = [yard.body.clone()];
+    for _ in 0..1800 {
+        yard.tick();
+        yard.sweeper.advance(&level, &mut twin, idle).unwrap();
+        assert!(yard.body.position().x.abs().max(twin[0].position().x.abs()) < 0.11);
+    }
+}

@@ -12,7 +12,7 @@ use backspin::flight::*;
 use backspin::geometry::{Aabb, Layers, Part, Shape};
 use backspin::math::{Mat3, Pose, Position, Quat, Rng, Vec3, WorldPose};
 use backspin::net::{Echo, TickTime, Verdict};
-use backspin::world::BodyId;
+use backspin::world::{BodyId, SweptBody};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -139,6 +139,13 @@ fn private_members_keep_their_places() {
             "stride": 9}"#,
         &[1, 0, 1, 7, 2, 3, 127, 255, 2, 3, 0x80, 1, 250, 1, 5, 9],
     );
+}
+
+#[test]
+fn a_swept_body_is_a_counted_string_of_its_stored_bytes() {
+    let json = include_str!("../own_engine/fixtures/swept-body-1.json");
+    let bytes: Vec<u8> = serde_json::from_str(json).unwrap();
+    stored_as::<SweptBody>(json, postcard::to_slice(&bytes, &mut [0; 256]).unwrap());
 }
 
 #[test]

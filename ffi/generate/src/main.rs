@@ -14,8 +14,8 @@ use syn::{Expr, GenericArgument, Item, PathArguments, Type, Visibility, parse_qu
 type Outcome<T = ()> = Result<T, Box<dyn Error>>;
 
 /// The order of the header. Each is a file or a folder of `ffi/src`.
-const SECTIONS: [&str; 8] =
-    ["boundary", "version.rs", "math", "parts", "world", "control", "net", "replay"];
+const SECTIONS: [&str; 9] =
+    ["boundary", "version.rs", "math", "parts", "world", "control", "net", "replay", "engine"];
 /// The `repr(C)` structs of the Rust API, by the files that have them.
 const SHARED: [(&str, &str); 8] = [
     ("Vec3", "math/vec3.rs"),

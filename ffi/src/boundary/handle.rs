@@ -26,6 +26,20 @@ pub trait Handle: 'static {
 #[repr(transparent)]
 pub struct Ref<H>(*const H);
 
+impl<H> Clone for Ref<H> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<H> Copy for Ref<H> {}
+
+impl<H> Default for Ref<H> {
+    fn default() -> Self {
+        Self(ptr::null())
+    }
+}
+
 /// `H *`: a handle to change.
 #[repr(transparent)]
 pub struct Mut<H>(*mut H);
@@ -89,6 +103,10 @@ fn only_lent<H>() -> Failure {
 }
 
 impl<H: Handle> Ref<H> {
+    pub(crate) fn is_null(&self) -> bool {
+        self.0.is_null()
+    }
+
     fn slot<'call>(&self) -> Outcome<&'call Slot> {
         let (slot, name) = (self.0.cast::<Slot>(), short_name::<H>());
         if slot.is_null() || !slot.is_aligned() {

@@ -174,6 +174,12 @@ impl Inbox {
 }
 
 impl<T: Copy> InOut<T> {
+    /// The item at `index` of the array of `count` that starts here.
+    pub(crate) fn item(&self, index: u32, count: u32) -> Outcome<Self> {
+        assert!(index < count);
+        check(self.0, "array").map(|()| Self(self.0.wrapping_add(index as usize)))
+    }
+
     /// Lets `change` work on a copy, which is written back if all went well.
     pub(crate) fn update<R>(self, change: impl FnOnce(&mut T) -> Outcome<R>) -> Outcome<R> {
         let mut value = In(self.0).read()?;

@@ -8,7 +8,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use backspin::game::SpawnError;
 use backspin::geometry::LevelError;
 use backspin::interest::InterestError;
-use backspin::net::{ClientError, MessageError, MoveError, PacketError, ServerError};
+use backspin::net::{ClientError, MessageError, MoveError, PacketError, PartError, ServerError};
 use backspin::replay::{RecordError, ReplayError, SelfCheckError};
 use backspin::world::WorldError;
 use backspin::{FormatError, InvalidValue};
@@ -154,6 +154,16 @@ statuses! {
         PacketError::Mismatch(_) | PacketError::Protocol(_) => BS_ERROR_MISMATCH,
         _ => BS_ERROR_PACKET,
     }
+    PartError {
+        PartError::OutOfMemory => BS_ERROR_OUT_OF_MEMORY,
+        PartError::OtherSettings | PartError::Unreadable => BS_ERROR_MISMATCH,
+        PartError::Packet(PacketError::Protocol(_)) => BS_ERROR_MISMATCH,
+        PartError::Packet(_) => BS_ERROR_PACKET,
+        PartError::NoSuchPeer(_) | PartError::NoSuchEntity(_) => BS_ERROR_NOT_FOUND,
+        PartError::DuplicateId(_) => BS_ERROR_TAKEN,
+        PartError::TooManyEntities | PartError::TooManyKinds => BS_ERROR_FULL,
+        _ => BS_ERROR_INVALID,
+    }
     MessageError {
         MessageError::Full => BS_ERROR_FULL,
         MessageError::Closed => BS_ERROR_STATE,
@@ -168,7 +178,8 @@ statuses! {
         _ => BS_ERROR_INVALID,
     }
     RecordError {
-        RecordError::AlreadyRecording => BS_ERROR_STATE,
+        RecordError::AlreadyRecording | RecordError::NotRecording => BS_ERROR_STATE,
+        RecordError::OutOfMemory => BS_ERROR_OUT_OF_MEMORY,
         RecordError::Full(_) => BS_ERROR_FULL,
         RecordError::LevelChanged(_) => BS_ERROR_MISMATCH,
         RecordError::Format(_) => BS_ERROR_FORMAT,

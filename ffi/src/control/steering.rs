@@ -14,6 +14,7 @@ use super::flight::BsFlightInput;
 use super::skater::BsSkaterInput;
 use crate::boundary::*;
 use crate::bytes::repack;
+use crate::engine::collision::BsCollision;
 use crate::world::level::BsLevel;
 use crate::world::state::BsWorld;
 
@@ -313,6 +314,24 @@ pub extern "C" fn bs_map_avoid_ledges(map: Mut<BsMap>, level: Ref<BsLevel>) -> B
         map.write()?.avoid_ledges(&*level.read()?);
         Ok(())
     })
+}
+
+/// As `bs_map_avoid_obstacles`, in the host's own collision. A hit that makes no sense gives an error, and blocks
+/// the direction that met it.
+#[unsafe(no_mangle)]
+pub extern "C" fn bs_map_avoid_obstacles_in(
+    map: Mut<BsMap>,
+    collision: In<BsCollision>,
+) -> BsStatus {
+    guard(|| {
+        collision.with(|it| Ok(map.write()?.avoid_obstacles(it).fault().map_or(Ok(()), Err)?))
+    })
+}
+
+/// As `bs_map_avoid_ledges`, in the host's own collision. A hit that makes no sense gives an error.
+#[unsafe(no_mangle)]
+pub extern "C" fn bs_map_avoid_ledges_in(map: Mut<BsMap>, collision: In<BsCollision>) -> BsStatus {
+    guard(|| collision.with(|it| Ok(map.write()?.avoid_ledges(it).fault().map_or(Ok(()), Err)?)))
 }
 
 /// Lists the directions, at most 128, for drawing.

@@ -66,7 +66,7 @@ impl<'w> View<'_, 'w, '_> {
     /// The library's own copy of a kind that this body can spawn, which saves building one.
     fn spawnable(&self, kind: In<c_void>, len: u32) -> Outcome<Option<&'w Kind>> {
         let bytes = kind.bytes(len, "kind")?;
-        Ok(self.spawnable_kinds().find(|kind| kind.is(bytes)))
+        Ok(self.rules()?.spawnable_kinds().find(|kind| kind.is(bytes)))
     }
 }
 
@@ -87,7 +87,7 @@ pub extern "C" fn bs_view_spawn(
         id.fill_if_wanted(|| {
             let (mut view, state) = (view.write()?, State::read(state, state_len, "state")?);
             let kind = view.spawnable(kind, kind_len)?.ok_or(SpawnError::UnlistedKind)?;
-            Ok(view.spawn(kind, state, motion.read()?)?)
+            Ok(view.rules_mut()?.spawn(kind, state, motion.read()?)?)
         })
     })
 }
@@ -101,7 +101,11 @@ pub extern "C" fn bs_view_split(
     len: u32,
     id: Out<BodyId>,
 ) -> BsStatus {
-    guard(|| id.fill_if_wanted(|| Ok(view.write()?.split(State::read(state, len, "state")?)?)))
+    guard(|| {
+        id.fill_if_wanted(|| {
+            Ok(view.write()?.rules_mut()?.split(State::read(state, len, "state")?)?)
+        })
+    })
 }
 
 /// How many bodies of this kind its quota allows this body to spawn now.
@@ -114,21 +118,22 @@ pub extern "C" fn bs_view_spawns_left(
 ) -> BsStatus {
     guard(|| {
         let view = view.read()?;
-        count.fill(|| Ok(view.spawnable(kind, len)?.map_or(0, |kind| view.spawns_left(kind))))
+        let rules = view.rules()?;
+        count.fill(|| Ok(view.spawnable(kind, len)?.map_or(0, |kind| rules.spawns_left(kind))))
     })
 }
 
 /// Despawns this body as the next tick begins. A peer that drove it is left with no body.
 #[unsafe(no_mangle)]
 pub extern "C" fn bs_view_despawn(view: Mut<BsView>) -> BsStatus {
-    guard(|| view.write().map(|mut view| view.despawn()))
+    guard(|| view.write()?.rules_mut().map(|rules| rules.despawn()))
 }
 
 /// Despawns another body, such as a pickup, which is within reach or in this one's events. Of all that try to
 /// take one body, only the first gets `BS_OK`, and in one tick the lowest id is first.
 #[unsafe(no_mangle)]
 pub extern "C" fn bs_view_take(view: Mut<BsView>, id: BodyId) -> BsStatus {
-    guard(|| Ok(view.write()?.take(id)?))
+    guard(|| Ok(view.write()?.rules_mut()?.take(id)?))
 }
 
 /// The body whose rules spawned this one, which may since have gone, or `BS_NONE` for one of the host's.

@@ -6,7 +6,7 @@ use std::ops::{Deref, DerefMut};
 use backspin::Tick;
 use backspin::game::{Control, React};
 use backspin::math::{Position, Vec3, WorldPose};
-use backspin::world::{Body, BodyId, Filter};
+use backspin::world::{Body, BodyId, BodyView, Filter};
 
 use super::game::BsGame;
 use crate::boundary::*;
@@ -24,21 +24,24 @@ impl Handle for BsView {
     type Object = View<'static, 'static, 'static>;
 }
 
-/// The context of either callback.
+/// The context of a callback.
 pub enum View<'c, 'w, 'a> {
     /// Before the step.
     Control(&'c mut Control<'w, 'a, BsGame>),
     /// After it.
     React(&'c mut React<'w, 'a, BsGame>),
+    /// Before a swept move.
+    Swept(&'c mut BodyView<'w, 'a>),
 }
 
 impl<'w, 'a> Deref for View<'_, 'w, 'a> {
-    type Target = Control<'w, 'a, BsGame>;
+    type Target = BodyView<'w, 'a>;
 
     fn deref(&self) -> &Self::Target {
         match self {
             Self::Control(cx) => cx,
             Self::React(cx) => cx,
+            Self::Swept(view) => view,
         }
     }
 }
@@ -48,11 +51,32 @@ impl DerefMut for View<'_, '_, '_> {
         match self {
             Self::Control(cx) => cx,
             Self::React(cx) => cx,
+            Self::Swept(view) => view,
         }
     }
 }
 
-impl View<'_, '_, '_> {
+fn no_game() -> Failure {
+    fail(BS_ERROR_STATE, "a swept body's view has no game")
+}
+
+impl<'w, 'a> View<'_, 'w, 'a> {
+    pub(crate) fn rules(&self) -> Outcome<&Control<'w, 'a, BsGame>> {
+        match self {
+            Self::Control(cx) => Ok(cx),
+            Self::React(cx) => Ok(cx),
+            Self::Swept(_) => Err(no_game()),
+        }
+    }
+
+    pub(crate) fn rules_mut(&mut self) -> Outcome<&mut Control<'w, 'a, BsGame>> {
+        match self {
+            Self::Control(cx) => Ok(cx),
+            Self::React(cx) => Ok(cx),
+            Self::Swept(_) => Err(no_game()),
+        }
+    }
+
     /// This body or a neighbour.
     fn find(&self, id: BodyId) -> Outcome<&Body> {
         let own = Some(self.body()).filter(|body| body.id() == id);
@@ -67,7 +91,7 @@ impl View<'_, '_, '_> {
 /// The tick that is being run.
 #[unsafe(no_mangle)]
 pub extern "C" fn bs_view_tick(view: Ref<BsView>, tick: Out<Tick>) -> BsStatus {
-    guard(|| tick.fill(|| Ok(view.read()?.tick())))
+    guard(|| tick.fill(|| Ok(view.read()?.rules()?.tick())))
 }
 
 /// The length of a tick, in seconds.
@@ -79,7 +103,7 @@ pub extern "C" fn bs_view_dt(view: Ref<BsView>, dt: Out<f32>) -> BsStatus {
 /// Copies the data of the whole match.
 #[unsafe(no_mangle)]
 pub extern "C" fn bs_view_shared(view: Ref<BsView>, shared: Out<c_void>, len: u32) -> BsStatus {
-    guard(|| view.read()?.shared().write(shared, len))
+    guard(|| view.read()?.rules()?.shared().write(shared, len))
 }
 
 /// Reads this body.
@@ -119,7 +143,11 @@ pub extern "C" fn bs_view_neighbour_kind(
     len: u32,
 ) -> BsStatus {
     guard(|| {
-        view.read()?.neighbour_kind(id).ok_or_else(|| missing("neighbour", id.0))?.write(kind, len)
+        view.read()?
+            .rules()?
+            .neighbour_kind(id)
+            .ok_or_else(|| missing("neighbour", id.0))?
+            .write(kind, len)
     })
 }
 
@@ -133,6 +161,7 @@ pub extern "C" fn bs_view_neighbour_state(
 ) -> BsStatus {
     guard(|| {
         view.read()?
+            .rules()?
             .neighbour_state(id)
             .ok_or_else(|| missing("neighbour", id.0))?
             .write(state, len)
@@ -151,6 +180,7 @@ pub extern "C" fn bs_view_events(
     guard(|| match &*view.read()? {
         View::React(cx) => events.fill_list(capacity, count, cx.events().map(Into::into)),
         View::Control(_) => Err(fail(BS_ERROR_STATE, "`control` has no events: ask in `react`")),
+        View::Swept(_) => Err(no_game()),
     })
 }
 

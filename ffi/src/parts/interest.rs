@@ -2,11 +2,13 @@
 
 use std::ffi::c_void;
 
+use backspin::geometry::Collision;
 use backspin::interest::*;
 use backspin::math::Position;
 
 use super::interest_settings::{BsEntity, BsInterestConfig, BsObserver};
 use crate::boundary::*;
+use crate::engine::collision::BsCollision;
 use crate::world::level::BsLevel;
 
 /// One of `BS_RULING_*`: the game's own say on who sees whom. Any other value hides.
@@ -218,6 +220,40 @@ pub extern "C" fn bs_interest_update(
     stats: Out<BsInterestStats>,
     size: u32,
 ) -> BsStatus {
+    guard(|| {
+        stats.fill_sized_if_wanted(size, || {
+            update(interest, now, &*level.read()?, (rule, report, user))
+        })
+    })
+}
+
+/// As `bs_interest_update`, with rays in the host's own collision. A hit that makes no sense counts as cover, and gives
+/// an error once the update is done.
+#[unsafe(no_mangle)]
+#[allow(clippy::too_many_arguments)]
+pub extern "C" fn bs_interest_update_in(
+    interest: Mut<BsInterest>,
+    now: BsTime,
+    collision: In<BsCollision>,
+    rule: BsRuleFn,
+    report: BsInterestEventFn,
+    user: *mut c_void,
+    stats: Out<BsInterestStats>,
+    size: u32,
+) -> BsStatus {
+    guard(|| {
+        stats.fill_sized_if_wanted(size, || {
+            collision.with(|it| update(interest, now, it, (rule, report, user)))
+        })
+    })
+}
+
+fn update(
+    interest: Mut<BsInterest>,
+    now: BsTime,
+    collision: &impl Collision,
+    (rule, report, user): (BsRuleFn, BsInterestEventFn, *mut c_void),
+) -> Outcome<BsInterestStats> {
     let rule = |observer, entity: &Entity| match rule
         .map(|rule| rule(user, observer as u32, entity.id()))
     {
@@ -230,11 +266,8 @@ pub extern "C" fn bs_interest_update(
             report(user, &event.into());
         }
     };
-    guard(|| {
-        stats.fill_sized_if_wanted(size, || {
-            Ok(interest.write()?.update_with(duration(now), &*level.read()?, rule, report).into())
-        })
-    })
+    let stats = interest.write()?.update_with(duration(now), collision, rule, report);
+    Ok(stats.fault.map_or(Ok(stats.into()), Err)?)
 }
 
 /// Lists the entities that an observer sees, in rising order. One that is not there sees none.

@@ -38,7 +38,6 @@ pub(super) struct Connection {
     /// The share of the reports that the server says it misses.
     pub(super) uplink_loss: f32,
     pub(super) max_datagram: usize,
-    pub(super) next_report: u32,
     pub(super) last_sent: Option<Duration>,
     pub(super) silence: Duration,
     last_called: Option<Duration>,
@@ -58,7 +57,6 @@ impl Connection {
             updated_at: Duration::ZERO,
             uplink_loss: 0.0,
             max_datagram,
-            next_report: 0,
             last_sent: None,
             silence: Duration::ZERO,
             last_called: None,

@@ -8,6 +8,7 @@ use crate::game::Game;
 use crate::net::parts::time::stamp;
 use crate::net::replication::seen::{Details, SeenReader, Sighting};
 use crate::net::transport::channel::{Conditions, Room, Segment};
+use crate::net::transport::commands::IDLE_INTERVAL;
 use crate::net::transport::connection::Terms;
 use crate::net::transport::envelope::{LEAST_LIMIT, MAX_DATAGRAM, is_refusal, seal};
 use crate::net::transport::packet::{
@@ -17,11 +18,6 @@ use crate::net::transport::parting::Parting;
 use crate::net::transport::report::{Acknowledgement, REPORT_OVERHEAD, Report};
 use crate::net::{Disconnect, Mismatch, PacketError};
 
-/// With no new input, a client still sends this often: to join, to acknowledge and to keep time.
-const IDLE_INTERVAL: Duration = Duration::from_millis(50);
-/// An input is repeated until it would land this many ticks late, in case the link is quicker than
-/// its mean.
-const LATE_REPEATS: u32 = 3;
 /// The bytes of the game's own messages in one report, which keeps a long one from swamping the link.
 const MESSAGE_ROOM: usize = 512;
 /// The server acknowledges with its next snapshot, and either side's frame adds about this much.
@@ -99,7 +95,7 @@ impl<G: Game> Client<'_, G> {
         let (header, inbox) = (&update.header, &mut self.inbox[0]);
         inbox.frames.check(&update.frames)?;
         inbox.mailbox.check(header.messages_received, &update.messages)?;
-        let mut seen = SeenReader::new(update.seen)?;
+        let mut seen = <SeenReader<'_>>::new(update.seen)?;
         while let Some(sighting) = seen.read()? {
             sighting.details.map(details::<G>).transpose()?;
         }
@@ -133,9 +129,11 @@ impl<G: Game> Client<'_, G> {
         self.inbox[0].forecast = (tick, heapless::Vec::from_slice(forecast).unwrap_or_default());
 
         let dt = self.world().config().dt();
-        let Ok(mut seen) = SeenReader::new(seen) else { return };
+        let Ok(mut seen) = <SeenReader<'_>>::new(seen) else { return };
         while let Ok(Some(Sighting { id, delta, details: bytes })) = seen.read() {
-            if let Some(sample) = self.roster.get(id).and_then(|it| it.decode(tick, &delta, dt)) {
+            if let Some(sample) =
+                self.roster.get(id).and_then(|it| it.samples.decode(tick, &delta, dt))
+            {
                 self.extend_track(id, tick, sample, bytes.and_then(|it| details::<G>(it).ok()));
             }
         }
@@ -198,12 +196,10 @@ impl<G: Game> Client<'_, G> {
         }
     }
 
-    /// Each report repeats every input that could still be in time, so none is ever asked for again.
     fn write_report(&mut self, session: u16, newest: u32, out: &mut Writer<'_>) {
         let (now, clock) = (self.pace.now, &self.pace.clock);
-        let oldest = clock.schedule().map_or(self.tick(), |now| now.landing - LATE_REPEATS);
-        let (newest_input, commands) =
-            self.commands.take_report(oldest, out.room() - REPORT_OVERHEAD);
+        let landing = clock.schedule().map_or(self.tick(), |schedule| schedule.landing);
+        let moves = self.commands.take_moves(now, landing, out.room() - REPORT_OVERHEAD);
         let (connection, mailbox) = (&mut self.connection, &mut self.inbox[0].mailbox);
         let updates = Acknowledgement {
             newest,
@@ -213,18 +209,13 @@ impl<G: Game> Client<'_, G> {
         };
         let report = Report {
             session,
-            stamp: stamp(now),
-            number: connection.next_report,
             frames_received: self.confirmed.acknowledged,
             messages_received: mailbox.incoming.acknowledgement(),
             updates,
             broken_at: self.confirmed.broken_at,
             suspects: self.confirmed.audit.next_suspects(),
-            rewinds: self.commands.rewinds,
-            newest_input,
-            commands,
+            moves,
         };
-        connection.next_report = connection.next_report.wrapping_add(1);
         write_report(&report, out);
         let patience = clock.ping() + self.pace.timeline.delay() + ACKNOWLEDGEMENT_DELAY;
         let link = Conditions { now, patience, loss: connection.uplink_loss };

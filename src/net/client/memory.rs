@@ -3,14 +3,12 @@
 use core::fmt;
 
 use super::allowance::Allowance;
-use super::commands::Commands;
 use super::confirmed::Confirmed;
 use super::connection::Connection;
 use super::desync::Audit;
 use super::events::{EVENTS_PER_BODY, EventLog, Logged};
 use super::marks::{Mark, Marks};
 use super::members::{Member, Members};
-use super::notices::KindBytes;
 use super::overrun::Overrun;
 use super::pace::Pace;
 use super::prediction::{MoveSlot, Moves, Prediction};
@@ -20,6 +18,8 @@ use super::{Client, ClientConfig, ClientError, ClientStats};
 use crate::game::{Actor, Game, KindSlot, Kinds, Population, Simulation};
 use crate::math::Position;
 use crate::net::replication::frame::FrameReceiver;
+use crate::net::replication::kinds::KindBytes;
+use crate::net::transport::commands::Commands;
 use crate::net::transport::mailbox::Mailbox;
 use crate::net::{Capacity, MAX_DATAGRAM, Smoother};
 use crate::storage::{Source, Storage};

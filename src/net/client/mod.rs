@@ -2,7 +2,6 @@
 
 mod allowance;
 mod births;
-mod commands;
 mod config;
 mod confirmed;
 mod connection;
@@ -35,7 +34,6 @@ pub use memory::ClientMemory;
 pub use roster::ViewEvent;
 pub use stats::ClientStats;
 
-use self::commands::Commands;
 use self::confirmed::{Confirmed, Followers};
 use self::connection::Connection;
 use self::events::EventLog;
@@ -49,6 +47,7 @@ use super::transport::report::Command;
 use crate::Tick;
 use crate::game::{Game, check_input};
 use crate::geometry::Level;
+use crate::net::transport::commands::Commands;
 use crate::storage::Storage;
 use crate::world::{BodyId, Event, World};
 

@@ -2,18 +2,16 @@
 
 use super::confirmed::{Confirmed, Followers};
 use crate::format::Reader;
-use crate::game::{Game, MAX_KIND_LEN, is_child};
+use crate::game::{Game, is_child};
 use crate::net::replication::frame::Notice;
+use crate::net::replication::kinds::add_piece;
 use crate::net::transport::wire::{PacketError, require};
-
-/// The pieces of a kind that have come so far.
-pub(super) type KindBytes = heapless::Vec<u8, MAX_KIND_LEN>;
 
 impl<'a, G: Game> Confirmed<'a, G> {
     /// One that makes no sense is skipped, and reported.
     pub(super) fn take_notices(&mut self, mut from: Reader<'_>, others: &mut Followers<'_, 'a, G>) {
         while !from.is_empty() {
-            match read(&mut from) {
+            match Notice::read(&mut from) {
                 Ok((notice, bytes)) => {
                     let applied = self.take_notice(notice, bytes, others);
                     others.note(applied);
@@ -40,12 +38,7 @@ impl<'a, G: Game> Confirmed<'a, G> {
                 Ok(())
             }
             Notice::Kind { offset, slot } => {
-                let pieces = &mut roster.kind_bytes[0];
-                pieces.truncate(offset as usize);
-                require(
-                    pieces.len() == offset as usize && pieces.extend_from_slice(bytes).is_ok(),
-                    "kind",
-                )?;
+                add_piece(&mut roster.kind_bytes[0], offset, bytes)?;
                 let Some(slot) = slot.map(|slot| slot as usize) else { return Ok(()) };
                 require(!self.simulation.kinds.is_listed(slot), "slot for a kind")?;
                 roster.remove_where(|track| !track.is_known() && track.kind == slot);
@@ -79,11 +72,4 @@ impl<'a, G: Game> Confirmed<'a, G> {
             }
         }
     }
-}
-
-/// A notice, and the bytes that go with it.
-fn read<'b>(from: &mut Reader<'b>) -> Result<(Notice, &'b [u8]), PacketError> {
-    let notice = from.value("notice")?;
-    let bytes = if matches!(notice, Notice::Leave { .. }) { &[] } else { from.part()?.rest() };
-    Ok((notice, bytes))
 }

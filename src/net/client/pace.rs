@@ -10,8 +10,6 @@ use crate::{InvalidValue, Tick};
 /// The input delay follows the round trip only once that is this many ticks past it, so that it does
 /// not waver.
 const DELAY_HYSTERESIS: f32 = 0.25;
-/// A clock that goes back by more than this many ticks has jumped.
-const LEAST_JUMP: i32 = 2;
 
 pub(super) struct Pace {
     pub(super) now: Duration,
@@ -47,7 +45,7 @@ impl Pace {
     pub(super) fn update(&mut self, now: Duration) -> Option<(Schedule, bool)> {
         self.now = self.now.max(now);
         let (last, schedule) = (self.clock.schedule(), self.clock.update(self.now)?);
-        Some((schedule, last.is_some_and(|last| last.target.since(schedule.target) > LEAST_JUMP)))
+        Some((schedule, last.is_some_and(|last| schedule.is_jump_back_from(&last))))
     }
 
     /// A delay beyond the round trip would leave the world behind the snapshots.

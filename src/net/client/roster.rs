@@ -1,10 +1,10 @@
 //! The bodies that a client has been told of.
 
-use super::notices::KindBytes;
 use super::track::{Moments, Track};
 use crate::Tick;
 use crate::game::{CHILD_IDS, Game, Population, is_child};
 use crate::net::Smoother;
+use crate::net::replication::kinds::KindBytes;
 use crate::storage::Storage;
 use crate::world::BodyId;
 

@@ -4,8 +4,7 @@ use core::time::Duration;
 
 use crate::Tick;
 use crate::math::{WorldPose, max};
-use crate::net::parts::present::motion_at;
-use crate::net::replication::seen::{Delta, Details, Sample, TRACK_LEN};
+use crate::net::replication::seen::{Details, History, Sample};
 use crate::net::{Smoother, TickTime};
 use crate::world::Shown;
 
@@ -28,7 +27,7 @@ pub(super) struct Moments {
 pub(super) struct Track<State> {
     /// A slot of the simulation's kinds.
     pub(super) kind: usize,
-    samples: heapless::HistoryBuf<(Tick, Sample), TRACK_LEN>,
+    pub(super) samples: History,
     /// The newest redacted state.
     pub(super) state: Option<State>,
     /// For a mover, a tick and its clock then.
@@ -58,7 +57,7 @@ impl<State> Track<State> {
     pub(super) const fn new(kind: usize, smoother: Smoother) -> Self {
         Self {
             kind,
-            samples: heapless::HistoryBuf::new(),
+            samples: History::new(),
             state: None,
             mover: None,
             unborn_until: None,
@@ -87,32 +86,19 @@ impl<State> Track<State> {
     }
 
     pub(super) fn newest(&self) -> Option<Tick> {
-        self.samples.recent().map(|&(tick, _)| tick)
+        self.samples.newest().map(|&(tick, _)| tick)
     }
 
     /// A sample that is no later than the newest is ignored.
     pub(super) fn push(&mut self, tick: Tick, sample: Sample, details: Option<Details<State>>) {
-        if self.newest().is_none_or(|newest| tick.is_after(newest)) {
-            self.samples.write((tick, sample));
-            if details.is_some() {
-                self.set_details(tick, details);
-            }
+        if self.samples.push(tick, sample) && details.is_some() {
+            self.set_details(tick, details);
         }
     }
 
     pub(super) fn set_details(&mut self, tick: Tick, details: Option<Details<State>>) {
         let (clock, state) = details.unzip();
         (self.mover, self.state) = (clock.flatten().map(|clock| (tick, clock)), state);
-    }
-
-    /// The sample that `delta` gives for `tick`. The baseline is missing only if the body has left
-    /// and entered again since it was sent.
-    pub(super) fn decode(&self, tick: Tick, delta: &Delta, dt: f32) -> Option<Sample> {
-        let base = match delta.age {
-            0 => &Sample::ZERO,
-            age => &self.samples.iter().find(|(then, _)| *then == tick - age)?.1,
-        };
-        Some(delta.applied_to(base, dt))
     }
 
     /// Notes that it has been drawn in the present until now.
@@ -135,14 +121,7 @@ impl<State> Track<State> {
     pub(super) fn pose(&self, time: TickTime, moments: &Moments) -> Option<Shown> {
         let ahead = max(time.ticks_since(moments.past), 0.0) * moments.dt;
         let end = self.left_at.map(TickTime::from).filter(|&end| time.ticks_since(end) > 0.0);
-        let frames = self.samples.oldest_ordered().map(|(tick, sample)| (*tick, sample));
-        motion_at(
-            frames,
-            |tick, sample| sample.keyframe(tick),
-            (end.unwrap_or(time), ahead),
-            moments.dt,
-        )
-        .map(|(shown, _)| shown)
+        self.samples.motion_at((end.unwrap_or(time), ahead), moments.dt).map(|(shown, _)| shown)
     }
 
     /// Hides a jump of the body's pose at `now`, unless it is a teleport.

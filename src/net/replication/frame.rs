@@ -112,6 +112,15 @@ pub(crate) enum Notice {
     },
 }
 
+impl Notice {
+    /// A notice, and the bytes that go with it.
+    pub(crate) fn read<'b>(from: &mut Reader<'b>) -> Result<(Self, &'b [u8]), PacketError> {
+        let notice = from.value("notice")?;
+        let bytes = if matches!(notice, Self::Leave { .. }) { &[] } else { from.part()?.rest() };
+        Ok((notice, bytes))
+    }
+}
+
 /// Codes rising ids, each as one more than the count that it skips. A zero ends them.
 #[derive(Default)]
 pub(crate) struct IdList {

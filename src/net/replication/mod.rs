@@ -8,5 +8,7 @@ pub(crate) mod events;
 pub(crate) mod frame;
 pub(crate) mod hashes;
 pub(crate) mod inputs;
+pub(crate) mod kinds;
+pub(crate) mod rank;
 pub(crate) mod record;
 pub(crate) mod seen;

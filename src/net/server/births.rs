@@ -6,10 +6,11 @@
 
 use super::journal::Entry;
 use super::publish::Moment;
-use super::view::{KnownBody, Rank, View};
+use super::view::{KnownBody, View};
 use crate::Tick;
 use crate::game::{CHILD_IDS, Game, is_child};
 use crate::net::replication::census::Census;
+use crate::net::replication::rank::Rank;
 use crate::world::BodyId;
 
 /// What a client's confirmed world has to spare.
@@ -82,7 +83,7 @@ impl View<'_> {
                 && self.known().len() < self.body_limit();
             let (Err(place), true) = (self.place_of(child.id), has_room) else { continue };
             let kind_slot = child.listed_kind.map_or(parent.kind_slot, u32::from);
-            let mut known = KnownBody::new(child.id, kind_slot, past.newest);
+            let mut known = KnownBody::new(child.id, kind_slot, past.samplings.newest);
             if child.ended.is_some() {
                 (known.despawned_at, known.grave) = (child.ended, Some(slot));
             } else {

@@ -5,14 +5,9 @@ use core::time::Duration;
 use crate::interest::InterestConfig;
 use crate::net::MAX_DATAGRAM;
 use crate::net::transport::envelope::check_limit;
-use crate::net::transport::pacer::Budget;
+use crate::net::transport::pacer::{Budget, check_rates, snapshot_interval};
 use crate::world::WorldConfig;
 use crate::{InvalidValue, Tick};
-
-/// In kbit/s. No more can be used, so a congested link is soon found from here.
-const GREATEST_BUDGET: u32 = 10_000;
-/// In ticks. A frame can step a few more, for when the server's own is late.
-const LONGEST_INTERVAL: u32 = 60;
 
 /// The settings of a [`Server`](super::Server).
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -111,9 +106,7 @@ impl ServerConfig {
 
     /// The world and the area of interest check their own settings.
     pub(super) fn check(&self) -> Result<(), InvalidValue> {
-        let rate = self.snapshot_rate;
-        InvalidValue::require((1..=240).contains(&rate), "snapshot rate", "from 1 to 240 Hz")?;
-        InvalidValue::require(self.budget >= 16, "budget", "at least 16 kbit/s")?;
+        check_rates(self.snapshot_rate, self.budget)?;
         check_limit(self.max_datagram)?;
         InvalidValue::require(self.prediction_range >= 0.0, "prediction range", "at least zero")?;
         InvalidValue::require(!self.timeout.is_zero(), "timeout", "more than zero")
@@ -121,18 +114,11 @@ impl ServerConfig {
 
     /// The ticks from one snapshot to the next.
     pub(super) fn snapshot_interval(&self) -> u32 {
-        let ticks =
-            (u32::from(self.world.tick_rate()) + self.snapshot_rate / 2) / self.snapshot_rate;
-        ticks.clamp(1, LONGEST_INTERVAL)
+        snapshot_interval(self.world.tick_rate(), self.snapshot_rate)
     }
 
     pub(super) fn budget(&self) -> Budget {
-        // A second may hold one more than its share of the snapshots.
-        let snapshots = u32::from(self.world.tick_rate()).div_ceil(self.snapshot_interval()) + 1;
-        Budget {
-            second: self.budget.min(GREATEST_BUDGET) as f32 * 125.0,
-            snapshots: snapshots as f32,
-        }
+        Budget::new(self.budget, self.world.tick_rate(), self.snapshot_rate)
     }
 
     pub(super) fn ticks_in(&self, time: Duration) -> f32 {

@@ -2,14 +2,14 @@
 
 use core::time::Duration;
 
-use super::kinds::KnownKind;
 use super::peer::Stage;
-use super::uplink::Arrival;
 use super::{PeerId, PeerStats, Server, ServerError};
 use crate::game::Game;
+use crate::net::replication::kinds::KnownKind;
 use crate::net::transport::connection::Terms;
 use crate::net::transport::envelope::is_refusal;
 use crate::net::transport::packet::{Refusal, Upward};
+use crate::net::transport::uplink::Arrival;
 use crate::net::{Disconnect, MAX_MESSAGE_LEN, MessageError, PacketError};
 use crate::replay::Edit;
 
@@ -183,7 +183,7 @@ impl<G: Game> Server<'_, G> {
             }
             // Every other peer is half an interval late, so that no tick has all the snapshots.
             if self.ticks_since_snapshot == index as u32 % 2 * (interval / 2) {
-                peer.downlink.schedule_snapshot(&self.config);
+                peer.downlink.schedule_snapshot(self.config.budget());
             }
             if let Some(parting) = &mut peer.session.parting {
                 parting.wait(tick_time, &peer.mailbox, self.config.budget().second as u32);

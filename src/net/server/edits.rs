@@ -249,7 +249,7 @@ impl<G: Game> Server<'_, G> {
 
     /// Notes that clients cannot step a body through an edit.
     fn note_change(&mut self, id: BodyId) {
-        let is_published = self.tables.past.tick() == self.tick();
+        let is_published = self.tables.past.samplings.tick() == self.tick();
         let index = self.simulation.world.index_of(id);
         index.inspect(|&index| self.tables.journal.note_edit(index, is_published));
     }
@@ -257,7 +257,7 @@ impl<G: Game> Server<'_, G> {
     /// Notes the same of the sleepers that the coming edit of a body may wake.
     fn note_disturbance(&mut self, id: BodyId) {
         let (world, is_published) =
-            (&self.simulation.world, self.tables.past.tick() == self.tick());
+            (&self.simulation.world, self.tables.past.samplings.tick() == self.tick());
         if let Some(index) = world.index_of(id) {
             world.for_each_sleeping_partner(index, |it| {
                 self.tables.journal.note_edit(it, is_published)

@@ -5,13 +5,12 @@ use core::ops::Range;
 use core::time::Duration;
 
 use super::journal::{EVENTS_PER_BODY, Entry, Journal, SharedChange, TICKS};
-use super::kinds::KnownKind;
-use super::past::{Past, Trail};
+use super::past::{BodyPast, Past};
 use super::peer::Peer;
 use super::publish::MAX_THREADS;
 use super::ruling::FormerBody;
 use super::table::BodyTable;
-use super::view::{KnownBody, Rank};
+use super::view::KnownBody;
 use super::{Server, ServerConfig, ServerError};
 use crate::InvalidValue;
 use crate::game::{
@@ -19,6 +18,8 @@ use crate::game::{
     check_encoding, check_input, check_shared,
 };
 use crate::interest::{Interest, InterestMemory, Pair};
+use crate::net::replication::kinds::KnownKind;
+use crate::net::replication::rank::Rank;
 use crate::net::{Capacity, ServerClock};
 use crate::storage::{Source, Storage};
 use crate::world::{BACKLOG_PER_BODY, BodyId, Event, World, WorldMemory};
@@ -41,7 +42,7 @@ pub struct ServerMemory<
     kinds: [KindSlot<G::Kind>; KINDS],
     ranks: [Rank; VISIBLE],
     queue: [u32; VISIBLE],
-    trails: [Trail; BODIES],
+    trails: [BodyPast; BODIES],
     entries: [Entry<G::Input>; BODIES],
     slots: [[u32; BODIES]; 2],
     events: [[Option<Event>; EVENTS_PER_BODY]; BODIES],
@@ -71,7 +72,7 @@ impl<
             kinds: [KindSlot::EMPTY; KINDS],
             ranks: [Rank::EMPTY; VISIBLE],
             queue: [0; VISIBLE],
-            trails: [Trail::EMPTY; BODIES],
+            trails: [BodyPast::EMPTY; BODIES],
             entries: [Entry::EMPTY; BODIES],
             slots: [[0; BODIES]; 2],
             events: [[None; EVENTS_PER_BODY]; BODIES],
@@ -273,7 +274,7 @@ impl<'a, G: Game> Server<'a, G> {
                 config.first_tick,
             ),
             past: Past::new(
-                BodyTable::from_source(bodies, || Trail::EMPTY, source).ok_or(OutOfMemory)?,
+                BodyTable::from_source(bodies, || BodyPast::EMPTY, source).ok_or(OutOfMemory)?,
             ),
             interest: Interest::from_source(
                 config.interest,

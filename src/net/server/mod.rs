@@ -1,17 +1,14 @@
 //! The authority: it steps the world with one input for each player, and tells each what happened.
 
-mod acks;
 mod audience;
 mod births;
 mod config;
 mod connections;
-mod downlink;
 mod edits;
 mod error;
 mod forecast;
 mod framing;
 mod journal;
-mod kinds;
 mod membership;
 mod memory;
 mod notices;
@@ -29,7 +26,6 @@ mod snapshot;
 mod table;
 mod touched;
 mod transmit;
-mod uplink;
 mod view;
 mod workers;
 

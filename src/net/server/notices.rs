@@ -5,13 +5,14 @@
 
 use super::past::details_of;
 use super::publish::Moment;
-use super::seen::Progress;
-use super::view::{Fit, KnownBody, OWN_DISTANCE, Rank, View, put_always_relevant_first};
+use super::view::{Fit, KnownBody, OWN_DISTANCE, View, put_always_relevant_first};
 use crate::Tick;
 use crate::format::{NoRoom, Writer};
 use crate::game::{Game, Simulation};
 use crate::math::max;
 use crate::net::replication::frame::Notice;
+use crate::net::replication::rank::Rank;
+use crate::net::replication::seen::Progress;
 use crate::net::replication::seen::{MAX_DETAILS_LEN, Sample};
 
 /// The notices of bodies that leave may take this many bytes beyond a frame's room for notices.
@@ -42,7 +43,7 @@ impl View<'_> {
         newcomers.sort_unstable_by(Rank::stronger_first);
         // Nor may one hold up the bodies that need none, such as shots. They get half of the room.
         for rank in newcomers.iter().take_while(|_| underway.is_some()) {
-            if self.kinds.find(simulation, rank.index).is_some() {
+            if self.kinds.find(&simulation.kinds, simulation.actor(rank.index).kind).is_some() {
                 let _ = self.introduce(moment, rank.index, end - room / 2, out);
             }
         }
@@ -98,7 +99,7 @@ impl View<'_> {
         let known = KnownBody {
             index: Some(index as u32),
             distance: max(body.position().distance(self.state.focus) - body.bounding_radius(), 0.0),
-            ..KnownBody::new(body.id(), slot, moment.past.newest)
+            ..KnownBody::new(body.id(), slot, moment.past.samplings.newest)
         };
         self.insert(place, known);
         Ok(())
@@ -145,7 +146,8 @@ impl View<'_> {
         out: &mut Writer<'_>,
     ) -> Result<Option<u32>, NoRoom> {
         (out.len() < end).then_some(()).ok_or(NoRoom)?;
-        self.kinds.provide((moment.simulation, index), &mut self.state.kind_underway, end, out)
+        let kind = (&moment.simulation.kinds, moment.simulation.actor(index).kind);
+        self.kinds.provide(kind, &mut self.state.kind_underway, end, out)
     }
 }
 

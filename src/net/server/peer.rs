@@ -2,20 +2,20 @@
 
 use core::time::Duration;
 
-use super::downlink::Downlink;
 use super::framing::Framing;
 use super::session::Session;
 use super::touched::Touched;
-use super::uplink::{Arrival, Uplink};
 use super::view::ViewState;
 use super::{ServerConfig, ServerEvent};
 use crate::Tick;
 use crate::interest::InterestStats;
 use crate::net::replication::frame::FrameSender;
+use crate::net::transport::downlink::Downlink;
 use crate::net::transport::mailbox::Mailbox;
 use crate::net::transport::packet::{Hello, Upward};
 use crate::net::transport::parting::Parting;
 use crate::net::transport::report::Report;
+use crate::net::transport::uplink::{Arrival, Uplink};
 use crate::net::{Disconnect, MAX_DATAGRAM, PacketError};
 use crate::world::BodyId;
 
@@ -258,7 +258,7 @@ impl<Input: Copy> Peer<Input> {
         self.uplink
             .reports
             .newest
-            .is_some_and(|newest| report.number.wrapping_sub(newest) as i32 > 0)
+            .is_some_and(|newest| report.moves.number.wrapping_sub(newest) as i32 > 0)
             && (self.frames.has_delivered_past(report.frames_received)
                 || self.mailbox.outgoing.has_delivered_past(report.messages_received))
     }
@@ -287,9 +287,10 @@ impl<Input: Copy> Peer<Input> {
                 if let Some(parting) = self.session.parting.as_mut().filter(|it| it.is_done()) {
                     return parting.answer();
                 }
-                self.downlink.acknowledge(&report.updates, arrival.now, config);
+                self.downlink.acknowledge(&report.updates, arrival.now, config.budget());
                 self.mailbox.accept(report.messages_received, messages);
-                let is_newest = self.uplink.accept(report, arrival, self.downlink.view_delay());
+                let is_newest =
+                    self.uplink.accept(&report.moves, arrival, self.downlink.view_delay());
                 if let Some(offset) = report.broken_at.filter(|_| is_newest) {
                     self.framing.note_break(offset);
                 }
@@ -320,7 +321,7 @@ impl<Input: Copy> Peer<Input> {
 
     pub(super) fn stats(&self, config: &ServerConfig) -> PeerStats {
         let ping = &self.downlink.acks.ping;
-        let budget = (self.downlink.budget(config).second * 8e-3 + 0.5) as u32;
+        let budget = (self.downlink.budget(config.budget()).second * 8e-3 + 0.5) as u32;
         PeerStats {
             bytes_sent: self.downlink.bytes_sent,
             ping: ping.mean(),

@@ -5,16 +5,17 @@
 use core::time::Duration;
 
 use super::journal::{Entry, Journal};
-use super::kinds::KnownKind;
 use super::memory::Tables;
 use super::past::Past;
 use super::peer::Peer;
 use super::ruling::FormerBody;
-use super::view::{KnownBody, Rank};
+use super::view::KnownBody;
 use super::{Job, Server, ServerConfig, Workers};
 use crate::game::{Game, Simulation};
 use crate::geometry::Level;
 use crate::interest::{Scan, Surroundings, Watch, Watches};
+use crate::net::replication::kinds::KnownKind;
+use crate::net::replication::rank::Rank;
 use crate::{InvalidValue, Tick};
 
 pub(super) const MAX_THREADS: usize = 64;

@@ -37,7 +37,7 @@ impl<'a, G: Game> Server<'a, G> {
         if self.recorder.as_ref().is_some_and(Recorder::is_busy) {
             return Err(RecordError::AlreadyRecording);
         }
-        recorder.start(&self.simulation, level.digest(), seats(&self.tables.peers))?;
+        recorder.start_match(&self.simulation, level.digest(), seats(&self.tables.peers))?;
         self.recorder = Some(recorder);
         Ok(())
     }
@@ -75,7 +75,7 @@ impl<'a, G: Game> Server<'a, G> {
     /// Ends the recording, if one is running. Poll afterwards for its last chunks.
     pub fn stop_recording(&mut self) {
         if let Some(recorder) = &mut self.recorder {
-            recorder.stop(&self.simulation, seats(&self.tables.peers));
+            recorder.stop_match(&self.simulation, seats(&self.tables.peers));
         }
     }
 
@@ -106,7 +106,7 @@ impl<'a, G: Game> Server<'a, G> {
         }
         self.note_births();
         if let Some(recorder) = &mut self.recorder {
-            recorder.end_tick(&self.simulation, level.digest(), seats(&self.tables.peers));
+            recorder.end_match_tick(&self.simulation, level.digest(), seats(&self.tables.peers));
         }
     }
 
@@ -127,7 +127,7 @@ impl<'a, G: Game> Server<'a, G> {
     /// Every edit ends with this, once it has been made.
     pub(super) fn note(&mut self, edit: Edit) {
         if let Some(recorder) = &mut self.recorder {
-            recorder.add_edit(edit, &self.simulation);
+            recorder.add_match_edit(edit, &self.simulation);
         }
     }
 }

@@ -51,7 +51,7 @@ impl<'a, G: Game> Server<'a, G> {
     /// peer. Call it after [`step_if_due`](Self::step_if_due) or [`step`](Self::step).
     pub fn rewind(&self, peer: PeerId) -> Option<Rewind<'_, 'a, G>> {
         let tick = self.tick() - 1;
-        let kept = max(tick.since(self.tables.past.horizon()) as f32, 0.0);
+        let kept = max(tick.since(self.tables.past.samplings.horizon()) as f32, 0.0);
         let lag = min(
             self.peer(peer).ok()?.uplink.lag,
             min(self.config.ticks_in(self.config.max_rewind), kept),

@@ -7,9 +7,10 @@
 use super::membership::places_of;
 use super::publish::{Moment, Scratch};
 use super::sight::sight_of;
-use super::view::{Fit, KnownBody, Rank, STICKINESS};
+use super::view::{Fit, KnownBody};
 use crate::game::{Game, MAX_INPUT_LEN, gap};
 use crate::math::{clamp, max};
+use crate::net::replication::rank::{Rank, STICKINESS};
 use crate::world::BodyId;
 
 /// The classes of claim, from the strongest. After them come the priorities, from the highest.

@@ -1,16 +1,16 @@
 //! One peer's snapshot: what it may see, its frame, and the update that carries them.
 
 use super::framing::{FrameWriter, Supply};
-use super::kinds::KnownKinds;
 use super::peer::Peer;
 use super::publish::{Moment, Scratch, Seat};
 use super::seen::SeenBodies;
 use super::view::{KnownBody, View};
 use crate::format::Writer;
 use crate::game::Game;
+use crate::net::replication::kinds::KnownKinds;
+use crate::net::replication::seen::Updates;
 use crate::net::transport::channel::Room;
 use crate::net::transport::envelope::seal;
-use crate::net::transport::pacer::LEAST_DATAGRAM;
 use crate::net::transport::packet::UpdateHeader;
 use crate::net::{Echo, MAX_DATAGRAM};
 
@@ -24,13 +24,9 @@ const LEAST_REPEAT_ROOM: usize = 48;
 impl<G: Game> Seat<'_, G> {
     /// Puts the peer's update in its outbox.
     pub(super) fn make_snapshot(mut self, moment: &Moment<'_, '_, G>, scratch: &mut Scratch<'_>) {
-        self.peer.downlink.is_snapshot_due = false;
-        let budget = self.peer.downlink.budget(moment.config);
+        let Some(lengths) = self.peer.downlink.take_turn(moment.config.budget()) else { return };
+        let budget = self.peer.downlink.budget(moment.config.budget());
         let tokens = self.peer.downlink.pacer.tokens(budget);
-        // Since it fell due, other datagrams may have gone or the budget been cut.
-        if tokens < LEAST_DATAGRAM {
-            return;
-        }
         let Some((echo, slowest)) = self.peer.uplink.echo(moment.now) else { return };
         self.look_around(moment, &mut scratch.scan);
 
@@ -52,7 +48,7 @@ impl<G: Game> Seat<'_, G> {
         let has_frame = frame.write(&mut peer.frames, newcomers, scratch);
 
         let known = &mut bodies[..peer.view.len];
-        let update = Update { moment, supply, echo, slowest, has_frame };
+        let update = Update { moment, supply, lengths, echo, slowest, has_frame };
         let mut bytes = [0; MAX_DATAGRAM];
         let datagram =
             seal(&mut bytes[..supply.max_datagram], |out| update.write(peer, known, scratch, out));
@@ -67,6 +63,8 @@ impl<G: Game> Seat<'_, G> {
 struct Update<'u, 'm, 'a, G: Game> {
     moment: &'u Moment<'m, 'a, G>,
     supply: Supply,
+    /// Its usual and its greatest length.
+    lengths: (usize, usize),
     echo: Echo,
     slowest: u8,
     /// Whether a frame has been queued for this tick.
@@ -83,8 +81,7 @@ impl<G: Game> Update<'_, '_, '_, G> {
         scratch: &mut Scratch<'_>,
         out: &mut Writer<'_>,
     ) {
-        let (moment, Supply { budget, tokens, is_bucket_full, link, max_datagram, .. }) =
-            (self.moment, self.supply);
+        let (moment, link, (usual, most)) = (self.moment, self.supply.link, self.lengths);
         let header = UpdateHeader {
             echo: self.echo,
             slowest: self.slowest,
@@ -95,13 +92,9 @@ impl<G: Game> Update<'_, '_, '_, G> {
             level: Some(moment.level.digest() as u32),
         };
         header.write(peer.session.recipient(), out);
-        peer.downlink.acks.note_sent(moment.past.newest, moment.now);
+        peer.downlink.acks.note_sent(moment.past.samplings.newest, moment.now);
         peer.downlink.note_update(moment.now);
 
-        // Sending less than the allowance lets the bucket fill again after a burst.
-        let usual = if is_bucket_full { budget.allowance() } else { budget.allowance() * 3 / 4 };
-        let most = tokens.min(max_datagram);
-        let usual = usual.max(LEAST_DATAGRAM).min(most);
         let left = |size: usize, out: &Writer<'_>| size.saturating_sub(out.len() + LATER_SECTIONS);
         peer.mailbox.outgoing.write_segment(link, Room::of(left(usual, out) / 2), out);
 
@@ -117,11 +110,13 @@ impl<G: Game> Update<'_, '_, '_, G> {
             out.fill(|bytes| moment.write_forecast(known, peer.body, &mut bytes[..room]))
         });
 
-        let seen = SeenBodies { moment, acks: &peer.downlink.acks, frames: &peer.frames };
-        let room = usual.saturating_sub(out.len());
+        let (samplings, dt) = (&moment.past.samplings, moment.simulation.world.config().dt());
+        let updates = Updates { samplings, acks: &peer.downlink.acks, frames: &peer.frames, dt };
+        let (mut seen, room) = (SeenBodies::new(moment, known), usual.saturating_sub(out.len()));
+        let due = seen.due(&updates, scratch.ranks);
         out.fill(|buffer| {
             let (count, len) =
-                seen.write(known, &mut peer.view.usual_len, buffer, room, scratch.ranks);
+                updates.write(&mut seen, due, &mut peer.view.usual_len, (buffer, room));
             peer.stats.seen_updates += count as u64;
             peer.stats.seen_bits += 8 * len as u64;
             len

@@ -50,6 +50,6 @@ impl<Input: Copy> Peer<Input> {
     fn has_supplement(&self, config: &ServerConfig) -> bool {
         let (backlog, link) = (self.frames.backlog(), &self.downlink);
         let len = link.max_datagram.min(backlog + SUPPLEMENT_OVERHEAD);
-        backlog > 0 && self.is_connected() && link.pacer.tokens(link.budget(config)) >= len
+        backlog > 0 && self.is_connected() && link.pacer.tokens(link.budget(config.budget())) >= len
     }
 }

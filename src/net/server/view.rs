@@ -1,33 +1,25 @@
 //! Which bodies and kinds a peer knows, and which of those that it may see it has room for.
 
-use core::cmp::Ordering;
-
-use super::kinds::{KindUnderway, KnownKinds};
 use super::membership::Member;
-use super::past::Sampling;
 use super::publish::Moment;
-use super::seen::Progress;
 use super::selection::Choice;
 use super::sight::sight_of;
 use crate::Tick;
 use crate::game::{Game, PartBudget, Simulation, is_child};
 use crate::interest::Watch;
 use crate::math::{Position, max};
+use crate::net::replication::kinds::{KindUnderway, KnownKinds};
+use crate::net::replication::rank::{Rank, STICKINESS};
+use crate::net::replication::seen::{FIRST_UPDATE_LEN, Progress};
+use crate::net::transport::acks::Sampling;
 use crate::net::transport::packet::ClientRoom;
 use crate::world::BodyId;
-
-/// A body that is known, or is predicted, counts as this share of its distance when it competes to
-/// stay so. Thus neither edge flickers.
-pub(super) const STICKINESS: f32 = 0.8;
 
 /// The peer's own body counts as this far away, in metres, and an always relevant one as at least -1.
 pub(super) const OWN_DISTANCE: f32 = -2.0;
 
 /// This many spare part slots are more than any one body can take.
 const AMPLE_PARTS: usize = 1024;
-
-/// The bytes that an update of a seen body is taken to need, until one has been written.
-const FIRST_UPDATE_LEN: f32 = 16.0;
 
 /// A body that the peer has been told of.
 #[derive(Clone, Copy)]
@@ -75,39 +67,6 @@ pub(super) enum Fit {
     Outdated,
     /// The new kind is in a frame that has yet to arrive.
     Announced,
-}
-
-/// One of the world's bodies, as it matters to the peer in hand.
-#[derive(Clone, Copy)]
-pub(super) struct Rank {
-    pub(super) index: usize,
-    /// Its place among the known bodies.
-    pub(super) place: Option<usize>,
-    /// The less these are, in this order, the more it matters.
-    pub(super) class: u16,
-    pub(super) distance: f32,
-}
-
-impl Rank {
-    pub(super) const EMPTY: Self = Self { index: 0, place: None, class: 0, distance: 0.0 };
-
-    pub(super) fn stronger_first(a: &Self, b: &Self) -> Ordering {
-        a.class.cmp(&b.class).then(a.distance.total_cmp(&b.distance)).then(a.index.cmp(&b.index))
-    }
-
-    /// The `count` of `ranks` that matter most, in no set order.
-    pub(super) fn nearest(ranks: &mut [Self], count: usize) -> &mut [Self] {
-        if count >= ranks.len() {
-            return ranks;
-        }
-        ranks.select_nth_unstable_by(count, Self::stronger_first).0
-    }
-
-    /// Writes `ranks` to the front of `scratch`, which has room for them.
-    pub(super) fn collect(ranks: impl Iterator<Item = Self>, scratch: &mut [Self]) -> &mut [Self] {
-        let len = scratch.iter_mut().zip(ranks).map(|(slot, rank)| *slot = rank).count();
-        &mut scratch[..len]
-    }
 }
 
 pub(super) struct ViewState {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::wire::{PacketError, require};
 use crate::Tick;
 use crate::format::{Reader, Writer};
-use crate::game::{MAX_INPUT_LEN, check_input, have_same_bytes};
+use crate::game::{MAX_INPUT_LEN, check_len, have_same_bytes};
 use crate::math::min;
 use crate::net::TickTime;
 use crate::world::BodyId;
@@ -16,6 +16,8 @@ pub(crate) const MAX_INPUTS: usize = 30;
 pub(crate) const MAX_SUSPECTS: usize = 16;
 /// The most bytes of a datagram with a report, besides its inputs and the game's messages.
 pub(crate) const REPORT_OVERHEAD: usize = 64 + MAX_SUSPECTS * 10;
+/// The most bytes of a datagram that has nothing but moves, besides their commands.
+pub(crate) const MOVES_OVERHEAD: usize = 24;
 /// The most bytes of a command, besides its input.
 pub(crate) const COMMAND_OVERHEAD: usize = 4;
 /// Steps in a tick of a command's lag: half a millisecond at 60 Hz.
@@ -59,8 +61,6 @@ pub(crate) struct Acknowledgement {
 /// Every field may be applied twice or out of order.
 pub(crate) struct Report<Input> {
     pub(crate) session: u16,
-    pub(crate) stamp: u32,
-    pub(crate) number: u32,
     pub(crate) frames_received: u32,
     pub(crate) messages_received: u32,
     pub(crate) updates: Acknowledgement,
@@ -68,6 +68,13 @@ pub(crate) struct Report<Input> {
     pub(crate) broken_at: Option<u32>,
     /// Bodies whose hashes were wrong, each with the first such tick.
     pub(crate) suspects: heapless::Vec<(BodyId, Tick), MAX_SUSPECTS>,
+    pub(crate) moves: Moves<Input>,
+}
+
+/// The inputs that one datagram carries, and when it was sent.
+pub(crate) struct Moves<Input> {
+    pub(crate) stamp: u32,
+    pub(crate) number: u32,
     /// How often the client's clock has gone back, which withdraws the inputs that it had given.
     pub(crate) rewinds: u8,
     /// The tick of the first of `commands`. Each later one is for the tick before.
@@ -78,17 +85,42 @@ pub(crate) struct Report<Input> {
 impl<Input: Copy + Serialize + DeserializeOwned> Report<Input> {
     pub(super) fn write(&self, out: &mut Writer<'_>) {
         out.u16(self.session);
-        out.u32(self.stamp);
-        out.put(&(self.number, self.frames_received, self.messages_received, self.updates));
-        out.u32(self.newest_input.0);
-        out.put(&(self.broken_at, self.rewinds, self.suspects.len() as u8));
+        self.moves.write::<MAX_INPUT_LEN>(out);
+        out.put(&(self.frames_received, self.messages_received, self.updates));
+        out.put(&(self.broken_at, self.suspects.len() as u8));
         for (id, tick) in &self.suspects {
-            out.put(&(id, self.newest_input.since(*tick)));
+            out.put(&(id, self.moves.newest_input.since(*tick)));
         }
-        out.put(&(self.commands.len() as u8));
+    }
+
+    pub(super) fn read(from: &mut Reader<'_>) -> Result<Self, PacketError> {
+        let mut report = Self {
+            session: from.u16()?,
+            // An input must be short enough to be passed on to other clients.
+            moves: Moves::read::<MAX_INPUT_LEN>(from)?,
+            frames_received: from.value("stream acknowledgement")?,
+            messages_received: from.value("stream acknowledgement")?,
+            updates: from.value("snapshot acknowledgement")?,
+            broken_at: from.value("stream offset")?,
+            suspects: heapless::Vec::new(),
+        };
+        for _ in 0..from.u8()? {
+            let (id, age): (_, i32) = from.value("suspect")?;
+            let suspect = (id, report.moves.newest_input - age as u32);
+            require(report.suspects.push(suspect).is_ok(), "suspect")?;
+        }
+        Ok(report)
+    }
+}
+
+/// No input takes more than `LIMIT` bytes.
+impl<Input: Copy + Serialize + DeserializeOwned> Moves<Input> {
+    pub(crate) fn write<const LIMIT: usize>(&self, out: &mut Writer<'_>) {
+        out.u32(self.stamp);
+        out.u32(self.newest_input.0);
+        out.put(&(self.number, self.rewinds, self.commands.len() as u8));
         let mut last_lag = 0u16;
-        let is_same = |a: &Input, b: &Input| have_same_bytes::<_, MAX_INPUT_LEN>(a, b);
-        for run in self.commands.chunk_by(|a, b| is_same(&a.input, &b.input)) {
+        for run in self.commands.chunk_by(|a, b| have_same_bytes::<_, LIMIT>(&a.input, &b.input)) {
             out.put(&(run.len() as u8, run[0].input));
             for command in run {
                 out.put(&(command.lag.wrapping_sub(last_lag) as i16));
@@ -97,36 +129,24 @@ impl<Input: Copy + Serialize + DeserializeOwned> Report<Input> {
         }
     }
 
-    pub(super) fn read(from: &mut Reader<'_>) -> Result<Self, PacketError> {
-        let mut report = Self {
-            session: from.u16()?,
+    pub(crate) fn read<const LIMIT: usize>(from: &mut Reader<'_>) -> Result<Self, PacketError> {
+        let mut moves = Self {
             stamp: from.u32()?,
-            number: from.value("number")?,
-            frames_received: from.value("stream acknowledgement")?,
-            messages_received: from.value("stream acknowledgement")?,
-            updates: from.value("snapshot acknowledgement")?,
             newest_input: from.tick()?,
-            broken_at: from.value("stream offset")?,
+            number: from.value("number")?,
             rewinds: from.u8()?,
-            suspects: heapless::Vec::new(),
             commands: heapless::Vec::new(),
         };
-        for _ in 0..from.u8()? {
-            let (id, age): (_, i32) = from.value("suspect")?;
-            let suspect = (id, report.newest_input - age as u32);
-            require(report.suspects.push(suspect).is_ok(), "suspect")?;
-        }
         let (count, mut lag) = (usize::from(from.u8()?), 0u16);
-        while report.commands.len() < count {
+        while moves.commands.len() < count {
             let (run, input) = (usize::from(from.u8()?), from.value("input")?);
-            // It must be short enough to be passed on to other clients.
-            require(check_input(&input).is_ok(), "input")?;
-            require((1..=count - report.commands.len()).contains(&run), "input count")?;
+            require(check_len(&input, LIMIT, "input", "short enough").is_ok(), "input")?;
+            require((1..=count - moves.commands.len()).contains(&run), "input count")?;
             for _ in 0..run {
                 lag = lag.wrapping_add_signed(from.value("view time")?);
-                require(report.commands.push(Command { input, lag }).is_ok(), "input count")?;
+                require(moves.commands.push(Command { input, lag }).is_ok(), "input count")?;
             }
         }
-        Ok(report)
+        Ok(moves)
     }
 }

@@ -10,11 +10,15 @@ use crate::geometry::{Level, LevelCache, Region};
 use crate::math::{Mat3, Vec3, Vec3A, max, min, sqrt};
 use crate::world::Body;
 use crate::world::tolerance::{
-    CORE_FRACTION, MAX_SEARCHED_MOVE, NO_PUSH, PUSH_OUT_SPEED, SEARCH_MARGIN, SLOP,
+    CLOSED_GAP, CORE_FRACTION, MAX_SEARCHED_MOVE, NO_PUSH, PUSH_OUT_SPEED, SEARCH_MARGIN, SLOP,
 };
 
 /// A ball that could reach more colliders than this in a tick is swept.
 const MAX_PLANES: usize = 4;
+/// No sweep lets a ball into a surface by more than this, in metres, so one that is deeper was placed so.
+const DEEPEST_UNSEEN: f32 = 3.0 * SLOP;
+/// A surface that slopes by less than this sine is level.
+const LEAST_SLOPE: f32 = 1e-3;
 
 /// A surface of the level that a ball touches.
 #[derive(Clone, Copy, Debug)]
@@ -144,10 +148,29 @@ impl Move {
         if is_pressed || shortfall > 0.0 {
             self.mean.velocity += normal * shortfall;
         }
+        if is_pressed && (-DEEPEST_UNSEEN..-CLOSED_GAP).contains(&support.gap) {
+            self.pay_for_climb(ball, support, step);
+        }
         if is_pressed {
             self.plan = Plan::Supported(*support);
             self.flags |= Flags::ANCHORED;
             self.pushed_along(ball, support.normal, step);
+        }
+    }
+}
+
+impl Move {
+    /// A ball that has rolled a little into a slope unseen is lifted out. That height comes out of its uphill speed,
+    /// or it would gain some at each crossing of a groove, and rock there for ever.
+    #[cold]
+    fn pay_for_climb(&mut self, ball: &Body, support: &Support, step: &Step<'_>) {
+        let (gravity, normal) = (ball.gravity_in(step.config), support.normal);
+        let Some(uphill) = (-gravity).reject_from(normal).try_normalize() else { return };
+        let speed = self.end.velocity.dot(uphill.aligned());
+        let work = max(support.gap * gravity.dot(normal), 0.0);
+        if speed > 0.0 && gravity.dot(uphill) < -LEAST_SLOPE * gravity.length() {
+            let loss = speed - sqrt(max(speed * speed - 2.0 * work, 0.0));
+            self.end.velocity -= uphill.aligned() * loss;
         }
     }
 }

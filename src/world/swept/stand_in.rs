@@ -17,8 +17,9 @@ pub(super) const MAX_RIDER: u32 = (1 << 28) - 1;
 pub(super) const PART_SLOTS: usize = 3;
 /// Sets their ids apart from those of swept bodies.
 const MARK: u32 = 1 << 31;
-/// The largest half extent of a shape, in metres.
-const MAX_HALF_EXTENT: f32 = 1e4;
+/// The largest half extent of a slab, and the furthest that a part may be from its body, in metres.
+const MAX_HALF_EXTENT: f32 = 2e3;
+const MAX_OFFSET: f32 = 9.9e3;
 
 /// The ids of the stand-ins of a body, in order.
 pub(super) fn ids(rider: BodyId) -> impl Iterator<Item = BodyId> {
@@ -66,7 +67,8 @@ impl World<'_> {
         let depth = -felt.gap(&rider.solid(), rider.position());
         let is_late = closing > self.config.bounce_threshold * dt && depth > 0.0;
         let center = center - normal * if is_late { min(depth, closing) } else { 0.0 };
-        let pose = Pose::new(center - motion.position, Quat::from_rotation_arc(Vec3::Y, normal));
+        let offset = (center - motion.position).clamp_length(MAX_OFFSET);
+        let pose = Pose::new(offset, Quat::from_rotation_arc(Vec3::Y, normal));
         let end = WorldPose::new(
             motion.position + motion.velocity * dt,
             Quat::from_scaled_axis(motion.spin * dt),

@@ -3,6 +3,7 @@
 #![no_std]
 #![cfg_attr(not(feature = "hosted"), no_main)]
 
+mod bump;
 mod platform;
 #[forbid(unsafe_code)]
 mod scenes;

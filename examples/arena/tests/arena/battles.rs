@@ -34,7 +34,7 @@ fn bots_shoot_pieces_off_each_other() {
 #[test]
 fn winged_ships_fight_and_replay_on_a_mesh() {
     let desk = Desk::with("floor.obj", Mesh::floor(60.0).moved([3000.0, 0.0, 0.0]).to_obj());
-    let report = fight(&desk, "--players 2 --modules 40 --rtt 20 --seconds 5 --level floor.obj");
+    let report = fight(&desk, "--players 2 --modules 40 --rtt 20 --seconds 8 --level floor.obj");
     assert_eq!(report["modules"], 40);
 }
 

@@ -40,6 +40,8 @@ const LONGEST_FRAME: f32 = 0.125;
 const FRAME_DECAY: f32 = 0.02;
 /// An input that would land less than this before its step, in ticks, is not worth giving.
 const LEAST_SLACK: f32 = 0.5;
+/// A clock that goes back by more than this many ticks has jumped.
+const LEAST_JUMP: i32 = 2;
 /// Each of these losses costs one more copy of every input. With `n` copies in time a share
 /// `lossⁿ` is missed, and these keep that near 0.2%, starting from two copies.
 const LOSS_STEPS: [f32; 3] = [0.04, 0.125, 0.21];
@@ -54,6 +56,13 @@ pub struct Schedule {
     pub first_input: Tick,
     /// Input should have been given for every tick before this one.
     pub target: Tick,
+}
+
+impl Schedule {
+    /// Whether the clock has jumped back since it gave `last`, as when the server has stalled.
+    pub(crate) fn is_jump_back_from(&self, last: &Self) -> bool {
+        last.target.since(self.target) > LEAST_JUMP
+    }
 }
 
 /// Keeps a client just far enough ahead of its server that each input arrives before its tick.

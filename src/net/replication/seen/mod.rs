@@ -1,12 +1,15 @@
 //! Bodies that a peer sees but does not predict: quantised, and coded against what it has.
 
 mod delta;
+mod history;
+mod priority;
 mod sample;
 mod section;
+mod trail;
 
 pub(crate) use delta::Delta;
+pub(crate) use history::History;
+pub(crate) use priority::{FIRST_UPDATE_LEN, Progress, Updates, Watched};
 pub(crate) use sample::Sample;
 pub(crate) use section::{Details, MAX_DETAILS_LEN, SeenReader, SeenWriter, Sighting};
-
-/// A client keeps this many samples of each body, to draw it and as baselines.
-pub(crate) const TRACK_LEN: usize = 16;
+pub(crate) use trail::{Samplings, Trail};

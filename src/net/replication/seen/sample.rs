@@ -53,7 +53,7 @@ impl Sample {
         Self::new(&Motion::at(pose.position).with_rotation(pose.rotation), teleports)
     }
 
-    pub(super) fn new(motion: &Motion, teleports: u8) -> Self {
+    pub(crate) fn new(motion: &Motion, teleports: u8) -> Self {
         let face = face_of(motion.rotation);
         Self {
             position: motion.position.to_grid(POSITION_STEPS),

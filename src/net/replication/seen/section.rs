@@ -103,18 +103,19 @@ impl<'a> SeenWriter<'a> {
     }
 }
 
-pub(crate) struct SeenReader<'a> {
+/// No body's details take more than `LEN` bytes.
+pub(crate) struct SeenReader<'a, const LEN: usize = MAX_DETAILS_LEN> {
     from: BitReader<'a>,
     model: Model,
     left: u32,
-    details: [u8; MAX_DETAILS_LEN],
+    details: [u8; LEN],
 }
 
-impl<'a> SeenReader<'a> {
+impl<'a, const LEN: usize> SeenReader<'a, LEN> {
     pub(crate) fn new(bytes: &'a [u8]) -> Result<Self, PacketError> {
         let mut from = BitReader::new(bytes);
         let left = if bytes.is_empty() { 0 } else { Golomb::expecting(4).read(&mut from)? };
-        Ok(Self { from, model: Model::NEW, left, details: [0; MAX_DETAILS_LEN] })
+        Ok(Self { from, model: Model::NEW, left, details: [0; LEN] })
     }
 
     /// The next body, or `None` at a clean end.

@@ -10,6 +10,7 @@ mod planet;
 mod recording;
 mod rest;
 mod spawns;
+mod swept;
 
 use core::error::Error;
 use core::fmt::{self, Write};
@@ -20,7 +21,7 @@ use backspin::math::{Digest, Rng};
 type Scene = fn(&mut Rng, &mut Digest) -> Outcome;
 type Outcome<T = ()> = Result<T, Failure>;
 
-pub const ALL: [(&str, Scene); 16] = [
+pub const ALL: [(&str, Scene); 17] = [
     ("maths", parts::maths),
     ("impulses", parts::impulses),
     ("allocator", parts::allocator),
@@ -37,6 +38,7 @@ pub const ALL: [(&str, Scene); 16] = [
     ("datagrams", network::datagrams),
     ("recording", recording::recording),
     ("spawns", spawns::spawns),
+    ("swept", swept::swept),
 ];
 
 /// Why a scene has no digest.

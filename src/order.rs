@@ -1,21 +1,21 @@
-//! The entities in the order of their ids. They stay in their slots as others come and go.
+//! Things in the order of their ids. They stay in their slots as others come and go.
 
 use crate::storage::Storage;
 
-pub(super) struct Order<'a> {
+pub(crate) struct Order<'a> {
     /// The first `len` are each an id and its slot. The others hold the free slots.
     rows: Storage<'a, (u32, u32)>,
     len: usize,
 }
 
 impl<'a> Order<'a> {
-    pub(super) fn new(mut rows: Storage<'a, (u32, u32)>) -> Self {
+    pub(crate) fn new(mut rows: Storage<'a, (u32, u32)>) -> Self {
         rows.iter_mut().zip(0..).for_each(|(row, slot)| row.1 = slot);
         Self { rows, len: 0 }
     }
 
     /// Each id with its slot.
-    pub(super) fn rows(&self) -> &[(u32, u32)] {
+    pub(crate) fn rows(&self) -> &[(u32, u32)] {
         &self.rows[..self.len]
     }
 
@@ -28,12 +28,12 @@ impl<'a> Order<'a> {
         }
     }
 
-    pub(super) fn slot_of(&self, id: u32) -> Option<u32> {
+    pub(crate) fn slot_of(&self, id: u32) -> Option<u32> {
         self.place_of(id).ok().map(|place| self.rows[place].1)
     }
 
     /// The slot of `id`, which is given a free one if it has none. `None` if there is no room.
-    pub(super) fn insert(&mut self, id: u32) -> Option<u32> {
+    pub(crate) fn insert(&mut self, id: u32) -> Option<u32> {
         let place = self.place_of(id).or_else(|place| {
             self.rows.get_mut(place..=self.len).ok_or(())?.rotate_right(1);
             (self.rows[place].0, self.len) = (id, self.len + 1);
@@ -43,7 +43,7 @@ impl<'a> Order<'a> {
     }
 
     /// Returns the slot that `id` had.
-    pub(super) fn remove(&mut self, id: u32) -> Option<u32> {
+    pub(crate) fn remove(&mut self, id: u32) -> Option<u32> {
         let place = self.place_of(id).ok()?;
         self.rows[place..self.len].rotate_left(1);
         self.len -= 1;

@@ -1,14 +1,17 @@
 //! What a peer's pool of kinds holds, and the sending of a kind in pieces.
 
 use postcard::ser_flavors::Flavor;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use crate::format::{NoRoom, Writer};
-use crate::game::{Game, Kinds, Simulation, encoded_len};
+use crate::game::{Kinds, MAX_KIND_LEN, encoded_len};
 use crate::net::replication::frame::Notice;
+use crate::net::transport::wire::{PacketError, require};
 
 /// What one slot of the client's pool holds.
 #[derive(Clone, Copy)]
-pub(super) struct KnownKind {
+pub(crate) struct KnownKind {
     serial: u64,
     users: u32,
     /// Scratch that has nothing to do with this slot: one of the server's kinds that is being admitted.
@@ -16,39 +19,39 @@ pub(super) struct KnownKind {
 }
 
 impl KnownKind {
-    pub(super) const EMPTY: Self = Self { serial: 0, users: 0, admitted: 0 };
+    pub(crate) const EMPTY: Self = Self { serial: 0, users: 0, admitted: 0 };
 }
 
 /// The serial of a kind that has been sent in part, and how many bytes of it.
-pub(super) type KindUnderway = Option<(u64, usize)>;
+pub(crate) type KindUnderway = Option<(u64, usize)>;
 
 /// The slots of a client's pool that the server fills. The game's child kinds come before them.
-pub(super) struct KnownKinds<'v> {
+pub(crate) struct KnownKinds<'v> {
     slots: &'v mut [KnownKind],
     listed: usize,
 }
 
 impl<'v> KnownKinds<'v> {
     /// For a client that has `room` for so many kinds.
-    pub(super) fn new<Kind>(slots: &'v mut [KnownKind], pool: &Kinds<'_, Kind>, room: u32) -> Self {
+    pub(crate) fn new<Kind>(slots: &'v mut [KnownKind], pool: &Kinds<'_, Kind>, room: u32) -> Self {
         let listed = pool.listed_count();
         let len = slots.len().min((room as usize).saturating_sub(listed));
         Self { slots: &mut slots[..len], listed }
     }
 
-    pub(super) fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.slots.len()
     }
 
     /// Notes that one more known body, or with -1 one fewer, has the kind in the client's `slot`.
-    pub(super) fn add_users(&mut self, slot: u32, change: i32) {
+    pub(crate) fn add_users(&mut self, slot: u32, change: i32) {
         if let Some(slot) = (slot as usize).checked_sub(self.listed) {
             self.slots[slot].users = self.slots[slot].users.wrapping_add_signed(change);
         }
     }
 
     /// Whether the server's `kind` fits beside the `count` that have been admitted. It is then one of them.
-    pub(super) fn admit(&mut self, kind: usize, count: &mut usize) -> bool {
+    pub(crate) fn admit(&mut self, kind: usize, count: &mut usize) -> bool {
         let is_admitted = self.slots[..*count].iter().any(|it| it.admitted == kind as u32);
         if kind < self.listed || is_admitted {
             return true;
@@ -58,14 +61,13 @@ impl<'v> KnownKinds<'v> {
         slot.is_some()
     }
 
-    /// The client's slot for the kind of the body at `index`, if it has that kind.
-    pub(super) fn find<G: Game>(
+    /// The client's slot for the `kind` in this slot of the server's pool, if it has that.
+    pub(crate) fn find<Kind: PartialEq + Serialize + DeserializeOwned>(
         &self,
-        simulation: &Simulation<'_, G>,
-        index: usize,
+        pool: &Kinds<'_, Kind>,
+        kind: usize,
     ) -> Option<u32> {
-        let kind = simulation.actor(index).kind;
-        let serial = simulation.kinds.serial(kind);
+        let serial = pool.serial(kind);
         let sent = || self.slots.iter().position(|known| known.serial == serial);
         (kind < self.listed)
             .then_some(kind)
@@ -75,21 +77,21 @@ impl<'v> KnownKinds<'v> {
 
     /// As [`find`](Self::find), but the kind is sent if it is not there, until `out` reaches `end`. `None` if
     /// every slot is in use. It fails if only a piece fitted.
-    pub(super) fn provide<G: Game>(
+    pub(crate) fn provide<Kind: PartialEq + Serialize + DeserializeOwned>(
         &mut self,
-        (simulation, index): (&Simulation<'_, G>, usize),
+        (pool, kind): (&Kinds<'_, Kind>, usize),
         underway: &mut KindUnderway,
         end: usize,
         out: &mut Writer<'_>,
     ) -> Result<Option<u32>, NoRoom> {
-        if let Some(slot) = self.find(simulation, index) {
+        if let Some(slot) = self.find(pool, kind) {
             return Ok(Some(slot));
         }
         let unused = self.slots.iter().enumerate().filter(|(_, known)| known.users == 0);
         let Some((free, _)) = unused.min_by_key(|(_, known)| known.serial) else { return Ok(None) };
-        let (kind, slot) = (simulation.kind_at(index), (self.listed + free) as u32);
-        let (serial, len) =
-            (simulation.kinds.serial(simulation.actor(index).kind), encoded_len(kind));
+        let (serial, slot) = (pool.serial(kind), (self.listed + free) as u32);
+        let Some(kind) = pool.get(kind) else { return Ok(None) };
+        let len = encoded_len(kind);
         let offset =
             underway.take().filter(|&(other, _)| other == serial).map_or(0, |(_, sent)| sent);
         let piece = len.saturating_sub(offset).min(end - out.len());
@@ -106,6 +108,19 @@ impl<'v> KnownKinds<'v> {
         }
         is_last.then_some(Some(slot)).ok_or(NoRoom)
     }
+}
+
+/// The pieces of a kind that have come to a client so far.
+pub(crate) type KindBytes = heapless::Vec<u8, MAX_KIND_LEN>;
+
+/// Takes the `piece` of a kind that starts at `offset`.
+pub(crate) fn add_piece(
+    pieces: &mut KindBytes,
+    offset: u32,
+    piece: &[u8],
+) -> Result<(), PacketError> {
+    pieces.truncate(offset as usize);
+    require(pieces.len() == offset as usize && pieces.extend_from_slice(piece).is_ok(), "kind")
 }
 
 /// Passes on one stretch of an encoding, so that a long kind needs no buffer.

@@ -2,10 +2,12 @@
 
 use core::time::Duration;
 
-use super::past::Sampling;
 use crate::net::parts::time::{Ping, age_of, stamp};
 use crate::net::transport::report::Acknowledgement;
 use crate::net::transport::wire::{PacketError, require};
+
+/// The number of a sampling of all that is sent, from one up.
+pub(crate) type Sampling = u64;
 
 /// One for each bit of a mask.
 const ENTRIES: u32 = u64::BITS;
@@ -19,18 +21,18 @@ struct Entry {
     stamp: u32,
 }
 
-pub(super) struct AckWindow {
+pub(crate) struct AckWindow {
     entries: [Entry; ENTRIES as usize],
     milestones: [u32; MILESTONES as usize],
     /// The number of the next update.
-    pub(super) next: u32,
+    pub(crate) next: u32,
     /// Bit `n` is set if the peer has applied the update `n` before the last that was sent.
-    pub(super) applied: u64,
-    pub(super) ping: Ping,
+    pub(crate) applied: u64,
+    pub(crate) ping: Ping,
 }
 
 impl AckWindow {
-    pub(super) const NEW: Self = Self {
+    pub(crate) const NEW: Self = Self {
         entries: [Entry { sampling: 0, stamp: 0 }; ENTRIES as usize],
         milestones: [0; MILESTONES as usize],
         next: 0,
@@ -38,7 +40,7 @@ impl AckWindow {
         ping: Ping::NEW,
     };
 
-    pub(super) fn note_sent(&mut self, sampling: Sampling, now: Duration) {
+    pub(crate) fn note_sent(&mut self, sampling: Sampling, now: Duration) {
         self.entries[(self.next % ENTRIES) as usize] = Entry { sampling, stamp: stamp(now) };
         if self.next.is_multiple_of(MILESTONE_INTERVAL) {
             self.milestones[milestone_of(self.next)] = stamp(now);
@@ -47,17 +49,17 @@ impl AckWindow {
     }
 
     /// The sampling of the update `age` before the last that was sent.
-    pub(super) fn sampling(&self, age: u32) -> Sampling {
+    pub(crate) fn sampling(&self, age: u32) -> Sampling {
         self.entry(age).sampling
     }
 
     /// Fails if it acknowledges an update that was never sent.
-    pub(super) fn check(&self, updates: &Acknowledgement) -> Result<(), PacketError> {
+    pub(crate) fn check(&self, updates: &Acknowledgement) -> Result<(), PacketError> {
         require(self.age(updates) as i32 >= 0, "snapshot acknowledgement")
     }
 
     /// Returns the round trip, if this is the first news of that update.
-    pub(super) fn acknowledge(
+    pub(crate) fn acknowledge(
         &mut self,
         updates: &Acknowledgement,
         now: Duration,

@@ -5,7 +5,7 @@ use core::time::Duration;
 use crate::Tick;
 use crate::math::{max, min};
 use crate::net::transport::receipts::Receipts;
-use crate::net::transport::report::{Command, Report};
+use crate::net::transport::report::{Command, Moves};
 use crate::net::{Echo, TickTime};
 
 /// How far ahead of the server an input may be: a client's greatest lead, and the ticks that a slow
@@ -16,22 +16,22 @@ const LONGEST_FRAME: f32 = 0.125;
 
 /// When a datagram came.
 #[derive(Clone, Copy)]
-pub(super) struct Arrival {
+pub(crate) struct Arrival {
     /// The host's time, and the server's.
-    pub(super) now: Duration,
-    pub(super) time: TickTime,
+    pub(crate) now: Duration,
+    pub(crate) time: TickTime,
     /// The next tick to be run, which may be overdue.
-    pub(super) tick: Tick,
-    pub(super) tick_rate: f32,
+    pub(crate) tick: Tick,
+    pub(crate) tick_rate: f32,
 }
 
 /// It holds one input for each tick, and the server takes one each tick. So sending more, or sooner, gains
 /// a client nothing.
-pub(super) struct Uplink<Input> {
-    pub(super) reports: Receipts,
-    pub(super) silent_ticks: u32,
+pub(crate) struct Uplink<Input> {
+    pub(crate) reports: Receipts,
+    pub(crate) silent_ticks: u32,
     /// How many ticks before its last input the player saw the other bodies.
-    pub(super) lag: f32,
+    pub(crate) lag: f32,
     /// The stamp and arrival of the last datagram.
     last: Option<(u32, Arrival)>,
     /// The stamp of the slowest since the last echo, and the time from which its inputs could count.
@@ -41,7 +41,7 @@ pub(super) struct Uplink<Input> {
 }
 
 impl<Input: Copy> Uplink<Input> {
-    pub(super) const NEW: Self = Self {
+    pub(crate) const NEW: Self = Self {
         reports: Receipts::NEW,
         silent_ticks: 0,
         lag: 0.0,
@@ -51,15 +51,15 @@ impl<Input: Copy> Uplink<Input> {
         commands: [None; TICKS_AHEAD],
     };
 
-    pub(super) fn hear(&mut self, stamp: u32, arrival: Arrival) {
+    pub(crate) fn hear(&mut self, stamp: u32, arrival: Arrival) {
         (self.last, self.silent_ticks) = (Some((stamp, arrival)), 0);
     }
 
     /// Takes in a report, and returns whether it is the newest. A player's picture is no more than
     /// `view_delay` seconds older than a report's arrival, besides its own frame.
-    pub(super) fn accept(
+    pub(crate) fn accept(
         &mut self,
-        report: &Report<Input>,
+        report: &Moves<Input>,
         arrival: Arrival,
         view_delay: f32,
     ) -> bool {
@@ -96,7 +96,7 @@ impl<Input: Copy> Uplink<Input> {
     }
 
     /// The answer to the last datagram, and how many milliseconds longer the slowest since the last answer took.
-    pub(super) fn echo(&mut self, now: Duration) -> Option<(Echo, u8)> {
+    pub(crate) fn echo(&mut self, now: Duration) -> Option<(Echo, u8)> {
         let (stamp, arrival) = self.last?;
         let slowness = |slowest| slowness(slowest, (stamp, arrival.time), arrival.tick_rate);
         let slowest = self.slowest.take().map_or(0.0, slowness);
@@ -105,14 +105,14 @@ impl<Input: Copy> Uplink<Input> {
     }
 
     /// The input for `tick`, if it came in time. Call it for every tick, in order.
-    pub(super) fn take(&mut self, tick: Tick) -> Option<Input> {
+    pub(crate) fn take(&mut self, tick: Tick) -> Option<Input> {
         let command = self.slot(tick).take()?;
         self.lag = command.lag();
         Some(command.input)
     }
 
     /// The input for a tick that is soon to be run, if it has come.
-    pub(super) fn peek(&self, tick: Tick) -> Option<Input> {
+    pub(crate) fn peek(&self, tick: Tick) -> Option<Input> {
         self.commands[place_of(tick)].map(|command| command.input)
     }
 

@@ -1,0 +1,90 @@
+//! Each body as the last snapshots showed it.
+//!
+//! A body is quantised once for all peers. So these hold every baseline, and a peer needs only a bit for each
+//! snapshot to say which of them it has.
+
+use super::Sample;
+use crate::Tick;
+use crate::net::transport::acks::Sampling;
+
+/// How many samplings are kept. A server's peers take turns in two groups, so it is 32 snapshots: 1.07 s at 30 Hz.
+const SAMPLINGS: u64 = 64;
+
+/// When the kept samplings were taken.
+pub(crate) struct Samplings {
+    ticks: [Tick; SAMPLINGS as usize],
+    pub(crate) newest: Sampling,
+}
+
+/// One body's samples.
+#[derive(Clone)]
+pub(crate) struct Trail {
+    samples: [Sample; SAMPLINGS as usize],
+    /// The first sampling that it is in.
+    born: Sampling,
+    /// The last samplings in which its sample or details, and its details alone, were new.
+    pub(crate) changed: Sampling,
+    pub(crate) details_changed: Sampling,
+}
+
+impl Trail {
+    /// That of a body which will first be in the sampling `born`.
+    pub(crate) const fn new(born: Sampling) -> Self {
+        Self { samples: [Sample::ZERO; SAMPLINGS as usize], born, changed: 0, details_changed: 0 }
+    }
+}
+
+impl Samplings {
+    pub(crate) const NONE: Self = Self { ticks: [Tick(0); SAMPLINGS as usize], newest: 0 };
+
+    /// Starts a sampling, which must then be [recorded](Self::record) in every trail.
+    pub(crate) fn begin(&mut self, tick: Tick) {
+        self.newest += 1;
+        self.ticks[place_of(self.newest)] = tick;
+    }
+
+    #[inline]
+    pub(crate) fn record(&self, trail: &mut Trail, sample: Sample, has_new_details: bool) {
+        if has_new_details {
+            trail.details_changed = self.newest;
+        }
+        if has_new_details || sample != trail.samples[place_of(self.newest - 1)] {
+            trail.changed = self.newest;
+        }
+        trail.samples[place_of(self.newest)] = sample;
+    }
+
+    /// The tick of the newest.
+    pub(crate) fn tick(&self) -> Tick {
+        self.ticks[place_of(self.newest)]
+    }
+
+    /// The tick of the oldest that is kept.
+    pub(crate) fn horizon(&self) -> Tick {
+        self.ticks[place_of(self.oldest())]
+    }
+
+    /// A body in `sampling`, if it was there and that is still kept.
+    #[inline]
+    pub(crate) fn sample<'t>(
+        &self,
+        trail: &'t Trail,
+        sampling: Sampling,
+    ) -> Option<(Tick, &'t Sample)> {
+        let is_kept = (trail.born.max(self.oldest())..=self.newest).contains(&sampling);
+        is_kept.then(|| (self.ticks[place_of(sampling)], &trail.samples[place_of(sampling)]))
+    }
+
+    /// All that are kept of a body, oldest first.
+    pub(crate) fn samples<'t>(&self, trail: &'t Trail) -> impl Iterator<Item = (Tick, &'t Sample)> {
+        (self.oldest()..=self.newest).filter_map(move |sampling| self.sample(trail, sampling))
+    }
+
+    fn oldest(&self) -> Sampling {
+        self.newest.saturating_sub(SAMPLINGS) + 1
+    }
+}
+
+const fn place_of(sampling: Sampling) -> usize {
+    (sampling % SAMPLINGS) as usize
+}
