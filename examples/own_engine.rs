@@ -10,7 +10,9 @@ use backspin::Tick;
 use backspin::dynamics::{Material, Motion};
 use backspin::geometry::{Collision, Shape, SurfaceHit};
 use backspin::math::{Position, Vec3, WorldPose};
-use backspin::net::{Authority, Link, LinkConfig, MAX_DATAGRAM, PredictionConfig, Predictor};
+use backspin::net::{
+    Authority, Link, LinkConfig, MAX_DATAGRAM, PartError, PredictionConfig, Predictor,
+};
 use backspin::world::{BodyBuilder, BodyId, Sweeper, SweptBody, WorldConfig, WorldError};
 
 const GUST: Tick = Tick(120);
@@ -45,6 +47,11 @@ fn simulate(sweeper: &mut Sweeper<'_>, ball: &mut SweptBody, stick: i8) -> Resul
     sweeper.advance(&Floor, &mut [ball], |_, view| view.body_mut().apply_force(push))
 }
 
+/// A real network brings stray and damaged datagrams, and play goes on.
+fn log_refusal(cause: PartError) {
+    eprintln!("a datagram was refused: {cause}");
+}
+
 fn main() -> Result<(), Box<dyn Error>> {
     let mut sweeper = Sweeper::new(WorldConfig::new(), 1)?;
     let mut ball = SweptBody::new(BodyId(0), &BodyBuilder::new(), Motion::at(Vec3::Y * 3.0))?;
@@ -61,7 +68,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 
         // The client acts at once, and replays its moves if a verdict shows that it was wrong.
         while let Some(datagram) = down.receive(now) {
-            predictor.handle_packet(now, datagram)?;
+            predictor.handle_packet(now, datagram).unwrap_or_else(log_refusal);
         }
         predictor.advance(now, |_| 127, |ball, stick, _| simulate(&mut sweeper, ball, *stick))?;
         if let Some((before, after)) = predictor.correction() {
@@ -74,7 +81,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 
         // The server makes the same moves, one to a tick, and says where they ended.
         while let Some(datagram) = up.receive(now) {
-            authority.handle_packet(now, 0, datagram)?;
+            authority.handle_packet(now, 0, datagram).unwrap_or_else(log_refusal);
         }
         while let Some(tick) = authority.next_tick(now) {
             if tick == GUST {

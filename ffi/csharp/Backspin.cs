@@ -3100,10 +3100,10 @@ namespace Backspin
         public static extern int bs_state_recorder_start(BsStateRecorder* recorder, ulong identity, uint tick_rate, uint tick, void* state, uint state_len, BsRecordedPose* poses, uint count, System.IntPtr write, void* user);
 
         /// <summary>
-        ///  Records the tick that has just been run: all that it was given from outside, and the state and poses that it left.
+        ///  Records `tick`, which has just been run: all that it was given from outside, and the state and poses that it left.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_state_recorder_record", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int bs_state_recorder_record(BsStateRecorder* recorder, void* input, uint input_len, void* state, uint state_len, BsRecordedPose* poses, uint count, System.IntPtr write, void* user);
+        public static extern int bs_state_recorder_record(BsStateRecorder* recorder, uint tick, void* input, uint input_len, void* state, uint state_len, BsRecordedPose* poses, uint count, System.IntPtr write, void* user);
 
         /// <summary>
         ///  Hands over all the bytes that are not yet ready, as a kill-cam needs.

@@ -3828,8 +3828,9 @@ BsStatus bs_state_recorder_start(struct BsStateRecorder *recorder,
                                  BsWriteFn write,
                                  void *user);
 
-// Records the tick that has just been run: all that it was given from outside, and the state and poses that it left.
+// Records `tick`, which has just been run: all that it was given from outside, and the state and poses that it left.
 BsStatus bs_state_recorder_record(struct BsStateRecorder *recorder,
+                                  BsTick tick,
                                   const void *input,
                                   uint32_t input_len,
                                   const void *state,

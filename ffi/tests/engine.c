@@ -273,7 +273,7 @@ static void test_state_recording(void) {
     OK(bs_state_recorder_start(recorder, 42, 60, 0, state, sizeof state, &pose, 1, append, &file));
     for (tick = 0; tick < 10; tick++) {
         state[0] += input;
-        OK(bs_state_recorder_record(recorder, &input, sizeof input, state, sizeof state, &pose, 1, append, &file));
+        OK(bs_state_recorder_record(recorder, tick, &input, sizeof input, state, sizeof state, &pose, 1, append, &file));
     }
     uint32_t unflushed = file.len;
     OK(bs_state_recorder_flush(recorder, append, &file));

@@ -118,11 +118,11 @@ impl Match {
     fn frame(&mut self, millis: u64, input: i16, hidden: u8) {
         self.now += Duration::from_millis(millis);
         let (now, mut buffer) = (self.now, [0; MAX_DATAGRAM]);
-        while self.authority.next_tick(now).is_some() {
+        while let Some(tick) = self.authority.next_tick(now) {
             let input = self.authority.input(0);
             simulate(&mut self.state, &input);
             let poses = self.entities.iter().map(|(&id, it)| (BodyId(id), it.1.pose(), 0));
-            self.file.extend(self.recorder.record(&input, &self.state, poses).unwrap());
+            self.file.extend(self.recorder.record(tick, &input, &self.state, poses).unwrap());
         }
         let mut send = |is_up, datagram: Option<&[u8]>| {
             self.in_flight.extend(datagram.map(|it| (is_up, it.to_vec())))
@@ -148,6 +148,11 @@ impl Match {
     }
 }
 
+/// Whether a true datagram may get this answer.
+fn is_fair(result: Result<(), PartError>) -> bool {
+    matches!(result, Ok(()) | Err(PartError::Packet(PacketError::WrongSession)))
+}
+
 fn assert_drawable(pose: WorldPose) {
     assert!(pose.position.is_finite() && (pose.rotation * Vec3::X).length() > 0.999, "{pose:?}");
 }
@@ -161,6 +166,9 @@ fn check(draw: &mut Draw) {
             draw.any(),
             draw.pick(&[0, 0, 0, 1, 6, 255]),
         );
+        if draw.one_in(40) {
+            it.authority.connect(0).and(it.replicator.connect(0)).unwrap();
+        }
         for (is_up, datagram) in std::mem::take(&mut it.in_flight) {
             let fate = draw.below(8);
             if fate == 4 && is_forging {
@@ -171,7 +179,7 @@ fn check(draw: &mut Draw) {
             }
             if fate < 6 {
                 let result = it.deliver(is_up, &datagram);
-                assert!(result.is_ok() || !is_honest, "{result:?}");
+                assert!(is_fair(result) || !is_honest, "{result:?}");
             }
             if fate == 5 || fate == 6 {
                 it.in_flight.push((is_up, datagram));
@@ -198,7 +206,7 @@ fn check(draw: &mut Draw) {
             break;
         }
         for (is_up, datagram) in std::mem::take(&mut it.in_flight) {
-            assert!(it.deliver(is_up, &datagram).is_ok() || !is_honest);
+            assert!(is_fair(it.deliver(is_up, &datagram)) || !is_honest);
         }
     }
     assert!(is_settled(&it) || !is_honest);

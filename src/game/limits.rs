@@ -76,6 +76,15 @@ pub(crate) fn check_encoding<T: Serialize + DeserializeOwned, const LIMIT: usize
 ) -> Result<(), InvalidValue> {
     let mut buffer = [0; LIMIT];
     let Ok(bytes) = postcard::to_slice(value, &mut buffer) else { return Ok(()) };
+    check_decoding(value, bytes, name)
+}
+
+/// Fails unless `value` comes back from `bytes`, which are its own.
+pub(crate) fn check_decoding<T: Serialize + DeserializeOwned>(
+    value: &T,
+    bytes: &[u8],
+    name: &'static str,
+) -> Result<(), InvalidValue> {
     let digest = |value: &T| Digest::new().write(value).ok().cloned();
     let mut from = postcard::Deserializer::from_bytes(bytes);
     let requirement = match (&T::deserialize(&mut from), from.finalize()) {

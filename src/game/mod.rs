@@ -33,8 +33,8 @@ use capacity::Capacity;
 pub(crate) use kinds::{KindSlot, Kinds};
 pub(crate) use life::{CHILD_IDS, Life, is_child};
 pub(crate) use limits::{
-    check_encoding, check_input, check_kind, check_len, check_shared, check_state, encoded_len,
-    have_same_bytes,
+    check_decoding, check_encoding, check_input, check_kind, check_len, check_shared, check_state,
+    encoded_len, have_same_bytes,
 };
 pub(crate) use parts::PartBudget;
 pub(crate) use population::Population;

@@ -28,7 +28,7 @@ pub enum PartError {
     TooManyEntities,
     /// The entities already have as many different kinds as the settings allow.
     TooManyKinds,
-    /// A snapshot holds a kind or fields that this end's types cannot read. The rest of it was applied.
+    /// A datagram holds a state, a kind or fields that this end's types cannot read. The rest of a snapshot was applied.
     Unreadable,
 }
 
@@ -56,7 +56,9 @@ impl fmt::Display for PartError {
             Self::DuplicateId(id) => write!(f, "there is already an entity {id}"),
             Self::TooManyEntities => f.write_str("the capacity for entities is used up"),
             Self::TooManyKinds => f.write_str("the capacity for kinds is used up"),
-            Self::Unreadable => f.write_str("a snapshot has a kind or fields of another type"),
+            Self::Unreadable => f.write_str(
+                "a datagram has a value of another type, or of one that postcard cannot read back",
+            ),
         }
     }
 }

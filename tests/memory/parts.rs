@@ -59,9 +59,11 @@ fn a_match_of_parts_allocates_nothing() {
             while let Some(datagram) = predictor.poll_transmit(buffer) {
                 authority.handle_packet(now, 0, datagram).unwrap();
             }
-            while authority.next_tick(now).is_some() {
+            while let Some(tick) = authority.next_tick(now) {
                 simulate(&mut ball, authority.input(0)).unwrap();
-                recorder.record(&authority.input(0), &ball, [(ball.id(), ball.pose(), 0)]).unwrap();
+                recorder
+                    .record(tick, &authority.input(0), &ball, [(ball.id(), ball.pose(), 0)])
+                    .unwrap();
             }
             if let Some(datagram) = authority.write_verdict(now, 0, &ball, buffer).unwrap() {
                 predictor.handle_packet(now, datagram).unwrap();

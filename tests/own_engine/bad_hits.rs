@@ -156,6 +156,9 @@ fn a_platform_under_a_body_of_any_size_is_no_fault() {
     let start = Motion::at(v(0.0, 9.9e3, 0.0));
     let mut globe = [SweptBody::new(BodyId(0), BodyBuilder::new().sphere(9.9e3), start).unwrap()];
     let platform = Rising(Level::floor(Material::new(0.0, 0.5)).unwrap());
-    Sweeper::new(WorldConfig::new(), 1).unwrap().advance(&platform, &mut globe, |_, _| Ok(())).unwrap();
+    Sweeper::new(WorldConfig::new(), 1)
+        .unwrap()
+        .advance(&platform, &mut globe, |_, _| Ok(()))
+        .unwrap();
     assert!((globe[0].velocity().y - 1.0).abs() < 0.2, "{globe:?}");
 }

@@ -11,6 +11,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::yard::*;
 
+use crate::yard::expect_fair;
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 struct Fields {
     /// Tells apart the entities that have had one id.
@@ -89,7 +91,7 @@ impl Town {
         self.past.push(self.entities.clone());
         for (index, peer) in self.peers.iter_mut().enumerate() {
             while let Some(datagram) = peer.up.receive(now) {
-                self.replicator.handle_packet(now, index, datagram).unwrap();
+                expect_fair(self.replicator.handle_packet(now, index, datagram));
             }
             let visible = self.entities.keys().copied().filter(|id| !self.hidden.contains(id));
             let datagram = self.replicator.write_snapshot(
@@ -332,4 +334,47 @@ fn what_does_not_fit_or_match_is_refused_by_name() {
     assert_eq!(smaller.handle_packet(now, snapshot, |_| {}), Err(PartError::OtherSettings));
     let mut other = Replica::<u8, bool>::new(config).unwrap();
     assert_eq!(other.handle_packet(now, snapshot, |_| {}), Err(PartError::Unreadable));
+}
+
+#[test]
+fn a_replica_follows_a_new_connection_and_refuses_a_late_snapshot_of_the_old() {
+    let config = ReplicationConfig::new();
+    let mut town = Town::new(config, 1, LinkConfig::new());
+    (0..5).for_each(|id| town.spawn(id, &[id as u8], Vec3::X * id as f32, 0));
+    town.rest(60);
+    let (tick, buffer) = (Tick(60), &mut [0; MAX_DATAGRAM]);
+    let old = town.replicator.write_snapshot(town.now(), tick, 0, (Vec3::ZERO, 0..5), buffer);
+    let old = old.unwrap().unwrap();
+
+    town.replicator.connect(0).unwrap();
+    town.despawn(2);
+    town.spawn(7, &[9], Vec3::Z, 0);
+    town.rest(60);
+    let late = town.peers[0].replica.handle_packet(Duration::from_secs(2), old, |_| unreachable!());
+    assert_eq!(late, Err(PacketError::WrongSession.into()));
+    town.assert_all_is_known();
+
+    let back = town.replicator.write_snapshot(town.now(), Tick(0), 0, (Vec3::ZERO, []), buffer);
+    assert!(matches!(back, Err(PartError::Invalid(it)) if it.name() == "a snapshot's tick"));
+}
+
+#[test]
+fn fields_that_cannot_be_read_do_not_stop_an_entity() {
+    let (config, buffer) = (ReplicationConfig::new(), &mut [0; MAX_DATAGRAM]);
+    let mut replicator = Replicator::<(), (u8, u8)>::new(config, 1).unwrap();
+    let mut replica = Replica::<(), (bool, u8)>::new(config).unwrap();
+    replicator.connect(0).and(replicator.spawn(0, (), Motion::REST, &(0, 0))).unwrap();
+    for tick in (0..=20).step_by(2) {
+        let (now, is_readable) = (Duration::from_secs(1) * tick / 60, tick != 10);
+        let fields = (if is_readable { 1 } else { 2 }, u8::from(tick >= 10));
+        replicator.update(0, Motion::at(Vec3::X * tick as f32), &fields).unwrap();
+        let snapshot = replicator.write_snapshot(now, Tick(tick), 0, (Vec3::ZERO, [0]), buffer);
+        assert_eq!(
+            replica.handle_packet(now, snapshot.unwrap().unwrap(), |_| {}).is_ok(),
+            is_readable
+        );
+        assert_eq!(replica.newest(0).unwrap().1.position.x, f64::from(tick));
+        replicator.handle_packet(now, 0, replica.poll_transmit(now, buffer).unwrap()).unwrap();
+    }
+    assert_eq!(replica.fields(0), Some(&(true, 1)));
 }

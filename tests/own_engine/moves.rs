@@ -42,6 +42,8 @@ struct Walk {
     longest: usize,
     corrections: u32,
     replays: u32,
+    /// The last tick that was simulated as new.
+    newest: Option<Tick>,
 }
 
 impl Walk {
@@ -62,6 +64,7 @@ impl Walk {
             longest: 0,
             corrections: 0,
             replays: 0,
+            newest: None,
         }
     }
 
@@ -72,7 +75,7 @@ impl Walk {
             let (now, local) = (FRAME * self.frame, (FRAME * self.frame).mul_f32(self.client_rate));
             if self.frame.is_multiple_of(self.server_period) {
                 while let Some(datagram) = up.receive(now) {
-                    self.authority.handle_packet(now, 0, datagram).unwrap();
+                    expect_fair(self.authority.handle_packet(now, 0, datagram));
                 }
                 while self.authority.next_tick(now).is_some() {
                     walk(&mut self.truth, &self.authority.input(0));
@@ -82,12 +85,15 @@ impl Walk {
                 verdict.filter(|_| !self.is_downlink_out).inspect(|it| down.send(now, it));
             }
             while let Some(datagram) = down.receive(now) {
-                self.predictor.handle_packet(local, datagram).unwrap();
+                expect_fair(self.predictor.handle_packet(local, datagram));
             }
             let input =
                 |_| [(); 17].map(|()| self.dice.range(0.5, 1.0) * f32::from(self.is_walking));
             let simulate = |state: &mut State, input: &Input, pass: Pass| {
                 self.replays += u32::from(pass.is_replay);
+                if !pass.is_replay {
+                    assert!(self.newest.replace(pass.tick).is_none_or(|it| pass.tick.is_after(it)));
+                }
                 walk(state, input);
                 Ok::<_, InvalidValue>(())
             };
@@ -206,10 +212,7 @@ fn what_is_too_long_or_from_elsewhere_is_refused_by_name() {
     let verdict =
         walk.authority.write_verdict(now, 0, &vec![0_u8; 1158], &mut buffer).unwrap().unwrap();
     assert_eq!(Route::of(verdict), Some(Route::Moves));
-    assert_eq!(
-        walk.predictor.handle_packet(now, verdict),
-        Err(PacketError::Malformed("state").into())
-    );
+    assert_eq!(walk.predictor.handle_packet(now, verdict), Err(PartError::Unreadable));
     assert_eq!(
         walk.authority.handle_packet(now, 0, verdict),
         Err(PacketError::Malformed("type").into())
@@ -223,6 +226,39 @@ fn what_is_too_long_or_from_elsewhere_is_refused_by_name() {
     wordy.handle_packet(now, verdict).unwrap();
     let advanced = wordy.advance::<InvalidValue>(now, |_| [1.0; 17], |_, _, _| Ok(()));
     assert_eq!(advanced.unwrap_err().name(), "a move's input");
+}
+
+#[test]
+fn a_predictor_follows_a_new_server_or_connection_past_the_old_datagrams() {
+    for (is_new_server, is_new_client) in
+        [(true, false), (true, true), (false, false), (false, true)]
+    {
+        let config = PredictionConfig::new();
+        let mut walk = Walk::new(config.with_first_tick(Tick(1_000_000)), 0.0);
+        walk.run(300);
+        if is_new_server {
+            walk.authority = Authority::new(config, 1).unwrap();
+        }
+        if is_new_client {
+            walk.predictor = Predictor::new(config).unwrap();
+        }
+        walk.authority.connect(0).unwrap();
+        // The links still hold 150 ms of the old connection, whose ticks may be later than the new one's.
+        for _ in 0..200 {
+            walk.newest = None;
+            walk.run(1);
+        }
+        assert_eq!(walk.measure(300), (1.0, 0));
+        walk.assert_converges();
+    }
+}
+
+#[test]
+fn a_horizon_must_span_two_verdicts() {
+    let config = PredictionConfig::new().with_verdict_rate(1);
+    let new = |millis| Authority::<u8>::new(config.with_horizon(Duration::from_millis(millis)), 1);
+    assert!(new(2000).is_ok());
+    assert!(matches!(new(1999), Err(PartError::Invalid(it)) if it.name() == "horizon"));
 }
 
 type Duel = ([SweptBody; 2], [BallState; 2], [BallInput; 2]);

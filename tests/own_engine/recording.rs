@@ -63,7 +63,7 @@ fn play(config: RecorderConfig, ticks: u32, mut store: impl FnMut(&[u8])) -> Vec
             _ => Vec::new(),
         };
         simulate(&mut state, &input, FIRST + tick);
-        store(recorder.record(&input, &state, poses(&state)).unwrap());
+        store(recorder.record(FIRST + tick, &input, &state, poses(&state)).unwrap());
         states.push(state.clone());
     }
     store(recorder.stop(&state).unwrap());
@@ -184,24 +184,32 @@ fn a_tick_over_a_limit_is_refused_and_one_at_every_limit_is_recorded() {
         RecorderConfig::new().with_keyframe_interval(Duration::from_millis(50)).with_pose_rate(60);
     let mut recorder = StateRecorder::new(config, limits).unwrap();
     let (mut state, mut dice) = (vec![0_u8; 100_000], Rng::new(3));
-    assert_eq!(recorder.record(&0, &state, []), Err(RecordError::NotRecording));
+    assert_eq!(recorder.record(FIRST, &0, &state, []), Err(RecordError::NotRecording));
     let mut file = recorder.start(IDENTITY, 60, FIRST, &state, []).unwrap().to_vec();
     let mut far = |id| (BodyId(id), WorldPose::at(dice.direction() * 9e5), id as u8);
     let name = |refusal: Result<&[u8], _>| match refusal {
         Err(RecordError::Invalid(cause)) => cause.name(),
         _ => "none",
     };
-    assert_eq!(name(recorder.record(&vec![0_u8; 50_001], &state, [])), "a recorded input");
-    assert_eq!(name(recorder.record(&0, &vec![0_u8; 100_001], [])), "a recorded state");
-    assert_eq!(name(recorder.record(&0, &state, (0..501).map(&mut far))), "the recorded poses");
+    assert_eq!(name(recorder.record(FIRST, &vec![0_u8; 50_001], &state, [])), "a recorded input");
+    assert_eq!(name(recorder.record(FIRST, &0, &vec![0_u8; 100_001], [])), "a recorded state");
     assert_eq!(
-        name(recorder.record(&0, &state, [3, 3].map(&mut far))),
+        name(recorder.record(FIRST, &0, &state, (0..501).map(&mut far))),
+        "the recorded poses"
+    );
+    assert_eq!(
+        name(recorder.record(FIRST, &0, &state, [3, 3].map(&mut far))),
         "the ids of the recorded poses"
     );
+    assert_eq!(name(recorder.record(FIRST + 1, &0, &state, [])), "a recorded tick");
     for tick in 1..=7 {
         state[0] = tick;
         let poses = (0..500).map(|it| far(it * 8_000_000 + u32::from(tick)));
-        file.extend(recorder.record(&vec![tick; 50_000], &state, poses).unwrap());
+        file.extend(
+            recorder
+                .record(FIRST + u32::from(tick - 1), &vec![tick; 50_000], &state, poses)
+                .unwrap(),
+        );
     }
     file.extend(recorder.stop(&state).unwrap());
     let mut playback = StatePlayback::new(Recording::open(file).unwrap(), IDENTITY).unwrap();
@@ -216,4 +224,32 @@ fn a_recording_that_was_stored_in_the_second_version_opens_whole() {
     let file = include_bytes!("fixtures/state-recording-2.bspr");
     assert_eq!(open(file).recording().last_tick(), FIRST + 320);
     assert_plays(file, &play(RecorderConfig::new(), 320, |_| {}));
+}
+
+#[test]
+fn seeking_to_each_tick_in_turn_runs_every_one() {
+    let (file, _) = recorded(RecorderConfig::new(), 650);
+    let (mut playback, mut run) = (open(&file), 0);
+    for tick in 1..=650 {
+        let counting =
+            |state: &mut State, input: &Input, tick| (simulate(state, input, tick), run += 1).0;
+        playback.seek(FIRST + tick, counting).unwrap();
+    }
+    assert_eq!(run, 650);
+}
+
+#[test]
+fn a_state_that_could_not_be_played_is_refused_at_the_start() {
+    #[derive(Serialize, Deserialize)]
+    #[serde(untagged)]
+    enum Loose {
+        Number(u8),
+    }
+
+    let mut recorder = StateRecorder::new(RecorderConfig::new(), StateLimits::new()).unwrap();
+    let refusal = recorder.start(IDENTITY, 60, FIRST, &Loose::Number(1), []).unwrap_err();
+    assert!(refusal.to_string().contains("untagged"), "{refusal}");
+    let file = recorder.start(IDENTITY, 60, FIRST, &7_u8, []).unwrap();
+    let playback = StatePlayback::<_, u8>::new(Recording::open(file).unwrap(), IDENTITY);
+    assert_eq!(playback.unwrap().state(), &7);
 }

@@ -3,6 +3,7 @@
 use backspin::dynamics::{Material, Motion};
 use backspin::geometry::Shape;
 use backspin::math::{Quat, Vec3};
+use backspin::net::{PacketError, PartError};
 use backspin::world::{BodyBuilder, BodyId, Sweeper, SweptBody, WorldConfig};
 
 pub use crate::collision::{Collider, Colliders, solid};
@@ -93,4 +94,13 @@ impl Yard {
 pub fn assert_near(actual: f32, expected: f32, tolerance: f32) {
     let is_near = (actual - expected).abs() <= tolerance;
     assert!(is_near, "{actual} is not within {tolerance} of {expected}");
+}
+
+/// A true datagram is refused only if it is of an earlier connection.
+#[track_caller]
+pub fn expect_fair(outcome: Result<(), PartError>) {
+    assert!(
+        matches!(outcome, Ok(()) | Err(PartError::Packet(PacketError::WrongSession))),
+        "{outcome:?}"
+    );
 }

@@ -10,6 +10,7 @@ use backspin::world::BodyId;
 use super::predictor::BsSimulateFn;
 use super::sparse::{Runs, Sparse};
 use crate::boundary::*;
+use crate::bytes::Bytes;
 use crate::replay::recorder::{BsRecorderConfig, BsWriteFn};
 
 /// The most bytes in a recorded state.
@@ -111,18 +112,19 @@ pub extern "C" fn bs_state_recorder_start(
 ) -> BsStatus {
     hand_over(recorder, (write, user), |recorder| {
         let (state, rate) = (
-            Runs::read::<STATE_LEN>(state, state_len, "state")?,
+            Sparse::<STATE_LEN>(Bytes::read(state, state_len, "state")?),
             narrow(tick_rate, "the tick rate")?,
         );
         Ok(recorder.start(identity, rate, tick, &state, poses_of(poses, count)?)?)
     })
 }
 
-/// Records the tick that has just been run: all that it was given from outside, and the state and poses that it left.
+/// Records `tick`, which has just been run: all that it was given from outside, and the state and poses that it left.
 #[unsafe(no_mangle)]
 #[allow(clippy::too_many_arguments)]
 pub extern "C" fn bs_state_recorder_record(
     recorder: Mut<BsStateRecorder>,
+    tick: Tick,
     input: In<c_void>,
     input_len: u32,
     state: In<c_void>,
@@ -135,7 +137,7 @@ pub extern "C" fn bs_state_recorder_record(
     hand_over(recorder, (write, user), |recorder| {
         let input = Runs::read::<INPUT_LEN>(input, input_len, "input")?;
         let state = Runs::read::<STATE_LEN>(state, state_len, "state")?;
-        Ok(recorder.record(&input, &state, poses_of(poses, count)?)?)
+        Ok(recorder.record(tick, &input, &state, poses_of(poses, count)?)?)
     })
 }
 

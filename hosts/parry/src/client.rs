@@ -40,12 +40,13 @@ impl Player {
         })
     }
 
-    pub fn receive(&mut self, now: Duration, datagram: &[u8]) -> Result {
-        match Route::of(datagram) {
+    pub fn receive(&mut self, now: Duration, datagram: &[u8]) {
+        let outcome = match Route::of(datagram) {
             // An engine would make and destroy its models on these events.
-            Some(Route::Entities) => Ok(self.replica.handle_packet(now, datagram, |_| {})?),
-            _ => Ok(self.predictor.handle_packet(now, datagram)?),
-        }
+            Some(Route::Entities) => self.replica.handle_packet(now, datagram, |_| {}),
+            _ => self.predictor.handle_packet(now, datagram),
+        };
+        outcome.unwrap_or_else(crate::log_refusal);
     }
 
     /// While it `is_playing`, the player rams the other and backs off by turns. Otherwise it lets go.

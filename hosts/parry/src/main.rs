@@ -12,7 +12,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use backspin::math::WorldPose;
-use backspin::net::{Link, LinkConfig};
+use backspin::net::{Link, LinkConfig, PartError};
 use backspin::replay::{Recording, StatePlayback};
 use clap::Parser;
 use serde::Serialize;
@@ -62,6 +62,11 @@ struct Report {
     recording_bytes: usize,
 }
 
+/// A real network brings stray and damaged datagrams, and play goes on.
+fn log_refusal(cause: PartError) {
+    eprintln!("a datagram was refused: {cause}");
+}
+
 fn play(options: &Options) -> Result<Report> {
     let link = |number: usize| {
         let config = LinkConfig::new().with_delay(Duration::from_millis(options.rtt) / 2);
@@ -76,13 +81,13 @@ fn play(options: &Options) -> Result<Report> {
     while now < whistle + SETTLING {
         for (index, link) in up.iter_mut().enumerate() {
             while let Some(datagram) = link.receive(now) {
-                host.receive(now, index, datagram)?;
+                host.receive(now, index, datagram);
             }
         }
         host.frame(now, |index, datagram| down[index].send(now, datagram))?;
         for (index, player) in players.iter_mut().enumerate() {
             while let Some(datagram) = down[index].receive(now) {
-                player.receive(now, datagram)?;
+                player.receive(now, datagram);
             }
             player.frame(now, now < whistle, |datagram| up[index].send(now, datagram))?;
             report.watch(player, now, &mut drawn[index]);

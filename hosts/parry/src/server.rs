@@ -55,18 +55,20 @@ impl Host {
         })
     }
 
-    pub fn receive(&mut self, now: Duration, player: usize, datagram: &[u8]) -> Result {
-        match Route::of(datagram) {
-            Some(Route::Entities) => Ok(self.replicator.handle_packet(now, player, datagram)?),
-            _ => Ok(self.authority.handle_packet(now, player, datagram)?),
-        }
+    pub fn receive(&mut self, now: Duration, player: usize, datagram: &[u8]) {
+        let outcome = match Route::of(datagram) {
+            Some(Route::Entities) => self.replicator.handle_packet(now, player, datagram),
+            _ => self.authority.handle_packet(now, player, datagram),
+        };
+        outcome.unwrap_or_else(crate::log_refusal);
     }
 
     pub fn frame(&mut self, now: Duration, mut send: impl FnMut(usize, &[u8])) -> Result {
-        while self.authority.next_tick(now).is_some() {
+        while let Some(tick) = self.authority.next_tick(now) {
             let inputs = std::array::from_fn(|player| self.authority.input(player));
             self.rules.tick(&mut self.state, inputs)?;
             self.recording.extend(self.recorder.record(
+                tick,
                 &inputs,
                 &self.state,
                 poses(&self.state),

@@ -6,9 +6,11 @@ use crate::format::{Reader, Writer};
 use crate::net::PartError;
 use crate::net::transport::report::Acknowledgement;
 use crate::net::transport::route::{RECEIPT, SNAPSHOT, open_as};
+use crate::net::transport::session::Session;
 
 /// A segment of the notices follows it, and then the updates.
 pub(super) struct SnapshotHeader {
+    pub(super) session: Session,
     pub(super) number: u32,
     pub(super) tick: Tick,
 }
@@ -17,6 +19,7 @@ impl SnapshotHeader {
     pub(super) fn write(&self, config: &ReplicationConfig, out: &mut Writer<'_>) {
         out.put(&SNAPSHOT);
         out.u16(config.terms());
+        self.session.write(out);
         out.put(&(self.number, self.tick));
     }
 
@@ -28,13 +31,15 @@ impl SnapshotHeader {
         if from.u16()? != config.terms() {
             return Err(PartError::OtherSettings);
         }
+        let session = Session::read(&mut from)?;
         let (number, tick) = from.value("header")?;
-        Ok((Self { number, tick }, from))
+        Ok((Self { session, number, tick }, from))
     }
 }
 
 /// What a replica has applied.
 pub(super) struct Receipt {
+    pub(super) session: Session,
     pub(super) snapshots: Acknowledgement,
     /// The bytes of the notices.
     pub(super) notices: u32,
@@ -42,12 +47,15 @@ pub(super) struct Receipt {
 
 impl Receipt {
     pub(super) fn write(&self, out: &mut Writer<'_>) {
-        out.put(&(RECEIPT, self.snapshots, self.notices));
+        out.put(&RECEIPT);
+        self.session.write(out);
+        out.put(&(self.snapshots, self.notices));
     }
 
     pub(super) fn read(config: &ReplicationConfig, datagram: &[u8]) -> Result<Self, PartError> {
-        let from = open_as(RECEIPT, datagram, config.max_datagram)?;
+        let mut from = open_as(RECEIPT, datagram, config.max_datagram)?;
+        let session = Session::read(&mut from)?;
         let (snapshots, notices) = from.only_value("acknowledgement")?;
-        Ok(Self { snapshots, notices })
+        Ok(Self { session, snapshots, notices })
     }
 }

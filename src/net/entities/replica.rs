@@ -22,6 +22,7 @@ use crate::net::transport::channel::Segment;
 use crate::net::transport::envelope::seal;
 use crate::net::transport::receipts::Receipts;
 use crate::net::transport::report::Acknowledgement;
+use crate::net::transport::session::Session;
 use crate::net::transport::wire::require;
 use crate::net::{MAX_DATAGRAM, PacketError, PartError, Timeline};
 use crate::order::Order;
@@ -41,6 +42,7 @@ pub enum ReplicaEvent {
 /// What a client knows of the entities of a [`Replicator`](super::Replicator), which has an example.
 pub struct Replica<'a, Kind, Fields> {
     config: ReplicationConfig,
+    session: Session,
     inbox: Storage<'a, Inbox>,
     view: View<'a, Kind, Fields>,
     timeline: Timeline,
@@ -76,7 +78,7 @@ struct Entity<Fields> {
 
 #[cfg(feature = "alloc")]
 impl<Kind: PartialEq + Serialize + DeserializeOwned, Fields> Replica<'static, Kind, Fields> {
-    /// A replica for one connection. It takes 105 kB besides its entities.
+    /// A replica, which takes 105 kB besides its entities.
     ///
     /// # Errors
     /// If a setting is out of range, or there is not enough memory.
@@ -116,6 +118,7 @@ impl<'a, Kind: PartialEq + Serialize + DeserializeOwned, Fields> Replica<'a, Kin
             let (snapshots, applied, updated_at) = (Receipts::NEW, Receipts::NEW, Duration::ZERO);
             Some(Self {
                 config,
+                session: Session::NONE,
                 inbox,
                 view,
                 timeline,
@@ -135,7 +138,7 @@ where
     Fields: DeserializeOwned,
 {
     /// Takes in a datagram from the replicator, and calls `report` with each entity that enters or leaves. One that is
-    /// late or repeated is accepted, and does no harm.
+    /// late or repeated is accepted, and does no harm. With the first of a new connection, every entity leaves.
     ///
     /// # Errors
     /// If the datagram is refused, which changes nothing, or some of it is [`Unreadable`](PartError::Unreadable).
@@ -146,12 +149,16 @@ where
         mut report: impl FnMut(ReplicaEvent),
     ) -> Result<(), PartError> {
         let (header, mut from) = SnapshotHeader::read(&self.config, datagram)?;
-        let (segment, Inbox { notices, kind }) = (Segment::read(&mut from)?, &mut self.inbox[0]);
-        notices.check(&segment)?;
+        let (segment, is_new) =
+            (Segment::read(&mut from)?, self.session.gives_way_to(header.session)?);
+        if is_new { &FrameReceiver::NEW } else { &self.inbox[0].notices }.check(&segment)?;
         let mut updates = SeenReader::<MAX_CHANGE_LEN>::new(from.rest())?;
         while updates.read()?.is_some() {}
 
-        let mut is_read = true;
+        if is_new {
+            self.start_over(header.session, &mut report)?;
+        }
+        let (Inbox { notices, kind }, mut is_read) = (&mut self.inbox[0], true);
         notices.accept(&segment);
         while let Some(message) = notices.take_message() {
             is_read &= self.view.take_notices(Reader::new(message), kind, &mut report);
@@ -169,6 +176,22 @@ where
         is_read.then_some(()).ok_or(PartError::Unreadable)
     }
 
+    fn start_over(
+        &mut self,
+        session: Session,
+        report: &mut impl FnMut(ReplicaEvent),
+    ) -> Result<(), PartError> {
+        (self.timeline, self.session) = (Timeline::new(self.config.tick_rate)?, session.taken());
+        (self.snapshots, self.applied) = (Receipts::NEW, Receipts::NEW);
+        self.inbox[0].notices = FrameReceiver::NEW;
+        self.inbox[0].kind.clear();
+        while let Some(&(ticket, _)) = self.view.by_ticket.rows().last() {
+            self.view.remove(ticket).map(&mut *report);
+        }
+        self.view.kinds.forget_unused();
+        Ok(())
+    }
+
     /// Writes a datagram for the replicator into `buffer`, if a snapshot has come since the last. Call it in each frame.
     pub fn poll_transmit<'b>(
         &mut self,
@@ -181,7 +204,11 @@ where
             held: stamp(now.saturating_sub(self.updated_at)),
             loss: self.snapshots.loss.to_byte(),
         };
-        let receipt = Receipt { snapshots, notices: self.inbox[0].notices.acknowledgement() };
+        let receipt = Receipt {
+            session: self.session,
+            snapshots,
+            notices: self.inbox[0].notices.acknowledgement(),
+        };
         seal(buffer, |out| receipt.write(out))
     }
 
@@ -288,15 +315,16 @@ where
                 self.kinds.acquire(kind);
                 Ok(Some(ReplicaEvent::Entered(id)))
             }
-            Notice::Leave { id: ticket, .. } => {
-                let slot = self.by_ticket.remove(ticket.0).ok_or(SENSELESS)?;
-                let entity = self.slots[slot as usize].take().ok_or(SENSELESS)?;
-                self.by_id.remove(entity.id);
-                self.kinds.release(entity.kind);
-                Ok(Some(ReplicaEvent::Left(entity.id)))
-            }
+            Notice::Leave { id: ticket, .. } => self.remove(ticket.0).map(Some).ok_or(SENSELESS),
             Notice::Refit { .. } => Err(SENSELESS),
         }
+    }
+
+    fn remove(&mut self, ticket: u32) -> Option<ReplicaEvent> {
+        let entity = self.slots[self.by_ticket.remove(ticket)? as usize].take()?;
+        self.by_id.remove(entity.id);
+        self.kinds.release(entity.kind);
+        Some(ReplicaEvent::Left(entity.id))
     }
 
     /// `None` if the fields cannot be read. An update that has overtaken its entity's notice is passed over.
@@ -305,12 +333,15 @@ where
         let Some(entity) = slot.and_then(|slot| self.slots[slot as usize].as_mut()) else {
             return Some(());
         };
-        let sample = entity.history.decode(tick, &sighting.delta, dt);
-        if let Some(change) = sighting.details.filter(|_| sample.is_some()) {
-            let cut = entity.cut.changed_by(change).ok()?;
-            (entity.fields, entity.cut) = (cut.value()?, cut);
+        let Some(sample) = entity.history.decode(tick, &sighting.delta, dt) else {
+            return Some(());
+        };
+        // Later deltas build on the sample and the bytes, whether or not those can be read as fields.
+        entity.history.push(tick, sample);
+        if let Some(change) = sighting.details {
+            entity.cut = entity.cut.changed_by(change).ok()?;
+            entity.fields = entity.cut.value()?;
         }
-        sample.map(|sample| entity.history.push(tick, sample));
         Some(())
     }
 }

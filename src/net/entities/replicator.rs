@@ -12,7 +12,6 @@ use super::fields::{self, MAX_CHANGE_LEN, MAX_FIELDS_LEN};
 use super::header::{Receipt, SnapshotHeader};
 use super::roster::Roster;
 use super::viewer::{Known, LEAVING_LEN, Mark, ViewState, Viewer};
-use crate::Tick;
 use crate::dynamics::Motion;
 use crate::game::check_encoding;
 use crate::invalid::Allowed;
@@ -28,6 +27,7 @@ use crate::net::transport::envelope::seal;
 use crate::net::transport::pacer::snapshot_interval;
 use crate::net::{MAX_DATAGRAM, PartError};
 use crate::storage::{Source, Storage};
+use crate::{InvalidValue, Tick};
 
 const IMPORTANCE: Allowed = Allowed(1e-3..=1e3, "from 0.001 to 1,000");
 /// The most bytes by which one snapshot's notices can go past their room.
@@ -195,7 +195,7 @@ where
         self.roster.despawn(id)
     }
 
-    /// Starts a connection with a new replica, in place of any that had the index `peer`.
+    /// Starts a connection, in place of any that had the index `peer`. A replica that was in use starts afresh.
     ///
     /// # Errors
     /// If the index is not under the number of peers.
@@ -228,7 +228,9 @@ where
         peer: usize,
         datagram: &[u8],
     ) -> Result<(), PartError> {
-        let (peer, receipt) = (self.peers.get_mut(peer)?, Receipt::read(&self.config, datagram)?);
+        self.peers.get_mut(peer)?;
+        let receipt = Receipt::read(&self.config, datagram)?;
+        let peer = self.peers.claim(peer, receipt.session, now)?;
         peer.downlink.acks.check(&receipt.snapshots)?;
         peer.notices.check_acknowledgement(receipt.notices)?;
         peer.downlink.acknowledge(&receipt.snapshots, now, self.config.budget());
@@ -243,7 +245,7 @@ where
     /// [`Interest::visible`](crate::interest::Interest::visible) gives. Other ids are passed over.
     ///
     /// # Errors
-    /// If the peer is not connected, or the focus is out of range.
+    /// If the peer is not connected, the focus is out of range, or the tick has gone back.
     pub fn write_snapshot<'b>(
         &mut self,
         now: Duration,
@@ -253,8 +255,8 @@ where
         buffer: &'b mut [u8; MAX_DATAGRAM],
     ) -> Result<Option<&'b [u8]>, PartError> {
         let focus = focus.into().checked("focus")?;
-        self.peers.get_mut(peer)?;
-        self.sample_if_due(tick);
+        let session = self.peers.session(peer, now)?;
+        self.sample_if_due(tick)?;
         let (config, roster, index) = (&self.config, &self.roster, peer);
         let Peer { downlink, notices, view, usual_len } = self.peers.get_mut(peer)?;
         let Some((usual, most)) = downlink.take_turn(config.budget()) else { return Ok(None) };
@@ -270,7 +272,8 @@ where
         self.snapshots += 1;
         let marks = (&mut *self.marks, self.snapshots);
         let newcomers = viewer.look((focus, visible.into_iter()), marks, &mut self.ranks);
-        let header = SnapshotHeader { number: downlink.acks.next, tick: roster.samplings.tick() };
+        let header =
+            SnapshotHeader { session, number: downlink.acks.next, tick: roster.samplings.tick() };
         // Newcomers get half of the room, and copies of their notices half of the rest.
         let room = (usual / 2).saturating_sub(notices.backlog() + notices.overdue());
         if viewer.has_news(newcomers, room) && notices.room() >= room + NOTICE_OVERRUN {
@@ -295,13 +298,16 @@ where
         Ok(datagram.inspect(|datagram| downlink.spend(datagram.len())))
     }
 
-    fn sample_if_due(&mut self, tick: Tick) {
+    fn sample_if_due(&mut self, tick: Tick) -> Result<(), InvalidValue> {
         let (config, samplings) = (&self.config, &self.roster.samplings);
         let interval = snapshot_interval(config.tick_rate, config.snapshot_rate) as i32;
-        if samplings.newest == 0 || tick.since(samplings.tick()) >= interval {
+        let age = if samplings.newest == 0 { interval } else { tick.since(samplings.tick()) };
+        InvalidValue::require(age >= 0, "a snapshot's tick", "no earlier than the last one's")?;
+        if age >= interval {
             self.roster.sample(tick);
             self.peers.iter_mut().for_each(|peer| peer.downlink.schedule_snapshot(config.budget()));
         }
+        Ok(())
     }
 }
 

@@ -16,6 +16,7 @@ use crate::net::transport::envelope::seal;
 use crate::net::transport::pacer::snapshot_interval;
 use crate::net::transport::report::Moves;
 use crate::net::transport::route::{MOVES, open_as};
+use crate::net::transport::session::Session;
 use crate::net::transport::uplink::{Arrival, Uplink};
 use crate::net::{MAX_DATAGRAM, PartError, ServerClock};
 use crate::storage::Source;
@@ -78,7 +79,7 @@ impl<'a, Input> Authority<'a, Input> {
 }
 
 impl<Input: Copy + Default + Serialize + DeserializeOwned> Authority<'_, Input> {
-    /// Starts a connection with a new predictor, in place of any that had the index `peer`.
+    /// Starts a connection, in place of any that had the index `peer`. A predictor that was in use starts afresh.
     ///
     /// # Errors
     /// If the index is not under the number of peers.
@@ -102,12 +103,19 @@ impl<Input: Copy + Default + Serialize + DeserializeOwned> Authority<'_, Input> 
         peer: usize,
         datagram: &[u8],
     ) -> Result<(), PartError> {
-        let seat = self.seats.get_mut(peer)?;
+        let own = self.seats.session(peer, now)?;
         let mut from = open_as(MOVES, datagram, self.config.max_datagram)?;
+        let session = Session::read(&mut from)?;
         let moves = Moves::read::<MAX_MOVE_INPUT_LEN>(&mut from)?;
         from.end()?;
         let (time, tick_rate) = (self.clock.time(now, self.tick), self.config.tick_rate.into());
-        seat.uplink.accept(&moves, Arrival { now, time, tick: self.tick, tick_rate }, 0.0);
+        let arrival = Arrival { now, time, tick: self.tick, tick_rate };
+        if own.is_offered() && session != own.taken() {
+            // The verdict that answers it makes the offer.
+            self.seats.get_mut(peer)?.uplink.hear(moves.stamp, arrival);
+        } else if session != Session::NONE {
+            self.seats.claim(peer, session, now)?.uplink.accept(&moves, arrival, 0.0);
+        }
         Ok(())
     }
 
@@ -157,6 +165,7 @@ impl<Input: Copy + Default + Serialize + DeserializeOwned> Authority<'_, Input> 
         state: &impl Serialize,
         buffer: &'b mut [u8; MAX_DATAGRAM],
     ) -> Result<Option<&'b [u8]>, PartError> {
+        let session = self.seats.session(peer, now)?;
         let (config, seat) = (&self.config, self.seats.get_mut(peer)?);
         if seat.ticks_untold < snapshot_interval(config.tick_rate, config.verdict_rate) {
             return Ok(None);
@@ -165,7 +174,7 @@ impl<Input: Copy + Default + Serialize + DeserializeOwned> Authority<'_, Input> 
         check_len(state, config.max_datagram - VERDICT_OVERHEAD, "a predicted state", rule)?;
         let Some((echo, slowest)) = seat.uplink.echo(now) else { return Ok(None) };
         let loss = seat.uplink.reports.loss.to_byte();
-        let header = VerdictHeader { echo, slowest, tick: self.tick, loss };
+        let header = VerdictHeader { session, echo, slowest, tick: self.tick, loss };
         seat.ticks_untold = 0;
         Ok(seal(&mut buffer[..config.max_datagram], |out| header.write(config, state, out)))
     }

@@ -58,8 +58,8 @@ impl PredictionConfig {
         Self { input_margin: ticks, ..self }
     }
 
-    /// Sets how far past the last verdict a predictor runs before it waits, from 0.25 to 60 s. It must be well over
-    /// the round trip. The default is 2 s, and each tick of it takes the memory of one state.
+    /// Sets how far past the last verdict a predictor runs before it waits, from 0.25 to 60 s. It must span two
+    /// verdicts, and be well over the round trip. The default is 2 s, and each tick of it takes the memory of one state.
     #[must_use]
     pub const fn with_horizon(self, horizon: Duration) -> Self {
         Self { horizon, ..self }
@@ -80,6 +80,8 @@ impl PredictionConfig {
             "horizon",
             "from 0.25 to 60 s",
         )?;
+        let is_long_enough = self.horizon * self.verdict_rate >= Duration::from_secs(2);
+        require(is_long_enough, "horizon", "at least twice the time between verdicts")?;
         check_limit(self.max_datagram)
     }
 

@@ -15,6 +15,7 @@ use crate::net::transport::commands::{Commands, IDLE_INTERVAL};
 use crate::net::transport::envelope::seal;
 use crate::net::transport::report::{Command, MOVES_OVERHEAD};
 use crate::net::transport::route::MOVES;
+use crate::net::transport::session::Session;
 use crate::net::{ClientClock, MAX_DATAGRAM, Move, MoveRing, PartError, Reconciliation};
 use crate::storage::{Source, Storage};
 use crate::{InvalidValue, Tick};
@@ -64,6 +65,7 @@ pub struct Pass {
 /// ```
 pub struct Predictor<'a, Input, State> {
     config: PredictionConfig,
+    session: Session,
     now: Duration,
     clock: ClientClock,
     commands: Commands<Input>,
@@ -77,11 +79,13 @@ pub struct Predictor<'a, Input, State> {
     /// The state as this advance found it, and how many of the moves were there then, if it has corrected that.
     mistake: Option<(State, usize)>,
     must_replay: bool,
+    /// No tick from this one on has been simulated.
+    frontier: Option<Tick>,
 }
 
 #[cfg(feature = "alloc")]
 impl<Input: Copy + Serialize, State> Predictor<'static, Input, State> {
-    /// A predictor for one connection. It has no state until the first verdict has come.
+    /// A predictor, which has no state until the first verdict has come.
     ///
     /// # Errors
     /// If a setting is out of range, or there is not enough memory.
@@ -111,6 +115,7 @@ impl<'a, Input: Copy + Serialize, State> Predictor<'a, Input, State> {
         let slots = source.take(config.horizon_ticks(), || None).ok_or(PartError::OutOfMemory)?;
         Ok(Self {
             config,
+            session: Session::NONE,
             now: Duration::ZERO,
             clock,
             commands: Commands::NEW,
@@ -121,6 +126,7 @@ impl<'a, Input: Copy + Serialize, State> Predictor<'a, Input, State> {
             news: None,
             mistake: None,
             must_replay: false,
+            frontier: None,
         })
     }
 }
@@ -131,12 +137,15 @@ where
     State: Clone + PartialEq + DeserializeOwned,
 {
     /// Takes in a datagram from the authority. It acts on the state at the next advance. One that is late or
-    /// repeated is accepted, and does no harm.
+    /// repeated is accepted, and does no harm. The first of a new connection makes it start afresh.
     ///
     /// # Errors
     /// If the datagram is refused, which changes nothing.
     pub fn handle_packet(&mut self, now: Duration, datagram: &[u8]) -> Result<(), PartError> {
         let (header, state) = VerdictHeader::read(&self.config, datagram)?;
+        if self.session.gives_way_to(header.session)? {
+            self.start_over(header.session)?;
+        }
         self.now = self.now.max(now);
         self.clock.observe(self.now, &header.echo);
         self.clock.observe_slowest(Duration::from_millis(header.slowest.into()));
@@ -145,6 +154,14 @@ where
             self.clock.set_loss(f32::from(header.loss) / 255.0);
             self.news = Some((header.tick, state));
         }
+        Ok(())
+    }
+
+    fn start_over(&mut self, session: Session) -> Result<(), InvalidValue> {
+        self.clock = ClientClock::new(self.config.tick_rate, self.config.input_margin)?;
+        (self.session, self.commands, self.held) = (session.taken(), Commands::NEW, Held(None));
+        (self.verdict, self.news, self.mistake, self.frontier) = (None, None, None, None);
+        self.moves.clear();
         Ok(())
     }
 
@@ -186,7 +203,10 @@ where
                 note(self.give(tick, input(tick)).map_err(Error::from));
             }
             let input = self.held.input_at(tick, self.config.tick_rate);
-            note(simulate(&mut state, &input, Pass { tick, is_replay: false }));
+            // After the clock has gone back, a tick comes round a second time.
+            let is_replay = self.frontier.is_some_and(|frontier| frontier.is_after(tick));
+            self.frontier = self.frontier.filter(|_| is_replay).or(Some(tick + 1));
+            note(simulate(&mut state, &input, Pass { tick, is_replay }));
             if self.moves.push(tick, input, state).is_err() {
                 break;
             }
@@ -241,6 +261,7 @@ where
             self.commands.take_moves(self.now, landing, self.config.max_datagram - MOVES_OVERHEAD);
         seal(&mut buffer[..self.config.max_datagram], |out| {
             out.put(&MOVES);
+            self.session.write(out);
             moves.write::<MAX_MOVE_INPUT_LEN>(out);
         })
     }

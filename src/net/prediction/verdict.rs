@@ -7,12 +7,14 @@ use super::PredictionConfig;
 use crate::Tick;
 use crate::format::Writer;
 use crate::net::transport::route::{VERDICT, open_as};
+use crate::net::transport::session::Session;
 use crate::net::{Echo, PartError};
 
 /// The most bytes of the datagram besides the state.
 pub(super) const VERDICT_OVERHEAD: usize = 40;
 
 pub(super) struct VerdictHeader {
+    pub(super) session: Session,
     pub(super) echo: Echo,
     /// How many milliseconds longer than the echoed datagram the slowest since the last echo took.
     pub(super) slowest: u8,
@@ -30,6 +32,7 @@ impl VerdictHeader {
         out: &mut Writer<'_>,
     ) {
         out.put(&(VERDICT, config.tick_rate));
+        self.session.write(out);
         self.echo.write(out);
         out.put(&(self.slowest, self.tick.since(self.echo.tick()), self.loss));
         out.put(state);
@@ -43,9 +46,9 @@ impl VerdictHeader {
         if from.value::<u16>("tick rate")? != config.tick_rate {
             return Err(PartError::OtherSettings);
         }
-        let echo = Echo::read(&mut from)?;
+        let (session, echo) = (Session::read(&mut from)?, Echo::read(&mut from)?);
         let (slowest, ticks, loss): (_, i32, _) = from.value("header")?;
-        let header = Self { echo, slowest, tick: echo.tick() + ticks as u32, loss };
-        Ok((header, from.only_value("state")?))
+        let header = Self { session, echo, slowest, tick: echo.tick() + ticks as u32, loss };
+        Ok((header, from.take_last().or(Err(PartError::Unreadable))?))
     }
 }

@@ -14,5 +14,6 @@ pub(crate) mod parting;
 pub(crate) mod receipts;
 pub(crate) mod report;
 pub(crate) mod route;
+pub(crate) mod session;
 pub(crate) mod uplink;
 pub(crate) mod wire;

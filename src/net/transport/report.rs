@@ -17,7 +17,7 @@ pub(crate) const MAX_SUSPECTS: usize = 16;
 /// The most bytes of a datagram with a report, besides its inputs and the game's messages.
 pub(crate) const REPORT_OVERHEAD: usize = 64 + MAX_SUSPECTS * 10;
 /// The most bytes of a datagram that has nothing but moves, besides their commands.
-pub(crate) const MOVES_OVERHEAD: usize = 24;
+pub(crate) const MOVES_OVERHEAD: usize = 28;
 /// The most bytes of a command, besides its input.
 pub(crate) const COMMAND_OVERHEAD: usize = 4;
 /// Steps in a tick of a command's lag: half a millisecond at 60 Hz.

@@ -124,7 +124,7 @@ impl<'a, B: AsRef<[u8]>, State: Serialize + DeserializeOwned> StatePlayback<'a, 
     }
 
     /// Goes to the state before `tick`, from the last keyframe unless it is nearer already. So it simulates less than
-    /// one keyframe interval.
+    /// one keyframe interval. A seek to the next tick is a [`step`](Self::step).
     ///
     /// # Errors
     /// If the recording has no such tick, which changes nothing. It also gives the first error of a
@@ -139,12 +139,16 @@ impl<'a, B: AsRef<[u8]>, State: Serialize + DeserializeOwned> StatePlayback<'a, 
             return Err(ReplayError::NoSuchTick(tick));
         }
         let start = self.recording.keyframe_before(ticks);
-        if !(start.ticks()..=ticks).contains(&self.cursor.ticks()) {
+        // One tick on is always a step, so that playing by seeks runs and checks every tick.
+        if !(start.ticks().min(ticks.saturating_sub(1))..=ticks).contains(&self.cursor.ticks()) {
             (self.cursor, self.state) = keyframe(&self.recording, start)?;
             self.input.fill([0; INPUT_LEN]);
         }
-        let steps = (self.cursor.ticks()..ticks).map(|_| self.step(&mut simulate));
-        steps.fold(Ok(()), |first, step| first.and(step.map(drop)))
+        let mut outcome = Ok(());
+        for _ in self.cursor.ticks()..ticks {
+            outcome = outcome.and(self.step(&mut simulate).map(drop));
+        }
+        outcome
     }
 }
 

@@ -3,12 +3,15 @@
 use core::fmt;
 
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use super::StateLimits;
 use crate::format::Writer;
-use crate::game::check_len;
+use crate::game::{check_decoding, check_len};
 use crate::math::{Digest, WorldPose};
+use crate::replay::Recording;
 use crate::replay::inputs::{HeldInput, INPUT_LEN};
+use crate::replay::layout::Record;
 use crate::replay::layout::{IdRun, STATE, write_record};
 use crate::replay::recorder::Subject;
 use crate::replay::roster::Roster;
@@ -41,7 +44,7 @@ const FRAMING_LEN: usize = 256;
 /// let mut file = recorder.start(identity, 60, Tick(0), &position, [])?.to_vec();
 /// for tick in (0..1000).map(Tick) {
 ///     walk(&mut position, &3, tick);
-///     file.extend(recorder.record(&3_i8, &position, [])?);
+///     file.extend(recorder.record(tick, &3_i8, &position, [])?);
 /// }
 /// file.extend(recorder.stop(&position)?);
 ///
@@ -123,13 +126,13 @@ impl<'a> StateRecorder<'a> {
     /// its types and its level, so that no other plays the recording by mistake.
     ///
     /// # Errors
-    /// If a recording is running, the rate is not from 20 to 240, or as for [`record`](Self::record).
+    /// If a recording is running, the rate is not from 20 to 240, postcard cannot read the state back, or as for [`record`](Self::record).
     pub fn start(
         &mut self,
         identity: u64,
         tick_rate: u16,
         tick: Tick,
-        state: &impl Serialize,
+        state: &(impl Serialize + DeserializeOwned),
         poses: impl IntoIterator<Item = (BodyId, WorldPose, u8)>,
     ) -> Result<&[u8], RecordError> {
         self.tick.map_or(Ok(()), |_| Err(RecordError::AlreadyRecording))?;
@@ -139,23 +142,29 @@ impl<'a> StateRecorder<'a> {
         let (lanes, poses) = (&mut self.lanes, self.poses[0].as_slice());
         let mut subject = HostTick { tick, digest, state, input: &[], lanes, poses };
         self.recorder.start((identity, 0, tick_rate), &mut subject)?;
+        let chunks = self.recorder.poll()?.unwrap_or_default();
+        if let Some(bytes) = Recording::open(chunks).ok().as_ref().and_then(first_state) {
+            check_decoding(state, bytes, "a recorded state")?;
+        }
         self.tick = Some(tick);
-        self.chunks()
+        Ok(chunks)
     }
 
-    /// Records the tick that has just been run, with the state and the poses that it left. Returns the bytes that are
+    /// Records `tick`, which has just been run, with the state and the poses that it left. Returns the bytes that are
     /// ready, which are often none.
     ///
     /// # Errors
-    /// If no recording is running, a pose is out of range or has another's id, or something is over its limit. The
-    /// tick is then not recorded.
+    /// If no recording is running, a tick was skipped, a pose is out of range or has another's id, or something is
+    /// over its limit. The tick is then not recorded: give it again, or else start a new recording.
     pub fn record(
         &mut self,
+        tick: Tick,
         input: &impl Serialize,
         state: &impl Serialize,
         poses: impl IntoIterator<Item = (BodyId, WorldPose, u8)>,
     ) -> Result<&[u8], RecordError> {
-        let (tick, digest) = (self.tick.ok_or(RecordError::NotRecording)?, self.digest_of(state)?);
+        let (next, digest) = (self.tick.ok_or(RecordError::NotRecording)?, self.digest_of(state)?);
+        InvalidValue::require(tick == next, "a recorded tick", "the one after the last")?;
         check_len(input, self.limits.input_len, "a recorded input", "within the recorder's limit")?;
         self.poses[1].fill(poses)?;
         self.poses.swap(0, 1);
@@ -201,6 +210,13 @@ impl<'a> StateRecorder<'a> {
 
     fn chunks(&mut self) -> Result<&[u8], RecordError> {
         self.recorder.poll().map(Option::unwrap_or_default)
+    }
+}
+
+fn first_state<'r>(recording: &'r Recording<&[u8]>) -> Option<&'r [u8]> {
+    match recording.keyframe_at_start().next(recording)? {
+        Record::State(state) => Some(state.rest()),
+        _ => None,
     }
 }
 

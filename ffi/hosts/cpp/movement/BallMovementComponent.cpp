@@ -86,7 +86,7 @@ void UServerBallMovement::TickComponent(BsTime Now) {
         for (uint32_t Player = 0; Player < NumPlayers; Player++)
             Must(bs_authority_input(Authority.get(), Player, &Inputs.Players[Player], sizeof(BsBallInput)));
         PerformMovement(State, Inputs);
-        Must(bs_state_recorder_record(Recorder.get(), &Inputs, sizeof Inputs, &State, sizeof State, nullptr, 0, Append, this));
+        Must(bs_state_recorder_record(Recorder.get(), Tick, &Inputs, sizeof Inputs, &State, sizeof State, nullptr, 0, Append, this));
     }
     unsigned char Bytes[BS_MAX_DATAGRAM];
     for (uint32_t Player = 0, Len; Player < NumPlayers; Player++)
