@@ -135,7 +135,10 @@ impl Match {
                 .write_snapshot(now, self.authority.tick(), 0, view, &mut buffer)
                 .unwrap(),
         );
-        let step = |state: &mut i64, input: &i16, _| Ok::<_, PartError>(simulate(state, input));
+        let step = |state: &mut i64, input: &i16, _| {
+            simulate(state, input);
+            Ok::<_, PartError>(())
+        };
         self.predictor.advance(now, |_| input, step).unwrap();
         while let Some(datagram) = self.predictor.poll_transmit(&mut buffer) {
             send(true, Some(datagram));

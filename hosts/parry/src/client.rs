@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use backspin::control::BallInput;
-use backspin::math::{Vec3, WorldPose};
+use backspin::math::{Vec3, WorldPose, max};
 use backspin::net::{
     MAX_DATAGRAM, PredictionConfig, Predictor, Replica, ReplicationConfig, Route, Smoother,
 };
@@ -82,7 +82,7 @@ impl Player {
             {
                 smoother.absorb(now, &before.pose(), &after.pose());
                 let jump = before.position().distance(after.position());
-                self.largest_correction = self.largest_correction.max(jump);
+                self.largest_correction = max(self.largest_correction, jump);
             }
         }
         let mut buffer = [0; MAX_DATAGRAM];

@@ -3,7 +3,7 @@
 use backspin::control::{BallController, BallInput, BallState, Steering, SteeringState};
 use backspin::dynamics::{Material, Motion};
 use backspin::geometry::Shape;
-use backspin::math::{Vec3, cos, sin};
+use backspin::math::{Vec3, cos, max, sin};
 use backspin::world::{
     BodyBuilder, BodyId, EventKind, Sweeper, SweptBody, WorldConfig, WorldError,
 };
@@ -107,7 +107,7 @@ pub fn drone(id: u32, tick: Tick) -> Motion {
 
 /// A bowl with low hills in it.
 fn height(x: f32, z: f32) -> f32 {
-    let rim = (x * x + z * z - 144.0).max(0.0);
+    let rim = max(x * x + z * z - 144.0, 0.0);
     0.02 * rim + 0.1 * sin(0.5 * x) * cos(0.5 * z)
 }
 

@@ -11,7 +11,7 @@ mod server;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use backspin::math::WorldPose;
+use backspin::math::{WorldPose, max};
 use backspin::net::{Link, LinkConfig, PartError};
 use backspin::replay::{Recording, StatePlayback};
 use clap::Parser;
@@ -113,7 +113,7 @@ fn play(options: &Options) -> Result<Report> {
     report.player_hits = last.player_hits;
     for player in &players {
         report.corrections += player.corrections;
-        report.largest_correction_m = report.largest_correction_m.max(player.largest_correction);
+        report.largest_correction_m = max(report.largest_correction_m, player.largest_correction);
     }
     Ok(report)
 }
@@ -129,7 +129,7 @@ impl Report {
         let balls = player.drawn_balls(now);
         for (old, new) in last.iter().flatten().zip(balls.iter().flatten()) {
             self.largest_drawn_step_m =
-                self.largest_drawn_step_m.max(old.position.distance(new.position));
+                max(self.largest_drawn_step_m, old.position.distance(new.position));
         }
         *last = balls;
         // A drone that has only just entered stands still until the picture has caught up with it.
@@ -142,7 +142,7 @@ impl Report {
                 let [from, to] = [0, 1].map(|ahead| drone(id, time.tick() + ahead).position);
                 let error =
                     pose.position.distance(from.lerp(to, time.ticks_since(time.tick().into())));
-                self.largest_interpolation_error_m = self.largest_interpolation_error_m.max(error);
+                self.largest_interpolation_error_m = max(self.largest_interpolation_error_m, error);
             }
         }
     }

@@ -105,7 +105,8 @@ impl<'a> Sweeper<'a> {
             finding: Finding::Clear,
         };
         let seats = source.take(capacity, seat).ok_or(WorldError::OutOfMemory)?;
-        let mut levels = source.take(capacity, Level::empty).ok_or(WorldError::OutOfMemory)?;
+        let empty = || -> Level<'a> { Level::empty() };
+        let mut levels = source.take(capacity, empty).ok_or(WorldError::OutOfMemory)?;
         for level in levels.iter_mut() {
             let slots = source.take(LEVEL_SLOTS, LevelSlot::default);
             *level = Level::with_room(slots.ok_or(WorldError::OutOfMemory)?);
