@@ -3,7 +3,7 @@
 use backspin::dynamics::{Material, Motion};
 use backspin::geometry::{Layers, Level, Piece};
 use backspin::math::{Rng, Vec3};
-use backspin::world::{BodyBuilder, BodyId, WorldConfig};
+use backspin::world::{BodyBuilder, BodyId, World, WorldConfig};
 
 use crate::scene::*;
 
@@ -160,5 +160,22 @@ fn a_stack_of_balls_sleeps_at_any_tick_rate_and_weight() {
                 assert_near(body.position().y, 0.8 + 1.6 * f64::from(place), 0.01);
             }
         }
+    }
+}
+
+#[test]
+fn a_heavy_ball_that_lands_squarely_on_another_comes_to_rest_at_low_tick_rates() {
+    let (dull, mut rng) = (Material::new(0.3, 0.5), Rng::new(1));
+    let level = Level::floor(dull).unwrap();
+    for case in 0..80 {
+        let (rate, mass) = ([20, 30][case % 2], [5.0, 30.0][case / 2 % 2]);
+        let mut ball = BodyBuilder::new();
+        let mut world = World::new(WorldConfig::new().with_tick_rate(rate), 2).unwrap();
+        world.insert(BodyId(0), ball.material(dull), Motion::at(Vec3::Y * 0.5)).unwrap();
+        let above = Motion::at(Vec3::Y * rng.range(1.5, 4.5));
+        world.insert(BodyId(1), ball.mass(mass), above).unwrap();
+        run(&mut world, &level, 200);
+        assert!(world.bodies().all(|body| body.is_asleep()), "case {case}");
+        assert_close(motion(&world, 1).position, Vec3::Y * 1.5, 0.005);
     }
 }

@@ -157,9 +157,7 @@ impl Move {
             self.pushed_along(ball, support.normal, step);
         }
     }
-}
 
-impl Move {
     /// A ball that has rolled a little into a slope unseen is lifted out. That height comes out of its uphill speed,
     /// or it would gain some at each crossing of a groove, and rock there for ever.
     #[cold]

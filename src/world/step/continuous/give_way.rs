@@ -15,7 +15,7 @@ use super::body_impact::Meeting;
 use super::level_impact::keep_to_groove;
 use super::response::{BodyPair, NEVER};
 use super::time_of_impact::outweighs;
-use crate::math::{Quat, Vec3, Vec3A, clamp, max};
+use crate::math::{Quat, Vec3, Vec3A, clamp, max, min};
 use crate::world::inverse_mass::InverseMass;
 use crate::world::step::moves::{Flags, Plan, Twist};
 use crate::world::tolerance::{
@@ -198,6 +198,7 @@ impl Continuous<'_, '_, '_, '_> {
             Plan::Supported(support) => support.normal,
             _ => self.queue.watches[slot].backing.level_normal,
         };
+        let (start, mut end) = (self.scene.bodies[slot].twist().velocity, moves[slot].end);
         for patch in &meeting.patches {
             let closing =
                 pair.fastest(core::slice::from_ref(patch)).map_or(0.0, |(.., speed)| speed);
@@ -210,10 +211,14 @@ impl Continuous<'_, '_, '_, '_> {
             let way = if is_wedge { normal.reject_from(floor) } else { normal };
             if closing > 0.0 {
                 pair.twists[side].velocity += way.aligned() * (closing / way.dot(normal));
+                // It is held off, so its forces give it no speed that way. It would land anew in every tick.
+                let normal = normal.aligned();
+                let gain = min((start - end.velocity).dot(normal), -end.velocity.dot(normal));
+                end.velocity += normal * max(gain, 0.0);
             }
         }
         let mean = self.scene.bodies[slot].limited(pair.twists[side], self.step);
-        moves[slot].bend(mean, moves[slot].end);
+        moves[slot].bend(mean, end);
     }
 
     /// Takes a pair out of the sweep, since the body in `slot` cannot give way to the other. It goes
