@@ -11,7 +11,7 @@ use backspin::dynamics::{Material, Motion};
 use backspin::geometry::{Collision, Shape, SurfaceHit};
 use backspin::math::{Position, Vec3, WorldPose};
 use backspin::net::{
-    Authority, Link, LinkConfig, MAX_DATAGRAM, PartError, PredictionConfig, Predictor,
+    Link, LinkConfig, MAX_DATAGRAM, MoveAuthority, PartError, PredictionConfig, Predictor,
 };
 use backspin::world::{BodyBuilder, BodyId, Sweeper, SweptBody, WorldConfig, WorldError};
 
@@ -55,7 +55,7 @@ fn log_refusal(cause: PartError) {
 fn main() -> Result<(), Box<dyn Error>> {
     let mut sweeper = Sweeper::new(WorldConfig::new(), 1)?;
     let mut ball = SweptBody::new(BodyId(0), &BodyBuilder::new(), Motion::at(Vec3::Y * 3.0))?;
-    let mut authority = Authority::<i8>::new(PredictionConfig::new(), 1)?;
+    let mut authority = MoveAuthority::<i8>::new(PredictionConfig::new(), 1)?;
     let mut predictor = Predictor::<i8, SweptBody>::new(PredictionConfig::new())?;
     authority.connect(0)?;
 

@@ -33,7 +33,7 @@ fn simulate(state: &mut i64, input: &i16) {
 struct Match {
     now: Duration,
     state: i64,
-    authority: Authority<'static, i16>,
+    authority: MoveAuthority<'static, i16>,
     predictor: Predictor<'static, i16, i64>,
     entities: BTreeMap<u32, (Kind, Motion, Fields)>,
     replicator: Replicator<'static, Kind, Fields>,
@@ -63,7 +63,7 @@ impl Match {
         let mut it = Self {
             now: Duration::ZERO,
             state: 0,
-            authority: Authority::new(moves, 1).unwrap(),
+            authority: MoveAuthority::new(moves, 1).unwrap(),
             predictor: Predictor::new(moves).unwrap(),
             entities: BTreeMap::new(),
             replicator: Replicator::new(entities, 1).unwrap(),

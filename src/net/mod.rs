@@ -7,7 +7,7 @@
 //! 2. `advance`,
 //! 3. `poll_transmit` until it returns `None`.
 //!
-//! An engine with its own bodies can use the parts alone: [`Predictor`] and [`Authority`] to predict,
+//! An engine with its own bodies can use the parts alone: [`Predictor`] and [`MoveAuthority`] to predict,
 //! [`Replicator`] and [`Replica`] to send its entities, and [`Smoother`] to hide corrections. Under those are
 //! [`MoveBuffer`] and [`verify`], [`ClientClock`] and [`ServerClock`], and [`Timeline`] and [`Interpolator`], for
 //! an engine with its own transport of moves. [`Link`] stands in for a bad network in tests.
@@ -31,7 +31,7 @@ pub use parts::moves::{Move, MoveBuffer, MoveError, MoveRing, Reconciliation};
 pub use parts::present::{Interpolator, Smoother, Timeline};
 pub use parts::time::{ClientClock, Echo, Schedule, ServerClock, TickTime};
 pub use parts::verify::{MotionTolerance, Verdict, Verify, verify};
-pub use prediction::{Authority, MAX_MOVE_INPUT_LEN, Pass, PredictionConfig, Predictor};
+pub use prediction::{MAX_MOVE_INPUT_LEN, MoveAuthority, Pass, PredictionConfig, Predictor};
 pub use server::{
     Job, PeerId, PeerStats, Rewind, Server, ServerConfig, ServerError, ServerEvent, ServerMemory,
     Workers,

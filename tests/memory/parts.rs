@@ -38,7 +38,7 @@ fn a_match_of_parts_allocates_nothing() {
     let level = Level::floor(Material::DEFAULT).unwrap();
     let (moves, entities) = (PredictionConfig::new(), ReplicationConfig::new().with_entities(1, 1));
     let mut sweeper = Sweeper::new(WorldConfig::new(), 1).unwrap();
-    let mut authority = Authority::<i8>::new(moves, 1).unwrap();
+    let mut authority = MoveAuthority::<i8>::new(moves, 1).unwrap();
     let mut predictor = Predictor::<i8, SweptBody>::new(moves).unwrap();
     let mut replicator = Replicator::<u8, u32>::new(entities, 1).unwrap();
     let mut replica = Replica::<u8, u32>::new(entities).unwrap();

@@ -28,7 +28,7 @@ fn link(rtt: u64, loss: f32, seed: u64) -> Link<'static> {
 }
 
 struct Walk {
-    authority: Authority<'static, Input>,
+    authority: MoveAuthority<'static, Input>,
     predictor: Predictor<'static, Input, State>,
     truth: State,
     links: [Link<'static>; 2],
@@ -48,7 +48,7 @@ struct Walk {
 
 impl Walk {
     fn new(config: PredictionConfig, loss: f32) -> Self {
-        let mut authority = Authority::new(config, 1).unwrap();
+        let mut authority = MoveAuthority::new(config, 1).unwrap();
         authority.connect(0).unwrap();
         Self {
             authority,
@@ -237,7 +237,7 @@ fn a_predictor_follows_a_new_server_or_connection_past_the_old_datagrams() {
         let mut walk = Walk::new(config.with_first_tick(Tick(1_000_000)), 0.0);
         walk.run(300);
         if is_new_server {
-            walk.authority = Authority::new(config, 1).unwrap();
+            walk.authority = MoveAuthority::new(config, 1).unwrap();
         }
         if is_new_client {
             walk.predictor = Predictor::new(config).unwrap();
@@ -256,7 +256,8 @@ fn a_predictor_follows_a_new_server_or_connection_past_the_old_datagrams() {
 #[test]
 fn a_horizon_must_span_two_verdicts() {
     let config = PredictionConfig::new().with_verdict_rate(1);
-    let new = |millis| Authority::<u8>::new(config.with_horizon(Duration::from_millis(millis)), 1);
+    let new =
+        |millis| MoveAuthority::<u8>::new(config.with_horizon(Duration::from_millis(millis)), 1);
     assert!(new(2000).is_ok());
     assert!(matches!(new(1999), Err(PartError::Invalid(it)) if it.name() == "horizon"));
 }
@@ -280,7 +281,7 @@ fn two_players_who_predict_each_other_collide_with_small_corrections() {
     let ball = |id, x, z| body(id, BALL, Material::new(0.8, 0.5), Motion::at(v(x, 0.5, z)));
     let mut truth: Duel =
         ([ball(0, -4.0, 0.2), ball(1, 4.0, 0.0)], Default::default(), Default::default());
-    let mut authority = Authority::new(PredictionConfig::new(), 2).unwrap();
+    let mut authority = MoveAuthority::new(PredictionConfig::new(), 2).unwrap();
     let mut clients = [0, 1].map(|peer| {
         authority.connect(peer).unwrap();
         let predictor = Predictor::<BallInput, Duel>::new(PredictionConfig::new()).unwrap();

@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 
 use backspin::Tick;
-use backspin::net::{Authority, MAX_DATAGRAM};
+use backspin::net::{MAX_DATAGRAM, MoveAuthority};
 
 use super::predictor::{BS_MAX_PREDICTED_STATE_LEN, BsPredictionConfig, Input};
 use super::sparse::Runs;
@@ -13,7 +13,7 @@ use crate::boundary::*;
 pub struct BsAuthority;
 
 impl Handle for BsAuthority {
-    type Object = Authority<'static, Input>;
+    type Object = MoveAuthority<'static, Input>;
 }
 
 /// Makes an authority for up to `peers` peers, which is at most 65,536. Each takes 19 kB.
@@ -25,7 +25,7 @@ pub extern "C" fn bs_authority_create(
     authority: Out<Mut<BsAuthority>>,
 ) -> BsStatus {
     create(memory, authority, |pool| {
-        Ok(Authority::new_from(config.to_rust()?, peers as usize, pool)?)
+        Ok(MoveAuthority::new_from(config.to_rust()?, peers as usize, pool)?)
     })
 }
 

@@ -6,7 +6,7 @@ use backspin::control::BallInput;
 use backspin::interest::{Entity, Interest, InterestConfig, Observer};
 use backspin::math::WorldPose;
 use backspin::net::{
-    Authority, MAX_DATAGRAM, PredictionConfig, ReplicationConfig, Replicator, Route,
+    MAX_DATAGRAM, MoveAuthority, PredictionConfig, ReplicationConfig, Replicator, Route,
 };
 use backspin::replay::{RecorderConfig, StateLimits, StateRecorder};
 use backspin::world::BodyId;
@@ -19,7 +19,7 @@ const DRONES: u32 = 4;
 pub struct Host {
     pub state: State,
     rules: Rules,
-    authority: Authority<'static, BallInput>,
+    authority: MoveAuthority<'static, BallInput>,
     interest: Interest<'static>,
     /// A drone's kind is its name, and its one field is its charge.
     replicator: Replicator<'static, String, u8>,
@@ -29,7 +29,7 @@ pub struct Host {
 
 impl Host {
     pub fn new() -> Result<Self> {
-        let mut authority = Authority::new(PredictionConfig::new(), PLAYERS)?;
+        let mut authority = MoveAuthority::new(PredictionConfig::new(), PLAYERS)?;
         let mut replicator = Replicator::new(ReplicationConfig::new(), PLAYERS)?;
         for player in 0..PLAYERS {
             authority.connect(player)?;

@@ -140,7 +140,7 @@ impl<Kind: PartialEq + Serialize + DeserializeOwned> Viewer<'_, '_, Kind> {
         }
         self.state.len = kept;
         // Two long kinds must not keep taking each other's turn.
-        let (roster, underway) = (self.roster, self.state.kind_underway.map(|(serial, _)| serial));
+        let (roster, underway) = (self.roster, self.state.kind_underway.serial());
         let serial =
             |rank: &Rank| roster.sampled(rank.index).map(|it| roster.kinds.serial(it.0.kind));
         let first = newcomers.iter().filter(|rank| serial(rank) == underway);

@@ -29,7 +29,7 @@ use crate::storage::Source;
 /// 3. [`write_verdict`](Self::write_verdict) for each peer.
 ///
 /// [`Predictor`](super::Predictor) has an example of the two together.
-pub struct Authority<'a, Input> {
+pub struct MoveAuthority<'a, Input> {
     config: PredictionConfig,
     clock: ServerClock,
     tick: Tick,
@@ -44,7 +44,7 @@ struct Seat<Input> {
 }
 
 #[cfg(feature = "alloc")]
-impl<Input> Authority<'static, Input> {
+impl<Input> MoveAuthority<'static, Input> {
     /// An authority for up to `peers` peers, which is at most 65,536. It holds 128 inputs for each.
     ///
     /// # Errors
@@ -54,8 +54,8 @@ impl<Input> Authority<'static, Input> {
     }
 }
 
-impl<'a, Input> Authority<'a, Input> {
-    /// As [`Authority::new`], with memory from a lender.
+impl<'a, Input> MoveAuthority<'a, Input> {
+    /// As [`MoveAuthority::new`], with memory from a lender.
     ///
     /// # Errors
     /// If a setting is out of range, or the lender has no room.
@@ -78,7 +78,7 @@ impl<'a, Input> Authority<'a, Input> {
     }
 }
 
-impl<Input: Copy + Default + Serialize + DeserializeOwned> Authority<'_, Input> {
+impl<Input: Copy + Default + Serialize + DeserializeOwned> MoveAuthority<'_, Input> {
     /// Starts a connection, in place of any that had the index `peer`. A predictor that was in use starts afresh.
     ///
     /// # Errors
@@ -180,8 +180,8 @@ impl<Input: Copy + Default + Serialize + DeserializeOwned> Authority<'_, Input> 
     }
 }
 
-impl<Input> fmt::Debug for Authority<'_, Input> {
+impl<Input> fmt::Debug for MoveAuthority<'_, Input> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Authority").field("tick", &self.tick).finish_non_exhaustive()
+        f.debug_struct("MoveAuthority").field("tick", &self.tick).finish_non_exhaustive()
     }
 }

@@ -7,7 +7,7 @@ use crate::net::parts::time::checked_tick_rate;
 use crate::net::transport::envelope::check_limit;
 use crate::{InvalidValue, Tick};
 
-/// The settings of a [`Predictor`](super::Predictor) and its [`Authority`](super::Authority). Give both the same.
+/// The settings of a [`Predictor`](super::Predictor) and its [`MoveAuthority`](super::MoveAuthority). Give both the same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PredictionConfig {
     pub(super) tick_rate: u16,

@@ -8,7 +8,7 @@ mod held;
 mod predictor;
 mod verdict;
 
-pub use authority::Authority;
+pub use authority::MoveAuthority;
 pub use config::PredictionConfig;
 pub use predictor::{Pass, Predictor};
 

@@ -38,11 +38,11 @@ pub struct Pass {
 /// 3. [`poll_transmit`](Self::poll_transmit) until it returns `None`.
 ///
 /// ```
-/// use backspin::net::{Authority, MAX_DATAGRAM, PartError, PredictionConfig, Predictor};
+/// use backspin::net::{MoveAuthority, MAX_DATAGRAM, PartError, PredictionConfig, Predictor};
 /// use core::time::Duration;
 ///
 /// // The state is a position, and the input a stride.
-/// let mut authority = Authority::<i8>::new(PredictionConfig::new(), 1)?;
+/// let mut authority = MoveAuthority::<i8>::new(PredictionConfig::new(), 1)?;
 /// let mut predictor = Predictor::<i8, i32>::new(PredictionConfig::new())?;
 /// let (mut position, mut buffer) = (500, [0; MAX_DATAGRAM]);
 /// authority.connect(0)?;

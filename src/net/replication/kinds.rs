@@ -22,8 +22,20 @@ impl KnownKind {
     pub(crate) const EMPTY: Self = Self { serial: 0, users: 0, admitted: 0 };
 }
 
-/// The serial of a kind that has been sent in part, and how many bytes of it.
-pub(crate) type KindUnderway = Option<(u64, usize)>;
+/// A kind that has been sent in part. No kind has the serial of zero.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct KindUnderway {
+    serial: u64,
+    bytes_sent: usize,
+}
+
+impl KindUnderway {
+    pub(crate) const NONE: Self = Self { serial: 0, bytes_sent: 0 };
+
+    pub(crate) fn serial(&self) -> Option<u64> {
+        Some(self.serial).filter(|&serial| serial != 0)
+    }
+}
 
 /// The slots of a client's pool that the server fills. The game's child kinds come before them.
 pub(crate) struct KnownKinds<'v> {
@@ -92,8 +104,8 @@ impl<'v> KnownKinds<'v> {
         let (serial, slot) = (pool.serial(kind), (self.listed + free) as u32);
         let Some(kind) = pool.get(kind) else { return Ok(None) };
         let len = encoded_len(kind);
-        let offset =
-            underway.take().filter(|&(other, _)| other == serial).map_or(0, |(_, sent)| sent);
+        let earlier = core::mem::take(underway);
+        let offset = if earlier.serial == serial { earlier.bytes_sent } else { 0 };
         let piece = len.saturating_sub(offset).min(end - out.len());
         let is_last = offset + piece >= len;
         out.put(&Notice::Kind { offset: offset as u32, slot: is_last.then_some(slot) });
@@ -104,7 +116,7 @@ impl<'v> KnownKinds<'v> {
         if is_last {
             self.slots[free].serial = serial;
         } else {
-            *underway = Some((serial, offset + piece));
+            *underway = KindUnderway { serial, bytes_sent: offset + piece };
         }
         is_last.then_some(Some(slot)).ok_or(NoRoom)
     }

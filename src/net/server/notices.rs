@@ -34,7 +34,7 @@ impl View<'_> {
         }
         put_always_relevant_first(simulation, newcomers);
         // Two long kinds must not keep taking each other's turn.
-        let underway = self.state.kind_underway.map(|(serial, _)| serial);
+        let underway = self.state.kind_underway.serial();
         let is_underway =
             |index| underway == Some(simulation.kinds.serial(simulation.actor(index).kind));
         for rank in newcomers.iter_mut() {

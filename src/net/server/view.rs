@@ -91,7 +91,7 @@ impl ViewState {
         focus: Position::ORIGIN,
         crowded_out: 0,
         usual_len: FIRST_UPDATE_LEN,
-        kind_underway: None,
+        kind_underway: KindUnderway::NONE,
         headroom: 0,
     };
 
