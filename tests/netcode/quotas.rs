@@ -5,12 +5,13 @@ use std::array::from_fn;
 use backspin::dynamics::Motion;
 use backspin::game::{Control, Game, Quota, SpawnError};
 use backspin::geometry::{Level, Part, Shape};
+use backspin::interest::InterestConfig;
 use backspin::math::{Pose, Rng, Vec3};
 use backspin::net::*;
 use backspin::world::{BodyBuilder, WorldConfig, WorldError};
 
 use crate::battle::*;
-use crate::rig::round_trip;
+use crate::rig::{Rig, round_trip};
 
 /// Itself, 10 shots, a shell with the 2 shots that outlive it, 3 mines and 2 pieces.
 const FIGHTER_SLOTS: usize = 19;
@@ -264,4 +265,24 @@ fn a_spawn_that_makes_no_sense_is_named_to_the_rules_and_uses_no_quota() {
     assert!(
         cause.to_string().contains("no more than before") && server.state(child) == Some(&(1, 1))
     );
+}
+
+#[test]
+fn a_hidden_fight_on_a_full_server_does_not_change_what_a_shooter_is_sent() {
+    let sent = |is_firing| {
+        let world = WorldConfig::new().with_gravity(Vec3::ZERO);
+        let config = ServerConfig::new().with_world(world).with_snapshot_rate(1);
+        let config = config.with_interest(InterestConfig::new());
+        let mut rig = Rig::<Battle>::of(config, Capacity::new().with_bodies(2 * FIGHTER_SLOTS));
+        (rig.level, rig.client_config) = (Level::empty(), ClientConfig::new().with_world(world));
+        rig.join(round_trip(100), fighter(), Motion::default());
+        let far = Motion::at(Vec3::Y * 3e3);
+        let far = rig.server.spawn(fighter(), State::default(), far).unwrap();
+        for _ in 0..600 {
+            rig.server.set_input(far, Input::firing(is_firing)).unwrap();
+            rig.run_frame(|_, _| Input::firing(true));
+        }
+        rig.players.remove(0).sent
+    };
+    assert!(sent(false) == sent(true));
 }

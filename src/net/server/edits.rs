@@ -118,12 +118,21 @@ impl<G: Game> Server<'_, G> {
         let witness: &mut dyn Witness = &mut self.tables.journal;
         self.simulation.retire(index, &mut is_due.then_some(witness));
         self.tables.past.trails.remove(index);
+        let parent = self.tables.journal.entries[index].parent;
         let grave = self.tables.journal.note_despawn(index, is_due && driver.is_none());
+        // A parent that is a child itself may have been born since the last frame, and be known by the next.
+        let mut is_wanted = parent.is_some_and(is_child);
+        parent.inspect(|&parent| self.tables.for_each_known(parent, |_| is_wanted = true));
         self.tables.for_each_known(id, |known| {
+            is_wanted = true;
             if known.index.is_some() {
                 (known.despawned_at, known.grave) = (Some(tick), Some(grave));
             }
         });
+        if !is_wanted {
+            // So the ends that no peer sees do not push out the entries of those that one does.
+            self.tables.journal.entries.discard_removed();
+        }
         self.tables.interest.remove_entity(id.0);
         self.note(Edit::Despawn(id));
     }

@@ -44,6 +44,11 @@ impl<'a, Row> BodyTable<'a, Row> {
         self.len -= 1;
     }
 
+    /// Makes the row that was last removed the first to be used again, since nobody will read it.
+    pub(super) fn discard_removed(&mut self) {
+        self.slots[self.len..].rotate_right(1);
+    }
+
     pub(super) fn slot_of(&self, index: usize) -> u32 {
         self.slots[index]
     }
