@@ -1,5 +1,8 @@
 //! What a skater stands on, and how it keeps to it.
 
+use core::ops::Range;
+
+use super::hollow::LEAST_SLOPE;
 use super::rider::{CONTACT, Plan, Rider, TOUCH};
 use super::survey::{Surface, Survey};
 use crate::dynamics::Material;
@@ -27,6 +30,8 @@ const ROCKING_SPEED: f32 = 0.2;
 const HEAVE_SHARE: f32 = 0.5;
 /// A gap closes at the skater's speed plus this, in m/s, so that a slow skater is not jerked down.
 const SNAP_SPEED: f32 = 2.0;
+/// A foot that is this deep in a face, in metres, has run into it unseen, and the step would lift it out.
+const UNSEEN_DEPTHS: Range<f32> = 0.5 * CONTACT..3.0 * CONTACT;
 /// A skater that something has kept from falling faster than this, in m/s, for this long, in
 /// seconds, can stand on it, whatever it is. So no crack holds a skater for good.
 const WEDGED: (f32, f32) = (0.1, 0.15);
@@ -173,6 +178,16 @@ impl Rider<'_, '_, '_> {
         }
     }
 
+    /// What it costs of the square of the speed `along` the ground, to lift a foot that has run a little into a slope.
+    /// The step would lift it for nothing, and the skater would gain height at each crease of a gutter.
+    fn climb_out(&self, footing: &Footing, along: Vec3) -> f32 {
+        let depth = footing.surface.map_or(0.0, |it| -it.gap);
+        let cost = -2.0 * depth * self.gravity.dot(footing.normal);
+        let is_sloped = footing.normal.reject_from(self.up).length() >= LEAST_SLOPE;
+        let is_due = footing.stance == Stance::Face && is_sloped && UNSEEN_DEPTHS.contains(&depth);
+        if is_due && cost > 0.0 && cost < along.length_squared() { cost } else { 0.0 }
+    }
+
     /// Starts the plan with what keeps the foot on the ground while the body tilts at `tilt` rad/s.
     pub(super) fn keep_to_ground(&self, survey: &Survey, footing: &Footing, tilt: Vec3) -> Plan {
         let normal = footing.normal;
@@ -188,6 +203,7 @@ impl Rider<'_, '_, '_> {
         };
         let (along, gap) =
             (plan.velocity.reject_from(normal), footing.surface.map_or(0.0, |it| it.gap));
+        let climb = self.climb_out(footing, along);
         let rise = match footing.stance {
             Stance::Perched => return plan,
             Stance::Airborne => {
@@ -196,6 +212,7 @@ impl Rider<'_, '_, '_> {
                 return plan;
             }
             Stance::Stepping(rise) => Some(rise),
+            Stance::Face if climb > 0.0 => Some(-gap),
             Stance::Face | Stance::Steep => (gap > CONTACT && self.gravity.dot(normal) <= 0.0)
                 .then(|| -min(gap, (along.length() + SNAP_SPEED) * self.dt)),
         };
@@ -228,8 +245,11 @@ impl Rider<'_, '_, '_> {
         } else {
             speed * speed + repaid
         };
-        let gain =
-            if speed > NEGLIGIBLE_SPEED { sqrt(run_squared - borrowed) / speed } else { 1.0 };
+        let gain = if speed > NEGLIGIBLE_SPEED {
+            sqrt(max(run_squared - borrowed - climb, 0.0)) / speed
+        } else {
+            1.0
+        };
         let parting = if is_left_alone { parting } else { 0.0 };
         plan.velocity = along * gain + normal * (parting + heaves[1]);
         if let Some(rise) = rise.filter(|_| parting > -NEGLIGIBLE_SPEED) {

@@ -9,7 +9,7 @@ use crate::geometry::Convex;
 use crate::math::{Lanes, Mask, Vec3, Vec3x4};
 
 /// A face that slopes by less than this sine is level, and is no side of a hollow.
-const LEAST_SLOPE: f32 = 1e-3;
+pub(super) const LEAST_SLOPE: f32 = 1e-3;
 /// Faces count if they are within this many radii of the foot.
 const REACH_RADII: f32 = 0.5;
 /// Ground that bends by this sine (17 degrees) each way within that reach has a radius of less than
@@ -52,7 +52,10 @@ impl Hollow {
         let (along, length) = (rider.blades(normal), (1.0 + REACH_RADII) * rider.radius);
         let across = normal.cross(along);
         let is_sloped = normal.reject_from(rider.up).length() >= LEAST_SLOPE;
-        let ways = [along, -along, across, -across].into_iter().filter(move |_| is_sloped);
+        // The other side is nearest along the fall line, whichever way the blades point.
+        let uphill = rider.up.reject_from(normal).normalize_or(along);
+        let ways = [along, across, uphill].into_iter().filter(move |_| is_sloped);
+        let ways = ways.flat_map(|way| [way, -way]);
         ways.flat_map(move |way| {
             SIGHT_ANGLES.map(|(cosine, sine)| (way * sine - normal * cosine) * length)
         })
