@@ -5,13 +5,16 @@
 
 mod ball;
 mod ball_state;
+mod ground;
 mod jump;
 mod ranges;
 mod skater;
 mod steering;
 mod stick;
+mod walker;
 
 pub use ball::{BallController, BallInput};
 pub use ball_state::BallState;
 pub use skater::{SkaterController, SkaterInput, SkaterState};
 pub use steering::{Bearing, ContextMap, Course, Steering, SteeringState};
+pub use walker::{WalkerController, WalkerInput, WalkerState};

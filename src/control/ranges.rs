@@ -1,4 +1,4 @@
-//! The ranges that the ball's and the skater's settings share.
+//! The ranges that the controllers' settings share.
 
 use crate::invalid::Allowed;
 

@@ -155,6 +155,17 @@ impl MassProperties {
         Self::centered(mass, Vec3::new(across, along, across))
     }
 
+    /// A solid cylinder along y, which reaches `half_height` each way from its origin.
+    ///
+    /// # Errors
+    /// If a value is out of range.
+    pub fn cylinder(mass: f32, radius: f32, half_height: f32) -> Result<Self, InvalidValue> {
+        LENGTH.check("radius", radius)?;
+        LENGTH.check("half height", half_height)?;
+        let across = 0.25 * radius * radius + half_height * half_height / 3.0;
+        Self::centered(mass, Vec3::new(across, 0.5 * radius * radius, across))
+    }
+
     fn centered(mass: f32, gyration: Vec3) -> Result<Self, InvalidValue> {
         Self::new(mass, Vec3::ZERO, Mat3::from_diagonal(gyration * mass))
     }

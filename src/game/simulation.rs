@@ -140,7 +140,7 @@ impl<'a, G: Game> Simulation<'a, G> {
             self.parts.claim(old, needed, self.game.max_parts(kind))
         };
         // More room would not help a body that is invalid, so that is the cause to name.
-        claim.map_err(|cause| out.mass_properties().err().map_or(cause, WorldError::from))
+        claim.map_err(|cause| out.checked_mass().err().map_or(cause, WorldError::from))
     }
 
     /// Adds a body, whose kind is in the actor's slot of the pool, and returns its index.

@@ -188,7 +188,7 @@ impl<'w, 'a, G: Game> Control<'w, 'a, G> {
         let game = self.spawner.game;
         let mut definition = BodyBuilder::new();
         game.body(kind, state, &mut definition);
-        let (mass, parent) = (definition.mass_properties()?, self.body());
+        let (mass, parent) = (definition.checked_mass()?, self.body());
         let fits = definition.part_slots() <= Room::for_child(game, kind).parts as usize;
         InvalidValue::require(
             fits,

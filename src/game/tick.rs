@@ -101,7 +101,11 @@ impl<G: Game> Simulation<'_, G> {
         self.world
             .step_with_links(level, Some(&mut |index, cause| witness.need(index, cause..=cause)));
         if self.viewpoint != Viewpoint::Whole {
-            (0..self.world.len()).for_each(|it| witness.cover(it, &self.world.swept_bounds(it)));
+            for index in 0..self.world.len() {
+                witness.cover(index, &self.world.swept_bounds(index));
+                // A replay may lack a partner that is far away, and must then take it in.
+                self.world.named_by(index).for_each(|id| witness.need(index, id..=id));
+            }
         }
     }
 

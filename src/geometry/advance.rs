@@ -41,7 +41,7 @@ impl Sweep {
 
     /// Where `solid` is after a fraction of the move.
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub(crate) fn carry(&self, solid: &Solid, fraction: f32) -> Solid {
+    pub(crate) fn carry<'a>(&self, solid: &Solid<'a>, fraction: f32) -> Solid<'a> {
         if fraction == 0.0 || !self.is_turning() {
             Solid { middle: solid.middle + self.path * fraction, ..*solid }
         } else {
@@ -49,7 +49,7 @@ impl Sweep {
         }
     }
 
-    fn carry_turning(&self, solid: &Solid, fraction: f32) -> Solid {
+    fn carry_turning<'a>(&self, solid: &Solid<'a>, fraction: f32) -> Solid<'a> {
         let turned = Mat3A::from_quat(Quat::from_scaled_axis((self.turn * fraction).packed()));
         let middle = self.pivot + self.path * fraction + turned * (solid.middle - self.pivot);
         Solid { middle, frame: turned * solid.frame, ..*solid }
@@ -57,7 +57,7 @@ impl Sweep {
 
     /// The furthest that turning alone takes any point of the solid's core.
     #[inline]
-    pub(crate) fn swing(&self, solid: &Solid) -> f32 {
+    pub(crate) fn swing(&self, solid: &Solid<'_>) -> f32 {
         let [angle, arm, core, _] =
             lengths([self.turn, solid.middle - self.pivot, solid.sizes, solid.sizes]);
         angle * (arm + core)
@@ -66,11 +66,11 @@ impl Sweep {
 
 /// A solid and an obstacle that move at once. Only a solid obstacle can move.
 pub(crate) struct TimeOfImpact<'a> {
-    pub(crate) solid: (&'a Solid, &'a Sweep),
-    pub(crate) obstacle: (&'a Convex, &'a Sweep),
+    pub(crate) solid: (&'a Solid<'a>, &'a Sweep),
+    pub(crate) obstacle: (&'a Convex<'a>, &'a Sweep),
 }
 
-impl TimeOfImpact<'_> {
+impl<'a> TimeOfImpact<'a> {
     /// The first fraction of the move, up to `limit`, at which the gap is within `tolerance` of its
     /// floor, on a path that may go below it. `floor_for` gives both from the gap at the start.
     ///
@@ -95,7 +95,8 @@ impl TimeOfImpact<'_> {
         let (floor, tolerance) = floor_for(separation.near.distance);
         for steps in 0..MAX_STEPS {
             let room = separation.near.distance - floor;
-            let least_rise = self.least_rise(&solid, separation.near.normal.aligned(), fraction);
+            let now = solid;
+            let least_rise = self.least_rise(&now, separation.near.normal.aligned(), fraction);
             let left = 1.0 - fraction;
             let room_at_end = room + least_rise(left);
             if room_at_end >= min(-graze - floor, 0.0) {
@@ -122,7 +123,7 @@ impl TimeOfImpact<'_> {
     }
 
     #[inline]
-    fn at(&self, fraction: f32) -> (Solid, Separation) {
+    fn at(&self, fraction: f32) -> (Solid<'a>, Separation) {
         let solid = self.solid.1.carry(self.solid.0, fraction);
         let separation = match self.obstacle {
             (Convex::Solid(other), sweep) => {
@@ -135,12 +136,12 @@ impl TimeOfImpact<'_> {
 
     /// A lower bound on how much the gap along `normal` has grown, a further fraction on.
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    fn least_rise(
+    fn least_rise<'s>(
         &self,
-        solid: &Solid,
+        solid: &'s Solid<'s>,
         normal: Vec3A,
         fraction: f32,
-    ) -> impl Fn(f32) -> f32 + use<> {
+    ) -> impl Fn(f32) -> f32 + use<'s> {
         let (ours, theirs) = (self.solid.1, self.obstacle.1);
         let (center, our_turn) = (solid.middle, ours.turn);
         let (our_path, their_path) = (ours.path, theirs.path);
@@ -151,8 +152,15 @@ impl TimeOfImpact<'_> {
         // With y a corner from the obstacle's pivot, (n.y)'' = n''.y + 2 n'.y' + n.y''.
         let sizes = solid.sizes;
         let [core, our_angle, arm_length, our_tilt] = lengths([sizes, our_turn, arm, tilt]);
-        let swing = our_angle * (arm_length + core);
+        let mut swing = our_angle * (arm_length + core);
         let mut bend = our_tilt * swing;
+        // A cylinder keeps its shape as it rolls, so only the turning of its axis counts.
+        let cylinder = solid.as_cylinder();
+        if let Some((radius, half)) = cylinder {
+            let wobble = our_turn.cross(half).length() * (1.0 + radius / half.length());
+            swing = our_angle * arm_length + wobble;
+            bend = our_angle * (our_tilt * arm_length + wobble);
+        }
         if theirs.is_turning() {
             let their_arm = center - (theirs.pivot + their_path * fraction);
             let their_tilt = normal.cross(theirs.turn);
@@ -166,12 +174,29 @@ impl TimeOfImpact<'_> {
         let axes = solid.rows();
         let [heights, height_rates] =
             [normal, tilt].map(|it| axes.dot(&Vec3x4::spread(it.lanes())) * sizes.lanes());
+        let motion = (normal, tilt, our_turn - theirs.turn);
+        let depth = if solid.is_rounded_box() { 0.0 } else { depth_after(solid, motion, 0.0) };
         move |step| {
-            let growth = (heights + height_rates * Lanes::splat(step)).abs() - heights.abs();
-            let [x, y, z, _] = growth.to_array();
-            (rate - 0.5 * bend * step) * step - (x + y + z)
+            let growth = if solid.is_rounded_box() {
+                let growth = (heights + height_rates * Lanes::splat(step)).abs() - heights.abs();
+                let [x, y, z, _] = growth.to_array();
+                x + y + z
+            } else {
+                depth_after(solid, motion, step) - depth
+            };
+            (rate - 0.5 * bend * step) * step - growth
         }
     }
+}
+
+/// How far a hull or a cylinder reaches against `normal` after a `step`, were its points to move in straight lines.
+#[inline(never)]
+fn depth_after(solid: &Solid<'_>, (normal, tilt, turn): (Vec3A, Vec3A, Vec3A), step: f32) -> f32 {
+    let Some((radius, half)) = solid.as_cylinder() else {
+        return solid.extent(-(normal + tilt * step));
+    };
+    let later = half + turn.cross(half) * step;
+    normal.dot(later).abs() + normal.cross(later).length() * (radius / half.length())
 }
 
 #[cfg_attr(not(target_os = "none"), inline(always))]

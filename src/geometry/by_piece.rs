@@ -73,7 +73,7 @@ impl Level<'_> {
         piece: Option<u32>,
         region: &Region<3>,
         mask: u32,
-        visit: &mut dyn FnMut(&Collider),
+        visit: &mut dyn FnMut(&Collider<'_>),
     ) {
         let Some(piece) = piece else {
             return self.source.map_or((), |source| ask(source, (*region, None), mask, visit));
@@ -86,7 +86,7 @@ impl Level<'_> {
             Some(Stored::Solid(solid))
                 if solid.surface.layers & mask != 0 && test.reaches(&own_box(solid)).any() =>
             {
-                visit(&solid.collider());
+                visit(&solid.collider(cells(slots)));
             }
             Some(Stored::Mesh(mesh)) if mesh.surface.layers & mask != 0 => {
                 // The tree holds every mesh, so look only where this one and the region both are.

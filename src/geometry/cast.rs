@@ -6,7 +6,7 @@ use super::convex::Convex;
 use super::rest::TOUCHING;
 use super::triangle::RayFrame;
 use super::{
-    Collider, Level, Obstacle, Proximity, Region, Shape, Solid, Supports, Surface, approach,
+    Collider, Level, Obstacle, Proximity, Region, Shape, Solid, Supports, Surface, Volume, approach,
 };
 use crate::InvalidValue;
 use crate::dynamics::{LENGTH, Material};
@@ -43,7 +43,13 @@ struct Best {
 impl Best {
     /// Returns the measure to beat.
     #[inline]
-    fn offer(&mut self, measure: f32, collider: &Collider, point: Position, normal: Vec3) -> f32 {
+    fn offer(
+        &mut self,
+        measure: f32,
+        collider: &Collider<'_>,
+        point: Position,
+        normal: Vec3,
+    ) -> f32 {
         let hit = LevelHit {
             distance: measure,
             point,
@@ -63,7 +69,7 @@ impl Best {
     #[cfg_attr(not(target_os = "none"), inline(always))]
     fn sweep(
         &mut self,
-        collider: &Collider,
+        collider: &Collider<'_>,
         earliest: f32,
         from: Position,
         path: Vec3,
@@ -170,7 +176,7 @@ impl Level<'_> {
         })
     }
 
-    /// The first surface that a shape touches as it moves without turning from the pose `from` to
+    /// The first surface that a shape or a hull touches as it moves without turning from the pose `from` to
     /// the position `to`, among the pieces in the layers of `mask`.
     ///
     /// A shape ignores a surface that it rests on and does not move into, so it can slide along a
@@ -196,18 +202,19 @@ impl Level<'_> {
     /// assert_eq!(stride, None);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    pub fn sweep(
+    pub fn sweep<'s>(
         &self,
-        shape: &Shape,
+        shape: impl Into<Volume<'s>>,
         from: impl Into<WorldPose>,
         to: impl Into<Position>,
         mask: u32,
     ) -> Result<Option<LevelHit>, InvalidValue> {
         let (from, to): (WorldPose, Position) = (from.into(), to.into());
-        if let Shape::Sphere { radius } = *shape {
+        let shape = shape.into();
+        if let Volume::Shape(Shape::Sphere { radius }) = shape {
             return from.check().and_then(|()| self.sweep_sphere(radius, from.position, to, mask));
         }
-        let (solid, path) = (Solid::checked(shape, &from)?, checked_path(from.position, to)?);
+        let (solid, path) = (shape.checked(&from)?, checked_path(from.position, to)?);
         Ok(match self.sweep_solid(&solid, from.position, path, mask, None) {
             Some(hit) if Supports::may_explain(hit.distance, hit.normal, path) => {
                 self.sweep_from_rest(&solid, from.position, path, mask, hit)
@@ -219,7 +226,7 @@ impl Level<'_> {
     /// The first hit of a `solid` that is given about the origin, on what `supports` do not hide.
     pub(crate) fn sweep_solid(
         &self,
-        solid: &Solid,
+        solid: &Solid<'_>,
         from: Position,
         path: Vec3,
         mask: u32,
@@ -248,10 +255,10 @@ impl Level<'_> {
     /// Visits all that a `solid`, which is given about the origin, may touch at `position`.
     pub(crate) fn touching(
         &self,
-        solid: &Solid,
+        solid: &Solid<'_>,
         position: Position,
         mask: u32,
-        visit: impl FnMut(&Collider),
+        visit: impl FnMut(&Collider<'_>),
     ) {
         self.overlapping(
             &solid.moved(position.to_vec3()).region(Vec3::ZERO, TOUCHING),
@@ -264,13 +271,13 @@ impl Level<'_> {
     #[inline(never)]
     fn sweep_from_rest(
         &self,
-        solid: &Solid,
+        solid: &Solid<'_>,
         from: Position,
         path: Vec3,
         mask: u32,
         plain: LevelHit,
     ) -> Option<LevelHit> {
-        let nearby = |visit: &mut dyn FnMut(&Convex, (Surface, u32))| {
+        let nearby = |visit: &mut dyn FnMut(&Convex<'_>, (Surface, u32))| {
             self.touching(solid, from, mask, |collider| {
                 visit(&collider.convex.seen_from(from), (collider.surface, collider.triangle));
             });

@@ -4,8 +4,8 @@ use super::Convex;
 use crate::dynamics::Material;
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Collider {
-    pub(crate) convex: Convex,
+pub(crate) struct Collider<'a> {
+    pub(crate) convex: Convex<'a>,
     pub(crate) surface: Surface,
     /// Its index in a mesh, or zero.
     pub(crate) triangle: u32,

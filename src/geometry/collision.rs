@@ -166,10 +166,17 @@ const RELATIVE_LEEWAY: f32 = 0.01;
 const GRAZING: f32 = 0.5;
 
 impl Level<'_> {
-    pub(crate) fn surface_hit(&self, hit: LevelHit) -> SurfaceHit {
-        let kick = hit.piece.map_or(0.0, |piece| self.kick_of(piece));
+    fn surface_hit(&self, hit: LevelHit) -> SurfaceHit {
         let plain = SurfaceHit::new(hit.distance, hit.point, hit.normal);
-        SurfaceHit { material: hit.material, kick, id: hit.piece, ..plain }
+        self.on_piece(plain.with_material(hit.material), hit.piece)
+    }
+
+    /// A hit with what its piece adds.
+    pub(crate) fn on_piece(&self, hit: SurfaceHit, piece: Option<u32>) -> SurfaceHit {
+        let Some(piece) = piece else { return hit };
+        let belt = self.belt_of(piece).reject_from(hit.normal);
+        let motion = (!belt.is_zero()).then(|| Motion::at(hit.point).with_velocity(belt));
+        SurfaceHit { kick: self.kick_of(piece), motion, id: Some(piece), ..hit }
     }
 }
 

@@ -3,13 +3,13 @@
 use core::cell::Cell;
 
 use super::triangle::Triangle;
-use super::{Aabb, Proximity, Separation, Solid, TouchingPoints, approach};
-use crate::math::{Lanes, MAX_COORDINATE, Position, Vec3, Vec3x4};
+use super::{Proximity, Separation, Solid, TouchingPoints, approach};
+use crate::math::{Lanes, Position, Vec3, Vec3A, Vec3D, Vec3x4};
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Convex {
+pub(crate) enum Convex<'a> {
     Triangle(Triangle),
-    Solid(Solid),
+    Solid(Solid<'a>),
     /// Everything behind a plane.
     HalfSpace {
         point: Vec3,
@@ -17,7 +17,7 @@ pub(crate) enum Convex {
     },
 }
 
-impl Convex {
+impl Convex<'_> {
     /// A triangle of about a millimetre, at a point of a face with this unit normal.
     pub(crate) fn speck(point: Vec3, normal: Vec3) -> Option<Self> {
         let (along, across) = normal.perpendiculars();
@@ -54,7 +54,12 @@ impl Convex {
     /// Where `solid` first touches this as it moves along `path` without turning: the fraction, up
     /// to `limit`, the point of this surface, and the normal towards the solid.
     #[inline]
-    pub(crate) fn meet(&self, solid: &Solid, path: Vec3, limit: f32) -> Option<(f32, Vec3, Vec3)> {
+    pub(crate) fn meet(
+        &self,
+        solid: &Solid<'_>,
+        path: Vec3,
+        limit: f32,
+    ) -> Option<(f32, Vec3, Vec3)> {
         let last = Cell::new(None);
         let (fraction, near) = approach(path, 0.0, limit, |offset| {
             let separation = self.separation(&solid.moved(offset), 0.0);
@@ -67,7 +72,7 @@ impl Convex {
     }
 
     /// The point of this surface that is nearest to, or deepest in, a solid that is `near`.
-    pub(crate) fn deepest_point(&self, solid: &Solid, near: Proximity) -> Vec3 {
+    pub(crate) fn deepest_point(&self, solid: &Solid<'_>, near: Proximity) -> Vec3 {
         let mut points = TouchingPoints::new();
         self.touching_points(solid, &Separation { near, point: None }, f32::MAX, &mut points);
         let deepest = points.iter().map(|it| it.to_array()).min_by(|a, b| a[3].total_cmp(&b[3]));
@@ -87,11 +92,29 @@ impl Convex {
         if let Self::Solid(solid) = self { solid.radius } else { 0.0 }
     }
 
-    pub(crate) fn bounds(&self) -> Aabb {
+    /// Whether it has the closed forms of a box.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub(super) const fn is_plain(&self) -> bool {
+        if let Self::Solid(solid) = self { solid.is_rounded_box() } else { true }
+    }
+
+    /// A point of its core that is furthest in `direction`. A plane has none, and gives any.
+    #[inline]
+    pub(super) fn furthest(&self, direction: Vec3A) -> Vec3D {
         match self {
-            Self::Triangle(triangle) => triangle.bounds(),
-            Self::Solid(solid) => solid.bounds(),
-            Self::HalfSpace { .. } => Aabb::around(Vec3::ZERO, MAX_COORDINATE),
+            Self::Triangle(triangle) => triangle.furthest(direction).wide(),
+            Self::Solid(solid) => solid.middle.wide() + solid.furthest(direction).wide(),
+            Self::HalfSpace { point, .. } => point.wide(),
+        }
+    }
+
+    /// The normal of the flat face that points most nearly in `direction`, if it has any.
+    pub(crate) fn face_towards(&self, direction: Vec3) -> Option<Vec3> {
+        match self {
+            Self::Triangle(triangle) if triangle.is_sliver() => None,
+            Self::Triangle(it) => Some(it.normal() * it.normal().dot(direction).signum()),
+            Self::Solid(solid) => solid.face_towards(direction),
+            &Self::HalfSpace { normal, .. } => Some(normal),
         }
     }
 

@@ -39,7 +39,7 @@ impl DipTest<0> {
 impl DipTest<3> {
     /// For a solid that may sink by `depth`. It and its sweep are relative to `origin`.
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub(crate) fn of_solid(solid: &Solid, sweep: &Sweep, origin: Position, depth: f32) -> Self {
+    pub(crate) fn of_solid(solid: &Solid<'_>, sweep: &Sweep, origin: Position, depth: f32) -> Self {
         let ((nearest, rest), turn) = (origin.split(), sweep.turn);
         let spread = |vector: Vec3A| Vec3x4::spread(vector.lanes());
         let half_axis = |axis: usize| {

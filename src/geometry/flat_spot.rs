@@ -10,14 +10,14 @@ use crate::math::{Lanes, Vec3, sqrt};
 /// A sphere has a flat spot under a box if its radius is this many times the box's outer radius.
 const LEAST_RATIO: f32 = 4.0;
 
-impl Convex {
+impl Convex<'_> {
     /// If this is such a sphere and `solid` is a box, widens their one point in `points` to the corners of the
     /// spot that is flat to within `depth`, and corrects its `normal`. Corners with gaps over `margin` are
     /// left out.
     #[inline]
     pub(crate) fn widen_to_flat_spot(
         &self,
-        solid: &Solid,
+        solid: &Solid<'_>,
         (depth, margin): (f32, f32),
         normal: &mut Vec3,
         points: &mut TouchingPoints,
@@ -25,6 +25,7 @@ impl Convex {
         if let Self::Solid(sphere) = self
             && sphere.is_sphere()
             && !solid.is_round()
+            && solid.is_rounded_box()
             && sphere.radius > LEAST_RATIO * solid.outer_radius()
         {
             widen(sphere, solid, (depth, margin), normal, points);
@@ -34,8 +35,8 @@ impl Convex {
 
 #[inline(never)]
 fn widen(
-    sphere: &Solid,
-    solid: &Solid,
+    sphere: &Solid<'_>,
+    solid: &Solid<'_>,
     (depth, margin): (f32, f32),
     normal: &mut Vec3,
     points: &mut TouchingPoints,
@@ -85,7 +86,7 @@ fn widen(
 
 /// The gap from a sphere to the plane that is `thickness` below `center` along `up`. In `f32`, rounding would
 /// give flush faces different gaps over a planet.
-fn clearance(sphere: &Solid, center: Vec3, up: Vec3, thickness: f32) -> f32 {
+fn clearance(sphere: &Solid<'_>, center: Vec3, up: Vec3, thickness: f32) -> f32 {
     let [from, to, up] = [sphere.center(), center, up].map(|it| it.to_array().map(f64::from));
     let dot = |a: [f64; 3]| a[0] * up[0] + a[1] * up[1] + a[2] * up[2];
     // This divides by the length of `up`, which is within rounding of one.

@@ -1,7 +1,7 @@
 //! Where a level's records lie in its memory, and how pieces become those records.
 //!
 //! The tables come in this order: packets of triangles, meshes, planes, solids, zones, the cell of
-//! each piece's record, and the nodes of three trees, over the packets, the solids and the zones.
+//! each piece's record, conveyors, hulls, and the nodes of three trees, over the packets, the solids and the zones.
 //!
 //! While a tree is built, its items lie where its leaves will be. A leaf is larger than its items,
 //! so writing the last leaf first overwrites only items that are done with.
@@ -10,7 +10,8 @@ use core::ops::Range;
 
 use bytemuck::Pod;
 
-use super::bvh::{Bounds, Item, Leaves, Link, Nodes};
+use super::bvh::{Bounds, Item, Leaves, Link, MAX_COLLIDERS, Nodes};
+use super::conveyor::ConveyorRecord;
 use super::packet::Packet;
 use super::piece::Role;
 use super::record::{MeshRecord, PlaneRecord, SolidRecord};
@@ -37,12 +38,16 @@ pub(super) struct Census {
     solids: usize,
     zones: usize,
     pieces: usize,
+    conveyors: usize,
+    hull_cells: usize,
 }
 
 impl Census {
     pub(super) fn of(pieces: &[Piece<'_>]) -> Self {
         let mut census = Self { pieces: pieces.len(), ..Self::default() };
         for piece in pieces {
+            census.conveyors += usize::from(!piece.belt.is_zero());
+            census.hull_cells = census.hull_cells.saturating_add(piece.hull_cells().len());
             match piece.role() {
                 Role::Mesh => {
                     census.meshes += usize::from(piece.triangle_count() > 0);
@@ -60,8 +65,13 @@ impl Census {
         self.triangles.saturating_add(self.planes + self.solids + self.zones)
     }
 
-    /// The cell after each of the six tables that come before the nodes.
-    fn table_ends(&self) -> [usize; 6] {
+    /// Hulls may take as many cells as the most solids do.
+    pub(super) const fn has_too_many_hulls(&self) -> bool {
+        self.hull_cells > (MAX_COLLIDERS - self.solids) * SOLIDS.cells
+    }
+
+    /// The cell after each of the tables that come before the nodes.
+    fn table_ends(&self) -> [usize; 8] {
         let mut end = 0_usize;
         [
             (PACKETS.most(self.triangles), PACKETS.cells),
@@ -70,6 +80,8 @@ impl Census {
             (self.solids, SOLIDS.cells),
             (self.zones, SOLIDS.cells),
             (self.pieces.div_ceil(size_of::<Cell>() / size_of::<u32>()), 1),
+            (self.conveyors, cells_of::<ConveyorRecord>()),
+            (self.hull_cells, 1),
         ]
         .map(|(count, cells)| {
             end = end.saturating_add(count.saturating_mul(cells));
@@ -82,7 +94,7 @@ impl Census {
         let nodes = PACKETS.most_nodes(self.triangles)
             + SOLIDS.most_nodes(self.solids)
             + SOLIDS.most_nodes(self.zones);
-        self.table_ends()[5].div_ceil(CELLS_PER_SLOT).saturating_add(nodes)
+        self.table_ends()[7].div_ceil(CELLS_PER_SLOT).saturating_add(nodes)
     }
 }
 
@@ -112,6 +124,7 @@ pub(super) struct Layout {
     planes: Table,
     /// For each piece, the first cell of its record, or [`NO_RECORD`].
     directory: Table,
+    conveyors: Table,
     /// How many low bits of a mesh's number a tag leaves out.
     mesh_shift: u32,
     pub(super) packet_root: Link,
@@ -126,6 +139,7 @@ impl Layout {
         meshes: Table::new(0, 0),
         planes: Table::new(0, 0),
         directory: Table::new(0, 0),
+        conveyors: Table::new(0, 0),
         mesh_shift: 0,
         packet_root: Link::NOTHING,
         solid_root: Link::NOTHING,
@@ -137,7 +151,7 @@ impl Layout {
     /// Also returns how many slots are then in use.
     pub(super) fn build(pieces: &[Piece<'_>], cells: &mut [Cell]) -> (Self, usize) {
         let census = Census::of(pieces);
-        let [meshes, planes, solids, zones, directory, end] = census.table_ends();
+        let [meshes, planes, solids, zones, directory, conveyors, hulls, end] = census.table_ends();
         let (cells, nodes) = cells.split_at_mut(end.next_multiple_of(CELLS_PER_SLOT));
         let mut nodes = Nodes::new(bytemuck::cast_slice_mut(nodes), cells.len() / CELLS_PER_SLOT);
         let mesh_bits = census.meshes.next_power_of_two().ilog2();
@@ -145,6 +159,7 @@ impl Layout {
             meshes: Table::new(meshes, census.meshes),
             planes: Table::new(planes, census.planes),
             directory: Table::new(directory, pieces.len()),
+            conveyors: Table::new(conveyors, census.conveyors),
             mesh_shift: mesh_bits.saturating_sub(u32::BITS - TRIANGLE_BITS),
             ..Self::EMPTY
         };
@@ -155,11 +170,27 @@ impl Layout {
         layout.solid_root = layout.store_solids(pieces, Role::Solid, solids, cells, &mut nodes);
         layout.zone_root = layout.store_solids(pieces, Role::Zone, zones, cells, &mut nodes);
 
-        bytemuck::cast_slice_mut(&mut cells[directory..end]).fill(NO_RECORD);
+        bytemuck::cast_slice_mut(&mut cells[directory..conveyors]).fill(NO_RECORD);
         layout.list(cells, meshes..planes, |it: &MeshRecord| it.surface.piece);
         layout.list(cells, planes..solids, |it: &PlaneRecord| it.surface.piece);
         layout.list(cells, solids..zones, |it: &SolidRecord| it.surface.piece);
+        layout.store_extras(pieces, hulls, cells);
         (layout, nodes.end())
+    }
+
+    /// Stores the conveyors, and the hulls from the cell `hull` on.
+    fn store_extras(&self, pieces: &[Piece<'_>], mut hull: usize, cells: &mut [Cell]) {
+        let belts = pieces.iter().zip(0..).filter(|(piece, _)| !piece.belt.is_zero());
+        for (place, (it, piece)) in belts.enumerate() {
+            let record = ConveyorRecord { piece, velocity: it.belt.flushed() };
+            store(cells, self.conveyors.first_cell as usize, place, record);
+        }
+        for (piece, index) in pieces.iter().zip(0..).filter(|it| !it.0.hull_cells().is_empty()) {
+            let (record, len) = (self.cell_of(cells, index), piece.hull_cells().len());
+            records_mut::<SolidRecord>(cells, record as usize, 1)[0].hull = hull as u32;
+            records_mut(cells, hull, len).copy_from_slice(piece.hull_cells());
+            hull += len;
+        }
     }
 
     /// Enters the records that fill the cells of `table` in the directory.
@@ -182,9 +213,9 @@ impl Layout {
     ) -> Link {
         let mut count = 0;
         for (piece, index) in pieces.iter().zip(0..).filter(|(piece, _)| piece.role() == role) {
-            let Some(solid) = piece.solid_record(index) else { continue };
+            let Some((solid, bounds)) = piece.solid_record(index) else { continue };
             if role == Role::Solid {
-                self.bounds = self.bounds.union(&solid.collider().convex.bounds());
+                self.bounds = self.bounds.union(&bounds);
             }
             store(cells, table, count, Item::new(solid.bounds(), [index, 0]));
             count += 1;
@@ -192,7 +223,7 @@ impl Layout {
         let (root, _) = nodes.add_tree(records_mut(cells, table, count), SOLIDS, table);
         for leaf in (0..count).rev() {
             let [index, _] = records::<Item>(cells, table, count)[leaf].labels();
-            if let Some(solid) = pieces[index as usize].solid_record(index) {
+            if let Some((solid, _)) = pieces[index as usize].solid_record(index) {
                 store(cells, table, leaf, solid);
             }
         }
@@ -249,10 +280,24 @@ impl Layout {
         self.directory.count
     }
 
-    pub(super) fn piece<'c>(&self, cells: &'c [Cell], piece: u32) -> Option<Stored<'c>> {
+    /// The first cell of a piece's record, or [`NO_RECORD`].
+    fn cell_of(&self, cells: &[Cell], piece: u32) -> u32 {
         let directory: &[u32] =
             bytemuck::must_cast_slice(&cells[self.directory.first_cell as usize..]);
-        let cell = *directory[..self.directory.count as usize].get(piece as usize)?;
+        *directory[..self.directory.count as usize].get(piece as usize).unwrap_or(&NO_RECORD)
+    }
+
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub(super) const fn has_conveyors(&self) -> bool {
+        self.conveyors.count > 0
+    }
+
+    pub(super) fn conveyors<'c>(&self, cells: &'c [Cell]) -> &'c [ConveyorRecord] {
+        records(cells, self.conveyors.first_cell as usize, self.conveyors.count as usize)
+    }
+
+    pub(super) fn piece<'c>(&self, cells: &'c [Cell], piece: u32) -> Option<Stored<'c>> {
+        let cell = self.cell_of(cells, piece);
         let solids = self.planes.first_cell + self.planes.count * cells_of::<PlaneRecord>() as u32;
         match cell {
             NO_RECORD => None,

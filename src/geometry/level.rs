@@ -74,7 +74,8 @@ impl Level<'static> {
     }
 
     /// How many slots [`Level::new_in`] needs for `pieces`. It is at most one for every two
-    /// triangles, one for every two meshes, five for every three other pieces, and three more.
+    /// triangles, one for every two meshes, five for every three other pieces, and three more. A conveyor adds an eighth of
+    /// one, and a hull under one for every two corners, and one more.
     pub fn slots_needed(pieces: &[Piece<'_>]) -> usize {
         Census::of(pieces).slots()
     }
@@ -157,7 +158,11 @@ impl<'a> Level<'a> {
 }
 
 fn checked_slots_needed(pieces: &[Piece<'_>]) -> Result<usize, LevelError> {
-    if Census::of(pieces).colliders() > MAX_COLLIDERS || pieces.len() > MAX_COLLIDERS {
+    let census = Census::of(pieces);
+    if census.colliders() > MAX_COLLIDERS
+        || pieces.len() > MAX_COLLIDERS
+        || census.has_too_many_hulls()
+    {
         return Err(LevelError::TooLarge);
     }
     pieces.iter().enumerate().try_for_each(|(index, piece)| piece.check(index))?;

@@ -1,12 +1,11 @@
 //! The description from which a level is built.
 
 use super::record::{PlaneRecord, SolidRecord, SurfaceRecord};
-use super::solid::Solid;
-use super::{Layers, LevelError, Shape, ZoneEffect};
+use super::{Aabb, Hull, Layers, LevelError, Shape, Volume, ZoneEffect};
 use crate::InvalidValue;
 use crate::dynamics::Material;
 use crate::invalid::Allowed;
-use crate::math::{Digest, Pose, Vec3};
+use crate::math::{Digest, Lanes, Pose, Vec3};
 
 pub(super) const KICK: Allowed = Allowed(0.0..=1e3, "from 0 to 1,000 m/s");
 
@@ -17,6 +16,7 @@ pub struct Piece<'a> {
     form: Form<'a>,
     material: Material,
     kick: f32,
+    pub(super) belt: Vec3,
     layers: u32,
 }
 
@@ -24,8 +24,8 @@ pub struct Piece<'a> {
 enum Form<'a> {
     Mesh { vertices: &'a [Vec3], triangles: &'a [[u32; 3]] },
     Plane { point: Vec3, normal: Vec3 },
-    Solid { shape: Shape, pose: Pose },
-    Zone { shape: Shape, pose: Pose, effect: ZoneEffect },
+    Solid { shape: Volume<'a>, pose: Pose },
+    Zone { shape: Volume<'a>, pose: Pose, effect: ZoneEffect },
 }
 
 /// Which part of a level's memory a piece goes in.
@@ -52,19 +52,25 @@ impl<'a> Piece<'a> {
         Self::of(Form::Plane { point, normal })
     }
 
-    /// A sphere, capsule or box at `pose`.
+    /// A sphere, capsule, box or cylinder at `pose`.
     pub const fn solid(shape: Shape, pose: Pose) -> Self {
-        Self::of(Form::Solid { shape, pose })
+        Self::of(Form::Solid { shape: Volume::Shape(shape), pose })
+    }
+
+    /// A solid hull at `pose`.
+    pub const fn hull(hull: &'a Hull, pose: Pose) -> Self {
+        Self::of(Form::Solid { shape: Volume::Hull(hull), pose })
     }
 
     /// A volume that bodies pass through, and that rays and sweeps ignore. A step reports the bodies
     /// that enter it, stay and leave, however fast they are, by this piece's index.
     pub const fn zone(shape: Shape, pose: Pose, effect: ZoneEffect) -> Self {
-        Self::of(Form::Zone { shape, pose, effect })
+        Self::of(Form::Zone { shape: Volume::Shape(shape), pose, effect })
     }
 
     const fn of(form: Form<'a>) -> Self {
-        Self { form, material: Material::DEFAULT, kick: 0.0, layers: Layers::DEFAULT.member_of }
+        let (material, layers) = (Material::DEFAULT, Layers::DEFAULT.member_of);
+        Self { form, material, kick: 0.0, belt: Vec3::ZERO, layers }
     }
 
     /// Sets the material, which is otherwise [`Material::DEFAULT`].
@@ -78,6 +84,13 @@ impl<'a> Piece<'a> {
     #[must_use]
     pub const fn with_kick(self, speed: f32) -> Self {
         Self { kick: speed, ..self }
+    }
+
+    /// Makes the piece a conveyor, whose surface runs at `velocity`, in the world frame and up to 300 m/s. The piece
+    /// stays where it is, and friction carries what touches it. Only the part of the velocity along a face counts.
+    #[must_use]
+    pub const fn with_conveyor(self, velocity: Vec3) -> Self {
+        Self { belt: velocity, ..self }
     }
 
     /// Sets the layers that the piece is in, one bit each. By default it is in the first.
@@ -95,6 +108,14 @@ impl<'a> Piece<'a> {
         }
     }
 
+    /// The cells of its hull, if it has one.
+    pub(super) fn hull_cells(&self) -> &'a [Lanes] {
+        match self.form {
+            Form::Solid { shape: Volume::Hull(hull), .. } => hull.polytope().cells(),
+            _ => &[],
+        }
+    }
+
     /// With those that have no area.
     pub(super) const fn triangle_count(&self) -> usize {
         match self.form {
@@ -107,6 +128,9 @@ impl<'a> Piece<'a> {
     pub(super) fn check(&self, piece: usize) -> Result<(), LevelError> {
         let invalid = |cause: InvalidValue| LevelError::InvalidPiece { piece, cause };
         self.material.check().and(KICK.check("kick", self.kick)).map_err(invalid)?;
+        let is_slow = self.belt.length() <= 300.0;
+        InvalidValue::require(is_slow, "a conveyor's velocity", "finite and at most 300 m/s")
+            .map_err(invalid)?;
         match self.form {
             Form::Mesh { vertices, triangles } => {
                 for (triangle, corners) in triangles.iter().enumerate() {
@@ -151,20 +175,24 @@ impl<'a> Piece<'a> {
         Some(PlaneRecord::new(point, normal, self.surface_record(piece)))
     }
 
-    /// The stored form of a solid or a zone.
-    pub(super) fn solid_record(&self, piece: u32) -> Option<SolidRecord> {
+    /// The stored form of a solid or a zone, and the box that fits it.
+    pub(super) fn solid_record(&self, piece: u32) -> Option<(SolidRecord, Aabb)> {
         let (shape, pose, effect) = match self.form {
             Form::Solid { shape, pose } => (shape, pose, ZoneEffect::None),
             Form::Zone { shape, pose, effect } => (shape, pose, effect),
             Form::Mesh { .. } | Form::Plane { .. } => return None,
         };
-        Some(SolidRecord::new(&solid(&shape, pose), self.surface_record(piece), effect))
+        let solid = shape.at(&Pose { rotation: pose.rotation.unit(), ..pose }.flushed());
+        Some((SolidRecord::new(&solid, self.surface_record(piece), effect), solid.bounds()))
     }
 
     /// Adds a piece that has passed [`Self::check`] to a digest.
     pub(super) fn hash(&self, digest: &mut Digest) {
         digest.write_f32(self.material.restitution()).write_f32(self.material.friction());
         digest.write_f32(self.kick).write_u32(self.layers);
+        if !self.belt.is_zero() {
+            digest.write_u32(4).write_vec3(self.belt);
+        }
         match self.form {
             Form::Mesh { vertices, triangles } => {
                 digest.write_u32(0).write_u64(triangles.len() as u64);
@@ -184,15 +212,7 @@ impl<'a> Piece<'a> {
     }
 }
 
-fn solid(shape: &Shape, pose: Pose) -> Solid {
-    Solid::new(shape, &Pose { rotation: pose.rotation.unit(), ..pose }.flushed())
-}
-
-fn hash_solid(digest: &mut Digest, shape: &Shape, pose: Pose) {
-    let (half_extents, radius) = shape.rounded_box();
-    digest
-        .write_vec3(half_extents)
-        .write_f32(radius)
-        .write_vec3(pose.position)
-        .write_quat(pose.rotation);
+fn hash_solid(digest: &mut Digest, shape: &Volume<'_>, pose: Pose) {
+    shape.hash(digest);
+    digest.write_vec3(pose.position).write_quat(pose.rotation);
 }

@@ -4,7 +4,9 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::bvh::Bounds;
-use super::{Collider, Convex, Solid, Surface, Zone, ZoneEffect};
+use super::form::Form;
+use super::slot::Cell;
+use super::{Aabb, Collider, Convex, Polytope, Solid, Surface, Zone, ZoneEffect};
 use crate::dynamics::Material;
 use crate::math::{Mat3A, Vec3, Vec3A};
 
@@ -26,7 +28,7 @@ impl SurfaceRecord {
     }
 
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub(super) const fn collider(&self, convex: Convex, triangle: u32) -> Collider {
+    pub(super) const fn collider<'a>(&self, convex: Convex<'a>, triangle: u32) -> Collider<'a> {
         let material = Material::new(self.restitution, self.friction);
         let surface = Surface { material, kick: self.kick, piece: self.piece };
         Collider { convex, surface, triangle }
@@ -59,7 +61,7 @@ impl PlaneRecord {
     }
 
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub(super) fn collider(&self) -> Collider {
+    pub(super) fn collider(&self) -> Collider<'static> {
         let (point, normal) = (self.point.into(), self.normal.into());
         self.surface.collider(Convex::HalfSpace { point, normal }, 0)
     }
@@ -77,14 +79,18 @@ pub(super) struct SolidRecord {
     /// For a zone, which [`ZoneEffect`] it has, and that effect's values.
     effect: u32,
     effect_values: [f32; 3],
-    padding: [u32; 2],
+    /// Whether it is a cylinder or a hull, and the first cell of a hull.
+    form: u32,
+    pub(super) hull: u32,
 }
 
 impl SolidRecord {
     const BOOST: u32 = 1;
     const MUD: u32 = 2;
+    const CYLINDER: u32 = 1;
+    const HULL: u32 = 2;
 
-    pub(super) fn new(solid: &Solid, surface: SurfaceRecord, effect: ZoneEffect) -> Self {
+    pub(super) fn new(solid: &Solid<'_>, surface: SurfaceRecord, effect: ZoneEffect) -> Self {
         let (effect, effect_values) = match effect {
             ZoneEffect::None => (0, [0.0; 3]),
             ZoneEffect::Boost(gain) => (Self::BOOST, gain.to_array()),
@@ -98,36 +104,45 @@ impl SolidRecord {
             surface,
             effect,
             effect_values,
-            padding: [0; 2],
+            form: match solid.form {
+                Form::RoundedBox => 0,
+                Form::Cylinder => Self::CYLINDER,
+                Form::Hull(_) => Self::HULL,
+            },
+            hull: 0,
         }
     }
 
+    /// `cells` are all of the level's.
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    fn solid(&self) -> Solid {
-        Solid {
-            middle: self.center,
-            frame: self.axes,
-            sizes: self.half_extents,
-            radius: self.radius,
-        }
+    fn solid<'c>(&self, cells: &'c [Cell]) -> Solid<'c> {
+        let hull = || Polytope::new(bytemuck::must_cast_slice(&cells[self.hull as usize..]));
+        let form = match self.form {
+            Self::CYLINDER => Form::Cylinder,
+            Self::HULL => Form::Hull(hull()),
+            _ => Form::RoundedBox,
+        };
+        let (middle, frame, sizes) = (self.center, self.axes, self.half_extents);
+        Solid { middle, frame, sizes, radius: self.radius, form }
     }
 
     /// The box that the tree holds for it.
     pub(super) fn bounds(&self) -> Bounds {
-        Bounds::padded(&self.solid().bounds())
+        let reach = (self.axes.abs() * self.half_extents + Vec3A::splat(self.radius)).packed();
+        Bounds::padded(&Aabb::new(self.center.packed() - reach, self.center.packed() + reach))
     }
 
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub(super) fn collider(&self) -> Collider {
-        self.surface.collider(Convex::Solid(self.solid()), 0)
+    pub(super) fn collider<'c>(&self, cells: &'c [Cell]) -> Collider<'c> {
+        self.surface.collider(Convex::Solid(self.solid(cells)), 0)
     }
 
-    pub(super) fn zone(&self) -> Zone {
+    pub(super) fn zone<'c>(&self, cells: &'c [Cell]) -> Zone<'c> {
         let effect = match self.effect {
             Self::BOOST => ZoneEffect::Boost(self.effect_values.into()),
             Self::MUD => ZoneEffect::Mud(self.effect_values[0]),
             _ => ZoneEffect::None,
         };
-        Zone { solid: self.solid(), effect, piece: self.surface.piece }
+        Zone { solid: self.solid(cells), effect, piece: self.surface.piece }
     }
 }

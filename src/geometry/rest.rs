@@ -47,9 +47,9 @@ impl Supports {
     /// all that it may touch, each with a label, whose `order` breaks ties.
     #[inline(never)]
     pub(crate) fn find<T: Copy, K: Ord>(
-        solid: &Solid,
+        solid: &Solid<'_>,
         path: Vec3,
-        nearby: impl Fn(&mut dyn FnMut(&Convex, T)),
+        nearby: impl Fn(&mut dyn FnMut(&Convex<'_>, T)),
         order: impl Fn(&T) -> K,
     ) -> Result<Self, Obstacle<T>> {
         let resting_depth = max(RESTING_DEPTH, RESTING_SHARE * solid.inner_radius());
@@ -72,23 +72,27 @@ impl Supports {
         };
         let mut supports = Self(heapless::Vec::new());
         loop {
-            let mut first: Option<(Separation, T, Convex)> = None;
+            let mut first: Option<(Proximity, T, f32, Vec3)> = None;
             nearby(&mut |convex, label| {
                 if !supports.hide(convex)
                     && let Some(found) = contact(convex, solid, resting_depth)
                     && first
                         .as_ref()
-                        .is_none_or(|it| precedes((&found.near, &label), (&it.0.near, &it.1)))
+                        .is_none_or(|it| precedes((&found.near, &label), (&it.0, &it.1)))
                 {
-                    first = Some((found, label, *convex));
+                    let Separation { near, point } = found;
+                    // Only what stops the shape needs a point.
+                    let deepest = || convex.deepest_point(solid, near);
+                    let is_passed = is_free(&near) && !supports.0.is_full();
+                    let point = if is_passed { Vec3::ZERO } else { point.unwrap_or_else(deepest) };
+                    first = Some((near, label, height(convex, near.normal), point));
                 }
             });
-            let Some((Separation { near, point, .. }, label, convex)) = first else {
+            let Some((near, label, height, point)) = first else {
                 return Ok(supports);
             };
             let normal = near.normal;
-            if !is_free(&near) || supports.0.push((normal, height(&convex, normal))).is_err() {
-                let point = point.unwrap_or_else(|| convex.deepest_point(solid, near));
+            if !is_free(&near) || supports.0.push((normal, height)).is_err() {
                 return Err(Obstacle { label, point, normal });
             }
         }
@@ -99,13 +103,13 @@ impl Supports {
     }
 
     /// Whether `convex` lies wholly behind one of the planes.
-    pub(crate) fn hide(&self, convex: &Convex) -> bool {
+    pub(crate) fn hide(&self, convex: &Convex<'_>) -> bool {
         self.0.iter().any(|&(normal, plane)| height(convex, normal) <= plane + FLUSH)
     }
 }
 
 /// How far `convex` reaches along a unit `direction`.
-fn height(convex: &Convex, direction: Vec3) -> f32 {
+fn height(convex: &Convex<'_>, direction: Vec3) -> f32 {
     match *convex {
         Convex::HalfSpace { point, normal } if normal == direction => point.dot(normal),
         _ => convex.shadows(&Vec3x4::splat(direction)).1.to_array()[0],
@@ -113,7 +117,7 @@ fn height(convex: &Convex, direction: Vec3) -> f32 {
 }
 
 /// Where `convex` touches `solid`, if it does.
-fn contact(convex: &Convex, solid: &Solid, resting_depth: f32) -> Option<Separation> {
+fn contact(convex: &Convex<'_>, solid: &Solid<'_>, resting_depth: f32) -> Option<Separation> {
     let found = convex.separation(solid, TOUCHING);
     if found.near.distance > TOUCHING {
         return None;
@@ -125,8 +129,7 @@ fn contact(convex: &Convex, solid: &Solid, resting_depth: f32) -> Option<Separat
     {
         let side = if triangle.height(solid.center()) < 0.0 { -1.0 } else { 1.0 };
         let normal = triangle.normal() * side;
-        let downward = solid.axes().transpose_mul(-normal).to_array().map(f32::signum);
-        let corner = solid.center() + solid.axes() * (solid.half_extents() * Vec3::from(downward));
+        let corner = solid.center() + solid.furthest(-normal.aligned()).packed();
         let above = side * triangle.height(corner);
         let (distance, point) = (above - solid.radius, corner - normal * above);
         if distance >= -resting_depth && triangle.proximity(point, normal * resting_depth).is_face {

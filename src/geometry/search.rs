@@ -24,7 +24,7 @@ impl Level<'_> {
         &self,
         region: &Region<N>,
         mask: u32,
-        visit: impl FnMut(&Collider),
+        visit: impl FnMut(&Collider<'_>),
     ) {
         self.search(None, (region, None), mask, visit);
     }
@@ -37,7 +37,7 @@ impl Level<'_> {
         cache: &mut LevelCache,
         region: &Region<N>,
         mask: u32,
-        visit: impl FnMut(&Collider),
+        visit: impl FnMut(&Collider<'_>),
     ) {
         self.search(cache.parents(self, region), (region, None), mask, visit);
     }
@@ -48,7 +48,7 @@ impl Level<'_> {
         mut parents: Option<Parents>,
         (region, dip): (&Region<N>, Option<&DipTest<N>>),
         mask: u32,
-        mut visit: impl FnMut(&Collider),
+        mut visit: impl FnMut(&Collider<'_>),
     ) {
         let (slots, layout) = (self.slots(), &self.layout);
         for plane in layout.planes(cells(slots)) {
@@ -64,7 +64,7 @@ impl Level<'_> {
             parents.as_mut(),
             mask,
             #[cfg_attr(not(target_os = "none"), inline(always))]
-            |solid| visit(&solid.collider()),
+            |solid| visit(&solid.collider(cells(slots))),
         );
         if layout.packet_root != Link::NOTHING {
             let cull = CullTest::new(region);
@@ -94,10 +94,12 @@ impl Level<'_> {
         &self,
         region: &Region<0>,
         mask: u32,
-        mut visit: impl FnMut(&Zone),
+        mut visit: impl FnMut(&Zone<'_>),
     ) {
         let (root, test) = (self.layout.zone_root, OverlapTest::new(region));
-        solids_overlapping(self.slots(), root, &test, None, mask, |zone| visit(&zone.zone()));
+        solids_overlapping(self.slots(), root, &test, None, mask, |zone| {
+            visit(&zone.zone(cells(self.slots())))
+        });
     }
 
     /// Visits every collider in the layers of `mask` that `region` may meet, some perhaps twice.
@@ -109,7 +111,7 @@ impl Level<'_> {
         cache: &mut LevelCache,
         (region, dip): (&Region<N>, impl FnOnce() -> DipTest<N>),
         mask: u32,
-        mut visit: impl FnMut(&Collider) -> f32,
+        mut visit: impl FnMut(&Collider<'_>) -> f32,
     ) {
         let has_triangles = self.layout.packet_root != Link::NOTHING || self.source.is_some();
         let dip = has_triangles.then(dip);
@@ -131,7 +133,7 @@ impl Level<'_> {
         &self,
         region: &Region<N>,
         mask: u32,
-        mut visit: impl FnMut(&Collider, f32) -> f32,
+        mut visit: impl FnMut(&Collider<'_>, f32) -> f32,
     ) {
         if region.is_short() {
             return self.overlapping(region, mask, |collider| _ = visit(collider, 0.0));
@@ -148,7 +150,7 @@ impl Level<'_> {
         region: &Region<N>,
         mask: u32,
         mut keep: impl FnMut(&Packet) -> Mask,
-        mut visit: impl FnMut(&Collider, f32) -> f32,
+        mut visit: impl FnMut(&Collider<'_>, f32) -> f32,
     ) {
         let (slots, layout) = (self.slots(), &self.layout);
         let (test, mut limit) = (SlabTest::new(region), 1.0);
@@ -173,7 +175,7 @@ impl Level<'_> {
                         enter = fractions.to_array()[0];
                     }
                     if solid.surface.layers & mask != 0 {
-                        *limit = visit(&solid.collider(), enter);
+                        *limit = visit(&solid.collider(cells(slots)), enter);
                     }
                 },
             );
@@ -203,7 +205,8 @@ impl Level<'_> {
         let test = SlabTest::new(&Region::along(origin.to_vec3(), end - origin, 0.0));
         let visit = |solid: &SolidRecord, _, limit: &mut f32| {
             if solid.surface.layers & mask != 0
-                && let Convex::Solid(solid) = solid.collider().convex.seen_from(origin)
+                && let Convex::Solid(solid) =
+                    solid.collider(cells(self.slots())).convex.seen_from(origin)
                 && lines.iter().all(|&[from, to]| solid.has_core_across(from - origin, to - origin))
             {
                 (is_found, *limit) = (true, -1.0);
@@ -221,7 +224,7 @@ impl Level<'_> {
         packet: &Packet,
         lane: usize,
         mask: u32,
-        visit: impl FnOnce(&Collider),
+        visit: impl FnOnce(&Collider<'_>),
     ) {
         let (mesh, index) = self.layout.look_up(cells(slots), packet.tags[lane]);
         if mesh.surface.layers & mask != 0 {
@@ -271,9 +274,9 @@ fn host_triangles(
     source: &dyn TriangleSource,
     bounds: Aabb,
     mask: u32,
-    mut visit: impl FnMut(&Packet, &Collider),
+    mut visit: impl FnMut(&Packet, &Collider<'_>),
 ) {
-    let visit = &mut |collider: &Collider| {
+    let visit = &mut |collider: &Collider<'_>| {
         if let Convex::Triangle(triangle) = &collider.convex {
             visit(&Packet::new([triangle.corners(); 4], [0; 4]), collider);
         }
@@ -288,7 +291,7 @@ pub(super) fn ask<const N: usize>(
     source: &dyn TriangleSource,
     (region, dip): (Region<N>, Option<&DipTest<N>>),
     mask: u32,
-    visit: &mut dyn FnMut(&Collider),
+    visit: &mut dyn FnMut(&Collider<'_>),
 ) {
     let (test, cull) = (OverlapTest::new(&region), CullTest::new(&region));
     host_triangles(source, region.bounds(), mask, |packet, collider| {
@@ -306,7 +309,7 @@ fn ask_along<const N: usize>(
     mask: u32,
     mut limit: f32,
     keep: &mut dyn FnMut(&Packet) -> Mask,
-    visit: &mut dyn FnMut(&Collider, f32) -> f32,
+    visit: &mut dyn FnMut(&Collider<'_>, f32) -> f32,
 ) {
     let (origin, path, reach) = (region.origin, region.path, region.reach());
     let test = SlabTest::new(&region);

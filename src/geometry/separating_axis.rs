@@ -95,7 +95,7 @@ struct BoxPair {
 
 impl BoxPair {
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    fn new(obstacle: &Solid, solid: &Solid) -> Self {
+    fn new(obstacle: &Solid<'_>, solid: &Solid<'_>) -> Self {
         let rows = obstacle.rows();
         let local = |it: Vec3A| Vec3A::from_lanes(rows.dot(&Vec3x4::spread(it.lanes())));
         let Vec3x4 { x, y, z } = Vec3x4::spread(solid.sizes.lanes());
@@ -115,7 +115,7 @@ impl BoxPair {
     }
 
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    fn solid_faces(&self, solid: &Solid) -> Lanes {
+    fn solid_faces(&self, solid: &Solid<'_>) -> Lanes {
         let [x, y, z] = self.axes;
         let Vec3x4 { x, y, z } = Vec3x4::gather([x, y, z, x]);
         let weigh = |[x, y, z]: [Lanes; 3], by: Lanes| {
@@ -149,7 +149,7 @@ impl BoxPair {
 
 /// The greatest gap from the plane of one of `obstacle`'s faces to `solid`, and that face's normal.
 #[cfg_attr(not(target_os = "none"), inline(always))]
-pub(super) fn best_face_of_solid(obstacle: &Solid, solid: &Solid) -> (f32, Vec3A) {
+pub(super) fn best_face_of_solid(obstacle: &Solid<'_>, solid: &Solid<'_>) -> (f32, Vec3A) {
     let pair = BoxPair::new(obstacle, solid);
     let (gap, face) = greatest(pair.obstacle_faces());
     (gap, facing(obstacle.frame.columns()[face], pair.center.lanes().to_array()[face]))
@@ -158,8 +158,8 @@ pub(super) fn best_face_of_solid(obstacle: &Solid, solid: &Solid) -> (f32, Vec3A
 /// The axis along which `solid` is furthest from `obstacle`.
 #[inline]
 pub(super) fn from_solid(
-    obstacle: &Solid,
-    solid: &Solid,
+    obstacle: &Solid<'_>,
+    solid: &Solid<'_>,
     preference: Preference,
 ) -> Option<Proximity> {
     let pair = BoxPair::new(obstacle, solid);
@@ -182,11 +182,15 @@ pub(super) fn from_solid(
 
 /// The gap from a triangle's plane to `solid`, and the normal on its side.
 #[cfg_attr(not(target_os = "none"), inline(always))]
-pub(super) fn face_of_triangle(triangle: &Triangle, solid: &Solid) -> (f32, Vec3) {
+pub(super) fn face_of_triangle(triangle: &Triangle, solid: &Solid<'_>) -> (f32, Vec3) {
     let normal = triangle.normal();
     let heights =
         (triangle.corner_lanes() - Vec3x4::splat(solid.center())).dot(&Vec3x4::splat(normal));
     let (above, below) = (greatest(heights).0, greatest(-heights).0);
+    if !solid.is_rounded_box() {
+        let (height, normal) = if above <= below { (above, normal) } else { (below, -normal) };
+        return (-height - solid.extent(-normal.aligned()), normal);
+    }
     let reach = Vec3A::from_lanes(solid.rows().dot(&Vec3x4::splat(normal)).abs()).dot(solid.sizes)
         + solid.radius;
     if above <= below { (-above - reach, normal) } else { (-below - reach, -normal) }
@@ -196,7 +200,7 @@ pub(super) fn face_of_triangle(triangle: &Triangle, solid: &Solid) -> (f32, Vec3
 #[inline]
 pub(super) fn from_triangle(
     triangle: &Triangle,
-    solid: &Solid,
+    solid: &Solid<'_>,
     preference: Preference,
 ) -> Option<Proximity> {
     let (face_gap, face_normal) = face_of_triangle(triangle, solid);

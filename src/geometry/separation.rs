@@ -4,10 +4,11 @@
 //! distances from that core. A box, or a core that is inside the other thing, has no such nearest
 //! point. There we take the axis along which the two are furthest apart. That is exact for overlaps
 //! and for faces and edges, and otherwise a lower bound, which is all that a sweep needs.
+//! Hulls and cylinders go to [`gjk`].
 
 use super::separating_axis::{self, Preference};
 use super::triangle::Triangle;
-use super::{Convex, Proximity, Solid};
+use super::{Convex, Proximity, Solid, gjk};
 use crate::math::{Vec3, Vec3A};
 
 /// A core that is nearer than this, in metres, gives no reliable direction.
@@ -31,14 +32,21 @@ impl Separation {
     }
 }
 
-impl Convex {
-    /// The greatest gap from the plane of one of its faces to `solid`, and that face's normal.
+impl Convex<'_> {
+    /// The greatest gap from the plane of one of its faces to `solid`, and that face's normal. With a hull or a
+    /// cylinder it is some plane that has all of this behind it.
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub(super) fn best_face(&self, solid: &Solid) -> (f32, Vec3A) {
+    pub(super) fn best_face(&self, solid: &Solid<'_>) -> (f32, Vec3A) {
         match self {
             Self::Triangle(triangle) => {
                 let (gap, normal) = separating_axis::face_of_triangle(triangle, solid);
                 (gap, normal.aligned())
+            }
+            Self::Solid(other) if !(solid.is_rounded_box() && other.is_rounded_box()) => {
+                let normal = other.outward_to(solid.middle);
+                let reach =
+                    other.extent(normal) + other.radius + solid.extent(-normal) + solid.radius;
+                ((solid.middle - other.middle).dot(normal) - reach, normal)
             }
             Self::Solid(other) => separating_axis::best_face_of_solid(other, solid),
             &Self::HalfSpace { point, normal } => {
@@ -49,7 +57,7 @@ impl Convex {
 
     /// A face of this is preferred to any axis that is better by less than `face_bias` metres.
     #[inline]
-    pub(crate) fn separation(&self, solid: &Solid, face_bias: f32) -> Separation {
+    pub(crate) fn separation(&self, solid: &Solid<'_>, face_bias: f32) -> Separation {
         let near = Proximity { distance: f32::MAX, normal: Vec3::Y, is_face: false };
         self.separation_within(solid, face_bias, f32::INFINITY)
             .unwrap_or(Separation { near, point: None })
@@ -58,12 +66,14 @@ impl Convex {
     /// [`Self::separation`], unless they are further apart than `margin`.
     pub(crate) fn separation_within(
         &self,
-        solid: &Solid,
+        solid: &Solid<'_>,
         face_bias: f32,
         margin: f32,
     ) -> Option<Separation> {
         let from_core =
             |core| Separation::of_round(core, solid.radius, self.proximity(core, Vec3::ZERO));
+        let preference = Preference { face_bias, margin };
+        let is_sphere = || matches!(self, Self::Solid(other) if other.is_sphere());
         let exact = match self {
             _ if solid.is_sphere() => Some(from_core(solid.center())),
             &Self::HalfSpace { point, normal } => {
@@ -73,6 +83,9 @@ impl Convex {
                     point: None,
                 })
             }
+            _ if !(solid.is_rounded_box() && self.is_plain() || is_sphere()) => {
+                return gjk::separation(self, solid, preference);
+            }
             Self::Triangle(triangle) if solid.is_round() => capsule_from_triangle(triangle, solid),
             Self::Solid(other) if solid.is_round() => {
                 let found = from_core(other.nearest_on_segment(solid.ends()));
@@ -80,7 +93,7 @@ impl Convex {
                     .then_some(found)
             }
             Self::Solid(other) if other.is_round() => {
-                let Separation { near, point } = Self::Solid(*solid).separation(other, 0.0);
+                let Separation { near, point } = Convex::Solid(*solid).separation(other, 0.0);
                 let point = point.map(|point| point + near.normal * near.distance);
                 Some(Separation {
                     near: Proximity { normal: -near.normal, is_face: false, ..near },
@@ -89,7 +102,6 @@ impl Convex {
             }
             Self::Triangle(_) | Self::Solid(_) => None,
         };
-        let preference = Preference { face_bias, margin };
         let near = match (exact, self) {
             (None, Self::Triangle(triangle)) => {
                 separating_axis::from_triangle(triangle, solid, preference)
@@ -102,7 +114,7 @@ impl Convex {
 }
 
 /// `None` if the capsule's axis passes through the triangle.
-fn capsule_from_triangle(triangle: &Triangle, capsule: &Solid) -> Option<Separation> {
+fn capsule_from_triangle(triangle: &Triangle, capsule: &Solid<'_>) -> Option<Separation> {
     let [a, b] = capsule.ends();
     let (height_a, height_b) = (triangle.height(a), triangle.height(b));
     let from = |core| (core, triangle.proximity(core, Vec3::ZERO));

@@ -27,6 +27,13 @@ pub enum Shape {
         /// Half the size along each axis, in metres.
         half_extents: Vec3,
     },
+    /// A cylinder along y with flat ends. It is truly round, so it rolls smoothly.
+    Cylinder {
+        /// In metres.
+        radius: f32,
+        /// Half its length, in metres.
+        half_height: f32,
+    },
 }
 
 impl Shape {
@@ -41,17 +48,21 @@ impl Shape {
                 MassProperties::capsule(mass, radius, half_height)
             }
             Self::Cuboid { half_extents } => MassProperties::cuboid(mass, half_extents),
+            Self::Cylinder { radius, half_height } => {
+                MassProperties::cylinder(mass, radius, half_height)
+            }
         }
     }
 
-    /// Every shape is the set of points within a radius of a box, whose sides may be zero.
-    /// These are that box's half extents, and the radius.
+    /// A shape is the set of points within a radius of a box, whose sides may be zero. These are that box's half
+    /// extents, and the radius. For a cylinder it is the box around it.
     #[inline]
     pub(crate) const fn rounded_box(&self) -> (Vec3, f32) {
         match *self {
             Self::Sphere { radius } => (Vec3::ZERO, radius),
             Self::Capsule { radius, half_height } => (Vec3::new(0.0, half_height, 0.0), radius),
             Self::Cuboid { half_extents } => (half_extents, 0.0),
+            Self::Cylinder { radius, half_height } => (Vec3::new(radius, half_height, radius), 0.0),
         }
     }
 
@@ -75,6 +86,9 @@ impl Shape {
             Self::Cuboid { half_extents } => {
                 Self::Cuboid { half_extents: half_extents.to_array().map(change).into() }
             }
+            Self::Cylinder { radius, half_height } => {
+                Self::Cylinder { radius: change(radius), half_height: change(half_height) }
+            }
         }
     }
 
@@ -88,6 +102,10 @@ impl Shape {
             Self::Cuboid { half_extents: Vec3 { x, y, z } } => {
                 Self::Cuboid { half_extents: Vec3::new(x * scale.x, y * scale.y, z * scale.z) }
             }
+            Self::Cylinder { radius, half_height } => {
+                let radius = radius * max(scale.x, scale.z);
+                Self::Cylinder { radius, half_height: half_height * scale.y }
+            }
         }
     }
 
@@ -100,6 +118,10 @@ impl Shape {
             }
             Self::Cuboid { half_extents } => {
                 half_extents.to_array().iter().try_for_each(|&h| LENGTH.check("half extent", h))
+            }
+            Self::Cylinder { radius, half_height } => {
+                LENGTH.check("radius", radius)?;
+                LENGTH.check("half height", half_height)
             }
         }
     }

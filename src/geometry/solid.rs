@@ -1,41 +1,43 @@
 //! A shape at a pose.
 
+use super::form::Form;
 use super::manifold::Feature;
 use super::proximity::seam_width;
-use super::{Aabb, Proximity, Region, Shape};
-use crate::InvalidValue;
-use crate::math::{
-    Lanes, Mat3, Mat3A, Pose, Vec3, Vec3A, Vec3x4, WorldPose, clamp, lerp, max, min,
-};
+use super::{Aabb, Polytope, Proximity, Region, Shape};
+use crate::math::{Lanes, Mat3, Mat3A, Pose, Vec3, Vec3A, Vec3x4, clamp, lerp, max, min};
 
 /// A segment whose distance changes by less than about this, relative to its length, is level.
 const LEVEL_SLOPE: f32 = 1e-7;
 
-/// The points within `radius` of a box: a sphere, a capsule or a cuboid.
+/// A shape or a hull, which lies within `radius` of a box. Most are just that, and have closed forms here.
 ///
 /// Its vectors are aligned, since most that reads them works in lanes. A register that is loaded from
 /// three scalars just after they were stored has to wait for the cache.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Solid {
+pub(crate) struct Solid<'a> {
     pub(super) middle: Vec3A,
     pub(super) frame: Mat3A,
     pub(super) sizes: Vec3A,
     pub(super) radius: f32,
+    pub(super) form: Form<'a>,
 }
 
-impl Solid {
+impl<'a> Solid<'a> {
     #[inline]
     pub(crate) fn new(shape: &Shape, pose: &Pose) -> Self {
         let (half_extents, radius) = shape.rounded_box();
         let (middle, frame) = (pose.position.aligned(), Mat3A::from_quat(pose.rotation));
-        Self { middle, frame, sizes: half_extents.aligned(), radius }
+        let is_cylinder = matches!(shape, Shape::Cylinder { .. });
+        let form = if is_cylinder { Form::Cylinder } else { Form::RoundedBox };
+        Self { middle, frame, sizes: half_extents.aligned(), radius, form }
     }
 
-    /// A shape that the host gave, turned as `pose` is, but at the origin.
-    pub(crate) fn checked(shape: &Shape, pose: &WorldPose) -> Result<Self, InvalidValue> {
-        shape.check()?;
-        pose.check()?;
-        Ok(Self::new(shape, &Pose::new(Vec3::ZERO, pose.rotation.unit())))
+    /// `pose` is that of the hull's own frame.
+    #[inline]
+    pub(crate) fn of_hull(hull: Polytope<'a>, pose: &Pose) -> Self {
+        let frame = Mat3A::from_quat(pose.rotation);
+        let middle = pose.position.aligned() + frame * hull.center();
+        Self { middle, frame, sizes: hull.half_extents(), radius: 0.0, form: Form::Hull(hull) }
     }
 
     #[inline]
@@ -75,7 +77,7 @@ impl Solid {
         self.radius
     }
 
-    /// Whether the line from `from` to `to` passes through its core.
+    /// Whether the line from `from` to `to` passes through its core, and that is a box.
     #[inline]
     pub(super) fn has_core_across(&self, from: Vec3, to: Vec3) -> bool {
         let (rows, sizes) = (self.directions(), self.half_extents().to_array());
@@ -86,22 +88,35 @@ impl Solid {
             let [one, other] = [(-size - place) / speed, (size - place) / speed];
             inside = [max(inside[0], min(one, other)), min(inside[1], max(one, other))];
         }
-        inside[0] < inside[1]
+        inside[0] < inside[1] && self.is_rounded_box()
     }
 
     /// How far it reaches from its centre.
     #[inline]
     pub(crate) fn outer_radius(&self) -> f32 {
-        self.sizes.length() + self.radius
+        match self.form {
+            Form::RoundedBox => self.sizes.length() + self.radius,
+            Form::Cylinder => Vec3 { z: 0.0, ..self.half_extents() }.length(),
+            Form::Hull(hull) => hull.outer_radius(),
+        }
     }
 
-    /// The radius of the largest ball inside it.
+    /// How far it reaches from the origin.
+    #[inline]
+    pub(crate) fn reach(&self) -> f32 {
+        self.center().length() + self.outer_radius()
+    }
+
+    /// The radius of a ball about its centre that is inside it.
     #[inline]
     pub(crate) fn inner_radius(&self) -> f32 {
-        self.half_extents().min_element() + self.radius
+        match self.form {
+            Form::Hull(hull) => hull.inner_radius(),
+            _ => self.half_extents().min_element() + self.radius,
+        }
     }
 
-    /// The ends of a capsule's axis.
+    /// The ends of a capsule's or a cylinder's axis.
     #[inline]
     pub(super) fn ends(&self) -> [Vec3; 2] {
         let half = self.axes().y_axis * self.half_extents().y;
@@ -130,6 +145,9 @@ impl Solid {
     /// The least of `axis . x` over its points, for a unit axis.
     #[inline]
     pub(crate) fn lowest(&self, axis: Vec3) -> f32 {
+        if !self.is_rounded_box() {
+            return self.center().dot(axis) - self.extent(-axis.aligned());
+        }
         self.shadows(&Vec3x4::splat(axis)).0.to_array()[0]
     }
 
@@ -137,6 +155,13 @@ impl Solid {
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn shadows(&self, axes: &Vec3x4) -> (Lanes, Lanes) {
         let along = |direction: Vec3| Vec3x4::splat(direction).dot(axes);
+        if !self.is_rounded_box() {
+            let [back, forth] = [-*axes, *axes].map(|it| it.scatter().map(|it| self.extent(it)));
+            return (
+                along(self.center()) - Lanes::new(back),
+                along(self.center()) + Lanes::new(forth),
+            );
+        }
         let part = |direction: Vec3, size: f32| along(direction).abs() * Lanes::splat(size);
         let (Mat3 { x_axis, y_axis, z_axis }, Vec3 { x, y, z }) =
             (self.axes(), self.half_extents());
@@ -208,6 +233,10 @@ impl Solid {
 
     #[inline]
     pub(crate) fn bounds(&self) -> Aabb {
+        if !self.is_rounded_box() {
+            let (min, max) = self.shadows(&Vec3x4::new([Vec3::X, Vec3::Y, Vec3::Z, Vec3::X]));
+            return Aabb::new(Vec3A::from_lanes(min).packed(), Vec3A::from_lanes(max).packed());
+        }
         let reach = self.axes().abs() * self.half_extents() + Vec3::splat(self.radius);
         Aabb::new(self.center() - reach, self.center() + reach)
     }
@@ -223,6 +252,9 @@ impl Solid {
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn proximity(&self, origin: Vec3, offset: Vec3) -> Proximity {
         let local = self.axes().transpose_mul(origin - self.center() + offset);
+        if !self.is_rounded_box() {
+            return self.proximity_by_form(local);
+        }
         let beyond = local.abs() - self.half_extents();
 
         // The face that the point is furthest above, and how far it is past that face's edges.

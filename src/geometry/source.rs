@@ -52,7 +52,7 @@ pub trait TriangleSource: Sync {
 pub struct TriangleSink<'a> {
     pub(super) bounds: Aabb,
     pub(super) mask: u32,
-    pub(super) visit: &'a mut dyn FnMut(&Collider),
+    pub(super) visit: &'a mut dyn FnMut(&Collider<'_>),
 }
 
 impl TriangleSink<'_> {

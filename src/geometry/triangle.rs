@@ -3,7 +3,7 @@
 use super::manifold::Feature;
 use super::proximity::seam_width;
 use super::{Aabb, Proximity};
-use crate::math::{Lanes, Position, Vec3, Vec3x4, max, sqrt};
+use crate::math::{Lanes, Position, Vec3, Vec3A, Vec3x4, max, sqrt};
 
 /// A triangle narrower than this, in metres, collides by its edges alone. Rounding of its corners
 /// can tilt its face far from the surface that it belongs to, and no shape fits between its edges.
@@ -150,6 +150,13 @@ impl Triangle {
         } else {
             f32::MAX
         }
+    }
+
+    /// The corner that is furthest in `direction`.
+    #[inline]
+    pub(super) fn furthest(&self, direction: Vec3A) -> Vec3 {
+        let depths = self.corners.dot(&Vec3x4::spread((-direction).lanes()));
+        self.corners.lane(least_of_three(depths.to_array()))
     }
 
     /// The least and greatest of `axis . x` over its points, for four axes.

@@ -38,8 +38,8 @@ impl ZoneEffect {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Zone {
-    pub(crate) solid: Solid,
+pub(crate) struct Zone<'a> {
+    pub(crate) solid: Solid<'a>,
     pub(crate) effect: ZoneEffect,
     pub(crate) piece: u32,
 }

@@ -23,6 +23,7 @@ mod random;
 mod scalar;
 mod vec3;
 mod vec3a;
+mod vec3d;
 mod world_pose;
 
 pub use digest::Digest;
@@ -43,3 +44,4 @@ pub(crate) use lanes::{Lanes, Mask, Vec3x4, set_bits};
 pub(crate) use pair::Pair;
 pub(crate) use position::MAX_COORDINATE;
 pub(crate) use vec3a::{Mat3A, Vec3A};
+pub(crate) use vec3d::Vec3D;

@@ -47,6 +47,11 @@ impl Vec3x4 {
 }
 
 impl Mat3A {
+    #[inline]
+    pub(crate) fn scaled(&self, scale: f32) -> Self {
+        Self(self.0.map(|column| column * scale))
+    }
+
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn from_quat(rotation: Quat) -> Self {
         Mat3::from_quat(rotation).aligned()

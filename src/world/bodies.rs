@@ -6,6 +6,8 @@ use super::backlog::Backlog;
 use super::body_set::BodySet;
 use super::broad_phase::BroadPhase;
 use super::event_log::LogLen;
+use super::item::{Item, take_hull};
+use super::joined::check_partners;
 use super::nearby::wake_partners;
 use super::pool::Pool;
 use super::scratch::Scratch;
@@ -13,7 +15,8 @@ use super::state::Status;
 use super::step::Move;
 use super::{Body, BodyBuilder, BodyId, BodyMut, BodyState, WorldConfig, WorldError};
 use crate::dynamics::Motion;
-use crate::geometry::{LevelCache, Part};
+use crate::geometry::{Hull, LevelCache, Part};
+use crate::math::Pose;
 use crate::storage::Storage;
 use crate::{InvalidValue, Tick};
 
@@ -126,12 +129,24 @@ impl World<'_> {
         Ok(self.body_at_mut(self.find(id)?))
     }
 
-    /// A body's parts, for drawing it. A body of one shape is one part.
+    /// A body's parts, for drawing it. A body of one shape is one part. Any [hulls](Self::hulls) come after these.
     ///
     /// # Errors
     /// If no body has this id.
     pub fn parts(&self, id: BodyId) -> Result<impl Iterator<Item = Part>, WorldError> {
         Ok(self.body(id)?.definition.parts(&self.pool.slots))
+    }
+
+    /// Those of a body's parts that are hulls, each with its pose in the body. They are built anew, so keep them.
+    ///
+    /// # Errors
+    /// If no body has this id.
+    pub fn hulls(&self, id: BodyId) -> Result<impl Iterator<Item = (Hull, Pose)>, WorldError> {
+        let mut items = self.body(id)?.definition.items_after_parts(&self.pool.slots);
+        Ok(core::iter::from_fn(move || {
+            let Item::Hull(pose, _, len) = items.next()? else { return None };
+            Some((take_hull(&mut items, len).ok()?, pose))
+        }))
     }
 
     /// Adds a body. A mover starts on its path, and `motion` is not used. If a body overlaps
@@ -147,6 +162,7 @@ impl World<'_> {
         motion: Motion,
     ) -> Result<(), WorldError> {
         let mut definition = body.checked()?;
+        check_partners(id, body.joints())?;
         let motion = if body.def.schedule.is_some() {
             Motion::default()
         } else {
@@ -159,7 +175,8 @@ impl World<'_> {
             return Err(WorldError::Full { capacity: self.capacity() });
         }
         self.pool.check_room(0, definition.span.len())?;
-        definition.span.start = self.pool.append(body.items());
+        self.pool.claim(&mut definition.span);
+        self.pool.fill(definition.span, body.items());
         let mut body = Body::new(id, definition, BodyState::new(motion));
         body.start_route(&self.pool.slots);
         let slot = self.bodies.insert(index, body);
@@ -167,7 +184,7 @@ impl World<'_> {
         Ok(())
     }
 
-    /// Takes a body out, and wakes those that it touched. No body is in its sensors any more, and its id
+    /// Takes a body out, and wakes those that it touched or was joined to. No body is in its sensors any more, and its id
     /// may be used again.
     ///
     /// # Errors
@@ -187,7 +204,8 @@ impl World<'_> {
     pub fn clear(&mut self) {
         self.bodies.clear();
         self.broad_phase.clear();
-        (self.pool.len, self.log_len) = (0, LogLen::EMPTY);
+        self.pool.clear();
+        self.log_len = LogLen::EMPTY;
     }
 
     /// Changes what a body is made of. Each point of it keeps its place and its velocity, wherever
@@ -205,15 +223,17 @@ impl World<'_> {
             return Ok(());
         }
         let (old_span, mut definition) = (self.body_at(index).definition.span, body.checked()?);
+        check_partners(id, body.joints())?;
         self.pool.check_room(old_span.len(), definition.span.len())?;
+        let broken_joints = self.body_at(index).still_broken(&self.pool.slots, body.joints());
         let slot = self.disturb(index);
-        self.pool.release(old_span, self.bodies.by_slot_mut());
-        definition.span.start = self.pool.append(body.items());
+        self.pool.exchange(old_span, &mut definition.span, self.bodies.by_slot_mut());
+        self.pool.fill(definition.span, body.items());
 
         let body = &mut self.bodies.by_slot_mut()[slot];
         body.state.motion =
             body.state.motion.rebalanced(&body.definition.mass, &definition.mass).tidied();
-        body.definition = definition;
+        (body.definition, body.state.broken_joints) = (definition, broken_joints);
         body.state.wake();
         body.start_route(&self.pool.slots);
         self.reindex(slot);
@@ -257,11 +277,19 @@ impl World<'_> {
         Ok(())
     }
 
-    /// Wakes the sleepers that touch the body at `index`, which is about to go or to change. Returns
+    /// Wakes the sleepers that touch or are joined to the body at `index`, which is about to go or to change. Returns
     /// its slot.
     fn disturb(&mut self, index: usize) -> usize {
         let slot = self.bodies.order().slot_at(index);
         wake_partners(self.bodies.by_slot_mut(), &self.broad_phase, slot, |_, _| {});
+        let mut start = 0;
+        while let Some(joined) = self.next_joined(index, start) {
+            let (body, next) = (self.body_at_mut(joined).body, joined + 1);
+            if body.is_asleep() && !body.is_mover() {
+                body.state.wake();
+            }
+            start = next;
+        }
         slot
     }
 

@@ -122,7 +122,8 @@ impl Body {
         &self.definition.mass
     }
 
-    /// Its shape, or `None` for a compound. [`World::parts`](super::World::parts) covers both.
+    /// Its shape, or `None` for a compound or a hull. [`World::parts`](super::World::parts) and
+    /// [`World::hulls`](super::World::hulls) cover them all.
     #[inline]
     pub fn shape(&self) -> Option<Shape> {
         self.definition.def.shape

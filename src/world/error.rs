@@ -27,7 +27,7 @@ pub enum WorldError {
         /// How many the world has.
         capacity: usize,
     },
-    /// There are more parts of compounds and legs of movers than part slots.
+    /// The compounds, hulls, movers and joints take more part slots than there are.
     PartsFull {
         /// How many part slots it would take.
         needed: usize,
@@ -73,7 +73,7 @@ impl fmt::Display for WorldError {
             Self::PartsFull { needed, capacity } => {
                 write!(
                     f,
-                    "compounds and movers need {needed} part slots, and the world has {capacity}"
+                    "compounds, hulls, movers and joints need {needed} part slots, and the world has {capacity}"
                 )
             }
             Self::OutOfMemory => f.write_str("there is not enough memory for the world"),

@@ -17,7 +17,7 @@ use crate::world::cells::carve_shared;
 const PAIR_NOTES: usize = MAX_HITS + 2 * MAX_CONTACTS;
 /// With those and a crush, all that is noted before the moves end.
 const EARLY_NOTES: usize = PAIR_NOTES + 1;
-/// With those, one for each zone or sensor that it is in, and one each for the level, the world's bounds and the limits.
+/// With those, one for each zone or sensor that it is in, and one each for the level, the world's bounds and its mishaps.
 const NOTES: usize = EARLY_NOTES + MAX_ZONES + 3;
 /// By their discriminants.
 const LIMITS: [Limit; 5] =
@@ -52,7 +52,8 @@ pub(super) enum Topic {
     BodyLeft,
     BodyCrossed,
     OutOfBounds,
-    OverLimit,
+    /// It passed some limits, or some of its joints broke.
+    Mishaps,
 }
 
 const TOPICS: [Topic; 16] = {
@@ -73,7 +74,7 @@ const TOPICS: [Topic; 16] = {
         BodyLeft,
         BodyCrossed,
         OutOfBounds,
-        OverLimit,
+        Mishaps,
     ]
 };
 
@@ -86,7 +87,7 @@ const TOPIC_SHIFT: u32 = 24;
 #[repr(C)]
 struct Note {
     body: u32,
-    /// The other body, a piece of the level or a bit for each limit.
+    /// The other body, a piece of the level or a bit for each limit and above those for each joint.
     subject: u32,
     /// The topic, and below it the place of a hit's details.
     code: u32,
@@ -285,8 +286,18 @@ impl<'s> LogWriter<'s> {
         self.push(Note::new(body, topic, subject));
     }
 
-    pub(super) fn over_limits(&mut self, body: BodyId, limits: impl Iterator<Item = Limit>) {
-        self.note(body, Topic::OverLimit, limits.fold(0, |bits, limit| bits | 1 << limit as u32));
+    pub(super) fn mishaps(
+        &mut self,
+        body: BodyId,
+        limits: impl Iterator<Item = Limit>,
+        broken_joints: u8,
+    ) {
+        let joints = u32::from(broken_joints) << LIMITS.len();
+        self.note(
+            body,
+            Topic::Mishaps,
+            limits.fold(joints, |bits, limit| bits | 1 << limit as u32),
+        );
     }
 
     /// Records a hit of `body`, in the emptier of its own quota and that of the other body, if that
@@ -397,7 +408,7 @@ impl<'s> Log<'s> {
         let (note, topic) = (*note, note.topic());
         let count = match topic {
             Topic::Crossed | Topic::BodyCrossed => 2,
-            Topic::OverLimit => note.subject.count_ones(),
+            Topic::Mishaps => note.subject.count_ones(),
             _ => 1,
         };
         let (body, subject) =
@@ -426,7 +437,10 @@ impl<'s> Log<'s> {
             (Topic::BodyEntered, _) | (Topic::BodyCrossed, 0) => EventKind::BodyEntered,
             (Topic::BodyLeft | Topic::BodyCrossed, _) => EventKind::BodyLeft,
             (Topic::OutOfBounds, _) => EventKind::OutOfBounds,
-            (Topic::OverLimit, _) => EventKind::OverLimit(LIMITS[set_bits(subject).nth(nth)?]),
+            (Topic::Mishaps, _) => match set_bits(subject).nth(nth)? {
+                bit if bit < LIMITS.len() => EventKind::OverLimit(LIMITS[bit]),
+                bit => EventKind::JointBroke((bit - LIMITS.len()) as u32),
+            },
         })
     }
 }

@@ -77,6 +77,8 @@ pub enum EventKind {
     EnteredSensor,
     /// The body went out of the other's sensor. It is [`BodyLeft`](Self::BodyLeft) from the other side.
     LeftSensor,
+    /// The [joint](super::BodyBuilder::joint) that the body owns at this place, counted from zero, has broken.
+    JointBroke(u32),
 }
 
 /// The limits for each body that a step reports, as [`EventKind::OverLimit`].

@@ -1,13 +1,18 @@
 //! How a body answers an impulse, in the world frame.
 
+use bytemuck::{Pod, Zeroable};
+
 use super::Body;
 use super::definition::BodyClass;
-use crate::math::{Mat3, Mat3A, Vec3A};
+use super::locks::Locks;
+use crate::math::{Mat3, Mat3A, Vec3, Vec3A};
 
 /// The inverses of a body's mass and inertia.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
 pub(super) struct InverseMass {
-    pub(super) linear: f32,
+    /// Along each of the world's axes.
+    pub(super) linear: Vec3A,
     pub(super) angular: Mat3A,
 }
 
@@ -17,13 +22,24 @@ impl InverseMass {
 
     /// That of something that no impulse turns.
     pub(super) const fn unturning(linear: f32) -> Self {
-        Self { linear, angular: Mat3::ZERO.aligned() }
+        Self { linear: Vec3::splat(linear).aligned(), angular: Mat3::ZERO.aligned() }
+    }
+
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub(super) fn velocity_change(&self, impulse: Vec3A) -> Vec3A {
+        Vec3A::from_lanes(impulse.lanes() * self.linear.lanes())
+    }
+
+    /// With these shares of its two parts.
+    #[inline]
+    pub(super) fn scaled(&self, [linear, angular]: [f32; 2]) -> Self {
+        Self { linear: self.linear * linear, angular: self.angular.scaled(angular) }
     }
 
     /// How an impulse at `lever_arm` from the centre of mass changes the velocity of that point.
     #[inline]
     pub(super) fn response(&self, lever_arm: Vec3A, impulse: Vec3A) -> Vec3A {
-        impulse * self.linear + (self.angular * lever_arm.cross(impulse)).cross(lever_arm)
+        self.velocity_change(impulse) + (self.angular * lever_arm.cross(impulse)).cross(lever_arm)
     }
 }
 
@@ -35,12 +51,13 @@ impl Body {
             BodyClass::Ball | BodyClass::Round => mass.inverse_inertia().aligned(),
             BodyClass::Tumbling => mass.inverse_inertia().aligned().rotated(rotation),
             BodyClass::PartlyLocked => {
-                let locked = self.definition.def.locked_axes;
+                let locked = self.definition.def.locks.rotation();
                 inverse_on_free_axes(mass.inertia().rotated(rotation), locked).aligned()
             }
             BodyClass::Steered | BodyClass::Kinematic => Mat3::ZERO.aligned(),
         };
-        InverseMass { linear: mass.inverse_mass(), angular }
+        let locks = self.definition.def.locks.translation_bits();
+        InverseMass { linear: Locks::along_axes(locks, mass.inverse_mass()), angular }
     }
 
     /// The change of spin that an angular impulse causes.

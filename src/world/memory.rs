@@ -22,7 +22,7 @@ const MAX_SLOTS: usize = 1 << 20;
 const NODE_CELLS: usize = size_of::<Node>() / size_of::<Lanes>() / 2;
 
 /// All the memory of a [`World`], for a host without a heap. It holds `BODIES` bodies, whose
-/// compounds and movers take `PARTS` slots between them.
+/// compounds, hulls, movers and joints take `PARTS` slots between them.
 ///
 /// It takes about 1.5 kB a body. [`new`](Self::new) is `const`, so that it can be a static.
 ///
@@ -86,7 +86,8 @@ impl<const BODIES: usize, const PARTS: usize> fmt::Debug for WorldMemory<BODIES,
 
 #[cfg(feature = "alloc")]
 impl World<'static> {
-    /// An empty world with room on the heap for `capacity` bodies, none of them a compound or a mover.
+    /// An empty world with room on the heap for `capacity` bodies, none of which takes
+    /// [part slots](super::BodyBuilder::part_slots).
     ///
     /// # Errors
     /// If a setting or the capacity is out of range, or there is not enough memory.
@@ -94,8 +95,8 @@ impl World<'static> {
         Self::new_with_parts(config, capacity, 0)
     }
 
-    /// As [`Self::new`], with `parts` slots, up to 2²⁰, for the parts of compounds and the legs of
-    /// movers.
+    /// As [`Self::new`], with `parts` slots, up to 2²⁰, for compounds, hulls, movers and joints.
+    /// [`BodyBuilder::part_slots`](super::BodyBuilder::part_slots) says how many a body takes.
     ///
     /// # Errors
     /// As for [`Self::new`].
@@ -161,7 +162,7 @@ impl<'a> World<'a> {
             config,
             tick: Tick(0),
             bodies: runs.bodies,
-            pool: Pool { slots: runs.parts, len: 0 },
+            pool: Pool::new(runs.parts),
             broad_phase: BroadPhase::new(runs.nodes, leaf_tables),
             covers_spheres: true,
             may_have_sensors: false,

@@ -71,7 +71,8 @@ pub(super) fn wake_partners(
 }
 
 impl World<'_> {
-    /// Visits the index of each body that is in contact with the one at `index`, in no set order.
+    /// Visits the index of each body that is in contact with the one at `index`, or that its joints hold it to, in no
+    /// set order.
     pub(crate) fn for_each_partner(&self, index: usize, mut visit: impl FnMut(usize)) {
         let body = self.body_at(index);
         self.broad_phase.overlapping(&body.resting_bounds(), |slot| {
@@ -79,15 +80,22 @@ impl World<'_> {
                 self.visit_slot(slot, &mut visit);
             }
         });
+        self.named_by(index).filter_map(|id| self.index_of(id)).for_each(visit);
     }
 
-    /// Visits the index of each sleeper that would wake if the body at `index` went or changed.
+    /// Visits the index of each sleeper that would wake if the body at `index` went or changed, some perhaps twice.
     pub(crate) fn for_each_sleeping_partner(&self, index: usize, mut visit: impl FnMut(usize)) {
         self.for_each_partner(index, |other| {
             if self.body_at(other).sleeps_against(self.body_at(index)) {
                 visit(other);
             }
         });
+        let joined = core::iter::successors(self.next_joined(index, 0), |it| {
+            self.next_joined(index, it + 1)
+        });
+        joined
+            .filter(|&it| self.body_at(it).is_asleep() && !self.body_at(it).is_mover())
+            .for_each(visit);
     }
 
     /// Straight after a step, a box around all of the move of the body at `index`. Bodies whose boxes

@@ -6,10 +6,12 @@
 
 use core::ops::{ControlFlow, Range};
 
+use bytemuck::{Pod, Zeroable};
+
 use super::definition::MAX_PARTS;
 use super::pool::PartSlot;
 use super::tolerance::SLOP;
-use crate::geometry::{Aabb, Solid};
+use crate::geometry::Aabb;
 use crate::math::{Vec3, Vec3A};
 
 /// A box is grown by the slop, and by this fraction of its coordinates for rounding.
@@ -20,25 +22,25 @@ const INDEX_MASK: u32 = MAX_PARTS.next_power_of_two() as u32 - 1;
 const MAX_WAITING: usize = INDEX_MASK.count_ones() as usize;
 
 /// A box along the body's axes.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
 pub(super) struct PartBox {
     center: Vec3,
     half_extents: Vec3,
 }
 
 /// What the tree keeps at one place in its order.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
 pub(super) struct TreeEntry {
     /// The index of the part that has this place, and its box.
-    part: u16,
+    part: u32,
     leaf: PartBox,
     /// The box of the node whose second half starts here.
     node: PartBox,
 }
 
 impl PartBox {
-    const EMPTY: Self = Self { center: Vec3::ZERO, half_extents: Vec3::ZERO };
-
     fn around(bounds: &Aabb) -> Self {
         let padding = SLOP + RELATIVE_PADDING * bounds.max.max(-bounds.min).max_element();
         let half_extents = (bounds.max - bounds.min) * 0.5 + Vec3::splat(padding);
@@ -56,28 +58,23 @@ impl PartBox {
     }
 }
 
-impl TreeEntry {
-    pub(super) const EMPTY: Self = Self { part: 0, leaf: PartBox::EMPTY, node: PartBox::EMPTY };
-}
-
-/// Builds the tree of the checked parts in `slots`.
+/// Builds the tree of the first `parts` of a body's `slots`.
 #[inline(never)]
-pub(super) fn build(slots: &mut [PartSlot]) {
-    let mut keys: heapless::Vec<u32, MAX_PARTS> = (0..slots.len() as u32).collect();
+pub(super) fn build(slots: &mut [PartSlot], parts: u32) {
+    let mut keys: heapless::Vec<u32, MAX_PARTS> = (0..parts).collect();
     split(slots, &mut keys, 0);
 }
 
 /// Makes the subtree of the parts in `keys`, whose run starts at the place `start`. Returns its box.
 fn split(slots: &mut [PartSlot], keys: &mut [u32], start: usize) -> Aabb {
-    let part_of = |key: u32| slots[(key & INDEX_MASK) as usize].part();
+    let part_of = |key: u32| &slots[(key & INDEX_MASK) as usize];
     if let [key] = *keys {
-        let solid = part_of(key).map(|part| Solid::new(&part.shape, &part.pose));
-        let bounds = solid.map_or(Aabb::NOTHING, |solid| solid.bounds());
+        let bounds = part_of(key).solid(slots, &part_of(key).pose()).bounds();
         let entry = &mut slots[start].tree;
-        (entry.part, entry.leaf) = ((key & INDEX_MASK) as u16, PartBox::around(&bounds));
+        (entry.part, entry.leaf) = (key & INDEX_MASK, PartBox::around(&bounds));
         return bounds;
     }
-    let center = |key: u32| part_of(key).map_or(Vec3::ZERO, |part| part.pose.position);
+    let center = |key: u32| part_of(key).center(slots);
     let centers = keys.iter().map(|&key| Aabb::new(center(key), center(key)));
     let Aabb { min, max } = centers.fold(Aabb::NOTHING, |all, one| all.union(&one));
     let spread = max - min;
@@ -111,7 +108,7 @@ pub(super) fn search(
         let is_leaf = middle == run.start;
         if is_near(if is_leaf { &tree.leaf } else { &tree.node }) {
             if is_leaf {
-                visit(tree.part)?;
+                visit(tree.part as u16)?;
             } else {
                 let _ = waiting.push(middle..run.end);
                 run.end = middle;

@@ -8,7 +8,7 @@ use core::ops::ControlFlow::{self, Break, Continue};
 use super::definition::{Definition, MAX_PARTS};
 use super::part_tree::{self, PartBox};
 use super::pool::PartSlot;
-use crate::geometry::{Convex, Level, Part, Region, Shape, Solid};
+use crate::geometry::{Convex, Level, Region, Shape, Solid};
 use crate::math::{Lanes, Mat3A, Pose, Position, Vec3, Vec3A, clamp, min, set_bits};
 
 /// Searches reach further by this fraction of their lengths, which is well over their rounding.
@@ -24,6 +24,8 @@ const PARTS_PER_COLLIDER: usize = 4;
 pub(super) struct Posed<'p> {
     whole: Option<&'p Shape>,
     outer_radius: f32,
+    /// All the body's slots, and those of them that are parts.
+    slots: &'p [PartSlot],
     parts: &'p [PartSlot],
     pose: Pose,
 }
@@ -61,8 +63,9 @@ impl Definition {
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn at<'p>(&'p self, pool: &'p [PartSlot], pose: Pose) -> Posed<'p> {
         let whole = self.def.shape.as_ref();
-        let parts = if whole.is_some() { None } else { pool.get(self.span.part_range()) };
-        Posed { whole, outer_radius: self.outer_radius, parts: parts.unwrap_or_default(), pose }
+        let slots = if whole.is_some() { &[] } else { &pool[self.span.start as usize..] };
+        let parts = &slots[..self.span.parts.into()];
+        Posed { whole, outer_radius: self.outer_radius, slots, parts, pose }
     }
 
     /// Its sensor parts, for a body at `pose`.
@@ -70,17 +73,29 @@ impl Definition {
         &self,
         pool: &[PartSlot],
         pose: Pose,
-    ) -> impl Iterator<Item = Solid> {
-        let slots = pool.iter().skip(self.span.part_range().end).take(self.span.sensors().into());
-        let parts = slots.filter_map(|slot| slot.item.sensor());
-        parts.map(move |(shape, own)| carried(&shape, &own, &pose))
+    ) -> impl Iterator<Item = Solid<'static>> {
+        pool[self.span.sensor_range()].iter().map(move |slot| carried(slot, &[], &pose))
     }
 }
 
-impl Posed<'_> {
+impl<'p> Posed<'p> {
+    pub(super) const fn pose(&self) -> &Pose {
+        &self.pose
+    }
+
+    /// Its one shape, or its one hull.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub(super) fn only(&self) -> Option<Solid<'p>> {
+        match (self.whole, self.parts) {
+            (Some(shape), _) => Some(Solid::new(shape, &self.pose)),
+            (None, [part]) if part.shape().is_none() => self.part(0),
+            (None, _) => None,
+        }
+    }
+
     /// Visits each shape that a ball may meet on its `path`, with its index.
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub(super) fn along(&self, path: &Region<0>, mut visit: impl FnMut(u16, &Solid)) {
+    pub(super) fn along(&self, path: &Region<0>, mut visit: impl FnMut(u16, &Solid<'_>)) {
         match self.whole {
             Some(shape) if self.is_sphere_along(path) => visit(0, &Solid::new(shape, &self.pose)),
             Some(_) => {}
@@ -91,9 +106,9 @@ impl Posed<'_> {
     /// Visits each shape that may come within `margin` of `obstacle`, as the body moves by `path`.
     pub(super) fn near(
         &self,
-        obstacle: &Convex,
+        obstacle: &Convex<'_>,
         (path, margin): (Vec3, f32),
-        visit: &mut dyn FnMut(u16, &Solid),
+        visit: &mut dyn FnMut(u16, &Solid<'_>),
     ) {
         match self.whole {
             Some(shape) => visit(0, &Solid::new(shape, &self.pose)),
@@ -103,9 +118,14 @@ impl Posed<'_> {
 
     /// Visits each shape that may come within `margin` of one of another body's, as this moves by `path`.
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub(super) fn near_body(&self, other: &Self, near: (Vec3, f32), mut visit: impl FnMut(&Solid)) {
-        match self.whole {
-            Some(shape) => visit(&Solid::new(shape, &self.pose)),
+    pub(super) fn near_body(
+        &self,
+        other: &Self,
+        near: (Vec3, f32),
+        mut visit: impl FnMut(&Solid<'_>),
+    ) {
+        match self.only() {
+            Some(solid) => visit(&solid),
             None => self.parts_near_body(other, near, &mut |_, part| visit(part)),
         }
     }
@@ -115,14 +135,14 @@ impl Posed<'_> {
         &self,
         other: &Self,
         (path, margin): (Vec3, f32),
-        visit: &mut dyn FnMut(u16, &Solid),
+        visit: &mut dyn FnMut(u16, &Solid<'_>),
     ) {
         let back = Region::along(other.pose.position, -path, other.outer_radius + margin);
         if !self.is_sphere_along(&back) {
             return;
         }
-        if let Some(shape) = other.whole {
-            let obstacle = Convex::Solid(Solid::new(shape, &other.pose));
+        if let Some(solid) = other.only() {
+            let obstacle = Convex::Solid(solid);
             let (around, facing) = (self.path_test(&back), self.facing(&obstacle, path, margin));
             return self.search(|it| around.meets(it) && facing(it), visit);
         }
@@ -149,10 +169,10 @@ impl Posed<'_> {
         (level, mask): (&Level<'_>, u32),
         origin: Position,
         (path, margin): (Vec3, f32),
-        mut visit: impl FnMut(&Solid),
+        mut visit: impl FnMut(&Solid<'_>),
     ) {
-        match self.whole {
-            Some(shape) => visit(&Solid::new(shape, &self.pose)),
+        match self.only() {
+            Some(solid) => visit(&solid),
             None => self.parts_near_level((level, mask), origin, (path, margin), &mut visit),
         }
     }
@@ -186,8 +206,13 @@ impl Posed<'_> {
     }
 
     #[inline(never)]
-    fn parts_along(&self, path: &Region<0>, visit: &mut dyn FnMut(u16, &Solid)) {
-        if self.is_sphere_along(path) {
+    fn parts_along(&self, path: &Region<0>, visit: &mut dyn FnMut(u16, &Solid<'_>)) {
+        if !self.is_sphere_along(path) {
+            return;
+        }
+        if let Some(hull) = self.only() {
+            visit(0, &hull);
+        } else {
             let test = self.path_test(path);
             self.search(|it| test.meets(it), visit);
         }
@@ -199,7 +224,7 @@ impl Posed<'_> {
         (level, mask): (&Level<'_>, u32),
         origin: Position,
         (path, margin): (Vec3, f32),
-        visit: &mut dyn FnMut(&Solid),
+        visit: &mut dyn FnMut(&Solid<'_>),
     ) {
         let (mut near, mut colliders) = ([0_u64; MAX_PARTS.div_ceil(64)], 0);
         let most_colliders = self.parts.len() / PARTS_PER_COLLIDER;
@@ -240,7 +265,7 @@ impl Posed<'_> {
     /// Tests whether a box may come within `margin` of `obstacle` as it moves by `path`. What is convex
     /// lies behind its tangent plane at the point nearest to the box's centre.
     #[inline]
-    fn facing(&self, obstacle: &Convex, path: Vec3, margin: f32) -> impl Fn(&PartBox) -> bool {
+    fn facing(&self, obstacle: &Convex<'_>, path: Vec3, margin: f32) -> impl Fn(&PartBox) -> bool {
         let (origin, rotation) = (self.pose.position, self.pose.rotation);
         let [axes, inverse] = [rotation, rotation.inverse()].map(Mat3A::from_quat);
         let margin = margin + RELATIVE_MARGIN * (self.outer_radius + path.length());
@@ -253,24 +278,28 @@ impl Posed<'_> {
     }
 
     #[inline]
-    fn search(&self, is_near: impl FnMut(&PartBox) -> bool, visit: &mut dyn FnMut(u16, &Solid)) {
+    fn search(
+        &self,
+        is_near: impl FnMut(&PartBox) -> bool,
+        visit: &mut dyn FnMut(u16, &Solid<'_>),
+    ) {
         let _: ControlFlow<()> = part_tree::search(self.parts, is_near, |index| {
             self.part(index.into()).inspect(|solid| visit(index, solid));
             Continue(())
         });
     }
 
-    fn part(&self, index: usize) -> Option<Solid> {
-        let Part { shape, pose, .. } = self.parts.get(index)?.part()?;
-        Some(carried(shape, pose, &self.pose))
+    fn part(&self, index: usize) -> Option<Solid<'p>> {
+        Some(carried(self.parts.get(index)?, self.slots, &self.pose))
     }
 }
 
-/// A shape that has `pose` in the frame of a body, which is at `body`.
+/// A part of the body that has these `slots`, which is at `body`.
 #[inline]
-fn carried(shape: &Shape, pose: &Pose, body: &Pose) -> Solid {
+fn carried<'p>(part: &PartSlot, slots: &'p [PartSlot], body: &Pose) -> Solid<'p> {
+    let pose = part.pose();
     let rotation = (body.rotation * pose.rotation).renormalized();
-    Solid::new(shape, &Pose::new(body.to_world(pose.position), rotation))
+    part.solid(slots, &Pose::new(body.to_world(pose.position), rotation))
 }
 
 #[cfg(test)]
@@ -280,7 +309,7 @@ mod tests {
 
     use super::*;
     use crate::dynamics::Motion;
-    use crate::geometry::{LevelSlot, Piece};
+    use crate::geometry::{LevelSlot, Part, Piece};
     use crate::math::{Quat, Rng};
     use crate::world::{BodyBuilder, BodyId, World, WorldConfig, WorldMemory};
 
@@ -292,6 +321,10 @@ mod tests {
             (Shape::Capsule { radius: x, half_height: y }, Vec3::new(x, y, z));
         [Shape::Sphere { radius: x }, capsule, Shape::Cuboid { half_extents }]
             [rng.below(3) as usize]
+    }
+
+    fn all<'p>(posed: &Posed<'p>) -> Vec<Solid<'p>> {
+        (0..posed.parts.len()).flat_map(|part| posed.part(part)).collect()
     }
 
     fn pose(rng: &mut Rng, reach: f32) -> Pose {
@@ -318,9 +351,6 @@ mod tests {
             let [ours, theirs] = [0, 1]
                 .map(|it| world.body_at(it).definition.at(&world.pool.slots, pose(&mut rng, 6.0)));
             let path = rng.direction() * [0.0, 0.5, 10.0][rng.below(3) as usize];
-            let all = |it: &Posed<'_>| -> Vec<_> {
-                (0..it.parts.len()).flat_map(|n| it.part(n)).collect()
-            };
             let mut check = |obstacles: &[Solid], search: Search<'_>| {
                 let mut found = BTreeSet::new();
                 search(&mut |part| assert!(found.insert(part.center().to_bits())));

@@ -1,7 +1,8 @@
 //! A mover's loop of legs, and where on it the mover is at each tick.
 
 use super::definition::Definition;
-use super::pool::{Item, PartSlot};
+use super::item::Item;
+use super::pool::PartSlot;
 use super::state::Status;
 use super::{Body, BodyBuilder, Easing, World};
 use crate::InvalidValue;
@@ -29,6 +30,11 @@ pub(super) struct Schedule {
     pub(super) phase: u32,
     /// It stands for a surface of the host's in a swept move, and is never saved.
     pub(super) is_stand_in: bool,
+}
+
+impl Easing {
+    /// Each one's stored tag is its discriminant.
+    pub(super) const ALL: [Self; 3] = [Self::Steady, Self::Smooth, Self::Falling];
 }
 
 impl Schedule {

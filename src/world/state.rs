@@ -23,6 +23,8 @@ pub(crate) struct BodyState {
     pub(super) progress: Progress,
     /// For how long it has been still, up to the time that it takes to fall asleep.
     pub(super) still_ticks: u8,
+    /// A bit for each of its joints that has broken.
+    pub(super) broken_joints: u8,
     /// Stands for the level in which it fell asleep. It is zero if that is not known.
     pub(super) level: u32,
     /// How many ticks into its loop a mover is.
@@ -166,7 +168,7 @@ const IS_SWAMPED: u16 = 1 << 11;
 const IS_SPENT: u16 = 1 << 12;
 const HAS_SENSORS: u16 = 1 << 13;
 const HAS_GRAVITY: u16 = 1 << 14;
-const KNOWN_FLAGS: u16 = (1 << 15) - 1;
+const HAS_BROKEN_JOINTS: u16 = 1 << 15;
 const STATUS_FLAGS: [(u16, Status); 5] = [
     (TOUCHES_LEVEL, Status::TOUCHES_LEVEL),
     (IS_OUT_OF_BOUNDS, Status::OUT_OF_BOUNDS),
@@ -176,10 +178,10 @@ const STATUS_FLAGS: [(u16, Status); 5] = [
 ];
 
 impl BodyState {
-    /// Flags, motion, two counters, the level, two normals, the clock, contacts, zones with sensors, gravity
-    /// and pushes.
+    /// Flags, motion, two counters, the level, two normals, the clock, contacts, zones with sensors, gravity,
+    /// broken joints and pushes.
     pub(crate) const MAX_ENCODED_LEN: usize =
-        2 + 64 + 2 + 4 + 24 + 5 + (1 + MAX_CONTACTS * 34) + (2 + MAX_ZONES * 5) + 12 + 61;
+        2 + 64 + 2 + 4 + 24 + 5 + (1 + MAX_CONTACTS * 34) + (2 + MAX_ZONES * 5) + 12 + 1 + 61;
 
     pub(super) const fn new(motion: Motion) -> Self {
         Self {
@@ -191,6 +193,7 @@ impl BodyState {
             status: Status::NONE,
             progress: Progress::Free,
             still_ticks: 0,
+            broken_joints: 0,
             level: 0,
             clock: 0,
             inside: Inside::NOTHING,
@@ -223,6 +226,7 @@ impl BodyState {
             inside: self.inside,
             contacts: self.contacts.clone(),
             pushes: self.pushes,
+            broken_joints: self.broken_joints,
             ..Self::new(motion)
         };
         state.pushes.spend();
@@ -275,6 +279,7 @@ impl BodyState {
             (HAS_CONTACTS, !self.contacts.is_empty()),
             (HAS_SENSORS, self.inside.has_sensors()),
             (HAS_GRAVITY, self.pushes.has_gravity),
+            (HAS_BROKEN_JOINTS, self.broken_joints != 0),
             (HAS_PUSHES, self.is_pushed()),
         ];
         let flags = flags
@@ -309,6 +314,9 @@ impl BodyState {
         if flags & HAS_GRAVITY != 0 {
             out.put(&self.pushes.gravity);
         }
+        if flags & HAS_BROKEN_JOINTS != 0 {
+            out.put(&self.broken_joints);
+        }
         if flags & HAS_PUSHES != 0 {
             let Pushes { force, torque, impulse, spin_change, shift, trigger, .. } = self.pushes;
             out.put(&([force, torque, impulse, spin_change, shift], trigger));
@@ -319,7 +327,6 @@ impl BodyState {
         let (flags, position, rotation, velocity, spin): (_, [f64; 3], _, _, _) = input.take()?;
         let (flags, [teleports, still_ticks]) = (u16::from_le_bytes(flags), input.take()?);
         let motion = Motion { position: position.into(), rotation, velocity, spin };
-        input.require(flags & !KNOWN_FLAGS == 0)?;
         input.require(motion.check().is_ok() && motion.rotation.is_normalized())?;
         let mut state = Self {
             teleports,
@@ -373,6 +380,9 @@ impl BodyState {
         }
         let gravity: Option<Vec3> = (flags & HAS_GRAVITY != 0).then(|| input.take()).transpose()?;
         input.require(gravity.is_none_or(|it| it.is_within(MAX_GRAVITY)))?;
+        if flags & HAS_BROKEN_JOINTS != 0 {
+            state.broken_joints = input.take()?;
+        }
         if flags & HAS_PUSHES != 0 {
             let (pushes, trigger): ([Vec3; 5], _) = input.take()?;
             input.require(pushes.iter().all(|push| push.is_within(MAX_LOAD)))?;

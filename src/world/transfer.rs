@@ -24,14 +24,9 @@ impl World<'_> {
             Ok(index) => {
                 let (slot, old) = (self.bodies.order().slot_at(index), self.body_at(index));
                 let span = old.definition.span;
-                if span.len() == slots.len() {
-                    self.pool.slots[span.range()].copy_from_slice(slots);
-                    copy.definition.span.start = span.start;
-                } else {
-                    self.pool.check_room(span.len(), theirs.part_slots())?;
-                    self.pool.release(span, self.bodies.by_slot_mut());
-                    copy.definition.span.start = self.pool.append_copy(slots);
-                }
+                self.pool.check_room(span.len(), theirs.part_slots())?;
+                self.pool.exchange(span, &mut copy.definition.span, self.bodies.by_slot_mut());
+                self.pool.slots[copy.definition.span.range()].copy_from_slice(slots);
                 self.bodies.by_slot_mut()[slot] = copy;
                 self.reindex(slot);
                 index
@@ -41,7 +36,8 @@ impl World<'_> {
             }
             Err(index) => {
                 self.pool.check_room(0, theirs.part_slots())?;
-                copy.definition.span.start = self.pool.append_copy(slots);
+                self.pool.claim(&mut copy.definition.span);
+                self.pool.slots[copy.definition.span.range()].copy_from_slice(slots);
                 let slot = self.bodies.insert(index, copy);
                 self.index(slot);
                 index

@@ -2,12 +2,11 @@
 
 use core::fmt;
 
-use super::query::{Cast, Owner, Scope};
+use super::query::{Cast, Scope, Source};
 use super::swept::Feeler;
 use super::{Body, BodyId, BodyMut, Event, Filter, Hit, Trace, World, WorldConfig, WorldError};
 use crate::InvalidValue;
-use crate::dynamics::Material;
-use crate::geometry::{Aabb, Convex, Level, Region, Shape};
+use crate::geometry::{Aabb, Convex, Level, Region, Volume};
 use crate::invalid::Allowed;
 use crate::math::{Digest, Position, Vec3, WorldPose};
 
@@ -198,18 +197,23 @@ impl<'w, 'a> BodyView<'w, 'a> {
     /// [`World::sweep`] over the level and the neighbours.
     ///
     /// # Errors
-    /// As for that.
-    pub fn sweep(
+    /// As for that. A hull fails in a [swept move](super::Sweeper) on the host's own collision, which sweeps only
+    /// shapes, unless the filter finds only bodies.
+    pub fn sweep<'s>(
         &self,
-        shape: &Shape,
+        shape: impl Into<Volume<'s>>,
         from: impl Into<WorldPose>,
         to: impl Into<Position>,
         filter: Filter,
     ) -> Result<Option<Hit>, InvalidValue> {
+        let shape = shape.into();
+        let can_tell =
+            self.feeler.is_none() || filter.level_mask == 0 || matches!(shape, Volume::Shape(_));
+        InvalidValue::require(can_tell, "a swept body's sweep of a hull", "for bodies only")?;
         Ok(self.first_hit(&Cast::shape(shape, from.into(), to.into())?, filter))
     }
 
-    fn first_hit(&self, cast: &Cast, filter: Filter) -> Option<Hit> {
+    fn first_hit(&self, cast: &Cast<'_>, filter: Filter) -> Option<Hit> {
         let on_host = self.feeler.and_then(|feeler| cast.at_scenery(feeler.scenery(), filter));
         Hit::first(self.scope(filter).first_hit(cast), on_host)
     }
@@ -219,15 +223,15 @@ impl<'w, 'a> BodyView<'w, 'a> {
     /// # Errors
     /// As for that. It also fails in a [swept move](super::Sweeper) on the host's own collision, which has no such
     /// query, unless the filter finds only bodies.
-    pub fn overlaps<'q, P: Into<WorldPose>>(
+    pub fn overlaps<'q, V: Into<Volume<'q>>, P: Into<WorldPose>>(
         &'q self,
-        shape: &Shape,
+        shape: V,
         pose: P,
         filter: Filter,
-    ) -> Result<impl Iterator<Item = Hit> + use<'q, 'w, 'a, P>, InvalidValue> {
+    ) -> Result<impl Iterator<Item = Hit> + use<'q, 'w, 'a, V, P>, InvalidValue> {
         let can_tell = self.feeler.is_none() || filter.level_mask == 0;
         InvalidValue::require(can_tell, "a swept body's overlap query", "for bodies only")?;
-        self.scope(filter).overlaps(shape, pose.into())
+        self.scope(filter).overlaps(shape.into(), pose.into())
     }
 
     /// Visits the solid surfaces that may be in `region`, which is around the body, as seen from `origin`. Of the
@@ -237,7 +241,7 @@ impl<'w, 'a> BodyView<'w, 'a> {
         &self,
         (region, origin): (&Region<0>, Position),
         (down, reach): (Vec3, f32),
-        mut visit: impl FnMut(&Convex, Option<Owner>, Material),
+        mut visit: impl FnMut(&Convex<'_>, Source),
     ) {
         if let Some(feeler) = self.feeler {
             feeler.survey(origin, (down, reach), &mut visit);
@@ -252,7 +256,7 @@ impl<'w, 'a> BodyView<'w, 'a> {
         &self,
         origin: Position,
         paths: impl FnOnce() -> Paths,
-        mut visit: impl FnMut(&Convex, Option<Owner>, Material),
+        mut visit: impl FnMut(&Convex<'_>, Source),
     ) {
         if let Some(feeler) = self.feeler {
             paths().for_each(|path| feeler.glimpse(origin, path, &mut visit));
@@ -266,7 +270,7 @@ impl<'w, 'a> BodyView<'w, 'a> {
         &self,
         (start, path): (Position, Vec3),
         radius: f32,
-        mut visit: impl FnMut(&Convex, Option<Owner>, Material),
+        mut visit: impl FnMut(&Convex<'_>, Source),
     ) {
         if let Some(feeler) = self.feeler {
             feeler.look_ahead(radius, (start, path), &mut visit);

@@ -1,10 +1,7 @@
 //! Where the walls that a skater touches let it steer and push.
 
-use super::footing::{Footing, Stance};
-use super::kerb::LEAST_SUPPORT;
-use super::rider::{CONTACT, TOUCH};
-use super::survey::{Surface, Survey};
 use super::walls::walls;
+use crate::control::ground::{CONTACT, Footing, LEAST_SUPPORT, Stance, Surface, Survey, TOUCH};
 use crate::math::Vec3;
 
 /// A stick that is within this sine (15 degrees) of straight at a wall picks no way along it.

@@ -1,8 +1,8 @@
 //! Pushing, coasting, carving and braking, in the plane of the ground.
 
 use super::barrier::{Barrier, Steering};
-use super::footing::{Footing, Stance};
 use super::rider::{Plan, Rider};
+use crate::control::ground::{Footing, Stance};
 use crate::math::{Vec3, atan2, clamp, max, min, sin_cos};
 
 /// How fast the blades swing round to the way that the skater is going, in rad/s.

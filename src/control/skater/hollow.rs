@@ -3,8 +3,8 @@
 //! Squaring up to one side of a hollow swings the foot further up that side, where it is steeper
 //! still, until the skater lies across it. So across a hollow the skater stands upright.
 
-use super::rider::{CONTACT, Rider};
-use super::survey::Surface;
+use super::rider::Rider;
+use crate::control::ground::{CONTACT, Surface, Survey};
 use crate::geometry::Convex;
 use crate::math::{Lanes, Mask, Vec3, Vec3x4};
 
@@ -43,9 +43,20 @@ impl Hollow {
         Self { directions, near: none, ground: none, resting: none }
     }
 
+    /// Adds what rays find, on a collision that a search cannot be made of.
+    #[inline]
+    pub(super) fn look_further(&mut self, rider: &Rider<'_, '_, '_>, survey: &Survey) {
+        let paths =
+            || Self::lines_of_sight(rider, survey.floor.map_or(rider.slope, |it| it.normal));
+        rider.view.for_each_glimpse(rider.body.position() + rider.foot, paths, |convex, source| {
+            let near = convex.proximity(Vec3::ZERO, Vec3::ZERO);
+            self.add(rider, convex, &Surface::new(rider, (convex, source), Vec3::ZERO, near));
+        });
+    }
+
     /// The paths of the rays from the foot that find the sides of any hollow, on ground with this normal. On level
     /// ground a skater stands upright anyway, so there are none.
-    pub(super) fn lines_of_sight(
+    fn lines_of_sight(
         rider: &Rider<'_, '_, '_>,
         normal: Vec3,
     ) -> impl Iterator<Item = Vec3> + use<> {
@@ -63,7 +74,12 @@ impl Hollow {
 
     /// Takes in the face of `convex` that `surface` lies on.
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub(super) fn add(&mut self, rider: &Rider<'_, '_, '_>, convex: &Convex, surface: &Surface) {
+    pub(super) fn add(
+        &mut self,
+        rider: &Rider<'_, '_, '_>,
+        convex: &Convex<'_>,
+        surface: &Surface,
+    ) {
         if surface.gap > REACH_RADII * rider.radius {
             return;
         }
@@ -127,16 +143,6 @@ fn both_ways(holds: Mask) -> [bool; 2] {
 
 /// The normal of the face that a surface lies on, or at the edge of.
 #[cfg_attr(not(target_os = "none"), inline(always))]
-fn face_normal(convex: &Convex, surface: &Surface) -> Option<Vec3> {
-    let facing = |normal: &Vec3| normal.dot(surface.normal);
-    let normal = match convex {
-        _ if surface.is_face => surface.normal,
-        Convex::Triangle(triangle) if !triangle.is_sliver() => triangle.normal(),
-        Convex::Solid(solid) if convex.rounding() == 0.0 => {
-            let axes = [solid.axes().x_axis, solid.axes().y_axis, solid.axes().z_axis];
-            axes.into_iter().max_by(|a, b| facing(a).abs().total_cmp(&facing(b).abs()))?
-        }
-        _ => return None,
-    };
-    Some(if facing(&normal) < 0.0 { -normal } else { normal })
+fn face_normal(convex: &Convex<'_>, surface: &Surface) -> Option<Vec3> {
+    if surface.is_face { Some(surface.normal) } else { convex.face_towards(surface.normal) }
 }

@@ -1,45 +1,27 @@
 //! A skater: a dynamic capsule on blades.
-//!
-//! The world's step does all the colliding. Before it, the controller looks around once, decides
-//! what the skater stands on, and queues the pushes that legs and blades would give.
 
 mod barrier;
 mod blades;
-mod footing;
+mod grounding;
 mod hollow;
 mod input;
-mod kerb;
 mod posture;
 mod rider;
 mod settings;
 mod state;
-mod survey;
 mod walls;
 
 pub use input::SkaterInput;
 pub use settings::SkaterController;
 pub use state::SkaterState;
 
+use super::ground::{Footing, Pushes, Stance};
 use crate::InvalidValue;
-use crate::math::{Vec3, max, min};
-use crate::world::{BodyId, BodyView};
+use crate::math::{Vec3, max};
+use crate::world::BodyView;
 use barrier::Barrier;
-use footing::{Footing, Stance};
+use hollow::Hollow;
 use rider::{Plan, Rider};
-
-/// A body underfoot takes the whole reaction of the blades if it has this many times the skater's
-/// mass. A lighter one is taken to be braced, since the whole would fling it away.
-const FREE_MASS_RATIO: f32 = 2.0;
-
-/// What is queued on the bodies, per kilogram of the skater.
-struct Pushes {
-    velocity: Vec3,
-    acceleration: Vec3,
-    spin: Vec3,
-    shift: Vec3,
-    /// The body that it stands on, unless nothing can move that.
-    underfoot: Option<BodyId>,
-}
 
 impl SkaterController {
     /// Queues one tick's pushes on the body whose view this is. Call it once before each step. In
@@ -58,20 +40,26 @@ impl SkaterController {
         if rider.body.is_out_of_bounds() {
             return Ok(());
         }
-        let (pushes, next) = rider.decide();
-        pushes.queue(view)?;
+        let (pushes, footing, next) = rider.decide();
+        pushes.queue(view, &footing)?;
         *state = next;
         Ok(())
     }
 }
 
 impl Rider<'_, '_, '_> {
-    fn decide(&self) -> (Pushes, SkaterState) {
-        let survey = self.survey();
+    fn decide(&self) -> (Pushes, Footing, SkaterState) {
+        let mut hollow = Hollow::new(self);
+        let survey = self.survey(|convex, surface| hollow.add(self, convex, surface));
+        hollow.look_further(self, &survey);
         let wall_hit = self.wall_hit(&survey);
-        let footing = self.footing(&survey, wall_hit.is_some());
-        let tilt = self.tilt(&survey, &footing);
-        let mut plan = self.keep_to_ground(&survey, &footing, tilt);
+        let heading = |normal| match self.effort() > 0.0 {
+            true => self.wish(normal).normalize_or(self.blades(normal)),
+            false => Vec3::ZERO,
+        };
+        let footing = self.footing(&survey, wall_hit.is_some(), heading);
+        let tilt = self.tilt((&survey, &hollow), &footing);
+        let mut plan = self.keep_to_ground(&hollow, &footing, tilt);
         if let Some(hit) = &wall_hit {
             self.deflect(hit, &footing, &mut plan);
         }
@@ -87,18 +75,14 @@ impl Rider<'_, '_, '_> {
             acceleration: plan.acceleration,
             spin: tilt + self.axis * yaw_rate - self.body.spin(),
             shift: plan.shift,
-            underfoot: footing.surface.filter(|it| !it.is_fixed).and_then(|it| it.body),
         };
-        (pushes, state)
+        (pushes, footing, state)
     }
 
     fn remember(&self, footing: &Footing, plan: &Plan) -> SkaterState {
         let mut state = self.state;
-        state.is_grounded = footing.stance != Stance::Airborne;
-        if state.is_grounded {
-            state.set_slope(footing.slope);
-        }
-        (state.is_swinging, state.wedged_ticks) = (plan.is_swinging, self.wedged_ticks());
+        state.remember(self.memory_of(footing));
+        state.is_swinging = plan.is_swinging;
         let speed = plan.velocity.reject_from(footing.normal).length();
         state.animate(speed, plan.swerve, plan.effort, self.dt);
         state
@@ -108,7 +92,7 @@ impl Rider<'_, '_, '_> {
         let grace = match footing.stance {
             Stance::Airborne => None,
             Stance::Steep => Some(0.0),
-            _ => Some(self.settings.jump_grace),
+            _ => Some(self.build.jump_grace),
         };
         if !state.jump.fires(self.input.jump, grace, self.dt) {
             return;
@@ -117,22 +101,8 @@ impl Rider<'_, '_, '_> {
         // Straight up from a steep face, jump after jump would climb it.
         let direction = if footing.stance == Stance::Steep { footing.normal } else { self.up };
         let sinking = max(-plan.velocity.dot(footing.normal), 0.0);
-        plan.velocity += direction * self.settings.jump_speed + footing.normal * sinking;
+        plan.velocity += direction * self.build.jump_speed + footing.normal * sinking;
         (plan.acceleration, plan.shift) =
             (plan.acceleration.reject_from(footing.normal), Vec3::ZERO);
-    }
-}
-
-impl Pushes {
-    fn queue(&self, view: &mut BodyView<'_, '_>) -> Result<(), InvalidValue> {
-        let (mass, dt) = (view.body().mass_properties().mass(), view.config().dt());
-        let mut body = view.body_mut();
-        body.apply_impulse(self.velocity * mass)?;
-        body.apply_force(self.acceleration * mass)?;
-        body.add_spin(self.spin)?;
-        body.shift(self.shift)?;
-        let Some(ground) = self.underfoot.and_then(|id| view.neighbour(id)) else { return Ok(()) };
-        let felt_mass = min(mass, ground.mass_properties().mass() / FREE_MASS_RATIO);
-        view.push(ground.id(), (self.velocity + self.acceleration * dt) * -felt_mass)
     }
 }

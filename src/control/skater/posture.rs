@@ -1,8 +1,8 @@
 //! Tilts a skater square to the ground, or upright in the air and across a hollow.
 
-use super::footing::{Footing, SAME_RAMP_COSINE, Stance};
+use super::hollow::Hollow;
 use super::rider::Rider;
-use super::survey::Survey;
+use crate::control::ground::{Footing, SAME_RAMP_COSINE, Stance, Survey};
 use crate::math::{Vec3, atan2, max, min};
 
 /// How fast a tilt dies away at rest and in the air, per second.
@@ -22,8 +22,8 @@ const PRESSING_SPEED: f32 = 0.2;
 
 impl Rider<'_, '_, '_> {
     /// The spin, across its axis, for the coming tick.
-    pub(super) fn tilt(&self, survey: &Survey, footing: &Footing) -> Vec3 {
-        let target = survey.hollow.upright(footing.slope);
+    pub(super) fn tilt(&self, (survey, hollow): (&Survey, &Hollow), footing: &Footing) -> Vec3 {
+        let target = hollow.upright(footing.slope);
         let hinge = self.axis.cross(target);
         let angle = atan2(hinge.length(), self.axis.dot(target));
         if angle < NEGLIGIBLE_TILT || self.body.is_jammed() || self.body.is_crushed() {

@@ -1,46 +1,33 @@
 //! One skater as it stands at the start of a tick, and what is planned for it.
 
+use core::ops::Deref;
+
 use super::{SkaterController, SkaterInput, SkaterState};
 use crate::InvalidValue;
+use crate::control::ground::{Gait, Stander};
 use crate::control::stick;
-use crate::geometry::Shape;
-use crate::math::{Mat3, Vec3, cos};
-use crate::world::{Body, BodyView, SLOP};
+use crate::math::Vec3;
+use crate::world::BodyView;
 
-/// A surface this near, in metres, is being touched.
-pub(super) const TOUCH: f32 = 0.02;
-/// A surface this near, in metres, is one that the world's step will rest the body on.
-pub(super) const CONTACT: f32 = SLOP;
-
-/// Ground at exactly the slope limit counts as within it, by this much of the cosine.
-const SLOPE_ROUNDING: f32 = 1e-5;
 /// Directions whose cosine is within this of -1 have no one shortest turn between them.
 const OPPOSITE: f32 = 1e-3;
 
-/// All vectors are in the world frame.
 pub(super) struct Rider<'s, 'w, 'a> {
+    stander: Stander<'s, 'w, 'a>,
     pub(super) settings: &'s SkaterController,
-    pub(super) view: &'s BodyView<'w, 'a>,
-    pub(super) body: &'s Body,
     /// As the last tick left it.
     pub(super) state: SkaterState,
     pub(super) input: SkaterInput,
-    pub(super) dt: f32,
-    pub(super) up: Vec3,
-    pub(super) gravity: Vec3,
-    pub(super) radius: f32,
-    pub(super) half_height: f32,
-    /// Towards its head.
-    pub(super) axis: Vec3,
-    pub(super) forward: Vec3,
-    /// The centre of the capsule's lower end, from the body's origin.
-    pub(super) foot: Vec3,
-    /// The normal of the last face that it stood on, or up.
-    pub(super) slope: Vec3,
     /// The stick as a level vector, whose length is the tilt.
     stick: Vec3,
-    /// The cosine of the slope limit.
-    least_level: f32,
+}
+
+impl<'s, 'w, 'a> Deref for Rider<'s, 'w, 'a> {
+    type Target = Stander<'s, 'w, 'a>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.stander
+    }
 }
 
 /// What the controller does to the body in one tick.
@@ -70,35 +57,14 @@ impl<'s, 'w, 'a> Rider<'s, 'w, 'a> {
     ) -> Result<Self, InvalidValue> {
         settings.check()?;
         InvalidValue::require(view.reach() >= settings.reach(), "reach", "at least the skater's")?;
-        let (body, config) = (view.body(), view.config());
-        let Some(Shape::Capsule { radius, half_height }) = body.shape() else {
-            return Err(InvalidValue::new("a skater's body", "a capsule"));
-        };
-        let (axes, up) = (Mat3::from_quat(body.pose().rotation), body.up_in(config));
+        let stander = Stander::new(&settings.build, view, (state.memory(), Gait::Rolling))?;
         Ok(Self {
+            stick: stick::direction(input.stick, stander.up),
+            stander,
             settings,
-            view,
-            body,
             state,
             input,
-            dt: config.dt(),
-            up,
-            gravity: body.gravity_in(config),
-            radius,
-            half_height,
-            axis: axes.y_axis,
-            forward: axes.z_axis,
-            foot: axes.y_axis * -half_height,
-            slope: state.slope().unwrap_or(up),
-            stick: stick::direction(input.stick, up),
-            least_level: cos(settings.max_slope) - SLOPE_ROUNDING,
         })
-    }
-
-    /// Whether a surface with this normal is within the slope limit.
-    #[inline]
-    pub(super) fn can_stand_on(&self, normal: Vec3) -> bool {
-        normal.dot(self.up) >= self.least_level
     }
 
     /// Where its blades point, on ground with this normal.

@@ -3,21 +3,14 @@
 use core::f32::consts::FRAC_PI_4;
 
 use crate::InvalidValue;
-use crate::control::jump::GRACE;
+use crate::control::ground::Build;
 use crate::control::ranges::{ACCELERATION, SPEED};
-use crate::dynamics::{MASS, Material};
 use crate::invalid::Allowed;
 use crate::world::BodyBuilder;
 
-const RADIUS: Allowed = Allowed(0.05..=10.0, "from 0.05 to 10 m");
 const TURN_RATE: Allowed = Allowed(0.0..=20.0, "from 0 to 20 rad/s");
 const DRAG: Allowed = Allowed(0.0..=10.0, "from 0 to 10 per second");
-const SLOPE: Allowed = Allowed(0.0..=1.5, "from 0 to 1.5 radians");
-const DISTANCE: Allowed = Allowed(0.0..=10.0, "from 0 to 10 m");
 const SHARE: Allowed = Allowed(0.0..=1.0, "from 0 to 1");
-
-/// How far ahead, in metres, it can see a body that it may have to step onto.
-const FORESIGHT: f32 = 0.5;
 
 /// Drives a capsule as a skater, who keeps momentum along the blades and grips across them.
 ///
@@ -48,9 +41,7 @@ const FORESIGHT: f32 = 0.5;
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SkaterController {
-    pub(super) radius: f32,
-    pub(super) height: f32,
-    pub(super) mass: f32,
+    pub(super) build: Build,
     pub(super) top_speed: f32,
     pub(super) acceleration: f32,
     pub(super) braking: f32,
@@ -58,11 +49,6 @@ pub struct SkaterController {
     pub(super) turn_rate: f32,
     pub(super) drag: f32,
     pub(super) air_acceleration: f32,
-    pub(super) jump_speed: f32,
-    pub(super) jump_grace: f32,
-    pub(super) max_slope: f32,
-    pub(super) step_height: f32,
-    pub(super) ground_snap: f32,
     pub(super) wall_bounce: f32,
 }
 
@@ -70,9 +56,16 @@ impl SkaterController {
     /// An adult on roller blades, as an arcade game has them. Each setter gives its default.
     pub const fn new() -> Self {
         Self {
-            radius: 0.4,
-            height: 1.8,
-            mass: 75.0,
+            build: Build {
+                radius: 0.4,
+                height: 1.8,
+                mass: 75.0,
+                jump_speed: 5.0,
+                jump_grace: 0.1,
+                max_slope: FRAC_PI_4,
+                step_height: 0.3,
+                ground_snap: 0.2,
+            },
             top_speed: 12.0,
             acceleration: 9.0,
             braking: 14.0,
@@ -80,11 +73,6 @@ impl SkaterController {
             turn_rate: 6.0,
             drag: 0.05,
             air_acceleration: 3.0,
-            jump_speed: 5.0,
-            jump_grace: 0.1,
-            max_slope: FRAC_PI_4,
-            step_height: 0.3,
-            ground_snap: 0.2,
             wall_bounce: 0.0,
         }
     }
@@ -92,19 +80,19 @@ impl SkaterController {
     /// Sets the capsule's radius, from 0.05 to 10 m. The default is 0.4.
     #[must_use]
     pub const fn with_radius(self, radius: f32) -> Self {
-        Self { radius, ..self }
+        Self { build: Build { radius, ..self.build }, ..self }
     }
 
     /// Sets the capsule's whole height, from twice its radius to 100 m. The default is 1.8.
     #[must_use]
     pub const fn with_height(self, height: f32) -> Self {
-        Self { height, ..self }
+        Self { build: Build { height, ..self.build }, ..self }
     }
 
     /// Sets the mass, from 1e-4 to 1e9 kg. It matters only in collisions. The default is 75.
     #[must_use]
     pub const fn with_mass(self, mass: f32) -> Self {
-        Self { mass, ..self }
+        Self { build: Build { mass, ..self.build }, ..self }
     }
 
     /// Sets the speed, up to 1,000 m/s, past which pushing adds no more. The default is 12.
@@ -156,14 +144,14 @@ impl SkaterController {
     /// Sets the upward speed that a jump adds, up to 1,000 m/s. The default is 5.
     #[must_use]
     pub const fn with_jump_speed(self, jump_speed: f32) -> Self {
-        Self { jump_speed, ..self }
+        Self { build: Build { jump_speed, ..self.build }, ..self }
     }
 
     /// Sets for how long after leaving the ground a jump still works, up to 1 s. The default is
     /// 0.1.
     #[must_use]
     pub const fn with_jump_grace(self, jump_grace: f32) -> Self {
-        Self { jump_grace, ..self }
+        Self { build: Build { jump_grace, ..self.build }, ..self }
     }
 
     /// Sets the steepest slope that it can stand and push on, up to 1.5 radians. Momentum carries
@@ -171,21 +159,21 @@ impl SkaterController {
     /// degrees.
     #[must_use]
     pub const fn with_max_slope(self, max_slope: f32) -> Self {
-        Self { max_slope, ..self }
+        Self { build: Build { max_slope, ..self.build }, ..self }
     }
 
     /// Sets the highest kerb that it rolls up without slowing, up to 10 m. No more than nine tenths
     /// of the radius counts. The default is 0.3.
     #[must_use]
     pub const fn with_step_height(self, step_height: f32) -> Self {
-        Self { step_height, ..self }
+        Self { build: Build { step_height, ..self.build }, ..self }
     }
 
     /// Sets how far, up to 10 m, the ground may drop away before the skater takes off. The default
     /// is 0.2.
     #[must_use]
     pub const fn with_ground_snap(self, ground_snap: f32) -> Self {
-        Self { ground_snap, ..self }
+        Self { build: Build { ground_snap, ..self.build }, ..self }
     }
 
     /// Sets the share, from 0 to 1, of its speed into a wall with which it comes back off. At zero
@@ -201,20 +189,16 @@ impl SkaterController {
         &self,
         out: &'b mut BodyBuilder<PARTS>,
     ) -> &'b mut BodyBuilder<PARTS> {
-        out.capsule(self.radius, 0.5 * self.height - self.radius).mass(self.mass);
-        out.material(Material::new(0.0, 0.0)).lock_rotation([true; 3])
+        self.build.body(self.build.half_height(self.build.height), out)
     }
 
     /// The reach, in metres, that its view needs for it to stand on other bodies.
     pub const fn reach(&self) -> f32 {
-        self.ground_snap + FORESIGHT
+        self.build.reach()
     }
 
     pub(super) fn check(&self) -> Result<(), InvalidValue> {
-        RADIUS.check("radius", self.radius)?;
-        Allowed(2.0 * self.radius..=100.0, "from twice the radius to 100 m")
-            .check("height", self.height)?;
-        MASS.check("mass", self.mass)?;
+        self.build.check()?;
         SPEED.check("top speed", self.top_speed)?;
         ACCELERATION.check("acceleration", self.acceleration)?;
         ACCELERATION.check("braking", self.braking)?;
@@ -222,11 +206,6 @@ impl SkaterController {
         TURN_RATE.check("turn rate", self.turn_rate)?;
         DRAG.check("drag", self.drag)?;
         ACCELERATION.check("air acceleration", self.air_acceleration)?;
-        SPEED.check("jump speed", self.jump_speed)?;
-        GRACE.check("jump grace", self.jump_grace)?;
-        SLOPE.check("max slope", self.max_slope)?;
-        DISTANCE.check("step height", self.step_height)?;
-        DISTANCE.check("ground snap", self.ground_snap)?;
         SHARE.check("wall bounce", self.wall_bounce)
     }
 }

@@ -4,6 +4,7 @@ use core::f32::consts::FRAC_PI_2;
 
 use serde::{Deserialize, Serialize};
 
+use crate::control::ground::{Memory, nearest};
 use crate::control::jump::Jump;
 use crate::math::{Vec3, atan2, lerp, min};
 
@@ -27,9 +28,7 @@ pub struct SkaterState {
     /// The blades are swinging round to the way that it is going, and do not grip until then.
     pub(super) is_swinging: bool,
     pub(super) jump: Jump,
-    /// For how many ticks something has held it up that is not ground.
-    pub(super) wedged_ticks: u8,
-    /// The normal of the last face that it stood on, in 127ths, or zero.
+    wedged_ticks: u8,
     slope: [i8; 3],
     /// The velocity that it was last sent off with. A wall shows as a change from this.
     intent: [i16; 3],
@@ -61,12 +60,12 @@ impl SkaterState {
         f32::from(self.stride) / STEPS_PER_STRIDE
     }
 
-    pub(super) fn slope(&self) -> Option<Vec3> {
-        Vec3::from(self.slope.map(f32::from)).try_normalize()
+    pub(super) const fn memory(&self) -> Memory {
+        Memory { is_grounded: self.is_grounded, wedged_ticks: self.wedged_ticks, slope: self.slope }
     }
 
-    pub(super) fn set_slope(&mut self, normal: Vec3) {
-        self.slope = normal.to_array().map(|part| nearest(part * 127.0) as i8);
+    pub(super) const fn remember(&mut self, Memory { is_grounded, wedged_ticks, slope }: Memory) {
+        (self.is_grounded, self.wedged_ticks, self.slope) = (is_grounded, wedged_ticks, slope);
     }
 
     pub(super) fn intent(&self) -> Vec3 {
@@ -88,9 +87,4 @@ impl SkaterState {
             self.stride = self.stride.wrapping_add(nearest(strides * STEPS_PER_STRIDE) as u16);
         }
     }
-}
-
-/// A value that a cast, which truncates, takes to the nearest whole number.
-fn nearest(value: f32) -> f32 {
-    value + 0.5_f32.copysign(value)
 }

@@ -3,9 +3,8 @@
 //! The world's step leaves a skater sliding along a wall with its blades still pointing into it.
 //! Their grip would then take the rest of its speed, so they are swung round.
 
-use super::footing::{Footing, SAME_RAMP_COSINE, Stance};
-use super::rider::{Plan, Rider, TOUCH};
-use super::survey::{Surface, Survey};
+use super::rider::{Plan, Rider};
+use crate::control::ground::{Footing, SAME_RAMP_COSINE, Stance, Surface, Survey, TOUCH};
 use crate::math::{Vec3, max};
 
 /// A slower approach than this, in m/s, is lost in the rounding of the remembered velocity.

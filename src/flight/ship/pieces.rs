@@ -93,7 +93,7 @@ impl ModuleSet {
     }
 }
 
-fn solid(module: &Module) -> Solid {
+fn solid(module: &Module) -> Solid<'static> {
     Solid::new(&module.shape(), &module.pose())
 }
 

@@ -139,6 +139,15 @@ impl<'a, G: Game> Prediction<'a, G> {
                     (member.status, has_reached) = (Status::Mispredicted, true);
                 }
             }
+            // A joint reaches beyond any box.
+            let needs = self.members[place].needs.clone();
+            for ids in needs.since(tick).filter(|ids| ids.start() == ids.end()) {
+                for other in self.members.places_of(&ids) {
+                    if self.members[other].status == Status::Right {
+                        (self.members[other].status, has_reached) = (Status::Mispredicted, true);
+                    }
+                }
+            }
         }
         has_reached
     }

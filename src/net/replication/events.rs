@@ -26,6 +26,7 @@ enum Sort {
     BodyLeft,
     EnteredSensor,
     LeftSensor,
+    JointBroke(u32),
 }
 
 /// A part, and a point in its body's frame.
@@ -69,6 +70,7 @@ pub(crate) fn write_event(event: &Event, tick: Tick, out: &mut Writer<'_>) {
         EventKind::BodyLeft => Sort::BodyLeft,
         EventKind::EnteredSensor => Sort::EnteredSensor,
         EventKind::LeftSensor => Sort::LeftSensor,
+        EventKind::JointBroke(joint) => Sort::JointBroke(joint),
         EventKind::Stayed(_) => return,
     };
     out.put(&(tick.since(event.tick) as u8, event.body, event.other, sort));
@@ -107,6 +109,7 @@ pub(crate) fn read_event(from: &mut Reader<'_>, tick: Tick) -> Result<Event, Pac
         Sort::BodyLeft => EventKind::BodyLeft,
         Sort::EnteredSensor => EventKind::EnteredSensor,
         Sort::LeftSensor => EventKind::LeftSensor,
+        Sort::JointBroke(joint) => EventKind::JointBroke(joint),
         Sort::OverLimit(limit) => {
             let limit = LIMITS.get(usize::from(limit));
             EventKind::OverLimit(*limit.ok_or(PacketError::Malformed("event"))?)

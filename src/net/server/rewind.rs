@@ -5,7 +5,7 @@ use core::fmt;
 use super::{PeerId, Server};
 use crate::InvalidValue;
 use crate::game::Game;
-use crate::geometry::{Level, Shape};
+use crate::geometry::{Level, Volume};
 use crate::math::{Position, WorldPose, max, min};
 use crate::net::{Relevance, TickTime};
 use crate::world::{BodyId, Cast, Filter, Hit};
@@ -89,18 +89,18 @@ impl<G: Game> Rewind<'_, '_, G> {
     ///
     /// # Errors
     /// If the shape, the pose or the position is out of range.
-    pub fn sweep(
+    pub fn sweep<'s>(
         &self,
         level: &Level<'_>,
-        shape: &Shape,
+        shape: impl Into<Volume<'s>>,
         from: impl Into<WorldPose>,
         to: impl Into<Position>,
         filter: Filter,
     ) -> Result<Option<Hit>, InvalidValue> {
-        Ok(self.first_hit(level, &Cast::shape(shape, from.into(), to.into())?, filter))
+        Ok(self.first_hit(level, &Cast::shape(shape.into(), from.into(), to.into())?, filter))
     }
 
-    fn first_hit(&self, level: &Level<'_>, cast: &Cast, filter: Filter) -> Option<Hit> {
+    fn first_hit(&self, level: &Level<'_>, cast: &Cast<'_>, filter: Filter) -> Option<Hit> {
         let world = self.server.world();
         world.first_hit_among(cast, (level, filter), |visit| {
             let bodies = world.bodies().enumerate();

@@ -5,7 +5,7 @@ use super::{Filter, Hit, Target};
 use crate::InvalidValue;
 use crate::dynamics::Material;
 use crate::geometry::{
-    Convex, Level, Obstacle, Region, Scenery, Shape, Solid, Supports, SurfaceHit,
+    Convex, Level, Obstacle, Region, Scenery, Shape, Solid, Supports, SurfaceHit, Volume,
 };
 use crate::math::{Pose, Position, Vec3, WorldPose};
 use crate::world::World;
@@ -15,16 +15,16 @@ type Label = (Target, Material);
 
 /// A ray or a sweep whose values have been checked.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Cast {
+pub(crate) struct Cast<'s> {
     /// `None` for a ray.
-    shape: Option<Shape>,
+    shape: Option<Volume<'s>>,
     from: WorldPose,
     to: Position,
     /// At the origin. A ray's is a point.
-    solid: Solid,
+    solid: Solid<'s>,
 }
 
-impl Cast {
+impl<'s> Cast<'s> {
     pub(crate) fn ray(from: Position, to: Position) -> Result<Self, InvalidValue> {
         from.check("start")?;
         to.check("end")?;
@@ -33,20 +33,20 @@ impl Cast {
     }
 
     pub(crate) fn shape(
-        shape: &Shape,
+        shape: Volume<'s>,
         from: WorldPose,
         to: Position,
     ) -> Result<Self, InvalidValue> {
-        let solid = Solid::checked(shape, &from)?;
+        let solid = shape.checked(&from)?;
         to.check("end")?;
-        Ok(Self { shape: Some(*shape), from, to, solid })
+        Ok(Self { shape: Some(shape), from, to, solid })
     }
 
     fn at_level(&self, level: &Level<'_>, filter: Filter) -> Option<Hit> {
         let found = match &self.shape {
             _ if filter.level_mask == 0 => return None,
             None => level.cast_ray(self.from.position, self.to, filter.level_mask),
-            Some(shape) => level.sweep(shape, self.from, self.to, filter.level_mask),
+            Some(shape) => level.sweep(*shape, self.from, self.to, filter.level_mask),
         };
         // The level makes the same checks as the constructors.
         found.ok().flatten().map(Hit::of_level)
@@ -60,7 +60,10 @@ impl Cast {
         let SurfaceHit { distance, point, normal, material, id, .. } = match &self.shape {
             _ if filter.level_mask == 0 => return None,
             None => scenery.ask_ray(self.from.position, self.path(), filter.level_mask)?,
-            Some(shape) => scenery.ask_sweep(shape, self.from, self.path(), filter.level_mask)?,
+            Some(Volume::Shape(shape)) => {
+                scenery.ask_sweep(shape, self.from, self.path(), filter.level_mask)?
+            }
+            Some(Volume::Hull(_)) => return None,
         };
         let target = Target::Level { piece: id, triangle: 0 };
         Some(Hit { distance, point, normal, material, target })
@@ -69,7 +72,7 @@ impl Cast {
     /// Its first hit on the `parts` that `supports` do not hide.
     fn at_parts(
         &self,
-        parts: impl Fn(&mut dyn FnMut(&Convex, Label)),
+        parts: impl Fn(&mut dyn FnMut(&Convex<'_>, Label)),
         supports: Option<&Supports>,
     ) -> Option<Hit> {
         let mut first = None;
@@ -96,7 +99,7 @@ impl Cast {
 
     /// The ends of its path, and how far it reaches from that.
     pub(super) fn line(&self) -> ([Position; 2], f32) {
-        ([self.from.position, self.to], self.solid.outer_radius())
+        ([self.from.position, self.to], self.solid.reach())
     }
 }
 
@@ -105,11 +108,11 @@ impl World<'_> {
     /// touch, with the pose to take it at.
     pub(crate) fn first_hit_among(
         &self,
-        cast: &Cast,
+        cast: &Cast<'_>,
         (level, filter): (&Level<'_>, Filter),
         bodies: impl Fn(&mut dyn FnMut(usize, WorldPose)),
     ) -> Option<Hit> {
-        let parts = |visit: &mut dyn FnMut(&Convex, Label)| {
+        let parts = |visit: &mut dyn FnMut(&Convex<'_>, Label)| {
             bodies(&mut |index, pose| self.for_each_part_near(cast, index, pose, visit));
         };
         let (on_level, on_body) = (cast.at_level(level, filter), cast.at_parts(parts, None));
@@ -120,7 +123,7 @@ impl World<'_> {
 
         // A seam may lie between two bodies, or a body and the level, so they are judged as one.
         let (origin, path, mask) = (cast.from.position, cast.path(), filter.level_mask);
-        let nearby = |visit: &mut dyn FnMut(&Convex, Label)| {
+        let nearby = |visit: &mut dyn FnMut(&Convex<'_>, Label)| {
             level.touching(&cast.solid, origin, mask, |collider| {
                 let (convex, material, target) = element(collider, origin);
                 visit(&convex, (target, material));
@@ -143,13 +146,13 @@ impl World<'_> {
     /// are as seen from the cast's start.
     fn for_each_part_near(
         &self,
-        cast: &Cast,
+        cast: &Cast<'_>,
         index: usize,
         pose: WorldPose,
-        visit: &mut dyn FnMut(&Convex, Label),
+        visit: &mut dyn FnMut(&Convex<'_>, Label),
     ) {
         let (body, pose) = (self.body_at(index), pose.relative_to(cast.from.position));
-        let swept = Region::along(Vec3::ZERO, cast.path(), cast.solid.outer_radius());
+        let swept = Region::along(cast.solid.center(), cast.path(), cast.solid.outer_radius());
         body.definition.at(&self.pool.slots, pose).along(&swept, |part, solid| {
             let target = Target::Body { id: body.id(), part: part.into() };
             visit(&Convex::Solid(*solid), (target, body.material()));

@@ -31,10 +31,7 @@ impl Scene<'_, '_> {
         let plain =
             SurfaceHit::new(hit.distance, hit.point, hit.normal).with_material(hit.material);
         match hit.target {
-            Target::Level { piece: None, .. } => plain,
-            Target::Level { piece: Some(piece), .. } => {
-                plain.with_id(piece).with_kick(self.level.kick_of(piece))
-            }
+            Target::Level { piece, .. } => self.level.on_piece(plain, piece),
             Target::Body { id, .. } => {
                 let motion = self.world.body(id).map(|body| body.coming_motion(self.world));
                 SurfaceHit { motion: motion.ok(), ..plain.with_id(id.0) }

@@ -11,11 +11,11 @@ pub use filter::Filter;
 pub use hit::{Hit, Target};
 
 pub(crate) use cast::Cast;
-pub(crate) use scope::{Owner, Scope, gap};
+pub(crate) use scope::{Scope, Source, gap};
 
 use super::World;
 use crate::InvalidValue;
-use crate::geometry::{Level, Shape};
+use crate::geometry::{Level, Volume};
 use crate::math::{Position, WorldPose};
 
 impl<'a> World<'a> {
@@ -74,16 +74,16 @@ impl<'a> World<'a> {
     /// assert_eq!(hit.map(|hit| (hit.distance, hit.normal)), Some((2.0, Vec3::Y)));
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    pub fn sweep(
+    pub fn sweep<'s>(
         &self,
         level: &Level<'_>,
-        shape: &Shape,
+        shape: impl Into<Volume<'s>>,
         from: impl Into<WorldPose>,
         to: impl Into<Position>,
         filter: Filter,
     ) -> Result<Option<Hit>, InvalidValue> {
         Ok(Scope::whole(self, level, filter).first_hit(&Cast::shape(
-            shape,
+            shape.into(),
             from.into(),
             to.into(),
         )?))
@@ -110,13 +110,13 @@ impl<'a> World<'a> {
     /// assert!(caught.filter_map(|hit| hit.body()).eq([BodyId(0), BodyId(1)]));
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    pub fn overlaps<'q, P: Into<WorldPose>>(
+    pub fn overlaps<'q, V: Into<Volume<'q>>, P: Into<WorldPose>>(
         &'q self,
         level: &'q Level<'q>,
-        shape: &Shape,
+        shape: V,
         pose: P,
         filter: Filter,
-    ) -> Result<impl Iterator<Item = Hit> + use<'q, 'a, P>, InvalidValue> {
-        Scope::whole(self, level, filter).overlaps(shape, pose.into())
+    ) -> Result<impl Iterator<Item = Hit> + use<'q, 'a, V, P>, InvalidValue> {
+        Scope::whole(self, level, filter).overlaps(shape.into(), pose.into())
     }
 }

@@ -4,8 +4,9 @@ use super::nearby::InOrder;
 use super::{Cast, Filter, Hit, Target};
 use crate::InvalidValue;
 use crate::dynamics::Material;
-use crate::geometry::{Aabb, Collider, Convex, Level, Region, Shape, Solid};
+use crate::geometry::{Aabb, Collider, Convex, Level, Region, Solid, Volume};
 use crate::math::{Position, Vec3, WorldPose};
+use crate::world::event_log::NO_PIECE;
 use crate::world::{Body, BodyId, Trace, World};
 
 #[derive(Clone, Copy)]
@@ -19,11 +20,22 @@ pub(crate) struct Scope<'w, 'a> {
     pub(in crate::world) trace: Option<&'w Trace>,
 }
 
-/// The body that a surface belongs to.
+/// What a surface belongs to, and how it grips.
 #[derive(Clone, Copy)]
-pub(crate) struct Owner {
-    pub(crate) id: BodyId,
-    pub(crate) is_mover: bool,
+pub(crate) struct Source {
+    pub(crate) body: Option<BodyId>,
+    /// It is the level or a mover.
+    pub(crate) is_fixed: bool,
+    pub(crate) friction: f32,
+    /// The level's piece, if it is one.
+    pub(crate) piece: u32,
+}
+
+impl Source {
+    /// Something that nothing pushes, and that is no piece.
+    pub(in crate::world) const fn fixed(body: Option<BodyId>, material: Material) -> Self {
+        Self { body, is_fixed: true, friction: material.friction(), piece: NO_PIECE }
+    }
 }
 
 /// The distance between two bodies' bounding spheres, in metres: negative if they overlap.
@@ -68,7 +80,7 @@ impl<'w, 'a> Scope<'w, 'a> {
         .filter(move |&index| self.reaches(index))
     }
 
-    pub(in crate::world) fn first_hit(&self, cast: &Cast) -> Option<Hit> {
+    pub(in crate::world) fn first_hit(&self, cast: &Cast<'_>) -> Option<Hit> {
         let (ends, radius) = cast.line();
         self.note_search(|| Aabb::between(ends[0].to_vec3(), ends[1].to_vec3()).grown(radius));
         self.world.first_hit_among(cast, (self.level, self.filter), |visit| {
@@ -82,10 +94,10 @@ impl<'w, 'a> Scope<'w, 'a> {
 
     pub(in crate::world) fn overlaps(
         self,
-        shape: &Shape,
+        shape: Volume<'w>,
         pose: WorldPose,
     ) -> Result<impl Iterator<Item = Hit> + use<'w, 'a>, InvalidValue> {
-        let (solid, origin) = (Solid::checked(shape, &pose)?, pose.position);
+        let (solid, origin) = (shape.checked(&pose)?, pose.position);
         let region = solid.moved(origin.to_vec3()).region(Vec3::ZERO, 0.0);
         let mask = self.filter.level_mask;
         let pieces = self.level.nearby_pieces(&region, mask).filter_map(move |piece| {
@@ -107,7 +119,7 @@ impl<'w, 'a> Scope<'w, 'a> {
             .filter(move |&index| self.includes(index))
             .filter_map(move |index| {
                 let mut deepest = None;
-                let around = Region::around(Vec3::ZERO, solid.outer_radius());
+                let around = Region::around(solid.center(), solid.outer_radius());
                 self.parts(index, origin, &around, |convex, material, target| {
                     deepest =
                         Hit::first(deepest, overlap(convex, &solid, origin, material, target));
@@ -124,10 +136,14 @@ impl<'w, 'a> Scope<'w, 'a> {
         &self,
         region: &Region<0>,
         origin: Position,
-        mut visit: impl FnMut(&Convex, Option<Owner>, Material),
+        mut visit: impl FnMut(&Convex<'_>, Source),
     ) {
         self.level.overlapping(region, self.filter.level_mask, |collider| {
-            visit(&collider.convex.seen_from(origin), None, collider.surface.material);
+            let piece = collider.surface.piece().unwrap_or(NO_PIECE);
+            visit(
+                &collider.convex.seen_from(origin),
+                Source { piece, ..Source::fixed(None, collider.surface.material) },
+            );
         });
         let bounds = region.bounds();
         self.note_search(|| bounds);
@@ -142,8 +158,10 @@ impl<'w, 'a> Scope<'w, 'a> {
                     let body = self.world.body_at(index);
                     visit(
                         convex,
-                        Some(Owner { id: body.id(), is_mover: body.is_mover() }),
-                        material,
+                        Source {
+                            is_fixed: body.is_mover(),
+                            ..Source::fixed(Some(body.id()), material)
+                        },
                     );
                 });
             }
@@ -156,7 +174,7 @@ impl<'w, 'a> Scope<'w, 'a> {
         index: usize,
         origin: Position,
         region: &Region<0>,
-        mut visit: impl FnMut(&Convex, Material, Target),
+        mut visit: impl FnMut(&Convex<'_>, Material, Target),
     ) {
         let body = self.world.body_at(index);
         let posed = body.definition.at(&self.world.pool.slots, body.pose().relative_to(origin));
@@ -169,15 +187,18 @@ impl<'w, 'a> Scope<'w, 'a> {
 
 /// A collider, as seen from `origin`.
 #[inline]
-pub(super) fn element(collider: &Collider, origin: Position) -> (Convex, Material, Target) {
+pub(super) fn element<'a>(
+    collider: &Collider<'a>,
+    origin: Position,
+) -> (Convex<'a>, Material, Target) {
     let target = Target::Level { piece: collider.surface.piece(), triangle: collider.triangle };
     (collider.convex.seen_from(origin), collider.surface.material, target)
 }
 
 /// `convex` and `solid` are as seen from `origin`.
 fn overlap(
-    convex: &Convex,
-    solid: &Solid,
+    convex: &Convex<'_>,
+    solid: &Solid<'_>,
     origin: Position,
     material: Material,
     target: Target,

@@ -8,8 +8,8 @@ use super::Saved;
 use super::definition::Items;
 use crate::FormatError;
 use crate::format::{Reader, Writer};
-use crate::world::definition::BodyDef;
-use crate::world::pool::Item;
+use crate::world::definition::{BodyDef, Definition};
+use crate::world::item::Item;
 use crate::world::state::{Pushes, Status};
 use crate::world::{Body, BodyId, BodyState, World, WorldError};
 
@@ -88,7 +88,7 @@ impl World<'_> {
             let Some(ours) = bodies.next_if(|ours| ours.id == theirs.id) else {
                 return compare(Some(theirs.id), ABSENT);
             };
-            compare(Some(ours.id), &self.definition_fields(ours, &theirs.definition.def, items));
+            compare(Some(ours.id), &self.definition_fields(ours, &theirs.definition, items));
             compare(Some(ours.id), &state_fields(&ours.state, &theirs.state));
         })?;
         bodies.for_each(|ours| compare(Some(ours.id), ABSENT));
@@ -112,9 +112,9 @@ impl World<'_> {
     fn definition_fields(
         &self,
         body: &Body,
-        theirs: &BodyDef,
+        definition: &Definition,
         items: Items<'_>,
-    ) -> [(&'static str, bool); 11] {
+    ) -> [(&'static str, bool); 12] {
         // Spelt out, so that a new field cannot be forgotten.
         let BodyDef {
             shape,
@@ -124,34 +124,39 @@ impl World<'_> {
             linear_damping,
             angular_damping,
             gravity_scale,
-            locked_axes,
+            locks,
+            has_set_mass: _,
             is_sensor,
             schedule,
         } = body.definition.def;
-        let ours = body.definition.items(&self.pool.slots);
-        let same_parts =
-            ours.clone().filter_map(Item::part).eq(items.clone().filter_map(Item::part));
-        let same_sensors =
-            ours.clone().filter_map(Item::sensor).eq(items.clone().filter_map(Item::sensor));
-        let same_legs = ours.filter_map(Item::leg).eq(items.filter_map(Item::leg));
+        let (ours, theirs) = (body.definition.items(&self.pool.slots), &definition.def);
+        let agree_in =
+            |sort: fn(&Item) -> bool| ours.clone().filter(sort).eq(items.clone().filter(sort));
         [
-            ("shape", shape == theirs.shape && same_parts),
-            ("mass", same(mass, theirs.mass)),
+            ("shape", shape == theirs.shape && agree_in(Item::is_solid)),
+            (
+                "mass",
+                same(mass, theirs.mass) && body.definition.set_mass() == definition.set_mass(),
+            ),
             ("restitution", same(material.restitution(), theirs.material.restitution())),
             ("friction", same(material.friction(), theirs.material.friction())),
             ("layers", layers == theirs.layers),
             ("linear damping", same(linear_damping, theirs.linear_damping)),
             ("angular damping", same(angular_damping, theirs.angular_damping)),
             ("gravity scale", same(gravity_scale, theirs.gravity_scale)),
-            ("locked axes", locked_axes == theirs.locked_axes),
-            ("sensor", is_sensor == theirs.is_sensor && same_sensors),
-            ("path", schedule == theirs.schedule && same_legs),
+            ("locked axes", locks == theirs.locks),
+            (
+                "sensor",
+                is_sensor == theirs.is_sensor && agree_in(|it| matches!(it, Item::Sensor(..))),
+            ),
+            ("path", schedule == theirs.schedule && agree_in(|it| matches!(it, Item::Leg(_)))),
+            ("joints", agree_in(|it| matches!(it, Item::Joint(_)))),
         ]
     }
 }
 
 /// Each field's name, and whether it is equal.
-fn state_fields(ours: &BodyState, theirs: &BodyState) -> [(&'static str, bool); 16] {
+fn state_fields(ours: &BodyState, theirs: &BodyState) -> [(&'static str, bool); 17] {
     // Spelt out, so that a new field cannot be forgotten.
     let BodyState {
         motion,
@@ -162,6 +167,7 @@ fn state_fields(ours: &BodyState, theirs: &BodyState) -> [(&'static str, bool); 
         status: _,
         progress,
         still_ticks,
+        broken_joints,
         level,
         clock,
         inside,
@@ -193,6 +199,7 @@ fn state_fields(ours: &BodyState, theirs: &BodyState) -> [(&'static str, bool); 
             "sleep",
             agree(Status::ASLEEP) && (*still_ticks, *level) == (theirs.still_ticks, theirs.level),
         ),
+        ("broken joints", *broken_joints == theirs.broken_joints),
         ("clock", *clock == theirs.clock),
         ("zones", inside.zones() == theirs.inside.zones()),
         ("sensors", inside.sensors() == theirs.inside.sensors()),

@@ -141,7 +141,7 @@ impl World<'_> {
     pub(crate) fn restore_from(&mut self, saved: Reader<'_>) -> Result<(), WorldError> {
         let saved = Saved::read(saved)?;
         let Saved { tick, config, len, parts, .. } = saved;
-        self.pool.check_room(self.pool.len, parts)?;
+        self.pool.check_room(self.pool.claimed(), parts)?;
         let capacity = self.capacity();
         if len > capacity {
             return Err(WorldError::Full { capacity });
@@ -149,9 +149,10 @@ impl World<'_> {
         // In a rollback the bodies are mostly where they were, so the broad phase keeps its order.
         let keeps_tree = len == self.len();
         self.bodies.clear();
-        self.pool.len = 0;
+        self.pool.clear();
         saved.read_bodies(|index, mut body, items| {
-            body.definition.span.start = self.pool.append(items);
+            self.pool.claim(&mut body.definition.span);
+            self.pool.fill(body.definition.span, items);
             self.may_have_sensors |= body.has_to_do_with_sensors();
             self.bodies.insert(index, body);
         })?;
@@ -180,7 +181,7 @@ impl World<'_> {
         for body in self.bodies() {
             add(&|out| {
                 out.put(&body.id);
-                self::definition::write_def(out, &body.definition);
+                self::definition::write_def(out, &body.definition, &self.pool.slots);
             });
             body.definition
                 .items(&self.pool.slots)
@@ -221,11 +222,12 @@ impl World<'_> {
         for body in self.bodies() {
             let (definition, items) = (&body.definition, body.definition.items(&self.pool.slots));
             let known = recent.iter().position(|known| {
-                known.def == definition.def && known.items(&self.pool.slots).eq(items.clone())
+                (known.def, known.set_mass()) == (definition.def, definition.set_mass())
+                    && known.items(&self.pool.slots).eq(items.clone())
             });
             out.put(&(body.id.0 - previous_id, known.map_or(0, |place| place as u8 + 1)));
             if known.is_none() {
-                self::definition::write_def(out, definition);
+                self::definition::write_def(out, definition, &self.pool.slots);
                 items.for_each(|item| self::definition::write_item(out, &item));
                 remember(&mut recent, definition);
             }

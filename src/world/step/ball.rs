@@ -125,6 +125,7 @@ fn is_resting(ball: &Body, point: &ContactPoint, step: &Step<'_>) -> bool {
     -ball.velocity().dot(point.normal) <= step.bounce_speed
         && ball.state.pushes.shift.is_zero()
         && point.surface.kick == 0.0
+        && step.level.belt_of(point.surface.piece).is_zero()
 }
 
 impl Move {

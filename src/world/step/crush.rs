@@ -3,9 +3,9 @@
 //! Nothing stops a mover, so something has to give. The mover's force on such a body is limited: it
 //! then sinks into the body, which keeps its side of the level.
 
+use super::Scene;
 use super::moves::Flags;
 use super::narrow_phase::{Manifold, Patch};
-use super::{LEVEL, Scene};
 use crate::math::{Vec3, max};
 use crate::world::Body;
 use crate::world::state::Status;
@@ -30,12 +30,13 @@ pub(super) fn lost_side(body: &Body, other: &Body, patches: &[Patch]) -> Option<
 /// It has none if the level or another mover is behind it, or if it was jammed in the last tick.
 pub(super) fn judge(scene: &mut Scene<'_, '_>, slot: usize, manifolds: &mut [Manifold]) {
     let body = &scene.bodies[slot];
-    let is_mover = |it: &Manifold| it.other != LEVEL && scene.bodies[it.other as usize].is_mover();
+    let is_mover =
+        |it: &Manifold| !it.is_with_level() && scene.bodies[it.other as usize].is_mover();
     let mut is_pinched = false;
     let mut depth = f32::MIN;
     for pressing in manifolds.iter().filter(|it| is_mover(it)) {
         let is_behind = |it: &Manifold| {
-            (it.other == LEVEL || is_mover(it)) && it.normal.dot(pressing.normal) <= OPPOSED_COSINE
+            (it.is_with_level() || is_mover(it)) && it.normal.dot(pressing.normal) <= OPPOSED_COSINE
         };
         is_pinched |= manifolds.iter().any(is_behind);
         depth = max(pressing.depth(), depth);

@@ -1,5 +1,6 @@
 //! Takes each body to the end of its move.
 
+use super::joints::Joints;
 use super::moves::{Flags, Move, Plan};
 use super::{Scene, Step, sleep, zones};
 use crate::dynamics::{Motion, place};
@@ -18,9 +19,15 @@ const LIMITS: [(Flags, Limit); 5] = [
     (Flags::LOST_SENSOR, Limit::Sensors),
 ];
 
+/// `broken` has the joints, if any has just broken.
 #[inline]
-pub(super) fn end_moves(scene: &mut Scene<'_, '_>, log: &mut LogWriter<'_>, step: &Step<'_>) {
-    for (body, planned) in scene.bodies.iter_mut().zip(scene.moves.iter_mut()) {
+pub(super) fn end_moves(
+    scene: &mut Scene<'_, '_>,
+    broken: Option<&Joints<'_>>,
+    log: &mut LogWriter<'_>,
+    step: &Step<'_>,
+) {
+    for (slot, (body, planned)) in scene.bodies.iter_mut().zip(scene.moves.iter_mut()).enumerate() {
         if body.is_mover() {
             end_kinematic(body, planned, log, step);
         } else if !planned.is(Flags::AT_REST) {
@@ -28,17 +35,18 @@ pub(super) fn end_moves(scene: &mut Scene<'_, '_>, log: &mut LogWriter<'_>, step
         } else if !body.is_out_of_bounds() {
             zones::stay(body, log);
         }
-        if LIMITS.iter().any(|&(flag, _)| planned.is(flag)) {
-            report_limits(body, planned, log);
+        let broken = broken.map_or(0, |joints| joints.newly_broken(slot));
+        if broken != 0 || LIMITS.iter().any(|&(flag, _)| planned.is(flag)) {
+            report_mishaps(body, planned, broken, log);
         }
         body.state.pushes.spend();
     }
 }
 
 #[cold]
-fn report_limits(body: &Body, planned: &Move, log: &mut LogWriter<'_>) {
+fn report_mishaps(body: &Body, planned: &Move, broken_joints: u8, log: &mut LogWriter<'_>) {
     let passed = LIMITS.into_iter().filter(|&(flag, _)| planned.is(flag));
-    log.over_limits(body.id, passed.map(|(_, limit)| limit));
+    log.mishaps(body.id, passed.map(|(_, limit)| limit), broken_joints);
 }
 
 fn end_kinematic(body: &mut Body, planned: &mut Move, log: &mut LogWriter<'_>, step: &Step<'_>) {
@@ -58,7 +66,8 @@ fn end_dynamic(body: &mut Body, planned: &mut Move, log: &mut LogWriter<'_>, ste
     if let Plan::Tumbling { spin_change } = planned.plan {
         let turn = planned.mean.spin * (step.dt - planned.time);
         let rotation = body.state.motion.rotation.turned(turn.packed());
-        let displacement = planned.displacement_until(step.dt).packed();
+        let displacement =
+            body.definition.def.locks.free_part(planned.displacement_until(step.dt)).packed();
         place(&mut body.state.motion, &body.definition.mass, displacement, rotation);
         end.spin += spin_change.aligned();
     } else {

@@ -11,6 +11,7 @@ mod crush;
 mod finish;
 mod forces;
 mod island;
+mod joints;
 mod moves;
 mod narrow_phase;
 mod pairs;
@@ -31,6 +32,7 @@ use super::{Body, SLOP, World, WorldConfig};
 use crate::geometry::{Level, LevelCache};
 use crate::math::{Vec3, max};
 use island::{Link, Links};
+use joints::Joints;
 use moves::Flags;
 
 /// The slot that stands for the level, as the other side of a contact or an impact.
@@ -100,7 +102,8 @@ impl World<'_> {
         let config = &self.config;
         let allows_sleep = config.sleeping && !level.has_source();
         let bounce_speed = max(config.bounce_threshold, 2.0 * SLOP * f32::from(config.tick_rate));
-        let (parts, dt) = (&*self.pool.slots, config.dt());
+        let (joint_count, (parts, joint_cells), dt) =
+            (self.pool.joints, self.pool.split(), config.dt());
         let step = &Step { config, level, own_levels, parts, dt, bounce_speed, allows_sleep };
         let (bodies, order) = self.bodies.split();
         let (moves, busy) =
@@ -124,21 +127,29 @@ impl World<'_> {
             self.may_have_sensors = scene.has_sensors;
         }
         pairs::find(scene, records, step);
-        let mut notes = 0;
-        if scene.busy.len > 0 {
-            sleep::wake_touched(scene, step);
+        let joints = &mut match joint_count {
+            0 => Joints::default(),
+            count => Joints::find(scene, (count, joint_cells), step),
+        };
+        let (mut notes, mut has_broken) = (0, false);
+        if scene.busy.len > 0 || !joints.is_empty() {
+            sleep::wake_touched(scene, joints, step);
             let manifolds = narrow_phase::collide(scene, records, pool, step);
-            solver::solve(scene, records, manifolds, step);
+            solver::solve(scene, joints, records, manifolds, step);
             let mut log = LogWriter::in_pool(pool);
             touches::report(scene, records, &mut log);
-            continuous::resolve_impacts(scene, records, &mut log, step);
+            continuous::resolve_impacts(scene, joints, records, &mut log, step);
             notes = log.len();
+            has_broken = !joints.is_empty() && joints::break_overloaded(scene, joints);
         }
         let mut log = LogWriter::resume(&mut self.scratch, notes);
         if scene.has_sensors {
             sensors::cross_all(scene, step);
         }
-        finish::end_moves(scene, &mut log, step);
+        finish::end_moves(scene, has_broken.then_some(joints), &mut log, step);
+        if !joints.is_empty() {
+            joints::finish(scene, joints, step);
+        }
         if scene.has_sensors {
             sensors::conclude(scene, &mut log, step);
         }

@@ -117,7 +117,7 @@ impl Flags {
     /// A mover presses it against the level or another mover.
     pub(super) const PINCHED: Self = Self(1 << 15);
     pub(super) const NEWLY_CRUSHED: Self = Self(1 << 16);
-    /// It touches a mover that is moving.
+    /// It touches a conveyor or a mover that is moving, or a joint drives it.
     pub(super) const CARRIED: Self = Self(1 << 17);
     /// The level or a mover bears it. On an island's root, that holds for some member.
     pub(super) const ANCHORED: Self = Self(1 << 18);
@@ -190,7 +190,7 @@ impl Twist {
 
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn push(&mut self, inverse_mass: &InverseMass, lever_arm: Vec3A, impulse: Vec3A) {
-        self.velocity += impulse * inverse_mass.linear;
+        self.velocity += inverse_mass.velocity_change(impulse);
         self.spin += inverse_mass.angular * lever_arm.cross(impulse);
     }
 }
@@ -362,7 +362,8 @@ impl Move {
             if body.definition.class == BodyClass::Tumbling {
                 twist.spin = body.spin_after_turning(twist.spin, rotation);
             }
-            let displacement = self.displacement_until(time).packed();
+            let displacement =
+                body.definition.def.locks.free_part(self.displacement_until(time)).packed();
             place(&mut body.state.motion, &body.definition.mass, displacement, rotation);
             self.time = time;
         }
@@ -434,7 +435,7 @@ impl Body {
             _ => MAX_TUMBLE * f32::from(step.config.tick_rate),
         };
         Twist {
-            velocity: twist.velocity.clamp_length(MAX_SPEED),
+            velocity: self.definition.def.locks.free_part(twist.velocity).clamp_length(MAX_SPEED),
             spin: twist.spin.clamp_length(max_spin),
         }
     }
@@ -480,6 +481,7 @@ impl Body {
     /// The velocity that makes the queued shift in one tick.
     #[inline]
     pub(super) fn shift_velocity(&self, step: &Step<'_>) -> Vec3A {
-        (self.state.pushes.shift.aligned() / step.dt).clamp_length(MAX_SPEED)
+        let shift = self.definition.def.locks.free_part(self.state.pushes.shift.aligned());
+        (shift / step.dt).clamp_length(MAX_SPEED)
     }
 }

@@ -24,7 +24,7 @@ pub(super) fn find(scene: &mut Scene<'_, '_>, scratch: &mut [Lanes], step: &Step
     };
     let listed = broad_phase.for_each_pair(scratch, &mut |a, b| {
         let resting = [a, b].map(|slot| moves[slot].is(Flags::AT_REST));
-        if resting == [true; 2] || !collide(&bodies[a], &bodies[b]) {
+        if resting == [true; 2] || !collide(&bodies[a], &bodies[b], step) {
             return;
         }
         let (owner, other) = owner_first(bodies, a, b, step);
@@ -62,10 +62,11 @@ pub(super) fn find(scene: &mut Scene<'_, '_>, scratch: &mut [Lanes], step: &Step
 
 /// Whether two bodies can act on each other.
 #[inline]
-pub(super) fn collide(a: &Body, b: &Body) -> bool {
+pub(super) fn collide(a: &Body, b: &Body, step: &Step<'_>) -> bool {
     a.layers().interacts_with(b.layers())
         && (!(a.is_mover() | b.is_mover()) || meets_mover(a, b))
         && !(a.is_sensor() | b.is_sensor())
+        && !a.is_joined_clear_of(b, step.parts)
 }
 
 /// Whether two bodies, of which at least one is a mover, are there for each other.

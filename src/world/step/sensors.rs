@@ -162,10 +162,10 @@ fn any_pair(
     [(sensor, our_pose), (visitor, their_pose)]: [(&Body, Pose); 2],
     (path, margin): (Vec3, f32),
     step: &Step<'_>,
-    holds: impl Fn(&Solid, &Solid) -> bool,
+    holds: impl Fn(&Solid<'_>, &Solid<'_>) -> bool,
 ) -> bool {
     let (parts, mut is_found) = (visitor.definition.at(step.parts, their_pose), false);
-    let mut try_shape = |shape: &Solid| {
+    let mut try_shape = |shape: &Solid<'_>| {
         if !is_found {
             let swept = Region::along(shape.center(), path, shape.outer_radius() + margin);
             parts.along(&swept, |_, part| is_found = is_found || holds(shape, part));
@@ -182,6 +182,6 @@ fn any_pair(
     is_found
 }
 
-fn gap(shape: &Solid, part: &Solid) -> f32 {
+fn gap(shape: &Solid<'_>, part: &Solid<'_>) -> f32 {
     Convex::Solid(*part).separation(shape, 0.0).near.distance
 }

@@ -4,6 +4,7 @@
 //! result local. A sleeper's state says nothing of the bodies around it that it holds no contact
 //! with: whatever removes or moves a body wakes its partners then and there.
 
+use super::joints::{self, Joints};
 use super::moves::{Flags, Move};
 use super::{Scene, Step, forces, island, narrow_phase, pairs};
 use crate::math::Vec3A;
@@ -32,17 +33,22 @@ pub(super) fn sleeps_on(body: &Body, step: &Step<'_>) -> bool {
     step.allows_sleep && body.state.pushes.is_spent() && body.state.level == step.level_mark()
 }
 
-/// Wakes each sleeper that something awake touches, and so in turn its whole island.
+/// Wakes each sleeper that something awake touches or is joined to, and so in turn its whole island.
 #[inline]
-pub(super) fn wake_touched(scene: &mut Scene<'_, '_>, step: &Step<'_>) {
+pub(super) fn wake_touched(scene: &mut Scene<'_, '_>, joints: &mut Joints<'_>, step: &Step<'_>) {
     // The list grows as bodies wake.
     let mut place = 0;
-    while step.allows_sleep && place < scene.busy.len {
-        let slot = scene.busy.get(place);
-        if scene.moves[slot].is(Flags::NEAR_SLEEPER) {
-            wake_around(scene, slot, step);
+    loop {
+        while step.allows_sleep && place < scene.busy.len {
+            let slot = scene.busy.get(place);
+            if scene.moves[slot].is(Flags::NEAR_SLEEPER) {
+                wake_around(scene, slot, step);
+            }
+            place += 1;
         }
-        place += 1;
+        if joints.is_empty() || !joints::wake(scene, joints, step) {
+            return;
+        }
     }
 }
 
@@ -60,23 +66,21 @@ fn wake_around(scene: &mut Scene<'_, '_>, slot: usize, step: &Step<'_>) {
             scene.busy.push(other);
         }
     });
-    for place in first_woken..scene.busy.len {
-        let woken = scene.busy.get(place);
-        forces::begin_dynamic(
-            &mut scene.bodies[woken],
-            &mut scene.moves[woken],
-            (step.level_of(woken), &mut scene.level_caches[woken]),
-            step,
-        );
-        scene.moves[woken].flags |= Flags::NEAR_SLEEPER | Flags::OWNS_PAIRS | Flags::SWEEPS_BODIES;
-        scene.cover_move(woken, step);
-    }
+    (first_woken..scene.busy.len).for_each(|place| start_woken(scene, scene.busy.get(place), step));
     scene.moves[slot].flags |= Flags::OWNS_PAIRS;
+}
+
+/// Starts the tick of a sleeper that has just been listed as busy.
+pub(super) fn start_woken(scene: &mut Scene<'_, '_>, slot: usize, step: &Step<'_>) {
+    let level = (step.level_of(slot), &mut scene.level_caches[slot]);
+    forces::begin_dynamic(&mut scene.bodies[slot], &mut scene.moves[slot], level, step);
+    scene.moves[slot].flags |= Flags::NEAR_SLEEPER | Flags::OWNS_PAIRS | Flags::SWEEPS_BODIES;
+    scene.cover_move(slot, step);
 }
 
 fn are_touching(a: &Body, b: &Body, step: &Step<'_>) -> bool {
     let (owner, other) = if pairs::owns(a, b, step) { (a, b) } else { (b, a) };
-    pairs::collide(a, b) && a.may_touch(b) && narrow_phase::are_touching(owner, other, step)
+    pairs::collide(a, b, step) && a.may_touch(b) && narrow_phase::are_touching(owner, other, step)
 }
 
 /// Wakes a sleeper that has been hit, which coasts for the rest of the tick. The bodies around it

@@ -93,7 +93,7 @@ fn met(body: &Body, planned: &mut Move, displacement: Vec3, step: &Step<'_>) -> 
     let (position, pose) = (body.position(), Pose::new(Vec3::ZERO, body.state.motion.rotation));
     let region = Region::along(position.to_vec3(), displacement, body.bounding_radius());
     let mut zones = Zones::new();
-    let visit = |&Zone { solid, effect, piece, .. }: &Zone| {
+    let visit = |&Zone { solid, effect, piece, .. }: &Zone<'_>| {
         let zone = Convex::Solid(solid).seen_from(position);
         let mut is_met = false;
         body.definition.at(step.parts, pose).near(&zone, (displacement, 0.0), &mut |_, solid| {

@@ -21,9 +21,9 @@ pub(super) const MAX_TOUCHED: usize = 4;
 /// The first byte of the stored form. `docs/formats.md` has the layout.
 const VERSION: u8 = 1;
 /// The version, the id, the definition, the state and the normals.
-const MAX_LEN: usize = 1 + 5 + 56 + BodyState::MAX_ENCODED_LEN + 1 + 3 * MAX_TOUCHED;
+const MAX_LEN: usize = 1 + 5 + 100 + BodyState::MAX_ENCODED_LEN + 1 + 3 * MAX_TOUCHED;
 
-/// One ball, capsule or box that is in no world, for a [`Sweeper`](super::Sweeper) to move. Read it as any
+/// One ball, capsule, box or cylinder that is in no world, for a [`Sweeper`](super::Sweeper) to move. Read it as any
 /// [`Body`].
 ///
 /// It is a plain value that holds all that a move reads. So keep it in your own entity, clone it to rewind, and
@@ -38,7 +38,7 @@ impl SweptBody {
     /// A body as `builder` describes it. Among those that are moved together, each has its own `id`.
     ///
     /// # Errors
-    /// If a value is out of range, the id is not under 2²⁸, or the body is a compound, a mover or a sensor.
+    /// If a value is out of range, the id is not under 2²⁸, or the body takes part slots or is a sensor.
     pub fn new<const PARTS: usize>(
         id: BodyId,
         builder: &BodyBuilder<PARTS>,
@@ -48,6 +48,24 @@ impl SweptBody {
         check(id, &definition)?;
         let body = Body::new(id, definition, BodyState::new(checked_motion(motion)?));
         Ok(Self { body, touched: heapless::Vec::new() })
+    }
+
+    /// Changes what it is made of, as [`World::redefine`](crate::world::World::redefine) does.
+    ///
+    /// # Errors
+    /// As for [`Self::new`].
+    pub fn redefine<const PARTS: usize>(
+        &mut self,
+        builder: &BodyBuilder<PARTS>,
+    ) -> Result<(), InvalidValue> {
+        if !builder.describes(&self.definition, &[]) {
+            let definition = builder.checked()?;
+            check(self.id, &definition)?;
+            self.body.state.motion =
+                self.motion().rebalanced(&self.definition.mass, &definition.mass).tidied();
+            self.body.definition = definition;
+        }
+        Ok(())
     }
 
     /// Changes its pose and velocities at once, as a continuation of its move.
@@ -78,7 +96,7 @@ impl SweptBody {
     fn encode<'b>(&self, buffer: &'b mut [u8; MAX_LEN]) -> &'b [u8] {
         let mut out = Writer::new(buffer);
         out.put(&(VERSION, self.id));
-        write_def(&mut out, &self.definition);
+        write_def(&mut out, &self.definition, &[]);
         self.state.write(&mut out);
         out.put(&self.touched.as_slice());
         let len = out.len();
@@ -106,7 +124,11 @@ impl SweptBody {
 fn check(id: BodyId, definition: &Definition) -> Result<(), InvalidValue> {
     InvalidValue::require(id.0 <= MAX_RIDER, "a swept body's id", "under 268,435,456")?;
     let is_plain = definition.span.len() == 0 && !definition.def.is_sensor;
-    InvalidValue::require(is_plain, "a swept body", "one solid shape, and no mover or sensor")
+    InvalidValue::require(
+        is_plain,
+        "a swept body",
+        "one solid shape with no joints, and no hull, mover or sensor",
+    )
 }
 
 fn checked_motion(motion: Motion) -> Result<Motion, InvalidValue> {

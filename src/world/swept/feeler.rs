@@ -7,11 +7,11 @@ use core::cell::RefCell;
 
 use super::felt::{Felt, Form, SAME_FACE, Surfaces};
 use super::stand_in;
-use crate::dynamics::{Material, Motion};
+use crate::dynamics::Motion;
 use crate::geometry::{Convex, Scenery, Shape, Solid, SurfaceHit, fan};
 use crate::math::{Pose, Position, Vec3, WorldPose, max, min};
 use crate::world::definition::BodyClass;
-use crate::world::{Body, BodyId, Owner, SLOP};
+use crate::world::{Body, BodyId, SLOP, Source};
 
 /// A feeling shape is this much smaller than the body on each side, in metres, and at most by the first share of
 /// its inner radius. If that starts inside something, it is smaller by the second share.
@@ -28,7 +28,7 @@ const FACE_GAP: f32 = 4.0 * SLOP;
 /// A surface holds a body up if its normal has this much along up.
 const LEAST_GROUND_RISE: f32 = 0.5;
 
-type Visit<'v> = dyn FnMut(&Convex, Option<Owner>, Material) + 'v;
+type Visit<'v> = dyn FnMut(&Convex<'_>, Source) + 'v;
 
 impl Body {
     /// The one shape of a swept body.
@@ -37,7 +37,7 @@ impl Body {
     }
 
     /// That shape as it is now turned, about the origin.
-    pub(super) fn solid(&self) -> Solid {
+    pub(super) fn solid(&self) -> Solid<'static> {
         Solid::new(&self.only_shape(), &Pose::new(Vec3::ZERO, self.pose().rotation))
     }
 }
@@ -49,7 +49,7 @@ pub(crate) struct Feeler<'f> {
     pub(super) shape: Shape,
     pub(super) pose: WorldPose,
     /// Its shape about the origin.
-    pub(super) solid: Solid,
+    pub(super) solid: Solid<'static>,
     pub(super) mask: u32,
     id: BodyId,
     /// Whether it matters where on a flat side a surface pushes.
@@ -104,6 +104,17 @@ impl<'f> Feeler<'f> {
 
     /// The point of the shape's core that lies furthest against `normal`: the middle of any side that is level.
     fn lowest_of_core(&self, normal: Vec3) -> Vec3 {
+        if let Shape::Cylinder { radius, .. } = self.shape {
+            let half = self.half_axes()[1];
+            let (axis, lean) = (half.normalize_or(normal), half.normalize_or(normal).dot(normal));
+            let (along, across) = (half * -lean.signum(), normal.reject_from(axis));
+            let along = if lean.abs() < FLUSH { Vec3::ZERO } else { along };
+            return if across.length() < FLUSH {
+                along
+            } else {
+                along - across.normalize_or(across) * radius
+            };
+        }
         let towards = |half: Vec3| match half.normalize_or(normal).dot(normal) {
             lean if lean.abs() < FLUSH => Vec3::ZERO,
             lean => half * -1.0_f32.copysign(lean),
@@ -195,8 +206,14 @@ impl<'f> Feeler<'f> {
     /// The centres of the pieces into which the body is halved, along each axis that lies along a surface.
     fn pieces(&self, normal: Vec3) -> (Shape, heapless::Vec<Vec3, 4>) {
         let mut centers = heapless::Vec::<Vec3, 4>::from_iter([Vec3::ZERO]);
-        let mut scales = [1.0; 3];
-        for (half, scale) in self.half_axes().into_iter().zip(&mut scales) {
+        let (mut scales, mut halves) = ([1.0; 3], self.half_axes());
+        if matches!(self.shape, Shape::Cylinder { .. }) {
+            // Its end holds a square, and its side only a line.
+            let is_on_end = normal.reject_from(halves[1].normalize_or(normal)).length() < FLUSH;
+            let share = if is_on_end { core::f32::consts::FRAC_1_SQRT_2 } else { 0.0 };
+            (halves[0], halves[2]) = (halves[0] * share, halves[2] * share);
+        }
+        for (half, scale) in halves.into_iter().zip(&mut scales) {
             if half.normalize_or(normal).dot(normal).abs() < FLUSH {
                 let halves = centers.iter().flat_map(|&it| [it - half * 0.5, it + half * 0.5]);
                 (centers, *scale) = (halves.take(4).collect(), 0.5);
@@ -254,9 +271,8 @@ impl<'f> Feeler<'f> {
         self.feel(down, reach);
         let mut ids = stand_in::ids(self.id);
         for felt in &self.found.borrow().0 {
-            let owner =
-                felt.hit.motion.and_then(|_| Some(Owner { id: ids.next()?, is_mover: true }));
-            visit(&felt.convex(origin), owner, felt.hit.material);
+            let stand_in = felt.hit.motion.and_then(|_| ids.next());
+            visit(&felt.convex(origin), Source::fixed(stand_in, felt.hit.material));
         }
     }
 
@@ -266,7 +282,7 @@ impl<'f> Feeler<'f> {
         if let Some(hit) = hit.filter(|hit| !hit.is_overlap() && hit.motion.is_none())
             && let Some(speck) = Convex::speck(hit.point - origin, hit.normal)
         {
-            visit(&speck, None, hit.material);
+            visit(&speck, Source::fixed(None, hit.material));
         }
     }
 
@@ -283,7 +299,10 @@ impl<'f> Feeler<'f> {
         if let Some((hit, form)) = hit.filter(|hit| !hit.is_overlap()).map(|hit| self.examine(hit))
         {
             self.keep(self.as_seen_from_here(hit, form), form, false);
-            visit(&Felt { hit, form, is_in_the_way: false }.convex(start), None, hit.material);
+            visit(
+                &Felt { hit, form, is_in_the_way: false }.convex(start),
+                Source::fixed(None, hit.material),
+            );
         }
     }
 

@@ -34,7 +34,7 @@ pub(super) struct Felt {
 
 impl Felt {
     /// How far a body's shape at `position` is in front of the tangent plane.
-    pub(super) fn gap(&self, solid: &Solid, position: Position) -> f32 {
+    pub(super) fn gap(&self, solid: &Solid<'_>, position: Position) -> f32 {
         (position - self.hit.point).dot(self.hit.normal) + solid.lowest(self.hit.normal)
     }
 
@@ -58,7 +58,7 @@ impl Felt {
     }
 
     /// As a controller should see it from `origin`. An edge has no extent.
-    pub(super) fn convex(&self, origin: Position) -> Convex {
+    pub(super) fn convex(&self, origin: Position) -> Convex<'static> {
         let (point, normal) = (self.hit.point - origin, self.hit.normal);
         if self.form == Form::Face {
             return Convex::HalfSpace { point, normal };

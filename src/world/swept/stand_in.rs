@@ -5,7 +5,7 @@ use crate::dynamics::Motion;
 use crate::geometry::{Layers, Part, Shape};
 use crate::math::{Pose, Quat, Vec3, WorldPose, clamp, min};
 use crate::world::definition::{BodyDef, Definition};
-use crate::world::pool::Item;
+use crate::world::item::Item;
 use crate::world::route::{Leg, Schedule};
 use crate::world::{Body, BodyId, BodyState, Easing, World, WorldError};
 
@@ -82,9 +82,10 @@ impl World<'_> {
             schedule: Some(Schedule { is_stand_in: true, ..Schedule::ENDLESS }),
             ..Definition::PLACEHOLDER.def
         };
-        let mut definition = Definition::new(&def, items.into_iter())?;
+        let mut definition = Definition::new(&def, None, items.into_iter())?;
         self.pool.check_room(0, PART_SLOTS)?;
-        definition.span.start = self.pool.append(items.into_iter());
+        self.pool.claim(&mut definition.span);
+        self.pool.fill(definition.span, items.into_iter());
         self.insert_whole(Body::new(id, definition, BodyState::new(motion)))
     }
 }

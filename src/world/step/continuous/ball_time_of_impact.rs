@@ -66,7 +66,7 @@ struct BallSweep {
 impl BallSweep {
     /// The fraction of the path, up to `limit`, at which it hits, and the gap and normal there.
     #[inline]
-    fn against(&self, collider: &Collider, limit: f32) -> Option<(f32, Proximity)> {
+    fn against(&self, collider: &Collider<'_>, limit: f32) -> Option<(f32, Proximity)> {
         let proximity = |offset| collider.convex.proximity(self.center, self.remainder + offset);
         let start = collider.convex.proximity(self.center, self.remainder);
         let floor = deepest_allowed(start.distance, self.reach);

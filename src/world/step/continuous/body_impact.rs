@@ -19,30 +19,19 @@ pub(super) struct Meeting {
     /// What the patches and the pair's centres are relative to.
     pub(super) origin: Position,
     pub(super) patches: Patches,
-    pub(super) pair: BodyPair,
+    pub(super) pair: BodyPair<'static>,
 }
 
-impl Continuous<'_, '_, '_, '_> {
+impl Continuous<'_, '_, '_, '_, '_> {
     /// Returns whether the move of the second of the two bodies has changed.
     pub(super) fn hit_body(&mut self, [holder, other]: [usize; 2], time: f32) -> bool {
-        let side = |slot: usize| (&self.scene.bodies[slot], &self.scene.moves[slot]);
-        if lets_pass(side(holder), side(other)) || lets_pass(side(other), side(holder)) {
+        if self.lets_either_pass([holder, other]) {
             return false;
         }
         let slots =
             <[usize; 2]>::from(pairs::owner_first(self.scene.bodies, holder, other, self.step));
         let is_mover = self.scene.bodies[slots[1]].is_mover();
-        self.scene.links.note(&self.scene.bodies[holder], &self.scene.bodies[other]);
-        for slot in slots {
-            sleep::wake_by_impact(self.scene, slot);
-            self.admit(slot);
-        }
-        if is_mover {
-            self.scene.moves[slots[0]].flags |=
-                Flags::CARRIED.when(!self.scene.bodies[slots[1]].is_asleep());
-        } else {
-            island::join(self.scene.moves, slots[0], slots[1]);
-        }
+        self.introduce(slots);
 
         let masses = slots.map(|slot| self.scene.bodies[slot].mass_properties().mass());
         let is_charged = [
@@ -65,6 +54,28 @@ impl Continuous<'_, '_, '_, '_> {
             self.bounce(slots, time, [cost(0), cost(1)]);
         }
         self.scene.moves[other].counts.course_changes != changes_before
+    }
+
+    #[inline]
+    pub(super) fn lets_either_pass(&self, slots: [usize; 2]) -> bool {
+        let [a, b] = slots.map(|slot| (&self.scene.bodies[slot], &self.scene.moves[slot]));
+        lets_pass(a, b) || lets_pass(b, a)
+    }
+
+    /// Wakes two bodies that have met, and makes them one island. Only the second can be a mover.
+    #[inline]
+    pub(super) fn introduce(&mut self, slots: [usize; 2]) {
+        self.scene.links.note(&self.scene.bodies[slots[0]], &self.scene.bodies[slots[1]]);
+        for slot in slots {
+            sleep::wake_by_impact(self.scene, slot);
+            self.admit(slot);
+        }
+        let other = &self.scene.bodies[slots[1]];
+        if other.is_mover() {
+            self.scene.moves[slots[0]].flags |= Flags::CARRIED.when(!other.is_asleep());
+        } else {
+            island::join(self.scene.moves, slots[0], slots[1]);
+        }
     }
 
     fn bounce(&mut self, slots: [usize; 2], time: f32, costs: [u8; 2]) {
@@ -126,7 +137,7 @@ impl Continuous<'_, '_, '_, '_> {
         let reach = Reach { margin, room: MAX_CONTACTS };
         between([(bodies[0], ours.0), (bodies[1], theirs.0)], reach, step, &mut patches);
         let centers = [ours.1.pivot, theirs.1.pivot];
-        let pair = BodyPair { inverse_masses: bodies.map(|it| it.inverse_mass()), centers, twists };
+        let pair = BodyPair::new(bodies.map(|it| it.inverse_mass()), centers, twists);
         Meeting { slots, time, origin, patches, pair }
     }
 

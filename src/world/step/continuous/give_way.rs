@@ -45,7 +45,7 @@ struct Resistance {
     root: u32,
 }
 
-impl Continuous<'_, '_, '_, '_> {
+impl Continuous<'_, '_, '_, '_, '_> {
     /// Makes the rest of a spent body's move slide along the level, or ends it.
     pub(super) fn give_way_to_level(&mut self, slot: usize, normal: Vec3) {
         let (planned, backing) =

@@ -12,7 +12,7 @@ use crate::world::step::moves::{Flags, Twist};
 use crate::world::step::narrow_phase::{PairSurface, Patch, Patches, Reach, with_level};
 use crate::world::tolerance::{CREASE_COSINE, FOLLOWING_FRACTION, MAX_CONTACTS, MAX_IMPACTS, SLOP};
 
-impl Continuous<'_, '_, '_, '_> {
+impl Continuous<'_, '_, '_, '_, '_> {
     pub(super) fn hit_level(&mut self, slot: usize, time: f32, touch: &LevelTouch) {
         let twist =
             self.scene.moves[slot].twist_at_place(&self.scene.bodies[slot], time, self.step);
@@ -39,15 +39,20 @@ impl Continuous<'_, '_, '_, '_> {
             bounce.applied_to(surface.material(), closing_speed),
         );
         let ball = &self.scene.bodies[slot];
+        let belt = self.step.level.belt_of(surface.piece).reject_from(normal).aligned();
+        twist.velocity -= belt;
         let (point, impulse) =
             (ball.ball_lever_arm(normal), ball.collide(&mut twist, normal, material).normal);
+        twist.velocity += belt;
+        // The closed form knows no conveyors, so one grips from the next tick on.
+        let friction = if belt.is_within(0.0) { surface.friction } else { 0.0 };
         let result = ImpactResult { patch: 0, point, closing_speed, impulse };
         self.conclude(slot, &mut twist, (normal, &surface, None), &result, bounces);
 
         let earlier_support = self.replan(slot, twist);
         let (ball, planned) = (&self.scene.bodies[slot], &mut self.scene.moves[slot]);
         planned.penetration = max(-gap, planned.penetration);
-        planned.lean_on(ball, &Support { normal, gap: 0.0, friction: surface.friction }, self.step);
+        planned.lean_on(ball, &Support { normal, gap: 0.0, friction }, self.step);
         if let Some(earlier) = earlier_support {
             keep_to_groove(&mut planned.mean.velocity, earlier.normal, normal);
         }
@@ -59,11 +64,9 @@ impl Continuous<'_, '_, '_, '_> {
         let patches = self.level_patches(slot);
         let body = &self.scene.bodies[slot];
         let center = body.center_offset().aligned();
-        let mut pair = BodyPair {
-            inverse_masses: [body.inverse_mass(), InverseMass::FIXED],
-            centers: [center, Vec3A::ZERO],
-            twists: [twist, Twist::ZERO],
-        };
+        let inverse_masses = [body.inverse_mass(), InverseMass::FIXED];
+        let mut pair = BodyPair::new(inverse_masses, [center, Vec3A::ZERO], [twist, Twist::ZERO]);
+        self.run_belt(&mut pair, &patches);
         let mut normal = Vec3::ZERO;
         if let Some((place, point, _)) = pair.fastest(&patches) {
             normal = patches[place].normal;
@@ -93,7 +96,7 @@ impl Continuous<'_, '_, '_, '_> {
         let planned = &mut self.scene.moves[slot];
         planned.penetration =
             patches.iter().fold(planned.penetration, |deepest, it| max(it.depth(), deepest));
-        let (mut means, mut ends) = ([planned.mean, Twist::ZERO], [planned.end, Twist::ZERO]);
+        let (mut means, mut ends) = ([planned.mean, pair.twists[1]], [planned.end, pair.twists[1]]);
         pair.keep_apart(&patches, [&mut means, &mut ends]);
         planned.bend(means[0], ends[0]);
         normal
@@ -124,7 +127,19 @@ impl Continuous<'_, '_, '_, '_> {
         self.replan(slot, twist);
     }
 
-    fn level_patches(&mut self, slot: usize) -> Patches {
+    /// Gives the level's side of an impact the velocity of the conveyor that is hit, if it is one.
+    #[inline]
+    pub(super) fn run_belt(&self, pair: &mut BodyPair<'_>, patches: &[Patch]) {
+        let belt_of = |patch: &Patch| self.step.level.belt_of(patch.surface.piece);
+        if patches.iter().any(|patch| !belt_of(patch).is_zero())
+            && let Some((place, ..)) = pair.fastest(patches)
+        {
+            pair.twists[1].velocity =
+                belt_of(&patches[place]).reject_from(patches[place].normal).aligned();
+        }
+    }
+
+    pub(super) fn level_patches(&mut self, slot: usize) -> Patches {
         let (body, mut patches) = (&self.scene.bodies[slot], Patches::new());
         with_level(
             body,
@@ -168,7 +183,7 @@ impl Continuous<'_, '_, '_, '_> {
     }
 
     /// Adds a bumper's kick, and notes the hit.
-    fn conclude(
+    pub(super) fn conclude(
         &mut self,
         slot: usize,
         twist: &mut Twist,

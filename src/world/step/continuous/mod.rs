@@ -8,6 +8,7 @@
 mod ball_time_of_impact;
 mod body_impact;
 mod give_way;
+mod joined_impact;
 mod level_impact;
 mod queue;
 mod report;
@@ -17,6 +18,7 @@ mod time_of_impact;
 pub(super) use ball_time_of_impact::balls_meet;
 
 use super::ball::Support;
+use super::joints::Joints;
 use super::moves::{Flags, Plan, Twist};
 use super::{LEVEL, Scene, Step, sensors, zones};
 use crate::math::Lanes;
@@ -27,8 +29,9 @@ use queue::{Queue, Watch};
 
 const _: () = assert!(fits(size_of::<Watch>() + size_of::<u32>(), RECORD_CELLS));
 
-struct Continuous<'c, 's, 'a, 'l> {
+struct Continuous<'c, 's, 'a, 'l, 'w> {
     scene: &'c mut Scene<'s, 'a>,
+    joints: &'c mut Joints<'w>,
     queue: Queue<'c>,
     log: &'c mut LogWriter<'l>,
     step: &'c Step<'c>,
@@ -36,6 +39,7 @@ struct Continuous<'c, 's, 'a, 'l> {
 
 pub(super) fn resolve_impacts(
     scene: &mut Scene<'_, '_>,
+    joints: &mut Joints<'_>,
     mut records: &mut [Lanes],
     log: &mut LogWriter<'_>,
     step: &Step<'_>,
@@ -44,7 +48,7 @@ pub(super) fn resolve_impacts(
     let watch_words = slots * size_of::<Watch>() / size_of::<u32>();
     let (watches, heap) = carve::<u32>(&mut records, watch_words + slots).split_at_mut(watch_words);
     let queue = Queue::new(bytemuck::cast_slice_mut(watches), heap);
-    let mut phase = Continuous { scene, queue, log, step };
+    let mut phase = Continuous { scene, joints, queue, log, step };
     // The solver has reordered the list, and the room for hits must go to the same ones in any world.
     if phase.scene.busy.iter().any(|slot| phase.scene.moves[slot].is(Flags::STRUCK)) {
         phase.scene.sort_busy();
@@ -68,11 +72,15 @@ pub(super) fn resolve_impacts(
 
     while let Some((slot, impact)) = phase.queue.pop() {
         let other = impact.other as usize;
+        let changes = phase.scene.moves.get(other).map(|it| u32::from(it.counts.course_changes));
+        let is_current = changes.is_none_or(|changes| changes == impact.course_changes);
+        if is_current && !phase.joints.is_empty() && phase.hit_joined([slot, other], impact.time) {
+            continue;
+        }
         let mut redirected = None;
         if impact.other == LEVEL {
             phase.hit_level(slot, impact.time, &impact.touch);
-        } else if u32::from(phase.scene.moves[other].counts.course_changes) == impact.course_changes
-        {
+        } else if is_current {
             redirected = phase.hit_body([slot, other], impact.time).then_some(other);
         }
         let looking = || [slot].into_iter().chain(redirected);
@@ -81,7 +89,7 @@ pub(super) fn resolve_impacts(
     }
 }
 
-impl Continuous<'_, '_, '_, '_> {
+impl Continuous<'_, '_, '_, '_, '_> {
     /// Queues a body's first impact, in place of any that it had.
     #[inline]
     fn look_ahead(&mut self, slot: usize, is_first_look: bool) {

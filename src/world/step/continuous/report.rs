@@ -9,7 +9,7 @@ use crate::world::step::moves::Flags;
 use crate::world::step::narrow_phase::Patch;
 use crate::world::tolerance::SLOP;
 
-impl Continuous<'_, '_, '_, '_> {
+impl Continuous<'_, '_, '_, '_, '_> {
     /// The body has been brought to the hit, and the result's point is from its origin. Only a ball has
     /// no `patch`.
     pub(super) fn report_level_hit(

@@ -52,16 +52,32 @@ pub(super) struct ImpactResult {
     pub(super) impulse: f32,
 }
 
+/// What a unit impulse along each axis, and a unit moment about each, do to the twists of two bodies. They act at the
+/// centre of the first, and their opposites on the second.
+pub(super) type Mobility = [[Twist; 2]; 6];
+
 /// The two things in an impact. The patches' normals point towards the first.
 #[derive(Clone, Copy)]
-pub(super) struct BodyPair {
+pub(super) struct BodyPair<'m> {
     pub(super) inverse_masses: [InverseMass; 2],
     /// The centres of mass, in the frame of the patches' points.
     pub(super) centers: [Vec3A; 2],
     pub(super) twists: [Twist; 2],
+    /// If either is joined, what stands for the inverse masses, and the impulse and the moment so far.
+    pub(super) joined: Option<&'m Mobility>,
+    pub(super) impulse: Twist,
 }
 
-impl BodyPair {
+impl BodyPair<'_> {
+    #[inline]
+    pub(super) const fn new(
+        inverse_masses: [InverseMass; 2],
+        centers: [Vec3A; 2],
+        twists: [Twist; 2],
+    ) -> Self {
+        Self { inverse_masses, centers, twists, joined: None, impulse: Twist::ZERO }
+    }
+
     /// Pushes until no point is closing. Only the first push may bounce.
     pub(super) fn resolve(&mut self, patches: &[Patch], bounce: Bounce) -> Option<ImpactResult> {
         let mut first = None;
@@ -143,14 +159,33 @@ impl BodyPair {
 
     #[inline]
     fn response(&self, point: Vec3A, impulse: Vec3A) -> Vec3A {
+        if let Some(mobility) = self.joined {
+            let mut trial = Self { twists: [Twist::ZERO; 2], ..*self };
+            trial.push_joined(mobility, point, impulse);
+            return trial.velocity(point);
+        }
         self.inverse_masses[0].response(point - self.centers[0], impulse)
             + self.inverse_masses[1].response(point - self.centers[1], impulse)
     }
 
     #[inline]
     fn push(&mut self, point: Vec3A, impulse: Vec3A) {
+        if let Some(mobility) = self.joined {
+            return self.push_joined(mobility, point, impulse);
+        }
         self.twists[0].push(&self.inverse_masses[0], point - self.centers[0], impulse);
         self.twists[1].push(&self.inverse_masses[1], point - self.centers[1], -impulse);
+    }
+
+    #[inline(never)]
+    fn push_joined(&mut self, mobility: &Mobility, point: Vec3A, impulse: Vec3A) {
+        let moment = (point - self.centers[0]).cross(impulse);
+        self.impulse = self.impulse + Twist { velocity: impulse, spin: moment };
+        for (changes, part) in
+            mobility.iter().zip([impulse, moment].map(|it| it.packed().to_array()).as_flattened())
+        {
+            self.twists = [0, 1].map(|side| self.twists[side] + changes[side] * *part);
+        }
     }
 
     /// Forces may press two things together again before the tick is over. This bends their new moves,

@@ -49,7 +49,7 @@ pub(super) fn first(
                 is_first_look && other.id < body.id && theirs.sweeps_bodies(other);
             if other_slot != slot
                 && !is_left_to_other
-                && pairs::collide(body, other)
+                && pairs::collide(body, other, step)
                 && let Some(time) = between([(body, planned), (other, theirs)], step)
             {
                 let impact = Impact {
@@ -223,7 +223,7 @@ fn with_level(
 /// Each impact lets a part sink a little further, and a long squeeze adds those up. A triangle pushes
 /// a part out on the side that its centre is on, so the centre is allowed nothing.
 #[cold]
-fn center_hit(part: &Solid, sweep: &Sweep, obstacle: &Convex) -> Option<f32> {
+fn center_hit(part: &Solid<'_>, sweep: &Sweep, obstacle: &Convex<'_>) -> Option<f32> {
     let Convex::Triangle(triangle) = obstacle else { return None };
     let ends = [part.center(), sweep.carry(part, 1.0).center()];
     let [from, to] = ends.map(|center| triangle.height(center));

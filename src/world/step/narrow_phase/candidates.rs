@@ -5,8 +5,8 @@ use core::cmp::Ordering;
 use bytemuck::{Pod, Zeroable};
 
 use crate::dynamics::Material;
-use crate::geometry::{Proximity, Surface};
-use crate::math::{Lanes, Mat3, Vec3, max};
+use crate::geometry::{Proximity, Shape, Solid, Surface};
+use crate::math::{Lanes, Mat3, Pose, Vec3, max};
 use crate::world::Body;
 use crate::world::event_log::NO_PIECE;
 use crate::world::tolerance::{CLOSED_GAP, EDGE_HANDICAP, SAME_NORMAL_COSINE, SLOP};
@@ -207,9 +207,10 @@ impl Candidates {
     /// weight, so it stays, with the plane's normal. Unlike welding vertices, this also covers
     /// T-junctions, flush boxes and the host's own triangles.
     ///
-    /// A part that is deeper in a solid than its outer `radius` does not rest on it. Other surfaces
+    /// A part that is deeper in a solid than its outer radius does not rest on it. Other surfaces
     /// may lie behind that plane, and still have to stop it.
-    pub(super) fn filter_internal_edges(&mut self, rounding: f32, radius: f32) {
+    pub(super) fn filter_internal_edges(&mut self, part: &Solid<'_>) {
+        let (rounding, radius) = (part.rounding(), part.outer_radius());
         let mut kept = u64::MAX;
         for index in 0..self.points.len() {
             let point = self.points[index];
@@ -223,7 +224,7 @@ impl Candidates {
                 && let Some((_, cover)) = self.points.iter().enumerate().find(covers)
             {
                 let core = point.position + point.normal * (point.gap + rounding);
-                let foot = core - cover.normal * rounding;
+                let foot = part.rolled_down(core - cover.normal * rounding, cover.normal);
                 let height = (foot - cover.position).dot(cover.normal);
                 // An edge that the part is beside, rather than over, bears nothing.
                 kept &= !(u64::from(point.gap > max(height, 0.0) + CLOSED_GAP) << index);
@@ -247,7 +248,7 @@ impl Candidates {
     pub(in crate::world::step) fn single_normal(&mut self, radius: f32) -> Option<&ContactPoint> {
         if self.points.len() > 1 {
             self.sort();
-            self.filter_internal_edges(radius, radius);
+            self.filter_internal_edges(&Solid::new(&Shape::Sphere { radius }, &Pose::IDENTITY));
             let normal = self.points[0].normal;
             if self.points.iter().any(|point| point.normal.dot(normal) < SAME_NORMAL_COSINE) {
                 return None;

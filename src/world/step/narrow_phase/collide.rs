@@ -5,6 +5,7 @@ use super::{Candidates, ContactPoint, PairSurface, Patch, Patches};
 use crate::geometry::{Convex, Level, LevelCache, Region, Solid, TouchingPoints};
 use crate::math::{Lanes, Mat3, Pose, Vec3, min};
 use crate::world::Body;
+use crate::world::posed::Posed;
 use crate::world::step::Step;
 use crate::world::tolerance::{
     ACROSS_FRACTION, BURIED_FRACTION, EDGE_HANDICAP, OPPOSED_COSINE, SLOP,
@@ -20,7 +21,7 @@ pub(in crate::world::step) struct Reach {
 
 /// Gathers the points of one convex part.
 struct Gatherer<'g> {
-    part: &'g Solid,
+    part: &'g Solid<'g>,
     reach: Reach,
     /// Those of the first element that gave some, which is usually the only one, and what they share.
     first: TouchingPoints,
@@ -32,7 +33,7 @@ struct Gatherer<'g> {
 
 impl<'g> Gatherer<'g> {
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    fn new(part: &'g Solid, reach: Reach) -> Self {
+    fn new(part: &'g Solid<'g>, reach: Reach) -> Self {
         Self {
             part,
             reach,
@@ -43,7 +44,7 @@ impl<'g> Gatherer<'g> {
         }
     }
 
-    fn add(&mut self, obstacle: &Convex, surface: impl FnOnce() -> PairSurface) {
+    fn add(&mut self, obstacle: &Convex<'_>, surface: impl FnOnce() -> PairSurface) {
         let (part, margin) = (self.part, self.reach.margin);
         let Some(mut separation) = obstacle.separation_within(part, EDGE_HANDICAP * SLOP, margin)
         else {
@@ -98,7 +99,7 @@ impl<'g> Gatherer<'g> {
         if !self.points.is_empty() {
             let part = self.part;
             self.points.sort();
-            self.points.filter_internal_edges(part.rounding(), part.outer_radius());
+            self.points.filter_internal_edges(part);
         }
     }
 }
@@ -107,23 +108,28 @@ impl<'g> Gatherer<'g> {
 /// adds the points of one part. Returns whether some part is buried in a solid.
 #[cfg_attr(not(target_os = "none"), inline(always))]
 fn gather(
-    (body, pose): (&Body, &Pose),
-    reach: Reach,
-    parts: impl FnOnce(&mut dyn FnMut(&Solid)),
+    (body, posed): (&Body, &Posed<'_>),
+    (reach, level): (Reach, &Level<'_>),
+    parts: impl FnOnce(&mut dyn FnMut(&Solid<'_>)),
     mut obstacles: impl FnMut(&mut Gatherer<'_>),
     patches: &mut Patches,
 ) -> bool {
     let size = body.bounding_radius();
     patches.clear();
-    let Some(shape) = &body.definition.def.shape else {
-        return gather_compound(parts, (pose, size, reach), &mut obstacles, patches);
+    let Some(part) = posed.only() else {
+        return gather_compound(
+            parts,
+            (posed.pose(), size),
+            (reach, level),
+            &mut obstacles,
+            patches,
+        );
     };
-    let part = Solid::new(shape, pose);
     let mut gatherer = Gatherer::new(&part, reach);
     obstacles(&mut gatherer);
     gatherer.finish();
     if !gatherer.points.is_empty() {
-        patch::reduce(&gatherer.points, reach.room, size, patches);
+        patch::reduce(&gatherer.points, (reach.room, size), level, patches);
     } else if let Some(shared) = &gatherer.first_shared
         && gatherer.first.iter().any(|point| point.to_array()[3] <= SLOP)
     {
@@ -134,8 +140,9 @@ fn gather(
 
 #[inline(never)]
 fn gather_compound(
-    parts: impl FnOnce(&mut dyn FnMut(&Solid)),
-    (pose, size, reach): (&Pose, f32, Reach),
+    parts: impl FnOnce(&mut dyn FnMut(&Solid<'_>)),
+    (pose, size): (&Pose, f32),
+    (reach, level): (Reach, &Level<'_>),
     obstacles: &mut impl FnMut(&mut Gatherer<'_>),
     patches: &mut Patches,
 ) -> bool {
@@ -149,7 +156,7 @@ fn gather_compound(
         is_buried |= gatherer.is_buried;
     });
     whole.sort();
-    patch::reduce(&whole, reach.room, size, patches);
+    patch::reduce(&whole, (reach.room, size), level, patches);
     is_buried
 }
 
@@ -170,11 +177,11 @@ pub(in crate::world::step) fn with_level(
             gatherer.add(&collider.convex.seen_from(origin), surface);
         });
     };
-    let parts = |visit: &mut dyn FnMut(&Solid)| {
-        let (posed, near) = (body.definition.at(step.parts, pose), (Vec3::ZERO, reach.margin));
-        posed.near_level((level, mask), origin, near, visit);
+    let posed = body.definition.at(step.parts, pose);
+    let parts = |visit: &mut dyn FnMut(&Solid<'_>)| {
+        posed.near_level((level, mask), origin, (Vec3::ZERO, reach.margin), visit);
     };
-    gather((body, &pose), reach, parts, add_obstacles, patches);
+    gather((body, &posed), (reach, level), parts, add_obstacles, patches);
 }
 
 /// Finds a body's patches with another, each at the given pose. Returns whether they are buried in
@@ -199,8 +206,7 @@ pub(in crate::world::step) fn between(
         return -gap > BURIED_FRACTION * min(ours.inner_radius, theirs.inner_radius);
     }
 
-    let is_simple = body.shape().is_some() && other.shape().is_some();
-    let obstacles = theirs.at(step.parts, other_pose);
+    let (posed, obstacles) = (ours.at(step.parts, pose), theirs.at(step.parts, other_pose));
     let add_obstacles = |gatherer: &mut Gatherer<'_>| {
         let near =
             Region::around(gatherer.part.center(), gatherer.part.outer_radius() + reach.margin);
@@ -208,16 +214,17 @@ pub(in crate::world::step) fn between(
             gatherer.add(&Convex::Solid(*obstacle), || PairSurface::of_bodies(body, other));
         });
     };
-    let parts = |visit: &mut dyn FnMut(&Solid)| {
+    let parts = |visit: &mut dyn FnMut(&Solid<'_>)| {
         let near = (Vec3::ZERO, reach.margin);
-        ours.at(step.parts, pose).near_body(&obstacles, near, visit);
+        posed.near_body(&obstacles, near, visit);
     };
-    let is_buried = gather((body, &pose), reach, parts, add_obstacles, patches);
+    let is_buried = gather((body, &posed), (reach, step.level), parts, add_obstacles, patches);
 
     // The parts of compounds that were placed inside each other may hook them together. They are
     // then eased apart along the line between their centres.
     let is_hooked = |a: &Patch| patches.iter().any(|b| a.normal.dot(b.normal) <= OPPOSED_COSINE);
-    if is_buried && !is_simple && !other.is_mover() && patches.iter().any(is_hooked) {
+    let is_simple = || posed.only().is_some() && obstacles.only().is_some();
+    if is_buried && !is_simple() && !other.is_mover() && patches.iter().any(is_hooked) {
         let [center, other_center] = [(ours, pose), (theirs, other_pose)]
             .map(|(definition, pose)| pose.position + definition.center_offset(pose.rotation));
         let (normal, gap) = (step.normal_between(center - other_center), -patches[0].depth());

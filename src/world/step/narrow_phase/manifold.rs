@@ -37,7 +37,7 @@ pub(in crate::world::step) struct Manifold {
     /// The friction force along each tangent, and the torque about the normal over the radius.
     pub(in crate::world::step) friction_loads: Vec3,
     pub(in crate::world::step) owner: u32,
-    /// A slot, or the level's.
+    /// A slot, or [`Self::PIECE`] with a piece of the level.
     pub(in crate::world::step) other: u32,
 }
 
@@ -49,6 +49,19 @@ pub(super) struct Load {
 }
 
 impl Manifold {
+    /// No slot has this bit, and [`LEVEL`](crate::world::step::LEVEL) and the lack of a piece do.
+    pub(super) const PIECE: u32 = 1 << 31;
+
+    #[inline]
+    pub(in crate::world::step) const fn is_with_level(&self) -> bool {
+        self.other & Self::PIECE != 0
+    }
+
+    #[inline]
+    pub(in crate::world::step) const fn piece(&self) -> u32 {
+        self.other & !Self::PIECE
+    }
+
     /// `center` is the owner's centre of mass, in the frame of the patch's points.
     #[inline]
     pub(super) fn new(patch: &Patch, center: Vec3, [owner, other]: [u32; 2]) -> Self {

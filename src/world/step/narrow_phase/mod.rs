@@ -147,7 +147,7 @@ impl NarrowPhase<'_, '_, '_> {
         let limit = if body.state.is(Status::SWAMPED) { 1 } else { SWAMPED_COUNT };
         let search = broad_phase.try_overlapping(&broad_phase.get(slot), |other_slot| {
             let other = &bodies[other_slot];
-            if other_slot == slot || !pairs::collide(body, other) {
+            if other_slot == slot || !pairs::collide(body, other, step) {
                 return ControlFlow::Continue(());
             }
             let is_asleep = moves[other_slot].is(Flags::AT_REST) && !other.is_mover();
@@ -202,12 +202,18 @@ impl NarrowPhase<'_, '_, '_> {
             let load = take_match(body, None, patch.normal, &mut unused).map(Load::of);
             let is_held = load.is_some_and(|it| it.force != Vec3::ZERO) || is_trapped(body);
             let bounce_speed = step.bounce_speed + leftover_speed(body, patch.normal, step);
+            let belt = step.level.belt_of(patch.surface.piece);
             if keep_resting(patch, body.twist(), center, is_held, bounce_speed) {
-                let mut manifold = Manifold::new(patch, center, [slot as u32, LEVEL]);
+                let mut manifold = Manifold::new(
+                    patch,
+                    center,
+                    [slot as u32, Manifold::PIECE | patch.surface.piece],
+                );
                 load.inspect(|load| manifold.take_over(load));
                 let is_kicked = body.velocity().dot(patch.normal) < 0.5 * patch.surface.kick;
                 let planned = &mut self.scene.moves[slot];
                 planned.flags |= Flags::TOUCHES_LEVEL
+                    | Flags::CARRIED.when(!belt.is_zero())
                     | Flags::ON_BUMPER.when(patch.surface.kick > 0.0 && is_kicked);
                 planned.penetration = max(patch.depth(), planned.penetration);
                 self.add(&manifold);

@@ -1,6 +1,7 @@
 //! Manifold reduction: groups contact points by normal, and keeps four of each group's outline.
 
 use super::{ContactPoint, PairSurface};
+use crate::geometry::Level;
 use crate::math::{Lanes, Vec3, Vec3A, Vec3x4, max, min, set_bits, sqrt};
 use crate::world::tolerance::{MAX_CONTACTS, PATCH_COSINES, SLOP};
 
@@ -87,7 +88,12 @@ impl Patch {
 
 /// Makes at most `room` patches of points that are in a set order. A patch must have a point within
 /// the slop. `size` is about the radius of the body.
-pub(super) fn reduce(points: &[ContactPoint], room: usize, size: f32, patches: &mut Patches) {
+pub(super) fn reduce(
+    points: &[ContactPoint],
+    (room, size): (usize, f32),
+    level: &Level<'_>,
+    patches: &mut Patches,
+) {
     for cosine in PATCH_COSINES {
         patches.clear();
         let mut left = (1_u64 << points.len()) - 1;
@@ -96,7 +102,9 @@ pub(super) fn reduce(points: &[ContactPoint], room: usize, size: f32, patches: &
             let seed = &points[first];
             let is_member = |&place: &usize| {
                 let point = &points[place];
-                point.normal.dot(seed.normal) >= cosine && point.surface.kick == seed.surface.kick
+                let [ours, theirs] =
+                    [point, seed].map(|it| (it.surface.kick, level.belt_of(it.surface.piece)));
+                point.normal.dot(seed.normal) >= cosine && ours == theirs
             };
             let members =
                 set_bits(left).filter(is_member).fold(1 << first, |all, it| all | 1 << it);

@@ -6,8 +6,8 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use crate::world::step::Scene;
 use crate::world::step::narrow_phase::Manifold;
-use crate::world::step::{LEVEL, Scene};
 use crate::world::tolerance::MAX_CONTACTS;
 
 /// A body's manifolds with other bodies beyond this many are solved one at a time.
@@ -98,8 +98,8 @@ pub(super) fn color(
     scene.busy.iter().for_each(|slot| palettes[slot] = Palette::zeroed());
     for (place, (manifold, key)) in (0..).zip(manifolds.iter().zip(&mut *keys)) {
         let (owner, other) = (manifold.owner as usize, manifold.other as usize);
-        let color = if manifold.other == LEVEL || scene.bodies[other].is_mover() {
-            let is_level = manifold.other == LEVEL;
+        let color = if manifold.is_with_level() || scene.bodies[other].is_mover() {
+            let is_level = manifold.is_with_level();
             let count = &mut palettes[owner].fixed[usize::from(is_level)];
             *count += 1;
             u32::from(*count - 1) + if is_level { FIRST_LEVEL_COLOR } else { FIRST_MOVER_COLOR }

@@ -11,6 +11,7 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::math::{Vec3, max, min};
 use crate::world::Body;
+use crate::world::step::joints::Joints;
 use crate::world::step::moves::Flags;
 use crate::world::step::narrow_phase::Manifold;
 use crate::world::step::{Scene, Step, island};
@@ -47,6 +48,7 @@ pub(super) struct Tally {
 /// Sets the effort and the added inertia of each solved body's move.
 pub(super) fn assess(
     scene: &mut Scene<'_, '_>,
+    joints: &Joints<'_>,
     manifolds: &[Manifold],
     tallies: &mut [Tally],
     step: &Step<'_>,
@@ -58,16 +60,17 @@ pub(super) fn assess(
         planned.counts.effort =
             u8::from(planned.counts.manifolds > few || planned.is(Flags::BY_MOVER));
     }
-    let pairs = manifolds
-        .iter()
-        .filter(|it| bodies.get(it.other as usize).is_some_and(|it| !it.is_mover()));
+    // A joined body passes on the load of others, as one in a stack does.
+    let is_joined = |slot: usize| !joints.is_empty() && joints.assembly_of(slot).is_some();
+    let is_pair = |it: &Manifold| bodies.get(it.other as usize).is_some_and(|it| !it.is_mover());
+    let pairs = manifolds.iter().filter(|it| is_pair(it) || is_joined(it.owner as usize));
     if pairs.clone().next().is_none() {
         return;
     }
     busy.iter().for_each(|slot| tallies[slot] = Tally::zeroed());
     let mut is_uneven = false;
     for slot in busy.iter() {
-        if moves[slot].is(Flags::SOLVED) {
+        if moves[slot].is(Flags::SOLVED) || is_joined(slot) {
             let (mass, island) =
                 (bodies[slot].mass_properties(), &mut tallies[island::root(moves, slot)]);
             island.heaviest = max(mass.mass(), island.heaviest);
@@ -93,7 +96,8 @@ pub(super) fn assess(
     }
 
     for manifold in pairs {
-        let slots = [manifold.owner, manifold.other].map(|slot| slot as usize);
+        let other = if is_pair(manifold) { manifold.other } else { manifold.owner };
+        let slots = [manifold.owner, other].map(|slot| slot as usize);
         let [a, b] = slots.map(|it| {
             bodies[it].mass_properties().inverse_mass() / (1.0 + moves[it].added_inertia)
         });
@@ -106,8 +110,11 @@ pub(super) fn assess(
         island.has_pairs = 1;
         if load > 0.0 {
             island.known_strain = max(load * give, island.known_strain);
-        } else {
+        } else if is_pair(manifold) {
             island.guessed_strain += weight_on(bodies, manifold, step).1 * give;
+        } else {
+            let weight = island.heaviest * bodies[slots[0]].gravity_field(step.config).length();
+            island.known_strain = max(weight * give, island.known_strain);
         }
     }
     for slot in busy.iter() {

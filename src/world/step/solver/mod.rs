@@ -27,10 +27,13 @@ mod frame;
 mod row;
 mod rows;
 
+pub(super) use body::SolverBody;
+
+use super::joints::{self, Joints, Substeps};
 use super::moves::{Flags, Twist};
 use super::narrow_phase::{Manifold, Manifolds};
 use super::touches::Partners;
-use super::{LEVEL, Scene, Step, island};
+use super::{Scene, Step, island};
 use crate::math::{Lanes, Vec3, Vec3A, max, min, sqrt};
 use crate::world::Body;
 use crate::world::cells::carve;
@@ -39,7 +42,6 @@ use crate::world::tolerance::{
     CORRECTED_SLOPS, MAX_CONTACTS, MAX_WARM_KICK, NO_PUSH, PLANET_MASS_RATIO, SLOP, SUBSTEPS,
     UNCORRECTED_WHILE_MOVING, WARM_START_ROUNDS,
 };
-use body::SolverBody;
 use coloring::Key;
 use rows::{Context, Correction, Pass, Rows};
 
@@ -50,17 +52,23 @@ const _: () = assert!(fits(MAX_CONTACTS * (size_of::<Manifold>() + size_of::<Key
 /// `records`.
 pub(super) fn solve(
     scene: &mut Scene<'_, '_>,
+    joints: &mut Joints<'_>,
     records: &mut [Lanes],
     Manifolds { list, keys, spare }: Manifolds<'_>,
     step: &Step<'_>,
 ) {
+    let (slots, mut done) = (scene.bodies.len(), 0);
     if !list.is_empty() {
-        let (slots, keys) = (scene.bodies.len(), bytemuck::must_cast_slice_mut::<_, Key>(keys));
-        effort::assess(scene, list, carve(&mut &mut *records, slots), step);
+        effort::assess(scene, joints, list, carve(&mut &mut *records, slots), step);
+    }
+    if !joints.is_empty() {
+        joints::prepare(scene, joints, list, step);
+    }
+    if !list.is_empty() {
+        let keys = bytemuck::must_cast_slice_mut::<_, Key>(keys);
         coloring::color(scene, list, carve(&mut &mut *records, slots), keys);
         let solver_bodies = carve(&mut &mut *records, slots);
         mark_corrected(scene, list);
-        let mut done = 0;
         for keys in keys.chunk_by_mut(|a, b| a.effort() == b.effort()) {
             let effort = keys[0].effort() as u8;
             let members = done..gather_members(scene, done, effort);
@@ -68,6 +76,7 @@ pub(super) fn solve(
             let duration = step.dt / SUBSTEPS[usize::from(effort)] as f32;
             let Scene { bodies, moves, busy, .. } = scene;
             let context = Context {
+                level: step.level,
                 bodies,
                 moves,
                 solver_bodies,
@@ -77,11 +86,14 @@ pub(super) fn solve(
                 time: 0.0,
             };
             let mut group = Group { slots: &busy.slots[members], effort, context, step };
-            group.solve_velocities(keys, spare);
+            group.solve_velocities(keys, spare, &mut Substeps { joints, effort });
             group.correct_positions(keys, spare);
         }
-        (0..done).for_each(|place| conclude(scene, scene.busy.get(place), step));
     }
+    if !joints.is_empty() {
+        joints::close(scene, joints, step, |scene, slot| conclude(scene, slot, step));
+    }
+    (0..done).for_each(|place| conclude(scene, scene.busy.get(place), step));
     keep_contacts(scene, carve(&mut &mut *records, scene.bodies.len()), list, step);
 }
 
@@ -130,13 +142,22 @@ struct Group<'g> {
 }
 
 impl Group<'_> {
-    fn solve_velocities(&mut self, keys: &[Key], pool: &mut [Lanes]) {
+    fn solve_velocities(
+        &mut self,
+        keys: &[Key],
+        pool: &mut [Lanes],
+        joined: &mut Substeps<'_, '_>,
+    ) {
+        let has_joints = !joined.joints.is_empty();
         let (substeps, step) = (SUBSTEPS[usize::from(self.effort)], self.step);
         let (slots, context) = (self.slots.iter().map(|&slot| slot as usize), &mut self.context);
         let (duration, share) = (context.duration, 1.0 / substeps as f32);
         for slot in slots.clone() {
             let eased = duration / (1.0 + context.moves[slot].added_inertia);
             context.solver_bodies[slot] = SolverBody::new(&context.bodies[slot], eased);
+        }
+        if has_joints {
+            joined.begin(context.solver_bodies);
         }
         for slot in slots.clone() {
             let (body, planned) = (&context.bodies[slot], &mut context.moves[slot]);
@@ -150,11 +171,11 @@ impl Group<'_> {
         for round in 0.. {
             rows.pass(Pass::WarmStart, context);
             if round == WARM_START_ROUNDS
-                || slots.clone().all(|slot| plausible_share(context, slot) == 1.0)
+                || slots.clone().all(|slot| plausible_share(context, joined.joints, slot) == 1.0)
             {
                 break;
             }
-            scale_down_loads(context, keys);
+            scale_down_loads(context, joined.joints, keys);
             slots.clone().for_each(|slot| context.solver_bodies[slot].change = Twist::ZERO);
             rows = Rows::prepare(keys, pool, context);
         }
@@ -168,6 +189,9 @@ impl Group<'_> {
                 let SolverBody { change, earlier_change, .. } = &mut context.solver_bodies[slot];
                 let (now, sum) = (*change, &mut context.moves[slot].mean);
                 (*sum, *change, *earlier_change) = (*sum + now, now + (now - *earlier_change), now);
+            }
+            if has_joints {
+                joined.solve(context.solver_bodies, [substep, substeps], step.dt);
             }
             context.time = (substep as f32 + 0.5) * duration;
             rows.pass(Pass::Solve { rate: 1.0 / duration, travel_time: duration }, context);
@@ -233,23 +257,27 @@ impl Group<'_> {
 /// A load can outlive its cause, as when a weight leaves a light body. The loads on that body are
 /// then far out of balance, and one pass could not take back all of the kick that they would give.
 #[inline]
-fn plausible_share(context: &Context<'_>, slot: usize) -> f32 {
+fn plausible_share(context: &Context<'_>, joints: &Joints<'_>, slot: usize) -> f32 {
     let (solved, radius) = (&context.solver_bodies[slot], context.bodies[slot].bounding_radius());
     let kick = |twist: Twist| {
         twist.velocity.length_squared() + twist.spin.length_squared() * (radius * radius)
     };
     // The loads may also be all that opposes a great force.
     let kick = min(kick(solved.change), kick(solved.change - solved.earlier_change));
-    if kick <= MAX_WARM_KICK * MAX_WARM_KICK { 1.0 } else { 0.25 * MAX_WARM_KICK / sqrt(kick) }
+    // What balances the loads on a joined body is not yet known.
+    let is_plausible = kick <= MAX_WARM_KICK * MAX_WARM_KICK || joints.assembly_of(slot).is_some();
+    if is_plausible { 1.0 } else { 0.25 * MAX_WARM_KICK / sqrt(kick) }
 }
 
 #[cold]
-fn scale_down_loads(context: &mut Context<'_>, keys: &[Key]) {
+fn scale_down_loads(context: &mut Context<'_>, joints: &Joints<'_>, keys: &[Key]) {
     for key in keys {
         let Manifold { owner, other, .. } = context.manifolds[key.place() as usize];
         let other = if key.kind().is_pair() { other } else { owner };
-        let share =
-            min(plausible_share(context, owner as usize), plausible_share(context, other as usize));
+        let share = min(
+            plausible_share(context, joints, owner as usize),
+            plausible_share(context, joints, other as usize),
+        );
         let manifold = &mut context.manifolds[key.place() as usize];
         manifold.loads = manifold.loads.map(|load| load * share);
         manifold.friction_loads *= share;
@@ -293,7 +321,7 @@ fn keep_contacts(
     }
     for manifold in manifolds {
         let (owner, other) = (manifold.owner as usize, scene.bodies.get(manifold.other as usize));
-        let is_fixed = manifold.other == LEVEL || other.is_some_and(|it| it.is_mover());
+        let is_fixed = manifold.is_with_level() || other.is_some_and(|it| it.is_mover());
         let contact = manifold.to_contact(other.map(|it| it.id));
         let _ = scene.bodies[owner].state.contacts.push(contact);
         if manifold.normal_load() > NO_PUSH {

@@ -30,6 +30,7 @@ use super::body::SolverBody;
 use super::frame::{Frame, Symmetric};
 use crate::geometry::FAR;
 use crate::math::{Lanes, Vec3A, Vec3x4};
+use crate::world::locks::Locks;
 use crate::world::step::moves::Twist;
 use crate::world::step::narrow_phase::{MAX_POINTS, Manifold};
 
@@ -39,7 +40,8 @@ use crate::world::step::narrow_phase::{MAX_POINTS, Manifold};
 struct Side {
     slots: [u32; 4],
     lever_arm: Vec3x4,
-    inverse_mass: Lanes,
+    /// Along each of the world's axes.
+    inverse_mass: Vec3x4,
     inverse_inertia: Symmetric,
 }
 
@@ -125,17 +127,31 @@ impl Twists {
 }
 
 impl Side {
+    /// Returns the inverse masses along a free axis, and whether any body has another.
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    fn prepare(&mut self, slots: [u32; 4], lever_arm: Vec3x4, bodies: &[SolverBody]) {
+    fn prepare(
+        &mut self,
+        slots: [u32; 4],
+        lever_arm: Vec3x4,
+        bodies: &[SolverBody],
+    ) -> (Lanes, bool) {
         let bodies = slots.map(|slot| &bodies[slot as usize]);
         let [xx, yy, zz, inverse_mass] = Lanes::transpose(bodies.map(|body| body.inverse_diagonal));
-        let [xy, xz, yz, _] = Lanes::transpose(bodies.map(|body| body.inverse_products));
+        let [xy, xz, yz, locks] = Lanes::transpose(bodies.map(|body| body.inverse_products));
         *self = Self {
             slots,
             lever_arm,
-            inverse_mass,
+            inverse_mass: Vec3x4 { x: inverse_mass, y: inverse_mass, z: inverse_mass },
             inverse_inertia: Symmetric { xx, yy, zz, xy, xz, yz },
         };
+        let has_locks = Lanes::ZERO.lt(locks).any();
+        if has_locks {
+            let along = |lane: usize| {
+                Locks::along_axes(locks.to_array()[lane] as u8, inverse_mass.to_array()[lane])
+            };
+            self.inverse_mass = Vec3x4::gather([0, 1, 2, 3].map(along));
+        }
+        (inverse_mass, has_locks)
     }
 
     #[cfg_attr(not(target_os = "none"), inline(always))]
@@ -146,7 +162,9 @@ impl Side {
     /// Writes the twists that were read, after a force at the manifold's middle and a torque.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     fn write(&self, bodies: &mut [SolverBody], read: &Twists, force: Vec3x4, torque: Vec3x4) {
-        let velocities = (read.velocity + force * self.inverse_mass).scatter();
+        let Vec3x4 { x, y, z } = self.inverse_mass;
+        let velocities =
+            (read.velocity + Vec3x4 { x: force.x * x, y: force.y * y, z: force.z * z }).scatter();
         let spins = (read.spin
             + self.inverse_inertia.mul(&(self.lever_arm.cross(&force) + torque)))
         .scatter();
@@ -159,20 +177,34 @@ impl Side {
     /// Its share of the inverse effective mass, in `frame`: how a force changes the velocity of the
     /// manifold's middle, how each of its parts changes the spin, and how a torque changes the spin.
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    fn blocks(&self, frame: &Frame) -> (Symmetric, [Vec3x4; 3], Symmetric) {
+    fn blocks(
+        &self,
+        frame: &Frame,
+        (inverse_mass, has_locks): (Lanes, bool),
+    ) -> (Symmetric, [Vec3x4; 3], Symmetric) {
         let (inertia, r) = (self.inverse_inertia.seen_in(frame), frame.in_local(&self.lever_arm));
         let [x, y, z] = inertia.columns();
         // A unit force along each axis has the torque r x axis.
         let turns = [y * r.z - z * r.y, z * r.x - x * r.z, x * r.y - y * r.x];
-        let linear = Symmetric {
-            xx: self.inverse_mass + (turns[0].y * r.z - turns[0].z * r.y).max(Lanes::ZERO),
-            yy: self.inverse_mass + (turns[1].z * r.x - turns[1].x * r.z).max(Lanes::ZERO),
-            zz: self.inverse_mass + (turns[2].x * r.y - turns[2].y * r.x).max(Lanes::ZERO),
+        let mut linear = Symmetric {
+            xx: inverse_mass + (turns[0].y * r.z - turns[0].z * r.y).max(Lanes::ZERO),
+            yy: inverse_mass + (turns[1].z * r.x - turns[1].x * r.z).max(Lanes::ZERO),
+            zz: inverse_mass + (turns[2].x * r.y - turns[2].y * r.x).max(Lanes::ZERO),
             xy: turns[1].y * r.z - turns[1].z * r.y,
             xz: turns[2].y * r.z - turns[2].z * r.y,
             yz: turns[2].z * r.x - turns[2].x * r.z,
         };
+        if has_locks {
+            linear = linear + self.lost_to_locks(frame, inverse_mass);
+        }
         (linear, turns, inertia)
+    }
+
+    /// It is zero for a body that has no locks, whose result so does not depend on the other lanes.
+    #[cold]
+    fn lost_to_locks(&self, frame: &Frame, free: Lanes) -> Symmetric {
+        let Vec3x4 { x, y, z } = self.inverse_mass;
+        Symmetric { xx: x - free, yy: y - free, zz: z - free, ..Symmetric::zeroed() }.seen_in(frame)
     }
 }
 
@@ -204,15 +236,15 @@ impl Row {
             .map(|side| Twists::gather(setting.twists[side].each_ref()).at(&lever_arms[side]));
         self.start = self.motion(&(ours.velocity - theirs.velocity), &(ours.spin - theirs.spin));
 
-        self.sides[0].prepare(manifolds.map(|it| it.owner), lever_arms[0], bodies);
-        let (mut linear, mut turns, mut angular) = self.sides[0].blocks(&frame);
-        let mut inverse_mass = self.sides[0].inverse_mass;
+        let ours = self.sides[0].prepare(manifolds.map(|it| it.owner), lever_arms[0], bodies);
+        let (mut linear, mut turns, mut angular) = self.sides[0].blocks(&frame, ours);
+        let mut inverse_mass = ours.0;
         if IS_PAIR {
-            self.sides[1].prepare(manifolds.map(|it| it.other), lever_arms[1], bodies);
-            let theirs = self.sides[1].blocks(&frame);
+            let others = self.sides[1].prepare(manifolds.map(|it| it.other), lever_arms[1], bodies);
+            let theirs = self.sides[1].blocks(&frame, others);
             (linear, angular) = (linear + theirs.0, angular + theirs.2);
             turns = [0, 1, 2].map(|axis| turns[axis] + theirs.1[axis]);
-            inverse_mass += self.sides[1].inverse_mass;
+            inverse_mass += others.0;
         }
         let (xx, yy, zz) = (linear.zz, angular.xx, angular.yy);
         let approach_block =

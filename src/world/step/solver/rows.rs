@@ -8,6 +8,7 @@ use bytemuck::Zeroable;
 use super::body::SolverBody;
 use super::coloring::{Key, Kind};
 use super::row::{Row, Setting};
+use crate::geometry::Level;
 use crate::math::{Lanes, Vec3A};
 use crate::world::Body;
 use crate::world::step::Move;
@@ -17,6 +18,7 @@ use crate::world::tolerance::CRUSH_ACCELERATION;
 
 /// What rows are prepared from and act on.
 pub(super) struct Context<'c> {
+    pub(super) level: &'c Level<'c>,
     pub(super) bodies: &'c [Body],
     pub(super) moves: &'c mut [Move],
     pub(super) solver_bodies: &'c mut [SolverBody],
@@ -167,6 +169,10 @@ impl Context<'_> {
             let [owner, other] = [manifold.owner, manifold.other].map(|slot| slot as usize);
             setting.twists[0][lane] = self.bodies[owner].twist();
             if kind == Kind::Level {
+                let belt = self.level.belt_of(manifold.piece());
+                if !belt.is_zero() {
+                    setting.twists[1][lane].velocity = belt.reject_from(manifold.normal).aligned();
+                }
                 continue;
             }
             let mut apart = (self.bodies[owner].position() - self.bodies[other].position())

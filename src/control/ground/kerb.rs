@@ -1,7 +1,7 @@
-//! Lifts a skater over low obstacles before its round foot can hit them.
+//! Lifts a character over low obstacles before its round foot can hit them.
 
+use super::Stander;
 use super::footing::{Footing, Stance};
-use super::rider::Rider;
 use super::survey::{Surface, Survey};
 use crate::geometry::{Proximity, approach};
 use crate::math::{Position, Vec3, max, min};
@@ -20,18 +20,23 @@ const SKIN: f32 = 2e-3;
 /// The highest kerb, in radii. A foot meets anything higher too squarely to rise over it.
 const MAX_STEP_RADII: f32 = 0.9;
 /// A surface whose normal has less than this along the ground's is beside the foot, not under it.
-pub(super) const LEAST_SUPPORT: f32 = 0.05;
+pub(in crate::control) const LEAST_SUPPORT: f32 = 0.05;
 /// There must be room on top of a kerb for this far, in metres.
 const LEAST_TREAD: f32 = 0.05;
 
-impl Rider<'_, '_, '_> {
+impl Stander<'_, '_, '_> {
     /// The footing on the way over a kerb, if there is one ahead. `ground` is what it has otherwise.
-    pub(super) fn step_up(&self, survey: &Survey, ground: Option<&Footing>) -> Option<Footing> {
+    pub(in crate::control) fn step_up(
+        &self,
+        survey: &Survey,
+        ground: Option<&Footing>,
+        heading: impl Fn(Vec3) -> Vec3,
+    ) -> Option<Footing> {
         let footing = match ground {
             Some(ground) if ground.stance == Stance::Steep => return None,
             Some(ground) => Footing { normal: ground.slope, ..*ground },
             // Half-way up, both the floor and the kerb can be out of reach.
-            None if self.state.is_grounded && self.can_stand_on(self.slope) => {
+            None if self.memory.is_grounded && self.can_stand_on(self.slope) => {
                 Some(self.on(None, Stance::Perched, self.slope))
                     .filter(|it| self.sticks(it, self.slope))?
             }
@@ -40,12 +45,10 @@ impl Rider<'_, '_, '_> {
         let normal = footing.normal;
         let mut path =
             (self.body.velocity() - footing.velocity).reject_from(normal) * (TICKS_AHEAD * self.dt);
-        if self.effort() > 0.0 {
-            path += self.wish(normal).normalize_or(self.blades(normal)) * PUSH_AHEAD;
-        }
+        path += heading(normal) * PUSH_AHEAD;
         let (path, limit) = (
             path.clamp_length(MAX_AHEAD),
-            min(self.settings.step_height, MAX_STEP_RADII * self.radius),
+            min(self.build.step_height, MAX_STEP_RADII * self.radius),
         );
         if path.length_squared() < SKIN * SKIN || limit == 0.0 {
             return None;
@@ -93,31 +96,30 @@ impl Rider<'_, '_, '_> {
     }
 
     /// How far the foot can surely sink along `normal`. It is negative if it is in the ground.
-    fn room_below(&self, survey: &Survey, normal: Vec3) -> f32 {
+    pub(in crate::control) fn room_below(&self, survey: &Survey, normal: Vec3) -> f32 {
         let steep = survey.steep.iter().filter(|it| it.normal.dot(normal) >= LEAST_SUPPORT);
         let floor = survey.floor.map_or(f32::MAX, |floor| floor.gap);
         steep
             .map(|surface| max(surface.gap, 0.0) / surface.normal.dot(normal))
-            .fold(min(floor, self.settings.ground_snap), min)
+            .fold(min(floor, self.build.ground_snap), min)
     }
 
     /// What the foot first meets as it goes from `start` along `path`, and the fraction of the way.
     fn first_obstacle(&self, start: Position, path: Vec3) -> Option<(f32, Surface)> {
         let (radius, mut first) = (self.radius - SKIN, None::<(f32, Surface)>);
-        self.view.for_each_surface_along((start, path), radius, |convex, body, material| {
+        self.view.for_each_surface_along((start, path), radius, |convex, source| {
             let gap_at = |offset| {
                 let near = convex.proximity(Vec3::ZERO, offset);
                 Proximity { distance: near.distance - radius, ..near }
             };
             // A ball is for kicking.
-            let is_ball = convex.rounding() > 0.0 && body.is_some_and(|body| !body.is_mover);
+            let is_ball = convex.rounding() > 0.0 && !source.is_fixed;
             if let Some((fraction, near)) = approach(path, 0.0, 1.0, gap_at)
                 && near.normal.dot(path) < 0.0
                 && !is_ball
             {
                 let near = Proximity { distance: near.distance + radius, ..near };
-                let owner = (convex, body, material.friction());
-                let surface = Surface::new(self, owner, path * fraction, near);
+                let surface = Surface::new(self, (convex, source), path * fraction, near);
                 let is_first = |(least, rival): (f32, Surface)| {
                     fraction.total_cmp(&least).then_with(|| surface.order(&rival)).is_lt()
                 };

@@ -1,12 +1,11 @@
-//! The surfaces around a skater, from one search.
+//! The surfaces around a character, from one search.
 
 use core::cmp::Ordering;
 
-use super::hollow::Hollow;
-use super::rider::{CONTACT, Rider};
+use super::{CONTACT, Stander};
 use crate::geometry::{Convex, Proximity, Region, Shape, Solid};
 use crate::math::{Pose, Vec3, clamp, max, min, round};
-use crate::world::{BodyId, Owner};
+use crate::world::{BodyId, Source};
 
 /// The most surfaces beyond the slope limit that are kept: the nearest.
 const MAX_STEEP: usize = 6;
@@ -19,48 +18,48 @@ const EDGE_HANDICAP: f32 = 5e-4;
 
 /// The nearest point of something convex.
 #[derive(Clone, Copy)]
-pub(super) struct Surface {
-    /// Towards the skater.
-    pub(super) normal: Vec3,
-    pub(super) gap: f32,
+pub(in crate::control) struct Surface {
+    /// Towards the character.
+    pub(in crate::control) normal: Vec3,
+    pub(in crate::control) gap: f32,
     /// From the centre of the foot.
-    pub(super) point: Vec3,
+    pub(in crate::control) point: Vec3,
     /// It is flat or gently curved there, so its normal is the slope of the ground.
-    pub(super) is_face: bool,
-    /// The foot is the part of the skater that is nearest to it.
-    pub(super) is_at_foot: bool,
-    pub(super) body: Option<BodyId>,
+    pub(in crate::control) is_face: bool,
+    /// The foot is the part of the character that is nearest to it.
+    pub(in crate::control) is_at_foot: bool,
+    pub(in crate::control) body: Option<BodyId>,
     /// It is the level or a mover.
-    pub(super) is_fixed: bool,
-    pub(super) friction: f32,
+    pub(in crate::control) is_fixed: bool,
+    pub(in crate::control) friction: f32,
+    pub(in crate::control) piece: u32,
     /// The gap, less the coming tick's approach for a face that the foot has just run into.
-    pub(super) rank: f32,
+    pub(in crate::control) rank: f32,
 }
 
-pub(super) struct Survey {
+pub(in crate::control) struct Survey {
     /// The best surface under the foot that is within the slope limit.
-    pub(super) floor: Option<Surface>,
+    pub(in crate::control) floor: Option<Surface>,
     /// Until the search is over, `floor` is the best face and this is the best edge.
     edge: Option<Surface>,
     /// The others, best first. Of those that face the same way, only the best is kept, so that one
     /// finely cut wall cannot crowd out another.
-    pub(super) steep: heapless::Vec<Surface, MAX_STEEP>,
-    pub(super) hollow: Hollow,
+    pub(in crate::control) steep: heapless::Vec<Surface, MAX_STEEP>,
 }
 
 impl Surface {
     /// `near` is as seen from the point `core` of the capsule's axis, given from the foot.
     #[inline]
-    pub(super) fn new(
-        rider: &Rider<'_, '_, '_>,
-        (convex, body, friction): (&Convex, Option<Owner>, f32),
+    pub(in crate::control) fn new(
+        stander: &Stander<'_, '_, '_>,
+        (convex, Source { body, is_fixed, friction, piece }): (&Convex<'_>, Source),
         core: Vec3,
         near: Proximity,
     ) -> Self {
-        let (normal, gap) = (near.normal, near.distance - rider.radius);
-        let is_face = near.is_face || convex.rounding() >= rider.radius;
+        let (normal, gap) = (near.normal, near.distance - stander.radius);
+        let is_face = near.is_face || convex.rounding() >= stander.radius;
         let rank = match (is_face, gap <= CONTACT) {
-            (true, true) => gap + min(rider.body.velocity().dot(normal), 0.0) * rider.dt,
+            (true, true) => gap + min(stander.body.velocity().dot(normal), 0.0) * stander.dt,
             (true, false) => gap,
             (false, _) => gap + EDGE_HANDICAP,
         };
@@ -70,16 +69,17 @@ impl Surface {
             point: core - normal * near.distance,
             is_face,
             is_at_foot: core == Vec3::ZERO,
-            body: body.map(|body| body.id),
-            is_fixed: body.is_none_or(|body| body.is_mover),
+            body,
+            is_fixed,
             friction,
+            piece,
             rank,
         }
     }
 
     /// Whether this is nearer than `other`, which does not stand out from it.
     #[inline]
-    pub(super) fn covers(&self, other: &Self) -> bool {
+    pub(in crate::control) fn covers(&self, other: &Self) -> bool {
         self.rank < other.rank && (other.point - self.point).dot(self.normal) <= CONTACT
     }
 
@@ -92,57 +92,42 @@ impl Surface {
 
     /// A total order on values, so that the order of finding does not matter.
     #[inline]
-    pub(super) fn order(&self, rival: &Self) -> Ordering {
+    pub(in crate::control) fn order(&self, rival: &Self) -> Ordering {
         let key = |it: &Self| {
             let bits = (it.normal.to_bits(), it.point.to_bits(), it.friction.to_bits());
-            (it.body, bits, it.gap.to_bits(), it.is_face, it.is_at_foot)
+            (it.body, bits, it.gap.to_bits(), it.is_face, it.is_at_foot, it.piece)
         };
         self.rank.total_cmp(&rival.rank).then_with(|| key(self).cmp(&key(rival)))
     }
 }
 
-impl Rider<'_, '_, '_> {
-    pub(super) fn survey(&self) -> Survey {
+impl Stander<'_, '_, '_> {
+    /// `also` is shown each surface that is found.
+    #[inline]
+    pub(in crate::control) fn survey(&self, mut also: impl FnMut(&Convex<'_>, &Surface)) -> Survey {
         let travel = clamp(self.body.velocity().length() * self.dt, MARGIN[0], MARGIN[1]);
-        let margin = max(self.settings.ground_snap, travel);
+        let margin = max(self.build.ground_snap, travel);
         let foot = self.body.position() + self.foot;
         let region = Region::along(foot.to_vec3(), self.foot * -2.0, self.radius + margin);
 
-        let mut survey = Survey {
-            floor: None,
-            edge: None,
-            steep: heapless::Vec::new(),
-            hollow: Hollow::new(self),
-        };
-        let down = if self.state.is_grounded { -self.slope } else { -self.up };
-        self.view.for_each_surface_around(
-            (&region, foot),
-            (down, margin),
-            |convex, body, material| {
-                let (core, near) = self.nearest_on_axis(convex, margin);
-                if near.distance - self.radius <= margin {
-                    let surface =
-                        Surface::new(self, (convex, body, material.friction()), core, near);
-                    survey.hollow.add(self, convex, &surface);
-                    survey.add(surface, surface.is_at_foot && self.can_stand_on(surface.normal));
-                }
-            },
-        );
-        survey.consider_edge();
-        let paths =
-            || Hollow::lines_of_sight(self, survey.floor.map_or(self.slope, |it| it.normal));
-        self.view.for_each_glimpse(foot, paths, |convex, body, material| {
-            let near = convex.proximity(Vec3::ZERO, Vec3::ZERO);
-            let surface = Surface::new(self, (convex, body, material.friction()), Vec3::ZERO, near);
-            survey.hollow.add(self, convex, &surface);
+        let mut survey = Survey { floor: None, edge: None, steep: heapless::Vec::new() };
+        let down = if self.memory.is_grounded { -self.slope } else { -self.up };
+        self.view.for_each_surface_around((&region, foot), (down, margin), |convex, source| {
+            let (core, near) = self.nearest_on_axis(convex, margin);
+            if near.distance - self.radius <= margin {
+                let surface = Surface::new(self, (convex, source), core, near);
+                also(convex, &surface);
+                survey.add(surface, surface.is_at_foot && self.can_stand_on(surface.normal));
+            }
         });
+        survey.consider_edge();
         survey
     }
 
     /// The point of the axis that is nearest to `convex`, which is seen from the foot. Where that is
     /// beyond the margin, any point may be given.
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    fn nearest_on_axis(&self, convex: &Convex, margin: f32) -> (Vec3, Proximity) {
+    fn nearest_on_axis(&self, convex: &Convex<'_>, margin: f32) -> (Vec3, Proximity) {
         let from_foot = convex.proximity(Vec3::ZERO, Vec3::ZERO);
         // Distance is convex along the axis, so it lies above its tangent at the foot.
         let rise = 2.0 * self.half_height * from_foot.normal.dot(self.axis);
@@ -153,7 +138,7 @@ impl Rider<'_, '_, '_> {
     }
 
     #[inline(never)]
-    fn nearest_above_foot(&self, convex: &Convex) -> (Vec3, Proximity) {
+    fn nearest_above_foot(&self, convex: &Convex<'_>) -> (Vec3, Proximity) {
         let shape = Shape::Capsule { radius: self.radius, half_height: self.half_height };
         let capsule = Solid::new(&shape, &Pose::new(-self.foot, self.body.pose().rotation));
         let separation = convex.separation(&capsule, 0.0);

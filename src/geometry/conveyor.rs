@@ -1,0 +1,30 @@
+//! Pieces of the level whose surfaces run.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::Level;
+use super::slot::cells;
+use crate::math::Vec3;
+
+/// A level has one of these for each conveyor, in the order of their pieces.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct ConveyorRecord {
+    pub(super) piece: u32,
+    pub(super) velocity: Vec3,
+}
+
+impl Level<'_> {
+    /// The velocity of a piece's belt, or zero.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub(crate) fn belt_of(&self, piece: u32) -> Vec3 {
+        if self.layout.has_conveyors() { self.look_up_belt(piece) } else { Vec3::ZERO }
+    }
+
+    #[inline(never)]
+    fn look_up_belt(&self, piece: u32) -> Vec3 {
+        let conveyors = self.layout.conveyors(cells(self.slots()));
+        let place = conveyors.binary_search_by_key(&piece, |it| it.piece);
+        place.map_or(Vec3::ZERO, |place| conveyors[place].velocity)
+    }
+}

@@ -1,0 +1,56 @@
+//! Merges the triangles of a wrapping into flat faces, so that a hull rests on the whole of one.
+
+use super::wrap::{MAX_TRIANGLES, MAX_VERTICES, Wrapping};
+use crate::math::Vec3D;
+
+/// A face is flat to within this many metres, and this share of the greatest coordinate. That covers a file that
+/// gives four decimals, and is a fifth of the step's slop.
+const FLATNESS: [f64; 2] = [2e-4, 1e-6];
+/// A point that stands out from an edge by less than this share of the greatest coordinate is no corner.
+const STRAIGHTNESS: f64 = 1e-6;
+
+type Outline = heapless::Vec<u8, MAX_VERTICES>;
+
+/// Visits each face's unit normal and vertices, which go anticlockwise. The largest triangles found faces first,
+/// since rounding tilts them least.
+pub(super) fn for_each(wrapping: &Wrapping<'_>, mut visit: impl FnMut(Vec3D, &[u8])) {
+    let with_area = |it: [u8; 3]| (wrapping.normal_of(it).length() as f32, it);
+    let mut left: heapless::Vec<_, MAX_TRIANGLES> = wrapping.triangles().map(with_area).collect();
+    let flatness = FLATNESS[0] + FLATNESS[1] * wrapping.reach();
+    while let Some(&(_, seed)) = left.iter().max_by(|a, b| a.0.total_cmp(&b.0)) {
+        let (normal, origin) = (wrapping.normal_of(seed), wrapping.position_of(seed[0]));
+        let normal = normal * (1.0 / normal.length());
+        let is_on_face = |&it: &u8| (wrapping.position_of(it) - origin).dot(normal) >= -flatness;
+        let mut vertices = Outline::new();
+        left.retain(|(_, triangle)| {
+            let joins = *triangle == seed || triangle.iter().all(is_on_face);
+            for &vertex in triangle.iter().filter(|_| joins) {
+                if !vertices.contains(&vertex) {
+                    let _ = vertices.push(vertex);
+                }
+            }
+            !joins
+        });
+        let merged = (vertices.len() > 3).then(|| outline(wrapping, &vertices, normal));
+        visit(normal, merged.as_deref().filter(|it| it.len() >= 3).unwrap_or(&seed));
+    }
+}
+
+/// The convex outline of some vertices as seen from along `normal`, by gift wrapping.
+fn outline(wrapping: &Wrapping<'_>, vertices: &[u8], normal: Vec3D) -> Outline {
+    let (at, slack) = (|vertex| wrapping.position_of(vertex), STRAIGHTNESS * wrapping.reach());
+    let distance = |vertex: u8| (at(vertex) - at(vertices[0])).length();
+    let furthest = vertices.iter().max_by(|&&a, &&b| distance(a).total_cmp(&distance(b)));
+    let (mut outline, mut next) = (Outline::new(), furthest.copied());
+    while let Some(last) = next.filter(|it| !outline.contains(it)) {
+        let _ = outline.push(last);
+        next = vertices.iter().copied().filter(|&it| it != last).reduce(|best, rival| {
+            let (ahead, other) = (at(best) - at(last), at(rival) - at(last));
+            let is_further = other.dot(other) > ahead.dot(ahead);
+            let longer = if is_further { other.length() } else { ahead.length() };
+            let outward = other.cross(ahead).dot(normal) / longer;
+            if outward > slack || (outward >= -slack && is_further) { rival } else { best }
+        });
+    }
+    outline
+}

@@ -1,0 +1,230 @@
+//! An impact on a joined body, which acts on its whole assembly.
+
+use super::Continuous;
+use super::body_impact::Meeting;
+use super::response::{BodyPair, Bounce, ImpactResult, Mobility, NEVER};
+use crate::math::{Vec3, Vec3A, Vec3D, max, min};
+use crate::world::inverse_mass::InverseMass;
+use crate::world::step::joints::{Assembly, Blow};
+use crate::world::step::moves::Twist;
+use crate::world::step::{LEVEL, Scene, Step, pairs, sleep};
+use crate::world::tolerance::MAX_IMPACTS;
+
+/// The numbers of the assemblies of an impact's two sides. One that has both is given once.
+type Involved = [Option<usize>; 2];
+
+impl Continuous<'_, '_, '_, '_, '_> {
+    /// Resolves the impact of a body with another or with the level, and looks ahead for all that it moves. Returns false
+    /// if neither is joined, or one has used up its impacts. It is then an impact of those two alone.
+    #[inline(never)]
+    pub(super) fn hit_joined(&mut self, [holder, other]: [usize; 2], time: f32) -> bool {
+        let slots = match other == LEVEL as usize {
+            true => [holder, other],
+            false if self.lets_either_pass([holder, other]) => return false,
+            false => pairs::owner_first(self.scene.bodies, holder, other, self.step).into(),
+        };
+        let sides = slots.map(|slot| self.joints.assembly_of(slot));
+        let involved = [sides[0], sides[1].filter(|_| sides[0] != sides[1])];
+        let is_loose = [0, 1].map(|side| {
+            sides[side].is_none()
+                && self.scene.bodies.get(slots[side]).is_some_and(|it| !it.is_mover())
+        });
+        let mut has_impacts = (0..2)
+            .all(|it| !is_loose[it] || self.scene.moves[slots[it]].counts.impacts < MAX_IMPACTS);
+        for number in involved.into_iter().flatten() {
+            self.wake_assembly(number);
+            has_impacts &= self.joints.assembly(number).can_take_impact();
+        }
+        if involved == [None; 2] || !has_impacts {
+            return false;
+        }
+
+        self.for_each_member(involved, |this, slot| {
+            let twist = this.advance(slot, time, this.scene.moves[slot].end);
+            this.scene.bodies[slot].set_twist(twist, this.step);
+            this.scene.moves[slot].end = this.scene.bodies[slot].twist();
+        });
+        let meeting = self.meet_joined(slots, time, is_loose);
+        self.exchange_blows(&meeting, involved, is_loose);
+
+        self.for_each_assembly(involved, |assembly, scene, step| {
+            assembly.recover(scene, time, step)
+        });
+        let loose = || (0..2).filter(|&side| is_loose[side]).map(|side| slots[side]);
+        loose().for_each(|slot| self.scene.cover_move(slot, self.step));
+        self.for_each_member(involved, |this, slot| this.scene.cover_move(slot, this.step));
+        self.for_each_member(involved, |this, slot| this.look_ahead(slot, false));
+        // A mover may have been the one that was watching.
+        let others = loose().chain(Some(holder).filter(|&it| self.scene.bodies[it].is_mover()));
+        others.for_each(|slot| self.look_ahead(slot, false));
+        true
+    }
+
+    /// An assembly that is hit in its sleep coasts for the rest of the tick.
+    fn wake_assembly(&mut self, number: usize) {
+        let mut assembly = self.joints.assembly(number);
+        if assembly.is_asleep() {
+            assembly.open(self.scene, self.step);
+            assembly.slots().for_each(|slot| sleep::wake_by_impact(self.scene, slot));
+            assembly.gather(self.scene);
+        }
+    }
+
+    fn meet_joined(&mut self, slots: [usize; 2], time: f32, is_loose: [bool; 2]) -> Meeting {
+        if slots[1] == LEVEL as usize {
+            let (patches, body) = (self.level_patches(slots[0]), &self.scene.bodies[slots[0]]);
+            let mut pair = BodyPair::new(
+                [body.inverse_mass(), InverseMass::FIXED],
+                [body.center_offset().aligned(), Vec3A::ZERO],
+                [body.twist(), Twist::ZERO],
+            );
+            self.run_belt(&mut pair, &patches);
+            return Meeting { slots, time, origin: body.position(), patches, pair };
+        }
+        self.introduce(slots);
+        (0..2)
+            .filter(|&side| is_loose[side])
+            .for_each(|side| self.scene.moves[slots[side]].counts.impacts += 1);
+        self.meet(slots, time, is_loose.map(|it| !it))
+    }
+
+    fn exchange_blows(&mut self, meeting: &Meeting, involved: Involved, is_loose: [bool; 2]) {
+        let (slots, time, step) = (meeting.slots, meeting.time, self.step);
+        let place = Vec3D(meeting.origin.to_array()) + meeting.pair.centers[0].wide();
+        let blow = |impulse| Blow { slots, place, impulse };
+        let (patch, point, _) =
+            meeting.pair.fastest(&meeting.patches).unwrap_or((0, Vec3A::ZERO, 0.0));
+        let normal = meeting.patches.get(patch).map_or(Vec3::ZERO, |it| it.normal);
+        let trial = Twist {
+            velocity: normal.aligned(),
+            spin: (point - meeting.pair.centers[0]).cross(normal.aligned()),
+        };
+        self.for_each_assembly(involved, |assembly, scene, _| {
+            assembly.brace(scene, time, &blow(trial))
+        });
+        let mobility = self.mobility(meeting, involved, blow);
+
+        let gain = |slot: usize, normal| {
+            self.scene
+                .bodies
+                .get(slot)
+                .map_or(0.0, |it| self.scene.moves[slot].early_gain(it, normal, step))
+        };
+        let bounce = Bounce {
+            speed: step.bounce_speed,
+            early_gain: gain(slots[0], normal) + gain(slots[1], -normal),
+        };
+        let mut pair = BodyPair { joined: Some(&mobility), ..meeting.pair };
+        let result = pair.resolve(&meeting.patches, bounce);
+        // A joint that breaks passes on only what it could bear. The sweep then finds the two meeting again.
+        let mut share = 1.0;
+        self.for_each_assembly(involved, |assembly, _, _| {
+            assembly.answer(&blow(pair.impulse));
+            share = min(assembly.bearable(step), share);
+        });
+        let result = result.map(|it| ImpactResult { impulse: it.impulse * share, ..it });
+        self.report_joined(meeting, result, bounce);
+        self.for_each_assembly(involved, |assembly, scene, _| assembly.suffer(scene, share, step));
+        for side in (0..2).filter(|&side| is_loose[side]) {
+            let before = meeting.pair.twists[side];
+            self.replan(slots[side], before + (pair.twists[side] - before) * share);
+        }
+        if share < 1.0 {
+            return;
+        }
+
+        // Forces may press them together again before the tick is over.
+        let mean =
+            |side: usize| self.scene.moves.get(slots[side]).map_or(pair.twists[side], |it| it.mean);
+        let mut means = BodyPair { twists: [mean(0), mean(1)], impulse: Twist::ZERO, ..pair };
+        if means.resolve(&meeting.patches, NEVER).is_some() {
+            self.for_each_assembly(involved, |assembly, scene, _| {
+                assembly.answer(&blow(means.impulse));
+                assembly.deflect(scene);
+            });
+            for side in (0..2).filter(|&side| is_loose[side]) {
+                let planned = &mut self.scene.moves[slots[side]];
+                planned.bend(means.twists[side], planned.end);
+            }
+        }
+    }
+
+    /// What each of six unit blows does to the two bodies.
+    fn mobility(
+        &mut self,
+        meeting: &Meeting,
+        involved: Involved,
+        blow: impl Fn(Twist) -> Blow,
+    ) -> Mobility {
+        let units = [Vec3::X, Vec3::Y, Vec3::Z].map(Vec3::aligned);
+        core::array::from_fn(|column| {
+            let (unit, none) = (units[column % 3], Vec3A::ZERO);
+            let blow = blow(if column < 3 {
+                Twist { velocity: unit, spin: none }
+            } else {
+                Twist { velocity: none, spin: unit }
+            });
+            let mut changes = [0, 1].map(|side| {
+                let (center, inverse) =
+                    (meeting.pair.centers[side].wide(), &meeting.pair.inverse_masses[side]);
+                let Twist { velocity, spin } =
+                    blow.on(side, Vec3D(meeting.origin.to_array()) + center);
+                Twist { velocity: inverse.velocity_change(velocity), spin: inverse.angular * spin }
+            });
+            self.for_each_assembly(involved, |assembly, _, _| {
+                assembly.answer(&blow);
+                assembly.changes_of(&blow).for_each(|(side, change)| changes[side] = change);
+            });
+            changes
+        })
+    }
+
+    fn report_joined(&mut self, meeting: &Meeting, result: Option<ImpactResult>, bounce: Bounce) {
+        let slot = meeting.slots[0];
+        if meeting.slots[1] != LEVEL as usize {
+            return self.note_hit(meeting, result);
+        }
+        let planned = &mut self.scene.moves[slot];
+        planned.penetration = meeting
+            .patches
+            .iter()
+            .fold(planned.penetration, |deepest, it| max(it.depth(), deepest));
+        if let Some(result) = result {
+            let (patch, before) = (&meeting.patches[result.patch], self.scene.bodies[slot].twist());
+            // Only a bumper changes this, by what it adds to a dead stop.
+            let stopped =
+                Twist { velocity: before.velocity.reject_from(patch.normal.aligned()), ..before };
+            let mut kicked = stopped;
+            let has_bounced = bounce.happens_at(result.closing_speed);
+            self.conclude(
+                slot,
+                &mut kicked,
+                (patch.normal, &patch.surface, Some(patch)),
+                &result,
+                has_bounced,
+            );
+            self.nudge(slot, kicked - stopped);
+        }
+    }
+
+    fn for_each_assembly(
+        &mut self,
+        involved: Involved,
+        mut visit: impl FnMut(&mut Assembly<'_>, &mut Scene<'_, '_>, &Step<'_>),
+    ) {
+        for number in involved.into_iter().flatten() {
+            visit(&mut self.joints.assembly(number), self.scene, self.step);
+        }
+    }
+
+    fn for_each_member(&mut self, involved: Involved, mut visit: impl FnMut(&mut Self, usize)) {
+        for number in involved.into_iter().flatten() {
+            for place in 0..self.joints.assembly(number).members.len() {
+                let member = &self.joints.assembly(number).members[place];
+                if let (true, slot) = (member.is_free(), member.slot as usize) {
+                    visit(self, slot);
+                }
+            }
+        }
+    }
+}

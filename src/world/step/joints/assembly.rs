@@ -1,0 +1,251 @@
+//! Bodies that are joined, as the solver sees them.
+
+use core::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::row::Row;
+use super::tie::Tie;
+use crate::math::{Quat, Vec3A, Vec3D, max};
+use crate::world::inverse_mass::InverseMass;
+use crate::world::step::moves::Twist;
+use crate::world::step::{LEVEL, Scene, Step};
+
+/// Where a member is: how far its centre of mass has come, and its rotation.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Placement {
+    pub(super) offset: Vec3A,
+    rotation: [f32; 4],
+}
+
+/// A body, or the level.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(in crate::world::step) struct Member {
+    /// Its centre of mass as the present stage began. The level's is at the joint.
+    pub(super) center: Vec3D,
+    /// The shares of its inverse mass and of its inverse inertia that it has in this tick.
+    pub(super) ease: [f32; 2],
+    /// As the stage began, and at the end of its move.
+    pub(super) placements: [Placement; 2],
+    pub(super) inverse_mass: InverseMass,
+    /// The twist that the stage started from, and what has been added to that. Working with changes keeps a fast
+    /// assembly as precise as a slow one.
+    pub(super) twist: Twist,
+    pub(in crate::world::step) change: Twist,
+    /// An impulse and its moment, which wait for the end of the tick.
+    pub(super) deferred: Twist,
+    pub(in crate::world::step) slot: u32,
+    /// None unless it can be moved.
+    pub(super) node: u32,
+    pub(super) newly_broken: u32,
+    /// The first tie that it is in.
+    pub(super) first_tie: u32,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Stage {
+    Asleep,
+    Awake,
+    /// It is awake, and in an island that the contact solver gives this effort.
+    Touching(u8),
+}
+
+/// What is known of a whole assembly.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Outline {
+    /// Of its members and of its ties, among all.
+    starts: [u32; 2],
+    ends: [u32; 2],
+    pub(super) row_count: u32,
+    /// The rows before this one are in the factors as they now are, if they are as free as they were.
+    pub(super) factored: u32,
+    /// Zero while it sleeps, and otherwise one more than any effort plus one.
+    stage: u8,
+    pub(super) impacts: u8,
+    /// Nonzero if some row is not a lock, if some joint can break, and if the system is in several blocks.
+    pub(super) traits: [u8; 3],
+    padding: [u8; 3],
+}
+
+pub(in crate::world::step) struct Assembly<'w> {
+    pub(super) outline: &'w mut Outline,
+    pub(in crate::world::step) members: &'w mut [Member],
+    pub(super) ties: &'w mut [Tie],
+    /// These three have a place for each row, and some to spare.
+    pub(super) rows: &'w mut [Row],
+    pub(super) sums: &'w mut [f64],
+    pub(super) pivots: &'w mut [f64],
+    pub(super) band: &'w mut [f64],
+}
+
+impl Placement {
+    #[inline]
+    pub(super) fn new(offset: Vec3A, rotation: Quat) -> Self {
+        Self { offset, rotation: rotation.to_array() }
+    }
+
+    #[inline]
+    pub(super) const fn rotation(&self) -> Quat {
+        let [x, y, z, w] = self.rotation;
+        Quat::from_xyzw(x, y, z, w)
+    }
+}
+
+impl Member {
+    #[inline]
+    pub(in crate::world::step) const fn is_free(&self) -> bool {
+        self.node != u32::MAX
+    }
+
+    /// Adds what an impulse and its moment do.
+    #[inline]
+    pub(super) fn take(&mut self, impulse: &Twist) {
+        self.change.velocity += self.inverse_mass.velocity_change(impulse.velocity);
+        self.change.spin += self.inverse_mass.angular * impulse.spin;
+    }
+
+    /// Sets where it ends up after `duration` seconds with this twist.
+    #[inline]
+    pub(super) fn foresee(&mut self, twist: Twist, duration: f32) {
+        let from = self.placements[0].rotation();
+        let is_turning = !twist.spin.is_within(0.0);
+        let rotation =
+            if is_turning { from.turned((twist.spin * duration).packed()) } else { from };
+        self.placements[1] = Placement::new(twist.velocity * duration, rotation);
+    }
+}
+
+impl Outline {
+    pub(super) fn new(starts: [u32; 2], ends: [u32; 2]) -> Self {
+        Self { starts, ends, ..Self::zeroed() }
+    }
+
+    pub(super) fn ranges(&self) -> [Range<usize>; 2] {
+        [0, 1].map(|list| self.starts[list] as usize..self.ends[list] as usize)
+    }
+
+    pub(super) const fn stage(&self) -> Stage {
+        match self.stage {
+            0 => Stage::Asleep,
+            1 => Stage::Awake,
+            later => Stage::Touching(later - 2),
+        }
+    }
+
+    pub(super) const fn set_stage(&mut self, stage: Stage) {
+        self.stage = match stage {
+            Stage::Asleep => 0,
+            Stage::Awake => 1,
+            Stage::Touching(effort) => effort + 2,
+        };
+    }
+}
+
+impl Assembly<'_> {
+    pub(super) const fn stage(&self) -> Stage {
+        self.outline.stage()
+    }
+
+    pub(in crate::world::step) fn is_asleep(&self) -> bool {
+        self.stage() == Stage::Asleep
+    }
+
+    /// The slots of the bodies that can be moved.
+    pub(in crate::world::step) fn slots(&self) -> impl Iterator<Item = usize> {
+        self.members.iter().filter(|it| it.is_free()).map(|it| it.slot as usize)
+    }
+
+    pub(super) fn movers(&self) -> impl Iterator<Item = usize> {
+        self.members
+            .iter()
+            .filter(|it| !it.is_free() && it.slot != LEVEL)
+            .map(|it| it.slot as usize)
+    }
+
+    #[inline]
+    pub(super) fn used_rows(&mut self) -> &mut [Row] {
+        &mut self.rows[..self.outline.row_count as usize]
+    }
+
+    /// Whether a motor is turning it, however slowly.
+    pub(super) fn is_driven(&self) -> bool {
+        self.has_bounds()
+            && self.rows[..self.outline.row_count as usize].iter().any(Row::is_driving)
+    }
+
+    pub(super) const fn has_bounds(&self) -> bool {
+        self.outline.traits[0] != 0
+    }
+
+    /// Reads its joints, once it is known to be awake.
+    pub(in crate::world::step) fn open(&mut self, scene: &Scene<'_, '_>, step: &Step<'_>) {
+        let mass = |slot: usize| scene.bodies[slot].mass_properties().mass();
+        let (heaviest, mut rows) = (self.slots().map(mass).fold(0.0, max), 0);
+        for member in self.members.iter_mut() {
+            (member.ease, member.deferred, member.first_tie) = ([1.0; 2], Twist::ZERO, u32::MAX);
+        }
+        for tie in self.ties.iter_mut() {
+            let slots = tie.members.map(|member| self.members[member as usize].slot as usize);
+            let owner = &scene.bodies[slots[0]];
+            let Some(joint) = owner.definition.joints(step.parts).nth(tie.place as usize) else {
+                continue;
+            };
+            tie.open(joint, (owner, scene.bodies.get(slots[1])), heaviest);
+            if slots[1] == LEVEL as usize {
+                self.members[tie.members[1] as usize].center = Vec3D(joint.other_position);
+            }
+            tie.rows = [rows, rows + Row::lay_out(joint, &mut self.rows[rows as usize..])];
+            self.outline.traits[0] |= u8::from(!self.rows[tie.rows[1] as usize - 1].is_lock());
+            self.outline.traits[1] |= u8::from(tie.can_break());
+            rows = tie.rows[1];
+        }
+        self.outline.row_count = rows;
+        self.outline.set_stage(Stage::Awake);
+        self.lay_out_band();
+    }
+
+    /// Starts a stage from where the bodies are, with no changes. A mover is taken on to `time`, if that is given.
+    pub(super) fn load(&mut self, scene: &Scene<'_, '_>, time: Option<f32>) {
+        for member in self.members.iter_mut() {
+            member.change = Twist::ZERO;
+            let Some(body) = scene.bodies.get(member.slot as usize) else {
+                (member.twist, member.inverse_mass) = (Twist::ZERO, InverseMass::FIXED);
+                member.placements = [Placement::new(Vec3A::ZERO, Quat::IDENTITY); 2];
+                continue;
+            };
+            let pose = body.pose();
+            member.center = Vec3D(pose.position.to_array()) + body.center_offset().wide();
+            member.twist = body.twist();
+            member.placements[0] = Placement::new(Vec3A::ZERO, pose.rotation);
+            member.inverse_mass = body.inverse_mass().scaled(member.ease);
+            if let Some(time) = time.filter(|_| !member.is_free()) {
+                member.twist = scene.moves[member.slot as usize].mean;
+                member.foresee(member.twist, time);
+                member.placements[0] = member.placements[1];
+                member.center +=
+                    core::mem::replace(&mut member.placements[0].offset, Vec3A::ZERO).wide();
+            }
+        }
+        self.linearize(0);
+    }
+
+    /// Makes the rows those of the members' first or second placements.
+    pub(super) fn linearize(&mut self, placement: usize) {
+        for tie in self.ties.iter_mut() {
+            tie.linearize((self.members, placement), &mut self.rows[tie.row_range()]);
+        }
+        self.outline.factored = 0;
+    }
+
+    /// Visits each row with its tie's members.
+    #[inline]
+    pub(super) fn for_each_row(&mut self, mut visit: impl FnMut(&mut Row, &Tie, [&Member; 2])) {
+        for tie in self.ties.iter() {
+            let members = tie.members.map(|member| &self.members[member as usize]);
+            self.rows[tie.row_range()].iter_mut().for_each(|row| visit(row, tie, members));
+        }
+    }
+}

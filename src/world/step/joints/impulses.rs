@@ -1,0 +1,122 @@
+//! How an assembly answers an impulse on its bodies.
+
+use super::assembly::{Assembly, Member};
+use crate::math::Vec3D;
+use crate::world::step::moves::Twist;
+use crate::world::step::{Scene, Step};
+use crate::world::tolerance::MAX_ASSEMBLY_IMPACTS;
+
+/// An impulse on one body and its opposite on another, with its moment about a place in the world.
+#[derive(Clone, Copy)]
+pub(in crate::world::step) struct Blow {
+    pub(in crate::world::step) slots: [usize; 2],
+    pub(in crate::world::step) place: Vec3D,
+    pub(in crate::world::step) impulse: Twist,
+}
+
+impl Blow {
+    /// The impulse on a body, and its moment about a centre of mass at `center`.
+    pub(in crate::world::step) fn on(&self, side: usize, center: Vec3D) -> Twist {
+        let Twist { velocity, spin } = self.impulse;
+        let spin = spin + (self.place - center).narrow().aligned().cross(velocity);
+        Twist { velocity, spin } * if side == 0 { 1.0 } else { -1.0 }
+    }
+}
+
+impl Assembly<'_> {
+    /// Returns whether it has an impact left in this tick.
+    pub(in crate::world::step) const fn can_take_impact(&self) -> bool {
+        self.outline.impacts < MAX_ASSEMBLY_IMPACTS
+    }
+
+    /// Starts an impact at `time`, to which its bodies have been brought. The limits that a `trial` blow presses on
+    /// then hold both ways, so that the answer to any other is linear.
+    pub(in crate::world::step) fn brace(&mut self, scene: &Scene<'_, '_>, time: f32, trial: &Blow) {
+        self.outline.impacts += 1;
+        self.members.iter_mut().for_each(|member| member.ease = [1.0; 2]);
+        self.load(scene, Some(time));
+        self.for_each_row(|row, tie, _| {
+            row.target = 0.0;
+            if !row.hold(tie.is_broken()) {
+                row.fix(0.0);
+            }
+        });
+        if self.has_bounds() {
+            self.answer(trial);
+            self.used_rows()
+                .iter_mut()
+                .for_each(|row| if row.is_free() { row.unbind() } else { row.fix(0.0) });
+        }
+    }
+
+    /// Sets the members' changes to what a blow does.
+    pub(in crate::world::step) fn answer(&mut self, blow: &Blow) {
+        self.used_rows().iter_mut().for_each(|row| row.load = 0.0);
+        for member in self.members.iter_mut() {
+            member.change = Twist::ZERO;
+            if let Some(side) = side_of(member, blow) {
+                member.take(&blow.on(side, member.center));
+            }
+        }
+        self.solve();
+    }
+
+    /// Those changes, for each body of the blow that is a member.
+    pub(in crate::world::step) fn changes_of<'s>(
+        &'s self,
+        blow: &'s Blow,
+    ) -> impl Iterator<Item = (usize, Twist)> {
+        self.members.iter().filter_map(|member| Some((side_of(member, blow)?, member.change)))
+    }
+
+    /// The share of the blow that was last answered at which a joint breaks, or else one.
+    pub(in crate::world::step) fn bearable(&self, step: &Step<'_>) -> f32 {
+        self.weakest(step.dt).map_or(1.0, |(_, share)| share)
+    }
+
+    /// Gives the bodies a `share` of that blow, and breaks the joint that can bear no more. Their moves get the same.
+    pub(in crate::world::step) fn suffer(
+        &mut self,
+        scene: &mut Scene<'_, '_>,
+        share: f32,
+        step: &Step<'_>,
+    ) {
+        if let Some((tie, _)) = self.weakest(step.dt).filter(|weakest| weakest.1 <= share) {
+            self.ties[tie].sever();
+        }
+        self.used_rows().iter_mut().for_each(|row| row.total += row.load * share);
+        for member in self.members.iter().filter(|it| it.is_free() && it.change.is_finite()) {
+            let (body, planned) =
+                (&mut scene.bodies[member.slot as usize], &mut scene.moves[member.slot as usize]);
+            body.set_twist(body.twist() + member.change * share, step);
+            (planned.mean, planned.end) = (planned.mean + member.change * share, body.twist());
+        }
+    }
+
+    /// Adds the last answer to the moves alone.
+    pub(in crate::world::step) fn deflect(&self, scene: &mut Scene<'_, '_>) {
+        for member in self.members.iter().filter(|it| it.is_free() && it.change.is_finite()) {
+            let planned = &mut scene.moves[member.slot as usize];
+            planned.mean = planned.mean + member.change;
+        }
+    }
+
+    /// Ends an impact at `time`.
+    pub(in crate::world::step) fn recover(
+        &mut self,
+        scene: &mut Scene<'_, '_>,
+        time: f32,
+        step: &Step<'_>,
+    ) {
+        self.close_from(scene, time, step, false);
+        for slot in self.slots() {
+            let planned = &mut scene.moves[slot];
+            planned.mean = scene.bodies[slot].limited(planned.mean, step);
+            planned.note_course_change();
+        }
+    }
+}
+
+fn side_of(member: &Member, blow: &Blow) -> Option<usize> {
+    blow.slots.iter().position(|&slot| member.is_free() && slot == member.slot as usize)
+}

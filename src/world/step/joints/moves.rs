@@ -1,0 +1,214 @@
+//! Bends the moves of an assembly, so that they end with its joints together.
+//!
+//! The bending is along the rows as the moves begin, which is what keeps energy. Where bodies turn too far in a tick for
+//! that, it is along the rows at the moves' ends, which are found anew each time. If that fails too, the bodies get less
+//! far in this tick. Their speeds stay, so a joint is never torn and little is lost.
+
+use super::assembly::Assembly;
+use super::row::{Role, Row};
+use super::system::impulses;
+use crate::math::{Vec3A, max, min, sqrt};
+use crate::world::step::moves::Twist;
+use crate::world::step::{Scene, Step};
+use crate::world::tolerance::{JOINT_TOLERANCE, MENDING_RATE, PUSH_OUT_SPEED, SLOP};
+
+const MAX_CORRECTIONS: u32 = 8;
+/// Corrections along the same rows go on while each leaves less than this share of the error.
+const LEAST_PROGRESS: f32 = 0.7;
+/// The shares of their own motion that the bodies try to make, in turn.
+const PACES: [f32; 4] = [1.0, 0.5, 0.2, 0.0];
+/// One correction along new rows turns no body by more than this, in radians, nor moves it by more than the second
+/// figure times the error. A chain that is pulled straight would ask for any amount.
+const LONGEST_STRIDE: [f32; 2] = [0.5, 20.0];
+
+impl Assembly<'_> {
+    /// The bodies are at the start of the tick, and the rows are those of its loads.
+    pub(super) fn close_moves(&mut self, scene: &mut Scene<'_, '_>, step: &Step<'_>) {
+        self.close_from(scene, 0.0, step, true);
+    }
+
+    /// The bodies are at `time`, as the rows are. Only the `first` closing in a tick defers impulses to its end.
+    pub(super) fn close_from(
+        &mut self,
+        scene: &mut Scene<'_, '_>,
+        time: f32,
+        step: &Step<'_>,
+        is_first: bool,
+    ) {
+        let duration = step.dt - time;
+        if duration <= 1e-4 * step.dt {
+            return;
+        }
+        let start_error = self.allow_errors(duration, is_first);
+        self.begin_moves(scene, 1.0, step);
+        let is_closed = self.close_along_rows(duration);
+        for tie in self.ties.iter().filter(|_| is_first) {
+            // Mending a joint gives no speed.
+            let share = if is_closed && start_error <= SLOP { 1.0 } else { 0.0 };
+            let deferred = impulses(&self.rows[tie.row_range()], |row| row.load * share - row.late);
+            for (member, impulse) in tie.members.into_iter().zip(deferred) {
+                let member = &mut self.members[member as usize];
+                member.deferred = member.deferred + impulse;
+            }
+        }
+        for pace in PACES.into_iter().filter(|_| !is_closed) {
+            self.begin_moves(scene, pace, step);
+            if pace == 0.0 || self.close_anew(scene, duration, step) <= max(SLOP, start_error) {
+                break;
+            }
+        }
+        for member in self.members.iter().filter(|it| it.is_free()) {
+            let (slot, mean) = (member.slot as usize, member.twist + member.change);
+            let mean =
+                if mean.is_finite() { scene.bodies[slot].limited(mean, step) } else { Twist::ZERO };
+            scene.moves[slot].mean = mean;
+        }
+    }
+
+    /// Decides how much of any present error is left for later ticks. Returns the greatest.
+    fn allow_errors(&mut self, duration: f32, is_first: bool) -> f32 {
+        let mut greatest = 0.0;
+        for tie in self.ties.iter() {
+            let rows = &mut self.rows[tie.row_range()];
+            let error = |row: &Row| {
+                if holds_position(row) && !tie.is_broken() { row.excess(row.value) } else { 0.0 }
+            };
+            let size = sqrt(rows.iter().map(|row| error(row) * error(row)).sum());
+            let mended =
+                max(PUSH_OUT_SPEED * duration, if is_first { MENDING_RATE * size } else { 0.0 });
+            let kept = if size > mended { 1.0 - mended / size } else { 0.0 };
+            for row in rows {
+                (row.leeway, row.load) = (error(row) * kept, 0.0);
+                match row.role() {
+                    Role::Lock if !tie.is_broken() => row.unbind(),
+                    // It may take back what it has already put into the moves.
+                    Role::Limit if !tie.is_broken() && is_first && row.total != row.late => {
+                        row.bind((row.total - row.late).signum(), row.late - row.total);
+                        row.set_free(true);
+                    }
+                    _ => row.fix(0.0),
+                }
+            }
+            greatest = max(size, greatest);
+        }
+        greatest
+    }
+
+    /// Starts the members from their planned moves. They keep this share of their motion about what they all have.
+    fn begin_moves(&mut self, scene: &Scene<'_, '_>, pace: f32, step: &Step<'_>) {
+        let common = (pace < 1.0).then(|| self.common_velocity(scene));
+        for member in self.members.iter_mut().filter(|it| it.is_free()) {
+            let slot = member.slot as usize;
+            let mean = scene.bodies[slot].limited(scene.moves[slot].mean, step);
+            let slowed =
+                |velocity| mean * pace + Twist { velocity, spin: Vec3A::ZERO } * (1.0 - pace);
+            (member.twist, member.change) = (common.map_or(mean, slowed), Twist::ZERO);
+        }
+    }
+
+    /// That of what it hangs from, or else of its centre of mass.
+    fn common_velocity(&self, scene: &Scene<'_, '_>) -> Vec3A {
+        if let Some(fixed) = self.members.iter().find(|it| !it.is_free()) {
+            return fixed.twist.velocity;
+        }
+        let mass = |slot: usize| scene.bodies[slot].mass_properties().mass();
+        let momentum = self
+            .slots()
+            .fold(Vec3A::ZERO, |sum, it| sum + scene.moves[it].mean.velocity * mass(it));
+        momentum / self.slots().map(mass).sum::<f32>()
+    }
+
+    /// Returns whether that closed the joints.
+    fn close_along_rows(&mut self, duration: f32) -> bool {
+        let mut last = f32::INFINITY;
+        for count in 0.. {
+            let error = self.aim_at_ends(duration);
+            let is_stalled = error > LEAST_PROGRESS * last || error.is_nan();
+            if error <= JOINT_TOLERANCE || is_stalled || count == MAX_CORRECTIONS {
+                return error <= 0.25 * SLOP;
+            }
+            self.solve();
+            last = error;
+        }
+        false
+    }
+
+    /// Newton's method. Returns the error that is left.
+    #[cold]
+    fn close_anew(&mut self, scene: &Scene<'_, '_>, duration: f32, step: &Step<'_>) -> f32 {
+        for count in 0.. {
+            for row in self.used_rows() {
+                row.load = 0.0;
+                if row.role() == Role::Limit {
+                    row.fix(0.0);
+                }
+            }
+            let error = self.aim_at_ends(duration);
+            if error <= 0.25 * SLOP || count == MAX_CORRECTIONS {
+                return error;
+            }
+            self.linearize(1);
+            self.solve();
+            let stride = |it: &Twist| {
+                max(
+                    it.spin.length() / LONGEST_STRIDE[0],
+                    it.velocity.length() / (LONGEST_STRIDE[1] * error),
+                )
+            };
+            let longest =
+                self.members.iter().map(|it| stride(&it.change)).fold(0.0, max) * duration;
+            for member in self.members.iter_mut().filter(|it| it.is_free()) {
+                let twist = member.twist + member.change * min(1.0 / longest, 1.0);
+                member.twist = scene.bodies[member.slot as usize].limited(twist, step);
+                member.change = Twist::ZERO;
+            }
+        }
+        f32::INFINITY
+    }
+
+    /// Sets the targets that would close the joints at the end of the present moves. Returns the greatest error.
+    fn aim_at_ends(&mut self, duration: f32) -> f32 {
+        self.members
+            .iter_mut()
+            .for_each(|member| member.foresee(member.twist + member.change, duration));
+        let (rate, mut greatest) = (1.0 / duration, 0.0);
+        for tie in self.ties.iter().filter(|tie| !tie.is_broken()) {
+            let changes = tie.members.map(|member| &self.members[member as usize].change);
+            // Rounding grows with a joint's size.
+            let weight = 1.0 / (1.0 + 0.02 * tie.reach);
+            tie.measure(self.members, &mut self.rows[tie.row_range()], |row, value| {
+                let error = match row.role() {
+                    Role::Lock => value - row.low - row.leeway,
+                    Role::Limit => error_of_limit(row, value),
+                    Role::Motor | Role::Spring => return,
+                };
+                row.target = row.speed_with(changes) - error * rate;
+                if row.is_free() {
+                    let left = (error + row.compliance * row.load * duration).abs() * weight;
+                    greatest = if left <= greatest { greatest } else { left };
+                }
+            });
+        }
+        greatest
+    }
+}
+
+fn holds_position(row: &Row) -> bool {
+    matches!(row.role(), Role::Lock | Role::Limit)
+}
+
+/// How far a `value` is from the limit that its row is pressing on, or else is nearer to. The row is freed if that has
+/// been passed.
+fn error_of_limit(row: &mut Row, value: f32) -> f32 {
+    if row.least == row.most {
+        row.bind(row.side_of(value).0, 0.0);
+    }
+    let (sign, limit) = match row.most == f32::INFINITY {
+        true => (1.0, row.low + min(row.leeway, 0.0)),
+        false => (-1.0, row.high + max(row.leeway, 0.0)),
+    };
+    if sign * (value - limit) < -JOINT_TOLERANCE {
+        row.set_free(true);
+    }
+    value - limit
+}

@@ -1,0 +1,185 @@
+//! One joint in a tick, and the geometry of its rows.
+
+use core::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::assembly::Member;
+use super::row::Row;
+use crate::math::{Mat3A, Quat, Vec3, Vec3A, atan2, max, min};
+use crate::world::Body;
+use crate::world::joint::{JointRecord, Sort, twist};
+use crate::world::tolerance::JOINT_GIVE;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Tie {
+    /// Each side's frame in its body: from the centre of mass, and its rotation.
+    arms: [Vec3A; 2],
+    rotations: [[f32; 4]; 2],
+    /// The owner and the other side, among the assembly's members.
+    pub(super) members: [u32; 2],
+    /// Where its rows start and end.
+    pub(super) rows: [u32; 2],
+    /// Its place among its owner's joints.
+    pub(super) place: u32,
+    /// The first tie that its rows are solved together with.
+    pub(super) first_coupled: u32,
+    /// Each row yields by this share of what its impulse would do to the two bodies alone.
+    pub(super) give: f32,
+    /// The length over which it curves, in metres.
+    pub(super) reach: f32,
+    pub(super) strength: [f32; 2],
+    sort: u16,
+    has_swing: u8,
+    broken: u8,
+    /// Nonzero if no row from here on is solved together with any before.
+    pub(super) starts_block: u32,
+}
+
+/// What one row measures, and how that changes: by `linear . (v - v') + angular[0] . w + angular[1] . w'`.
+#[derive(Clone, Copy)]
+pub(super) struct Gauge {
+    pub(super) value: f32,
+    pub(super) linear: Vec3A,
+    pub(super) angular: [Vec3A; 2],
+}
+
+impl Gauge {
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    fn of_angle(value: f32, axis: Vec3A) -> Self {
+        Self { value, linear: Vec3A::ZERO, angular: [axis, -axis] }
+    }
+}
+
+impl Tie {
+    /// `heaviest` is the greatest mass in its assembly.
+    pub(super) fn open(
+        &mut self,
+        joint: &JointRecord,
+        (owner, other): (&Body, Option<&Body>),
+        heaviest: f32,
+    ) {
+        let (own, theirs) = joint.frames();
+        let their_arm = other.map(|it| theirs.position.to_vec3() - it.mass_properties().center());
+        let inverse_mass = |body: &Body| body.mass_properties().inverse_mass();
+        let inverse_lightest = max(inverse_mass(owner), other.map_or(0.0, inverse_mass));
+        self.arms =
+            [own.position - owner.mass_properties().center(), their_arm.unwrap_or_default()]
+                .map(Vec3::aligned);
+        self.rotations = [own.rotation, theirs.rotation].map(|it| it.renormalized().to_array());
+        self.give = max(JOINT_GIVE.0 / (inverse_lightest * heaviest), JOINT_GIVE.1);
+        (self.strength, self.sort, self.broken) = (joint.strength, joint.sort, 0);
+        self.has_swing = joint.has(JointRecord::HAS_SWING).into();
+    }
+
+    #[inline]
+    pub(super) const fn row_range(&self) -> Range<usize> {
+        self.rows[0] as usize..self.rows[1] as usize
+    }
+
+    pub(super) fn is_distance(&self) -> bool {
+        Sort::of(self.sort) == Sort::Distance
+    }
+
+    pub(super) fn can_break(&self) -> bool {
+        min(self.strength[0], self.strength[1]) < f32::INFINITY
+    }
+
+    pub(super) const fn is_broken(&self) -> bool {
+        self.broken != 0
+    }
+
+    pub(super) const fn sever(&mut self) {
+        self.broken = 1;
+    }
+
+    /// From a side's centre of mass to its frame, as the stage began.
+    pub(super) fn arm(&self, side: usize, member: &Member) -> Vec3A {
+        member.placements[0].rotation() * self.arms[side]
+    }
+
+    pub(super) fn linearize(&mut self, at: (&[Member], usize), rows: &mut [Row]) {
+        self.reach = self.gauge(at, rows, |row, Gauge { value, linear, angular }| {
+            (row.value, row.linear, row.angular) = (row.unwrapped(value), linear, angular);
+        });
+    }
+
+    /// Gives `visit` each row's value at the end of the members' moves.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub(super) fn measure(
+        &self,
+        members: &[Member],
+        rows: &mut [Row],
+        mut visit: impl FnMut(&mut Row, f32),
+    ) {
+        self.gauge((members, 1), rows, |row, gauge| visit(row, row.unwrapped(gauge.value)));
+    }
+
+    /// Visits its rows in the order of [`Row::lay_out`], and returns its reach.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    fn gauge(
+        &self,
+        (members, placement): (&[Member], usize),
+        rows: &mut [Row],
+        mut visit: impl FnMut(&mut Row, Gauge),
+    ) -> f32 {
+        let [ours, theirs] = self.members.map(|member| &members[member as usize]);
+        let placed = [&ours.placements[placement], &theirs.placements[placement]];
+        let arms = [0, 1].map(|side| placed[side].rotation() * self.arms[side]);
+        let centers = (ours.center - theirs.center).narrow().aligned()
+            + (placed[0].offset - placed[1].offset);
+        let apart = centers + (arms[0] - arms[1]);
+        let along = |axis: Vec3A, their_arm: Vec3A| Gauge {
+            value: apart.dot(axis),
+            linear: axis,
+            angular: [arms[0].cross(axis), axis.cross(their_arm)],
+        };
+        let (sort, mut rows) = (Sort::of(self.sort), rows.iter_mut());
+        let mut emit = |gauge| rows.next().into_iter().for_each(|row| visit(row, gauge));
+        let units = [Vec3::X, Vec3::Y, Vec3::Z].map(Vec3::aligned);
+        if matches!(sort, Sort::Weld | Sort::Ball | Sort::Hinge) {
+            units.into_iter().for_each(|axis| emit(along(axis, arms[1])));
+        }
+        let reach = arms[0].length() + arms[1].length() + apart.length();
+        if sort == Sort::Ball && self.rows[1] - self.rows[0] == 3 {
+            return reach;
+        }
+
+        let [own, other] = [0, 1].map(|side| {
+            let [x, y, z, w] = self.rotations[side];
+            placed[side].rotation() * Quat::from_xyzw(x, y, z, w)
+        });
+        let (relative, [x, y, z]) = (other.inverse() * own, Mat3A::from_quat(other).columns());
+        let axis = own * units[0];
+        if matches!(sort, Sort::Weld | Sort::Slider) {
+            // Twice the vector part of the relative rotation, which is its angle while that is small.
+            let [i, j, k, w] = relative.to_array().map(|it| it * relative.to_array()[3].signum());
+            let vector = other * Vec3::new(i, j, k).aligned();
+            for (part, unit) in [(i, x), (j, y), (k, z)] {
+                emit(Gauge::of_angle(2.0 * part, unit * w + vector.cross(unit)));
+            }
+        }
+        match sort {
+            Sort::Hinge => [y, z]
+                .into_iter()
+                .for_each(|it| emit(Gauge::of_angle(axis.dot(it), axis.cross(it)))),
+            Sort::Slider => [y, z].into_iter().for_each(|it| emit(along(it, arms[1] + apart))),
+            Sort::Ball if self.has_swing != 0 => {
+                let hinge = x.cross(axis);
+                let unit = hinge.packed().normalize_or(y.packed()).aligned();
+                emit(Gauge::of_angle(atan2(hinge.length(), axis.dot(x)), unit));
+            }
+            _ => {}
+        }
+        if rows.len() > 0 {
+            let coordinate = match sort {
+                Sort::Slider => along(x, arms[1] + apart),
+                Sort::Distance => along(apart.packed().normalize_or(x.packed()).aligned(), arms[1]),
+                _ => Gauge::of_angle(twist(relative), (axis + x) / max(1.0 + axis.dot(x), 0.1)),
+            };
+            rows.for_each(|row| visit(row, coordinate));
+        }
+        reach
+    }
+}
