@@ -4,8 +4,8 @@ use super::manifold::Feature;
 use super::proximity::seam_width;
 use super::separating_axis::Preference;
 use super::triangle::Triangle;
-use super::{Convex, Polytope, Proximity, Shape, Solid, gjk};
-use crate::math::{Pose, Vec3, Vec3A, Vec3x4, max, sqrt};
+use super::{Convex, Polytope, Proximity, Separation, Shape, Solid, gjk};
+use crate::math::{Pose, Vec3, Vec3A, Vec3x4, max, set_bits, sqrt};
 
 use core::f32::consts::FRAC_1_SQRT_2;
 
@@ -128,15 +128,35 @@ impl Solid<'_> {
             Form::RoundedBox => visit(&self.feature(direction)),
             Form::Cylinder => self.cylinder_features(direction, focus, visit),
             Form::Hull(hull) => {
-                let face = hull.touching_face(self.in_own_frame(direction.aligned()));
+                let (face, others) = hull.touching_face(self.in_own_frame(direction.aligned()));
                 let (outline, normal) =
                     (hull.outline(face), self.frame * hull.normal(face).aligned());
-                let corner = |place: usize| {
-                    let local = hull.corner(outline[place].into()).aligned() - hull.center();
-                    self.middle + self.frame * local
+                let corner = |index: usize| {
+                    self.middle + self.frame * (hull.corner(index).aligned() - hull.center())
                 };
-                in_strips(outline.len(), corner, normal.packed(), visit);
+                in_strips(
+                    outline.len(),
+                    |place| corner(outline[place].into()),
+                    normal.packed(),
+                    visit,
+                );
+                // A rock that tips onto the next face must not land on it unseen.
+                for corners in set_bits(others).map(|index| Vec3x4::spread(corner(index).lanes())) {
+                    visit(&Feature { corners, len: 1, normal: Vec3::ZERO, radius: 0.0 });
+                }
             }
+        }
+    }
+
+    /// Moves a point of contact to where a push along `normal` goes through a lying cylinder's axis. Anywhere else, it
+    /// would trip a cylinder that rolls.
+    pub(super) fn abreast(&self, point: Vec3, normal: Vec3) -> Vec3 {
+        let across = self.axes().y_axis.cross(normal);
+        match self.form {
+            Form::Cylinder if across.length() >= FRAC_1_SQRT_2 => {
+                point - across * ((point - self.center()).dot(across) / across.dot(across))
+            }
+            _ => point,
         }
     }
 
@@ -203,5 +223,15 @@ fn hull_proximity(hull: Polytope<'_>, local: Vec3) -> Proximity {
     let point = Solid::new(&Shape::Sphere { radius: 0.0 }, &Pose::at(local));
     let hull = Convex::Solid(Solid::of_hull(hull, &Pose::at(-hull.center().packed())));
     let preference = Preference { face_bias: 0.0, margin: f32::INFINITY };
-    gjk::separation(&hull, &point, preference).map_or(face, |found| found.near)
+    let Some(Separation { near, point: Some(nearest) }) =
+        gjk::separation(&hull, &point, preference)
+    else {
+        return face;
+    };
+    // From afar, the gap along a face's normal is all but the distance, well beyond that face's edges.
+    let (apart, seam) = (local - nearest, seam_width(near.distance));
+    match near.distance > 0.01 && apart.reject_from(near.normal).length() > seam {
+        true => Proximity { normal: apart.normalize_or(near.normal), is_face: false, ..near },
+        false => near,
+    }
 }

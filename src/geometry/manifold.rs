@@ -26,7 +26,7 @@ pub(crate) type TouchingPoints = heapless::Vec<Lanes, 13>;
 pub(super) struct Feature {
     /// One to a lane, anticlockwise about a face's normal. Spare lanes go round again.
     pub(super) corners: Vec3x4,
-    /// Four for a box, three for a triangle, or two for the ends of a segment.
+    /// Four for a box, three for a triangle, two for the ends of a segment, or one.
     pub(super) len: usize,
     /// Zero unless it is a face.
     pub(super) normal: Vec3,
@@ -162,7 +162,7 @@ impl Contact<'_> {
                 Convex::Triangle(triangle) => _ = self.add_overlap(ours, &triangle.feature()),
                 Convex::Solid(other) => {
                     other.for_each_feature((normal, solid.center()), &mut |theirs| {
-                        if !self.add_overlap(ours, theirs) && ours.len + theirs.len == 4 {
+                        if !self.add_overlap(ours, theirs) && (ours.len, theirs.len) == (2, 2) {
                             self.add_alongside(ours, theirs);
                         }
                     });
@@ -172,7 +172,9 @@ impl Contact<'_> {
         }
         let is_as_deep = |point: &Lanes| point.to_array()[3] <= self.least_gap + CLIP_MARGIN;
         if let Some(point) = nearest.filter(|_| !self.found.iter().any(is_as_deep)) {
-            self.add_nearest(point);
+            let point =
+                if let Convex::Solid(it) = obstacle { it.abreast(point, normal) } else { point };
+            self.add_nearest(solid.abreast(point, normal));
         }
     }
 }

@@ -199,6 +199,11 @@ impl Span {
         self.extras >> 4
     }
 
+    #[inline]
+    pub(super) const fn has_hulls(&self) -> bool {
+        self.hull_slots != 0
+    }
+
     /// How many slots it claims, with those that its joints leave free.
     pub(super) const fn len(&self) -> usize {
         self.stored() + self.joints() as usize * (Joint::PART_SLOTS - RECORD_SLOTS)

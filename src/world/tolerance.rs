@@ -83,12 +83,14 @@ pub(super) const CORRECTION_RATE: f32 = 0.5;
 
 // Joints.
 
-/// A joint's load changes its speed by this share of what it would do to the heaviest body that is joined to it, and by
-/// at least the second share of what it would do to its own two. So a bridge that is built taut can sag enough to bear
-/// its weight, and joints that say the same thing share the load.
-pub(super) const JOINT_GIVE: (f32, f32) = (1e-4, 1e-10);
-/// Moves end with their joints closed to within this, in metres or radians.
-pub(super) const JOINT_TOLERANCE: f32 = 5e-5;
+/// A joint's load changes its speed by this share of what it would do to the heaviest body that is joined to it. So joints
+/// that say the same thing share the load. The second figure is for joints that form a ring.
+pub(super) const JOINT_GIVE: [f32; 2] = [1e-4, 1e-3];
+/// Joints that form a ring stretch as stiff springs do, by up to this in metres or radians. So a bridge that is built taut
+/// can sag enough to bear its load.
+pub(super) const RING_STRETCH: f32 = 0.02;
+/// Moves that end with their joints closed to within this, in metres or radians, need only one more correction.
+pub(super) const JOINT_TOLERANCE: f32 = 2e-4;
 /// A joint that is further apart closes by this share in a tick, and at the push-out speed at least.
 pub(super) const MENDING_RATE: f32 = 0.25;
 /// A joint that turning takes off its straight line by more than this share of its size in a tick, as half a radian does,
@@ -96,8 +98,7 @@ pub(super) const MENDING_RATE: f32 = 0.25;
 pub(super) const JOINT_BEND: f32 = 0.15;
 /// A taut link has enough inertia that it flutters by no more than the root of this, in radians a tick. At 4 it would grow.
 pub(super) const TAUT_STIFFNESS: f32 = 1.5;
-/// The impacts in one tick that act on a whole assembly. Later ones act on the body that is hit, and reach the rest at the
-/// end of the tick.
+/// The impacts in one tick that act on a whole assembly. After those it gives way as one.
 pub(super) const MAX_ASSEMBLY_IMPACTS: u8 = 24;
 
 // Continuous collision.

@@ -18,6 +18,7 @@ mod gate;
 mod hiding;
 mod inputs;
 mod interpolation;
+mod joints;
 mod lag_compensation;
 mod link;
 mod long_links;

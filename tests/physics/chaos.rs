@@ -3,7 +3,7 @@
 use backspin::dynamics::{Material, Motion};
 use backspin::geometry::{Level, Part, Piece, Shape, ZoneEffect};
 use backspin::math::{Pose, Rng, Vec3};
-use backspin::world::{BodyBuilder, BodyId, Mover, World, WorldConfig};
+use backspin::world::{Anchor, BodyBuilder, BodyId, Joint, Mover, World, WorldConfig};
 
 use crate::scene::*;
 
@@ -14,9 +14,10 @@ fn decades(rng: &mut Rng, low: f32, high: f32) -> f32 {
 
 fn shape(rng: &mut Rng, scale: f32) -> Shape {
     let [a, b, c] = [(); 3].map(|()| (scale * decades(rng, -1.5, 0.5)).clamp(0.01, 1e4));
-    match rng.below(3) {
+    match rng.below(4) {
         0 => Shape::Sphere { radius: a },
         1 => Shape::Capsule { radius: a, half_height: b },
+        2 => Shape::Cylinder { radius: a, half_height: b },
         _ => Shape::Cuboid { half_extents: v(a, b, c) },
     }
 }
@@ -34,10 +35,33 @@ fn material(rng: &mut Rng) -> Material {
     Material::new(rng.range(-0.5, 1.5).clamp(0.0, 1.0), decades(rng, -2.0, 2.0))
 }
 
+fn joint(rng: &mut Rng, scale: f32) -> Joint {
+    let (own, theirs, axis) = (pose(rng, scale), pose(rng, scale), rng.direction());
+    let other = if rng.chance(0.2) {
+        Anchor::Level(theirs.into())
+    } else {
+        Anchor::Body(BodyId(rng.below(7)), theirs)
+    };
+    let [a, b] = [(); 2].map(|()| decades(rng, -3.0, 14.0));
+    let joint = match rng.below(7) {
+        0 => Joint::weld(own, other),
+        1 => Joint::ball(own, other, axis).with_swing_limit(1.0).with_limits(0.0, rng.unit()),
+        2 => Joint::hinge(own, other, axis)
+            .with_motor(decades(rng, -2.0, 4.0), a)
+            .with_limits(-1.0, 2.0),
+        3 => Joint::hinge(own, other, axis).with_spring(1.0, a, b),
+        4 => Joint::slider(own, other, axis).with_motor(scale, a).with_spring(0.0, b, 0.0),
+        5 => Joint::distance(own, other, 0.0, scale),
+        _ => Joint::distance(own, other, scale, 2.0 * scale).with_spring(0.0, a, b),
+    };
+    let joint = joint.with_collision(rng.chance(0.5));
+    if rng.chance(0.3) { joint.with_breaking(b, a) } else { joint }
+}
+
 fn body(rng: &mut Rng, scale: f32) -> BodyBuilder {
     let mut body = BodyBuilder::new();
     body.shape(shape(rng, scale)).mass(decades(rng, -4.0, 9.0)).material(material(rng));
-    match rng.below(8) {
+    match rng.below(11) {
         0 | 1 => body.compound(
             (0..3).map(|_| Part::new(shape(rng, scale), pose(rng, scale), decades(rng, -1.0, 3.0))),
         ),
@@ -49,8 +73,13 @@ fn body(rng: &mut Rng, scale: f32) -> BodyBuilder {
             1 + rng.below(9),
             3,
         )),
+        5 | 6 => body.hull(&rock(rng, 12, scale.max(0.1))),
+        7 => body.lock_translation([(); 3].map(|()| rng.chance(0.5))),
         _ => body.damping(decades(rng, -3.0, 4.0), 0.0),
     };
+    while rng.chance(0.35) {
+        body.joint(joint(rng, scale));
+    }
     body
 }
 
@@ -59,7 +88,8 @@ fn level(rng: &mut Rng, scale: f32) -> Level<'static> {
     (0..8).for_each(|_| mesh.triangle([(); 3].map(|()| pose(rng, 4.0 * scale).position)));
     let pieces = [
         mesh.piece().with_material(material(rng)),
-        Piece::plane(Vec3::Y * -scale, Vec3::Y),
+        Piece::plane(Vec3::Y * -scale, Vec3::Y)
+            .with_conveyor(Vec3::X * 299.0 * rng.below(2) as f32),
         Piece::solid(shape(rng, scale), pose(rng, 2.0 * scale)).with_kick(decades(rng, -3.0, 3.0)),
         Piece::zone(shape(rng, scale), pose(rng, scale), ZoneEffect::Boost(rng.direction() * 9e3)),
     ];
@@ -71,13 +101,13 @@ pub fn assert_stays_valid_and_exact(seed: u64) {
     let scale = decades(rng, -1.5, 3.0);
     let (level, config) =
         (level(rng, scale), WorldConfig::new().with_tick_rate(20 + rng.below(221) as u16));
-    let mut world = World::new_with_parts(config, 6, 64).unwrap();
+    let mut world = World::new_with_parts(config, 6, 1600).unwrap();
     for id in (0..6).map(BodyId) {
         let Pose { position, rotation } = pose(rng, 2.0 * scale);
         // A needle's inertia may be refused, which is as it should be.
         let _ = world.insert(id, &body(rng, scale), Motion::at(position).with_rotation(rotation));
     }
-    let mut bytes = [0; 8192];
+    let mut bytes = [0; 16_384];
     for tick in 0..40 {
         if let Ok(mut body) = world.body_mut(BodyId(rng.below(24))) {
             let (push, point) =
@@ -88,7 +118,7 @@ pub fn assert_stays_valid_and_exact(seed: u64) {
         }
         // Restoring checks that every value is finite and in range.
         let len = world.save(&mut bytes).unwrap();
-        let mut twin = World::new_with_parts(config, 7, 65).unwrap();
+        let mut twin = World::new_with_parts(config, 7, 1601).unwrap();
         twin.restore(&bytes[..len])
             .unwrap_or_else(|error| panic!("seed {seed}, tick {tick}: {error}"));
         world.step(&level);

@@ -2,6 +2,7 @@
 
 #![allow(clippy::disallowed_methods, clippy::disallowed_types)]
 
+mod assemblies;
 mod bad_input;
 mod ball_controller;
 mod bouncing;
@@ -9,6 +10,7 @@ mod boxes;
 mod chaos;
 mod compounds;
 mod conversions;
+mod cylinders;
 mod debris;
 mod drawing;
 mod engines;
@@ -21,10 +23,13 @@ mod gravity;
 mod heaps;
 mod heavy_loads;
 mod hit_parts;
+mod hulls;
 mod impulse;
 mod jams;
+mod joints;
 mod level;
 mod locality;
+mod mass_and_belts;
 mod math;
 mod mesh_floors;
 mod movers;

@@ -1,6 +1,6 @@
 //! Rays, sweeps and distances against parry in f64, and the tree against testing every piece.
 
-use backspin::geometry::{Layers, Level, LevelHit, Piece, Shape};
+use backspin::geometry::{Hull, Layers, Level, LevelHit, Piece, Shape, Volume};
 use backspin::math::{Pose, Position, Rng, Vec3, WorldPose};
 use parry3d_f64::math::{Pose as WidePose, Rotation, Vector};
 use parry3d_f64::query::{self, Ray, ShapeCastOptions};
@@ -31,8 +31,20 @@ pub fn wide_shape(shape: Shape) -> SharedShape {
         Shape::Cuboid { half_extents: h } => {
             SharedShape::cuboid(h.x.into(), h.y.into(), h.z.into())
         }
+        Shape::Cylinder { radius, half_height } => {
+            SharedShape::cylinder(half_height.into(), radius.into())
+        }
         _ => unreachable!(),
     }
+}
+
+pub fn wide_hull(hull: &Hull) -> SharedShape {
+    SharedShape::convex_hull(&hull.corners().map(vector).collect::<Vec<_>>()).unwrap()
+}
+
+fn random_hull(rng: &mut Rng) -> Hull {
+    let (count, radius) = (4 + rng.below(29) as usize, rng.range(0.3, 2.5));
+    rock(rng, count, radius)
 }
 
 pub fn random_shape(kind: u32, rng: &mut Rng) -> Shape {
@@ -40,6 +52,7 @@ pub fn random_shape(kind: u32, rng: &mut Rng) -> Shape {
     match kind {
         0 => Shape::Sphere { radius: size() },
         1 => Shape::Capsule { radius: size(), half_height: size() },
+        5 => Shape::Cylinder { radius: size(), half_height: size() },
         _ => Shape::Cuboid { half_extents: v(size(), size(), size()) },
     }
 }
@@ -49,8 +62,10 @@ fn obstacle(kind: u32, rng: &mut Rng) -> (Level<'static>, WidePose, SharedShape)
     let pose = Pose::new(point_within(rng, 1.0), rotation(rng));
     let corners = [(); 3].map(|()| point_within(rng, 3.0));
     let normal = rng.direction();
+    let hull = (kind == 6).then(|| random_hull(rng));
     let (piece, pose, shape) = match kind {
-        0..3 => {
+        6 => hull.as_ref().map(|it| (Piece::hull(it, pose), pose, wide_hull(it))).unwrap(),
+        0..3 | 5 => {
             let shape = random_shape(kind, rng);
             (Piece::solid(shape, pose), pose, wide_shape(shape))
         }
@@ -91,7 +106,7 @@ fn may_rest(
 }
 
 fn assert_agrees_with_parry(cases: u32) {
-    for kind in 0..5 {
+    for kind in 0..7 {
         let mut rng = Rng::new(kind.into());
         let (mut hits, mut grazes) = (0, 0);
         for case in 0..cases {
@@ -161,7 +176,7 @@ fn a_hundred_thousand_queries_per_shape_agree_with_parry() {
 
 fn assert_shape_sweeps_agree_with_parry(cases: u32) {
     for (moving, kind) in
-        [1, 2].into_iter().flat_map(|moving| (0..5).map(move |kind| (moving, kind)))
+        [1, 2, 5, 6].into_iter().flat_map(|moving| (0..7).map(move |kind| (moving, kind)))
     {
         let mut rng = Rng::new((10 * moving + kind).into());
         let (mut hits, mut grazes) = (0, 0);
@@ -169,7 +184,10 @@ fn assert_shape_sweeps_agree_with_parry(cases: u32) {
             let (level, pose, obstacle) = obstacle(kind, &mut rng);
             let (shape, to) = (random_shape(moving, &mut rng), point_within(&mut rng, 4.0));
             let from = Pose::new(point_within(&mut rng, 8.0), rotation(&mut rng));
-            let (twin, length) = (wide_shape(shape), from.position.distance(to));
+            let hull = (moving == 6).then(|| random_hull(&mut rng));
+            let twin = hull.as_ref().map_or_else(|| wide_shape(shape), wide_hull);
+            let shape = hull.as_ref().map_or(Volume::Shape(shape), Volume::Hull);
+            let length = from.position.distance(to);
             let swept = |extra: f32| {
                 let options = ShapeCastOptions {
                     target_distance: extra.into(),
@@ -187,7 +205,7 @@ fn assert_shape_sweeps_agree_with_parry(cases: u32) {
                 );
                 hit.unwrap().map(|hit| hit.time_of_impact as f32 * length)
             };
-            let sweep = level.sweep(&shape, from, to, Layers::ALL).unwrap();
+            let sweep = level.sweep(shape, from, to, Layers::ALL).unwrap();
             let thinnest = twin.ccd_thickness() as f32;
             if sweep.is_none() && may_rest((&wide_pose(from), &twin), (&pose, &obstacle), thinnest)
             {
@@ -223,8 +241,8 @@ fn assert_shape_sweeps_agree_with_parry(cases: u32) {
 }
 
 #[test]
-fn capsule_and_box_sweeps_agree_with_parry() {
-    assert_shape_sweeps_agree_with_parry(300);
+fn sweeps_of_every_shape_agree_with_parry() {
+    assert_shape_sweeps_agree_with_parry(150);
 }
 
 #[test]
@@ -240,7 +258,7 @@ fn assert_tree_equals_brute_force(cases: u32) {
         let triangles =
             mesh.triangles.chunks(1).map(|triangle| Piece::mesh(&mesh.vertices, triangle));
         let solids = (0..30).map(|i| {
-            let shape = random_shape(i % 3, &mut rng);
+            let shape = random_shape([0, 1, 2, 5][i % 4], &mut rng);
             Piece::solid(shape, Pose::new(at + point_within(&mut rng, 12.0), rotation(&mut rng)))
         });
         let pieces: Vec<_> = triangles.chain(solids).collect();

@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use backspin::control::{SkaterController, SkaterInput, SkaterState};
 use backspin::dynamics::{Material, Motion};
-use backspin::geometry::{Level, Part, Piece, Shape};
+use backspin::geometry::{Hull, Level, Part, Piece, Shape};
 use backspin::math::{Pose, Position, Quat, Rng, Vec3};
 use backspin::world::{Body, BodyBuilder, BodyId, Event, World, WorldConfig};
 
@@ -159,6 +159,19 @@ pub fn hammer() -> BodyBuilder {
         Part::new(Shape::Cuboid { half_extents: v(0.3, 0.12, 0.12) }, Pose::at(Vec3::Y * 0.5), 2.0),
     ];
     BodyBuilder::new().compound(parts).clone()
+}
+
+pub fn box_corners(half_extents: Vec3) -> [Vec3; 8] {
+    let sign = |corner: usize, bit: usize| if corner >> bit & 1 == 0 { -1.0 } else { 1.0 };
+    std::array::from_fn(|it| v(sign(it, 0), sign(it, 1), sign(it, 2)) * half_extents)
+}
+
+/// The hull of a tetrahedron and some more points, `count` in all, on an ellipsoid of at most this radius.
+pub fn rock(rng: &mut Rng, count: usize, radius: f32) -> Hull {
+    let (radii, turn) = (v(1.0, rng.range(0.5, 1.0), rng.range(0.5, 1.0)) * radius, rotation(rng));
+    let spread = [0, 3, 5, 6].map(|corner| turn * box_corners(Vec3::splat(0.577))[corner]);
+    let points = spread.into_iter().chain(std::iter::repeat_with(|| rng.direction()));
+    Hull::new(&points.take(count).map(|it| it * radii).collect::<Vec<_>>()).unwrap()
 }
 
 pub fn floor() -> Level<'static> {

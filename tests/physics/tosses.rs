@@ -7,9 +7,9 @@
 use std::path::Path;
 
 use backspin::dynamics::{Material, Motion};
-use backspin::geometry::{Level, Piece};
+use backspin::geometry::{Hull, Level, Piece};
 use backspin::math::{Quat, Vec3};
-use backspin::world::WorldConfig;
+use backspin::world::{BodyBuilder, WorldConfig};
 
 use crate::scene::*;
 
@@ -43,11 +43,10 @@ fn measured_tosses() -> Vec<Toss> {
 }
 
 /// The mean distance and angle from the measured poses, of a cube that starts as the real one did.
-fn mean_errors(toss: &Toss, tick_rate: u16) -> (f32, f32) {
+fn mean_errors(toss: &Toss, tick_rate: u16, mut die: BodyBuilder) -> (f32, f32) {
     let config =
         WorldConfig::new().with_tick_rate(tick_rate).with_gravity(Vec3::Z * -G).with_up(Vec3::Z);
     let table = Level::new(&[Piece::plane(Vec3::ZERO, Vec3::Z).with_material(MATERIAL)]).unwrap();
-    let mut die = block(Vec3::splat(0.5 * WIDTH));
     let (mut last_sample, start) = toss[0];
     let mut world = world_of(config, die.mass(MASS).material(MATERIAL), &[start]);
     let (mut distance, mut angle) = (0.0, 0.0);
@@ -66,8 +65,13 @@ fn mean_errors(toss: &Toss, tick_rate: u16) -> (f32, f32) {
 fn public_tosses_of_a_real_cube_are_followed() {
     let tosses = measured_tosses();
     assert_eq!(tosses.len(), 285);
-    for tick_rate in [148, 74] {
-        let errors = tosses.iter().map(|toss| mean_errors(toss, tick_rate));
+    let sizes = Vec3::splat(0.5 * WIDTH);
+    let dice =
+        [block(sizes), BodyBuilder::new().hull(&Hull::new(&box_corners(sizes)).unwrap()).clone()];
+    for (tick_rate, die) in
+        [148, 74].into_iter().flat_map(|rate| dice.iter().map(move |die| (rate, die)))
+    {
+        let errors = tosses.iter().map(|toss| mean_errors(toss, tick_rate, die.clone()));
         let (distance, angle) = errors.fold((0.0, 0.0), |sum, e| (sum.0 + e.0, sum.1 + e.1));
         let percent = 100.0 * distance / WIDTH / tosses.len() as f32;
         let degrees = angle.to_degrees() / tosses.len() as f32;

@@ -109,22 +109,24 @@ fn no_violence_gets_a_ball_out_of_a_closed_mesh() {
     }
 }
 
-fn shapes() -> [BodyBuilder; 4] {
+fn shapes() -> [BodyBuilder; 6] {
     [
         BodyBuilder::new().capsule(0.1, 0.5).clone(),
         block(v(0.05, 0.3, 0.6)),
         block(Vec3::splat(0.25)),
         hammer(),
+        BodyBuilder::new().cylinder(0.3, 0.1).clone(),
+        BodyBuilder::new().hull(&rock(&mut Rng::new(1), 16, 0.5)).clone(),
     ]
 }
 
 fn part_centers(world: &World<'_>, id: u32) -> Vec<Vec3> {
     let pose = world.body(BodyId(id)).unwrap().pose();
-    world
-        .parts(BodyId(id))
-        .unwrap()
-        .map(|part| pose.to_world(part.pose.position).to_vec3())
-        .collect()
+    let parts = world.parts(BodyId(id)).unwrap().map(|part| part.pose.position);
+    let hulls = world.hulls(BodyId(id)).unwrap();
+    let hulls =
+        hulls.map(|(hull, pose)| pose.to_world(hull.mass_properties(1.0).unwrap().center()));
+    parts.chain(hulls).map(|center| pose.to_world(center).to_vec3()).collect()
 }
 
 fn hurled(rng: &mut Rng, from: Vec3, velocity: Vec3) -> Motion {
@@ -135,13 +137,19 @@ fn hurled(rng: &mut Rng, from: Vec3, velocity: Vec3) -> Motion {
 }
 
 /// How deep two bodies are in each other, according to parry.
-fn overlap(world: &World<'_>, a: u32, b: u32) -> f64 {
+pub fn overlap(world: &World<'_>, a: u32, b: u32) -> f64 {
     let placed = |id| -> Vec<_> {
         let pose = world.body(BodyId(id)).unwrap().pose();
         world
             .parts(BodyId(id))
             .unwrap()
             .map(|part| (wide_pose(pose * part.pose), wide_shape(part.shape)))
+            .chain(
+                world
+                    .hulls(BodyId(id))
+                    .unwrap()
+                    .map(|(hull, own)| (wide_pose(pose * own), crate::queries::wide_hull(&hull))),
+            )
             .collect()
     };
     let (ours, theirs) = (placed(a), placed(b));
@@ -158,7 +166,7 @@ fn assert_spinning_shapes_stay_in_a_closed_mesh(throws: u64) {
         let level = mesh.level(Material::new(rng.unit(), rng.unit()));
         let velocity = rng.direction() * rng.range(5.0, 300.0);
         let mut world =
-            lone(&shapes()[seed as usize % 4], hurled(&mut rng, at + Vec3::Y * 1.5, velocity));
+            lone(&shapes()[seed as usize % 6], hurled(&mut rng, at + Vec3::Y * 1.5, velocity));
         let mut energy = f32::MAX;
         for tick in 0..90 {
             world.step(&level);
@@ -182,18 +190,21 @@ fn assert_spinning_shapes_stay_in_a_closed_mesh(throws: u64) {
 
 #[test]
 fn fast_spinning_shapes_stay_inside_a_closed_mesh() {
-    assert_spinning_shapes_stay_in_a_closed_mesh(16);
+    assert_spinning_shapes_stay_in_a_closed_mesh(18);
 }
 
 fn assert_spinning_shapes_meet(throws: u64) {
     for seed in 0..throws {
         let mut rng = Rng::new(seed);
         let speed = rng.range(10.0, 300.0);
-        let mut world = World::new_with_parts(weightless(), 2, 8).unwrap();
-        let kinds = [(); 2].map(|()| rng.below(4) as usize);
+        let mut world = World::new_with_parts(weightless(), 2, 32).unwrap();
+        let kinds = [(); 2].map(|()| rng.below(6) as usize);
         // No part may reach the middle of another.
-        let limit =
-            0.8 * kinds.map(|kind| [0.1, 0.05, 0.25, 0.15][kind]).into_iter().fold(1.0, f64::min);
+        let limit = 0.8
+            * kinds
+                .map(|kind| [0.1, 0.05, 0.25, 0.15, 0.1, 0.15][kind])
+                .into_iter()
+                .fold(1.0, f64::min);
         for (id, side) in [(0, -1.0), (1, 1.0)] {
             let (shape, mut motion) = (
                 &shapes()[kinds[id as usize]],
@@ -229,7 +240,7 @@ fn assert_a_thin_fast_mover_sweeps_all_before_it(throws: u64) {
             Vec3::X * (1.5 + 0.37 * (seed % 17) as f32),
             Vec3::X * -50.0 * (seed % 3) as f32,
         );
-        let mut world = world_of(weightless(), &bodies[seed as usize % 5], &[start]);
+        let mut world = world_of(weightless(), &bodies[seed as usize % 7], &[start]);
         let ram = Mover::path(Pose::IDENTITY).to(Pose::at(Vec3::X * 60.0), 30, Easing::Steady);
         let ram = ram.to(Pose::IDENTITY, 600, Easing::Steady);
         world.insert(BodyId(1), block(v(0.02, 90.0, 90.0)).mover(&ram), Motion::default()).unwrap();

@@ -14,6 +14,7 @@ mod queries;
 mod ramps;
 mod rides;
 mod rink;
+mod scenery;
 mod walls;
 
 /// Whether the rink has the skater in a world, or sweeps it through one.

@@ -12,7 +12,6 @@ use backspin::world::{BodyBuilder, BodyId, EventKind};
 use serde::{Deserialize, Serialize};
 
 use crate::bodies::{crusher, strip};
-use crate::rides::{platform, rides};
 use crate::rink::*;
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]

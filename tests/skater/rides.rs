@@ -3,24 +3,9 @@
 use backspin::dynamics::Motion;
 use backspin::geometry::Level;
 use backspin::math::{Pose, Vec3};
-use backspin::world::{BodyBuilder, Mover};
+use backspin::world::Mover;
 
 use super::rink::*;
-
-/// A slab whose top starts at y = 0.
-pub fn platform(mover: &Mover) -> BodyBuilder {
-    BodyBuilder::new().cuboid(v(4.0, 0.25, 4.0)).mover(mover).clone()
-}
-
-/// One that peaks at 2 m/s each way, a lift, and a turntable.
-pub fn rides() -> [Mover; 3] {
-    let start = Pose::at(Vec3::Y * -0.25);
-    [
-        Mover::lift(start, v(1.6, 0.0, 1.2), 90, 0),
-        Mover::lift(start, Vec3::Y * 4.0, 120, 20),
-        Mover::turntable(start, Vec3::Y, 240),
-    ]
-}
 
 #[test]
 fn braked_on_a_mover_it_drifts_under_a_centimetre_a_minute() {

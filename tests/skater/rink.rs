@@ -1,15 +1,15 @@
-//! One skater in a plain world or on its collision, and what its levels are built from.
+//! One skater in a plain world or on its collision.
 
 use backspin::control::{SkaterController, SkaterInput, SkaterState};
-use backspin::dynamics::{Material, Motion};
-use backspin::geometry::{Level, Piece, Shape};
-use backspin::math::{Pose, Position, Quat, Vec3};
+use backspin::dynamics::Motion;
+use backspin::geometry::Level;
+use backspin::math::{Quat, Vec3};
 use backspin::world::{
     Body, BodyBuilder, BodyId, BodyView, EventKind, Filter, Sweeper, SweptBody, World, WorldConfig,
 };
 
-pub const G: f32 = 9.81;
-pub const DT: f32 = 1.0 / 60.0;
+pub use crate::scenery::*;
+
 pub const RADIUS: f32 = 0.4;
 /// The height of a standing skater's origin.
 pub const WAIST: f32 = 0.9;
@@ -22,22 +22,6 @@ pub const PUSH: SkaterInput = SkaterInput { push: 255, ..COAST };
 pub const BRAKE: SkaterInput = SkaterInput { brake: true, ..COAST };
 pub const JUMP: SkaterInput = SkaterInput { jump: true, ..COAST };
 
-pub fn v(x: f32, y: f32, z: f32) -> Vec3 {
-    Vec3::new(x, y, z)
-}
-
-pub fn floor() -> Piece<'static> {
-    Piece::plane(Vec3::ZERO, Vec3::Y)
-}
-
-pub fn flat() -> Level<'static> {
-    Level::floor(Material::DEFAULT).unwrap()
-}
-
-pub fn block(center: Vec3, half_extents: Vec3) -> Piece<'static> {
-    Piece::solid(Shape::Cuboid { half_extents }, Pose::at(center))
-}
-
 /// Standing at `point` on ground with this normal, and rolling along `heading` at `speed`.
 pub fn standing(point: Vec3, normal: Vec3, heading: Vec3, speed: f32) -> Motion {
     let tilt = Quat::from_rotation_arc(Vec3::Y, normal);
@@ -49,27 +33,6 @@ pub fn standing(point: Vec3, normal: Vec3, heading: Vec3, speed: f32) -> Motion 
 /// On a floor at y = 0, rolling along +z.
 pub fn rolling(z: f32, speed: f32) -> Motion {
     standing(Vec3::Z * z, Vec3::Y, Vec3::Z, speed)
-}
-
-/// The vertices and triangles of a profile of (z, y) points, drawn out 40 m each way along x.
-pub fn extrusion(profile: &[(f32, f32)]) -> (Vec<Vec3>, Vec<[u32; 3]>) {
-    const COLUMNS: u32 = 21;
-    let row = |&(z, y): &(f32, f32)| (0..COLUMNS).map(move |i| v(4.0 * i as f32 - 40.1, y, z));
-    let corners = (0..(profile.len() as u32 - 1) * COLUMNS).filter(|i| (i + 1) % COLUMNS != 0);
-    let halves = |i| [[i, i + COLUMNS, i + 1], [i + 1, i + COLUMNS, i + COLUMNS + 1]];
-    (profile.iter().flat_map(row).collect(), corners.flat_map(halves).collect())
-}
-
-pub fn extruded(profile: &[(f32, f32)]) -> Level<'static> {
-    let (vertices, triangles) = extrusion(profile);
-    Level::new(&[Piece::mesh(&vertices, &triangles)]).unwrap()
-}
-
-/// These pieces, and a triangle for each three corners.
-pub fn with_triangles(pieces: &[Piece<'_>], corners: &[Vec3]) -> Level<'static> {
-    let triangles: Vec<_> =
-        (0..corners.len() as u32).step_by(3).map(|i| [i, i + 1, i + 2]).collect();
-    Level::new(&[pieces, &[Piece::mesh(corners, &triangles)]].concat()).unwrap()
 }
 
 pub struct Rink {
@@ -171,18 +134,4 @@ impl Rink {
     pub fn hits(&self) -> usize {
         self.events.iter().filter(|kind| matches!(kind, EventKind::Hit { .. })).count()
     }
-}
-
-#[track_caller]
-pub fn assert_near(actual: impl Into<f64>, expected: impl Into<f64>, tolerance: f32) {
-    let (actual, expected, tolerance) = (actual.into(), expected.into(), f64::from(tolerance));
-    let is_near = (actual - expected).abs() <= tolerance;
-    assert!(is_near, "{actual} is not within {tolerance} of {expected}");
-}
-
-#[track_caller]
-pub fn assert_close(actual: impl Into<Position>, expected: impl Into<Position>, tolerance: f32) {
-    let (actual, expected) = (actual.into(), expected.into());
-    let is_close = actual.distance(expected) <= tolerance;
-    assert!(is_close, "{actual:?} is not within {tolerance} of {expected:?}");
 }

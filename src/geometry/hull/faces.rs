@@ -3,20 +3,24 @@
 use super::wrap::{MAX_TRIANGLES, MAX_VERTICES, Wrapping};
 use crate::math::Vec3D;
 
-/// A face is flat to within this many metres, and this share of the greatest coordinate. That covers a file that
-/// gives four decimals, and is a fifth of the step's slop.
-const FLATNESS: [f64; 2] = [2e-4, 1e-6];
-/// A point that stands out from an edge by less than this share of the greatest coordinate is no corner.
+/// A face that a hull rests on is flat to within this, in metres. That covers a file that gives four decimals, and is a
+/// fifth of the step's slop.
+pub(super) const FLATNESS: f64 = 2e-4;
+/// A point that stands out from a face or an edge by less than this share of the greatest coordinate is no corner.
 const STRAIGHTNESS: f64 = 1e-6;
 
 type Outline = heapless::Vec<u8, MAX_VERTICES>;
 
 /// Visits each face's unit normal and vertices, which go anticlockwise. The largest triangles found faces first,
 /// since rounding tilts them least.
-pub(super) fn for_each(wrapping: &Wrapping<'_>, mut visit: impl FnMut(Vec3D, &[u8])) {
+pub(super) fn for_each(
+    wrapping: &Wrapping<'_>,
+    flatness: f64,
+    mut visit: impl FnMut(Vec3D, &[u8]),
+) {
     let with_area = |it: [u8; 3]| (wrapping.normal_of(it).length() as f32, it);
     let mut left: heapless::Vec<_, MAX_TRIANGLES> = wrapping.triangles().map(with_area).collect();
-    let flatness = FLATNESS[0] + FLATNESS[1] * wrapping.reach();
+    let flatness = flatness + STRAIGHTNESS * wrapping.reach();
     while let Some(&(_, seed)) = left.iter().max_by(|a, b| a.0.total_cmp(&b.0)) {
         let (normal, origin) = (wrapping.normal_of(seed), wrapping.position_of(seed[0]));
         let normal = normal * (1.0 / normal.length());

@@ -56,7 +56,7 @@ impl Hull {
     pub fn new(points: &[Vec3]) -> Result<Self, InvalidValue> {
         let wrapping = Wrapping::new(checked(points)?)?;
         let mut places: heapless::Vec<u32, { wrap::MAX_VERTICES }> = heapless::Vec::new();
-        faces::for_each(&wrapping, |_, outline| {
+        faces::for_each(&wrapping, 0.0, |_, outline| {
             for place in outline.iter().map(|&vertex| wrapping.place_of(vertex)) {
                 if let Err(at) = places.binary_search(&place) {
                     let _ = places.insert(at, place);

@@ -13,7 +13,7 @@ use crate::math::{Lanes, Mat3, Vec3, Vec3A, Vec3D, Vec3x4, max, min, set_bits};
 
 const HEADER_CELLS: usize = size_of::<Header>() / size_of::<Lanes>();
 /// A corner that is this near to the furthest in some direction, in metres, may touch when that does.
-const NEARLY_FURTHEST: f32 = 2e-3;
+const NEARLY_FURTHEST: f32 = 5e-3;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -83,7 +83,7 @@ impl<'c> Polytope<'c> {
         let outlines: &mut [u8] = bytemuck::must_cast_slice_mut(outlines);
         let ends: &mut [u16] = bytemuck::must_cast_slice_mut(ends);
         let (mut face, mut inner_radius) = (0, f32::MAX);
-        faces::for_each(&wrapping, |normal, outline| {
+        faces::for_each(&wrapping, faces::FLATNESS, |normal, outline| {
             let normal = normal.narrow().flushed();
             let height = |it: &Vec3| (it.wide() - center.wide()).dot(normal.wide()) as f32;
             let distance = corners.iter().map(height).fold(f32::MIN, max);
@@ -222,8 +222,9 @@ impl<'c> Polytope<'c> {
     }
 
     /// The face by which it touches what lies in a unit `direction`. That has the most of the furthest corners. The
-    /// best aligned face nearly always does, but beside a sharp edge it may have none.
-    pub(crate) fn touching_face(self, direction: Vec3A) -> usize {
+    /// best aligned face nearly always does, but beside a sharp edge it may have none. Also gives a bit for each
+    /// such corner that the face lacks.
+    pub(crate) fn touching_face(self, direction: Vec3A) -> (usize, u64) {
         let ((height, furthest), along) =
             (self.furthest(direction), Vec3x4::spread(direction.lanes()));
         let least = Lanes::splat(height - NEARLY_FURTHEST);
@@ -235,7 +236,7 @@ impl<'c> Polytope<'c> {
         let corners = |face| self.outline(face).iter().fold(0_u64, |all, it| all | 1 << it);
         let mut best = self.face_towards(direction);
         if near & !corners(best) == 0 {
-            return best;
+            return (best, 0);
         }
         let mut best_score = (false, 0, f32::MIN);
         for (planes, first) in self.plane_groups().zip((0..).step_by(4)) {
@@ -250,7 +251,7 @@ impl<'c> Polytope<'c> {
                 }
             }
         }
-        best
+        (best, near & !corners(best))
     }
 }
 

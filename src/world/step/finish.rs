@@ -73,7 +73,8 @@ fn end_dynamic(body: &mut Body, planned: &mut Move, log: &mut LogWriter<'_>, ste
     } else {
         end = planned.advance(body, step.dt, end);
     }
-    let (velocity, spin) = (end.velocity.packed(), end.spin.packed());
+    let (velocity, spin) =
+        (body.definition.def.locks.free_part(end.velocity).packed(), end.spin.packed());
     body.state.motion = Motion { velocity, spin, ..body.state.motion }.tidied();
     zones::conclude(body, planned, log, step);
 

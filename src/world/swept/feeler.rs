@@ -17,6 +17,8 @@ use crate::world::{Body, BodyId, SLOP, Source};
 /// its inner radius. If that starts inside something, it is smaller by the second share.
 const INSET: f32 = 0.02;
 pub(super) const INSET_SHARES: [f32; 2] = [0.25, 0.75];
+/// A surface whose normal has less than this against a sweep is beside the body, not ahead of it.
+const GLANCING: f32 = 0.75;
 /// A surface is kept track of while it is within this share of the inner radius.
 const NEARBY: f32 = 0.4;
 /// A ray that tells a face from an edge starts this far above the hit, in metres.
@@ -126,21 +128,27 @@ impl<'f> Feeler<'f> {
         self.solid.region(Vec3::ZERO, 0.0).half_axes
     }
 
-    /// Finds the first surface in `direction`, if it is within about `reach` metres of the body.
-    fn feel(&self, direction: Vec3, reach: f32) {
+    /// Finds the first surface in `direction`, if it is within about `reach` metres of the body. Returns its normal.
+    fn feel(&self, direction: Vec3, reach: f32) -> Option<Vec3> {
         let [slight, deep] = INSET_SHARES.map(|share| share * self.solid.inner_radius());
-        for inset in [min(INSET, slight), deep] {
+        self.feel_inset(direction, reach, &[min(INSET, slight), deep])
+    }
+
+    /// The same, with the body made smaller by the first of these `insets` that leaves it clear.
+    fn feel_inset(&self, direction: Vec3, reach: f32, insets: &[f32]) -> Option<Vec3> {
+        for &inset in insets {
             let (shape, path) = (self.shape.shrunk(inset), direction * (2.0 * inset + reach));
             match self.scenery.ask_sweep(&shape, self.pose, path, self.mask) {
                 Some(hit) if hit.is_overlap() => {}
                 Some(hit) => {
                     let (hit, form) = self.examine(hit);
                     self.keep(self.as_seen_from_here(hit, form), form, false);
-                    return;
+                    return Some(hit.normal);
                 }
-                None => return,
+                None => break,
             }
         }
+        None
     }
 
     /// Looks all round for what the body overlaps. Returns whether it found something new.
@@ -267,8 +275,11 @@ impl<'f> Feeler<'f> {
         (down, reach): (Vec3, f32),
         visit: &mut Visit<'_>,
     ) {
-        self.find_face(-down, reach);
-        self.feel(down, reach);
+        let has_face = self.find_face(-down, reach);
+        // On the way down stairs, the edge behind hides the one below.
+        if self.feel(down, reach).is_some_and(|normal| -normal.dot(down) < GLANCING) && !has_face {
+            self.feel_inset(down, reach, &[0.5 * self.solid.inner_radius()]);
+        }
         let mut ids = stand_in::ids(self.id);
         for felt in &self.found.borrow().0 {
             let stand_in = felt.hit.motion.and_then(|_| ids.next());

@@ -110,6 +110,14 @@ impl Continuous<'_, '_, '_, '_, '_> {
         let own = |mass| Resistance { mass, root: slot as u32 };
         if body.is_mover() {
             own(MOVER_MASS)
+        } else if let Some(number) =
+            self.joints.assembly_of(slot).filter(|_| self.joints.assembly_of(pusher).is_none())
+        {
+            own(if self.joints.is_yielding(number) {
+                body.mass_properties().mass()
+            } else {
+                MOVER_MASS
+            })
         } else if backing.level_normal.dot(direction) <= WEDGED_COSINE {
             own(LEVEL_MASS)
         } else if backing.normal.dot(direction) <= BACKED_COSINE

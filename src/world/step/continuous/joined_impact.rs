@@ -15,7 +15,7 @@ type Involved = [Option<usize>; 2];
 
 impl Continuous<'_, '_, '_, '_, '_> {
     /// Resolves the impact of a body with another or with the level, and looks ahead for all that it moves. Returns false
-    /// if neither is joined, or one has used up its impacts. It is then an impact of those two alone.
+    /// if it is an impact of those two alone.
     #[inline(never)]
     pub(super) fn hit_joined(&mut self, [holder, other]: [usize; 2], time: f32) -> bool {
         let slots = match other == LEVEL as usize {
@@ -35,29 +35,41 @@ impl Continuous<'_, '_, '_, '_, '_> {
             self.wake_assembly(number);
             has_impacts &= self.joints.assembly(number).can_take_impact();
         }
-        if involved == [None; 2] || !has_impacts {
+        if involved == [None; 2] {
             return false;
         }
+        if !has_impacts {
+            return self.part_from_assembly(slots, time);
+        }
+        self.bring_to(involved, time);
+        let meeting = self.meet_joined(slots, time, is_loose);
+        self.exchange_blows(&meeting, involved, is_loose);
+        self.for_each_assembly(involved, |assembly, scene, step| {
+            assembly.recover(scene, time, step)
+        });
+        self.look_again(involved, slots);
+        true
+    }
 
+    pub(super) fn bring_to(&mut self, involved: Involved, time: f32) {
         self.for_each_member(involved, |this, slot| {
             let twist = this.advance(slot, time, this.scene.moves[slot].end);
             this.scene.bodies[slot].set_twist(twist, this.step);
             this.scene.moves[slot].end = this.scene.bodies[slot].twist();
         });
-        let meeting = self.meet_joined(slots, time, is_loose);
-        self.exchange_blows(&meeting, involved, is_loose);
+    }
 
-        self.for_each_assembly(involved, |assembly, scene, step| {
-            assembly.recover(scene, time, step)
-        });
-        let loose = || (0..2).filter(|&side| is_loose[side]).map(|side| slots[side]);
-        loose().for_each(|slot| self.scene.cover_move(slot, self.step));
+    /// Sweeps the new moves of the assemblies, and of whatever else has met them. A mover may be the one that watches.
+    pub(super) fn look_again(&mut self, involved: Involved, slots: [usize; 2]) {
+        let is_other = |slot: usize| {
+            slot != LEVEL as usize
+                && !self.joints.assembly_of(slot).is_some_and(|it| involved.contains(&Some(it)))
+        };
+        let others = slots.map(|slot| is_other(slot).then_some(slot));
+        others.into_iter().flatten().for_each(|slot| self.scene.cover_move(slot, self.step));
         self.for_each_member(involved, |this, slot| this.scene.cover_move(slot, this.step));
         self.for_each_member(involved, |this, slot| this.look_ahead(slot, false));
-        // A mover may have been the one that was watching.
-        let others = loose().chain(Some(holder).filter(|&it| self.scene.bodies[it].is_mover()));
-        others.for_each(|slot| self.look_ahead(slot, false));
-        true
+        others.into_iter().flatten().for_each(|slot| self.look_ahead(slot, false));
     }
 
     /// An assembly that is hit in its sleep coasts for the rest of the tick.
@@ -70,7 +82,12 @@ impl Continuous<'_, '_, '_, '_, '_> {
         }
     }
 
-    fn meet_joined(&mut self, slots: [usize; 2], time: f32, is_loose: [bool; 2]) -> Meeting {
+    pub(super) fn meet_joined(
+        &mut self,
+        slots: [usize; 2],
+        time: f32,
+        is_loose: [bool; 2],
+    ) -> Meeting {
         if slots[1] == LEVEL as usize {
             let (patches, body) = (self.level_patches(slots[0]), &self.scene.bodies[slots[0]]);
             let mut pair = BodyPair::new(

@@ -13,6 +13,7 @@ mod level_impact;
 mod queue;
 mod report;
 mod response;
+mod spent_assembly;
 mod time_of_impact;
 
 pub(super) use ball_time_of_impact::balls_meet;

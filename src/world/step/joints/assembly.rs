@@ -42,6 +42,9 @@ pub(in crate::world::step) struct Member {
     pub(super) newly_broken: u32,
     /// The first tie that it is in.
     pub(super) first_tie: u32,
+    /// As [`Assembly::measure_flutter`] found it, for moving and for turning.
+    pub(super) flutter: [f32; 2],
+    padding: [u32; 2],
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -65,9 +68,10 @@ pub(super) struct Outline {
     /// Zero while it sleeps, and otherwise one more than any effort plus one.
     stage: u8,
     pub(super) impacts: u8,
+    pub(super) yields: u8,
     /// Nonzero if some row is not a lock, if some joint can break, and if the system is in several blocks.
     pub(super) traits: [u8; 3],
-    padding: [u8; 3],
+    padding: [u8; 2],
 }
 
 pub(in crate::world::step) struct Assembly<'w> {
@@ -176,6 +180,12 @@ impl Assembly<'_> {
             && self.rows[..self.outline.row_count as usize].iter().any(Row::is_driving)
     }
 
+    /// Whether some bodies are joined in a ring, which may go through the level. Only then can joints be at odds.
+    pub(super) fn has_loops(&self) -> bool {
+        let free = self.slots().count();
+        self.ties.len() >= free + usize::from(free < self.members.len())
+    }
+
     pub(super) const fn has_bounds(&self) -> bool {
         self.outline.traits[0] != 0
     }
@@ -184,6 +194,7 @@ impl Assembly<'_> {
     pub(in crate::world::step) fn open(&mut self, scene: &Scene<'_, '_>, step: &Step<'_>) {
         let mass = |slot: usize| scene.bodies[slot].mass_properties().mass();
         let (heaviest, mut rows) = (self.slots().map(mass).fold(0.0, max), 0);
+        let has_loops = self.has_loops();
         for member in self.members.iter_mut() {
             (member.ease, member.deferred, member.first_tie) = ([1.0; 2], Twist::ZERO, u32::MAX);
         }
@@ -193,7 +204,7 @@ impl Assembly<'_> {
             let Some(joint) = owner.definition.joints(step.parts).nth(tie.place as usize) else {
                 continue;
             };
-            tie.open(joint, (owner, scene.bodies.get(slots[1])), heaviest);
+            tie.open(joint, (owner, scene.bodies.get(slots[1])), heaviest, has_loops);
             if slots[1] == LEVEL as usize {
                 self.members[tie.members[1] as usize].center = Vec3D(joint.other_position);
             }

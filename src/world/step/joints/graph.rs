@@ -14,6 +14,7 @@ use crate::world::cells::carve;
 use crate::world::pool::JOINT_WORK_CELLS;
 use crate::world::scratch::fits;
 use crate::world::step::{LEVEL, Scene, Step};
+use crate::world::tolerance::MAX_YIELDS;
 
 const NONE: u32 = u32::MAX;
 
@@ -150,6 +151,11 @@ impl<'w> Joints<'w> {
     #[inline]
     pub(in crate::world::step) fn assembly_of(&self, slot: usize) -> Option<usize> {
         self.node_of(slot).map(|node| node.assembly as usize)
+    }
+
+    /// Whether an assembly can give way as a whole no more, so that its bodies do so alone.
+    pub(in crate::world::step) fn is_yielding(&self, number: usize) -> bool {
+        self.outlines[number].yields >= MAX_YIELDS
     }
 
     pub(super) fn member_mut(&mut self, slot: usize) -> Option<&mut Member> {

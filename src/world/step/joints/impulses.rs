@@ -1,10 +1,11 @@
 //! How an assembly answers an impulse on its bodies.
 
 use super::assembly::{Assembly, Member};
-use crate::math::Vec3D;
+use crate::dynamics::MAX_SPEED;
+use crate::math::{Vec3A, Vec3D};
 use crate::world::step::moves::Twist;
 use crate::world::step::{Scene, Step};
-use crate::world::tolerance::MAX_ASSEMBLY_IMPACTS;
+use crate::world::tolerance::{MAX_ASSEMBLY_IMPACTS, MAX_SLIDES, MAX_YIELDS};
 
 /// An impulse on one body and its opposite on another, with its moment about a place in the world.
 #[derive(Clone, Copy)]
@@ -27,6 +28,33 @@ impl Assembly<'_> {
     /// Returns whether it has an impact left in this tick.
     pub(in crate::world::step) const fn can_take_impact(&self) -> bool {
         self.outline.impacts < MAX_ASSEMBLY_IMPACTS
+    }
+
+    /// Its mass in kg, or more than any if it hangs from something.
+    pub(in crate::world::step) fn firmness(&self, scene: &Scene<'_, '_>) -> f32 {
+        let mass = |it: &Member| {
+            if it.is_free() {
+                scene.bodies[it.slot as usize].mass_properties().mass()
+            } else {
+                1e20
+            }
+        };
+        self.members.iter().map(mass).sum()
+    }
+
+    /// Counts a time that it gives way as a whole, unless it may not. Returns whether it should now stop altogether.
+    pub(in crate::world::step) fn spend_yield(&mut self) -> Option<bool> {
+        self.outline.yields = Some(self.outline.yields + 1).filter(|&it| it <= MAX_YIELDS)?;
+        Some(self.outline.yields > MAX_SLIDES)
+    }
+
+    /// Gives all its bodies one straight move.
+    pub(in crate::world::step) fn move_as_one(&self, scene: &mut Scene<'_, '_>, velocity: Vec3A) {
+        for slot in self.slots() {
+            scene.moves[slot].mean =
+                Twist { velocity: velocity.clamp_length(MAX_SPEED), spin: Vec3A::ZERO };
+            scene.moves[slot].note_course_change();
+        }
     }
 
     /// Starts an impact at `time`, to which its bodies have been brought. The limits that a `trial` blow presses on

@@ -7,12 +7,18 @@
 use super::assembly::Assembly;
 use super::row::{Role, Row};
 use super::system::impulses;
-use crate::math::{Vec3A, max, min, sqrt};
+use crate::math::{Vec3A, clamp, max, min, sqrt};
 use crate::world::step::moves::Twist;
 use crate::world::step::{Scene, Step};
-use crate::world::tolerance::{JOINT_TOLERANCE, MENDING_RATE, PUSH_OUT_SPEED, SLOP};
+use crate::world::tolerance::{JOINT_TOLERANCE, MENDING_RATE, PUSH_OUT_SPEED, RING_STRETCH, SLOP};
 
+/// At one, rounding would decide whether energy slowly rises. With a little more, a pendulum loses 0.3% of it in a period.
+const LATE_SHARE: f32 = 1.01;
+/// Loads that make a member flutter by more than the root of this are not trusted to give speed.
+const MOST_FLUTTER: f32 = 3.5;
 const MAX_CORRECTIONS: u32 = 8;
+/// An error that is less than this, in metres or radians, is rounding.
+const NEGLIGIBLE_ERROR: f32 = 2e-6;
 /// Corrections along the same rows go on while each leaves less than this share of the error.
 const LEAST_PROGRESS: f32 = 0.7;
 /// The shares of their own motion that the bodies try to make, in turn.
@@ -39,21 +45,16 @@ impl Assembly<'_> {
         if duration <= 1e-4 * step.dt {
             return;
         }
-        let start_error = self.allow_errors(duration, is_first);
+        let mended = self.allow_errors(duration, is_first);
         self.begin_moves(scene, 1.0, step);
         let is_closed = self.close_along_rows(duration);
-        for tie in self.ties.iter().filter(|_| is_first) {
+        if is_first {
             // Mending a joint gives no speed.
-            let share = if is_closed && start_error <= SLOP { 1.0 } else { 0.0 };
-            let deferred = impulses(&self.rows[tie.row_range()], |row| row.load * share - row.late);
-            for (member, impulse) in tie.members.into_iter().zip(deferred) {
-                let member = &mut self.members[member as usize];
-                member.deferred = member.deferred + impulse;
-            }
+            self.defer_impulses(is_closed && mended <= SLOP, step.dt);
         }
         for pace in PACES.into_iter().filter(|_| !is_closed) {
             self.begin_moves(scene, pace, step);
-            if pace == 0.0 || self.close_anew(scene, duration, step) <= max(SLOP, start_error) {
+            if pace == 0.0 || self.close_anew(scene, duration, step) <= max(SLOP, mended) {
                 break;
             }
         }
@@ -65,20 +66,44 @@ impl Assembly<'_> {
         }
     }
 
-    /// Decides how much of any present error is left for later ticks. Returns the greatest.
+    /// Sets aside what turns the loads that came late onto the rows at the end of the tick, and the speed that the bending
+    /// gives if it `is_real`.
+    fn defer_impulses(&mut self, is_real: bool, dt: f32) {
+        let flutter = self.measure_flutter(dt, |row| row.total + 2.0 * row.load);
+        let (real, late) = match flutter <= MOST_FLUTTER {
+            true => (f32::from(is_real), LATE_SHARE),
+            false => {
+                (0.0, min(MOST_FLUTTER / self.measure_flutter(dt, |row| row.total), LATE_SHARE))
+            }
+        };
+        for tie in self.ties.iter() {
+            let rows = &mut self.rows[tie.row_range()];
+            rows.iter_mut().for_each(|row| row.late *= late);
+            for (member, impulse) in
+                tie.members.into_iter().zip(impulses(rows, |row| row.load * real - row.late))
+            {
+                let member = &mut self.members[member as usize];
+                member.deferred = member.deferred + impulse;
+            }
+        }
+    }
+
+    /// Decides how much of any present error is left for later ticks. Returns the most that is not.
     fn allow_errors(&mut self, duration: f32, is_first: bool) -> f32 {
         let mut greatest = 0.0;
         for tie in self.ties.iter() {
             let rows = &mut self.rows[tie.row_range()];
             let error = |row: &Row| {
-                if holds_position(row) && !tie.is_broken() { row.excess(row.value) } else { 0.0 }
+                if row.holds_position() && !tie.is_broken() { row.excess(row.value) } else { 0.0 }
             };
             let size = sqrt(rows.iter().map(|row| error(row) * error(row)).sum());
             let mended =
                 max(PUSH_OUT_SPEED * duration, if is_first { MENDING_RATE * size } else { 0.0 });
+            let mended = clamp(size - RING_STRETCH * f32::from(tie.is_elastic()), 0.0, mended);
             let kept = if size > mended { 1.0 - mended / size } else { 0.0 };
             for row in rows {
-                (row.leeway, row.load) = (error(row) * kept, 0.0);
+                let stretch = if is_first { row.leeway } else { 0.0 };
+                (row.leeway, row.load) = (error(row) * kept + stretch, 0.0);
                 match row.role() {
                     Role::Lock if !tie.is_broken() => row.unbind(),
                     // It may take back what it has already put into the moves.
@@ -89,14 +114,14 @@ impl Assembly<'_> {
                     _ => row.fix(0.0),
                 }
             }
-            greatest = max(size, greatest);
+            greatest = max(mended, greatest);
         }
         greatest
     }
 
     /// Starts the members from their planned moves. They keep this share of their motion about what they all have.
     fn begin_moves(&mut self, scene: &Scene<'_, '_>, pace: f32, step: &Step<'_>) {
-        let common = (pace < 1.0).then(|| self.common_velocity(scene));
+        let common = (pace < 1.0).then(|| self.common_velocity(scene).0);
         for member in self.members.iter_mut().filter(|it| it.is_free()) {
             let slot = member.slot as usize;
             let mean = scene.bodies[slot].limited(scene.moves[slot].mean, step);
@@ -106,16 +131,19 @@ impl Assembly<'_> {
         }
     }
 
-    /// That of what it hangs from, or else of its centre of mass.
-    fn common_velocity(&self, scene: &Scene<'_, '_>) -> Vec3A {
+    /// That of the move of what it hangs from, or else of its centre of mass. Also whether it hangs from something.
+    pub(in crate::world::step) fn common_velocity(&self, scene: &Scene<'_, '_>) -> (Vec3A, bool) {
         if let Some(fixed) = self.members.iter().find(|it| !it.is_free()) {
-            return fixed.twist.velocity;
+            return (
+                scene.moves.get(fixed.slot as usize).map_or(Vec3A::ZERO, |it| it.mean.velocity),
+                true,
+            );
         }
         let mass = |slot: usize| scene.bodies[slot].mass_properties().mass();
         let momentum = self
             .slots()
             .fold(Vec3A::ZERO, |sum, it| sum + scene.moves[it].mean.velocity * mass(it));
-        momentum / self.slots().map(mass).sum::<f32>()
+        (momentum / self.slots().map(mass).sum::<f32>(), false)
     }
 
     /// Returns whether that closed the joints.
@@ -124,10 +152,15 @@ impl Assembly<'_> {
         for count in 0.. {
             let error = self.aim_at_ends(duration);
             let is_stalled = error > LEAST_PROGRESS * last || error.is_nan();
-            if error <= JOINT_TOLERANCE || is_stalled || count == MAX_CORRECTIONS {
-                return error <= 0.25 * SLOP;
+            if is_stalled || count == MAX_CORRECTIONS {
+                return error <= 0.5 * SLOP;
             }
-            self.solve();
+            if error > NEGLIGIBLE_ERROR {
+                self.solve();
+            }
+            if error <= JOINT_TOLERANCE {
+                return true;
+            }
             last = error;
         }
         false
@@ -193,10 +226,6 @@ impl Assembly<'_> {
     }
 }
 
-fn holds_position(row: &Row) -> bool {
-    matches!(row.role(), Role::Lock | Role::Limit)
-}
-
 /// How far a `value` is from the limit that its row is pressing on, or else is nearer to. The row is freed if that has
 /// been passed.
 fn error_of_limit(row: &mut Row, value: f32) -> f32 {
@@ -207,7 +236,7 @@ fn error_of_limit(row: &mut Row, value: f32) -> f32 {
         true => (1.0, row.low + min(row.leeway, 0.0)),
         false => (-1.0, row.high + max(row.leeway, 0.0)),
     };
-    if sign * (value - limit) < -JOINT_TOLERANCE {
+    if sign * (value - limit) < -NEGLIGIBLE_ERROR {
         row.set_free(true);
     }
     value - limit

@@ -112,6 +112,10 @@ impl Row {
         self.role() == Role::Lock
     }
 
+    pub(super) fn holds_position(&self) -> bool {
+        matches!(self.role(), Role::Lock | Role::Limit)
+    }
+
     pub(super) fn is_driving(&self) -> bool {
         self.role() == Role::Motor && self.settings[0] != 0.0 && self.settings[1] > 0.0
     }

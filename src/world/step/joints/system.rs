@@ -19,7 +19,7 @@ use crate::world::step::moves::Twist;
 
 pub(super) const ROWS_PER_JOINT: usize = 8;
 /// The room for factors. A chain of ball joints takes 12 for each, and a ragdoll about 90.
-pub(super) const BAND_PER_JOINT: usize = 176;
+pub(super) const BAND_PER_JOINT: usize = 168;
 /// A joint may borrow from the room of this many later ones.
 const LENDERS: usize = 16;
 /// No row is solved together with more than this many before it.

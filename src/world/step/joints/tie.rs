@@ -11,6 +11,9 @@ use crate::world::Body;
 use crate::world::joint::{JointRecord, Sort, twist};
 use crate::world::tolerance::JOINT_GIVE;
 
+/// Any less would drown in the rounding of the factors.
+const LEAST_GIVE: f32 = 1e-10;
+
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Tie {
@@ -30,11 +33,15 @@ pub(super) struct Tie {
     /// The length over which it curves, in metres.
     pub(super) reach: f32,
     pub(super) strength: [f32; 2],
+    /// Each side's arm, times its inverse inertia across that.
+    pub(super) turning: [f32; 2],
     sort: u16,
     has_swing: u8,
     broken: u8,
     /// Nonzero if no row from here on is solved together with any before.
     pub(super) starts_block: u32,
+    elastic: u32,
+    padding: u32,
 }
 
 /// What one row measures, and how that changes: by `linear . (v - v') + angular[0] . w + angular[1] . w'`.
@@ -59,6 +66,7 @@ impl Tie {
         joint: &JointRecord,
         (owner, other): (&Body, Option<&Body>),
         heaviest: f32,
+        has_loops: bool,
     ) {
         let (own, theirs) = joint.frames();
         let their_arm = other.map(|it| theirs.position.to_vec3() - it.mass_properties().center());
@@ -68,7 +76,9 @@ impl Tie {
             [own.position - owner.mass_properties().center(), their_arm.unwrap_or_default()]
                 .map(Vec3::aligned);
         self.rotations = [own.rotation, theirs.rotation].map(|it| it.renormalized().to_array());
-        self.give = max(JOINT_GIVE.0 / (inverse_lightest * heaviest), JOINT_GIVE.1);
+        self.elastic = u32::from(has_loops && Sort::of(joint.sort) != Sort::Weld);
+        let give = JOINT_GIVE[self.elastic as usize];
+        self.give = max(give / (heaviest * inverse_lightest), LEAST_GIVE);
         (self.strength, self.sort, self.broken) = (joint.strength, joint.sort, 0);
         self.has_swing = joint.has(JointRecord::HAS_SWING).into();
     }
@@ -80,6 +90,11 @@ impl Tie {
 
     pub(super) fn is_distance(&self) -> bool {
         Sort::of(self.sort) == Sort::Distance
+    }
+
+    /// Whether it may be part of a ring that is pulled straight, which can bear a load only by stretching.
+    pub(super) const fn is_elastic(&self) -> bool {
+        self.elastic != 0
     }
 
     pub(super) fn can_break(&self) -> bool {

@@ -3,10 +3,11 @@
 use super::assembly::{Assembly, Stage};
 use super::row::{Role, Row};
 use super::system::impulses;
-use crate::math::{Vec3, Vec3A, max, min};
+use super::tie::Tie;
+use crate::math::{clamp, max, min};
 use crate::world::step::moves::{Flags, Twist};
 use crate::world::step::{Scene, Step};
-use crate::world::tolerance::{JOINT_BEND, SLOP, TAUT_STIFFNESS};
+use crate::world::tolerance::{JOINT_BEND, RING_STRETCH, SLOP, TAUT_STIFFNESS};
 
 /// No island of the contact solver has this.
 const NO_EFFORT: u8 = u8::MAX;
@@ -32,7 +33,7 @@ impl Assembly<'_> {
         for tie in self.ties.iter() {
             let twists = tie.members.map(|member| &self.members[member as usize].twist);
             tie.measure(self.members, &mut self.rows[tie.row_range()], |row, value| {
-                row.speed = row.speed_with(twists);
+                (row.speed, row.leeway) = (row.speed_with(twists), 0.0);
                 let bend = if row.wraps() { 0.0 } else { value - row.value - row.speed * step.dt };
                 let scale = if row.linear.is_within(0.0) { 1.0 } else { tie.reach + SLOP };
                 // A limit that is far off, or a length near zero, may bend as it likes.
@@ -53,7 +54,9 @@ impl Assembly<'_> {
         self.members.iter_mut().for_each(|member| member.deferred = member.change);
         self.aim([0, 1], step.dt);
         self.solve();
-        if self.stiffen(step.dt) {
+        self.measure_levers();
+        if self.measure_flutter(step.dt, |row| row.load) > TAUT_STIFFNESS {
+            self.calm();
             for member in self.members.iter_mut().filter(|it| it.is_free()) {
                 let planned = &mut scene.moves[member.slot as usize];
                 member.change = member.deferred * (member.ease[0] * (1.0 + planned.added_inertia));
@@ -61,8 +64,10 @@ impl Assembly<'_> {
                     scene.bodies[member.slot as usize].inverse_mass().scaled(member.ease);
                 planned.added_inertia = 1.0 / member.ease[0] - 1.0;
             }
+            self.smooth(scene);
+            // So taut an assembly may be nearly straight, where a swerve would ask for any speed.
             self.outline.factored = 0;
-            self.used_rows().iter_mut().for_each(|row| row.load = 0.0);
+            self.used_rows().iter_mut().for_each(|row| (row.load, row.swerve) = (0.0, 0.0));
             self.aim([0, 1], step.dt);
             self.solve();
         }
@@ -74,6 +79,7 @@ impl Assembly<'_> {
             self.used_rows().iter_mut().for_each(|row| row.load = 0.0);
         } else {
             self.break_overloaded(step.dt);
+            self.stretch(1, step.dt);
             self.used_rows()
                 .iter_mut()
                 .for_each(|row| (row.total, row.late) = (row.load, 0.5 * row.load));
@@ -94,6 +100,7 @@ impl Assembly<'_> {
         self.aim([number, count], dt);
         self.solve();
         self.break_overloaded(dt);
+        self.stretch(count, dt);
         let lateness = number as f32 / count as f32;
         for row in self.used_rows() {
             (row.total, row.late) = (row.total + row.load, row.late + row.load * lateness);
@@ -113,6 +120,17 @@ impl Assembly<'_> {
         }
     }
 
+    /// Notes how far one of `count` sub-steps opens the joints that are elastic.
+    fn stretch(&mut self, count: u32, dt: f32) {
+        let share = 1.0 / count as f32;
+        for tie in self.ties.iter().filter(|tie| tie.is_elastic()) {
+            for row in self.rows[tie.row_range()].iter_mut().filter(|row| row.is_free()) {
+                let speed = -row.compliance * row.load - row.recoil(tie, dt) * share;
+                row.leeway += speed * share * dt;
+            }
+        }
+    }
+
     /// Sets the rows' targets and bounds for a sub-step.
     fn aim(&mut self, [number, count]: [u32; 2], dt: f32) {
         let (duration, share, mut has_springs) =
@@ -120,7 +138,7 @@ impl Assembly<'_> {
         self.for_each_row(|row, tie, _| {
             // The members' changes must make up for this.
             let unchanged = row.speed + row.swerve * share;
-            row.target = -unchanged;
+            row.target = -unchanged - row.recoil(tie, dt) / count as f32;
             match row.role() {
                 _ if tie.is_broken() => row.fix(0.0),
                 Role::Lock => row.unbind(),
@@ -173,41 +191,6 @@ impl Assembly<'_> {
         self.outline.factored = 0;
     }
 
-    /// A taut joint resists bending as a guitar string does, and its load lags a tick behind that. A light link under a
-    /// great load would flutter. So it gets the inertia that keeps this motion slow enough for the tick. Returns whether
-    /// any member does.
-    fn stiffen(&mut self, dt: f32) -> bool {
-        // Until then, the second placement's offset holds the two stiffnesses, times dt² over the inertia.
-        self.members.iter_mut().for_each(|member| member.placements[1].offset = Vec3A::ZERO);
-        for tie in self.ties.iter() {
-            let rows = &self.rows[tie.row_range()];
-            let pull = impulses(rows, |row| row.load)[0].velocity.length() * dt;
-            for side in 0..2 {
-                let member = &mut self.members[tie.members[side] as usize];
-                let (arm, inverse) = (tie.arm(side, member), &member.inverse_mass);
-                let ([x, y, z], length) =
-                    (inverse.angular.columns().map(Vec3A::packed), arm.length());
-                let across =
-                    (x.x + y.y + z.z) * length - arm.dot(inverse.angular * arm) / (length + 1e-9);
-                let sideways = if tie.is_distance() { 2.0 / max(rows[0].value, SLOP) } else { 0.0 };
-                let linear = sideways * inverse.linear.packed().max_element();
-                member.placements[1].offset +=
-                    Vec3::new(linear, 0.5 * across, 0.0).aligned() * pull;
-            }
-        }
-        let mut is_any = false;
-        for member in self.members.iter_mut() {
-            for (ease, stiffness) in
-                member.ease.iter_mut().zip(member.placements[1].offset.packed().to_array())
-            {
-                if stiffness > TAUT_STIFFNESS {
-                    (*ease, is_any) = (*ease * max(TAUT_STIFFNESS / stiffness, 1e-6), true);
-                }
-            }
-        }
-        is_any
-    }
-
     /// Breaks the joints whose loads have passed their strengths, worst first. Each still gives what it could bear.
     fn break_overloaded(&mut self, dt: f32) {
         for round in 0..=BREAKING_ROUNDS * u32::from(self.outline.traits[1]) {
@@ -252,8 +235,9 @@ impl Assembly<'_> {
         self.load(scene, None);
         self.members.iter_mut().for_each(|member| member.take(&{ member.deferred }));
         self.for_each_row(|row, tie, [ours, theirs]| {
-            (row.target, row.load, row.step) =
-                (-row.speed_with([&ours.twist, &theirs.twist]), 0.0, row.late);
+            // It has already yielded to the late load.
+            row.target = row.compliance * row.late - row.speed_with([&ours.twist, &theirs.twist]);
+            (row.load, row.step) = (0.0, row.late);
             if !row.hold(tie.is_broken()) {
                 row.fix(row.late);
             }
@@ -264,6 +248,15 @@ impl Assembly<'_> {
 }
 
 impl Row {
+    /// The speed at which an elastic joint would close with no load on it. A steady load holds it open.
+    #[inline]
+    fn recoil(&self, tie: &Tie, dt: f32) -> f32 {
+        match tie.is_elastic() && self.holds_position() {
+            true => clamp(self.excess(self.value), -RING_STRETCH, RING_STRETCH) * (0.5 / dt),
+            false => 0.0,
+        }
+    }
+
     /// Frees it to take loads, if it is a lock or is at a limit. Returns whether it is.
     pub(super) fn hold(&mut self, is_broken: bool) -> bool {
         let (sign, limit) = self.side_of(self.value);

@@ -24,6 +24,7 @@ mod body;
 mod coloring;
 mod effort;
 mod frame;
+mod rocking;
 mod row;
 mod rows;
 
@@ -327,6 +328,10 @@ fn keep_contacts(
         if manifold.normal_load() > NO_PUSH {
             let (body, normal) = (&scene.bodies[owner], manifold.normal);
             scene.moves[owner].pushed_along(body, normal, step);
+            let has_hulls = |body: &Body| body.definition.span.has_hulls();
+            if has_hulls(body) || scene.bodies.get(manifold.other as usize).is_some_and(has_hulls) {
+                rocking::resist(scene.bodies, scene.moves, manifold, step.dt);
+            }
             if is_fixed {
                 scene.moves[owner].flags |= Flags::ANCHORED;
             } else {
