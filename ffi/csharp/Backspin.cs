@@ -142,6 +142,10 @@ namespace Backspin
         /// </summary>
         public const float BS_NO_FUEL = -1f;
         /// <summary>
+        ///  The most corners of a hull, and so of one of its faces.
+        /// </summary>
+        public const uint BS_MAX_HULL_CORNERS = 64;
+        /// <summary>
         ///  Stealth, teams and line of sight decide.
         /// </summary>
         public const uint BS_RULING_USUAL = 0;
@@ -201,6 +205,10 @@ namespace Backspin
         ///  A box that reaches `half_extents` each way.
         /// </summary>
         public const uint BS_SHAPE_CUBOID = 2;
+        /// <summary>
+        ///  A cylinder of `radius` with flat ends, which reaches `half_height` each way on y.
+        /// </summary>
+        public const uint BS_SHAPE_CYLINDER = 3;
         /// <summary>
         ///  The most bytes in a move's input, and in its state.
         /// </summary>
@@ -299,6 +307,35 @@ namespace Backspin
         /// </summary>
         public const uint BS_EVENT_OVER_SENSORS = 16;
         /// <summary>
+        ///  The `joint` that the body owns has broken. Only the owner is told, and `other` is `BS_NO_ID`.
+        /// </summary>
+        public const uint BS_EVENT_JOINT_BROKE = 17;
+        /// <summary>
+        ///  How many of a world's part slots a joint takes.
+        /// </summary>
+        public const uint BS_JOINT_PART_SLOTS = 32;
+        /// <summary>
+        ///  It keeps the two frames together.
+        /// </summary>
+        public const uint BS_JOINT_WELD = 0;
+        /// <summary>
+        ///  It keeps their origins together, and lets them turn every way. Its coordinate is the twist about `axis`.
+        /// </summary>
+        public const uint BS_JOINT_BALL = 1;
+        /// <summary>
+        ///  It lets the owner turn about `axis`.
+        /// </summary>
+        public const uint BS_JOINT_HINGE = 2;
+        /// <summary>
+        ///  It lets the owner move along `axis`, without turning.
+        /// </summary>
+        public const uint BS_JOINT_SLIDER = 3;
+        /// <summary>
+        ///  It keeps the origins from `lower` to `upper` metres apart, whatever `has_limits` is. It is a rope if `lower` is
+        ///  zero, and a rod if they are equal.
+        /// </summary>
+        public const uint BS_JOINT_DISTANCE = 4;
+        /// <summary>
         ///  An endless plane through `pose.position`, solid on the side away from `normal`. Use few.
         /// </summary>
         public const uint BS_PIECE_PLANE = 0;
@@ -322,6 +359,10 @@ namespace Backspin
         ///  A zone in which velocity and spin decay as exp(-drag t).
         /// </summary>
         public const uint BS_PIECE_MUD = 5;
+        /// <summary>
+        ///  A solid `hull` at `pose`.
+        /// </summary>
+        public const uint BS_PIECE_HULL = 6;
         /// <summary>
         ///  A force in newtons, for the whole tick.
         /// </summary>
@@ -954,6 +995,38 @@ namespace Backspin
         public static extern int bs_verify_motion(BsMotion* claimed, BsMotion* actual, BsTolerance tolerance, uint* is_approved);
 
         /// <summary>
+        ///  Makes the hull of 4 to 65,536 points, each within 1e4 m of its origin. They may repeat, and lie inside it. It
+        ///  must be at least 1 cm thick, and have at most `BS_MAX_HULL_CORNERS`. It takes 3 kB.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_hull_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_hull_create(BsVec3* points, uint count, BsMemory* memory, BsHull** hull);
+
+        /// <summary>
+        ///  Frees a hull. No other handle keeps hold of one.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_hull_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_hull_destroy(BsHull* hull);
+
+        /// <summary>
+        ///  Lists a hull's corners, in the order in which they came among its points.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_hull_corners", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_hull_corners(BsHull* hull, BsVec3* corners, uint capacity, uint* count);
+
+        /// <summary>
+        ///  Lists the indices of the corners of one face, anticlockwise as seen from outside, for drawing it. It gives
+        ///  `BS_NONE` for a `face` past the last.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_hull_face", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_hull_face(BsHull* hull, uint face, uint* indices, uint capacity, uint* count);
+
+        /// <summary>
+        ///  The mass properties of a hull that is filled evenly with `kilograms`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_mass_of_hull", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_mass_of_hull(BsHull* hull, float kilograms, BsMass* mass);
+
+        /// <summary>
         ///  Rules on an entity that is in an observer's range.
         /// </summary>
         [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
@@ -1177,10 +1250,18 @@ namespace Backspin
         public static extern int bs_world_body(BsWorld* world, uint id, BsBody* body, uint size);
 
         /// <summary>
-        ///  Lists a body's parts, for drawing it. A body of one shape is one part.
+        ///  Lists a body's parts, for drawing it. A body of one shape is one part. Its hulls are not among
+        ///  them: `bs_world_hull` gives those, and hits number them after these.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_world_parts", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_world_parts(BsWorld* world, uint id, BsPart* parts, uint capacity, uint* count);
+
+        /// <summary>
+        ///  Gives the pose in the body of the hull at `index` among a body's hulls, and lists its corners, from which
+        ///  `bs_hull_create` makes the same hull. It gives `BS_NONE` for an index past the last.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_world_hull", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_world_hull(BsWorld* world, uint id, uint index, BsPose* pose, BsVec3* corners, uint capacity, uint* count);
 
         /// <summary>
         ///  Lists every body in id order, with its pose `fraction` of the way through the last step. At 1 that
@@ -1218,6 +1299,32 @@ namespace Backspin
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_builder_compound", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_builder_compound(BsBuilder* builder, BsPart* parts, uint count);
+
+        /// <summary>
+        ///  Makes the body one solid hull, whose origin is the body's, with a `mass` from 1e-4 to 1e9 kg. It takes part
+        ///  slots: 9 for 16 corners, and 32 for 64.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_builder_hull", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_builder_hull(BsBuilder* builder, BsHull* hull, float mass);
+
+        /// <summary>
+        ///  Adds a hull to a compound, after its other parts. A body that was one shape becomes a compound of this hull
+        ///  alone. Of a builder's room for 512 parts, a hull takes one, and one more for every three corners.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_builder_add_hull", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_builder_add_hull(BsBuilder* builder, BsHull* hull, BsPose pose, float mass);
+
+        /// <summary>
+        ///  Gives the body this mass, centre of mass and inertia, in place of those of its shape or parts.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_builder_mass_properties", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_builder_mass_properties(BsBuilder* builder, BsMass* mass);
+
+        /// <summary>
+        ///  How many of a world's part slots the body takes, for its parts, hulls, sensor parts, legs and joints.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_builder_part_slots", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_builder_part_slots(BsBuilder* builder, uint* slots);
 
         /// <summary>
         ///  Makes the whole body a sensor, which passes through everything and reports the bodies that enter and leave
@@ -1262,6 +1369,12 @@ namespace Backspin
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_builder_lock_rotation", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_builder_lock_rotation(BsBuilder* builder, uint x, uint y, uint z);
+
+        /// <summary>
+        ///  Keeps the body's centre of mass from moving along the world's x, y or z axis.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_builder_lock_translation", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_builder_lock_translation(BsBuilder* builder, uint x, uint y, uint z);
 
         /// <summary>
         ///  Makes the body a mover, which pushes others and is never pushed. Up to 32 `legs` lead from `start`
@@ -1312,12 +1425,39 @@ namespace Backspin
         /// <summary>
         ///  Sets the defaults.
         /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_joint_init", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_joint_init(BsJoint* joint, uint size);
+
+        /// <summary>
+        ///  Gives the body one more joint, up to 8, which it then owns. Any number of others may name it. A joint does
+        ///  nothing while its partner is missing, out of bounds or a sensor. One that has broken stays so until the body
+        ///  is defined without it.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_builder_joint", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_builder_joint(BsBuilder* builder, BsJoint* joint);
+
+        /// <summary>
+        ///  Lists the joints that a body owns, in the order in which it was given them, broken ones included.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_world_joints", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_world_joints(BsWorld* world, uint id, BsJointReading* readings, uint capacity, uint* count);
+
+        /// <summary>
+        ///  Reads a `joint` that the game gives to `owner`, which is this body or a neighbour. Its values are not checked
+        ///  here.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_view_joint", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_view_joint(BsView* view, uint owner, BsJoint* joint, BsJointReading* reading);
+
+        /// <summary>
+        ///  Sets the defaults.
+        /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_piece_init_abi2", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_piece_init(BsPiece* piece, uint size);
 
         /// <summary>
         ///  Builds a level from a copy of `pieces`, at about 64 bytes a triangle. Hits and events name a piece
-        ///  by its index here.
+        ///  by its index here. Until it returns, each piece that is a hull takes a further block of 3 kB.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_level_create_abi2", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_level_create(BsPiece* pieces, uint count, BsMemory* memory, BsLevel** level);
@@ -1379,11 +1519,11 @@ namespace Backspin
         public static extern int bs_level_cast_ray(BsLevel* level, BsPosition from, BsPosition to, uint layers, BsHit* hit);
 
         /// <summary>
-        ///  The first surface of the level's `layers` that a shape touches as it moves without turning, or
+        ///  The first surface of the level's `layers` that a volume touches as it moves without turning, or
         ///  `BS_NONE`.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_level_sweep", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int bs_level_sweep(BsLevel* level, BsShape* shape, BsWorldPose from, BsPosition to, uint layers, BsHit* hit);
+        public static extern int bs_level_sweep(BsLevel* level, BsVolume* volume, BsWorldPose from, BsPosition to, uint layers, BsHit* hit);
 
         /// <summary>
         ///  The nearest surface of the level's `layers` that is `within` so many metres, or `BS_NONE`. The
@@ -1400,16 +1540,16 @@ namespace Backspin
         public static extern int bs_world_cast_ray(BsWorld* world, BsLevel* level, BsPosition from, BsPosition to, BsFilter* filter, BsHit* hit);
 
         /// <summary>
-        ///  The first surface that a shape touches as it moves without turning, or `BS_NONE`.
+        ///  The first surface that a volume touches as it moves without turning, or `BS_NONE`.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_world_sweep", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int bs_world_sweep(BsWorld* world, BsLevel* level, BsShape* shape, BsWorldPose from, BsPosition to, BsFilter* filter, BsHit* hit);
+        public static extern int bs_world_sweep(BsWorld* world, BsLevel* level, BsVolume* volume, BsWorldPose from, BsPosition to, BsFilter* filter, BsHit* hit);
 
         /// <summary>
-        ///  Lists the deepest point of each piece, and then of each body, that a shape touches or overlaps.
+        ///  Lists the deepest point of each piece, and then of each body, that a volume touches or overlaps.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_world_overlaps", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int bs_world_overlaps(BsWorld* world, BsLevel* level, BsShape* shape, BsWorldPose pose, BsFilter* filter, BsHit* hits, uint capacity, uint* count);
+        public static extern int bs_world_overlaps(BsWorld* world, BsLevel* level, BsVolume* volume, BsWorldPose pose, BsFilter* filter, BsHit* hits, uint capacity, uint* count);
 
         /// <summary>
         ///  Sets the defaults.
@@ -1418,8 +1558,8 @@ namespace Backspin
         public static extern int bs_world_config_init(BsWorldConfig* config, uint size);
 
         /// <summary>
-        ///  Makes an empty world with room for so many `bodies`, and so many `parts` of compounds and legs of
-        ///  movers, each up to 1,048,576. `config` may be null.
+        ///  Makes an empty world with room for so many `bodies`, and so many `parts` slots for compounds, hulls,
+        ///  movers and joints, each up to 1,048,576. `config` may be null.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_world_create_abi2", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_world_create(BsWorldConfig* config, uint bodies, uint parts, BsMemory* memory, BsWorld** world);
@@ -1770,6 +1910,51 @@ namespace Backspin
         public static extern int bs_map_choose(BsMap* map, BsSteeringState* state, BsQuat rotation, BsCourse* course, uint size);
 
         /// <summary>
+        ///  Sets the defaults.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_walker_init", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_walker_init(BsWalker* walker, uint size);
+
+        /// <summary>
+        ///  The stick tilted to the walker's `right` and `forward`, each from -1 to 1. `facing` may have any length, and is
+        ///  zero for none.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_walker_input", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern BsWalkerInput bs_walker_input(float right, float forward, BsVec3 facing);
+
+        /// <summary>
+        ///  The least that a game's `reach` must give for a walker, in metres.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_walker_reach", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_walker_reach(BsWalker* walker, float* reach);
+
+        /// <summary>
+        ///  Reads a walker's state.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_walker_stance", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_walker_stance(BsWalkerState* state, BsWalkerStance* stance, uint size);
+
+        /// <summary>
+        ///  Makes the body the capsule of a walker that is in this `state`, which is shorter as it crouches.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_builder_walker", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_builder_walker(BsBuilder* builder, BsWalker* walker, BsWalkerState* state);
+
+        /// <summary>
+        ///  Queues one tick's pushes on a walker. Call it once before each step, and then redefine the body from
+        ///  `bs_builder_walker`, so that its capsule follows a crouch.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_world_drive_walker", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_world_drive_walker(BsWorld* world, uint id, BsLevel* level, BsWalker* walker, BsWalkerState* state, BsWalkerInput* input);
+
+        /// <summary>
+        ///  As `bs_world_drive_walker`, in a game's `control` or a swept move's. A game's `body` follows the state by
+        ///  itself, and a swept body needs `bs_swept_body_redefine` after each move.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_view_drive_walker", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_view_drive_walker(BsView* view, BsWalker* walker, BsWalkerState* state, BsWalkerInput* input);
+
+        /// <summary>
         ///  Writes the player's controls for `tick` into `input`, which is `BS_MAX_INPUT_LEN` zeros. The client
         ///  is busy meanwhile, so read what is needed from it beforehand.
         /// </summary>
@@ -2056,7 +2241,7 @@ namespace Backspin
         public delegate void BsConcealInputFn(void* user, void* input);
 
         /// <summary>
-        ///  The most parts and legs that a body of this kind has in any state. That many part slots are reserved at
+        ///  The most that `bs_builder_part_slots` gives for a body of this kind in any state. That many are reserved at
         ///  its spawn, and it can always grow that far and never further. Give 0 to reserve none. A kind
         ///  that rules spawn can have no parts but these.
         /// </summary>
@@ -2306,7 +2491,7 @@ namespace Backspin
         ///  As `bs_world_sweep`, with the bodies where a peer saw them.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_server_rewind_sweep", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int bs_server_rewind_sweep(BsServer* server, BsPeerId peer, BsLevel* level, BsShape* shape, BsWorldPose from, BsPosition to, BsFilter* filter, BsHit* hit);
+        public static extern int bs_server_rewind_sweep(BsServer* server, BsPeerId peer, BsLevel* level, BsVolume* volume, BsWorldPose from, BsPosition to, BsFilter* filter, BsHit* hit);
 
         /// <summary>
         ///  Lists the kinds that rules can spawn, such as shots: at most 128, and always the same. It writes the one
@@ -2467,16 +2652,17 @@ namespace Backspin
         public static extern int bs_view_cast_ray(BsView* view, BsPosition from, BsPosition to, BsFilter* filter, BsHit* hit);
 
         /// <summary>
-        ///  As `bs_world_sweep`, over the level and the neighbours.
+        ///  As `bs_world_sweep`, over the level and the neighbours. A `BsSweepFn` sweeps only shapes, so in a swept move on
+        ///  the host's callbacks a hull needs a filter with `bodies_only`.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_view_sweep", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int bs_view_sweep(BsView* view, BsShape* shape, BsWorldPose from, BsPosition to, BsFilter* filter, BsHit* hit);
+        public static extern int bs_view_sweep(BsView* view, BsVolume* volume, BsWorldPose from, BsPosition to, BsFilter* filter, BsHit* hit);
 
         /// <summary>
         ///  As `bs_world_overlaps`, over the level and the neighbours.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_view_overlaps", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int bs_view_overlaps(BsView* view, BsShape* shape, BsWorldPose pose, BsFilter* filter, BsHit* hits, uint capacity, uint* count);
+        public static extern int bs_view_overlaps(BsView* view, BsVolume* volume, BsWorldPose pose, BsFilter* filter, BsHit* hits, uint capacity, uint* count);
 
         /// <summary>
         ///  Calls `bs_jobs_run` for each index under `count`, in any order and on any threads, and returns when all of
@@ -3292,8 +3478,8 @@ namespace Backspin
         public delegate void BsSweptControlFn(void* user, uint index, BsView* view);
 
         /// <summary>
-        ///  Makes a body as `builder` describes it: one solid shape, and no mover or sensor. `id` is under 2^28, and differs
-        ///  from those of the bodies that it is moved with.
+        ///  Makes a body as `builder` describes it: one solid shape with no joints, and no hull, mover or sensor. `id` is
+        ///  under 2^28, and differs from those of the bodies that it is moved with.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_swept_body_init", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_swept_body_init(uint id, BsBuilder* builder, BsMotion* motion, BsSweptBody* body);
@@ -3303,6 +3489,12 @@ namespace Backspin
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_swept_body_read", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_swept_body_read(BsSweptBody* swept, BsBody* body, uint size);
+
+        /// <summary>
+        ///  Changes what a body is made of, as `bs_world_redefine` does, within the limits of `bs_swept_body_init`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_swept_body_redefine", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_swept_body_redefine(BsSweptBody* body, BsBuilder* builder);
 
         /// <summary>
         ///  Changes a body's pose and velocities at once: as a continuation of its move, or as a fresh start somewhere else.
@@ -3755,6 +3947,31 @@ namespace Backspin
     }
 
     /// <summary>
+    ///  The smallest convex solid that holds some points, such as a rock or a wedge. It never changes, so any number
+    ///  of threads can share one. A builder or a level that is given it keeps a copy.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct BsHull
+    {
+    }
+
+    /// <summary>
+    ///  What a query sweeps or overlaps with.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct BsVolume
+    {
+        /// <summary>
+        ///  Not read if there is a hull.
+        /// </summary>
+        public BsShape shape;
+        /// <summary>
+        ///  Null for the shape.
+        /// </summary>
+        public BsHull* hull;
+    }
+
+    /// <summary>
     ///  A cube of the grid, by its number along each axis.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
@@ -4005,11 +4222,11 @@ namespace Backspin
         /// </summary>
         public uint kind;
         /// <summary>
-        ///  Of a sphere or a capsule.
+        ///  Of a sphere, a capsule or a cylinder.
         /// </summary>
         public float radius;
         /// <summary>
-        ///  Of a capsule. It may be zero.
+        ///  Of a capsule or a cylinder. A capsule's may be zero.
         /// </summary>
         public float half_height;
         /// <summary>
@@ -4189,6 +4406,14 @@ namespace Backspin
         ///  That gravity, in m/s^2, or zero.
         /// </summary>
         public BsVec3 own_gravity;
+        /// <summary>
+        ///  Bit `i` is set if the joint that it was given at place `i`, counted from zero, has broken.
+        /// </summary>
+        public uint broken_joints;
+        /// <summary>
+        ///  Not used.
+        /// </summary>
+        public uint padding;
     }
 
     /// <summary>
@@ -4298,9 +4523,141 @@ namespace Backspin
         /// </summary>
         public BsVec3 other_local_point;
         /// <summary>
+        ///  Of a joint that broke: its place among the body's joints, counted from zero. It is zero for other kinds.
+        /// </summary>
+        public uint joint;
+        /// <summary>
         ///  Zeros. Later releases may give them a meaning.
         /// </summary>
-        public fixed uint reserved[8];
+        public fixed uint reserved[7];
+    }
+
+    /// <summary>
+    ///  Holds the body that owns it to another, or to the level. The default welds the owner to the world's origin.
+    ///
+    ///  A joint has a frame on each side, and keeps them together but for what its kind leaves free. That is its
+    ///  coordinate, which limits, a motor and a spring act on: an angle in radians, or a length in metres. It is zero
+    ///  where the frames agree, and grows as the owner turns about the axis or moves along it.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct BsJoint
+    {
+        /// <summary>
+        ///  The size of this struct.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  Which sort of joint.
+        /// </summary>
+        public uint kind;
+        /// <summary>
+        ///  The other body, which may be a mover, or `BS_NO_ID` for the level.
+        /// </summary>
+        public uint partner;
+        /// <summary>
+        ///  Whether the two bodies collide with each other before it breaks.
+        /// </summary>
+        public uint collides;
+        /// <summary>
+        ///  Its frame on the other side: in the partner's frame, or in the world for the level.
+        /// </summary>
+        public BsWorldPose anchor;
+        /// <summary>
+        ///  Its frame on the owner, in the owner's frame.
+        /// </summary>
+        public BsPose own;
+        /// <summary>
+        ///  Of a ball joint, a hinge or a slider, in both of those frames: +x.
+        /// </summary>
+        public BsVec3 axis;
+        /// <summary>
+        ///  Whether the coordinate is kept from `lower` to `upper`. A weld can have no limits.
+        /// </summary>
+        public uint has_limits;
+        /// <summary>
+        ///  An angle is from -pi to pi, and a length is within 1e5 m.
+        /// </summary>
+        public float lower;
+        /// <summary>
+        ///  Likewise, and at least `lower`.
+        /// </summary>
+        public float upper;
+        /// <summary>
+        ///  Whether `swing_limit` applies. Only a ball joint can have one.
+        /// </summary>
+        public uint has_swing_limit;
+        /// <summary>
+        ///  The greatest angle between the two axes, from 0.01 to pi radians.
+        /// </summary>
+        public float swing_limit;
+        /// <summary>
+        ///  Whether a motor drives the coordinate. A weld or a ball joint can have none.
+        /// </summary>
+        public uint has_motor;
+        /// <summary>
+        ///  In rad/s or m/s, within 1e4. At zero the motor is a brake.
+        /// </summary>
+        public float motor_speed;
+        /// <summary>
+        ///  The motor's most torque or force, up to 1e15 N m or N.
+        /// </summary>
+        public float motor_effort;
+        /// <summary>
+        ///  Whether a spring pulls the coordinate. A weld or a ball joint can have none.
+        /// </summary>
+        public uint has_spring;
+        /// <summary>
+        ///  The coordinate that it pulls towards.
+        /// </summary>
+        public float spring_rest;
+        /// <summary>
+        ///  Up to 1e15 N m/rad or N/m.
+        /// </summary>
+        public float spring_stiffness;
+        /// <summary>
+        ///  Up to 1e15 N m s/rad or N s/m.
+        /// </summary>
+        public float spring_damping;
+        /// <summary>
+        ///  The force that breaks it, averaged over a tick, from 0.001 N: infinite.
+        /// </summary>
+        public float breaking_force;
+        /// <summary>
+        ///  The torque that does, from 0.001 N m: infinite.
+        /// </summary>
+        public float breaking_torque;
+    }
+
+    /// <summary>
+    ///  A joint as its two sides stand. `BsBody.broken_joints` says whether it still holds them.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct BsJointReading
+    {
+        /// <summary>
+        ///  Its frame on the owner, in the world. The x axis of each frame is the joint's axis.
+        /// </summary>
+        public BsWorldPose own;
+        /// <summary>
+        ///  Its frame on the other side, in the world.
+        /// </summary>
+        public BsWorldPose anchor;
+        /// <summary>
+        ///  An angle from -pi to pi, or a length in metres.
+        /// </summary>
+        public float coordinate;
+        /// <summary>
+        ///  The other body, or `BS_NO_ID` for the level.
+        /// </summary>
+        public uint partner;
+        /// <summary>
+        ///  Whether that body is not in the world, or not in view. Then `anchor` is `own`, and `coordinate` is zero.
+        /// </summary>
+        public uint is_partner_missing;
+        /// <summary>
+        ///  Zeros. Later releases may give them a meaning.
+        /// </summary>
+        public fixed uint reserved[9];
     }
 
     /// <summary>
@@ -4338,7 +4695,7 @@ namespace Backspin
         /// </summary>
         public BsShape shape;
         /// <summary>
-        ///  Of a plane, a solid or a zone.
+        ///  Of a plane, a solid, a hull or a zone.
         /// </summary>
         public BsPose pose;
         /// <summary>
@@ -4365,6 +4722,19 @@ namespace Backspin
         ///  The layers that it is in, one bit each: the first.
         /// </summary>
         public uint layers;
+        /// <summary>
+        ///  Of a hull. Many pieces may share one.
+        /// </summary>
+        public BsHull* hull;
+        /// <summary>
+        ///  For a conveyor, the velocity at which its surface runs, in the world frame and up to 300 m/s. Only the part
+        ///  along a face counts.
+        /// </summary>
+        public BsVec3 conveyor;
+        /// <summary>
+        ///  Not used.
+        /// </summary>
+        public uint padding;
     }
 
     /// <summary>
@@ -5047,6 +5417,148 @@ namespace Backspin
     }
 
     /// <summary>
+    ///  The settings of a walker: a capsule on foot whose head is its +y, and which faces along its +z. Null stands for
+    ///  the defaults.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct BsWalker
+    {
+        /// <summary>
+        ///  The size of this struct.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  From 0.05 to 10 m: 0.35.
+        /// </summary>
+        public float radius;
+        /// <summary>
+        ///  The whole height when it stands, from twice the radius to 100 m: 1.8.
+        /// </summary>
+        public float height;
+        /// <summary>
+        ///  The same when it crouches, up to 100 m, and kept between twice the radius and `height`: 1.1.
+        /// </summary>
+        public float crouch_height;
+        /// <summary>
+        ///  From 1e-4 to 1e9 kg: 75.
+        /// </summary>
+        public float mass;
+        /// <summary>
+        ///  Its level speed at full tilt, up to 1,000 m/s: 5.
+        /// </summary>
+        public float top_speed;
+        /// <summary>
+        ///  The same when it crouches: 2.
+        /// </summary>
+        public float crouch_speed;
+        /// <summary>
+        ///  How fast it gains speed, up to 1e4 m/s^2: 25.
+        /// </summary>
+        public float acceleration;
+        /// <summary>
+        ///  How fast it loses speed, up to 1e4 m/s^2: 40.
+        /// </summary>
+        public float braking;
+        /// <summary>
+        ///  How fast it steers in the air, up to 1e4 m/s^2: 6.
+        /// </summary>
+        public float air_acceleration;
+        /// <summary>
+        ///  How fast its body turns to its facing, up to 50 rad/s: 20.
+        /// </summary>
+        public float turn_rate;
+        /// <summary>
+        ///  The upward speed of a jump, up to 1,000 m/s: 5.
+        /// </summary>
+        public float jump_speed;
+        /// <summary>
+        ///  How long after leaving the ground a jump still works, up to 1 s: 0.1.
+        /// </summary>
+        public float jump_grace;
+        /// <summary>
+        ///  The steepest slope that it can stand on, up to 1.5 radians: pi/4.
+        /// </summary>
+        public float max_slope;
+        /// <summary>
+        ///  The highest step that it walks up, up to 10 m, of which at most 0.9 of the radius counts: 0.3.
+        /// </summary>
+        public float step_height;
+        /// <summary>
+        ///  How far the ground may drop away before it falls, up to 10 m: 0.35.
+        /// </summary>
+        public float ground_snap;
+    }
+
+    /// <summary>
+    ///  One tick of a walker's controls. Every value is valid.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct BsWalkerInput
+    {
+        /// <summary>
+        ///  How fast to go to its right, with 127 for its top speed.
+        /// </summary>
+        public sbyte stick_right;
+        /// <summary>
+        ///  Likewise forward.
+        /// </summary>
+        public sbyte stick_forward;
+        /// <summary>
+        ///  The x, y and z of the direction in the world that is forward. Only its level part counts. With none, the
+        ///  walker goes on facing as it does.
+        /// </summary>
+        public fixed sbyte facing[3];
+        /// <summary>
+        ///  Not zero while the button is down. Holding it jumps once.
+        /// </summary>
+        public byte jump;
+        /// <summary>
+        ///  Not zero to crouch. Once this is zero, the walker stands up as soon as it has room.
+        /// </summary>
+        public byte crouch;
+        /// <summary>
+        ///  Not used.
+        /// </summary>
+        public byte padding;
+    }
+
+    /// <summary>
+    ///  What the controller remembers about one walker. Roll it back with the walker.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct BsWalkerState
+    {
+        /// <summary>
+        ///  Start with zeros.
+        /// </summary>
+        public fixed byte opaque[48];
+    }
+
+    /// <summary>
+    ///  What animation needs to know of a walker.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct BsWalkerStance
+    {
+        /// <summary>
+        ///  The size of this struct.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  Whether its feet are on something.
+        /// </summary>
+        public uint is_grounded;
+        /// <summary>
+        ///  Its level speed over the ground that it stands on or last stood on, in m/s.
+        /// </summary>
+        public float speed;
+        /// <summary>
+        ///  How far it has crouched, from 0 to 1.
+        /// </summary>
+        public float crouch;
+    }
+
+    /// <summary>
     ///  One player's side of a match. In each frame, hand it every datagram that has come in, advance it,
     ///  poll it for datagrams until there is none, and draw its poses.
     /// </summary>
@@ -5171,7 +5683,7 @@ namespace Backspin
         /// </summary>
         public uint kinds;
         /// <summary>
-        ///  The parts of all compounds and the legs of all movers: 4,096.
+        ///  The part slots of all compounds, hulls, movers and joints: 4,096.
         /// </summary>
         public uint parts;
         /// <summary>
@@ -5894,7 +6406,8 @@ namespace Backspin
         /// </summary>
         public System.IntPtr cast_ray;
         /// <summary>
-        ///  Sweeps a sphere, or a smaller copy of the shape of a body that is being moved.
+        ///  Sweeps a sphere, or a smaller copy of the shape of a body that is being moved, which may be of any
+        ///  `BsShapeKind`.
         /// </summary>
         public System.IntPtr sweep;
         /// <summary>
@@ -6098,8 +6611,8 @@ namespace Backspin
     }
 
     /// <summary>
-    ///  One ball, capsule or box that is in no world. It holds all that a move reads, so keep it in your own entity, copy
-    ///  it to rewind, and compare, send or store its bytes. Most of those are zeros.
+    ///  One ball, capsule, box or cylinder that is in no world. It holds all that a move reads, so keep it in your own
+    ///  entity, copy it to rewind, and compare, send or store its bytes. Most of those are zeros.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct BsSweptBody
@@ -6107,7 +6620,7 @@ namespace Backspin
         /// <summary>
         ///  Made by `bs_swept_body_init`.
         /// </summary>
-        public fixed byte opaque[464];
+        public fixed byte opaque[512];
     }
 
     /// <summary>

@@ -77,8 +77,14 @@
 // The `fuel_cost` of a thruster that burns nothing.
 #define BS_NO_FUEL -1.0
 
+// The most corners of a hull, and so of one of its faces.
+#define BS_MAX_HULL_CORNERS 64
+
 // The most bytes in a move's input, and in its state.
 #define BS_MAX_MOVE_LEN 512
+
+// How many of a world's part slots a joint takes.
+#define BS_JOINT_PART_SLOTS 32
 
 // The most modules of one ship.
 #define BS_MAX_MODULES 512
@@ -138,6 +144,10 @@ typedef struct BsClientClock BsClientClock;
 
 // Follows one body along a recording's poses. It needs no game and no level.
 typedef struct BsGhost BsGhost;
+
+// The smallest convex solid that holds some points, such as a rock or a wedge. It never changes, so any number
+// of threads can share one. A builder or a level that is given it keeps a copy.
+typedef struct BsHull BsHull;
 
 // Keeps track of which entities each observer sees. Answers are as of the last update.
 typedef struct BsInterest BsInterest;
@@ -617,9 +627,9 @@ typedef uint32_t BsShapeKind;
 typedef struct BsShape {
   // Which shape.
   BsShapeKind kind;
-  // Of a sphere or a capsule.
+  // Of a sphere, a capsule or a cylinder.
   float radius;
-  // Of a capsule. It may be zero.
+  // Of a capsule or a cylinder. A capsule's may be zero.
   float half_height;
   // Of a cuboid.
   struct BsVec3 half_extents;
@@ -646,7 +656,8 @@ typedef struct BsCollision {
   void *user;
   // Casts a ray.
   BsCastRayFn cast_ray;
-  // Sweeps a sphere, or a smaller copy of the shape of a body that is being moved.
+  // Sweeps a sphere, or a smaller copy of the shape of a body that is being moved, which may be of any
+  // `BsShapeKind`.
   BsSweepFn sweep;
   // If this is not null, it is the collision, and the callbacks are not used.
   const struct BsLevel *level;
@@ -726,6 +737,10 @@ typedef struct BsBody {
   BsBool has_own_gravity;
   // That gravity, in m/s^2, or zero.
   struct BsVec3 own_gravity;
+  // Bit `i` is set if the joint that it was given at place `i`, counted from zero, has broken.
+  uint32_t broken_joints;
+  // Not used.
+  uint32_t padding;
 } BsBody;
 
 // Where to draw a body.
@@ -782,9 +797,80 @@ typedef struct BsEvent {
   uint32_t other_part;
   // As `local_point`, for `other`. It is zero for the level.
   struct BsVec3 other_local_point;
+  // Of a joint that broke: its place among the body's joints, counted from zero. It is zero for other kinds.
+  uint32_t joint;
   // Zeros. Later releases may give them a meaning.
-  uint32_t reserved[8];
+  uint32_t reserved[7];
 } BsEvent;
+
+// One of `BS_JOINT_WELD` to `BS_JOINT_DISTANCE`.
+typedef uint32_t BsJointKind;
+
+// Holds the body that owns it to another, or to the level. The default welds the owner to the world's origin.
+//
+// A joint has a frame on each side, and keeps them together but for what its kind leaves free. That is its
+// coordinate, which limits, a motor and a spring act on: an angle in radians, or a length in metres. It is zero
+// where the frames agree, and grows as the owner turns about the axis or moves along it.
+typedef struct BsJoint {
+  // The size of this struct.
+  uint32_t size;
+  // Which sort of joint.
+  BsJointKind kind;
+  // The other body, which may be a mover, or `BS_NO_ID` for the level.
+  BsBodyId partner;
+  // Whether the two bodies collide with each other before it breaks.
+  BsBool collides;
+  // Its frame on the other side: in the partner's frame, or in the world for the level.
+  struct BsWorldPose anchor;
+  // Its frame on the owner, in the owner's frame.
+  struct BsPose own;
+  // Of a ball joint, a hinge or a slider, in both of those frames: +x.
+  struct BsVec3 axis;
+  // Whether the coordinate is kept from `lower` to `upper`. A weld can have no limits.
+  BsBool has_limits;
+  // An angle is from -pi to pi, and a length is within 1e5 m.
+  float lower;
+  // Likewise, and at least `lower`.
+  float upper;
+  // Whether `swing_limit` applies. Only a ball joint can have one.
+  BsBool has_swing_limit;
+  // The greatest angle between the two axes, from 0.01 to pi radians.
+  float swing_limit;
+  // Whether a motor drives the coordinate. A weld or a ball joint can have none.
+  BsBool has_motor;
+  // In rad/s or m/s, within 1e4. At zero the motor is a brake.
+  float motor_speed;
+  // The motor's most torque or force, up to 1e15 N m or N.
+  float motor_effort;
+  // Whether a spring pulls the coordinate. A weld or a ball joint can have none.
+  BsBool has_spring;
+  // The coordinate that it pulls towards.
+  float spring_rest;
+  // Up to 1e15 N m/rad or N/m.
+  float spring_stiffness;
+  // Up to 1e15 N m s/rad or N s/m.
+  float spring_damping;
+  // The force that breaks it, averaged over a tick, from 0.001 N: infinite.
+  float breaking_force;
+  // The torque that does, from 0.001 N m: infinite.
+  float breaking_torque;
+} BsJoint;
+
+// A joint as its two sides stand. `BsBody.broken_joints` says whether it still holds them.
+typedef struct BsJointReading {
+  // Its frame on the owner, in the world. The x axis of each frame is the joint's axis.
+  struct BsWorldPose own;
+  // Its frame on the other side, in the world.
+  struct BsWorldPose anchor;
+  // An angle from -pi to pi, or a length in metres.
+  float coordinate;
+  // The other body, or `BS_NO_ID` for the level.
+  BsBodyId partner;
+  // Whether that body is not in the world, or not in view. Then `anchor` is `own`, and `coordinate` is zero.
+  BsBool is_partner_missing;
+  // Zeros. Later releases may give them a meaning.
+  uint32_t reserved[9];
+} BsJointReading;
 
 // One of `BS_PIECE_*`.
 typedef uint32_t BsPieceKind;
@@ -805,7 +891,7 @@ typedef struct BsPiece {
   uint32_t triangle_count;
   // Of a solid or a zone.
   struct BsShape shape;
-  // Of a plane, a solid or a zone.
+  // Of a plane, a solid, a hull or a zone.
   struct BsPose pose;
   // Of a plane, in the world frame.
   struct BsVec3 normal;
@@ -819,6 +905,13 @@ typedef struct BsPiece {
   float kick;
   // The layers that it is in, one bit each: the first.
   uint32_t layers;
+  // Of a hull. Many pieces may share one.
+  const struct BsHull *hull;
+  // For a conveyor, the velocity at which its surface runs, in the world frame and up to 300 m/s. Only the part
+  // along a face counts.
+  struct BsVec3 conveyor;
+  // Not used.
+  uint32_t padding;
 } BsPiece;
 
 // A box whose sides are parallel to the world's axes. Its faces belong to it.
@@ -867,6 +960,14 @@ typedef struct BsHit {
   // Zeros. Later releases may give them a meaning.
   uint32_t reserved[5];
 } BsHit;
+
+// What a query sweeps or overlaps with.
+typedef struct BsVolume {
+  // Not read if there is a hull.
+  struct BsShape shape;
+  // Null for the shape.
+  const struct BsHull *hull;
+} BsVolume;
 
 // A world's settings. They are saved with its state.
 typedef struct BsWorldConfig {
@@ -1169,6 +1270,78 @@ typedef struct BsCourse {
   struct BsFlightInput flight;
 } BsCourse;
 
+// The settings of a walker: a capsule on foot whose head is its +y, and which faces along its +z. Null stands for
+// the defaults.
+typedef struct BsWalker {
+  // The size of this struct.
+  uint32_t size;
+  // From 0.05 to 10 m: 0.35.
+  float radius;
+  // The whole height when it stands, from twice the radius to 100 m: 1.8.
+  float height;
+  // The same when it crouches, up to 100 m, and kept between twice the radius and `height`: 1.1.
+  float crouch_height;
+  // From 1e-4 to 1e9 kg: 75.
+  float mass;
+  // Its level speed at full tilt, up to 1,000 m/s: 5.
+  float top_speed;
+  // The same when it crouches: 2.
+  float crouch_speed;
+  // How fast it gains speed, up to 1e4 m/s^2: 25.
+  float acceleration;
+  // How fast it loses speed, up to 1e4 m/s^2: 40.
+  float braking;
+  // How fast it steers in the air, up to 1e4 m/s^2: 6.
+  float air_acceleration;
+  // How fast its body turns to its facing, up to 50 rad/s: 20.
+  float turn_rate;
+  // The upward speed of a jump, up to 1,000 m/s: 5.
+  float jump_speed;
+  // How long after leaving the ground a jump still works, up to 1 s: 0.1.
+  float jump_grace;
+  // The steepest slope that it can stand on, up to 1.5 radians: pi/4.
+  float max_slope;
+  // The highest step that it walks up, up to 10 m, of which at most 0.9 of the radius counts: 0.3.
+  float step_height;
+  // How far the ground may drop away before it falls, up to 10 m: 0.35.
+  float ground_snap;
+} BsWalker;
+
+// One tick of a walker's controls. Every value is valid.
+typedef struct BsWalkerInput {
+  // How fast to go to its right, with 127 for its top speed.
+  int8_t stick_right;
+  // Likewise forward.
+  int8_t stick_forward;
+  // The x, y and z of the direction in the world that is forward. Only its level part counts. With none, the
+  // walker goes on facing as it does.
+  int8_t facing[3];
+  // Not zero while the button is down. Holding it jumps once.
+  uint8_t jump;
+  // Not zero to crouch. Once this is zero, the walker stands up as soon as it has room.
+  uint8_t crouch;
+  // Not used.
+  uint8_t padding;
+} BsWalkerInput;
+
+// What the controller remembers about one walker. Roll it back with the walker.
+typedef struct BsWalkerState {
+  // Start with zeros.
+  uint8_t opaque[48];
+} BsWalkerState;
+
+// What animation needs to know of a walker.
+typedef struct BsWalkerStance {
+  // The size of this struct.
+  uint32_t size;
+  // Whether its feet are on something.
+  BsBool is_grounded;
+  // Its level speed over the ground that it stands on or last stood on, in m/s.
+  float speed;
+  // How far it has crouched, from 0 to 1.
+  float crouch;
+} BsWalkerStance;
+
 // Describes a body. It is asked again whenever the body's state has changed.
 typedef void (*BsBodyFn)(void *user, struct BsBuilder *builder, const void *kind, const void *state);
 
@@ -1225,7 +1398,7 @@ typedef BsRuling (*BsRevealsFn)(void *user,
 // Clears what some players should not be sent, in a copy of a body's state.
 typedef void (*BsRedactFn)(void *user, const void *kind, void *state);
 
-// The most parts and legs that a body of this kind has in any state. That many part slots are reserved at
+// The most that `bs_builder_part_slots` gives for a body of this kind in any state. That many are reserved at
 // its spawn, and it can always grow that far and never further. Give 0 to reserve none. A kind
 // that rules spawn can have no parts but these.
 typedef uint32_t (*BsMaxPartsFn)(void *user, const void *kind);
@@ -1342,7 +1515,7 @@ typedef struct BsCapacity {
   uint32_t visible;
   // The different kinds that are in use at once, with the game's child kinds, at 64 kB each: 64.
   uint32_t kinds;
-  // The parts of all compounds and the legs of all movers: 4,096.
+  // The part slots of all compounds, hulls, movers and joints: 4,096.
   uint32_t parts;
   // The visible bodies that a client can predict: 256.
   uint32_t predicted;
@@ -1691,11 +1864,11 @@ typedef struct BsReplicationConfig {
 // entity once the call has returned.
 typedef void (*BsReplicaEventFn)(void *user, uint32_t id, BsBool has_entered);
 
-// One ball, capsule or box that is in no world. It holds all that a move reads, so keep it in your own entity, copy
-// it to rewind, and compare, send or store its bytes. Most of those are zeros.
+// One ball, capsule, box or cylinder that is in no world. It holds all that a move reads, so keep it in your own
+// entity, copy it to rewind, and compare, send or store its bytes. Most of those are zeros.
 typedef struct BsSweptBody {
   // Made by `bs_swept_body_init`.
-  uint8_t opaque[464];
+  uint8_t opaque[512];
 } BsSweptBody;
 
 // Pushes the body that is at `index` among those that are moved. Its view's rays and sweeps find the host's
@@ -1815,6 +1988,9 @@ typedef void (*BsSweptControlFn)(void *user, uint32_t index, struct BsView *view
 // A box that reaches `half_extents` each way.
 #define BS_SHAPE_CUBOID 2
 
+// A cylinder of `radius` with flat ends, which reaches `half_height` each way on y.
+#define BS_SHAPE_CYLINDER 3
+
 // That tick, or a later one, was already settled. Nothing changed.
 #define BS_RECONCILED_STALE 0
 
@@ -1885,6 +2061,25 @@ typedef void (*BsSweptControlFn)(void *user, uint32_t index, struct BsView *view
 // The body has met a sensor, and is already in or has crossed eight sensors and zones in this tick.
 #define BS_EVENT_OVER_SENSORS 16
 
+// The `joint` that the body owns has broken. Only the owner is told, and `other` is `BS_NO_ID`.
+#define BS_EVENT_JOINT_BROKE 17
+
+// It keeps the two frames together.
+#define BS_JOINT_WELD 0
+
+// It keeps their origins together, and lets them turn every way. Its coordinate is the twist about `axis`.
+#define BS_JOINT_BALL 1
+
+// It lets the owner turn about `axis`.
+#define BS_JOINT_HINGE 2
+
+// It lets the owner move along `axis`, without turning.
+#define BS_JOINT_SLIDER 3
+
+// It keeps the origins from `lower` to `upper` metres apart, whatever `has_limits` is. It is a rope if `lower` is
+// zero, and a rod if they are equal.
+#define BS_JOINT_DISTANCE 4
+
 // An endless plane through `pose.position`, solid on the side away from `normal`. Use few.
 #define BS_PIECE_PLANE 0
 
@@ -1902,6 +2097,9 @@ typedef void (*BsSweptControlFn)(void *user, uint32_t index, struct BsView *view
 
 // A zone in which velocity and spin decay as exp(-drag t).
 #define BS_PIECE_MUD 5
+
+// A solid `hull` at `pose`.
+#define BS_PIECE_HULL 6
 
 // A force in newtons, for the whole tick.
 #define BS_PUSH_FORCE 0
@@ -2268,6 +2466,33 @@ BsStatus bs_verify_motion(const struct BsMotion *claimed,
                           struct BsTolerance tolerance,
                           BsBool *is_approved);
 
+// Makes the hull of 4 to 65,536 points, each within 1e4 m of its origin. They may repeat, and lie inside it. It
+// must be at least 1 cm thick, and have at most `BS_MAX_HULL_CORNERS`. It takes 3 kB.
+BsStatus bs_hull_create(const struct BsVec3 *points,
+                        uint32_t count,
+                        const struct BsMemory *memory,
+                        struct BsHull **hull);
+
+// Frees a hull. No other handle keeps hold of one.
+BsStatus bs_hull_destroy(struct BsHull *hull);
+
+// Lists a hull's corners, in the order in which they came among its points.
+BsStatus bs_hull_corners(const struct BsHull *hull,
+                         struct BsVec3 *corners,
+                         uint32_t capacity,
+                         uint32_t *count);
+
+// Lists the indices of the corners of one face, anticlockwise as seen from outside, for drawing it. It gives
+// `BS_NONE` for a `face` past the last.
+BsStatus bs_hull_face(const struct BsHull *hull,
+                      uint32_t face,
+                      uint32_t *indices,
+                      uint32_t capacity,
+                      uint32_t *count);
+
+// The mass properties of a hull that is filled evenly with `kilograms`.
+BsStatus bs_mass_of_hull(const struct BsHull *hull, float kilograms, struct BsMass *mass);
+
 // Makes room for so many `entities` and `observers`, who each keep track of the `nearby` entities
 // that matter most. `config` may be null.
 BsStatus bs_interest_create(const struct BsInterestConfig *config,
@@ -2431,12 +2656,23 @@ BsStatus bs_world_body(const struct BsWorld *world,
                        struct BsBody *body,
                        uint32_t size);
 
-// Lists a body's parts, for drawing it. A body of one shape is one part.
+// Lists a body's parts, for drawing it. A body of one shape is one part. Its hulls are not among
+// them: `bs_world_hull` gives those, and hits number them after these.
 BsStatus bs_world_parts(const struct BsWorld *world,
                         BsBodyId id,
                         struct BsPart *parts,
                         uint32_t capacity,
                         uint32_t *count);
+
+// Gives the pose in the body of the hull at `index` among a body's hulls, and lists its corners, from which
+// `bs_hull_create` makes the same hull. It gives `BS_NONE` for an index past the last.
+BsStatus bs_world_hull(const struct BsWorld *world,
+                       BsBodyId id,
+                       uint32_t index,
+                       struct BsPose *pose,
+                       struct BsVec3 *corners,
+                       uint32_t capacity,
+                       uint32_t *count);
 
 // Lists every body in id order, with its pose `fraction` of the way through the last step. At 1 that
 // is exactly where it stands. Any other is only for drawing.
@@ -2460,6 +2696,26 @@ BsStatus bs_builder_shape(struct BsBuilder *builder, const struct BsShape *shape
 
 // Makes the body a compound of 1 to 512 parts. Each takes one of the world's part slots.
 BsStatus bs_builder_compound(struct BsBuilder *builder, const struct BsPart *parts, uint32_t count);
+
+// Makes the body one solid hull, whose origin is the body's, with a `mass` from 1e-4 to 1e9 kg. It takes part
+// slots: 9 for 16 corners, and 32 for 64.
+BsStatus bs_builder_hull(struct BsBuilder *builder,
+                         const struct BsHull *hull,
+                         float mass);
+
+// Adds a hull to a compound, after its other parts. A body that was one shape becomes a compound of this hull
+// alone. Of a builder's room for 512 parts, a hull takes one, and one more for every three corners.
+BsStatus bs_builder_add_hull(struct BsBuilder *builder,
+                             const struct BsHull *hull,
+                             struct BsPose pose,
+                             float mass);
+
+// Gives the body this mass, centre of mass and inertia, in place of those of its shape or parts.
+BsStatus bs_builder_mass_properties(struct BsBuilder *builder, const struct BsMass *mass);
+
+// How many of a world's part slots the body takes, for its parts, hulls, sensor parts, legs and joints.
+BsStatus bs_builder_part_slots(const struct BsBuilder *builder,
+                               uint32_t *slots);
 
 // Makes the whole body a sensor, which passes through everything and reports the bodies that enter and leave
 // it. This also sets its gravity scale to zero, so that it floats.
@@ -2485,6 +2741,9 @@ BsStatus bs_builder_gravity_scale(struct BsBuilder *builder, float scale);
 
 // Stops contacts and torques from turning the body about the world's x, y or z axis.
 BsStatus bs_builder_lock_rotation(struct BsBuilder *builder, BsBool x, BsBool y, BsBool z);
+
+// Keeps the body's centre of mass from moving along the world's x, y or z axis.
+BsStatus bs_builder_lock_translation(struct BsBuilder *builder, BsBool x, BsBool y, BsBool z);
 
 // Makes the body a mover, which pushes others and is never pushed. Up to 32 `legs` lead from `start`
 // back to it, and each takes a part slot. It begins `phase` ticks into its loop. With `on_trigger`,
@@ -2543,10 +2802,33 @@ BsStatus bs_world_events_of(const struct BsWorld *world,
                             uint32_t *count);
 
 // Sets the defaults.
+BsStatus bs_joint_init(struct BsJoint *joint, uint32_t size);
+
+// Gives the body one more joint, up to 8, which it then owns. Any number of others may name it. A joint does
+// nothing while its partner is missing, out of bounds or a sensor. One that has broken stays so until the body
+// is defined without it.
+BsStatus bs_builder_joint(struct BsBuilder *builder,
+                          const struct BsJoint *joint);
+
+// Lists the joints that a body owns, in the order in which it was given them, broken ones included.
+BsStatus bs_world_joints(const struct BsWorld *world,
+                         BsBodyId id,
+                         struct BsJointReading *readings,
+                         uint32_t capacity,
+                         uint32_t *count);
+
+// Reads a `joint` that the game gives to `owner`, which is this body or a neighbour. Its values are not checked
+// here.
+BsStatus bs_view_joint(const struct BsView *view,
+                       BsBodyId owner,
+                       const struct BsJoint *joint,
+                       struct BsJointReading *reading);
+
+// Sets the defaults.
 BsStatus bs_piece_init(struct BsPiece *piece, uint32_t size);
 
 // Builds a level from a copy of `pieces`, at about 64 bytes a triangle. Hits and events name a piece
-// by its index here.
+// by its index here. Until it returns, each piece that is a hull takes a further block of 3 kB.
 BsStatus bs_level_create(const struct BsPiece *pieces,
                          uint32_t count,
                          const struct BsMemory *memory,
@@ -2591,10 +2873,10 @@ BsStatus bs_level_cast_ray(const struct BsLevel *level,
                            uint32_t layers,
                            struct BsHit *hit);
 
-// The first surface of the level's `layers` that a shape touches as it moves without turning, or
+// The first surface of the level's `layers` that a volume touches as it moves without turning, or
 // `BS_NONE`.
 BsStatus bs_level_sweep(const struct BsLevel *level,
-                        const struct BsShape *shape,
+                        const struct BsVolume *volume,
                         struct BsWorldPose from,
                         struct BsPosition to,
                         uint32_t layers,
@@ -2617,19 +2899,19 @@ BsStatus bs_world_cast_ray(const struct BsWorld *world,
                            const struct BsFilter *filter,
                            struct BsHit *hit);
 
-// The first surface that a shape touches as it moves without turning, or `BS_NONE`.
+// The first surface that a volume touches as it moves without turning, or `BS_NONE`.
 BsStatus bs_world_sweep(const struct BsWorld *world,
                         const struct BsLevel *level,
-                        const struct BsShape *shape,
+                        const struct BsVolume *volume,
                         struct BsWorldPose from,
                         struct BsPosition to,
                         const struct BsFilter *filter,
                         struct BsHit *hit);
 
-// Lists the deepest point of each piece, and then of each body, that a shape touches or overlaps.
+// Lists the deepest point of each piece, and then of each body, that a volume touches or overlaps.
 BsStatus bs_world_overlaps(const struct BsWorld *world,
                            const struct BsLevel *level,
-                           const struct BsShape *shape,
+                           const struct BsVolume *volume,
                            struct BsWorldPose pose,
                            const struct BsFilter *filter,
                            struct BsHit *hits,
@@ -2639,8 +2921,8 @@ BsStatus bs_world_overlaps(const struct BsWorld *world,
 // Sets the defaults.
 BsStatus bs_world_config_init(struct BsWorldConfig *config, uint32_t size);
 
-// Makes an empty world with room for so many `bodies`, and so many `parts` of compounds and legs of
-// movers, each up to 1,048,576. `config` may be null.
+// Makes an empty world with room for so many `bodies`, and so many `parts` slots for compounds, hulls,
+// movers and joints, each up to 1,048,576. `config` may be null.
 BsStatus bs_world_create(const struct BsWorldConfig *config,
                          uint32_t bodies,
                          uint32_t parts,
@@ -2902,6 +3184,44 @@ BsStatus bs_map_choose(const struct BsMap *map,
                        struct BsQuat rotation,
                        struct BsCourse *course,
                        uint32_t size);
+
+// Sets the defaults.
+BsStatus bs_walker_init(struct BsWalker *walker, uint32_t size);
+
+// The stick tilted to the walker's `right` and `forward`, each from -1 to 1. `facing` may have any length, and is
+// zero for none.
+struct BsWalkerInput bs_walker_input(float right,
+                                     float forward,
+                                     struct BsVec3 facing);
+
+// The least that a game's `reach` must give for a walker, in metres.
+BsStatus bs_walker_reach(const struct BsWalker *walker, float *reach);
+
+// Reads a walker's state.
+BsStatus bs_walker_stance(const struct BsWalkerState *state,
+                          struct BsWalkerStance *stance,
+                          uint32_t size);
+
+// Makes the body the capsule of a walker that is in this `state`, which is shorter as it crouches.
+BsStatus bs_builder_walker(struct BsBuilder *builder,
+                           const struct BsWalker *walker,
+                           const struct BsWalkerState *state);
+
+// Queues one tick's pushes on a walker. Call it once before each step, and then redefine the body from
+// `bs_builder_walker`, so that its capsule follows a crouch.
+BsStatus bs_world_drive_walker(struct BsWorld *world,
+                               BsBodyId id,
+                               const struct BsLevel *level,
+                               const struct BsWalker *walker,
+                               struct BsWalkerState *state,
+                               const struct BsWalkerInput *input);
+
+// As `bs_world_drive_walker`, in a game's `control` or a swept move's. A game's `body` follows the state by
+// itself, and a swept body needs `bs_swept_body_redefine` after each move.
+BsStatus bs_view_drive_walker(struct BsView *view,
+                              const struct BsWalker *walker,
+                              struct BsWalkerState *state,
+                              const struct BsWalkerInput *input);
 
 // Makes a client that has not yet joined. `config` and `capacity` may be null.
 BsStatus bs_client_create(const struct BsGame *game,
@@ -3247,7 +3567,7 @@ BsStatus bs_server_rewind_cast_ray(const struct BsServer *server,
 BsStatus bs_server_rewind_sweep(const struct BsServer *server,
                                 struct BsPeerId peer,
                                 const struct BsLevel *level,
-                                const struct BsShape *shape,
+                                const struct BsVolume *volume,
                                 struct BsWorldPose from,
                                 struct BsPosition to,
                                 const struct BsFilter *filter,
@@ -3361,9 +3681,10 @@ BsStatus bs_view_cast_ray(const struct BsView *view,
                           const struct BsFilter *filter,
                           struct BsHit *hit);
 
-// As `bs_world_sweep`, over the level and the neighbours.
+// As `bs_world_sweep`, over the level and the neighbours. A `BsSweepFn` sweeps only shapes, so in a swept move on
+// the host's callbacks a hull needs a filter with `bodies_only`.
 BsStatus bs_view_sweep(const struct BsView *view,
-                       const struct BsShape *shape,
+                       const struct BsVolume *volume,
                        struct BsWorldPose from,
                        struct BsPosition to,
                        const struct BsFilter *filter,
@@ -3371,7 +3692,7 @@ BsStatus bs_view_sweep(const struct BsView *view,
 
 // As `bs_world_overlaps`, over the level and the neighbours.
 BsStatus bs_view_overlaps(const struct BsView *view,
-                          const struct BsShape *shape,
+                          const struct BsVolume *volume,
                           struct BsWorldPose pose,
                           const struct BsFilter *filter,
                           struct BsHit *hits,
@@ -3996,8 +4317,8 @@ BsStatus bs_replicator_write_snapshot(struct BsReplicator *replicator,
                                       uint32_t capacity,
                                       uint32_t *len);
 
-// Makes a body as `builder` describes it: one solid shape, and no mover or sensor. `id` is under 2^28, and differs
-// from those of the bodies that it is moved with.
+// Makes a body as `builder` describes it: one solid shape with no joints, and no hull, mover or sensor. `id` is
+// under 2^28, and differs from those of the bodies that it is moved with.
 BsStatus bs_swept_body_init(BsBodyId id,
                             const struct BsBuilder *builder,
                             const struct BsMotion *motion,
@@ -4005,6 +4326,10 @@ BsStatus bs_swept_body_init(BsBodyId id,
 
 // Reads a body.
 BsStatus bs_swept_body_read(const struct BsSweptBody *swept, struct BsBody *body, uint32_t size);
+
+// Changes what a body is made of, as `bs_world_redefine` does, within the limits of `bs_swept_body_init`.
+BsStatus bs_swept_body_redefine(struct BsSweptBody *body,
+                                const struct BsBuilder *builder);
 
 // Changes a body's pose and velocities at once: as a continuation of its move, or as a fresh start somewhere else.
 BsStatus bs_swept_body_set_motion(struct BsSweptBody *body,

@@ -23,12 +23,19 @@ void check(int holds, const char *text, const char *file, int line);
 #define PLACED(x, y, z) ((BsWorldPose){P(x, y, z), UNTURNED})
 #define REST(x, y, z) (&(BsMotion){.position = {x, y, z}, .rotation = {0, 0, 0, 1}})
 #define SPHERE(r) (&(BsShape){.kind = BS_SHAPE_SPHERE, .radius = r})
+#define CUBOID(x, y, z) (&(BsShape){.kind = BS_SHAPE_CUBOID, .half_extents = {x, y, z}})
+#define CYLINDER(r, h) (&(BsShape){.kind = BS_SHAPE_CYLINDER, .radius = r, .half_height = h})
+#define VOLUME(of) (&(BsVolume){.shape = *of})
 #define PI 3.14159265f
 
 int is_near(BsVec3 vector, BsPosition expected, double tolerance);
 int is_at(BsPosition position, BsPosition expected, double tolerance);
 BsLevel *new_floor(void);
+// A floor at y = 0 as the host's callbacks, for balls, and for capsules and cylinders that stand upright. If `user` is
+// not null, its normal is that.
+BsCollision host_floor(void);
 BsWorld *new_weightless_world(void);
+BsBuilder *new_builder(void);
 BsBody body_of(const BsWorld *world, BsBodyId id);
 void add_ball(BsWorld *world, BsBodyId id, const BsMotion *motion);
 void run(BsWorld *world, const BsLevel *level, int ticks);
@@ -50,6 +57,10 @@ BsGame drifting_balls(void);
 Match start_match(const BsGame *game);
 // The same with room for more, and as yet no body.
 Match start_empty_match(const BsGame *game, uint32_t bodies, uint32_t parts);
+BsBody on_server(const Match *match, BsBodyId id);
+BsBody on_client(const Match *match, BsBodyId id);
+// No state that the client predicted has differed from the server's hash of it.
+void check_in_step(const Match *match);
 BsBodyId spawn_ball(Match *match, float radius, const BsMotion *motion);
 void play(Match *match, int frames);
 void end_match(Match *match);

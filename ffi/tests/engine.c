@@ -3,26 +3,6 @@
 
 #define FRAME (10 * BS_MILLISECOND)
 
-// A floor at y = 0. If `user` is not null, its normal is that.
-static BsBool meet_floor(void *user, float radius, BsPosition from, BsPosition to, BsSurfaceHit *hit) {
-    double start = from.y - (double)radius, end = to.y - (double)radius;
-    double share = start <= 0 ? 0 : start / (start - end);
-    hit->distance = bs_vec3_length(bs_position_sub(to, from)) * (float)share;
-    hit->point = P(from.x + (to.x - from.x) * share, 0, from.z + (to.z - from.z) * share);
-    hit->normal = user ? *(BsVec3 *)user : V(0, 1, 0);
-    hit->material.restitution = 0.5f, hit->id = 77;
-    return start <= 0 || end <= 0;
-}
-
-static BsBool ray(void *user, const BsPosition *from, const BsPosition *to, uint32_t mask, BsSurfaceHit *hit) {
-    return meet_floor(user, 0, *from, *to, hit);
-}
-
-static BsBool sweep(void *user, const BsShape *shape, const BsWorldPose *from, const BsPosition *to, uint32_t mask,
-                    BsSurfaceHit *hit) {
-    return meet_floor(user, shape->radius, from->position, *to, hit);
-}
-
 static void shove(void *user, uint32_t index, BsView *view) {
     BsTick tick;
     FAILS(bs_view_tick(view, &tick), STATE, "has no game");
@@ -47,7 +27,7 @@ static void test_sweeper(void) {
     FAILS(bs_swept_body_init(1u << 28, builder, REST(0, 0, 0), balls), INVALID, "id");
     OK(bs_swept_body_init(3, builder, REST(0, 0.55, 0), balls));
     FAILS(bs_sweeper_advance(sweeper, balls, 1, &floor, NULL, NULL), POINTER, "callback is null");
-    floor.cast_ray = ray, floor.sweep = sweep;
+    floor = host_floor();
     FAILS(bs_sweeper_advance(sweeper, balls, 2, &floor, NULL, NULL), FULL, "room for 1");
     FAILS(bs_sweeper_advance(sweeper, NULL, 1, &floor, NULL, NULL), POINTER, "null");
 

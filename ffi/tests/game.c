@@ -1,11 +1,7 @@
 // A game's callbacks, and what they can see and do.
 #include "check.h"
 
-static BsMotion motion_of(const Match *match, BsBodyId id) {
-    const BsWorld *world = NULL;
-    OK(bs_server_world(match->server, &world));
-    return body_of(world, id).motion;
-}
+static BsMotion motion_of(const Match *match, BsBodyId id) { return on_server(match, id).motion; }
 
 static void step(Match *match, int ticks) {
     while (ticks--) OK(bs_server_step(match->server, 0, match->level));
@@ -34,9 +30,9 @@ static void look_and_push(void *user, BsView *view, const void *kind, void *stat
 
     CHECK(bs_view_cast_ray(view, P(1, 5, 0), P(9, 5, 0), NULL, hits) == BS_OK && hits->body == 1);
     NONE(bs_view_cast_ray(view, P(5, 5, 0), P(99, 5, 0), NULL, hits));
-    OK(bs_view_sweep(view, SPHERE(1), PLACED(0, 5, 0), P(0, 0, 0), &(BsFilter){12, .solid_to = 0}, hits));
+    OK(bs_view_sweep(view, VOLUME(SPHERE(1)), PLACED(0, 5, 0), P(0, 0, 0), &(BsFilter){12, .solid_to = 0}, hits));
     NEAR(hits->distance, 4, 1e-3);
-    CHECK(bs_view_overlaps(view, SPHERE(1), PLACED(2, 5, 0), NULL, hits, 2, &count) == BS_OK && count == 1);
+    CHECK(bs_view_overlaps(view, VOLUME(SPHERE(1)), PLACED(2, 5, 0), NULL, hits, 2, &count) == BS_OK && count == 1);
 
     OK(bs_view_set_gravity(view, &V(0, 0, 0)));
     CHECK(bs_view_body(view, &body, sizeof body) == BS_OK && body.has_own_gravity);
@@ -201,7 +197,6 @@ static void a_secret_reaches_only_its_owner(void) {
     Match match = start_match(&game);
     const BsBodyId other = spawn_ball(&match, 1, REST(5, 5, 0));
     BsRelevance known;
-    BsClientStats stats;
     Spy spy;
     play(&match, 20);
     match.input = 1;
@@ -211,7 +206,7 @@ static void a_secret_reaches_only_its_owner(void) {
     CHECK(bs_server_state(match.server, other, &spy, sizeof spy) == BS_OK && spy.secret == 9 * 20);
     CHECK(bs_client_state(match.client, other, &spy, sizeof spy) == BS_OK && spy.secret == 0);
     CHECK(bs_client_state(match.client, match.player, &spy, sizeof spy) == BS_OK && spy.secret >= 19);
-    CHECK(bs_client_stats(match.client, &stats, sizeof stats) == BS_OK && stats.wrong_hashes == 0);
+    check_in_step(&match);
     end_match(&match);
 }
 

@@ -48,11 +48,11 @@ static void values_out_of_range_are_refused(void) {
     OK(bs_world_digest(world, &after));
     CHECK(before == after);
 
-    FAILS(bs_mass_of_shape(&(BsShape){.kind = 3}, 1, &(BsMass){0}), INVALID, "3 is not a BsShapeKind");
+    FAILS(bs_mass_of_shape(&(BsShape){.kind = 4}, 1, &(BsMass){0}), INVALID, "4 is not a BsShapeKind");
     FAILS(bs_world_create(NULL, UINT32_MAX, 0, NULL, &other), INVALID, "capacity");
     // It would be 60 if it were cut to 16 bits.
     FAILS(bs_world_create(&(BsWorldConfig){.size = 8, .tick_rate = 65596}, 1, 0, NULL, &other), INVALID, "tick rate");
-    FAILS(bs_level_create(&(BsPiece){.size = 8, .kind = 6}, 1, NULL, &(BsLevel *){0}), INVALID, "BsPieceKind");
+    FAILS(bs_level_create(&(BsPiece){.size = 8, .kind = 7}, 1, NULL, &(BsLevel *){0}), INVALID, "BsPieceKind");
     BsBallState garbage = {{9, 9, 9, 9}};
     FAILS(bs_world_drive_ball(world, 0, NULL, &garbage, &(BsBallInput){0}), INVALID, "BsBallState");
     OK(bs_world_destroy(world));

@@ -4,8 +4,9 @@
 
 #include "check.h"
 
-void test_abi1(void), test_control(void), test_engine(void), test_game(void), test_guards(void), test_math(void),
-    test_net(void), test_parts(void), test_replay(void), test_spawning(void), test_world(void);
+void test_abi1(void), test_control(void), test_engine(void), test_game(void), test_guards(void), test_hulls(void),
+    test_joints(void), test_math(void), test_net(void), test_parts(void), test_replay(void), test_shapes(void),
+    test_spawning(void), test_walker(void), test_world(void);
 
 static int checks, failures;
 
@@ -23,7 +24,11 @@ static void *run_all(void *unused) {
     test_math();
     test_parts();
     test_world();
+    test_shapes();
+    test_hulls();
+    test_joints();
     test_control();
+    test_walker();
     test_game();
     test_net();
     test_replay();

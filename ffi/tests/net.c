@@ -93,7 +93,7 @@ static void a_client_learns_what_the_server_has(void) {
     AT(seen.position, 0, 5, 9, 0.01);
     OK(bs_server_rewind_cast_ray(match.server, match.peer, match.level, P(0, 5, 1), P(0, 5, 20), NULL, &hit));
     NEAR(hit.distance, 6, 0.01);
-    OK(bs_server_rewind_sweep(match.server, match.peer, match.level, SPHERE(1), PLACED(0, 5, 2), P(0, 5, 20), NULL, &hit));
+    OK(bs_server_rewind_sweep(match.server, match.peer, match.level, VOLUME(SPHERE(1)), PLACED(0, 5, 2), P(0, 5, 20), NULL, &hit));
     NEAR(hit.distance, 4, 0.01);
 
     BsMotion dive = *REST(0, 5, 0);

@@ -17,6 +17,33 @@ BsLevel *new_floor(void) {
     return level;
 }
 
+static BsBool meet_floor(void *user, float depth, BsPosition from, BsPosition to, BsSurfaceHit *hit) {
+    double start = from.y - (double)depth, end = to.y - (double)depth;
+    double share = start <= 0 ? 0 : start / (start - end);
+    hit->distance = bs_vec3_length(bs_position_sub(to, from)) * (float)share;
+    hit->point = P(from.x + (to.x - from.x) * share, 0, from.z + (to.z - from.z) * share);
+    hit->normal = user ? *(BsVec3 *)user : V(0, 1, 0);
+    hit->material.restitution = 0.5f, hit->id = 77;
+    return start <= 0 || end <= 0;
+}
+
+static BsBool ray(void *user, const BsPosition *from, const BsPosition *to, uint32_t mask, BsSurfaceHit *hit) {
+    return meet_floor(user, 0, *from, *to, hit);
+}
+
+static BsBool sweep(void *user, const BsShape *shape, const BsWorldPose *from, const BsPosition *to, uint32_t mask,
+                    BsSurfaceHit *hit) {
+    const float depth = shape->half_height + (shape->kind == BS_SHAPE_CYLINDER ? 0 : shape->radius);
+    return meet_floor(user, depth, from->position, *to, hit);
+}
+
+BsCollision host_floor(void) {
+    BsCollision floor;
+    OK(bs_collision_init(&floor, sizeof floor));
+    floor.cast_ray = ray, floor.sweep = sweep;
+    return floor;
+}
+
 static BsWorldConfig weightless(void) {
     BsWorldConfig config;
     OK(bs_world_config_init(&config, sizeof config));
@@ -31,6 +58,12 @@ BsWorld *new_weightless_world(void) {
     return world;
 }
 
+BsBuilder *new_builder(void) {
+    BsBuilder *builder = NULL;
+    OK(bs_builder_create(NULL, &builder));
+    return builder;
+}
+
 BsBody body_of(const BsWorld *world, BsBodyId id) {
     BsBody body = {0};
     OK(bs_world_body(world, id, &body, sizeof body));
@@ -38,8 +71,7 @@ BsBody body_of(const BsWorld *world, BsBodyId id) {
 }
 
 void add_ball(BsWorld *world, BsBodyId id, const BsMotion *motion) {
-    BsBuilder *ball;
-    OK(bs_builder_create(NULL, &ball));
+    BsBuilder *ball = new_builder();
     OK(bs_world_insert(world, id, ball, motion));
     OK(bs_builder_destroy(ball));
 }
@@ -85,6 +117,23 @@ Match start_match(const BsGame *game) {
     match.player = spawn_ball(&match, 0.5f, REST(0, 5, 0));
     OK(bs_server_assign(match.server, match.peer, match.player));
     return match;
+}
+
+BsBody on_server(const Match *match, BsBodyId id) {
+    const BsWorld *world = NULL;
+    OK(bs_server_world(match->server, &world));
+    return body_of(world, id);
+}
+
+BsBody on_client(const Match *match, BsBodyId id) {
+    const BsWorld *world = NULL;
+    OK(bs_client_world(match->client, &world));
+    return body_of(world, id);
+}
+
+void check_in_step(const Match *match) {
+    BsClientStats stats;
+    CHECK(bs_client_stats(match->client, &stats, sizeof stats) == BS_OK && stats.wrong_hashes == 0);
 }
 
 BsBodyId spawn_ball(Match *match, float radius, const BsMotion *motion) {

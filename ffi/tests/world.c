@@ -150,16 +150,16 @@ static void queries_find_what_their_filters_allow(void) {
     CHECK(hits->body == 4 && hits->piece == BS_NO_ID && hits->distance == 2.5f);
     OK(bs_filter_init(&filter, sizeof filter));
     filter.solid_to = 4;
-    OK(bs_world_sweep(world, level, SPHERE(1), PLACED(0, 5, 0), P(0, -1, 0), &filter, hits));
+    OK(bs_world_sweep(world, level, VOLUME(SPHERE(1)), PLACED(0, 5, 0), P(0, -1, 0), &filter, hits));
     CHECK(hits->body == BS_NO_ID && hits->piece == 0);
     NEAR(hits->distance, 4, 1e-3);
     filter.solid_to = BS_NO_ID, filter.ignored = 4, filter.bodies_only = 1;
     NONE(bs_world_cast_ray(world, level, P(0, 5, 0), P(0, -1, 0), &filter, hits));
-    OK(bs_world_overlaps(world, level, SPHERE(1), PLACED(0, 0.75f, 0), NULL, hits, 2, &count));
+    OK(bs_world_overlaps(world, level, VOLUME(SPHERE(1)), PLACED(0, 0.75f, 0), NULL, hits, 2, &count));
     CHECK(count == 2 && hits[1].body == 4);
     NEAR(hits[0].distance, -0.25, 1e-5);
 
-    OK(bs_level_sweep(level, SPHERE(2), PLACED(0, 5, 0), P(0, -1, 0), 1, hits));
+    OK(bs_level_sweep(level, VOLUME(SPHERE(2)), PLACED(0, 5, 0), P(0, -1, 0), 1, hits));
     NEAR(hits->distance, 3, 1e-3);
     OK(bs_level_nearest(level, P(1, 3, 2), 4, 1, hits));
     AT(hits->point, 1, 0, 2, 1e-6);

@@ -5,3 +5,4 @@ pub mod flight;
 pub mod ship;
 pub mod skater;
 pub mod steering;
+pub mod walker;

@@ -67,7 +67,8 @@ pub struct BsCollision {
     pub user: *mut c_void,
     /// Casts a ray.
     pub cast_ray: BsCastRayFn,
-    /// Sweeps a sphere, or a smaller copy of the shape of a body that is being moved.
+    /// Sweeps a sphere, or a smaller copy of the shape of a body that is being moved, which may be of any
+    /// `BsShapeKind`.
     pub sweep: BsSweepFn,
     /// If this is not null, it is the collision, and the callbacks are not used.
     pub level: Ref<BsLevel>,

@@ -14,13 +14,13 @@ use crate::world::builder::BsBuilder;
 use crate::world::events::BsEvent;
 use crate::world::state::BsWorldConfig;
 
-/// One ball, capsule or box that is in no world. It holds all that a move reads, so keep it in your own entity, copy
-/// it to rewind, and compare, send or store its bytes. Most of those are zeros.
+/// One ball, capsule, box or cylinder that is in no world. It holds all that a move reads, so keep it in your own
+/// entity, copy it to rewind, and compare, send or store its bytes. Most of those are zeros.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct BsSweptBody {
     /// Made by `bs_swept_body_init`.
-    pub opaque: [u8; 464],
+    pub opaque: [u8; 512],
 }
 
 const NAME: &str = "BsSweptBody";
@@ -37,8 +37,8 @@ impl Handle for BsSweeper {
     type Object = (Sweeper<'static>, &'static mut [SweptBody]);
 }
 
-/// Makes a body as `builder` describes it: one solid shape, and no mover or sensor. `id` is under 2^28, and differs
-/// from those of the bodies that it is moved with.
+/// Makes a body as `builder` describes it: one solid shape with no joints, and no hull, mover or sensor. `id` is
+/// under 2^28, and differs from those of the bodies that it is moved with.
 #[unsafe(no_mangle)]
 pub extern "C" fn bs_swept_body_init(
     id: BodyId,
@@ -62,6 +62,16 @@ pub extern "C" fn bs_swept_body_read(
     guard(|| {
         body.fill_sized(size, || Ok((&*unpack::<SweptBody>(&swept.read()?.opaque, NAME)?).into()))
     })
+}
+
+/// Changes what a body is made of, as `bs_world_redefine` does, within the limits of `bs_swept_body_init`.
+#[unsafe(no_mangle)]
+pub extern "C" fn bs_swept_body_redefine(
+    body: InOut<BsSweptBody>,
+    builder: Ref<BsBuilder>,
+) -> BsStatus {
+    let redefine = |body: &mut SweptBody| Ok(body.redefine(&*builder.read()?)?);
+    guard(|| body.update(|body| repack(&mut body.opaque, NAME, redefine)))
 }
 
 /// Changes a body's pose and velocities at once: as a continuation of its move, or as a fresh start somewhere else.

@@ -24,7 +24,7 @@ pub struct BsCapacity {
     pub visible: u32,
     /// The different kinds that are in use at once, with the game's child kinds, at 64 kB each: 64.
     pub kinds: u32,
-    /// The parts of all compounds and the legs of all movers: 4,096.
+    /// The part slots of all compounds, hulls, movers and joints: 4,096.
     pub parts: u32,
     /// The visible bodies that a client can predict: 256.
     pub predicted: u32,

@@ -122,7 +122,7 @@ pub type BsRedactFn =
     Option<extern "C-unwind" fn(user: *mut c_void, kind: *const c_void, state: *mut c_void)>;
 /// Clears what the other players should not be sent, in a copy of an input.
 pub type BsConcealInputFn = Option<extern "C-unwind" fn(user: *mut c_void, input: *mut c_void)>;
-/// The most parts and legs that a body of this kind has in any state. That many part slots are reserved at
+/// The most that `bs_builder_part_slots` gives for a body of this kind in any state. That many are reserved at
 /// its spawn, and it can always grow that far and never further. Give 0 to reserve none. A kind
 /// that rules spawn can have no parts but these.
 pub type BsMaxPartsFn = Option<extern "C-unwind" fn(user: *mut c_void, kind: *const c_void) -> u32>;

@@ -12,8 +12,8 @@ use super::game::BsGame;
 use super::peers::BsPeerId;
 use super::workers::HostWorkers;
 use crate::boundary::*;
+use crate::parts::hull::BsVolume;
 use crate::parts::interest::BsInterestStats;
-use crate::parts::mass::BsShape;
 use crate::world::bodies::BsBodyPose;
 use crate::world::level::BsLevel;
 use crate::world::queries::{BsFilter, BsHit};
@@ -229,18 +229,16 @@ pub extern "C" fn bs_server_rewind_sweep(
     server: Ref<BsServer>,
     peer: BsPeerId,
     level: Ref<BsLevel>,
-    shape: In<BsShape>,
+    volume: In<BsVolume>,
     from: WorldPose,
     to: Position,
     filter: In<BsFilter>,
     hit: Out<BsHit>,
 ) -> BsStatus {
     hit.answer(|| {
-        let (server, level, shape) = (server.read()?, level.read()?, shape.read()?.to_rust()?);
+        let (server, level) = (server.read()?, level.read()?);
         let filter = filter.within(server.world())?;
-        Ok(server
-            .rewind(peer.into())
-            .ok_or(UnknownPeer)?
-            .sweep(&level, &shape, from, to, filter)?)
+        let rewind = server.rewind(peer.into()).ok_or(UnknownPeer)?;
+        volume.with(|volume| Ok(rewind.sweep(&level, volume, from, to, filter)?))
     })
 }

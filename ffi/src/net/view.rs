@@ -10,7 +10,7 @@ use backspin::world::{Body, BodyId, BodyView, Filter};
 
 use super::game::BsGame;
 use crate::boundary::*;
-use crate::parts::mass::BsShape;
+use crate::parts::hull::BsVolume;
 use crate::world::bodies::BsBody;
 use crate::world::events::BsEvent;
 use crate::world::pushes::{BsPush, push, push_at, set_gravity};
@@ -78,9 +78,12 @@ impl<'w, 'a> View<'_, 'w, 'a> {
     }
 
     /// This body or a neighbour.
-    fn find(&self, id: BodyId) -> Outcome<&Body> {
-        let own = Some(self.body()).filter(|body| body.id() == id);
-        own.or_else(|| self.neighbour(id)).ok_or_else(|| missing("neighbour", id.0))
+    pub(crate) fn seen(&self, id: BodyId) -> Option<&Body> {
+        Some(self.body()).filter(|body| body.id() == id).or_else(|| self.neighbour(id))
+    }
+
+    pub(crate) fn find(&self, id: BodyId) -> Outcome<&Body> {
+        self.seen(id).ok_or_else(|| missing("neighbour", id.0))
     }
 
     fn filter(&self, filter: In<BsFilter>) -> Outcome<Filter> {
@@ -251,11 +254,12 @@ pub extern "C" fn bs_view_cast_ray(
     })
 }
 
-/// As `bs_world_sweep`, over the level and the neighbours.
+/// As `bs_world_sweep`, over the level and the neighbours. A `BsSweepFn` sweeps only shapes, so in a swept move on
+/// the host's callbacks a hull needs a filter with `bodies_only`.
 #[unsafe(no_mangle)]
 pub extern "C" fn bs_view_sweep(
     view: Ref<BsView>,
-    shape: In<BsShape>,
+    volume: In<BsVolume>,
     from: WorldPose,
     to: Position,
     filter: In<BsFilter>,
@@ -263,7 +267,7 @@ pub extern "C" fn bs_view_sweep(
 ) -> BsStatus {
     hit.answer(|| {
         let view = view.read()?;
-        Ok(view.sweep(&shape.read()?.to_rust()?, from, to, view.filter(filter)?)?)
+        volume.with(|volume| Ok(view.sweep(volume, from, to, view.filter(filter)?)?))
     })
 }
 
@@ -271,7 +275,7 @@ pub extern "C" fn bs_view_sweep(
 #[unsafe(no_mangle)]
 pub extern "C" fn bs_view_overlaps(
     view: Ref<BsView>,
-    shape: In<BsShape>,
+    volume: In<BsVolume>,
     pose: WorldPose,
     filter: In<BsFilter>,
     hits: Out<BsHit>,
@@ -279,8 +283,10 @@ pub extern "C" fn bs_view_overlaps(
     count: Out<u32>,
 ) -> BsStatus {
     guard(|| {
-        let (view, shape) = (view.read()?, shape.read()?.to_rust()?);
-        let overlaps = view.overlaps(&shape, pose, view.filter(filter)?)?;
-        hits.fill_list(capacity, count, overlaps.map(Into::into))
+        let view = view.read()?;
+        volume.with(|volume| {
+            let overlaps = view.overlaps(volume, pose, view.filter(filter)?)?;
+            hits.fill_list(capacity, count, overlaps.map(Into::into))
+        })
     })
 }

@@ -14,6 +14,8 @@ pub const BS_SHAPE_SPHERE: BsShapeKind = 0;
 pub const BS_SHAPE_CAPSULE: BsShapeKind = 1;
 /// A box that reaches `half_extents` each way.
 pub const BS_SHAPE_CUBOID: BsShapeKind = 2;
+/// A cylinder of `radius` with flat ends, which reaches `half_height` each way on y.
+pub const BS_SHAPE_CYLINDER: BsShapeKind = 3;
 
 /// A solid shape about its origin. Sizes are from 0.01 to 1e4 m. Those of other kinds are ignored.
 #[derive(Clone, Copy, Default)]
@@ -21,9 +23,9 @@ pub const BS_SHAPE_CUBOID: BsShapeKind = 2;
 pub struct BsShape {
     /// Which shape.
     pub kind: BsShapeKind,
-    /// Of a sphere or a capsule.
+    /// Of a sphere, a capsule or a cylinder.
     pub radius: f32,
-    /// Of a capsule. It may be zero.
+    /// Of a capsule or a cylinder. A capsule's may be zero.
     pub half_height: f32,
     /// Of a cuboid.
     pub half_extents: Vec3,
@@ -38,6 +40,7 @@ impl BsShape {
             BS_SHAPE_SPHERE => Ok(Shape::Sphere { radius }),
             BS_SHAPE_CAPSULE => Ok(Shape::Capsule { radius, half_height }),
             BS_SHAPE_CUBOID => Ok(Shape::Cuboid { half_extents }),
+            BS_SHAPE_CYLINDER => Ok(Shape::Cylinder { radius, half_height }),
             _ => Err(unknown("BsShapeKind", kind)),
         }
     }
@@ -52,6 +55,9 @@ impl From<Shape> for BsShape {
                 Self { kind: BS_SHAPE_CAPSULE, radius, half_height, ..none }
             }
             Shape::Cuboid { half_extents } => Self { kind: BS_SHAPE_CUBOID, half_extents, ..none },
+            Shape::Cylinder { radius, half_height } => {
+                Self { kind: BS_SHAPE_CYLINDER, radius, half_height, ..none }
+            }
             _ => Self { kind: BS_UNKNOWN, ..none },
         }
     }

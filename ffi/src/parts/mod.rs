@@ -2,6 +2,7 @@
 
 pub mod allocator;
 pub mod dynamics;
+pub mod hull;
 pub mod interest;
 pub mod interest_settings;
 pub mod mass;

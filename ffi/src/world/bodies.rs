@@ -2,7 +2,7 @@
 
 use backspin::dynamics::Motion;
 use backspin::geometry::Layers;
-use backspin::math::{Vec3, WorldPose};
+use backspin::math::{Pose, Vec3, WorldPose};
 use backspin::world::{Body, BodyId};
 
 use super::builder::BsBuilder;
@@ -53,6 +53,10 @@ pub struct BsBody {
     pub has_own_gravity: BsBool,
     /// That gravity, in m/s^2, or zero.
     pub own_gravity: Vec3,
+    /// Bit `i` is set if the joint that it was given at place `i`, counted from zero, has broken.
+    pub broken_joints: u32,
+    /// Not used.
+    pub padding: u32,
 }
 
 impl Growable for BsBody {}
@@ -81,6 +85,10 @@ impl From<&Body> for BsBody {
             is_sensor: body.is_sensor().into(),
             has_own_gravity: body.own_gravity().is_some().into(),
             own_gravity: body.own_gravity().unwrap_or(Vec3::ZERO),
+            broken_joints: (0..u32::BITS)
+                .map(|joint| u32::from(body.is_joint_broken(joint as usize)) << joint)
+                .sum(),
+            padding: 0,
         }
     }
 }
@@ -170,7 +178,8 @@ pub extern "C" fn bs_world_body(
     guard(|| body.fill_sized(size, || world.with(|world| Ok(world.body(id)?.into()))))
 }
 
-/// Lists a body's parts, for drawing it. A body of one shape is one part.
+/// Lists a body's parts, for drawing it. A body of one shape is one part. Its hulls are not among
+/// them: `bs_world_hull` gives those, and hits number them after these.
 #[unsafe(no_mangle)]
 pub extern "C" fn bs_world_parts(
     world: Ref<BsWorld>,
@@ -180,6 +189,26 @@ pub extern "C" fn bs_world_parts(
     count: Out<u32>,
 ) -> BsStatus {
     guard(|| world.with(|world| parts.fill_list(capacity, count, world.parts(id)?.map(Into::into))))
+}
+
+/// Gives the pose in the body of the hull at `index` among a body's hulls, and lists its corners, from which
+/// `bs_hull_create` makes the same hull. It gives `BS_NONE` for an index past the last.
+#[unsafe(no_mangle)]
+pub extern "C" fn bs_world_hull(
+    world: Ref<BsWorld>,
+    id: BodyId,
+    index: u32,
+    pose: Out<Pose>,
+    corners: Out<Vec3>,
+    capacity: u32,
+    count: Out<u32>,
+) -> BsStatus {
+    guard(|| {
+        pose.fill(|| {
+            let (hull, pose) = world.with(|world| found(world.hulls(id)?.nth(index as usize)))?;
+            corners.fill_list(capacity, count, hull.corners()).map(|()| pose)
+        })
+    })
 }
 
 /// Lists every body in id order, with its pose `fraction` of the way through the last step. At 1 that

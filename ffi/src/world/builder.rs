@@ -1,11 +1,12 @@
 //! Describing a body
 
 use backspin::geometry::Layers;
-use backspin::math::{Vec3, WorldPose};
+use backspin::math::{Pose, Vec3, WorldPose};
 use backspin::world::{BodyBuilder, Easing, Mover};
 
 use crate::boundary::*;
-use crate::parts::mass::{BsMaterial, BsPart, BsShape};
+use crate::parts::hull::BsHull;
+use crate::parts::mass::{BsMass, BsMaterial, BsPart, BsShape};
 
 /// Describes a body. Its values are checked when a world is given it.
 pub struct BsBuilder;
@@ -97,6 +98,44 @@ pub extern "C" fn bs_builder_compound(
     })
 }
 
+/// Makes the body one solid hull, whose origin is the body's, with a `mass` from 1e-4 to 1e9 kg. It takes part
+/// slots: 9 for 16 corners, and 32 for 64.
+#[unsafe(no_mangle)]
+pub extern "C" fn bs_builder_hull(
+    builder: Mut<BsBuilder>,
+    hull: Ref<BsHull>,
+    mass: f32,
+) -> BsStatus {
+    edit(builder, |body| Ok(body.hull(&*hull.read()?).mass(mass)))
+}
+
+/// Adds a hull to a compound, after its other parts. A body that was one shape becomes a compound of this hull
+/// alone. Of a builder's room for 512 parts, a hull takes one, and one more for every three corners.
+#[unsafe(no_mangle)]
+pub extern "C" fn bs_builder_add_hull(
+    builder: Mut<BsBuilder>,
+    hull: Ref<BsHull>,
+    pose: Pose,
+    mass: f32,
+) -> BsStatus {
+    edit(builder, |body| Ok(body.add_hull(&*hull.read()?, pose, mass)))
+}
+
+/// Gives the body this mass, centre of mass and inertia, in place of those of its shape or parts.
+#[unsafe(no_mangle)]
+pub extern "C" fn bs_builder_mass_properties(
+    builder: Mut<BsBuilder>,
+    mass: In<BsMass>,
+) -> BsStatus {
+    edit(builder, |body| Ok(body.mass_properties(mass.to_rust()?)))
+}
+
+/// How many of a world's part slots the body takes, for its parts, hulls, sensor parts, legs and joints.
+#[unsafe(no_mangle)]
+pub extern "C" fn bs_builder_part_slots(builder: Ref<BsBuilder>, slots: Out<u32>) -> BsStatus {
+    guard(|| slots.fill(|| narrow(builder.read()?.part_slots(), "the result")))
+}
+
 /// Makes the whole body a sensor, which passes through everything and reports the bodies that enter and leave
 /// it. This also sets its gravity scale to zero, so that it floats.
 #[unsafe(no_mangle)]
@@ -155,6 +194,17 @@ pub extern "C" fn bs_builder_lock_rotation(
     z: BsBool,
 ) -> BsStatus {
     edit(builder, |body| Ok(body.lock_rotation([x, y, z].map(|axis| axis != 0))))
+}
+
+/// Keeps the body's centre of mass from moving along the world's x, y or z axis.
+#[unsafe(no_mangle)]
+pub extern "C" fn bs_builder_lock_translation(
+    builder: Mut<BsBuilder>,
+    x: BsBool,
+    y: BsBool,
+    z: BsBool,
+) -> BsStatus {
+    edit(builder, |body| Ok(body.lock_translation([x, y, z].map(|axis| axis != 0))))
 }
 
 /// Makes the body a mover, which pushes others and is never pushed. Up to 32 `legs` lead from `start`

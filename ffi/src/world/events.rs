@@ -44,6 +44,8 @@ pub const BS_EVENT_ENTERED_SENSOR: BsEventKind = 14;
 pub const BS_EVENT_LEFT_SENSOR: BsEventKind = 15;
 /// The body has met a sensor, and is already in or has crossed eight sensors and zones in this tick.
 pub const BS_EVENT_OVER_SENSORS: BsEventKind = 16;
+/// The `joint` that the body owns has broken. Only the owner is told, and `other` is `BS_NO_ID`.
+pub const BS_EVENT_JOINT_BROKE: BsEventKind = 17;
 
 /// Something that happened to a body. The fields of a hit are zero for other kinds.
 #[repr(C)]
@@ -74,8 +76,10 @@ pub struct BsEvent {
     pub other_part: u32,
     /// As `local_point`, for `other`. It is zero for the level.
     pub other_local_point: Vec3,
+    /// Of a joint that broke: its place among the body's joints, counted from zero. It is zero for other kinds.
+    pub joint: u32,
     /// Zeros. Later releases may give them a meaning.
-    pub reserved: [u32; 8],
+    pub reserved: [u32; 7],
 }
 
 impl From<Event> for BsEvent {
@@ -94,7 +98,8 @@ impl From<Event> for BsEvent {
             local_point: Vec3::ZERO,
             other_part: 0,
             other_local_point: Vec3::ZERO,
-            reserved: [0; 8],
+            joint: 0,
+            reserved: [0; 7],
         };
         match event.kind {
             EventKind::Hit {
@@ -135,6 +140,7 @@ impl From<Event> for BsEvent {
             EventKind::BodyLeft => plain(BS_EVENT_BODY_LEFT, BS_NO_ID),
             EventKind::EnteredSensor => plain(BS_EVENT_ENTERED_SENSOR, BS_NO_ID),
             EventKind::LeftSensor => plain(BS_EVENT_LEFT_SENSOR, BS_NO_ID),
+            EventKind::JointBroke(joint) => Self { joint, ..plain(BS_EVENT_JOINT_BROKE, BS_NO_ID) },
             _ => plain(BS_UNKNOWN, BS_NO_ID),
         }
     }

@@ -1,9 +1,10 @@
 //! The level
 
-use backspin::geometry::{Aabb, Level, LevelSlot, Piece, ZoneEffect};
+use backspin::geometry::{Aabb, Hull, Level, LevelSlot, Piece, ZoneEffect};
 use backspin::math::{Pose, Vec3};
 
 use crate::boundary::*;
+use crate::parts::hull::BsHull;
 use crate::parts::mass::{BsMaterial, BsShape};
 
 /// One of `BS_PIECE_*`.
@@ -20,6 +21,8 @@ pub const BS_PIECE_ZONE: BsPieceKind = 3;
 pub const BS_PIECE_BOOST: BsPieceKind = 4;
 /// A zone in which velocity and spin decay as exp(-drag t).
 pub const BS_PIECE_MUD: BsPieceKind = 5;
+/// A solid `hull` at `pose`.
+pub const BS_PIECE_HULL: BsPieceKind = 6;
 
 /// A piece of a level. The default is a floor at y = 0. Fields of other kinds are ignored.
 #[derive(Clone, Copy)]
@@ -39,7 +42,7 @@ pub struct BsPiece {
     pub triangle_count: u32,
     /// Of a solid or a zone.
     pub shape: BsShape,
-    /// Of a plane, a solid or a zone.
+    /// Of a plane, a solid, a hull or a zone.
     pub pose: Pose,
     /// Of a plane, in the world frame.
     pub normal: Vec3,
@@ -53,6 +56,13 @@ pub struct BsPiece {
     pub kick: f32,
     /// The layers that it is in, one bit each: the first.
     pub layers: u32,
+    /// Of a hull. Many pieces may share one.
+    pub hull: Ref<BsHull>,
+    /// For a conveyor, the velocity at which its surface runs, in the world frame and up to 300 m/s. Only the part
+    /// along a face counts.
+    pub conveyor: Vec3,
+    /// Not used.
+    pub padding: u32,
 }
 
 impl Growable for BsPiece {}
@@ -74,12 +84,19 @@ impl Default for BsPiece {
             material: BsMaterial::default(),
             kick: 0.0,
             layers: 1,
+            hull: Ref::default(),
+            conveyor: Vec3::ZERO,
+            padding: 0,
         }
     }
 }
 
 impl BsPiece {
-    pub(crate) fn to_rust<'call>(self) -> Outcome<Piece<'call>> {
+    /// A piece borrows its hull for longer than the handle is locked, so `keep` is given a copy.
+    pub(crate) fn to_rust<'call>(
+        self,
+        keep: impl FnOnce(Hull) -> Outcome<&'call Hull>,
+    ) -> Outcome<Piece<'call>> {
         let zone = |effect| self.shape.to_rust().map(|shape| Piece::zone(shape, self.pose, effect));
         let piece = match self.kind {
             BS_PIECE_PLANE => Piece::plane(self.pose.position, self.normal),
@@ -89,6 +106,7 @@ impl BsPiece {
                 Piece::mesh(self.vertices.slice(self.vertex_count)?, triangles)
             }
             BS_PIECE_SOLID => Piece::solid(self.shape.to_rust()?, self.pose),
+            BS_PIECE_HULL => Piece::hull(keep(Hull::clone(&*self.hull.read()?))?, self.pose),
             BS_PIECE_ZONE => zone(ZoneEffect::None)?,
             BS_PIECE_BOOST => zone(ZoneEffect::Boost(self.boost))?,
             BS_PIECE_MUD => zone(ZoneEffect::Mud(self.drag))?,
@@ -97,6 +115,7 @@ impl BsPiece {
         Ok(piece
             .with_material(self.material.to_rust())
             .with_kick(self.kick)
+            .with_conveyor(self.conveyor)
             .with_layers(self.layers))
     }
 }
@@ -115,7 +134,7 @@ pub extern "C" fn bs_piece_init(piece: Out<BsPiece>, size: u32) -> BsStatus {
 }
 
 /// Builds a level from a copy of `pieces`, at about 64 bytes a triangle. Hits and events name a piece
-/// by its index here.
+/// by its index here. Until it returns, each piece that is a hull takes a further block of 3 kB.
 #[unsafe(export_name = "bs_level_create_abi2")]
 pub extern "C" fn bs_level_create(
     pieces: In<BsPiece>,
@@ -135,7 +154,7 @@ pub(super) fn build(
     let mut scratch = Pool::new(memory)?;
     let converted = scratch.slots(count as usize, || Piece::mesh(&[], &[]))?;
     for (slot, piece) in converted.iter_mut().zip(pieces.read_each(count)) {
-        *slot = piece?.to_rust()?;
+        *slot = piece?.to_rust(|hull| Ok(scratch.keep(hull)?))?;
     }
     let slots = pool.slots(Level::slots_needed(converted), LevelSlot::default)?;
     Ok(Level::new_in(converted, slots)?)

@@ -3,6 +3,7 @@
 pub mod bodies;
 pub mod builder;
 pub mod events;
+pub mod joints;
 pub mod level;
 pub mod pushes;
 pub mod queries;

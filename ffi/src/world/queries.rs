@@ -7,7 +7,8 @@ use backspin::world::{BodyId, Filter, Hit, Target, World};
 use super::level::BsLevel;
 use super::state::BsWorld;
 use crate::boundary::*;
-use crate::parts::mass::{BsMaterial, BsShape};
+use crate::parts::hull::BsVolume;
+use crate::parts::mass::BsMaterial;
 
 /// What a query may find. The default, for which null stands too, is everything solid.
 #[derive(Clone, Copy)]
@@ -147,18 +148,18 @@ pub extern "C" fn bs_level_cast_ray(
     hit.answer(|| Ok(level.read()?.cast_ray(from, to, layers)?))
 }
 
-/// The first surface of the level's `layers` that a shape touches as it moves without turning, or
+/// The first surface of the level's `layers` that a volume touches as it moves without turning, or
 /// `BS_NONE`.
 #[unsafe(no_mangle)]
 pub extern "C" fn bs_level_sweep(
     level: Ref<BsLevel>,
-    shape: In<BsShape>,
+    volume: In<BsVolume>,
     from: WorldPose,
     to: Position,
     layers: u32,
     hit: Out<BsHit>,
 ) -> BsStatus {
-    hit.answer(|| Ok(level.read()?.sweep(&shape.read()?.to_rust()?, from, to, layers)?))
+    hit.answer(|| volume.with(|volume| Ok(level.read()?.sweep(volume, from, to, layers)?)))
 }
 
 /// The nearest surface of the level's `layers` that is `within` so many metres, or `BS_NONE`. The
@@ -190,30 +191,33 @@ pub extern "C" fn bs_world_cast_ray(
     })
 }
 
-/// The first surface that a shape touches as it moves without turning, or `BS_NONE`.
+/// The first surface that a volume touches as it moves without turning, or `BS_NONE`.
 #[unsafe(no_mangle)]
 pub extern "C" fn bs_world_sweep(
     world: Ref<BsWorld>,
     level: Ref<BsLevel>,
-    shape: In<BsShape>,
+    volume: In<BsVolume>,
     from: WorldPose,
     to: Position,
     filter: In<BsFilter>,
     hit: Out<BsHit>,
 ) -> BsStatus {
     hit.answer(|| {
-        let (level, shape) = (level.read()?, shape.read()?.to_rust()?);
-        world.with(|world| Ok(world.sweep(&level, &shape, from, to, filter.within(world)?)?))
+        let level = level.read()?;
+        world.with(|world| {
+            volume
+                .with(|volume| Ok(world.sweep(&level, volume, from, to, filter.within(world)?)?))
+        })
     })
 }
 
-/// Lists the deepest point of each piece, and then of each body, that a shape touches or overlaps.
+/// Lists the deepest point of each piece, and then of each body, that a volume touches or overlaps.
 #[unsafe(no_mangle)]
 #[allow(clippy::too_many_arguments)]
 pub extern "C" fn bs_world_overlaps(
     world: Ref<BsWorld>,
     level: Ref<BsLevel>,
-    shape: In<BsShape>,
+    volume: In<BsVolume>,
     pose: WorldPose,
     filter: In<BsFilter>,
     hits: Out<BsHit>,
@@ -221,10 +225,12 @@ pub extern "C" fn bs_world_overlaps(
     count: Out<u32>,
 ) -> BsStatus {
     guard(|| {
-        let (level, shape) = (level.read()?, shape.read()?.to_rust()?);
+        let level = level.read()?;
         world.with(|world| {
-            let overlaps = world.overlaps(&level, &shape, pose, filter.within(world)?)?;
-            hits.fill_list(capacity, count, overlaps.map(Into::into))
+            volume.with(|volume| {
+                let overlaps = world.overlaps(&level, volume, pose, filter.within(world)?)?;
+                hits.fill_list(capacity, count, overlaps.map(Into::into))
+            })
         })
     })
 }

@@ -92,8 +92,8 @@ pub extern "C" fn bs_world_config_init(config: Out<BsWorldConfig>, size: u32) ->
     config.init(size)
 }
 
-/// Makes an empty world with room for so many `bodies`, and so many `parts` of compounds and legs of
-/// movers, each up to 1,048,576. `config` may be null.
+/// Makes an empty world with room for so many `bodies`, and so many `parts` slots for compounds, hulls,
+/// movers and joints, each up to 1,048,576. `config` may be null.
 #[unsafe(export_name = "bs_world_create_abi2")]
 pub extern "C" fn bs_world_create(
     config: In<BsWorldConfig>,
