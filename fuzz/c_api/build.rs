@@ -83,6 +83,7 @@ impl Header {
             ("void", 1, _) if name.ends_with("user") || name == "reserved" => "NULL".into(),
             ("void", 1, _) => if slot.is_const { "bytes()" } else { "room()" }.into(),
             (_, 1, _) if self.handles.contains(base) => format!("handle(KIND_{base})"),
+            ("BsVec3", 1, _) if name == "points" => "hull_points()".into(),
             (_, 1, _) => {
                 let count = if next.is_some_and(is_count) { "MOST_ITEMS" } else { "1" };
                 format!("ITEMS({base}, {count})")
@@ -92,11 +93,15 @@ impl Header {
                 "offered_len".into()
             }
             ("uint32_t", _, Some(other)) if name == "size" => format!("size_of(sizeof({other}))"),
+            ("uint32_t", _, Some(_)) if last.is_some_and(|it| it.name == "points") => {
+                "hull_point_count()".into()
+            }
             ("uint32_t", _, Some(_)) if is_count(slot) => "count()".into(),
             _ if self.callbacks.contains_key(base) => format!("(one_in(4) ? NULL : stub_{base})"),
             _ if self.structs.contains_key(base) => format!("draw_{base}()"),
             _ if name.ends_with("count") => "count()".into(),
             ("float" | "double", ..) => "real()".into(),
+            _ if base.ends_with("Kind") => "kind_constant()".into(),
             ("BsTime", ..) => "moment()".into(),
             _ => format!("({base})whole()"),
         }
@@ -115,13 +120,16 @@ impl Header {
         code += &init.map_or(String::new(), |init| format!("{init}(&it, sizeof it);\n"));
         for (index, field) in fields.iter().enumerate() {
             let (member, value) = (&field.name, self.value(field, None, fields.get(index + 1)));
-            let is_usual =
-                field.stars > 0 || member.ends_with("count") || field.base.ends_with("Fn");
+            let is_usual = field.stars > 0
+                || member.ends_with("count")
+                || field.base.ends_with("Fn")
+                || field.base.ends_with("Kind");
             let odds = if init.is_none() || is_usual { 1 } else { 12 };
             code += &match (member.as_str(), &field.array_len) {
                 ("size", _) => "it.size = sizeof it;\n".into(),
                 ("reserved" | "padding", _) => continue,
                 ("w", _) => "it.w = 1; if (!one_in(4)) it.x = it.y = it.z = 0;\n".into(),
+                ("hull", _) => format!("if (one_in(2)) it.hull = {value};\n"),
                 (_, Some(len)) => {
                     format!("if (one_in(4)) it.{member}[whole() % {len}] = {value};\n")
                 }

@@ -51,6 +51,9 @@ static uint32_t whole(void) {
     return one_in(16) ? PICK(rare) : PICK(usual);
 }
 
+// Each kind of shape, piece or joint, and a few that are none.
+static uint32_t kind_constant(void) { return one_in(4) ? byte() % 8 : byte() % 4; }
+
 static float real(void) {
     static const float usual[] = {1, 0, 0.5f, 1, 0, -1, 0.1f, 3}, rare[] = {NAN, INFINITY, -3e38f, 1e-44f, 1e-20f, 1e4f, 1e9f};
     return one_in(32) ? PICK(rare) : PICK(usual);
@@ -73,6 +76,18 @@ static float draw_float(void) { return real(); }
     Type *items = one_in(32) ? NULL : scratch(MOST_ITEMS * sizeof(Type)); \
     for (int index = 0; items && index < (count) && (index < 4 || sizeof(Type) < 16); index++) items[index] = draw_##Type(); \
     items; })
+
+static uint32_t hull_point_count(void) { return (byte() + 4) % (MOST_ITEMS + 1); }
+
+// A tetrahedron and some more points, or else any. Those are seldom a solid.
+static BsVec3 *hull_points(void) {
+    BsVec3 *points = one_in(32) ? NULL : scratch(MOST_ITEMS * sizeof *points);
+    const int first = one_in(4) ? 0 : 4;
+    if (!points) return NULL;
+    points[1].x = points[2].y = points[3].z = 1;
+    for (int index = first; index < MOST_ITEMS; index++) points[index] = (BsVec3){real(), real(), real()};
+    return points;
+}
 
 static void *room(void) {
     static const uint32_t lens[] = {4, ROOM, BS_MAX_DATAGRAM, ROOM, 0, 31, 255, BS_MAX_MESSAGE_LEN};
