@@ -10,10 +10,11 @@ use std::time::{Duration, Instant};
 use criterion::measurement::WallTime;
 use criterion::{BenchmarkGroup, Criterion, SamplingMode, criterion_group, criterion_main};
 use scenes::craft::{self, Craft, TARGETS};
+use scenes::circuit::Circuit;
 use scenes::pinball::Table;
 use scenes::ships::{self, SHIPS, Space};
 use scenes::shoved::{self, Layout, Rewound, Shoved, TIMED_TICKS};
-use scenes::skater::{self, Circuit, LAP_TICKS};
+use scenes::skater::{self, LAP_TICKS};
 use scenes::swept::Swept;
 use scenes::terrain::{
     self, CAPSULE_HALF_HEIGHT, CAPSULE_RADIUS, QUERIES, SPHERE_RADIUS, Segment, Terrain,

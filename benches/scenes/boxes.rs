@@ -4,9 +4,9 @@ use backspin::dynamics::Material;
 use backspin::geometry::Shape;
 use backspin::math::Vec3;
 
-use super::shoved::{Layout, on_grid, pen};
+use super::shoved::{Form, Layout, on_grid, pen};
 
-const HALF_EXTENTS: Vec3 = Vec3::new(0.4, 0.3, 0.25);
+pub const HALF_EXTENTS: Vec3 = Vec3::new(0.4, 0.3, 0.25);
 /// Rough enough that the harder shoves tip a crate over.
 const MATERIAL: Material = Material::new(0.1, 0.8);
 /// In m², of which a crate covers about a fifth.
@@ -19,7 +19,7 @@ pub fn layout(crates: u32) -> Layout {
         side,
         solids: pen(side),
         mesh: None,
-        shape: Shape::Cuboid { half_extents: HALF_EXTENTS },
+        form: Form::Shape(Shape::Cuboid { half_extents: HALF_EXTENTS }),
         material: MATERIAL,
         starts: (0..crates).map(|cell| on_grid(side, cell, crates, START_HEIGHT)).collect(),
         is_shoved: true,

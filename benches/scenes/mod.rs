@@ -2,8 +2,11 @@
 //! instructions, and `peers` builds the same definitions in other engines.
 
 pub mod boxes;
+pub mod chain;
+pub mod circuit;
 pub mod craft;
 pub mod hills;
+pub mod hulls;
 pub mod pinball;
 pub mod pyramid;
 pub mod rocks;
@@ -12,6 +15,7 @@ pub mod shoved;
 pub mod skater;
 pub mod swept;
 pub mod terrain;
+pub mod walker;
 
 use backspin::math::Rng;
 

@@ -4,7 +4,7 @@ use backspin::dynamics::Material;
 use backspin::geometry::Shape;
 use backspin::math::Vec3;
 
-use super::shoved::{Layout, on_grid, pen};
+use super::shoved::{Form, Layout, on_grid, pen};
 
 pub const BALL_RADIUS: f32 = 0.5;
 pub const MATERIAL: Material = Material::new(0.6, 0.5);
@@ -24,7 +24,7 @@ impl Table {
             side: self.side(),
             solids: self.solids(),
             mesh: None,
-            shape: Shape::Sphere { radius: BALL_RADIUS },
+            form: Form::Shape(Shape::Sphere { radius: BALL_RADIUS }),
             material: MATERIAL,
             starts: (0..self.balls).map(|ball| self.start(ball)).collect(),
             is_shoved: true,

@@ -4,7 +4,7 @@ use backspin::dynamics::Material;
 use backspin::geometry::Shape;
 use backspin::math::Vec3;
 
-use super::shoved::{Layout, pen};
+use super::shoved::{Form, Layout, pen};
 
 const EDGE: f32 = 1.0;
 /// From one cube's centre to the next in its row.
@@ -23,7 +23,7 @@ pub fn layout(rows: u32) -> Layout {
         side,
         solids: pen(side),
         mesh: None,
-        shape: Shape::Cuboid { half_extents: Vec3::splat(EDGE / 2.0) },
+        form: Form::Shape(Shape::Cuboid { half_extents: Vec3::splat(EDGE / 2.0) }),
         material: MATERIAL,
         starts: (0..rows).flat_map(row).collect(),
         is_shoved: false,

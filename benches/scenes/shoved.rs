@@ -1,7 +1,7 @@
 //! Equal bodies shoved at random about a walled floor: what the scenes of balls and crates share.
 
 use backspin::dynamics::{Material, Motion};
-use backspin::geometry::{Level, Piece, Shape};
+use backspin::geometry::{Hull, Level, Piece, Shape};
 use backspin::math::{Pose, Vec3};
 use backspin::world::{BodyBuilder, BodyId, World, WorldConfig};
 
@@ -28,6 +28,18 @@ const WALL_THICKNESS: f32 = 1.0;
 const MAX_FORCE: f32 = 15.0;
 const MAX_TORQUE: f32 = 3.0;
 
+/// What a body is made of.
+pub enum Form {
+    Shape(Shape),
+    Hull(Box<Hull>),
+}
+
+impl Form {
+    pub fn is_ball(&self) -> bool {
+        matches!(self, Self::Shape(Shape::Sphere { .. }))
+    }
+}
+
 /// A scene, in terms that any engine can build.
 pub struct Layout {
     /// The length of the floor's edge, in metres.
@@ -37,7 +49,7 @@ pub struct Layout {
     /// Ground that is made of triangles.
     pub mesh: Option<Mesh>,
     /// Of every body.
-    pub shape: Shape,
+    pub form: Form,
     /// Of every body, solid and triangle.
     pub material: Material,
     pub starts: Vec<Vec3>,
@@ -61,7 +73,11 @@ impl Layout {
 
     pub fn body(&self) -> BodyBuilder {
         let mut body = BodyBuilder::new();
-        body.shape(self.shape).mass(MASS).material(self.material);
+        match &self.form {
+            Form::Shape(shape) => body.shape(*shape),
+            Form::Hull(hull) => body.hull(hull),
+        };
+        body.mass(MASS).material(self.material);
         body
     }
 }
@@ -171,9 +187,9 @@ pub struct Backspin {
 
 impl Shoved for Backspin {
     fn new(layout: &Layout) -> Self {
-        let mut world =
-            World::new(WorldConfig::new().with_sleeping(false), layout.starts.len()).unwrap();
+        let (config, bodies) = (WorldConfig::new().with_sleeping(false), layout.starts.len());
         let body = layout.body();
+        let mut world = World::new_with_parts(config, bodies, bodies * body.part_slots()).unwrap();
         for (id, &start) in (0..).zip(&layout.starts) {
             world.insert(BodyId(id), &body, Motion::at(start)).unwrap();
         }

@@ -8,15 +8,16 @@ mod scenes;
 use std::hint::black_box;
 use std::process::ExitCode;
 
+use scenes::chain::{self, Chain, Swung};
+use scenes::circuit::Circuit;
 use scenes::craft::{self, Craft};
 use scenes::pinball::Table;
 use scenes::ships::{self, Pilots, SHIPS, Space, WAYPOINT_TICKS};
 use scenes::shoved::{self, Layout, ROLLBACK_TICKS, Rewound, Shoved, TIMED_TICKS};
-use scenes::skater::{self, Circuit, LAP_TICKS};
 use scenes::terrain::{
     self, CAPSULE_HALF_HEIGHT, CAPSULE_RADIUS, QUERIES, SPHERE_RADIUS, Segment, Terrain,
 };
-use scenes::{boxes, hills, pyramid, rocks};
+use scenes::{boxes, hills, hulls, pyramid, rocks, skater, walker};
 
 /// Rollbacks start from this many successive states, so that the count does not hang on whether
 /// one of them holds a pile-up.
@@ -34,6 +35,8 @@ const SCENES: &[(&str, &str, Scene)] = &[
     ("boxes/64", "move", || moves(&boxes::layout(64), TIMED_TICKS / 5)),
     ("terrain-crates/64", "move", || moves(&hills::crates(64), TIMED_TICKS / 5)),
     ("pyramid/55", "move", || moves(&pyramid::layout(10), TIMED_TICKS / 10)),
+    ("hulls/64", "move", || moves(&hulls::layout(64), TIMED_TICKS / 5)),
+    ("chain/20", "move", || swings(&Chain::swinging(20))),
     ("ships/8", "move", ship_moves),
     ("flight/8", "ship's tick", ship_ticks),
     ("rocks/50", "ship's tick", || ticks_among_rocks(50)),
@@ -46,7 +49,8 @@ const SCENES: &[(&str, &str, Scene)] = &[
         queries(&terrain::landings(CAPSULE_RADIUS + CAPSULE_HALF_HEIGHT), Terrain::sweep_capsule)
     }),
     ("build", "triangle", build),
-    ("skater", "tick", skating),
+    ("skater", "tick", || lap::<skater::Backspin>(skater::LAP_TICKS)),
+    ("walker", "tick", || lap::<walker::Backspin>(walker::LAP_TICKS)),
     ("allocate/24", "solve", || solves(24)),
 ];
 
@@ -62,6 +66,12 @@ fn moves(layout: &Layout, ticks: u32) -> u32 {
     let mut scene = shoved::Backspin::warmed_up(layout);
     counted(&mut || scene.run(ticks));
     layout.bodies() * ticks
+}
+
+fn swings(chain: &Chain) -> u32 {
+    let mut scene = chain::Backspin::new(chain);
+    counted(&mut || scene.run(TIMED_TICKS));
+    chain.links.len() as u32 * TIMED_TICKS
 }
 
 fn rollbacks() -> u32 {
@@ -112,11 +122,11 @@ fn build() -> u32 {
     mesh.1.len() as u32
 }
 
-fn skating() -> u32 {
-    let mut circuit = skater::Backspin::new();
+fn lap<Character: Circuit>(ticks: u32) -> u32 {
+    let mut circuit = Character::new();
     circuit.restart();
-    counted(&mut || (0..LAP_TICKS).for_each(|_| _ = black_box(circuit.tick())));
-    LAP_TICKS
+    counted(&mut || (0..ticks).for_each(|_| _ = black_box(circuit.tick())));
+    ticks
 }
 
 fn solves(engines: usize) -> u32 {
