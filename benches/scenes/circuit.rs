@@ -1,8 +1,10 @@
 //! A circle on the rolling ground, for one character to go round.
 
-use backspin::geometry::{Level, Piece};
+use backspin::dynamics::Material;
+use backspin::geometry::Shape;
 use backspin::math::Vec3;
 
+use super::shoved::{Form, Layout};
 use super::terrain::{self, CAPSULE_HALF_HEIGHT, CAPSULE_RADIUS};
 
 /// The circle's radius, in metres.
@@ -20,9 +22,20 @@ pub fn course(position: Vec3) -> Vec3 {
     (outward.cross(Vec3::Y) + outward * (HOMING * (CIRCLE - radius))).normalize_or(Vec3::Z)
 }
 
-pub fn level() -> Level<'static> {
-    let (vertices, triangles) = terrain::mesh();
-    Level::new(&[Piece::mesh(&vertices, &triangles)]).unwrap()
+/// The ground alone, and the capsule that a peer's character is given.
+pub fn layout() -> Layout {
+    Layout {
+        side: 2.0 * terrain::HALF_SIDE,
+        solids: Vec::new(),
+        mesh: Some(terrain::mesh()),
+        form: Form::Shape(Shape::Capsule {
+            radius: CAPSULE_RADIUS,
+            half_height: CAPSULE_HALF_HEIGHT,
+        }),
+        material: Material::DEFAULT,
+        starts: Vec::new(),
+        is_shoved: false,
+    }
 }
 
 /// An engine that moves the character.

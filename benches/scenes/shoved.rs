@@ -121,6 +121,7 @@ impl Push {
 }
 
 /// The push on each body, drawn again only when it changes.
+#[derive(Default)]
 pub struct Pushes {
     pushes: Vec<Push>,
     /// How many times they had changed when they were drawn.

@@ -27,7 +27,7 @@ impl Circuit for Backspin {
     fn new() -> Self {
         let mut world = World::new(WorldConfig::new().with_sleeping(false), 1).unwrap();
         world.insert(ID, CONTROLLER.body(&mut BodyBuilder::new()), Motion::at(START)).unwrap();
-        Self { level: circuit::level(), world, state: SkaterState::default() }
+        Self { level: circuit::layout().level(), world, state: SkaterState::default() }
     }
 
     fn restart(&mut self) {

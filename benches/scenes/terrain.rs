@@ -17,7 +17,7 @@ pub const AMPLITUDE: f32 = 1.5;
 
 /// Cells of 1 m along each edge.
 const CELLS: u32 = 100;
-const HALF_SIDE: f32 = CELLS as f32 / 2.0;
+pub const HALF_SIDE: f32 = CELLS as f32 / 2.0;
 /// Queries start this far inside the edge, so that a swept shape is wholly over the ground.
 const MARGIN: f32 = 2.0;
 const EYE_HEIGHT: f32 = 1.7;

@@ -38,7 +38,7 @@ impl Circuit for Backspin {
         let mut world = World::new(WorldConfig::new().with_sleeping(false), 1).unwrap();
         let (state, mut body) = (WalkerState::default(), BodyBuilder::new());
         world.insert(ID, CONTROLLER.body(&state, &mut body), Motion::at(START)).unwrap();
-        Self { level: circuit::level(), world, state }
+        Self { level: circuit::layout().level(), world, state }
     }
 
     fn restart(&mut self) {

@@ -7,7 +7,7 @@ use rapier3d::prelude::{
     ColliderBuilder, Pose, RigidBody, RigidBodyBuilder, Rotation, SharedShape, Vector,
 };
 
-use crate::scenes::shoved::Push;
+use crate::scenes::shoved::{Form, Push};
 
 pub fn vector(vector: Vec3) -> Vector {
     vector.to_array().into()
@@ -27,6 +27,15 @@ pub fn shape(shape: Shape) -> SharedShape {
         Shape::Capsule { radius, half_height } => SharedShape::capsule_y(half_height, radius),
         Shape::Cuboid { half_extents: Vec3 { x, y, z } } => SharedShape::cuboid(x, y, z),
         _ => unreachable!("the scenes are made of spheres, capsules and boxes"),
+    }
+}
+
+pub fn form(form: &Form) -> SharedShape {
+    match form {
+        Form::Shape(it) => shape(*it),
+        Form::Hull(hull) => {
+            SharedShape::convex_hull(&hull.corners().map(vector).collect::<Vec<_>>()).unwrap()
+        }
     }
 }
 

@@ -6,9 +6,12 @@
 #[cfg(lp_solve)]
 mod allocate;
 mod box3d;
+mod chain;
 mod chart;
+mod circuit;
 mod convert;
 mod heap;
+mod joints;
 mod jolt;
 mod page;
 mod parry;
@@ -32,9 +35,10 @@ use std::time::Duration;
 
 use clap::Parser;
 use race::Outcome;
+use scenes::chain::Chain;
 use scenes::pinball::Table;
 use scenes::shoved::Layout;
-use scenes::{boxes, hills, pyramid};
+use scenes::{boxes, hills, hulls, pyramid};
 use shoved::{against_fastest, against_rapier};
 use terrain::Query;
 
@@ -52,6 +56,9 @@ const COMPARISONS: &[(&str, &str, Comparison)] = &[
     ("fastest/boxes/64", "A move", |time| against_fastest(&boxes::layout(64), time)),
     ("fastest/terrain-crates/64", "A move", |time| against_fastest(&hills::crates(64), time)),
     ("fastest/pyramid/55", "A move", |time| against_fastest(&pyramid::layout(10), time)),
+    ("fastest/hulls/64", "A move", |time| against_fastest(&hulls::layout(64), time)),
+    ("fastest/chain/20", "A move", |time| chain::against_fastest(&Chain::swinging(20), time)),
+    ("fastest/walker", "A tick", circuit::walking),
     ("fastest/ray", "A ray", |time| terrain::against_fastest(Query::Ray, time)),
     ("fastest/sweep/sphere", "A sweep", |time| terrain::against_fastest(Query::Sphere, time)),
     ("fastest/sweep/capsule", "A sweep", |time| terrain::against_fastest(Query::Capsule, time)),
@@ -66,7 +73,7 @@ const COMPARISONS: &[(&str, &str, Comparison)] = &[
     ("ray", "A ray", |time| terrain::against_parry(Query::Ray, time)),
     ("sweep/sphere", "A sweep", |time| terrain::against_parry(Query::Sphere, time)),
     ("sweep/capsule", "A sweep", |time| terrain::against_parry(Query::Capsule, time)),
-    ("skater", "A tick", skater::ticks),
+    ("skater", "A tick", circuit::skating),
     #[cfg(lp_solve)]
     ("allocate/12", "A solve", |time| allocate::closest("astrobee", 12, time)),
     #[cfg(lp_solve)]
@@ -93,7 +100,7 @@ const LEFT_OUT: &[&str] =
 #[derive(Parser)]
 #[command(about)]
 struct Options {
-    /// What to run: keys (`fastest/boxes/64`) or their families (`fastest`, `size`) [default: everything]
+    /// What to run: keys (`fastest/boxes/64`) or their families (`fastest`, `joints`, `size`) [default: everything]
     #[arg(value_parser = known_filter)]
     keys: Vec<String>,
     /// Print one object that maps each key to the fastest peer's time over ours
@@ -118,8 +125,9 @@ fn selects(filter: &str, key: &str) -> bool {
 }
 
 fn known_filter(filter: &str) -> Result<String, String> {
-    let sizes = size::MEASURES.iter().map(|&(key, ..)| key);
-    let keys: Vec<_> = COMPARISONS.iter().map(|&(key, ..)| key).chain(sizes).collect();
+    let (sizes, joints) = (size::MEASURES.iter(), joints::MEASURES.iter());
+    let measures = sizes.map(|&(key, ..)| key).chain(joints.map(|&(key, ..)| key));
+    let keys: Vec<_> = COMPARISONS.iter().map(|&(key, ..)| key).chain(measures).collect();
     if keys.iter().chain(LEFT_OUT).any(|key| selects(filter, key)) {
         Ok(filter.to_owned())
     } else {
@@ -166,6 +174,20 @@ fn measure(
     Ok(rows)
 }
 
+/// Each row is a measure, and each engine's figure.
+fn measure_joints(options: &Options, out: &mut impl Write) -> io::Result<Vec<[String; 4]>> {
+    let mut rows = Vec::new();
+    for &(_, name, measure) in joints::MEASURES.iter().filter(|(key, ..)| options.wants(key)) {
+        if rows.is_empty() {
+            writeln!(out, "\n{:<42}{:<15}{:<15}Jolt", "", "backspin", "Box3D")?;
+        }
+        let [ours, box3d, jolt] = measure();
+        writeln!(out, "{name:<42}{ours:<15}{box3d:<15}{jolt}")?;
+        rows.push([name.to_owned(), ours, box3d, jolt]);
+    }
+    Ok(rows)
+}
+
 fn run(options: &Options) -> Result<(), Box<dyn Error>> {
     let needs_box3d =
         COMPARISONS.iter().any(|(key, ..)| selects(FASTEST, key) && options.wants(key));
@@ -187,16 +209,19 @@ fn run(options: &Options) -> Result<(), Box<dyn Error>> {
         writeln!(io::stdout(), "{}", serde_json::Value::Object(ratios.collect()))?;
     }
 
-    // Sizes have no ratios, and so no place in the JSON.
-    let shows_sizes = options.renew.is_some() || !options.json;
-    let sizes = if shows_sizes { measure(options, time, &mut tables)? } else { Vec::new() };
+    // Joints and sizes have no ratios, and so no place in the JSON.
+    let (joints, sizes) = if options.renew.is_some() || !options.json {
+        (measure_joints(options, &mut tables)?, measure(options, time, &mut tables)?)
+    } else {
+        Default::default()
+    };
 
     if !unlike.is_empty() {
         let work = |row: &Row| format!("{} ({})", row.key, row.outcome.work.summary);
         let keys: Vec<_> = unlike.iter().map(work).collect();
         return Err(format!("the work differs, so no ratio is fair, in {}", keys.join(", ")).into());
     }
-    options.renew.as_ref().map_or(Ok(()), |root| page::renew(root, &rows, &sizes))
+    options.renew.as_ref().map_or(Ok(()), |root| page::renew(root, &rows, &joints, &sizes))
 }
 
 fn main() -> ExitCode {

@@ -10,6 +10,7 @@ const FASTEST_TIMES: &str =
     "| Key | What is timed | backspin | Box3D | Jolt | Ratio | Work: ours, Box3D's, Jolt's |";
 const TIMES: &str = "| Key | What is timed | backspin | Peer | Ratio | Work: ours, the peer's |";
 const HEADLINES: &str = "| On one core | backspin | Peer | The peer's time over ours |";
+const JOINTS: &str = "| Measure | backspin | Box3D | Jolt |";
 const SIZES: &str = "| Measure | backspin | Rapier |";
 const MACHINE: &str = "| Processor | Compiler |";
 
@@ -21,6 +22,9 @@ const HEADLINE_SCENES: &[(&str, &str)] = &[
     ("boxes/64", "One crate for one tick, among 64"),
     ("terrain-crates/64", "The same on a mesh, spread out"),
     ("pyramid/55", "One cube for one tick, in a pyramid of 55"),
+    ("hulls/64", "One rock of 16 corners for one tick, among 64"),
+    ("chain/20", "One link for one tick, in a chain of 20"),
+    ("walker", "A walker for one tick, on a mesh"),
     ("ray", "A ray over 20,000 triangles"),
     ("sweep/sphere", "A sphere swept onto them"),
     ("build", "Building that level"),
@@ -28,7 +32,12 @@ const HEADLINE_SCENES: &[(&str, &str)] = &[
 ];
 
 /// Replaces the tables in the README and `docs/benchmarks.md`, and the chart.
-pub fn renew(root: &Path, rows: &[Row], sizes: &[[String; 3]]) -> Result<(), Box<dyn Error>> {
+pub fn renew(
+    root: &Path,
+    rows: &[Row],
+    joints: &[[String; 4]],
+    sizes: &[[String; 3]],
+) -> Result<(), Box<dyn Error>> {
     let line = |row: &Row, figures: String| {
         format!("`{}` | {} | {figures} | {}", row.key, row.timed, row.outcome.work.summary)
     };
@@ -45,6 +54,7 @@ pub fn renew(root: &Path, rows: &[Row], sizes: &[[String; 3]]) -> Result<(), Box
     let page =
         with_table(&page, FASTEST_TIMES, fastest.iter().map(|row| line(row, beside_all(row))))?;
     let page = with_table(&page, TIMES, others.iter().map(|row| line(row, beside_fastest(row))))?;
+    let page = with_table(&page, JOINTS, joints.iter().map(|cells| cells.join(" | ")))?;
     let page = with_table(&page, SIZES, sizes.iter().map(|cells| cells.join(" | ")))?;
     let page = with_table(&page, MACHINE, [machine()].into_iter())?;
     fs::write(root.join("docs/images/ratios.svg"), chart::draw(rows)?)?;

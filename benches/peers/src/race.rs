@@ -5,6 +5,9 @@ use std::time::{Duration, Instant};
 /// Each side runs at least this often, however short the time allowed.
 const MIN_TRIALS: u32 = 3;
 
+/// The sides of a race against the fastest peers.
+pub const FASTEST_SIDES: [&str; 3] = ["backspin", "Box3D", "Jolt"];
+
 /// The result of one comparison.
 pub struct Outcome {
     /// Seconds.

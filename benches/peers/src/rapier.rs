@@ -30,13 +30,18 @@ impl Shoved for Rapier {
             layout.is_shoved && layout.mesh.is_none(),
             "Rapier runs only the flat, shoved scenes"
         );
-        let collider = |shape| convert::collider(convert::shape(shape), layout.material);
+        let collider = |shape| convert::collider(shape, layout.material);
         let mut world = PhysicsWorld::new();
         for &(shape, centre) in &layout.solids {
-            world.colliders.insert(collider(shape).translation(convert::vector(centre)));
+            world
+                .colliders
+                .insert(collider(convert::shape(shape)).translation(convert::vector(centre)));
         }
-        let insert =
-            |&start| world.insert(convert::body_at(start), collider(layout.shape).mass(MASS)).0;
+        let insert = |&start| {
+            world
+                .insert(convert::body_at(start), collider(convert::form(&layout.form)).mass(MASS))
+                .0
+        };
         let bodies = layout.starts.iter().map(insert).collect();
         Self { world, bodies, tick: 0 }
     }

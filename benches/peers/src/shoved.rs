@@ -1,4 +1,4 @@
-//! Moves and rollbacks of balls and crates, against other engines.
+//! Moves and rollbacks of balls, crates and rocks, against other engines.
 
 use std::time::Duration;
 
@@ -21,7 +21,7 @@ struct Side {
 }
 
 impl Side {
-    fn of<Engine: Observed>() -> Self {
+    fn of<Engine: Observed + Shoved>() -> Self {
         Self { name: Engine::NAME, time_moves: time_moves::<Engine>, survey: survey::<Engine> }
     }
 }

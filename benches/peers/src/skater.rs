@@ -1,26 +1,18 @@
-//! A skater's whole tick against one move of Rapier's character controller.
-
-use std::hint::black_box;
-use std::time::Duration;
+//! The skater's circuit, for Rapier's character controller.
 
 use backspin::math::Vec3;
 use rapier3d::control::KinematicCharacterController;
 use rapier3d::prelude::*;
 
-use crate::race::{Laps, Outcome, Work, race};
-use crate::scenes::skater::{Backspin, CIRCLE, Circuit, LAP_TICKS, SPEED, START, course};
+use crate::scenes::circuit::{Circuit, START, course};
+use crate::scenes::skater::SPEED;
 use crate::scenes::terrain::{self, CAPSULE_HALF_HEIGHT, CAPSULE_RADIUS};
 
 const DT: f32 = 1.0 / 60.0;
 const GRAVITY: f32 = 9.81;
-const TICKS_PER_LAP: u32 = 60;
-/// How far the mean speeds may differ. Ours gains speed downhill, and the peer's is set.
-const SPEED_TOLERANCE: f32 = 0.1;
-/// How far either may stray from the circle, in metres.
-const MAX_STRAY: f32 = 1.0;
 
 /// The controller with its defaults, which slide and snap to the ground.
-struct Rapier {
+pub struct Rapier {
     world: PhysicsWorld,
     controller: KinematicCharacterController,
     capsule: Capsule,
@@ -58,42 +50,4 @@ impl Circuit for Rapier {
         }
         (self.position.to_array().into(), moved.grounded)
     }
-}
-
-/// The mean speed, the furthest from the circle, and the share of ticks on the ground.
-fn survey(circuit: &mut impl Circuit) -> [f32; 3] {
-    circuit.restart();
-    let (mut last, mut distance, mut stray, mut grounded) = (START, 0.0, 0.0_f32, 0.0);
-    for _ in 0..LAP_TICKS {
-        let (position, is_grounded) = circuit.tick();
-        distance += position.distance(std::mem::replace(&mut last, position));
-        stray = stray.max((position.x.hypot(position.z) - CIRCLE).abs());
-        grounded += f32::from(is_grounded);
-    }
-    [distance / (LAP_TICKS as f32 * DT), stray, grounded / LAP_TICKS as f32]
-}
-
-fn trial(mut circuit: impl Circuit) -> impl FnMut(&mut Laps) {
-    move |laps| {
-        circuit.restart();
-        for _ in 0..LAP_TICKS / TICKS_PER_LAP {
-            laps.lap(|| (0..TICKS_PER_LAP).for_each(|_| _ = black_box(circuit.tick())));
-        }
-    }
-}
-
-pub fn ticks(time: Duration) -> Outcome {
-    let (mut ours, mut peer) = (Backspin::new(), Rapier::new());
-    let [[our_speed, our_stray, our_share], [speed, stray, share]] =
-        [survey(&mut ours), survey(&mut peer)];
-    let summary = format!(
-        "{our_speed:.2}, {speed:.2} m/s; {:.0}%, {:.0}% grounded",
-        100.0 * our_share,
-        100.0 * share,
-    );
-    let is_alike =
-        (our_speed / speed - 1.0).abs() <= SPEED_TOLERANCE && our_stray.max(stray) <= MAX_STRAY;
-    let [ours, peer] =
-        race(time, [&mut trial(ours), &mut trial(peer)]).map(|total| total / f64::from(LAP_TICKS));
-    Outcome { ours, peers: vec![("Rapier", peer)], work: Work { summary, is_alike } }
 }

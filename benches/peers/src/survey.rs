@@ -5,12 +5,12 @@ use backspin::dynamics::Motion;
 use backspin::geometry::Shape;
 use backspin::math::Vec3;
 use rapier3d::parry::query;
-use rapier3d::parry::shape::Cuboid;
+use rapier3d::parry::shape::SharedShape;
 
 use crate::convert;
 use crate::race::{Work, is_near, listed};
-use crate::scenes::shoved::{Backspin, Layout, Shoved, TIMED_TICKS};
-use crate::scenes::terrain;
+use crate::scenes::shoved::{Backspin, Form, Layout, Shoved, TIMED_TICKS};
+use crate::scenes::{chain, terrain};
 
 /// Six times the timed run of 64 bodies.
 const MIN_MOVES_FOR_MEAN: u32 = 6 * 64 * TIMED_TICKS;
@@ -20,7 +20,8 @@ const TICKS_PER_SAMPLE: u32 = 7;
 /// How far the balls' mean speeds may differ, as a share. The engines' rebounds part them by up to
 /// a tenth.
 const BALL_SPEED_TOLERANCE: f64 = 0.15;
-/// The same for crates. The engines' models of friction part them by up to 15%, and a change of a
+/// The same for crates, and rocks, which count as crates throughout.
+/// The engines' models of friction part them by up to 15%, and a change of a
 /// few millimetres in the start by 5% more.
 const CRATE_SPEED_TOLERANCE: f64 = 0.25;
 /// How far the crates' tumbling may differ, as a share. Chance moves it a little more than speed.
@@ -35,7 +36,7 @@ const MAX_SHIFT: f64 = 0.1;
 const MAX_RESTING_SPEED: f64 = 0.01;
 
 /// An engine whose work can be checked.
-pub trait Observed: Shoved {
+pub trait Observed {
     const NAME: &str;
 
     fn motions(&self) -> Vec<Motion>;
@@ -43,6 +44,14 @@ pub trait Observed: Shoved {
 
 impl Observed for Backspin {
     const NAME: &str = "backspin";
+
+    fn motions(&self) -> Vec<Motion> {
+        self.world.bodies().map(|body| body.motion()).collect()
+    }
+}
+
+impl Observed for chain::Backspin {
+    const NAME: &str = Backspin::NAME;
 
     fn motions(&self) -> Vec<Motion> {
         self.world.bodies().map(|body| body.motion()).collect()
@@ -64,12 +73,12 @@ pub struct Survey {
     lost: usize,
 }
 
-pub fn survey<Engine: Observed>(layout: &Layout) -> Survey {
+pub fn survey<Engine: Observed + Shoved>(layout: &Layout) -> Survey {
     let mut scene = Engine::warmed_up(layout);
     let ticks_for_mean = if layout.is_shoved { MIN_MOVES_FOR_MEAN / layout.bodies() } else { 0 };
     let samples = TIMED_TICKS.max(ticks_for_mean) / TICKS_PER_SAMPLE;
     let weight = 1.0 / f64::from(samples * layout.bodies());
-    let mut survey = Survey::default();
+    let (mut survey, skin) = (Survey::default(), skin(&layout.form));
     for _ in 0..samples {
         scene.run(TICKS_PER_SAMPLE);
         let motions = scene.motions();
@@ -77,8 +86,8 @@ pub fn survey<Engine: Observed>(layout: &Layout) -> Survey {
             survey.speed += weight * f64::from(motion.velocity.length());
             survey.tumble += weight * f64::from(motion.spin.x.hypot(motion.spin.z));
         }
-        if let Shape::Cuboid { half_extents } = layout.shape {
-            survey.touching += 100.0 * weight * touching_crates(half_extents, &motions) as f64;
+        if let Some(skin) = &skin {
+            survey.touching += 100.0 * weight * touching(skin, &motions) as f64;
         }
     }
     for (motion, &start) in scene.motions().iter().zip(&layout.starts) {
@@ -93,14 +102,29 @@ fn is_inside(layout: &Layout, at: Vec3) -> bool {
     at.y > ground && at.x.abs().max(at.z.abs()) < layout.side / 2.0
 }
 
+/// A crate or a rock, grown by half the distance at which two count as touching.
+fn skin(form: &Form) -> Option<SharedShape> {
+    let margin = TOUCH_DISTANCE / 2.0;
+    match *form {
+        Form::Shape(Shape::Cuboid { half_extents }) => {
+            Some(convert::shape(Shape::Cuboid { half_extents: half_extents + Vec3::splat(margin) }))
+        }
+        Form::Hull(ref hull) => {
+            let corners: Vec<_> = hull.corners().map(convert::vector).collect();
+            SharedShape::round_convex_hull(&corners, margin)
+        }
+        Form::Shape(_) => None,
+    }
+}
+
 /// It is judged from the poses, since each engine has its own idea of a contact.
-fn touching_crates(half_extents: Vec3, motions: &[Motion]) -> usize {
-    let shape = Cuboid::new(convert::vector(half_extents + Vec3::splat(TOUCH_DISTANCE / 2.0)));
-    let reach = 2.0 * shape.half_extents.length();
+fn touching(skin: &SharedShape, motions: &[Motion]) -> usize {
+    let bounds = skin.compute_local_bounding_sphere();
+    let (shape, reach) = (&*skin.0, 2.0 * (bounds.center.length() + bounds.radius));
     let touch = |a: &Motion, b: &Motion| {
         let [pose_a, pose_b] = [a, b].map(|motion| convert::pose(motion.pose()));
         a.position.distance(b.position) < reach
-            && query::intersection_test(&pose_a, &shape, &pose_b, &shape).unwrap().intersecting
+            && query::intersection_test(&pose_a, shape, &pose_b, shape).unwrap().intersecting
     };
     motions.iter().filter(|&a| motions.iter().any(|b| a != b && touch(a, b))).count()
 }
@@ -116,7 +140,7 @@ pub fn compare(layout: &Layout, surveys: &[Survey]) -> Work {
         return Work { summary, is_alike: surveys.iter().all(stands) };
     }
 
-    let (ours, are_crates) = (&surveys[0], matches!(layout.shape, Shape::Cuboid { .. }));
+    let (ours, are_crates) = (&surveys[0], !layout.form.is_ball());
     let tolerance = if are_crates { CRATE_SPEED_TOLERANCE } else { BALL_SPEED_TOLERANCE };
     let mut summary = all(|it| format!("{:.2}", it.speed)) + " m/s; ";
     let mut is_alike =

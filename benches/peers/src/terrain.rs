@@ -4,7 +4,7 @@ use std::hint::black_box;
 use std::time::Duration;
 
 use crate::parry::Parry;
-use crate::race::{Laps, Outcome, Work, listed, race};
+use crate::race::{FASTEST_SIDES, Laps, Outcome, Work, listed, race};
 use crate::scenes::terrain::{
     self, Backspin, CAPSULE_HALF_HEIGHT, CAPSULE_RADIUS, Mesh, QUERIES, SPHERE_RADIUS, Segment,
     Terrain,
@@ -16,7 +16,6 @@ const QUERIES_PER_LAP: usize = 256;
 const DISTANCE_TOLERANCE: f32 = 0.02;
 /// The share of answers that must agree. The rest graze the ground or end just at it.
 const MIN_AGREEMENT: f64 = 0.98;
-const FASTEST: [&str; 3] = ["backspin", "Box3D", "Jolt"];
 
 #[derive(Clone, Copy)]
 pub enum Query {
@@ -120,7 +119,7 @@ pub fn against_fastest(query: Query, time: Duration) -> Outcome {
         Side::querying::<box3d::Ground>(query),
         Side::querying::<jolt::Ground>(query),
     ];
-    compare(FASTEST, sides, QUERIES, time)
+    compare(FASTEST_SIDES, sides, QUERIES, time)
 }
 
 pub fn build(time: Duration) -> Outcome {
@@ -129,5 +128,5 @@ pub fn build(time: Duration) -> Outcome {
         Side::building::<box3d::Ground>(terrain::mesh()),
         Side::building::<jolt::Ground>(terrain::mesh()),
     ];
-    compare(FASTEST, sides, 1, time)
+    compare(FASTEST_SIDES, sides, 1, time)
 }

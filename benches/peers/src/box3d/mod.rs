@@ -1,13 +1,18 @@
 //! The scenes in Box3D.
 
+mod chain;
+mod walker;
+
+pub use walker::Walker;
+
 use std::ptr;
 
-use backspin::dynamics::Motion;
+use backspin::dynamics::{Material, Motion};
 use backspin::geometry::Shape;
-use backspin::math::{Quat, Vec3};
+use backspin::math::{Pose, Quat, Vec3};
 use boxddd_sys::ffi::*;
 
-use crate::scenes::shoved::{GRAVITY, Layout, MASS, Pushes, Shoved, TICK_SECONDS};
+use crate::scenes::shoved::{Form, GRAVITY, Layout, MASS, Pushes, Shoved, TICK_SECONDS};
 use crate::scenes::terrain::{
     self, CAPSULE_HALF_HEIGHT, CAPSULE_RADIUS, SPHERE_RADIUS, Segment, Terrain,
 };
@@ -30,6 +35,11 @@ const fn vector(Vec3 { x, y, z }: Vec3) -> b3Vec3 {
 
 fn from_vector(b3Vec3 { x, y, z }: b3Vec3) -> Vec3 {
     Vec3::new(x, y, z)
+}
+
+fn transform(pose: Pose) -> b3Transform {
+    let [x, y, z, s] = pose.rotation.to_array();
+    b3Transform { p: vector(pose.position), q: b3Quat { v: b3Vec3 { x, y, z }, s } }
 }
 
 /// A mesh and its tree, which this owns.
@@ -107,7 +117,7 @@ pub struct Box3d {
     pushes: Pushes,
     tick: u32,
     /// The world refers to it, and does not copy it.
-    _ground: Option<Ground>,
+    ground: Option<Ground>,
 }
 
 /// # Safety
@@ -135,23 +145,70 @@ unsafe fn attach(body: b3BodyId, definition: &b3ShapeDef, shape: Shape) -> b3Sha
     }
 }
 
+/// # Safety
+///
+/// The body must exist.
+unsafe fn attach_form(body: b3BodyId, definition: &b3ShapeDef, form: &Form) -> b3ShapeId {
+    // SAFETY: the counts are the array's, and the world keeps its own copy of a hull.
+    unsafe {
+        match form {
+            Form::Shape(shape) => attach(body, definition, *shape),
+            Form::Hull(hull) => {
+                let corners: Vec<_> = hull.corners().map(vector).collect();
+                let count = corners.len() as i32;
+                let hull = b3CreateHull(corners.as_ptr(), count, count);
+                assert!(!hull.is_null() && (*hull).vertexCount == count, "Box3D changed the hull");
+                let shape = b3CreateHullShape(body, definition, hull);
+                b3DestroyHull(hull);
+                shape
+            }
+        }
+    }
+}
+
+/// # Safety
+///
+/// The shape must exist, and be its body's only one.
+unsafe fn set_mass(shape: b3ShapeId, mass: f32) {
+    // SAFETY: the caller vouches for the shape.
+    unsafe {
+        let density = b3Shape_GetDensity(shape) * mass / b3Body_GetMass(b3Shape_GetBody(shape));
+        b3Shape_SetDensity(shape, density, true);
+    }
+}
+
+fn surface(material: Material) -> b3ShapeDef {
+    // SAFETY: it returns plain values.
+    let mut surface = unsafe { b3DefaultShapeDef() };
+    surface.baseMaterial.friction = material.friction();
+    surface.baseMaterial.restitution = material.restitution();
+    surface
+}
+
+impl Box3d {
+    fn empty() -> Self {
+        // SAFETY: the definition starts from Box3D's default.
+        let world = unsafe {
+            let (gravity, defaults) = (vector(GRAVITY), b3DefaultWorldDef());
+            b3CreateWorld(&b3WorldDef { gravity, enableSleep: false, ..defaults })
+        };
+        Self { world, bodies: Vec::new(), pushes: Pushes::default(), tick: 0, ground: None }
+    }
+}
+
 impl Shoved for Box3d {
     fn new(layout: &Layout) -> Self {
-        let ground = layout.mesh.as_ref().map(Ground::new);
+        let mut scene = Self::empty();
+        (scene.ground, scene.pushes) = (layout.mesh.as_ref().map(Ground::new), Pushes::new(layout));
+        let (world, surface) = (scene.world, surface(layout.material));
         // SAFETY: each definition starts from Box3D's default, each id is one that it has just
         // returned, and `Self` keeps the mesh for as long as the world.
         unsafe {
-            let (gravity, defaults) = (vector(GRAVITY), b3DefaultWorldDef());
-            let world = b3CreateWorld(&b3WorldDef { gravity, enableSleep: false, ..defaults });
-            let mut surface = b3DefaultShapeDef();
-            surface.baseMaterial.friction = layout.material.friction();
-            surface.baseMaterial.restitution = layout.material.restitution();
-
             let fixed = |at| b3BodyDef { position: vector(at), ..b3DefaultBodyDef() };
             for &(shape, centre) in &layout.solids {
                 attach(b3CreateBody(world, &fixed(centre)), &surface, shape);
             }
-            if let Some(Ground(mesh)) = &ground {
+            if let Some(Ground(mesh)) = &scene.ground {
                 let body = b3CreateBody(world, &fixed(Vec3::ZERO));
                 b3CreateMeshShape(body, &surface, mesh.data, mesh.scale);
             }
@@ -161,17 +218,16 @@ impl Shoved for Box3d {
                 let definition = b3BodyDef {
                     type_: b3BodyType_b3_dynamicBody,
                     // This lifts the limit on spin, which the header allows for round bodies.
-                    allowFastRotation: matches!(layout.shape, Shape::Sphere { .. }),
+                    allowFastRotation: layout.form.is_ball(),
                     ..fixed(start)
                 };
                 let body = b3CreateBody(world, &definition);
-                let shape = attach(body, &surface, layout.shape);
-                b3Shape_SetDensity(shape, surface.density * MASS / b3Body_GetMass(body), true);
+                set_mass(attach_form(body, &surface, &layout.form), MASS);
                 body
             };
-            let bodies = layout.starts.iter().map(insert).collect();
-            Self { world, bodies, pushes: Pushes::new(layout), tick: 0, _ground: ground }
+            scene.bodies = layout.starts.iter().map(insert).collect();
         }
+        scene
     }
 
     fn run(&mut self, ticks: u32) {

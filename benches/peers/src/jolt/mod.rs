@@ -1,15 +1,20 @@
 //! The scenes in Jolt, through its C wrapper.
 
+mod chain;
+mod walker;
+
+pub use walker::Walker;
+
 use std::ffi::c_void;
 use std::sync::Once;
 use std::{mem, ptr};
 
-use backspin::dynamics::Motion;
+use backspin::dynamics::{Material, Motion};
 use backspin::geometry::Shape;
-use backspin::math::{Quat, Vec3};
+use backspin::math::{Pose, Quat, Vec3};
 use oxijolt_sys::*;
 
-use crate::scenes::shoved::{GRAVITY, Layout, MASS, Pushes, Shoved, TICK_SECONDS};
+use crate::scenes::shoved::{Form, GRAVITY, Layout, MASS, Pushes, Shoved, TICK_SECONDS};
 use crate::scenes::terrain::{
     self, CAPSULE_HALF_HEIGHT, CAPSULE_RADIUS, SPHERE_RADIUS, Segment, Terrain,
 };
@@ -29,6 +34,15 @@ const MAX_BALL_SPIN: f32 = 1000.0;
 
 const fn vector(Vec3 { x, y, z }: Vec3) -> JPH_Vec3 {
     JPH_Vec3 { x, y, z }
+}
+
+fn from_vector(JPH_Vec3 { x, y, z }: JPH_Vec3) -> Vec3 {
+    Vec3::new(x, y, z)
+}
+
+fn quaternion(rotation: Quat) -> JPH_Quat {
+    let [x, y, z, w] = rotation.to_array();
+    JPH_Quat { x, y, z, w }
 }
 
 fn translation(by: Vec3) -> JPH_Mat4 {
@@ -62,6 +76,24 @@ impl ShapeRef {
                 _ => unreachable!("the scenes are made of spheres, capsules and boxes"),
             }
         })
+    }
+
+    fn of(form: &Form) -> Self {
+        let corners: Vec<_> = match form {
+            Form::Shape(shape) => return Self::convex(*shape),
+            Form::Hull(hull) => hull.corners().map(vector).collect(),
+        };
+        initialise();
+        let (count, rounding) = (corners.len() as u32, JPH_DEFAULT_CONVEX_RADIUS as f32);
+        // SAFETY: the count is the array's, which Jolt copies.
+        unsafe {
+            let settings = JPH_ConvexHullShapeSettings_Create(corners.as_ptr(), count, rounding);
+            let shape = JPH_ConvexHullShapeSettings_CreateShape(settings);
+            JPH_ShapeSettings_Destroy(settings.cast());
+            let is_same = !shape.is_null() && JPH_ConvexHullShape_GetNumPoints(shape) == count;
+            assert!(is_same, "Jolt changed the hull");
+            Self(shape.cast())
+        }
     }
 
     /// By default Jolt builds the tree that is best for queries, and finds internal edges.
@@ -186,10 +218,17 @@ pub struct Jolt {
     tick: u32,
 }
 
+/// What a body that moves has, and a fixed one lacks.
+#[derive(Clone, Copy)]
+struct Moving {
+    mass: f32,
+    is_ball: bool,
+}
+
 impl Jolt {
-    fn empty(layout: &Layout) -> Self {
+    /// With room for so many bodies.
+    fn empty(bodies: u32) -> Self {
         initialise();
-        let bodies = layout.bodies() + layout.solids.len() as u32 + 1;
         // SAFETY: the system takes over the three tables, and the settings are plain numbers.
         unsafe {
             let pairs = JPH_ObjectLayerPairFilterTable_Create(LAYERS);
@@ -224,35 +263,39 @@ impl Jolt {
                 jobs: JPH_JobSystemSingleThreaded_Create(0),
                 scratch: JPH_TempAllocator_Create(SCRATCH_BYTES),
                 bodies: Vec::new(),
-                pushes: Pushes::new(layout),
+                pushes: Pushes::default(),
                 tick: 0,
             }
         }
     }
 
-    fn insert(&mut self, layout: &Layout, shape: &ShapeRef, at: Vec3, layer: u8) {
-        let moves = layer == MOVING_LAYER;
-        let (motion_type, activation) = if moves {
-            (JPH_MotionType_Dynamic, JPH_Activation_Activate)
-        } else {
-            (JPH_MotionType_Static, JPH_Activation_DontActivate)
+    fn insert(
+        &mut self,
+        shape: &ShapeRef,
+        pose: Pose,
+        material: Material,
+        moving: Option<Moving>,
+    ) -> *mut JPH_Body {
+        let (motion_type, activation, layer) = match moving {
+            Some(_) => (JPH_MotionType_Dynamic, JPH_Activation_Activate, MOVING_LAYER),
+            None => (JPH_MotionType_Static, JPH_Activation_DontActivate, FIXED_LAYER),
         };
-        let upright = JPH_Quat { x: 0.0, y: 0.0, z: 0.0, w: 1.0 };
         // SAFETY: the system and the shape are live, and the settings are until the body is made.
         unsafe {
-            let (at, layer) = (vector(at), layer.into());
-            let new = JPH_BodyCreationSettings_Create3(shape.0, &at, &upright, motion_type, layer);
-            JPH_BodyCreationSettings_SetFriction(new, layout.material.friction());
-            JPH_BodyCreationSettings_SetRestitution(new, layout.material.restitution());
-            if moves {
+            let (at, turn, layer) =
+                (vector(pose.position), quaternion(pose.rotation), layer.into());
+            let new = JPH_BodyCreationSettings_Create3(shape.0, &at, &turn, motion_type, layer);
+            JPH_BodyCreationSettings_SetFriction(new, material.friction());
+            JPH_BodyCreationSettings_SetRestitution(new, material.restitution());
+            if let Some(Moving { mass, is_ball }) = moving {
                 // Jolt alone damps by default, and has continuous collision off.
                 JPH_BodyCreationSettings_SetLinearDamping(new, 0.0);
                 JPH_BodyCreationSettings_SetAngularDamping(new, 0.0);
                 JPH_BodyCreationSettings_SetMotionQuality(new, JPH_MotionQuality_LinearCast);
-                if matches!(layout.shape, Shape::Sphere { .. }) {
+                if is_ball {
                     JPH_BodyCreationSettings_SetMaxAngularVelocity(new, MAX_BALL_SPIN);
                 }
-                let mass = JPH_MassProperties { mass: MASS, inertia: mem::zeroed() };
+                let mass = JPH_MassProperties { mass, inertia: mem::zeroed() };
                 let from_shape = JPH_OverrideMassProperties_CalculateInertia;
                 JPH_BodyCreationSettings_SetOverrideMassProperties(new, from_shape);
                 JPH_BodyCreationSettings_SetMassPropertiesOverride(new, &mass);
@@ -262,23 +305,26 @@ impl Jolt {
             JPH_BodyCreationSettings_Destroy(new);
             assert!(!body.is_null(), "Jolt has no room for a body");
             JPH_BodyInterface_AddBody(interface, JPH_Body_GetID(body), activation);
-            self.bodies.extend(moves.then_some(body));
+            self.bodies.extend(moving.map(|_| body));
+            body
         }
     }
 }
 
 impl Shoved for Jolt {
     fn new(layout: &Layout) -> Self {
-        let mut scene = Self::empty(layout);
+        let mut scene = Self::empty(layout.bodies() + layout.solids.len() as u32 + 1);
+        scene.pushes = Pushes::new(layout);
         for &(shape, centre) in &layout.solids {
-            scene.insert(layout, &ShapeRef::convex(shape), centre, FIXED_LAYER);
+            scene.insert(&ShapeRef::convex(shape), Pose::at(centre), layout.material, None);
         }
         if let Some(mesh) = &layout.mesh {
-            scene.insert(layout, &ShapeRef::mesh(mesh), Vec3::ZERO, FIXED_LAYER);
+            scene.insert(&ShapeRef::mesh(mesh), Pose::IDENTITY, layout.material, None);
         }
-        let shape = ShapeRef::convex(layout.shape);
+        let shape = ShapeRef::of(&layout.form);
+        let moving = Moving { mass: MASS, is_ball: layout.form.is_ball() };
         for &start in &layout.starts {
-            scene.insert(layout, &shape, start, MOVING_LAYER);
+            scene.insert(&shape, Pose::at(start), layout.material, Some(moving));
         }
         // SAFETY: the system is live. Bodies that were added one by one leave its trees unbalanced.
         unsafe { JPH_PhysicsSystem_OptimizeBroadPhase(scene.system) };
@@ -308,7 +354,7 @@ impl Observed for Jolt {
     fn motions(&self) -> Vec<Motion> {
         let motion = |&body: &*mut JPH_Body| {
             let [mut position, mut velocity, mut spin] = [vector(Vec3::ZERO); 3];
-            let mut rotation = JPH_Quat { x: 0.0, y: 0.0, z: 0.0, w: 1.0 };
+            let mut rotation = quaternion(Quat::IDENTITY);
             // SAFETY: the bodies live as long as `self`.
             unsafe {
                 JPH_Body_GetPosition(body, &mut position);
@@ -316,8 +362,7 @@ impl Observed for Jolt {
                 JPH_Body_GetLinearVelocity(body, &mut velocity);
                 JPH_Body_GetAngularVelocity(body, &mut spin);
             }
-            let [position, velocity, spin] =
-                [position, velocity, spin].map(|JPH_Vec3 { x, y, z }| Vec3::new(x, y, z));
+            let [position, velocity, spin] = [position, velocity, spin].map(from_vector);
             let rotation = Quat::from_xyzw(rotation.x, rotation.y, rotation.z, rotation.w);
             Motion::at(position).with_rotation(rotation).with_velocity(velocity).with_spin(spin)
         };
