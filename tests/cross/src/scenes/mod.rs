@@ -11,6 +11,7 @@ mod recording;
 mod rest;
 mod spawns;
 mod swept;
+mod works;
 
 use core::error::Error;
 use core::fmt::{self, Write};
@@ -21,7 +22,7 @@ use backspin::math::{Digest, Rng};
 type Scene = fn(&mut Rng, &mut Digest) -> Outcome;
 type Outcome<T = ()> = Result<T, Failure>;
 
-pub const ALL: [(&str, Scene); 17] = [
+pub const ALL: [(&str, Scene); 18] = [
     ("maths", parts::maths),
     ("impulses", parts::impulses),
     ("allocator", parts::allocator),
@@ -39,6 +40,7 @@ pub const ALL: [(&str, Scene); 17] = [
     ("recording", recording::recording),
     ("spawns", spawns::spawns),
     ("swept", swept::swept),
+    ("works", works::works),
 ];
 
 /// Why a scene has no digest.
