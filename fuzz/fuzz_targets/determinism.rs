@@ -6,7 +6,7 @@
 use backspin::replay::SelfCheck;
 use backspin::world::WorldConfig;
 use backspin_fuzz::draw::Draw;
-use backspin_fuzz::rig::{CAPACITY, Edit, Rig, Setup};
+use backspin_fuzz::rig::{CAPACITY, Edit, MOST_PARTS, Rig, Setup};
 use backspin_fuzz::scene::Stage;
 use backspin_fuzz::script::{cast, operations, roomy_world, saved};
 use backspin_fuzz::show;
@@ -26,7 +26,7 @@ fn check_match(draw: &mut Draw) {
     show(&(&setup, depth, &script));
 
     let mut tight = Rig::new(&setup);
-    setup.capacity = CAPACITY.with_bodies(100).with_parts(200);
+    setup.capacity = CAPACITY.with_bodies(100).with_parts(3 * MOST_PARTS);
     let mut roomy = Rig::new(&setup);
     roomy.server.start_self_check(SelfCheck::new(depth, setup.capacity).unwrap());
     for (edit, ticks) in &script {

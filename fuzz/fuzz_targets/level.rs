@@ -16,8 +16,10 @@ fn check(draw: &mut Draw) {
     let stage = Stage::draw(draw);
     let queries = draw.list(6, |draw| Query::draw(draw, &stage));
     let mesh = wild_mesh(draw, &stage);
-    let others = draw
-        .list(6, |draw| if draw.one_in(8) { wild_piece(draw, &stage) } else { stage.piece(draw) });
+    let hull = stage.hull(draw, 2);
+    let others = draw.list(6, |draw| {
+        if draw.one_in(8) { wild_piece(draw, &stage) } else { stage.piece(draw, hull.as_ref()) }
+    });
     let pieces = [&others[..], &[Piece::mesh(&mesh.vertices, &mesh.triangles)]].concat();
     show(&pieces);
 
@@ -95,7 +97,7 @@ fn wild_vector(draw: &mut Draw) -> Vec3 {
 fn wild_piece(draw: &mut Draw, stage: &Stage) -> Piece<'static> {
     let (shape, pose, vector) = (stage.shape(draw), stage.pose(draw), wild_vector(draw));
     let Vec3 { x, y, z } = vector;
-    match draw.below(9) {
+    match draw.below(11) {
         0 => Piece::plane(pose.position, vector),
         1 => Piece::plane(vector, draw.direction()),
         2 => Piece::solid(Shape::Cuboid { half_extents: vector }, pose),
@@ -104,6 +106,8 @@ fn wild_piece(draw: &mut Draw, stage: &Stage) -> Piece<'static> {
         5 => Piece::solid(shape, Pose { rotation: Quat::from_xyzw(x, y, z, 1.0), ..pose }),
         6 => Piece::solid(shape, pose).with_material(Material::new(x, y)).with_kick(z),
         7 => Piece::zone(shape, pose, ZoneEffect::Boost(vector)),
+        8 => Piece::solid(Shape::Cylinder { radius: x, half_height: y }, pose),
+        9 => Piece::solid(shape, pose).with_conveyor(vector),
         _ => Piece::zone(shape, pose, ZoneEffect::Mud(x)),
     }
 }
@@ -158,6 +162,9 @@ impl Query {
             }
             Shape::Cuboid { half_extents } => {
                 Shape::Cuboid { half_extents: half_extents.to_array().map(grow).into() }
+            }
+            Shape::Cylinder { radius, half_height } => {
+                Shape::Cylinder { radius: grow(radius), half_height: grow(half_height) }
             }
             _ => shape,
         };

@@ -6,10 +6,11 @@ use std::collections::BTreeSet;
 
 use backspin::dynamics::Motion;
 use backspin::geometry::{Aabb, Level, Piece, ZoneEffect};
-use backspin::math::{Position, Vec3};
-use backspin::world::{Body, BodyBuilder, BodyId, Event, EventKind, World};
+use backspin::math::{Pose, Position, Vec3, WorldPose};
+use backspin::world::{Anchor, Body, BodyBuilder, BodyId, Event, EventKind, Joint, World};
 use backspin_fuzz::draw::Draw;
-use backspin_fuzz::scene::{MOST_PARTS, Stage, material};
+use backspin_fuzz::joint::Frames;
+use backspin_fuzz::scene::{Stage, belt, material};
 use backspin_fuzz::script::saved;
 use backspin_fuzz::show;
 
@@ -23,24 +24,33 @@ fn check(draw: &mut Draw) {
     let stage = Stage::draw(draw);
     let room = Room::draw(draw, &stage);
     let config = stage.config(draw).with_bounds(Aabb::around(Vec3::ZERO, 9.9e5));
-    let new_world = |capacity| World::new_with_parts(config, capacity, capacity * MOST_PARTS);
-    let [mut world, mut twin] = [0, spare].map(|spare| new_world(MOST_BODIES + spare).unwrap());
     show(&config);
 
     let kinds: Vec<_> = (0..=draw.below(3)).map(|_| Kind::draw(draw, &stage)).collect();
     let count = draw.pick(&[1, 2, 2, 3, 3, 5, 9, MOST_BODIES]);
     let cast: Vec<_> = (0..count).map(|_| &kinds[draw.below(kinds.len())]).collect();
+    let parts: usize = cast.iter().map(|kind| kind.body.part_slots() + Joint::PART_SLOTS).sum();
+    let new_world = |spare| World::new_with_parts(config, MOST_BODIES + spare, parts + 40 * spare);
+    let [mut world, mut twin] = [0, spare].map(|spare| new_world(spare).unwrap());
     for (id, kind) in (0..).map(BodyId).zip(&cast) {
         show(&(id, &kind.body));
         if world.insert(id, &kind.body, Motion::at(stage.center)).is_ok() {
             room.throw(&mut world, id, kind.motion(draw, &stage));
         }
     }
+    let is_tied = draw.one_in(3);
+    for (id, kind) in (0..).map(BodyId).zip(&cast).filter(|_| is_tied) {
+        if let Some(joint) = tie(draw, &stage, &world, id) {
+            show(&(id, joint));
+            _ = world.redefine(id, kind.body.clone().joint(joint));
+        }
+    }
     let mut most_energy: f64 = world.bodies().map(|body| room.most_energy(&world, body)).sum();
 
     let mut open = OpenEvents::default();
     for tick in 0..ticks {
-        let thrown = draw.one_in(8).then(|| draw.below(count));
+        // A teleport would stretch a joint.
+        let thrown = (draw.one_in(8) && !is_tied).then(|| draw.below(count));
         if let Some(index) = thrown.filter(|&index| world.body(BodyId(index as u32)).is_ok()) {
             let id = BodyId(index as u32);
             room.throw(&mut world, id, cast[index].motion(draw, &stage));
@@ -62,6 +72,24 @@ fn check(draw: &mut Draw) {
         let energy: f64 = world.bodies().filter(|body| !body.is_sensor()).map(kinetic_energy).sum();
         assert!(energy <= most_energy, "tick {tick}: {energy} J, from at most {most_energy}");
     }
+}
+
+/// A joint that does no work and is at ease as the bodies stand. A mover could pull a body through a wall.
+fn tie(draw: &mut Draw, stage: &Stage, world: &World<'_>, id: BodyId) -> Option<Joint> {
+    let owner = world.body(id).ok()?;
+    let partner = BodyId(id.0.wrapping_sub(draw.pick(&[1, 1, 2, u32::MAX])));
+    let own = Pose::new(draw.vector(stage.scale), draw.rotation());
+    let WorldPose { position, rotation } = owner.pose() * own;
+    let other = match world.body(partner) {
+        Ok(body) if body.is_mover() => return None,
+        Ok(body) => {
+            let turn = body.pose().rotation.inverse() * rotation;
+            Anchor::Body(partner, Pose::new(body.pose().to_local(position), turn))
+        }
+        Err(_) if draw.one_in(4) => Anchor::Body(partner, own),
+        Err(_) => Anchor::Level(owner.pose() * own),
+    };
+    Some(Frames { own, other, apart: 0.0, scale: stage.scale }.passive(draw))
 }
 
 struct Kind {
@@ -91,6 +119,7 @@ struct Room {
     min: Vec3,
     max: Vec3,
     level: Level<'static>,
+    is_conveyor: bool,
 }
 
 impl Room {
@@ -107,15 +136,19 @@ impl Room {
         };
         let vertices: Vec<_> = (0..8).map(corner).collect();
         let triangles = Self::FACES.map(|[a, b, c, d]| [[a, b, c], [a, c, d]]).concat();
-        let mut pieces = vec![Piece::mesh(&vertices, &triangles).with_material(material(draw))];
+        let (belt, hull) = (belt(draw), stage.hull(draw, 6));
+        let walls = Piece::mesh(&vertices, &triangles).with_material(material(draw));
+        let mut pieces = vec![walls.with_conveyor(belt)];
         let zone =
             |draw: &mut Draw| Piece::zone(stage.shape(draw), stage.pose(draw), ZoneEffect::None);
         pieces.extend(draw.list(2, zone));
         if draw.one_in(4) {
             pieces.push(Piece::solid(stage.shape(draw), stage.pose(draw)));
         }
+        pieces.extend(hull.iter().map(|hull| Piece::hull(hull, stage.pose(draw))));
         show(&pieces);
-        Self { min, max, level: Level::new(&pieces).expect("every piece is in range") }
+        let level = Level::new(&pieces).expect("every piece is in range");
+        Self { min, max, level, is_conveyor: belt != Vec3::ZERO }
     }
 
     /// Teleports a body, clear of the walls. One that is too large, or ignores them, is removed.
@@ -138,12 +171,12 @@ impl Room {
     }
 
     /// Twice what a body would have if it fell right across the room and then for one tick more. A
-    /// mover can do any amount of work.
+    /// mover or a conveyor can do any amount of work.
     fn most_energy(&self, world: &World<'_>, body: &Body) -> f64 {
         let (dt, gravity) = (world.config().dt(), world.config().gravity().length());
         let weight = f64::from(body.mass_properties().mass() * gravity);
         let work = weight * f64::from(self.min.distance(self.max) + gravity * dt * dt);
-        match (body.is_sensor(), body.is_mover()) {
+        match (body.is_sensor(), body.is_mover() || self.is_conveyor) {
             (true, _) => 0.0,
             (false, true) => f64::INFINITY,
             (false, false) => 2.0 * (kinetic_energy(body) + work),
@@ -151,13 +184,22 @@ impl Room {
     }
 
     fn assert_holds(&self, world: &World<'_>, body: &Body) {
-        for part in
-            world.parts(body.id()).unwrap().filter(|_| !body.is_mover() && !body.is_sensor())
-        {
-            let center = body.position() + body.pose().rotation * part.pose.position;
+        if body.is_mover() || body.is_sensor() {
+            return;
+        }
+        let shapes = world.parts(body.id()).unwrap().map(|part| part.pose.position);
+        let hulls = world.hulls(body.id()).unwrap().map(|(hull, pose)| {
+            let sum = hull.corners().fold(Vec3::ZERO, |sum, corner| sum + corner);
+            pose.to_world(
+                hull.mass_properties(1.0)
+                    .map_or(sum / hull.corners().len() as f32, |it| it.center()),
+            )
+        });
+        for (part, offset) in shapes.chain(hulls).enumerate() {
+            let center = body.position() + body.pose().rotation * offset;
             let gaps = [center - Position::from(self.min), Position::from(self.max) - center];
             let is_inside = gaps.iter().flat_map(|gap| gap.to_array()).all(|gap| gap >= 0.0);
-            assert!(is_inside, "{} has left the room: {part:?} is at {center:?}", body.id());
+            assert!(is_inside, "{} has left the room: part {part} is at {center:?}", body.id());
         }
     }
 }

@@ -7,15 +7,16 @@
 
 use backspin::control::{
     BallController, BallInput, BallState, SkaterController, SkaterInput, SkaterState, Steering,
+    WalkerState,
 };
 use backspin::dynamics::{Material, Motion};
 use backspin::geometry::{Collision, Level, Shape, SurfaceHit};
 use backspin::math::{Digest, Position, Vec3, WorldPose};
-use backspin::world::{BodyId, Sweeper, SweptBody, WorldError};
+use backspin::world::{BodyBuilder, BodyId, Sweeper, SweptBody, WorldError};
 use backspin_fuzz::damage::damage;
 use backspin_fuzz::draw::Draw;
 use backspin_fuzz::scene::Stage;
-use backspin_fuzz::show;
+use backspin_fuzz::{show, walker};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| check(&mut Draw::new(bytes)));
 
@@ -84,6 +85,7 @@ fn check(draw: &mut Draw) {
         .filter_map(|id| SweptBody::new(BodyId(id), &stage.body(draw), stage.motion(draw)).ok())
         .collect();
     let [mut sweeper, mut spare] = [3, 4].map(|room| Sweeper::new(config, room).unwrap());
+    let (legs, mut walkers) = (walker::controller(draw, stage.scale), [walker::state(draw); 3]);
     for _ in 0..draw.below(24) {
         let lie = draw.one_in(3).then(|| Lie {
             period: 1 + draw.below(6) as u64,
@@ -92,9 +94,19 @@ fn check(draw: &mut Draw) {
             vector: draw.vector(1.0) * draw.hostile(),
         });
         let host = || Host { level: &level, lie };
-        let (driver, stick) = (draw.below(3), draw.vector(1.0));
-        show(&(&bodies, lie, driver, stick));
-        let advance = |sweeper: &mut Sweeper<'_>, bodies: &mut [SweptBody]| {
+        let (driver, stick, stride) = (draw.below(5), draw.vector(1.0), walker::input(draw));
+        if let Some(body) = bodies.last_mut() {
+            if driver == 3 {
+                let state = &walkers[body.id().0 as usize];
+                redefine(body, legs.body(state, &mut BodyBuilder::new()));
+            } else if draw.one_in(8) {
+                redefine(body, &stage.joined_body(draw, &[0, 1]));
+            }
+        }
+        show(&(&bodies, lie, driver, stick, (legs, walkers, stride)));
+        let advance = |sweeper: &mut Sweeper<'_>,
+                       bodies: &mut [SweptBody],
+                       walkers: &mut [WalkerState; 3]| {
             sweeper.advance(&host(), bodies, |_, view| {
                 // A controller may refuse a body that it does not suit.
                 _ = match driver {
@@ -104,9 +116,13 @@ fn check(draw: &mut Draw) {
                         &mut BallState::default(),
                         BallInput::tilted(stick.x, stick.z),
                     ),
-                    _ => SkaterController::new()
+                    2 => SkaterController::new()
                         .drive(view, &mut SkaterState::default(), SkaterInput::default())
                         .map(drop),
+                    _ => {
+                        let state = &mut walkers[view.body().id().0 as usize];
+                        legs.drive(view, state, stride)
+                    }
                 };
                 Ok(())
             })
@@ -114,7 +130,8 @@ fn check(draw: &mut Draw) {
 
         let (before, mut twins) =
             (bodies.clone(), bodies.iter().rev().map(stored).collect::<Vec<_>>());
-        let outcome = advance(&mut sweeper, &mut bodies);
+        let (walkers_before, mut twin_walkers) = (walkers, walkers);
+        let outcome = advance(&mut sweeper, &mut bodies, &mut walkers);
         if let Err(error) = outcome {
             assert!(lie.is_some() && bodies == before, "{error}");
             assert!(
@@ -123,7 +140,12 @@ fn check(draw: &mut Draw) {
             );
         }
         // Which of several faults is met first may depend on the order.
-        assert_eq!(advance(&mut spare, &mut twins).is_ok(), outcome.is_ok());
+        assert_eq!(advance(&mut spare, &mut twins, &mut twin_walkers).is_ok(), outcome.is_ok());
+        if outcome.is_ok() {
+            assert_eq!(walkers, twin_walkers);
+        } else {
+            walkers = walkers_before;
+        }
         assert!(bodies.iter().eq(twins.iter().rev()));
         assert!(sweeper.events().eq(spare.events()));
 
@@ -141,6 +163,11 @@ fn check(draw: &mut Draw) {
             }
         }
     }
+}
+
+fn redefine(body: &mut SweptBody, builder: &BodyBuilder) {
+    let before = body.clone();
+    assert!(body.redefine(builder).is_ok() || *body == before, "a refusal changed the body");
 }
 
 /// Only a valid body is read back.

@@ -1,21 +1,30 @@
 //! A small game that uses each of the rules' powers: controllers, neighbours, triggers, growth,
-//! shared data, secrets and [spawning](crate::spawning).
+//! shared data, secrets, [joints](crate::hitching) and [spawning](crate::spawning).
+
+use std::sync::LazyLock;
 
 use backspin::Tick;
 use backspin::control::{
     BallController, BallInput, BallState, SkaterController, SkaterInput, SkaterState,
+    WalkerController, WalkerInput, WalkerState,
 };
-use backspin::dynamics::Material;
+use backspin::dynamics::{MassProperties, Material};
 use backspin::game::{Control, Game, Quota, React, Sight};
-use backspin::geometry::{Level, Part, Piece, Shape, ZoneEffect};
-use backspin::math::{Pose, Vec3};
-use backspin::world::{BodyBuilder, BodyId, Mover};
+use backspin::geometry::{Hull, Level, Part, Piece, Shape, ZoneEffect};
+use backspin::math::{Mat3, Pose, Vec3};
+use backspin::world::{BodyBuilder, BodyId, Joint, Mover};
 use serde::{Deserialize, Serialize};
 
 use crate::draw::Draw;
+use crate::hitching::{self, Hitch};
 use crate::spawning::{self, Origin};
 
 const SKATER: SkaterController = SkaterController::new();
+const WALKER: WalkerController = WalkerController::new();
+static WEDGE: LazyLock<Hull> = LazyLock::new(|| {
+    let side = |z| [(-0.6, -0.3), (0.6, -0.3), (0.6, 0.4)].map(|(x, y)| Vec3::new(x, y, z));
+    Hull::new([side(-0.5), side(0.5)].as_flattened()).expect("it is not flat")
+});
 
 pub struct Yard;
 
@@ -55,6 +64,14 @@ pub enum Kind {
     /// It floats far above the yard, hidden from all, and spawns wisps while it is told to jump.
     Phantom,
     Wisp,
+    Walker,
+    /// A cylinder that carries its weight off centre.
+    Barrel,
+    Wedge,
+    /// A cylinder that stays upright, and at one height.
+    Puck,
+    /// A ball that may be hitched, by this sort of joint.
+    Trailer(u8),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -69,6 +86,8 @@ pub struct Shared {
 pub struct State {
     ball: BallState,
     skater: SkaterState,
+    walker: WalkerState,
+    hitch: Hitch,
     /// In centimetres.
     grown: u8,
     events: u32,
@@ -85,7 +104,7 @@ pub struct State {
 
 impl Kind {
     pub fn draw(draw: &mut Draw) -> Self {
-        match draw.below(20) {
+        match draw.below(30) {
             0..=2 => Self::Ball { radius: draw.pick(&[0.5, 0.3, 0.8]) },
             3 => Self::Bully,
             4 => Self::Spy { team: draw.below(2) as u32 },
@@ -100,6 +119,11 @@ impl Kind {
             15 | 16 => Self::Rock(draw.pick(&[2, 4]), vec![7; draw.pick(&[0, 0, 900])]),
             17 => Self::Coin,
             18 => Self::Spy { team: 2 },
+            19 | 20 => Self::Walker,
+            21 => Self::Barrel,
+            22 => Self::Wedge,
+            23 => Self::Puck,
+            24..=28 => Self::Trailer(draw.below(hitching::SORTS) as u8),
             _ => [Self::Shot, Self::Shell, Self::Mine][draw.below(3)].clone(),
         }
     }
@@ -117,7 +141,7 @@ impl State {
 
     pub fn draw(draw: &mut Draw) -> Self {
         let banner = vec![draw.any(); draw.pick(&[0, 0, 0, 5, 190, 300])];
-        Self { banner, grown: draw.pick(&[0, 0, 40]), ..Self::default() }
+        Self { banner, grown: draw.pick(&[0, 0, 40]), hitch: Hitch::draw(draw), ..Self::default() }
     }
 }
 
@@ -126,17 +150,20 @@ pub fn input(draw: &mut Draw) -> SkaterInput {
     SkaterInput { stick, push, jump: draw.one_in(4), brake: draw.one_in(4) }
 }
 
-/// A walled yard with a screen to hide behind, a bumper and a patch of mud.
+/// A walled yard with a screen to hide behind, a bumper, a patch of mud, a ramp and a round conveyor.
 pub fn level() -> Level<'static> {
     let walls =
         [Vec3::X, -Vec3::X, Vec3::Z, -Vec3::Z].map(|normal| Piece::plane(normal * -12.0, normal));
     let (screen, ball) =
         (Shape::Cuboid { half_extents: Vec3::new(4.0, 3.0, 0.2) }, Shape::Sphere { radius: 1.0 });
+    let disc = Shape::Cylinder { radius: 2.5, half_height: 0.1 };
     let furniture = [
         Piece::plane(Vec3::ZERO, Vec3::Y),
         Piece::solid(screen, Pose::at(Vec3::Z * 4.0)),
         Piece::solid(ball, Pose::at(Vec3::Z * -6.0)).with_kick(5.0),
         Piece::zone(ball, Pose::IDENTITY, ZoneEffect::Mud(2.0)),
+        Piece::hull(&WEDGE, Pose::at(Vec3::new(4.0, 0.3, -4.0))),
+        Piece::solid(disc, Pose::at(Vec3::new(-6.0, 0.0, -6.0))).with_conveyor(Vec3::X * 2.0),
     ];
     Level::new(&[&walls[..], &furniture].concat()).expect("every piece is in range")
 }
@@ -161,6 +188,21 @@ impl Game for Yard {
             Kind::Ball { radius } => out.sphere(radius + grown),
             Kind::Bully | Kind::Spy { .. } | Kind::Gunner => out.sphere(0.5 + grown),
             Kind::Skater => SKATER.body(out),
+            Kind::Walker => WALKER.body(&state.walker, out),
+            Kind::Barrel => {
+                let inertia = Mat3::from_diagonal(Vec3::new(0.3, 0.2, 0.3));
+                let mass = MassProperties::new(2.0, Vec3::new(0.1, -0.2, 0.0), inertia).unwrap();
+                out.cylinder(0.4 + grown, 0.5).mass_properties(mass)
+            }
+            Kind::Wedge => out.hull(&WEDGE),
+            Kind::Puck => out
+                .cylinder(0.6, 0.2)
+                .lock_rotation([true, false, true])
+                .lock_translation([false, true, false]),
+            Kind::Trailer(sort) => {
+                let joint = state.hitch.joint(sort, 5.0 * grown);
+                joint.into_iter().fold(out.sphere(0.5), BodyBuilder::joint)
+            }
             Kind::Crate => out.cuboid(Vec3::splat(0.4 + grown)),
             Kind::Beacon => out.sphere(2.0 + grown).sensor(),
             Kind::Moon => {
@@ -189,6 +231,7 @@ impl Game for Yard {
         match *kind {
             Kind::Rock(count, _) => Some(count.into()),
             Kind::Shell => Some(2),
+            Kind::Trailer(_) => Some(Joint::PART_SLOTS),
             _ => None,
         }
     }
@@ -211,12 +254,23 @@ impl Game for Yard {
         let neighbours: Vec<_> = cx.neighbours().map(|body| body.id()).collect();
         match kind {
             Kind::Skater => SKATER.drive(cx, &mut state.skater, input).unwrap(),
+            Kind::Walker => {
+                let SkaterInput { stick, push, jump, brake: crouch } = input;
+                let facing = [push as i8, 0, push.reverse_bits() as i8];
+                WALKER
+                    .drive(cx, &mut state.walker, WalkerInput { stick, facing, jump, crouch })
+                    .unwrap();
+            }
             Kind::Flipper if !neighbours.is_empty() => cx.body_mut().trigger(),
             Kind::Moon => {
                 let inward = -cx.body().position().to_vec3().clamp_length(1.0);
                 cx.body_mut().set_gravity(inward - Vec3::Y * 5.0).unwrap();
             }
-            Kind::Ball { .. } | Kind::Bully | Kind::Spy { .. } | Kind::Gunner => {
+            Kind::Ball { .. }
+            | Kind::Bully
+            | Kind::Spy { .. }
+            | Kind::Gunner
+            | Kind::Trailer(_) => {
                 let is_spy = matches!(kind, Kind::Spy { .. });
                 let has_jumped = is_spy && input.jump && cx.body().ground().is_some();
                 state.jumps = state.jumps.wrapping_add(has_jumped.into());
@@ -227,6 +281,9 @@ impl Game for Yard {
             _ => {}
         }
         spawning::control(cx, kind, state, input);
+        if let Kind::Trailer(_) = kind {
+            state.hitch.control(cx, input);
+        }
         if *kind == Kind::Bully {
             state.grown = state.grown.saturating_add(input.brake.into()).min(60);
             for id in neighbours.into_iter().filter(|_| input.jump) {
@@ -237,6 +294,7 @@ impl Game for Yard {
 
     fn react(&self, cx: &mut React<Self>, kind: &Kind, state: &mut State) {
         state.events = state.events.wrapping_add(cx.events().count() as u32);
+        state.hitch.react(cx);
         spawning::react(cx, kind, state);
     }
 
@@ -247,6 +305,8 @@ impl Game for Yard {
     fn reach(&self, kind: &Kind) -> f32 {
         match kind {
             Kind::Skater => SKATER.reach(),
+            Kind::Walker => WALKER.reach(),
+            Kind::Trailer(_) => 3.0,
             Kind::Bully | Kind::Flipper => 1.0,
             _ => 0.0,
         }
@@ -269,7 +329,7 @@ impl Game for Yard {
     }
 
     fn redact(&self, _: &Kind, state: &State) -> State {
-        let State { grown, origin, .. } = *state;
-        State { grown, origin, banner: state.banner.clone(), ..State::default() }
+        let State { grown, origin, walker, hitch, .. } = *state;
+        State { grown, origin, walker, hitch, banner: state.banner.clone(), ..State::default() }
     }
 }

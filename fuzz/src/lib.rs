@@ -4,10 +4,14 @@ pub mod craft;
 pub mod damage;
 pub mod draw;
 pub mod game;
+pub mod hitching;
+pub mod hull;
+pub mod joint;
 pub mod rig;
 pub mod scene;
 pub mod script;
 pub mod spawning;
+pub mod walker;
 
 /// Prints a case when `BACKSPIN_FUZZ_SHOW` is set, so that a finding can be turned into a test.
 pub fn show(case: &impl std::fmt::Debug) {

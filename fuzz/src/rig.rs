@@ -11,7 +11,7 @@ use backspin::geometry::Level;
 use backspin::interest::InterestConfig;
 use backspin::math::{Vec3, WorldPose};
 use backspin::net::*;
-use backspin::world::{BodyId, Filter, WorldConfig};
+use backspin::world::{BodyId, Filter, Joint, WorldConfig};
 
 use crate::draw::Draw;
 use crate::game::{self, Kind, Shared, State, Yard};
@@ -21,7 +21,7 @@ pub static LEVEL: LazyLock<Level<'static>> = LazyLock::new(game::level);
 /// With all that their quotas reserve.
 pub const MOST_BODIES: usize = 48;
 const MOST_KINDS: usize = 12 + CHILD_KINDS.len();
-const MOST_PARTS: usize = 60;
+pub const MOST_PARTS: usize = 60 + 4 * Joint::PART_SLOTS;
 pub const CAPACITY: Capacity = Capacity::new()
     .with_bodies(MOST_BODIES)
     .with_visible(MOST_BODIES)
@@ -131,7 +131,7 @@ impl Setup {
                 .with_replay_rate(draw.pick(&[8, 4, u32::MAX]))
                 .with_input_delay(draw.pick(&[0, 0, 2, 16]));
             let kinds = draw.pick(&[MOST_KINDS, MOST_KINDS, MOST_KINDS, 5, 6]);
-            let parts = draw.pick(&[MOST_PARTS, MOST_PARTS, MOST_PARTS, 5]);
+            let parts = draw.pick(&[MOST_PARTS, MOST_PARTS, MOST_PARTS, 5, 40]);
             (config, draw.pick(&[1.0, 0.99, 1.01]), [kinds, parts])
         };
         let clients: Vec<_> = (0..=draw.below(2)).map(|_| client(draw)).collect();
@@ -145,7 +145,7 @@ impl Setup {
         let bodies = draw.pick(&[MOST_BODIES, MOST_BODIES, 25, 13, 4]);
         let capacity = CAPACITY
             .with_bodies(bodies)
-            .with_parts(draw.pick(&[MOST_PARTS, MOST_PARTS, 12]))
+            .with_parts(draw.pick(&[MOST_PARTS, MOST_PARTS, 12, 44]))
             .with_visible(draw.pick(&[bodies, bodies, bodies, 3, 7]))
             .with_predicted(draw.pick(&[bodies, bodies, 4, 9]));
         Self { server, budget, frame, clients, capacity, edits }

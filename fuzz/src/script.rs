@@ -1,13 +1,15 @@
 //! Things to do to a world, drawn once so that several worlds can be given the same.
 
 use backspin::Tick;
+use backspin::control::{WalkerController, WalkerInput, WalkerState};
 use backspin::dynamics::Motion;
-use backspin::geometry::{Level, Shape};
+use backspin::geometry::{Hull, Level, Shape, Volume};
 use backspin::math::{Pose, Vec3};
 use backspin::world::{BodyBuilder, BodyId, Event, Filter, Hit, World, WorldConfig, WorldError};
 
 use crate::draw::Draw;
 use crate::scene::{MOST_PARTS, Stage};
+use crate::walker;
 
 /// Few enough that operations often name a body that is there.
 pub const IDS: [u32; 8] = [0, 1, 2, 3, 127, 128, 1 << 31, u32::MAX];
@@ -22,8 +24,17 @@ pub enum Operation {
     Teleport(BodyId, Motion),
     Push(BodyId, Push),
     SetTick(Tick),
-    /// A ray, a sweep and an overlap.
-    Query(Shape, Pose, Vec3),
+    /// Makes the body a walker, and drives and steps it so many times.
+    Walk(BodyId, Box<Walk>, u32),
+    /// A ray, a sweep and an overlap, with the hull if there is one.
+    Query(Shape, Option<Box<Hull>>, Pose, Vec3),
+}
+
+#[derive(Debug)]
+pub struct Walk {
+    controller: WalkerController,
+    state: WalkerState,
+    input: WalkerInput,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -44,12 +55,16 @@ pub struct Outcome {
     pub digest: u64,
     pub events: Vec<Event>,
     pub hits: Vec<Hit>,
+    pub walker: Option<WalkerState>,
 }
 
 /// The first bodies of a world, each with its own id.
 pub fn cast(draw: &mut Draw, stage: &Stage) -> Vec<Operation> {
     let count = 1 + draw.below(IDS.len());
-    let insert = |&id| Operation::Insert(BodyId(id), stage.body(draw).into(), stage.motion(draw));
+    let insert = |&id| {
+        let partners: Vec<_> = IDS.into_iter().take(count + 1).filter(|&it| it != id).collect();
+        Operation::Insert(BodyId(id), stage.joined_body(draw, &partners).into(), stage.motion(draw))
+    };
     IDS[..count].iter().map(insert).collect()
 }
 
@@ -61,10 +76,9 @@ pub fn operations(draw: &mut Draw, stage: &Stage, most: usize) -> Vec<Operation>
     beats.into_iter().flat_map(|(first, count)| [first].into_iter().chain(steps(count))).collect()
 }
 
-/// A world with room for any script's bodies, and `spare` more.
+/// A world with room for any script's bodies, and `spare` more that have up to 40 parts.
 pub fn roomy_world(config: WorldConfig, spare: usize) -> World<'static> {
-    let capacity = IDS.len() + spare;
-    World::new_with_parts(config, capacity, capacity * MOST_PARTS)
+    World::new_with_parts(config, IDS.len() + spare, IDS.len() * MOST_PARTS + 40 * spare)
         .expect("the settings are in range")
 }
 
@@ -85,21 +99,25 @@ pub fn assert_valid(world: &World<'_>, spare: &mut World<'_>) {
 impl Operation {
     fn draw(draw: &mut Draw, stage: &Stage) -> Self {
         let id = BodyId(draw.pick(&IDS));
-        match draw.below(12) {
+        match draw.below(13) {
             0 => Self::Step,
-            1 => Self::Insert(id, stage.body(draw).into(), stage.motion(draw)),
+            1 => Self::Insert(id, stage.joined_body(draw, &IDS).into(), stage.motion(draw)),
             2 => Self::Remove(id),
-            3 => Self::Redefine(id, stage.body(draw).into()),
+            3 => Self::Redefine(id, stage.joined_body(draw, &IDS).into()),
             4 => Self::SetMotion(id, stage.motion(draw)),
             5 => Self::Teleport(id, stage.motion(draw)),
             6 => Self::SetTick(Tick(u32::MAX - draw.below(4) as u32)),
-            7 => Self::Query(stage.shape(draw), stage.pose(draw), stage.point(draw)),
+            7 => {
+                let (shape, hull) = (stage.shape(draw), stage.hull(draw, 3).map(Box::new));
+                Self::Query(shape, hull, stage.pose(draw), stage.point(draw))
+            }
+            8 => Self::Walk(id, Walk::draw(draw, stage).into(), draw.pick(&[1, 4, 20])),
             _ => Self::Push(id, Push::draw(draw, stage)),
         }
     }
 
     pub fn apply(&self, world: &mut World<'_>, level: &Level<'_>) -> Outcome {
-        let (mut events, mut hits) = (Vec::new(), Vec::new());
+        let (mut events, mut hits, mut walker) = (Vec::new(), Vec::new(), None);
         let result = match self {
             Self::Step => {
                 world.step(level);
@@ -116,7 +134,11 @@ impl Operation {
                 world.set_tick(*tick);
                 Ok(())
             }
-            Self::Query(shape, from, to) => {
+            Self::Walk(id, walk, ticks) => {
+                walk.apply(world, level, *id, *ticks).map(|state| walker = Some(state))
+            }
+            Self::Query(shape, hull, from, to) => {
+                let shape = hull.as_deref().map_or(Volume::from(shape), Volume::from);
                 hits.extend(world.cast_ray(level, from.position, *to, Filter::ALL).unwrap());
                 hits.extend(world.sweep(level, shape, *from, *to, Filter::ALL).unwrap());
                 hits.extend(
@@ -125,7 +147,33 @@ impl Operation {
                 Ok(())
             }
         };
-        Outcome { result, digest: world.digest(), events, hits }
+        Outcome { result, digest: world.digest(), events, hits, walker }
+    }
+}
+
+impl Walk {
+    fn draw(draw: &mut Draw, stage: &Stage) -> Self {
+        let controller = walker::controller(draw, stage.scale);
+        Self { controller, state: walker::state(draw), input: walker::input(draw) }
+    }
+
+    /// Only making the body a walker may be refused.
+    fn apply(
+        &self,
+        world: &mut World<'_>,
+        level: &Level<'_>,
+        id: BodyId,
+        ticks: u32,
+    ) -> Result<WalkerState, WorldError> {
+        let Self { controller, mut state, input } = *self;
+        world.redefine(id, controller.body(&state, &mut BodyBuilder::new()))?;
+        for _ in 0..ticks {
+            let mut view = world.view(id, level, controller.reach()).unwrap();
+            controller.drive(&mut view, &mut state, input).unwrap();
+            world.redefine(id, controller.body(&state, &mut BodyBuilder::new())).unwrap();
+            world.step(level);
+        }
+        Ok(state)
     }
 }
 
