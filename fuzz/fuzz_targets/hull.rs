@@ -17,6 +17,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| check(&mut Draw::new(bytes)));
 
 /// A face is flat to within this many metres, and this share of the greatest coordinate.
 const FLATNESS: [f64; 2] = [2e-4, 1e-6];
+/// The library takes a smaller coordinate as zero.
+const NEGLIGIBLE: f32 = 1e-9;
 /// A solid that holds a ball of this radius holds one of half that about its centre of mass.
 const SURELY_THICK: f64 = 0.011;
 
@@ -54,7 +56,8 @@ fn check(draw: &mut Draw) {
     show(&(&hull, hull.faces().collect::<Vec<_>>()));
     assert!(are_valid, "invalid points were accepted");
     let mut left = points.iter();
-    let is_next = |corner: Vec3| left.any(|point| point.distance(corner) == 0.0);
+    let is_next =
+        |corner: Vec3| left.any(|point| (*point - corner).abs().max_element() <= NEGLIGIBLE);
     assert!(hull.corners().all(is_next), "the corners are not among the points, in their order");
     assert_is_sound(&hull, &wide_points);
 

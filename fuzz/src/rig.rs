@@ -131,7 +131,9 @@ impl Setup {
                 .with_replay_rate(draw.pick(&[8, 4, u32::MAX]))
                 .with_input_delay(draw.pick(&[0, 0, 2, 16]));
             let kinds = draw.pick(&[MOST_KINDS, MOST_KINDS, MOST_KINDS, 5, 6]);
-            let parts = draw.pick(&[MOST_PARTS, MOST_PARTS, MOST_PARTS, 5, 40]);
+            // The fewest are just enough for its own body, if that has a joint.
+            let few = Joint::PART_SLOTS;
+            let parts = draw.pick(&[MOST_PARTS, MOST_PARTS, MOST_PARTS, few, few + 5]);
             (config, draw.pick(&[1.0, 0.99, 1.01]), [kinds, parts])
         };
         let clients: Vec<_> = (0..=draw.below(2)).map(|_| client(draw)).collect();
