@@ -1,6 +1,6 @@
 //! Bodies that hang one from another in empty space, the first from a fixed point at the origin.
 
-use std::f32::consts::FRAC_PI_2;
+use std::f32::consts::{FRAC_1_SQRT_2, FRAC_PI_2};
 
 use backspin::dynamics::{Material, Motion};
 use backspin::geometry::{Level, Shape};
@@ -44,10 +44,13 @@ pub struct Chain {
 }
 
 impl Chain {
-    /// Capsules that start at rest in a level quarter circle, so that they swing in no one plane.
+    /// Capsules that start at rest in a quarter turn of a helix, so that they swing in no one plane.
+    /// It dips at 45 degrees. From level the end whips round, and not every engine holds together.
     pub fn swinging(links: u32) -> Self {
         let heading = |link| sin_cos(FRAC_PI_2 * link as f32 / links as f32);
-        Self::of_capsules((0..links).map(heading).map(|(z, x)| Vec3::new(x, 0.0, z)))
+        Self::of_capsules(
+            (0..links).map(heading).map(|(z, x)| Vec3::new(x, -1.0, z) * FRAC_1_SQRT_2),
+        )
     }
 
     /// Capsules in a straight line, and at their end a ball of `load` times the mass of one.
