@@ -9,8 +9,8 @@ use std::time::{Duration, Instant};
 
 use criterion::measurement::WallTime;
 use criterion::{BenchmarkGroup, Criterion, SamplingMode, criterion_group, criterion_main};
-use scenes::craft::{self, Craft, TARGETS};
 use scenes::circuit::Circuit;
+use scenes::craft::{self, Craft, TARGETS};
 use scenes::pinball::Table;
 use scenes::ships::{self, SHIPS, Space};
 use scenes::shoved::{self, Layout, Rewound, Shoved, TIMED_TICKS};
