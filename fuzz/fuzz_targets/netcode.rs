@@ -152,7 +152,8 @@ impl Window {
             if relevance == Relevance::Hidden {
                 continue;
             }
-            require(client.kind(id) == server.kind(id), "a kind")?;
+            let (kind, known) = (server.kind(id), client.kind(id));
+            require(known == kind, &format!("{id} is {kind:?}, not {known:?}"))?;
             let place = server.world().body(id).unwrap().position();
             let is_still = self.truth.values().all(|scene| scene[&id].0.position == place);
             let is_in_place =
