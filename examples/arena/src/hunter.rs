@@ -61,6 +61,11 @@ impl<G: Sample> Hunter<G> {
         self.act(view, 0.0, is_player, |body| !is_player(body))
     }
 
+    /// The next tick's input for a bot that is after the nearest of its prey.
+    pub(crate) fn chase(&mut self, view: &View, is_prey: impl Fn(&Body) -> bool) -> G::Input {
+        self.act(view, 0.0, is_prey, |_| false)
+    }
+
     fn act(
         &mut self,
         view: &View,

@@ -10,9 +10,11 @@
 #[cfg(feature = "cli")]
 pub mod cli;
 pub mod crowd;
+mod enclosure;
 #[cfg(feature = "host")]
 pub mod host;
 mod hunter;
+pub mod party;
 pub mod pinball;
 pub mod race;
 mod sample;
@@ -20,4 +22,4 @@ pub mod ships;
 pub mod skate;
 
 pub use hunter::Hunter;
-pub use sample::{Bot, Offspring, Prop, Role, Sample, View};
+pub use sample::{Bot, HullProp, Offspring, Prop, Role, Sample, View};

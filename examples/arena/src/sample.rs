@@ -3,7 +3,7 @@
 use backspin::control::{Course, Steering};
 use backspin::dynamics::{Material, Motion};
 use backspin::game::Game;
-use backspin::geometry::{Level, Piece, Shape, ZoneEffect};
+use backspin::geometry::{Hull, Level, Piece, Shape, ZoneEffect};
 use backspin::interest::InterestConfig;
 use backspin::math::{Digest, Pose, Position, Rng, Vec3};
 use backspin::net::ServerConfig;
@@ -65,9 +65,20 @@ pub trait Sample: Game + Clone + 'static {
     /// [`spawns`](Self::spawns).
     fn props(&self) -> impl Iterator<Item = Prop>;
 
+    /// The hulls of the built-in level, beside its props.
+    fn hull_props(&self) -> impl Iterator<Item = HullProp> {
+        core::iter::empty()
+    }
+
     /// The bodies that belong to the built-in level, such as movers and crates.
     fn fixtures(&self) -> impl Iterator<Item = (Self::Kind, Self::State, Motion)> {
         core::iter::empty()
+    }
+
+    /// Whether a fixture of this kind is brought along to a mesh, where it takes a spare spawn. It is no wider than a
+    /// player.
+    fn is_portable(_: &Self::Kind) -> bool {
+        false
     }
 
     /// The triangles of the built-in level, beside its props.
@@ -162,6 +173,8 @@ pub enum Role {
     Solid(Material),
     /// Kicks it away at this many m/s.
     Bumper(Material, f32),
+    /// Carries it along at this velocity, in m/s.
+    Conveyor(Material, Vec3),
     /// Lets it through.
     Zone(ZoneEffect),
 }
@@ -172,13 +185,41 @@ impl Prop {
         Self { shape, pose, role: Role::Solid(material) }
     }
 
+    /// The solid box between two values on each axis.
+    pub(crate) fn block(x: [f32; 2], y: [f32; 2], z: [f32; 2], material: Material) -> Self {
+        let [from, to] = [0, 1].map(|end| Vec3::new(x[end], y[end], z[end]));
+        let half_extents = (to - from).abs() * 0.5;
+        Self::solid(Shape::Cuboid { half_extents }, Pose::at(from.lerp(to, 0.5)), material)
+    }
+
     /// The prop as part of a level.
     pub fn piece<'a>(&self) -> Piece<'a> {
         let solid = Piece::solid(self.shape, self.pose);
         match self.role {
             Role::Solid(material) => solid.with_material(material),
             Role::Bumper(material, kick) => solid.with_material(material).with_kick(kick),
+            Role::Conveyor(material, velocity) => {
+                solid.with_material(material).with_conveyor(velocity)
+            }
             Role::Zone(effect) => Piece::zone(self.shape, self.pose, effect),
         }
+    }
+}
+
+/// A solid hull of a built-in level.
+#[derive(Clone, Debug)]
+pub struct HullProp {
+    /// Its shape.
+    pub hull: Hull,
+    /// Where it is.
+    pub pose: Pose,
+    /// What it is made of.
+    pub material: Material,
+}
+
+impl HullProp {
+    /// The hull as part of a level.
+    pub fn piece(&self) -> Piece<'_> {
+        Piece::hull(&self.hull, self.pose).with_material(self.material)
     }
 }

@@ -8,8 +8,8 @@ use backspin::geometry::Shape;
 use backspin::math::{Pose, Vec3};
 use backspin::world::{Body, BodyId, World};
 
-use crate::Prop;
 use crate::host::Observer;
+use crate::{HullProp, Prop};
 
 /// Only this many players are followed, as more colours cannot be told apart.
 pub(super) const FOLLOWED: usize = 8;
@@ -59,6 +59,15 @@ pub(super) struct Correction {
     pub(super) metres: f32,
 }
 
+/// A part of one of the level's bodies.
+#[derive(Clone)]
+pub(super) enum Fixture {
+    Shape(Prop),
+    Hull(Box<HullProp>),
+    /// The two ends of a joint. They are apart only in one such as a rope.
+    Joint([Vec3; 2]),
+}
+
 #[derive(Default)]
 pub(super) struct History {
     pub(super) tracks: Vec<Track>,
@@ -68,9 +77,9 @@ pub(super) struct History {
     /// How many enemies there are, followed or not.
     pub(super) enemy_count: usize,
     /// The parts of the level's movers, after the first tick.
-    pub(super) movers: Vec<Prop>,
+    pub(super) movers: Vec<Fixture>,
     /// Likewise for its other bodies, which do not stay there.
-    pub(super) crates: Vec<Prop>,
+    pub(super) crates: Vec<Fixture>,
 }
 
 impl History {
@@ -80,11 +89,7 @@ impl History {
             // Fixtures are spawned before the players.
             for body in world.bodies().take_while(|body| !players.contains(&body.id())) {
                 let parts = if body.is_mover() { &mut self.movers } else { &mut self.crates };
-                parts.extend(world.parts(body.id())?.map(|part| {
-                    let placed = body.pose() * part.pose;
-                    let pose = Pose::new(placed.position.to_vec3(), placed.rotation);
-                    Prop::solid(part.shape, pose, body.material())
-                }));
+                parts.extend(parts_of(world, body)?);
             }
         }
         Ok(())
@@ -105,6 +110,22 @@ impl History {
         self.enemies.resize_with(enemies.len().min(FOLLOWED), Vec::new);
         self.enemies.iter_mut().zip(enemies).for_each(|(path, fix)| path.push(fix));
     }
+}
+
+fn parts_of(world: &World, body: &Body) -> Result<Vec<Fixture>> {
+    let (id, material) = (body.id(), body.material());
+    let place = |pose: Pose| {
+        let placed = body.pose() * pose;
+        Pose::new(placed.position.to_vec3(), placed.rotation)
+    };
+    let shapes = world.parts(id)?.map(|part| Prop::solid(part.shape, place(part.pose), material));
+    let hulls = world.hulls(id)?.map(|(hull, pose)| HullProp { hull, pose: place(pose), material });
+    let joints = world.joints(id)?.filter_map(|joint| {
+        let partner = joint.partner().map(|id| world.body(id)).transpose().ok()?;
+        Some(Fixture::Joint(joint.frames(body, partner).map(|frame| frame.position.to_vec3())))
+    });
+    let solids = shapes.map(Fixture::Shape).chain(hulls.map(Box::new).map(Fixture::Hull));
+    Ok(solids.chain(joints).collect())
 }
 
 fn fixes(world: &World, ids: &[BodyId]) -> impl Iterator<Item = Fix> {

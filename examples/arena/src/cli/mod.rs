@@ -28,6 +28,7 @@ use crate::Sample;
 use crate::crowd::Crowd;
 use crate::host::stage::Stage;
 use crate::host::{Match, Observer};
+use crate::party::Party;
 use crate::pinball::Pinball;
 use crate::race::Race;
 use crate::ships::Ships;
@@ -56,6 +57,7 @@ pub fn main() -> ExitCode {
         (None, GameName::Ships) => run(options.ships.unwrap_or(Ships::FIGHTERS), &options),
         (None, GameName::Skate) => run(Skate, &options),
         (None, GameName::Race) => run(Race, &options),
+        (None, GameName::Party) => run(Party, &options),
         (None, GameName::Crowd) => run(Crowd, &options),
     };
     match is_sound {

@@ -36,6 +36,7 @@ pub(super) enum GameName {
     Ships,
     Skate,
     Race,
+    Party,
     Crowd,
 }
 
@@ -68,7 +69,7 @@ pub(super) struct Options {
     /// How many AI enemies the server drives at the players
     #[arg(long, value_name = "N", default_value_t = 0, value_parser = others)]
     pub(super) enemies: u16,
-    /// How many loose crates lie about, in pinball, skate or race
+    /// How many loose crates lie about, in pinball, skate or race; in party, more barrels
     #[arg(long, value_name = "N", default_value_t = 0, value_parser = others)]
     pub(super) crates: u16,
     /// How many modules each ship has, in ships: from 14 to 512 [default: 14]

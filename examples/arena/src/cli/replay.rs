@@ -21,6 +21,7 @@ use crate::Sample;
 use crate::crowd::Crowd;
 use crate::host::playback_capacity;
 use crate::host::stage::Stage;
+use crate::party::Party;
 use crate::pinball::Pinball;
 use crate::race::Race;
 use crate::ships::Ships;
@@ -62,6 +63,7 @@ pub(super) fn run(options: &ReplayOptions) -> Result<bool> {
         }
         game if game == Skate.identity() => replay(Skate, recording, options),
         game if game == Race.identity() => replay(Race, recording, options),
+        game if game == Party.identity() => replay(Party, recording, options),
         game if game == Crowd.identity() => replay(Crowd, recording, options),
         other => bail!("{}: {}", failure(), ReplayError::OtherGame(other)),
     }
@@ -194,10 +196,13 @@ fn note_paths<G: Sample>(
             Some(Fix { tick: tick.0, body: id, position, radius })
         }
     };
-    // Fixtures are spawned before the first player. What else the host spawned is a crate or an enemy.
+    // Fixtures are spawned before the first player. What else the host spawned is a crate, a portable
+    // fixture or an enemy.
     let fixtures = if stage.is_built_in { game.fixtures().count() } else { 0 };
     let loose = game.new_crate().map(|(kind, _)| kind);
-    let is_crate = |id| loose.is_some() && playback.kind(id) == loose.as_ref();
+    let is_crate = |id| {
+        playback.kind(id).is_some_and(|kind| Some(kind) == loose.as_ref() || G::is_portable(kind))
+    };
     let hosted = playback.poses().map(|(id, _)| id).filter(|&id| id < FIRST_CHILD);
     let enemies = hosted.skip(fixtures).filter(|&id| !players.contains(&id) && !is_crate(id));
     history.note_fixtures(playback.world(), &players)?;

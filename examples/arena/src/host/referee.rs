@@ -37,9 +37,15 @@ pub struct Referee<G: Sample> {
 impl<G: Sample> Referee<G> {
     /// Fills an empty server with the fixtures, the players, the enemies and the crates, in that order.
     pub fn new(server: &mut Server<G>, stage: &Stage, setup: &Setup) -> Result<Self> {
-        if stage.is_built_in {
-            for (kind, state, motion) in server.game().clone().fixtures() {
+        let game = server.game().clone();
+        let mut unclaimed = stage.spawns().iter().skip(setup.bodies());
+        for (kind, state, motion) in game.fixtures() {
+            if stage.is_built_in {
                 server.spawn(kind, state, motion)?;
+            } else if G::is_portable(&kind)
+                && let Some(&spot) = unclaimed.next()
+            {
+                server.spawn(kind, state, Motion::at(spot))?;
             }
         }
         let mut rng = Rng::new(setup.seed);
@@ -60,7 +66,6 @@ impl<G: Sample> Referee<G> {
             let body = referee.spawn(server, index, stage.spawns()[index])?;
             referee.bodies.push(body);
         }
-        let game = server.game().clone();
         let spare = stage.spawns()[referee.bodies.len()..].iter().copied();
         let spots = game.crate_spots().take_while(|_| stage.is_built_in).chain(spare);
         for spot in spots.take(setup.crates) {

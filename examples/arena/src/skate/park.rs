@@ -6,6 +6,7 @@ use backspin::geometry::{Shape, ZoneEffect};
 use backspin::math::{Pose, Position, Quat, Vec3, tan};
 use backspin::world::{Body, BodyBuilder, Mover};
 
+use crate::enclosure::Enclosure;
 use crate::{Prop, Role};
 
 const HALF_LENGTH: f32 = 22.0;
@@ -45,8 +46,12 @@ const CONCRETE: Material = Material::new(0.1, 0.8);
 const TIMBER: Material = Material::new(0.2, 0.5);
 
 pub(super) fn props() -> impl Iterator<Item = Prop> {
-    let (long, wide) = (HALF_LENGTH + 0.5, HALF_WIDTH + 0.5);
-    let floor = block([-long, long], [-1.0, 0.0], [-wide, wide]);
+    let enclosure = Enclosure {
+        half_length: HALF_LENGTH,
+        half_width: HALF_WIDTH,
+        height: WALL_HEIGHT,
+        material: CONCRETE,
+    };
     let deck = block([-HALF_LENGTH, -16.0], [0.0, DECK_HEIGHT], [-4.0, 4.0]);
     let kerbs = [
         block([-14.0, -7.0], [0.0, 0.15], [7.0, 11.0]),
@@ -58,20 +63,21 @@ pub(super) fn props() -> impl Iterator<Item = Prop> {
         zone([-14.0, -8.0], [-11.0, -5.0], ZoneEffect::Mud(2.0)),
     ];
     let side = move |sign: f32| {
-        let walls = [
-            block([-long, long], [0.0, WALL_HEIGHT], [sign * HALF_WIDTH, sign * wide]),
-            block([sign * HALF_LENGTH, sign * long], [0.0, WALL_HEIGHT], [-wide, wide]),
-        ];
-        walls.into_iter().chain((1..=PIPE_FACETS).map(move |index| facet(sign, index)))
+        enclosure
+            .walls(sign)
+            .into_iter()
+            .chain((1..=PIPE_FACETS).map(move |index| facet(sign, index)))
     };
-    [floor, deck].into_iter().chain(kerbs).chain(zones).chain(side(1.0)).chain(side(-1.0))
+    [enclosure.floor(), deck]
+        .into_iter()
+        .chain(kerbs)
+        .chain(zones)
+        .chain(side(1.0))
+        .chain(side(-1.0))
 }
 
-/// The box between two values on each axis.
 fn block(x: [f32; 2], y: [f32; 2], z: [f32; 2]) -> Prop {
-    let [from, to] = [0, 1].map(|end| Vec3::new(x[end], y[end], z[end]));
-    let half_extents = (to - from).abs() * 0.5;
-    Prop::solid(Shape::Cuboid { half_extents }, Pose::at(from.lerp(to, 0.5)), CONCRETE)
+    Prop::block(x, y, z, CONCRETE)
 }
 
 /// A box whose top is tangent to the half-pipe's curve, on the side where z has this `sign`. The

@@ -8,8 +8,9 @@ use backspin::math::Vec3;
 use plotters::prelude::*;
 
 use super::map::Map;
+use crate::cli::history::Fixture;
 use crate::host::stage::Stage;
-use crate::{Prop, Role};
+use crate::{HullProp, Prop, Role};
 
 /// A mesh with more triangles in view is drawn from samples of its height, to bound the file's size.
 const MAX_FACETS: usize = 6000;
@@ -26,6 +27,7 @@ const WALL: [f32; 3] = [140.0, 150.0, 166.0];
 const FIXTURE: RGBColor = RGBColor(0x47, 0x55, 0x69);
 const BUMPER: RGBColor = RGBColor(0xf2, 0xb8, 0xb5);
 const BOOST: RGBColor = RGBColor(0xfd, 0xe6, 0x8a);
+const CONVEYOR: RGBColor = RGBColor(0xbf, 0xe3, 0xd0);
 const MUD: RGBColor = RGBColor(0xd9, 0xc3, 0xa5);
 
 /// A flat, convex piece of the level.
@@ -86,7 +88,7 @@ fn clipped(outline: &[Vec3], margin: impl Fn(Vec3) -> f32) -> Vec<Vec3> {
     kept
 }
 
-pub(super) fn draw(map: &Map, stage: &Stage, fixtures: &[Prop]) -> Result<()> {
+pub(super) fn draw(map: &Map, stage: &Stage, fixtures: &[Fixture]) -> Result<()> {
     let view = &map.view;
     let is_roof = |facet: &Facet| {
         let under = facet.centre() - Vec3::Y * stage.player_radius();
@@ -100,6 +102,9 @@ pub(super) fn draw(map: &Map, stage: &Stage, fixtures: &[Prop]) -> Result<()> {
     }
     let seen = |prop: &Prop| tops(prop).into_iter().filter_map(|facet| facet.within(view));
     facets.extend(stage.props.iter().filter(|prop| tint(prop).is_none()).flat_map(seen));
+    let seen_of_hull =
+        |hull: &HullProp| hull_tops(hull).into_iter().filter_map(|facet| facet.within(view));
+    facets.extend(stage.hulls.iter().flat_map(seen_of_hull));
 
     let order = |facet: &Facet| if facet.is_wall() { f32::MAX } else { facet.centre().y };
     facets.sort_by(|a, b| order(a).total_cmp(&order(b)));
@@ -116,18 +121,38 @@ pub(super) fn draw(map: &Map, stage: &Stage, fixtures: &[Prop]) -> Result<()> {
     }
 
     // A kerb is too low for its shade to show.
-    let is_box = |prop: &&Prop| matches!(prop.shape, Shape::Cuboid { .. }) && tint(prop).is_none();
-    for facet in stage.props.iter().filter(is_box).flat_map(seen) {
+    let has_edges = |prop: &&Prop| {
+        matches!(prop.shape, Shape::Cuboid { .. } | Shape::Cylinder { .. }) && tint(prop).is_none()
+    };
+    let edged = stage.props.iter().filter(has_edges).flat_map(seen);
+    for facet in edged.chain(stage.hulls.iter().flat_map(seen_of_hull)) {
         let corners = facet.outline.iter().chain(facet.outline.first());
         let points: Vec<_> = corners.map(|&point| map.pixel(point)).collect();
         map.area.draw(&PathElement::new(points, FIXTURE.mix(0.25).stroke_width(1)))?;
     }
 
-    let tinted = stage.props.iter().filter_map(|prop| Some((prop, tint(prop)?.mix(1.0))));
-    for (prop, colour) in tinted.chain(fixtures.iter().map(|prop| (prop, FIXTURE.mix(0.7)))) {
-        for facet in seen(prop) {
-            let points: Vec<_> = facet.outline.iter().map(|&point| map.pixel(point)).collect();
-            map.area.draw(&Polygon::new(points, colour.filled()))?;
+    let fill = |facet: Facet, colour: RGBAColor| {
+        let points: Vec<_> = facet.outline.iter().map(|&point| map.pixel(point)).collect();
+        map.area.draw(&Polygon::new(points, colour.filled()))
+    };
+    for (prop, colour) in stage.props.iter().filter_map(|prop| Some((prop, tint(prop)?.mix(1.0)))) {
+        seen(prop).try_for_each(|facet| fill(facet, colour))?;
+    }
+    let dark = FIXTURE.mix(0.7);
+    let is_in_view = |end: &Vec3| {
+        (view.min.x..=view.max.x).contains(&end.x) && (view.min.z..=view.max.z).contains(&end.z)
+    };
+    for fixture in fixtures {
+        match fixture {
+            Fixture::Shape(prop) => seen(prop).try_for_each(|facet| fill(facet, dark))?,
+            Fixture::Hull(hull) => seen_of_hull(hull).try_for_each(|facet| fill(facet, dark))?,
+            Fixture::Joint(ends) if ends.iter().all(is_in_view) => {
+                map.area.draw(&PathElement::new(
+                    ends.map(|end| map.pixel(end)),
+                    dark.stroke_width(2),
+                ))?;
+            }
+            Fixture::Joint(_) => {}
         }
     }
     Ok(())
@@ -138,6 +163,7 @@ fn tint(prop: &Prop) -> Option<RGBColor> {
     match prop.role {
         Role::Solid(_) => None,
         Role::Bumper(..) => Some(BUMPER),
+        Role::Conveyor(..) => Some(CONVEYOR),
         Role::Zone(ZoneEffect::Mud(_)) => Some(MUD),
         Role::Zone(_) => Some(BOOST),
     }
@@ -172,18 +198,39 @@ fn sampled(stage: &Stage, view: &Aabb) -> Vec<Facet> {
 fn tops(prop: &Prop) -> Vec<Facet> {
     let (radius, half_height) = match prop.shape {
         Shape::Cuboid { half_extents } => return upper_faces(prop, half_extents),
-        Shape::Capsule { radius, half_height } => (radius, half_height),
+        Shape::Capsule { radius, half_height } | Shape::Cylinder { radius, half_height } => {
+            (radius, half_height)
+        }
         Shape::Sphere { radius } => (radius, 0.0),
         _ => return Vec::new(),
     };
-    let axis = prop.pose.rotation * Vec3::Y * half_height;
-    let top = prop.pose.position + Vec3::Y * (axis.y.abs() + radius);
+    let axis = prop.pose.rotation * Vec3::Y;
+    // The point that lies furthest along a direction.
+    let furthest = |direction: Vec3| {
+        let round = match prop.shape {
+            Shape::Cylinder { .. } => {
+                // Along the axis the whole end is furthest, and rounding must not pick its rim.
+                let across = direction.reject_from(axis);
+                across / across.length().max(1e-3)
+            }
+            _ => direction,
+        };
+        prop.pose.position + axis * half_height * axis.dot(direction).signum() + round * radius
+    };
     let rim = |side: u16| {
         let (x, z) = (TAU * f32::from(side) / f32::from(CIRCLE_SIDES)).sin_cos();
-        let outward = Vec3::new(x, 0.0, z);
-        top + axis.reject_from(Vec3::Y) * axis.dot(outward).signum() + outward * radius
+        Vec3 { y: furthest(Vec3::Y).y, ..furthest(Vec3::new(x, 0.0, z)) }
     };
     vec![Facet::new((0..CIRCLE_SIDES).map(rim).collect())]
+}
+
+/// What is seen of a hull from above.
+fn hull_tops(HullProp { hull, pose, .. }: &HullProp) -> Vec<Facet> {
+    let corners: Vec<_> = hull.corners().map(|corner| pose.to_world(corner)).collect();
+    let outlines =
+        hull.faces().map(|face| face.iter().map(|&it| corners[usize::from(it)]).collect());
+    let faces_up = |it: &Vec<Vec3>| (it[1] - it[0]).cross(it[2] - it[0]).y > 0.0;
+    outlines.filter(faces_up).map(Facet::new).filter(|face| !face.is_wall()).collect()
 }
 
 fn upper_faces(prop: &Prop, half_extents: Vec3) -> Vec<Facet> {

@@ -11,6 +11,7 @@ use plotters::style::text_anchor::HPos;
 use super::map::Map;
 use super::{Area, FAINT_INK, INK, MARGIN, PLAYER_COLOURS, RULE, captioned, scenery, text};
 use crate::Sample;
+use crate::cli::history::Fixture;
 use crate::host::Match;
 use crate::host::stage::Stage;
 
@@ -74,7 +75,8 @@ pub(super) fn draw(area: &Area, stage: &Stage, outlook: &Outlook) -> Result<()> 
     let close_up = Map::showing(captioned(&left.margin(0, 0, 0, MARGIN), &caption)?, near);
     // Ground under a wall is taken for a roof and left out, so it needs a backing.
     close_up.area.fill(&RULE)?;
-    scenery::draw(&close_up, stage, &stage.props)?;
+    let walls: Vec<_> = stage.props.iter().copied().map(Fixture::Shape).collect();
+    scenery::draw(&close_up, stage, &walls)?;
     draw_players(&close_up, outlook, 11)?;
 
     let level = stage.level.bounds().context("the level is empty")?;

@@ -13,7 +13,7 @@ use backspin::math::{Position, Vec3};
 use backspin::world::{Body, BodyBuilder, BodyId, World};
 
 use super::obj::{self, Obj, Point};
-use crate::{Prop, Sample};
+use crate::{HullProp, Prop, Sample};
 use field::Surveyor;
 
 /// What every mesh is made of.
@@ -50,6 +50,8 @@ pub struct Stage {
     pub triangles: Vec<[Vec3; 3]>,
     /// The level's solids and zones.
     pub props: Vec<Prop>,
+    /// The level's hulls.
+    pub hulls: Vec<HullProp>,
     /// What the user may want to put right.
     pub warnings: Vec<String>,
     /// Whether it is the game's own level, to which the game's fixtures belong.
@@ -64,7 +66,8 @@ impl Stage {
     pub fn built_in<G: Sample>(game: &G, players: usize) -> Result<Self> {
         let props: Vec<_> = game.props().collect();
         let triangles: Vec<_> = game.terrain().collect();
-        let level = assemble(&triangles, &props)?;
+        let hulls: Vec<_> = game.hull_props().collect();
+        let level = assemble(&triangles, &props, &hulls)?;
         let spawns = built_in_spawns(game, &level, players)?;
         let room = spawns.len();
         ensure!(
@@ -76,6 +79,7 @@ impl Stage {
             level,
             triangles,
             props,
+            hulls,
             warnings: Vec::new(),
             is_built_in: true,
             origin: [0.0; 3],
@@ -136,6 +140,7 @@ impl Stage {
             level,
             triangles,
             props: Vec::new(),
+            hulls: Vec::new(),
             warnings,
             is_built_in: false,
             origin,
@@ -235,14 +240,15 @@ fn narrowed(point: Point) -> Vec3 {
 fn build(mesh: &[[Point; 3]], origin: Point) -> Result<(Vec<[Vec3; 3]>, Level<'static>)> {
     let place = |point: Point| narrowed(array::from_fn(|axis| point[axis] - origin[axis]));
     let triangles: Vec<_> = mesh.iter().map(|corners| corners.map(place)).collect();
-    let level = assemble(&triangles, &[])?;
+    let level = assemble(&triangles, &[], &[])?;
     Ok((triangles, level))
 }
 
-fn assemble(triangles: &[[Vec3; 3]], props: &[Prop]) -> Result<Level<'static>> {
+fn assemble(triangles: &[[Vec3; 3]], props: &[Prop], hulls: &[HullProp]) -> Result<Level<'static>> {
     let corners = u32::try_from(3 * triangles.len()).context("it has too many triangles")?;
     let indices: Vec<_> = (0..corners).step_by(3).map(|i| [i, i + 1, i + 2]).collect();
     let mesh = Piece::mesh(triangles.as_flattened(), &indices).with_material(MESH_MATERIAL);
-    let pieces: Vec<_> = props.iter().map(Prop::piece).chain([mesh]).collect();
+    let solids = props.iter().map(Prop::piece).chain(hulls.iter().map(HullProp::piece));
+    let pieces: Vec<_> = solids.chain([mesh]).collect();
     Ok(Level::new(&pieces)?)
 }
