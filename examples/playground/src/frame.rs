@@ -42,6 +42,8 @@ pub(crate) enum Hiding {
 pub(crate) enum Animation {
     /// `lean` is in radians towards +x, and `stride` is from 0 up to 1.
     Skater { lean: f32, stride: f32, speed: f32, grounded: bool, dazed: bool },
+    /// `height` is in metres, and `crouch` from 0 to 1. `shove` is 1 as it shoves, and falls to 0.
+    Walker { speed: f32, grounded: bool, height: f32, crouch: f32, carrying: bool, shove: f32 },
     /// For each part its throttle from -1 to 1, or nothing if it has been knocked off. `hull` is from 1
     /// down to 0.
     #[serde(rename_all = "camelCase")]

@@ -3,17 +3,18 @@
 use anyhow::Result;
 use arena::Sample;
 use arena::crowd::{Crowd, Role};
+use arena::party::{self, Party, Walker};
 use arena::pinball::{Pinball, Toy};
 use arena::race::Race;
 use arena::ships::{self, Kind, Ships, State};
 use arena::skate::{Poise, Skate, Thing};
-use backspin::control::{BallInput, BallState, SkaterInput};
+use backspin::control::{BallInput, BallState, SkaterInput, WalkerInput};
 use backspin::flight::{FlightInput, ModuleSet};
 use backspin::math::Vec3;
 
 use crate::frame::Animation;
 use crate::request::{Controls, GameName};
-use crate::scene::{Look, Model, Part};
+use crate::scene::{Form, Look, Model, Part};
 
 pub(crate) trait Playable: Sample {
     const RULES: Self;
@@ -125,6 +126,42 @@ impl Playable for Race {
     }
 }
 
+impl Playable for Party {
+    const RULES: Self = Self;
+    const GAME: GameName = GameName::Party;
+    const PLAYERS: usize = 5;
+
+    /// The walker faces the way that it goes. The fire key grabs and throws, and the brake key shoves.
+    fn input(controls: &Controls) -> party::Input {
+        let (x, z) = controls.tilt();
+        let walk = party::Input::towards(Vec3::new(x, 0.0, z)).walk;
+        let walk = WalkerInput { jump: controls.jump(), crouch: controls.crouch(), ..walk };
+        party::Input { walk, grab: controls.fire, shove: controls.brake }
+    }
+
+    /// A look lasts, so a walker's is that of one who stands with empty hands.
+    fn look(thing: &party::Thing, _: &Walker) -> Result<Look> {
+        let model = match thing {
+            party::Thing::Walker => Model::Walker,
+            party::Thing::Barrel => Model::Barrel,
+            party::Thing::Rock(_) => Model::Rock,
+            party::Thing::SeeSaw | party::Thing::Plank(_) => Model::Plank,
+        };
+        Look::of(model, &Self, thing, &Walker::default())
+    }
+
+    fn animation(thing: &party::Thing, walker: &Walker) -> Option<Animation> {
+        (*thing == party::Thing::Walker).then(|| Animation::Walker {
+            speed: walker.legs.speed(),
+            grounded: walker.legs.is_grounded(),
+            height: walker.height(),
+            crouch: walker.legs.crouch(),
+            carrying: walker.load().is_some(),
+            shove: walker.shove_wait(),
+        })
+    }
+}
+
 impl Playable for Ships {
     const RULES: Self = Self::FIGHTERS;
     const GAME: GameName = GameName::Ships;
@@ -145,11 +182,11 @@ impl Playable for Ships {
             _ => return Look::of(Model::Shot, &Self::RULES, kind, state),
         };
         let parts = blueprint.modules().iter().map(|module| Part {
-            shape: module.shape(),
+            shape: Form::Shape(module.shape()),
             pose: module.pose(),
             engine: module.placed_engine(),
         });
-        Ok(Look { model: Model::Ship, parts: parts.collect(), team: None })
+        Ok(Look { model: Model::Ship, parts: parts.collect(), ropes: Vec::new(), team: None })
     }
 
     fn modules_in_look(state: &State) -> ModuleSet {

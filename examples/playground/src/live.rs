@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 use arena::crowd::Crowd;
 use arena::host::stage::Stage;
 use arena::host::{Match, Seat, Setup};
+use arena::party::Party;
 use arena::pinball::Pinball;
 use arena::race::Race;
 use arena::ships::Ships;
@@ -114,6 +115,7 @@ pub(crate) fn start(game: GameName, bots: bool, seed: u64) -> Result<Box<dyn Liv
         GameName::Pinball => Box::new(Session::<Pinball>::new(bots, seed)?),
         GameName::Skate => Box::new(Session::<Skate>::new(bots, seed)?),
         GameName::Race => Box::new(Session::<Race>::new(bots, seed)?),
+        GameName::Party => Box::new(Session::<Party>::new(bots, seed)?),
         GameName::Ships => Box::new(Session::<Ships>::new(bots, seed)?),
         GameName::Crowd => Box::new(Session::<Crowd>::new(bots, seed)?),
     })

@@ -6,6 +6,7 @@ use anyhow::{Result, ensure};
 use arena::crowd::Crowd;
 use arena::host::playback_capacity;
 use arena::host::stage::Stage;
+use arena::party::Party;
 use arena::pinball::Pinball;
 use arena::race::Race;
 use arena::ships::Ships;
@@ -64,6 +65,7 @@ pub(crate) fn open(file: Vec<u8>) -> Result<Box<dyn Replay>> {
     Ok(match recording.game_identity() {
         game if game == Skate.identity() => Box::new(Screening::<Skate>::new(recording)?),
         game if game == Race.identity() => Box::new(Screening::<Race>::new(recording)?),
+        game if game == Party.identity() => Box::new(Screening::<Party>::new(recording)?),
         game if game == Ships::FIGHTERS.identity() => Box::new(Screening::<Ships>::new(recording)?),
         game if game == Crowd.identity() => Box::new(Screening::<Crowd>::new(recording)?),
         // A game that is none of the samples falls back to its poses, which any rules can play.

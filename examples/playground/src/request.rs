@@ -34,6 +34,7 @@ pub(crate) enum GameName {
     Pinball,
     Skate,
     Race,
+    Party,
     Ships,
     Crowd,
 }
@@ -69,5 +70,9 @@ impl Controls {
 
     pub(crate) fn jump(&self) -> bool {
         self.stick.y > 0.0
+    }
+
+    pub(crate) fn crouch(&self) -> bool {
+        self.stick.y < 0.0
     }
 }

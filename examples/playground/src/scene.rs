@@ -7,13 +7,16 @@ use arena::Role;
 use arena::host::stage::Stage;
 use backspin::dynamics::Motion;
 use backspin::flight::{Engine, ModuleSet};
-use backspin::geometry::{Shape, ZoneEffect};
-use backspin::math::{Pose, Vec3};
+use backspin::geometry::{Hull, Shape, ZoneEffect};
+use backspin::math::{Pose, Position, Vec3};
 use backspin::world::{BodyBuilder, BodyId, World, WorldConfig};
 use serde::Serialize;
 
 use crate::games::Playable;
 use crate::request::GameName;
+
+/// The id of a body while its look is taken. No joint names it.
+const SITTER: BodyId = BodyId(1 << 30);
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -38,7 +41,7 @@ struct Space {
 
 #[derive(Serialize)]
 struct Prop {
-    shape: Shape,
+    shape: Form,
     pose: Pose,
     #[serde(flatten)]
     purpose: Purpose,
@@ -49,8 +52,25 @@ struct Prop {
 enum Purpose {
     Solid { bounce: f32 },
     Bumper,
+    Conveyor { velocity: Vec3 },
     Boost { gain: Vec3 },
     Mud,
+}
+
+/// Any convex solid.
+#[derive(Serialize)]
+pub(crate) enum Form {
+    Hull {
+        corners: Vec<Vec3>,
+    },
+    #[serde(untagged)]
+    Shape(Shape),
+}
+
+impl Form {
+    fn of_hull(hull: &Hull) -> Self {
+        Self::Hull { corners: hull.corners().collect() }
+    }
 }
 
 impl Scene {
@@ -60,16 +80,22 @@ impl Scene {
             let purpose = match prop.role {
                 Role::Solid(material) => Purpose::Solid { bounce: material.restitution() },
                 Role::Bumper(..) => Purpose::Bumper,
+                Role::Conveyor(_, velocity) => Purpose::Conveyor { velocity },
                 Role::Zone(ZoneEffect::Boost(gain)) => Purpose::Boost { gain },
                 Role::Zone(ZoneEffect::Mud(_)) => Purpose::Mud,
                 Role::Zone(_) => return None,
             };
-            Some(Prop { shape: prop.shape, pose: prop.pose, purpose })
+            Some(Prop { shape: Form::Shape(prop.shape), pose: prop.pose, purpose })
+        });
+        let hulls = stage.iter().flat_map(|stage| &stage.hulls).map(|prop| Prop {
+            shape: Form::of_hull(&prop.hull),
+            pose: prop.pose,
+            purpose: Purpose::Solid { bounce: prop.material.restitution() },
         });
         let corners = stage.iter().flat_map(|stage| stage.triangles.as_flattened());
         Self {
             game: G::GAME,
-            props: props.collect(),
+            props: props.chain(hulls).collect(),
             terrain: corners.flat_map(|corner| corner.to_array()).collect(),
             view_distance: G::VIEW_DISTANCE,
             space: stage.zip(G::EDGE).map(|(stage, edge)| Space { home: stage.home(), edge }),
@@ -82,6 +108,7 @@ impl Scene {
 pub(crate) struct Look {
     pub(crate) model: Model,
     pub(crate) parts: Vec<Part>,
+    pub(crate) ropes: Vec<Rope>,
     pub(crate) team: Option<u32>,
 }
 
@@ -90,19 +117,33 @@ pub(crate) struct Look {
 pub(crate) enum Model {
     Ball,
     Skater,
+    Walker,
     Ship,
     Shot,
     Debris,
     Crate,
     Mover,
+    Barrel,
+    Rock,
+    Plank,
 }
 
 /// In the body's frame.
 #[derive(Serialize)]
 pub(crate) struct Part {
-    pub(crate) shape: Shape,
+    pub(crate) shape: Form,
     pub(crate) pose: Pose,
     pub(crate) engine: Option<Engine>,
+}
+
+/// A joint that the body owns. The ends of a hinge or a weld meet, so nothing is seen of those.
+#[derive(Serialize)]
+pub(crate) struct Rope {
+    /// In the body's frame.
+    from: Position,
+    /// In the frame of the `partner`, or with none in the world.
+    to: Position,
+    partner: Option<u32>,
 }
 
 impl Look {
@@ -116,16 +157,26 @@ impl Look {
         let mut body = BodyBuilder::new();
         game.body(kind, state, &mut body);
         let mut world = World::new_with_parts(WorldConfig::new(), 1, G::MAX_PARTS)?;
-        world.insert(BodyId(0), &body, Motion::default())?;
-        let parts = world.parts(BodyId(0))?;
-        let parts = parts.map(|part| Part { shape: part.shape, pose: part.pose, engine: None });
-        Ok(Self { model, parts: parts.collect(), team: None })
+        world.insert(SITTER, &body, Motion::default())?;
+        let shapes = world.parts(SITTER)?.map(|part| (Form::Shape(part.shape), part.pose));
+        let hulls = world.hulls(SITTER)?.map(|(hull, pose)| (Form::of_hull(&hull), pose));
+        let parts = shapes.chain(hulls).map(|(shape, pose)| Part { shape, pose, engine: None });
+        let sitter = world.body(SITTER)?;
+        let ropes = world.joints(SITTER)?.map(|joint| {
+            let [from, to] = joint.frames(sitter, None).map(|frame| frame.position);
+            Rope { from, to, partner: joint.partner().map(|id| id.0) }
+        });
+        Ok(Self { model, parts: parts.collect(), ropes: ropes.collect(), team: None })
     }
 
     /// For a body of which only the pose is known.
     fn stand_in(radius: f32) -> Self {
-        let part = Part { shape: Shape::Sphere { radius }, pose: Pose::IDENTITY, engine: None };
-        Self { model: Model::Ball, parts: vec![part], team: None }
+        let part = Part {
+            shape: Form::Shape(Shape::Sphere { radius }),
+            pose: Pose::IDENTITY,
+            engine: None,
+        };
+        Self { model: Model::Ball, parts: vec![part], ropes: Vec::new(), team: None }
     }
 }
 

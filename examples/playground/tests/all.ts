@@ -4,6 +4,7 @@ import { after } from "node:test";
 import { site } from "./page.ts";
 import "./playing.test.ts";
 import "./battle.test.ts";
+import "./party.test.ts";
 import "./settings.test.ts";
 import "./recordings.test.ts";
 import "./keeping.test.ts";

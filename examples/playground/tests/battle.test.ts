@@ -3,19 +3,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
 import { Vector3 } from "three";
-import type { Look } from "../web/protocol.ts";
 import { type Player, recordWithArena, site } from "./page.ts";
-
-/** The bodies of this model that are drawn. */
-function drawn({ page }: Player, model: Look["model"]) {
-  return page.evaluate(
-    (model) =>
-      [...playground.view.cast.actors.values()]
-        .filter((actor) => actor.look.model === model && actor.model.visible)
-        .map(({ figure }) => figure),
-    model,
-  );
-}
 
 /** Runs frames until the followed ship is a wreck, and says what was drawn on the way. */
 function runUntilWrecked({ page }: Player, seconds: number) {
@@ -38,7 +26,7 @@ test("a shot leaves the muzzle at once, long before the server has it", () =>
     await player.start("ships", { roundTrip: 400 });
     await player.run(1);
     const path = await player.hold(["KeyF"], 2 / 60);
-    const [shot, ...others] = await drawn(player, "shot");
+    const [shot, ...others] = await player.drawn("shot");
     assert.deepEqual([shot?.truth, others], [null, []]);
     assert.ok(new Vector3().copy(shot!.pose!.position).distanceTo(path.at(-1)!.drawn) < 4.5);
     await player.run(0.35);
@@ -60,10 +48,10 @@ test("the right mouse button and the Fire button fire for as long as they are he
       await page.hover(over);
       await page.mouse.down({ button });
       await player.run(0.4);
-      assert.equal((await drawn(player, "shot")).length > 1, fires, `${button} on ${over}`);
+      assert.equal((await player.drawn("shot")).length > 1, fires, `${button} on ${over}`);
       await page.mouse.up({ button });
       await player.run(1.2);
-      assert.deepEqual(await drawn(player, "shot"), []);
+      assert.deepEqual(await player.drawn("shot"), []);
     }
   }));
 
@@ -131,7 +119,7 @@ test("the ships of the first release play from their poses, and the page says wh
   site.visit("manual", async (player) => {
     await player.open(readFileSync("../../tests/fixtures/v1/ships.recording"));
     const [early, late] = [await player.scrub(0), await player.scrub("end")];
-    assert.equal((await drawn(player, "ball")).length, 3);
+    assert.equal((await player.drawn("ball")).length, 3);
     assert.notDeepEqual(late.figures[0]!.pose, early.figures[0]!.pose);
     assert.match((await player.page.textContent("#recording-state"))!, /cannot read the kind of body 0/);
   }));

@@ -71,7 +71,7 @@ test("an older recording, which names no person, opens and calls nobody you", ()
     await player.run(0.1);
     const colour = await player.page.evaluate(() => playground.view.cast.own!.colour);
     for (const version of ["v1", "v2"]) {
-      for (const game of GAMES.filter((game) => game !== "race")) {
+      for (const game of GAMES.filter((game) => game !== "race" && game !== "party")) {
         await player.open(readFileSync(`../../tests/fixtures/${version}/${game}.recording`));
         await player.scrub(0.5);
         assert.equal(await player.page.getAttribute("body", "data-game"), game);

@@ -5,7 +5,7 @@ import { execFileSync, spawn } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { type Page, chromium } from "playwright-core";
-import type { GameName, Vec3 } from "../web/protocol.ts";
+import type { GameName, Look, Vec3 } from "../web/protocol.ts";
 
 const FLAGS = ["--enable-unsafe-swiftshader", "--use-angle=swiftshader", "--disable-quic"];
 /** Drawing without a GPU can be very slow. */
@@ -124,6 +124,17 @@ export class Player {
     }, to);
     await this.run(1 / 60);
     return this.replay();
+  }
+
+  /** The bodies of this model that are drawn. */
+  drawn(model: Look["model"]) {
+    return this.page.evaluate(
+      (model) =>
+        [...playground.view.cast.actors.values()]
+          .filter((actor) => actor.look.model === model && actor.model.visible)
+          .map(({ figure }) => figure),
+      model,
+    );
   }
 
   render() {

@@ -5,9 +5,11 @@ export type Pose = { position: Vec3; rotation: Vec3 & { w: number } };
 export type Shape =
   | { Sphere: { radius: number } }
   | { Capsule: { radius: number; half_height: number } }
-  | { Cuboid: { half_extents: Vec3 } };
+  | { Cuboid: { half_extents: Vec3 } }
+  | { Cylinder: { radius: number; half_height: number } }
+  | { Hull: { corners: Vec3[] } };
 
-export const GAMES = ["pinball", "skate", "race", "ships", "crowd"] as const;
+export const GAMES = ["pinball", "skate", "race", "party", "ships", "crowd"] as const;
 export type GameName = (typeof GAMES)[number];
 
 export type Settings = {
@@ -20,7 +22,11 @@ export type Settings = {
 export type Controls = { stick: Vec3; aim: Vec3; brake: boolean; fire: boolean };
 
 export type Prop = { shape: Shape; pose: Pose } & (
-  { role: "solid"; bounce: number } | { role: "bumper" } | { role: "boost"; gain: Vec3 } | { role: "mud" }
+  | { role: "solid"; bounce: number }
+  | { role: "bumper" }
+  | { role: "conveyor"; velocity: Vec3 }
+  | { role: "boost"; gain: Vec3 }
+  | { role: "mud" }
 );
 export type Space = { home: Vec3; edge: number };
 export type Scene = {
@@ -33,9 +39,22 @@ export type Scene = {
 
 export type Engine = { position: Vec3; direction: Vec3; max_thrust: number };
 export type Part = { shape: Shape; pose: Pose; engine: Engine | null };
+export type Rope = { from: Vec3; to: Vec3; partner: number | null };
 export type Look = {
-  model: "ball" | "skater" | "ship" | "shot" | "debris" | "crate" | "mover";
+  model:
+    | "ball"
+    | "skater"
+    | "walker"
+    | "ship"
+    | "shot"
+    | "debris"
+    | "crate"
+    | "mover"
+    | "barrel"
+    | "rock"
+    | "plank";
   parts: Part[];
+  ropes: Rope[];
   team: number | null;
 };
 
@@ -49,6 +68,15 @@ export type ShipAnimation = {
 };
 export type Animation =
   | { type: "skater"; lean: number; stride: number; speed: number; grounded: boolean; dazed: boolean }
+  | {
+      type: "walker";
+      speed: number;
+      grounded: boolean;
+      height: number;
+      crouch: number;
+      carrying: boolean;
+      shove: number;
+    }
   | ShipAnimation;
 export type Figure = {
   id: number;

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use arena::{Prop, Sample};
+use arena::{HullProp, Prop, Sample};
 use backspin::Tick;
 use backspin::geometry::Level;
 use backspin::net::{
@@ -26,7 +26,7 @@ pub struct Duo<G: Sample> {
 }
 
 impl<G: Sample> Duo<G> {
-    /// A level of `props`, with the game's fixtures.
+    /// A level of `props`, with the game's hulls and fixtures.
     pub fn new(game: G, props: impl IntoIterator<Item = Prop>) -> Self {
         let (world, capacity) = (game.world_config(), arena::host::capacity(&game, 1, 7));
         let config = ServerConfig::new().with_world(world);
@@ -34,7 +34,9 @@ impl<G: Sample> Duo<G> {
         for (kind, state, motion) in game.fixtures() {
             server.spawn(kind, state, motion).unwrap();
         }
-        let pieces: Vec<_> = props.into_iter().map(|prop| prop.piece()).collect();
+        let hulls: Vec<_> = game.hull_props().collect();
+        let props = props.into_iter().map(|prop| prop.piece());
+        let pieces: Vec<_> = props.chain(hulls.iter().map(HullProp::piece)).collect();
         let link = LinkConfig::new().with_delay(Duration::from_millis(200));
         Self {
             peer: server.add_peer().unwrap(),

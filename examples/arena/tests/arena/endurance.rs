@@ -18,7 +18,7 @@ const TICK_RATE: u32 = 60;
 /// 5 km from the origin.
 const FAR: Vec3 = Vec3::new(3000.0, 0.0, -4000.0);
 
-fn wide(point: Vec3) -> Vector {
+pub fn wide(point: Vec3) -> Vector {
     point.to_array().map(f64::from).into()
 }
 

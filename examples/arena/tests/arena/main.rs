@@ -12,6 +12,8 @@ mod endurance;
 mod files;
 mod meshes;
 mod obj;
+mod parties;
+mod party;
 mod pinball;
 mod program;
 mod race;

@@ -3,8 +3,10 @@
 import * as THREE from "three";
 import type { Figure, Frame, Hiding, Hit, Look } from "../protocol.ts";
 import type { Insight } from "../settings.ts";
+import { HEIGHT } from "./mannequin.ts";
 import { ghostly } from "./materials.ts";
 import { type Model, hullOf, modelOf } from "./models.ts";
+import { Ropes } from "./ropes.ts";
 import { discard, place } from "./shapes.ts";
 import { Sparks } from "./sparks.ts";
 import { Trail } from "./trail.ts";
@@ -17,7 +19,7 @@ export const HIDING_COLOURS: Record<Hiding, string> = {
   range: "#66708c",
 };
 const COLOURS = ["#2ee6a6", "#4d8dff", "#c77dff", "#ffe14d", "#ff5470", "#35d6f0", "#a6e84a", "#f2f4ff"];
-/** For each model that a player can have: the half width of its trail, and how far below its origin that is. */
+/** For each model that leaves a trail: the half width of that, and how far below its origin it is. */
 const TRAILS: Partial<Record<Look["model"], [number, number]>> = {
   ball: [0.22, 0],
   skater: [0.08, 0.82],
@@ -28,6 +30,7 @@ export class Actor extends THREE.Group {
   readonly model: Model;
   readonly ghost: THREE.Group;
   readonly trail: Trail | undefined;
+  readonly ropes: Ropes;
   /** How far its parts lie from its origin, in metres. */
   readonly span: number;
   private readonly ghostMaterial: THREE.ShaderMaterial;
@@ -44,11 +47,12 @@ export class Actor extends THREE.Group {
     this.ghost = hullOf(look, this.ghostMaterial, (geometry, material) => new THREE.Mesh(geometry, material));
     const trail = TRAILS[look.model];
     this.trail = trail && new Trail(colour, trail[0]);
-    this.add(this.model, this.ghost, ...(this.trail ? [this.trail] : []));
+    this.ropes = new Ropes(look.ropes);
+    this.add(this.model, this.ghost, this.ropes, ...(this.trail ? [this.trail] : []));
   }
 
   get isPlayer(): boolean {
-    return this.look.model in TRAILS;
+    return this.look.model in TRAILS || this.look.model === "walker";
   }
 
   update(figure: Figure, seconds: number, hasGhost: boolean): void {
@@ -63,6 +67,7 @@ export class Actor extends THREE.Group {
       const { throttles } = truth.animation;
       this.ghost.children.forEach((part, index) => (part.visible = throttles[index] !== null));
     }
+    if (truth?.animation?.type === "walker") this.ghost.scale.y = truth.animation.height / HEIGHT;
     this.ghostMaterial.uniforms.colour!.value.set(hidden ? HIDING_COLOURS[hidden] : GHOST_COLOUR);
     // One that is hidden is usually far off, where a rim alone would not show.
     this.ghostMaterial.uniforms.fill!.value = hidden ? 0.7 : 0.12;
@@ -106,6 +111,7 @@ export class Cast extends THREE.Group {
       this.actors.set(id, actor);
     }
     departed.forEach(discard);
+    for (const { ropes, model } of this.actors.values()) ropes.tie(model, (id) => this.actors.get(id)?.model);
     this.own = own === undefined ? undefined : this.actors.get(own);
     this.hits = hits;
     this.sparks.update(hits, seconds);

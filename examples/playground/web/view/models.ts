@@ -7,6 +7,7 @@ import { geometryOf, place, solid } from "./shapes.ts";
 import { Ship } from "./ship.ts";
 import { shot } from "./shot.ts";
 import { Skater } from "./skater.ts";
+import { Walker } from "./walker.ts";
 
 export type Model = THREE.Object3D & { animate?(animation: Animation, seconds: number): void };
 
@@ -16,6 +17,8 @@ export function modelOf(look: Look, colour: string): Model {
       return ball(look, colour);
     case "skater":
       return new Skater(colour);
+    case "walker":
+      return new Walker(colour);
     case "ship":
       return new Ship(look.parts, colour);
     case "shot":
@@ -26,6 +29,12 @@ export function modelOf(look: Look, colour: string): Model {
       return edged(hullOf(look, paint("#c98f4e", 0.8)), "#6b4420");
     case "mover":
       return edged(hullOf(look, paint("#ffd23f")), "#3d3000");
+    case "barrel":
+      return barrel(look);
+    case "rock":
+      return edged(hullOf(look, paint("#8b8f9c", 1)), "#4a4d58", 1);
+    case "plank":
+      return edged(hullOf(look, paint("#d9a866", 0.8)), "#6b4420");
   }
 }
 
@@ -50,11 +59,24 @@ function ball(look: Look, colour: string): THREE.Object3D {
   return model.add(new THREE.Mesh(hoop(), white), new THREE.Mesh(hoop().rotateX(Math.PI / 2), white));
 }
 
-function edged(hull: THREE.Group, colour: string): THREE.Group {
+/** Its bung shows the spin. */
+function barrel(look: Look): THREE.Object3D {
+  const model = edged(hullOf(look, paint("#c2452d", 0.6)), "#3a1710");
+  const shape = look.parts[0]?.shape;
+  if (!shape || !("Cylinder" in shape)) return model;
+  const [{ radius, half_height: half }, iron] = [shape.Cylinder, paint("#30323d")];
+  const hoop = (y: number) =>
+    new THREE.CylinderGeometry(1.02 * radius, 1.02 * radius, 0.16 * half).translate(0, y, 0);
+  const bung = new THREE.SphereGeometry(0.15 * radius).translate(0.95 * radius, 0, 0);
+  return model.add(...[hoop(0.55 * half), hoop(-0.55 * half), bung].map((it) => solid(it, iron)));
+}
+
+/** Draws the edges at which the surface turns by more than so many `degrees`. */
+function edged(hull: THREE.Group, colour: string, degrees = 60): THREE.Group {
   for (const part of hull.children) {
     if (!(part instanceof THREE.Mesh)) continue;
     const material = new THREE.LineBasicMaterial({ color: colour });
-    part.add(new THREE.LineSegments(new THREE.EdgesGeometry(part.geometry, 60), material));
+    part.add(new THREE.LineSegments(new THREE.EdgesGeometry(part.geometry, degrees), material));
   }
   return hull;
 }

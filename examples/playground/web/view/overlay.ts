@@ -10,7 +10,19 @@ const SENT_COLOUR = "#3ddc97";
 /** A ghost is named once it is this many metres from its body. */
 const APART = 0.7;
 /** How far above or below a body's origin its tag is, in metres. */
-const TAG_HEIGHT = { ball: 0.65, skater: 1, ship: 1, shot: 0.2, debris: 1, crate: 0.8, mover: 0.8 };
+const TAG_HEIGHT = {
+  ball: 0.65,
+  skater: 1,
+  walker: 1,
+  ship: 1,
+  shot: 0.2,
+  debris: 1,
+  crate: 0.8,
+  mover: 0.8,
+  barrel: 0.6,
+  rock: 0.6,
+  plank: 0.3,
+};
 /** The map reaches this many view distances. */
 const RADAR_REACH = 1.7;
 

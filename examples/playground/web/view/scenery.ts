@@ -3,6 +3,7 @@
 import * as THREE from "three";
 import { ConvexGeometry } from "three/addons/geometries/ConvexGeometry.js";
 import type { GameName, Hit, Prop, Scene, Shape, Vec3 } from "../protocol.ts";
+import { Conveyor } from "./conveyor.ts";
 import { CHEVRONS, SPOT, finished, glass, glow, neon, paint } from "./materials.ts";
 import { geometryOf, place, solid } from "./shapes.ts";
 import { specks } from "./sky.ts";
@@ -25,6 +26,7 @@ export class Scenery extends THREE.Group {
   readonly obstacles: THREE.Object3D[] = [];
   private readonly game: GameName;
   private readonly bumpers: Bumper[] = [];
+  private readonly conveyors: Conveyor[] = [];
   private readonly ground: THREE.Material;
   private readonly solid: THREE.Material;
 
@@ -54,8 +56,9 @@ export class Scenery extends THREE.Group {
     this.updateMatrixWorld();
   }
 
-  /** Lights the bumpers that have been hit, and lets the camera see through those in its `sight`. */
+  /** Runs the conveyors, lights the bumpers that have been hit, and lets the camera see through those in its `sight`. */
   update(hits: Hit[], sight: THREE.Line3, seconds: number): void {
+    this.conveyors.forEach((conveyor) => conveyor.run(seconds));
     for (const bumper of this.bumpers) {
       const isHit = hits.some(({ point }) => bumper.centre.distanceTo(point) < bumper.reach);
       bumper.flash = isHit ? 1 : bumper.flash * Math.exp(-seconds / FLASH_SECONDS);
@@ -76,6 +79,11 @@ export class Scenery extends THREE.Group {
   private build(prop: Prop): THREE.Object3D {
     const half = "Cuboid" in prop.shape ? prop.shape.Cuboid.half_extents : undefined;
     if (prop.role === "bumper") return this.bumper(prop);
+    if (prop.role === "conveyor" && half) {
+      const conveyor = new Conveyor(half, prop.velocity);
+      this.conveyors.push(conveyor);
+      return conveyor;
+    }
     if (prop.role === "boost" && half) return boostTile(half, prop.gain);
     if (prop.role === "mud" && half) return tile(half, paint("#5a3d26", 0.3));
     if (prop.role === "solid" && half && half.y > TALL && this.theme.glass) {

@@ -1,6 +1,7 @@
 // The engine's shapes and poses as three.js objects.
 
 import * as THREE from "three";
+import { ConvexGeometry } from "three/addons/geometries/ConvexGeometry.js";
 import type { Pose, Shape } from "../protocol.ts";
 
 /** `sides` is the number of facets around anything round. */
@@ -9,6 +10,12 @@ export function geometryOf(shape: Shape, sides = 32): THREE.BufferGeometry {
   if ("Capsule" in shape) {
     return new THREE.CapsuleGeometry(shape.Capsule.radius, 2 * shape.Capsule.half_height, sides / 4, sides);
   }
+  if ("Cylinder" in shape) {
+    const { radius, half_height: half } = shape.Cylinder;
+    return new THREE.CylinderGeometry(radius, radius, 2 * half, sides);
+  }
+  if ("Hull" in shape)
+    return new ConvexGeometry(shape.Hull.corners.map((it) => new THREE.Vector3().copy(it)));
   const { x, y, z } = shape.Cuboid.half_extents;
   return new THREE.BoxGeometry(2 * x, 2 * y, 2 * z);
 }

@@ -57,6 +57,16 @@ export const THEMES: Record<GameName, Theme> = {
     solid: { colour: "#e2574c", roughness: 0.7 },
     camera: { distance: 9, lift: 0.9, yaw: 0, pitch: 0.38, pitches: [0, 1.45] },
   },
+  party: {
+    sky: { zenith: "#3a6fd0", horizon: "#ffe3c2", hasStars: false },
+    fog: [45, 200],
+    sun: { colour: "#fff0d6", intensity: 2.7, direction: [0.45, 0.8, -0.5] },
+    ambient: { above: "#cfdcff", below: "#d9c9a8", intensity: 1.8 },
+    ground: { colour: "#74a868", roughness: 1, grid: { colour: "#88ba7b", cell: 2 } },
+    solid: { colour: "#b9a6d9", roughness: 0.8 },
+    glass: "#ffffff",
+    camera: { distance: 7.5, lift: 0.9, yaw: 0, pitch: 0.35, pitches: [0, 1.45] },
+  },
   ships: {
     sky: { zenith: "#03040f", horizon: "#141c48", hasStars: true, planet: "#3f7fe0" },
     fog: [35, 220],
