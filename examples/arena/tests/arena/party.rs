@@ -32,9 +32,13 @@ struct Yard {
 }
 
 impl Yard {
-    /// The walker stands at `x` and `z` and faces +x, with `others` so many metres further along x.
+    /// The walker stands at `x` and `z` and faces +x, with `others` so many metres further along x. Of the
+    /// yard's own bodies only those on that line stay, since the rest would only slow the test.
     fn new<const N: usize>([x, z]: [f32; 2], others: [(Thing, f32); N]) -> (Self, [BodyId; N]) {
         let mut duo = Duo::new(Party, Party.props());
+        let is_aside = |body: &&Body| (body.position().to_vec3().z - z).abs() > 0.5;
+        let aside: Vec<_> = duo.server.world().bodies().filter(is_aside).map(Body::id).collect();
+        aside.into_iter().for_each(|id| duo.server.despawn(id).unwrap());
         let mut spawn = |(thing, ahead): (Thing, f32)| {
             let start = Motion::at(Vec3::new(x + ahead, MIDDLE + 0.1, z));
             let facing = Quat::from_axis_angle(Vec3::Y, FRAC_PI_2);
@@ -159,8 +163,9 @@ fn a_walker_tips_the_see_saw() {
 
 #[test]
 fn the_conveyor_carries_a_walker_and_a_barrel() {
-    let (mut yard, [barrel]) = Yard::new([9.5, -5.0], [(Thing::Barrel, 1.0)]);
-    yard.play(10, REST);
+    let (mut yard, [barrel]) = Yard::new([9.5, -6.0], [(Thing::Barrel, 1.0)]);
+    // The barrel topples as it lands on the belt, and rolls a little.
+    yard.play(70, REST);
     for id in [yard.walker, barrel] {
         assert!(
             yard.body(id).velocity().distance(Vec3::Z * 2.0) < 0.02,
