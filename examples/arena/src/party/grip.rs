@@ -25,6 +25,10 @@ impl Grip {
         Some(Self { load: load.id(), grabbed, ticks_lifted: 0 })
     }
 
+    pub(super) const fn is_lifting(&self) -> bool {
+        self.ticks_lifted < LIFT_TICKS
+    }
+
     /// The grip a tick later.
     pub(super) fn lifted(self) -> Self {
         Self { ticks_lifted: self.ticks_lifted.saturating_add(1).min(LIFT_TICKS), ..self }

@@ -1,6 +1,6 @@
 //! What a walker does with its hands: grabbing, throwing and shoving.
 
-use backspin::control::WalkerState;
+use backspin::control::{WalkerInput, WalkerState};
 use backspin::game::{Control, React};
 use backspin::math::{Vec3, lerp};
 use backspin::world::{Body, BodyBuilder, BodyId, EventKind, Filter};
@@ -55,9 +55,6 @@ impl Walker {
     }
 
     pub(super) fn control(&mut self, cx: &mut Control<Party>, input: Input) {
-        let driven = Party::CONTROLLER.drive(cx, &mut self.legs, input.walk);
-        driven.expect("only a controller's settings can be invalid, and these are constant");
-
         let is_pressed = input.grab && !self.was_grabbing;
         self.was_grabbing = input.grab;
         self.grip = match self.grip.filter(|grip| can_keep(cx, grip.load)) {
@@ -69,6 +66,13 @@ impl Walker {
             None if is_pressed => grab(cx),
             None => None,
         };
+
+        // A turn with a load at arm's length would whip that round, and tear it away.
+        let planted = WalkerInput { stick: [0; 2], facing: [0; 3], ..input.walk };
+        let walk =
+            if self.grip.is_some_and(|grip| grip.is_lifting()) { planted } else { input.walk };
+        let driven = Party::CONTROLLER.drive(cx, &mut self.legs, walk);
+        driven.expect("only a controller's settings can be invalid, and these are constant");
 
         self.ticks_to_shove = self.ticks_to_shove.saturating_sub(1);
         if input.shove && self.ticks_to_shove == 0 && self.grip.is_none() {

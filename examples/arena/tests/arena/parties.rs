@@ -78,8 +78,6 @@ fn watch(recording: Vec<u8>, stage: &Stage) -> Deeds {
         playback.seek(playback.tick() + 1, &stage.level).unwrap();
         let world = playback.world();
         let thing = |body: &Body| *playback.kind(body.id()).unwrap();
-        deeds.torn_grips +=
-            world.events().filter(|it| matches!(it.kind, EventKind::JointBroke(_))).count() as u32;
         for walker in world.bodies().filter(|body| thing(body) == Thing::Walker) {
             let (state, now) = (playback.state(walker.id()).unwrap(), spine(walker));
             let (before, held) =
@@ -94,8 +92,13 @@ fn watch(recording: Vec<u8>, stage: &Stage) -> Deeds {
 
             deeds.grabs += u32::from(held.is_none() && state.load().is_some());
             deeds.shoves += u32::from(state.shove_wait() == 1.0);
-            let released =
-                held.filter(|_| state.load().is_none()).map(|id| world.body(id).unwrap());
+            let is_torn = world
+                .events()
+                .any(|it| it.body == walker.id() && matches!(it.kind, EventKind::JointBroke(_)));
+            deeds.torn_grips += u32::from(is_torn);
+            let released = held
+                .filter(|_| state.load().is_none() && !is_torn)
+                .map(|id| world.body(id).unwrap());
             match released
                 .filter(|it| it.velocity().distance(walker.velocity()) > THROWN)
                 .map(thing)
