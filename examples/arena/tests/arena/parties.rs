@@ -28,6 +28,7 @@ const THROWN: f32 = 6.0;
 #[derive(Debug, Default)]
 struct Deeds {
     player_hits: u64,
+    respawns: u64,
     grabs: u32,
     barrels_thrown: u32,
     rocks_thrown: u32,
@@ -139,8 +140,9 @@ fn celebrate(desk: &Desk, flags: &str, mesh: Option<&str>) -> Deeds {
         }
         None => Stage::built_in(&Party, players),
     };
-    let player_hits = report["player_hits"].as_u64().unwrap();
-    let deeds = Deeds { player_hits, ..watch(desk.bytes("match"), &stage.unwrap()) };
+    let [player_hits, respawns] =
+        ["player_hits", "respawns"].map(|key| report[key].as_u64().unwrap());
+    let deeds = Deeds { player_hits, respawns, ..watch(desk.bytes("match"), &stage.unwrap()) };
     println!("{flags} {level}: {deeds:?}");
     deeds
 }
@@ -181,6 +183,7 @@ fn eight_walkers_use_the_whole_yard_and_converge_across_a_bad_link() {
         let deeds = celebrate(&Desk::new(), &format!("{BAD_LINK} --seed {seed}"), None);
         deeds.assert_lively();
         assert!(deeds.on_bridge > 0 && deeds.on_see_saw > 0, "{deeds:?}");
+        assert_eq!(deeds.respawns, 0, "nothing flings a walker over the walls");
     }
 }
 
