@@ -15,19 +15,18 @@ static BsHull *new_pyramid(void) {
 static void a_pyramid_has_its_corners_faces_and_mass(void) {
     BsHull *hull = new_pyramid();
     BsVec3 corners[BS_MAX_HULL_CORNERS];
-    uint32_t count, indices[BS_MAX_HULL_CORNERS], faces = 0;
+    uint32_t count, indices[6 * BS_MAX_HULL_CORNERS];
     FAILS(bs_hull_corners(hull, NULL, 0, &count), BUFFER_TOO_SHORT, "needs it for 5");
     OK(bs_hull_corners(hull, corners, BS_MAX_HULL_CORNERS, &count));
     CHECK(count == 5 && !memcmp(corners, PYRAMID, 5 * sizeof *corners));
 
     // Only faces that are whole and anticlockwise add up to the volume.
     float volume = 0;
-    for (; bs_hull_face(hull, faces, indices, BS_MAX_HULL_CORNERS, &count) == BS_OK; faces++)
-        for (uint32_t i = 2; i < count; i++)
-            volume += bs_vec3_dot(corners[indices[0]], bs_vec3_cross(corners[indices[i - 1]], corners[indices[i]])) / 6;
-    CHECK(faces == 5);
+    OK(bs_hull_triangles(hull, indices, 6 * BS_MAX_HULL_CORNERS, &count));
+    for (uint32_t i = 0; i < count; i += 3)
+        volume += bs_vec3_dot(corners[indices[i]], bs_vec3_cross(corners[indices[i + 1]], corners[indices[i + 2]])) / 6;
+    CHECK(count == 18);
     NEAR(volume, 8.0 / 3, 1e-5);
-    NONE(bs_hull_face(hull, 5, indices, BS_MAX_HULL_CORNERS, &count));
 
     // The centre is at h / 4. The moments are m a^2 / 10 about the axis, and m (a^2 / 20 + 3 h^2 / 80) across it.
     BsMass mass;

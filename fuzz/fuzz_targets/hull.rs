@@ -53,7 +53,7 @@ fn check(draw: &mut Draw) {
             return assert!(is_true, "a false refusal: {error}");
         }
     };
-    show(&(&hull, hull.faces().collect::<Vec<_>>()));
+    show(&(&hull, hull.triangles().collect::<Vec<_>>()));
     assert!(are_valid, "invalid points were accepted");
     let mut left = points.iter();
     let is_next =
@@ -63,7 +63,7 @@ fn check(draw: &mut Draw) {
 
     let mut bytes = postcard::to_stdvec(&hull).unwrap();
     let stored: Hull = postcard::from_bytes(&bytes).unwrap();
-    assert!(stored == hull && stored.faces().eq(hull.faces()), "serde changed the hull");
+    assert!(stored == hull && stored.triangles().eq(hull.triangles()), "serde changed the hull");
     assert_eq!(stored.mass_properties(1.0), hull.mass_properties(1.0));
     damage(draw, &mut bytes);
     if let Ok(damaged) = postcard::from_bytes::<Hull>(&bytes) {
@@ -82,12 +82,7 @@ fn assert_is_sound(hull: &Hull, points: &[DVec3]) {
     // A point may be that far above a face's plane, and the face's corners as far below it.
     let slack = 2.0 * (FLATNESS[0] + FLATNESS[1] * reach);
 
-    let mut triangles = Vec::new();
-    for face in hull.faces() {
-        let outline: Vec<_> = face.iter().map(|&index| corners[usize::from(index)]).collect();
-        assert_is_flat_and_convex(&outline, slack);
-        triangles.extend(outline[1..].windows(2).map(|pair| [outline[0], pair[0], pair[1]]));
-    }
+    let triangles: Vec<_> = hull.triangles().map(|it| it.map(|at| corners[usize::from(at)])).collect();
     assert_is_closed(hull);
     for &point in points {
         let gap = distance_outside(&triangles, point);
@@ -103,7 +98,7 @@ fn assert_is_sound(hull: &Hull, points: &[DVec3]) {
 
 fn assert_is_closed(hull: &Hull) {
     let mut edges = BTreeSet::new();
-    for face in hull.faces() {
+    for face in hull.triangles() {
         for (&from, &to) in face.iter().zip(face.iter().cycle().skip(1)) {
             assert!(edges.insert((from, to)), "an edge is in two faces: {from} to {to}");
         }
@@ -111,21 +106,8 @@ fn assert_is_closed(hull: &Hull) {
     for &(from, to) in &edges {
         assert!(edges.contains(&(to, from)), "an edge is open: {from} to {to}");
     }
-    let euler = hull.corners().len() + hull.faces().len();
+    let euler = hull.corners().len() + hull.triangles().len();
     assert_eq!(euler, 2 + edges.len() / 2, "the faces are not one surface through every corner");
-}
-
-fn assert_is_flat_and_convex(outline: &[DVec3], slack: f64) {
-    let edges = || outline.iter().zip(outline.iter().cycle().skip(1));
-    let area: DVec3 = edges().map(|(from, to)| (from - outline[0]).cross(to - outline[0])).sum();
-    let normal = area.try_normalize().expect("a face has an area");
-    for (from, to) in edges() {
-        let outward = (to - from).cross(normal).normalize();
-        for corner in outline {
-            assert!((corner - from).dot(normal).abs() <= slack, "a face is bent: {outline:?}");
-            assert!((corner - from).dot(outward) <= slack, "a face is not convex: {outline:?}");
-        }
-    }
 }
 
 /// It is zero for a point that the triangles wind round, anticlockwise as seen from outside.

@@ -23,7 +23,7 @@ fn assert_holds(hull: &Hull, points: &[Vec3], case: &str) {
         assert!(distance < 1e-5 * f64::from(size), "{case}: {point:?} is {distance} m out");
     }
     let mut volume = 0.0;
-    for face in hull.faces() {
+    for face in hull.triangles() {
         let at = |place: usize| corners[usize::from(face[place])] - corners[0];
         volume += (2..face.len()).map(|it| at(0).dot(at(it - 1).cross(at(it))) / 6.0).sum::<f64>();
     }
@@ -66,10 +66,10 @@ fn clouds_with_duplicates_flat_faces_and_slivers_give_hulls_that_hold_them() {
         };
         assert_holds(&hull, &points, &format!("seed {seed}"));
         if seed % 5 == 1 {
-            assert_eq!((hull.corners().len(), hull.faces().len()), (8, 6), "seed {seed}");
+            assert_eq!((hull.corners().len(), hull.triangles().len()), (8, 12), "seed {seed}");
         }
         let stored = serde_json::to_string(&hull).unwrap();
-        assert!(serde_json::from_str::<Hull>(&stored).unwrap().faces().eq(hull.faces()));
+        assert!(serde_json::from_str::<Hull>(&stored).unwrap().triangles().eq(hull.triangles()));
     }
 }
 

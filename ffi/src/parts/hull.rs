@@ -6,7 +6,7 @@ use backspin::math::Vec3;
 use super::mass::{BsMass, BsShape};
 use crate::boundary::*;
 
-/// The most corners of a hull, and so of one of its faces.
+/// The most corners of a hull.
 pub const BS_MAX_HULL_CORNERS: u32 = 64;
 
 const _: () = assert!(BS_MAX_HULL_CORNERS as usize == Hull::MAX_CORNERS);
@@ -69,21 +69,16 @@ pub extern "C" fn bs_hull_corners(
     guard(|| corners.fill_list(capacity, count, hull.read()?.corners()))
 }
 
-/// Lists the indices of the corners of one face, anticlockwise as seen from outside, for drawing it. It gives
-/// `BS_NONE` for a `face` past the last.
+/// Lists its closed surface, for drawing. Each three indices of corners are a triangle, anticlockwise as seen from
+/// outside. There are at most six for each corner.
 #[unsafe(no_mangle)]
-pub extern "C" fn bs_hull_face(
+pub extern "C" fn bs_hull_triangles(
     hull: Ref<BsHull>,
-    face: u32,
     indices: Out<u32>,
     capacity: u32,
     count: Out<u32>,
 ) -> BsStatus {
-    guard(|| {
-        let hull = hull.read()?;
-        let outline = found(hull.faces().nth(face as usize))?;
-        indices.fill_list(capacity, count, outline.iter().map(|&index| index.into()))
-    })
+    guard(|| indices.fill_list(capacity, count, hull.read()?.triangles().flatten().map(u32::from)))
 }
 
 /// The mass properties of a hull that is filled evenly with `kilograms`.

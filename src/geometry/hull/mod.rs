@@ -13,7 +13,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::InvalidValue;
 use crate::dynamics::{MASS, MAX_OFFSET, MassProperties};
-use crate::math::{Lanes, Vec3};
+use crate::math::{Lanes, Vec3, set_bits};
 use wrap::Wrapping;
 
 /// The most points that a hull is made from.
@@ -36,7 +36,7 @@ pub(crate) type Corners = heapless::Vec<Vec3, { Hull::MAX_CORNERS }>;
 /// use backspin::math::Vec3;
 ///
 /// let tent = Hull::new(&[Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z, Vec3::splat(0.1)])?;
-/// assert_eq!((tent.corners().len(), tent.faces().len()), (4, 4));
+/// assert_eq!((tent.corners().len(), tent.triangles().len()), (4, 4));
 /// assert_eq!(tent.mass_properties(10.0)?.center(), Vec3::splat(0.25));
 /// # Ok::<(), backspin::InvalidValue>(())
 /// ```
@@ -48,7 +48,7 @@ impl Hull {
     pub const MAX_CORNERS: usize = 64;
 
     /// The hull of up to 65,536 points, in its own frame. They may repeat, and lie inside it or on its faces.
-    /// It takes about 10 µs for 16 corners, so make it once and keep it.
+    /// It takes about 15 µs for 16 corners, so make it once and keep it.
     ///
     /// # Errors
     /// If there are under four points, one is not finite or is over 1e4 m out on some axis, or the hull would be
@@ -67,7 +67,16 @@ impl Hull {
         for place in places {
             corners.push(points[place as usize].flushed()).map_err(|_| TOO_MANY_CORNERS)?;
         }
-        Self::of_corners(&corners)
+        // Wrapped by themselves, some may turn out to be corners only by rounding.
+        loop {
+            let wrapping = Wrapping::new(&corners)?;
+            let places = wrapping.triangles().flatten().map(|vertex| wrapping.place_of(vertex));
+            let used = places.fold(0_u64, |all, place| all | 1 << place);
+            if used.count_ones() as usize == corners.len() {
+                return Self::of_corners(&corners);
+            }
+            corners = set_bits(used).map(|place| corners[place]).collect();
+        }
     }
 
     /// The hull whose [`corners`](Self::corners) are these. All else follows from them, so only they are stored.
@@ -87,10 +96,15 @@ impl Hull {
         self.polytope().corners()
     }
 
-    /// Its faces, for drawing. Each is the indices of its corners, anticlockwise as seen from outside.
-    pub fn faces(&self) -> impl ExactSizeIterator<Item = &[u8]> {
-        let polytope = self.polytope();
-        (0..polytope.face_count()).map(move |face| polytope.outline(face))
+    /// Its closed surface, for drawing. Each triangle is the indices of three corners, anticlockwise as seen from outside.
+    /// They are found anew in each call.
+    pub fn triangles(&self) -> impl ExactSizeIterator<Item = [u8; 3]> + use<> {
+        let corners: Corners = self.corners().collect();
+        let mut found = heapless::Vec::<_, { wrap::MAX_TRIANGLES }>::new();
+        if let Ok(wrapping) = Wrapping::new(&corners) {
+            found.extend(wrapping.triangles().map(|it| it.map(|vertex| wrapping.place_of(vertex) as u8)));
+        }
+        (0..found.len()).map(move |place| found[place])
     }
 
     /// The mass properties of this hull filled evenly with `mass` kg.

@@ -61,7 +61,7 @@ fn apart(to: GridPoint, from: GridPoint) -> GridPoint {
 }
 
 impl<'p> Wrapping<'p> {
-    /// There are some `points`, and they are finite.
+    /// The `points` are finite.
     pub(super) fn new(points: &'p [Vec3]) -> Result<Self, InvalidValue> {
         let reach = points.iter().fold(1e-3, |most, it| max(it.abs().max_element(), most));
         let (vertices, triangles) = (heapless::Vec::new(), heapless::Vec::new());
@@ -81,6 +81,9 @@ impl<'p> Wrapping<'p> {
     }
 
     fn start(&mut self) -> Result<(), InvalidValue> {
+        if self.points.len() < 4 {
+            return Err(FLAT);
+        }
         let a = self.furthest(|_| 0).1;
         let from_a = |point| Vec3D(apart(point, self.on_grid(a)).map(|part| part as f64));
         let b = self.furthest(|point| from_a(point).length() as i128).1;

@@ -228,7 +228,7 @@ fn tops(prop: &Prop) -> Vec<Facet> {
 fn hull_tops(HullProp { hull, pose, .. }: &HullProp) -> Vec<Facet> {
     let corners: Vec<_> = hull.corners().map(|corner| pose.to_world(corner)).collect();
     let outlines =
-        hull.faces().map(|face| face.iter().map(|&it| corners[usize::from(it)]).collect());
+        hull.triangles().map(|triangle| triangle.map(|it| corners[usize::from(it)]).to_vec());
     let faces_up = |it: &Vec<Vec3>| (it[1] - it[0]).cross(it[2] - it[0]).y > 0.0;
     outlines.filter(faces_up).map(Facet::new).filter(|face| !face.is_wall()).collect()
 }
