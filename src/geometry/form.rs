@@ -71,6 +71,12 @@ impl Solid<'_> {
         }
     }
 
+    /// Its extents against four directions, and along them.
+    #[inline(never)]
+    pub(super) fn extents(&self, directions: Vec3x4) -> [[f32; 4]; 2] {
+        [-directions, directions].map(|it| it.scatter().map(|it| self.extent(it)))
+    }
+
     /// The normal of the flat face that points most nearly in `direction`, if it has any.
     pub(super) fn face_towards(&self, direction: Vec3) -> Option<Vec3> {
         let normal = match self.form {
@@ -94,7 +100,7 @@ impl Solid<'_> {
     }
 
     /// [`Self::proximity`] of a point that is given in its own frame.
-    #[inline(never)]
+    #[cold]
     pub(super) fn proximity_by_form(&self, local: Vec3) -> Proximity {
         let near = match self.form {
             Form::Hull(hull) => hull_proximity(hull, local),

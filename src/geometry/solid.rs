@@ -146,7 +146,7 @@ impl<'a> Solid<'a> {
     #[inline]
     pub(crate) fn lowest(&self, axis: Vec3) -> f32 {
         if !self.is_rounded_box() {
-            return self.center().dot(axis) - self.extent(-axis.aligned());
+            return self.center().dot(axis) - { *self }.extent(-axis.aligned());
         }
         self.shadows(&Vec3x4::splat(axis)).0.to_array()[0]
     }
@@ -156,7 +156,7 @@ impl<'a> Solid<'a> {
     pub(super) fn shadows(&self, axes: &Vec3x4) -> (Lanes, Lanes) {
         let along = |direction: Vec3| Vec3x4::splat(direction).dot(axes);
         if !self.is_rounded_box() {
-            let [back, forth] = [-*axes, *axes].map(|it| it.scatter().map(|it| self.extent(it)));
+            let [back, forth] = { *self }.extents(*axes);
             return (
                 along(self.center()) - Lanes::new(back),
                 along(self.center()) + Lanes::new(forth),
@@ -253,7 +253,8 @@ impl<'a> Solid<'a> {
     pub(crate) fn proximity(&self, origin: Vec3, offset: Vec3) -> Proximity {
         let local = self.axes().transpose_mul(origin - self.center() + offset);
         if !self.is_rounded_box() {
-            return self.proximity_by_form(local);
+            // A copy, so that a box can stay in registers.
+            return { *self }.proximity_by_form(local);
         }
         let beyond = local.abs() - self.half_extents();
 

@@ -108,10 +108,11 @@ impl Game for Harbour {
     }
 }
 
+/// Only what is in a player's way, or joined to it, is predicted.
 fn harbour(gravity: f32, pieces: &[Piece<'_>]) -> Rig<Harbour> {
     let world = WorldConfig::new().with_gravity(Vec3::Y * -gravity);
     let mut rig = Rig::of(
-        ServerConfig::new().with_world(world),
+        ServerConfig::new().with_world(world).with_prediction_range(0.0),
         Capacity::new().with_parts(8 * Joint::PART_SLOTS),
     );
     rig.client_config = ClientConfig::new().with_world(world);

@@ -4,7 +4,7 @@ use backspin::control::{WalkerController, WalkerInput, WalkerState};
 use backspin::dynamics::Motion;
 use backspin::geometry::{Level, Piece, Shape, ZoneEffect};
 use backspin::math::{Pose, Vec3};
-use backspin::world::{BodyBuilder, BodyId, EventKind, Mover, World, WorldConfig};
+use backspin::world::{Anchor, BodyBuilder, BodyId, EventKind, Joint, Mover, World, WorldConfig};
 
 use crate::yard::*;
 
@@ -123,4 +123,18 @@ fn a_bad_setting_is_named_and_changes_nothing() {
         assert_eq!(walker.drive(&mut view, &mut yard.state, RUN).unwrap_err().name(), name);
     }
     assert_eq!((yard.world.digest(), yard.state), (before, WalkerState::default()));
+}
+
+#[test]
+fn it_stands_up_under_a_load_that_it_is_joined_to() {
+    let mut yard = Yard::new(flat(), Vec3::ZERO);
+    let grip = Joint::weld(Pose::IDENTITY, Anchor::Body(WALKER, Pose::at(Vec3::Y * 1.3)));
+    yard.add(
+        BodyBuilder::new().cylinder(0.3, 0.35).mass(10.0).joint(grip),
+        Motion::at(Vec3::Y * (WAIST + 1.3)),
+    );
+    yard.run(1.0, CROUCH);
+    assert_near(yard.position().y, 0.55, 2e-3);
+    yard.run(1.0, STAND);
+    assert_near(yard.position().y, WAIST, 2e-3);
 }

@@ -42,7 +42,7 @@ pub(super) fn for_each(
 
 /// The convex outline of some vertices as seen from along `normal`, by gift wrapping.
 fn outline(wrapping: &Wrapping<'_>, vertices: &[u8], normal: Vec3D) -> Outline {
-    let (at, slack) = (|vertex| wrapping.position_of(vertex), STRAIGHTNESS * wrapping.reach());
+    let at = |vertex| wrapping.position_of(vertex);
     let distance = |vertex: u8| (at(vertex) - at(vertices[0])).length();
     let furthest = vertices.iter().max_by(|&&a, &&b| distance(a).total_cmp(&distance(b)));
     let (mut outline, mut next) = (Outline::new(), furthest.copied());
@@ -50,11 +50,30 @@ fn outline(wrapping: &Wrapping<'_>, vertices: &[u8], normal: Vec3D) -> Outline {
         let _ = outline.push(last);
         next = vertices.iter().copied().filter(|&it| it != last).reduce(|best, rival| {
             let (ahead, other) = (at(best) - at(last), at(rival) - at(last));
-            let is_further = other.dot(other) > ahead.dot(ahead);
-            let longer = if is_further { other.length() } else { ahead.length() };
-            let outward = other.cross(ahead).dot(normal) / longer;
-            if outward > slack || (outward >= -slack && is_further) { rival } else { best }
+            let (outward, is_further) =
+                (other.cross(ahead).dot(normal), other.dot(other) > ahead.dot(ahead));
+            if outward > 0.0 || (outward == 0.0 && is_further) { rival } else { best }
         });
     }
-    outline
+    straightened(wrapping, &outline)
+}
+
+/// An outline without the vertices that lie on its edges.
+fn straightened(wrapping: &Wrapping<'_>, outline: &[u8]) -> Outline {
+    let at = |place: usize| wrapping.position_of(outline[place % outline.len()]);
+    let is_straight = |from: usize, to: usize| {
+        let (start, edge) = (at(from), at(to) - at(from));
+        (from + 1..to).map(|place| at(place) - start).all(|arm| {
+            let share = (arm.dot(edge) / edge.dot(edge)).clamp(0.0, 1.0);
+            (arm - edge * share).length() <= STRAIGHTNESS * wrapping.reach()
+        })
+    };
+    let (mut kept, mut from) = (Outline::new(), 0);
+    while from < outline.len() {
+        let _ = kept.push(outline[from]);
+        from = (from + 1..outline.len())
+            .find(|&to| !is_straight(from, to + 1))
+            .unwrap_or(outline.len());
+    }
+    kept
 }

@@ -102,7 +102,9 @@ impl Hull {
         let corners: Corners = self.corners().collect();
         let mut found = heapless::Vec::<_, { wrap::MAX_TRIANGLES }>::new();
         if let Ok(wrapping) = Wrapping::new(&corners) {
-            found.extend(wrapping.triangles().map(|it| it.map(|vertex| wrapping.place_of(vertex) as u8)));
+            found.extend(
+                wrapping.triangles().map(|it| it.map(|vertex| wrapping.place_of(vertex) as u8)),
+            );
         }
         (0..found.len()).map(move |place| found[place])
     }

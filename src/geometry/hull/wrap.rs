@@ -63,6 +63,11 @@ fn apart(to: GridPoint, from: GridPoint) -> GridPoint {
 impl<'p> Wrapping<'p> {
     /// The `points` are finite.
     pub(super) fn new(points: &'p [Vec3]) -> Result<Self, InvalidValue> {
+        // Beside a sharp edge, a point that is barely above a triangle may be far beyond it. So only a dense cloud has leeway.
+        Self::within(points, 0.0).or_else(|_| Self::within(points, ROUNDING))
+    }
+
+    fn within(points: &'p [Vec3], leeway: f64) -> Result<Self, InvalidValue> {
         let reach = points.iter().fold(1e-3, |most, it| max(it.abs().max_element(), most));
         let (vertices, triangles) = (heapless::Vec::new(), heapless::Vec::new());
         let mut wrapping =
@@ -71,7 +76,7 @@ impl<'p> Wrapping<'p> {
         while let Some(open) = wrapping.triangles.iter().position(|it| !it.is_final) {
             let plane = wrapping.plane(wrapping.triangles[open].vertices);
             let (height, place) = wrapping.furthest(|point| plane.height(point));
-            if height > (ROUNDING * plane.wide_normal().length()) as i128 {
+            if height > (leeway * plane.wide_normal().length()) as i128 {
                 wrapping.add(place)?;
             } else {
                 wrapping.triangles[open].is_final = true;

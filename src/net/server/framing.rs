@@ -44,6 +44,8 @@ const EXTRA_LEAD: f32 = 0.1;
 const LONGEST_LEAD: f32 = 1.0;
 /// Bodies that have not changed are hashed in one frame of this many.
 const IDLE_HASH_INTERVAL: u8 = 16;
+/// One frame in this many has room for notices, however far behind the frames are.
+const NOTICE_INTERVAL: u8 = 8;
 /// The weight of a frame in the mean length of the events.
 const EVENT_GAIN: f32 = 0.125;
 
@@ -60,6 +62,8 @@ pub(super) struct Framing {
     shared_changes: u64,
     settings: Option<Settings>,
     unhashed_frames: u8,
+    /// How many have been written, wrapping round.
+    count: u8,
     events_len: f32,
     /// How many have lacked some of their events.
     pub(super) short_of_events: u64,
@@ -95,6 +99,7 @@ impl Framing {
         shared_changes: 0,
         settings: None,
         unhashed_frames: 0,
+        count: 0,
         events_len: 0.0,
         short_of_events: 0,
     };
@@ -156,6 +161,7 @@ impl<G: Game> FrameWriter<'_, '_, '_, '_, G> {
         });
         debug_assert!(queued.is_ok());
         let journal = self.moment.journal;
+        self.framing.count = self.framing.count.wrapping_add(1);
         self.framing.tick = queued.ok().map(|()| tick);
         (self.framing.event_count, self.framing.shared_changes) =
             (journal.event_count(), journal.shared_changes);
@@ -300,7 +306,9 @@ impl<G: Game> FrameWriter<'_, '_, '_, '_, G> {
         // However small the budget, each frame gets a little further. A predicted body needs its state in every
         // frame until its new kind has come, so that kind cannot wait for the frames to get shorter.
         let is_refitting = |it: &KnownBody| it.member.is_predicted && it.fit == Fit::Outdated;
-        let is_due = waiting < LEAST_DATAGRAM / 2 || self.view.known().iter().any(is_refitting);
+        let is_due = waiting < LEAST_DATAGRAM / 2
+            || self.framing.count.is_multiple_of(NOTICE_INTERVAL)
+            || self.view.known().iter().any(is_refitting);
         let least = if is_due { LEAST_DATAGRAM / 4 } else { 0 };
         (usual / link.copies().min(3)).saturating_sub(waiting).max(least)
     }

@@ -9,7 +9,7 @@ pub struct Filter {
     pub(in crate::world) level_mask: u32,
     body_mask: u32,
     /// A body is found only if it collides with one of these layers.
-    member_of: Option<u32>,
+    member_of: Option<(BodyId, u32)>,
     ignored: Option<BodyId>,
     finds_sensors: bool,
 }
@@ -29,10 +29,13 @@ impl Filter {
         }
     }
 
-    /// The pieces and the other bodies that `body` collides with.
+    /// The pieces and the other bodies that `body` collides with. A joint may keep it clear of some.
     pub fn solid_to(body: &Body) -> Self {
         let Layers { member_of, collides_with } = body.layers();
-        Self { member_of: Some(member_of), ..Self::layers(collides_with).ignoring(body.id()) }
+        Self {
+            member_of: Some((body.id(), member_of)),
+            ..Self::layers(collides_with).ignoring(body.id())
+        }
     }
 
     /// Leaves out one body, in place of any that was left out before.
@@ -58,11 +61,17 @@ impl Filter {
         Self { level_mask: self.level_mask & mask, body_mask: self.body_mask & mask, ..self }
     }
 
+    /// The body that it is [`solid_to`](Self::solid_to).
+    #[inline]
+    pub(super) fn seeker(&self) -> Option<BodyId> {
+        self.member_of.map(|it| it.0)
+    }
+
     #[inline]
     pub(crate) fn accepts(&self, body: &Body) -> bool {
         let Layers { member_of, collides_with } = body.layers();
         member_of & self.body_mask != 0
-            && self.member_of.is_none_or(|ours| ours & collides_with != 0)
+            && self.member_of.is_none_or(|(_, ours)| ours & collides_with != 0)
             && self.ignored != Some(body.id())
             && (self.finds_sensors || !body.is_sensor())
     }

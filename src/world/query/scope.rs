@@ -67,7 +67,16 @@ impl<'w, 'a> Scope<'w, 'a> {
 
     #[inline]
     fn includes(&self, index: usize) -> bool {
-        self.filter.accepts(self.world.body_at(index)) && self.reaches(index)
+        let body = self.world.body_at(index);
+        self.filter.accepts(body)
+            && self.reaches(index)
+            && !(self.world.pool.joints > 0 && self.is_joined_clear(body))
+    }
+
+    #[cold]
+    fn is_joined_clear(&self, body: &Body) -> bool {
+        let seeker = self.filter.seeker().and_then(|id| self.world.body(id).ok());
+        seeker.is_some_and(|it| it.is_joined_clear_of(body, self.world.pool.slots.as_ref()))
     }
 
     /// The indices of the bodies within reach whose bounds overlap `bounds`, in order.

@@ -31,28 +31,32 @@ const ROUNDS: [u32; 2] = [12, 8];
 const LEAST_SHORTFALL: f32 = 1e-5;
 
 /// What a unit load on a row does to one member.
+#[derive(Clone, Copy)]
 struct Response {
     velocity: Vec3D,
     spin: Vec3D,
 }
 
-impl Response {
+/// A member's inverse mass and inertia.
+struct WideMass {
+    linear: Vec3D,
+    angular: [Vec3D; 3],
+}
+
+impl WideMass {
     #[inline]
-    fn new(member: &Member, linear: Vec3A, angular: Vec3A) -> Self {
-        let (Vec3D(mass), Vec3D([i, j, k])) = (member.inverse_mass.linear.wide(), linear.wide());
-        let ([x, y, z], Vec3D(moment)) =
-            (member.inverse_mass.angular.columns().map(Vec3A::wide), angular.wide());
+    fn of(member: &Member) -> Self {
+        let [x, y, z] = member.inverse_mass.angular.columns().map(Vec3A::wide);
         // Rounding has left the tensor a little lopsided, and the factors need it not to be.
         let (y, z) = (Vec3D([x.0[1], y.0[1], y.0[2]]), Vec3D([x.0[2], y.0[2], z.0[2]]));
-        let spin = x * moment[0] + y * moment[1] + z * moment[2];
-        Self { velocity: Vec3D([mass[0] * i, mass[1] * j, mass[2] * k]), spin }
+        Self { linear: member.inverse_mass.linear.wide(), angular: [x, y, z] }
     }
 
-    /// What that does to the speed of a `row` that has the member on this `side`.
     #[inline]
-    fn effect(&self, row: &Row, side: usize) -> f64 {
-        let linear = self.velocity.dot(row.linear.wide());
-        self.spin.dot(row.angular[side].wide()) + if side == 0 { linear } else { -linear }
+    fn response(&self, Vec3D([i, j, k]): Vec3D, Vec3D(moment): Vec3D) -> Response {
+        let (Vec3D(mass), [x, y, z]) = (self.linear, self.angular);
+        let spin = x * moment[0] + y * moment[1] + z * moment[2];
+        Response { velocity: Vec3D([mass[0] * i, mass[1] * j, mass[2] * k]), spin }
     }
 }
 
@@ -134,52 +138,93 @@ impl Assembly<'_> {
                 || !self.rows[rows].iter().all(Row::is_as_factored)
         };
         for tie in block.clone().find(is_stale).unwrap_or(block.end)..block.end {
-            for row in self.ties[tie].row_range() {
-                self.rows[row].note_factored();
-                self.pivots[row] =
-                    if self.rows[row].is_free() { self.factor_row(tie, row) } else { 0.0 };
-            }
+            self.fill(tie);
+            self.eliminate(tie);
         }
         self.outline.factored = self.outline.factored.max(self.ties[block.end - 1].rows[1]);
     }
 
-    /// Writes a row of `L`, and returns the reciprocal of its entry of `D`.
+    /// Writes a tie's rows of `J W Jᵀ`, with the diagonal among the pivots.
     #[inline]
-    fn factor_row(&mut self, index: usize, place: usize) -> f64 {
-        let (tie, row, start) = (&self.ties[index], &self.rows[place], self.first_row(index));
-        let [ours, theirs] = tie.members.map(|member| &self.members[member as usize]);
-        let responses = [
-            Response::new(ours, row.linear, row.angular[0]),
-            Response::new(theirs, -row.linear, row.angular[1]),
-        ];
-        let (earlier, entries) = self.band.split_at_mut(row.offset as usize);
-        let entries = &mut entries[..place - start];
-        for other in &self.ties[tie.first_coupled as usize..=index] {
-            let their_start = self.ties[other.first_coupled as usize].rows[0] as usize;
-            let shared =
-                other.members.map(|member| tie.members.iter().position(|&it| it == member));
-            for column in other.rows[0] as usize..place.min(other.rows[1] as usize) {
-                let (theirs, from) = (&self.rows[column], start.max(their_start));
-                let effect =
-                    |side: usize| shared[side].map_or(0.0, |it| responses[it].effect(theirs, side));
-                entries[column - start] = if self.pivots[column] == 0.0 {
-                    0.0
-                } else {
-                    let factors = &earlier[theirs.offset as usize + (from - their_start)..];
-                    effect(0) + effect(1) - dot(&entries[from - start..column - start], factors)
-                };
+    fn fill(&mut self, index: usize) {
+        let (tie, start) = (&self.ties[index], self.first_row(index));
+        let masses = tie.members.map(|member| WideMass::of(&self.members[member as usize]));
+        let own = tie.row_range();
+        for (place, row) in own.clone().zip(&self.rows[own.clone()]).filter(|it| it.1.is_free()) {
+            let (linear, angular) = (row.linear.wide(), row.angular.map(Vec3A::wide));
+            let responses = [
+                masses[0].response(linear, angular[0]),
+                masses[1].response(linear * -1.0, angular[1]),
+            ];
+            let entries = &mut self.band[row.offset as usize..][..place - start];
+            let (before, within) = entries.split_at_mut(own.start - start);
+            before.fill(0.0);
+            for other in &self.ties[tie.first_coupled as usize..index] {
+                let columns = other.row_range();
+                let entries = &mut before[columns.start - start..columns.end - start];
+                for (side, member) in other.members.into_iter().enumerate() {
+                    let Some(ours) = tie.members.iter().position(|&it| it == member) else {
+                        continue;
+                    };
+                    let Response { velocity, spin } = responses[ours];
+                    let velocity = if side == 0 { velocity } else { velocity * -1.0 };
+                    for (entry, theirs) in entries.iter_mut().zip(&self.rows[columns.clone()]) {
+                        *entry += velocity.dot(theirs.linear.wide())
+                            + spin.dot(theirs.angular[side].wide());
+                    }
+                }
             }
+            let velocity = responses[0].velocity - responses[1].velocity;
+            let effect = |theirs: &Row| {
+                velocity.dot(theirs.linear.wide())
+                    + responses[0].spin.dot(theirs.angular[0].wide())
+                    + responses[1].spin.dot(theirs.angular[1].wide())
+            };
+            within
+                .iter_mut()
+                .zip(&self.rows[own.start..])
+                .for_each(|(entry, theirs)| *entry = effect(theirs));
+            self.pivots[place] = effect(row);
         }
-        let alone = responses[0].effect(row, 0) + responses[1].effect(row, 1);
-        let compliance =
-            if row.role() == Role::Spring { row.compliance } else { alone as f32 * tie.give };
-        let mut pivot = alone + f64::from(compliance);
-        for (entry, inverse) in entries.iter_mut().zip(&self.pivots[start..place]) {
-            pivot -= *entry * *entry * inverse;
-            *entry *= inverse;
+    }
+
+    /// Turns those into rows of `L`, and the reciprocals of entries of `D`.
+    #[inline]
+    fn eliminate(&mut self, index: usize) {
+        let (tie, start) = (&self.ties[index], self.first_row(index));
+        for place in tie.row_range() {
+            let (rows, [row, ..]) = self.rows.split_at_mut(place) else { return };
+            let (pivots, [pivot, ..]) = self.pivots.split_at_mut(place) else { return };
+            row.note_factored();
+            if !row.is_free() {
+                *pivot = 0.0;
+                continue;
+            }
+            let (earlier, entries) = self.band.split_at_mut(row.offset as usize);
+            let (entries, alone) = (&mut entries[..place - start], *pivot);
+            // Each row's entries end where the next one's begin, so they are taken from their ends.
+            for (column, theirs) in rows[start..].iter().enumerate().skip(1) {
+                let next = rows.get(start + column + 1).map_or(row.offset, |it| it.offset);
+                let factors = &earlier[theirs.offset as usize..next as usize];
+                let (known, [entry, ..]) = entries.split_at_mut(column) else { return };
+                if pivots[start + column] != 0.0 {
+                    *entry -= known
+                        .iter()
+                        .rev()
+                        .zip(factors.iter().rev())
+                        .fold(0.0, |sum, (a, b)| sum + a * b);
+                }
+            }
+            if row.role() != Role::Spring {
+                row.compliance = alone as f32 * tie.give;
+            }
+            let mut left = alone + f64::from(row.compliance);
+            for (entry, inverse) in entries.iter_mut().zip(&pivots[start..]) {
+                left -= *entry * *entry * inverse;
+                *entry *= inverse;
+            }
+            *pivot = if left > 1e-30 + 1e-13 * alone { 1.0 / left } else { 0.0 };
         }
-        self.rows[place].compliance = compliance;
-        if pivot > 1e-30 + 1e-13 * alone { 1.0 / pivot } else { 0.0 }
     }
 
     /// Makes the free rows of a block meet their targets.
