@@ -142,7 +142,7 @@ namespace Backspin
         /// </summary>
         public const float BS_NO_FUEL = -1f;
         /// <summary>
-        ///  The most corners of a hull, and so of one of its faces.
+        ///  The most corners of a hull.
         /// </summary>
         public const uint BS_MAX_HULL_CORNERS = 64;
         /// <summary>
@@ -1014,11 +1014,11 @@ namespace Backspin
         public static extern int bs_hull_corners(BsHull* hull, BsVec3* corners, uint capacity, uint* count);
 
         /// <summary>
-        ///  Lists the indices of the corners of one face, anticlockwise as seen from outside, for drawing it. It gives
-        ///  `BS_NONE` for a `face` past the last.
+        ///  Lists its closed surface, for drawing. Each three indices of corners are a triangle, anticlockwise as seen from
+        ///  outside. There are at most six for each corner.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "bs_hull_face", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int bs_hull_face(BsHull* hull, uint face, uint* indices, uint capacity, uint* count);
+        [DllImport(__DllName, EntryPoint = "bs_hull_triangles", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_hull_triangles(BsHull* hull, uint* indices, uint capacity, uint* count);
 
         /// <summary>
         ///  The mass properties of a hull that is filled evenly with `kilograms`.

@@ -77,7 +77,7 @@
 // The `fuel_cost` of a thruster that burns nothing.
 #define BS_NO_FUEL -1.0
 
-// The most corners of a hull, and so of one of its faces.
+// The most corners of a hull.
 #define BS_MAX_HULL_CORNERS 64
 
 // The most bytes in a move's input, and in its state.
@@ -2482,13 +2482,12 @@ BsStatus bs_hull_corners(const struct BsHull *hull,
                          uint32_t capacity,
                          uint32_t *count);
 
-// Lists the indices of the corners of one face, anticlockwise as seen from outside, for drawing it. It gives
-// `BS_NONE` for a `face` past the last.
-BsStatus bs_hull_face(const struct BsHull *hull,
-                      uint32_t face,
-                      uint32_t *indices,
-                      uint32_t capacity,
-                      uint32_t *count);
+// Lists its closed surface, for drawing. Each three indices of corners are a triangle, anticlockwise as seen from
+// outside. There are at most six for each corner.
+BsStatus bs_hull_triangles(const struct BsHull *hull,
+                           uint32_t *indices,
+                           uint32_t capacity,
+                           uint32_t *count);
 
 // The mass properties of a hull that is filled evenly with `kilograms`.
 BsStatus bs_mass_of_hull(const struct BsHull *hull, float kilograms, struct BsMass *mass);

@@ -82,7 +82,8 @@ fn assert_is_sound(hull: &Hull, points: &[DVec3]) {
     // A point may be that far above a face's plane, and the face's corners as far below it.
     let slack = 2.0 * (FLATNESS[0] + FLATNESS[1] * reach);
 
-    let triangles: Vec<_> = hull.triangles().map(|it| it.map(|at| corners[usize::from(at)])).collect();
+    let triangles: Vec<_> =
+        hull.triangles().map(|it| it.map(|at| corners[usize::from(at)])).collect();
     assert_is_closed(hull);
     for &point in points {
         let gap = distance_outside(&triangles, point);

@@ -73,8 +73,8 @@ pub trait Game: Sized {
     /// and server alike.
     fn body(&self, kind: &Self::Kind, state: &Self::State, out: &mut BodyBuilder);
 
-    /// The most parts and legs that a body of this kind has in any state. Give it for each kind that
-    /// can gain parts, such as a ship that is repaired.
+    /// The most [part slots](BodyBuilder::part_slots) that a body of this kind takes in any state. Give it for
+    /// each kind that can gain parts or joints, such as a ship that is repaired or a walker that grabs.
     ///
     /// That many part slots are reserved when the body is spawned, or else the spawn fails. From then
     /// on it can always grow that far and never further, whatever other bodies do.

@@ -5,7 +5,7 @@ use backspin::control::{WalkerController, WalkerInput, WalkerState};
 use backspin::dynamics::Motion;
 use backspin::game::{Control, Game};
 use backspin::geometry::{Level, Piece, Shape};
-use backspin::math::{Pose, Position, Quat, Vec3, WorldPose};
+use backspin::math::{Pose, Position, Quat, Vec3, WorldPose, sin_cos};
 use backspin::net::*;
 use backspin::world::{Anchor, BodyBuilder, BodyId, Joint, WorldConfig};
 use serde::{Deserialize, Serialize};
@@ -131,7 +131,7 @@ fn steer(right: f32, forward: f32, holds: bool) -> Input {
 /// To and fro in each direction, with a jump and a crouch now and then.
 fn fidget(tick: Tick, holds: bool) -> Input {
     let phase = tick.since(Tick::default()) as f32;
-    let mut input = steer((0.11 * phase).sin(), (0.07 * phase).cos(), holds);
+    let mut input = steer(sin_cos(0.11 * phase).0, sin_cos(0.07 * phase).1, holds);
     (input.stick.jump, input.stick.crouch) = (phase % 130.0 < 5.0, phase % 200.0 > 160.0);
     input
 }

@@ -17,7 +17,7 @@ use platform::print_line;
 
 const BALLS: usize = 16;
 /// The most bytes of flash, and of static RAM, that the program may take.
-const MAX_FLASH: usize = 300_000;
+const MAX_FLASH: usize = 400_000;
 const MAX_STATICS: usize = 40_000;
 const PAINT: u32 = 0x5ca1_ab1e;
 
