@@ -138,3 +138,21 @@ fn it_stands_up_under_a_load_that_it_is_joined_to() {
     yard.run(1.0, STAND);
     assert_near(yard.position().y, WAIST, 2e-3);
 }
+
+#[test]
+fn it_climbs_a_kerb_with_a_load_in_its_arms_or_in_tow() {
+    let (hands, sled) = (v(0.0, 1.3, 0.0), v(0.0, 0.1 - WAIST, -3.0));
+    let carried = Joint::weld(Pose::IDENTITY, Anchor::Body(WALKER, Pose::at(hands)));
+    let towed = Joint::distance(Pose::IDENTITY, Anchor::Body(WALKER, Pose::IDENTITY), 0.0, 3.2);
+    for (joint, place) in [(carried, hands), (towed, sled)] {
+        let kerb = block(v(0.0, 0.14, 12.0), v(5.0, 0.14, 10.0));
+        let mut yard = Yard::new(Level::new(&[floor(), kerb]).unwrap(), Vec3::ZERO);
+        yard.add(
+            BodyBuilder::new().cuboid(v(0.3, 0.1, 0.3)).mass(30.0).joint(joint),
+            Motion::at(place + Vec3::Y * WAIST),
+        );
+        yard.watch(0.9, RUN, |yard| assert!(yard.state.is_grounded(), "{:?}", yard.position()));
+        assert!(yard.position().z > 3.0, "{:?}", yard.position());
+        assert_near(yard.position().y, WAIST + 0.28, 3e-3);
+    }
+}

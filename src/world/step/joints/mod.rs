@@ -52,6 +52,7 @@ pub(super) fn wake(scene: &mut Scene<'_, '_>, joints: &mut Joints<'_>, step: &St
             leave_closed_form(scene, slot, step);
         }
         assembly.gather(scene);
+        assembly.share_shifts(scene);
     });
     has_woken
 }
@@ -68,6 +69,24 @@ fn leave_closed_form(scene: &mut Scene<'_, '_>, slot: usize, step: &Step<'_>) {
 }
 
 impl Assembly<'_> {
+    /// A body that is shifted takes along those that are welded to it, as a walker on stairs does its load.
+    fn share_shifts(&self, scene: &mut Scene<'_, '_>) {
+        let welds = self.ties.iter().filter(|tie| tie.is_weld());
+        for tie in welds.clone().chain(welds.rev()) {
+            let [ours, theirs] = tie.members.map(|member| &self.members[member as usize]);
+            for (from, to) in [(ours, theirs), (theirs, ours)]
+                .into_iter()
+                .filter(|_| ours.is_free() && theirs.is_free())
+            {
+                let shift = scene.bodies[from.slot as usize].state.pushes.shift;
+                let own = &mut scene.bodies[to.slot as usize].state.pushes.shift;
+                if own.is_zero() {
+                    *own = shift;
+                }
+            }
+        }
+    }
+
     /// Makes its bodies one busy island.
     pub(super) fn gather(&self, scene: &mut Scene<'_, '_>) {
         let is_carried = self.movers().any(|slot| !scene.bodies[slot].is_asleep());

@@ -88,6 +88,10 @@ impl Tie {
         self.rows[0] as usize..self.rows[1] as usize
     }
 
+    pub(super) fn is_weld(&self) -> bool {
+        Sort::of(self.sort) == Sort::Weld
+    }
+
     pub(super) fn is_distance(&self) -> bool {
         Sort::of(self.sort) == Sort::Distance
     }

@@ -6,7 +6,7 @@ use super::system::impulses;
 use super::tie::Tie;
 use crate::math::{clamp, max, min};
 use crate::world::step::moves::{Flags, Twist};
-use crate::world::step::{Scene, Step};
+use crate::world::step::{Scene, Step, island};
 use crate::world::tolerance::{JOINT_BEND, RING_STRETCH, SLOP, TAUT_STIFFNESS};
 
 /// No island of the contact solver has this.
@@ -76,6 +76,12 @@ impl Assembly<'_> {
         let touching = self.slots().map(|slot| &scene.moves[slot]).find(|it| it.is(Flags::SOLVED));
         if let Some(effort) = touching.map(|planned| planned.counts.effort) {
             self.outline.set_stage(Stage::Touching(effort));
+            // The contact solver looks for shifts only on the bodies that touch.
+            if let Some(slot) =
+                self.slots().find(|&it| !scene.bodies[it].state.pushes.shift.is_zero())
+            {
+                scene.moves[island::root(scene.moves, slot)].flags |= Flags::CORRECTED;
+            }
             self.used_rows().iter_mut().for_each(|row| row.load = 0.0);
         } else {
             self.break_overloaded(step.dt);
