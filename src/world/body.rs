@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::BodyState;
 use super::definition::{BodyClass, Definition};
-use super::state::{Progress, Status};
+use super::state::Status;
 use crate::dynamics::{MassProperties, Material, Motion};
 use crate::geometry::{Layers, Shape};
 use crate::math::{Mat3A, Position, Vec3, Vec3A, WorldPose, clamp};
@@ -171,7 +171,7 @@ impl Body {
     /// mover, or kept hitting the level. Other bodies never do that to it.
     #[inline]
     pub fn is_jammed(&self) -> bool {
-        self.state.progress == Progress::Jammed
+        self.state.is(Status::JAMMED)
     }
 
     /// Whether it has left the world's bounds. It then neither moves nor collides until it is given

@@ -2,7 +2,7 @@
 
 use core::f32::consts::TAU;
 
-use super::route::{Leg, MAX_LEGS, Schedule};
+use super::route::{Leg, MAX_LEGS, Schedule, Start};
 use crate::InvalidValue;
 use crate::math::{Quat, Vec3, WorldPose};
 
@@ -71,7 +71,7 @@ impl Mover {
     /// Makes it wait at its start, and go round once for each [`trigger`](super::BodyMut::trigger).
     #[must_use]
     pub fn on_trigger(mut self) -> Self {
-        self.schedule.waits_for_trigger = true;
+        self.schedule.start = Start::OnTrigger;
         self
     }
 

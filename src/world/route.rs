@@ -22,14 +22,21 @@ pub(super) struct Leg {
     pub(super) easing: Easing,
 }
 
-/// When a mover runs.
+/// When a mover runs. It is packed, since every body has room for one.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C, packed)]
 pub(super) struct Schedule {
-    pub(super) waits_for_trigger: bool,
+    pub(super) start: Start,
     /// How many ticks into its loop it starts.
     pub(super) phase: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Start {
+    AtOnce,
+    OnTrigger,
     /// It stands for a surface of the host's in a swept move, and is never saved.
-    pub(super) is_stand_in: bool,
+    StandIn,
 }
 
 impl Easing {
@@ -38,14 +45,16 @@ impl Easing {
 }
 
 impl Schedule {
-    pub(super) const ENDLESS: Self =
-        Self { waits_for_trigger: false, phase: 0, is_stand_in: false };
+    pub(super) const ENDLESS: Self = Self { start: Start::AtOnce, phase: 0 };
 }
 
 impl Body {
     /// Whether it is a mover that other bodies can start.
     pub(crate) fn has_trigger(&self) -> bool {
-        self.definition.def.schedule.is_some_and(|schedule| schedule.waits_for_trigger)
+        self.definition
+            .def
+            .schedule
+            .is_some_and(|schedule| matches!(schedule.start, Start::OnTrigger))
     }
 
     /// How many ticks into its loop it is, if it is a mover.
@@ -118,7 +127,7 @@ impl BodyBuilder {
         let period = u64::from(checked_period(legs.clone()).ok()?);
         Some(ticks.map(|ticks| {
             let later = u64::from(clock) + u64::from(ticks);
-            let is_waiting = schedule.waits_for_trigger && (clock == 0 || later >= period);
+            let is_waiting = schedule.start == Start::OnTrigger && (clock == 0 || later >= period);
             pose_at(legs.clone(), if is_waiting { 0 } else { (later % period) as u32 })
         }))
     }

@@ -20,7 +20,6 @@ pub(crate) struct BodyState {
     pub(super) last_facet: Vec3,
     pub(super) teleports: u8,
     pub(super) status: Status,
-    pub(super) progress: Progress,
     /// For how long it has been still, up to the time that it takes to fall asleep.
     pub(super) still_ticks: u8,
     /// A bit for each of its joints that has broken.
@@ -46,16 +45,10 @@ impl Status {
     pub(super) const ASLEEP: Self = Self(1 << 3);
     /// It is drifting out of a heap of bodies that were placed inside each other.
     pub(super) const SWAMPED: Self = Self(1 << 4);
-}
-
-/// How a body's last move ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Progress {
-    Free,
-    /// It used up its impacts, so bouncing did not settle it.
-    Spent,
-    /// It was cut short.
-    Jammed,
+    /// Its last move was cut short.
+    pub(super) const JAMMED: Self = Self(1 << 5);
+    /// Its last move used up its impacts without being cut short, so bouncing did not settle it.
+    pub(super) const SPENT: Self = Self(1 << 6);
 }
 
 /// What the host has asked of the next step, in the world frame. The step uses up all but the gravity.
@@ -191,7 +184,6 @@ impl BodyState {
             last_facet: Vec3::ZERO,
             teleports: 0,
             status: Status::NONE,
-            progress: Progress::Free,
             still_ticks: 0,
             broken_joints: 0,
             level: 0,
@@ -209,6 +201,12 @@ impl BodyState {
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) const fn set(&mut self, status: Status, holds: bool) {
         self.status.0 = self.status.0 & !status.0 | if holds { status.0 } else { 0 };
+    }
+
+    #[inline]
+    pub(super) const fn end_move(&mut self, is_jammed: bool, is_spent: bool) {
+        self.set(Status::JAMMED, is_jammed);
+        self.set(Status::SPENT, is_spent && !is_jammed);
     }
 
     /// Makes the body start counting towards sleep afresh.
@@ -270,8 +268,8 @@ impl BodyState {
     /// The parts that are present most often come first, so that they stay in place between ticks.
     pub(crate) fn write(&self, out: &mut Writer<'_>) {
         let flags = [
-            (IS_JAMMED, self.progress == Progress::Jammed),
-            (IS_SPENT, self.progress == Progress::Spent),
+            (IS_JAMMED, self.is(Status::JAMMED)),
+            (IS_SPENT, self.is(Status::SPENT)),
             (HAS_CLOCK, self.clock != 0),
             (HAS_ZONES, !self.inside.zones().is_empty()),
             (HAS_LAST_FACET, self.last_facet != Vec3::ZERO),
@@ -328,17 +326,9 @@ impl BodyState {
         let (flags, [teleports, still_ticks]) = (u16::from_le_bytes(flags), input.take()?);
         let motion = Motion { position: position.into(), rotation, velocity, spin };
         input.require(motion.check().is_ok() && motion.rotation.is_normalized())?;
-        let mut state = Self {
-            teleports,
-            still_ticks,
-            progress: match (flags & IS_JAMMED != 0, flags & IS_SPENT != 0) {
-                (true, _) => Progress::Jammed,
-                (false, true) => Progress::Spent,
-                (false, false) => Progress::Free,
-            },
-            ..Self::new(motion)
-        };
+        let mut state = Self { teleports, still_ticks, ..Self::new(motion) };
         STATUS_FLAGS.into_iter().for_each(|(flag, status)| state.set(status, flags & flag != 0));
+        state.end_move(flags & IS_JAMMED != 0, flags & IS_SPENT != 0);
         if state.is(Status::ASLEEP) {
             state.level = u32::from_le_bytes(input.take()?);
         }

@@ -14,7 +14,7 @@ use crate::world::item::Item;
 use crate::world::joint::JointRecord;
 use crate::world::locks::Locks;
 use crate::world::pool::PartSlot;
-use crate::world::route::{Leg, Schedule};
+use crate::world::route::{Leg, Schedule, Start};
 use crate::world::{Easing, Joint};
 
 // The bits above the number of legs. Version 1 has neither.
@@ -60,8 +60,8 @@ pub(in crate::world) fn write_def(
     if span.sensors() > 0 {
         out.put(&span.sensors());
     }
-    if let Some(Schedule { waits_for_trigger, phase, .. }) = def.schedule {
-        out.put(&(waits_for_trigger, phase));
+    if let Some(Schedule { start, phase }) = def.schedule {
+        out.put(&(start == Start::OnTrigger, phase));
     }
 }
 
@@ -139,9 +139,8 @@ pub(super) fn read<'a>(
         has_set_mass: set_mass.is_some(),
         is_sensor: flags & IS_SENSOR != 0,
         schedule: schedule.map(|(waits_for_trigger, phase)| Schedule {
-            waits_for_trigger,
+            start: if waits_for_trigger { Start::OnTrigger } else { Start::AtOnce },
             phase,
-            ..Schedule::ENDLESS
         }),
     };
 

@@ -165,7 +165,6 @@ fn state_fields(ours: &BodyState, theirs: &BodyState) -> [(&'static str, bool); 
         last_facet,
         teleports,
         status: _,
-        progress,
         still_ticks,
         broken_joints,
         level,
@@ -192,7 +191,7 @@ fn state_fields(ours: &BodyState, theirs: &BodyState) -> [(&'static str, bool); 
         ("ground", same(*ground, theirs.ground)),
         ("contacts", same_contacts),
         ("teleports", *teleports == theirs.teleports),
-        ("jammed", *progress == theirs.progress && agree(Status::SWAMPED)),
+        ("jammed", [Status::JAMMED, Status::SPENT, Status::SWAMPED].into_iter().all(agree)),
         ("out of bounds", agree(Status::OUT_OF_BOUNDS)),
         ("crushed", agree(Status::CRUSHED)),
         (

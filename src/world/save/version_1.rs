@@ -6,7 +6,7 @@ use crate::FormatError;
 use crate::dynamics::Motion;
 use crate::format::Reader;
 use crate::math::{Position, Vec3};
-use crate::world::state::{Contact, Progress, Pushes, Status};
+use crate::world::state::{Contact, Pushes, Status};
 use crate::world::{BodyId, BodyState};
 
 const TOUCHES_LEVEL: u16 = 1 << 0;
@@ -43,14 +43,10 @@ pub(super) fn read_state(input: &mut Reader<'_>) -> Result<BodyState, FormatErro
     input.require(flags & !KNOWN_FLAGS == 0)?;
     input.require(motion.check().is_ok() && motion.rotation.is_normalized())?;
     let has = |flag| flags & flag != 0;
-    let mut state = BodyState {
-        teleports,
-        still_ticks,
-        progress: if has(IS_JAMMED) { Progress::Jammed } else { Progress::Free },
-        ..BodyState::new(motion)
-    };
+    let mut state = BodyState { teleports, still_ticks, ..BodyState::new(motion) };
     state.set(Status::TOUCHES_LEVEL, has(TOUCHES_LEVEL));
     state.set(Status::OUT_OF_BOUNDS, has(IS_OUT_OF_BOUNDS));
+    state.set(Status::JAMMED, has(IS_JAMMED));
     state.set(Status::CRUSHED, has(IS_CRUSHED));
     state.set(Status::ASLEEP, has(IS_ASLEEP));
     for (flag, normal) in [(HAS_LAST_FACET, &mut state.last_facet), (HAS_GROUND, &mut state.ground)]

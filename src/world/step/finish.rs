@@ -6,7 +6,7 @@ use super::{Scene, Step, sleep, zones};
 use crate::dynamics::{Motion, place};
 use crate::math::WorldPose;
 use crate::world::event_log::{LogWriter, Topic};
-use crate::world::state::{Progress, Status};
+use crate::world::state::Status;
 use crate::world::tolerance::MAX_IMPACTS;
 use crate::world::{Body, Limit};
 
@@ -80,11 +80,7 @@ fn end_dynamic(body: &mut Body, planned: &mut Move, log: &mut LogWriter<'_>, ste
 
     let state = &mut body.state;
     state.ground = planned.ground.flushed();
-    state.progress = match (planned.is(Flags::JAMMED), planned.counts.impacts >= MAX_IMPACTS) {
-        (true, _) => Progress::Jammed,
-        (false, true) => Progress::Spent,
-        (false, false) => Progress::Free,
-    };
+    state.end_move(planned.is(Flags::JAMMED), planned.counts.impacts >= MAX_IMPACTS);
     state.set(Status::SWAMPED, planned.is(Flags::SWAMPED));
     if planned.is(Flags::TOUCHES_LEVEL) != state.is(Status::TOUCHES_LEVEL) {
         state.set(Status::TOUCHES_LEVEL, !state.is(Status::TOUCHES_LEVEL));

@@ -6,7 +6,7 @@ use crate::geometry::{Layers, Part, Shape};
 use crate::math::{Pose, Quat, Vec3, WorldPose, clamp, min};
 use crate::world::definition::{BodyDef, Definition};
 use crate::world::item::Item;
-use crate::world::route::{Leg, Schedule};
+use crate::world::route::{Leg, Schedule, Start};
 use crate::world::{Body, BodyId, BodyState, Easing, World, WorldError};
 
 /// The most that one body has in a move. Their ids are its own, and then their number in three bits.
@@ -34,7 +34,7 @@ impl Body {
     /// Whether it is a stand-in for a surface that another body than `other` has felt.
     #[inline]
     pub(in crate::world) fn is_hidden_from(&self, other: &Self) -> bool {
-        self.definition.def.schedule.is_some_and(|it| it.is_stand_in)
+        self.definition.def.schedule.is_some_and(|it| it.start == Start::StandIn)
             && (self.id.0 & !MARK) >> 3 != other.id.0
     }
 }
@@ -79,7 +79,7 @@ impl World<'_> {
             shape: None,
             material: felt.hit.material,
             layers: Layers::new(Layers::ALL, Layers::ALL),
-            schedule: Some(Schedule { is_stand_in: true, ..Schedule::ENDLESS }),
+            schedule: Some(Schedule { start: Start::StandIn, ..Schedule::ENDLESS }),
             ..Definition::PLACEHOLDER.def
         };
         let mut definition = Definition::new(&def, None, items.into_iter())?;

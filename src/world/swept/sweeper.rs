@@ -12,7 +12,7 @@ use crate::InvalidValue;
 use crate::dynamics::Motion;
 use crate::geometry::{Collision, Level, LevelSlot, Scenery};
 use crate::storage::{Source, Storage};
-use crate::world::state::{Progress, Status};
+use crate::world::state::Status;
 use crate::world::{Body, BodyView, Event, EventKind, World, WorldConfig, WorldError};
 
 /// The most bodies that are moved together.
@@ -279,7 +279,7 @@ impl<'a> Sweeper<'a> {
             state.motion =
                 Motion::at(seat.scout.waypoint).with_rotation(seat.start.pose().rotation);
             state.motion.position = state.motion.position.limited().flushed();
-            state.progress = Progress::Jammed;
+            state.end_move(true, false);
         }
         Ok(())
     }

@@ -22,7 +22,7 @@ use super::{LEVEL, Scene, Step, crush, island, pairs, swamped};
 use crate::math::{Lanes, Pose, Vec3, max, min};
 use crate::world::Body;
 use crate::world::cells::carve;
-use crate::world::state::{Contact, Progress, Status};
+use crate::world::state::{Contact, Status};
 use crate::world::tolerance::{
     BURIED_FRACTION, LEFTOVER_TICKS, MAX_CONTACTS, SLOP, SWAMPED_COUNT, WARM_START_COSINE,
     deepest_graze,
@@ -415,7 +415,7 @@ fn is_trapped(body: &Body) -> bool {
 /// never become contacts.
 #[inline]
 fn leftover_speed(body: &Body, normal: Vec3, step: &Step<'_>) -> f32 {
-    if body.state.progress == Progress::Free {
+    if !(body.state.is(Status::JAMMED) || body.state.is(Status::SPENT)) {
         return 0.0;
     }
     let pull = max(body.pull_against(normal, step), body.pull_against(-normal, step));
