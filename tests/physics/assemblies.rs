@@ -302,7 +302,7 @@ fn a_bridge_bears_a_crate_however_taut_it_is() {
             block(Vec3::splat(0.3)).mass(100.0),
             Motion::at(v(3.0 * share, 0.6, 0.0)),
         );
-        for tick in 0..600 {
+        for tick in 0..1500 {
             world.step(&Level::empty());
             assert!(widest_gap(&world) < 0.02, "{share}, tick {tick}: {}", widest_gap(&world));
         }

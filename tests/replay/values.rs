@@ -9,7 +9,7 @@ use backspin::Tick;
 use backspin::control::*;
 use backspin::dynamics::{Material, Motion};
 use backspin::flight::*;
-use backspin::geometry::{Aabb, Layers, Part, Shape};
+use backspin::geometry::{Aabb, Hull, Layers, Part, Shape};
 use backspin::math::{Mat3, Pose, Position, Quat, Rng, Vec3, WorldPose};
 use backspin::net::{Echo, TickTime, Verdict};
 use backspin::world::{BodyId, SweptBody};
@@ -51,6 +51,9 @@ fn maths_and_shapes_keep_their_bytes() {
     stored((Material::new(0.25, 2.0), Layers::new(1, 6)), &[&floats([0.25, 2.0]), &[1, 6]]);
     stored(Shape::Capsule { radius: 1.0, half_height: 2.0 }, &[&[1], &floats([1.0, 2.0])]);
     stored(Shape::Cuboid { half_extents: A }, &[&[2], a]);
+    stored(Shape::Cylinder { radius: 1.0, half_height: 2.0 }, &[&[3], &floats([1.0, 2.0])]);
+    let (origin, x) = (&floats([0.0; 3]), &floats([1.0, 0.0, 0.0]));
+    stored(Hull::new(&[A, Vec3::ZERO, B, Vec3::X]).unwrap(), &[&[4], a, origin, b, x]);
     stored(Part::new(BALL, POSE, 9.0), &[&[0], &floats([0.5]), a, turn, &floats([9.0])]);
 }
 
@@ -60,6 +63,10 @@ fn the_controllers_inputs_and_states_keep_their_bytes() {
     stored(
         SkaterInput { stick: [3, -1], push: 9, jump: false, brake: true },
         &[&[3, 255, 9, 0, 1]],
+    );
+    stored(
+        WalkerInput { stick: [3, -1], facing: [4, 5, -2], jump: false, crouch: true },
+        &[&[3, 255, 4, 5, 254, 0, 1]],
     );
     stored(BallState::default(), &[&[0; 2]]);
     stored(SteeringState::default(), &[&[0]]);
@@ -132,6 +139,11 @@ fn private_members_keep_their_places() {
     let driven = r#"{"jump": {"is_spent": true, "ticks_left": 7}, "is_driven": true}"#;
     stored_as::<BallState>(driven, &[3, 7]);
     assert!(postcard::from_bytes::<BallState>(&[4, 7]).is_err());
+    stored_as::<WalkerState>(
+        r#"{"is_grounded": true, "jump": {"is_spent": false, "ticks_left": 7}, "wedged_ticks": 2,
+            "slope": [3, 127, -1], "crouch": 200, "speed": 250, "carrier": [1, -2, 64], "spot": [9, [0, -1, 5]]}"#,
+        &[1, 0, 7, 2, 3, 127, 255, 200, 250, 1, 2, 3, 0x80, 1, 1, 9, 0, 1, 10],
+    );
     stored_as::<SteeringState>(r#"{"slot": 9}"#, &[1, 9]);
     stored_as::<SkaterState>(
         r#"{"is_grounded": true, "is_swinging": false, "jump": {"is_spent": true, "ticks_left": 7},
