@@ -12,6 +12,8 @@ use crate::world::step::narrow_phase::Manifold;
 const WEAR: f32 = 0.03;
 /// Below this spin, in rad/s, the resistance falls in proportion. So it never holds a hull up on an edge.
 const FULL_SPIN: f32 = 0.08;
+/// Above this spin, in rad/s, it is tumbling, which its impacts slow as they do a box.
+const TUMBLING_SPIN: f32 = 0.6;
 
 /// Slows the spin with which a manifold's bodies end the tick against each other.
 #[inline(never)]
@@ -22,7 +24,7 @@ pub(super) fn resist(bodies: &[Body], moves: &mut [Move], manifold: &Manifold, d
     let turns = slots
         .map(|slot| bodies.get(slot).map_or(Vec3A::ZERO, |it| it.inverse_mass().angular * rolling));
     let (speed, response) = (rolling.length(), (turns[0] + turns[1]).dot(rolling));
-    if response > 0.0 {
+    if response > 0.0 && speed < TUMBLING_SPIN {
         let radii = slots.iter().filter_map(|&slot| bodies.get(slot)).map(Body::bounding_radius);
         let lever = WEAR * radii.fold(f32::MAX, min) * min(speed / FULL_SPIN, 1.0);
         let share = min(speed * speed / response, lever * manifold.normal_load() * dt / speed);
