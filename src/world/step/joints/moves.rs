@@ -12,8 +12,8 @@ use crate::world::step::moves::Twist;
 use crate::world::step::{Scene, Step};
 use crate::world::tolerance::{JOINT_TOLERANCE, MENDING_RATE, PUSH_OUT_SPEED, RING_STRETCH, SLOP};
 
-/// At one, rounding would decide whether energy slowly rises. With a little more, a pendulum loses 0.3% of it in a period.
-const LATE_SHARE: f32 = 1.01;
+/// At one, rounding would decide whether energy slowly rises. With a little more, a pendulum loses 0.05% of it in a period.
+const LATE_SHARE: f32 = 1.003;
 /// Loads that make a member flutter by more than the root of this are not trusted to give speed.
 const MOST_FLUTTER: f32 = 3.5;
 const MAX_CORRECTIONS: u32 = 8;
