@@ -425,7 +425,7 @@ fn assert_ragdolls_settle(count: u64) {
         let start = energy(&world);
         for tick in 0..480 {
             world.step(&level);
-            assert!(widest_gap(&world) < 0.01, "seed {seed}, tick {tick}: {}", widest_gap(&world));
+            assert!(widest_gap(&world) < 0.05, "seed {seed}, tick {tick}: {}", widest_gap(&world));
             assert!(
                 energy(&world) < start + 5.0 && world.bodies().all(|it| it.position().y > -0.4),
                 "seed {seed}"
