@@ -5,7 +5,7 @@ use core::fmt;
 use super::PacketError;
 use crate::InvalidValue;
 
-/// Why a call on a [`Predictor`](super::Predictor), an [`MoveAuthority`](super::MoveAuthority), a
+/// Why a call on a [`Predictor`](super::Predictor), a [`MoveAuthority`](super::MoveAuthority), a
 /// [`Replicator`](super::Replicator) or a [`Replica`](super::Replica) failed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]

@@ -13,7 +13,7 @@ pub(crate) const RECEIPT: u8 = 10;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Route {
-    /// A [`Predictor`](crate::net::Predictor) or an [`MoveAuthority`](crate::net::MoveAuthority).
+    /// A [`Predictor`](crate::net::Predictor) or a [`MoveAuthority`](crate::net::MoveAuthority).
     Moves,
     /// A [`Replica`](crate::net::Replica) or a [`Replicator`](crate::net::Replicator).
     Entities,
