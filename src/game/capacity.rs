@@ -15,6 +15,7 @@ pub struct Capacity {
     pub(crate) threads: usize,
     pub(crate) kinds: usize,
     pub(crate) parts: usize,
+    pub(crate) checkpoints: usize,
 }
 
 impl Capacity {
@@ -28,6 +29,7 @@ impl Capacity {
             threads: 1,
             kinds: 64,
             parts: 4096,
+            checkpoints: 8,
         }
     }
 
@@ -78,6 +80,14 @@ impl Capacity {
     #[must_use]
     pub const fn with_parts(self, parts: usize) -> Self {
         Self { parts, ..self }
+    }
+
+    /// Sets how many states a playback keeps between two keyframes, to rewind from. The default is 8. Each takes
+    /// the length of the recording's longest keyframe, and 256 bytes for each of its bodies. With none, each
+    /// frame of a rewind costs a seek.
+    #[must_use]
+    pub const fn with_checkpoints(self, checkpoints: usize) -> Self {
+        Self { checkpoints, ..self }
     }
 
     /// Fails unless a peer could know its own body.

@@ -17,15 +17,21 @@ pub(super) struct Cursor {
     ticks: u32,
     /// The stop before this one.
     previous: u32,
+    /// The last keyframe that it has come to.
+    keyframe: u32,
 }
 
 impl Cursor {
     pub(super) const fn at_chunk(offset: usize, ticks: u32) -> Self {
-        Self { record: offset, chunk: offset, ticks, previous: ticks }
+        Self { record: offset, chunk: offset, ticks, previous: ticks, keyframe: ticks }
     }
 
     pub(super) const fn ticks(&self) -> u32 {
         self.ticks
+    }
+
+    pub(super) const fn keyframe(&self) -> u32 {
+        self.keyframe
     }
 
     pub(super) fn next<'b>(
@@ -41,7 +47,11 @@ impl Cursor {
         let mut input = recording.reader_at(self.record);
         let record = Record::read(&mut input, recording.version()).ok()?;
         self.record = input.offset();
-        self.ticks += u32::from(matches!(record, Record::Step(..)));
+        match record {
+            Record::Step(..) => self.ticks += 1,
+            Record::State(_) => self.keyframe = self.ticks,
+            _ => {}
+        }
         Some(record)
     }
 
@@ -96,7 +106,7 @@ impl Cursor {
         moment: f64,
         patience: u32,
     ) -> Option<Self> {
-        let is_behind = moment <= self.previous.into() && moment < self.ticks.into();
+        let is_behind = self.is_past(moment);
         let is_far = moment as u32 > self.ticks.saturating_add(patience);
         let keyframe = (is_behind || is_far).then(|| recording.keyframe_before(moment as u32))?;
         (is_behind || keyframe.ticks > self.ticks).then_some(keyframe)
@@ -104,6 +114,11 @@ impl Cursor {
 
     pub(super) fn is_before(&self, moment: f64) -> bool {
         f64::from(self.ticks) < moment
+    }
+
+    /// Whether `moment` is too early to be drawn between the last two stops.
+    pub(super) fn is_past(&self, moment: f64) -> bool {
+        moment <= self.previous.into() && moment < self.ticks.into()
     }
 
     /// The ticks between the last two stops.

@@ -2,6 +2,7 @@
 
 use core::fmt;
 
+use super::layout::NO_REVISION;
 use crate::world::{BodyId, WorldError};
 use crate::{FormatError, InvalidValue, SIMULATION_REVISION, Tick};
 
@@ -57,7 +58,7 @@ impl From<FormatError> for RecordError {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ReplayError {
-    /// It was recorded with this other [`SIMULATION_REVISION`].
+    /// It was recorded with this other [`SIMULATION_REVISION`]. That of a [lap](super::Ghost::cut) is zero.
     OtherRevision(u32),
     /// It was recorded with this other [`Game::identity`](crate::game::Game::identity).
     OtherGame(u64),
@@ -80,11 +81,18 @@ pub enum ReplayError {
     NoSuchTick(Tick),
     /// The recording never shows this body.
     NoSuchBody(BodyId),
+    /// The buffer cannot hold the lap.
+    #[non_exhaustive]
+    BufferTooShort {
+        /// The length that it needs, in bytes.
+        needed: usize,
+    },
 }
 
 impl fmt::Display for ReplayError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            Self::OtherRevision(NO_REVISION) => f.write_str("the recording holds only poses"),
             Self::OtherRevision(other) => write!(
                 f,
                 "the recording is of simulation revision {other}, and this is {SIMULATION_REVISION}"
@@ -100,6 +108,7 @@ impl fmt::Display for ReplayError {
             Self::World(cause) => cause.fmt(f),
             Self::NoSuchTick(tick) => write!(f, "the recording has no tick {tick}"),
             Self::NoSuchBody(id) => write!(f, "the recording has no body {id}"),
+            Self::BufferTooShort { needed } => write!(f, "the buffer needs {needed} bytes"),
         }
     }
 }

@@ -31,9 +31,9 @@ use crate::world::BodyId;
 #[derive(Clone, Debug)]
 pub struct Ghost<B> {
     recording: Recording<B>,
-    body: BodyId,
-    cursor: Cursor,
-    trace: Trace,
+    pub(super) body: BodyId,
+    pub(super) cursor: Cursor,
+    pub(super) trace: Trace,
     trail: Trail,
 }
 
@@ -55,7 +55,12 @@ impl<B: AsRef<[u8]>> Ghost<B> {
     /// Its pose at `time` from the start of the recording, or `None` while it is not in the match.
     /// After the end it stays where it was. Times may come in any order, and rising ones are cheapest.
     pub fn pose(&mut self, time: Duration) -> Option<WorldPose> {
-        let (moment, second) = (self.recording.ticks_to(time), self.recording.tick_rate().into());
+        self.pose_at(self.recording.ticks_to(time))
+    }
+
+    /// `moment` is in ticks from the start, and within the recording.
+    pub(super) fn pose_at(&mut self, moment: f64) -> Option<WorldPose> {
+        let second = self.recording.tick_rate().into();
         if let Some(keyframe) = self.cursor.shortcut(&self.recording, moment, second) {
             (self.cursor, self.trail) = (keyframe, Trail::NONE);
             self.step();

@@ -1,6 +1,7 @@
 //! The inputs of one tick, coded as the bytes that changed since the tick before.
 
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
 use super::layout::IdRun;
 use super::roster::Roster;
@@ -16,7 +17,7 @@ pub(super) const INPUT_LEN: usize = 32;
 const _: () = assert!(MAX_INPUT_LEN <= INPUT_LEN, "a longer input needs a new version");
 
 /// The last input that was recorded for a body, padded with zeros.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct HeldInput {
     bytes: [u8; INPUT_LEN],
     /// It is given again on each tick until an entry says otherwise.

@@ -26,6 +26,9 @@ impl Version {
     pub(super) const NEWEST: Self = Self::Two;
 }
 
+/// The simulation revision of a recording that holds only poses. No simulation has it.
+pub(super) const NO_REVISION: u32 = 0;
+
 /// What the format allows, which does not follow what a world allows.
 const TICK_RATES: RangeInclusive<u16> = 20..=240;
 

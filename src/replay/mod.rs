@@ -18,6 +18,7 @@ mod ghost;
 mod host;
 mod inputs;
 mod kill_cam;
+mod lap;
 mod layout;
 mod loss;
 mod mark;

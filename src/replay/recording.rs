@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use super::cursor::Cursor;
 use super::inputs::{self, HeldInput};
 use super::layout::{END, Header, KEYFRAME, PLAY, Record, Version};
-use super::{Edit, Mark, track};
+use super::{Edit, Mark, ReplayError, track};
 use crate::format::{Reader, Tag};
 use crate::world::BodyId;
 use crate::{FormatError, Tick};
@@ -39,6 +39,8 @@ struct Extent {
     ticks: u32,
     bodies: usize,
     most_bodies: usize,
+    /// The bytes of its longest state record.
+    longest_state: usize,
 }
 
 impl<B: AsRef<[u8]>> Recording<B> {
@@ -85,7 +87,8 @@ impl<B: AsRef<[u8]>> Recording<B> {
         self.time_of(self.sound.ticks.into())
     }
 
-    /// The [`SIMULATION_REVISION`](crate::SIMULATION_REVISION) that made it.
+    /// The [`SIMULATION_REVISION`](crate::SIMULATION_REVISION) that made it, or zero for a
+    /// [lap](super::Ghost::cut), which holds only poses.
     pub fn revision(&self) -> u32 {
         self.header.revision
     }
@@ -190,6 +193,16 @@ impl<B: AsRef<[u8]>> Recording<B> {
         self.sound.ticks
     }
 
+    pub(super) fn longest_state(&self) -> usize {
+        self.sound.longest_state
+    }
+
+    /// The ticks from its start to `tick`, if it reaches that.
+    pub(super) fn ticks_before(&self, tick: Tick) -> Result<u32, ReplayError> {
+        let ticks = u32::try_from(tick.since(self.first_tick)).ok();
+        ticks.filter(|&ticks| ticks <= self.ticks()).ok_or(ReplayError::NoSuchTick(tick))
+    }
+
     /// The ticks from its start to `time`, or to its end if that comes first.
     pub(super) fn ticks_to(&self, time: Duration) -> f64 {
         let ticks = time.as_secs_f64() * f64::from(self.tick_rate());
@@ -282,6 +295,9 @@ impl Extent {
                 _ => !is_keyframe,
             };
             match record {
+                Record::State(state) => {
+                    self.longest_state = self.longest_state.max(state.rest().len());
+                }
                 Record::Step(..) => self.ticks += 1,
                 Record::Frame(frame) => {
                     let count = track::entries(frame).try_fold(0, |n, it| it.map(|_| n + 1))?;

@@ -5,6 +5,8 @@
 
 use core::array::from_fn;
 
+use serde::{Deserialize, Serialize};
+
 use super::layout::IdRun;
 use super::roster::Roster;
 use crate::FormatError;
@@ -24,7 +26,7 @@ const HAS_STATE: u8 = 1 << 1;
 type Point = [i32; 7];
 
 /// A body's place in the track, which coasts from one frame to the next.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Trace {
     point: Point,
     stride: Point,
@@ -80,7 +82,24 @@ impl Trace {
         out: &mut Writer<'_>,
     ) {
         self.coast();
-        let (is_teleported, error) = (self.teleports != teleports, self.error_to(&pose));
+        self.write_error((id, self.error_to(&pose), teleports), state, ids, out);
+    }
+
+    /// As [`write_entry`](Self::write_entry), for a frame of one body, which is exactly where `source` is.
+    pub(super) fn write_copy(&mut self, id: BodyId, source: &Self, out: &mut Writer<'_>) {
+        self.coast();
+        let error = from_fn(|at| source.point[at].wrapping_sub(self.point[at]));
+        self.write_error((id, error, source.teleports), None, &mut IdRun::default(), out);
+    }
+
+    fn write_error(
+        &mut self,
+        (id, error, teleports): (BodyId, Point, u8),
+        state: Option<&[u8]>,
+        ids: &mut IdRun,
+        out: &mut Writer<'_>,
+    ) {
+        let is_teleported = self.teleports != teleports;
         let flags = if is_teleported { IS_TELEPORTED } else { 0 }
             | if state.is_some() { HAS_STATE } else { 0 };
         if flags == 0 && error == [0; 7] {

@@ -2,11 +2,13 @@
 
 #![allow(clippy::disallowed_methods)]
 
+mod backward;
 mod damage;
 mod desync;
 mod divergence;
 mod extras;
 mod fixture;
+mod laps;
 mod late_frames;
 mod playing;
 mod recorder;

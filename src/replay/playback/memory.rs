@@ -3,6 +3,7 @@
 use core::fmt;
 
 use super::Playback;
+use super::checkpoints::{BYTES_PER_BODY, Checkpoint, Checkpoints};
 use super::stage::Stage;
 use crate::game::capacity::Capacity;
 use crate::game::{Actor, Game, KindSlot, Kinds, Population, Simulation};
@@ -14,20 +15,26 @@ use crate::world::{World, WorldConfig, WorldError, WorldMemory};
 
 /// All the memory of a [`Playback`], for a host without a heap. Give it the `BODIES`, `KINDS` and
 /// `PARTS` of the server that recorded.
+///
+/// Each of the [`CHECKPOINTS`](Capacity::with_checkpoints) takes 256 bytes a body. If the match's states are
+/// longer than that, it keeps fewer of them.
 pub struct PlaybackMemory<
     G: Game,
     const BODIES: usize,
     const KINDS: usize = BODIES,
     const PARTS: usize = 0,
+    const CHECKPOINTS: usize = { Capacity::new().checkpoints },
 > {
     world: WorldMemory<BODIES, PARTS>,
     actors: [Option<Actor<G>>; BODIES],
     kinds: [KindSlot<G::Kind>; KINDS],
     tracks: [TrackSlot; BODIES],
+    checkpoints: [Checkpoint; CHECKPOINTS],
+    states: [[[u8; BYTES_PER_BODY]; BODIES]; CHECKPOINTS],
 }
 
-impl<G: Game, const BODIES: usize, const KINDS: usize, const PARTS: usize>
-    PlaybackMemory<G, BODIES, KINDS, PARTS>
+impl<G: Game, const BODIES: usize, const KINDS: usize, const PARTS: usize, const CHECKPOINTS: usize>
+    PlaybackMemory<G, BODIES, KINDS, PARTS, CHECKPOINTS>
 {
     /// Unused memory.
     pub const fn new() -> Self {
@@ -36,20 +43,22 @@ impl<G: Game, const BODIES: usize, const KINDS: usize, const PARTS: usize>
             actors: [const { None }; BODIES],
             kinds: [KindSlot::EMPTY; KINDS],
             tracks: [TrackSlot::EMPTY; BODIES],
+            checkpoints: [Checkpoint::EMPTY; CHECKPOINTS],
+            states: [[[0; BYTES_PER_BODY]; BODIES]; CHECKPOINTS],
         }
     }
 }
 
-impl<G: Game, const BODIES: usize, const KINDS: usize, const PARTS: usize> Default
-    for PlaybackMemory<G, BODIES, KINDS, PARTS>
+impl<G: Game, const BODIES: usize, const KINDS: usize, const PARTS: usize, const CHECKPOINTS: usize>
+    Default for PlaybackMemory<G, BODIES, KINDS, PARTS, CHECKPOINTS>
 {
     fn default() -> Self {
         Self::new()
     }
 }
 
-impl<G: Game, const BODIES: usize, const KINDS: usize, const PARTS: usize> fmt::Debug
-    for PlaybackMemory<G, BODIES, KINDS, PARTS>
+impl<G: Game, const BODIES: usize, const KINDS: usize, const PARTS: usize, const CHECKPOINTS: usize>
+    fmt::Debug for PlaybackMemory<G, BODIES, KINDS, PARTS, CHECKPOINTS>
 {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("PlaybackMemory").finish_non_exhaustive()
@@ -78,11 +87,16 @@ impl<'a, G: Game, B: AsRef<[u8]>> Playback<'a, G, B> {
     ///
     /// # Errors
     /// If the recording has more than `BODIES` bodies.
-    pub fn new_in<const BODIES: usize, const KINDS: usize, const PARTS: usize>(
+    pub fn new_in<
+        const BODIES: usize,
+        const KINDS: usize,
+        const PARTS: usize,
+        const CHECKPOINTS: usize,
+    >(
         game: G,
         recording: Recording<B>,
         level: &Level<'_>,
-        memory: &'a mut PlaybackMemory<G, BODIES, KINDS, PARTS>,
+        memory: &'a mut PlaybackMemory<G, BODIES, KINDS, PARTS, CHECKPOINTS>,
     ) -> Result<Self, ReplayError> {
         let config = first_config(&recording);
         let world = World::new_in(config, &mut memory.world)?;
@@ -92,7 +106,12 @@ impl<'a, G: Game, B: AsRef<[u8]>> Playback<'a, G, B> {
             Population::new(world, Storage::Borrowed(&mut memory.actors)),
             kinds,
         )?;
-        Self::assemble(simulation, Storage::Borrowed(&mut memory.tracks), recording, level)
+        let checkpoints = Checkpoints::new(
+            Storage::Borrowed(&mut memory.checkpoints),
+            Storage::Borrowed(memory.states.as_flattened_mut().as_flattened_mut()),
+        );
+        let tracks = Storage::Borrowed(&mut memory.tracks);
+        Self::assemble(simulation, (tracks, checkpoints), recording, level)
     }
 
     /// A playback at the start of `recording`, in memory from a lender.
@@ -116,14 +135,22 @@ impl<'a, G: Game, B: AsRef<[u8]>> Playback<'a, G, B> {
         capacity: Capacity,
         source: &mut impl Source<'a>,
     ) -> Result<Self, ReplayError> {
+        use WorldError::OutOfMemory;
         let simulation = Simulation::from_source(game, first_config(&recording), capacity, source)?;
-        let tracks = source.take(capacity.bodies, TrackSlot::default);
-        Self::assemble(simulation, tracks.ok_or(WorldError::OutOfMemory)?, recording, level)
+        let tracks = source.take(capacity.bodies, TrackSlot::default).ok_or(OutOfMemory)?;
+        // Between two keyframes there may be more bodies than at either, and more contacts.
+        let bodies = recording.most_bodies().min(capacity.bodies);
+        let len = recording.longest_state().saturating_add(bodies * BYTES_PER_BODY);
+        let checkpoints = Checkpoints::new(
+            source.take(capacity.checkpoints, || Checkpoint::EMPTY).ok_or(OutOfMemory)?,
+            source.take(capacity.checkpoints.saturating_mul(len), || 0).ok_or(OutOfMemory)?,
+        );
+        Self::assemble(simulation, (tracks, checkpoints), recording, level)
     }
 
     fn assemble(
         simulation: Simulation<'a, G>,
-        tracks: Storage<'a, TrackSlot>,
+        (tracks, checkpoints): (Storage<'a, TrackSlot>, Checkpoints<'a>),
         recording: Recording<B>,
         level: &Level<'_>,
     ) -> Result<Self, ReplayError> {
@@ -134,6 +161,7 @@ impl<'a, G: Game, B: AsRef<[u8]>> Playback<'a, G, B> {
         let mut playback = Self {
             stage: Stage::new(simulation, Roster::new(tracks), recording.version()),
             cursor: recording.keyframe_at_start(),
+            checkpoints,
             recording,
             moment: 0.0,
             speed: 1.0,

@@ -1,5 +1,6 @@
 //! Plays a recording: by simulating it if that gives the recorded bits, and from its poses if not.
 
+mod checkpoints;
 mod memory;
 mod salvage;
 mod stage;
@@ -10,6 +11,7 @@ use core::time::Duration;
 
 pub use memory::PlaybackMemory;
 
+use self::checkpoints::Checkpoints;
 use self::stage::Stage;
 use super::cursor::Cursor;
 use super::layout::Record;
@@ -56,6 +58,7 @@ pub struct Playback<'a, G: Game, B> {
     recording: Recording<B>,
     stage: Stage<'a, G>,
     cursor: Cursor,
+    checkpoints: Checkpoints<'a>,
     /// In ticks from the start.
     moment: f64,
     speed: f32,
@@ -92,7 +95,7 @@ impl<'a, G: Game, B: AsRef<[u8]>> Playback<'a, G, B> {
     /// # Errors
     /// If the recording does not reach `tick`.
     pub fn seek(&mut self, tick: Tick, level: &Level<'_>) -> Result<(), ReplayError> {
-        self.go_to(self.ticks_to(tick)?.into(), 0, level, |_| {});
+        self.go_to(self.recording.ticks_before(tick)?.into(), 0, level, |_| {});
         Ok(())
     }
 
@@ -105,7 +108,7 @@ impl<'a, G: Game, B: AsRef<[u8]>> Playback<'a, G, B> {
     /// # Errors
     /// If the recording does not reach `tick`.
     pub fn seek_keyframe(&mut self, tick: Tick, level: &Level<'_>) -> Result<(), ReplayError> {
-        let mut keyframe = self.recording.keyframe_before(self.ticks_to(tick)?);
+        let mut keyframe = self.recording.keyframe_before(self.recording.ticks_before(tick)?);
         self.moment = keyframe.ticks().into();
         self.start_from(keyframe, level);
         if self.fallback.is_some()
@@ -118,18 +121,14 @@ impl<'a, G: Game, B: AsRef<[u8]>> Playback<'a, G, B> {
         Ok(())
     }
 
-    fn ticks_to(&self, tick: Tick) -> Result<u32, ReplayError> {
-        let ticks = u32::try_from(tick.since(self.recording.first_tick())).ok();
-        ticks.filter(|&ticks| ticks <= self.recording.ticks()).ok_or(ReplayError::NoSuchTick(tick))
-    }
-
     /// Goes to `time` from the start, or to the end if that comes first.
     pub fn seek_time(&mut self, time: Duration, level: &Level<'_>) {
         self.go_to(self.recording.ticks_to(time), 0, level, |_| {});
     }
 
-    /// Sets how many seconds are played in a second. Below zero it rewinds, and then each frame
-    /// costs a seek.
+    /// Sets how many seconds are played in a second. Below zero it rewinds, and shows what playing
+    /// forward does. That simulates about four ticks for each that it shows, with the default
+    /// [checkpoints](crate::net::Capacity::with_checkpoints). A frame that passes a keyframe costs a seek.
     ///
     /// # Errors
     /// If the speed is not finite, or is beyond 1e6.
@@ -149,15 +148,20 @@ impl<'a, G: Game, B: AsRef<[u8]>> Playback<'a, G, B> {
         level: &Level<'_>,
         mut after_tick: impl FnMut(&Self),
     ) {
-        let seen = self.cursor.ticks();
+        let (seen, is_rewinding) = (self.cursor.ticks(), self.cursor.is_past(moment));
         self.moment = moment;
-        if let Some(keyframe) = self.cursor.shortcut(&self.recording, moment, patience) {
-            self.start_from(keyframe, level);
-        } else if self.is_showing_keyframe {
-            self.start_from(self.recording.keyframe_before(seen), level);
+        if !(is_rewinding && self.start_from_checkpoint()) {
+            // A keyframe lacks the events of the tick before it, which only a seek does without.
+            let goal = if is_rewinding && patience > 0 { moment.next_down() } else { moment };
+            if let Some(keyframe) = self.cursor.shortcut(&self.recording, goal, patience) {
+                self.start_from(keyframe, level);
+            } else if self.is_showing_keyframe {
+                self.start_from(self.recording.keyframe_before(seen), level);
+            }
         }
         while self.cursor.is_before(moment) {
             self.step(level);
+            self.tend_checkpoints(is_rewinding);
             if self.cursor.ticks() > seen {
                 after_tick(self);
             }
@@ -166,8 +170,33 @@ impl<'a, G: Game, B: AsRef<[u8]>> Playback<'a, G, B> {
 
     fn start_from(&mut self, keyframe: Cursor, level: &Level<'_>) {
         (self.cursor, self.is_showing_keyframe) = (keyframe, false);
+        self.checkpoints.restart(&keyframe);
         self.stage.strike();
         self.step(level);
+    }
+
+    /// Returns whether there was one before the present moment. If not, the stage is left for a keyframe to set.
+    fn start_from_checkpoint(&mut self) -> bool {
+        let Some((cursor, saved)) = self.checkpoints.back_to(self.moment) else { return false };
+        if self.stage.restore(saved).is_err() {
+            return false;
+        }
+        self.cursor = cursor;
+        match self.fallback {
+            None => self.stage.show_simulation(),
+            Some(_) => self.stage.show_track(self.tick(), 0),
+        }
+        true
+    }
+
+    fn tend_checkpoints(&mut self, is_rewinding: bool) {
+        // The keyframe at the end would drop those from which a rewind starts.
+        if self.cursor.ticks() < self.recording.ticks()
+            && self.checkpoints.is_due(&self.cursor, self.moment, is_rewinding)
+            && self.stage.losses().next().is_none()
+        {
+            self.checkpoints.keep(self.cursor, self.moment, |out| self.stage.save(out));
+        }
     }
 
     /// Reaches the present moment afresh, after a change from simulating to the pose track.

@@ -2,7 +2,7 @@
 
 use crate::Tick;
 use crate::dynamics::Motion;
-use crate::format::Reader;
+use crate::format::{Reader, Writer};
 use crate::game::{Actor, Game, Life, Simulation};
 use crate::geometry::Level;
 use crate::replay::layout::{Record, Spawned, Version, check_of};
@@ -37,6 +37,28 @@ impl<'a, G: Game> Stage<'a, G> {
     pub(super) fn strike(&mut self) {
         self.roster.clear();
         (self.keyframe_loss, self.is_shared_lost, self.is_struck) = (None, false, true);
+    }
+
+    /// Writes all that the next records act on. It must have no losses, since those are left out.
+    pub(super) fn save(&self, out: &mut Writer<'_>) {
+        out.section(|out| self.simulation.save(out));
+        for slot in self.roster.slots() {
+            out.put(&(slot.id, slot.kind, slot.input, &slot.trace));
+        }
+    }
+
+    /// Goes back to what [`save`](Self::save) wrote. It fails if one of the game's types does not come back.
+    pub(super) fn restore(&mut self, mut saved: Reader<'_>) -> Result<(), WorldError> {
+        self.strike();
+        self.simulation.restore_as_saved(saved.section()?)?;
+        while !saved.is_empty() {
+            let (id, kind, input, trace) = saved.take()?;
+            if let Some(slot) = self.roster.entry(id) {
+                (slot.kind, slot.input, slot.trace) = (kind, input, trace);
+            }
+        }
+        self.is_struck = false;
+        Ok(())
     }
 
     pub(super) fn simulate(

@@ -26,6 +26,7 @@ impl<G: Game, B: AsRef<[u8]>> Playback<'_, G, B> {
         self.fallback =
             self.check_terms(level).and_then(|()| self.compare_all(level, report)).err();
         self.is_showing_keyframe = false;
+        self.checkpoints.restart(&self.cursor);
         self.moment = self.recording.ticks().into();
         match self.fallback {
             None => self.stage.show_simulation(),
