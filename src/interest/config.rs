@@ -26,7 +26,7 @@ pub struct InterestConfig {
     pub(super) enter: f32,
     pub(super) leave: f32,
     cell_size: Option<f32>,
-    pub(super) occluders: u32,
+    pub(crate) occluders: u32,
     pub(crate) up: Vec3,
     pub(super) refresh: Duration,
     pub(super) linger: Duration,
@@ -71,8 +71,9 @@ impl InterestConfig {
         Self { cell_size: Some(size), ..self }
     }
 
-    /// Sets the layers of the level that block sight. Leave out those of glass and fences. With 0
-    /// no ray is cast. The default is all of them.
+    /// Sets the layers of the level that block sight, and on a [`Server`](crate::net::Server) those
+    /// of movers too. Leave out those of glass and fences. With 0 no ray is cast. The default is all
+    /// of them.
     #[must_use]
     pub const fn with_occluders(self, layers: u32) -> Self {
         Self { occluders: layers, ..self }

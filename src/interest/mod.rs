@@ -30,4 +30,5 @@ pub use tracker::Interest;
 
 pub(crate) use pair::Pair;
 pub(crate) use scan::{Scan, Surroundings, Watch};
+pub(crate) use sight::Doors;
 pub(crate) use update::Watches;

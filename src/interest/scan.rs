@@ -5,6 +5,7 @@ use core::time::Duration;
 use super::grid::Grid;
 use super::memory::{EntitySlot, ObserverSlot};
 use super::pair::{Pair, microseconds};
+use super::sight::Doors;
 use super::tester::Tester;
 use super::{Entity, InterestConfig, InterestEvent, InterestStats, Observer, Ruling, Visibility};
 use crate::InvalidValue;
@@ -45,6 +46,16 @@ pub(crate) struct Watch<'w> {
 /// The scratch memory of an update: a pair for each entity.
 pub(crate) struct Scan<'s> {
     candidates: &'s mut [Pair],
+}
+
+impl<'s> Surroundings<'s> {
+    /// The entity with this id, if it is near enough to enter an observer's view.
+    pub(crate) fn in_range_of(&self, observer: &Observer, id: u32) -> Option<&'s Entity> {
+        let entity = &self.entities[self.order.slot_of(id)? as usize].entity;
+        let gap = entity.course.gap_from(observer.course.position);
+        let regard = observer.regard(entity, gap, false, self.config);
+        (regard != Some(Visibility::OutOfRange)).then_some(entity)
+    }
 }
 
 impl Watch<'_> {
@@ -123,7 +134,7 @@ impl<'s> Scan<'s> {
     /// Works out what an observer sees, if it is there. It takes the rays that it casts from `rays`.
     pub(crate) fn update(
         &mut self,
-        (around, level): (&Surroundings<'_>, &Scenery<'_>),
+        (around, level, doors): (&Surroundings<'_>, &Scenery<'_>, Option<&dyn Doors>),
         watch: &mut Watch<'_>,
         rays: &mut u32,
         rule: impl FnMut(&Entity) -> Ruling,
@@ -136,7 +147,7 @@ impl<'s> Scan<'s> {
         let (seconds, acceleration) = (elapsed.as_secs_f32(), around.config.acceleration);
         watch.slot.trail.extend(observer.course, number, seconds, acceleration);
         let interval = elapsed.min(LONGEST_INTERVAL);
-        let mut tester = Tester::new(around.config, level, [now, interval], *rays);
+        let mut tester = Tester::new(around.config, (level, doors), [now, interval], *rays);
 
         let (found, room) = (self.find_candidates(around, &observer), watch.pairs.len());
         let age = (last, microseconds(elapsed));

@@ -33,8 +33,19 @@ const RAYS_PER_MOVE: u32 = 2;
 pub(super) const MAX_RAYS_PER_TEST: u32 =
     2 + 2 * RAYS_PER_MOVE + 1 + 2 + RAYS_PER_MOVE + 4 * (1 + 2 * RAYS_PER_MOVE) + 2 * MAX_STEPS;
 
+/// Cover that is no part of the level, and may move or go at any time.
+pub(crate) trait Doors {
+    /// The first hit on one that will still be in the way for `seconds`. As in a level, a ray of no length
+    /// has a distance below zero inside one, and hits with the same piece and triangle are on one convex solid.
+    fn cast_ray(&self, from: Position, to: Position, seconds: f32) -> Option<LevelHit>;
+}
+
 pub(super) struct Sight<'s> {
     pub(super) level: &'s Scenery<'s>,
+    pub(super) doors: Option<&'s dyn Doors>,
+    /// The present test's look-ahead in seconds, and whether a door has stopped one of its rays.
+    pub(super) look_ahead: f32,
+    pub(super) has_met_door: bool,
     pub(super) occluders: u32,
     pub(super) up: Vec3,
     pub(super) acceleration: f32,
@@ -80,6 +91,7 @@ impl Line {
 impl Sight<'_> {
     /// Whether `eye` may see `target` within `seconds`.
     pub(super) fn is_clear(&mut self, eye: &Course, target: &Course, seconds: f32) -> bool {
+        (self.look_ahead, self.has_met_door) = (seconds, false);
         self.find_cover(eye, target, seconds).is_none()
     }
 
@@ -231,7 +243,12 @@ impl Sight<'_> {
     fn cast(&mut self, from: Position, to: Position) -> Option<LevelHit> {
         self.rays += 1;
         let [from, to] = [from, to].map(Position::limited);
-        self.level.cast_ray(from, to, self.occluders)
+        let wall = self.level.cast_ray(from, to, self.occluders);
+        let Some(doors) = self.doors else { return wall };
+        let door = doors.cast_ray(from, to, self.look_ahead);
+        let door = door.filter(|door| wall.is_none_or(|wall| door.distance < wall.distance));
+        self.has_met_door |= door.is_some();
+        door.or(wall)
     }
 }
 

@@ -4,7 +4,7 @@ use core::time::Duration;
 
 use super::course::Course;
 use super::pair::{Pair, microseconds};
-use super::sight::{MAX_RAYS_PER_TEST, Sight};
+use super::sight::{Doors, MAX_RAYS_PER_TEST, Sight};
 use super::{InterestConfig, Observer};
 use crate::geometry::Scenery;
 
@@ -29,13 +29,16 @@ pub(super) struct Tester<'t> {
 impl<'t> Tester<'t> {
     pub(super) fn new(
         config: &'t InterestConfig,
-        level: &'t Scenery<'t>,
+        (level, doors): (&'t Scenery<'t>, Option<&'t dyn Doors>),
         [now, interval]: [Duration; 2],
         ray_budget: u32,
     ) -> Self {
         let (occluders, up, acceleration) = (config.occluders, config.up, config.acceleration);
         let sight = Sight {
             level,
+            doors,
+            look_ahead: 0.0,
+            has_met_door: false,
             occluders,
             up,
             acceleration,
@@ -63,7 +66,10 @@ impl<'t> Tester<'t> {
         let look_ahead = observer.latency.min(config.max_latency) + refresh + self.interval;
         let is_clear = self.sight.is_clear(&observer.course, target, look_ahead.as_secs_f32());
         let period = if is_clear { config.refresh * CLEAR_REFRESHES } else { refresh };
-        pair.record(is_clear, term(self.now, period, index), microseconds(config.linger));
+        // A door may be opened without warning, so its cover is trusted only until the next update.
+        let is_behind_door = !is_clear && self.sight.has_met_door;
+        let trusted_for = if is_behind_door { 1 } else { term(self.now, period, index) };
+        pair.record(is_clear, trusted_for, microseconds(config.linger));
         self.tests += 1;
         true
     }

@@ -62,8 +62,13 @@ impl Interest<'_> {
             let (surroundings, mut watches, mut scan) = self.split();
             let Some(mut watch) = watches.get(index) else { continue };
             let rule = |entity: &Entity| rule(index, entity);
-            let found =
-                scan.update((&surroundings, &level), &mut watch, &mut rays, rule, &mut report);
+            let found = scan.update(
+                (&surroundings, &level, None),
+                &mut watch,
+                &mut rays,
+                rule,
+                &mut report,
+            );
             first_deferred = first_deferred.or((found.deferred > 0).then_some(index));
             stats = stats.plus(found);
         }

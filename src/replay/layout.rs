@@ -57,6 +57,7 @@ const ASSIGN: u8 = 13;
 pub(super) const NOTE: u8 = 14;
 const BIRTH: u8 = 15;
 const SET_KIND: u8 = 16;
+const TRIGGER: u8 = 17;
 
 /// What a simulation must share with the recorded one to give the same bits.
 #[derive(Clone, Copy, Debug)]
@@ -103,6 +104,7 @@ pub(crate) enum Edit {
     /// The body lost its driver, and with that its last input.
     Release(BodyId),
     Shove(BodyId, Vec3),
+    Trigger(BodyId),
     SetMotion(BodyId, Motion),
     Teleport(BodyId, Motion),
     /// The state follows it.
@@ -185,6 +187,7 @@ impl Edit {
             Self::SetKind(id) => record(out, SET_KIND, id, rest),
             Self::Release(id) => record(out, RELEASE, id, rest),
             Self::Shove(id, impulse) => record(out, SHOVE, (id, impulse), rest),
+            Self::Trigger(id) => record(out, TRIGGER, id, rest),
             Self::SetMotion(id, motion) => record(out, SET_MOTION, placed(id, motion), rest),
             Self::Teleport(id, motion) => record(out, TELEPORT, placed(id, motion), rest),
             Self::SetState(id) => record(out, SET_STATE, id, rest),
@@ -222,6 +225,7 @@ impl<'b> Record<'b> {
             ASSIGN => Edit::Assign(rest.take()?, rest.take()?),
             BIRTH if version != Version::One => Edit::Birth(rest.take()?, rest.take()?),
             SET_KIND if version != Version::One => Edit::SetKind(rest.take()?),
+            TRIGGER if version != Version::One => Edit::Trigger(rest.take()?),
             _ => return Err(unknown),
         };
         Ok(Self::Edit(edit, rest))

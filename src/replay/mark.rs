@@ -18,7 +18,7 @@ pub enum Mark {
     Spawned(BodyId),
     /// This body was removed, and whoever drove it has none.
     Despawned(BodyId),
-    /// This body was shoved, moved, or given another state or kind.
+    /// This body was shoved, triggered, moved, or given another state or kind.
     Edited(BodyId),
     /// The data of the whole match were set.
     SharedSet,
@@ -33,6 +33,7 @@ impl Mark {
             Edit::Spawn(id, _) | Edit::Birth(id, _) => Self::Spawned(id),
             Edit::Despawn(id) => Self::Despawned(id),
             Edit::Shove(id, _)
+            | Edit::Trigger(id)
             | Edit::SetMotion(id, _)
             | Edit::Teleport(id, _)
             | Edit::SetKind(id)

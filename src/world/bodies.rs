@@ -209,7 +209,8 @@ impl World<'_> {
     }
 
     /// Changes what a body is made of. Each point of it keeps its place and its velocity, wherever
-    /// the centre of mass goes. A mover starts its path again. It is cheap when nothing differs.
+    /// the centre of mass goes. A mover goes on along its path, unless it is given another, which it
+    /// starts. It is cheap when nothing differs.
     ///
     /// # Errors
     /// If no body has this id, a value is out of range, or there is no room for the parts.
@@ -226,6 +227,7 @@ impl World<'_> {
         check_partners(id, body.joints())?;
         self.pool.check_room(old_span.len(), definition.span.len())?;
         let broken_joints = self.body_at(index).still_broken(&self.pool.slots, body.joints());
+        let keeps_route = self.body_at(index).has_route_of(&self.pool.slots, body);
         let slot = self.disturb(index);
         self.pool.exchange(old_span, &mut definition.span, self.bodies.by_slot_mut());
         self.pool.fill(definition.span, body.items());
@@ -235,7 +237,9 @@ impl World<'_> {
             body.state.motion.rebalanced(&body.definition.mass, &definition.mass).tidied();
         (body.definition, body.state.broken_joints) = (definition, broken_joints);
         body.state.wake();
-        body.start_route(&self.pool.slots);
+        if !keeps_route {
+            body.start_route(&self.pool.slots);
+        }
         self.reindex(slot);
         Ok(())
     }

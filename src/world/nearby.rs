@@ -160,7 +160,7 @@ impl World<'_> {
     }
 
     /// Visits the index of each body whose shape may come within `radius` of a line, in no set order.
-    pub(super) fn for_each_along(
+    pub(crate) fn for_each_along(
         &self,
         [from, to]: [Position; 2],
         radius: f32,

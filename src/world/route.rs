@@ -13,6 +13,8 @@ pub(super) const MAX_LEGS: usize = 32;
 const MAX_LEG_TICKS: u32 = 1_000_000;
 /// In metres. At twice this mean, and 240 ticks a second, a mover is still within the greatest speed.
 const MAX_MOVE_PER_TICK: f32 = 20.0;
+/// A stretch of the future is sampled at least this many times.
+const SAMPLES_AHEAD: u32 = 4;
 
 /// A stretch of a path, from where the leg before it ends.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -62,6 +64,17 @@ impl Body {
         self.is_mover().then_some(self.state.clock)
     }
 
+    /// Whether it is a mover with the very legs and schedule that `other` describes.
+    pub(super) fn has_route_of<const PARTS: usize>(
+        &self,
+        pool: &[PartSlot],
+        other: &BodyBuilder<PARTS>,
+    ) -> bool {
+        self.is_mover()
+            && self.definition.def.schedule == other.def.schedule
+            && self.definition.legs(pool).eq(other.items().filter_map(Item::leg))
+    }
+
     /// Puts a mover at the start of its path, and any other body's clock at zero.
     pub(super) fn start_route(&mut self, pool: &[PartSlot]) {
         let (schedule, period) = (self.definition.def.schedule, self.definition.period(pool));
@@ -105,6 +118,29 @@ impl Body {
         let is_waiting = self.has_trigger() && clock == 0 && !is_triggered;
         let clock = if is_waiting { 0 } else { (clock % period + 1) % period };
         (clock, pose_at(self.definition.legs(pool), clock))
+    }
+}
+
+impl World<'_> {
+    /// Poses that the mover at `index` comes to within `ticks`, if nothing more triggers it: at the end of each
+    /// leg, and at even steps between. Any that is its present one is left out.
+    pub(crate) fn poses_ahead(&self, index: usize, ticks: u32) -> impl Iterator<Item = WorldPose> {
+        let (body, pool) = (self.body_at(index), &*self.pool.slots);
+        let (legs, period) = (body.definition.legs(pool), body.definition.period(pool));
+        let clock = body.state.clock % period;
+        let span = ticks.min(match body.has_trigger() {
+            true if clock == 0 && !body.state.pushes.trigger => 0,
+            true => period - clock,
+            false => period,
+        });
+        let leg_ends = legs.clone().scan(0, move |end, leg| {
+            *end += leg.ticks;
+            Some((*end + period - clock) % period)
+        });
+        let steps = (1..=SAMPLES_AHEAD).map(move |step| (span * step).div_ceil(SAMPLES_AHEAD));
+        let times = steps.rev().chain(leg_ends).filter(move |ahead| (1..=span).contains(ahead));
+        let poses = times.map(move |ahead| pose_at(legs.clone(), (clock + ahead) % period));
+        poses.filter(|&pose| pose != body.pose())
     }
 }
 

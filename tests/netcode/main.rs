@@ -10,6 +10,7 @@ mod congestion;
 mod connections;
 mod desyncs;
 mod disguises;
+mod doors;
 mod drawing;
 mod edits;
 mod encodings;

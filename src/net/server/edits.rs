@@ -2,6 +2,7 @@
 
 use super::view::Fit;
 use super::{PeerId, Server, ServerError};
+use crate::InvalidValue;
 use crate::dynamics::Motion;
 use crate::game::{
     Actor, Feed, Game, MAX_SHARED_LEN, MAX_STATE_LEN, Witness, check_encoding, check_input,
@@ -185,6 +186,21 @@ impl<G: Game> Server<'_, G> {
         self.simulation.world.body_mut(id)?.apply_impulse(impulse)?;
         self.note_change(id);
         self.note(Edit::Shove(id, impulse));
+        Ok(())
+    }
+
+    /// Starts a mover that waits for its [trigger](crate::world::Mover::on_trigger), in the next tick, as to open a
+    /// door. On one that is under way it does nothing.
+    ///
+    /// # Errors
+    /// If there is no such body, or it is not a mover with a trigger.
+    pub fn trigger(&mut self, id: BodyId) -> Result<(), ServerError> {
+        let mut body = self.simulation.world.body_mut(id)?;
+        let rule = "a mover that waits for a trigger";
+        InvalidValue::require(body.has_trigger(), "a body that is triggered", rule)?;
+        body.trigger();
+        self.note_change(id);
+        self.note(Edit::Trigger(id));
         Ok(())
     }
 

@@ -4,6 +4,7 @@ mod audience;
 mod births;
 mod config;
 mod connections;
+mod doors;
 mod edits;
 mod error;
 mod forecast;

@@ -4,6 +4,7 @@
 
 use core::time::Duration;
 
+use super::doors::can_hide;
 use super::journal::{Entry, Journal};
 use super::memory::Tables;
 use super::past::Past;
@@ -29,6 +30,8 @@ pub(super) struct Moment<'m, 'a, G: Game> {
     pub(super) config: &'m ServerConfig,
     pub(super) now: Duration,
     pub(super) level: &'m Level<'m>,
+    /// Whether any mover can block a line of sight.
+    pub(super) has_doors: bool,
     /// Each peer's share of the ray budget.
     pub(super) rays: u32,
 }
@@ -156,6 +159,8 @@ impl<'a, G: Game> Server<'a, G> {
     fn make_snapshots(&mut self, level: &Level<'_>, (count, end): (u32, usize)) {
         let (visible, threads) =
             (self.tables.visible, self.workers.map_or(1, |_| self.tables.threads));
+        let occluders = self.config.interest.occluders;
+        let has_doors = occluders != 0 && self.world().bodies().any(|it| can_hide(it, occluders));
         let (surroundings, mut watches, scan) = self.tables.interest.split();
         let moment = Moment {
             simulation: &self.simulation,
@@ -165,6 +170,7 @@ impl<'a, G: Game> Server<'a, G> {
             config: &self.config,
             now: self.now,
             level,
+            has_doors,
             rays: self.config.interest.ray_budget.div_ceil(count),
         };
         let (mut peers, former_bodies) = (&mut *self.tables.peers, &*self.tables.former_bodies);

@@ -2,6 +2,7 @@
 
 use core::time::Duration;
 
+use super::doors::Movers;
 use super::publish::{Moment, Seat};
 use super::ruling::Viewer;
 use super::touched::{Touch, Touched};
@@ -9,7 +10,7 @@ use super::view::KnownBody;
 use super::{PeerId, Server, ServerError};
 use crate::game::{Game, Sight, Simulation};
 use crate::geometry::{Scenery, Shape};
-use crate::interest::{Entity, Interest, InterestStats, Observer, Ruling, Scan};
+use crate::interest::{Doors, Entity, Interest, InterestStats, Observer, Ruling, Scan};
 use crate::math::{Position, Vec3, clamp};
 use crate::net::Relevance;
 use crate::world::{Body, BodyId};
@@ -146,7 +147,14 @@ impl<G: Game> Seat<'_, G> {
         };
         let most = moment.rays.saturating_mul(SAVED_SHARES).max(LEAST_SAVED_RAYS);
         let mut rays = self.peer.sight.1.saturating_add(moment.rays).min(most);
-        let around = (&moment.surroundings, &Scenery::of(moment.level));
+        // A player who drives a mover looks out of it.
+        let is_known = |id: BodyId| {
+            let entity = moment.surroundings.in_range_of(&observer, id.0);
+            Some(id) != self.peer.body && entity.is_some_and(|it| rule(it) != Ruling::Hide)
+        };
+        let movers = Movers::new(&simulation.world, moment.config.interest.occluders, is_known);
+        let doors = moment.has_doors.then_some(&movers as &dyn Doors);
+        let around = (&moment.surroundings, &Scenery::of(moment.level), doors);
         let stats = scan.update(around, &mut self.watch, &mut rays, rule, &mut |_| {});
         self.peer.sight = (stats, rays);
     }

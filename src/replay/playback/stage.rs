@@ -199,6 +199,7 @@ impl<'a, G: Game> Stage<'a, G> {
                 self.roster.get_mut(id).into_iter().for_each(|slot| slot.is_input_lost = false);
             }
             Edit::Shove(id, impulse) => simulation.world.body_mut(id)?.apply_impulse(impulse)?,
+            Edit::Trigger(id) => simulation.world.body_mut(id)?.trigger(),
             Edit::SetMotion(id, motion) => simulation.world.set_motion(id, motion)?,
             Edit::Teleport(id, motion) => simulation.world.teleport(id, motion)?,
             Edit::SetState(id) => simulation.set_state(id, values.take_last()?)?,
