@@ -77,6 +77,12 @@ impl Aabb {
         Self::new((center - reach).to_vec3(), (center + reach).to_vec3())
     }
 
+    /// This box, which is given about `origin`, in the world. It is rounded as in [`Self::around_position`].
+    #[inline]
+    pub(crate) fn at(&self, origin: Position) -> Self {
+        Self::new((origin + self.min).to_vec3(), (origin + self.max).to_vec3())
+    }
+
     /// The smallest box that holds two points.
     #[inline]
     pub(crate) fn between(a: Vec3, b: Vec3) -> Self {

@@ -20,7 +20,7 @@ const CROWDED: [u64; 2] = [u64::MAX; 2];
 /// A cube, and the lowest nodes of the tree that lie in it. While a body's searches stay in the
 /// cube, they start at those nodes. That changes their cost and order, but never what they visit.
 ///
-/// Its owner empties it for a level with another digest. Equal pieces always give equal trees.
+/// Its owner empties it for a level with another [`tree_key`](Level::tree_key).
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct LevelCache {
     /// [`Parents`], in a form that needs less alignment.

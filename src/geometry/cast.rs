@@ -1,9 +1,10 @@
 //! Rays, sweeps and distances against the level.
 
-use core::cell::OnceCell;
+use core::cell::RefCell;
 
 use super::convex::Convex;
 use super::rest::TOUCHING;
+use super::search::PerFrame;
 use super::triangle::RayFrame;
 use super::{
     Collider, Level, Obstacle, Proximity, Region, Shape, Solid, Supports, Surface, Volume, approach,
@@ -27,9 +28,10 @@ pub struct LevelHit {
     pub normal: Vec3,
     /// The surface's material.
     pub material: Material,
-    /// The index of the piece, or `None` for a triangle of a [`TriangleSource`](super::TriangleSource).
+    /// The index of the piece, or `None` for a triangle of a [`TriangleSource`](super::TriangleSource) and for the box of
+    /// a [chunk](super::ChunkedLevel) that is not loaded.
     pub piece: Option<u32>,
-    /// The index of the triangle in its mesh, or zero.
+    /// The index of the triangle in its mesh or height field, or zero.
     pub triangle: u32,
 }
 
@@ -75,7 +77,7 @@ impl Best {
         path: Vec3,
         radius: f32,
     ) -> f32 {
-        let convex = collider.convex.seen_from(from);
+        let convex = collider.convex();
         let gap_at = |offset| {
             let near = convex.proximity(Vec3::ZERO, offset);
             Proximity { distance: near.distance - radius, ..near }
@@ -116,7 +118,7 @@ impl Level<'_> {
     /// A ray that starts inside a solid or behind a plane hits it at once.
     ///
     /// # Errors
-    /// If a point is not finite, or over 1e6 m from the origin on some axis.
+    /// If a point is not finite, or over 4e8 m from the origin on some axis.
     pub fn cast_ray(
         &self,
         from: impl Into<Position>,
@@ -129,19 +131,19 @@ impl Level<'_> {
             return self.nearest(from, 0.0, mask);
         }
         // Most lines of sight come near no triangle, and need no frame.
-        let (length, frame) = (path.length(), OnceCell::new());
-        let ray = || frame.get_or_init(|| RayFrame::new(from, path, length));
+        let (length, frames) = (path.length(), RefCell::new(PerFrame::NONE));
+        let ray =
+            |vantage| *frames.borrow_mut().get(vantage, || RayFrame::new(vantage, path, length));
         let mut best = Best { measure: 1.0, hit: None };
-        let region = Region::along(from.to_vec3(), path, 0.0);
         self.cast(
-            &region,
+            (from, &Region::along(Vec3::ZERO, path, 0.0)),
             mask,
-            |packet| packet.across(ray()),
+            |packet, vantage| packet.across(&ray(vantage)),
             |collider, earliest| {
                 let Convex::Triangle(triangle) = &collider.convex else {
                     return best.sweep(collider, earliest, from, path, 0.0);
                 };
-                match triangle.cross_ray(ray()) {
+                match triangle.cross_ray(&ray(collider.vantage)) {
                     Some((fraction, normal)) if fraction >= 0.0 => {
                         let fraction = max(fraction, earliest);
                         best.offer(fraction, collider, from + path * fraction, normal)
@@ -164,7 +166,7 @@ impl Level<'_> {
         LENGTH.check("radius", radius)?;
         let path = checked_path(from, to)?;
         let mut best = Best { measure: 1.0, hit: None };
-        self.swept(&Region::along(from.to_vec3(), path, radius), mask, |collider, earliest| {
+        self.swept((from, &Region::along(Vec3::ZERO, path, radius)), mask, |collider, earliest| {
             best.sweep(collider, earliest, from, path, radius)
         });
         Ok(match best.along(path.length()) {
@@ -233,8 +235,8 @@ impl Level<'_> {
         supports: Option<&Supports>,
     ) -> Option<LevelHit> {
         let mut best = Best { measure: 1.0, hit: None };
-        self.swept(&solid.moved(from.to_vec3()).region(path, 0.0), mask, |collider, earliest| {
-            let convex = collider.convex.seen_from(from);
+        self.swept((from, &solid.region(path, 0.0)), mask, |collider, earliest| {
+            let convex = collider.convex();
             if supports.is_some_and(|supports| supports.hide(&convex)) {
                 return best.measure;
             }
@@ -260,11 +262,7 @@ impl Level<'_> {
         mask: u32,
         visit: impl FnMut(&Collider<'_>),
     ) {
-        self.overlapping(
-            &solid.moved(position.to_vec3()).region(Vec3::ZERO, TOUCHING),
-            mask,
-            visit,
-        );
+        self.overlapping((position, &solid.region(Vec3::ZERO, TOUCHING)), mask, visit);
     }
 
     /// Sweeps again, past what the shape rests on. `plain` is the first hit of all.
@@ -279,7 +277,7 @@ impl Level<'_> {
     ) -> Option<LevelHit> {
         let nearby = |visit: &mut dyn FnMut(&Convex<'_>, (Surface, u32))| {
             self.touching(solid, from, mask, |collider| {
-                visit(&collider.convex.seen_from(from), (collider.surface, collider.triangle));
+                visit(&collider.convex(), (collider.surface, collider.triangle));
             });
         };
         match Supports::find(solid, path, nearby, |(surface, triangle)| (surface.key(), *triangle))
@@ -311,9 +309,8 @@ impl Level<'_> {
         let point = point.into().checked("point")?;
         SEARCH_DISTANCE.check("search distance", within)?;
         let mut best = Best { measure: within, hit: None };
-        let (nearest, rest) = point.split();
-        self.overlapping(&Region::around(nearest, within), mask, |collider| {
-            let Proximity { distance, normal, .. } = collider.convex.proximity(nearest, rest);
+        self.overlapping((point, &Region::around(Vec3::ZERO, within)), mask, |collider| {
+            let Proximity { distance, normal, .. } = collider.proximity();
             best.offer(distance, collider, point - normal * distance, normal);
         });
         Ok(best.hit)

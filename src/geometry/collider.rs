@@ -1,14 +1,38 @@
 //! One element of the level.
 
-use super::Convex;
+use super::{Convex, Proximity, Vantage};
 use crate::dynamics::Material;
+use crate::math::Vec3;
 
+/// What a search has found.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Collider<'a> {
-    pub(crate) convex: Convex<'a>,
+    /// In the frame of its level or chunk, where the search was made from `vantage`.
+    pub(super) convex: Convex<'a>,
+    pub(super) vantage: Vantage,
     pub(crate) surface: Surface,
-    /// Its index in a mesh, or zero.
+    /// Its index in a mesh or a height field, or zero.
     pub(crate) triangle: u32,
+}
+
+impl<'a> Collider<'a> {
+    /// Its shape, about the position that the search was made from.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub(crate) fn convex(&self) -> Convex<'a> {
+        self.convex.seen_from(self.vantage)
+    }
+
+    /// As seen from that position.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub(crate) fn proximity(&self) -> Proximity {
+        self.convex.proximity(self.vantage.nearest, self.vantage.rest)
+    }
+
+    /// As seen from `offset` beside that position.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub(crate) fn proximity_at(&self, offset: Vec3) -> Proximity {
+        self.convex.proximity(self.vantage.nearest, self.vantage.rest + offset)
+    }
 }
 
 /// What a collision needs to know of a piece of the level, besides its shape.
@@ -22,7 +46,7 @@ pub(crate) struct Surface {
 }
 
 impl Surface {
-    /// The piece of the triangles that come from a [`super::TriangleSource`].
+    /// The piece of the triangles that come from a [`super::TriangleSource`], and of a chunk that is not loaded.
     const HOST_PIECE: u32 = u32::MAX;
 
     /// A surface that belongs to no piece.

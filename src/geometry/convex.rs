@@ -3,8 +3,8 @@
 use core::cell::Cell;
 
 use super::triangle::Triangle;
-use super::{Proximity, Separation, Solid, TouchingPoints, approach};
-use crate::math::{Lanes, Position, Vec3, Vec3A, Vec3D, Vec3x4};
+use super::{Proximity, Separation, Solid, TouchingPoints, Vantage, approach};
+use crate::math::{Lanes, Vec3, Vec3A, Vec3D, Vec3x4};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Convex<'a> {
@@ -38,10 +38,9 @@ impl Convex<'_> {
         }
     }
 
-    /// This in coordinates that are centred on `origin`, where nearby sums round finely.
+    /// This in coordinates that are centred on a vantage, where nearby sums round finely.
     #[inline]
-    pub(crate) fn seen_from(&self, origin: Position) -> Self {
-        let (nearest, rest) = origin.split();
+    pub(super) fn seen_from(&self, Vantage { nearest, rest }: Vantage) -> Self {
         match self {
             Self::Triangle(triangle) => Self::Triangle(triangle.seen_from(nearest).seen_from(rest)),
             Self::Solid(solid) => Self::Solid(solid.moved(-nearest).moved(-rest)),

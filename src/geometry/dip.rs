@@ -3,8 +3,8 @@
 //! A body that rests on a mesh is near several triangles on every move, and stays above nearly all of
 //! them. This passes over those before any work is done on a single one.
 
-use super::{Solid, Sweep};
-use crate::math::{Lanes, Mask, Position, Vec3, Vec3A, Vec3x4};
+use super::{Solid, Sweep, Vantage};
+use crate::math::{Lanes, Mask, Vec3, Vec3A, Vec3x4};
 
 /// A move of a point, or of a box with `N` half axes, with each vector in all four lanes.
 pub(crate) struct DipTest<const N: usize> {
@@ -22,11 +22,11 @@ pub(crate) struct DipTest<const N: usize> {
 }
 
 impl DipTest<0> {
-    /// For a point that starts at `center + remainder`.
+    /// For a point that starts at the vantage.
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub(crate) fn of_point((center, remainder): (Vec3, Vec3), path: Vec3, clearance: f32) -> Self {
+    pub(crate) fn of_point(Vantage { nearest, rest }: Vantage, path: Vec3, clearance: f32) -> Self {
         Self {
-            center: [center, remainder].map(Vec3x4::splat),
+            center: [nearest, rest].map(Vec3x4::splat),
             path: Vec3x4::splat(path),
             half_axes: [],
             turn: Vec3x4::splat(Vec3::ZERO),
@@ -37,10 +37,10 @@ impl DipTest<0> {
 }
 
 impl DipTest<3> {
-    /// For a solid that may sink by `depth`. It and its sweep are relative to `origin`.
+    /// For a solid that may sink by `depth`. It and its sweep are relative to the vantage.
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub(crate) fn of_solid(solid: &Solid<'_>, sweep: &Sweep, origin: Position, depth: f32) -> Self {
-        let ((nearest, rest), turn) = (origin.split(), sweep.turn);
+    pub(crate) fn of_solid(solid: &Solid<'_>, sweep: &Sweep, vantage: Vantage, depth: f32) -> Self {
+        let (Vantage { nearest, rest }, turn) = (vantage, sweep.turn);
         let spread = |vector: Vec3A| Vec3x4::spread(vector.lanes());
         let half_axis = |axis: usize| {
             let start = solid.half_axes()[axis];

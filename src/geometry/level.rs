@@ -2,14 +2,18 @@
 
 use core::fmt;
 
-use super::bvh::{Link, MAX_COLLIDERS};
-use super::layout::{Census, Layout};
+use super::build::build;
+use super::bvh::Link;
+use super::census::Census;
+use super::chunks::ChunkView;
+use super::layout::Layout;
 use super::{Aabb, LevelError, LevelSlot, Piece, TriangleSource};
+use crate::InvalidValue;
 use crate::dynamics::Material;
-use crate::math::{Digest, Vec3};
+use crate::math::{Digest, Position, Vec3};
 use crate::storage::Storage;
 
-/// The static world: meshes, planes and solid shapes, with up to 2²⁴ triangles and shapes in all.
+/// The static world: meshes, height fields, planes and solid shapes, with up to 2²⁴ triangles and shapes in all.
 ///
 /// A level never changes and is no part of a world's state, so any number of worlds, clients and
 /// threads can share one.
@@ -28,22 +32,35 @@ use crate::storage::Storage;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Level<'a> {
-    slots: Slots<'a>,
+    pub(super) slots: Slots<'a>,
     pub(super) layout: Layout,
-    digest: u64,
+    pub(super) origin: Position,
+    /// The index of its first piece, which is zero unless it is a chunk that is loaded.
+    pub(super) first_piece: u32,
+    /// Its digest, and what that would be with no origin.
+    pub(super) digest: u64,
+    pub(super) pieces_digest: u64,
+    /// Zero if its trees were built here, where equal pieces always give equal trees.
+    pub(super) tree_mark: u64,
     pub(super) source: Option<&'a dyn TriangleSource>,
+    pub(super) chunks: Option<ChunkView<'a>>,
+    /// Whether it has height fields, a source or chunks.
+    pub(super) has_extras: bool,
 }
 
-enum Slots<'a> {
+pub(super) enum Slots<'a> {
     Inline([LevelSlot; 1]),
     Borrowed(&'a [LevelSlot]),
     Own(Storage<'a, LevelSlot>),
 }
 
+/// More slots than any level takes. A link that leads nowhere must lie beyond them all.
+const MOST_SLOTS: usize = 1 << 27;
+
 impl Level<'static> {
     /// A level with nothing in it.
     pub const fn empty() -> Self {
-        Self { slots: Slots::Borrowed(&[]), layout: Layout::EMPTY, digest: 0, source: None }
+        Self::with_slots(Slots::Borrowed(&[]))
     }
 
     /// An endless floor at y = 0. It needs no memory.
@@ -54,28 +71,29 @@ impl Level<'static> {
         let pieces = [Piece::plane(Vec3::ZERO, Vec3::Y).with_material(material)];
         let mut slots = [LevelSlot::EMPTY];
         let Level { layout, digest, .. } = Level::new_in(&pieces, &mut slots)?;
-        Ok(Self { slots: Slots::Inline(slots), layout, digest, source: None })
+        Ok(Self { layout, digest, pieces_digest: digest, ..Self::with_slots(Slots::Inline(slots)) })
     }
 
-    /// Builds a level on the heap. It takes about 59 bytes a triangle, and 200 a solid.
+    /// Builds a level on the heap. It takes about 59 bytes a triangle, 200 a solid, and under 6 a height field's cell.
     ///
     /// # Errors
     /// If a piece is invalid, or there is no room.
     #[cfg(feature = "alloc")]
     pub fn new(pieces: &[Piece<'_>]) -> Result<Self, LevelError> {
-        let needed = checked_slots_needed(pieces)?;
-        let mut slots = alloc::vec::Vec::new();
-        slots.try_reserve_exact(needed).map_err(|_| LevelError::NoRoom { needed })?;
-        slots.resize(needed, LevelSlot::EMPTY);
-        let (Level { layout, digest, .. }, used) = Level::build(pieces, &mut slots);
+        let mut slots = zeroed(checked_slots_needed(pieces)?)?;
+        let (layout, used) = build(pieces, &mut slots);
         slots.truncate(used);
-        let slots = Slots::Own(Storage::Owned(slots.into_boxed_slice()));
-        Ok(Self { slots, layout, digest, source: None })
+        Ok(Self::of_layout(layout, Storage::Owned(slots.into_boxed_slice()), digest_of(pieces), 0))
+    }
+
+    #[cfg(feature = "alloc")]
+    pub(super) fn allocate(needed: usize) -> Result<Storage<'static, LevelSlot>, LevelError> {
+        zeroed(needed).map(|slots| Storage::Owned(slots.into_boxed_slice()))
     }
 
     /// How many slots [`Level::new_in`] needs for `pieces`. It is at most one for every two
-    /// triangles, one for every two meshes, five for every three other pieces, and three more. A conveyor adds an eighth of
-    /// one, and a hull under one for every two corners, and one more.
+    /// triangles, one for every mesh, five for every three other pieces, and three more. A conveyor adds an eighth of
+    /// one, a hull under one for every two corners and one more, and a large height field one for every 23 cells.
     pub fn slots_needed(pieces: &[Piece<'_>]) -> usize {
         Census::of(pieces).slots()
     }
@@ -87,54 +105,128 @@ impl<'a> Level<'a> {
     /// # Errors
     /// If a piece is invalid, or there are fewer slots than [`Level::slots_needed`].
     pub fn new_in(pieces: &[Piece<'_>], slots: &'a mut [LevelSlot]) -> Result<Self, LevelError> {
-        let needed = checked_slots_needed(pieces)?;
-        Ok(Self::build(pieces, slots.get_mut(..needed).ok_or(LevelError::NoRoom { needed })?).0)
+        let mut slots = Self::borrow(slots, checked_slots_needed(pieces)?)?;
+        Ok(Self::of_layout(build(pieces, &mut slots).0, slots, digest_of(pieces), 0))
     }
 
-    /// Also returns how many of the slots are in use.
-    fn build(pieces: &[Piece<'_>], slots: &'a mut [LevelSlot]) -> (Self, usize) {
-        let (layout, used) = Layout::build(pieces, bytemuck::must_cast_slice_mut(slots));
-        let mut digest = Digest::new();
-        pieces.iter().for_each(|piece| piece.hash(&mut digest));
-        (
-            Self { slots: Slots::Borrowed(slots), layout, digest: digest.finish(), source: None },
-            used,
-        )
+    /// Gives back the slots of a level that was built or loaded in the host's memory, to hold another.
+    pub fn into_slots(self) -> Option<&'a mut [LevelSlot]> {
+        if let Slots::Own(Storage::Borrowed(slots)) = self.slots { Some(slots) } else { None }
+    }
+
+    pub(super) fn borrow(
+        slots: &'a mut [LevelSlot],
+        needed: usize,
+    ) -> Result<Storage<'a, LevelSlot>, LevelError> {
+        let len = slots.len().min(MOST_SLOTS);
+        if len < needed {
+            Err(LevelError::NoRoom { needed })
+        } else {
+            Ok(Storage::Borrowed(&mut slots[..len]))
+        }
+    }
+
+    const fn with_slots(slots: Slots<'a>) -> Self {
+        Self {
+            slots,
+            layout: Layout::EMPTY,
+            origin: Position::ORIGIN,
+            first_piece: 0,
+            digest: 0,
+            pieces_digest: 0,
+            tree_mark: 0,
+            source: None,
+            chunks: None,
+            has_extras: false,
+        }
+    }
+
+    pub(super) fn of_layout(
+        layout: Layout,
+        slots: Storage<'a, LevelSlot>,
+        digest: u64,
+        tree_mark: u64,
+    ) -> Self {
+        let (has_extras, empty) = (layout.tile_root != Link::NOTHING, Self::with_room(slots));
+        Self { layout, digest, pieces_digest: digest, tree_mark, has_extras, ..empty }
+    }
+
+    pub(super) fn of_chunks(
+        chunks: ChunkView<'a>,
+        (bounds, digest): (Aabb, u64),
+        (has_zones, has_conveyors): (bool, bool),
+    ) -> Self {
+        let mut layout = Layout::EMPTY;
+        (layout.bounds, layout.has_zones, layout.has_conveyors) =
+            (bounds, has_zones, has_conveyors);
+        let empty = Self::with_slots(Slots::Borrowed(&[]));
+        Self { layout, digest, chunks: Some(chunks), has_extras: true, ..empty }
     }
 
     /// An empty level that can be [rebuilt](Self::rebuild) in `slots`.
     pub(crate) const fn with_room(slots: Storage<'a, LevelSlot>) -> Self {
-        Self { slots: Slots::Own(slots), layout: Layout::EMPTY, digest: 0, source: None }
+        Self::with_slots(Slots::Own(slots))
     }
 
     /// Replaces the pieces of a level [with room](Self::with_room) for these. They are not checked, and it gets no
     /// digest.
-    pub(crate) fn rebuild(&mut self, pieces: &[Piece<'_>]) {
+    pub(crate) fn rebuild(&mut self, pieces: &[Piece<'_>], origin: Position) {
         if let Slots::Own(slots) = &mut self.slots {
-            let slots = &mut slots[..Level::slots_needed(pieces)];
-            self.layout = Layout::build(pieces, bytemuck::must_cast_slice_mut(slots)).0;
+            (self.layout, self.origin) = (build(pieces, slots).0, origin);
         }
+    }
+
+    /// Puts the level's origin, from which its pieces are measured, at this place in the world. Pieces are in `f32`,
+    /// so keep them within a few kilometres of it. The level is then as precise there as it would be anywhere.
+    ///
+    /// # Errors
+    /// If `origin` is out of range, or this is a view of chunks, which have their own.
+    pub fn with_origin(self, origin: impl Into<Position>) -> Result<Self, LevelError> {
+        let origin = origin.into().checked("a level's origin")?.flushed();
+        InvalidValue::require(self.chunks.is_none(), "a level to move", "made of pieces")?;
+        let placed = Digest::new().write_u64(self.pieces_digest).write_position(origin).finish();
+        let digest = if origin == Position::ORIGIN { self.pieces_digest } else { placed };
+        Ok(Self { origin, digest, ..self })
+    }
+
+    /// The place in the world from which its pieces are measured.
+    pub const fn origin(&self) -> Position {
+        self.origin
+    }
+
+    /// A view of this level that shares its memory. With it one chunk serves many worlds, or many origins.
+    pub fn borrowed(&self) -> Level<'_> {
+        Level { slots: Slots::Borrowed(self.slots()), ..*self }
     }
 
     /// A view of this level together with the host's own triangles, in place of any that it had.
     /// It is cheap, so make a new one whenever the source has to be changed.
     pub fn with_triangles<'b>(&'b self, source: &'b dyn TriangleSource) -> Level<'b> {
-        Level { slots: Slots::Borrowed(self.slots()), source: Some(source), ..*self }
+        Level { source: Some(source), has_extras: true, ..self.borrowed() }
     }
 
     pub(super) fn without_source(&self) -> Level<'_> {
-        Level { slots: Slots::Borrowed(self.slots()), source: None, ..*self }
+        Level { source: None, ..self.borrowed() }
     }
 
-    /// The box around the meshes and solids, or `None` if there are none.
+    /// The box around the meshes, height fields and solids, measured from the origin, or `None` if there are none.
     pub fn bounds(&self) -> Option<Aabb> {
         Some(self.layout.bounds).filter(|&bounds| bounds != Aabb::NOTHING)
     }
 
-    /// A hash of the pieces, to check that two machines have the same level. It does not cover a
+    /// A hash of the pieces and the origin, to check that two machines have the same level. It does not cover a
     /// [`TriangleSource`].
     pub fn digest(&self) -> u64 {
         self.digest
+    }
+
+    /// Two levels that have the same key have the same trees.
+    pub(crate) const fn tree_key(&self) -> u64 {
+        self.digest ^ self.tree_mark
+    }
+
+    pub(super) fn piece_count(&self) -> u32 {
+        self.chunks.as_ref().map_or(self.layout.piece_count(), ChunkView::piece_count)
     }
 
     #[inline]
@@ -153,20 +245,29 @@ impl<'a> Level<'a> {
 
     #[inline]
     pub(crate) fn has_zones(&self) -> bool {
-        self.layout.zone_root != Link::NOTHING
+        self.layout.has_zones
     }
 }
 
 fn checked_slots_needed(pieces: &[Piece<'_>]) -> Result<usize, LevelError> {
     let census = Census::of(pieces);
-    if census.colliders() > MAX_COLLIDERS
-        || pieces.len() > MAX_COLLIDERS
-        || census.has_too_many_hulls()
-    {
-        return Err(LevelError::TooLarge);
-    }
+    census.check()?;
     pieces.iter().enumerate().try_for_each(|(index, piece)| piece.check(index))?;
-    Ok(Level::slots_needed(pieces))
+    Ok(census.slots())
+}
+
+fn digest_of(pieces: &[Piece<'_>]) -> u64 {
+    let mut digest = Digest::new();
+    pieces.iter().for_each(|piece| piece.hash(&mut digest));
+    digest.finish()
+}
+
+#[cfg(feature = "alloc")]
+fn zeroed(needed: usize) -> Result<alloc::vec::Vec<LevelSlot>, LevelError> {
+    let mut slots = alloc::vec::Vec::new();
+    slots.try_reserve_exact(needed).map_err(|_| LevelError::NoRoom { needed })?;
+    slots.resize(needed, LevelSlot::EMPTY);
+    Ok(slots)
 }
 
 impl fmt::Debug for Level<'_> {

@@ -1,24 +1,30 @@
 //! Shapes, and the static level that bodies collide with.
 //!
-//! Describe a level as a list of [`Piece`]s and build a [`Level`] from it once. Terrain that is
-//! streamed or generated can come through a [`TriangleSource`]. An engine that has its own collision gives that as
+//! Describe a level as a list of [`Piece`]s and build a [`Level`] from it once. A world that is too large
+//! for that is a [`ChunkedLevel`], and terrain that changes can come through a [`TriangleSource`]. An engine that has its own collision gives that as
 //! a [`Collision`].
 
 mod aabb;
 mod advance;
+mod build;
 mod bvh;
 mod by_piece;
 mod cache;
 mod cast;
+mod census;
+mod chunks;
 mod collider;
 mod collision;
 mod convex;
 mod conveyor;
 mod dip;
 mod error;
+mod field;
+mod file;
 mod flat_spot;
 mod form;
 mod gjk;
+mod height_field;
 mod hull;
 mod layers;
 mod layout;
@@ -40,14 +46,17 @@ mod slot;
 mod solid;
 mod source;
 mod triangle;
+mod vantage;
 mod volume;
 mod zone;
 
 pub use aabb::Aabb;
 pub use cast::LevelHit;
+pub use chunks::{ChunkEntry, ChunkedLevel};
 pub use collision::{Collision, SurfaceHit};
 pub(crate) use dip::DipTest;
 pub use error::LevelError;
+pub use height_field::HeightField;
 pub use hull::Hull;
 pub use layers::Layers;
 pub use level::Level;
@@ -65,6 +74,7 @@ use separation::Separation;
 pub(crate) use aabb::FAR;
 pub(crate) use advance::{Sweep, TimeOfImpact};
 pub(crate) use cache::LevelCache;
+pub(crate) use chunks::ChunkSet;
 pub(crate) use collider::{Collider, Surface};
 pub(crate) use convex::Convex;
 pub(crate) use hull::{Corners, Polytope};
@@ -73,4 +83,5 @@ pub(crate) use region::Region;
 pub(crate) use rest::{Obstacle, Supports};
 pub(crate) use scenery::{Scenery, fan};
 pub(crate) use solid::Solid;
+pub(crate) use vantage::Vantage;
 pub(crate) use zone::Zone;

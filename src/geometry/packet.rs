@@ -38,10 +38,34 @@ impl Packet {
 
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn triangle(&self, lane: usize) -> Triangle {
+        let [a, b, c] = self.corners(lane);
+        Triangle::of_ordered(a, b, c)
+    }
+
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub(super) fn corners(&self, lane: usize) -> [Vec3; 3] {
         // As plain floats they load straight from memory. A lane of a vector goes by way of the stack.
         let [a, b, c]: &[[[f32; 4]; 3]; 3] = bytemuck::must_cast_ref(&self.corners);
         let corner = |[x, y, z]: &[[f32; 4]; 3]| Vec3::new(x[lane], y[lane], z[lane]);
-        Triangle::of_ordered(corner(a), corner(b), corner(c))
+        [corner(a), corner(b), corner(c)]
+    }
+
+    /// Whether every coordinate is finite and at most `limit` in size.
+    #[inline]
+    pub(super) fn is_within(&self, limit: f32) -> bool {
+        let is_within = |lanes: Lanes| lanes.abs().le(Lanes::splat(limit));
+        let [a, b, c] = self.corners.map(|it| is_within(it.x) & is_within(it.y) & is_within(it.z));
+        (a & b & c).all()
+    }
+
+    /// The triangles whose area is beyond all doubt from rounding. The others may still have some.
+    #[inline]
+    pub(super) fn clearly_has_area(&self) -> Mask {
+        let [a, b, c] = self.corners;
+        let (bc, ca) = (c - b, a - c);
+        let normal = bc.cross(&ca);
+        let doubt = bc.dot(&bc) * ca.dot(&ca) * Lanes::splat(1e-8) + Lanes::splat(1e-16);
+        doubt.lt(normal.dot(&normal))
     }
 
     /// The tightest box around each triangle.

@@ -1,7 +1,8 @@
 //! The description from which a level is built.
 
+use super::field::FieldRecord;
 use super::record::{PlaneRecord, SolidRecord, SurfaceRecord};
-use super::{Aabb, Hull, Layers, LevelError, Shape, Volume, ZoneEffect};
+use super::{Aabb, HeightField, Hull, Layers, LevelError, Shape, Volume, ZoneEffect};
 use crate::InvalidValue;
 use crate::dynamics::Material;
 use crate::invalid::Allowed;
@@ -9,7 +10,7 @@ use crate::math::{Digest, Lanes, Pose, Vec3};
 
 pub(super) const KICK: Allowed = Allowed(0.0..=1e3, "from 0 to 1,000 m/s");
 
-/// A mesh, plane, solid shape or zone of a level, with its material. It borrows the host's data, which
+/// A mesh, height field, plane, solid shape or zone of a level, with its material. It borrows the host's data, which
 /// [`Level::new`](super::Level::new) checks and copies.
 #[derive(Clone, Copy, Debug)]
 pub struct Piece<'a> {
@@ -23,6 +24,7 @@ pub struct Piece<'a> {
 #[derive(Clone, Copy, Debug)]
 enum Form<'a> {
     Mesh { vertices: &'a [Vec3], triangles: &'a [[u32; 3]] },
+    Field(&'a HeightField<'a>),
     Plane { point: Vec3, normal: Vec3 },
     Solid { shape: Volume<'a>, pose: Pose },
     Zone { shape: Volume<'a>, pose: Pose, effect: ZoneEffect },
@@ -32,18 +34,24 @@ enum Form<'a> {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Role {
     Mesh,
+    Field,
     Plane,
     Solid,
     Zone,
 }
 
 impl<'a> Piece<'a> {
-    /// Triangles, each given by three indices into `vertices`, which are in world coordinates.
+    /// Triangles, each given by three indices into `vertices`, which are measured from the level's origin.
     ///
     /// Triangles are two-sided. They need not be welded, closed or consistently wound, and those
     /// with no area are left out.
     pub const fn mesh(vertices: &'a [Vec3], triangles: &'a [[u32; 3]]) -> Self {
         Self::of(Form::Mesh { vertices, triangles })
+    }
+
+    /// Terrain that is given as a grid of heights. Like a mesh it is two-sided, and has no inside.
+    pub const fn height_field(field: &'a HeightField<'a>) -> Self {
+        Self::of(Form::Field(field))
     }
 
     /// An endless plane through `point`, solid on the side away from `normal`. Every move is tested
@@ -103,6 +111,7 @@ impl<'a> Piece<'a> {
         match self.form {
             Form::Plane { .. } => Role::Plane,
             Form::Mesh { .. } => Role::Mesh,
+            Form::Field(_) => Role::Field,
             Form::Solid { .. } => Role::Solid,
             Form::Zone { .. } => Role::Zone,
         }
@@ -120,7 +129,7 @@ impl<'a> Piece<'a> {
     pub(super) const fn triangle_count(&self) -> usize {
         match self.form {
             Form::Mesh { triangles, .. } => triangles.len(),
-            Form::Plane { .. } | Form::Solid { .. } | Form::Zone { .. } => 0,
+            _ => 0,
         }
     }
 
@@ -143,6 +152,7 @@ impl<'a> Piece<'a> {
                 }
                 Ok(())
             }
+            Form::Field(field) => field.check().map_err(invalid),
             Form::Plane { point, normal } => {
                 point.check_position("point").map_err(invalid)?;
                 normal.checked_direction("normal").map(drop).map_err(invalid)
@@ -175,12 +185,18 @@ impl<'a> Piece<'a> {
         Some(PlaneRecord::new(point, normal, self.surface_record(piece)))
     }
 
+    /// The stored form of a height field, and the data that goes with it.
+    pub(super) fn field_record(&self, piece: u32) -> Option<(FieldRecord, &'a HeightField<'a>)> {
+        let Form::Field(field) = self.form else { return None };
+        Some((FieldRecord::new(field, self.surface_record(piece)), field))
+    }
+
     /// The stored form of a solid or a zone, and the box that fits it.
     pub(super) fn solid_record(&self, piece: u32) -> Option<(SolidRecord, Aabb)> {
         let (shape, pose, effect) = match self.form {
             Form::Solid { shape, pose } => (shape, pose, ZoneEffect::None),
             Form::Zone { shape, pose, effect } => (shape, pose, effect),
-            Form::Mesh { .. } | Form::Plane { .. } => return None,
+            _ => return None,
         };
         let solid = shape.at(&Pose { rotation: pose.rotation.unit(), ..pose }.flushed());
         Some((SolidRecord::new(&solid, self.surface_record(piece), effect), solid.bounds()))
@@ -200,6 +216,7 @@ impl<'a> Piece<'a> {
                     digest.write_vec3(vertices[vertex as usize]);
                 }
             }
+            Form::Field(field) => field.hash(digest.write_u32(5)),
             Form::Plane { point, normal } => {
                 digest.write_u32(1).write_vec3(point).write_vec3(normal);
             }

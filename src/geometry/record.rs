@@ -1,14 +1,16 @@
 //! The stored forms of a level's planes, solids, zones and meshes. Each is plain data, and a search
-//! turns it back into a [`Collider`] or a [`Zone`] as it visits.
+//! turns it back into a [`Collider`] as it visits.
 
 use bytemuck::{Pod, Zeroable};
 
 use super::bvh::Bounds;
 use super::form::Form;
-use super::slot::Cell;
-use super::{Aabb, Collider, Convex, Polytope, Solid, Surface, Zone, ZoneEffect};
+use super::slot::{Cell, cells};
+use super::{
+    Aabb, Collider, Convex, Level, LevelSlot, Polytope, Solid, Surface, Vantage, ZoneEffect,
+};
 use crate::dynamics::Material;
-use crate::math::{Mat3A, Vec3, Vec3A};
+use crate::math::{Mat3A, Position, Vec3, Vec3A};
 
 /// What all the colliders of one piece share.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -27,11 +29,11 @@ impl SurfaceRecord {
         Self { restitution, friction, kick, piece, layers }
     }
 
+    /// In a level or a chunk whose pieces count from `first_piece`.
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub(super) const fn collider<'a>(&self, convex: Convex<'a>, triangle: u32) -> Collider<'a> {
+    pub(super) const fn of(&self, first_piece: u32) -> Surface {
         let material = Material::new(self.restitution, self.friction);
-        let surface = Surface { material, kick: self.kick, piece: self.piece };
-        Collider { convex, surface, triangle }
+        Surface { material, kick: self.kick, piece: first_piece + self.piece }
     }
 }
 
@@ -41,16 +43,18 @@ pub(super) struct MeshRecord {
     pub(super) surface: SurfaceRecord,
     /// How many triangles the meshes before this one have, those with no area included.
     pub(super) first_triangle: u32,
+    pub(super) triangles: u32,
     /// The corners of the box around its triangles.
     pub(super) min: [f32; 3],
     pub(super) max: [f32; 3],
+    pub(super) padding: [u32; 3],
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct PlaneRecord {
-    point: [f32; 3],
-    normal: [f32; 3],
+    pub(super) point: [f32; 3],
+    pub(super) normal: [f32; 3],
     pub(super) surface: SurfaceRecord,
     padding: u32,
 }
@@ -58,12 +62,6 @@ pub(super) struct PlaneRecord {
 impl PlaneRecord {
     pub(super) fn new(point: Vec3, normal: Vec3, surface: SurfaceRecord) -> Self {
         Self { point: point.to_array(), normal: normal.to_array(), surface, padding: 0 }
-    }
-
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub(super) fn collider(&self) -> Collider<'static> {
-        let (point, normal) = (self.point.into(), self.normal.into());
-        self.surface.collider(Convex::HalfSpace { point, normal }, 0)
     }
 }
 
@@ -115,7 +113,7 @@ impl SolidRecord {
 
     /// `cells` are all of the level's.
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    fn solid<'c>(&self, cells: &'c [Cell]) -> Solid<'c> {
+    pub(super) fn solid<'c>(&self, cells: &'c [Cell]) -> Solid<'c> {
         let hull = || Polytope::new(bytemuck::must_cast_slice(&cells[self.hull as usize..]));
         let form = match self.form {
             Self::CYLINDER => Form::Cylinder,
@@ -126,23 +124,58 @@ impl SolidRecord {
         Solid { middle, frame, sizes, radius: self.radius, form }
     }
 
+    /// Whether it is all zeros still. Every solid has some size.
+    pub(super) fn is_vacant(&self) -> bool {
+        self.radius == 0.0 && self.half_extents.packed() == Vec3::ZERO
+    }
+
     /// The box that the tree holds for it.
     pub(super) fn bounds(&self) -> Bounds {
         let reach = (self.axes.abs() * self.half_extents + Vec3A::splat(self.radius)).packed();
         Bounds::padded(&Aabb::new(self.center.packed() - reach, self.center.packed() + reach))
     }
 
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub(super) fn collider<'c>(&self, cells: &'c [Cell]) -> Collider<'c> {
-        self.surface.collider(Convex::Solid(self.solid(cells)), 0)
-    }
-
-    pub(super) fn zone<'c>(&self, cells: &'c [Cell]) -> Zone<'c> {
-        let effect = match self.effect {
+    pub(super) fn effect(&self) -> ZoneEffect {
+        match self.effect {
             Self::BOOST => ZoneEffect::Boost(self.effect_values.into()),
             Self::MUD => ZoneEffect::Mud(self.effect_values[0]),
             _ => ZoneEffect::None,
+        }
+    }
+}
+
+impl Level<'_> {
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub(super) fn vantage(&self, position: Position) -> Vantage {
+        Vantage::new(position, self.origin)
+    }
+
+    /// A plane is endless, so the height of `from` over it is found in `f64`.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub(super) fn plane_collider(&self, plane: &PlaneRecord, from: Position) -> Collider<'static> {
+        let (local, normal) =
+            (from.measured_from(self.origin).to_array(), Vec3::from(plane.normal));
+        let part = |axis: usize| {
+            (local[axis] - f64::from(plane.point[axis])) * f64::from(plane.normal[axis])
         };
-        Zone { solid: self.solid(cells), effect, piece: self.surface.piece }
+        let nearest = normal * (part(0) + part(1) + part(2)) as f32;
+        Collider {
+            convex: Convex::HalfSpace { point: Vec3::ZERO, normal },
+            vantage: Vantage { nearest, rest: Vec3::ZERO },
+            surface: plane.surface.of(self.first_piece),
+            triangle: 0,
+        }
+    }
+
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub(super) fn solid_collider<'c>(
+        &self,
+        slots: &'c [LevelSlot],
+        solid: &SolidRecord,
+        vantage: Vantage,
+    ) -> Collider<'c> {
+        let (convex, surface) =
+            (Convex::Solid(solid.solid(cells(slots))), solid.surface.of(self.first_piece));
+        Collider { convex, vantage, surface, triangle: 0 }
     }
 }

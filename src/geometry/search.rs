@@ -1,32 +1,33 @@
 //! Finds the level's colliders in a region, or along a path.
+//!
+//! A search is made from a position, and its region is given about that. So is all that it finds, which keeps
+//! full precision however far from the world's origin that is.
 
-use super::bvh::{self, Boxes, Link, OverlapTest, Parents, SlabTest};
+use super::bvh::{self, Boxes, Link, OverlapTest, SlabTest};
 use super::packet::Packet;
 use super::record::SolidRecord;
 use super::region::CullTest;
 use super::slot::cells;
 use super::{
-    Aabb, Collider, Convex, DipTest, Level, LevelCache, LevelSlot, Region, TriangleSink,
-    TriangleSource, Zone,
+    Collider, Convex, DipTest, Level, LevelCache, LevelSlot, Region, Vantage, Zone, source,
 };
-use crate::math::{Mask, Position, ceil, clamp};
+use crate::math::{Mask, Position, Vec3};
 
-/// A long path asks a [`TriangleSource`] for boxes of about this length, in metres, one at a time.
-const SOURCE_STRIDE: f32 = 8.0;
-const MAX_SOURCE_STRIDES: f32 = 256.0;
-/// Those boxes grow by this much, in metres, so that rounding leaves no gap between them.
-const SOURCE_PADDING: f32 = 0.125;
+/// Makes the test of a move against the planes of triangles, for the frame of a level or a chunk.
+pub(super) type Dip<'d, const N: usize> = Option<&'d dyn Fn(Vantage) -> DipTest<N>>;
+/// Chooses among four triangles.
+pub(super) type Keep<'k> = &'k mut dyn FnMut(&Packet, Vantage) -> Mask;
 
 impl Level<'_> {
     /// Visits every collider in the layers of `mask` that may overlap `region`, in no set order.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn overlapping<const N: usize>(
         &self,
-        region: &Region<N>,
+        (from, region): (Position, &Region<N>),
         mask: u32,
         visit: impl FnMut(&Collider<'_>),
     ) {
-        self.search(None, (region, None), mask, visit);
+        self.search(None, (from, region), None::<fn(_) -> _>, mask, visit);
     }
 
     /// As [`Self::overlapping`], and it visits the same colliders. It is quicker if `cache` was last
@@ -35,25 +36,28 @@ impl Level<'_> {
     pub(crate) fn overlapping_cached<const N: usize>(
         &self,
         cache: &mut LevelCache,
-        region: &Region<N>,
+        (from, region): (Position, &Region<N>),
         mask: u32,
         visit: impl FnMut(&Collider<'_>),
     ) {
-        self.search(cache.parents(self, region), (region, None), mask, visit);
+        self.search(Some(cache), (from, region), None::<fn(_) -> _>, mask, visit);
     }
 
     #[cfg_attr(not(target_os = "none"), inline(always))]
     fn search<const N: usize>(
         &self,
-        mut parents: Option<Parents>,
-        (region, dip): (&Region<N>, Option<&DipTest<N>>),
+        cache: Option<&mut LevelCache>,
+        (from, around): (Position, &Region<N>),
+        dip: Option<impl Fn(Vantage) -> DipTest<N>>,
         mask: u32,
         mut visit: impl FnMut(&Collider<'_>),
     ) {
-        let (slots, layout) = (self.slots(), &self.layout);
+        let (slots, layout, vantage) = (self.slots(), &self.layout, self.vantage(from));
+        let region = &vantage.place(around);
+        let mut parents = cache.and_then(|cache| cache.parents(self, region));
         for plane in layout.planes(cells(slots)) {
             if plane.surface.layers & mask != 0 {
-                visit(&plane.collider());
+                visit(&self.plane_collider(plane, from));
             }
         }
         let test = OverlapTest::new(region);
@@ -64,10 +68,10 @@ impl Level<'_> {
             parents.as_mut(),
             mask,
             #[cfg_attr(not(target_os = "none"), inline(always))]
-            |solid| visit(&solid.collider(cells(slots))),
+            |solid| visit(&self.solid_collider(slots, solid, vantage)),
         );
         if layout.packet_root != Link::NOTHING {
-            let cull = CullTest::new(region);
+            let (cull, dip) = (CullTest::new(region), dip.as_ref().map(|dip| dip(vantage)));
             bvh::overlapping(
                 slots,
                 layout.packet_root,
@@ -75,30 +79,69 @@ impl Level<'_> {
                 parents.as_mut(),
                 #[cfg_attr(not(target_os = "none"), inline(always))]
                 |packet: &Packet| {
-                    let is_near = packet.in_the_way(&cull, dip);
+                    let is_near = packet.in_the_way(&cull, dip.as_ref());
                     if is_near.any() {
                         for lane in (is_near & test.reaches(&packet.boxes())).lanes() {
-                            self.with_triangle(slots, packet, lane, mask, &mut visit);
+                            self.with_triangle(slots, (packet, lane), vantage, mask, &mut visit);
                         }
                     }
                 },
             );
         }
-        if let Some(source) = self.source {
-            ask(source, (*region, dip), mask, &mut visit);
+        if self.has_extras {
+            self.search_extras((from, *around), dip.as_ref().map(|it| it as _), mask, &mut visit);
+        }
+    }
+
+    /// [`Self::search`] for height fields, the host's triangles and chunks. It takes a copy of the region, so
+    /// that the caller's can stay in registers.
+    #[inline(never)]
+    fn search_extras<const N: usize>(
+        &self,
+        (from, around): (Position, Region<N>),
+        dip: Dip<'_, N>,
+        mask: u32,
+        visit: &mut dyn FnMut(&Collider<'_>),
+    ) {
+        if let Some(chunks) = &self.chunks {
+            chunks.overlapping((from, &around), |chunk| match chunk.level() {
+                Some(level) => level.search(None, (from, &around), dip, mask, &mut *visit),
+                None if mask != 0 => visit(&chunk.stand_in(from)),
+                None => {}
+            });
+        }
+        if self.layout.tile_root != Link::NOTHING || self.source.is_some() {
+            let vantage = self.vantage(from);
+            let (region, dip) = (vantage.place(&around), dip.map(|dip| dip(vantage)));
+            let (test, cull) = (OverlapTest::new(&region), CullTest::new(&region));
+            let is_near = |packet: &Packet| {
+                packet.in_the_way(&cull, dip.as_ref()) & test.reaches(&packet.boxes())
+            };
+            self.fields_overlapping((vantage, &region), (None, mask), &is_near, visit);
+            if let Some(source) = self.source {
+                source::overlapping(source, (vantage, region.bounds()), mask, &is_near, visit);
+            }
         }
     }
 
     /// Visits every zone in the layers of `mask` that may overlap `region`, in no set order.
     pub(crate) fn zones_overlapping(
         &self,
-        region: &Region<0>,
+        (from, region): (Position, &Region<0>),
         mask: u32,
-        mut visit: impl FnMut(&Zone<'_>),
+        visit: &mut dyn FnMut(&Zone<'_>),
     ) {
-        let (root, test) = (self.layout.zone_root, OverlapTest::new(region));
-        solids_overlapping(self.slots(), root, &test, None, mask, |zone| {
-            visit(&zone.zone(cells(self.slots())))
+        if let Some(chunks) = &self.chunks {
+            return chunks.overlapping((from, region), |chunk| {
+                chunk.level().inspect(|it| it.zones_overlapping((from, region), mask, visit));
+            });
+        }
+        let (slots, vantage) = (self.slots(), self.vantage(from));
+        let test = OverlapTest::new(&vantage.place(region));
+        solids_overlapping(slots, self.layout.zone_root, &test, None, mask, |record| {
+            let Collider { convex, surface, .. } = self.solid_collider(slots, record, vantage);
+            let (convex, effect) = (convex.seen_from(vantage), record.effect());
+            visit(&Zone { convex, effect, piece: surface.piece })
         });
     }
 
@@ -109,19 +152,21 @@ impl Level<'_> {
     pub(crate) fn along<const N: usize>(
         &self,
         cache: &mut LevelCache,
-        (region, dip): (&Region<N>, impl FnOnce() -> DipTest<N>),
+        (from, region): (Position, &Region<N>),
+        dip: impl Fn(Vantage) -> DipTest<N>,
         mask: u32,
         mut visit: impl FnMut(&Collider<'_>) -> f32,
     ) {
-        let has_triangles = self.layout.packet_root != Link::NOTHING || self.source.is_some();
-        let dip = has_triangles.then(dip);
         if region.is_short() {
-            let parents = cache.parents(self, region);
-            self.search(parents, (region, dip.as_ref()), mask, |collider| _ = visit(collider));
+            self.search(Some(cache), (from, region), Some(dip), mask, |it| _ = visit(it));
         } else {
-            let cull = CullTest::new(region);
-            let keep = |packet: &Packet| packet.in_the_way(&cull, dip.as_ref());
-            self.cast(region, mask, keep, |collider, _| visit(collider));
+            let mut tests = PerFrame::NONE;
+            let keep = |packet: &Packet, vantage: Vantage| {
+                let (cull, dip) =
+                    tests.get(vantage, || (CullTest::new(&vantage.place(region)), dip(vantage)));
+                packet.in_the_way(cull, Some(dip))
+            };
+            self.cast((from, region), mask, keep, |collider, _| visit(collider));
         }
     }
 
@@ -131,32 +176,46 @@ impl Level<'_> {
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn swept<const N: usize>(
         &self,
-        region: &Region<N>,
+        (from, region): (Position, &Region<N>),
         mask: u32,
         mut visit: impl FnMut(&Collider<'_>, f32) -> f32,
     ) {
         if region.is_short() {
-            return self.overlapping(region, mask, |collider| _ = visit(collider, 0.0));
+            return self.overlapping((from, region), mask, |collider| _ = visit(collider, 0.0));
         }
-        let mut cull = None;
-        let near = |packet: &Packet| packet.near(cull.get_or_insert_with(|| CullTest::new(region)));
-        self.cast(region, mask, near, visit);
+        let mut cull = PerFrame::NONE;
+        let near = |packet: &Packet, vantage: Vantage| {
+            packet.near(cull.get(vantage, || CullTest::new(&vantage.place(region))))
+        };
+        self.cast((from, region), mask, near, visit);
     }
 
     /// As [`Self::swept`], nearer colliders first, and of the triangles only those that `keep` does.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn cast<const N: usize>(
         &self,
-        region: &Region<N>,
+        (from, region): (Position, &Region<N>),
         mask: u32,
-        mut keep: impl FnMut(&Packet) -> Mask,
-        mut visit: impl FnMut(&Collider<'_>, f32) -> f32,
+        keep: impl FnMut(&Packet, Vantage) -> Mask,
+        visit: impl FnMut(&Collider<'_>, f32) -> f32,
     ) {
-        let (slots, layout) = (self.slots(), &self.layout);
-        let (test, mut limit) = (SlabTest::new(region), 1.0);
+        self.cast_until((from, region), (mask, 1.0), keep, visit);
+    }
+
+    /// `limit` is the fraction of interest. Returns what that has become.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    fn cast_until<const N: usize>(
+        &self,
+        (from, around): (Position, &Region<N>),
+        (mask, mut limit): (u32, f32),
+        mut keep: impl FnMut(&Packet, Vantage) -> Mask,
+        mut visit: impl FnMut(&Collider<'_>, f32) -> f32,
+    ) -> f32 {
+        let (slots, layout, vantage) = (self.slots(), &self.layout, self.vantage(from));
+        let test = SlabTest::new(&vantage.place(around));
         for plane in layout.planes(cells(slots)) {
             if plane.surface.layers & mask != 0 {
-                limit = visit(&plane.collider(), 0.0);
+                limit = visit(&self.plane_collider(plane, from), 0.0);
             }
         }
         if layout.solid_root != Link::NOTHING {
@@ -175,44 +234,80 @@ impl Level<'_> {
                         enter = fractions.to_array()[0];
                     }
                     if solid.surface.layers & mask != 0 {
-                        *limit = visit(&solid.collider(cells(slots)), enter);
+                        *limit = visit(&self.solid_collider(slots, solid, vantage), enter);
                     }
                 },
             );
         }
         bvh::along(slots, layout.packet_root, &test, &mut limit, |packet: &Packet, _, limit| {
-            let is_kept = keep(packet);
-            if is_kept.any() {
-                let (enter, is_entered) = test.enters(&packet.boxes().padded(), *limit);
-                for lane in (is_kept & is_entered).lanes() {
-                    let enter = enter.to_array()[lane];
-                    if enter <= *limit {
-                        self.with_triangle(slots, packet, lane, mask, |collider| {
-                            *limit = visit(collider, enter);
-                        });
-                    }
-                }
-            }
+            for_each_entered(
+                (packet, keep(packet, vantage)),
+                &test,
+                limit,
+                |lane, enter, limit| {
+                    self.with_triangle(slots, (packet, lane), vantage, mask, |collider| {
+                        *limit = visit(collider, enter);
+                    });
+                },
+            );
         });
-        if let Some(source) = self.source {
-            ask_along(source, *region, mask, limit, &mut keep, &mut visit);
+        if self.has_extras {
+            limit = self.cast_at_extras((from, *around), (mask, limit), &mut keep, &mut visit);
         }
+        limit
+    }
+
+    /// [`Self::cast_until`] for height fields, the host's triangles and chunks.
+    #[inline(never)]
+    fn cast_at_extras<const N: usize>(
+        &self,
+        (from, around): (Position, Region<N>),
+        (mask, mut limit): (u32, f32),
+        keep: Keep<'_>,
+        visit: &mut dyn FnMut(&Collider<'_>, f32) -> f32,
+    ) -> f32 {
+        if let Some(chunks) = &self.chunks {
+            chunks.along((from, &around), &mut limit, |chunk, limit| match chunk.level() {
+                Some(level) => {
+                    *limit =
+                        level.cast_until((from, &around), (mask, *limit), &mut *keep, &mut *visit)
+                }
+                None if mask != 0 => *limit = visit(&chunk.stand_in(from), 0.0),
+                None => {}
+            });
+        }
+        let vantage = self.vantage(from);
+        let region = vantage.place(&around);
+        self.fields_along((vantage, &region), (mask, &mut limit), keep, visit);
+        if let Some(source) = self.source {
+            source::along(source, (vantage, &region), (mask, &mut limit), keep, visit);
+        }
+        limit
     }
 
     /// Whether one box in the layers of `mask` stands across all the `lines`, each given by its ends.
     pub(crate) fn has_box_across(&self, lines: &[[Position; 2]; 4], mask: u32) -> bool {
         let ([origin, end], mut is_found) = (lines[0], false);
-        let test = SlabTest::new(&Region::along(origin.to_vec3(), end - origin, 0.0));
+        let line = Region::along(Vec3::ZERO, end - origin, 0.0);
+        if let Some(chunks) = &self.chunks {
+            chunks.along((origin, &line), &mut 1.0, |chunk, limit| {
+                if chunk.level().is_some_and(|level| level.has_box_across(lines, mask)) {
+                    (is_found, *limit) = (true, -1.0);
+                }
+            });
+            return is_found;
+        }
+        let (slots, vantage) = (self.slots(), self.vantage(origin));
         let visit = |solid: &SolidRecord, _, limit: &mut f32| {
             if solid.surface.layers & mask != 0
-                && let Convex::Solid(solid) =
-                    solid.collider(cells(self.slots())).convex.seen_from(origin)
+                && let Convex::Solid(solid) = self.solid_collider(slots, solid, vantage).convex()
                 && lines.iter().all(|&[from, to]| solid.has_core_across(from - origin, to - origin))
             {
                 (is_found, *limit) = (true, -1.0);
             }
         };
-        bvh::along(self.slots(), self.layout.solid_root, &test, &mut 1.0, visit);
+        let test = SlabTest::new(&vantage.place(&line));
+        bvh::along(slots, self.layout.solid_root, &test, &mut 1.0, visit);
         is_found
     }
 
@@ -221,14 +316,53 @@ impl Level<'_> {
     pub(super) fn with_triangle(
         &self,
         slots: &[LevelSlot],
-        packet: &Packet,
-        lane: usize,
+        (packet, lane): (&Packet, usize),
+        vantage: Vantage,
         mask: u32,
         visit: impl FnOnce(&Collider<'_>),
     ) {
-        let (mesh, index) = self.layout.look_up(cells(slots), packet.tags[lane]);
+        let (mesh, triangle) = self.layout.look_up(cells(slots), packet.tags[lane]);
         if mesh.surface.layers & mask != 0 {
-            visit(&mesh.surface.collider(Convex::Triangle(packet.triangle(lane)), index));
+            let (convex, surface) =
+                (Convex::Triangle(packet.triangle(lane)), mesh.surface.of(self.first_piece));
+            visit(&Collider { convex, vantage, surface, triangle });
+        }
+    }
+}
+
+/// Tests that are made when they are first needed, and again for each chunk's frame.
+pub(super) struct PerFrame<T>(Option<(Vec3, Vec3, T)>);
+
+impl<T> PerFrame<T> {
+    pub(super) const NONE: Self = Self(None);
+
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub(super) fn get(
+        &mut self,
+        Vantage { nearest, rest }: Vantage,
+        make: impl FnOnce() -> T,
+    ) -> &T {
+        self.0.take_if(|(old_nearest, old_rest, _)| (*old_nearest, *old_rest) != (nearest, rest));
+        &self.0.get_or_insert_with(|| (nearest, rest, make())).2
+    }
+}
+
+/// Visits each of a packet's triangles that `is_kept`, and whose box a path enters by `limit`: its lane, and the
+/// fraction at which that is.
+#[cfg_attr(not(target_os = "none"), inline(always))]
+pub(super) fn for_each_entered(
+    (packet, is_kept): (&Packet, Mask),
+    test: &SlabTest,
+    limit: &mut f32,
+    mut visit: impl FnMut(usize, f32, &mut f32),
+) {
+    if is_kept.any() {
+        let (enter, is_entered) = test.enters(&packet.boxes().padded(), *limit);
+        for lane in (is_kept & is_entered).lanes() {
+            let enter = enter.to_array()[lane];
+            if enter <= *limit {
+                visit(lane, enter, limit);
+            }
         }
     }
 }
@@ -239,7 +373,7 @@ fn solids_overlapping(
     slots: &[LevelSlot],
     root: Link,
     test: &OverlapTest,
-    parents: Option<&mut Parents>,
+    parents: Option<&mut bvh::Parents>,
     mask: u32,
     mut visit: impl FnMut(&SolidRecord),
 ) {
@@ -266,67 +400,4 @@ fn solids_overlapping(
 #[inline(never)]
 pub(super) fn own_box(solid: &SolidRecord) -> Boxes {
     Boxes::new([solid.bounds(); 4])
-}
-
-/// Asks the host for its triangles in `bounds`. Each comes in every lane of a packet as well, so
-/// that it can be put to the tests that it would meet in the tree.
-fn host_triangles(
-    source: &dyn TriangleSource,
-    bounds: Aabb,
-    mask: u32,
-    mut visit: impl FnMut(&Packet, &Collider<'_>),
-) {
-    let visit = &mut |collider: &Collider<'_>| {
-        if let Convex::Triangle(triangle) = &collider.convex {
-            visit(&Packet::new([triangle.corners(); 4], [0; 4]), collider);
-        }
-    };
-    source.triangles(&bounds, &mut TriangleSink { bounds, mask, visit });
-}
-
-/// [`Level::overlapping`] for the host's triangles. It takes a copy of the region, so that the
-/// caller's can stay in registers.
-#[inline(never)]
-pub(super) fn ask<const N: usize>(
-    source: &dyn TriangleSource,
-    (region, dip): (Region<N>, Option<&DipTest<N>>),
-    mask: u32,
-    visit: &mut dyn FnMut(&Collider<'_>),
-) {
-    let (test, cull) = (OverlapTest::new(&region), CullTest::new(&region));
-    host_triangles(source, region.bounds(), mask, |packet, collider| {
-        if (packet.in_the_way(&cull, dip) & test.reaches(&packet.boxes())).any() {
-            visit(collider);
-        }
-    });
-}
-
-/// [`Level::cast`] for the host's triangles.
-#[inline(never)]
-fn ask_along<const N: usize>(
-    source: &dyn TriangleSource,
-    region: Region<N>,
-    mask: u32,
-    mut limit: f32,
-    keep: &mut dyn FnMut(&Packet) -> Mask,
-    visit: &mut dyn FnMut(&Collider<'_>, f32) -> f32,
-) {
-    let (origin, path, reach) = (region.origin, region.path, region.reach());
-    let test = SlabTest::new(&region);
-    let strides = clamp(ceil(path.length() / SOURCE_STRIDE), 1.0, MAX_SOURCE_STRIDES);
-    let fraction = |stride: u32| stride as f32 / strides;
-    for stride in 0..strides as u32 {
-        if fraction(stride) > limit {
-            return;
-        }
-        let [from, to] = [stride, stride + 1].map(|end| origin + path * fraction(end));
-        let line = Aabb::between(from, to).grown(SOURCE_PADDING);
-        let bounds = Aabb::new(line.min - reach, line.max + reach);
-        host_triangles(source, bounds, mask, |packet, collider| {
-            let (enter, is_entered) = test.enters(&packet.boxes().padded(), limit);
-            if is_entered.any() && keep(packet).any() {
-                limit = visit(collider, enter.to_array()[0]);
-            }
-        });
-    }
 }

@@ -2,8 +2,8 @@
 
 use super::manifold::Feature;
 use super::proximity::seam_width;
-use super::{Aabb, Proximity};
-use crate::math::{Lanes, Position, Vec3, Vec3A, Vec3x4, max, sqrt};
+use super::{Aabb, Proximity, Vantage};
+use crate::math::{Lanes, Vec3, Vec3A, Vec3x4, max, sqrt};
 
 /// A triangle narrower than this, in metres, collides by its edges alone. Rounding of its corners
 /// can tilt its face far from the surface that it belongs to, and no shape fits between its edges.
@@ -24,7 +24,7 @@ pub(crate) struct Triangle {
 /// A ray, with two axes across it.
 #[derive(Clone, Copy)]
 pub(super) struct RayFrame {
-    /// The start is the sum of these, as [`Position::split`] gives them.
+    /// The start is the sum of these, as in a [`Vantage`].
     origin: [Vec3x4; 2],
     across: [Vec3x4; 2],
     /// The path over its squared length, so that a dot product gives a fraction.
@@ -33,8 +33,8 @@ pub(super) struct RayFrame {
 
 impl RayFrame {
     #[inline]
-    pub(super) fn new(origin: Position, path: Vec3, length: f32) -> Self {
-        let ((nearest, rest), direction) = (origin.split(), path / length);
+    pub(super) fn new(Vantage { nearest, rest }: Vantage, path: Vec3, length: f32) -> Self {
+        let direction = path / length;
         let (first, second) = direction.perpendiculars();
         Self {
             origin: [Vec3x4::splat(nearest), Vec3x4::splat(rest)],
@@ -60,7 +60,12 @@ impl Triangle {
     /// `None` if the corners lie on one line.
     #[inline]
     pub(super) fn new(corners: [Vec3; 3]) -> Option<Self> {
-        let [a, b, c] = Self::ordered(corners);
+        Self::with_area(Self::ordered(corners))
+    }
+
+    /// As [`Self::new`], from corners that [`Self::ordered`] gave.
+    #[inline]
+    pub(super) fn with_area([a, b, c]: [Vec3; 3]) -> Option<Self> {
         area_vector(a, b, c).0.has_direction().then(|| Self::of_ordered(a, b, c))
     }
 

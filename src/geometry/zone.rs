@@ -1,6 +1,6 @@
 //! Volumes of the level that bodies pass through.
 
-use super::Solid;
+use super::Convex;
 use crate::InvalidValue;
 use crate::dynamics::{DAMPING, MAX_SPEED};
 use crate::math::{Digest, Vec3};
@@ -39,7 +39,8 @@ impl ZoneEffect {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Zone<'a> {
-    pub(crate) solid: Solid<'a>,
+    /// About the position that the search was made from.
+    pub(crate) convex: Convex<'a>,
     pub(crate) effect: ZoneEffect,
     pub(crate) piece: u32,
 }

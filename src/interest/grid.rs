@@ -92,11 +92,10 @@ impl Resident {
         self.range >= 0.0
     }
 
-    /// False only if its entity is out of range of `eye`. It saves a look at the entity.
-    pub(super) fn may_be_seen_from(&self, eye: Vec3) -> bool {
-        /// More than the rounding of any two places, in metres.
-        const ROUNDING: f32 = 0.5;
-        let reach = 1.001 * self.range + ROUNDING;
+    /// False only if its entity is out of range of `eye`. It saves a look at the entity. `rounding` is more
+    /// than that of the eye and of a place near it, in metres.
+    pub(super) fn may_be_seen_from(&self, eye: Vec3, rounding: f32) -> bool {
+        let reach = 1.001 * self.range + rounding;
         (self.centre - eye).length_squared() <= reach * reach && self.is_filed()
     }
 }

@@ -177,8 +177,9 @@ impl<'s> Scan<'s> {
         }
         let (cell, eye) =
             (grid.cell_at(observer.course.position), observer.course.position.to_vec3());
+        let rounding = 0.5 + 2.0 * f32::EPSILON * eye.length();
         grid.for_each_around(cell, |resident| {
-            if resident.may_be_seen_from(eye) && Some(resident.id()) != observer.entity {
+            if resident.may_be_seen_from(eye, rounding) && Some(resident.id()) != observer.entity {
                 add((resident.id(), resident.slot));
             }
         });

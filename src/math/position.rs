@@ -10,11 +10,12 @@ use super::Vec3;
 use super::lanes::NEGLIGIBLE;
 use crate::InvalidValue;
 
-/// No coordinate that the crate accepts is larger, in metres. A level's geometry is in `f32`, which
-/// has steps of 6 cm here.
+/// No coordinate of a position is larger, in metres. That reaches past the Moon, in steps of 60 nm.
+const MAX_POSITION: f64 = 4e8;
+/// Nor is one of a point in `f32`, such as a level's vertex, which has steps of 6 cm here.
 pub(crate) const MAX_COORDINATE: f32 = 1e6;
 
-/// A place in the world, in metres.
+/// A place in the world, in metres, up to 400,000 km from the origin on each axis.
 ///
 /// It is in `f64`, so that a slow body far from the origin moves as it would near it. Everything
 /// else is in `f32`: two positions subtract to a [`Vec3`], and a `Vec3` can be added to one. An
@@ -84,6 +85,12 @@ impl Position {
         self.is_within(f64::MAX)
     }
 
+    /// This place in coordinates that start at `origin`.
+    #[inline]
+    pub(crate) fn measured_from(self, origin: Self) -> Self {
+        self.zip(origin, f64::sub)
+    }
+
     /// The nearest point in `f32`, and the offset from there to this position. Subtracting one and
     /// then the other from a nearby `f32` point loses no more than subtracting in `f64` would.
     #[inline]
@@ -101,16 +108,14 @@ impl Position {
     /// The nearest position that has valid coordinates.
     #[inline]
     pub(crate) fn limited(self) -> Self {
-        let limit = f64::from(MAX_COORDINATE);
-        self.map(|value| if value > -limit { value } else { -limit })
-            .map(|value| if value < limit { value } else { limit })
+        self.map(|value| if value > -MAX_POSITION { value } else { -MAX_POSITION })
+            .map(|value| if value < MAX_POSITION { value } else { MAX_POSITION })
     }
 
     /// Fails unless the coordinates are valid, for an argument called `name`.
     #[inline]
     pub(crate) fn check(self, name: &'static str) -> Result<(), InvalidValue> {
-        let is_valid = self.is_within(MAX_COORDINATE.into());
-        InvalidValue::require(is_valid, name, "finite and within 1e6 m")
+        InvalidValue::require(self.is_within(MAX_POSITION), name, "finite and within 4e8 m")
     }
 
     /// This position, once it has passed [`Self::check`].
@@ -119,16 +124,20 @@ impl Position {
         self.check(name).map(|()| self)
     }
 
-    /// The nearest point of a grid that has `steps` to a metre, in those steps.
+    /// The nearest point of a grid that has up to 1,024 `steps` to a metre: its *sector*, which is a cube of 2³² steps,
+    /// and the steps from the middle of that. All within 2,000 km of the origin is in sector zero.
     #[inline]
-    pub(crate) fn to_grid(self, steps: f32) -> [i32; 3] {
-        self.to_array().map(|metres| libm::round(metres * f64::from(steps)) as i32)
+    pub(crate) fn to_grid(self, steps: f32) -> ([i8; 3], [i32; 3]) {
+        let whole = self.to_array().map(|metres| libm::round(metres * f64::from(steps)) as i64);
+        let sector = |steps: i64| (steps.wrapping_sub((steps as i32).into()) >> 32) as i8;
+        (whole.map(sector), whole.map(|steps| steps as i32))
     }
 
     /// The inverse of [`Self::to_grid`].
     #[inline]
-    pub(crate) fn from_grid(point: [i32; 3], steps: f32) -> Self {
-        point.map(|count| f64::from(count) / f64::from(steps)).into()
+    pub(crate) fn from_grid((sector, point): ([i8; 3], [i32; 3]), steps: f32) -> Self {
+        let whole = |axis: usize| (i64::from(sector[axis]) << 32) + i64::from(point[axis]);
+        Self::from([0, 1, 2].map(|axis| whole(axis) as f64 / f64::from(steps))).limited()
     }
 
     /// For ordering positions by value, where any total order will do.

@@ -21,6 +21,7 @@ const STEPS: f32 = 1024.0;
 // The bits of an entry's flags.
 const IS_TELEPORTED: u8 = 1 << 0;
 const HAS_STATE: u8 = 1 << 1;
+const HAS_SECTOR: u8 = 1 << 2;
 
 /// A position and then a rotation, in steps. All sums of them wrap.
 type Point = [i32; 7];
@@ -30,6 +31,8 @@ type Point = [i32; 7];
 pub(super) struct Trace {
     point: Point,
     stride: Point,
+    /// The [sector](Position::to_grid) that the point is in.
+    sector: [i8; 3],
     /// It has had an entry since the last keyframe.
     is_known: bool,
     teleports: u8,
@@ -40,12 +43,13 @@ pub(super) struct Entry<'b> {
     pub(super) id: BodyId,
     is_teleported: bool,
     error: Point,
+    sector: Option<[i8; 3]>,
     pub(super) state: Option<Reader<'b>>,
 }
 
 impl Trace {
     pub(super) const NEW: Self =
-        Self { point: [0; 7], stride: [0; 7], is_known: false, teleports: 0 };
+        Self { point: [0; 7], stride: [0; 7], sector: [0; 3], is_known: false, teleports: 0 };
 
     pub(super) fn restart(&mut self) {
         *self = Self { teleports: self.teleports, ..Self::NEW };
@@ -60,13 +64,14 @@ impl Trace {
         let is_continuous = self.is_known && !entry.is_teleported;
         self.point = plus(self.point, entry.error);
         self.stride = if is_continuous { plus(self.stride, entry.error) } else { [0; 7] };
+        self.sector = entry.sector.unwrap_or(self.sector);
         self.teleports = self.teleports.wrapping_add(entry.is_teleported.into());
         self.is_known = true;
     }
 
     pub(super) fn shown(&self) -> Option<Shown> {
         let [x, y, z, rotation @ ..] = self.point;
-        let position = Position::from_grid([x, y, z], STEPS).limited();
+        let position = Position::from_grid((self.sector, [x, y, z]), STEPS);
         let rotation = rotation.map(|steps| steps as f32 / STEPS);
         let pose =
             WorldPose::new(position, Quat::from(rotation).try_normalize().unwrap_or_default());
@@ -89,41 +94,44 @@ impl Trace {
     pub(super) fn write_copy(&mut self, id: BodyId, source: &Self, out: &mut Writer<'_>) {
         self.coast();
         let error = from_fn(|at| source.point[at].wrapping_sub(self.point[at]));
-        self.write_error((id, error, source.teleports), None, &mut IdRun::default(), out);
+        self.write_error((id, (source.sector, error), source.teleports), None, &mut IdRun::default(), out);
     }
 
     fn write_error(
         &mut self,
-        (id, error, teleports): (BodyId, Point, u8),
+        (id, (sector, error), teleports): (BodyId, ([i8; 3], Point), u8),
         state: Option<&[u8]>,
         ids: &mut IdRun,
         out: &mut Writer<'_>,
     ) {
         let is_teleported = self.teleports != teleports;
+        let sector = Some(sector).filter(|&sector| sector != self.sector);
         let flags = if is_teleported { IS_TELEPORTED } else { 0 }
-            | if state.is_some() { HAS_STATE } else { 0 };
+            | if state.is_some() { HAS_STATE } else { 0 }
+            | if sector.is_some() { HAS_SECTOR } else { 0 };
         if flags == 0 && error == [0; 7] {
             return;
         }
         ids.write(id, out);
         out.put(&(flags, error));
+        sector.inspect(|sector| out.put(sector));
         if let Some(state) = state {
             out.section(|out| out.bytes(state));
         }
-        self.correct(&Entry { id, is_teleported, error, state: None });
+        self.correct(&Entry { id, is_teleported, error, sector, state: None });
         self.teleports = teleports;
     }
 
-    /// The steps from here to `pose`, by whichever of its two quaternions is nearer.
-    fn error_to(&self, pose: &WorldPose) -> Point {
-        let [x, y, z] = pose.position.to_grid(STEPS);
+    /// The sector of `pose`, and the steps from here to there, by whichever of its two quaternions is nearer.
+    fn error_to(&self, pose: &WorldPose) -> ([i8; 3], Point) {
+        let (sector, [x, y, z]) = pose.position.to_grid(STEPS);
         let [i, j, k, w] = pose.rotation.to_array().map(|value| round(value * STEPS) as i32);
         let mut target = [x, y, z, i, j, k, w];
         let dot: i64 = (3..7).map(|at| i64::from(target[at]) * i64::from(self.point[at])).sum();
         if dot < 0 {
             target[3..].iter_mut().for_each(|steps| *steps = -*steps);
         }
-        from_fn(|at| target[at].wrapping_sub(self.point[at]))
+        (sector, from_fn(|at| target[at].wrapping_sub(self.point[at])))
     }
 }
 
@@ -161,9 +169,10 @@ pub(super) fn entries(
     core::iter::from_fn(move || {
         (!input.is_empty()).then(|| {
             let (id, (flags, error)): (_, (u8, _)) = (ids.read(&mut input)?, input.take()?);
-            input.require(flags & !(IS_TELEPORTED | HAS_STATE) == 0)?;
+            input.require(flags & !(IS_TELEPORTED | HAS_STATE | HAS_SECTOR) == 0)?;
+            let sector = (flags & HAS_SECTOR != 0).then(|| input.take()).transpose()?;
             let state = (flags & HAS_STATE != 0).then(|| input.section()).transpose()?;
-            Ok(Entry { id, is_teleported: flags & IS_TELEPORTED != 0, error, state })
+            Ok(Entry { id, is_teleported: flags & IS_TELEPORTED != 0, error, sector, state })
         })
     })
 }

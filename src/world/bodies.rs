@@ -60,7 +60,7 @@ pub struct World<'a> {
     pub(super) scratch: Scratch<'a>,
     /// For each slot, where in the level its body was last found.
     pub(super) level_caches: Storage<'a, LevelCache>,
-    /// The digest of the level that those are of.
+    /// The key of the level that those are of.
     pub(super) cached_level: Option<u64>,
     pub(super) log_len: LogLen,
     pub(super) backlog: Backlog<'a>,

@@ -9,7 +9,7 @@ const BOUNCE_THRESHOLD: Allowed = Allowed(0.0..=100.0, "from 0 to 100 m/s");
 /// In m/s² on each axis: a thousand times the Earth's.
 pub(super) const MAX_GRAVITY: f32 = 1e4;
 /// A body can overshoot the bounds by one move, and must still have valid coordinates.
-const MAX_BOUND: f32 = 9.9e5;
+const MAX_BOUND: f32 = 3.99e8;
 
 /// The settings of a [`World`](super::World), which checks them. They are saved with its state.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -54,7 +54,7 @@ impl WorldConfig {
         Self { up: up.const_flushed(), ..self }
     }
 
-    /// Sets the box that bodies stay in, within 990 km of the origin. One that leaves it is
+    /// Sets the box that bodies stay in, within 399,000 km of the origin. One that leaves it is
     /// reported once, and stops.
     #[must_use]
     pub const fn with_bounds(self, bounds: Aabb) -> Self {
@@ -124,7 +124,7 @@ impl WorldConfig {
         InvalidValue::require(
             min.is_within(MAX_BOUND) && max.is_within(MAX_BOUND) && (max - min).min_element() > 0.0,
             "bounds",
-            "a box with some volume, within 990 km of the origin",
+            "a box with some volume, within 399,000 km of the origin",
         )?;
         BOUNCE_THRESHOLD.check("bounce threshold", self.bounce_threshold)
     }

@@ -228,12 +228,12 @@ impl<'p> Posed<'p> {
     ) {
         let (mut near, mut colliders) = ([0_u64; MAX_PARTS.div_ceil(64)], 0);
         let most_colliders = self.parts.len() / PARTS_PER_COLLIDER;
-        let (center, reach) = ((origin + self.pose.position).to_vec3(), self.outer_radius + margin);
-        level.overlapping(&Region::along(center, path, reach), mask, |collider| {
+        let (center, reach) = (self.pose.position, self.outer_radius + margin);
+        level.overlapping((origin, &Region::along(center, path, reach)), mask, |collider| {
             if colliders > most_colliders {
                 return;
             }
-            let obstacle = collider.convex.seen_from(origin);
+            let obstacle = collider.convex();
             let whole = obstacle.proximity(self.pose.position, Vec3::ZERO);
             if whole.distance + min(whole.normal.dot(path), 0.0) <= reach * (1.0 + RELATIVE_MARGIN)
             {

@@ -49,6 +49,8 @@ impl Status {
     pub(super) const JAMMED: Self = Self(1 << 5);
     /// Its last move used up its impacts without being cut short, so bouncing did not settle it.
     pub(super) const SPENT: Self = Self(1 << 6);
+    /// It sits this step out, for want of a chunk. Between steps no body does.
+    pub(super) const WAITING: Self = Self(1 << 7);
 }
 
 /// What the host has asked of the next step, in the world frame. The step uses up all but the gravity.

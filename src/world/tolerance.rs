@@ -184,3 +184,7 @@ pub(super) const PLANET_MASS_RATIO: f32 = 100.0;
 pub(super) const CRUSH_FRACTION: f32 = 0.05;
 /// A mover presses on each point of a crushed body with at most this, in m/s², so the level holds.
 pub(super) const CRUSH_ACCELERATION: f32 = 100.0;
+
+/// A body waits when its move comes this near to a chunk that is not loaded, in metres. That is further than a
+/// controller feels for its ground, and than any but a violent hit deflects a body within a tick.
+pub(super) const WAITING_DISTANCE: f32 = 1.0;

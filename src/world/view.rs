@@ -275,7 +275,7 @@ impl<'w, 'a> BodyView<'w, 'a> {
         if let Some(feeler) = self.feeler {
             feeler.look_ahead(radius, (start, path), &mut visit);
         }
-        let region = Region::along(start.to_vec3(), path, radius);
+        let region = Region::along(Vec3::ZERO, path, radius);
         self.scope(Filter::solid_to(self.body())).for_each_surface(&region, start, visit);
     }
 

@@ -96,25 +96,6 @@ fn a_client_of_another_protocol_is_told_so_in_the_envelope_that_all_protocols_sh
 }
 
 #[test]
-fn a_level_that_changes_on_one_side_shows_in_the_stats_until_the_other_follows() {
-    let mut rig = Rig::new();
-    rig.join(round_trip(0), Kind::default(), on_floor(0.0, 0.0));
-    let wider = room(40.0);
-    for is_different in [true, false] {
-        for _ in 0..70 {
-            rig.run_server();
-            let player = &mut rig.players[0];
-            player.receive(rig.now);
-            let level = if player.client.is_joined() { &wider } else { &rig.level };
-            player.client.advance(player.time(rig.now), level, |tick| idle(0, tick)).unwrap();
-            player.transmit(rig.now);
-        }
-        assert_eq!(rig.stats().is_level_different, is_different);
-        rig.level = room(40.0);
-    }
-}
-
-#[test]
 fn questions_about_a_peer_or_body_that_is_gone_give_nothing() {
     let mut rig = Rig::new();
     let body = rig.join(round_trip(0), Kind::default(), on_floor(0.0, 0.0));

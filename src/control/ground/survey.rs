@@ -108,7 +108,7 @@ impl Stander<'_, '_, '_> {
         let travel = clamp(self.body.velocity().length() * self.dt, MARGIN[0], MARGIN[1]);
         let margin = max(self.build.ground_snap, travel);
         let foot = self.body.position() + self.foot;
-        let region = Region::along(foot.to_vec3(), self.foot * -2.0, self.radius + margin);
+        let region = Region::along(Vec3::ZERO, self.foot * -2.0, self.radius + margin);
 
         let mut survey = Survey { floor: None, edge: None, steep: heapless::Vec::new() };
         let down = if self.memory.is_grounded { -self.slope } else { -self.up };

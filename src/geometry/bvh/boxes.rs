@@ -23,9 +23,14 @@ impl Bounds {
     /// The box that stands for a collider in the tree, from the tightest box around it.
     #[inline]
     pub(in crate::geometry) fn padded(tight: &Aabb) -> Self {
-        let furthest = (-tight.min).max(tight.max).max_element();
-        let padding = Lanes::splat(PADDING + RELATIVE_PADDING * furthest);
+        let padding = Lanes::splat(Self::padding(tight));
         Self { min: tight.min.lanes() - padding, max: tight.max.lanes() + padding }
+    }
+
+    /// What that adds on each side, in metres.
+    #[inline]
+    pub(in crate::geometry) fn padding(tight: &Aabb) -> f32 {
+        PADDING + RELATIVE_PADDING * (-tight.min).max(tight.max).max_element()
     }
 
     #[cfg_attr(not(target_os = "none"), inline(always))]
@@ -54,6 +59,17 @@ impl Boxes {
             Vec3x4 { x, y, z }
         };
         Self([corner(bounds.map(|it| it.min)), corner(bounds.map(|it| it.max))])
+    }
+
+    /// [`Bounds::padded`] of the box around all four, which holds each of [`Self::padded`].
+    #[inline]
+    pub(in crate::geometry) fn padded_union(&self) -> Bounds {
+        let [[a, b, c, d], [e, f, g, h]] =
+            self.0.map(|it| Lanes::transpose([it.x, it.y, it.z, it.z]));
+        let (min, max) = (a.min(b).min(c.min(d)), e.max(f).max(g.max(h)));
+        let padding =
+            Lanes::splat(PADDING) + Lanes::splat(RELATIVE_PADDING) * greatest((-min).max(max));
+        Bounds { min: min - padding, max: max + padding }
     }
 
     /// As [`Bounds::padded`], to the bit.

@@ -40,7 +40,7 @@ impl Leaves {
 /// The nodes of a level's trees.
 pub(in crate::geometry) struct Nodes<'a> {
     /// As many as [`Leaves::most_nodes`] asks for, for every tree.
-    table: &'a mut [Node],
+    pub(super) table: &'a mut [Node],
     first_slot: usize,
     used: usize,
 }
@@ -53,6 +53,12 @@ impl<'a> Nodes<'a> {
     /// The slot after the last node in use.
     pub(in crate::geometry) const fn end(&self) -> usize {
         self.first_slot + self.used
+    }
+
+    /// Takes the next node, and returns the link to it and its place in the table.
+    pub(super) const fn reserve(&mut self) -> (Link, usize) {
+        self.used += 1;
+        (Link::to_node(self.end() - 1), self.used - 1)
     }
 
     /// Puts `items` in the order of their leaves, which will start at the cell `first_leaf`, and
@@ -106,8 +112,7 @@ impl Tree<'_, '_> {
             let _ = groups.insert(index + 1, Group::new(self.items, middle, end));
         }
 
-        let (link, index) = (Link::to_node(self.nodes.end()), self.nodes.used);
-        self.nodes.used += 1;
+        let (link, index) = self.nodes.reserve();
         let (mut bounds, mut children) = ([Bounds::NOTHING; 4], [Link::NOTHING; 4]);
         for (lane, group) in groups.iter().enumerate() {
             bounds[lane] = group.bounds;

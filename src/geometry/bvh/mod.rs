@@ -8,6 +8,7 @@ mod boxes;
 mod build;
 mod item;
 mod parents;
+mod shape;
 mod split;
 mod traverse;
 
@@ -15,6 +16,7 @@ pub(super) use boxes::{Bounds, Boxes, OverlapTest, SlabTest};
 pub(super) use build::{Leaves, Nodes};
 pub(super) use item::Item;
 pub(super) use parents::Parents;
+pub(super) use shape::write_shape;
 pub(super) use traverse::{along, overlapping};
 
 use bytemuck::{Pod, Zeroable};
@@ -67,7 +69,7 @@ impl Node {
 pub(super) struct Link(u32);
 
 impl Link {
-    /// The largest level has fewer than 2²⁸ cells, so this is neither a node nor a leaf.
+    /// The largest level has fewer than 2³⁰ cells, so this is neither a node nor a leaf.
     pub(super) const NOTHING: Self = Self::to_leaf(1 << 30);
     const LEAF: u32 = 1 << 31;
 

@@ -31,6 +31,8 @@ pub(super) struct Confirmed<'a, G: Game> {
     pub(super) settings: Settings,
     pub(super) audit: Audit<'a>,
     pub(super) has_begun: bool,
+    /// The digest of the level that the frames are in.
+    pub(super) level: Option<u64>,
     /// The offset of a frame that made no sense. The world is then empty until the frames restart.
     pub(super) broken_at: Option<u32>,
     /// How much of the stream of frames the server may take to have been applied.
@@ -49,6 +51,8 @@ enum Fault {
     Error(ClientError),
     /// The rules have spawned or despawned other bodies than on the server. The audit has reported that.
     Census,
+    /// The client has another level.
+    Level,
 }
 
 impl From<PacketError> for Fault {
@@ -83,6 +87,7 @@ impl<'a, G: Game> Confirmed<'a, G> {
             settings,
             audit,
             has_begun: false,
+            level: None,
             broken_at: None,
             acknowledged: 0,
             backlog: None,
@@ -135,12 +140,18 @@ impl<'a, G: Game> Confirmed<'a, G> {
     /// Applies the frame that starts at `offset`.
     fn apply(&mut self, frame: Frame<'_>, offset: u32, others: &mut Followers<'_, 'a, G>) {
         let stepped = match frame.span {
-            Span::Restart(tick) => self.restart(tick, frame.steps, others).map_err(Fault::from),
+            Span::Restart { tick, level } => {
+                self.level = Some(level);
+                let restarted = self.restart(tick, frame.steps, others).map_err(Fault::from);
+                restarted.and_then(|()| self.check_level(others.level))
+            }
             Span::Steps { ticks, has_census } => {
                 let end = self.tick() + ticks;
                 let stepped = match (self.has_begun, self.broken_at) {
                     (false, None) => Err(PacketError::Malformed("frame").into()),
-                    (true, None) => self.step((ticks, has_census), frame.steps, others),
+                    (true, None) => self
+                        .check_level(others.level)
+                        .and_then(|()| self.step((ticks, has_census), frame.steps, others)),
                     (_, Some(_)) => Ok(()),
                 };
                 self.simulation.world.set_tick(end);
@@ -155,6 +166,10 @@ impl<'a, G: Game> Confirmed<'a, G> {
             self.note_outcome(taken, offset, others);
             self.extend_tracks(others.roster, |_| true);
         }
+    }
+
+    fn check_level(&self, level: &Level<'_>) -> Result<(), Fault> {
+        if self.level == Some(level.digest()) { Ok(()) } else { Err(Fault::Level) }
     }
 
     /// After a fault in the frame at `offset`, the world is empty until the frames restart.

@@ -28,8 +28,6 @@ pub(super) struct Connection {
     pub(super) foreign_session: Option<u16>,
     /// Set once either side has begun to end the connection.
     pub(super) parting: Option<Parting>,
-    /// The digest of the level that was last given.
-    pub(super) level: Option<u64>,
     /// The updates that have come, and those that came in order and so were applied.
     pub(super) updates: Receipts,
     pub(super) applied: Receipts,
@@ -51,7 +49,6 @@ impl Connection {
             first_hello: None,
             foreign_session: None,
             parting: None,
-            level: None,
             updates: Receipts::NEW,
             applied: Receipts::NEW,
             updated_at: Duration::ZERO,

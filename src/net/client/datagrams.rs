@@ -123,9 +123,6 @@ impl<G: Game> Client<'_, G> {
         pace.clock.set_loss(connection.uplink_loss);
         pace.timeline.observe(pace.now, tick);
         pace.newest_snapshot = Some(tick);
-        if let Some((theirs, ours)) = header.level.zip(connection.level) {
-            self.stats.is_level_different = theirs != ours as u32;
-        }
         self.inbox[0].forecast = (tick, heapless::Vec::from_slice(forecast).unwrap_or_default());
 
         let dt = self.world().config().dt();
@@ -159,7 +156,7 @@ impl<G: Game> Client<'_, G> {
             })
         } else {
             // Before the first advance the level is unknown, and a stamp would mislead the clock.
-            let level = connection.level?;
+            let level = self.levels.given?;
             let idle = connection.last_sent.map(|then| self.pace.now.saturating_sub(then));
             let is_due = self.commands.has_unsent() || idle.is_none_or(|it| it >= IDLE_INTERVAL);
             if !is_due || connection.parting.is_some_and(|parting| parting.is_done()) {
@@ -200,6 +197,7 @@ impl<G: Game> Client<'_, G> {
         let (now, clock) = (self.pace.now, &self.pace.clock);
         let landing = clock.schedule().map_or(self.tick(), |schedule| schedule.landing);
         let moves = self.commands.take_moves(now, landing, out.room() - REPORT_OVERHEAD);
+        let lacks_level = self.awaited_level().is_some();
         let (connection, mailbox) = (&mut self.connection, &mut self.inbox[0].mailbox);
         let updates = Acknowledgement {
             newest,
@@ -212,7 +210,9 @@ impl<G: Game> Client<'_, G> {
             frames_received: self.confirmed.acknowledged,
             messages_received: mailbox.incoming.acknowledgement(),
             updates,
-            broken_at: self.confirmed.broken_at,
+            // A restart would be of no use yet.
+            broken_at: self.confirmed.broken_at.filter(|_| !lacks_level),
+            lacks_level,
             suspects: self.confirmed.audit.next_suspects(),
             moves,
         };

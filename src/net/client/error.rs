@@ -39,6 +39,20 @@ pub enum ClientError {
         /// How far it can predict. The round trip, the gap between snapshots and the lead must fit.
         limit: Duration,
     },
+    /// For 2 s the client has been given a level that is not the server's, nor empty, nor the last that they shared.
+    /// It stays connected, and [waits](super::Client::awaited_level). Each wrong level is reported once.
+    #[non_exhaustive]
+    WrongLevel {
+        /// The digest of the server's.
+        expected: u64,
+    },
+    /// A predicted body has come near a chunk that is not loaded, and
+    /// [waits](crate::world::World::awaited_chunks) for it. Until then it moves only as the server corrects it.
+    #[non_exhaustive]
+    MissingChunk {
+        /// Its place in the manifest.
+        index: usize,
+    },
 }
 
 impl fmt::Display for ClientError {
@@ -56,6 +70,12 @@ impl fmt::Display for ClientError {
                     f,
                     "the round trip is too long for the {limit} ms that the client can predict"
                 )
+            }
+            Self::WrongLevel { expected } => {
+                write!(f, "the level is not the server's, whose digest is {expected:016x}")
+            }
+            Self::MissingChunk { index } => {
+                write!(f, "prediction needs chunk {index} of the level, which is not loaded")
             }
             Self::BadBody(cause) => write!(f, "a body from the server cannot be built: {cause}"),
         }

@@ -54,9 +54,13 @@ impl Mark {
         covered: &Footprint,
         origin: Position,
     ) -> Self {
-        let centre = body.position().to_vec3();
+        let centre = body.position();
+        // The boxes' corners are rounded, which counts far from the origin.
+        let rounding = centre.to_vec3().abs() * f32::EPSILON;
         let [moved, searched] = [covered.moved, covered.searched].map(|bounds| {
-            bounds.map_or(Vec3::ZERO, |it| (it.max - centre).max(centre - it.min).max(Vec3::ZERO))
+            let reach =
+                |it: Aabb| (Position::from(it.max) - centre).max(centre - Position::from(it.min));
+            bounds.map_or(Vec3::ZERO, |it| (reach(it) + rounding).max(Vec3::ZERO))
         });
         let in_reach = moved + Vec3::splat(body.bounding_radius() + reach);
         let has_sensed = covered.has_sensed || (searched - in_reach).max_element() > 0.0;

@@ -239,6 +239,7 @@ impl<'a, G: Game> Client<'a, G> {
             commands: Commands::NEW,
             inbox,
             connection: Connection::new(config.timeout, config.max_datagram),
+            levels: Default::default(),
             pace: Pace::new(config)?,
             has_rewound: false,
             fault: None,

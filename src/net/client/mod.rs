@@ -11,6 +11,7 @@ mod drawing;
 mod error;
 mod events;
 mod forecast;
+mod levels;
 mod marks;
 mod members;
 mod memory;
@@ -37,6 +38,7 @@ pub use stats::ClientStats;
 use self::confirmed::{Confirmed, Followers};
 use self::connection::Connection;
 use self::events::EventLog;
+use self::levels::Levels;
 use self::memory::Inbox;
 use self::overrun::Overrun;
 use self::pace::Pace;
@@ -91,6 +93,7 @@ pub struct Client<'a, G: Game> {
     /// Exactly one.
     inbox: Storage<'a, Inbox>,
     connection: Connection,
+    levels: Levels,
     pace: Pace,
     /// Moves have been withdrawn since the last advance.
     has_rewound: bool,
@@ -115,29 +118,30 @@ impl<'a, G: Game> Client<'a, G> {
     ///
     /// # Errors
     /// If an input is too long; its tick is then not run. Or if something from the server does not
-    /// fit this game or this client's memory, or the round trip is too long; the rest of the call
-    /// is then done.
+    /// fit this game or this client's memory, the round trip is too long, or the level is the wrong
+    /// one or lacks a chunk; the rest of the call is then done.
     pub fn advance(
         &mut self,
         now: Duration,
         level: &Level<'_>,
         mut input: impl FnMut(Tick) -> G::Input,
     ) -> Result<u32, ClientError> {
-        self.connection.level = Some(level.digest());
-        let due = self.ticks_due(now);
+        self.levels.given = Some(level.digest());
+        let (due, mut taken) = (self.ticks_due(now), 0);
         self.catch_up(level);
-        for _ in 0..due {
-            let Some(tick) = self.next_input() else { break };
+        while let Some(tick) = self.next_input().filter(|_| taken < due) {
             let input = input(tick);
             check_input(&input)?;
             self.act(level, tick, input);
+            taken += 1;
         }
-        self.take_fault().map_or(Ok(due), Err)
+        self.take_fault(level).map_or(Ok(taken), Err)
     }
 
     /// How many inputs [`advance`](Self::advance) would take at `now`. A host with its own fixed
     /// loop calls [`step`](Self::step) this many times, which is nearly always once a tick.
-    /// Before the first step it is one, since the client cannot join until it has seen its level.
+    /// It is one before the first step and while a [level is awaited](Self::awaited_level), since only a step
+    /// shows the client its level.
     pub fn ticks_due(&mut self, now: Duration) -> u32 {
         let update = self.pace.update(now);
         self.connection.wait_until(self.pace.now, &self.inbox[0].mailbox);
@@ -147,14 +151,15 @@ impl<'a, G: Game> Client<'a, G> {
             self.has_rewound = true;
         }
         let Some(((schedule, _), next)) = update.zip(self.next_input()) else {
-            return self.connection.level.is_none().into();
+            let is_waiting = self.awaited_level().is_some() && self.connection.parting.is_none();
+            return (self.levels.given.is_none() || is_waiting).into();
         };
         let room = self.last_possible_input().map_or(0, |last| (last + 1).since(next));
         schedule.target.since(next).min(room).max(0) as u32
     }
 
     /// As [`advance`](Self::advance), but takes one `input` whether or not it is due. Returns false
-    /// if it could not: while not connected, or while prediction waits for a snapshot.
+    /// if it could not: while not connected, or while prediction waits for a snapshot or a level.
     ///
     /// # Errors
     /// As for [`advance`](Self::advance).
@@ -165,16 +170,16 @@ impl<'a, G: Game> Client<'a, G> {
         input: G::Input,
     ) -> Result<bool, ClientError> {
         check_input(&input).inspect_err(|_| self.events.begin())?;
-        self.connection.level = Some(level.digest());
+        self.levels.given = Some(level.digest());
         self.ticks_due(now);
         self.catch_up(level);
         let tick = self.next_input().inspect(|&tick| self.act(level, tick, input));
-        self.take_fault().map_or(Ok(tick.is_some()), Err)
+        self.take_fault(level).map_or(Ok(tick.is_some()), Err)
     }
 
     /// One thing that has gone wrong. A shortage that has to wait its turn is given by a later call.
-    fn take_fault(&mut self) -> Option<ClientError> {
-        self.fault.take().or_else(|| {
+    fn take_fault(&mut self, level: &Level<'_>) -> Option<ClientError> {
+        self.fault.take().or_else(|| self.level_fault(level)).or_else(|| {
             if self.parts_needed > self.parts_reported {
                 self.parts_reported = self.parts_needed;
                 let capacity = self.world().part_capacity();
@@ -197,7 +202,8 @@ impl<'a, G: Game> Client<'a, G> {
         // Each is compared with the snapshot, since ticks have no order of their own.
         let past = [timely, unused, unpredicted].into_iter().flatten().map(|it| it.since(newest));
         let next = newest + past.fold(0, i32::max) as u32;
-        (self.connection.parting.is_none() && !next.is_after(last)).then_some(next)
+        let is_playing = self.connection.parting.is_none() && self.awaited_level().is_none();
+        (is_playing && !next.is_after(last)).then_some(next)
     }
 
     fn last_possible_input(&self) -> Option<Tick> {

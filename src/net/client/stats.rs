@@ -58,9 +58,6 @@ pub struct ClientStats {
     /// The game's messages that the server has not acknowledged. Once the connection has ended,
     /// this many of the last ones may not have arrived.
     pub undelivered_messages: u32,
-    /// Whether one side has changed its level since the handshake, and the other has not. The levels
-    /// are compared every 32 snapshots.
-    pub is_level_different: bool,
 }
 
 impl ClientStats {

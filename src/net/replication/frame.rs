@@ -28,8 +28,8 @@ pub(crate) type FrameReceiver = Receiver<FRAME_WINDOW, { FRAME_WINDOW / 8 }>;
 pub(crate) enum Span {
     /// By this many ticks, from 1 up.
     Steps { ticks: u32, has_census: bool },
-    /// The confirmed world is emptied, and stands at this tick.
-    Restart(Tick),
+    /// The confirmed world is emptied, and stands at this tick in the level with this digest.
+    Restart { tick: Tick, level: u64 },
 }
 
 /// A frame, cut into its parts. They apply in this order.
@@ -50,7 +50,9 @@ impl Span {
             Self::Steps { ticks, has_census } => {
                 out.put(&(ticks as u8 | if has_census { HAS_CENSUS } else { 0 }))
             }
-            Self::Restart(tick) => out.put(&(0u8, tick.0.to_le_bytes())),
+            Self::Restart { tick, level } => {
+                out.put(&(0u8, tick.0.to_le_bytes(), level.to_le_bytes()))
+            }
         }
     }
 }
@@ -59,7 +61,10 @@ impl<'b> Frame<'b> {
     pub(crate) fn read(bytes: &'b [u8]) -> Result<Self, PacketError> {
         let mut from = Reader::new(bytes);
         let span = match from.u8()? {
-            0 => Span::Restart(from.tick()?),
+            0 => Span::Restart {
+                tick: from.tick()?,
+                level: u64::from_le_bytes(from.value("level")?),
+            },
             byte => {
                 let (ticks, has_census) = (u32::from(byte & !HAS_CENSUS), byte & HAS_CENSUS != 0);
                 require((1..=MAX_STEPS).contains(&ticks), "frame")?;

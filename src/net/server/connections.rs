@@ -5,6 +5,7 @@ use core::time::Duration;
 use super::peer::Stage;
 use super::{PeerId, PeerStats, Server, ServerError};
 use crate::game::Game;
+use crate::geometry::Level;
 use crate::net::replication::kinds::KnownKind;
 use crate::net::transport::connection::Terms;
 use crate::net::transport::envelope::is_refusal;
@@ -134,7 +135,10 @@ impl<G: Game> Server<'_, G> {
         })?;
         if let Upward::Hello(hello) = &packet {
             // Before its first advance the server has not seen its level. The hello will come again.
-            let Some(level) = self.level else { return Ok(()) };
+            let Some([present, previous]) = self.levels else { return Ok(()) };
+            // A client that has no level yet, or has just missed a change, is told which to load.
+            let can_wait = [previous, Level::empty().digest()].contains(&hello.terms.level);
+            let level = if can_wait { hello.terms.level } else { present };
             let ours = Terms::new(&self.simulation.game, &self.config.world, level);
             if let Err(cause) = ours.check(&hello.terms) {
                 let reason = Disconnect::Refused(cause);

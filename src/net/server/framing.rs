@@ -111,6 +111,11 @@ impl Framing {
         self.restart_at.take_if(|&mut start| frames.has_delivered_past(start));
     }
 
+    /// Whether the client has yet to apply the last restart, or one is due.
+    pub(super) const fn is_restarting(&self) -> bool {
+        self.tick.is_none() || self.restart_at.is_some()
+    }
+
     /// Notes that the client could not follow the frame at `offset`.
     pub(super) fn note_break(&mut self, offset: u32) {
         if self.restart_at.is_none_or(|start| distance(start, offset) >= 0) {
@@ -172,7 +177,7 @@ impl<G: Game> FrameWriter<'_, '_, '_, '_, G> {
         self.view.forget_children();
         self.moment.judge_members(self.view.known_mut(), self.own, 0);
         (self.framing.restart_at, self.framing.settings) = (Some(offset), None);
-        Span::Restart(self.moment.tick()).write(out);
+        Span::Restart { tick: self.moment.tick(), level: self.moment.level.digest() }.write(out);
         out.section(|out| out.put(&self.moment.simulation.shared));
     }
 

@@ -327,7 +327,7 @@ impl<'a, G: Game> Server<'a, G> {
             config: *config,
             clock: ServerClock::new(config.world.tick_rate())?,
             now: Duration::ZERO,
-            level: None,
+            levels: None,
             ticks_since_snapshot: 0,
             has_unpublished_ticks: false,
             workers: None,

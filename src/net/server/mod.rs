@@ -94,8 +94,8 @@ pub struct Server<'a, G: Game> {
     config: ServerConfig,
     clock: ServerClock,
     now: Duration,
-    /// The digest of the level that was last given.
-    level: Option<u64>,
+    /// The digests of the level that was last given, and of the one before.
+    levels: Option<[u64; 2]>,
     ticks_since_snapshot: u32,
     has_unpublished_ticks: bool,
     workers: Option<(&'a dyn Workers, Spread<G>)>,
@@ -116,6 +116,8 @@ impl<'a, G: Game> Server<'a, G> {
     /// The [`world`](Self::world)'s events are then those of all these ticks, and none if there were
     /// none. `Stayed` comes for the last tick only. Should the events pass four for each body of the
     /// capacity, the remaining ticks wait for the next call, so that none is lost.
+    ///
+    /// To change the map, give another `level`. Each client [waits](super::Client::awaited_level) until it has that.
     pub fn advance(&mut self, now: Duration, level: &Level<'_>) -> u32 {
         self.begin_call(now, level);
         let mut ticks = 0;
@@ -165,8 +167,16 @@ impl<'a, G: Game> Server<'a, G> {
     }
 
     fn begin_call(&mut self, now: Duration, level: &Level<'_>) {
-        (self.now, self.level) = (self.now.max(now), Some(level.digest()));
+        self.now = self.now.max(now);
         self.simulation.world.forget_events();
+        let [present, _] = *self.levels.get_or_insert([level.digest(); 2]);
+        if present != level.digest() {
+            self.levels = Some([level.digest(), present]);
+            // No frame spans two levels, and a restart names the new one.
+            for peer in self.tables.peers.iter_mut() {
+                (peer.framing.tick, peer.stats.is_loading) = (None, true);
+            }
+        }
     }
 
     fn is_tick_due(&mut self) -> bool {

@@ -85,6 +85,9 @@ pub struct PeerStats {
     /// Snapshots that may have lacked events of bodies which the client could not step, because there were
     /// over eight for each body of the server's capacity.
     pub snapshots_short_of_events: u64,
+    /// Whether its client has yet to show that it has the server's level, since it joined or the level changed. It
+    /// gives no input meanwhile, so a game may keep its body out of play.
+    pub is_loading: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -138,6 +141,7 @@ impl<Input: Copy> Peer<Input> {
         budget: 0,
         repairs: 0,
         snapshots_short_of_events: 0,
+        is_loading: true,
     };
 
     pub(super) const FREE: Self = Self {
@@ -295,6 +299,9 @@ impl<Input: Copy> Peer<Input> {
                     self.framing.note_break(offset);
                 }
                 self.framing.acknowledge(&mut self.frames, report.frames_received, arrival.now);
+                if is_newest && (report.lacks_level || !self.framing.is_restarting()) {
+                    self.stats.is_loading = report.lacks_level;
+                }
             }
         }
         self.stats.last_heard = Some(arrival.now);

@@ -89,7 +89,6 @@ impl<G: Game> Update<'_, '_, '_, G> {
             number: peer.downlink.acks.next,
             messages_received: peer.mailbox.incoming.acknowledgement(),
             loss: peer.uplink.reports.loss.to_byte(),
-            level: Some(moment.level.digest() as u32),
         };
         header.write(peer.session.recipient(), out);
         peer.downlink.acks.note_sent(moment.past.samplings.newest, moment.now);

@@ -23,7 +23,8 @@ pub enum Mismatch {
     TickRate,
     /// Another [`WorldConfig`], at the same tick rate.
     WorldConfig,
-    /// Another [`Level::digest`](crate::geometry::Level::digest).
+    /// Another [`Level::digest`](crate::geometry::Level::digest) as it joins. A client with an empty level, or with the
+    /// server's previous one, is let in and [waits](crate::net::Client::awaited_level).
     Level,
 }
 

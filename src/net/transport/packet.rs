@@ -21,8 +21,6 @@ const REFUSAL: u8 = 5;
 const SUPPLEMENT: u8 = 6;
 /// Added to the type of a server's datagram whose session is followed by a [`Greeting`].
 const GREETED: u8 = 0x80;
-/// Added to the type of an update that names the server's level.
-const WITH_LEVEL: u8 = 0x40;
 
 /// How a server's goodbye or refusal gives each reason.
 const REASONS: [(Disconnect, &[u8]); 9] = [
@@ -36,9 +34,6 @@ const REASONS: [(Disconnect, &[u8]); 9] = [
     (Disconnect::Refused(Mismatch::Level), &[3, 4]),
     (Disconnect::Restarted, &[4]),
 ];
-
-/// One update in this many names the level.
-const LEVEL_INTERVAL: u32 = 32;
 
 /// How many of each thing a client has room for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -267,27 +262,22 @@ pub(crate) struct UpdateHeader {
     pub(crate) messages_received: u32,
     /// The share of the client's datagrams that the server misses, in 255ths.
     pub(crate) loss: u8,
-    /// The low half of the digest of the server's level. Only some updates carry it.
-    pub(crate) level: Option<u32>,
 }
 
 impl UpdateHeader {
     pub(crate) fn write(&self, to: Recipient, out: &mut Writer<'_>) {
-        let level = self.level.filter(|_| self.number % LEVEL_INTERVAL == LEVEL_INTERVAL - 1);
-        to.write(if level.is_some() { UPDATE | WITH_LEVEL } else { UPDATE }, out);
-        level.inspect(|&level| out.u32(level));
+        to.write(UPDATE, out);
         self.echo.write(out);
         let ticks = self.tick.since(self.echo.tick());
         out.put(&(self.slowest, ticks, self.number, self.messages_received, self.loss));
     }
 
-    fn read(sort: u8, from: &mut Reader<'_>) -> Result<Self, PacketError> {
-        let level = (sort & WITH_LEVEL != 0).then(|| from.u32()).transpose()?;
+    fn read(from: &mut Reader<'_>) -> Result<Self, PacketError> {
         let echo = Echo::read(from)?;
         let (slowest, ticks, number, messages_received, loss): (_, i32, _, _, _) =
             from.value("header")?;
         let tick = echo.tick() + ticks as u32;
-        Ok(Self { echo, slowest, tick, number, messages_received, loss, level })
+        Ok(Self { echo, slowest, tick, number, messages_received, loss })
     }
 }
 
@@ -296,10 +286,10 @@ impl<'a> Downward<'a> {
     pub(crate) fn read(datagram: &'a [u8], limit: usize) -> Result<Self, PacketError> {
         let mut from = open(datagram, limit)?;
         let sort = from.u8()?;
-        if sort & !(GREETED | WITH_LEVEL) == UPDATE {
+        if sort & !GREETED == UPDATE {
             let recipient = Recipient::read(sort, &mut from)?;
             let update = Update {
-                header: UpdateHeader::read(sort, &mut from)?,
+                header: UpdateHeader::read(&mut from)?,
                 messages: Segment::read(&mut from)?,
                 frames: Segment::read(&mut from)?,
                 forecast: from.part()?.rest(),

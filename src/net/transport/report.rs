@@ -20,6 +20,8 @@ pub(crate) const REPORT_OVERHEAD: usize = 64 + MAX_SUSPECTS * 10;
 pub(crate) const MOVES_OVERHEAD: usize = 28;
 /// The most bytes of a command, besides its input.
 pub(crate) const COMMAND_OVERHEAD: usize = 4;
+/// It is added to the count of suspects.
+const LACKS_LEVEL: u8 = 0x80;
 /// Steps in a tick of a command's lag: half a millisecond at 60 Hz.
 const LAG_STEPS: f32 = 32.0;
 
@@ -66,6 +68,8 @@ pub(crate) struct Report<Input> {
     pub(crate) updates: Acknowledgement,
     /// The offset of a frame that the client could not follow, until the frames restart.
     pub(crate) broken_at: Option<u32>,
+    /// The client has another level than the last restart named.
+    pub(crate) lacks_level: bool,
     /// Bodies whose hashes were wrong, each with the first such tick.
     pub(crate) suspects: heapless::Vec<(BodyId, Tick), MAX_SUSPECTS>,
     pub(crate) moves: Moves<Input>,
@@ -87,7 +91,10 @@ impl<Input: Copy + Serialize + DeserializeOwned> Report<Input> {
         out.u16(self.session);
         self.moves.write::<MAX_INPUT_LEN>(out);
         out.put(&(self.frames_received, self.messages_received, self.updates));
-        out.put(&(self.broken_at, self.suspects.len() as u8));
+        out.put(&(
+            self.broken_at,
+            self.suspects.len() as u8 | if self.lacks_level { LACKS_LEVEL } else { 0 },
+        ));
         for (id, tick) in &self.suspects {
             out.put(&(id, self.moves.newest_input.since(*tick)));
         }
@@ -102,9 +109,12 @@ impl<Input: Copy + Serialize + DeserializeOwned> Report<Input> {
             messages_received: from.value("stream acknowledgement")?,
             updates: from.value("snapshot acknowledgement")?,
             broken_at: from.value("stream offset")?,
+            lacks_level: false,
             suspects: heapless::Vec::new(),
         };
-        for _ in 0..from.u8()? {
+        let count = from.u8()?;
+        report.lacks_level = count & LACKS_LEVEL != 0;
+        for _ in 0..count & !LACKS_LEVEL {
             let (id, age): (_, i32) = from.value("suspect")?;
             let suspect = (id, report.moves.newest_input - age as u32);
             require(report.suspects.push(suspect).is_ok(), "suspect")?;

@@ -32,11 +32,13 @@ impl Bounds {
     /// Around a box with half extents `reach`, as its centre moves from `start` by `displacement`.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(in crate::world) fn of_move(start: Position, displacement: Vec3A, reach: Vec3A) -> Self {
-        let start = start.to_vec3().lanes();
+        // The large part is added last. Each corner is then rounded just once, which keeps the order of any two.
+        // So far from the origin, boxes need not grow by their coordinates' rounding.
+        let (nearest, rest) = start.split();
+        let (nearest, start, reach) = (nearest.lanes(), rest.lanes(), reach.lanes());
         let end = start + displacement.lanes();
-        let reach = reach.lanes();
         let reach = reach + (start.abs() + end.abs() + reach) * Lanes::splat(RELATIVE_PADDING);
-        Self { min: start.min(end) - reach, max: start.max(end) + reach }
+        Self { min: nearest + (start.min(end) - reach), max: nearest + (start.max(end) + reach) }
     }
 
     #[inline]

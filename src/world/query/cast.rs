@@ -125,7 +125,7 @@ impl World<'_> {
         let (origin, path, mask) = (cast.from.position, cast.path(), filter.level_mask);
         let nearby = |visit: &mut dyn FnMut(&Convex<'_>, Label)| {
             level.touching(&cast.solid, origin, mask, |collider| {
-                let (convex, material, target) = element(collider, origin);
+                let (convex, material, target) = element(collider);
                 visit(&convex, (target, material));
             });
             parts(visit);

@@ -91,7 +91,9 @@ impl<'w, 'a> Scope<'w, 'a> {
 
     pub(in crate::world) fn first_hit(&self, cast: &Cast<'_>) -> Option<Hit> {
         let (ends, radius) = cast.line();
-        self.note_search(|| Aabb::between(ends[0].to_vec3(), ends[1].to_vec3()).grown(radius));
+        self.note_search(|| {
+            Aabb::around_position(ends[0], radius).union(&Aabb::around_position(ends[1], radius))
+        });
         self.world.first_hit_among(cast, (self.level, self.filter), |visit| {
             self.world.for_each_along(ends, radius, |index| {
                 if self.includes(index) {
@@ -107,18 +109,17 @@ impl<'w, 'a> Scope<'w, 'a> {
         pose: WorldPose,
     ) -> Result<impl Iterator<Item = Hit> + use<'w, 'a>, InvalidValue> {
         let (solid, origin) = (shape.checked(&pose)?, pose.position);
-        let region = solid.moved(origin.to_vec3()).region(Vec3::ZERO, 0.0);
+        let region = solid.region(Vec3::ZERO, 0.0);
         let mask = self.filter.level_mask;
-        let pieces = self.level.nearby_pieces(&region, mask).filter_map(move |piece| {
+        let pieces = self.level.nearby_pieces((origin, &region), mask).filter_map(move |piece| {
             let mut deepest = None;
-            self.level.piece_overlapping(piece, &region, mask, &mut |collider| {
-                let (convex, material, target) = element(collider, origin);
+            self.level.piece_overlapping(piece, (origin, &region), mask, &mut |collider| {
+                let (convex, material, target) = element(collider);
                 deepest = Hit::first(deepest, overlap(&convex, &solid, origin, material, target));
             });
             deepest
         });
-        let Aabb { min, max } = solid.bounds();
-        let bounds = Aabb::new((origin + min).to_vec3(), (origin + max).to_vec3());
+        let bounds = solid.bounds().at(origin);
         self.note_search(|| bounds);
         let search = move |visit: &mut dyn FnMut(usize)| self.world.for_each_in(&bounds, visit);
         let bodies = InOrder::new(self.world.len(), search)
@@ -138,8 +139,8 @@ impl<'w, 'a> Scope<'w, 'a> {
         Ok(pieces.chain(bodies))
     }
 
-    /// Visits each triangle, solid and part that may overlap `region`, as seen from `origin`, with
-    /// the body that it belongs to. They come in no set order.
+    /// Visits each triangle, solid and part that may overlap `region`, with the body that it belongs to.
+    /// They and the region are as seen from `origin`. They come in no set order.
     #[inline]
     pub(crate) fn for_each_surface(
         &self,
@@ -147,23 +148,19 @@ impl<'w, 'a> Scope<'w, 'a> {
         origin: Position,
         mut visit: impl FnMut(&Convex<'_>, Source),
     ) {
-        self.level.overlapping(region, self.filter.level_mask, |collider| {
+        self.level.overlapping((origin, region), self.filter.level_mask, |collider| {
             let piece = collider.surface.piece().unwrap_or(NO_PIECE);
             visit(
-                &collider.convex.seen_from(origin),
+                &collider.convex(),
                 Source { piece, ..Source::fixed(None, collider.surface.material) },
             );
         });
-        let bounds = region.bounds();
+        let bounds = region.bounds().at(origin);
         self.note_search(|| bounds);
         self.world.for_each_in(&bounds, |index| {
             let is_near = self.world.body_at(index).resting_bounds().overlaps(&(&bounds).into());
             if is_near && self.includes(index) {
-                // The region's own coordinates are rounded to those of the level.
-                let start = Position::from(region.origin) - origin;
-                let radius = region.radius + f32::EPSILON * region.origin.length();
-                let near = Region::along(start, region.path, radius);
-                self.parts(index, origin, &near, |convex, material, _| {
+                self.parts(index, origin, region, |convex, material, _| {
                     let body = self.world.body_at(index);
                     visit(
                         convex,
@@ -194,14 +191,11 @@ impl<'w, 'a> Scope<'w, 'a> {
     }
 }
 
-/// A collider, as seen from `origin`.
+/// A collider, as seen from where it was searched for.
 #[inline]
-pub(super) fn element<'a>(
-    collider: &Collider<'a>,
-    origin: Position,
-) -> (Convex<'a>, Material, Target) {
+pub(super) fn element<'a>(collider: &Collider<'a>) -> (Convex<'a>, Material, Target) {
     let target = Target::Level { piece: collider.surface.piece(), triangle: collider.triangle };
-    (collider.convex.seen_from(origin), collider.surface.material, target)
+    (collider.convex(), collider.surface.material, target)
 }
 
 /// `convex` and `solid` are as seen from `origin`.

@@ -52,11 +52,10 @@ pub(super) fn meet_level(
     step: &Step<'_>,
 ) {
     let radius = ball.bounding_radius();
-    let (center, remainder) = ball.position().split();
     let path = planned.displacement_until(step.dt);
     let is_searched = path.is_within(MAX_SEARCHED_MOVE);
     let searched = if is_searched { path.packed() } else { Vec3::ZERO };
-    let region = Region::along(center, searched, radius + SLOP + SEARCH_MARGIN);
+    let region = Region::along(Vec3::ZERO, searched, radius + SLOP + SEARCH_MARGIN);
 
     // Every collider is convex, so it lies behind its tangent plane. These are the normals and gaps
     // of the planes that the ball could reach.
@@ -64,11 +63,11 @@ pub(super) fn meet_level(
     let (mut first, mut several) = (None, None);
     level.overlapping_cached(
         cache,
-        &region,
+        (ball.position(), &region),
         ball.layers().collides_with,
         #[cfg_attr(not(target_os = "none"), inline(always))]
         |collider| {
-            let near = collider.convex.proximity(center, remainder);
+            let near = collider.proximity();
             let gap = near.distance - radius;
             if gap + near.normal.aligned().dot(path) <= SEARCH_MARGIN {
                 planes[reachable % MAX_PLANES] = (near.normal.aligned(), gap);

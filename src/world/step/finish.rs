@@ -32,7 +32,7 @@ pub(super) fn end_moves(
             end_kinematic(body, planned, log, step);
         } else if !planned.is(Flags::AT_REST) {
             end_dynamic(body, planned, log, step);
-        } else if !body.is_out_of_bounds() {
+        } else if !body.is_out_of_bounds() || body.is_waiting() {
             zones::stay(body, log);
         }
         let broken = broken.map_or(0, |joints| joints.newly_broken(slot));
@@ -91,7 +91,7 @@ fn end_dynamic(body: &mut Body, planned: &mut Move, log: &mut LogWriter<'_>, ste
         };
         log.note(body.id, topic, 0);
     }
-    if !step.config.bounds.contains(state.motion.position.to_vec3()) {
+    if !step.config.bounds.contains(state.motion.position) {
         state.motion.position = state.motion.position.limited();
         state.set(Status::OUT_OF_BOUNDS, true);
         log.note(body.id, Topic::OutOfBounds, 0);

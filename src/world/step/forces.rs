@@ -1,7 +1,7 @@
 //! Integrates forces, which gives each body the move that it would make alone.
 
 use super::moves::{Flags, Move, Plan, Twist};
-use super::{Scene, Step, ball, sleep};
+use super::{Scene, Step, ball};
 use crate::dynamics::{accelerate, tumble};
 use crate::geometry::{Level, LevelCache};
 use crate::math::{Vec3, Vec3A, max};
@@ -22,7 +22,7 @@ pub(super) fn plan_free_moves(scene: &mut Scene<'_, '_>, step: &Step<'_>) {
             continue;
         } else if body.is_mover() {
             begin_kinematic(body, planned, step);
-        } else if body.is_asleep() && sleep::sleeps_on(body, step) {
+        } else if body.stays_asleep(step.level) && step.allows_sleep {
             planned.flags = Flags::AT_REST;
             continue;
         } else {

@@ -20,6 +20,7 @@ mod sleep;
 mod solver;
 mod swamped;
 mod touches;
+mod waiting;
 mod zones;
 
 pub(super) use moves::Move;
@@ -85,10 +86,18 @@ impl World<'_> {
     /// As [`Self::step`]. `link` is given the index of each body that another has an effect on, and
     /// the other's id, perhaps more than once.
     pub(crate) fn step_with_links(&mut self, level: &Level<'_>, link: Option<Link<'_>>) {
-        if self.cached_level.replace(level.digest()) != Some(level.digest()) {
+        if self.cached_level.replace(level.tree_key()) != Some(level.tree_key()) {
             self.level_caches.fill(LevelCache::EMPTY);
         }
+        let is_any_waiting = level.lacks_chunks() && self.begin_waiting(level);
         self.step_in(level, &[], link);
+        if is_any_waiting {
+            self.end_waiting();
+        }
+    }
+
+    fn allows_sleep(&self, level: &Level<'_>) -> bool {
+        self.config.sleeping && !level.has_source()
     }
 
     /// As [`Self::step`], with a level for each of the bodies that were inserted first, and none for the others.
@@ -99,8 +108,7 @@ impl World<'_> {
     }
 
     fn step_in(&mut self, level: &Level<'_>, own_levels: &[Level<'_>], link: Option<Link<'_>>) {
-        let config = &self.config;
-        let allows_sleep = config.sleeping && !level.has_source();
+        let (config, allows_sleep) = (&self.config, self.allows_sleep(level));
         let bounce_speed = max(config.bounce_threshold, 2.0 * SLOP * f32::from(config.tick_rate));
         let (joint_count, (parts, joint_cells), dt) =
             (self.pool.joints, self.pool.split(), config.dt());

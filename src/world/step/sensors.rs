@@ -82,7 +82,9 @@ pub(super) fn conclude(scene: &mut Scene<'_, '_>, log: &mut LogWriter<'_>, step:
         let mut inside = visitor.state.inside;
         inside.settle_sensors(|id, is_new| {
             let Some(sensor) = order.slot_of(id).map(|it| &bodies[it]) else { return false };
-            let stays = can_sense(sensor, visitor) && is_within(sensor, visitor, step);
+            let stays = sensor.is_waiting()
+                || visitor.is_waiting()
+                || (can_sense(sensor, visitor) && is_within(sensor, visitor, step));
             let topic = match (is_new, stays) {
                 (true, true) => Topic::BodyEntered,
                 (true, false) => Topic::BodyCrossed,

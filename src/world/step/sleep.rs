@@ -7,30 +7,33 @@
 use super::joints::{self, Joints};
 use super::moves::{Flags, Move};
 use super::{Scene, Step, forces, island, narrow_phase, pairs};
+use crate::geometry::Level;
 use crate::math::Vec3A;
 use crate::world::Body;
 use crate::world::nearby::wake_partners;
 use crate::world::state::Status;
 use crate::world::tolerance::{NAPS_PER_SECOND, NO_SPEED, STILL_SPEED};
 
-impl Step<'_> {
-    /// Stands for the level in a sleeper's state. It is never zero, which stands for none.
-    #[inline]
-    fn level_mark(&self) -> u32 {
-        self.level.digest() as u32 | 1
-    }
+/// Stands for a level in a sleeper's state. It is never zero, which stands for none.
+#[inline]
+fn mark_of(level: &Level<'_>) -> u32 {
+    level.digest() as u32 | 1
+}
 
+impl Body {
+    /// Whether it is asleep, and nothing of its own wakes it: no push, and no change of level.
+    #[inline]
+    pub(super) fn stays_asleep(&self, level: &Level<'_>) -> bool {
+        self.is_asleep() && self.state.pushes.is_spent() && self.state.level == mark_of(level)
+    }
+}
+
+impl Step<'_> {
     /// For how many ticks a body must be still before it sleeps.
     #[inline]
     fn patience(&self) -> u8 {
         (self.config.tick_rate / NAPS_PER_SECOND) as u8
     }
-}
-
-/// Whether nothing of its own wakes a sleeper: no push, and no change of level.
-#[inline]
-pub(super) fn sleeps_on(body: &Body, step: &Step<'_>) -> bool {
-    step.allows_sleep && body.state.pushes.is_spent() && body.state.level == step.level_mark()
 }
 
 /// Wakes each sleeper that something awake touches or is joined to, and so in turn its whole island.
@@ -154,6 +157,6 @@ fn is_slower(body: &Body, planned: &Move, limit: f32) -> bool {
 fn fall_asleep(body: &mut Body, step: &Step<'_>) {
     let state = &mut body.state;
     state.set(Status::ASLEEP, true);
-    state.level = step.level_mark();
+    state.level = mark_of(step.level);
     (state.motion.velocity, state.motion.spin) = Default::default();
 }

@@ -4,7 +4,7 @@
 
 use super::Step;
 use super::moves::{Flags, Move};
-use crate::geometry::{Convex, Region, Zone, ZoneEffect};
+use crate::geometry::{Region, Zone, ZoneEffect};
 use crate::math::{Pose, Vec3, exp};
 use crate::world::Body;
 use crate::world::event_log::{LogWriter, Topic};
@@ -91,10 +91,9 @@ fn enter(body: &mut Body, planned: &mut Move, piece: u32, effect: ZoneEffect) {
 /// The zones that the body touches as it moves, without turning, by `displacement`.
 fn met(body: &Body, planned: &mut Move, displacement: Vec3, step: &Step<'_>) -> Zones {
     let (position, pose) = (body.position(), Pose::new(Vec3::ZERO, body.state.motion.rotation));
-    let region = Region::along(position.to_vec3(), displacement, body.bounding_radius());
+    let region = Region::along(Vec3::ZERO, displacement, body.bounding_radius());
     let mut zones = Zones::new();
-    let visit = |&Zone { solid, effect, piece, .. }: &Zone<'_>| {
-        let zone = Convex::Solid(solid).seen_from(position);
+    let visit = &mut |&Zone { convex: zone, effect, piece }: &Zone<'_>| {
         let mut is_met = false;
         body.definition.at(step.parts, pose).near(&zone, (displacement, 0.0), &mut |_, solid| {
             is_met = is_met || zone.meet(solid, displacement, 1.0).is_some();
@@ -104,7 +103,7 @@ fn met(body: &Body, planned: &mut Move, displacement: Vec3, step: &Step<'_>) -> 
             keep_first(&mut zones, extra, body.zones());
         }
     };
-    step.level.zones_overlapping(&region, body.layers().collides_with, visit);
+    step.level.zones_overlapping((position, &region), body.layers().collides_with, visit);
     zones.sort_unstable_by_key(|&(piece, _)| piece);
     zones
 }

@@ -67,12 +67,13 @@ impl Felt {
         Convex::Solid(Solid::new(&Shape::Sphere { radius }, &Pose::at(point - normal * radius)))
     }
 
-    fn piece(&self) -> Piece<'static> {
+    /// In a level whose origin is at `origin`.
+    fn piece(&self, origin: Position) -> Piece<'static> {
         let piece = if self.form == Form::Spot {
             let (sphere, center) = self.spot();
-            Piece::solid(sphere, Pose::at(center.to_vec3()))
+            Piece::solid(sphere, Pose::at(center - origin))
         } else {
-            Piece::plane(self.hit.point.to_vec3(), self.hit.normal)
+            Piece::plane(self.hit.point - origin, self.hit.normal)
         };
         piece.with_material(self.hit.material).with_kick(self.hit.kick).with_layers(u32::MAX)
     }
@@ -110,8 +111,9 @@ impl Surfaces {
 
     /// Makes `level` hold the [`fixed`](Self::fixed) ones.
     pub(super) fn build(&self, level: &mut Level<'_>) {
-        let pieces: heapless::Vec<_, MAX_FELT> = self.fixed().map(Felt::piece).collect();
-        level.rebuild(&pieces);
+        let origin = self.fixed().next().map_or(Position::ORIGIN, |first| first.hit.point);
+        let pieces: heapless::Vec<_, MAX_FELT> = self.fixed().map(|it| it.piece(origin)).collect();
+        level.rebuild(&pieces, origin);
     }
 
     /// The normals to feel along in the next move, now that a tick of `dt` seconds has moved `body` and the

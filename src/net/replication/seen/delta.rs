@@ -17,9 +17,10 @@ use crate::math::{Quat, Vec3, sqrt};
 pub(crate) struct Delta {
     /// The ticks back to the baseline, or zero if there is none.
     pub(crate) age: u32,
-    /// These two are given only where the guess is wrong.
+    /// These are given only where the guess is wrong. A sector comes with the count of teleports.
     pub(super) face: Option<u8>,
     pub(super) teleports: Option<u8>,
+    pub(super) sector: Option<[i8; 3]>,
     /// Of the position, rotation, velocity and spin.
     pub(super) errors: [[i32; 3]; 4],
 }
@@ -70,10 +71,13 @@ impl Delta {
     pub(crate) fn between(base: &Sample, age: u32, new: &Sample, dt: f32) -> Self {
         let guess = Guess::new(base, age, dt);
         let [velocity, spin] = guess.velocities(new);
+        let sector = Some(new.sector).filter(|&sector| sector != base.sector);
         Self {
             age,
             face: Some(new.face).filter(|&face| face != face_of(guess.rotation)),
-            teleports: Some(new.teleports).filter(|&count| count != base.teleports),
+            teleports: Some(new.teleports)
+                .filter(|&count| count != base.teleports || sector.is_some()),
+            sector,
             errors: [
                 minus(new.position, guess.position),
                 minus(new.rotation.map(i32::from), ratios(guess.rotation, new.face)),
@@ -88,6 +92,7 @@ impl Delta {
         let guess = Guess::new(base, self.age, dt);
         let face = self.face.unwrap_or_else(|| face_of(guess.rotation));
         let mut new = Sample {
+            sector: self.sector.unwrap_or(base.sector),
             position: plus(guess.position, self.errors[0]),
             face,
             rotation: plus(ratios(guess.rotation, face), self.errors[1]).map(saturated),
@@ -120,7 +125,7 @@ mod tests {
         let mut dice = Rng::new(1);
         let mut any = || {
             let mut sized = |most| dice.direction() * powf(10.0, dice.range(-3.0, most));
-            let [position, turn, velocity, spin] = [6.0, 1.0, 4.0, 6.0].map(&mut sized);
+            let [position, turn, velocity, spin] = [8.6, 1.0, 4.0, 6.0].map(&mut sized);
             let motion = Motion {
                 position: position.into(),
                 rotation: Quat::from_scaled_axis(turn),

@@ -21,6 +21,8 @@ pub(super) const SPIN_STEPS: f32 = 8.0;
 /// Every value of every field stands for a finite motion.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Sample {
+    /// As [`Position::to_grid`] gives them.
+    pub(super) sector: [i8; 3],
     pub(super) position: [i32; 3],
     /// Which component of the rotation is the largest, from 0 to 3.
     pub(super) face: u8,
@@ -34,6 +36,7 @@ pub(crate) struct Sample {
 
 impl Sample {
     pub(crate) const ZERO: Self = Self {
+        sector: [0; 3],
         position: [0; 3],
         face: 3,
         rotation: [0; 3],
@@ -54,9 +57,11 @@ impl Sample {
     }
 
     pub(crate) fn new(motion: &Motion, teleports: u8) -> Self {
-        let face = face_of(motion.rotation);
+        let (face, (sector, position)) =
+            (face_of(motion.rotation), motion.position.to_grid(POSITION_STEPS));
         Self {
-            position: motion.position.to_grid(POSITION_STEPS),
+            sector,
+            position,
             face,
             rotation: ratios(motion.rotation, face).map(saturated),
             velocity: steps(motion.velocity * VELOCITY_STEPS).map(saturated),
@@ -67,7 +72,7 @@ impl Sample {
 
     pub(crate) fn keyframe(&self, tick: Tick) -> Keyframe {
         let motion = Motion {
-            position: Position::from_grid(self.position, POSITION_STEPS),
+            position: Position::from_grid((self.sector, self.position), POSITION_STEPS),
             rotation: self.long_quat().try_normalize().unwrap_or_default(),
             velocity: vector(self.velocity) / VELOCITY_STEPS,
             spin: vector(self.spin) / SPIN_STEPS,

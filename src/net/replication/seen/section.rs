@@ -93,7 +93,10 @@ impl<'a> SeenWriter<'a> {
             model.ages.write(delta.age, out)?;
         }
         delta.face.into_iter().try_for_each(|face| out.put(face.into(), 2))?;
-        delta.teleports.into_iter().try_for_each(|count| out.put(count.into(), 8))?;
+        if let Some(count) = delta.teleports {
+            out.put(count.into(), 8).and_then(|()| out.flag(delta.sector.is_some()))?;
+            delta.sector.iter().flatten().try_for_each(|&it| out.put((it as u8).into(), 8))?;
+        }
         if let Some(bytes) = details {
             model.lengths.write(bytes.len() as u32, out)?;
             bytes.iter().try_for_each(|&byte| out.put(byte.into(), 8))?;
@@ -137,13 +140,15 @@ impl<'a, const LEN: usize> SeenReader<'a, LEN> {
         }
         let mut field = |has: bool, width| has.then(|| Ok(from.take(width)? as u8)).transpose();
         let (face, teleports) = (field(has_face, 2)?, field(has_teleports, 8)?);
+        let sector = (has_teleports && from.flag()?).then(|| from.take(24)).transpose()?;
+        let sector = sector.map(|bits| [0, 8, 16].map(|shift| (bits >> shift) as i8));
         let len = if has_details { model.lengths.read(from)? } else { 0 };
         let details =
             details.get_mut(..len as usize).ok_or(PacketError::Malformed("game state"))?;
         for byte in details.iter_mut() {
             *byte = from.take(8)? as u8;
         }
-        let mut delta = Delta { age: model.age, face, teleports, errors: [[0; 3]; 4] };
+        let mut delta = Delta { age: model.age, face, teleports, sector, errors: [[0; 3]; 4] };
         for (code, error) in model.error_codes().iter_mut().zip(delta.errors.as_flattened_mut()) {
             *error = unzigzag(code.read(from)?);
         }

@@ -25,18 +25,16 @@ pub(super) fn with_level(
     (level, cache): (&Level<'_>, &mut LevelCache),
     step: &Step<'_>,
 ) -> Option<Impact> {
-    let (radius, (center, remainder)) = (ball.bounding_radius(), ball.position().split());
+    let radius = ball.bounding_radius();
     let sweep = BallSweep {
-        center,
-        remainder,
         path: planned.displacement_until(step.dt).packed(),
         reach: max(radius - planned.penetration, CORE_FRACTION * radius),
     };
     let mut first = None;
     let mut limit = 1.0;
-    let region = Region::along(center, sweep.path, sweep.reach + SLOP);
-    let dip = || DipTest::of_point((center, remainder), sweep.path, sweep.reach - SLOP);
-    level.along(cache, (&region, dip), ball.layers().collides_with, |collider| {
+    let region = Region::along(Vec3::ZERO, sweep.path, sweep.reach + SLOP);
+    let dip = |vantage| DipTest::of_point(vantage, sweep.path, sweep.reach - SLOP);
+    level.along(cache, (ball.position(), &region), dip, ball.layers().collides_with, |collider| {
         if let Some((fraction, near)) = sweep.against(collider, limit) {
             // Among surfaces that are touched from the start, the deepest comes first.
             let key = (fraction, near.distance, near.normal.to_bits(), collider.surface.key());
@@ -55,9 +53,6 @@ pub(super) fn with_level(
 
 /// A sphere's move through the level.
 struct BallSweep {
-    /// The two add up to where it starts.
-    center: Vec3,
-    remainder: Vec3,
     path: Vec3,
     /// Its radius, less the depth that its contacts already account for.
     reach: f32,
@@ -67,8 +62,8 @@ impl BallSweep {
     /// The fraction of the path, up to `limit`, at which it hits, and the gap and normal there.
     #[inline]
     fn against(&self, collider: &Collider<'_>, limit: f32) -> Option<(f32, Proximity)> {
-        let proximity = |offset| collider.convex.proximity(self.center, self.remainder + offset);
-        let start = collider.convex.proximity(self.center, self.remainder);
+        let proximity = |offset| collider.proximity_at(offset);
+        let start = collider.proximity();
         let floor = deepest_allowed(start.distance, self.reach);
         let stays_above_floor = |distance: f32, near: &Proximity, fraction: f32| {
             distance + near.normal.dot(self.path) * (1.0 - fraction) >= floor

@@ -193,14 +193,14 @@ fn with_level(
     let (mask, path) = (body.layers().collides_with, sweep.path.packed());
     let near = (path, furthest - sweep.path.length() + SLOP);
     body.definition.at(step.parts, pose).near_level((level, mask), origin, near, |solid| {
-        let region = solid.moved(origin.to_vec3()).region(path, sweep.swing(solid) + SLOP);
+        let region = solid.region(path, sweep.swing(solid) + SLOP);
         let floor_for = |gap| floor(gap, planned.penetration, solid.inner_radius());
         let is_guarded = planned.penetration > GUARDED_FRACTION * solid.inner_radius();
         // No floor is higher than that of a gap of zero.
         let depth = if is_guarded { 0.0 } else { -floor_for(0.0).0 };
-        let dip = || DipTest::of_solid(solid, &sweep, origin, depth);
-        level.along(cache, (&region, dip), mask, |collider| {
-            let obstacle = collider.convex.seen_from(origin);
+        let dip = |vantage| DipTest::of_solid(solid, &sweep, vantage, depth);
+        level.along(cache, (origin, &region), dip, mask, |collider| {
+            let obstacle = collider.convex();
             let query =
                 TimeOfImpact { solid: (solid, &sweep), obstacle: (&obstacle, &Sweep::STILL) };
             first = query

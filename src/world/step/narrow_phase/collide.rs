@@ -171,10 +171,10 @@ pub(in crate::world::step) fn with_level(
     let (origin, mask) = (body.position(), body.layers().collides_with);
     let pose = Pose::new(Vec3::ZERO, body.state.motion.rotation);
     let add_obstacles = |gatherer: &mut Gatherer<'_>| {
-        let region = gatherer.part.moved(origin.to_vec3()).region(Vec3::ZERO, reach.margin);
-        level.overlapping_cached(cache, &region, mask, |collider| {
+        let region = gatherer.part.region(Vec3::ZERO, reach.margin);
+        level.overlapping_cached(cache, (origin, &region), mask, |collider| {
             let surface = || PairSurface::of_level(body, &collider.surface);
-            gatherer.add(&collider.convex.seen_from(origin), surface);
+            gatherer.add(&collider.convex(), surface);
         });
     };
     let posed = body.definition.at(step.parts, pose);
