@@ -44,7 +44,10 @@ fn the_defaults_are_those_of_the_rust_api() -> Outcome {
     assert_eq!(BsObserver::default().to_rust(), Observer::new(Vec3::ZERO));
     let weld = Joint::weld(Pose::IDENTITY, Anchor::Level(WorldPose::IDENTITY));
     assert_eq!(BsJoint::default().to_rust()?, weld);
-    let floor = Level::new(&[BsPiece::default().to_rust(|_| unreachable!())?])?;
+    let floor =
+        Level::new(
+            &[BsPiece::default().to_rust(&mut crate::boundary::Pool::new(In::default())?)?],
+        )?;
     assert_eq!(floor.digest(), Level::floor(Material::DEFAULT)?.digest());
     Ok(())
 }

@@ -5,8 +5,8 @@
 #include "check.h"
 
 void test_abi1(void), test_control(void), test_engine(void), test_game(void), test_guards(void), test_hulls(void),
-    test_joints(void), test_math(void), test_net(void), test_parts(void), test_replay(void), test_shapes(void),
-    test_spawning(void), test_walker(void), test_world(void);
+    test_joints(void), test_levels(void), test_math(void), test_net(void), test_parts(void), test_replay(void),
+    test_shapes(void), test_spawning(void), test_walker(void), test_world(void);
 
 static int checks, failures;
 
@@ -26,6 +26,7 @@ static void *run_all(void *unused) {
     test_world();
     test_shapes();
     test_hulls();
+    test_levels();
     test_joints();
     test_control();
     test_walker();

@@ -39,7 +39,7 @@ static void a_client_joins_talks_and_is_sent_away(void) {
 
     OK(bs_server_send_message(match.server, peer, "bye", 4));
     CHECK(bs_server_peer_stats(match.server, peer, &theirs, sizeof theirs) == BS_OK && theirs.undelivered_messages == 1);
-    CHECK(ours.undelivered_messages == 0 && !ours.is_level_different);
+    CHECK(ours.undelivered_messages == 0 && !theirs.is_loading);
     OK(bs_server_disconnect(match.server, peer));
     play(&match, 1);
     CHECK(bs_client_poll_message(match.client, message, sizeof message, &len) == BS_OK && !strcmp(message, "bye"));

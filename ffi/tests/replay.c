@@ -71,6 +71,9 @@ static void a_recording_describes_itself(void) {
     OK(bs_level_digest(level, &digest));
     CHECK(info.game_identity == 5 && info.level_digest == digest && info.revision == bs_simulation_revision());
     CHECK(info.duration == 3 * BS_SECOND && info.tick_rate == 60 && info.most_bodies == 1);
+    uint64_t level_digest = 0;
+    CHECK(bs_recording_levels(file.bytes, file.len, &level_digest, 1, &count) == BS_OK && count == 1);
+    CHECK(level_digest == info.level_digest);
     OK(bs_recording_marks(file.bytes, file.len, marks, 8, &count));
     CHECK(marks[0].kind == BS_MARK_JOINED && marks[0].player == 0);
     while (count--) edits += marks[count].kind == BS_MARK_EDITED && marks[count].body == 0;
@@ -117,6 +120,9 @@ static void a_playback_seeks_and_plays_at_any_speed(void) {
     OK(bs_playback_progress(playback, &progress, sizeof progress));
     CHECK(progress.is_at_end && progress.is_simulating && progress.time == 3 * BS_SECOND);
     CHECK(bs_playback_digest(playback, &digest) == BS_OK && digest == file.last_digest);
+    uint64_t in_file = 0, given = 1;
+    CHECK(bs_playback_level_digest(playback, &in_file) == BS_OK && bs_level_digest(level, &given) == BS_OK);
+    CHECK(in_file == given);
     OK(bs_playback_fallback(playback));
     OK(bs_playback_destroy(playback));
 }

@@ -6,6 +6,7 @@ use super::Recording;
 use super::layout::Record;
 use crate::Tick;
 use crate::format::CHECKSUM_LEN;
+use crate::geometry::ChunkSet;
 
 /// Times are ticks from the recording's start. A cursor goes from stop to stop, and a moment is
 /// drawn between the last two.
@@ -19,11 +20,29 @@ pub(super) struct Cursor {
     previous: u32,
     /// The last keyframe that it has come to.
     keyframe: u32,
+    /// The digest of the level, if that keyframe names one, and where the last record of its chunks is.
+    level: Option<u64>,
+    chunks: Option<usize>,
+}
+
+/// A level as a server had it: its digest, and which of its chunks were loaded unless all were.
+#[derive(Clone, Copy)]
+pub(super) struct Setting<'b> {
+    pub(super) digest: u64,
+    pub(super) chunks: Option<ChunkSet<'b>>,
 }
 
 impl Cursor {
     pub(super) const fn at_chunk(offset: usize, ticks: u32) -> Self {
-        Self { record: offset, chunk: offset, ticks, previous: ticks, keyframe: ticks }
+        Self {
+            record: offset,
+            chunk: offset,
+            ticks,
+            previous: ticks,
+            keyframe: ticks,
+            level: None,
+            chunks: None,
+        }
     }
 
     pub(super) const fn ticks(&self) -> u32 {
@@ -32,6 +51,14 @@ impl Cursor {
 
     pub(super) const fn keyframe(&self) -> u32 {
         self.keyframe
+    }
+
+    /// The level that the server had here.
+    pub(super) fn setting<'b>(&self, recording: &'b Recording<impl AsRef<[u8]>>) -> Setting<'b> {
+        let record =
+            self.chunks.map(|at| Record::read(&mut recording.reader_at(at), recording.version()));
+        let chunks = if let Some(Ok(Record::Chunks(chunks))) = record { chunks } else { None };
+        Setting { digest: self.level.unwrap_or(recording.level_digest()), chunks }
     }
 
     pub(super) fn next<'b>(
@@ -46,22 +73,24 @@ impl Cursor {
         }
         let mut input = recording.reader_at(self.record);
         let record = Record::read(&mut input, recording.version()).ok()?;
-        self.record = input.offset();
+        let offset = core::mem::replace(&mut self.record, input.offset());
         match record {
             Record::Step(..) => self.ticks += 1,
-            Record::State(_) => self.keyframe = self.ticks,
+            Record::State(_) => (self.keyframe, self.level, self.chunks) = (self.ticks, None, None),
+            Record::Level(digest) => self.level = Some(digest),
+            Record::Chunks(_) => self.chunks = Some(offset),
             _ => {}
         }
         Some(record)
     }
 
-    /// Gives `apply` each record up to the next stop: the next frame, or with `stops_at_steps` the
+    /// Gives `apply` each record, and the cursor after it, up to the next stop: the next frame, or with `stops_at_steps` the
     /// next step. At the last tick it goes on to the end, so as to take in the last edits.
     pub(super) fn run_to_stop<'b, E>(
         &mut self,
         recording: &'b Recording<impl AsRef<[u8]>>,
         stops_at_steps: bool,
-        mut apply: impl FnMut(Record<'b>) -> Result<(), E>,
+        mut apply: impl FnMut(Record<'b>, &Self) -> Result<(), E>,
     ) -> Result<(), E> {
         // One that has read nothing yet stops in its keyframe.
         let is_fresh = self.record == self.chunk;
@@ -72,7 +101,7 @@ impl Cursor {
                 Record::Frame(_) => is_fresh || self.ticks > self.previous,
                 _ => false,
             };
-            apply(record)?;
+            apply(record, self)?;
             if is_stop && self.ticks < recording.ticks() {
                 return Ok(());
             }
@@ -87,7 +116,7 @@ impl Cursor {
         recording: &'b Recording<impl AsRef<[u8]>>,
         mut follow: impl FnMut(Record<'b>),
     ) {
-        let Ok(()) = self.run_to_stop::<Infallible>(recording, false, |record| {
+        let Ok(()) = self.run_to_stop::<Infallible>(recording, false, |record, _| {
             follow(record);
             Ok(())
         });

@@ -20,8 +20,6 @@ pub enum RecordError {
     NotRecording,
     /// The buffer had no room for this tick. The ticks before it are whole.
     Full(Tick),
-    /// The server was given another level for this tick. A recording has one level.
-    LevelChanged(Tick),
     /// A [`KillCam`](super::KillCam) was given something other than whole chunks of a recording.
     Format(FormatError),
 }
@@ -34,7 +32,6 @@ impl fmt::Display for RecordError {
             Self::AlreadyRecording => f.write_str("the last recording is not stopped and polled"),
             Self::NotRecording => f.write_str("no recording has been started"),
             Self::Full(tick) => write!(f, "the recording's buffer was full at tick {tick}"),
-            Self::LevelChanged(tick) => write!(f, "the level changed at tick {tick}"),
             Self::Format(cause) => write!(f, "cannot read the recording: {cause}"),
         }
     }
@@ -62,8 +59,10 @@ pub enum ReplayError {
     OtherRevision(u32),
     /// It was recorded with this other [`Game::identity`](crate::game::Game::identity).
     OtherGame(u64),
-    /// It was recorded in a level with this other [digest](crate::geometry::Level::digest).
+    /// It was recorded, at this point, in a level with this other [digest](crate::geometry::Level::digest).
     OtherLevel(u64),
+    /// A tick came out differently, and the server had this chunk of the level, which is not loaded.
+    MissingChunk(usize),
     /// The simulation did not give the recorded bits.
     #[non_exhaustive]
     Diverged {
@@ -98,6 +97,7 @@ impl fmt::Display for ReplayError {
                 "the recording is of simulation revision {other}, and this is {SIMULATION_REVISION}"
             ),
             Self::OtherGame(other) => write!(f, "the recording is of another game ({other:016x})"),
+            Self::MissingChunk(index) => write!(f, "the playback needs chunk {index} of the level"),
             Self::OtherLevel(other) => {
                 write!(f, "the recording is of another level ({other:016x})")
             }

@@ -57,8 +57,11 @@ impl<B: AsRef<[u8]>> Ghost<B> {
         let source = self.recording();
         let (start, end) = (source.ticks_before(lap.start)?, source.ticks_before(lap.end)?);
         InvalidValue::require(start <= end, "a lap's end", "no earlier than its start")?;
-        let (game, level, tick_rate) =
-            (source.game_identity(), source.level_digest(), source.tick_rate());
+        let (game, level, tick_rate) = (
+            source.game_identity(),
+            source.level_after(source.keyframe_before(start)),
+            source.tick_rate(),
+        );
         Header { version: Version::NEWEST, revision: NO_REVISION, game, level, tick_rate }
             .write(out);
 

@@ -9,6 +9,7 @@ use super::version1;
 use crate::FormatError;
 use crate::dynamics::Motion;
 use crate::format::{Reader, Tag, Writer};
+use crate::geometry::ChunkSet;
 use crate::math::Vec3;
 use crate::world::BodyId;
 
@@ -58,6 +59,8 @@ pub(super) const NOTE: u8 = 14;
 const BIRTH: u8 = 15;
 const SET_KIND: u8 = 16;
 const TRIGGER: u8 = 17;
+pub(super) const LEVEL: u8 = 18;
+pub(super) const CHUNKS: u8 = 19;
 
 /// What a simulation must share with the recorded one to give the same bits.
 #[derive(Clone, Copy, Debug)]
@@ -127,6 +130,10 @@ pub(super) enum Record<'b> {
     Edit(Edit, Reader<'b>),
     /// The host's own bytes.
     Note(&'b [u8]),
+    /// In a keyframe, the digest of the level from here on, if that is not the header's.
+    Level(u64),
+    /// Which of the level's chunks the server has loaded, up to the next keyframe. `None` stands for all.
+    Chunks(Option<ChunkSet<'b>>),
 }
 
 /// The game's own values in a record that gives a body its kind.
@@ -212,6 +219,14 @@ impl<'b> Record<'b> {
             STEP => return Ok(Self::Step(u32::from_le_bytes(rest.take()?), rest)),
             FRAME => return Ok(Self::Frame(rest)),
             NOTE => return Ok(Self::Note(rest.rest())),
+            LEVEL if version != Version::One => {
+                return Ok(Self::Level(u64::from_le_bytes(rest.take_last()?)));
+            }
+            CHUNKS if version != Version::One => {
+                let (has_all, (edges, odd)): (bool, _) = (rest.take()?, rest.rest().as_chunks());
+                rest.require(odd.is_empty())?;
+                return Ok(Self::Chunks((!has_all).then_some(ChunkSet(edges))));
+            }
             SPAWN => Edit::Spawn(rest.take()?, read_motion(&mut rest)?),
             DESPAWN => Edit::Despawn(rest.take()?),
             RELEASE => Edit::Release(rest.take()?),

@@ -4,12 +4,15 @@ use core::fmt;
 
 use super::budget::{LONGEST_BUFFER, longest_frame};
 use super::config::Intervals;
-use super::layout::{self, END, FRAME, Header, KEYFRAME, NOTE, STEP, Version, write_record};
+use super::layout::{
+    self, CHUNKS, END, FRAME, Header, KEYFRAME, LEVEL, NOTE, STEP, Version, write_record,
+};
 use super::roster::Roster;
 use super::tape::Tape;
 use super::{Edit, RecordError, RecorderConfig, TrackSlot};
 use crate::format::{NoRoom, Writer};
 use crate::game::capacity::Capacity;
+use crate::geometry::Level;
 use crate::storage::Storage;
 use crate::{InvalidValue, SIMULATION_REVISION, Tick};
 
@@ -40,7 +43,10 @@ pub struct Recorder<'a> {
     pub(super) roster: Roster<'a>,
     status: Status,
     intervals: Intervals,
-    level: u64,
+    /// The digests of the header's level and of the present one.
+    levels: [u64; 2],
+    /// What the chunks' [mark](Level::loading_mark) is, as far as the recording says since its last keyframe.
+    chunks: u64,
     last_keyframe: Tick,
 }
 
@@ -114,7 +120,8 @@ impl<'a> Recorder<'a> {
             roster: Roster::new(slots),
             status: Status::Idle,
             intervals: Intervals::default(),
-            level: 0,
+            levels: [0; 2],
+            chunks: 0,
             last_keyframe: Tick(0),
         })
     }
@@ -130,7 +137,7 @@ impl<'a> Recorder<'a> {
         (game, level, tick_rate): (u64, u64, u16),
         subject: &mut impl Subject,
     ) -> Result<(), RecordError> {
-        (self.level, self.intervals) = (level, self.config.intervals(tick_rate));
+        (self.levels, self.intervals) = ([level; 2], self.config.intervals(tick_rate));
         self.roster.clear();
         let header = Header {
             version: Version::NEWEST,
@@ -168,12 +175,29 @@ impl<'a> Recorder<'a> {
         });
     }
 
+    /// Records the level of the tick that is about to be run. Another level starts with a keyframe, so that it can be
+    /// played without the one before.
+    pub(super) fn begin_tick(&mut self, level: &Level<'_>, subject: &mut impl Subject) {
+        let tick = subject.tick();
+        self.attempt(tick, |this| {
+            if core::mem::replace(&mut this.levels[1], level.digest()) != level.digest() {
+                this.write_keyframe(subject)?;
+            }
+            if core::mem::replace(&mut this.chunks, level.loading_mark()) == this.chunks {
+                return Ok(());
+            }
+            this.tape.add_records(tick, |out| {
+                write_record(out, CHUNKS, |out| {
+                    out.put(&!level.lacks_chunks());
+                    level.write_loaded_chunks(out);
+                });
+            })
+        });
+    }
+
     /// Records the tick that has just been run.
-    pub(super) fn end_tick(&mut self, level: u64, subject: &mut impl Subject) {
+    pub(super) fn end_tick(&mut self, subject: &mut impl Subject) {
         let tick = subject.tick() - 1;
-        if self.status == Status::Running && level != self.level {
-            self.fail(RecordError::LevelChanged(tick));
-        }
         self.attempt(tick, |this| {
             let (age, every) = (tick.since(this.last_keyframe) as u32 + 1, this.intervals);
             this.tape.add_records(tick, |out| {
@@ -217,12 +241,16 @@ impl<'a> Recorder<'a> {
     }
 
     fn write_keyframe(&mut self, subject: &mut impl Subject) -> Result<(), NoRoom> {
-        self.last_keyframe = subject.tick();
+        (self.last_keyframe, self.chunks) = (subject.tick(), 0);
         self.roster.restart_coding();
         self.tape.add_chunks(|out| {
             out.chunk(KEYFRAME, |out| {
                 out.put(&self.last_keyframe);
                 subject.write_state(out);
+                let [first, present] = self.levels;
+                if present != first {
+                    write_record(out, LEVEL, |out| out.bytes(&present.to_le_bytes()));
+                }
                 write_record(out, FRAME, |out| subject.write_frame(&mut self.roster, out));
             });
         })

@@ -98,9 +98,25 @@ impl<B: AsRef<[u8]>> Recording<B> {
         self.header.game
     }
 
-    /// Its level's [`digest`](crate::geometry::Level::digest).
+    /// The [`digest`](crate::geometry::Level::digest) of the level that it starts in.
     pub fn level_digest(&self) -> u64 {
         self.header.level
+    }
+
+    /// The digest of each level that it is played in, in order, with the tick at which that begins.
+    pub fn levels(&self) -> impl Iterator<Item = (Tick, u64)> {
+        let (mut cursor, mut last) = (self.keyframe_at_start(), None);
+        core::iter::from_fn(move || {
+            loop {
+                // A keyframe has named its level by the time of its frame.
+                if let Record::Frame(_) = cursor.next(self)?
+                    && let digest = cursor.setting(self).digest
+                    && last.replace(digest) != Some(digest)
+                {
+                    return Some((self.first_tick + cursor.ticks(), digest));
+                }
+            }
+        })
     }
 
     /// The most bodies that it has at one time.
@@ -231,6 +247,12 @@ impl<B: AsRef<[u8]>> Recording<B> {
         Reader::at(self.bytes.as_ref().get(..self.sound.end).unwrap_or_default(), offset)
     }
 
+    /// The digest of the level that follows a keyframe.
+    pub(super) fn level_after(&self, mut keyframe: Cursor) -> u64 {
+        while keyframe.next(self).is_some_and(|record| !matches!(record, Record::Frame(_))) {}
+        keyframe.setting(self).digest
+    }
+
     pub(super) fn keyframe_at_start(&self) -> Cursor {
         Cursor::at_chunk(self.start, 0)
     }
@@ -285,13 +307,14 @@ impl Extent {
         while !input.is_empty() {
             let misplaced = input.malformed();
             let record = Record::read(&mut input, version)?;
-            // A keyframe is its state, its players and its frame. No other chunk has a state.
+            // A keyframe is its state, its players, its level and its frame. No other chunk has a state.
             let belongs = match (&record, is_keyframe) {
                 (Record::State(_), _) => is_keyframe && is_first && !input.is_empty(),
                 (Record::Frame(_), true) => !is_first && input.is_empty(),
                 (Record::Edit(Edit::Join(_) | Edit::Assign(..), _), true) => {
                     !is_first && !input.is_empty()
                 }
+                (Record::Level(_), _) => is_keyframe && !is_first && !input.is_empty(),
                 _ => !is_keyframe,
             };
             match record {

@@ -6,6 +6,7 @@ use super::roster::Roster;
 use super::{Edit, RecordError, Recorder, inputs, track};
 use crate::format::Writer;
 use crate::game::{Game, Simulation};
+use crate::geometry::Level;
 use crate::world::BodyId;
 use crate::{InvalidValue, Tick};
 
@@ -37,14 +38,22 @@ impl Recorder<'_> {
         self.add_edit(tick, edit, |out| write_values(edit, simulation, out));
     }
 
+    pub(crate) fn begin_match_tick<G: Game>(
+        &mut self,
+        simulation: &Simulation<'_, G>,
+        level: &Level<'_>,
+        seats: impl Iterator<Item = Seat>,
+    ) {
+        self.begin_tick(level, &mut Match { simulation, seats });
+    }
+
     /// Records the tick that has just been run.
     pub(crate) fn end_match_tick<G: Game>(
         &mut self,
         simulation: &Simulation<'_, G>,
-        level: u64,
         seats: impl Iterator<Item = Seat>,
     ) {
-        self.end_tick(level, &mut Match { simulation, seats });
+        self.end_tick(&mut Match { simulation, seats });
     }
 
     pub(crate) fn stop_match<G: Game>(

@@ -94,7 +94,12 @@ impl Trace {
     pub(super) fn write_copy(&mut self, id: BodyId, source: &Self, out: &mut Writer<'_>) {
         self.coast();
         let error = from_fn(|at| source.point[at].wrapping_sub(self.point[at]));
-        self.write_error((id, (source.sector, error), source.teleports), None, &mut IdRun::default(), out);
+        self.write_error(
+            (id, (source.sector, error), source.teleports),
+            None,
+            &mut IdRun::default(),
+            out,
+        );
     }
 
     fn write_error(

@@ -92,25 +92,17 @@ fn a_small_buffer_that_is_polled_is_enough_for_any_chunk_interval() {
 }
 
 #[test]
-fn another_level_ends_the_recording() {
-    let mut game = Match::new(RecorderConfig::new());
-    game.run(4);
-    game.server.step(Duration::ZERO, &room(6.0));
-    game.file.extend(game.server.poll_recording().unwrap().unwrap());
-    assert_eq!(game.server.poll_recording(), Err(RecordError::LevelChanged(Tick(4))));
-    assert_eq!(game.playback().recording().last_tick(), Tick(4));
-}
-
-#[test]
 fn a_recording_that_ended_by_itself_is_not_replaced_until_the_host_has_been_told() {
-    let mut game = Match::new(RecorderConfig::new());
+    let mut game = Match::unrecorded(ServerConfig::new());
+    game.record(RecorderConfig::new(), 2500);
     game.run(4);
-    game.server.step(Duration::ZERO, &room(6.0));
+    game.server.record_note(&[0; 3000]).unwrap();
+    game.server.step(Duration::ZERO, &game.level);
     game.server.poll_recording().unwrap();
     assert!(game.server.take_recorder().is_none());
     let next = game.server.start_recording(recorder(BODIES, 1 << 14), &game.level);
     assert_eq!(next, Err(RecordError::AlreadyRecording));
-    assert_eq!(game.server.poll_recording(), Err(RecordError::LevelChanged(Tick(4))));
+    assert_eq!(game.server.poll_recording(), Err(RecordError::Full(Tick(4))));
     assert!(game.server.take_recorder().is_some());
 }
 

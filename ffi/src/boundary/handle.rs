@@ -171,6 +171,11 @@ impl<H: Handle> Mut<H> {
 
     /// The body of every `_destroy` function.
     pub(crate) fn destroy(self) -> BsStatus {
+        self.destroy_if(|_| Ok(()))
+    }
+
+    /// As [`destroy`](Self::destroy), unless `check` fails.
+    pub(crate) fn destroy_if(self, check: impl FnOnce(&H::Object) -> Outcome) -> BsStatus {
         guard(|| {
             if self.0.is_null() {
                 return Ok(());
@@ -184,6 +189,7 @@ impl<H: Handle> Mut<H> {
             // SAFETY: no call is using the object, and the host will not pass this handle again. The
             // slot is moved out of the pool, which it frees once the object is gone.
             unsafe {
+                check(slot.object.cast().as_ref())?;
                 let slot = self.0.cast::<Slot>().read();
                 slot.object.cast::<H::Object>().drop_in_place();
             }

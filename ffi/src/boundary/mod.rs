@@ -9,10 +9,11 @@
 //! 2. A type that crosses holds only numbers and pointers, with no padding, so that every bit pattern
 //!    is a value. `ffi/check` proves that of the header.
 //! 3. What a [`Pool`] lends goes into the object that is being made, and nowhere else. Nothing that
-//!    is borrowed from the host or from a handle outlives the call.
+//!    is borrowed from the host or from a handle outlives the call, but for the chunks of a [`LevelObject`].
 
 mod growable;
 mod handle;
+mod level;
 mod memory;
 mod pointer;
 mod scalars;
@@ -22,6 +23,7 @@ pub use growable::Growable;
 pub use handle::{
     Attachment, Handle, Mut, Ref, create, lend, lend_sink, lend_view, show, show_jobs,
 };
+pub use level::LevelObject;
 pub use memory::*;
 pub(crate) use pointer::required;
 pub use pointer::{In, InOut, Out};

@@ -132,7 +132,12 @@ macro_rules! statuses {
 statuses! {
     InvalidValue { _ => BS_ERROR_INVALID, }
     FormatError { _ => BS_ERROR_FORMAT, }
-    LevelError { _ => BS_ERROR_INVALID, }
+    LevelError {
+        LevelError::Format(_) => BS_ERROR_FORMAT,
+        LevelError::NoRoom { .. } => BS_ERROR_OUT_OF_MEMORY,
+        LevelError::WrongChunk { .. } => BS_ERROR_MISMATCH,
+        _ => BS_ERROR_INVALID,
+    }
     WorldError { error => world_status(error), }
     SpawnError {
         SpawnError::UnlistedKind => BS_ERROR_NOT_FOUND,
@@ -181,7 +186,6 @@ statuses! {
         RecordError::AlreadyRecording | RecordError::NotRecording => BS_ERROR_STATE,
         RecordError::OutOfMemory => BS_ERROR_OUT_OF_MEMORY,
         RecordError::Full(_) => BS_ERROR_FULL,
-        RecordError::LevelChanged(_) => BS_ERROR_MISMATCH,
         RecordError::Format(_) => BS_ERROR_FORMAT,
         _ => BS_ERROR_INVALID,
     }
@@ -189,7 +193,7 @@ statuses! {
         ReplayError::Diverged { .. } => BS_ERROR_DESYNC,
         ReplayError::Format(_) => BS_ERROR_FORMAT,
         ReplayError::World(error) => world_status(error),
-        ReplayError::NoSuchTick(_) | ReplayError::NoSuchBody(_) => BS_ERROR_NOT_FOUND,
+        ReplayError::MissingChunk(_) | ReplayError::NoSuchTick(_) | ReplayError::NoSuchBody(_) => BS_ERROR_NOT_FOUND,
         _ => BS_ERROR_MISMATCH,
     }
     SelfCheckError {
@@ -200,6 +204,8 @@ statuses! {
     ClientError {
         ClientError::OutOfMemory => BS_ERROR_OUT_OF_MEMORY,
         ClientError::BadMessage(_) | ClientError::BadBody(_) => BS_ERROR_MISMATCH,
+        ClientError::WrongLevel { .. } => BS_ERROR_MISMATCH,
+        ClientError::MissingChunk { .. } => BS_ERROR_NOT_FOUND,
         ClientError::TooFewParts { .. } | ClientError::RoundTripTooLong { .. } => BS_ERROR_FULL,
         _ => BS_ERROR_INVALID,
     }

@@ -66,8 +66,8 @@ pub struct BsClientStats {
     pub crowded_out: u64,
     /// The game's messages that the server has not acknowledged.
     pub undelivered_messages: u32,
-    /// Whether one side has changed its level since the handshake, and the other has not.
-    pub is_level_different: BsBool,
+    /// Not used.
+    pub padding: u32,
     /// The ticks simulated again, counted once for each body that was replayed.
     pub moves_replayed: u64,
     /// How often the confirmed world did not come to the server's hash. Anything but zero is a fault in the game.
@@ -96,7 +96,7 @@ impl From<ClientStats> for BsClientStats {
             ticks_ahead: stats.ticks_ahead.into(),
             crowded_out: stats.crowded_out.into(),
             undelivered_messages: stats.undelivered_messages,
-            is_level_different: stats.is_level_different.into(),
+            padding: 0,
             moves_replayed: stats.moves_replayed,
             wrong_hashes: stats.wrong_hashes,
         }
@@ -325,6 +325,13 @@ pub extern "C" fn bs_client_withdrawn_events(
 #[unsafe(no_mangle)]
 pub extern "C" fn bs_client_confirmed_tick(client: Ref<BsClient>, tick: Out<Tick>) -> BsStatus {
     guard(|| tick.fill(|| Ok(client.read()?.confirmed_tick())))
+}
+
+/// The digest of the server's level while this client is given another, or `BS_NONE`. The client then waits: it stays
+/// connected, and takes no input. Go on with the calls of each frame, with the old level or an empty one.
+#[unsafe(no_mangle)]
+pub extern "C" fn bs_client_awaited_level(client: Ref<BsClient>, digest: Out<u64>) -> BsStatus {
+    guard(|| digest.fill(|| found(client.read()?.awaited_level())))
 }
 
 /// Changes `is_extrapolating` of the client's settings during a match.

@@ -142,6 +142,10 @@ pub struct BsPeerStats {
     pub repairs: u64,
     /// Snapshots that may have lacked some events, because there were too many.
     pub snapshots_short_of_events: u64,
+    /// Whether its client has yet to show that it has the server's level. It gives no input meanwhile.
+    pub is_loading: BsBool,
+    /// Not used.
+    pub padding: u32,
 }
 
 impl Growable for BsPeerStats {}
@@ -163,6 +167,8 @@ impl From<PeerStats> for BsPeerStats {
             budget: stats.budget.into(),
             repairs: stats.repairs,
             snapshots_short_of_events: stats.snapshots_short_of_events,
+            is_loading: stats.is_loading.into(),
+            padding: 0,
         }
     }
 }

@@ -257,3 +257,12 @@ pub extern "C" fn bs_playback_shared(
 pub extern "C" fn bs_playback_digest(playback: Ref<BsPlayback>, digest: Out<u64>) -> BsStatus {
     guard(|| digest.fill(|| Ok(playback.read()?.digest())))
 }
+
+/// The digest of the level that the match is in at this moment. Where a recording spans a change of map, give it that level.
+#[unsafe(no_mangle)]
+pub extern "C" fn bs_playback_level_digest(
+    playback: Ref<BsPlayback>,
+    digest: Out<u64>,
+) -> BsStatus {
+    guard(|| digest.fill(|| Ok(playback.read()?.level_digest())))
+}

@@ -143,6 +143,18 @@ pub extern "C" fn bs_recording_marks(
     guard(|| marks.fill_list(capacity, count, open(recording, len)?.marks().map(Into::into)))
 }
 
+/// Lists the digest of each level that a recording is played in, in order.
+#[unsafe(no_mangle)]
+pub extern "C" fn bs_recording_levels(
+    recording: In<c_void>,
+    len: u32,
+    digests: Out<u64>,
+    capacity: u32,
+    count: Out<u32>,
+) -> BsStatus {
+    guard(|| digests.fill_list(capacity, count, open(recording, len)?.levels().map(|it| it.1)))
+}
+
 /// Is given one of the host's own notes.
 pub type BsNoteFn =
     Option<extern "C-unwind" fn(user: *mut c_void, tick: Tick, note: *const c_void, len: u32)>;

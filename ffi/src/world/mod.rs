@@ -2,6 +2,7 @@
 
 pub mod bodies;
 pub mod builder;
+pub mod chunks;
 pub mod events;
 pub mod joints;
 pub mod level;

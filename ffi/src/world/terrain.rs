@@ -1,4 +1,4 @@
-//! Streamed terrain
+//! Terrain from a callback
 
 use std::ffi::c_void;
 use std::ptr;
@@ -35,8 +35,8 @@ impl TriangleSource for Terrain {
     }
 }
 
-/// As `bs_level_create`, with terrain that is too large or too changeable to build in, such as streamed
-/// chunks or voxels. The level's digest does not cover that, and nothing sleeps in such a level.
+/// As `bs_level_create`, with terrain that is endless or too changeable to build in, such as
+/// voxels. The level's digest does not cover that, and nothing sleeps in such a level.
 #[unsafe(export_name = "bs_level_create_streamed_abi2")]
 pub extern "C" fn bs_level_create_streamed(
     pieces: In<BsPiece>,
@@ -49,13 +49,12 @@ pub extern "C" fn bs_level_create_streamed(
     create(memory, level, |pool| {
         let triangles = required(triangles, "triangles")?;
         let fixed = build(pieces, count, memory, pool)?;
-        Ok(pool
-            .keep(fixed)?
-            .with_triangles(pool.keep(Terrain { triangles, user: user.expose_provenance() })?))
+        let terrain = pool.keep(Terrain { triangles, user: user.expose_provenance() })?;
+        LevelObject::new(pool.keep(fixed)?.with_triangles(terrain), pool)
     })
 }
 
-/// Adds a two-sided triangle, in world coordinates, that is in the given `layers`.
+/// Adds a two-sided triangle, measured from the level's origin, that is in the given `layers`.
 #[unsafe(no_mangle)]
 pub extern "C" fn bs_sink_push(
     sink: Mut<BsSink>,

@@ -36,7 +36,7 @@ pub(super) struct Summary {
 pub(crate) struct ChunkSet<'b>(pub(crate) &'b [[u8; 2]]);
 
 impl ChunkSet<'_> {
-    fn contains(&self, index: usize) -> bool {
+    pub(crate) fn contains(&self, index: usize) -> bool {
         self.0.partition_point(|&edge| usize::from(u16::from_le_bytes(edge)) <= index) % 2 == 1
     }
 }
@@ -135,6 +135,10 @@ impl<'a> ChunkView<'a> {
 const STAND_IN_MARGIN: f32 = 0.02;
 
 impl Level<'_> {
+    pub(crate) const fn has_chunks(&self) -> bool {
+        self.chunks.is_some()
+    }
+
     /// Whether it has chunks that are not loaded.
     #[inline]
     pub(crate) fn lacks_chunks(&self) -> bool {
@@ -179,10 +183,9 @@ impl Level<'_> {
         Level { chunks: self.chunks.map(|view| ChunkView { allowed, ..view }), ..self.borrowed() }
     }
 
-    /// The first chunk that is not loaded, among those of `wanted` or else among all.
-    pub(crate) fn first_missing(&self, wanted: Option<ChunkSet<'_>>) -> Option<usize> {
-        let is_wanted = |index| wanted.is_none_or(|set| set.contains(index));
-        let mut slots = self.chunks?.slots.iter().enumerate();
-        slots.position(|(index, slot)| slot.level.is_none() && is_wanted(index))
+    /// The indices of its chunks that are not loaded.
+    pub(crate) fn missing_chunks(&self) -> impl Iterator<Item = usize> {
+        let slots = self.chunks.map_or(&[][..], |chunks| chunks.slots);
+        (0..slots.len()).filter(move |&index| slots[index].level.is_none())
     }
 }

@@ -2,12 +2,16 @@
 
 use core::time::Duration;
 
+use crate::geometry::Level;
 use crate::interest::InterestConfig;
 use crate::net::MAX_DATAGRAM;
 use crate::net::transport::envelope::check_limit;
 use crate::net::transport::pacer::{Budget, check_rates, snapshot_interval};
 use crate::world::WorldConfig;
 use crate::{InvalidValue, Tick};
+
+/// The prediction range in a level of chunks, in metres, unless the host sets one.
+const RANGE_AMONG_CHUNKS: f32 = 50.0;
 
 /// The settings of a [`Server`](super::Server).
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -17,7 +21,7 @@ pub struct ServerConfig {
     snapshot_rate: u32,
     budget: u32,
     pub(super) max_datagram: usize,
-    pub(super) prediction_range: f32,
+    prediction_range: f32,
     pub(super) timeout: Duration,
     pub(super) max_rewind: Duration,
     pub(super) first_tick: Tick,
@@ -77,8 +81,10 @@ impl ServerConfig {
     }
 
     /// Sets how near, in metres, a body must be to be predicted although the player cannot meet it
-    /// soon. By default there is no limit. A predicted body is drawn in the present, but costs the
-    /// client its moves, and is corrected when its player surprises us.
+    /// soon. A predicted body is drawn in the present, but costs the client its moves, and is corrected
+    /// when its player surprises us. By default there is no limit. In a
+    /// [level of chunks](crate::geometry::ChunkedLevel) that means 50 m, since a client must have loaded
+    /// the ground under all that it predicts.
     #[must_use]
     pub const fn with_prediction_range(self, metres: f32) -> Self {
         Self { prediction_range: metres, ..self }
@@ -110,6 +116,12 @@ impl ServerConfig {
         check_limit(self.max_datagram)?;
         InvalidValue::require(self.prediction_range >= 0.0, "prediction range", "at least zero")?;
         InvalidValue::require(!self.timeout.is_zero(), "timeout", "more than zero")
+    }
+
+    /// In metres.
+    pub(super) fn prediction_range_in(&self, level: &Level<'_>) -> f32 {
+        let is_unset = self.prediction_range == f32::INFINITY;
+        if is_unset && level.has_chunks() { RANGE_AMONG_CHUNKS } else { self.prediction_range }
     }
 
     /// The ticks from one snapshot to the next.

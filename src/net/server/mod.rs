@@ -184,6 +184,7 @@ impl<'a, G: Game> Server<'a, G> {
     }
 
     fn run_tick(&mut self, level: &Level<'_>) {
+        self.note_level(level);
         let mut index = 0;
         while let Some(ended) = self.simulation.next_ended(index) {
             self.take_out(ended, true);

@@ -9,7 +9,7 @@ use crate::net::MAX_MESSAGE_LEN;
 use crate::replay::{Edit, RecordError, Recorder, Seat, SelfCheck, SelfCheckError};
 
 impl<'a, G: Game> Server<'a, G> {
-    /// Records the match in `level` from now on. The [`replay`](crate::replay) module plays it.
+    /// Records the match from now on, in `level` and any that follow it. The [`replay`](crate::replay) module plays it.
     ///
     /// ```
     /// # use backspin::{game::Game, geometry::Level, net::Server};
@@ -46,7 +46,7 @@ impl<'a, G: Game> Server<'a, G> {
     /// each frame until it returns `None`, which frees their room.
     ///
     /// # Errors
-    /// If the recording has ended by itself, because its buffer was full or the level changed. All
+    /// If the recording has ended by itself, because its buffer was full. All
     /// that it held is given first, and plays. The error stands until another recording starts.
     pub fn poll_recording(&mut self) -> Result<Option<&[u8]>, RecordError> {
         self.recorder.as_mut().map_or(Ok(None), Recorder::poll)
@@ -98,6 +98,13 @@ impl<'a, G: Game> Server<'a, G> {
         self.self_check.as_ref().map_or(Ok(()), SelfCheck::outcome)
     }
 
+    /// Records the level of the coming tick, before any part of that.
+    pub(super) fn note_level(&mut self, level: &Level<'_>) {
+        if let Some(recorder) = &mut self.recorder {
+            recorder.begin_match_tick(&self.simulation, level, seats(&self.tables.peers));
+        }
+    }
+
     /// Runs the simulation's tick, under whatever watches it.
     pub(super) fn simulate(&mut self, level: &Level<'_>) {
         match &mut self.self_check {
@@ -106,7 +113,7 @@ impl<'a, G: Game> Server<'a, G> {
         }
         self.note_births();
         if let Some(recorder) = &mut self.recorder {
-            recorder.end_match_tick(&self.simulation, level.digest(), seats(&self.tables.peers));
+            recorder.end_match_tick(&self.simulation, seats(&self.tables.peers));
         }
     }
 

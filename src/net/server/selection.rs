@@ -125,7 +125,9 @@ impl<G: Game> Selection<'_, '_, '_, G> {
             return None;
         } else if self.is_own_child(index) || self.is_in_the_way(index, member.is_predicted) {
             IN_THE_WAY
-        } else if distance <= self.moment.config.prediction_range && member.changed_at.is_none() {
+        } else if distance <= self.moment.config.prediction_range_in(self.moment.level)
+            && member.changed_at.is_none()
+        {
             let priority = sight_of(self.moment.simulation, index).priority;
             let priority = priority.unwrap_or(self.is_driven(index).into());
             HIGHEST_PRIORITY + u16::from(i8::MAX.abs_diff(priority))

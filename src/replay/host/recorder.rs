@@ -179,8 +179,14 @@ impl<'a> StateRecorder<'a> {
         let mut out = Writer::new(&mut self.input);
         out.put(input);
         let (input, lanes, poses) = (out.written(), &mut self.lanes, new.as_slice());
-        self.recorder
-            .end_tick(0, &mut HostTick { tick: tick + 1, digest, state, input, lanes, poses });
+        self.recorder.end_tick(&mut HostTick {
+            tick: tick + 1,
+            digest,
+            state,
+            input,
+            lanes,
+            poses,
+        });
         self.tick = Some(tick + 1);
         self.chunks()
     }

@@ -28,7 +28,8 @@ const SPEED: Allowed = Allowed(-1e6..=1e6, "finite and within 1e6");
 /// A recorded match that is being watched.
 ///
 /// It simulates the match from its inputs, and checks each tick. If it cannot, it plays the pose
-/// track from then on, and [`fallback`](Self::fallback) says why. The same calls serve either way.
+/// track from then on, and [`fallback`](Self::fallback) says why. The same calls serve either way. If all that it
+/// lacked was the [right level](Self::level_digest) or a chunk, it simulates again once it is given that.
 ///
 /// Its [`time`](Self::time) need not be on a tick. The world is then at the next tick, or at the
 /// pose track's next frame, and [`poses`](Self::poses) lie between that and the one before.
@@ -86,6 +87,7 @@ impl<'a, G: Game, B: AsRef<[u8]>> Playback<'a, G, B> {
         let second = self.recording.tick_rate();
         let speed = if self.is_paused { 0.0 } else { f64::from(self.speed) };
         let moment = self.moment + elapsed.as_secs_f64() * speed * f64::from(second);
+        self.resume(self.recording.within(moment), level);
         self.go_to(self.recording.within(moment), second.into(), level, after_tick);
     }
 
@@ -95,7 +97,9 @@ impl<'a, G: Game, B: AsRef<[u8]>> Playback<'a, G, B> {
     /// # Errors
     /// If the recording does not reach `tick`.
     pub fn seek(&mut self, tick: Tick, level: &Level<'_>) -> Result<(), ReplayError> {
-        self.go_to(self.recording.ticks_before(tick)?.into(), 0, level, |_| {});
+        let moment = self.recording.ticks_before(tick)?.into();
+        self.resume(moment, level);
+        self.go_to(moment, 0, level, |_| {});
         Ok(())
     }
 
@@ -110,6 +114,7 @@ impl<'a, G: Game, B: AsRef<[u8]>> Playback<'a, G, B> {
     pub fn seek_keyframe(&mut self, tick: Tick, level: &Level<'_>) -> Result<(), ReplayError> {
         let mut keyframe = self.recording.keyframe_before(self.recording.ticks_before(tick)?);
         self.moment = keyframe.ticks().into();
+        self.resume(self.moment, level);
         self.start_from(keyframe, level);
         if self.fallback.is_some()
             && let Some(Record::State(saved)) = keyframe.next(&self.recording)
@@ -123,6 +128,7 @@ impl<'a, G: Game, B: AsRef<[u8]>> Playback<'a, G, B> {
 
     /// Goes to `time` from the start, or to the end if that comes first.
     pub fn seek_time(&mut self, time: Duration, level: &Level<'_>) {
+        self.resume(self.recording.ticks_to(time), level);
         self.go_to(self.recording.ticks_to(time), 0, level, |_| {});
     }
 
@@ -139,6 +145,24 @@ impl<'a, G: Game, B: AsRef<[u8]>> Playback<'a, G, B> {
     /// Makes [`advance`](Self::advance) stand still, or go on at the speed that it had.
     pub fn set_paused(&mut self, is_paused: bool) {
         self.is_paused = is_paused;
+    }
+
+    /// Takes up simulating again on the way to `moment`, if the `level` was all that stood in the way and no longer does.
+    fn resume(&mut self, moment: f64, level: &Level<'_>) {
+        let keyframe = || self.recording.keyframe_before(moment as u32);
+        let is_mended = match self.fallback {
+            Some(ReplayError::OtherLevel(_)) => {
+                self.recording.level_after(keyframe()) == level.digest()
+            }
+            Some(ReplayError::MissingChunk(index)) => level.missing_chunks().all(|it| it != index),
+            _ => false,
+        };
+        if is_mended {
+            let is_same_stretch = keyframe().ticks() <= self.moment as u32 && self.moment <= moment;
+            (self.fallback, self.moment) =
+                (None, if is_same_stretch { self.moment } else { moment });
+            self.start_again(level);
+        }
     }
 
     fn go_to(
@@ -208,9 +232,10 @@ impl<'a, G: Game, B: AsRef<[u8]>> Playback<'a, G, B> {
     /// Goes to the cursor's next stop.
     fn step(&mut self, level: &Level<'_>) {
         if self.fallback.is_none() {
-            let outcome = self.check_terms(level).and_then(|()| {
-                let simulate = |record| self.stage.simulate(record, level);
-                self.cursor.run_to_stop(&self.recording, true, simulate)
+            let outcome = self.check_terms().and_then(|()| {
+                self.cursor.run_to_stop(&self.recording, true, |record, cursor| {
+                    self.stage.simulate(record, (level, cursor.setting(&self.recording)))
+                })
             });
             self.fallback = outcome.err();
             return if outcome.is_ok() {
@@ -236,6 +261,12 @@ impl<'a, G: Game, B: AsRef<[u8]>> Playback<'a, G, B> {
     /// bodies have changed since. While it simulates there is nothing.
     pub fn losses(&self) -> impl Iterator<Item = Loss> {
         self.stage.losses()
+    }
+
+    /// The [digest](Level::digest) of the level that the match is in at this moment. Where a recording spans a change
+    /// of map, give it that level.
+    pub fn level_digest(&self) -> u64 {
+        self.cursor.setting(&self.recording).digest
     }
 
     /// How far it is from the start.

@@ -5,6 +5,7 @@ use crate::dynamics::Motion;
 use crate::format::{Reader, Writer};
 use crate::game::{Actor, Game, Life, Simulation};
 use crate::geometry::Level;
+use crate::replay::cursor::Setting;
 use crate::replay::layout::{Record, Spawned, Version, check_of};
 use crate::replay::roster::Roster;
 use crate::replay::{Edit, Loss, ReplayError, inputs, track};
@@ -64,23 +65,37 @@ impl<'a, G: Game> Stage<'a, G> {
     pub(super) fn simulate(
         &mut self,
         record: Record<'_>,
-        level: &Level<'_>,
+        (level, setting): (&Level<'_>, Setting<'_>),
     ) -> Result<(), ReplayError> {
         match record {
             Record::State(saved) if self.pass_keyframe() => Ok(self.simulation.restore(saved)?),
             Record::Edit(edit, values) => self.apply(edit, values),
-            Record::State(_) | Record::Frame(_) | Record::Note(_) => Ok(()),
+            Record::Step(..) | Record::Frame(_) if setting.digest != level.digest() => {
+                Err(ReplayError::OtherLevel(setting.digest))
+            }
             Record::Step(check, inputs) => {
                 let tick = self.simulation.world.tick();
                 let fed = inputs::feed(&mut self.simulation, &mut self.roster, inputs);
                 self.simulation.undone.last = None;
-                self.simulation.tick(level, None);
+                // Bodies that waited for a chunk on the server must do so here.
+                self.simulation.tick(&level.with_only(setting.chunks), None);
                 fed?;
                 self.check_room_for_parts()?;
-                let is_true = check_of(self.simulation.digest()) == check;
-                is_true.then_some(()).ok_or(ReplayError::Diverged { tick, keyframe: None })
+                if check_of(self.simulation.digest()) == check {
+                    return Ok(());
+                }
+                let missing = self.missing_chunk(level, setting).map(ReplayError::MissingChunk);
+                Err(missing.unwrap_or(ReplayError::Diverged { tick, keyframe: None }))
             }
+            _ => Ok(()),
         }
+    }
+
+    /// A chunk that the server had and `level` lacks: one that a body waits for, if there is any.
+    fn missing_chunk(&self, level: &Level<'_>, setting: Setting<'_>) -> Option<usize> {
+        let awaited = self.simulation.world.awaited_chunks(level).map(|(_, chunk)| chunk);
+        let mut candidates = awaited.chain(level.missing_chunks());
+        candidates.find(|&chunk| setting.chunks.is_none_or(|loaded| loaded.contains(chunk)))
     }
 
     /// Follows the pose track, which plays whatever else fails. The bodies are kept as well as this
@@ -88,7 +103,7 @@ impl<'a, G: Game> Stage<'a, G> {
     pub(super) fn follow(&mut self, record: Record<'_>) {
         match record {
             Record::State(saved) if self.pass_keyframe() => self.salvage_keyframe(saved),
-            Record::State(_) | Record::Note(_) => {}
+            Record::State(_) | Record::Note(_) | Record::Level(_) | Record::Chunks(_) => {}
             Record::Edit(Edit::Spawn(id, _), values) => self.salvage_spawn(id, values),
             // It joins the world with its first frame, which has its state.
             Record::Edit(Edit::Birth(id, kind), _) => {
