@@ -4,6 +4,7 @@
 mod crowd;
 mod field;
 mod interest;
+mod levels;
 mod resting;
 #[allow(dead_code, reason = "only the pinball table and the rocks are used here")]
 #[path = "../scenes/mod.rs"]
@@ -31,13 +32,15 @@ enum Group {
     Resting,
     /// Ships of 50 and of 500 modules among rocks
     Ships,
+    /// Level files, height fields and chunks
+    Levels,
 }
 
 #[derive(Parser)]
 struct Options {
     /// What to run [default: everything]
     groups: Vec<Group>,
-    /// Use a tenth of the bodies and triangles, in all but the groups of the server and the ships
+    /// Use a tenth of the bodies and triangles, in all but the groups of the server, the ships and the levels
     #[arg(long)]
     small: bool,
     /// `cargo bench` passes this to every benchmark.
@@ -56,6 +59,7 @@ fn main() {
             Group::Spawn => spawn::print_rows(size(100), size(500)),
             Group::Resting => resting::print_rows(size(10_000)),
             Group::Ships => ships::print_rows(),
+            Group::Levels => levels::print_rows(),
         }
     }
 }

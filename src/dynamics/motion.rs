@@ -16,7 +16,7 @@ const ROUNDING_ALLOWANCE: f32 = 1.001;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[repr(C)]
 pub struct Motion {
-    /// The body's origin, which need not be its centre of mass, in metres. At most 1e6 per axis.
+    /// The body's origin, which need not be its centre of mass, in metres. At most 4e8 per axis.
     pub position: Position,
     /// The rotation from the body's frame to the world.
     pub rotation: Quat,

@@ -29,7 +29,7 @@ impl Entity {
         is_always_relevant: false,
     };
 
-    /// A point at rest, on no team. Each coordinate must be within 1e6 m.
+    /// A point at rest, on no team. Each coordinate must be within 4e8 m.
     pub fn new(id: u32, position: impl Into<Position>) -> Self {
         Self { id, course: Course::at(position.into()), ..Self::EMPTY }
     }

@@ -20,7 +20,7 @@ pub struct Observer {
 }
 
 impl Observer {
-    /// An eye at rest, on no team, with no latency. Each coordinate must be within 1e6 m. An eye
+    /// An eye at rest, on no team, with no latency. Each coordinate must be within 4e8 m. An eye
     /// inside a solid piece of the level is blind.
     pub fn new(eye: impl Into<Position>) -> Self {
         Self {

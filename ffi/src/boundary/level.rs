@@ -10,6 +10,7 @@ use backspin::math::Position;
 
 use super::{BS_ERROR_BUSY, BS_ERROR_STATE, Outcome, Pool, fail};
 
+/// A level, which may be a view of chunks.
 pub struct LevelObject {
     /// For a level in chunks it is a view of those, and is empty while they are changed.
     level: Level<'static>,

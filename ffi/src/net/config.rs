@@ -73,7 +73,8 @@ pub struct BsServerConfig {
     pub snapshot_rate: u32,
     /// The most that each peer is sent, from 16 kbit/s up: 256.
     pub budget: u32,
-    /// How near a body must be to be predicted before it can be met, in metres: infinity.
+    /// How near a body must be to be predicted before it can be met, in metres: infinity, which in a level
+    /// of chunks means 50.
     pub prediction_range: f32,
     /// For how long a peer may be silent: 10 s.
     pub timeout: BsTime,

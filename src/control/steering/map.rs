@@ -75,7 +75,7 @@ impl Bearing {
 /// Behaviours may run in any order. Each direction keeps the greatest interest and the nearest
 /// danger that it is given. Points are in metres and velocities in m/s, in the world frame.
 ///
-/// A behaviour fails, and changes nothing, if a point is over 1e6 m from the origin on some axis, a
+/// A behaviour fails, and changes nothing, if a point is over 4e8 m from the origin on some axis, a
 /// velocity is over 1e4 m/s on some axis, or a weight or a distance is not from 0 to 1e6.
 ///
 /// ```

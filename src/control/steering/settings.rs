@@ -152,7 +152,7 @@ impl Steering {
     /// sphere, or it overlooks what is below that.
     ///
     /// # Errors
-    /// If a setting is out of range, the position is over 1e6 m from the origin on some axis, or
+    /// If a setting is out of range, the position is over 4e8 m from the origin on some axis, or
     /// the velocity is over 1e4 m/s on some axis.
     pub fn map(
         &self,

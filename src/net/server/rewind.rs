@@ -74,7 +74,7 @@ impl<G: Game> Rewind<'_, '_, G> {
     /// As [`World::cast_ray`](crate::world::World::cast_ray).
     ///
     /// # Errors
-    /// If a point is not finite, or over 1e6 m from the origin on some axis.
+    /// If a point is not finite, or over 4e8 m from the origin on some axis.
     pub fn cast_ray(
         &self,
         level: &Level<'_>,

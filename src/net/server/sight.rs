@@ -56,7 +56,7 @@ impl<'a, G: Game> Server<'a, G> {
     /// origin, and follows the peer's body while there is one.
     ///
     /// # Errors
-    /// If there is no such peer, or the point is not finite or is over 1e6 m out on some axis.
+    /// If there is no such peer, or the point is not finite or is over 4e8 m out on some axis.
     pub fn set_focus(
         &mut self,
         peer: PeerId,

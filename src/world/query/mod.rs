@@ -23,7 +23,7 @@ impl<'a> World<'a> {
     /// starts inside a solid hits it at once. Zones, and bodies that are out of bounds, are not hit.
     ///
     /// # Errors
-    /// If a point is not finite, or over 1e6 m from the origin on some axis.
+    /// If a point is not finite, or over 4e8 m from the origin on some axis.
     ///
     /// ```
     /// use backspin::dynamics::Motion;

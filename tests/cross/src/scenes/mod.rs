@@ -3,6 +3,7 @@
 mod bodies;
 mod bowl;
 mod flight;
+mod frontier;
 mod games;
 mod network;
 mod parts;
@@ -22,7 +23,7 @@ use backspin::math::{Digest, Rng};
 type Scene = fn(&mut Rng, &mut Digest) -> Outcome;
 type Outcome<T = ()> = Result<T, Failure>;
 
-pub const ALL: [(&str, Scene); 18] = [
+pub const ALL: [(&str, Scene); 19] = [
     ("maths", parts::maths),
     ("impulses", parts::impulses),
     ("allocator", parts::allocator),
@@ -41,6 +42,7 @@ pub const ALL: [(&str, Scene); 18] = [
     ("spawns", spawns::spawns),
     ("swept", swept::swept),
     ("works", works::works),
+    ("frontier", frontier::frontier),
 ];
 
 /// Why a scene has no digest.
