@@ -94,7 +94,7 @@ mod tests {
 
     use super::*;
     use crate::geometry::{Collider, Piece, Shape};
-    use crate::math::{Pose, Rng, sin};
+    use crate::math::{Pose, Position, Rng, sin};
 
     /// Hills of `tiles` by `tiles` squares, with solids among them in two layers.
     fn hills(tiles: u32, solids: u32, place: Vec3, rng: &mut Rng) -> Level<'static> {
@@ -139,9 +139,11 @@ mod tests {
                     let region = Region { origin: place + offset, path, half_axes, radius };
                     let name = |collider: &Collider| (collider.surface.piece, collider.triangle);
                     let (mut plain, mut cached) = (Vec::new(), Vec::new());
-                    level.overlapping(&region, mask, |it| plain.push(name(it)));
+                    level.overlapping((Position::ORIGIN, &region), mask, |it| plain.push(name(it)));
                     let before = cache;
-                    level.overlapping_cached(&mut cache, &region, mask, |it| cached.push(name(it)));
+                    level.overlapping_cached(&mut cache, (Position::ORIGIN, &region), mask, |it| {
+                        cached.push(name(it))
+                    });
                     plain.sort_unstable();
                     cached.sort_unstable();
                     assert_eq!(plain, cached, "{region:?} {before:?}");

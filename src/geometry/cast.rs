@@ -1,10 +1,9 @@
 //! Rays, sweeps and distances against the level.
 
-use core::cell::RefCell;
+use core::cell::OnceCell;
 
 use super::convex::Convex;
 use super::rest::TOUCHING;
-use super::search::PerFrame;
 use super::triangle::RayFrame;
 use super::{
     Collider, Level, Obstacle, Proximity, Region, Shape, Solid, Supports, Surface, Volume, approach,
@@ -131,19 +130,18 @@ impl Level<'_> {
             return self.nearest(from, 0.0, mask);
         }
         // Most lines of sight come near no triangle, and need no frame.
-        let (length, frames) = (path.length(), RefCell::new(PerFrame::NONE));
-        let ray =
-            |vantage| *frames.borrow_mut().get(vantage, || RayFrame::new(vantage, path, length));
+        let (length, frame) = (path.length(), OnceCell::new());
+        let ray = || frame.get_or_init(|| RayFrame::new(path, length));
         let mut best = Best { measure: 1.0, hit: None };
         self.cast(
             (from, &Region::along(Vec3::ZERO, path, 0.0)),
             mask,
-            |packet, vantage| packet.across(&ray(vantage)),
+            |packet, vantage| packet.across(ray(), vantage),
             |collider, earliest| {
                 let Convex::Triangle(triangle) = &collider.convex else {
                     return best.sweep(collider, earliest, from, path, 0.0);
                 };
-                match triangle.cross_ray(&ray(collider.vantage)) {
+                match triangle.cross_ray(ray(), collider.vantage) {
                     Some((fraction, normal)) if fraction >= 0.0 => {
                         let fraction = max(fraction, earliest);
                         best.offer(fraction, collider, from + path * fraction, normal)

@@ -5,7 +5,7 @@ use bytemuck::{Pod, Zeroable};
 use super::bvh::Boxes;
 use super::region::CullTest;
 use super::triangle::{RayFrame, Triangle};
-use super::{DipTest, FAR};
+use super::{DipTest, FAR, Vantage};
 use crate::math::{Lanes, Mask, Vec3, Vec3x4};
 
 /// A triangle whose circumcircle is wider than the root of this, in metres, is culled by its box
@@ -140,9 +140,10 @@ impl Packet {
     /// The triangles that a ray's line may cross. It rounds as [`Triangle::cross_ray`] does, so it
     /// leaves out none that that would hit.
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub(super) fn across(&self, ray: &RayFrame) -> Mask {
+    pub(super) fn across(&self, ray: &RayFrame, start: Vantage) -> Mask {
         let [a, b, c] = &self.corners;
-        let (a, b, c) = (ray.project(a), ray.project(b), ray.project(c));
+        let project = |corners| ray.project(&start.see(corners));
+        let (a, b, c) = (project(a), project(b), project(c));
         let area = |from: [Lanes; 2], to: [Lanes; 2]| from[0] * to[1] - from[1] * to[0];
         let (ab, bc, ca) = (area(a, b), area(b, c), area(c, a));
         Lanes::ZERO.le(ab.min(bc).min(ca)) | ab.max(bc).max(ca).le(Lanes::ZERO)

@@ -331,17 +331,13 @@ impl Level<'_> {
 }
 
 /// Tests that are made when they are first needed, and again for each chunk's frame.
-pub(super) struct PerFrame<T>(Option<(Vec3, Vec3, T)>);
+struct PerFrame<T>(Option<(Vec3, Vec3, T)>);
 
 impl<T> PerFrame<T> {
-    pub(super) const NONE: Self = Self(None);
+    const NONE: Self = Self(None);
 
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub(super) fn get(
-        &mut self,
-        Vantage { nearest, rest }: Vantage,
-        make: impl FnOnce() -> T,
-    ) -> &T {
+    fn get(&mut self, Vantage { nearest, rest }: Vantage, make: impl FnOnce() -> T) -> &T {
         self.0.take_if(|(old_nearest, old_rest, _)| (*old_nearest, *old_rest) != (nearest, rest));
         &self.0.get_or_insert_with(|| (nearest, rest, make())).2
     }

@@ -21,11 +21,8 @@ pub(crate) struct Triangle {
     is_sliver: bool,
 }
 
-/// A ray, with two axes across it.
-#[derive(Clone, Copy)]
+/// A ray's direction, with two axes across it. It starts at the vantage that goes with it.
 pub(super) struct RayFrame {
-    /// The start is the sum of these, as in a [`Vantage`].
-    origin: [Vec3x4; 2],
     across: [Vec3x4; 2],
     /// The path over its squared length, so that a dot product gives a fraction.
     along: Vec3x4,
@@ -33,25 +30,18 @@ pub(super) struct RayFrame {
 
 impl RayFrame {
     #[inline]
-    pub(super) fn new(Vantage { nearest, rest }: Vantage, path: Vec3, length: f32) -> Self {
+    pub(super) fn new(path: Vec3, length: f32) -> Self {
         let direction = path / length;
         let (first, second) = direction.perpendiculars();
         Self {
-            origin: [Vec3x4::splat(nearest), Vec3x4::splat(rest)],
             across: [Vec3x4::splat(first), Vec3x4::splat(second)],
             along: Vec3x4::splat(direction / length),
         }
     }
 
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    fn relative(&self, points: &Vec3x4) -> Vec3x4 {
-        *points - self.origin[0] - self.origin[1]
-    }
-
-    /// The coordinates of four points on the two axes across the ray.
+    /// The coordinates of four points, which are given about its start, on the two axes across the ray.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn project(&self, points: &Vec3x4) -> [Lanes; 2] {
-        let points = self.relative(points);
         [points.dot(&self.across[0]), points.dot(&self.across[1])]
     }
 }
@@ -231,8 +221,9 @@ impl Triangle {
     /// Each corner is projected across the ray alone, so neighbouring triangles agree exactly about
     /// which side of their shared edge the ray passes. No ray slips between them.
     #[inline]
-    pub(super) fn cross_ray(&self, ray: &RayFrame) -> Option<(f32, Vec3)> {
-        let [u, v] = ray.project(&self.corners);
+    pub(super) fn cross_ray(&self, ray: &RayFrame, start: Vantage) -> Option<(f32, Vec3)> {
+        let corners = start.see(&self.corners);
+        let [u, v] = ray.project(&corners);
         // Twice the signed area between the ray and each edge: the weight of the opposite corner.
         let areas = u * v.cycled() - v * u.cycled();
         let zero = Lanes::splat(0.0);
@@ -245,7 +236,7 @@ impl Triangle {
             return None;
         }
         let [c, a, b, _] = areas.to_array();
-        let depth = ray.relative(&self.corners).dot(&ray.along).to_array();
+        let depth = corners.dot(&ray.along).to_array();
         let fraction = (a * depth[0] + b * depth[1] + c * depth[2]) / (a + b + c);
         let faces_ray = self.normal.dot(ray.along.lane(0)) < 0.0;
         Some((fraction, if faces_ray { self.normal } else { -self.normal }))
