@@ -94,7 +94,7 @@ fn run<G: Sample>(game: G, options: &Options) -> Result<bool> {
 fn simulate<G: Sample>(game: G, stage: &Stage, options: &Options) -> Result<bool> {
     let (setup, end) = (options.setup(&game), options.end(&game));
     let mut game = Match::new(game, stage, &setup)?;
-    let outputs = options.outputs()?;
+    let outputs = options.outputs(stage)?;
     let interrupt = Interrupt::catch()?;
     let mut trace = outputs.trace.map(|file| Trace::new(file, stage)).transpose()?;
     let mut history = outputs.plot.is_some().then(History::default);

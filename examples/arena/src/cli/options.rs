@@ -148,8 +148,8 @@ pub(super) struct ReplayOptions {
 #[derive(Clone, Debug, Args)]
 #[command(next_help_heading = "Level")]
 pub(super) struct LevelOptions {
-    /// A mesh to play on, in place of the game's built-in level
-    #[arg(id = "level", long, value_name = "FILE.obj")]
+    /// A glTF, GLB or OBJ file to play on, in place of the game's built-in level
+    #[arg(id = "level", long, value_name = "FILE")]
     pub(super) path: Option<PathBuf>,
     /// The mesh's vertical axis; with z, (x, y, z) becomes (x, z, -y) [default: y]
     #[arg(long, value_enum, ignore_case = true, requires = "level")]
@@ -185,8 +185,13 @@ impl LevelOptions {
 
 impl Options {
     /// Checks the files that the match will write.
-    pub(super) fn outputs(&self) -> anyhow::Result<Outputs> {
-        Outputs::check(&[("--level", self.level.path.as_ref())], &self.output, self.record.as_ref())
+    pub(super) fn outputs(&self, stage: &Stage) -> anyhow::Result<Outputs> {
+        Outputs::check(
+            &[("--level", self.level.path.as_ref())],
+            stage,
+            &self.output,
+            self.record.as_ref(),
+        )
     }
 
     /// The tick at which the match ends.

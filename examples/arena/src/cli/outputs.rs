@@ -9,6 +9,7 @@ use tempfile::TempPath;
 
 use super::options::OutputOptions;
 use super::output_file::Destination;
+use crate::host::stage::Stage;
 
 pub(super) struct Outputs {
     pub(super) plot: Option<Destination>,
@@ -18,9 +19,10 @@ pub(super) struct Outputs {
 
 impl Outputs {
     /// Checks before the match, so that a bad path costs no waiting, that the files can be written and
-    /// are neither each other nor one of the `inputs`. It changes no file.
+    /// are neither each other nor one of the `inputs` or of the stage's buffers. It changes no file.
     pub(super) fn check(
         inputs: &[(&'static str, Option<&PathBuf>)],
+        stage: &Stage,
         options: &OutputOptions,
         record: Option<&PathBuf>,
     ) -> Result<Self> {
@@ -28,7 +30,8 @@ impl Outputs {
         // What is printed would be lost with a file that is replaced. A closed stream has no file.
         claims.taken.extend(Handle::stdout().map(|file| ("standard output", file)));
         claims.taken.extend(Handle::stderr().map(|file| ("standard error", file)));
-        for &(name, path) in inputs {
+        let buffers = stage.buffer_files.iter().map(|path| ("a buffer of --level", Some(path)));
+        for (name, path) in inputs.iter().copied().chain(buffers) {
             if let Some(path) = path.filter(|path| path.is_file()) {
                 let file = Handle::from_path(path);
                 let file = file.with_context(|| format!("cannot read {}", path.display()))?;

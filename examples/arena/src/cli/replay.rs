@@ -81,7 +81,7 @@ fn replay<G: Sample>(
     let room = if options.level.path.is_some() { spawns.max(1) } else { 1 };
     let stage = LevelOptions { up, scale, ..options.level.clone() }.stage(&game, room)?;
     let inputs = [("the recording", Some(&options.file)), ("--level", options.level.path.as_ref())];
-    let outputs = Outputs::check(&inputs, &options.output, None)?;
+    let outputs = Outputs::check(&inputs, &stage, &options.output, None)?;
 
     let (level, capacity) = (&stage.level, playback_capacity(&game, bodies));
     let mut playback = Playback::new(game, recording, level, capacity)?;

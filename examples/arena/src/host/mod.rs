@@ -6,7 +6,6 @@
 #![allow(clippy::disallowed_methods, clippy::disallowed_types)]
 
 mod census;
-pub mod obj;
 mod play;
 mod referee;
 mod seat;

@@ -10,8 +10,8 @@ mod duo;
 mod endurance;
 #[cfg(unix)]
 mod files;
+mod gltf;
 mod meshes;
-mod obj;
 mod parties;
 mod party;
 mod pinball;

@@ -3,8 +3,8 @@
 use std::fmt::Write;
 use std::path::PathBuf;
 
-use arena::host::obj::{self, Point};
-use arena::host::stage::{Stage, Up};
+use arena::host::stage::{Point, Stage, Up};
+use backspin_import::Importer;
 
 pub const RADIUS: f32 = 0.5;
 
@@ -75,6 +75,12 @@ impl Mesh {
     }
 
     pub fn stage(&self, players: usize) -> anyhow::Result<Stage> {
-        Stage::from_obj(obj::parse(self.to_obj().as_bytes())?, Up::Y, 1.0, RADIUS, players)
+        Stage::from_model(
+            &Importer::new().read(self.to_obj().as_bytes())?,
+            Up::Y,
+            1.0,
+            RADIUS,
+            players,
+        )
     }
 }

@@ -1,7 +1,6 @@
 //! Finding where to play in a mesh.
 
-use arena::host::obj::Point;
-use arena::host::stage::Stage;
+use arena::host::stage::{Point, Stage};
 use parry3d_f64::query::PointQuery;
 use parry3d_f64::shape::Triangle;
 

@@ -79,7 +79,7 @@ impl<'a, G: Sample> Host<'a, G> {
         let door = Door::new(game.clone(), &stage.level)?;
         let mut server = Server::new(game, config, capacity)?;
         let referee = Referee::new(&mut server, stage, &setup)?;
-        let (outputs, interrupt) = (options.outputs()?, Interrupt::catch()?);
+        let (outputs, interrupt) = (options.outputs(stage)?, Interrupt::catch()?);
         let recording = RecordingFile::start(outputs.record, &mut server, stage, options)?;
         // This shows the server the level that a hello must name.
         server.advance(Duration::ZERO, &stage.level);

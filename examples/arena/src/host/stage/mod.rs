@@ -3,18 +3,21 @@
 mod field;
 mod scout;
 
-use std::path::Path;
-use std::{array, fs};
+use std::array;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use backspin::dynamics::Material;
 use backspin::geometry::{Layers, Level, Piece};
 use backspin::math::{Position, Vec3};
 use backspin::world::{Body, BodyBuilder, BodyId, World};
+use backspin_import::{Importer, Mesh, Model};
 
-use super::obj::{self, Obj, Point};
 use crate::{HullProp, Prop, Sample};
 use field::Surveyor;
+
+/// A position in the coordinates of a level's file, which may be far from the origin.
+pub type Point = [f64; 3];
 
 /// What every mesh is made of.
 pub const MESH_MATERIAL: Material = Material::new(0.2, 0.9);
@@ -56,6 +59,8 @@ pub struct Stage {
     pub warnings: Vec<String>,
     /// Whether it is the game's own level, to which the game's fixtures belong.
     pub is_built_in: bool,
+    /// The files that the level's file names, and that were read with it.
+    pub buffer_files: Vec<PathBuf>,
     origin: Point,
     spawns: Vec<Vec3>,
     player_radius: f32,
@@ -82,23 +87,34 @@ impl Stage {
             hulls,
             warnings: Vec::new(),
             is_built_in: true,
+            buffer_files: Vec::new(),
             origin: [0.0; 3],
             spawns,
             player_radius: game.player_radius(),
         })
     }
 
-    /// Reads an OBJ file and passes it to [`Stage::from_obj`].
+    /// Reads a glTF, GLB or OBJ file and passes it to [`Stage::from_model`].
     pub fn load(path: &Path, up: Up, scale: f64, radius: f32, players: usize) -> Result<Self> {
-        let stage = Self::from_obj(obj::parse(&fs::read(path)?)?, up, scale, radius, players)?;
+        let model = Importer::new().open(path)?;
+        let stage = Self::from_model(&model, up, scale, radius, players)?;
+        let buffer_files =
+            model.buffer_files().iter().map(|name| path.with_file_name(name)).collect();
         let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy();
-        Ok(Self { name: name.replace(char::is_control, "?"), ..stage })
+        Ok(Self { name: name.replace(char::is_control, "?"), buffer_files, ..stage })
     }
 
     /// A mesh whose unit is `scale` metres, with spawns for `players` spheres of `radius` metres. It
     /// fails if the mesh is too large, or has no floor with room for them.
-    pub fn from_obj(obj: Obj, up: Up, scale: f64, radius: f32, players: usize) -> Result<Self> {
-        let Obj { triangles: mut mesh, mut warnings } = obj;
+    pub fn from_model(
+        model: &Model,
+        up: Up,
+        scale: f64,
+        radius: f32,
+        players: usize,
+    ) -> Result<Self> {
+        let mut mesh: Vec<_> = model.meshes().iter().flat_map(corners).collect();
+        let mut warnings = model.warnings().to_vec();
         for corner in mesh.as_flattened_mut() {
             let [x, y, z] = corner.map(|value| value * scale);
             *corner = if up == Up::Z { [x, z, -y] } else { [x, y, z] };
@@ -143,6 +159,7 @@ impl Stage {
             hulls: Vec::new(),
             warnings,
             is_built_in: false,
+            buffer_files: Vec::new(),
             origin,
             spawns,
             player_radius: radius,
@@ -208,6 +225,11 @@ fn built_in_spawns<G: Sample>(game: &G, level: &Level, players: usize) -> Result
 
 fn is_clear(world: &World, at: Vec3, radius: f32) -> bool {
     world.bodies().all(|body| body.position().distance(at) > radius + body.bounding_radius())
+}
+
+fn corners(mesh: &Mesh) -> impl Iterator<Item = [Point; 3]> {
+    let point = |vertex: u32| mesh.positions()[vertex as usize].to_array();
+    mesh.triangles().iter().map(move |triangle| triangle.map(point))
 }
 
 fn centre_and_size(points: &[Point]) -> (Point, Point) {

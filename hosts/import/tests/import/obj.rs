@@ -1,12 +1,18 @@
 //! Reading OBJ files.
 
-use arena::host::obj::{Point, parse};
+use backspin_import::{ImportError, Importer, Model};
+
+use crate::exporter::{Point, corners, triangles};
 
 const VERTICES: &str = "v 0 0 0\nv 0 0 2\nv 1.5 0 2\nv 1.5 0 0\n";
 const TRIANGLES: [[Point; 3]; 2] = [
     [[0.0, 0.0, 0.0], [0.0, 0.0, 2.0], [1.5, 0.0, 2.0]],
     [[0.0, 0.0, 0.0], [1.5, 0.0, 2.0], [1.5, 0.0, 0.0]],
 ];
+
+fn parse(bytes: &[u8]) -> Result<Model, ImportError> {
+    Importer::new().read(bytes)
+}
 
 fn plain() -> String {
     format!("{VERTICES}f 1 2 3 4\n")
@@ -15,13 +21,13 @@ fn plain() -> String {
 #[track_caller]
 fn assert_is_the_quad(file: impl AsRef<[u8]>) {
     let shown = String::from_utf8_lossy(file.as_ref());
-    let obj = parse(file.as_ref()).unwrap_or_else(|error| panic!("{shown:?}: {error:#}"));
-    assert_eq!(obj.triangles, TRIANGLES, "{shown:?}");
-    assert_eq!(obj.warnings, [""; 0], "{shown:?}");
+    let obj = parse(file.as_ref()).unwrap_or_else(|error| panic!("{shown:?}: {error}"));
+    assert_eq!(triangles(&obj), TRIANGLES, "{shown:?}");
+    assert_eq!(obj.warnings(), [""; 0], "{shown:?}");
 }
 
 fn error(file: impl AsRef<[u8]>) -> String {
-    format!("{:#}", parse(file.as_ref()).unwrap_err())
+    parse(file.as_ref()).unwrap_err().to_string()
 }
 
 /// The area of each triangle as seen from above, negative if it faces down.
@@ -32,7 +38,7 @@ fn areas_from_above(outline: &[Point]) -> Vec<f64> {
     let area = |[a, b, c]: &[Point; 3]| {
         ((b[2] - a[2]) * (c[0] - a[0]) - (b[0] - a[0]) * (c[2] - a[2])) / 2.0
     };
-    obj.triangles.iter().map(area).collect()
+    triangles(&obj).iter().map(area).collect()
 }
 
 #[test]
@@ -52,12 +58,26 @@ fn any_line_ends_and_spacing_are_read() {
 fn any_common_encoding_is_read() {
     assert_is_the_quad(format!("\u{feff}{}", plain()));
     assert_is_the_quad([b"# mod\xe8le \x85\xa0\no W\xfcrfel\n", plain().as_bytes()].concat());
-    for mark in ["\u{feff}", ""] {
-        for order in [u16::to_le_bytes, u16::to_be_bytes] {
-            let text = format!("{mark}# 床\r\n{}", plain());
-            assert_is_the_quad(text.encode_utf16().flat_map(order).collect::<Vec<_>>());
-        }
+    for order in [u16::to_le_bytes, u16::to_be_bytes] {
+        let text = format!("\u{feff}# 床\r\n{}", plain());
+        let marked: Vec<_> = text.encode_utf16().flat_map(order).collect();
+        assert_is_the_quad(&marked);
+        assert!(error(&marked[2..]).contains("UTF-16 without a byte-order mark"));
     }
+}
+
+#[test]
+fn objects_groups_and_materials_name_the_meshes() {
+    let faces = "f 1 2 3\no old hall\nusemtl ice\nf 1 3 4\nf 1 2 3\nusemtl mud\nf 1 1 1\ng\tyard\nf 1 3 4\n";
+    let model = parse(format!("{VERTICES}{faces}").as_bytes()).unwrap();
+    let meshes = model.meshes().iter();
+    let found: Vec<_> =
+        meshes.map(|it| (it.name(), it.material_name(), corners(it).collect())).collect();
+    let [a, b] = TRIANGLES;
+    assert_eq!(
+        found,
+        [("", "", vec![a]), ("old hall", "ice", vec![b, a]), ("yard", "mud", vec![b])]
+    );
 }
 
 #[test]
@@ -101,7 +121,7 @@ fn skipped_surfaces_are_reported() {
         "line 8: skipped a free-form surface, which must be exported as polygons",
         "line 9: skipped a statement that is not part of OBJ",
     ];
-    assert_eq!(obj.unwrap().warnings, expected);
+    assert_eq!(obj.unwrap().warnings(), expected);
 }
 
 #[test]
@@ -128,7 +148,7 @@ fn concave_faces_are_covered_exactly_and_keep_their_winding() {
 #[test]
 fn far_coordinates_keep_their_millimetres() {
     let obj = parse(b"v 500000.001 0 5400000.002\nv 0 0 1\nv 1 0 0\nf 1 2 3\n").unwrap();
-    assert_eq!(obj.triangles[0][0], [500_000.001, 0.0, 5_400_000.002]);
+    assert_eq!(triangles(&obj)[0][0], [500_000.001, 0.0, 5_400_000.002]);
 }
 
 #[test]
@@ -146,7 +166,6 @@ fn a_broken_line_is_named_with_its_cause() {
         ("f 1 2 3.5\n", "`3.5` is not a vertex number"),
         ("f 1 2 /3\n", "`/3` is not a vertex number"),
         ("f 1 2", "the file ends in the middle of a face"),
-        ("\0\0\0", "found binary data, so the file is damaged or is not Wavefront OBJ text"),
     ] {
         for end in ["\n", "\r\n", "\r"] {
             let file = format!("# a \\\ng a \\\n b\n{VERTICES}{line}").replace('\n', end);
@@ -163,9 +182,14 @@ fn a_file_with_no_surface_says_why() {
         (VERTICES, "no faces"),
         ("v 0 0 0\nv 1 0 0\nf 1 2\n", "line 3: skipped a face with fewer than 3 corners"),
         ("v 0 0 0\nv 1 0 0\nv 2 0 0\nf 1 2 3\n", "zero area"),
-        ("solid cube\nfacet normal 0 0 1\n", "STL"),
-        ("glTF\x02\0\0\0", "glTF"),
-        ("version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
+        ("v 0 0 0\r\n\0\0\0", "line 2: found binary data"),
+        ("Kaydara FBX Binary  \0\x1a\0", "or is not glTF, GLB or OBJ; it begins `Kaydara FBX"),
+        (
+            "solid cube\nfacet normal 0 0 1\n",
+            "the file is not glTF, GLB or OBJ; it begins `solid cube`",
+        ),
+        ("ply\nend_header\n0 0 1\n", "it begins `ply`"),
+        ("version https://git-lfs.github.com/spec/v1\n", "it begins `version https://git-lfs"),
     ] {
         assert!(error(file).contains(cause), "{}", error(file));
     }
