@@ -7,6 +7,7 @@
 mod exports;
 mod frame;
 mod games;
+mod levels;
 mod live;
 mod players;
 mod recorder;
@@ -17,9 +18,11 @@ mod scene;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use backspin::geometry::Layers;
 use serde::Serialize;
 use serde_json::json;
 
+use levels::Levels;
 use live::Live;
 use replay::Replay;
 use request::Request;
@@ -32,21 +35,33 @@ const LONGEST_FRAME: Duration = Duration::from_millis(250);
 pub struct Playground {
     live: Option<Box<dyn Live>>,
     replay: Option<Box<dyn Replay>>,
+    levels: Levels,
 }
 
 impl Playground {
-    /// Answers a request with `{"ok": ...}` or `{"error": "why"}`. A recording goes in as `file`,
-    /// and the new chunks of the match's come out as it.
+    /// Answers a request with `{"ok": ...}` or `{"error": "why"}`. A recording or a level goes in as `file`,
+    /// and the new chunks of the match's recording come out as it.
     pub fn answer(&mut self, request: &[u8], file: &mut Vec<u8>) -> String {
         self.obey(request, file).unwrap_or_else(|error| refusal(&format!("{error:#}")))
     }
 
     fn obey(&mut self, request: &[u8], file: &mut Vec<u8>) -> Result<String> {
         match serde_json::from_slice(request).context("a bad request")? {
-            Request::Start { game, bots, seed } => {
-                let scene = self.live.insert(live::start(game, bots, seed.into())?).scene();
+            Request::Start { game, bots, seed, level } => {
+                let start = live::Start { bots, seed: seed.into(), level };
+                let scene = self.live.insert(live::start(game, &start, &mut self.levels)?).scene();
                 self.replay = None;
                 ok(scene)
+            }
+            Request::Import { files } => ok(self.levels.import(&files, &std::mem::take(file))?),
+            Request::CastRay { from, to } => {
+                let stage = match &self.replay {
+                    Some(replay) => replay.stage(),
+                    None => self.live()?.stage(),
+                };
+                // A camera that has followed a body out of the level's range has nothing in its way.
+                let hit = stage.level.cast_ray(from, to, Layers::ALL).ok().flatten();
+                ok(hit.map(|hit| hit.distance))
             }
             Request::Configure(settings) => ok(self.live()?.configure(&settings)?),
             Request::Play { seconds, controls } => {
@@ -61,7 +76,10 @@ impl Playground {
                 *file = self.live()?.take_chunks();
                 Ok(end_mark)
             }
-            Request::Open => ok(self.replay.insert(replay::open(std::mem::take(file))?).opened()),
+            Request::Open => {
+                let replay = replay::open(std::mem::take(file), &self.levels)?;
+                ok(self.replay.insert(replay).opened())
+            }
             Request::Seek { seconds } => {
                 self.replay()?.seek(Duration::try_from_secs_f64(seconds)?);
                 ok(())

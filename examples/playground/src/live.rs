@@ -1,6 +1,7 @@
 //! A match in which a person takes the first seat.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -21,8 +22,9 @@ use serde::Serialize;
 
 use crate::frame::{Figure, Hiding, Hit, Truth, hex};
 use crate::games::Playable;
+use crate::levels::Levels;
 use crate::recorder::MatchRecorder;
-use crate::request::{Controls, GameName, Settings};
+use crate::request::{Controls, GameName, Placement, Settings};
 use crate::scene::{Introductions, Scene};
 
 const PERSON: usize = 0;
@@ -42,6 +44,8 @@ pub(crate) trait Live {
     fn flush(&mut self) -> &[u8];
     /// What has been recorded since the last call.
     fn take_chunks(&mut self) -> Vec<u8>;
+    /// Where it is played.
+    fn stage(&self) -> &Stage;
 }
 
 #[derive(Serialize)]
@@ -110,19 +114,26 @@ impl Net {
     }
 }
 
-pub(crate) fn start(game: GameName, bots: bool, seed: u64) -> Result<Box<dyn Live>> {
+/// What decides a match, besides its game.
+pub(crate) struct Start {
+    pub(crate) bots: bool,
+    pub(crate) seed: u64,
+    pub(crate) level: Option<Placement>,
+}
+
+pub(crate) fn start(game: GameName, start: &Start, levels: &mut Levels) -> Result<Box<dyn Live>> {
     Ok(match game {
-        GameName::Pinball => Box::new(Session::<Pinball>::new(bots, seed)?),
-        GameName::Skate => Box::new(Session::<Skate>::new(bots, seed)?),
-        GameName::Race => Box::new(Session::<Race>::new(bots, seed)?),
-        GameName::Party => Box::new(Session::<Party>::new(bots, seed)?),
-        GameName::Ships => Box::new(Session::<Ships>::new(bots, seed)?),
-        GameName::Crowd => Box::new(Session::<Crowd>::new(bots, seed)?),
+        GameName::Pinball => Box::new(Session::<Pinball>::new(start, levels)?),
+        GameName::Skate => Box::new(Session::<Skate>::new(start, levels)?),
+        GameName::Race => Box::new(Session::<Race>::new(start, levels)?),
+        GameName::Party => Box::new(Session::<Party>::new(start, levels)?),
+        GameName::Ships => Box::new(Session::<Ships>::new(start, levels)?),
+        GameName::Crowd => Box::new(Session::<Crowd>::new(start, levels)?),
     })
 }
 
 struct Session<G: Playable> {
-    stage: Stage,
+    stage: Rc<Stage>,
     game: Match<G>,
     recorder: MatchRecorder,
     /// The page's time, which is up to a millisecond past the match's last frame.
@@ -133,10 +144,10 @@ struct Session<G: Playable> {
 }
 
 impl<G: Playable> Session<G> {
-    fn new(bots: bool, seed: u64) -> Result<Self> {
+    fn new(&Start { bots, seed, level }: &Start, levels: &mut Levels) -> Result<Self> {
         let players = if bots { G::PLAYERS } else { 1 };
         let setup = Setup { crates: G::CRATES, seed, link: BOT_LINK, ..Setup::new(players) };
-        let stage = Stage::built_in(&G::RULES, setup.bodies())?;
+        let stage = levels.stage(&G::RULES, level, setup.bodies())?;
         let mut game = Match::new(G::RULES, &stage, &setup)?;
         let person = game.referee.peers[PERSON].index();
         Ok(Self {
@@ -268,5 +279,9 @@ impl<G: Playable> Live for Session<G> {
 
     fn take_chunks(&mut self) -> Vec<u8> {
         self.recorder.take_chunks()
+    }
+
+    fn stage(&self) -> &Stage {
+        &self.stage
     }
 }

@@ -1,5 +1,6 @@
 //! A recording that is being watched.
 
+use std::rc::Rc;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
@@ -19,6 +20,7 @@ use serde::Serialize;
 
 use crate::frame::{Figure, Hit, hex};
 use crate::games::Playable;
+use crate::levels::Levels;
 use crate::players::Players;
 use crate::scene::{Introductions, Scene};
 
@@ -30,6 +32,8 @@ pub(crate) trait Replay {
     fn opened(&self) -> Opened;
     fn seek(&mut self, time: Duration);
     fn watch(&mut self, elapsed: Duration, speed: f32) -> Result<ReplayFrame>;
+    /// The level that it is simulated in, if it can be.
+    fn stage(&self) -> &Stage;
 }
 
 #[derive(Serialize)]
@@ -58,30 +62,35 @@ pub(crate) struct ReplayFrame {
     losses: Vec<String>,
 }
 
-pub(crate) fn open(file: Vec<u8>) -> Result<Box<dyn Replay>> {
+pub(crate) fn open(file: Vec<u8>, levels: &Levels) -> Result<Box<dyn Replay>> {
     let recording = Recording::open(file)?;
     let bodies = recording.most_bodies();
     ensure!(bodies <= MOST_BODIES, "it has {bodies} bodies, and the limit is {MOST_BODIES}");
     Ok(match recording.game_identity() {
-        game if game == Skate.identity() => Box::new(Screening::<Skate>::new(recording)?),
-        game if game == Race.identity() => Box::new(Screening::<Race>::new(recording)?),
-        game if game == Party.identity() => Box::new(Screening::<Party>::new(recording)?),
-        game if game == Ships::FIGHTERS.identity() => Box::new(Screening::<Ships>::new(recording)?),
-        game if game == Crowd.identity() => Box::new(Screening::<Crowd>::new(recording)?),
+        game if game == Skate.identity() => Box::new(Screening::<Skate>::new(recording, levels)?),
+        game if game == Race.identity() => Box::new(Screening::<Race>::new(recording, levels)?),
+        game if game == Party.identity() => Box::new(Screening::<Party>::new(recording, levels)?),
+        game if game == Ships::FIGHTERS.identity() => {
+            Box::new(Screening::<Ships>::new(recording, levels)?)
+        }
+        game if game == Crowd.identity() => Box::new(Screening::<Crowd>::new(recording, levels)?),
         // A game that is none of the samples falls back to its poses, which any rules can play.
-        _ => Box::new(Screening::<Pinball>::new(recording)?),
+        _ => Box::new(Screening::<Pinball>::new(recording, levels)?),
     })
 }
 
 struct Screening<G: Playable> {
-    stage: Stage,
+    stage: Rc<Stage>,
     playback: Playback<'static, G, Vec<u8>>,
     introductions: Introductions,
 }
 
 impl<G: Playable> Screening<G> {
-    fn new(recording: Recording<Vec<u8>>) -> Result<Self> {
-        let stage = Stage::built_in(&G::RULES, 0)?;
+    fn new(recording: Recording<Vec<u8>>, levels: &Levels) -> Result<Self> {
+        let stage = match levels.played(recording.level_digest()) {
+            Some(stage) => stage,
+            None => Rc::new(Stage::built_in(&G::RULES, 0)?),
+        };
         let capacity = playback_capacity(&G::RULES, recording.most_bodies());
         let playback = Playback::new(G::RULES, recording, &stage.level, capacity)?;
         Ok(Self { stage, playback, introductions: Introductions::default() })
@@ -100,6 +109,10 @@ impl<G: Playable> Replay for Screening<G> {
             has_level: is_its_level,
             players: Players::of(recording),
         }
+    }
+
+    fn stage(&self) -> &Stage {
+        &self.stage
     }
 
     fn seek(&mut self, time: Duration) {

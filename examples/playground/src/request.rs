@@ -6,8 +6,13 @@ use serde::{Deserialize, Serialize};
 #[derive(Deserialize)]
 #[serde(tag = "type", rename_all = "camelCase")]
 pub(crate) enum Request {
-    /// Begins a match in place of the last.
-    Start { game: GameName, bots: bool, seed: u32 },
+    /// Begins a match in place of the last. With a `level`, it is on the file that was last imported.
+    Start { game: GameName, bots: bool, seed: u32, level: Option<Placement> },
+    /// Takes the file as these, one after another: a level, and any that came with it. Answers with the names of
+    /// those that the level needed.
+    Import { files: Vec<GivenFile> },
+    /// Answers with the distance to the first surface on a line, if the level that is shown has one.
+    CastRay { from: Vec3, to: Vec3 },
     /// Changes the person's link and client.
     Configure(Settings),
     /// Runs the match for a frame, and gives the new chunks of its recording as the file.
@@ -26,6 +31,22 @@ pub(crate) enum Request {
     Watch { seconds: f64, speed: f32 },
     /// Closes the recording.
     Resume,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct GivenFile {
+    pub(crate) name: String,
+    /// In bytes.
+    pub(crate) size: usize,
+}
+
+/// How a level file's coordinates become the world's.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Placement {
+    pub(crate) is_z_up: bool,
+    /// Metres per unit of the file.
+    pub(crate) scale: f64,
 }
 
 #[derive(Clone, Copy, Deserialize, Serialize)]

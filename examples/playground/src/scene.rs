@@ -25,6 +25,9 @@ pub(crate) struct Scene {
     props: Vec<Prop>,
     /// Nine coordinates for each triangle.
     terrain: Vec<f32>,
+    /// Whether the terrain is from a file, and so may have rooms and be wound either way.
+    is_imported: bool,
+    warnings: Vec<String>,
     /// In metres, in a game that hides players.
     view_distance: Option<f32>,
     space: Option<Space>,
@@ -97,6 +100,8 @@ impl Scene {
             game: G::GAME,
             props: props.chain(hulls).collect(),
             terrain: corners.flat_map(|corner| corner.to_array()).collect(),
+            is_imported: stage.is_some_and(|stage| !stage.is_built_in),
+            warnings: stage.map(|stage| stage.warnings.clone()).unwrap_or_default(),
             view_distance: G::VIEW_DISTANCE,
             space: stage.zip(G::EDGE).map(|(stage, edge)| Space { home: stage.home(), edge }),
         }

@@ -9,5 +9,6 @@ import "./settings.test.ts";
 import "./recordings.test.ts";
 import "./keeping.test.ts";
 import "./following.test.ts";
+import "./levels.test.ts";
 
 after(() => site.close());

@@ -3,13 +3,15 @@
 import { Deck } from "./deck.ts";
 import { button, element, input, setText } from "./dom.ts";
 import type { Engine } from "./engine.ts";
+import { chief, isRecording, readLevel, readRecording } from "./files.ts";
 import { Follow } from "./follow.ts";
 import { Hands } from "./hands.ts";
+import { LevelPanel } from "./level.ts";
 import { NetGraph } from "./netgraph.ts";
 import { GAMES, type GameName, type LiveFrame, type ReplayFrame, type Scene } from "./protocol.ts";
 import { SettingsPanel } from "./settings.ts";
 import { Shelf } from "./shelf.ts";
-import { LARGEST_RECORDING_MB, Tape } from "./tape.ts";
+import { Tape } from "./tape.ts";
 import { View } from "./view/view.ts";
 
 /** The engine's own limit. */
@@ -24,6 +26,7 @@ export class App {
 
   private readonly hands: Hands;
   private readonly panel = new SettingsPanel(() => attempt(() => this.configure()));
+  private readonly level = new LevelPanel(() => attempt(() => this.start(this.tape.game)));
   private readonly graph = new NetGraph();
   private readonly deck = new Deck();
   private readonly follow = new Follow();
@@ -40,7 +43,9 @@ export class App {
     private readonly seed: () => number,
   ) {
     const canvas = element("scene", HTMLCanvasElement);
-    this.view = new View(canvas, element("overlay", HTMLCanvasElement));
+    this.view = new View(canvas, element("overlay", HTMLCanvasElement), (from, to) =>
+      engine.call("castRay", { from, to }),
+    );
     this.hands = new Hands(canvas, button("fire"), (code) => this.press(code));
     this.wireButtons();
     this.wireFiles();
@@ -53,7 +58,11 @@ export class App {
   start(game: GameName): void {
     const hasRun = this.tape.seconds > 0;
     if (hasRun) this.flush();
-    const scene = this.engine.call("start", { game, bots: input("bots").checked, seed: this.seed() });
+    const { name, placement: level } = this.level;
+    const scene = explained(name === undefined ? "" : `Cannot play ${game} on ${name}: `, () =>
+      this.engine.call("start", { game, bots: input("bots").checked, seed: this.seed(), level }),
+    );
+    this.level.warn(scene.warnings);
     if (hasRun) this.shelf.add(this.tape);
     this.tape = new Tape(game);
     this.configure();
@@ -137,6 +146,26 @@ export class App {
     this.enter(opened.scene, source);
   }
 
+  /** Watches a recording, or starts a match on a level. */
+  private async openFiles(files: File[]): Promise<void> {
+    const file = chief(files);
+    if (!file) return;
+    const others = files.filter((other) => other !== file);
+    await attempt(async () => {
+      let needed: string[] = [];
+      if (await isRecording(file)) {
+        this.open(file.name, await readRecording(file), file);
+      } else {
+        needed = this.engine.import([file, ...others], await readLevel([file, ...others]));
+        this.level.show(file.name);
+        await attempt(() => this.start(this.tape.game));
+      }
+      const left = others.map(({ name }) => name).filter((name) => !needed.includes(name));
+      if (left.length > 0 && element("notice", HTMLElement).textContent === "")
+        setText("notice", `One file plays at a time. Not opened: ${left.join(", ")}`);
+    }, `Cannot open ${file.name}: `);
+  }
+
   private resume(): void {
     if (this.watched) this.enter(this.engine.call("resume", {}));
   }
@@ -194,19 +223,7 @@ export class App {
   }
 
   private wireFiles(): void {
-    const open = async (files: FileList | null | undefined) => {
-      const [file, ...others] = Array.from(files ?? []);
-      if (!file) return;
-      await attempt(async () => {
-        if (file.size > LARGEST_RECORDING_MB * 1e6) throw new Error(`it is over ${LARGEST_RECORDING_MB} MB`);
-        this.open(file.name, new Uint8Array(await file.arrayBuffer()), file);
-        if (others.length > 0)
-          setText(
-            "notice",
-            `One file plays at a time. Not opened: ${others.map(({ name }) => name).join(", ")}`,
-          );
-      }, `Cannot open ${file.name}: `);
-    };
+    const open = (files: FileList | null | undefined) => this.openFiles(Array.from(files ?? []));
     const picker = input("file");
     picker.addEventListener("change", () => open(picker.files).then(() => (picker.value = "")));
     addEventListener("dragover", (event) => event.preventDefault());
@@ -230,6 +247,15 @@ async function attempt(action: () => void | Promise<void>, prefix = ""): Promise
     await action();
   } catch (error) {
     notify(prefix, error);
+  }
+}
+
+/** Puts `prefix` before the cause of a failure. */
+function explained<T>(prefix: string, action: () => T): T {
+  try {
+    return action();
+  } catch (error) {
+    throw new Error(prefix + causeOf(error));
   }
 }
 

@@ -1,6 +1,6 @@
 // The Rust side, compiled to WebAssembly.
 
-import type { Calls, Opened } from "./protocol.ts";
+import type { Calls, GivenFile, Opened } from "./protocol.ts";
 
 const MESSAGE = 0;
 const FILE = 1;
@@ -46,6 +46,12 @@ export class Engine {
   open(recording: Uint8Array): Opened {
     this.write(FILE, recording);
     return this.call("open", {});
+  }
+
+  /** Reads the first of the files as a level, and gives the names of the others that it needed. */
+  import(files: GivenFile[], bytes: Uint8Array): string[] {
+    this.write(FILE, bytes);
+    return this.call("import", { files: files.map(({ name, size }) => ({ name, size })) });
   }
 
   private write(buffer: number, bytes: Uint8Array): void {

@@ -19,6 +19,8 @@ export type Settings = {
   prediction: boolean;
   smoothing: boolean;
 };
+export type GivenFile = { name: string; size: number };
+export type Placement = { isZUp: boolean; scale: number };
 export type Controls = { stick: Vec3; aim: Vec3; brake: boolean; fire: boolean };
 
 export type Prop = { shape: Shape; pose: Pose } & (
@@ -33,6 +35,8 @@ export type Scene = {
   game: GameName;
   props: Prop[];
   terrain: number[];
+  isImported: boolean;
+  warnings: string[];
   viewDistance: number | null;
   space: Space | null;
 };
@@ -120,7 +124,9 @@ export type Opened = {
 
 /** For each type of request, its fields and its reply. */
 export type Calls = {
-  start: [{ game: GameName; bots: boolean; seed: number }, Scene];
+  start: [{ game: GameName; bots: boolean; seed: number; level: Placement | null }, Scene];
+  import: [{ files: GivenFile[] }, string[]];
+  castRay: [{ from: Vec3; to: Vec3 }, number | null];
   configure: [Settings, null];
   play: [{ seconds: number; controls: Controls }, LiveFrame];
   shove: [{}, null];

@@ -15,6 +15,9 @@ const CLEARANCE = 0.4;
 const LONGEST_GLIDE = 25;
 const ZOOMS = [0.4, 6] as const;
 
+/** The distance to the first thing on a line that the camera cannot see through. */
+export type CastRay = (from: THREE.Vector3, to: THREE.Vector3) => number | null;
+
 export class FollowCamera extends THREE.PerspectiveCamera {
   /** What it looks at. */
   readonly subject = new THREE.Vector3();
@@ -46,20 +49,19 @@ export class FollowCamera extends THREE.PerspectiveCamera {
   }
 
   /** `scale` moves it further out, for a large body. */
-  follow(body: THREE.Vector3, scale: number, seconds: number, obstacles: THREE.Object3D[]): void {
+  follow(body: THREE.Vector3, scale: number, seconds: number, castRay: CastRay): void {
     if (!this.rig) return;
     const wanted = body.clone().addScaledVector(this.up, this.rig.lift * scale);
     const isCut = this.distance === Infinity || wanted.distanceTo(this.subject) > LONGEST_GLIDE;
     this.subject.lerp(wanted, isCut ? 1 : 1 - Math.exp(-FOLLOW_RATE * seconds));
 
     const [back, reach] = [this.direction(this.pitch).negate(), this.rig.distance * scale * this.pullBack];
-    const [block] = new THREE.Raycaster(this.subject, back, 0, reach + CLEARANCE).intersectObjects(
-      obstacles,
-      false,
-    );
-    const room = block ? Math.max(block.distance - CLEARANCE, CLEARANCE) : reach;
+    const block = castRay(this.subject, this.subject.clone().addScaledVector(back, reach + CLEARANCE));
+    const room = block === null ? reach : Math.max(block - CLEARANCE, CLEARANCE);
     this.distance =
-      (block && room < this.distance) || isCut ? room : damp(this.distance, room, RETREAT_RATE, seconds);
+      (block !== null && room < this.distance) || isCut
+        ? room
+        : damp(this.distance, room, RETREAT_RATE, seconds);
     this.position.copy(this.subject).addScaledVector(back, this.distance);
     this.lookAt(this.subject);
   }

@@ -23,7 +23,7 @@ type Bumper = { centre: THREE.Vector3; reach: number; material: THREE.MeshStanda
 
 export class Scenery extends THREE.Group {
   /** What the camera cannot see through. */
-  readonly obstacles: THREE.Object3D[] = [];
+  private readonly obstacles: THREE.Object3D[] = [];
   private readonly game: GameName;
   private readonly bumpers: Bumper[] = [];
   private readonly conveyors: Conveyor[] = [];
@@ -31,12 +31,13 @@ export class Scenery extends THREE.Group {
   private readonly solid: THREE.Material;
 
   constructor(
-    { game, props, terrain }: Scene,
+    { game, props, terrain, isImported }: Scene,
     private readonly theme: Theme,
   ) {
     super();
     this.game = game;
     [this.ground, this.solid] = [finished(theme.ground), finished(theme.solid)];
+    if (isImported) this.ground.side = THREE.DoubleSide;
     for (const prop of props) this.add(place(this.build(prop), prop.pose));
     if (terrain.length > 0) {
       const geometry = new THREE.BufferGeometry();
@@ -54,6 +55,12 @@ export class Scenery extends THREE.Group {
       this.add(specks(DUST.count, scatter, 0.16));
     }
     this.updateMatrixWorld();
+  }
+
+  /** The distance to the first solid prop on a line. */
+  castRay(from: THREE.Vector3, to: THREE.Vector3): number | null {
+    const ray = new THREE.Raycaster(from, to.clone().sub(from).normalize(), 0, from.distanceTo(to));
+    return ray.intersectObjects(this.obstacles, false)[0]?.distance ?? null;
   }
 
   /** Runs the conveyors, lights the bumpers that have been hit, and lets the camera see through those in its `sight`. */

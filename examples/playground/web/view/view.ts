@@ -2,7 +2,7 @@
 
 import * as THREE from "three";
 import type { Scene } from "../protocol.ts";
-import { FollowCamera } from "./camera.ts";
+import { type CastRay, FollowCamera } from "./camera.ts";
 import { type Actor, Cast } from "./cast.ts";
 import { showCockpit } from "./cockpit.ts";
 import { drawRadar, drawTags } from "./overlay.ts";
@@ -26,6 +26,8 @@ export class View {
   constructor(
     canvas: HTMLCanvasElement,
     private readonly overlay: HTMLCanvasElement,
+    /** Through the engine's tree, where three.js would try every triangle of a level. */
+    private readonly castRayInLevel: CastRay,
   ) {
     this.renderer = new THREE.WebGLRenderer({ canvas, antialias: true });
     this.renderer.toneMapping = THREE.NeutralToneMapping;
@@ -54,8 +56,9 @@ export class View {
     const scale = actor?.look.model === "ship" ? Math.max(actor.span / FIGHTER_SPAN, 1) : 1;
     // Until a client has joined it has no pose of its own.
     const pose = actor?.figure.pose ?? actor?.figure.truth;
-    if (pose)
-      this.camera.follow(new THREE.Vector3().copy(pose.position), scale, seconds, this.set.scenery.obstacles);
+    const { scene, scenery } = this.set;
+    const castRay = scene.isImported ? this.castRayInLevel : scenery.castRay.bind(scenery);
+    if (pose) this.camera.follow(new THREE.Vector3().copy(pose.position), scale, seconds, castRay);
     this.set.scenery.update(
       this.cast.hits,
       new THREE.Line3(this.camera.position, this.camera.subject),
