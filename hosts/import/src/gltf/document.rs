@@ -85,13 +85,36 @@ struct Asset {
 impl Document {
     pub(super) fn parse(text: &str) -> Result<Self> {
         // Some exporters pad a GLB's JSON with zeros in place of spaces.
-        let text = text.trim_end_matches('\0');
-        let invalid = |cause| Invalid.because(format!("the JSON is not valid glTF: {cause}"));
-        let Header { asset, extensions_required } = serde_json::from_str(text).map_err(invalid)?;
+        let json = serde_json::from_str(text.trim_end_matches('\0'));
+        let mut json =
+            json.map_err(|cause| Invalid.because(format!("the JSON is damaged: {cause}")))?;
+        restore_integers(&mut json);
+        let Header { asset, extensions_required } = typed(&json)?;
         check_version(&asset.version.as_str().map_or(asset.version.to_string(), str::to_owned))?;
         extensions::check_required(&extensions_required)?;
-        serde_json::from_str(text).map_err(invalid)
+        typed(json)
     }
+}
+
+/// glTF lets an integer be written as `3.0` or `3e0`, which serde takes only as a float.
+fn restore_integers(json: &mut Value) {
+    match json {
+        Value::Array(items) => items.iter_mut().for_each(restore_integers),
+        Value::Object(members) => members.values_mut().for_each(restore_integers),
+        _ => {
+            if let Some(number) = json.as_f64().filter(|&number| number as u64 as f64 == number) {
+                *json = (number as u64).into();
+            }
+        }
+    }
+}
+
+/// An error gives the path to the value, such as `nodes[3].mesh`.
+fn typed<'de, T: Deserialize<'de>>(json: impl Deserializer<'de>) -> Result<T> {
+    serde_path_to_error::deserialize(json).map_err(|error| {
+        let (path, cause) = (quoted(&error.path().to_string()), error.inner());
+        Invalid.because(format!("the JSON is not valid glTF at {path}: {cause}"))
+    })
 }
 
 pub(super) fn check_version(version: &str) -> Result<()> {

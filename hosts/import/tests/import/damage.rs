@@ -14,7 +14,8 @@ fn a_broken_part_is_named_with_its_cause() {
     let row_order = json!([1, 0, 0, 5, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1]);
     for (pointer, value, cause) in [
         ("/scene", json!(1), "there is no scene 1, as the file has 1"),
-        ("/scene", json!("one"), "the JSON is not valid glTF: invalid type"),
+        ("/scene", json!("one"), "the JSON is not valid glTF at `scene`: invalid type"),
+        ("/nodes/0/mesh", json!(0.5), "at `nodes[0].mesh`: invalid type"),
         ("/nodes/0/children", json!([7]), "there is no node 7"),
         ("/nodes/0/mesh", json!(3), "node 0 (`a\\u{1b}b`): there is no mesh 3"),
         ("/nodes/0/rotation", json!([0, 0, 0, 0]), "its rotation is all zeros"),

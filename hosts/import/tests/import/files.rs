@@ -45,6 +45,13 @@ fn json_reads_the_same_however_it_was_saved() {
 }
 
 #[test]
+fn an_integer_may_be_written_with_a_point_or_an_exponent() {
+    let plain = File::triangle().gltf(DATA_URI);
+    let json = plain.replace(": 0", ": 0.0").replace(": 36", ": 3.6e1").replace("5126", "5126.0");
+    assert_eq!(triangles(&Importer::new().read(json.as_bytes()).unwrap()), [TRIANGLE]);
+}
+
+#[test]
 fn a_buffer_is_found_beside_the_file_or_under_its_folder() {
     let root = folder();
     for (uri, name) in [
