@@ -9,7 +9,7 @@ use backspin::Tick;
 use backspin::control::*;
 use backspin::dynamics::{Material, Motion};
 use backspin::flight::*;
-use backspin::geometry::{Aabb, Hull, Layers, Part, Shape};
+use backspin::geometry::{Aabb, ChunkEntry, Hull, Layers, Level, Part, Piece, Shape};
 use backspin::math::{Mat3, Pose, Position, Quat, Rng, Vec3, WorldPose};
 use backspin::net::{Echo, TickTime, Verdict};
 use backspin::world::{BodyId, SweptBody};
@@ -48,6 +48,11 @@ fn maths_and_shapes_keep_their_bytes() {
     stored(Mat3::from([A, B, A].map(Vec3::to_array)), &[a, b, a]);
     stored(Motion::at(A).with_rotation(TURN).with_velocity(B).with_spin(A), &[a, turn, b, a]);
     stored(Aabb::new(A, B), &[a, b]);
+    let vertices = [A, B, Vec3::new(1.0, 5.0, 3.0)];
+    let chunk =
+        Level::new(&[Piece::mesh(&vertices, &[[0, 1, 2]])]).unwrap().with_origin(B).unwrap();
+    let digest = postcard::to_slice(&chunk.digest(), &mut [0; 10]).unwrap().to_vec();
+    stored(ChunkEntry::of(&chunk), &[b, a, b, &[1], &digest]);
     stored((Material::new(0.25, 2.0), Layers::new(1, 6)), &[&floats([0.25, 2.0]), &[1, 6]]);
     stored(Shape::Capsule { radius: 1.0, half_height: 2.0 }, &[&[1], &floats([1.0, 2.0])]);
     stored(Shape::Cuboid { half_extents: A }, &[&[2], a]);
