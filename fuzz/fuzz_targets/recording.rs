@@ -1,4 +1,5 @@
-//! Any match plays back bit for bit, and a damaged recording of it is refused or plays without harm.
+//! Any match plays back bit for bit, and a damaged recording of it is refused or plays without harm. The same
+//! goes for its server, saved.
 
 #![no_main]
 
@@ -6,6 +7,7 @@ use std::time::Duration;
 
 use backspin::Tick;
 use backspin::geometry::Level;
+use backspin::net::{SavedServer, Server};
 use backspin::replay::{Ghost, KillCam, Mark, Playback, Recorder, RecorderConfig, Recording};
 use backspin::world::BodyId;
 use backspin_fuzz::damage::damaged_file;
@@ -85,6 +87,7 @@ impl Played {
         }
         rig.server.stop_recording();
         drain(&mut rig, &mut file);
+        assert_restores(draw, &setup, &rig.server);
         // At its end a playback has made the edits that no tick followed.
         digests.pop();
         let ids = rig.server.world().bodies().map(|body| body.id());
@@ -125,6 +128,29 @@ impl Played {
     }
 }
 
+/// A server comes back from its own bytes, and a damaged copy of those changes nothing or gives one that steps.
+fn assert_restores(draw: &mut Draw, setup: &Setup, first: &Server<Yard>) {
+    let save = |server: &Server<Yard>| {
+        let mut file = vec![0; server.saved_len()];
+        server.save(&LEVEL, &mut file).unwrap();
+        file
+    };
+    let new = || Server::new(Yard, setup.server, setup.capacity).unwrap();
+    let (file, mut server) = (save(first), new());
+    server.restore(&SavedServer::open(&file).unwrap(), &LEVEL).unwrap();
+    assert_eq!((server.digest(), save(&server)), (first.digest(), file.clone()));
+    for _ in 0..draw.below(4) {
+        let (damaged, mut server) = (damaged_file(draw, &file), new());
+        show(&damaged);
+        let (Ok(saved), before) = (SavedServer::open(&damaged), save(&server)) else { continue };
+        match server.restore(&saved.with_migration(draw.any()), &LEVEL) {
+            Ok(()) => (0..3).for_each(|_| server.step(Duration::ZERO, &LEVEL)),
+            Err(_) => assert_eq!(save(&server), before, "a refusal changed the server"),
+        }
+        server.poses(Duration::ZERO).for_each(|(_, pose)| assert_drawable(&pose));
+    }
+}
+
 fn drain(rig: &mut Rig, file: &mut Vec<u8>) {
     while let Some(chunks) = rig.server.poll_recording().unwrap() {
         file.extend_from_slice(chunks);
@@ -153,6 +179,11 @@ fn watch(draw: &mut Draw, file: &[u8]) {
     let ids: Vec<_> = (0..4).map(BodyId).chain(spawned).collect();
     if let Ok(mut ghost) = Ghost::new(recording.clone(), draw.pick(&ids)) {
         (0..3).filter_map(|_| ghost.pose(time(draw))).for_each(|pose| assert_drawable(&pose));
+        let lap = first + draw.below(20) as u32..last;
+        let mut cut = vec![0; ghost.cut_len(lap.clone()).unwrap_or(0)];
+        if ghost.cut(lap, &mut cut).is_ok() {
+            assert_eq!(Recording::open(cut).unwrap().damage(), None);
+        }
     }
     let Ok(mut playback) = Playback::new(Yard, recording.clone(), &LEVEL, CAPACITY) else { return };
     for _ in 0..=draw.below(4) {

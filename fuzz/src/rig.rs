@@ -36,7 +36,7 @@ pub fn ms(millis: u64) -> Duration {
 /// What a match starts from.
 #[derive(Clone, Debug)]
 pub struct Setup {
-    server: ServerConfig,
+    pub server: ServerConfig,
     /// In kbit/s.
     pub budget: u32,
     frame: Duration,

@@ -1,5 +1,5 @@
-//! The whole state of a match, as a keyframe and the self-check store it. `docs/formats.md` gives
-//! the layout.
+//! The whole state of a match, as a keyframe, a saved server and the self-check store it.
+//! `docs/formats.md` gives the layout.
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -8,7 +8,7 @@ use super::member::first_unequal_member;
 use super::{Actor, Feed, Game, Kinds, Life, MAX_SHARED_LEN, MAX_STATE_LEN, Simulation, is_child};
 use crate::format::{Reader, Writer};
 use crate::world::{BodyId, BodyState, Difference, WorldError};
-use crate::{FormatError, InvalidValue};
+use crate::{FormatError, InvalidValue, Tick};
 
 /// A saved match, cut into its parts. Each of the game's values has its length before it, so one that
 /// cannot be read hides no other.
@@ -103,6 +103,45 @@ impl<G: Game> Simulation<'_, G> {
         self.fill(Saved::read(saved)?).inspect_err(|_| self.clear())
     }
 
+    /// As [`restore`](Self::restore), for a server that goes on with the match. It keeps its own limits, and they
+    /// must hold all that the bodies reserve. If it fails, [give up](Self::give_up_match) the match.
+    pub(crate) fn take_over_match(&mut self, saved: Reader<'_>) -> Result<(), WorldError> {
+        Self::check_readable(saved.clone())?;
+        self.restore_as_saved(saved)?;
+        self.parts.limit = self.world.part_capacity();
+        self.check_child_kinds()?;
+        self.redefine_all()?;
+        let is_sponsored =
+            |index| self.actor(index).sponsor.is_none_or(|id| self.world.index_of(id).is_some());
+        let rule = "a body of the match";
+        InvalidValue::require((0..self.world.len()).all(is_sponsored), "an ancestor", rule)?;
+        let (needed, capacity) = (self.reserved_bodies, self.body_limit);
+        if needed > capacity {
+            return Err(WorldError::QuotasFull { needed, capacity });
+        }
+        let needed = self.parts.claimed.saturating_add(self.parts.reserved);
+        let capacity = self.parts.limit;
+        if needed > capacity { Err(WorldError::PartsFull { needed, capacity }) } else { Ok(()) }
+    }
+
+    /// A child's kind and its quota are stored as places in the game's list, so that must not have changed.
+    #[inline(never)]
+    fn check_child_kinds(&self) -> Result<(), InvalidValue> {
+        let mut listed = self.game.child_kinds().into_iter().enumerate();
+        let is_same = listed.all(|(slot, kind)| self.kinds.get(slot) == Some(&kind));
+        InvalidValue::require(is_same, "the game's child kinds", "those that were saved")
+    }
+
+    /// Makes it an empty match again.
+    pub(crate) fn give_up_match(&mut self, tick: Tick, shared: G::Shared) {
+        self.clear();
+        self.kinds.forget_unused();
+        // They were listed when it was made.
+        let _ = self.kinds.list(self.game.child_kinds());
+        self.world.set_tick(tick);
+        (self.shared, self.parts.limit) = (shared, self.world.part_capacity());
+    }
+
     /// Fails, and names the type, unless all the game's own data in a saved match can be read.
     pub(crate) fn check_readable(saved: Reader<'_>) -> Result<(), WorldError> {
         let unreadable =
@@ -149,7 +188,7 @@ impl<G: Game> Simulation<'_, G> {
     }
 
     pub(crate) fn check_kind_slot(&self, slot: usize) -> Result<(), InvalidValue> {
-        let rule = "at least that of the server that recorded";
+        let rule = "at least that of the server that recorded or saved";
         InvalidValue::require(slot < self.kinds.capacity(), "the capacity for kinds", rule)
     }
 

@@ -33,8 +33,8 @@ pub use parts::time::{ClientClock, Echo, Schedule, ServerClock, TickTime};
 pub use parts::verify::{MotionTolerance, Verdict, Verify, verify};
 pub use prediction::{MAX_MOVE_INPUT_LEN, MoveAuthority, Pass, PredictionConfig, Predictor};
 pub use server::{
-    Job, PeerId, PeerStats, Rewind, Server, ServerConfig, ServerError, ServerEvent, ServerMemory,
-    Workers,
+    Job, PeerId, PeerStats, Rewind, SavedServer, Server, ServerConfig, ServerError, ServerEvent,
+    ServerMemory, Workers,
 };
 pub use transport::connection::{Disconnect, MAX_MESSAGE_LEN, MessageError, Mismatch, Relevance};
 pub use transport::envelope::MAX_DATAGRAM;

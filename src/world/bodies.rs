@@ -84,6 +84,11 @@ impl World<'_> {
         self.tick = tick;
     }
 
+    /// `config` is that of some world, and so has been checked.
+    pub(crate) fn set_config(&mut self, config: WorldConfig) {
+        self.config = config;
+    }
+
     /// How many bodies it holds.
     #[inline]
     pub fn len(&self) -> usize {

@@ -16,6 +16,8 @@ mod edits;
 mod encodings;
 mod events;
 mod far_matches;
+#[path = "../stored/fort.rs"]
+mod fort;
 mod gate;
 mod hiding;
 mod inputs;
@@ -40,6 +42,7 @@ mod replication;
 mod restarts;
 mod rig;
 mod rules;
+mod saves;
 mod secrets;
 mod sector;
 mod server_events;

@@ -38,12 +38,16 @@ impl<G: Game> Server<'_, G> {
         let free = self.tables.peers.iter().position(|peer| peer.id.is_none());
         let id = PeerId { index: free.ok_or(ServerError::TooManyPeers)?, serial: self.peers_added };
         self.peers_added += 1;
+        self.open_peer(id);
+        self.note(Edit::Join(id.index as u32));
+        Ok(id)
+    }
+
+    pub(super) fn open_peer(&mut self, id: PeerId) {
         self.tables.peers[id.index].open(id);
         let share = self.tables.share_of(id.index);
         self.tables.known_kinds[share].fill(KnownKind::EMPTY);
         self.tables.former_bodies[id.index] = None;
-        self.note(Edit::Join(id.index as u32));
-        Ok(id)
     }
 
     /// Takes a peer out of the match at once: its inputs no longer count, and it gets no snapshots.

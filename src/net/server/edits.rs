@@ -97,7 +97,12 @@ impl<G: Game> Server<'_, G> {
     fn new_seed(&self, id: BodyId, motion: &Motion) -> u64 {
         let mut digest = Digest::new();
         digest.write_u32(id.0).write_u32(self.tick().0).write_position(motion.position);
-        digest.write_u64(self.now.as_nanos() as u64).finish()
+        digest.write_u64(self.salt()).finish()
+    }
+
+    /// The host's clock. A restored server that has not been told the time has that of the one which was saved.
+    pub(super) fn salt(&self) -> u64 {
+        if self.now.is_zero() { self.saved_salt } else { self.now.as_nanos() as u64 }
     }
 
     /// Removes a body. A peer that drove it is left with none. The bodies that it has spawned stay.

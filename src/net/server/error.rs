@@ -3,9 +3,9 @@
 use core::fmt;
 
 use super::PeerId;
-use crate::InvalidValue;
 use crate::interest::InterestError;
 use crate::world::WorldError;
+use crate::{FormatError, InvalidValue};
 
 /// Why a [`Server`](super::Server) refused a call. The call changed nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,6 +27,16 @@ pub enum ServerError {
     UnknownPeer,
     /// This other peer already drives the body.
     AlreadyAssigned(PeerId),
+    /// A saved server is damaged, or is not one.
+    Format(FormatError),
+    /// Only a new server can restore a match. This one has had a body, a peer, a tick or a recording.
+    NotNew,
+    /// The match was saved with this other [`Game::identity`](crate::game::Game::identity).
+    OtherGame(u64),
+    /// It was saved in a level with this other [digest](crate::geometry::Level::digest).
+    OtherLevel(u64),
+    /// It was saved with another [`WorldConfig`](crate::world::WorldConfig).
+    OtherWorldConfig,
 }
 
 impl fmt::Display for ServerError {
@@ -40,6 +50,15 @@ impl fmt::Display for ServerError {
             Self::OutOfIds => f.write_str("the server has issued every body id"),
             Self::UnknownPeer => f.write_str("the peer is not on this server"),
             Self::AlreadyAssigned(peer) => write!(f, "peer {} drives that body", peer.index()),
+            Self::Format(cause) => write!(f, "cannot read the saved server: {cause}"),
+            Self::NotNew => f.write_str("only a new server can restore a match"),
+            Self::OtherGame(other) => {
+                write!(f, "the saved match is of another game ({other:016x})")
+            }
+            Self::OtherLevel(other) => {
+                write!(f, "the saved match is of another level ({other:016x})")
+            }
+            Self::OtherWorldConfig => f.write_str("the saved match has other world settings"),
         }
     }
 }
@@ -49,6 +68,12 @@ impl core::error::Error for ServerError {}
 impl From<InvalidValue> for ServerError {
     fn from(cause: InvalidValue) -> Self {
         Self::Invalid(cause)
+    }
+}
+
+impl From<FormatError> for ServerError {
+    fn from(cause: FormatError) -> Self {
+        Self::Format(cause)
     }
 }
 
@@ -67,6 +92,7 @@ impl From<WorldError> for ServerError {
         match cause {
             WorldError::Invalid(cause) => Self::Invalid(cause),
             WorldError::OutOfMemory => Self::OutOfMemory,
+            WorldError::Format(cause) => Self::Format(cause),
             _ => Self::World(cause),
         }
     }

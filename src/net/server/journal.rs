@@ -20,6 +20,8 @@ pub(super) const TICKS: usize = MAX_STEPS as usize + 1;
 pub(super) const EVENTS_PER_BODY: usize = 8;
 /// Needs are kept for this many seconds, which is as late as the report of a wrong hash comes.
 const NEED_SECONDS: u32 = 2;
+/// A body that was born this many ticks ago is older than any frame or notice can say.
+const LONG_AGO: u32 = 256;
 /// The weight of a tick in the mean cost of a body's inputs.
 const COST_GAIN: f32 = 1.0 / 16.0;
 
@@ -148,6 +150,17 @@ impl<'a, Input: Copy + Default + serde::Serialize> Journal<'a, Input> {
     ) -> Self {
         shared.iter_mut().for_each(|change| change.number = 0);
         Self { entries, events, event_count: 0, shared, shared_changes: 0, last_birth: None, tick }
+    }
+
+    /// Makes an empty journal that of a restored match, whose bodies were all spawned long ago.
+    pub(super) fn start_with<G: Game<Input = Input>>(&mut self, simulation: &Simulation<'_, G>) {
+        self.tick = simulation.world.tick();
+        for (index, body) in simulation.world.bodies().enumerate() {
+            self.note_spawn(index, body.id(), simulation.parts_at(index));
+            self.entries[index].born = self.tick - LONG_AGO;
+        }
+        self.shared.iter_mut().for_each(|change| change.number = 0);
+        self.note_shared(&simulation.shared);
     }
 
     /// Notes an edit. It belongs to the last tick, unless snapshots have been made since that.

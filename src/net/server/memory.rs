@@ -336,6 +336,7 @@ impl<'a, G: Game> Server<'a, G> {
             next_message: 0,
             peers_added: 0,
             next_id: BodyId(0),
+            saved_salt: 0,
             recorder: None,
             self_check: None,
         })

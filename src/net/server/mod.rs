@@ -19,6 +19,8 @@ mod publish;
 mod recording;
 mod rewind;
 mod ruling;
+mod saved;
+mod saving;
 mod seen;
 mod selection;
 mod session;
@@ -39,6 +41,7 @@ pub use error::ServerError;
 pub use memory::ServerMemory;
 pub use peer::{PeerId, PeerStats};
 pub use rewind::Rewind;
+pub use saved::SavedServer;
 pub use workers::{Job, Workers};
 
 use self::memory::Tables;
@@ -105,6 +108,8 @@ pub struct Server<'a, G: Game> {
     next_message: usize,
     peers_added: u64,
     next_id: BodyId,
+    /// The [salt](Self::salt) of the server whose match it has restored.
+    saved_salt: u64,
     recorder: Option<Recorder<'a>>,
     self_check: Option<SelfCheck<'a>>,
 }
@@ -275,6 +280,11 @@ impl<'a, G: Game> Server<'a, G> {
     /// The body of the latest of the [`undone_changes`](Self::undone_changes), and what was wrong.
     pub fn last_undone_change(&self) -> Option<(BodyId, WorldError)> {
         self.simulation.undone.last
+    }
+
+    /// Every peer that has been added or restored and not removed, in the order of their indices.
+    pub fn peers(&self) -> impl Iterator<Item = PeerId> {
+        self.tables.peers.iter().filter_map(|peer| peer.id)
     }
 
     /// The body that a peer drives, if there is such a peer and it has one.
