@@ -6,7 +6,7 @@
 
 void test_abi1(void), test_control(void), test_engine(void), test_game(void), test_guards(void), test_hulls(void),
     test_joints(void), test_levels(void), test_math(void), test_net(void), test_parts(void), test_replay(void),
-    test_shapes(void), test_spawning(void), test_walker(void), test_world(void);
+    test_saving(void), test_shapes(void), test_spawning(void), test_walker(void), test_world(void);
 
 static int checks, failures;
 
@@ -33,6 +33,7 @@ static void *run_all(void *unused) {
     test_game();
     test_net();
     test_replay();
+    test_saving();
     test_spawning();
     test_engine();
     return NULL;

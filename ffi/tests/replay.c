@@ -175,6 +175,49 @@ static void a_ghost_follows_a_kill_cam_s_clip(void) {
     OK(bs_ghost_destroy(ghost));
 }
 
+static void a_lap_is_cut_out_for_a_ghost(void) {
+    unsigned char lap[2048];
+    uint32_t len;
+    BsGhost *ghost;
+    BsWorldPose pose;
+    OK(bs_ghost_create(file.bytes, file.len, 0, NULL, &ghost));
+    FAILS(bs_ghost_cut(ghost, 60, 181, lap, sizeof lap, &len), NOT_FOUND, "181");
+    FAILS(bs_ghost_cut(ghost, 60, 120, lap, 10, &len), BUFFER_TOO_SHORT, "");
+    OK(bs_ghost_cut(ghost, 60, 120, lap, len, &len));
+    OK(bs_ghost_destroy(ghost));
+    OK(bs_ghost_create(lap, len, 0, NULL, &ghost));
+    OK(bs_ghost_pose(ghost, BS_SECOND / 2, &pose));
+    AT(pose.position, 1.5f, 5, 0, 1e-3);
+    OK(bs_ghost_destroy(ghost));
+}
+
+static void count_moves(void *moves, BsView *view, const void *kind, void *state, const void *input) {
+    ++*(uint32_t *)moves, ++*(uint32_t *)state;
+}
+
+// How many ticks it simulates to play from the end to the start.
+static uint32_t moves_backward(const BsCapacity *capacity) {
+    uint32_t moves;
+    BsGame game = counting_balls();
+    BsPlayback *playback;
+    game.control = count_moves, game.user = &moves;
+    OK(bs_playback_create(&game, file.bytes, file.len, level, capacity, NULL, &playback));
+    OK(bs_playback_seek(playback, 180, level));
+    OK(bs_playback_set_speed(playback, -1));
+    moves = 0;
+    for (int frame = 0; frame < 180; frame++) OK(bs_playback_advance(playback, BS_SECOND / 60 + 1, level, NULL, NULL));
+    OK(bs_playback_fallback(playback));
+    OK(bs_playback_destroy(playback));
+    return moves;
+}
+
+static void checkpoints_make_a_rewind_cheap(void) {
+    BsCapacity none;
+    OK(bs_capacity_init(&none, sizeof none));
+    none.checkpoints = 0;
+    CHECK(moves_backward(NULL) < 4 * 180 && moves_backward(&none) > 14 * 180);
+}
+
 void test_replay(void) {
     level = new_floor();
     OK(bs_kill_cam_create(BS_SECOND, 1 << 16, NULL, &file.kill_cam));
@@ -183,6 +226,8 @@ void test_replay(void) {
     a_playback_seeks_and_plays_at_any_speed();
     other_rules_are_found_out();
     a_ghost_follows_a_kill_cam_s_clip();
+    a_lap_is_cut_out_for_a_ghost();
+    checkpoints_make_a_rewind_cheap();
     OK(bs_kill_cam_destroy(file.kill_cam));
     OK(bs_level_destroy(level));
 }

@@ -180,6 +180,9 @@ statuses! {
         ServerError::TooManyPeers | ServerError::TooManyKinds | ServerError::OutOfIds => BS_ERROR_FULL,
         ServerError::UnknownPeer => BS_ERROR_NOT_FOUND,
         ServerError::AlreadyAssigned(_) => BS_ERROR_TAKEN,
+        ServerError::Format(_) => BS_ERROR_FORMAT,
+        ServerError::NotNew => BS_ERROR_STATE,
+        ServerError::OtherGame(_) | ServerError::OtherLevel(_) | ServerError::OtherWorldConfig => BS_ERROR_MISMATCH,
         _ => BS_ERROR_INVALID,
     }
     RecordError {
@@ -192,6 +195,7 @@ statuses! {
     ReplayError {
         ReplayError::Diverged { .. } => BS_ERROR_DESYNC,
         ReplayError::Format(_) => BS_ERROR_FORMAT,
+        ReplayError::BufferTooShort { .. } => BS_ERROR_BUFFER_TOO_SHORT,
         ReplayError::World(error) => world_status(error),
         ReplayError::MissingChunk(_) | ReplayError::NoSuchTick(_) | ReplayError::NoSuchBody(_) => BS_ERROR_NOT_FOUND,
         _ => BS_ERROR_MISMATCH,

@@ -30,6 +30,8 @@ pub struct BsCapacity {
     pub predicted: u32,
     /// The jobs that a server with `workers` makes, from 1 to `BS_MAX_THREADS`: 1.
     pub threads: u32,
+    /// The states that a playback keeps to rewind from. With none, each frame of a rewind costs a seek: 8.
+    pub checkpoints: u32,
 }
 
 impl Growable for BsCapacity {}
@@ -45,6 +47,7 @@ impl Default for BsCapacity {
             parts: 4096,
             predicted: 256,
             threads: 1,
+            checkpoints: 8,
         }
     }
 }
@@ -58,6 +61,7 @@ impl In<BsCapacity> {
             .with_visible(given.visible as usize)
             .with_predicted(given.predicted as usize)
             .with_threads(given.threads as usize)
+            .with_checkpoints(given.checkpoints as usize)
             .with_kinds(given.kinds as usize)
             .with_parts(given.parts as usize))
     }

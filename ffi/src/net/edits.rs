@@ -72,6 +72,12 @@ pub extern "C" fn bs_server_shove(server: Mut<BsServer>, id: BodyId, impulse: Ve
     guard(|| Ok(server.write()?.shove(id, impulse)?))
 }
 
+/// Starts a mover that waits for its trigger, as to open a door. On one that is under way it does nothing.
+#[unsafe(no_mangle)]
+pub extern "C" fn bs_server_trigger(server: Mut<BsServer>, id: BodyId) -> BsStatus {
+    guard(|| Ok(server.write()?.trigger(id)?))
+}
+
 /// Sets a body's pose and velocities.
 #[unsafe(no_mangle)]
 pub extern "C" fn bs_server_set_motion(

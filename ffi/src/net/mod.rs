@@ -6,6 +6,7 @@ pub mod edits;
 pub mod game;
 pub mod link;
 pub mod peers;
+pub mod saving;
 pub mod server;
 pub mod spawning;
 pub mod view;

@@ -179,6 +179,17 @@ pub extern "C" fn bs_server_add_peer(server: Mut<BsServer>, peer: Out<BsPeerId>)
     guard(|| peer.fill(|| Ok(server.write()?.add_peer()?.into())))
 }
 
+/// Lists every peer that has been added or restored and not removed, in the order of their indices.
+#[unsafe(no_mangle)]
+pub extern "C" fn bs_server_peers(
+    server: Ref<BsServer>,
+    peers: Out<BsPeerId>,
+    capacity: u32,
+    count: Out<u32>,
+) -> BsStatus {
+    guard(|| peers.fill_list(capacity, count, server.read()?.peers().map(Into::into)))
+}
+
 /// Takes a peer out of the match. It keeps its slot and its body. `bs_server_poll_event` gives the end
 /// once the queued messages of both sides are delivered, or after 5 s.
 #[unsafe(no_mangle)]

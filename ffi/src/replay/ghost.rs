@@ -2,6 +2,7 @@
 
 use std::ffi::c_void;
 
+use backspin::Tick;
 use backspin::math::WorldPose;
 use backspin::replay::Ghost;
 use backspin::world::BodyId;
@@ -42,4 +43,23 @@ pub extern "C" fn bs_ghost_pose(
     pose: Out<WorldPose>,
 ) -> BsStatus {
     guard(|| pose.fill(|| found(ghost.write()?.pose(duration(time)))))
+}
+
+/// Writes a recording of this body's poses and nothing more, from the start of one tick to the start of another.
+/// Its ghost has the same id, and its time starts at `start`. It takes about 700 bytes a second.
+#[unsafe(no_mangle)]
+pub extern "C" fn bs_ghost_cut(
+    ghost: Mut<BsGhost>,
+    start: Tick,
+    end: Tick,
+    buffer: Out<c_void>,
+    capacity: u32,
+    len: Out<u32>,
+) -> BsStatus {
+    guard(|| {
+        let mut ghost = ghost.write()?;
+        let needed = ghost.cut_len(start..end)?;
+        len.fill(|| narrow(needed, "the lap"))?;
+        Ok(ghost.cut(start..end, buffer.buffer(capacity, needed)?).map(drop)?)
+    })
 }

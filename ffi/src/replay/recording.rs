@@ -47,7 +47,7 @@ pub const BS_MARK_ASSIGNED: BsMarkKind = 2;
 pub const BS_MARK_SPAWNED: BsMarkKind = 3;
 /// The body was removed.
 pub const BS_MARK_DESPAWNED: BsMarkKind = 4;
-/// The body was shoved, moved, or given another state or kind.
+/// The body was shoved, triggered, moved, or given another state or kind.
 pub const BS_MARK_EDITED: BsMarkKind = 5;
 /// The data of the whole match were set.
 pub const BS_MARK_SHARED_SET: BsMarkKind = 6;
