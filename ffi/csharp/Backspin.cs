@@ -556,7 +556,7 @@ namespace Backspin
         /// </summary>
         public const uint BS_MARK_DESPAWNED = 4;
         /// <summary>
-        ///  The body was shoved, moved, or given another state or kind.
+        ///  The body was shoved, triggered, moved, or given another state or kind.
         /// </summary>
         public const uint BS_MARK_EDITED = 5;
         /// <summary>
@@ -2162,6 +2162,12 @@ namespace Backspin
         public static extern int bs_server_shove(BsServer* server, uint id, BsVec3 impulse);
 
         /// <summary>
+        ///  Starts a mover that waits for its trigger, as to open a door. On one that is under way it does nothing.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_server_trigger", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_server_trigger(BsServer* server, uint id);
+
+        /// <summary>
         ///  Sets a body's pose and velocities.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_server_set_motion", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -2303,6 +2309,12 @@ namespace Backspin
         public static extern int bs_server_add_peer(BsServer* server, BsPeerId* peer);
 
         /// <summary>
+        ///  Lists every peer that has been added or restored and not removed, in the order of their indices.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_server_peers", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_server_peers(BsServer* server, BsPeerId* peers, uint capacity, uint* count);
+
+        /// <summary>
         ///  Takes a peer out of the match. It keeps its slot and its body. `bs_server_poll_event` gives the end
         ///  once the queued messages of both sides are delivered, or after 5 s.
         /// </summary>
@@ -2386,6 +2398,26 @@ namespace Backspin
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_server_set_all_seeing", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_server_set_all_seeing(BsServer* server, BsPeerId peer, uint is_all_seeing);
+
+        /// <summary>
+        ///  Writes the match in `level` and its peers, between any two ticks. The bytes hold every secret of the match.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_server_save", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_server_save(BsServer* server, BsLevel* level, void* buffer, uint capacity, uint* len);
+
+        /// <summary>
+        ///  Checks what `bs_server_save` wrote, and says which game and level it is of.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_saved_server_info", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_saved_server_info(void* saved, uint len, BsSavedServerInfo* info, uint size);
+
+        /// <summary>
+        ///  Makes a new server go on with a saved match. Each peer is back under its id and with its body, and waits for
+        ///  a new client. Another game, level or world settings give `BS_ERROR_MISMATCH`, unless it `is_migration`. A
+        ///  server that has had a body, a peer, a tick or a recording gives `BS_ERROR_STATE`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_server_restore", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_server_restore(BsServer* server, void* saved, uint len, BsLevel* level, uint is_migration);
 
         /// <summary>
         ///  Runs after each tick: the place to read events, make edits and give AIs their inputs. Do so through
@@ -2739,6 +2771,13 @@ namespace Backspin
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_ghost_pose", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_ghost_pose(BsGhost* ghost, ulong time, BsWorldPose* pose);
+
+        /// <summary>
+        ///  Writes a recording of this body's poses and nothing more, from the start of one tick to the start of another.
+        ///  Its ghost has the same id, and its time starts at `start`. It takes about 700 bytes a second.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_ghost_cut", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_ghost_cut(BsGhost* ghost, uint start, uint end, void* buffer, uint capacity, uint* len);
 
         /// <summary>
         ///  Makes a ring of `buffer_len` bytes that keeps at least the last `keep`, if that fits.
@@ -3592,7 +3631,7 @@ namespace Backspin
     }
 
     /// <summary>
-    ///  A place in the world, in metres.
+    ///  A place in the world, in metres, up to 400,000 km from the origin on each axis.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct BsPosition
@@ -5694,6 +5733,10 @@ namespace Backspin
         ///  The jobs that a server with `workers` makes, from 1 to `BS_MAX_THREADS`: 1.
         /// </summary>
         public uint threads;
+        /// <summary>
+        ///  The states that a playback keeps to rewind from. With none, each frame of a rewind costs a seek: 8.
+        /// </summary>
+        public uint checkpoints;
     }
 
     /// <summary>
@@ -6072,6 +6115,30 @@ namespace Backspin
         ///  Snapshots that may have lacked some events, because there were too many.
         /// </summary>
         public ulong snapshots_short_of_events;
+    }
+
+    /// <summary>
+    ///  What a saved server is of.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct BsSavedServerInfo
+    {
+        /// <summary>
+        ///  The size of this struct.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  The simulation revision that saved it. The match goes on bit for bit only if that is this library's.
+        /// </summary>
+        public uint revision;
+        /// <summary>
+        ///  Its game's identity.
+        /// </summary>
+        public ulong game_identity;
+        /// <summary>
+        ///  Its level's digest.
+        /// </summary>
+        public ulong level_digest;
     }
 
     /// <summary>

@@ -288,7 +288,7 @@ typedef struct BsPose {
   struct BsQuat rotation;
 } BsPose;
 
-// A place in the world, in metres.
+// A place in the world, in metres, up to 400,000 km from the origin on each axis.
 typedef struct BsPosition {
   // The first coordinate.
   double x;
@@ -1521,6 +1521,8 @@ typedef struct BsCapacity {
   uint32_t predicted;
   // The jobs that a server with `workers` makes, from 1 to `BS_MAX_THREADS`: 1.
   uint32_t threads;
+  // The states that a playback keeps to rewind from. With none, each frame of a rewind costs a seek: 8.
+  uint32_t checkpoints;
 } BsCapacity;
 
 // Writes the player's controls for `tick` into `input`, which is `BS_MAX_INPUT_LEN` zeros. The client
@@ -1678,6 +1680,18 @@ typedef struct BsPeerStats {
   // Snapshots that may have lacked some events, because there were too many.
   uint64_t snapshots_short_of_events;
 } BsPeerStats;
+
+// What a saved server is of.
+typedef struct BsSavedServerInfo {
+  // The size of this struct.
+  uint32_t size;
+  // The simulation revision that saved it. The match goes on bit for bit only if that is this library's.
+  uint32_t revision;
+  // Its game's identity.
+  uint64_t game_identity;
+  // Its level's digest.
+  uint64_t level_digest;
+} BsSavedServerInfo;
 
 // Runs after each tick: the place to read events, make edits and give AIs their inputs. Do so through
 // this `server`, which is lent until the callback returns. The host's own handle is busy meanwhile.
@@ -2218,7 +2232,7 @@ typedef void (*BsSweptControlFn)(void *user, uint32_t index, struct BsView *view
 // The body was removed.
 #define BS_MARK_DESPAWNED 4
 
-// The body was shoved, moved, or given another state or kind.
+// The body was shoved, triggered, moved, or given another state or kind.
 #define BS_MARK_EDITED 5
 
 // The data of the whole match were set.
@@ -3372,6 +3386,10 @@ BsStatus bs_server_set_input(struct BsServer *server, BsBodyId id, const void *i
 // Queues an impulse through a body's centre of mass, in N s in the world frame.
 BsStatus bs_server_shove(struct BsServer *server, BsBodyId id, struct BsVec3 impulse);
 
+// Starts a mover that waits for its trigger, as to open a door. On one that is under way it does nothing.
+BsStatus bs_server_trigger(struct BsServer *server,
+                           BsBodyId id);
+
 // Sets a body's pose and velocities.
 BsStatus bs_server_set_motion(struct BsServer *server, BsBodyId id, const struct BsMotion *motion);
 
@@ -3417,6 +3435,12 @@ BsStatus bs_link_overflowed(const struct BsLink *link, uint64_t *count);
 
 // Admits a connection that the host's transport has accepted. It serves one client for its life.
 BsStatus bs_server_add_peer(struct BsServer *server, struct BsPeerId *peer);
+
+// Lists every peer that has been added or restored and not removed, in the order of their indices.
+BsStatus bs_server_peers(const struct BsServer *server,
+                         struct BsPeerId *peers,
+                         uint32_t capacity,
+                         uint32_t *count);
 
 // Takes a peer out of the match. It keeps its slot and its body. `bs_server_poll_event` gives the end
 // once the queued messages of both sides are delivered, or after 5 s.
@@ -3488,6 +3512,28 @@ BsStatus bs_server_set_focus(struct BsServer *server,
 BsStatus bs_server_set_all_seeing(struct BsServer *server,
                                   struct BsPeerId peer,
                                   BsBool is_all_seeing);
+
+// Writes the match in `level` and its peers, between any two ticks. The bytes hold every secret of the match.
+BsStatus bs_server_save(const struct BsServer *server,
+                        const struct BsLevel *level,
+                        void *buffer,
+                        uint32_t capacity,
+                        uint32_t *len);
+
+// Checks what `bs_server_save` wrote, and says which game and level it is of.
+BsStatus bs_saved_server_info(const void *saved,
+                              uint32_t len,
+                              struct BsSavedServerInfo *info,
+                              uint32_t size);
+
+// Makes a new server go on with a saved match. Each peer is back under its id and with its body, and waits for
+// a new client. Another game, level or world settings give `BS_ERROR_MISMATCH`, unless it `is_migration`. A
+// server that has had a body, a peer, a tick or a recording gives `BS_ERROR_STATE`.
+BsStatus bs_server_restore(struct BsServer *server,
+                           const void *saved,
+                           uint32_t len,
+                           const struct BsLevel *level,
+                           BsBool is_migration);
 
 // Makes a server with an empty world and no peers. `config` and `capacity` may be null.
 BsStatus bs_server_create(const struct BsGame *game,
@@ -3753,6 +3799,15 @@ BsStatus bs_ghost_destroy(struct BsGhost *ghost);
 BsStatus bs_ghost_pose(struct BsGhost *ghost,
                        BsTime time,
                        struct BsWorldPose *pose);
+
+// Writes a recording of this body's poses and nothing more, from the start of one tick to the start of another.
+// Its ghost has the same id, and its time starts at `start`. It takes about 700 bytes a second.
+BsStatus bs_ghost_cut(struct BsGhost *ghost,
+                      BsTick start,
+                      BsTick end,
+                      void *buffer,
+                      uint32_t capacity,
+                      uint32_t *len);
 
 // Makes a ring of `buffer_len` bytes that keeps at least the last `keep`, if that fits.
 BsStatus bs_kill_cam_create(BsTime keep,
