@@ -178,7 +178,7 @@ static void release(void *user, void *block, size_t len, size_t alignment) {
 static void memory_may_run_out_at_any_block_and_all_comes_back(void) {
     Ledger ledger = {0};
     BsMemory memory = {sizeof memory, 0, &ledger, allocate, release};
-    BsCapacity capacity = {sizeof capacity, 2, 1, 2, 1, 0, 2, 1};
+    BsCapacity capacity = {sizeof capacity, 2, 1, 2, 1, 0, 2, 1, 8};
     BsGame game = drifting_balls();
     BsServer *server;
     BsStatus status;
