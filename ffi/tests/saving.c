@@ -15,6 +15,12 @@ void test_saving(void) {
     Match old = start_match(&game);
     const BsBodyId door = spawn_ball(&old, 0, REST(0, 0, 0));
     FAILS(bs_server_trigger(old.server, old.player), INVALID, "trigger");
+    // A second peer has lost its body, whose kind is saved too.
+    BsPeerId peers[2];
+    const BsBodyId fallen = spawn_ball(&old, 0.3f, REST(-9, 5, 0));
+    OK(bs_server_add_peer(old.server, &peers[1]));
+    OK(bs_server_assign(old.server, peers[1], fallen));
+    OK(bs_server_despawn(old.server, fallen));
     play(&old, 10);
     OK(bs_server_trigger(old.server, door));
     play(&old, 20);
@@ -41,8 +47,9 @@ void test_saving(void) {
     FAILS(bs_server_restore(new.server, saved, len - 1, new.level, 1), FORMAT, "cut short");
     FAILS(bs_server_restore(new.server, saved, len, new.level, 0), MISMATCH, "another game");
     OK(bs_server_restore(new.server, saved, len, new.level, 1));
-    OK(bs_server_peers(new.server, &new.peer, 1, &count));
-    CHECK(count == 1 && new.peer.index == old.peer.index && new.peer.serial == old.peer.serial);
+    OK(bs_server_peers(new.server, peers, 2, &count));
+    new.peer = peers[0];
+    CHECK(count == 2 && new.peer.index == old.peer.index && new.peer.serial == old.peer.serial);
 
     uint64_t digests[2];
     play(&old, 30), play(&new, 30);

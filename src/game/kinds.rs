@@ -137,26 +137,28 @@ impl<'a, Kind: PartialEq + Serialize + DeserializeOwned> Kinds<'a, Kind> {
     }
 
     /// As [`put`](Self::put), for a kind that has yet to be decoded.
-    ///
-    /// A kind may be large, and each `Result` that it passes through is a copy on the stack. So it is decoded right
-    /// here, and out of line, which gives that stack back before the caller goes deeper.
-    #[inline(never)]
     pub(crate) fn put_encoded(
         &mut self,
         slot: usize,
         bytes: Reader<'_>,
     ) -> Result<bool, FormatError> {
-        let mut from = postcard::Deserializer::from_bytes(bytes.rest());
-        match Kind::deserialize(&mut from) {
-            Ok(kind) if from.finalize() == Ok(&[]) => Ok(self.put(slot, kind)),
-            _ => Err(bytes.malformed()),
-        }
+        Self::decode(bytes, |kind| self.put(slot, kind))
     }
 
-    /// Fails unless [`put_encoded`](Self::put_encoded) could decode these bytes.
+    /// Hands `accept` the kind that takes all of `bytes`.
+    ///
+    /// A kind may be large, and each `Result` that it passes through is a copy on the stack. So it is decoded right
+    /// here, and out of line, which gives that stack back before the caller goes deeper.
     #[inline(never)]
-    pub(crate) fn check_encoded(bytes: Reader<'_>) -> Result<(), FormatError> {
-        bytes.take_last::<Kind>().map(drop)
+    pub(crate) fn decode<R>(
+        bytes: Reader<'_>,
+        accept: impl FnOnce(Kind) -> R,
+    ) -> Result<R, FormatError> {
+        let mut from = postcard::Deserializer::from_bytes(bytes.rest());
+        match Kind::deserialize(&mut from) {
+            Ok(kind) if from.finalize() == Ok(&[]) => Ok(accept(kind)),
+            _ => Err(bytes.malformed()),
+        }
     }
 
     /// Empties `slot`, unless a body uses it.

@@ -150,7 +150,7 @@ impl<G: Game> Simulation<'_, G> {
         saved.shared.clone().take_last::<G::Shared>().map_err(unreadable("shared data"))?;
         while !saved.kinds.is_empty() {
             let (_, kind) = Saved::next_kind(&mut saved.kinds)?;
-            Kinds::<G::Kind>::check_encoded(kind).map_err(unreadable("kind"))?;
+            Kinds::<G::Kind>::decode(kind, drop).map_err(unreadable("kind"))?;
         }
         while !saved.actors.is_empty() {
             let actor = SavedActor::read(&mut saved.actors)?;

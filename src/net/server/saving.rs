@@ -5,7 +5,7 @@ use super::saved::{self, Header, SavedPeer};
 use super::{SavedServer, Server, ServerError};
 use crate::InvalidValue;
 use crate::format::{Reader, Writer};
-use crate::game::{CHILD_IDS, Game, check_input, check_kind, check_shared, is_child};
+use crate::game::{CHILD_IDS, Game, Kinds, check_input, check_kind, check_shared, is_child};
 use crate::geometry::Level;
 use crate::net::{Disconnect, ServerClock};
 use crate::world::{BodyId, WorldConfig, WorldError};
@@ -157,19 +157,15 @@ impl<G: Game> Server<'_, G> {
         Ok(())
     }
 
-    /// It is out of line, since a kind may be large and is decoded on the stack.
-    #[inline(never)]
     fn restore_former_body(
         &mut self,
         index: usize,
         [kind, state]: [Reader<'_>; 2],
     ) -> Result<(), InvalidValue> {
+        let former = &mut self.tables.former_bodies[index];
+        let read = |state| Kinds::decode(kind, |kind| *former = Some((kind, state)));
         let rule = "readable from its own bytes in postcard";
-        let (Ok(kind), Ok(state)) = (kind.take_last(), state.take_last()) else {
-            return Err(InvalidValue::new("a peer's last body", rule));
-        };
-        self.tables.former_bodies[index] = Some((kind, state));
-        Ok(())
+        state.take_last().and_then(read).or(Err(InvalidValue::new("a peer's last body", rule)))
     }
 
     /// Gives each restored body its rows in the server's own tables.
