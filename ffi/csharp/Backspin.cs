@@ -340,7 +340,7 @@ namespace Backspin
         /// </summary>
         public const uint BS_PIECE_PLANE = 0;
         /// <summary>
-        ///  Two-sided triangles, from `vertices` in world coordinates and `indices`.
+        ///  Two-sided triangles, from `vertices` and `indices`.
         /// </summary>
         public const uint BS_PIECE_MESH = 1;
         /// <summary>
@@ -363,6 +363,14 @@ namespace Backspin
         ///  A solid `hull` at `pose`.
         /// </summary>
         public const uint BS_PIECE_HULL = 6;
+        /// <summary>
+        ///  A grid of `heights` along y, with its first at `pose.position`. Columns run along x, and rows along z.
+        /// </summary>
+        public const uint BS_PIECE_HEIGHT_FIELD = 7;
+        /// <summary>
+        ///  In place of the material of a height field's cell: it has no triangles.
+        /// </summary>
+        public const uint BS_HOLE = 255;
         /// <summary>
         ///  A force in newtons, for the whole tick.
         /// </summary>
@@ -1410,6 +1418,57 @@ namespace Backspin
         public static extern int bs_builder_crusher(BsBuilder* builder, BsWorldPose start, BsVec3 drop, uint fall_ticks, uint hold_ticks, uint rise_ticks);
 
         /// <summary>
+        ///  The entry for a level that is to be a chunk. Set its origin first.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_level_chunk_entry", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_level_chunk_entry(BsLevel* chunk, BsChunkEntry* entry);
+
+        /// <summary>
+        ///  Makes a level of up to 65,536 chunks, with none loaded yet. Its digest is the manifest's, and its pieces are numbered
+        ///  through the chunks in order. Queries find the box around a chunk that is not loaded solid, and a body near it waits.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_level_create_chunked", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_level_create_chunked(BsChunkEntry* manifest, uint count, BsMemory* memory, BsLevel** level);
+
+        /// <summary>
+        ///  Lends `chunk` to a level in chunks, in place of any at that index. It copies nothing, and many levels may share a chunk.
+        ///  Destroying the chunk gives `BS_ERROR_BUSY` until each has unloaded it or been destroyed. A chunk that the manifest
+        ///  does not have there gives `BS_ERROR_MISMATCH`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_level_load_chunk", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_level_load_chunk(BsLevel* level, uint index, BsLevel* chunk);
+
+        /// <summary>
+        ///  Takes out a chunk, if it is loaded.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_level_unload_chunk", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_level_unload_chunk(BsLevel* level, uint index);
+
+        /// <summary>
+        ///  The nearest chunk that is not loaded and is at most `within` metres from `point`, or `BS_NONE`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_level_nearest_missing", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_level_nearest_missing(BsLevel* level, BsPosition point, float within, uint* index);
+
+        /// <summary>
+        ///  How far `point` is from the box around a chunk's pieces, in metres.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_level_chunk_distance", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_level_chunk_distance(BsLevel* level, uint index, BsPosition point, float* distance);
+
+        /// <summary>
+        ///  The chunk that has a piece, and the piece's index in that chunk's own list.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_level_chunk_of", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_level_chunk_of(BsLevel* level, uint piece, uint* chunk, uint* index);
+
+        /// <summary>
+        ///  Lists the bodies that wait for a chunk of `level`, in id order. They keep their velocities, and go on once it is loaded.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_world_awaited_chunks", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_world_awaited_chunks(BsWorld* world, BsLevel* level, BsAwaitedChunk* awaited, uint capacity, uint* count);
+
+        /// <summary>
         ///  Lists the events of the last step, in the order of their bodies' ids. One between two bodies comes
         ///  once. None is left out without a `BS_EVENT_OVER_*` to say so.
         /// </summary>
@@ -1463,19 +1522,43 @@ namespace Backspin
         public static extern int bs_level_create(BsPiece* pieces, uint count, BsMemory* memory, BsLevel** level);
 
         /// <summary>
-        ///  Frees a level. No other handle keeps hold of one.
+        ///  Reads a file that `bs_level_save` wrote. That is far quicker than building the level, and gives the same digest.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_level_load", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_level_load(void* file, uint len, BsMemory* memory, BsLevel** level);
+
+        /// <summary>
+        ///  Writes a level that is made of pieces alone as a file, at about 42 bytes a triangle.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_level_save", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_level_save(BsLevel* level, void* buffer, uint capacity, uint* len);
+
+        /// <summary>
+        ///  Frees a level. No other handle keeps hold of one, but for a level that it is loaded in as a chunk.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_level_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_level_destroy(BsLevel* level);
 
         /// <summary>
-        ///  A hash of the pieces, to check that two machines have the same level.
+        ///  Puts the level's origin at this place in the world. Its pieces are as precise there as they would be anywhere.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_level_set_origin", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_level_set_origin(BsLevel* level, BsPosition origin);
+
+        /// <summary>
+        ///  The place in the world from which its pieces are measured.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_level_origin", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_level_origin(BsLevel* level, BsPosition* origin);
+
+        /// <summary>
+        ///  A hash of the pieces and the origin, to check that two machines have the same level.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_level_digest", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_level_digest(BsLevel* level, ulong* digest);
 
         /// <summary>
-        ///  The box around the meshes and solids, or `BS_NONE` if there are none.
+        ///  The box around the meshes, height fields and solids, measured from the origin, or `BS_NONE` if there are none.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_level_bounds", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_level_bounds(BsLevel* level, BsAabb* bounds);
@@ -1615,14 +1698,14 @@ namespace Backspin
         public delegate void BsTrianglesFn(void* user, BsSink* sink, BsAabb* bounds);
 
         /// <summary>
-        ///  As `bs_level_create`, with terrain that is too large or too changeable to build in, such as streamed
-        ///  chunks or voxels. The level's digest does not cover that, and nothing sleeps in such a level.
+        ///  As `bs_level_create`, with terrain that is endless or too changeable to build in, such as
+        ///  voxels. The level's digest does not cover that, and nothing sleeps in such a level.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_level_create_streamed_abi2", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_level_create_streamed(BsPiece* pieces, uint count, System.IntPtr triangles, void* user, BsMemory* memory, BsLevel** level);
 
         /// <summary>
-        ///  Adds a two-sided triangle, in world coordinates, that is in the given `layers`.
+        ///  Adds a two-sided triangle, measured from the level's origin, that is in the given `layers`.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_sink_push", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_sink_push(BsSink* sink, BsVec3 a, BsVec3 b, BsVec3 c, BsMaterial material, uint layers);
@@ -2073,6 +2156,13 @@ namespace Backspin
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_client_confirmed_tick", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_client_confirmed_tick(BsClient* client, uint* tick);
+
+        /// <summary>
+        ///  The digest of the server's level while this client is given another, or `BS_NONE`. The client then waits: it stays
+        ///  connected, and takes no input. Go on with the calls of each frame, with the old level or an empty one.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_client_awaited_level", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_client_awaited_level(BsClient* client, ulong* digest);
 
         /// <summary>
         ///  Changes `is_extrapolating` of the client's settings during a match.
@@ -2930,6 +3020,12 @@ namespace Backspin
         public static extern int bs_playback_digest(BsPlayback* playback, ulong* digest);
 
         /// <summary>
+        ///  The digest of the level that the match is in at this moment. Where a recording spans a change of map, give it that level.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_playback_level_digest", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_playback_level_digest(BsPlayback* playback, ulong* digest);
+
+        /// <summary>
         ///  Takes whole chunks of a recording, to append to those before.
         /// </summary>
         [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
@@ -2993,6 +3089,12 @@ namespace Backspin
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_recording_marks", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_recording_marks(void* recording, uint len, BsMark* marks, uint capacity, uint* count);
+
+        /// <summary>
+        ///  Lists the digest of each level that a recording is played in, in order.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "bs_recording_levels", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int bs_recording_levels(void* recording, uint len, ulong* digests, uint capacity, uint* count);
 
         /// <summary>
         ///  Is given one of the host's own notes.
@@ -3675,7 +3777,7 @@ namespace Backspin
     public unsafe partial struct BsMotion
     {
         /// <summary>
-        ///  The body's origin, which need not be its centre of mass, in metres. At most 1e6 per axis.
+        ///  The body's origin, which need not be its centre of mass, in metres. At most 4e8 per axis.
         /// </summary>
         public BsPosition position;
         /// <summary>
@@ -4504,6 +4606,35 @@ namespace Backspin
     }
 
     /// <summary>
+    ///  One line of a manifest: where a chunk lies, and its digest. Its bytes are the same on every machine, so write them to a file
+    ///  as they are.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct BsChunkEntry
+    {
+        /// <summary>
+        ///  Only the library reads them.
+        /// </summary>
+        public fixed byte bytes[72];
+    }
+
+    /// <summary>
+    ///  A body that cannot move, because a chunk near it is not loaded.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct BsAwaitedChunk
+    {
+        /// <summary>
+        ///  The body.
+        /// </summary>
+        public uint body;
+        /// <summary>
+        ///  The chunk's place in the manifest.
+        /// </summary>
+        public uint chunk;
+    }
+
+    /// <summary>
     ///  Something that happened to a body. The fields of a hit are zero for other kinds.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
@@ -4700,7 +4831,7 @@ namespace Backspin
     }
 
     /// <summary>
-    ///  A piece of a level. The default is a floor at y = 0. Fields of other kinds are ignored.
+    ///  A piece of a level, measured from the level's origin. The default is a floor at y = 0. Fields of other kinds are ignored.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct BsPiece
@@ -4771,13 +4902,54 @@ namespace Backspin
         /// </summary>
         public BsVec3 conveyor;
         /// <summary>
+        ///  Of a height field: how many heights there are in a row, and how many rows. There are at least two of each.
+        /// </summary>
+        public uint columns;
+        /// <summary>
+        ///  Likewise.
+        /// </summary>
+        public uint rows;
+        /// <summary>
+        ///  The distance between columns, from 0.01 to 1e4 m.
+        /// </summary>
+        public float column_spacing;
+        /// <summary>
+        ///  The same between rows.
+        /// </summary>
+        public float row_spacing;
+        /// <summary>
+        ///  The number of materials in `palette`, up to 255.
+        /// </summary>
+        public uint palette_count;
+        /// <summary>
+        ///  Whether its heights run along z, and its rows along y.
+        /// </summary>
+        public uint is_z_up;
+        /// <summary>
+        ///  Whether each cell is split along its other diagonal, and not from its first corner to its last.
+        /// </summary>
+        public uint has_other_diagonal;
+        /// <summary>
+        ///  Row by row, in metres.
+        /// </summary>
+        public float* heights;
+        /// <summary>
+        ///  For each cell, the index of its material in `palette`, or `BS_HOLE`. There is one fewer than heights each way.
+        ///  If it is null, all have `material`.
+        /// </summary>
+        public byte* cells;
+        /// <summary>
+        ///  The materials of the cells.
+        /// </summary>
+        public BsMaterial* palette;
+        /// <summary>
         ///  Not used.
         /// </summary>
-        public uint padding;
+        public byte* padding;
     }
 
     /// <summary>
-    ///  The static world. It never changes, so any number of worlds and threads can share one.
+    ///  The static world. Steps and queries only read it, so any number of worlds and threads can share one.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct BsLevel
@@ -5681,9 +5853,9 @@ namespace Backspin
         /// </summary>
         public uint undelivered_messages;
         /// <summary>
-        ///  Whether one side has changed its level since the handshake, and the other has not.
+        ///  Not used.
         /// </summary>
-        public uint is_level_different;
+        public uint padding;
         /// <summary>
         ///  The ticks simulated again, counted once for each body that was replayed.
         /// </summary>
@@ -5758,7 +5930,8 @@ namespace Backspin
         /// </summary>
         public uint budget;
         /// <summary>
-        ///  How near a body must be to be predicted before it can be met, in metres: infinity.
+        ///  How near a body must be to be predicted before it can be met, in metres: infinity, which in a level
+        ///  of chunks means 50.
         /// </summary>
         public float prediction_range;
         /// <summary>
@@ -6115,6 +6288,14 @@ namespace Backspin
         ///  Snapshots that may have lacked some events, because there were too many.
         /// </summary>
         public ulong snapshots_short_of_events;
+        /// <summary>
+        ///  Whether its client has yet to show that it has the server's level. It gives no input meanwhile.
+        /// </summary>
+        public uint is_loading;
+        /// <summary>
+        ///  Not used.
+        /// </summary>
+        public uint padding;
     }
 
     /// <summary>

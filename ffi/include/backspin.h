@@ -86,6 +86,9 @@
 // How many of a world's part slots a joint takes.
 #define BS_JOINT_PART_SLOTS 32
 
+// In place of the material of a height field's cell: it has no triangles.
+#define BS_HOLE 255
+
 // The most modules of one ship.
 #define BS_MAX_MODULES 512
 
@@ -161,7 +164,7 @@ typedef struct BsJobs BsJobs;
 // A ring that is fed a recording's chunks, and keeps the latest as a recording of their own.
 typedef struct BsKillCam BsKillCam;
 
-// The static world. It never changes, so any number of worlds and threads can share one.
+// The static world. Steps and queries only read it, so any number of worlds and threads can share one.
 typedef struct BsLevel BsLevel;
 
 // One direction of a bad network, for tests.
@@ -391,7 +394,7 @@ typedef struct BsForces {
 
 // A rigid body's pose and velocities, all in the world frame.
 typedef struct BsMotion {
-  // The body's origin, which need not be its centre of mass, in metres. At most 1e6 per axis.
+  // The body's origin, which need not be its centre of mass, in metres. At most 4e8 per axis.
   struct BsPosition position;
   // The rotation from the body's frame to the world.
   struct BsQuat rotation;
@@ -766,6 +769,21 @@ typedef struct BsLeg {
   BsEasing easing;
 } BsLeg;
 
+// One line of a manifest: where a chunk lies, and its digest. Its bytes are the same on every machine, so write them to a file
+// as they are.
+typedef struct BsChunkEntry {
+  // Only the library reads them.
+  uint8_t bytes[72];
+} BsChunkEntry;
+
+// A body that cannot move, because a chunk near it is not loaded.
+typedef struct BsAwaitedChunk {
+  // The body.
+  BsBodyId body;
+  // The chunk's place in the manifest.
+  uint32_t chunk;
+} BsAwaitedChunk;
+
 // One of `BS_EVENT_*`. Skip any other: later releases may add some.
 typedef uint32_t BsEventKind;
 
@@ -875,7 +893,7 @@ typedef struct BsJointReading {
 // One of `BS_PIECE_*`.
 typedef uint32_t BsPieceKind;
 
-// A piece of a level. The default is a floor at y = 0. Fields of other kinds are ignored.
+// A piece of a level, measured from the level's origin. The default is a floor at y = 0. Fields of other kinds are ignored.
 typedef struct BsPiece {
   // The size of this struct.
   uint32_t size;
@@ -910,8 +928,29 @@ typedef struct BsPiece {
   // For a conveyor, the velocity at which its surface runs, in the world frame and up to 300 m/s. Only the part
   // along a face counts.
   struct BsVec3 conveyor;
+  // Of a height field: how many heights there are in a row, and how many rows. There are at least two of each.
+  uint32_t columns;
+  // Likewise.
+  uint32_t rows;
+  // The distance between columns, from 0.01 to 1e4 m.
+  float column_spacing;
+  // The same between rows.
+  float row_spacing;
+  // The number of materials in `palette`, up to 255.
+  uint32_t palette_count;
+  // Whether its heights run along z, and its rows along y.
+  BsBool is_z_up;
+  // Whether each cell is split along its other diagonal, and not from its first corner to its last.
+  BsBool has_other_diagonal;
+  // Row by row, in metres.
+  const float *heights;
+  // For each cell, the index of its material in `palette`, or `BS_HOLE`. There is one fewer than heights each way.
+  // If it is null, all have `material`.
+  const uint8_t *cells;
+  // The materials of the cells.
+  const struct BsMaterial *palette;
   // Not used.
-  uint32_t padding;
+  const uint8_t *padding;
 } BsPiece;
 
 // A box whose sides are parallel to the world's axes. Its faces belong to it.
@@ -1574,8 +1613,8 @@ typedef struct BsClientStats {
   uint64_t crowded_out;
   // The game's messages that the server has not acknowledged.
   uint32_t undelivered_messages;
-  // Whether one side has changed its level since the handshake, and the other has not.
-  BsBool is_level_different;
+  // Not used.
+  uint32_t padding;
   // The ticks simulated again, counted once for each body that was replayed.
   uint64_t moves_replayed;
   // How often the confirmed world did not come to the server's hash. Anything but zero is a fault in the game.
@@ -1594,7 +1633,8 @@ typedef struct BsServerConfig {
   uint32_t snapshot_rate;
   // The most that each peer is sent, from 16 kbit/s up: 256.
   uint32_t budget;
-  // How near a body must be to be predicted before it can be met, in metres: infinity.
+  // How near a body must be to be predicted before it can be met, in metres: infinity, which in a level
+  // of chunks means 50.
   float prediction_range;
   // For how long a peer may be silent: 10 s.
   BsTime timeout;
@@ -1679,6 +1719,10 @@ typedef struct BsPeerStats {
   uint64_t repairs;
   // Snapshots that may have lacked some events, because there were too many.
   uint64_t snapshots_short_of_events;
+  // Whether its client has yet to show that it has the server's level. It gives no input meanwhile.
+  BsBool is_loading;
+  // Not used.
+  uint32_t padding;
 } BsPeerStats;
 
 // What a saved server is of.
@@ -2097,7 +2141,7 @@ typedef void (*BsSweptControlFn)(void *user, uint32_t index, struct BsView *view
 // An endless plane through `pose.position`, solid on the side away from `normal`. Use few.
 #define BS_PIECE_PLANE 0
 
-// Two-sided triangles, from `vertices` in world coordinates and `indices`.
+// Two-sided triangles, from `vertices` and `indices`.
 #define BS_PIECE_MESH 1
 
 // A solid `shape` at `pose`.
@@ -2114,6 +2158,9 @@ typedef void (*BsSweptControlFn)(void *user, uint32_t index, struct BsView *view
 
 // A solid `hull` at `pose`.
 #define BS_PIECE_HULL 6
+
+// A grid of `heights` along y, with its first at `pose.position`. Columns run along x, and rows along z.
+#define BS_PIECE_HEIGHT_FIELD 7
 
 // A force in newtons, for the whole tick.
 #define BS_PUSH_FORCE 0
@@ -2800,6 +2847,51 @@ BsStatus bs_builder_crusher(struct BsBuilder *builder,
                             uint32_t hold_ticks,
                             uint32_t rise_ticks);
 
+// The entry for a level that is to be a chunk. Set its origin first.
+BsStatus bs_level_chunk_entry(const struct BsLevel *chunk, struct BsChunkEntry *entry);
+
+// Makes a level of up to 65,536 chunks, with none loaded yet. Its digest is the manifest's, and its pieces are numbered
+// through the chunks in order. Queries find the box around a chunk that is not loaded solid, and a body near it waits.
+BsStatus bs_level_create_chunked(const struct BsChunkEntry *manifest,
+                                 uint32_t count,
+                                 const struct BsMemory *memory,
+                                 struct BsLevel **level);
+
+// Lends `chunk` to a level in chunks, in place of any at that index. It copies nothing, and many levels may share a chunk.
+// Destroying the chunk gives `BS_ERROR_BUSY` until each has unloaded it or been destroyed. A chunk that the manifest
+// does not have there gives `BS_ERROR_MISMATCH`.
+BsStatus bs_level_load_chunk(struct BsLevel *level,
+                             uint32_t index,
+                             const struct BsLevel *chunk);
+
+// Takes out a chunk, if it is loaded.
+BsStatus bs_level_unload_chunk(struct BsLevel *level, uint32_t index);
+
+// The nearest chunk that is not loaded and is at most `within` metres from `point`, or `BS_NONE`.
+BsStatus bs_level_nearest_missing(const struct BsLevel *level,
+                                  struct BsPosition point,
+                                  float within,
+                                  uint32_t *index);
+
+// How far `point` is from the box around a chunk's pieces, in metres.
+BsStatus bs_level_chunk_distance(const struct BsLevel *level,
+                                 uint32_t index,
+                                 struct BsPosition point,
+                                 float *distance);
+
+// The chunk that has a piece, and the piece's index in that chunk's own list.
+BsStatus bs_level_chunk_of(const struct BsLevel *level,
+                           uint32_t piece,
+                           uint32_t *chunk,
+                           uint32_t *index);
+
+// Lists the bodies that wait for a chunk of `level`, in id order. They keep their velocities, and go on once it is loaded.
+BsStatus bs_world_awaited_chunks(const struct BsWorld *world,
+                                 const struct BsLevel *level,
+                                 struct BsAwaitedChunk *awaited,
+                                 uint32_t capacity,
+                                 uint32_t *count);
+
 // Lists the events of the last step, in the order of their bodies' ids. One between two bodies comes
 // once. None is left out without a `BS_EVENT_OVER_*` to say so.
 BsStatus bs_world_events(const struct BsWorld *world,
@@ -2847,14 +2939,31 @@ BsStatus bs_level_create(const struct BsPiece *pieces,
                          const struct BsMemory *memory,
                          struct BsLevel **level);
 
-// Frees a level. No other handle keeps hold of one.
+// Reads a file that `bs_level_save` wrote. That is far quicker than building the level, and gives the same digest.
+BsStatus bs_level_load(const void *file,
+                       uint32_t len,
+                       const struct BsMemory *memory,
+                       struct BsLevel **level);
+
+// Writes a level that is made of pieces alone as a file, at about 42 bytes a triangle.
+BsStatus bs_level_save(const struct BsLevel *level, void *buffer, uint32_t capacity, uint32_t *len);
+
+// Frees a level. No other handle keeps hold of one, but for a level that it is loaded in as a chunk.
 BsStatus bs_level_destroy(struct BsLevel *level);
 
-// A hash of the pieces, to check that two machines have the same level.
+// Puts the level's origin at this place in the world. Its pieces are as precise there as they would be anywhere.
+BsStatus bs_level_set_origin(struct BsLevel *level,
+                             struct BsPosition origin);
+
+// The place in the world from which its pieces are measured.
+BsStatus bs_level_origin(const struct BsLevel *level, struct BsPosition *origin);
+
+// A hash of the pieces and the origin, to check that two machines have the same level.
 BsStatus bs_level_digest(const struct BsLevel *level, uint64_t *digest);
 
-// The box around the meshes and solids, or `BS_NONE` if there are none.
-BsStatus bs_level_bounds(const struct BsLevel *level, struct BsAabb *bounds);
+// The box around the meshes, height fields and solids, measured from the origin, or `BS_NONE` if there are none.
+BsStatus bs_level_bounds(const struct BsLevel *level,
+                         struct BsAabb *bounds);
 
 // Gives a body a gravity of its own, up to 1e4 m/s^2 on each axis, or with null the world's again. Up is then
 // against it, for the body's ground and its controller. It lasts until it is set anew, and may be set on every
@@ -2964,8 +3073,8 @@ BsStatus bs_world_restore(struct BsWorld *world, const void *saved, uint32_t len
 // A hash of everything that `bs_world_save` writes.
 BsStatus bs_world_digest(const struct BsWorld *world, uint64_t *digest);
 
-// As `bs_level_create`, with terrain that is too large or too changeable to build in, such as streamed
-// chunks or voxels. The level's digest does not cover that, and nothing sleeps in such a level.
+// As `bs_level_create`, with terrain that is endless or too changeable to build in, such as
+// voxels. The level's digest does not cover that, and nothing sleeps in such a level.
 BsStatus bs_level_create_streamed(const struct BsPiece *pieces,
                                   uint32_t count,
                                   BsTrianglesFn triangles,
@@ -2973,7 +3082,7 @@ BsStatus bs_level_create_streamed(const struct BsPiece *pieces,
                                   const struct BsMemory *memory,
                                   struct BsLevel **level);
 
-// Adds a two-sided triangle, in world coordinates, that is in the given `layers`.
+// Adds a two-sided triangle, measured from the level's origin, that is in the given `layers`.
 BsStatus bs_sink_push(struct BsSink *sink,
                       struct BsVec3 a,
                       struct BsVec3 b,
@@ -3329,6 +3438,11 @@ BsStatus bs_client_withdrawn_events(const struct BsClient *client,
 // The tick of the confirmed world. An event that is 150 ms older and has not been withdrawn is certain.
 BsStatus bs_client_confirmed_tick(const struct BsClient *client,
                                   BsTick *tick);
+
+// The digest of the server's level while this client is given another, or `BS_NONE`. The client then waits: it stays
+// connected, and takes no input. Go on with the calls of each frame, with the old level or an empty one.
+BsStatus bs_client_awaited_level(const struct BsClient *client,
+                                 uint64_t *digest);
 
 // Changes `is_extrapolating` of the client's settings during a match.
 BsStatus bs_client_set_extrapolation(struct BsClient *client, BsBool is_extrapolating);
@@ -3915,6 +4029,10 @@ BsStatus bs_playback_shared(const struct BsPlayback *playback, void *shared, uin
 // While it simulates, what `bs_server_digest` was at this tick.
 BsStatus bs_playback_digest(const struct BsPlayback *playback, uint64_t *digest);
 
+// The digest of the level that the match is in at this moment. Where a recording spans a change of map, give it that level.
+BsStatus bs_playback_level_digest(const struct BsPlayback *playback,
+                                  uint64_t *digest);
+
 // Sets the defaults.
 BsStatus bs_recorder_config_init(struct BsRecorderConfig *config, uint32_t size);
 
@@ -3960,6 +4078,13 @@ BsStatus bs_recording_marks(const void *recording,
                             struct BsMark *marks,
                             uint32_t capacity,
                             uint32_t *count);
+
+// Lists the digest of each level that a recording is played in, in order.
+BsStatus bs_recording_levels(const void *recording,
+                             uint32_t len,
+                             uint64_t *digests,
+                             uint32_t capacity,
+                             uint32_t *count);
 
 // Gives `read` each note from `bs_server_record_note`, in order.
 BsStatus bs_recording_notes(const void *recording, uint32_t len, BsNoteFn read, void *user);
