@@ -66,6 +66,7 @@ pub const SIMULATION_REVISION: u32 = 2;
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/world.md")]
+#[doc = include_str!("../docs/big-worlds.md")]
 #[doc = include_str!("../docs/netcode.md")]
 #[doc = include_str!("../docs/spawning.md")]
 #[doc = include_str!("../docs/own-engine.md")]

@@ -52,7 +52,7 @@ static void values_out_of_range_are_refused(void) {
     FAILS(bs_world_create(NULL, UINT32_MAX, 0, NULL, &other), INVALID, "capacity");
     // It would be 60 if it were cut to 16 bits.
     FAILS(bs_world_create(&(BsWorldConfig){.size = 8, .tick_rate = 65596}, 1, 0, NULL, &other), INVALID, "tick rate");
-    FAILS(bs_level_create(&(BsPiece){.size = 8, .kind = 7}, 1, NULL, &(BsLevel *){0}), INVALID, "BsPieceKind");
+    FAILS(bs_level_create(&(BsPiece){.size = 8, .kind = 8}, 1, NULL, &(BsLevel *){0}), INVALID, "BsPieceKind");
     BsBallState garbage = {{9, 9, 9, 9}};
     FAILS(bs_world_drive_ball(world, 0, NULL, &garbage, &(BsBallInput){0}), INVALID, "BsBallState");
     OK(bs_world_destroy(world));
