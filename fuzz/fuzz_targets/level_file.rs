@@ -59,7 +59,7 @@ fn check(draw: &mut Draw) {
     let file = damaged(draw, &file);
     let loaded = Level::load(&file);
     let mut slots = vec![LevelSlot::EMPTY; Level::slots_to_load(&file).unwrap_or(0)];
-    assert!(size_of_val(&slots[..]) <= 1024 + 140 * file.len());
+    assert!(size_of_val(&slots[..]) <= 1024 + 24 * file.len());
     assert_eq!(Level::load_in(&file, &mut slots).err(), loaded.as_ref().err().copied());
     if let Ok(level) = loaded {
         use_level(draw, &stage, &level);

@@ -9,9 +9,9 @@ use crate::invalid::Allowed;
 use crate::math::{Vec3, max};
 
 /// Further than any two positions are apart, in metres.
-const ENDLESS: f32 = 1e7;
-pub(super) const DISTANCE: Allowed = Allowed(0.0..=ENDLESS, "from 0 to 1e7 m");
-const CELL_SIZE: Allowed = Allowed(1.0..=1e8, "from 1 to 1e8 m");
+const ENDLESS: f32 = 2e9;
+pub(super) const DISTANCE: Allowed = Allowed(0.0..=ENDLESS, "from 0 to 2e9 m");
+const CELL_SIZE: Allowed = Allowed(1.0..=1e10, "from 1 to 1e10 m");
 const ACCELERATION: Allowed = Allowed(0.0..=1e4, "from 0 to 1e4 m/s²");
 const LONGEST_TIME: Duration = Duration::from_secs(10);
 
@@ -56,14 +56,14 @@ impl InterestConfig {
     }
 
     /// Sets how near an entity comes to be seen, and how far it goes to be lost again, in metres
-    /// from the eye to its bounding sphere: 0 < `enter` <= `leave` <= 1e7. The defaults are 80 and
+    /// from the eye to its bounding sphere: 0 < `enter` <= `leave` <= 2e9. The defaults are 80 and
     /// 96.
     #[must_use]
     pub const fn with_view_distance(self, enter: f32, leave: f32) -> Self {
         Self { enter, leave, ..self }
     }
 
-    /// Sets the side of a cell, in metres: from 1 to 1e8, and more than the leave distance. An
+    /// Sets the side of a cell, in metres: from 1 to 1e10, and more than the leave distance. An
     /// entity whose radius is over the difference is looked for in larger cells, which costs time
     /// and changes no result. The default is 4 m or 1% over the leave distance, whichever is more.
     #[must_use]

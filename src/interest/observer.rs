@@ -57,7 +57,7 @@ impl Observer {
         Self { team, ..self }
     }
 
-    /// Sets how near a stealthed entity comes to be seen, up to 1e7 m. It is lost again further
+    /// Sets how near a stealthed entity comes to be seen, up to 2e9 m. It is lost again further
     /// out, in the ratio of the view distances. Walls still hide it. The default of 0 detects nothing.
     #[must_use]
     pub const fn with_detection_range(self, detection_range: f32) -> Self {

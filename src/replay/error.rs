@@ -61,7 +61,8 @@ pub enum ReplayError {
     OtherGame(u64),
     /// It was recorded, at this point, in a level with this other [digest](crate::geometry::Level::digest).
     OtherLevel(u64),
-    /// A tick came out differently, and the server had this chunk of the level, which is not loaded.
+    /// A tick came out differently, and the server had this chunk of the level, which is not loaded. Of such chunks it is
+    /// the nearest to a moving body. Only once none is missing can a playback tell that it has really diverged.
     MissingChunk(usize),
     /// The simulation did not give the recorded bits.
     #[non_exhaustive]

@@ -24,17 +24,15 @@ impl Body {
         (self.position() - other.position()).aligned().length_squared() <= reach * reach
     }
 
-    /// Whether one of two bodies holds a contact with the other, and is still beside it.
+    /// Whether one of two bodies holds a contact with the other, and is still beside it. The broad
+    /// phase is sure to find such a pair, whatever its history.
     pub(super) fn is_partner_of(&self, other: &Self) -> bool {
-        (self.state.touches(other.id) || other.state.touches(self.id)) && self.is_beside(other)
-    }
-
-    /// Whether their boxes and spheres touch. The broad phase is sure to find such a pair, whatever its history.
-    pub(super) fn is_beside(&self, other: &Self) -> bool {
         let reach = self.half_extents() + other.half_extents();
         let margin = 1.8 * SLOP;
         let beyond = (self.position() - other.position()).abs().aligned() - reach;
-        self.may_touch(other) && beyond.packed().max_element() <= margin
+        (self.state.touches(other.id) || other.state.touches(self.id))
+            && self.may_touch(other)
+            && beyond.packed().max_element() <= margin
     }
 
     fn sleeps_against(&self, other: &Self) -> bool {

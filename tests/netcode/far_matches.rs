@@ -73,3 +73,14 @@ fn a_body_is_seen_to_the_millimetre_and_only_within_the_view_distance() {
         assert!(lag.x.abs() < 1e-3 && (0.0..0.3).contains(&lag.z), "{lag:?}");
     }
 }
+
+#[test]
+fn by_default_a_spectator_sees_from_one_end_of_the_world_to_the_other() {
+    let mut rig = far_rig(Position::ORIGIN, ServerConfig::new());
+    rig.level = backspin::geometry::Level::empty();
+    let peer = rig.watch(round_trip(0));
+    rig.server.set_focus(peer, Vec3::splat(-3.9e8)).unwrap();
+    let body = rig.spawn(Kind::default(), Motion::at(Vec3::splat(3.9e8)));
+    rig.run(0.5, idle);
+    assert_eq!(rig.players[0].known_bodies(), [body]);
+}

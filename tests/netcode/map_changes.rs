@@ -39,8 +39,8 @@ fn nobody_is_dropped_the_slow_one_waits_the_wrong_one_is_told_and_the_late_one_l
     assert_eq!(loading(&rig), [false; 3]);
 
     rig.level = room(40.0);
-    rig.server.set_shared(3).unwrap();
     run(&mut rig, 1.0, &[&old; 3]);
+    rig.server.set_shared(3).unwrap();
     assert!(rig.players.iter().all(|it| it.client.awaited_level() == Some(new.digest())));
     rig.join(bad_link(), Kind::default(), on_floor(-8.0, 0.0));
     // That is longer than a connection's timeout.
@@ -53,6 +53,7 @@ fn nobody_is_dropped_the_slow_one_waits_the_wrong_one_is_told_and_the_late_one_l
     let is_named = matches!(mistaken.0[..], [ClientError::WrongLevel { expected, .. }] if expected == new.digest());
     assert!(is_named && mistaken.1 == 0, "{mistaken:?}");
     assert_eq!(loading(&rig), [false, true, true, true]);
+    assert_eq!(*rig.players[1].client.shared(), 3);
     let newcomer = &rig.players[3].client;
     assert_eq!(
         (newcomer.awaited_level(), *newcomer.shared(), newcomer.body()),

@@ -153,7 +153,8 @@ fn players_cross_eight_kilometres_with_no_correction_and_the_recording_verifies(
     let (all, none) = (everything(), nothing_loaded());
     assert_eq!(journey.playback(&all.level()).verify(&all.level(), |_| {}), Ok(()));
     let lack = journey.playback(&none.level()).verify(&none.level(), |_| {});
-    assert_eq!(lack, Err(ReplayError::MissingChunk(16 * ACROSS)));
+    // Those are where the two players start.
+    assert!(matches!(lack, Err(ReplayError::MissingChunk(512 | 1011))), "{lack:?}");
 }
 
 #[test]

@@ -6,7 +6,7 @@ use backspin::geometry::{
     ZoneEffect,
 };
 use backspin::math::{Pose, Position, Rng, Vec3, WorldPose};
-use backspin::world::{Anchor, BodyId, EventKind, Filter, Joint, Target, World};
+use backspin::world::{Anchor, BodyId, Event, EventKind, Filter, Joint, Mover, Target, World};
 
 use crate::far_levels::{PLACES, boundless};
 use crate::scene::*;
@@ -185,6 +185,49 @@ fn what_touches_a_waiting_body_or_is_joined_to_it_waits_too() {
     assert_eq!(Vec::from_iter(world.awaited_chunks(&chunks.level())), [(plank, 1)]);
     assert_eq!([rider, joined].map(|id| place_of(&world, id).y), [1.6; 2]);
     assert_near(place_of(&world, free).y, 0.5, 0.01);
+}
+
+#[test]
+fn a_shot_waits_before_a_waiting_body_and_then_hits_it() {
+    let mut chunks = strip(Position::ORIGIN, &[0]);
+    let mut world =
+        world_of(weightless(), &block(v(5.0, 0.5, 0.1)), &[Motion::at(v(11.0, 1.0, 0.0))]);
+    let fired = Motion::at(v(6.5, 1.0, -7.0)).with_velocity(Vec3::Z * 240.0);
+    let shot = add(&mut world, ball(0.05, ICE).mass(0.001), fired);
+    run(&mut world, &chunks.level(), 10);
+    assert_close(place_of(&world, shot), v(6.5, 1.0, -3.0), 1e-4);
+    chunks.load(1, strip_chunk(Position::ORIGIN, 1)).unwrap();
+    let is_hit =
+        |event: &Event| matches!(event.kind, EventKind::Hit { .. }) && event.other.is_some();
+    assert!(collect(&mut world, &chunks.level(), 1).iter().any(is_hit));
+}
+
+#[test]
+fn a_row_of_sleepers_that_runs_into_a_missing_chunk_is_not_moved_by_a_touch_at_its_near_end() {
+    let mut chunks = strip(Position::ORIGIN, &[0, 1]);
+    let row = Vec::from_iter((0..10).map(|it| Motion::at(v(10.5 + it as f32, 0.5, -3.0))));
+    let mut world = world_of(boundless(), &cube(), &row);
+    run_to_sleep(&mut world, &chunks.level(), 120, "the row");
+    let before = Vec::from_iter(world.bodies().map(|body| body.motion()));
+    chunks.unload(1);
+    let thrown =
+        add(&mut world, &cube(), Motion::at(v(8.0, 0.5, -3.0)).with_velocity(Vec3::X * 9.0));
+    run(&mut world, &chunks.level(), 60);
+    assert_eq!(Vec::from_iter(world.bodies().take(10).map(|body| body.motion())), before);
+    assert!(place_of(&world, thrown).x <= 9.5 && motion(&world, thrown.0).velocity.x > 5.0);
+    assert!(world.awaited_chunks(&chunks.level()).all(|(_, chunk)| chunk == 1));
+    assert_eq!(world.awaited_chunks(&chunks.level()).count(), 6);
+}
+
+#[test]
+fn a_mover_stays_in_the_zone_of_a_chunk_that_is_dropped() {
+    let (mut chunks, place) = (strip(Position::ORIGIN, &[0]), Pose::at(v(8.0, 1.0, 0.0)));
+    let mut world =
+        lone(cube().mover(&Mover::lift(place, Vec3::Y * 0.1, 30, 0)), Motion::at(place.position));
+    run(&mut world, &chunks.level(), 5);
+    chunks.unload(0);
+    run(&mut world, &chunks.level(), 5);
+    assert_eq!(world.body(BALL).unwrap().zones(), [2]);
 }
 
 #[test]

@@ -152,6 +152,10 @@ fn a_file_that_is_cut_damaged_foreign_or_later_is_refused_by_name() {
 
 /// A file with good checksums, and no triangles or heights.
 fn forged(pieces: u32, leaves: u32, list: &[u8]) -> Vec<u8> {
+    forged_with_trees(pieces, leaves, list, &[])
+}
+
+fn forged_with_trees(pieces: u32, leaves: u32, list: &[u8], trees: &[u8]) -> Vec<u8> {
     let head = postcard::to_slice(&([0.0_f64; 3], [0_u8; 8], pieces, leaves), &mut [0; 64])
         .unwrap()
         .to_vec();
@@ -165,7 +169,7 @@ fn forged(pieces: u32, leaves: u32, list: &[u8]) -> Vec<u8> {
         b"BSLV\x01\0".to_vec(),
         chunk(b"HEAD", &head),
         chunk(b"PIEC", list),
-        chunk(b"TREE", &[]),
+        chunk(b"TREE", trees),
         checksum.to_vec(),
     ]
     .concat()
@@ -192,6 +196,10 @@ fn a_file_that_declares_huge_sizes_is_refused_before_any_memory_is_taken() {
         (cut(&wide), wide),
         (LevelError::TooLarge, forged(0, u32::MAX, &[])),
         (LevelError::TooLarge, field(u32::MAX)),
+        (
+            LevelError::Format(FormatError::Malformed { offset: 72 }),
+            forged_with_trees(0, 0, &[], &[0x20; 9000]),
+        ),
         (LevelError::Format(FormatError::Malformed { offset: 65 }), forged(u32::MAX, 0, &[0])),
     ];
     for (expected, file) in cases {

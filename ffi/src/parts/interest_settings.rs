@@ -13,7 +13,7 @@ pub struct BsInterestConfig {
     pub size: u32,
     /// How near an entity comes to be seen: 80 m.
     pub enter_distance: f32,
-    /// How far it goes to be lost again, up to 1e7 m: 96.
+    /// How far it goes to be lost again, up to 2e9 m: 96.
     pub leave_distance: f32,
     /// The side of a cell in metres, over the leave distance, or 0 to have it chosen.
     pub cell_size: f32,

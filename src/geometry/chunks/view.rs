@@ -183,9 +183,14 @@ impl Level<'_> {
         Level { chunks: self.chunks.map(|view| ChunkView { allowed, ..view }), ..self.borrowed() }
     }
 
-    /// The indices of its chunks that are not loaded.
-    pub(crate) fn missing_chunks(&self) -> impl Iterator<Item = usize> {
-        let slots = self.chunks.map_or(&[][..], |chunks| chunks.slots);
-        (0..slots.len()).filter(move |&index| slots[index].level.is_none())
+    /// The index and the entry of each chunk that is not loaded.
+    pub(crate) fn missing_chunks(&self) -> impl Iterator<Item = (usize, &ChunkEntry)> {
+        let slots = self.chunks.map_or(&[][..], |chunks| chunks.slots).iter().enumerate();
+        slots.filter(|(_, slot)| slot.level.is_none()).map(|(index, slot)| (index, &slot.entry))
+    }
+
+    /// Whether a piece is of a chunk that is not loaded.
+    pub(crate) fn is_piece_missing(&self, piece: u32) -> bool {
+        self.chunks.is_some_and(|it| piece < it.piece_count() && it.holder_of(piece).is_none())
     }
 }

@@ -30,6 +30,8 @@ impl Level<'static> {
     /// Reads a file that [`save`](Self::save) wrote, onto the heap. The level has the same digest, and gives the same
     /// results to the bit. Its memory is in proportion to the file's length, whatever the file declares.
     ///
+    /// The digest is read, and not worked out again. The checksums find damage, but not forgery.
+    ///
     /// # Errors
     /// If the file is not a level's, is of a later version, cut short or damaged, or there is no room.
     ///
@@ -94,6 +96,8 @@ impl<'f> File<'f> {
         list.finish()?;
         census.nodes = trees.rest().len();
         census.check()?;
+        // Each node has at least two children.
+        trees.require(census.nodes <= census.packets + census.solids + census.zones)?;
 
         let cut = FormatError::Truncated { offset: from.offset() };
         let bulk = usize::try_from(bulk_len).ok().and_then(|len| from.split(len)).ok_or(cut)?;

@@ -147,12 +147,14 @@ impl<'a, G: Game> Confirmed<'a, G> {
             }
             Span::Steps { ticks, has_census } => {
                 let end = self.tick() + ticks;
-                let stepped = match (self.has_begun, self.broken_at) {
-                    (false, None) => Err(PacketError::Malformed("frame").into()),
-                    (true, None) => self
-                        .check_level(others.level)
-                        .and_then(|()| self.step((ticks, has_census), frame.steps, others)),
-                    (_, Some(_)) => Ok(()),
+                let stepped = match (self.has_begun, self.broken_at, self.check_level(others.level))
+                {
+                    (false, None, _) => Err(PacketError::Malformed("frame").into()),
+                    (true, None, Ok(())) => self.step((ticks, has_census), frame.steps, others),
+                    (true, None, Err(cause)) => {
+                        self.pass_over(has_census, frame.steps).and(Err(cause))
+                    }
+                    (_, Some(_), _) => self.pass_over(has_census, frame.steps),
                 };
                 self.simulation.world.set_tick(end);
                 stepped
@@ -205,6 +207,19 @@ impl<'a, G: Game> Confirmed<'a, G> {
 
     fn take_shared(&mut self, bytes: Reader<'_>) -> Result<(), PacketError> {
         (self.simulation.shared, self.has_new_shared) = (bytes.only_value("shared data")?, true);
+        Ok(())
+    }
+
+    /// Takes only the shared data from steps that cannot be run. They may name the level that the client lacks.
+    fn pass_over(&mut self, has_census: bool, mut from: Reader<'_>) -> Result<(), Fault> {
+        let mut left_out = IdList::default();
+        while left_out.read(&mut from)?.is_some() {}
+        has_census.then(|| Census::read(&mut from)).transpose()?;
+        let mut shared = from.part()?;
+        while !shared.is_empty() {
+            shared.u8()?;
+            self.take_shared(shared.part()?)?;
+        }
         Ok(())
     }
 

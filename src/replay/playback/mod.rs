@@ -154,7 +154,9 @@ impl<'a, G: Game, B: AsRef<[u8]>> Playback<'a, G, B> {
             Some(ReplayError::OtherLevel(_)) => {
                 self.recording.level_after(keyframe()) == level.digest()
             }
-            Some(ReplayError::MissingChunk(index)) => level.missing_chunks().all(|it| it != index),
+            Some(ReplayError::MissingChunk(index)) => {
+                level.missing_chunks().all(|(it, _)| it != index)
+            }
             _ => false,
         };
         if is_mended {

@@ -4,7 +4,8 @@ use crate::Tick;
 use crate::dynamics::Motion;
 use crate::format::{Reader, Writer};
 use crate::game::{Actor, Game, Life, Simulation};
-use crate::geometry::Level;
+use crate::geometry::{ChunkEntry, Level};
+use crate::math::min;
 use crate::replay::cursor::Setting;
 use crate::replay::layout::{Record, Spawned, Version, check_of};
 use crate::replay::roster::Roster;
@@ -91,11 +92,20 @@ impl<'a, G: Game> Stage<'a, G> {
         }
     }
 
-    /// A chunk that the server had and `level` lacks: one that a body waits for, if there is any.
+    /// Of the chunks that the server had and `level` lacks, the nearest to a body that is awake.
     fn missing_chunk(&self, level: &Level<'_>, setting: Setting<'_>) -> Option<usize> {
-        let awaited = self.simulation.world.awaited_chunks(level).map(|(_, chunk)| chunk);
-        let mut candidates = awaited.chain(level.missing_chunks());
-        candidates.find(|&chunk| setting.chunks.is_none_or(|loaded| loaded.contains(chunk)))
+        let awake = || self.simulation.world.bodies().filter(|body| !body.is_asleep());
+        let distance = |entry: &ChunkEntry| {
+            awake()
+                .map(|body| entry.distance(body.position()) - body.bounding_radius())
+                .fold(f32::MAX, min)
+        };
+        let was_loaded = |index| setting.chunks.is_none_or(|loaded| loaded.contains(index));
+        let lacked = level.missing_chunks().filter(|&(index, _)| was_loaded(index));
+        let nearest = lacked
+            .map(|(index, entry)| (index, distance(entry)))
+            .min_by(|a, b| a.1.total_cmp(&b.1));
+        nearest.map(|(index, _)| index)
     }
 
     /// Follows the pose track, which plays whatever else fails. The bodies are kept as well as this

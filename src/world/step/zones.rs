@@ -51,7 +51,10 @@ fn conclude_in_full(body: &mut Body, planned: &mut Move, log: &mut LogWriter<'_>
             kept *= exp(-rate * step.dt);
         }
     }
-    let is_inside = |piece: &u32| inside.iter().any(|(other, _)| other == piece);
+    // A mover does not wait for a chunk, and stays in the zones of one that is missing.
+    let is_inside = |piece: &u32| {
+        inside.iter().any(|(other, _)| other == piece) || step.level.is_piece_missing(*piece)
+    };
     let zones = body.zones();
     let older = zones.len() - usize::from(planned.counts.zones);
     for (place, piece) in zones.iter().enumerate() {
