@@ -191,7 +191,7 @@ impl<'w, 'a> BodyView<'w, 'a> {
         to: impl Into<Position>,
         filter: Filter,
     ) -> Result<Option<Hit>, InvalidValue> {
-        Ok(self.first_hit(&Cast::ray(from.into(), to.into())?, filter))
+        self.first_hit(&Cast::ray(from.into(), to.into())?, filter)
     }
 
     /// [`World::sweep`] over the level and the neighbours.
@@ -206,16 +206,12 @@ impl<'w, 'a> BodyView<'w, 'a> {
         to: impl Into<Position>,
         filter: Filter,
     ) -> Result<Option<Hit>, InvalidValue> {
-        let shape = shape.into();
-        let can_tell =
-            self.feeler.is_none() || filter.level_mask == 0 || matches!(shape, Volume::Shape(_));
-        InvalidValue::require(can_tell, "a swept body's sweep of a hull", "for bodies only")?;
-        Ok(self.first_hit(&Cast::shape(shape, from.into(), to.into())?, filter))
+        self.first_hit(&Cast::shape(shape.into(), from.into(), to.into())?, filter)
     }
 
-    fn first_hit(&self, cast: &Cast<'_>, filter: Filter) -> Option<Hit> {
-        let on_host = self.feeler.and_then(|feeler| cast.at_scenery(feeler.scenery(), filter));
-        Hit::first(self.scope(filter).first_hit(cast), on_host)
+    fn first_hit(&self, cast: &Cast<'_>, filter: Filter) -> Result<Option<Hit>, InvalidValue> {
+        let on_host = self.feeler.map_or(Ok(None), |it| cast.at_scenery(it.scenery(), filter))?;
+        Ok(Hit::first(self.scope(filter).first_hit(cast), on_host))
     }
 
     /// [`World::overlaps`] over the level and the neighbours.

@@ -2,8 +2,8 @@
 
 use backspin::control::{BallController, BallInput, BallState};
 use backspin::dynamics::{Material, Motion};
-use backspin::geometry::{Level, Piece};
-use backspin::math::{Rng, Vec3};
+use backspin::geometry::{Hull, Level, Piece};
+use backspin::math::{Pose, Rng, Vec3};
 use backspin::world::{
     BodyBuilder, BodyId, BodyView, Filter, Sweeper, SweptBody, World, WorldConfig,
 };
@@ -101,6 +101,27 @@ fn the_ball_controller_drives_jumps_and_sees_the_hosts_surfaces() {
     }
     assert_near(yard.body.velocity().x, 5.0, 0.01);
     assert_near(top, 25.0 / (2.0 * G), 0.01);
+}
+
+#[test]
+fn a_views_sweep_of_a_hull_is_refused_on_the_hosts_surfaces_and_finds_bodies() {
+    let mut yard = Yard::new([floor(20, 2.0, RUBBER)], BALL, Motion::at(v(5.0, 2.0, 0.0)));
+    yard.sweeper = Sweeper::new(WorldConfig::new(), 2).unwrap();
+    let mut below = body(1, BALL, RUBBER, Motion::at(v(0.0, 0.5, 0.0)));
+    let spike = Hull::new(&[Vec3::ZERO, v(1.0, 1.0, 0.0), v(0.0, 1.0, 1.0), Vec3::Y]).unwrap();
+    let mut answers = None;
+    let ask = |place, view: &mut BodyView| {
+        let sweep =
+            |filter| view.sweep(&spike, Pose::at(v(0.0, 1.25, 0.0)), v(0.0, -1.0, 0.0), filter);
+        if place == 0 {
+            answers = Some((sweep(Filter::ALL), sweep(Filter::ALL.bodies_only())));
+        }
+        Ok(())
+    };
+    yard.sweeper.advance(&yard.colliders, &mut [&mut yard.body, &mut below], ask).unwrap();
+    let (on_all, on_bodies) = answers.unwrap();
+    assert_eq!(on_all.unwrap_err().name(), "a swept body's sweep of a hull");
+    assert_near(on_bodies.unwrap().unwrap().distance, 0.25, 1e-3);
 }
 
 #[test]

@@ -10,6 +10,11 @@ use crate::geometry::{
 use crate::math::{Pose, Position, Vec3, WorldPose};
 use crate::world::World;
 
+const HULL_ON_HOST: InvalidValue = InvalidValue::new(
+    "a swept body's sweep of a hull",
+    "for bodies only, since the host's collision sweeps no hulls",
+);
+
 /// Whose surface something is, and what it is made of.
 type Label = (Target, Material);
 
@@ -52,21 +57,24 @@ impl<'s> Cast<'s> {
         found.ok().flatten().map(Hit::of_level)
     }
 
+    /// Fails for a hull, which the host's collision cannot be asked to sweep.
     pub(in crate::world) fn at_scenery(
         &self,
         scenery: &Scenery<'_>,
         filter: Filter,
-    ) -> Option<Hit> {
-        let SurfaceHit { distance, point, normal, material, id, .. } = match &self.shape {
-            _ if filter.level_mask == 0 => return None,
-            None => scenery.ask_ray(self.from.position, self.path(), filter.level_mask)?,
+    ) -> Result<Option<Hit>, InvalidValue> {
+        let found = match &self.shape {
+            _ if filter.level_mask == 0 => None,
+            None => scenery.ask_ray(self.from.position, self.path(), filter.level_mask),
             Some(Volume::Shape(shape)) => {
-                scenery.ask_sweep(shape, self.from, self.path(), filter.level_mask)?
+                scenery.ask_sweep(shape, self.from, self.path(), filter.level_mask)
             }
-            Some(Volume::Hull(_)) => return None,
+            Some(Volume::Hull(_)) => return Err(HULL_ON_HOST),
         };
-        let target = Target::Level { piece: id, triangle: 0 };
-        Some(Hit { distance, point, normal, material, target })
+        Ok(found.map(|SurfaceHit { distance, point, normal, material, id, .. }| {
+            let target = Target::Level { piece: id, triangle: 0 };
+            Hit { distance, point, normal, material, target }
+        }))
     }
 
     /// Its first hit on the `parts` that `supports` do not hide.
