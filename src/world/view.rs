@@ -306,8 +306,7 @@ impl<'w, 'a> BodyView<'w, 'a> {
 
     #[inline]
     pub(crate) fn scope(&self, filter: Filter) -> Scope<'_, 'a> {
-        let viewer = Some((self.index, self.reach));
-        Scope { world: self.world, level: self.level, filter, viewer, trace: self.trace }
+        Scope::whole(self.world, self.level, filter).seen_by(self.index, self.reach, self.trace)
     }
 
     pub(crate) fn index_of_neighbour(&self, id: BodyId) -> Option<usize> {

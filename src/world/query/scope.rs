@@ -11,13 +11,15 @@ use crate::world::{Body, BodyId, Trace, World};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Scope<'w, 'a> {
-    pub(in crate::world) world: &'w World<'a>,
-    pub(in crate::world) level: &'w Level<'w>,
-    pub(in crate::world) filter: Filter,
+    world: &'w World<'a>,
+    level: &'w Level<'w>,
+    filter: Filter,
+    /// The body that the filter is solid to, if any joint could keep it clear of another.
+    seeker: Option<&'w Body>,
     /// A body's index and reach, if only its neighbours are to be found.
-    pub(in crate::world) viewer: Option<(usize, f32)>,
+    viewer: Option<(usize, f32)>,
     /// Where to note what is looked for and found.
-    pub(in crate::world) trace: Option<&'w Trace>,
+    trace: Option<&'w Trace>,
 }
 
 /// What a surface belongs to, and how it grips.
@@ -44,8 +46,26 @@ pub(crate) fn gap(a: &Body, b: &Body) -> f32 {
 }
 
 impl<'w, 'a> Scope<'w, 'a> {
-    pub(super) const fn whole(world: &'w World<'a>, level: &'w Level<'w>, filter: Filter) -> Self {
-        Self { world, level, filter, viewer: None, trace: None }
+    #[inline]
+    pub(in crate::world) fn whole(
+        world: &'w World<'a>,
+        level: &'w Level<'w>,
+        filter: Filter,
+    ) -> Self {
+        let seeker = filter.seeker().filter(|_| world.pool.joints > 0);
+        let seeker = seeker.and_then(|id| world.body(id).ok());
+        Self { world, level, filter, seeker, viewer: None, trace: None }
+    }
+
+    /// Narrows it to the neighbours of the body at `index`.
+    #[inline]
+    pub(in crate::world) const fn seen_by(
+        self,
+        index: usize,
+        reach: f32,
+        trace: Option<&'w Trace>,
+    ) -> Self {
+        Self { viewer: Some((index, reach)), trace, ..self }
     }
 
     /// Whether the body at `index` is one of the viewer's neighbours, in whatever layer.
@@ -70,13 +90,7 @@ impl<'w, 'a> Scope<'w, 'a> {
         let body = self.world.body_at(index);
         self.filter.accepts(body)
             && self.reaches(index)
-            && !(self.world.pool.joints > 0 && self.is_joined_clear(body))
-    }
-
-    #[cold]
-    fn is_joined_clear(&self, body: &Body) -> bool {
-        let seeker = self.filter.seeker().and_then(|id| self.world.body(id).ok());
-        seeker.is_some_and(|it| it.is_joined_clear_of(body, self.world.pool.slots.as_ref()))
+            && !self.seeker.is_some_and(|it| it.is_joined_clear_of(body, &self.world.pool.slots))
     }
 
     /// The indices of the bodies within reach whose bounds overlap `bounds`, in order.
