@@ -73,6 +73,8 @@ pub(super) const MAX_WARM_KICK: f32 = 0.25;
 pub(super) const WARM_START_ROUNDS: u32 = 4;
 /// A squeezed body has at least the inertia of the mass that it bears, divided by this.
 pub(super) const SQUEEZED_MASS_RATIO: f32 = 32.0;
+/// That inertia holds at most this share of its island's energy, which it reaches at twice the load's speed.
+pub(super) const LENT_ENERGY_SHARE: f32 = 4.0 / SQUEEZED_MASS_RATIO;
 /// Penetration of more than this many slops is corrected, down to the second figure.
 pub(super) const CORRECTED_SLOPS: [f32; 2] = [0.5, 0.25];
 /// A body that moves faster than this, in m/s, is left in by up to this many slops. Each impact leaves

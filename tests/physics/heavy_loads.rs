@@ -77,6 +77,32 @@ fn a_heavy_load_does_not_press_a_thin_box_through_the_floor() {
 }
 
 #[test]
+fn a_fast_light_body_gives_its_load_no_more_energy_than_it_has() {
+    let (plate, slab) = (v(0.5, 0.02, 0.5), v(0.5, 0.1, 0.5));
+    let lying = Motion::at(Vec3::Y * plate.y);
+    let whirling =
+        [Vec3::Y * 200.0, Vec3::X * 200.0, v(2e5, -2e4, -1e5)].map(|it| lying.with_spin(it));
+    let flying = [Vec3::X, Vec3::Y].map(|way| lying.with_velocity(way * 300.0));
+    for (start, sunk) in whirling.into_iter().chain(flying).flat_map(|it| [(it, 0.0), (it, 0.015)])
+    {
+        let mut world = lone(block(plate).mass(1.0), start);
+        let above = Motion::at(Vec3::Y * (2.0 * plate.y + slab.y - sunk));
+        add(&mut world, block(slab).mass(5e5), above);
+        let first = energy(&world);
+        for tick in 0..10 {
+            world.step(&floor());
+            // Easing out of the overlap lifts the slab, and the plate's added inertia may hold an eighth more.
+            let most = 1.125 * first + f64::from(5e5 * G * (sunk + 0.125 * plate.length()));
+            assert!(
+                energy(&world) < most,
+                "{start:?}, tick {tick}: {} J of {first}",
+                energy(&world)
+            );
+        }
+    }
+}
+
+#[test]
 fn a_crate_that_lands_on_one_fifty_times_lighter_comes_to_sleep_on_it() {
     for (drop, seed) in [0.05, 0.3, 1.0].into_iter().zip(0..) {
         assert_crates_sleep(50.0, drop, seed);

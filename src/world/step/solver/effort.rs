@@ -6,6 +6,9 @@
 //! That alone cannot hold a car on a matchbox: the load would bounce on it for ever. So a body that is
 //! squeezed by a far heavier one is given a small share of that one's inertia. Its weight stays the
 //! same, so nothing changes at rest. If the two move together, they are a few percent too sluggish.
+//!
+//! That inertia moves as the body does, and its energy comes from nowhere. So a body that is far faster
+//! than its load gets less, or it would hit that load with thousands of times the energy that it has.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -15,7 +18,7 @@ use crate::world::step::joints::Joints;
 use crate::world::step::moves::Flags;
 use crate::world::step::narrow_phase::Manifold;
 use crate::world::step::{Scene, Step, island};
-use crate::world::tolerance::{SQUEEZED_MASS_RATIO, SUBSTEP_STRAIN, SUBSTEPS};
+use crate::world::tolerance::{LENT_ENERGY_SHARE, SQUEEZED_MASS_RATIO, SUBSTEP_STRAIN, SUBSTEPS};
 
 /// Loads are compared with weights in at least this gravity, in m/s².
 const LEAST_GRAVITY: f32 = 1.0;
@@ -33,6 +36,8 @@ pub(super) struct Tally {
     /// The rest are its island's, if it is the root. These two are masses, in kg.
     heaviest: f32,
     inverse_lightest: f32,
+    /// The kinetic energy of its bodies, in joules. It is summed only if some island's masses are uneven.
+    energy: f32,
     /// The greatest load that a manifold bore in the last tick, as an acceleration of its lighter
     /// body over that body's size.
     known_strain: f32,
@@ -82,6 +87,10 @@ pub(super) fn assess(
 
     if is_uneven {
         manifolds.iter().for_each(|manifold| add_load(bodies, manifold, tallies, step));
+        let energy_of = |slot: usize| bodies[slot].energy_with(bodies[slot].twist());
+        for slot in busy.iter().filter(|&it| !bodies[it].is_mover()) {
+            tallies[island::root(moves, slot)].energy += energy_of(slot);
+        }
         for slot in busy.iter() {
             let gravity = max(bodies[slot].gravity_field(step.config).length(), LEAST_GRAVITY);
             let (Tally { net_load, gross_load, .. }, mass) =
@@ -89,8 +98,12 @@ pub(super) fn assess(
             let island = &tallies[island::root(moves, slot)];
             let borne = min(0.5 * (gross_load - net_load.length()) / gravity, island.heaviest);
             if island.heaviest * island.inverse_lightest > SQUEEZED_MASS_RATIO {
+                let wanted = max(borne * mass.inverse_mass() / SQUEEZED_MASS_RATIO - 1.0, 0.0);
+                // A load at rest has the energy of a fall by the body's size, so that quivering costs no inertia.
+                let fall = max(borne, 0.0) * gravity * bodies[slot].bounding_radius();
+                let (most, energy) = (LENT_ENERGY_SHARE * (island.energy + fall), energy_of(slot));
                 moves[slot].added_inertia =
-                    max(borne * mass.inverse_mass() / SQUEEZED_MASS_RATIO - 1.0, 0.0);
+                    if wanted * energy > most { most / energy } else { wanted };
             }
         }
     }
