@@ -115,7 +115,7 @@ impl BodyMut<'_> {
     }
 
     /// The velocity of its [ground](Body::ground) at `point`. That is zero unless it holds a contact
-    /// there with a body that it still touches.
+    /// there with a body that it still touches, or is a ball on a conveyor.
     pub(crate) fn ground_velocity(&self, point: Position) -> Vec3 {
         let ([before, after], ground) = (self.others, self.state.ground);
         let body_of = |contact: &Contact| {
@@ -125,7 +125,8 @@ impl BodyMut<'_> {
         let mut contacts = self.state.contacts.iter();
         let under = contacts.find(|contact| contact.normal().dot(ground) > WARM_START_COSINE);
         let carrier = under.and_then(body_of).filter(|other| other.may_touch(self));
-        carrier.map_or(Vec3::ZERO, |other| other.velocity_at(point))
+        let belt = || under.and_then(Contact::belt).unwrap_or_default();
+        carrier.map_or_else(belt, |other| other.velocity_at(point))
     }
 
     fn moment(&self, load: Vec3, point: Position) -> Result<Vec3, InvalidValue> {

@@ -1,11 +1,13 @@
 //! Everything about a body that changes, and its one encoding, which saves and snapshots share.
 
+use serde::{Deserialize, Serialize};
+
 use super::BodyId;
 use super::config::MAX_GRAVITY;
 use super::inside::Inside;
 use super::tolerance::{MAX_CONTACTS, MAX_ZONES};
 use crate::FormatError;
-use crate::dynamics::{MAX_LOAD, Motion};
+use crate::dynamics::{MAX_LOAD, MAX_SPEED, Motion};
 use crate::format::{Reader, Writer};
 use crate::math::Vec3;
 
@@ -70,15 +72,33 @@ pub(crate) struct Pushes {
 /// What is kept of a contact manifold: its load, from which the solver starts in the next tick.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Contact {
-    /// The other body, unless `is_level`.
+    /// The other body, if the `side` is one.
     other: BodyId,
-    is_level: bool,
+    side: Side,
     /// In 127ths. It tells apart the manifolds with one other side, and stays the same from one
     /// triangle to the next, as a feature would not.
     normal: [i8; 3],
-    /// On the body that holds it, and about its centre of mass. A single point has no torque.
+    /// On the body that holds it.
     pub(super) force: Vec3,
-    pub(super) torque: Vec3,
+    /// The [torque](Self::torque) or the [belt's velocity](Self::belt), as the `side` says. An enum would take four bytes more.
+    detail: Vec3,
+}
+
+/// What a contact is with.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Side {
+    Body,
+    Level,
+    /// A conveyor of the level that a ball touches. Its controller must know how fast that runs.
+    Belt,
+}
+
+/// The stored form of a contact's torque or belt.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) enum Detail {
+    None,
+    Torque(Vec3),
+    Belt(Vec3),
 }
 
 impl Pushes {
@@ -126,13 +146,32 @@ impl Contact {
     #[inline]
     pub(super) fn new(other: Option<BodyId>, normal: Vec3, force: Vec3, torque: Vec3) -> Self {
         let normal = (normal * 127.0).to_array().map(|part| part as i8);
-        Self { other: other.unwrap_or_default(), is_level: other.is_none(), normal, force, torque }
+        let side = if other.is_some() { Side::Body } else { Side::Level };
+        Self { other: other.unwrap_or_default(), side, normal, force, detail: torque }
+    }
+
+    /// This contact of a ball with the level, where that runs at the velocity `belt`.
+    #[inline]
+    pub(super) fn on_belt(self, belt: Vec3) -> Self {
+        Self { side: Side::Belt, detail: belt.flushed(), ..self }
+    }
+
+    /// On the body that holds it, about its centre of mass. A single point has none.
+    #[inline]
+    pub(super) const fn torque(&self) -> Vec3 {
+        if matches!(self.side, Side::Belt) { Vec3::ZERO } else { self.detail }
+    }
+
+    /// The velocity of the conveyor that it is with, if a ball holds it.
+    #[inline]
+    pub(super) fn belt(&self) -> Option<Vec3> {
+        (self.side == Side::Belt).then_some(self.detail)
     }
 
     /// `None` for the level.
     #[inline]
     pub(super) fn other(&self) -> Option<BodyId> {
-        (!self.is_level).then_some(self.other)
+        (self.side == Side::Body).then_some(self.other)
     }
 
     /// Towards the body that holds it, to within a degree, and about 1% short of unit length.
@@ -142,8 +181,24 @@ impl Contact {
     }
 
     /// As it is stored.
-    pub(super) fn fields(&self) -> (Option<BodyId>, [i8; 3], Vec3, Option<Vec3>) {
-        (self.other(), self.normal, self.force, (self.torque != Vec3::ZERO).then_some(self.torque))
+    pub(super) fn fields(&self) -> (Option<BodyId>, [i8; 3], Vec3, Detail) {
+        let detail = match self.belt() {
+            Some(belt) => Detail::Belt(belt),
+            None if self.detail == Vec3::ZERO => Detail::None,
+            None => Detail::Torque(self.detail),
+        };
+        (self.other(), self.normal, self.force, detail)
+    }
+
+    fn read(input: &mut Reader<'_>) -> Result<Self, FormatError> {
+        let (other, normal, force, detail): (_, _, Vec3, _) = input.take()?;
+        let torque = if let Detail::Torque(torque) = detail { torque } else { Vec3::ZERO };
+        input.require(force.is_within(MAX_LOAD) && torque.is_within(MAX_LOAD))?;
+        let contact =
+            Self { normal, ..Self::new(other, Vec3::ZERO, force.flushed(), torque.flushed()) };
+        let Detail::Belt(belt) = detail else { return Ok(contact) };
+        input.require(other.is_none() && belt.is_within(MAX_SPEED))?;
+        Ok(contact.on_belt(belt))
     }
 }
 
@@ -231,7 +286,7 @@ impl BodyState {
         };
         state.pushes.spend();
         state.set(Status::TOUCHES_LEVEL, self.is(Status::TOUCHES_LEVEL));
-        state.contacts.iter_mut().for_each(|it| (it.force, it.torque) = (Vec3::ZERO, Vec3::ZERO));
+        state.contacts.iter_mut().for_each(|it| (it.force, it.detail) = (Vec3::ZERO, Vec3::ZERO));
         state
     }
 
@@ -347,11 +402,7 @@ impl BodyState {
         }
         if flags & HAS_CONTACTS != 0 {
             for _ in 0..input.take::<u8>()? {
-                let (other, normal, force, torque): (_, _, Vec3, Option<Vec3>) = input.take()?;
-                let [force, torque] = [force, torque.unwrap_or_default()];
-                input.require(force.is_within(MAX_LOAD) && torque.is_within(MAX_LOAD))?;
-                let contact = Contact::new(other, Vec3::ZERO, force.flushed(), torque.flushed());
-                let fits = state.contacts.push(Contact { normal, ..contact });
+                let fits = state.contacts.push(Contact::read(input)?);
                 input.require(fits.is_ok())?;
             }
         }

@@ -2,7 +2,7 @@
 
 use backspin::control::{BallController, BallInput, BallState};
 use backspin::dynamics::{Material, Motion};
-use backspin::geometry::Level;
+use backspin::geometry::{Level, Piece};
 use backspin::math::{Pose, Vec3};
 use backspin::world::{BodyBuilder, BodyId, Easing, Mover, World};
 
@@ -112,6 +112,22 @@ fn a_ball_on_a_moving_deck_is_driven_and_let_go_as_on_the_ground() {
 
         let speed = player.hold(BallInput::tilted(0.8, 0.0), 60).velocity.x;
         assert_near(speed - deck_speed, 0.5 * G, 0.02);
+        assert_near(player.hold(BallInput::default(), 60).velocity.x, speed, 2e-3);
+    }
+}
+
+#[test]
+fn a_ball_on_a_conveyor_is_driven_and_let_go_as_on_the_ground() {
+    for belt_speed in [-4.0, 4.0] {
+        let belt = Piece::plane(Vec3::ZERO, Vec3::Y).with_conveyor(Vec3::X * belt_speed);
+        let riding = Motion::at(Vec3::Y * 0.5).with_velocity(Vec3::X * belt_speed);
+        let (world, level) = (lone(&BodyBuilder::new(), riding), Level::new(&[belt]).unwrap());
+        let mut player = Player { world, level, state: BallState::default() };
+        player.hold(BallInput::default(), 2);
+
+        let speed = player.hold(BallInput::tilted(0.8, 0.0), 60).velocity.x;
+        assert_near(speed - belt_speed, 0.5 * G, 0.02);
+        player.world = restored(&player.world);
         assert_near(player.hold(BallInput::default(), 60).velocity.x, speed, 2e-3);
     }
 }

@@ -452,7 +452,7 @@ fn take_match<'b>(
 impl Load {
     #[inline]
     const fn of(contact: &Contact) -> Self {
-        Self { force: contact.force, torque: contact.torque }
+        Self { force: contact.force, torque: contact.torque() }
     }
 
     /// After a small turn, given as a scaled axis.

@@ -323,7 +323,13 @@ fn keep_contacts(
     for manifold in manifolds {
         let (owner, other) = (manifold.owner as usize, scene.bodies.get(manifold.other as usize));
         let is_fixed = manifold.is_with_level() || other.is_some_and(|it| it.is_mover());
-        let contact = manifold.to_contact(other.map(|it| it.id));
+        let mut contact = manifold.to_contact(other.map(|it| it.id));
+        if scene.bodies[owner].is_ball() && manifold.is_with_level() {
+            let belt = step.level.belt_of(manifold.piece());
+            if !belt.is_zero() {
+                contact = contact.on_belt(belt.reject_from(manifold.normal));
+            }
+        }
         let _ = scene.bodies[owner].state.contacts.push(contact);
         if manifold.normal_load() > NO_PUSH {
             let (body, normal) = (&scene.bodies[owner], manifold.normal);
