@@ -26,14 +26,14 @@ impl Assembly<'_> {
                 let member = &mut self.members[member as usize];
                 member.flutter[0] +=
                     pull * sideways * member.inverse_mass.linear.packed().max_element();
-                member.flutter[1] += pull * turning * member.ease[1];
+                member.flutter[1] += pull * turning;
                 greatest = max(max(member.flutter[0], member.flutter[1]), greatest);
             }
         }
         greatest
     }
 
-    /// Finds how readily a pull on each joint turns its two bodies.
+    /// Finds how readily a pull on each joint turns its two bodies, with the inertia that they now have.
     pub(super) fn measure_levers(&mut self) {
         for tie in self.ties.iter_mut() {
             tie.turning = [0, 1].map(|side| {
@@ -41,7 +41,6 @@ impl Assembly<'_> {
                 let (arm, inverse) = (tie.arm(side, member), &member.inverse_mass.angular);
                 let ([x, y, z], length) = (inverse.columns().map(Vec3A::packed), arm.length());
                 0.5 * ((x.x + y.y + z.z) * length - arm.dot(*inverse * arm) / (length + 1e-9))
-                    / member.ease[1]
             });
         }
     }

@@ -64,6 +64,7 @@ impl Assembly<'_> {
                     scene.bodies[member.slot as usize].inverse_mass().scaled(member.ease);
                 planned.added_inertia = 1.0 / member.ease[0] - 1.0;
             }
+            self.measure_levers();
             self.smooth(scene);
             // So taut an assembly may be nearly straight, where a swerve would ask for any speed.
             self.outline.factored = 0;
