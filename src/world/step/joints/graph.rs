@@ -6,8 +6,8 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::assembly::{Assembly, Member, Outline, Stage};
+use super::band::{BAND_PER_JOINT, ROWS_PER_JOINT};
 use super::row::Row;
-use super::system::{BAND_PER_JOINT, ROWS_PER_JOINT};
 use super::tie::Tie;
 use crate::math::Lanes;
 use crate::world::cells::carve;

@@ -12,6 +12,7 @@
 //! All of it is worked out in the part slots that the joints leave free, and nothing is kept from tick to tick.
 
 mod assembly;
+mod band;
 mod flutter;
 mod graph;
 mod impulses;

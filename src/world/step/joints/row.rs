@@ -4,6 +4,7 @@ use core::f32::consts::{PI, TAU};
 
 use bytemuck::{Pod, Zeroable};
 
+use super::assembly::Member;
 use crate::math::{Vec3A, clamp};
 use crate::world::joint::{JointRecord, Sort};
 use crate::world::step::moves::Twist;
@@ -51,14 +52,14 @@ pub(super) struct Row {
     pub(super) leeway: f32,
     /// For a spring: the weight of the end of a sub-step against its start, and the last speed.
     pub(super) damping_state: [f32; 2],
-    /// Where its factors start in the band.
+    /// Where its factors start in the band, and how far apart they lie, which is the length of its panel.
     pub(super) offset: u32,
+    pub(super) stride: u8,
     role: u8,
     /// Nonzero if it is an angle that goes round.
     wraps: u8,
     /// Bit 0 says that its load is between its bounds, and bit 1 says so of the factors.
     freedom: u8,
-    padding: u8,
 }
 
 impl Row {
@@ -157,6 +158,12 @@ impl Row {
             + (product(self.angular[0], ours.spin) + product(self.angular[1], theirs.spin));
         let [x, y, z, _] = terms.to_array();
         x + y + z
+    }
+
+    /// How much faster its value should change.
+    #[inline]
+    pub(super) fn shortfall(&self, [ours, theirs]: [&Member; 2]) -> f32 {
+        self.target - self.compliance * self.load - self.speed_with([&ours.change, &theirs.change])
     }
 
     #[inline]
