@@ -62,7 +62,7 @@ pub(super) struct JointRecord {
     pub(super) own_position: Vec3,
     /// The owner's, and the other side's.
     pub(super) rotations: [[f32; 4]; 2],
-    /// A [`Sort`], and the flags below.
+    /// A [`JointSort`], and the flags below.
     pub(super) sort: u16,
     pub(super) flags: u16,
     pub(super) other: u32,
@@ -77,17 +77,24 @@ pub(super) struct JointRecord {
     pub(super) padding: u32,
 }
 
-/// The order is that of the stored form.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Sort {
+/// Which constructor made a [`Joint`].
+// The order is that of the stored form.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum JointSort {
+    /// [`Joint::weld`].
     Weld,
+    /// [`Joint::ball`].
     Ball,
+    /// [`Joint::hinge`].
     Hinge,
+    /// [`Joint::slider`].
     Slider,
+    /// [`Joint::distance`]: a rope or a rod.
     Distance,
 }
 
-impl Sort {
+impl JointSort {
     #[inline]
     pub(super) const fn of(number: u16) -> Self {
         match number {
@@ -135,7 +142,7 @@ impl JointRecord {
     }
 
     pub(super) fn check(&self) -> Result<(), InvalidValue> {
-        let (require, sort) = (InvalidValue::require, Sort::of(self.sort));
+        let (require, sort) = (InvalidValue::require, JointSort::of(self.sort));
         let is_known = !self.has(Self::IS_SENSELESS) && self.sort == sort as u16;
         require(is_known, "a joint's axis", "finite and not zero")?;
         let (own, other) = self.frames();
@@ -148,33 +155,33 @@ impl JointRecord {
         other.rotation.check_unit("a joint's rotation")?;
 
         let is_driven = self.has(Self::HAS_MOTOR | Self::HAS_SPRING);
-        let has_one_axis = !matches!(sort, Sort::Weld | Sort::Ball);
+        let has_one_axis = !matches!(sort, JointSort::Weld | JointSort::Ball);
         require(
             has_one_axis || !is_driven,
             "a joint with a motor or a spring",
             "a hinge, a slider or a distance joint",
         )?;
         require(
-            sort != Sort::Weld || !self.has(Self::HAS_LIMITS),
+            sort != JointSort::Weld || !self.has(Self::HAS_LIMITS),
             "a joint with limits",
             "no weld",
         )?;
         require(
-            sort == Sort::Ball || !self.has(Self::HAS_SWING),
+            sort == JointSort::Ball || !self.has(Self::HAS_SWING),
             "a joint with a swing limit",
             "a ball joint",
         )?;
         let coordinate = match sort {
-            Sort::Slider => TRAVEL,
-            Sort::Distance => LENGTH,
-            Sort::Weld | Sort::Ball | Sort::Hinge => ANGLE,
+            JointSort::Slider => TRAVEL,
+            JointSort::Distance => LENGTH,
+            JointSort::Weld | JointSort::Ball | JointSort::Hinge => ANGLE,
         };
         let [lower, upper] = self.limits;
         coordinate.check("a joint's lower limit", lower)?;
         coordinate.check("a joint's upper limit", upper)?;
         require(lower <= upper, "a joint's lower limit", "at most its upper limit")?;
         require(
-            sort != Sort::Distance || upper >= 1e-3,
+            sort != JointSort::Distance || upper >= 1e-3,
             "a distance joint's greatest length",
             "at least 1 mm; a ball joint holds two points together",
         )?;
@@ -195,32 +202,32 @@ impl Joint {
 
     /// Keeps the two frames together. `own` is in the owner's frame.
     pub fn weld(own: Pose, other: Anchor) -> Self {
-        Self::new(Sort::Weld, own, other, Vec3::X)
+        Self::new(JointSort::Weld, own, other, Vec3::X)
     }
 
     /// Keeps the frames' origins together, and lets them turn every way. Its coordinate is the twist about `axis`,
     /// which is given in the joint's frames, as it is for the others.
     pub fn ball(own: Pose, other: Anchor, axis: Vec3) -> Self {
-        Self::new(Sort::Ball, own, other, axis)
+        Self::new(JointSort::Ball, own, other, axis)
     }
 
     /// Lets the owner turn about `axis`.
     pub fn hinge(own: Pose, other: Anchor, axis: Vec3) -> Self {
-        Self::new(Sort::Hinge, own, other, axis)
+        Self::new(JointSort::Hinge, own, other, axis)
     }
 
     /// Lets the owner move along `axis`, without turning.
     pub fn slider(own: Pose, other: Anchor, axis: Vec3) -> Self {
-        Self::new(Sort::Slider, own, other, axis)
+        Self::new(JointSort::Slider, own, other, axis)
     }
 
     /// Keeps the frames' origins from `least` to `most` metres apart, up to 1e5. It is a rope if `least` is zero, and
     /// a rod if they are equal.
     pub fn distance(own: Pose, other: Anchor, least: f32, most: f32) -> Self {
-        Self::new(Sort::Distance, own, other, Vec3::X).with_limits(least, most)
+        Self::new(JointSort::Distance, own, other, Vec3::X).with_limits(least, most)
     }
 
-    fn new(sort: Sort, own: Pose, other: Anchor, axis: Vec3) -> Self {
+    fn new(sort: JointSort, own: Pose, other: Anchor, axis: Vec3) -> Self {
         let (id, frame) = match other {
             Anchor::Body(id, pose) => (Some(id.0), pose.into()),
             Anchor::Level(pose) => (None, pose),
@@ -286,6 +293,41 @@ impl Joint {
         Self(JointRecord { flags: self.0.flags & !JointRecord::COLLIDES | flag, ..self.0 })
     }
 
+    /// What it leaves free.
+    pub const fn sort(&self) -> JointSort {
+        JointSort::of(self.0.sort)
+    }
+
+    /// The lower and the upper [limit](Self::with_limits) of its coordinate, if it has them. A distance joint does.
+    pub fn limits(&self) -> Option<(f32, f32)> {
+        self.0.has(JointRecord::HAS_LIMITS).then_some(self.0.limits.into())
+    }
+
+    /// Its [swing limit](Self::with_swing_limit) in radians, if it has one.
+    pub fn swing_limit(&self) -> Option<f32> {
+        self.0.has(JointRecord::HAS_SWING).then_some(self.0.swing)
+    }
+
+    /// The speed and the most force or torque of its [motor](Self::with_motor), if it has one.
+    pub fn motor(&self) -> Option<(f32, f32)> {
+        self.0.has(JointRecord::HAS_MOTOR).then_some(self.0.motor.into())
+    }
+
+    /// The rest, the stiffness and the damping of its [spring](Self::with_spring), if it has one.
+    pub fn spring(&self) -> Option<(f32, f32, f32)> {
+        self.0.has(JointRecord::HAS_SPRING).then_some(self.0.spring.into())
+    }
+
+    /// The force in N and the torque in N m that [break](Self::with_breaking) it. They are infinite unless they were set.
+    pub fn breaking(&self) -> (f32, f32) {
+        self.0.strength.into()
+    }
+
+    /// Whether its two bodies [collide](Self::with_collision) while it holds.
+    pub const fn collides(&self) -> bool {
+        self.0.has(JointRecord::COLLIDES)
+    }
+
     /// The other body, or `None` for the level.
     pub const fn partner(&self) -> Option<BodyId> {
         self.0.partner()
@@ -301,10 +343,12 @@ impl Joint {
     /// Its coordinate as the two stand. An angle is from -π to π.
     pub fn coordinate(&self, owner: &super::Body, partner: Option<&super::Body>) -> f32 {
         let [own, other] = self.frames(owner, partner);
-        match Sort::of(self.0.sort) {
-            Sort::Slider => other.to_local(own.position).x,
-            Sort::Distance => own.position.distance(other.position),
-            Sort::Weld | Sort::Ball | Sort::Hinge => twist(other.rotation.inverse() * own.rotation),
+        match self.sort() {
+            JointSort::Slider => other.to_local(own.position).x,
+            JointSort::Distance => own.position.distance(other.position),
+            JointSort::Weld | JointSort::Ball | JointSort::Hinge => {
+                twist(other.rotation.inverse() * own.rotation)
+            }
         }
     }
 }

@@ -54,7 +54,7 @@ pub use builder::BodyBuilder;
 pub use config::WorldConfig;
 pub use error::WorldError;
 pub use events::{Event, EventKind, Limit};
-pub use joint::{Anchor, Joint};
+pub use joint::{Anchor, Joint, JointSort};
 pub use memory::WorldMemory;
 pub use mover::{Easing, Mover};
 pub use query::{Filter, Hit, Target};

@@ -5,7 +5,7 @@ use std::f32::consts::{FRAC_PI_2, PI, TAU};
 use backspin::dynamics::{MassProperties, Motion};
 use backspin::geometry::Level;
 use backspin::math::{Pose, Quat, Rng, Vec3, WorldPose};
-use backspin::world::{Anchor, BodyBuilder, BodyId, Joint, Mover, World, WorldConfig};
+use backspin::world::{Anchor, BodyBuilder, BodyId, Joint, JointSort, Mover, World, WorldConfig};
 
 use crate::impulse::Rigid;
 use crate::scene::*;
@@ -377,4 +377,30 @@ fn numbers_that_make_no_sense_are_refused_by_name() {
     (0..20).for_each(|_| _ = hub.joint(hinge));
     assert_eq!(name_of(&hub), "the joints that one body owns");
     assert!(world.is_empty());
+}
+
+#[test]
+fn a_world_gives_back_each_joints_sort_and_settings() {
+    let own = Pose::IDENTITY;
+    let door = Joint::hinge(own, POST, Vec3::Y).with_limits(-1.0, 2.0).with_motor(3.0, 4.0);
+    let mut body = BodyBuilder::new();
+    body.joint(door.with_spring(0.5, 6.0, 7.0).with_breaking(8.0, 9.0).with_collision(true))
+        .joint(Joint::ball(own, POST, Vec3::X).with_swing_limit(0.25))
+        .joint(Joint::distance(own, POST, 0.0, 5.0))
+        .joint(Joint::slider(own, POST, Vec3::X))
+        .joint(Joint::weld(own, POST));
+    let joints: Vec<_> = lone(&body, Motion::default()).joints(BALL).unwrap().collect();
+
+    use JointSort::*;
+    assert!(joints.iter().map(Joint::sort).eq([Hinge, Ball, Distance, Slider, Weld]));
+    let settings = |it: Joint| {
+        (it.limits(), it.swing_limit(), it.motor(), it.spring(), it.breaking(), it.collides())
+    };
+    assert_eq!(
+        settings(joints[0]),
+        (Some((-1.0, 2.0)), None, Some((3.0, 4.0)), Some((0.5, 6.0, 7.0)), (8.0, 9.0), true)
+    );
+    let unbreakable = (f32::INFINITY, f32::INFINITY);
+    assert_eq!(settings(joints[1]), (None, Some(0.25), None, None, unbreakable, false));
+    assert_eq!(joints[2].limits(), Some((0.0, 5.0)));
 }

@@ -9,7 +9,7 @@ use backspin::dynamics::Motion;
 use backspin::flight::{Engine, ModuleSet};
 use backspin::geometry::{Hull, Shape, ZoneEffect};
 use backspin::math::{Pose, Position, Vec3};
-use backspin::world::{BodyBuilder, BodyId, World, WorldConfig};
+use backspin::world::{BodyBuilder, BodyId, JointSort, World, WorldConfig};
 use serde::Serialize;
 
 use crate::games::Playable;
@@ -141,7 +141,7 @@ pub(crate) struct Part {
     pub(crate) engine: Option<Engine>,
 }
 
-/// A joint that the body owns. The ends of a hinge or a weld meet, so nothing is seen of those.
+/// A distance joint that the body owns. Other joints are not drawn.
 #[derive(Serialize)]
 pub(crate) struct Rope {
     /// In the body's frame.
@@ -167,10 +167,11 @@ impl Look {
         let hulls = world.hulls(SITTER)?.map(|(hull, pose)| (Form::of_hull(&hull), pose));
         let parts = shapes.chain(hulls).map(|(shape, pose)| Part { shape, pose, engine: None });
         let sitter = world.body(SITTER)?;
-        let ropes = world.joints(SITTER)?.map(|joint| {
-            let [from, to] = joint.frames(sitter, None).map(|frame| frame.position);
-            Rope { from, to, partner: joint.partner().map(|id| id.0) }
-        });
+        let ropes =
+            world.joints(SITTER)?.filter(|it| it.sort() == JointSort::Distance).map(|joint| {
+                let [from, to] = joint.frames(sitter, None).map(|frame| frame.position);
+                Rope { from, to, partner: joint.partner().map(|id| id.0) }
+            });
         Ok(Self { model, parts: parts.collect(), ropes: ropes.collect(), team: None })
     }
 

@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::assembly::Member;
 use crate::math::{Vec3A, clamp};
-use crate::world::joint::{JointRecord, Sort};
+use crate::world::joint::{JointRecord, JointSort};
 use crate::world::step::moves::Twist;
 use crate::world::tolerance::SLOP;
 
@@ -65,27 +65,27 @@ pub(super) struct Row {
 impl Row {
     /// Writes the rows of a joint, and returns how many they are. The locks come first.
     pub(super) fn lay_out(joint: &JointRecord, rows: &mut [Self]) -> u32 {
-        let (sort, mut len) = (Sort::of(joint.sort), 0);
+        let (sort, mut len) = (JointSort::of(joint.sort), 0);
         let mut add = |role: Role, [low, high]: [f32; 2], settings, wraps: bool| {
             let (role, wraps) = (role as u8, wraps.into());
             rows[len] = Self { role, low, high, settings, wraps, ..Self::zeroed() };
             len += 1;
         };
         let locks = match sort {
-            Sort::Weld => 6,
-            Sort::Hinge | Sort::Slider => 5,
-            Sort::Ball => 3,
-            Sort::Distance => 0,
+            JointSort::Weld => 6,
+            JointSort::Hinge | JointSort::Slider => 5,
+            JointSort::Ball => 3,
+            JointSort::Distance => 0,
         };
         (0..locks).for_each(|_| add(Role::Lock, [0.0; 2], [0.0; 2], false));
-        let wraps = matches!(sort, Sort::Ball | Sort::Hinge);
+        let wraps = matches!(sort, JointSort::Ball | JointSort::Hinge);
         if joint.has(JointRecord::HAS_SWING) {
             add(Role::Limit, [-PI, joint.swing], [0.0; 2], false);
         }
-        if joint.has(JointRecord::HAS_LIMITS) || sort == Sort::Distance {
+        if joint.has(JointRecord::HAS_LIMITS) || sort == JointSort::Distance {
             let [low, high] = joint.limits;
             // A rope has no lower limit, where it would have no direction.
-            let low = if sort == Sort::Distance && low == 0.0 { -high - 1.0 } else { low };
+            let low = if sort == JointSort::Distance && low == 0.0 { -high - 1.0 } else { low };
             add(
                 if high - low < 0.1 * SLOP { Role::Lock } else { Role::Limit },
                 [low, high],

@@ -8,7 +8,7 @@ use super::assembly::Member;
 use super::row::Row;
 use crate::math::{Mat3A, Quat, Vec3, Vec3A, atan2, max, min};
 use crate::world::Body;
-use crate::world::joint::{JointRecord, Sort, twist};
+use crate::world::joint::{JointRecord, JointSort, twist};
 use crate::world::tolerance::JOINT_GIVE;
 
 /// Any less would drown in the rounding of the factors.
@@ -76,7 +76,7 @@ impl Tie {
             [own.position - owner.mass_properties().center(), their_arm.unwrap_or_default()]
                 .map(Vec3::aligned);
         self.rotations = [own.rotation, theirs.rotation].map(|it| it.renormalized().to_array());
-        self.elastic = u32::from(has_loops && Sort::of(joint.sort) != Sort::Weld);
+        self.elastic = u32::from(has_loops && JointSort::of(joint.sort) != JointSort::Weld);
         let give = JOINT_GIVE[self.elastic as usize];
         self.give = max(give / (heaviest * inverse_lightest), LEAST_GIVE);
         (self.strength, self.sort, self.broken) = (joint.strength, joint.sort, 0);
@@ -89,11 +89,11 @@ impl Tie {
     }
 
     pub(super) fn is_weld(&self) -> bool {
-        Sort::of(self.sort) == Sort::Weld
+        JointSort::of(self.sort) == JointSort::Weld
     }
 
     pub(super) fn is_distance(&self) -> bool {
-        Sort::of(self.sort) == Sort::Distance
+        JointSort::of(self.sort) == JointSort::Distance
     }
 
     /// Whether it may be part of a ring that is pulled straight, which can bear a load only by stretching.
@@ -154,14 +154,14 @@ impl Tie {
             linear: axis,
             angular: [arms[0].cross(axis), axis.cross(their_arm)],
         };
-        let (sort, mut rows) = (Sort::of(self.sort), rows.iter_mut());
+        let (sort, mut rows) = (JointSort::of(self.sort), rows.iter_mut());
         let mut emit = |gauge| rows.next().into_iter().for_each(|row| visit(row, gauge));
         let units = [Vec3::X, Vec3::Y, Vec3::Z].map(Vec3::aligned);
-        if matches!(sort, Sort::Weld | Sort::Ball | Sort::Hinge) {
+        if matches!(sort, JointSort::Weld | JointSort::Ball | JointSort::Hinge) {
             units.into_iter().for_each(|axis| emit(along(axis, arms[1])));
         }
         let reach = arms[0].length() + arms[1].length() + apart.length();
-        if sort == Sort::Ball && self.rows[1] - self.rows[0] == 3 {
+        if sort == JointSort::Ball && self.rows[1] - self.rows[0] == 3 {
             return reach;
         }
 
@@ -171,7 +171,7 @@ impl Tie {
         });
         let (relative, [x, y, z]) = (other.inverse() * own, Mat3A::from_quat(other).columns());
         let axis = own * units[0];
-        if matches!(sort, Sort::Weld | Sort::Slider) {
+        if matches!(sort, JointSort::Weld | JointSort::Slider) {
             // Twice the vector part of the relative rotation, which is its angle while that is small.
             let [i, j, k, w] = relative.to_array().map(|it| it * relative.to_array()[3].signum());
             let vector = other * Vec3::new(i, j, k).aligned();
@@ -180,11 +180,11 @@ impl Tie {
             }
         }
         match sort {
-            Sort::Hinge => [y, z]
+            JointSort::Hinge => [y, z]
                 .into_iter()
                 .for_each(|it| emit(Gauge::of_angle(axis.dot(it), axis.cross(it)))),
-            Sort::Slider => [y, z].into_iter().for_each(|it| emit(along(it, arms[1] + apart))),
-            Sort::Ball if self.has_swing != 0 => {
+            JointSort::Slider => [y, z].into_iter().for_each(|it| emit(along(it, arms[1] + apart))),
+            JointSort::Ball if self.has_swing != 0 => {
                 let hinge = x.cross(axis);
                 let unit = hinge.packed().normalize_or(y.packed()).aligned();
                 emit(Gauge::of_angle(atan2(hinge.length(), axis.dot(x)), unit));
@@ -193,8 +193,10 @@ impl Tie {
         }
         if rows.len() > 0 {
             let coordinate = match sort {
-                Sort::Slider => along(x, arms[1] + apart),
-                Sort::Distance => along(apart.packed().normalize_or(x.packed()).aligned(), arms[1]),
+                JointSort::Slider => along(x, arms[1] + apart),
+                JointSort::Distance => {
+                    along(apart.packed().normalize_or(x.packed()).aligned(), arms[1])
+                }
                 _ => Gauge::of_angle(twist(relative), (axis + x) / max(1.0 + axis.dot(x), 0.1)),
             };
             rows.for_each(|row| visit(row, coordinate));
