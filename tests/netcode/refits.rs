@@ -113,3 +113,31 @@ fn a_new_kind_arrives_while_the_states_of_the_refitted_ship_fill_the_line() {
     rig.run(6.0, at_ease);
     assert!(rig.client().kind(ship) == Some(&extended(20)));
 }
+
+#[test]
+fn a_new_kind_is_not_starved_behind_endless_corrections_on_a_small_budget() {
+    for is_own in [false, true] {
+        let world = WorldConfig::new().with_gravity(Vec3::ZERO);
+        let config = ServerConfig::new().with_world(world).with_budget(16).with_snapshot_rate(60);
+        let mut rig = Rig::<Battle>::of(config, Capacity::new());
+        (rig.level, rig.client_config) = (Level::empty(), ClientConfig::new().with_world(world));
+        let start =
+            |place: usize| Motion::at(Vec3::Y * 3.0 * place as f32).with_spin(Vec3::splat(0.3));
+        let mut ships = vec![rig.join(round_trip(100), fighter(), start(0))];
+        ships.extend((1..4).map(|place| rig.spawn(fighter(), start(place))));
+        let far = rig.spawn(fighter(), Motion::at(Vec3::X * 60.0));
+        let refitted = if is_own { ships[0] } else { far };
+        rig.run(5.0, at_ease);
+        for tick in 0..1200 {
+            if tick == 60 {
+                rig.server.set_kind(refitted, extended(20), State::default()).unwrap();
+            }
+            let drift = Vec3::splat(0.01 * (tick % 7) as f32);
+            for (place, &ship) in ships.iter().enumerate() {
+                rig.server.set_motion(ship, start(place).with_velocity(drift)).unwrap();
+            }
+            rig.run(1.0 / 60.0, at_ease);
+        }
+        assert!(rig.client().kind(refitted) == Some(&extended(20)), "its own: {is_own}");
+    }
+}

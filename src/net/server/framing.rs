@@ -308,12 +308,10 @@ impl<G: Game> FrameWriter<'_, '_, '_, '_, G> {
             return (tokens + budget.allowance()).saturating_sub(waiting);
         }
         let usual = budget.allowance().clamp(LEAST_DATAGRAM, max_datagram) - OVERHEAD as usize / 2;
-        // However small the budget, each frame gets a little further. A predicted body needs its state in every
-        // frame until its new kind has come, so that kind cannot wait for the frames to get shorter.
-        let is_refitting = |it: &KnownBody| it.member.is_predicted && it.fit == Fit::Outdated;
-        let is_due = waiting < LEAST_DATAGRAM / 2
-            || self.framing.count.is_multiple_of(NOTICE_INTERVAL)
-            || self.view.known().iter().any(is_refitting);
+        // However small the budget, the notices get further. They cannot wait for the frames to get shorter, since a
+        // predicted body needs its state in every frame until its new kind has come.
+        let is_due =
+            waiting < LEAST_DATAGRAM / 2 || self.framing.count.is_multiple_of(NOTICE_INTERVAL);
         let least = if is_due { LEAST_DATAGRAM / 4 } else { 0 };
         (usual / link.copies().min(3)).saturating_sub(waiting).max(least)
     }
