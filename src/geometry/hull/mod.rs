@@ -8,6 +8,7 @@ pub(crate) use polytope::Polytope;
 
 use core::fmt;
 
+use bytemuck::must_cast_slice;
 use serde::de::{Error, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -67,13 +68,16 @@ impl Hull {
         for place in places {
             corners.push(points[place as usize].flushed()).map_err(|_| TOO_MANY_CORNERS)?;
         }
+        if must_cast_slice::<_, u32>(&corners) == must_cast_slice::<_, u32>(points) {
+            return Self::of_wrapping(&wrapping);
+        }
         // Wrapped by themselves, some may turn out to be corners only by rounding.
         loop {
             let wrapping = Wrapping::new(&corners)?;
             let places = wrapping.triangles().flatten().map(|vertex| wrapping.place_of(vertex));
             let used = places.fold(0_u64, |all, place| all | 1 << place);
             if used.count_ones() as usize == corners.len() {
-                return Self::of_corners(&corners);
+                return Self::of_wrapping(&wrapping);
             }
             corners = set_bits(used).map(|place| corners[place]).collect();
         }
@@ -82,8 +86,14 @@ impl Hull {
     /// The hull whose [`corners`](Self::corners) are these. All else follows from them, so only they are stored.
     #[inline(never)]
     pub(crate) fn of_corners(corners: &Corners) -> Result<Self, InvalidValue> {
+        Self::of_wrapping(&Wrapping::new(checked(corners)?)?)
+    }
+
+    /// The wrapping is of its corners alone.
+    #[inline(never)]
+    fn of_wrapping(wrapping: &Wrapping<'_>) -> Result<Self, InvalidValue> {
         let mut hull = Self([Lanes::ZERO; _]);
-        Polytope::lay_out(checked(corners)?, &mut hull.0)?;
+        Polytope::lay_out_wrapped(wrapping, &mut hull.0)?;
         if hull.polytope().inner_radius() >= LEAST_INNER_RADIUS { Ok(hull) } else { Err(FLAT) }
     }
 

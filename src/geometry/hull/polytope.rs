@@ -65,8 +65,16 @@ impl<'c> Polytope<'c> {
 
     /// Writes the hull of up to 64 finite `corners` to the front of `cells`.
     pub(crate) fn lay_out(corners: &[Vec3], cells: &mut [Lanes]) -> Result<(), InvalidValue> {
-        let wrapping = Wrapping::new(corners)?;
-        let (center, gyration) = moments(&wrapping).ok_or(FLAT)?;
+        Self::lay_out_wrapped(&Wrapping::new(corners)?, cells)
+    }
+
+    /// The same, for corners that are already wrapped.
+    pub(super) fn lay_out_wrapped(
+        wrapping: &Wrapping<'_>,
+        cells: &mut [Lanes],
+    ) -> Result<(), InvalidValue> {
+        let corners = wrapping.points();
+        let (center, gyration) = moments(wrapping).ok_or(FLAT)?;
         let [planes, outlines, ends, len] = sections(corners.len());
         cells[..len].fill(Lanes::ZERO);
         let (cells, ends) = cells[..len].split_at_mut(ends);
@@ -83,7 +91,7 @@ impl<'c> Polytope<'c> {
         let outlines: &mut [u8] = bytemuck::must_cast_slice_mut(outlines);
         let ends: &mut [u16] = bytemuck::must_cast_slice_mut(ends);
         let (mut face, mut inner_radius) = (0, f32::MAX);
-        faces::for_each(&wrapping, faces::FLATNESS, |normal, outline| {
+        faces::for_each(wrapping, faces::FLATNESS, |normal, outline| {
             let normal = normal.narrow().flushed();
             let height = |it: &Vec3| (it.wide() - center.wide()).dot(normal.wide()) as f32;
             let distance = corners.iter().map(height).fold(f32::MIN, max);
@@ -200,8 +208,8 @@ impl<'c> Polytope<'c> {
         &bytemuck::must_cast_slice(&self.0[outlines..])[ends[face].into()..ends[face + 1].into()]
     }
 
-    /// The greatest `direction . x` over its corners, and the first corner that has it.
-    #[inline]
+    /// The greatest `direction . x` over its corners, and a corner that has it.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn furthest(self, direction: Vec3A) -> (f32, usize) {
         let direction = Vec3x4::spread(direction.lanes());
         greatest(self.corner_groups().map(|corners| corners.dot(&direction)))
@@ -255,20 +263,22 @@ impl<'c> Polytope<'c> {
     }
 }
 
-/// The greatest value in some groups of lanes, and the place of the first that has it.
+/// The greatest value in some groups of lanes, and the place of one that has it. That is never a copy in a spare lane,
+/// since the first lane wins a tie.
 #[cfg_attr(not(target_os = "none"), inline(always))]
 fn greatest(groups: impl Iterator<Item = Lanes>) -> (f32, usize) {
-    let mut here = Lanes::new([0.0, 1.0, 2.0, 3.0]);
-    let (mut best, mut places) = (Lanes::splat(f32::MIN), Lanes::ZERO);
+    // From here on a float's low bits count whole numbers, so they need no conversion.
+    const WHOLE: f32 = (1 << 23) as f32;
+    let mut here = Lanes::splat(WHOLE);
+    let (mut best, mut found_in) = (Lanes::splat(f32::MIN), here);
     for values in groups {
-        (best, places) = (best.max(values), best.lt(values).select(here, places));
-        here += Lanes::splat(4.0);
+        found_in = found_in.max(best.lt(values).select(here, Lanes::ZERO));
+        (best, here) = (values.max(best), here + Lanes::splat(1.0));
     }
     let pairs = best.max(best.rotated());
     let most = pairs.max(pairs.rotated().rotated());
-    let [a, b, c, d] = best.lt(most).select(here, places).to_array();
-    let place = min(min(a, b), min(c, d));
-    (most.to_array()[0], place as usize)
+    let lane = most.le(best).bits().trailing_zeros() as usize % 4;
+    (most.to_array()[0], usize::from(found_in.to_array()[lane].to_bits() as u8) * 4 + lane)
 }
 
 /// The centroid, and the inertia tensor of a kilogram about it. They are summed over the tetrahedra from one vertex

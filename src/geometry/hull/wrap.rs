@@ -153,6 +153,10 @@ impl<'p> Wrapping<'p> {
         Plane::through(vertices.map(|vertex| self.on_grid(self.place_of(vertex))))
     }
 
+    pub(super) const fn points(&self) -> &'p [Vec3] {
+        self.points
+    }
+
     pub(super) fn place_of(&self, vertex: u8) -> u32 {
         self.vertices[usize::from(vertex)]
     }
