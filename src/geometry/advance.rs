@@ -5,7 +5,8 @@
 //! a further fraction `s` of the move. The least of those bounds is concave in `s`, so a chord lies
 //! below it, and it is safe to advance to where the chord reaches the floor.
 
-use super::{Convex, Separation, Solid};
+use super::gjk::Progress;
+use super::{Convex, Solid};
 use crate::math::{Lanes, Mat3A, Quat, Vec3, Vec3A, Vec3x4, max, min};
 
 /// A path that is still undecided after this many steps counts as a hit, which is the safe answer.
@@ -90,13 +91,15 @@ impl<'a> TimeOfImpact<'a> {
         {
             return None;
         }
-        let mut fraction = 0.0;
-        let (mut solid, mut separation) = self.at(fraction);
-        let (floor, tolerance) = floor_for(separation.near.distance);
+        let (mut fraction, mut solid, mut progress) = (0.0, *self.solid.0, None);
+        if self.obstacle.0.needs_search(&solid) {
+            progress = Some(Progress::NONE);
+        }
+        let (mut gap, mut normal) = self.gap(&solid, fraction, Some((gap, normal)), &mut progress);
+        let (floor, tolerance) = floor_for(gap);
         for steps in 0..MAX_STEPS {
-            let room = separation.near.distance - floor;
-            let now = solid;
-            let least_rise = self.least_rise(&now, separation.near.normal.aligned(), fraction);
+            let (room, now) = (gap - floor, solid);
+            let least_rise = self.least_rise(&now, normal, fraction);
             let left = 1.0 - fraction;
             let room_at_end = room + least_rise(left);
             if room_at_end >= min(-graze - floor, 0.0) {
@@ -117,21 +120,35 @@ impl<'a> TimeOfImpact<'a> {
             if fraction > limit {
                 return None;
             }
-            (solid, separation) = self.at(fraction);
+            solid = self.solid.1.carry(self.solid.0, fraction);
+            (gap, normal) = self.gap(&solid, fraction, None, &mut progress);
         }
         Some(fraction)
     }
 
-    #[inline]
-    fn at(&self, fraction: f32) -> (Solid<'a>, Separation) {
-        let solid = self.solid.1.carry(self.solid.0, fraction);
-        let separation = match self.obstacle {
+    /// The gap of the `solid` as it is after a `fraction` of the move, and the axis of that. `face` is the obstacle's best
+    /// there, if that is known. There is `progress` unless the gap has a closed form.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    fn gap(
+        &self,
+        solid: &Solid<'a>,
+        fraction: f32,
+        face: Option<(f32, Vec3A)>,
+        progress: &mut Option<Progress>,
+    ) -> (f32, Vec3A) {
+        let carried;
+        let obstacle = match self.obstacle {
             (Convex::Solid(other), sweep) => {
-                Convex::Solid(sweep.carry(other, fraction)).separation(&solid, 0.0)
+                carried = Convex::Solid(sweep.carry(other, fraction));
+                &carried
             }
-            (fixed, _) => fixed.separation(&solid, 0.0),
+            (fixed, _) => fixed,
         };
-        (solid, separation)
+        if let Some(progress) = progress {
+            return progress.gap(obstacle, solid, face);
+        }
+        let near = obstacle.separation(solid, 0.0).near;
+        (near.distance, near.normal.aligned())
     }
 
     /// A lower bound on how much the gap along `normal` has grown, a further fraction on.

@@ -97,13 +97,22 @@ impl Convex<'_> {
         if let Self::Solid(solid) = self { solid.is_rounded_box() } else { true }
     }
 
-    /// A point of its core that is furthest in `direction`. A plane has none, and gives any.
-    #[inline]
-    pub(super) fn furthest(&self, direction: Vec3A) -> Vec3D {
+    /// A point of its core that is furthest in `direction`, in its own frame. A plane has none, and gives any.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub(super) fn support(&self, direction: Vec3A) -> Vec3A {
         match self {
-            Self::Triangle(triangle) => triangle.furthest(direction).wide(),
-            Self::Solid(solid) => solid.middle.wide() + solid.furthest(direction).wide(),
-            Self::HalfSpace { point, .. } => point.wide(),
+            Self::Triangle(triangle) => triangle.furthest(direction).aligned(),
+            Self::Solid(solid) => solid.support(direction),
+            Self::HalfSpace { point, .. } => point.aligned(),
+        }
+    }
+
+    /// Where a `point` of its own frame is. Only a solid has a frame apart from the world's.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub(super) fn place(&self, point: Vec3A) -> Vec3D {
+        match self {
+            Self::Solid(solid) => solid.middle.wide() + (solid.frame * point).wide(),
+            _ => point.wide(),
         }
     }
 

@@ -5,7 +5,7 @@ use super::proximity::seam_width;
 use super::separating_axis::Preference;
 use super::triangle::Triangle;
 use super::{Convex, Polytope, Proximity, Separation, Shape, Solid, gjk};
-use crate::math::{Pose, Vec3, Vec3A, Vec3x4, max, set_bits, sqrt};
+use crate::math::{Lanes, Pose, Vec3, Vec3A, Vec3x4, max, set_bits, sqrt};
 
 use core::f32::consts::FRAC_1_SQRT_2;
 
@@ -42,21 +42,22 @@ impl Solid<'_> {
     /// A point of its core that is furthest in `direction`, from its centre.
     #[inline]
     pub(crate) fn furthest(&self, direction: Vec3A) -> Vec3A {
-        let (local, sizes) = (self.in_own_frame(direction), self.half_extents());
-        let Vec3 { x, y, z } = local.packed();
-        let towards = |size: f32, lean: f32| if lean < 0.0 { -size } else { size };
-        self.frame
-            * match self.form {
-                Form::RoundedBox => {
-                    Vec3::new(towards(sizes.x, x), towards(sizes.y, y), towards(sizes.z, z))
-                        .aligned()
-                }
-                Form::Cylinder => {
-                    let rim = Vec3::new(x, 0.0, z).normalize_or(Vec3::X) * sizes.x;
-                    Vec3 { y: towards(sizes.y, y), ..rim }.aligned()
-                }
-                Form::Hull(hull) => hull.corner(hull.furthest(local).1).aligned() - hull.center(),
+        self.frame * self.support(direction)
+    }
+
+    /// That point in its own frame.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub(super) fn support(&self, direction: Vec3A) -> Vec3A {
+        let (local, sizes) = (self.in_own_frame(direction), self.sizes.lanes());
+        let corner = || Vec3A::from_lanes(local.lanes().lt(Lanes::ZERO).select(-sizes, sizes));
+        match self.form {
+            Form::RoundedBox => corner(),
+            Form::Cylinder => {
+                let rim = Vec3 { y: 0.0, ..local.packed() }.normalize_or(Vec3::X);
+                Vec3 { y: corner().packed().y, ..rim * self.half_extents().x }.aligned()
             }
+            Form::Hull(hull) => hull.corner(hull.furthest(local).1).aligned() - hull.center(),
+        }
     }
 
     /// The greatest `direction . x` over its core, from its centre. `direction` may have any length.

@@ -4,12 +4,11 @@
 //! by a millimetre or so. So the solid is first shrunk about its centre, which keeps the directions of its faces and
 //! edges, until they are apart. That gives an axis. At its full size it is then moved out along that axis until they
 //! are just apart, which gives a better one, and so on. Each axis is judged by the true gap along it.
-//!
-//! The simplex is in `f64`, since its nearest point is a small difference of large ones.
 
 use super::separating_axis::Preference;
+use super::simplex::{Simplex, Vertex};
 use super::{Convex, Proximity, Separation, Solid};
-use crate::math::{Vec3, Vec3D, max};
+use crate::math::{Vec3, Vec3A, Vec3D, max};
 
 /// The solid is shrunk by this much in turn, in metres, and to no less than the second figure of its size.
 const INSETS: ([f32; 4], f32) = ([3e-3, 2e-2, 0.15, f32::MAX], 0.1);
@@ -23,12 +22,8 @@ const MAX_MOVES: u32 = 8;
 /// A face is worth trying as the axis if their cosine is at least this.
 const ALIGNED_COSINE: f32 = 0.98;
 
-/// A point of the solid's core and one of the obstacle's, both from the solid's centre.
-#[derive(Clone, Copy, Default)]
-struct Vertex {
-    ours: Vec3D,
-    theirs: Vec3D,
-}
+/// Two unit axes are the same but for rounding if their cosine is at least this.
+const SAME_COSINE: f64 = 1.0 - 1e-14;
 
 /// How the solid has been changed: its size, and then its place.
 #[derive(Clone, Copy)]
@@ -42,10 +37,7 @@ struct Search<'s> {
     /// The best axis so far, towards the solid, and the gap between the cores along it.
     normal: Vec3D,
     gap: f64,
-    simplex: [Vertex; 4],
-    /// Of the simplex's nearest point. The first `len` are positive.
-    weights: [f64; 4],
-    len: usize,
+    simplex: &'s mut Simplex,
 }
 
 /// [`Convex::separation_within`], for an obstacle that is no plane.
@@ -61,18 +53,13 @@ pub(super) fn separation(
         return None;
     }
     let face = Proximity { distance: first_gap, normal: first_axis.packed(), is_face: true };
-    let triangle = if let Convex::Triangle(triangle) = obstacle { Some(triangle) } else { None };
-    // On a mesh, the lowest point is mostly over the triangle.
-    if triangle.is_some() && first_gap >= -(INSETS.0[0] + face_bias) {
-        let lowest = solid.center() + solid.furthest(-first_axis).packed();
-        let point = lowest - face.normal * (first_gap + radii);
-        if obstacle.proximity(point, face.normal * INSETS.0[0]).is_face {
-            return Some(Separation { near: face, point: Some(point) });
-        }
+    if let Some(point) = point_on_face(obstacle, solid, &face, face_bias) {
+        return Some(Separation { near: face, point: Some(point) });
     }
 
-    let mut search = Search::new(obstacle, solid, first_axis.wide(), f64::from(margin + radii));
-    search.find_axis();
+    let mut simplex = Simplex::EMPTY;
+    let mut search = Search::new(obstacle, solid, margin, &mut simplex);
+    search.find_axis(first_axis.wide());
     if search.gap > search.limit {
         return None;
     }
@@ -80,13 +67,14 @@ pub(super) fn separation(
     let distance = search.gap as f32 - radii;
     let along = |axis: Option<Vec3>, is_face: bool| {
         let axis = axis.filter(|axis| axis.dot(normal) >= ALIGNED_COSINE)?;
-        let gap = search.vertex(axis.wide()).gap_along(axis.wide());
-        Some(Proximity { distance: gap as f32 - radii, normal: axis, is_face })
+        let [ours, theirs] = search.support(axis.wide()).1;
+        let distance = (ours - theirs).dot(axis.wide()) as f32 - radii;
+        Some(Proximity { distance, normal: axis, is_face })
     };
     let slack = 2.0 * TOLERANCE as f32;
-    let theirs = match triangle {
-        Some(triangle) => Some(Proximity { is_face: !triangle.is_sliver(), ..face }),
-        None => along(obstacle.face_towards(normal), true),
+    let theirs = match obstacle {
+        Convex::Triangle(triangle) => Some(Proximity { is_face: !triangle.is_sliver(), ..face }),
+        _ => along(obstacle.face_towards(normal), true),
     };
     let near = (theirs.filter(|it| it.distance + face_bias + slack >= distance))
         .or_else(|| {
@@ -97,52 +85,126 @@ pub(super) fn separation(
     Some(Separation { near, point: Some(point + near.normal * obstacle.rounding()) })
 }
 
-impl Vertex {
-    #[inline]
-    fn gap_along(&self, normal: Vec3D) -> f64 {
-        (self.ours - self.theirs).dot(normal)
-    }
+/// What a sweep's search keeps from one moment to the next.
+pub(super) struct Progress {
+    simplex: Simplex,
+    axis: Vec3D,
+}
 
+impl Progress {
+    pub(super) const NONE: Self = Self { simplex: Simplex::EMPTY, axis: Vec3D::ZERO };
+
+    /// The gap between the two where they now are, and its axis. `face` is their [`Convex::best_face`], if that is known.
+    #[inline(never)]
+    pub(super) fn gap(
+        &mut self,
+        obstacle: &Convex<'_>,
+        solid: &Solid<'_>,
+        face: Option<(f32, Vec3A)>,
+    ) -> (f32, Vec3A) {
+        if self.simplex.len == 0 || obstacle.is_plain() {
+            let (distance, normal) = face.unwrap_or_else(|| obstacle.best_face(solid));
+            let face = Proximity { distance, normal: normal.packed(), is_face: true };
+            if point_on_face(obstacle, solid, &face, 0.0).is_some() {
+                return (distance, normal);
+            }
+            self.axis = normal.wide();
+        }
+        let mut search = Search::new(obstacle, solid, f32::INFINITY, &mut self.simplex);
+        search.find_axis(self.axis);
+        self.axis = search.normal;
+        let gap = search.gap as f32 - (solid.radius + obstacle.rounding());
+        (gap, search.normal.narrow().flushed().aligned())
+    }
+}
+
+/// Where the solid's lowest point is over a `face` of a triangle or a box, if it is. On a floor it mostly is, and no other
+/// axis is then better.
+#[inline]
+fn point_on_face(
+    obstacle: &Convex<'_>,
+    solid: &Solid<'_>,
+    face: &Proximity,
+    face_bias: f32,
+) -> Option<Vec3> {
+    let lowest = || solid.center() + solid.furthest(-face.normal.aligned()).packed();
+    let dropped = |point: Vec3| point - face.normal * (face.distance + solid.radius);
+    match obstacle {
+        Convex::Triangle(_) if face.distance >= -(INSETS.0[0] + face_bias) => {
+            Some(dropped(lowest()))
+                .filter(|&it| obstacle.proximity(it, face.normal * INSETS.0[0]).is_face)
+        }
+        Convex::Solid(other) if other.is_rounded_box() && !other.is_round() => {
+            let point = lowest();
+            let near = other.proximity(point, Vec3::ZERO);
+            (near.is_face && near.normal == face.normal).then(|| dropped(point))
+        }
+        _ => None,
+    }
+}
+
+impl Placing {
     #[inline]
-    fn placed(&self, Placing(scale, shift): Placing) -> Vec3D {
-        self.ours * scale + shift - self.theirs
+    fn apart(self, [ours, theirs]: [Vec3D; 2]) -> Vec3D {
+        ours * self.0 + self.1 - theirs
     }
 }
 
 impl<'s> Search<'s> {
-    fn new(obstacle: &'s Convex<'s>, solid: &'s Solid<'s>, normal: Vec3D, limit: f64) -> Self {
-        let (simplex, weights) = ([Vertex::default(); 4], [1.0, 0.0, 0.0, 0.0]);
-        let mut search =
-            Self { solid, obstacle, limit, normal, gap: 0.0, simplex, weights, len: 1 };
-        search.simplex[0] = search.vertex(normal);
-        search.gap = search.simplex[0].gap_along(normal);
-        search
-    }
-
-    /// The points of the two that are nearest to each other along `normal`.
     #[inline]
-    fn vertex(&self, normal: Vec3D) -> Vertex {
-        let direction = normal.narrow().aligned();
-        let theirs = self.obstacle.furthest(direction) - self.solid.middle.wide();
-        Vertex { ours: self.solid.furthest(-direction).wide(), theirs }
+    fn new(
+        obstacle: &'s Convex<'s>,
+        solid: &'s Solid<'s>,
+        margin: f32,
+        simplex: &'s mut Simplex,
+    ) -> Self {
+        let limit = f64::from(margin + solid.radius + obstacle.rounding());
+        let (normal, gap) = (Vec3D::ZERO, f64::NEG_INFINITY);
+        Self { solid, obstacle, limit, normal, gap, simplex }
     }
 
-    fn find_axis(&mut self) {
-        let thickness = self.solid.inner_radius() - self.solid.radius;
-        for inset in INSETS.0.into_iter().filter(|_| thickness > 0.0) {
-            let scale = max(1.0 - inset / thickness, INSETS.1);
-            if self.run(Placing(scale.into(), Vec3D::ZERO)) || scale == INSETS.1 {
-                break;
-            }
+    /// The points of the two that are nearest to each other along `normal`, and their places.
+    #[inline(never)]
+    fn support(&self, normal: Vec3D) -> (Vertex, [Vec3D; 2]) {
+        let direction = normal.narrow().aligned();
+        let (ours, theirs) = (self.solid.support(-direction), self.obstacle.support(direction));
+        (Vertex { ours, theirs }, self.places(&Vertex { ours, theirs }))
+    }
+
+    /// Both are from the solid's centre.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    fn places(&self, vertex: &Vertex) -> [Vec3D; 2] {
+        let theirs = self.obstacle.place(vertex.theirs) - self.solid.middle.wide();
+        [(self.solid.frame * vertex.ours).wide(), theirs]
+    }
+
+    /// Takes an axis if it is the best so far. `places` are the nearest points along it.
+    #[inline]
+    fn judge(&mut self, normal: Vec3D, [ours, theirs]: [Vec3D; 2]) {
+        let gap = (ours - theirs).dot(normal);
+        if gap > self.gap {
+            (self.normal, self.gap) = (normal, gap);
         }
+    }
+
+    fn find_axis(&mut self, first_axis: Vec3D) {
+        let (vertex, places) = self.support(first_axis);
+        self.judge(first_axis, places);
+        if self.simplex.len == 0 {
+            self.simplex.push(vertex, Vec3D::ZERO);
+        }
+        let thickness = self.solid.inner_radius() - self.solid.radius;
         if thickness <= 0.0 && self.run(Placing(1.0, Vec3D::ZERO)) {
             return;
         }
+        for inset in INSETS.0.into_iter().filter(|_| thickness > 0.0) {
+            let scale = max(1.0 - inset / thickness, INSETS.1);
+            if self.gap > 0.0 || self.run(Placing(scale.into(), Vec3D::ZERO)) || scale == INSETS.1 {
+                break;
+            }
+        }
         for _ in 0..MAX_MOVES {
             let (before, lift) = (self.gap, CLEARANCE - self.gap);
-            if before > self.limit {
-                return;
-            }
             self.run(Placing(1.0, if lift > 0.0 { self.normal * lift } else { Vec3D::ZERO }));
             if lift <= 0.0 || self.gap <= before + TOLERANCE {
                 return;
@@ -150,114 +212,49 @@ impl<'s> Search<'s> {
         }
     }
 
-    /// Goes on from the last simplex to the nearest points. Returns false if the two overlap.
+    /// Goes on from the last simplex to the nearest points. Returns false if the two overlap. A solid is shrunk only
+    /// until it is known to be clear at its full size.
+    #[inline(never)]
     fn run(&mut self, placing: Placing) -> bool {
-        let mut last = f64::INFINITY;
+        if self.gap > self.limit {
+            return true;
+        }
+        for place in 0..self.simplex.len {
+            self.simplex.points[place] = placing.apart(self.places(&self.simplex.vertices[place]));
+        }
+        let (mut last, is_shrunk) = (f64::INFINITY, placing.0 < 1.0);
         for step in 0..=MAX_STEPS {
-            let nearest = self.reduce(placing);
+            let nearest = self.simplex.reduce();
             let distance = nearest.length();
             if distance <= TOLERANCE {
                 return false;
             }
             let normal = nearest * (1.0 / distance);
-            let vertex = self.vertex(normal);
-            if vertex.gap_along(normal) > self.gap {
-                (self.normal, self.gap) = (normal, vertex.gap_along(normal));
-            }
-            let is_known = distance - vertex.placed(placing).dot(normal) <= TOLERANCE;
-            if is_known || distance >= last || self.gap > self.limit || step == MAX_STEPS {
+            // Flat sides give the same axis again at another size or place, and its gap is known.
+            if step == 0
+                && normal.dot(self.normal) >= SAME_COSINE
+                && distance - (self.gap + placing.1.dot(normal)) <= TOLERANCE
+            {
                 break;
             }
-            (self.simplex[self.len], last) = (vertex, distance);
-            self.len += 1;
+            let (vertex, places) = self.support(normal);
+            self.judge(normal, places);
+            let point = placing.apart(places);
+            let is_known = distance - point.dot(normal) <= TOLERANCE;
+            let is_moot = self.gap > self.limit || (is_shrunk && self.gap > 0.0);
+            if is_known || is_moot || distance >= last || step == MAX_STEPS {
+                break;
+            }
+            self.simplex.push(vertex, point);
+            last = distance;
         }
         true
     }
 
-    /// Keeps the vertices, at most three, that the simplex's nearest point to the origin lies between. Returns that
-    /// point, or zero if the origin is inside.
-    fn reduce(&mut self, placing: Placing) -> Vec3D {
-        let mut points = [Vec3D::ZERO; 4];
-        for (point, vertex) in points.iter_mut().zip(&self.simplex[..self.len]) {
-            *point = vertex.placed(placing);
-        }
-        let [a, b, c, _] = points;
-        let weights = match self.len {
-            1 => Some([1.0, 0.0, 0.0, 0.0]),
-            2 => Some(on_segment(a, b)).map(|far| [1.0 - far, far, 0.0, 0.0]),
-            3 => Some(on_triangle([a, b, c])).map(|[a, b, c]| [a, b, c, 0.0]),
-            _ => on_tetrahedron(points),
-        };
-        let Some(weights) = weights else {
-            self.len = 3;
-            return Vec3D::ZERO;
-        };
-        let (mut len, mut nearest) = (0, Vec3D::ZERO);
-        for place in (0..4).filter(|&place| weights[place] > 0.0) {
-            (self.simplex[len], self.weights[len]) = (self.simplex[place], weights[place]);
-            (len, nearest) = (len + 1, nearest + points[place] * weights[place]);
-        }
-        self.len = len.max(1);
-        nearest
-    }
-
     /// The nearest point of the obstacle's core.
     fn point(&self) -> Vec3 {
-        let terms = self.simplex[..self.len].iter().zip(self.weights);
-        terms.fold(self.solid.middle.wide(), |sum, (it, weight)| sum + it.theirs * weight).narrow()
+        let terms = self.simplex.vertices[..self.simplex.len].iter().zip(self.simplex.weights);
+        let weighted = terms.map(|(it, weight)| self.obstacle.place(it.theirs) * weight);
+        weighted.fold(Vec3D::ZERO, |sum, it| sum + it).narrow()
     }
-}
-
-/// The fraction of the way from `a` to `b` that is nearest to the origin.
-#[inline]
-fn on_segment(a: Vec3D, b: Vec3D) -> f64 {
-    let (ahead, length_squared) = (a.dot(a - b), (b - a).dot(b - a));
-    match ahead > 0.0 {
-        true if ahead < length_squared => ahead / length_squared,
-        true => 1.0,
-        false => 0.0,
-    }
-}
-
-/// The weights of a triangle's corners at its nearest point to the origin.
-fn on_triangle(corners: [Vec3D; 3]) -> [f64; 3] {
-    let [a, b, c] = corners;
-    let normal = (b - a).cross(c - a);
-    let areas = [b.cross(c - b), c.cross(a - c), a.cross(b - a)].map(|it| it.dot(normal));
-    if areas.iter().all(|&area| area > 0.0) {
-        let scale = 1.0 / (areas[0] + areas[1] + areas[2]);
-        return areas.map(|area| area * scale);
-    }
-    let mut best = (f64::INFINITY, [1.0, 0.0, 0.0]);
-    for opposite in (0..3).filter(|&corner| areas[corner] <= 0.0) {
-        let (from, to) = ((opposite + 1) % 3, (opposite + 2) % 3);
-        let far = on_segment(corners[from], corners[to]);
-        let point = corners[from] + (corners[to] - corners[from]) * far;
-        if point.dot(point) < best.0 {
-            best = (point.dot(point), [0.0; 3]);
-            (best.1[from], best.1[to]) = (1.0 - far, far);
-        }
-    }
-    best.1
-}
-
-/// The same for a tetrahedron whose last corner is the newest, unless the origin is inside. The face opposite that
-/// corner was the last simplex, so the nearest point is not on it.
-fn on_tetrahedron(corners: [Vec3D; 4]) -> Option<[f64; 4]> {
-    let (apex, mut best) = (corners[3], (f64::INFINITY, None));
-    for opposite in 0..3 {
-        let (first, second) = ((opposite + 1) % 3, (opposite + 2) % 3);
-        let (a, b) = (corners[first], corners[second]);
-        let normal = (a - apex).cross(b - apex);
-        if apex.dot(normal) * (corners[opposite] - apex).dot(normal) >= 0.0 {
-            let [u, v, w] = on_triangle([a, b, apex]);
-            let point = a * u + b * v + apex * w;
-            if point.dot(point) < best.0 {
-                let mut weights = [0.0, 0.0, 0.0, w];
-                (weights[first], weights[second]) = (u, v);
-                best = (point.dot(point), Some(weights));
-            }
-        }
-    }
-    best.1
 }

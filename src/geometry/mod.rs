@@ -42,6 +42,7 @@ mod search;
 mod separating_axis;
 mod separation;
 mod shape;
+mod simplex;
 mod slot;
 mod solid;
 mod source;

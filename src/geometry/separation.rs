@@ -55,6 +55,14 @@ impl Convex<'_> {
         }
     }
 
+    /// Whether its gap to `solid` has no closed form, so that [`gjk`] must find it.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub(super) fn needs_search(&self, solid: &Solid<'_>) -> bool {
+        let is_sphere = || matches!(self, Self::Solid(other) if other.is_sphere());
+        let is_plane = matches!(self, Self::HalfSpace { .. });
+        !(solid.is_rounded_box() && self.is_plain() || is_plane || solid.is_sphere() || is_sphere())
+    }
+
     /// A face of this is preferred to any axis that is better by less than `face_bias` metres.
     #[inline]
     pub(crate) fn separation(&self, solid: &Solid<'_>, face_bias: f32) -> Separation {
@@ -73,7 +81,6 @@ impl Convex<'_> {
         let from_core =
             |core| Separation::of_round(core, solid.radius, self.proximity(core, Vec3::ZERO));
         let preference = Preference { face_bias, margin };
-        let is_sphere = || matches!(self, Self::Solid(other) if other.is_sphere());
         let exact = match self {
             _ if solid.is_sphere() => Some(from_core(solid.center())),
             &Self::HalfSpace { point, normal } => {
@@ -83,9 +90,7 @@ impl Convex<'_> {
                     point: None,
                 })
             }
-            _ if !(solid.is_rounded_box() && self.is_plain() || is_sphere()) => {
-                return gjk::separation(self, solid, preference);
-            }
+            _ if self.needs_search(solid) => return gjk::separation(self, solid, preference),
             Self::Triangle(triangle) if solid.is_round() => capsule_from_triangle(triangle, solid),
             Self::Solid(other) if solid.is_round() => {
                 let found = from_core(other.nearest_on_segment(solid.ends()));
