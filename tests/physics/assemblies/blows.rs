@@ -1,0 +1,168 @@
+//! Joined bodies under blows, and joints that break.
+
+use backspin::dynamics::{Material, Motion};
+use backspin::geometry::Level;
+use backspin::math::{Pose, Vec3, WorldPose};
+use backspin::world::{Anchor, BodyId, EventKind, Joint, World, WorldConfig};
+
+use super::{LINK, chain, roomy};
+use crate::joints::{POST, energy, on, widest_gap};
+use crate::scene::*;
+
+fn momentum(world: &World<'_>) -> Vec3 {
+    world.bodies().fold(Vec3::ZERO, |sum, it| sum + it.velocity() * it.mass_properties().mass())
+}
+
+fn broken(world: &mut World<'_>, level: &Level<'_>, ticks: u32) -> Vec<(u32, u32)> {
+    let events = collect(world, level, ticks).into_iter();
+    events
+        .filter_map(|it| {
+            if let EventKind::JointBroke(joint) = it.kind { Some((it.body.0, joint)) } else { None }
+        })
+        .collect()
+}
+
+#[test]
+fn a_shot_does_not_tear_a_chain() {
+    for (shot, is_anchored, ticks_before) in
+        [(0.01, true, 60), (1.0, true, 0), (1.0, false, 0), (30.0, true, 60)]
+    {
+        let config = if is_anchored { WorldConfig::new() } else { weightless() };
+        let mut world = chain(config, -Vec3::Y, 50.0, is_anchored);
+        run(&mut world, &Level::empty(), ticks_before);
+        let start = Motion::at(v(-7.0, -5.2, 0.01)).with_velocity(Vec3::X * 300.0);
+        let bullet = add(&mut world, ball(0.04, Material::DEFAULT).mass(shot), start);
+        let (before, mut hits) = (energy(&world), 0);
+        for tick in 0..120 {
+            world.step(&Level::empty());
+            hits += world
+                .events_of(bullet)
+                .filter(|it| matches!(it.kind, EventKind::Hit { .. }))
+                .count();
+            assert!(
+                widest_gap(&world) < 0.1 * LINK,
+                "{shot} kg, tick {tick}: {}",
+                widest_gap(&world)
+            );
+            assert!(
+                energy(&world) < before + 1.0,
+                "{shot} kg, tick {tick}: {}",
+                energy(&world) - before
+            );
+        }
+        assert!(hits > 0 && motion(&world, bullet.0).velocity.x < 299.0);
+        if !is_anchored {
+            assert_close(momentum(&world), Vec3::X * 300.0 * shot, 3.0);
+        }
+    }
+}
+
+#[test]
+fn a_blow_on_one_body_acts_on_the_whole() {
+    // An elastic ball of 10 kg meets a light bumper that is welded to 29 kg.
+    let mut world = roomy(weightless());
+    add(&mut world, cube().mass(29.0), Motion::at(Vec3::X * 2.0));
+    add(
+        &mut world,
+        cube().material(ELASTIC).joint(Joint::weld(Pose::at(Vec3::X * 2.0), on(0, Vec3::ZERO))),
+        Motion::default(),
+    );
+    add(
+        &mut world,
+        ball(0.5, ELASTIC).mass(10.0),
+        Motion::at(Vec3::X * -1.5).with_velocity(Vec3::X * 20.0),
+    );
+    run(&mut world, &Level::empty(), 2);
+    for (id, speed) in [(0, 10.0), (1, 10.0), (2, -10.0)] {
+        assert_close(motion(&world, id).velocity, Vec3::X * speed, 0.01);
+    }
+    assert_close(place_of(&world, BodyId(1)), Vec3::X * 10.0 * (2.0 * DT - 0.025), 2e-3);
+
+    // A door of inertia I is hit at r: the ball keeps (m r² - I) / (m r² + I) of its speed.
+    let mut world = roomy(weightless());
+    let hinge = Joint::hinge(Pose::at(-Vec3::X), POST, Vec3::Y);
+    add(
+        &mut world,
+        block(v(1.0, 1.0, 0.01)).mass(6.0).material(ELASTIC).joint(hinge),
+        Motion::at(Vec3::X),
+    );
+    add(
+        &mut world,
+        &ball(0.1, ELASTIC),
+        Motion::at(v(1.0, 0.5, -0.2)).with_velocity(Vec3::Z * 9.0),
+    );
+    run(&mut world, &Level::empty(), 1);
+    assert_close(motion(&world, 1).velocity, Vec3::Z * -7.0, 0.02);
+    assert_close(motion(&world, 0).spin, Vec3::Y * -2.0, 0.01);
+}
+
+#[test]
+fn a_joint_breaks_within_a_few_percent_of_its_force_with_one_event() {
+    for (share, is_on_floor) in [(0.97, false), (1.03, false), (0.97, true), (1.03, true)] {
+        let hook =
+            Joint::ball(Pose::IDENTITY, Anchor::Level(WorldPose::at(Vec3::Y * 0.5)), Vec3::Y);
+        let mut body = cube().material(ICE).mass(10.0).clone();
+        body.joint(
+            if is_on_floor {
+                Joint::distance(
+                    Pose::IDENTITY,
+                    Anchor::Level(WorldPose::at(v(-2.0, 0.5, 0.0))),
+                    0.0,
+                    2.0,
+                )
+            } else {
+                hook
+            }
+            .with_breaking(500.0, f32::INFINITY),
+        );
+        let (mut world, level) = (
+            world_of(WorldConfig::new(), &body, &[Motion::at(Vec3::Y * 0.5)]),
+            if is_on_floor { Level::floor(ICE).unwrap() } else { Level::empty() },
+        );
+        let pull = if is_on_floor {
+            Vec3::X * 500.0 * share
+        } else {
+            -Vec3::Y * (500.0 * share - 10.0 * G)
+        };
+        let mut events = vec![];
+        for _ in 0..30 {
+            world.body_mut(BALL).unwrap().apply_force(pull).unwrap();
+            events.extend(broken(&mut world, &level, 1));
+        }
+        assert_eq!(events, vec![(0, 0); usize::from(share > 1.0)]);
+        assert_eq!(place_of(&world, BALL).distance(Vec3::Y * 0.5) > 1.0, share > 1.0);
+
+        // It stays broken through a save and a new shape, and is whole again once it has been left out.
+        let mut world = restored(&world);
+        world.redefine(BALL, body.sphere(0.5)).unwrap();
+        assert_eq!(world.body(BALL).unwrap().is_joint_broken(0), share > 1.0);
+        world.redefine(BALL, &cube()).and(world.redefine(BALL, &body)).unwrap();
+        assert!(!world.body(BALL).unwrap().is_joint_broken(0));
+    }
+    for share in [0.97, 1.03] {
+        let bracket = Joint::weld(Pose::at(-Vec3::X * 2.0), POST)
+            .with_breaking(f32::INFINITY, 2.0 * G / share);
+        let mut world = lone(cube().joint(bracket), Motion::at(Vec3::X * 2.0));
+        assert_eq!(broken(&mut world, &Level::empty(), 30).len(), usize::from(share > 1.0));
+    }
+}
+
+#[test]
+fn a_joint_that_a_blow_breaks_takes_only_what_it_can_bear() {
+    let mut world = roomy(weightless());
+    add(
+        &mut world,
+        cube()
+            .material(ICE)
+            .joint(Joint::weld(Pose::IDENTITY, POST).with_breaking(600.0, f32::INFINITY)),
+        Motion::default(),
+    );
+    add(
+        &mut world,
+        ball(0.5, ICE).mass(9.0),
+        Motion::at(Vec3::X * -1.5).with_velocity(Vec3::X * 20.0),
+    );
+    assert_eq!(broken(&mut world, &Level::empty(), 10), [(0, 0)]);
+    assert_close(momentum(&world), Vec3::X * (180.0 - 600.0 * DT), 0.1);
+    assert_close(motion(&world, 0).velocity, Vec3::X * 17.0, 0.05);
+}
