@@ -141,7 +141,7 @@ impl<Input: Copy> Peer<Input> {
         budget: 0,
         repairs: 0,
         snapshots_short_of_events: 0,
-        is_loading: true,
+        is_loading: false,
     };
 
     pub(super) const FREE: Self = Self {
@@ -312,6 +312,7 @@ impl<Input: Copy> Peer<Input> {
         let is_taken = self.id.is_some_and(|id| self.session.offer(id, hello));
         if is_taken && self.stage == Stage::Waiting {
             (self.stage, self.view.room) = (Stage::Connected, hello.room);
+            self.stats.is_loading = true;
             self.downlink.max_datagram = config.max_datagram.min(hello.room.datagram.into());
             self.news[0] = self.id.map(ServerEvent::Connected);
         }
@@ -338,6 +339,7 @@ impl<Input: Copy> Peer<Input> {
             undelivered_messages: self.mailbox.outgoing.message_count(),
             budget: if self.is_connected() { budget } else { 0 },
             snapshots_short_of_events: self.framing.short_of_events,
+            is_loading: self.stats.is_loading && self.is_connected(),
             ..self.stats
         }
     }
