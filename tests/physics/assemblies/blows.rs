@@ -2,7 +2,7 @@
 
 use backspin::dynamics::{Material, Motion};
 use backspin::geometry::Level;
-use backspin::math::{Pose, Vec3, WorldPose};
+use backspin::math::{Pose, Rng, Vec3, WorldPose};
 use backspin::world::{Anchor, BodyId, EventKind, Joint, World, WorldConfig};
 
 use super::{LINK, chain, roomy};
@@ -165,4 +165,31 @@ fn a_joint_that_a_blow_breaks_takes_only_what_it_can_bear() {
     assert_eq!(broken(&mut world, &Level::empty(), 10), [(0, 0)]);
     assert_close(momentum(&world), Vec3::X * (180.0 - 600.0 * DT), 0.1);
     assert_close(motion(&world, 0).velocity, Vec3::X * 17.0, 0.05);
+}
+
+#[test]
+fn a_box_that_is_flung_on_a_short_rope_gains_no_energy() {
+    let level = room(2.0, Material::DEFAULT);
+    for seed in 0..600 {
+        let mut rng = Rng::new(seed);
+        let config = weightless().with_tick_rate([20, 60][seed as usize % 2]);
+        let speed = [30.0, 300.0, 4000.0][seed as usize % 3];
+        let start = Motion::at(Vec3::Y * 2.0 + point_within(&mut rng, 1.1))
+            .with_rotation(rotation(&mut rng))
+            .with_velocity(rng.direction() * speed);
+        let (own, length) = (Pose::at(point_within(&mut rng, 0.8)), rng.range(0.02, 0.3));
+        let post = Anchor::Level(WorldPose::at(
+            start.pose().to_world(own.position) + rng.direction() * length * rng.unit(),
+        ));
+        let mut world = roomy(config);
+        add(&mut world, cube().mass(100.0).joint(Joint::distance(own, post, 0.0, length)), start);
+        let thrown = energy(&world);
+        for tick in 0..6 {
+            world.step(&level);
+            let body = world.body(BALL).unwrap();
+            let now = world.joints(BALL).unwrap().next().unwrap().coordinate(body, None);
+            assert!(energy(&world) <= 1.05 * thrown, "seed {seed}, tick {tick}");
+            assert!(now <= length + 0.05 || speed > 30.0, "seed {seed}, tick {tick}: {now} m");
+        }
+    }
 }

@@ -71,7 +71,9 @@ pub(super) struct Outline {
     pub(super) yields: u8,
     /// Nonzero if some row is not a lock, if some joint can break, and if the system is in several blocks.
     pub(super) traits: [u8; 3],
-    padding: [u8; 2],
+    /// Nonzero if it has run into a limit, or its moves could not be closed along the rows that they began with.
+    pub(super) is_jolted: u8,
+    padding: u8,
 }
 
 pub(in crate::world::step) struct Assembly<'w> {

@@ -47,7 +47,8 @@ impl Assembly<'_> {
         }
         let mended = self.allow_errors(duration, is_first);
         self.begin_moves(scene, 1.0, step);
-        let is_closed = self.close_along_rows(duration);
+        let is_closed = self.close_along_rows(duration) && self.can_turn_so_fast(scene, step);
+        self.outline.is_jolted |= u8::from(!is_closed || self.has_met_limit());
         if is_first {
             // Mending a joint gives no speed.
             self.defer_impulses(is_closed && mended <= SLOP, step.dt);
@@ -64,6 +65,21 @@ impl Assembly<'_> {
                 if mean.is_finite() { scene.bodies[slot].limited(mean, step) } else { Twist::ZERO };
             scene.moves[slot].mean = mean;
         }
+    }
+
+    /// Whether a limit that was slack as the moves began has taken a load.
+    fn has_met_limit(&mut self) -> bool {
+        let has_met = |row: &Row| row.is_slack() && (row.load != 0.0 || row.total != 0.0);
+        self.has_bounds() && self.used_rows().iter().any(has_met)
+    }
+
+    /// Whether the moves keep to the limit on spin. One that had to be cut back would tear its joints.
+    fn can_turn_so_fast(&self, scene: &Scene<'_, '_>, step: &Step<'_>) -> bool {
+        self.members.iter().filter(|it| it.is_free()).all(|member| {
+            let mean = member.twist + member.change;
+            scene.bodies[member.slot as usize].limited(mean, step).spin.packed()
+                == mean.spin.packed()
+        })
     }
 
     /// Sets aside what turns the loads that came late onto the rows at the end of the tick, and the speed that the bending
@@ -229,7 +245,10 @@ impl Assembly<'_> {
 /// How far a `value` is from the limit that its row is pressing on, or else is nearer to. The row is freed if that has
 /// been passed.
 fn error_of_limit(row: &mut Row, value: f32) -> f32 {
-    if row.least == row.most {
+    // It may have been pressing on one limit, and have passed the other.
+    let presses_low = row.most == f32::INFINITY;
+    let has_crossed = if presses_low { value > row.high } else { value < row.low };
+    if row.least == row.most || (has_crossed && row.low < row.high - SLOP) {
         row.bind(row.side_of(value).0, 0.0);
     }
     let (sign, limit) = match row.most == f32::INFINITY {

@@ -1,6 +1,6 @@
 //! The loads with which joints answer a tick's forces, and the velocities at its end.
 
-use super::assembly::{Assembly, Stage};
+use super::assembly::{Assembly, Member, Outline, Stage};
 use super::row::{Role, Row};
 use super::system::impulses;
 use super::tie::Tie;
@@ -55,7 +55,9 @@ impl Assembly<'_> {
         self.aim([0, 1], step.dt);
         self.solve();
         self.measure_levers();
-        if self.measure_flutter(step.dt, |row| row.load) > TAUT_STIFFNESS {
+        // A slack rope that snaps taut is an impact, and added inertia would lend that energy.
+        let steady_load = |row: &Row| if row.is_slack() { 0.0 } else { row.load };
+        if self.measure_flutter(step.dt, steady_load) > TAUT_STIFFNESS {
             self.calm();
             for member in self.members.iter_mut().filter(|it| it.is_free()) {
                 let planned = &mut scene.moves[member.slot as usize];
@@ -238,7 +240,30 @@ impl Assembly<'_> {
 
     /// Sets the members' changes so that, at the end of their moves, their velocities fit the joints. The loads that
     /// came too late to show in the moves act along the new rows, in place of the old ones.
+    ///
+    /// After an impact or a jolt those loads no longer belong with the velocities, and could add any energy. If
+    /// they add some they are left out, which can only lose it.
     pub(super) fn fit_velocities(&mut self, scene: &Scene<'_, '_>) {
+        self.fit_with_late_loads(scene);
+        let Outline { impacts, yields, is_jolted, .. } = *self.outline;
+        if impacts | yields | is_jolted != 0 && self.energy_gain(scene) > 0.0 {
+            self.members.iter_mut().for_each(|it| (it.deferred, it.ease) = (Twist::ZERO, [1.0; 2]));
+            self.used_rows().iter_mut().for_each(|row| row.late = 0.0);
+            self.fit_with_late_loads(scene);
+        }
+    }
+
+    /// The kinetic energy that the members' changes add, in joules.
+    #[cold]
+    fn energy_gain(&self, scene: &Scene<'_, '_>) -> f32 {
+        let gain = |member: &Member| {
+            let body = &scene.bodies[member.slot as usize];
+            body.energy_with(member.twist + member.change) - body.energy_with(member.twist)
+        };
+        self.members.iter().filter(|it| it.is_free()).map(gain).sum()
+    }
+
+    fn fit_with_late_loads(&mut self, scene: &Scene<'_, '_>) {
         self.load(scene, None);
         self.members.iter_mut().for_each(|member| member.take(&{ member.deferred }));
         self.for_each_row(|row, tie, [ours, theirs]| {
@@ -262,6 +287,11 @@ impl Row {
             true => clamp(self.excess(self.value), -RING_STRETCH, RING_STRETCH) * (0.5 / dt),
             false => 0.0,
         }
+    }
+
+    /// Whether it is a limit that is not reached.
+    pub(super) fn is_slack(&self) -> bool {
+        self.role() == Role::Limit && self.value > self.low + SLOP && self.value < self.high - SLOP
     }
 
     /// Frees it to take loads, if it is a lock or is at a limit. Returns whether it is.
