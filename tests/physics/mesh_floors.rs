@@ -91,3 +91,23 @@ fn any_box_sleeps_on_a_fan_of_up_to_a_thousand_triangles() {
         }
     }
 }
+
+#[test]
+fn a_box_sleeps_across_a_shallow_crease_on_a_gentle_slope() {
+    let grip = Material::new(0.1, 1.2);
+    for seed in 0..200 {
+        let mut rng = Rng::new(seed);
+        let (slope, bend) = (point_within(&mut rng, 0.1), rng.range(-0.01, 0.01));
+        let height = |x: f32, z: f32| slope.x * x + slope.z * z + bend * z.abs();
+        let mut ground = Mesh::default();
+        for far in [-8.0, 8.0] {
+            ground.quad(
+                [(-8.0, 0.0), (8.0, 0.0), (8.0, far), (-8.0, far)]
+                    .map(|(x, z)| v(x, height(x, z), z)),
+            );
+        }
+        let start = Motion::at(v(3.0, height(3.0, 0.0) + 0.7, 0.0));
+        let mut world = lone(cube().mass(20.0).material(grip), start);
+        run_to_sleep(&mut world, &ground.level(grip), 300, &format!("seed {seed}"));
+    }
+}

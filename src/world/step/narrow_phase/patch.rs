@@ -6,6 +6,8 @@ use crate::math::{Lanes, Vec3, Vec3A, Vec3x4, max, min, set_bits, sqrt};
 use crate::world::tolerance::{MAX_CONTACTS, PATCH_COSINES, SLOP};
 
 pub(in crate::world::step) const MAX_POINTS: usize = 4;
+/// A point bears weight if it is no more than this far above the surface and the deepest point, in metres.
+const BEARING_GAP: f32 = 0.25 * SLOP;
 const MAX_QUADS: usize = super::candidates::CAPACITY.div_ceil(4);
 
 /// Up to four contact points with one normal.
@@ -182,7 +184,8 @@ impl Quad {
     }
 }
 
-/// A deep point, the one furthest from it, and the two that add most to their area.
+/// A deep point, the one furthest from it, and the two that add most to their area. Each is one that bears weight, if
+/// any such adds to the outline. On a shallow ridge those lie within the outline of the others.
 fn outline_of(quads: &[Quad], seed: &ContactPoint, size: f32) -> Patch {
     // Among points that are about as deep, a fixed direction chooses, so that the same outline is
     // found in every tick and not one that rounding picks.
@@ -196,7 +199,8 @@ fn outline_of(quads: &[Quad], seed: &ContactPoint, size: f32) -> Patch {
     let (a, least) = (Vec3A::from_lanes(first), 2.0 * SLOP);
     let beyond =
         |quad: &Quad, point, direction| (quad.positions - spread(point)).dot(&spread(direction));
-    let (second, span_squared) = best(quads, |it| {
+    let bearing = Lanes::splat(max(first.to_array()[3], 0.0) + BEARING_GAP);
+    let (second, span_squared) = best_bearing(quads, (bearing, least * least), |it| {
         let [u, v] = [tangent, bitangent].map(|axis| beyond(it, a, axis.aligned()));
         u * u + v * v
     });
@@ -208,7 +212,8 @@ fn outline_of(quads: &[Quad], seed: &ContactPoint, size: f32) -> Patch {
     // Twice the area that a point adds beside an edge is its distance from it times its length.
     let (b, least_area) = (Vec3A::from_lanes(second), least * sqrt(span_squared));
     let across = normal.cross(b - a);
-    let (third, area) = best(quads, |it| beyond(it, a, across).abs());
+    let (third, area) =
+        best_bearing(quads, (bearing, least_area), |it| beyond(it, a, across).abs());
     if area <= least_area {
         return patch;
     }
@@ -217,13 +222,24 @@ fn outline_of(quads: &[Quad], seed: &ContactPoint, size: f32) -> Patch {
     let c = Vec3A::from_lanes(third);
     let normal = if (c - a).dot(across) < 0.0 { -normal } else { normal };
     let outward = [b - a, c - b, a - c].map(|edge| edge.cross(normal));
-    let (fourth, area) = best(quads, |it| {
+    let (fourth, area) = best_bearing(quads, (bearing, least_area), |it| {
         beyond(it, a, outward[0]).max(beyond(it, b, outward[1])).max(beyond(it, c, outward[2]))
     });
     if area > least_area {
         patch.push(fourth);
     }
     patch
+}
+
+/// As [`best`], among the points whose gaps are at most `bearing`, unless none of those scores more than `least`.
+#[cfg_attr(not(target_os = "none"), inline(always))]
+fn best_bearing(
+    quads: &[Quad],
+    (bearing, least): (Lanes, f32),
+    score: impl Fn(&Quad) -> Lanes,
+) -> (Lanes, f32) {
+    let found = best(quads, |it| it.gaps.le(bearing).select(score(it), Lanes::ZERO));
+    if found.1 > least { found } else { best(quads, score) }
 }
 
 /// The first point that has the greatest score, and that score.
