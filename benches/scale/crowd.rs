@@ -141,6 +141,7 @@ impl Recording {
 fn play(client: &mut Client<'_, Crowd>, bot: &mut Rambler, now: Duration, level: &Level<'_>) {
     let world = client.world();
     let me = client.body().and_then(|id| world.body(id).ok());
-    let input = me.map(|me| bot.play(&View { level, world, me, home: Vec3::ZERO }));
+    let input =
+        me.map(|me| bot.play(&View { level, world, me, origin: level.origin(), home: Vec3::ZERO }));
     client.advance(now, level, |_| input.unwrap_or_default()).unwrap();
 }

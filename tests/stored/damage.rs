@@ -51,7 +51,7 @@ fn assert_every_missing_body_is_reported<G: Game + Copy + 'static>(game: G, fixt
 
 #[test]
 fn a_changed_keyframe_never_loses_a_body_in_silence() {
-    assert_every_missing_body_is_reported(Skate, &Fixture::all("skate"));
+    assert_every_missing_body_is_reported(Skate::CENTRED, &Fixture::all("skate"));
     assert_every_missing_body_is_reported(FirstShips, &[Fixture::FIRST_SHIPS]);
     assert_every_missing_body_is_reported(Ships::FIGHTERS, &[Fixture::SHIPS]);
 }

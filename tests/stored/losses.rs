@@ -144,8 +144,8 @@ fn assert_each_value_costs_its_own_body<G: Game + Copy + 'static>(game: G, fixtu
 
 #[test]
 fn an_unreadable_value_costs_one_body_in_games_of_small_types() {
-    assert_each_value_costs_its_own_body(Pinball, &Fixture::all("pinball"));
-    assert_each_value_costs_its_own_body(Skate, &Fixture::all("skate"));
+    assert_each_value_costs_its_own_body(Pinball::CENTRED, &Fixture::all("pinball"));
+    assert_each_value_costs_its_own_body(Skate::CENTRED, &Fixture::all("skate"));
     assert_each_value_costs_its_own_body(Crowd, &Fixture::all("crowd"));
 }
 
@@ -163,7 +163,7 @@ fn any_set_of_unreadable_kinds_leaves_the_others() {
         for set in 1..16 {
             let removed = (0..4).filter(|bit| set >> bit & 1 == 1);
             let refused: Vec<_> = removed.map(|index| (KIND, json!(things[index]))).collect();
-            assert!(count_losses(Skate, &fixture.bytes("recording"), &refused) > 0);
+            assert!(count_losses(Skate::CENTRED, &fixture.bytes("recording"), &refused) > 0);
         }
     }
 }
@@ -188,7 +188,7 @@ impl Game for Refitted {
     type Shared = ();
 
     fn body(&self, thing: &Thing, state: &Self::State, out: &mut BodyBuilder) {
-        Skate.body(thing, state, out);
+        Skate::CENTRED.body(thing, state, out);
         if *thing == Thing::Crate {
             out.mass(-1.0);
         }
@@ -201,7 +201,8 @@ impl Game for Refitted {
 fn a_body_that_is_now_invalid_is_named_and_a_longer_input_is_read_with_zeros() {
     for fixture in Fixture::all("skate") {
         let (file, level) = (fixture.bytes("recording"), Level::empty());
-        let (mut whole, mut later) = (play(Skate, &file, &level), play(Refitted, &file, &level));
+        let (mut whole, mut later) =
+            (play(Skate::CENTRED, &file, &level), play(Refitted, &file, &level));
         for tick in [210, 184, 180].map(Tick) {
             whole.seek(tick, &level).and(later.seek(tick, &level)).unwrap();
             let ids = whole.poses().map(|(id, _)| id);

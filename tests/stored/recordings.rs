@@ -94,7 +94,8 @@ fn assert_a_kill_cam_keeps_the_end<G: Game + 'static>(game: G, fixture: Fixture)
 fn the_track_goes_on_from_a_keyframe_as_if_it_had_not_stopped_there() {
     for fixture in Fixture::all("skate") {
         let (file, level) = (fixture.bytes("recording"), Level::empty());
-        let [mut stopped, mut plain] = [(); 2].map(|()| reading::play(Skate, &file, &level));
+        let [mut stopped, mut plain] =
+            [(); 2].map(|()| reading::play(Skate::CENTRED, &file, &level));
         for tick in [180, 187, 220].map(Tick) {
             stopped.seek_keyframe(tick, &level).unwrap();
             assert_eq!(stopped.tick().0, if tick.0 == 220 { 220 } else { 180 });
@@ -107,12 +108,12 @@ fn the_track_goes_on_from_a_keyframe_as_if_it_had_not_stopped_there() {
 
 #[test]
 fn pinball_opens_whole() {
-    assert_opens_whole(Pinball, &Fixture::all("pinball"));
+    assert_opens_whole(Pinball::CENTRED, &Fixture::all("pinball"));
 }
 
 #[test]
 fn skate_opens_whole() {
-    assert_opens_whole(Skate, &Fixture::all("skate"));
+    assert_opens_whole(Skate::CENTRED, &Fixture::all("skate"));
 }
 
 #[test]

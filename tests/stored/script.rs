@@ -49,12 +49,12 @@ fn the_scripted_matches_replay_bit_for_bit() {
 
     // One ball is left to sleep, and one starts beside a flipper.
     let places = [at(3.0, 0.5, -7.0), at(-12.0, 0.5, 0.5), at(0.0, 0.5, 0.0), at(1.0, 0.5, 0.0)];
-    sample(Pinball, &places, ball).check();
+    sample(Pinball::CENTRED, &places, ball).check();
 
     // They start in the mud, under the crusher and beside a crate. More crates are on the lift, on
     // another crate and in the mud.
     let places = [at(-11.0, 0.9, -8.0), at(0.0, 0.9, 8.0), at(3.0, 0.9, -3.0)];
-    let mut skate = sample(Skate, &places, |_, rng| skater_input(rng));
+    let mut skate = sample(Skate::CENTRED, &places, |_, rng| skater_input(rng));
     for place in [at(-14.0, 0.6, 0.0), at(-4.1, 1.5, 3.0), at(-9.0, 0.5, -6.0)] {
         skate.bodies.insert(5, (Thing::Crate, Poise::default(), place));
     }

@@ -72,7 +72,8 @@ fn play<'l>(
         let choose = |seat: usize, client: &Client<'_, Race>| {
             let (world, home) = (client.world(), Vec3::ZERO);
             let me = client.body().and_then(|id| world.body(id).ok());
-            me.map(|me| bots[seat].play(&View { level, world, me, home })).unwrap_or_default()
+            me.map(|me| bots[seat].play(&View { level, world, me, origin: level.origin(), home }))
+                .unwrap_or_default()
         };
         session
             .run_frame(choose, |seat, tick, input| _ = history.inputs.insert((seat, tick), input));

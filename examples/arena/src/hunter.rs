@@ -112,7 +112,7 @@ impl<G: Sample> Hunter<G> {
         let mut map = G::steering(view.me).map(G::steering_point(view.me), view.me.velocity())?;
         match prey.filter(|_| self.outing_decisions == 0) {
             Some(prey) => map.pursue(prey.position(), prey.velocity(), 1.0)?,
-            None => map.seek(view.home + self.destination, 1.0)?,
+            None => map.seek(view.origin + (view.home + self.destination), 1.0)?,
         };
         map.avoid_obstacles(view.level).avoid_ledges(view.level).avoid_bodies(shunned);
         Ok(G::follow(&map.choose(&mut self.steering), view.me))

@@ -7,6 +7,7 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs, unreachable_pub)]
 
+mod chunk;
 #[cfg(feature = "cli")]
 pub mod cli;
 pub mod crowd;
@@ -14,6 +15,7 @@ mod enclosure;
 #[cfg(feature = "host")]
 pub mod host;
 mod hunter;
+pub mod open;
 pub mod party;
 pub mod pinball;
 pub mod race;
@@ -21,5 +23,6 @@ mod sample;
 pub mod ships;
 pub mod skate;
 
+pub use chunk::Chunk;
 pub use hunter::Hunter;
 pub use sample::{Bot, HullProp, Offspring, Prop, Role, Sample, View};

@@ -9,12 +9,15 @@ use backspin::math::{Digest, Pose, Position, Rng, Vec3};
 use backspin::net::ServerConfig;
 use backspin::world::{Body, World, WorldConfig};
 
+use crate::Chunk;
+
 /// Where the view is limited, a player is lost this many times further off than it is first seen,
 /// and bystanders are predicted only within this many metres.
 const LEAVE_RATIO: f32 = 1.2;
 const PREDICTION_RANGE: f32 = 6.0;
 
-/// A game together with its built-in level, its players and their bots. Y is up.
+/// A game together with its built-in level, its players and their bots. Y is up, and the level, its
+/// fixtures and its spawns are measured from the origin of the match.
 pub trait Sample: Game + Clone + 'static {
     /// The game's name on the command line.
     const NAME: &str;
@@ -25,6 +28,13 @@ pub trait Sample: Game + Clone + 'static {
     const VIEW_DISTANCE: Option<f32> = None;
     /// What plays the game.
     type Bot: Bot<Input = Self::Input>;
+
+    /// The rules for a match whose origin is at this place in the world. Only rules that name a place, such as a
+    /// mover's path or a joint to the level, need to know it.
+    #[must_use]
+    fn moved_to(self, _origin: Position) -> Self {
+        self
+    }
 
     /// The radius of a sphere that holds a player, in metres.
     fn player_radius(&self) -> f32;
@@ -83,6 +93,11 @@ pub trait Sample: Game + Clone + 'static {
 
     /// The triangles of the built-in level, beside its props.
     fn terrain(&self) -> impl Iterator<Item = [Vec3; 3]> {
+        core::iter::empty()
+    }
+
+    /// The built-in level, if it streams. It then has nothing else, and needs [`spawns`](Self::spawns).
+    fn chunks(&self) -> impl Iterator<Item = Chunk> {
         core::iter::empty()
     }
 
@@ -151,8 +166,17 @@ pub struct View<'a> {
     pub world: &'a World<'a>,
     /// The bot's own body.
     pub me: &'a Body,
-    /// The middle of the place where players spawn.
+    /// The origin of the match.
+    pub origin: Position,
+    /// The middle of the place where players spawn, measured from there.
     pub home: Vec3,
+}
+
+impl View<'_> {
+    /// Where the bot is, measured from the origin of the match.
+    pub fn place(&self) -> Vec3 {
+        self.me.position() - self.origin
+    }
 }
 
 /// A solid or zone of a built-in level. Unlike a [`Piece`], it can be read back for drawing.

@@ -45,7 +45,7 @@ fn ball_input(controls: &Controls) -> BallInput {
 }
 
 impl Playable for Pinball {
-    const RULES: Self = Self;
+    const RULES: Self = Self::CENTRED;
     const GAME: GameName = GameName::Pinball;
     const PLAYERS: usize = 6;
 
@@ -59,7 +59,7 @@ impl Playable for Pinball {
             Toy::Crate => Model::Crate,
             Toy::LeftFlipper | Toy::RightFlipper => Model::Mover,
         };
-        Look::of(model, &Self, toy, state)
+        Look::of(model, &Self::CENTRED, toy, state)
     }
 }
 
@@ -78,7 +78,7 @@ impl Playable for Crowd {
 }
 
 impl Playable for Skate {
-    const RULES: Self = Self;
+    const RULES: Self = Self::CENTRED;
     const GAME: GameName = GameName::Skate;
     const PLAYERS: usize = 5;
 
@@ -93,7 +93,7 @@ impl Playable for Skate {
             Thing::Crate => Model::Crate,
             Thing::Lift | Thing::Crusher => Model::Mover,
         };
-        Look::of(model, &Self, thing, poise)
+        Look::of(model, &Self::CENTRED, thing, poise)
     }
 
     fn animation(_: &Thing, Poise { skating, dazed_ticks }: &Poise) -> Option<Animation> {
@@ -127,7 +127,7 @@ impl Playable for Race {
 }
 
 impl Playable for Party {
-    const RULES: Self = Self;
+    const RULES: Self = Self::CENTRED;
     const GAME: GameName = GameName::Party;
     const PLAYERS: usize = 5;
 
@@ -147,7 +147,7 @@ impl Playable for Party {
             party::Thing::Rock(_) => Model::Rock,
             party::Thing::SeeSaw | party::Thing::Plank(_) => Model::Plank,
         };
-        Look::of(model, &Self, thing, &Walker::default())
+        Look::of(model, &Self::CENTRED, thing, &Walker::default())
     }
 
     fn animation(thing: &party::Thing, walker: &Walker) -> Option<Animation> {

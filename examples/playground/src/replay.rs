@@ -67,9 +67,13 @@ pub(crate) fn open(file: Vec<u8>, levels: &Levels) -> Result<Box<dyn Replay>> {
     let bodies = recording.most_bodies();
     ensure!(bodies <= MOST_BODIES, "it has {bodies} bodies, and the limit is {MOST_BODIES}");
     Ok(match recording.game_identity() {
-        game if game == Skate.identity() => Box::new(Screening::<Skate>::new(recording, levels)?),
+        game if game == Skate::CENTRED.identity() => {
+            Box::new(Screening::<Skate>::new(recording, levels)?)
+        }
         game if game == Race.identity() => Box::new(Screening::<Race>::new(recording, levels)?),
-        game if game == Party.identity() => Box::new(Screening::<Party>::new(recording, levels)?),
+        game if game == Party::CENTRED.identity() => {
+            Box::new(Screening::<Party>::new(recording, levels)?)
+        }
         game if game == Ships::FIGHTERS.identity() => {
             Box::new(Screening::<Ships>::new(recording, levels)?)
         }

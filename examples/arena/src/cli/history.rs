@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 use backspin::Tick;
 use backspin::geometry::Shape;
-use backspin::math::{Pose, Vec3};
+use backspin::math::{Pose, Position, Vec3};
 use backspin::world::{Body, BodyId, World};
 
 use crate::host::Observer;
@@ -25,12 +25,12 @@ pub(super) struct Fix {
 }
 
 impl Fix {
-    pub(super) fn of(body: &Body, tick: Tick) -> Self {
+    pub(super) fn of(body: &Body, tick: Tick, origin: Position) -> Self {
         let radius = match body.shape() {
             Some(Shape::Capsule { radius, .. }) => radius,
             _ => body.bounding_radius(),
         };
-        Self { tick: tick.0, body: body.id(), position: body.position().to_vec3(), radius }
+        Self { tick: tick.0, body: body.id(), position: body.position() - origin, radius }
     }
 }
 
@@ -70,6 +70,8 @@ pub(super) enum Fixture {
 
 #[derive(Default)]
 pub(super) struct History {
+    /// That of the match. Every place here is measured from it.
+    origin: Position,
     pub(super) tracks: Vec<Track>,
     pub(super) corrections: Vec<Correction>,
     /// The server's positions of the first enemies.
@@ -83,13 +85,17 @@ pub(super) struct History {
 }
 
 impl History {
+    pub(super) fn new(origin: Position) -> Self {
+        Self { origin, ..Self::default() }
+    }
+
     /// Keeps the level's movers and crates as they are, unless a tick has already been noted.
     pub(super) fn note_fixtures(&mut self, world: &World, players: &[BodyId]) -> Result<()> {
         if self.tracks.is_empty() {
             // Fixtures are spawned before the players.
             for body in world.bodies().take_while(|body| !players.contains(&body.id())) {
                 let parts = if body.is_mover() { &mut self.movers } else { &mut self.crates };
-                parts.extend(parts_of(world, body)?);
+                parts.extend(parts_of(world, body, self.origin)?);
             }
         }
         Ok(())
@@ -112,40 +118,40 @@ impl History {
     }
 }
 
-fn parts_of(world: &World, body: &Body) -> Result<Vec<Fixture>> {
+fn parts_of(world: &World, body: &Body, origin: Position) -> Result<Vec<Fixture>> {
     let (id, material) = (body.id(), body.material());
     let place = |pose: Pose| {
         let placed = body.pose() * pose;
-        Pose::new(placed.position.to_vec3(), placed.rotation)
+        Pose::new(placed.position - origin, placed.rotation)
     };
     let shapes = world.parts(id)?.map(|part| Prop::solid(part.shape, place(part.pose), material));
     let hulls = world.hulls(id)?.map(|(hull, pose)| HullProp { hull, pose: place(pose), material });
     let joints = world.joints(id)?.filter_map(|joint| {
         let partner = joint.partner().map(|id| world.body(id)).transpose().ok()?;
-        Some(Fixture::Joint(joint.frames(body, partner).map(|frame| frame.position.to_vec3())))
+        Some(Fixture::Joint(joint.frames(body, partner).map(|frame| frame.position - origin)))
     });
     let solids = shapes.map(Fixture::Shape).chain(hulls.map(Box::new).map(Fixture::Hull));
     Ok(solids.chain(joints).collect())
 }
 
-fn fixes(world: &World, ids: &[BodyId]) -> impl Iterator<Item = Fix> {
-    ids.iter().filter_map(|&id| Some(Fix::of(world.body(id).ok()?, world.tick())))
+fn fixes(world: &World, ids: &[BodyId], origin: Position) -> impl Iterator<Item = Fix> {
+    ids.iter().filter_map(move |&id| Some(Fix::of(world.body(id).ok()?, world.tick(), origin)))
 }
 
 impl Observer for History {
     fn server_ticked(&mut self, world: &World, players: &[BodyId]) -> Result<()> {
         self.note_fixtures(world, players)?;
-        self.note_players(fixes(world, players));
+        self.note_players(fixes(world, players, self.origin));
         Ok(())
     }
 
     fn enemies_moved(&mut self, world: &World, enemies: &[BodyId]) {
-        self.note_enemies(fixes(world, enemies));
+        self.note_enemies(fixes(world, enemies, self.origin));
     }
 
     fn client_predicted(&mut self, player: usize, tick: Tick, body: &Body) {
         if let Some(track) = self.tracks.get_mut(player) {
-            track.predicted.push(Fix::of(body, tick));
+            track.predicted.push(Fix::of(body, tick, self.origin));
         }
     }
 

@@ -6,6 +6,7 @@
 mod history;
 mod interrupt;
 mod options;
+mod origin;
 mod output_file;
 mod outputs;
 mod plot;
@@ -28,6 +29,7 @@ use crate::Sample;
 use crate::crowd::Crowd;
 use crate::host::stage::Stage;
 use crate::host::{Match, Observer};
+use crate::open::Open;
 use crate::party::Party;
 use crate::pinball::Pinball;
 use crate::race::Race;
@@ -53,12 +55,13 @@ pub fn main() -> ExitCode {
     let options = Options::parse();
     let is_sound = match (&options.command, options.game) {
         (Some(Command::Replay(options)), _) => replay::run(options),
-        (None, GameName::Pinball) => run(Pinball, &options),
+        (None, GameName::Pinball) => run(Pinball::CENTRED, &options),
         (None, GameName::Ships) => run(options.ships.unwrap_or(Ships::FIGHTERS), &options),
-        (None, GameName::Skate) => run(Skate, &options),
+        (None, GameName::Skate) => run(Skate::CENTRED, &options),
         (None, GameName::Race) => run(Race, &options),
-        (None, GameName::Party) => run(Party, &options),
+        (None, GameName::Party) => run(Party::CENTRED, &options),
         (None, GameName::Crowd) => run(Crowd, &options),
+        (None, GameName::Open) => run(Open, &options),
     };
     match is_sound {
         Ok(true) => ExitCode::SUCCESS,
@@ -82,6 +85,7 @@ fn run<G: Sample>(game: G, options: &Options) -> Result<bool> {
     let is_ships = matches!(options.game, GameName::Ships);
     ensure!(is_ships || options.ships.is_none(), "{} has no --modules; try --game ships", G::NAME);
     let stage = options.level.stage(&game, options.setup(&game).bodies())?;
+    let (game, stage) = (game.moved_to(options.origin), stage.moved_to(options.origin)?);
     stage.warnings.iter().for_each(|warning| tell(&format!("warning: {warning}")));
 
     match options.side {
@@ -97,8 +101,9 @@ fn simulate<G: Sample>(game: G, stage: &Stage, options: &Options) -> Result<bool
     let outputs = options.outputs(stage)?;
     let interrupt = Interrupt::catch()?;
     let mut trace = outputs.trace.map(|file| Trace::new(file, stage)).transpose()?;
-    let mut history = outputs.plot.is_some().then(History::default);
-    let mut recording = RecordingFile::start(outputs.record, &mut game.server, stage, options)?;
+    let mut history = outputs.plot.is_some().then(|| History::new(stage.origin()));
+    let (server, streamer) = (&mut game.server, &game.referee.streamer);
+    let mut recording = RecordingFile::start(outputs.record, server, stage, streamer, options)?;
 
     let mut observers = observers(&mut trace, &mut history);
     let played = play_out(&mut game, stage, end, &mut observers, &mut recording, &interrupt);
@@ -108,7 +113,7 @@ fn simulate<G: Sample>(game: G, stage: &Stage, options: &Options) -> Result<bool
     let report = Report::new(&game, stage, options);
     trace.map(Trace::finish).transpose()?;
     if let (Some(file), Some(history)) = (outputs.plot, history) {
-        let picture = match Outlook::of(&game) {
+        let picture = match Outlook::of(&game, stage) {
             Some(outlook) => plot::draw_view(stage, &outlook, &report)?,
             None => plot::draw(stage, &history, &report)?,
         };

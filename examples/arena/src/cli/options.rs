@@ -4,12 +4,14 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use backspin::Tick;
+use backspin::math::Position;
 use backspin::net::{LinkConfig, MAX_DATAGRAM};
 use clap::builder::TypedValueParser;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+use super::origin;
 use super::outputs::Outputs;
 use crate::Sample;
 use crate::host::Setup;
@@ -38,13 +40,14 @@ pub(super) enum GameName {
     Race,
     Party,
     Crowd,
+    Open,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
 pub(super) enum Side {
     /// Run the server, which starts the match when the first player joins
     Serve,
-    /// Play one bot, with the server's --game and level
+    /// Play one bot, with the server's --game, --origin and level
     Join,
 }
 
@@ -84,6 +87,10 @@ pub(super) struct Options {
     /// Decides the bots' choices and the network's faults
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = seed)]
     pub(super) seed: u64,
+    /// Hold the whole match at this place, in metres from the world's origin
+    #[arg(long, value_name = "X,Y,Z", default_value = "0,0,0", value_parser = origin::parse)]
+    #[arg(allow_hyphen_values = true)]
+    pub(super) origin: Position,
 
     /// The mean round trip
     #[arg(long, value_name = "MS", default_value_t = 200.0, help_heading = "Network")]
@@ -177,6 +184,12 @@ impl LevelOptions {
     /// The level, with room for `players`.
     pub(super) fn stage<G: Sample>(&self, game: &G, players: usize) -> anyhow::Result<Stage> {
         let Some(path) = &self.path else { return Stage::built_in(game, players) };
+        let is_streamed = game.chunks().next().is_some();
+        ensure!(
+            !is_streamed,
+            "{} streams its own level, and takes no --level; try --game crowd",
+            G::NAME
+        );
         let (up, scale) = (self.up.unwrap_or(Up::Y), self.scale.unwrap_or(1.0));
         Stage::load(path, up, scale, game.player_radius(), players)
             .with_context(|| format!("cannot play on {}", path.display()))

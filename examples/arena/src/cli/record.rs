@@ -1,14 +1,16 @@
 //! Appends a server's recording to a file.
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
+use backspin::math::Position;
 use backspin::net::Server;
 use backspin::replay::{Recorder, RecorderConfig, Recording};
 use serde::{Deserialize, Serialize};
 
 use super::options::Options;
 use super::output_file::{Destination, OutputFile};
-use super::tell;
+use super::{origin, tell};
 use crate::Sample;
+use crate::host::Streamer;
 use crate::host::stage::{Stage, Up};
 
 /// How to make a recording's level again. It is the recording's first note, in JSON.
@@ -22,12 +24,20 @@ pub(super) struct LevelNote {
     /// The modules of each ship, and how many bodies had spawns. Where a mesh is put depends on both.
     pub(super) modules: Option<usize>,
     pub(super) spawns: Option<usize>,
+    /// As `--origin` takes it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    origin: Option<String>,
 }
 
 impl LevelNote {
     pub(super) fn of(recording: &Recording<Vec<u8>>) -> Self {
         let note = recording.notes().next();
         note.and_then(|(_, text)| serde_json::from_slice(text).ok()).unwrap_or_default()
+    }
+
+    pub(super) fn origin(&self) -> Result<Position> {
+        let origin = self.origin.as_deref().map_or(Ok(Position::ORIGIN), origin::parse);
+        origin.map_err(|cause| anyhow!("the recording's origin is damaged: {cause}"))
     }
 }
 
@@ -46,11 +56,12 @@ impl RecordingFile {
         destination: Option<Destination>,
         server: &mut Server<G>,
         stage: &Stage,
+        streamer: &Streamer,
         options: &Options,
     ) -> Result<Self> {
         let Some(destination) = destination else { return Ok(Self::default()) };
         let recorder = Recorder::new(RecorderConfig::new(), server.capacity())?;
-        server.start_recording(recorder, &stage.level)?;
+        server.start_recording(recorder, &streamer.level(stage))?;
         let mesh = (!stage.is_built_in).then(|| stage.name.clone());
         let note = LevelNote {
             mesh,
@@ -58,6 +69,7 @@ impl RecordingFile {
             scale: options.level.scale,
             modules: options.ships.map(|ships| ships.player_parts()),
             spawns: Some(options.setup(server.game()).bodies()),
+            origin: (options.origin != Position::ORIGIN).then(|| origin::spell(options.origin)),
         };
         server.record_note(&serde_json::to_vec(&note)?)?;
         Ok(Self { file: Some(destination.open()?), ..Self::default() })

@@ -5,6 +5,7 @@ use std::{fmt, fs};
 
 use anyhow::{Context, Result, bail};
 use backspin::game::Game;
+use backspin::geometry::Level;
 use backspin::replay::{Mark, Playback, Recording, ReplayError};
 use backspin::world::BodyId;
 use serde::Serialize;
@@ -19,8 +20,9 @@ use super::trace::Trace;
 use super::{plot, print, tell};
 use crate::Sample;
 use crate::crowd::Crowd;
-use crate::host::playback_capacity;
 use crate::host::stage::Stage;
+use crate::host::{Streamer, playback_capacity};
+use crate::open::Open;
 use crate::party::Party;
 use crate::pinball::Pinball;
 use crate::race::Race;
@@ -56,15 +58,16 @@ pub(super) fn run(options: &ReplayOptions) -> Result<bool> {
     let bytes = fs::read(&options.file).with_context(failure)?;
     let recording = Recording::open(bytes).with_context(failure)?;
     match recording.game_identity() {
-        game if game == Pinball.identity() => replay(Pinball, recording, options),
+        game if game == Pinball::CENTRED.identity() => replay(Pinball::CENTRED, recording, options),
         game if game == Ships::FIGHTERS.identity() => {
             let ships = LevelNote::of(&recording).modules.and_then(Ships::with_modules);
             replay(ships.unwrap_or(Ships::FIGHTERS), recording, options)
         }
-        game if game == Skate.identity() => replay(Skate, recording, options),
+        game if game == Skate::CENTRED.identity() => replay(Skate::CENTRED, recording, options),
         game if game == Race.identity() => replay(Race, recording, options),
-        game if game == Party.identity() => replay(Party, recording, options),
+        game if game == Party::CENTRED.identity() => replay(Party::CENTRED, recording, options),
         game if game == Crowd.identity() => replay(Crowd, recording, options),
+        game if game == Open.identity() => replay(Open, recording, options),
         other => bail!("{}: {}", failure(), ReplayError::OtherGame(other)),
     }
 }
@@ -80,10 +83,14 @@ fn replay<G: Sample>(
     let spawns = note.spawns.map_or(bodies, |spawns| spawns.min(bodies));
     let room = if options.level.path.is_some() { spawns.max(1) } else { 1 };
     let stage = LevelOptions { up, scale, ..options.level.clone() }.stage(&game, room)?;
+    let origin = note.origin()?;
+    let (game, stage) = (game.moved_to(origin), stage.moved_to(origin)?);
     let inputs = [("the recording", Some(&options.file)), ("--level", options.level.path.as_ref())];
     let outputs = Outputs::check(&inputs, &stage, &options.output, None)?;
 
-    let (level, capacity) = (&stage.level, playback_capacity(&game, bodies));
+    // A recording is verified in one call, so all that any tick needs is loaded at once.
+    let streamer = Streamer::whole(&stage)?;
+    let (level, capacity) = (&streamer.level(&stage), playback_capacity(&game, bodies));
     let mut playback = Playback::new(game, recording, level, capacity)?;
     let mut differences = Vec::new();
     let fault = playback.verify(level, |it| differences.push(it.to_string())).err();
@@ -112,9 +119,9 @@ fn replay<G: Sample>(
     let mut losses: BTreeSet<_> = playback.losses().map(|loss| loss.to_string()).collect();
     let interrupt = Interrupt::catch()?;
     let mut trace = outputs.trace.map(|file| Trace::new(file, &stage)).transpose()?;
-    let mut history = outputs.plot.is_some().then(History::default);
+    let mut history = outputs.plot.is_some().then(|| History::new(origin));
     if trace.is_some() || history.is_some() {
-        losses.extend(watch(&mut playback, &stage, (&mut trace, &mut history), &interrupt)?);
+        losses.extend(watch(&mut playback, &stage, level, (&mut trace, &mut history), &interrupt)?);
     }
     trace.map(Trace::finish).transpose()?;
     if let (Some(file), Some(history)) = (outputs.plot, history) {
@@ -154,18 +161,19 @@ fn explained(fault: ReplayError, recording: &Recording<Vec<u8>>, note: &LevelNot
 fn watch<G: Sample>(
     playback: &mut Playback<G, Vec<u8>>,
     stage: &Stage,
+    level: &Level,
     (trace, history): (&mut Option<Trace>, &mut Option<History>),
     interrupt: &Interrupt,
 ) -> Result<BTreeSet<String>> {
     let mut losses = BTreeSet::new();
     let marks: Vec<_> = playback.recording().marks().collect();
     let (mut marks, mut seats) = (marks.into_iter().peekable(), BTreeMap::new());
-    playback.seek(playback.recording().first_tick(), &stage.level)?;
+    playback.seek(playback.recording().first_tick(), level)?;
     while !playback.is_at_end() && playback.tick() != playback.recording().last_tick() {
         interrupt.check()?;
-        playback.seek(playback.tick() + 1, &stage.level)?;
+        playback.seek(playback.tick() + 1, level)?;
         // The pose track may have gone on to its next frame, and the poses should be of that.
-        playback.seek(playback.tick(), &stage.level)?;
+        playback.seek(playback.tick(), level)?;
         losses.extend(playback.losses().map(|loss| loss.to_string()));
         while let Some((_, mark)) = marks.next_if(|(tick, _)| playback.tick().is_after(*tick)) {
             if let Mark::Assigned(player, Some(body)) = mark {
@@ -190,9 +198,10 @@ fn note_paths<G: Sample>(
 ) -> Result<()> {
     let (game, tick) = (playback.game(), playback.tick());
     let fix = |id: BodyId| match playback.world().body(id) {
-        Ok(body) => Some(Fix::of(body, tick)),
+        Ok(body) => Some(Fix::of(body, tick, stage.origin())),
         Err(_) => {
-            let (position, radius) = (playback.pose(id)?.position.to_vec3(), game.player_radius());
+            let (position, radius) =
+                (playback.pose(id)?.position - stage.origin(), game.player_radius());
             Some(Fix { tick: tick.0, body: id, position, radius })
         }
     };

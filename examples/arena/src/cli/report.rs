@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::options::{GameName, Options};
 use crate::Sample;
 use crate::host::stage::Stage;
-use crate::host::{Census, Match, Seat};
+use crate::host::{Census, Match, Seat, Streamer};
 
 /// A client has converged if snapshots came in this much time at the end, and none corrected it.
 const JUDGED_TIME: Duration = Duration::from_millis(500);
@@ -18,6 +18,7 @@ const JUDGED_TIME: Duration = Duration::from_millis(500);
 pub(super) struct Report {
     pub(super) game: &'static str,
     pub(super) level: String,
+    pub(super) origin: [f64; 3],
     pub(super) seed: u64,
     pub(super) rtt_ms: f64,
     pub(super) jitter_ms: f64,
@@ -45,7 +46,30 @@ pub(super) struct Report {
     pub(super) largest_datagram: usize,
     /// Of the client that received most.
     pub(super) down_kbit_s: f64,
+    /// In a level that streams.
+    pub(super) chunks: Option<ChunkReport>,
     pub(super) clients: Vec<ClientReport>,
+}
+
+/// How many times a chunk came and went, on the server and on all the clients together.
+#[derive(Serialize)]
+pub(super) struct ChunkReport {
+    server_loaded: u64,
+    server_dropped: u64,
+    clients_loaded: u64,
+    clients_dropped: u64,
+}
+
+impl ChunkReport {
+    fn new<G: Sample>(game: &Match<G>) -> Self {
+        let clients = game.seats.iter().map(|seat| &seat.streamer);
+        Self {
+            server_loaded: game.referee.streamer.loads(),
+            server_dropped: game.referee.streamer.drops(),
+            clients_loaded: clients.clone().map(Streamer::loads).sum(),
+            clients_dropped: clients.map(Streamer::drops).sum(),
+        }
+    }
 }
 
 #[derive(Serialize)]
@@ -91,6 +115,7 @@ impl Report {
         Self {
             game: G::NAME,
             level: stage.name.clone(),
+            origin: options.origin.to_array(),
             seed: options.seed,
             rtt_ms: options.rtt,
             jitter_ms: options.jitter,
@@ -115,6 +140,7 @@ impl Report {
             wrong_hashes: clients.iter().map(|client| client.wrong_hashes).sum(),
             largest_datagram: game.seats.iter().map(|it| it.largest_datagram).max().unwrap_or(0),
             down_kbit_s: clients.iter().map(|client| client.down_kbit_s).fold(0.0, f64::max),
+            chunks: stage.is_streamed().then(|| ChunkReport::new(game)),
             clients,
         }
     }
@@ -207,6 +233,16 @@ impl fmt::Display for Report {
             "{share:.1}% predicted within {range} m, {wrong_hashes} wrong hashes, \
              datagrams of up to {largest_datagram} bytes"
         )?;
+        if let Some(chunks) = &self.chunks {
+            writeln!(
+                f,
+                "the server loaded {} chunks and dropped {}; the clients loaded {} and dropped {}",
+                chunks.server_loaded,
+                chunks.server_dropped,
+                chunks.clients_loaded,
+                chunks.clients_dropped
+            )?;
+        }
         f.write_str(&self.verdict())
     }
 }

@@ -11,6 +11,7 @@ mod referee;
 mod seat;
 mod setup;
 pub mod stage;
+mod streamer;
 mod thumb;
 
 pub use census::Census;
@@ -18,3 +19,4 @@ pub use play::{Match, Observer};
 pub use referee::Referee;
 pub use seat::Seat;
 pub use setup::{Setup, capacity, playback_capacity};
+pub use streamer::Streamer;

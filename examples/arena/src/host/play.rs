@@ -50,14 +50,14 @@ impl<G: Sample> Match<G> {
     /// A match at its start. The stage must have a spawn for every player, enemy and crate.
     pub fn new(game: G, stage: &Stage, setup: &Setup) -> Result<Self> {
         let capacity = capacity(&game, setup.players, setup.enemies + setup.crates);
-        let config = setup.server_config(&game);
+        let config = setup.server_config(&game, stage);
         let mut server = Server::new(game.clone(), config, capacity)?;
 
         let mut rng = Rng::new(setup.seed);
         let referee = Referee::new(&mut server, stage, &Setup { seed: rng.next_u64(), ..*setup })?;
         let mut seats = Vec::new();
         for player in 0..setup.players {
-            seats.push(Seat::new(game.clone(), player, capacity, setup, &mut rng)?);
+            seats.push(Seat::new(game.clone(), stage, player, capacity, setup, &mut rng)?);
         }
         Ok(Self { server, referee, seats, census: Census::default(), now: Duration::ZERO })
     }
@@ -88,7 +88,7 @@ impl<G: Sample> Match<G> {
             }
         }
         // A frame is shorter than a tick, so no tick goes unseen.
-        if server.advance(*now, &stage.level) > 0 {
+        if server.advance(*now, &referee.streamer.level(stage)) > 0 {
             for observer in observers {
                 observer.server_ticked(server.world(), referee.players())?;
                 observer.enemies_moved(server.world(), referee.enemies());

@@ -3,12 +3,13 @@
 use anyhow::{Context, Result};
 use backspin::Tick;
 use backspin::dynamics::Motion;
-use backspin::math::{Rng, Vec3};
+use backspin::math::{Position, Rng};
 use backspin::net::{PeerId, Server};
 use backspin::world::{Body, BodyId, EventKind};
 
 use super::setup::Setup;
 use super::stage::Stage;
+use super::streamer::Streamer;
 use crate::{Bot, Hunter, Sample, View};
 
 /// Hands out bodies, drives the enemies, and keeps count.
@@ -25,6 +26,8 @@ pub struct Referee<G: Sample> {
     pub debris: u64,
     /// Players and enemies who fell out and came back.
     pub respawns: u64,
+    /// The server's level.
+    pub streamer: Streamer,
     /// The players' bodies, and then the enemies'.
     bodies: Vec<BodyId>,
     /// The debris of the last tick, in id order.
@@ -39,13 +42,14 @@ impl<G: Sample> Referee<G> {
     pub fn new(server: &mut Server<G>, stage: &Stage, setup: &Setup) -> Result<Self> {
         let game = server.game().clone();
         let mut unclaimed = stage.spawns().iter().skip(setup.bodies());
-        for (kind, state, motion) in game.fixtures() {
+        for (kind, state, mut motion) in game.fixtures() {
             if stage.is_built_in {
+                motion.position = stage.origin() + motion.position.to_vec3();
                 server.spawn(kind, state, motion)?;
             } else if G::is_portable(&kind)
                 && let Some(&spot) = unclaimed.next()
             {
-                server.spawn(kind, state, Motion::at(spot))?;
+                server.spawn(kind, state, Motion::at(stage.origin() + spot))?;
             }
         }
         let mut rng = Rng::new(setup.seed);
@@ -56,6 +60,7 @@ impl<G: Sample> Referee<G> {
             shot_hits: 0,
             debris: 0,
             respawns: 0,
+            streamer: Streamer::new(stage)?,
             adrift: Vec::new(),
             bodies: Vec::new(),
             hunters: (0..setup.enemies).map(|_| Hunter::new(rng.next_u64())).collect(),
@@ -63,7 +68,7 @@ impl<G: Sample> Referee<G> {
             rng,
         };
         for index in 0..setup.players + setup.enemies {
-            let body = referee.spawn(server, index, stage.spawns()[index])?;
+            let body = referee.spawn(server, index, stage.origin() + stage.spawns()[index])?;
             referee.bodies.push(body);
         }
         let spare = stage.spawns()[referee.bodies.len()..].iter().copied();
@@ -71,8 +76,9 @@ impl<G: Sample> Referee<G> {
         for spot in spots.take(setup.crates) {
             let body = game.new_crate();
             let (kind, state) = body.with_context(|| format!("{} has no crates", G::NAME))?;
-            server.spawn(kind, state, Motion::at(spot))?;
+            server.spawn(kind, state, Motion::at(stage.origin() + spot))?;
         }
+        referee.stream(server, stage)?;
         Ok(referee)
     }
 
@@ -92,15 +98,23 @@ impl<G: Sample> Referee<G> {
         self.count_debris(server);
         if self.quiet_from.is_after(server.tick()) {
             self.bring_back_the_fallen(server, stage)?;
-            self.drive_enemies(server, stage)
+            self.drive_enemies(server, stage)?;
         } else {
             // With no input at all, the last would be held for a while.
-            Ok(self.enemies().iter().try_for_each(|&id| server.set_input(id, <_>::default()))?)
+            self.enemies().iter().try_for_each(|&id| server.set_input(id, <_>::default()))?;
         }
+        self.stream(server, stage)
+    }
+
+    /// Keeps the ground loaded about the players, the enemies, and whatever else is awake.
+    fn stream(&mut self, server: &Server<G>, stage: &Stage) -> Result<()> {
+        let needs_ground = |body: &&Body| !body.is_asleep() || self.bodies.contains(&body.id());
+        self.streamer
+            .follow(stage, server.world().bodies().filter(needs_ground).map(Body::position))
     }
 
     /// A body for the one at `index` of [`Self::bodies`].
-    fn spawn(&mut self, server: &mut Server<G>, index: usize, at: Vec3) -> Result<BodyId> {
+    fn spawn(&mut self, server: &mut Server<G>, index: usize, at: Position) -> Result<BodyId> {
         let (kind, state) = server.game().new_player(&mut self.rng);
         let body = server.spawn(kind, state, Motion::at(at))?;
         if let Some(&peer) = self.peers.get(index) {
@@ -142,7 +156,7 @@ impl<G: Sample> Referee<G> {
                 && let Some(spot) = stage.free_spawn(server.world())
             {
                 server.despawn(self.bodies[index])?;
-                self.bodies[index] = self.spawn(server, index, spot)?;
+                self.bodies[index] = self.spawn(server, index, stage.origin() + spot)?;
                 self.respawns += 1;
             }
         }
@@ -151,9 +165,10 @@ impl<G: Sample> Referee<G> {
 
     fn drive_enemies(&mut self, server: &mut Server<G>, stage: &Stage) -> Result<()> {
         let (players, enemies) = self.bodies.split_at(self.peers.len());
+        let level = &self.streamer.level(stage);
         for (hunter, &id) in self.hunters.iter_mut().zip(enemies) {
-            let (level, world) = (&stage.level, server.world());
-            let view = View { level, world, me: world.body(id)?, home: stage.home() };
+            let (world, origin) = (server.world(), stage.origin());
+            let view = View { level, world, me: world.body(id)?, origin, home: stage.home() };
             let input = hunter.hunt(&view, players);
             server.set_input(id, input)?;
         }

@@ -3,6 +3,7 @@
 use backspin::Tick;
 use backspin::net::{Capacity, LinkConfig, MAX_DATAGRAM, ServerConfig};
 
+use super::stage::Stage;
 use crate::{Offspring, Sample};
 
 /// A client predicts up to this many bodies, and that many more in a game that has shots and debris.
@@ -57,8 +58,9 @@ impl Setup {
     }
 
     /// The settings of its server.
-    pub fn server_config(&self, game: &impl Sample) -> ServerConfig {
-        game.server_config().with_budget(self.budget).with_max_datagram(self.max_datagram)
+    pub fn server_config(&self, game: &impl Sample, stage: &Stage) -> ServerConfig {
+        let config = game.server_config().with_world(stage.world_config(game));
+        config.with_budget(self.budget).with_max_datagram(self.max_datagram)
     }
 }
 

@@ -4,7 +4,7 @@
 
 use backspin::dynamics::Motion;
 use backspin::geometry::Shape;
-use backspin::math::{Pose, Vec3, WorldPose};
+use backspin::math::{Pose, Position, Vec3, WorldPose};
 use backspin::world::{Anchor, BodyBuilder, BodyId, Joint};
 
 use super::Thing;
@@ -51,11 +51,11 @@ pub(super) fn posts() -> impl Iterator<Item = Prop> {
     tops.map(move |top| Prop::solid(shape, Pose::at(top - Vec3::Y * half_height), TIMBER))
 }
 
-pub(super) fn plank(number: u8, out: &mut BodyBuilder) {
+pub(super) fn plank(number: u8, origin: Position, out: &mut BodyBuilder) {
     out.cuboid(HALF_EXTENTS).mass(15.0).material(TIMBER).damping(0.5, 2.0);
     let mut rope =
         |own, other, length| _ = out.joint(Joint::distance(Pose::at(own), other, 0.0, length));
-    let fixed = |place: Vec3| Anchor::Level(WorldPose::at(place));
+    let fixed = |place: Vec3| Anchor::Level(WorldPose::at(origin + place));
     for side in SIDES {
         let edge = |end: f32| Vec3::new(end, 0.0, side) * HALF_EXTENTS;
         let deck = |end: f32| fixed(middle(number) + edge(end) + Vec3::X * (end * GAP));

@@ -32,9 +32,13 @@ const REACH: f32 = 1.3;
 
 /// The rules.
 #[derive(Clone, Copy, Debug)]
-pub struct Party;
+pub struct Party {
+    origin: Position,
+}
 
 impl Party {
+    /// The rules for a match at the world's origin.
+    pub const CENTRED: Self = Self { origin: Position::ORIGIN };
     /// How a player's input moves its walker.
     pub const CONTROLLER: WalkerController = WalkerController::new()
         .with_radius(GIRTH)
@@ -100,8 +104,8 @@ impl Game for Party {
             Thing::Walker => walker.body(out),
             Thing::Barrel => loads::barrel(out),
             Thing::Rock(seed) => loads::rock(seed, out),
-            Thing::SeeSaw => see_saw::board(out),
-            Thing::Plank(number) => bridge::plank(number, out),
+            Thing::SeeSaw => see_saw::board(self.origin, out),
+            Thing::Plank(number) => bridge::plank(number, self.origin, out),
         }
     }
 
@@ -128,6 +132,10 @@ impl Sample for Party {
     const NAME: &str = "party";
     const MAX_PARTS: usize = bridge::MOST_ROPES * Joint::PART_SLOTS;
     type Bot = Guest;
+
+    fn moved_to(self, origin: Position) -> Self {
+        Self { origin }
+    }
 
     fn player_radius(&self) -> f32 {
         HEIGHT / 2.0

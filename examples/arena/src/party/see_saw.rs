@@ -4,7 +4,7 @@ use core::f32::consts::FRAC_PI_2;
 
 use backspin::dynamics::Motion;
 use backspin::geometry::Shape;
-use backspin::math::{Pose, Quat, Vec3, WorldPose};
+use backspin::math::{Pose, Position, Quat, Vec3, WorldPose};
 use backspin::world::{Anchor, BodyBuilder, BodyId, Joint};
 
 use super::bridge::PLANKS;
@@ -20,8 +20,8 @@ const FIRST_TILT: f32 = 0.16;
 /// The board clears it at any tilt.
 const LOG_RADIUS: f32 = 0.235;
 
-pub(super) fn board(out: &mut BodyBuilder) {
-    let hinge = Joint::hinge(Pose::IDENTITY, Anchor::Level(WorldPose::at(PIVOT)), Vec3::Z);
+pub(super) fn board(origin: Position, out: &mut BodyBuilder) {
+    let hinge = Joint::hinge(Pose::IDENTITY, Anchor::Level(WorldPose::at(origin + PIVOT)), Vec3::Z);
     out.cuboid(HALF_EXTENTS).mass(60.0).material(TIMBER).damping(0.0, 0.5).joint(hinge);
 }
 

@@ -52,7 +52,7 @@ impl Tour {
 
     /// The controls that take the bot on, or none at the end.
     pub(super) fn walk(&mut self, view: &View) -> Option<Input> {
-        let here = level(view.me.position().to_vec3());
+        let here = level(view.place());
         let along = (self.end - self.start).normalize_or(Vec3::X);
         let inward = -self.start.reject_from(along).normalize_or(Vec3::Z);
         let goal = match [self.start + inward * DETOUR, self.start].get(self.passed) {

@@ -107,7 +107,8 @@ fn goal(view: &View) -> Option<Position> {
         }
     }
     let Some((cost, prey)) = best else {
-        return (from.distance(view.home) > ROAMING_RANGE).then_some(view.home.into());
+        let home = view.origin + view.home;
+        return (from.distance(home) > ROAMING_RANGE).then_some(home);
     };
     Some(prey.position() + prey.velocity() * min(cost / CRUISING_SPEED, MAX_LEAD))
 }

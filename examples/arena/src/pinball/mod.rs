@@ -6,7 +6,7 @@ mod table;
 use backspin::control::{BallController, BallInput, BallState, Course, Steering};
 use backspin::dynamics::{Material, Motion};
 use backspin::game::{Control, Game};
-use backspin::math::{Rng, Vec3};
+use backspin::math::{Position, Rng, Vec3};
 use backspin::world::{Body, BodyBuilder};
 use serde::{Deserialize, Serialize};
 
@@ -23,9 +23,13 @@ const CRATE_HALF_SIDE: f32 = 0.28;
 
 /// The rules.
 #[derive(Clone, Copy, Debug)]
-pub struct Pinball;
+pub struct Pinball {
+    origin: Position,
+}
 
 impl Pinball {
+    /// The rules for a match at the world's origin.
+    pub const CENTRED: Self = Self { origin: Position::ORIGIN };
     /// How a player's input moves its ball.
     pub const CONTROLLER: BallController = BallController::new();
 }
@@ -59,8 +63,8 @@ impl Game for Pinball {
                 out.sphere(PLAYER_RADIUS).mass(1.0).material(Material::new(0.5, 0.9));
                 out.damping(0.1, 0.5);
             }
-            Toy::LeftFlipper => table::flipper(1.0, out),
-            Toy::RightFlipper => table::flipper(-1.0, out),
+            Toy::LeftFlipper => table::flipper(1.0, self.origin, out),
+            Toy::RightFlipper => table::flipper(-1.0, self.origin, out),
             Toy::Crate => _ = out.cuboid(Vec3::splat(CRATE_HALF_SIDE)).mass(0.5),
         }
     }
@@ -82,6 +86,10 @@ impl Game for Pinball {
 impl Sample for Pinball {
     const NAME: &str = "pinball";
     type Bot = Chaser;
+
+    fn moved_to(self, origin: Position) -> Self {
+        Self { origin }
+    }
 
     fn player_radius(&self) -> f32 {
         PLAYER_RADIUS

@@ -4,7 +4,7 @@ use core::f32::consts::{FRAC_PI_2, FRAC_PI_3, FRAC_PI_6, PI};
 
 use backspin::dynamics::Material;
 use backspin::geometry::{Part, Shape};
-use backspin::math::{Pose, Quat, Vec3, atan2, sin_cos};
+use backspin::math::{Pose, Position, Quat, Vec3, WorldPose, atan2, sin_cos};
 use backspin::world::{BodyBuilder, Mover};
 
 use crate::{Prop, Role};
@@ -84,14 +84,14 @@ fn bumper(((x, z), radius): (Spot, f32)) -> Prop {
 }
 
 /// Describes the flipper on the side of the table where z has this `sign`.
-pub(super) fn flipper(sign: f32, out: &mut BodyBuilder) {
+pub(super) fn flipper(sign: f32, origin: Position, out: &mut BodyBuilder) {
     // The bat lies along the body's z axis, and at rest points in and down the table.
     let along_z = Quat::from_axis_angle(Vec3::X, FRAC_PI_2);
     let shape = Shape::Capsule { radius: FLIPPER_RADIUS, half_height: FLIPPER_LENGTH / 2.0 };
     let bat = Part::new(shape, Pose::new(Vec3::Z * (FLIPPER_LENGTH / 2.0), along_z), 1.0);
     let (x, z) = FLIPPER_PIVOT;
     let heading = Quat::from_axis_angle(Vec3::Y, -FRAC_PI_2 - sign * (FRAC_PI_2 - FRAC_PI_6));
-    let rest = Pose::new(Vec3::new(x, FLIPPER_HEIGHT, z * sign), heading);
+    let rest = WorldPose::new(origin + Vec3::new(x, FLIPPER_HEIGHT, z * sign), heading);
     let swing = Mover::flipper(rest, Vec3::Y * -sign, FRAC_PI_3, SWING_TICKS, HOLD_TICKS);
     out.compound([bat]).material(STEEL).mover(&swing);
 }

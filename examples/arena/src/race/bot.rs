@@ -37,7 +37,7 @@ impl Bot for Racer {
 }
 
 fn change_lane(view: &View, rng: &mut Rng) -> SkaterInput {
-    let place = Vec3 { y: 0.0, ..view.me.position().to_vec3() };
+    let place = Vec3 { y: 0.0, ..view.place() };
     let (radius, outward) = (place.length(), place.normalize_or(Vec3::X));
     let passed = (1..LANES).filter(|&it| radius_of(it - 1) + radius_of(it) < 2.0 * radius);
     let lane = passed.count() as u32;

@@ -28,7 +28,7 @@ impl Game for Race {
     }
 
     fn body(&self, thing: &Thing, poise: &Poise, out: &mut BodyBuilder) {
-        Skate.body(thing, poise, out);
+        Skate::CENTRED.body(thing, poise, out);
     }
 
     fn control(
@@ -45,7 +45,7 @@ impl Game for Race {
     }
 
     fn reach(&self, thing: &Thing) -> f32 {
-        Skate.reach(thing)
+        Skate::CENTRED.reach(thing)
     }
 }
 
@@ -54,7 +54,7 @@ impl Sample for Race {
     type Bot = Racer;
 
     fn player_radius(&self) -> f32 {
-        Skate.player_radius()
+        Skate::CENTRED.player_radius()
     }
 
     fn steering(skater: &Body) -> Steering {
@@ -70,11 +70,11 @@ impl Sample for Race {
     }
 
     fn new_player(&self, rng: &mut Rng) -> (Thing, Poise) {
-        Skate.new_player(rng)
+        Skate::CENTRED.new_player(rng)
     }
 
     fn new_crate(&self) -> Option<(Thing, Poise)> {
-        Skate.new_crate()
+        Skate::CENTRED.new_crate()
     }
 
     fn crate_spots(&self) -> impl Iterator<Item = Vec3> {

@@ -82,12 +82,12 @@ impl Gunner {
         }
 
         let mut map = Ships::steering(me).map(me.position(), me.velocity())?;
-        match target.filter(|_| me.position().distance(view.home) < LEASH) {
+        match target.filter(|_| me.position().distance(view.origin + view.home) < LEASH) {
             Some(target) => {
                 let apart = STANDOFF + me.bounding_radius() + target.bounding_radius();
                 map.seek(target.position() + self.side * apart, 1.0)?
             }
-            None => map.seek(view.home + self.side * STANDOFF, 1.0)?,
+            None => map.seek(view.origin + (view.home + self.side * STANDOFF), 1.0)?,
         };
         map.avoid_obstacles(level).avoid_bodies(others);
         let flown = Ships::follow(&map.choose(&mut self.steering), me);

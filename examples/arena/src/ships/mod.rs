@@ -35,6 +35,7 @@ const EDGE_RATE: f32 = 2.0;
 #[derive(Clone, Copy, Debug)]
 pub struct Ships {
     modules: usize,
+    origin: Position,
 }
 
 /// One tick of a pilot's controls.
@@ -69,12 +70,12 @@ pub enum State {
 
 impl Ships {
     /// Every ship is a fighter of 14 modules.
-    pub const FIGHTERS: Self = Self { modules: Blueprint::MIN_MODULES };
+    pub const FIGHTERS: Self = Self { modules: Blueprint::MIN_MODULES, origin: Position::ORIGIN };
     /// A shot leaves its ship at this many m/s.
     pub const MUZZLE_SPEED: f32 = 80.0;
     /// A collision at this many m/s or more does the damage of a shot.
     pub const HARD_HIT: f32 = 4.0;
-    /// No ship gets further than this from the origin, in metres.
+    /// No ship gets further than this from the origin of the match, in metres.
     pub const EDGE: f32 = 1000.0;
 
     /// Every ship has so many modules, if that is from [`Blueprint::MIN_MODULES`] to
@@ -82,7 +83,7 @@ impl Ships {
     pub fn with_modules(modules: usize) -> Option<Self> {
         (Blueprint::MIN_MODULES..=Blueprint::MAX_MODULES)
             .contains(&modules)
-            .then_some(Self { modules })
+            .then_some(Self { modules, ..Self::FIGHTERS })
     }
 }
 
@@ -131,7 +132,7 @@ impl Game for Ships {
                 if input.fire && !condition.is_wrecked() {
                     gun::fire(cx);
                 }
-                hold_within_edge(cx);
+                hold_within_edge(cx, self.origin);
             }
             (_, State::Debris(debris)) => debris.drift(cx),
             _ => {}
@@ -154,8 +155,8 @@ impl Game for Ships {
 
 /// Slows a ship that nears the [edge](Ships::EDGE), whatever its engines do, so that none ever leaves the
 /// world's bounds.
-fn hold_within_edge(cx: &mut Control<Ships>) {
-    let (ship, offset) = (cx.body(), cx.body().position() - Position::from(Vec3::ZERO));
+fn hold_within_edge(cx: &mut Control<Ships>, origin: Position) {
+    let (ship, offset) = (cx.body(), cx.body().position() - origin);
     let outward = offset.normalize_or(Vec3::ZERO);
     let excess = ship.velocity().dot(outward) - EDGE_RATE * (Ships::EDGE - offset.length());
     if excess > 0.0 {
@@ -169,6 +170,10 @@ impl Sample for Ships {
     const NAME: &str = "ships";
     const MAX_PARTS: usize = Blueprint::MAX_MODULES;
     type Bot = Gunner;
+
+    fn moved_to(self, origin: Position) -> Self {
+        Self { origin, ..self }
+    }
 
     fn player_radius(&self) -> f32 {
         Blueprint::radius_of(self.modules)

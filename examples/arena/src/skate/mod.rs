@@ -18,9 +18,13 @@ const GIRTH: f32 = 0.4;
 
 /// The rules.
 #[derive(Clone, Copy, Debug)]
-pub struct Skate;
+pub struct Skate {
+    origin: Position,
+}
 
 impl Skate {
+    /// The rules for a match at the world's origin.
+    pub const CENTRED: Self = Self { origin: Position::ORIGIN };
     /// How a player's input moves its skater.
     pub const CONTROLLER: SkaterController =
         SkaterController::new().with_radius(GIRTH).with_height(2.0 * PLAYER_RADIUS);
@@ -64,8 +68,8 @@ impl Game for Skate {
         match thing {
             Thing::Skater => _ = Self::CONTROLLER.body(out),
             Thing::Crate => park::wooden_crate(out),
-            Thing::Lift => park::lift(out),
-            Thing::Crusher => park::crusher(out),
+            Thing::Lift => park::lift(self.origin, out),
+            Thing::Crusher => park::crusher(self.origin, out),
         }
     }
 
@@ -83,7 +87,7 @@ impl Game for Skate {
                 driven
                     .expect("only a controller's settings can be invalid, and these are constant");
             }
-            Thing::Crusher if cx.neighbours().any(park::is_under_crusher) => {
+            Thing::Crusher if cx.neighbours().any(|it| park::is_under_crusher(self.origin, it)) => {
                 cx.body_mut().trigger()
             }
             _ => {}
@@ -109,6 +113,10 @@ impl Game for Skate {
 impl Sample for Skate {
     const NAME: &str = "skate";
     type Bot = Hunter<Self>;
+
+    fn moved_to(self, origin: Position) -> Self {
+        Self { origin }
+    }
 
     fn player_radius(&self) -> f32 {
         PLAYER_RADIUS

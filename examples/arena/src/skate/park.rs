@@ -3,7 +3,7 @@
 
 use backspin::dynamics::Material;
 use backspin::geometry::{Shape, ZoneEffect};
-use backspin::math::{Pose, Position, Quat, Vec3, tan};
+use backspin::math::{Pose, Position, Quat, Vec3, WorldPose, tan};
 use backspin::world::{Body, BodyBuilder, Mover};
 
 use crate::enclosure::Enclosure;
@@ -96,17 +96,18 @@ pub(super) fn wooden_crate(out: &mut BodyBuilder) {
     out.cuboid(Vec3::splat(CRATE_HALF_SIDE)).mass(20.0).material(TIMBER);
 }
 
-pub(super) fn lift(out: &mut BodyBuilder) {
-    let path = Mover::lift(Pose::at(LIFT_DOWN), Vec3::Y * DECK_HEIGHT, 120, 120);
+pub(super) fn lift(origin: Position, out: &mut BodyBuilder) {
+    let path = Mover::lift(WorldPose::at(origin + LIFT_DOWN), Vec3::Y * DECK_HEIGHT, 120, 120);
     out.cuboid(LIFT_HALF_EXTENTS).material(CONCRETE).mover(&path);
 }
 
-pub(super) fn crusher(out: &mut BodyBuilder) {
-    let path = Mover::crusher(Pose::at(CRUSHER_UP), Vec3::Y * -CRUSHER_DROP, 15, 20, 120);
+pub(super) fn crusher(origin: Position, out: &mut BodyBuilder) {
+    let path =
+        Mover::crusher(WorldPose::at(origin + CRUSHER_UP), Vec3::Y * -CRUSHER_DROP, 15, 20, 120);
     out.cuboid(CRUSHER_HALF_EXTENTS).material(CONCRETE).mover(&path);
 }
 
-pub(super) fn is_under_crusher(body: &Body) -> bool {
-    let offset = (body.position() - Position::from(CRUSHER_UP)).abs();
+pub(super) fn is_under_crusher(origin: Position, body: &Body) -> bool {
+    let offset = (body.position() - (origin + CRUSHER_UP)).abs();
     offset.x < CRUSHER_HALF_EXTENTS.x && offset.z < CRUSHER_HALF_EXTENTS.z
 }

@@ -48,7 +48,7 @@ fn endure(stage: &Stage, offset: Vec3, balls: u32, seconds: u32) -> u32 {
     let bottom = level.bounds().unwrap().min.y - 3.0;
 
     let mut body = BodyBuilder::new();
-    Pinball.body(&Toy::Ball, &BallState::default(), &mut body);
+    Pinball::CENTRED.body(&Toy::Ball, &BallState::default(), &mut body);
     let mut spawned = 0;
     let mut spawn = |world: &mut World| {
         let is_free = |at: &Vec3| world.bodies().all(|b| b.position().distance(*at) > 2.0 * RADIUS);

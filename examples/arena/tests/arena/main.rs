@@ -12,6 +12,8 @@ mod endurance;
 mod files;
 mod gltf;
 mod meshes;
+mod open;
+mod origin;
 mod parties;
 mod party;
 mod pinball;

@@ -67,8 +67,8 @@ fn spine(walker: &Body) -> [Vec3; 2] {
 fn watch(recording: Vec<u8>, stage: &Stage) -> Deeds {
     let recording = Recording::open(recording).unwrap();
     let (capacity, end) =
-        (playback_capacity(&Party, recording.most_bodies()), recording.last_tick());
-    let mut playback = Playback::new(Party, recording, &stage.level, capacity).unwrap();
+        (playback_capacity(&Party::CENTRED, recording.most_bodies()), recording.last_tick());
+    let mut playback = Playback::new(Party::CENTRED, recording, &stage.level, capacity).unwrap();
     let witness = witness(stage);
     let is_cut = |[from, to]: [Vec3; 2]| {
         from != to && witness.intersects_local_ray(&Ray::new(wide(from), wide(to - from)), 1.0)
@@ -135,10 +135,14 @@ fn celebrate(desk: &Desk, flags: &str, mesh: Option<&str>) -> Deeds {
 
     let players = report["clients"].as_array().unwrap().len();
     let stage = match mesh {
-        Some(name) => {
-            Stage::load(&desk.0.path().join(name), Up::Y, 1.0, Party.player_radius(), players)
-        }
-        None => Stage::built_in(&Party, players),
+        Some(name) => Stage::load(
+            &desk.0.path().join(name),
+            Up::Y,
+            1.0,
+            Party::CENTRED.player_radius(),
+            players,
+        ),
+        None => Stage::built_in(&Party::CENTRED, players),
     };
     let [player_hits, respawns] =
         ["player_hits", "respawns"].map(|key| report[key].as_u64().unwrap());

@@ -35,7 +35,7 @@ impl Yard {
     /// The walker stands at `x` and `z` and faces +x, with `others` so many metres further along x. Of the
     /// yard's own bodies only those on that line stay, since the rest would only slow the test.
     fn new<const N: usize>([x, z]: [f32; 2], others: [(Thing, f32); N]) -> (Self, [BodyId; N]) {
-        let mut duo = Duo::new(Party, Party.props());
+        let mut duo = Duo::new(Party::CENTRED, Party::CENTRED.props());
         let is_aside = |body: &&Body| (body.position().to_vec3().z - z).abs() > 0.5;
         let aside: Vec<_> = duo.server.world().bodies().filter(is_aside).map(Body::id).collect();
         aside.into_iter().for_each(|id| duo.server.despawn(id).unwrap());

@@ -11,7 +11,7 @@ use crate::duo::Duo;
 
 /// Nudges a ball along x, and returns its greatest speed the other way.
 fn rebound(x: f32, z: f32, tilt: f32) -> (Duo<Pinball>, f32) {
-    let mut duo = Duo::new(Pinball, Pinball.props());
+    let mut duo = Duo::new(Pinball::CENTRED, Pinball::CENTRED.props());
     let ball = duo.server.spawn(Toy::Ball, <_>::default(), Motion::at(Vec3::new(x, 0.5, z)));
     let ball = ball.unwrap();
     let speeds = (1..300).map(|tick| {

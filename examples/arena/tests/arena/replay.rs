@@ -179,7 +179,8 @@ fn a_body_that_cannot_be_read_is_traced_and_named_even_if_it_is_gone_by_the_end(
 
     // A ball's kind is not a ship's.
     let mut file = desk.bytes("match");
-    let [ball, ship] = [Pinball.identity(), Ships::FIGHTERS.identity()].map(u64::to_le_bytes);
+    let [ball, ship] =
+        [Pinball::CENTRED.identity(), Ships::FIGHTERS.identity()].map(u64::to_le_bytes);
     let identity = file.windows(8).position(|bytes| bytes == ball).unwrap();
     file[identity..][..8].copy_from_slice(&ship);
     let header_end = records(&file)[0].0.start;

@@ -16,7 +16,7 @@ const MIDDLE: f32 = 0.9;
 
 /// Starts at `x` and `z`, and pushes along a `heading` from +z towards +x. Returns each tick's motion.
 fn run([x, z]: [f32; 2], heading: f32, ticks: u32) -> (Duo<Skate>, BodyId, Vec<Motion>) {
-    let mut duo = Duo::new(Skate, Skate.props());
+    let mut duo = Duo::new(Skate::CENTRED, Skate::CENTRED.props());
     let facing = Quat::from_axis_angle(Vec3::Y, heading);
     let start = Motion::at(Vec3::new(x, MIDDLE, z)).with_rotation(facing);
     let skater = duo.server.spawn(Thing::Skater, Poise::default(), start).unwrap();

@@ -58,6 +58,19 @@ fn two_processes_join_a_third_and_converge_after_strangers_are_turned_away() {
 }
 
 #[test]
+fn players_stream_a_level_far_out_and_one_with_another_origin_is_refused() {
+    let flags = "--game open --origin -2e8,1e7,0.1";
+    let (server, address) = serve(&format!("{flags} --players 2 --seconds 5"));
+    let refusal = complaint(start(&format!("join --address {address} --game open")));
+    assert!(refusal.contains("level") || refusal.contains("world"), "{refusal}");
+    let join = |seed| start(&format!("join --address {address} {flags} --seed {seed} --json"));
+    for client in [1, 2].map(join).map(report) {
+        assert_eq!((&client["converged"], &client["wrong_hashes"]), (&true.into(), &0.into()));
+    }
+    assert_eq!(report(server)["finished"], 2);
+}
+
+#[test]
 #[ignore = "slow: run in release"]
 fn players_who_are_not_told_the_size_of_the_ships_join_a_battle_of_the_largest() {
     let (server, address) = serve("--game ships --modules 512 --players 2 --seconds 10");

@@ -24,7 +24,7 @@ pub fn skaters(rng: &mut Rng, digest: &mut Digest) -> Outcome {
         let mut events = server.world().events_of(id);
         events.any(|event| event.other.is_some() && matches!(event.kind, EventKind::Hit { .. }))
     };
-    require(play(Skate, 3.0, is_hit, rng, digest)?, "no skater was hit")
+    require(play(Skate::CENTRED, 3.0, is_hit, rng, digest)?, "no skater was hit")
 }
 
 /// Ships shoot at each other among rocks, and lose modules.
@@ -58,7 +58,13 @@ fn play<G: Sample>(
     for tick in 0..600 {
         for (bot, id) in bots.iter_mut().zip(players) {
             let world = server.world();
-            let view = View { level: &level, world, me: world.body(id)?, home: Vec3::ZERO };
+            let view = View {
+                level: &level,
+                world,
+                me: world.body(id)?,
+                origin: level.origin(),
+                home: Vec3::ZERO,
+            };
             server.set_input(id, bot.play(&view))?;
         }
         server.step(Duration::from_secs(tick) / 60, &level);

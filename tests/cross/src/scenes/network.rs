@@ -31,11 +31,11 @@ const LINK: LinkConfig = LinkConfig::new()
 pub fn datagrams(rng: &mut Rng, digest: &mut Digest) -> Outcome {
     let (mut slots, mut memory) =
         ([LevelSlot::EMPTY; LEVEL_SLOTS], ServerMemory::<_, 8, PLAYERS, 8, 8, 16>::new());
-    let level = level_of(&Pinball, &mut slots)?;
+    let level = level_of(&Pinball::CENTRED, &mut slots)?;
     // A short view makes bodies go from hidden to seen to predicted, and back.
     let view = InterestConfig::new().with_view_distance(12.0, 14.0);
-    let config = Pinball.server_config().with_interest(view).with_prediction_range(3.0);
-    let mut server = Server::new_in(Pinball, config, &mut memory)?;
+    let config = Pinball::CENTRED.server_config().with_interest(view).with_prediction_range(3.0);
+    let mut server = Server::new_in(Pinball::CENTRED, config, &mut memory)?;
     let balls: [_; PLAYERS] = populate(&mut server, 4.0, rng)?;
 
     let mut memories = [SeatMemory::EMPTY; PLAYERS];
@@ -112,7 +112,7 @@ impl<'a> Seat<'a> {
         Ok(Self {
             peer,
             bot: Chaser::new(rng.next_u64()),
-            client: Client::new_in(Pinball, ClientConfig::new(), client)?,
+            client: Client::new_in(Pinball::CENTRED, ClientConfig::new(), client)?,
             up: Link::new_in(LINK.with_seed(rng.next_u64()), up)?,
             down: Link::new_in(LINK.with_seed(rng.next_u64()), down)?,
         })
@@ -127,8 +127,13 @@ impl<'a> Seat<'a> {
             && let Some(id) = self.client.body()
             && let Ok(me) = self.client.world().body(id)
         {
-            input =
-                self.bot.play(&View { level, world: self.client.world(), me, home: Vec3::ZERO });
+            input = self.bot.play(&View {
+                level,
+                world: self.client.world(),
+                me,
+                origin: level.origin(),
+                home: Vec3::ZERO,
+            });
         }
         self.client.advance(now, level, |_| input)?;
 

@@ -26,12 +26,13 @@ type File = heapless::Vec<u8, { 128 << 10 }>;
 /// The file's bytes, and the poses that come of seeking in it, rewinding it and following its ghost.
 pub fn recording(rng: &mut Rng, digest: &mut Digest) -> Outcome {
     let (mut slots, mut file) = ([LevelSlot::EMPTY; LEVEL_SLOTS], File::new());
-    let level = level_of(&Pinball, &mut slots)?;
+    let level = level_of(&Pinball::CENTRED, &mut slots)?;
     let live = record(&level, &mut file, rng)?;
     digest.write_bytes(&file);
 
     let mut memory = PlaybackMemory::<_, BODIES, BODIES, PARTS>::new();
-    let mut playback = Playback::new_in(Pinball, Recording::open(&file[..])?, &level, &mut memory)?;
+    let mut playback =
+        Playback::new_in(Pinball::CENTRED, Recording::open(&file[..])?, &level, &mut memory)?;
     playback.verify(&level, |_| {})?;
     for _ in 0..8 {
         let tick = rng.below(TICKS as u32);
@@ -62,7 +63,8 @@ pub fn recording(rng: &mut Rng, digest: &mut Digest) -> Outcome {
 fn record(level: &Level<'_>, file: &mut File, rng: &mut Rng) -> Outcome<[u64; TICKS]> {
     let (mut tracks, mut buffer) = ([TrackSlot::EMPTY; BODIES], [0; 16 << 10]);
     let mut memory = ServerMemory::<_, BODIES, 1, BODIES, BODIES, PARTS>::new();
-    let mut server = Server::new_in(Pinball, Pinball.server_config(), &mut memory)?;
+    let mut server =
+        Server::new_in(Pinball::CENTRED, Pinball::CENTRED.server_config(), &mut memory)?;
     let config = RecorderConfig::new().with_keyframe_interval(Duration::from_secs(1));
     server.start_recording(Recorder::new_in(config, &mut tracks, &mut buffer)?, level)?;
     let mut balls: [_; 4] = populate(&mut server, 2.0, rng)?;

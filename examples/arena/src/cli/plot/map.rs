@@ -110,7 +110,7 @@ fn is_within(pixels: i32, a: (i32, i32), b: (i32, i32)) -> bool {
 /// The box around the fixes, grown sideways by `border`.
 fn bounds<'a>(fixes: impl Iterator<Item = &'a Fix>, border: f32, stage: &Stage) -> Aabb {
     // Whoever has fallen out would drag the view far from the level.
-    let level = stage.level.bounds().map(|level| level.grown(OVERVIEW_BORDER));
+    let level = stage.bounds().map(|level| level.grown(OVERVIEW_BORDER));
     let is_inside = |at: &Vec3| level.is_none_or(|level| level.contains(*at));
     let mut points: Vec<_> = fixes.map(|fix| fix.position).filter(is_inside).collect();
     if points.is_empty() {
@@ -133,7 +133,7 @@ pub(super) fn draw_overview(area: &Area, stage: &Stage, history: &History) -> Re
     let area = captioned(area, if has_predictions { &caption } else { "True paths" })?;
     let mut view = bounds(history.tracks.iter().flat_map(|t| &t.truth), OVERVIEW_BORDER, stage);
     let is_small = |level: &Aabb| (level.max - level.min).max_element() <= SMALL_LEVEL;
-    if let Some(Aabb { min, max }) = stage.level.bounds().filter(is_small) {
+    if let Some(Aabb { min, max }) = stage.bounds().filter(is_small) {
         view = Aabb::new(Vec3 { y: view.min.y, ..min }, Vec3 { y: view.max.y, ..max });
     }
     let map = Map::showing(area, view);

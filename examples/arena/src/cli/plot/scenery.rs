@@ -3,12 +3,13 @@
 use std::f32::consts::TAU;
 
 use anyhow::Result;
-use backspin::geometry::{Aabb, Layers, Shape, ZoneEffect};
+use backspin::geometry::{Aabb, Layers, Level, Shape, ZoneEffect};
 use backspin::math::Vec3;
 use plotters::prelude::*;
 
 use super::map::Map;
 use crate::cli::history::Fixture;
+use crate::host::Streamer;
 use crate::host::stage::Stage;
 use crate::{HullProp, Prop, Role};
 
@@ -89,16 +90,23 @@ fn clipped(outline: &[Vec3], margin: impl Fn(Vec3) -> f32) -> Vec<Vec3> {
 }
 
 pub(super) fn draw(map: &Map, stage: &Stage, fixtures: &[Fixture]) -> Result<()> {
-    let view = &map.view;
+    let streamer = Streamer::whole(stage)?;
+    let level = &streamer.level(stage);
+    let mut view = map.view;
+    if let Some(hills) = stage.bounds().filter(|_| stage.is_streamed()) {
+        // Open country has no roofs to take off, and valleys far below the action.
+        (view.min.y, view.max.y) = (hills.min.y, hills.max.y);
+    }
+    let view = &view;
     let is_roof = |facet: &Facet| {
         let under = facet.centre() - Vec3::Y * stage.player_radius();
-        under.y > view.min.y && ground_below(stage, under, view).is_some()
+        under.y > view.min.y && ground_below(stage, level, under, view).is_some()
     };
     let triangles = stage.triangles.iter().map(|corners| Facet::new(corners.to_vec()));
     let in_view = triangles.filter_map(|facet| facet.within(view));
     let mut facets: Vec<_> = in_view.filter(|facet| facet.is_wall() || !is_roof(facet)).collect();
-    if facets.len() > MAX_FACETS {
-        facets = sampled(stage, view);
+    if facets.len() > MAX_FACETS || stage.is_streamed() {
+        facets = sampled(stage, level, view);
     }
     let seen = |prop: &Prop| tops(prop).into_iter().filter_map(|facet| facet.within(view));
     facets.extend(stage.props.iter().filter(|prop| tint(prop).is_none()).flat_map(seen));
@@ -170,21 +178,21 @@ fn tint(prop: &Prop) -> Option<RGBColor> {
 }
 
 /// The point and normal of the first surface under `from`, if it is not far below the action.
-fn ground_below(stage: &Stage, from: Vec3, view: &Aabb) -> Option<(Vec3, Vec3)> {
+fn ground_below(stage: &Stage, level: &Level, from: Vec3, view: &Aabb) -> Option<(Vec3, Vec3)> {
     let to = Vec3 { y: view.min.y - SHADE_HEIGHT, ..from };
-    let hit = stage.level.cast_ray(from, to, Layers::ALL).ok()??;
-    Some((hit.point.to_vec3(), hit.normal))
+    let hit = level.cast_ray(stage.origin() + from, stage.origin() + to, Layers::ALL).ok()??;
+    Some((hit.point - stage.origin(), hit.normal))
 }
 
 /// Square tiles on the ground under the action, or else on the hills above it.
-fn sampled(stage: &Stage, view: &Aabb) -> Vec<Facet> {
-    let sky = stage.level.bounds().map_or(view.max.y, |level| level.max.y + 1.0);
+fn sampled(stage: &Stage, level: &Level, view: &Aabb) -> Vec<Facet> {
+    let sky = stage.bounds().map_or(view.max.y, |level| level.max.y + 1.0);
     let size = view.max - view.min;
     let side = size.x / f32::from(SAMPLES_ACROSS);
     let tile = |column: u16, row: u16| {
         let middle =
             view.min + Vec3::new(f32::from(column) + 0.5, 0.0, f32::from(row) + 0.5) * side;
-        let from_height = |y| ground_below(stage, Vec3 { y, ..middle }, view);
+        let from_height = |y| ground_below(stage, level, Vec3 { y, ..middle }, view);
         let (point, normal) = from_height(view.max.y).or_else(|| from_height(sky))?;
         let corners = [(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)];
         let outline = corners.map(|(x, z)| point + Vec3::new(x, 0.0, z) * side).to_vec();

@@ -35,15 +35,17 @@ pub(in crate::cli) struct Outlook {
 }
 
 impl Outlook {
-    /// The first player's, if the game limits it.
-    pub(in crate::cli) fn of<G: Sample>(game: &Match<G>) -> Option<Self> {
+    /// The first player's, if the game limits it. Where the level streams, the paths say more.
+    pub(in crate::cli) fn of<G: Sample>(game: &Match<G>, stage: &Stage) -> Option<Self> {
         let (world, own) = (game.server.world(), game.referee.players()[0]);
         let visibility = |id: BodyId| game.server.interest().visibility(0, id.0);
         let others = world.bodies().filter(|body| body.id() != own);
         Some(Self {
-            view_distance: G::VIEW_DISTANCE?,
-            eye: world.body(own).ok()?.position().to_vec3(),
-            others: others.map(|body| (body.position().to_vec3(), visibility(body.id()))).collect(),
+            view_distance: G::VIEW_DISTANCE.filter(|_| !stage.is_streamed())?,
+            eye: world.body(own).ok()?.position() - stage.origin(),
+            others: others
+                .map(|body| (body.position() - stage.origin(), visibility(body.id())))
+                .collect(),
         })
     }
 
@@ -79,7 +81,7 @@ pub(super) fn draw(area: &Area, stage: &Stage, outlook: &Outlook) -> Result<()> 
     scenery::draw(&close_up, stage, &walls)?;
     draw_players(&close_up, outlook, 11)?;
 
-    let level = stage.level.bounds().context("the level is empty")?;
+    let level = stage.bounds().context("the level is empty")?;
     let square = right.split_vertically(right.dim_in_pixel().0 + super::CAPTION_HEIGHT).0;
     draw_players(&Map::showing(captioned(&square, "The whole level")?, level), outlook, 4)
 }

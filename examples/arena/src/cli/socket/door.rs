@@ -4,21 +4,22 @@ use std::net::{SocketAddr, UdpSocket};
 use std::time::Duration;
 
 use anyhow::Result;
-use backspin::geometry::Level;
 use backspin::net::{Capacity, MAX_DATAGRAM, Server};
 
 use super::{FULL, or_lost};
 use crate::Sample;
+use crate::host::Streamer;
+use crate::host::stage::Stage;
 
 /// An empty server on the same terms as the match, so that a stranger takes none of the match's peers.
 pub(super) struct Door<G: Sample>(Server<'static, G>);
 
 impl<G: Sample> Door<G> {
-    pub(super) fn new(game: G, level: &Level<'_>) -> Result<Self> {
-        let config = game.server_config();
+    pub(super) fn new(game: G, stage: &Stage) -> Result<Self> {
+        let config = game.server_config().with_world(stage.world_config(&game));
         let mut server = Server::new(game, config, Capacity::new().with_peers(1).with_bodies(1))?;
         // This shows the server the level that a hello must name.
-        server.advance(Duration::ZERO, level);
+        server.advance(Duration::ZERO, &Streamer::new(stage)?.level(stage));
         Ok(Self(server))
     }
 

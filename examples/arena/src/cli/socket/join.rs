@@ -45,7 +45,7 @@ fn play<G: Sample>(game: G, stage: &Stage, options: &Options, socket: &UdpSocket
     let plain = Setup { link: LinkConfig::new(), quiet_from: Tick(0), ..options.setup(&game) };
     let capacity = capacity(&game, ROOM, 0).with_parts(2 * ROOM * G::MAX_PARTS);
     let mut rng = Rng::new(options.seed);
-    let mut seat = Seat::new(game, 0, capacity, &plain, &mut rng)?;
+    let mut seat = Seat::new(game, stage, 0, capacity, &plain, &mut rng)?;
 
     let (started, limit) = (Instant::now(), Duration::from_secs_f64(MAX_SECONDS) + OVERTIME);
     let mut end = None;
@@ -64,6 +64,7 @@ fn play<G: Sample>(game: G, stage: &Stage, options: &Options, socket: &UdpSocket
             let schedule: Schedule = serde_json::from_slice(message).context("a bad schedule")?;
             ensure!(schedule.game == G::NAME, "the server plays {:?}", schedule.game);
             (seat.quiet_from, end) = (schedule.quiet_from, Some(schedule.end));
+            seat.streamer.follow(stage, [schedule.start])?;
         }
         if let Some(cause) = seat.client.disconnection() {
             bail!(cause);

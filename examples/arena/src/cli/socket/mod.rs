@@ -12,6 +12,7 @@ use std::net::{SocketAddr, UdpSocket};
 use std::time::Duration;
 
 use backspin::Tick;
+use backspin::math::Position;
 use backspin::net::MAX_DATAGRAM;
 use serde::{Deserialize, Serialize};
 
@@ -34,6 +35,8 @@ struct Schedule {
     game: String,
     quiet_from: Tick,
     end: Tick,
+    /// Where its player is, so that it can load the ground there.
+    start: Position,
 }
 
 /// Hands `take` each datagram that is waiting, with its sender.

@@ -5,6 +5,7 @@ use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
+use backspin::Tick;
 use backspin::net::{Disconnect, MAX_DATAGRAM, Server, ServerEvent};
 use serde_json::json;
 
@@ -28,7 +29,8 @@ struct Host<'a, G: Sample> {
     interrupt: Interrupt,
     /// Each player's address, once it has joined.
     addresses: Vec<Option<SocketAddr>>,
-    schedule: Schedule,
+    quiet_from: Tick,
+    end: Tick,
     departed: usize,
     /// Those that left of their own accord.
     finished: usize,
@@ -74,15 +76,16 @@ impl<'a, G: Sample> Host<'a, G> {
         let (setup, end) = (options.setup(&game), options.end(&game));
         // A place is kept for the whole match, so that its player can join late.
         let timeout = Duration::from_secs_f64(options.seconds) + OVERTIME;
-        let config = setup.server_config(&game).with_timeout(timeout);
+        let config = setup.server_config(&game, stage).with_timeout(timeout);
         let capacity = capacity(&game, setup.players, setup.enemies + setup.crates);
-        let door = Door::new(game.clone(), &stage.level)?;
+        let door = Door::new(game.clone(), stage)?;
         let mut server = Server::new(game, config, capacity)?;
         let referee = Referee::new(&mut server, stage, &setup)?;
         let (outputs, interrupt) = (options.outputs(stage)?, Interrupt::catch()?);
-        let recording = RecordingFile::start(outputs.record, &mut server, stage, options)?;
+        let recording =
+            RecordingFile::start(outputs.record, &mut server, stage, &referee.streamer, options)?;
         // This shows the server the level that a hello must name.
-        server.advance(Duration::ZERO, &stage.level);
+        server.advance(Duration::ZERO, &referee.streamer.level(stage));
         Ok(Self {
             socket,
             server,
@@ -92,7 +95,8 @@ impl<'a, G: Sample> Host<'a, G> {
             referee,
             recording,
             interrupt,
-            schedule: Schedule { game: G::NAME.to_owned(), quiet_from: setup.quiet_from, end },
+            quiet_from: setup.quiet_from,
+            end,
             departed: 0,
             finished: 0,
             refused_datagrams: 0,
@@ -114,7 +118,7 @@ impl<'a, G: Sample> Host<'a, G> {
     fn run_frame(&mut self, now: Duration) -> Result<()> {
         self.interrupt.check()?;
         receive(&self.socket.try_clone()?, |sender, datagram| self.take(now, sender, datagram))?;
-        while self.server.step_if_due(now, &self.stage.level) {
+        while self.server.step_if_due(now, &self.referee.streamer.level(self.stage)) {
             self.referee.review(&mut self.server, self.stage)?;
         }
         self.recording.append(&mut self.server);
@@ -169,7 +173,9 @@ impl<'a, G: Sample> Host<'a, G> {
     }
 
     fn send_schedule(&mut self, player: usize) -> Result<()> {
-        let schedule = serde_json::to_vec(&self.schedule)?;
+        let start = self.server.world().body(self.referee.players()[player])?.position();
+        let (game, quiet_from, end) = (G::NAME.to_owned(), self.quiet_from, self.end);
+        let schedule = serde_json::to_vec(&Schedule { game, quiet_from, end, start })?;
         Ok(self.server.send_message(self.referee.peers[player], &schedule)?)
     }
 

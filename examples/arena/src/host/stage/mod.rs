@@ -1,5 +1,6 @@
 //! A level made ready for a match.
 
+mod atlas;
 mod field;
 mod scout;
 
@@ -8,12 +9,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use backspin::dynamics::Material;
-use backspin::geometry::{Layers, Level, Piece};
+use backspin::geometry::{Aabb, Layers, Level, Piece};
 use backspin::math::{Position, Vec3};
-use backspin::world::{Body, BodyBuilder, BodyId, World};
+use backspin::world::{Body, BodyBuilder, BodyId, World, WorldConfig};
 use backspin_import::{Importer, Mesh, Model};
 
+use super::Streamer;
 use crate::{HullProp, Prop, Sample};
+use atlas::Atlas;
 use field::Surveyor;
 
 /// A position in the coordinates of a level's file, which may be far from the origin.
@@ -41,13 +44,13 @@ pub enum Up {
 
 /// A level, and where players spawn in it.
 ///
-/// The simulation is `f32`, so a mesh is moved to put the spawns near the origin. All positions here
-/// are in that frame, and [`Stage::to_level`] leads back.
+/// Each `Vec3` here is measured from the [origin](Stage::origin) of the match. A level's pieces are `f32`, so a mesh
+/// is shifted to put the spawns near that, and [`Stage::to_level`] leads back.
 #[derive(Debug)]
 pub struct Stage {
     /// What to call it in a report.
     pub name: String,
-    /// What bodies collide with.
+    /// What bodies collide with. It is empty if the level streams, and a [`Streamer`] gives either kind.
     pub level: Level<'static>,
     /// The level's triangles.
     pub triangles: Vec<[Vec3; 3]>,
@@ -61,7 +64,10 @@ pub struct Stage {
     pub is_built_in: bool,
     /// The files that the level's file names, and that were read with it.
     pub buffer_files: Vec<PathBuf>,
-    origin: Point,
+    pub(super) atlas: Atlas,
+    bounds: Option<Aabb>,
+    /// The point of the mesh that is at the origin of the match.
+    mesh_origin: Point,
     spawns: Vec<Vec3>,
     player_radius: f32,
 }
@@ -79,7 +85,7 @@ impl Stage {
             room >= players,
             "the built-in level has room for {room} players, enemies and crates; try --level"
         );
-        Ok(Self {
+        let mut stage = Self {
             name: "the built-in level".to_owned(),
             level,
             triangles,
@@ -88,10 +94,14 @@ impl Stage {
             warnings: Vec::new(),
             is_built_in: true,
             buffer_files: Vec::new(),
-            origin: [0.0; 3],
+            atlas: Atlas::bake(game.chunks())?,
+            bounds: None,
+            mesh_origin: [0.0; 3],
             spawns,
             player_radius: game.player_radius(),
-        })
+        };
+        stage.bounds = Streamer::new(&stage)?.level(&stage).bounds();
+        Ok(stage)
     }
 
     /// Reads a glTF, GLB or OBJ file and passes it to [`Stage::from_model`].
@@ -153,6 +163,7 @@ impl Stage {
         }
         Ok(Self {
             name: "a mesh".to_owned(),
+            bounds: level.bounds(),
             level,
             triangles,
             props: Vec::new(),
@@ -160,10 +171,39 @@ impl Stage {
             warnings,
             is_built_in: false,
             buffer_files: Vec::new(),
-            origin,
+            atlas: Atlas::default(),
+            mesh_origin: origin,
             spawns,
             player_radius: radius,
         })
+    }
+
+    /// The stage with its origin at this place in the world. [Move the game](Sample::moved_to) there too.
+    pub fn moved_to(self, origin: Position) -> Result<Self> {
+        let atlas = self.atlas.moved(self.origin(), origin)?;
+        Ok(Self { level: self.level.with_origin(origin)?, atlas, ..self })
+    }
+
+    /// The origin of the match, in the world.
+    pub fn origin(&self) -> Position {
+        self.level.origin()
+    }
+
+    /// The game's settings, with its bounds about the origin of the match.
+    pub fn world_config(&self, game: &impl Sample) -> WorldConfig {
+        let config = game.world_config();
+        let place = |corner: Vec3| (self.origin() + corner).to_vec3();
+        config.with_bounds(Aabb::new(place(config.bounds().min), place(config.bounds().max)))
+    }
+
+    /// The box around the level, if it has anything in it.
+    pub fn bounds(&self) -> Option<Aabb> {
+        self.bounds
+    }
+
+    /// Whether the level is in chunks.
+    pub fn is_streamed(&self) -> bool {
+        !self.atlas.manifest.is_empty()
     }
 
     /// Places for a player's centre, best first. There is one for every player at least, and players
@@ -184,21 +224,26 @@ impl Stage {
 
     /// The best spawn that no body is in the way of.
     pub fn free_spawn(&self, world: &World) -> Option<Vec3> {
-        self.spawns.iter().copied().find(|&at| is_clear(world, at, self.player_radius))
+        self.spawns
+            .iter()
+            .copied()
+            .find(|&at| is_clear(world, self.origin() + at, self.player_radius))
     }
 
     /// Whether a body of `world` has left the level for good. Without gravity nothing falls, so one that
     /// is under the level can come back.
     pub fn has_lost(&self, world: &World, body: &Body) -> bool {
-        let bounds = self.level.bounds().filter(|_| world.config().gravity() != Vec3::ZERO);
+        let bounds = self.bounds.filter(|_| world.config().gravity() != Vec3::ZERO);
         let bottom = bounds.map(|bounds| bounds.min.y - FALL_DEPTH);
-        body.is_out_of_bounds() || bottom.is_some_and(|bottom| body.position().y < bottom.into())
+        body.is_out_of_bounds()
+            || bottom.is_some_and(|bottom| body.position().y - self.origin().y < bottom.into())
     }
 
-    /// A position in the level's own coordinates, as they are after turning and scaling.
+    /// A position in the level's own coordinates, as they are after turning, scaling and
+    /// [moving](Self::moved_to).
     pub fn to_level(&self, position: impl Into<Position>) -> Point {
         let position = position.into().to_array();
-        array::from_fn(|axis| self.origin[axis] + position[axis])
+        array::from_fn(|axis| self.mesh_origin[axis] + position[axis])
     }
 }
 
@@ -218,12 +263,12 @@ fn built_in_spawns<G: Sample>(game: &G, level: &Level, players: usize) -> Result
     }
     spawns.retain(|&at| {
         matches!(level.nearest(at, game.player_radius(), Layers::ALL), Ok(None))
-            && is_clear(&world, at, game.player_radius())
+            && is_clear(&world, at.into(), game.player_radius())
     });
     Ok(spawns)
 }
 
-fn is_clear(world: &World, at: Vec3, radius: f32) -> bool {
+fn is_clear(world: &World, at: Position, radius: f32) -> bool {
     world.bodies().all(|body| body.position().distance(at) > radius + body.bounding_radius())
 }
 
