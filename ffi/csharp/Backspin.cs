@@ -4215,7 +4215,7 @@ namespace Backspin
         /// </summary>
         public float enter_distance;
         /// <summary>
-        ///  How far it goes to be lost again, up to 1e7 m: 96.
+        ///  How far it goes to be lost again, up to 2e9 m: 96.
         /// </summary>
         public float leave_distance;
         /// <summary>

@@ -473,7 +473,7 @@ typedef struct BsInterestConfig {
   uint32_t size;
   // How near an entity comes to be seen: 80 m.
   float enter_distance;
-  // How far it goes to be lost again, up to 1e7 m: 96.
+  // How far it goes to be lost again, up to 2e9 m: 96.
   float leave_distance;
   // The side of a cell in metres, over the leave distance, or 0 to have it chosen.
   float cell_size;

@@ -5,6 +5,6 @@ pub(super) const DIGESTS: [u64; 6] = [
     0xc703_8806_6571_e577, // balls
     0x625e_3781_9ee5_7fe7, // boxes
     0x2c66_b41f_4038_a783, // damping
-    0x597b_eb4e_f0f9_ccb1, // skater
+    0x75a2_3544_d332_f5bb, // skater
     0x4e8b_db77_82f2_dc2a, // allocator
 ];

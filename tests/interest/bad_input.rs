@@ -46,7 +46,7 @@ fn a_refused_entity_or_observer_changes_nothing() {
     scene.look(eye);
     scene.put(target);
     let interest = &mut scene.interest;
-    for bad in [f32::NAN, f32::INFINITY, -2e7] {
+    for bad in [f32::NAN, f32::INFINITY, -5e8] {
         let vector = Vec3::new(0.0, bad, 0.0);
         assert_eq!(refusal(interest.set_entity(person(1, vector))), "position");
         assert_eq!(refusal(interest.set_entity(target.with_velocity(vector))), "velocity");

@@ -9,7 +9,7 @@ use core::array::from_fn;
 
 use super::Sample;
 use super::sample::{
-    POSITION_STEPS, SPIN_STEPS, VELOCITY_STEPS, face_of, ratios, saturated, steps, vector,
+    Attitude, POSITION_STEPS, SPIN_STEPS, VELOCITY_STEPS, face_of, ratios, saturated, steps, vector,
 };
 use crate::math::{Quat, Vec3, sqrt};
 
@@ -71,16 +71,17 @@ impl Delta {
     pub(crate) fn between(base: &Sample, age: u32, new: &Sample, dt: f32) -> Self {
         let guess = Guess::new(base, age, dt);
         let [velocity, spin] = guess.velocities(new);
+        let face = new.rotation.face();
         let sector = Some(new.sector).filter(|&sector| sector != base.sector);
         Self {
             age,
-            face: Some(new.face).filter(|&face| face != face_of(guess.rotation)),
+            face: Some(face).filter(|&face| face != face_of(guess.rotation)),
             teleports: Some(new.teleports)
                 .filter(|&count| count != base.teleports || sector.is_some()),
             sector,
             errors: [
                 minus(new.position, guess.position),
-                minus(new.rotation.map(i32::from), ratios(guess.rotation, new.face)),
+                minus(new.rotation.ratios(), ratios(guess.rotation, face)),
                 minus(new.velocity.map(i32::from), velocity),
                 minus(new.spin.map(i32::from), spin),
             ],
@@ -94,8 +95,7 @@ impl Delta {
         let mut new = Sample {
             sector: self.sector.unwrap_or(base.sector),
             position: plus(guess.position, self.errors[0]),
-            face,
-            rotation: plus(ratios(guess.rotation, face), self.errors[1]).map(saturated),
+            rotation: Attitude::new(face, plus(ratios(guess.rotation, face), self.errors[1])),
             teleports: self.teleports.unwrap_or(base.teleports),
             ..Sample::ZERO
         };

@@ -24,22 +24,42 @@ pub(crate) struct Sample {
     /// As [`Position::to_grid`] gives them.
     pub(super) sector: [i8; 3],
     pub(super) position: [i32; 3],
-    /// Which component of the rotation is the largest, from 0 to 3.
-    pub(super) face: u8,
-    /// The other three, over that one.
-    pub(super) rotation: [i16; 3],
+    pub(super) rotation: Attitude,
     /// Of the body's origin.
     pub(super) velocity: [i16; 3],
     pub(super) spin: [i16; 3],
     pub(super) teleports: u8,
 }
 
+/// A rotation: its *face* in the lowest two bits, which says which component is the largest, and then ten signed bits
+/// for each of the other three over that one. A sample then fills 32 bytes, and a server keeps 64 for each body.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Attitude(u32);
+
+impl Attitude {
+    /// Only a bad datagram gives ratios that do not fit.
+    #[inline]
+    pub(super) fn new(face: u8, ratios: [i32; 3]) -> Self {
+        let [a, b, c] = ratios.map(|steps| steps as u32 % 1024);
+        Self(u32::from(face % 4) | a << 2 | b << 12 | c << 22)
+    }
+
+    #[inline]
+    pub(super) const fn face(self) -> u8 {
+        self.0 as u8 % 4
+    }
+
+    #[inline]
+    pub(super) fn ratios(self) -> [i32; 3] {
+        [20, 10, 0].map(|above| (self.0 << above) as i32 >> 22)
+    }
+}
+
 impl Sample {
     pub(crate) const ZERO: Self = Self {
         sector: [0; 3],
         position: [0; 3],
-        face: 3,
-        rotation: [0; 3],
+        rotation: Attitude(3),
         velocity: [0; 3],
         spin: [0; 3],
         teleports: 0,
@@ -62,8 +82,7 @@ impl Sample {
         Self {
             sector,
             position,
-            face,
-            rotation: ratios(motion.rotation, face).map(saturated),
+            rotation: Attitude::new(face, ratios(motion.rotation, face)),
             velocity: steps(motion.velocity * VELOCITY_STEPS).map(saturated),
             spin: steps(motion.spin * SPIN_STEPS).map(saturated),
             teleports,
@@ -83,9 +102,9 @@ impl Sample {
     /// Its rotation, at a length of at least [`ROTATION_STEPS`].
     #[inline]
     pub(super) fn long_quat(&self) -> Quat {
-        let ([a, b, c], full) = (vector(self.rotation).to_array(), ROTATION_STEPS);
+        let ([a, b, c], full) = (self.rotation.ratios().map(|it| it as f32), ROTATION_STEPS);
         let turns = [[full, a, b, c], [c, full, a, b], [b, c, full, a], [a, b, c, full]];
-        turns[usize::from(self.face % 4)].into()
+        turns[usize::from(self.rotation.face())].into()
     }
 }
 
