@@ -7,6 +7,9 @@ use std::{env, fs};
 use regex_lite::Regex;
 
 const HEADER: &str = "../../ffi/include/backspin.h";
+/// The fields of a height field that give its size, and the lists that are of that size.
+const GRID_SIDES: [&str; 2] = ["columns", "rows"];
+const GRID_LISTS: [&str; 3] = ["heights", "cells", "palette"];
 
 /// A parameter or a field.
 struct Slot {
@@ -85,7 +88,8 @@ impl Header {
             (_, 1, _) if self.handles.contains(base) => format!("handle(KIND_{base})"),
             ("BsVec3", 1, _) if name == "points" => "hull_points()".into(),
             (_, 1, _) => {
-                let count = if next.is_some_and(is_count) { "MOST_ITEMS" } else { "1" };
+                let is_list = next.is_some_and(is_count) || GRID_LISTS.contains(&name.as_str());
+                let count = if is_list { "MOST_ITEMS" } else { "1" };
                 format!("ITEMS({base}, {count})")
             }
             (_, 2, _) => "scratch(sizeof(void *))".into(),
@@ -100,6 +104,7 @@ impl Header {
             _ if self.callbacks.contains_key(base) => format!("(one_in(4) ? NULL : stub_{base})"),
             _ if self.structs.contains_key(base) => format!("draw_{base}()"),
             _ if name.ends_with("count") => "count()".into(),
+            _ if GRID_SIDES.contains(&name.as_str()) => "grid_side()".into(),
             ("float" | "double", ..) => "real()".into(),
             _ if base.ends_with("Kind") => "kind_constant()".into(),
             ("BsTime", ..) => "moment()".into(),
@@ -122,6 +127,7 @@ impl Header {
             let (member, value) = (&field.name, self.value(field, None, fields.get(index + 1)));
             let is_usual = field.stars > 0
                 || member.ends_with("count")
+                || GRID_SIDES.contains(&member.as_str())
                 || field.base.ends_with("Fn")
                 || field.base.ends_with("Kind");
             let odds = if init.is_none() || is_usual { 1 } else { 12 };

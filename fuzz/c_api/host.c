@@ -32,6 +32,8 @@ static Kept outputs[4], recording, structs[16];
 static size_t handle_count, output_count, struct_count, scratch_used, lent_bytes, depth, callback_calls;
 static uint32_t offered_len;
 static BsTime now;
+// The handle that is being destroyed, at the end.
+static void *doomed;
 
 static void require(int holds, const char *what, const char *function) {
     if (holds) return;
@@ -68,6 +70,7 @@ static void *scratch(size_t len) {
     return memset(block, 0, len);
 }
 
+static uint8_t draw_uint8_t(void) { return whole(); }
 static uint32_t draw_uint32_t(void) { return whole(); }
 static uint64_t draw_uint64_t(void) { return whole(); }
 static float draw_float(void) { return real(); }
@@ -76,6 +79,9 @@ static float draw_float(void) { return real(); }
     Type *items = one_in(32) ? NULL : scratch(MOST_ITEMS * sizeof(Type)); \
     for (int index = 0; items && index < (count) && (index < 4 || sizeof(Type) < 16); index++) items[index] = draw_##Type(); \
     items; })
+
+// The rows or columns of a height field, whose heights must fit in `MOST_ITEMS`.
+static uint32_t grid_side(void) { return (byte() + 2) % 4; }
 
 static uint32_t hull_point_count(void) { return (byte() + 4) % (MOST_ITEMS + 1); }
 
@@ -176,6 +182,7 @@ static void *newest(int kind) {
 
 // The newest of this kind, made now if need be. Now and then it is of another kind, or null.
 static void *handle(int kind) {
+    if (doomed) return doomed;
     if (one_in(32)) return handles[byte() % (handle_count + 1)].pointer;
     if (!newest(kind) && !depth) call_one(0, kind);
     return newest(kind);
@@ -204,12 +211,11 @@ void play_host(const uint8_t *data, size_t len) {
         scratch_used = callback_calls = 0;
         call_one(PICK(kinds), 0);
     }
-    for (size_t index = 0; index < handle_count; index++)
-        for (const Function *it = FUNCTIONS; it < FUNCTIONS + LEN(FUNCTIONS); it++)
-            if (it->destroys && it->takes == handles[index].kind) {
-                // With no input left, the call takes the newest handle of its kind.
-                input = input_end;
-                while (newest(it->takes)) it->call();
-            }
+    // A chunk cannot go while a level holds it, so it may need the second pass.
+    for (int pass = 0; pass < 2; pass++)
+        for (size_t index = 0; index < handle_count; index++)
+            for (const Function *it = FUNCTIONS; it < FUNCTIONS + LEN(FUNCTIONS); it++)
+                if (it->destroys && it->takes == handles[index].kind) doomed = handles[index].pointer, it->call();
+    doomed = NULL;
     require(!lent_bytes, "memory was not given back", "the end");
 }
