@@ -4,7 +4,7 @@
 use core::ops::{Add, AddAssign, BitAnd, BitOr, Div, Mul, Neg, Sub, SubAssign};
 
 use bytemuck::{Pod, Zeroable};
-use glam::{BVec4A, Vec4, Vec4Swizzles};
+use glam::{BVec4, BVec4A, Vec4, Vec4Swizzles};
 
 use super::{Quat, Vec3};
 
@@ -20,6 +20,37 @@ pub(crate) struct Lanes(Vec4);
 /// One truth value per lane.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Mask(BVec4A);
+
+/// What glam's `Vec4` compares to and selects by. Which type that is depends on its feature
+/// `scalar-math`, which any crate in the build may turn on.
+trait GlamMask {
+    fn to_mask(self) -> Mask;
+    fn from_mask(mask: Mask) -> Self;
+}
+
+impl GlamMask for BVec4A {
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    fn to_mask(self) -> Mask {
+        Mask(self)
+    }
+
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    fn from_mask(mask: Mask) -> Self {
+        mask.0
+    }
+}
+
+impl GlamMask for BVec4 {
+    #[inline]
+    fn to_mask(self) -> Mask {
+        Mask(BVec4A::from_array(self.into()))
+    }
+
+    #[inline]
+    fn from_mask(mask: Mask) -> Self {
+        Self::from_array(mask.0.into())
+    }
+}
 
 /// Four vectors, one per lane.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -55,12 +86,12 @@ impl Lanes {
 
     #[inline]
     pub(crate) fn le(self, other: Self) -> Mask {
-        Mask(self.0.cmple(other.0))
+        self.0.cmple(other.0).to_mask()
     }
 
     #[inline]
     pub(crate) fn lt(self, other: Self) -> Mask {
-        Mask(self.0.cmplt(other.0))
+        self.0.cmplt(other.0).to_mask()
     }
 
     /// A square root is exactly rounded, so both ways give the same bits.
@@ -129,7 +160,7 @@ impl Lanes {
     /// These, but for the last lane, which is `other`'s.
     #[inline]
     pub(crate) fn with_last_of(self, other: Self) -> Self {
-        Self(Vec4::select(BVec4A::new(true, true, true, false), self.0, other.0))
+        Mask(BVec4A::new(true, true, true, false)).select(self, other)
     }
 
     #[inline]
@@ -153,7 +184,7 @@ impl Mask {
     /// `if_true` in the true lanes, and `if_false` in the others.
     #[inline]
     pub(crate) fn select(self, if_true: Lanes, if_false: Lanes) -> Lanes {
-        Lanes(Vec4::select(self.0, if_true.0, if_false.0))
+        Lanes(Vec4::select(GlamMask::from_mask(self), if_true.0, if_false.0))
     }
 
     /// A bit for each lane, with the first lane's lowest.
