@@ -202,7 +202,7 @@ fn write_csharp(
         .csharp_class_accessibility("public")
         .csharp_dll_name("backspin")
         .csharp_dll_name_if(
-            "(UNITY_IOS || UNITY_TVOS || UNITY_WEBGL) && !UNITY_EDITOR",
+            "(UNITY_IOS || UNITY_TVOS || UNITY_VISIONOS || UNITY_WEBGL) && !UNITY_EDITOR",
             "__Internal",
         )
         .csharp_use_function_pointer(false)
