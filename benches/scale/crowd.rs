@@ -1,11 +1,12 @@
 // The arena's crowd game, played once with real clients and then replayed to a server alone.
-// `benches/netcode` includes this file for the last release too, so it uses only what both have.
+// `benches/netcode` includes this file for the last release too, so it uses only what both have,
+// and takes a bot's view from the module above.
 
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use arena::crowd::{Crowd, Rambler};
-use arena::{Bot, Sample, View};
+use arena::{Bot, Sample};
 use backspin::dynamics::Motion;
 use backspin::geometry::{Level, Piece};
 use backspin::math::{Rng, Vec3};
@@ -141,7 +142,6 @@ impl Recording {
 fn play(client: &mut Client<'_, Crowd>, bot: &mut Rambler, now: Duration, level: &Level<'_>) {
     let world = client.world();
     let me = client.body().and_then(|id| world.body(id).ok());
-    let input =
-        me.map(|me| bot.play(&View { level, world, me, origin: level.origin(), home: Vec3::ZERO }));
+    let input = me.map(|me| bot.play(&super::view(level, world, me)));
     client.advance(now, level, |_| input.unwrap_or_default()).unwrap();
 }

@@ -16,6 +16,10 @@ mod timing;
 
 use std::time::Duration;
 
+use arena::View;
+use backspin::geometry::Level;
+use backspin::math::Vec3;
+use backspin::world::{Body, World};
 use clap::{Parser, ValueEnum};
 use crowd::Recording;
 use timing::race;
@@ -90,4 +94,9 @@ fn print_server_rows() {
     let against = format!("{:.0} times faster than the {rays:.0} ms", rays / pass);
     println!("| Interest pass, 1,000 players | {pass:.1} ms | {against} of a ray for every pair |");
     println!("| Update of a seen ball | {:.1} bits | |", seen::bits_per_update());
+}
+
+/// What a bot of the crowd sees.
+fn view<'a>(level: &'a Level<'a>, world: &'a World<'a>, me: &'a Body) -> View<'a> {
+    View { level, world, me, origin: level.origin(), home: Vec3::ZERO }
 }

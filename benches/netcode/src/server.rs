@@ -7,13 +7,36 @@ use rayon::prelude::*;
 use crate::{mean, print_row, race};
 
 pub mod new {
-    include!("../../scale/crowd.rs");
+    use backspin::geometry::Level;
+    use backspin::math::Vec3;
+    use backspin::world::{Body, World};
+    pub use crowd::*;
+
+    mod crowd {
+        include!("../../scale/crowd.rs");
+    }
+
+    fn view<'a>(level: &'a Level<'a>, world: &'a World<'a>, me: &'a Body) -> arena::View<'a> {
+        arena::View { level, world, me, origin: level.origin(), home: Vec3::ZERO }
+    }
 }
 
 pub mod old {
+    use backspin::geometry::Level;
+    use backspin::math::Vec3;
+    use backspin::world::{Body, World};
+    pub use crowd::*;
     use {old_arena as arena, old_backspin as backspin};
 
-    include!("../../scale/crowd.rs");
+    mod crowd {
+        use {old_arena as arena, old_backspin as backspin};
+
+        include!("../../scale/crowd.rs");
+    }
+
+    fn view<'a>(level: &'a Level<'a>, world: &'a World<'a>, me: &'a Body) -> arena::View<'a> {
+        arena::View { level, world, me, home: Vec3::ZERO }
+    }
 }
 
 const PLAYERS: usize = 1000;
