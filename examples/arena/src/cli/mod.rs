@@ -5,6 +5,7 @@
 
 mod history;
 mod interrupt;
+mod online;
 mod options;
 mod origin;
 mod output_file;
@@ -13,7 +14,6 @@ mod plot;
 mod record;
 mod replay;
 mod report;
-mod socket;
 mod trace;
 
 use std::io::{self, ErrorKind, Write};
@@ -80,6 +80,7 @@ pub fn main() -> ExitCode {
 fn run<G: Sample>(game: G, options: &Options) -> Result<bool> {
     let is_client = matches!(options.side, Some(Side::Join));
     ensure!(!is_client || options.record.is_none(), "only the server can --record");
+    ensure!(is_client || options.token.is_none(), "--token is for join; serve takes --tokens");
     let has_crates = game.new_crate().is_some();
     ensure!(has_crates || options.crates == 0, "{} has no --crates; try --game skate", G::NAME);
     let is_ships = matches!(options.game, GameName::Ships);
@@ -89,8 +90,8 @@ fn run<G: Sample>(game: G, options: &Options) -> Result<bool> {
     stage.warnings.iter().for_each(|warning| tell(&format!("warning: {warning}")));
 
     match options.side {
-        Some(Side::Serve) => socket::serve(game, &stage, options),
-        Some(Side::Join) => socket::join(game, &stage, options),
+        Some(Side::Serve) => online::serve(game, &stage, options),
+        Some(Side::Join) => online::join(game, &stage, options),
         None => simulate(game, &stage, options),
     }
 }

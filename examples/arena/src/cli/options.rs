@@ -121,6 +121,13 @@ pub(super) struct Options {
     #[arg(long, value_name = "S", default_value_t = 60.0, value_parser = wait())]
     #[arg(requires = "side", help_heading = "Serve and join")]
     pub(super) wait: f64,
+    /// Where serve keeps connect tokens, and join takes one [default: ~/.backspin/arena-PORT]
+    #[arg(long, value_name = "FOLDER", requires = "side", help_heading = "Serve and join")]
+    pub(super) tokens: Option<PathBuf>,
+    /// For join on another machine: one of the files from the server's folder of tokens
+    #[arg(long, value_name = "FILE", conflicts_with = "tokens")]
+    #[arg(requires = "side", help_heading = "Serve and join")]
+    pub(super) token: Option<PathBuf>,
 
     #[command(flatten)]
     pub(super) level: LevelOptions,

@@ -14,7 +14,7 @@ use crate::{Bot, Hunter, Sample, View};
 
 /// Hands out bodies, drives the enemies, and keeps count.
 pub struct Referee<G: Sample> {
-    /// One for each player.
+    /// The peer that each player starts with.
     pub peers: Vec<PeerId>,
     /// Impacts between two players.
     pub player_hits: u64,
@@ -68,7 +68,8 @@ impl<G: Sample> Referee<G> {
             rng,
         };
         for index in 0..setup.players + setup.enemies {
-            let body = referee.spawn(server, index, stage.origin() + stage.spawns()[index])?;
+            let peer = referee.peers.get(index).copied();
+            let body = referee.spawn(server, peer, stage.origin() + stage.spawns()[index])?;
             referee.bodies.push(body);
         }
         let spare = stage.spawns()[referee.bodies.len()..].iter().copied();
@@ -113,11 +114,16 @@ impl<G: Sample> Referee<G> {
             .follow(stage, server.world().bodies().filter(needs_ground).map(Body::position))
     }
 
-    /// A body for the one at `index` of [`Self::bodies`].
-    fn spawn(&mut self, server: &mut Server<G>, index: usize, at: Position) -> Result<BodyId> {
+    /// A body for a player, or for an enemy.
+    fn spawn(
+        &mut self,
+        server: &mut Server<G>,
+        peer: Option<PeerId>,
+        at: Position,
+    ) -> Result<BodyId> {
         let (kind, state) = server.game().new_player(&mut self.rng);
         let body = server.spawn(kind, state, Motion::at(at))?;
-        if let Some(&peer) = self.peers.get(index) {
+        if let Some(peer) = peer {
             server.assign(peer, Some(body))?;
         }
         Ok(body)
@@ -155,8 +161,9 @@ impl<G: Sample> Referee<G> {
             if stage.has_lost(server.world(), server.world().body(self.bodies[index])?)
                 && let Some(spot) = stage.free_spawn(server.world())
             {
+                let peer = server.peer_of(self.bodies[index]);
                 server.despawn(self.bodies[index])?;
-                self.bodies[index] = self.spawn(server, index, stage.origin() + spot)?;
+                self.bodies[index] = self.spawn(server, peer, stage.origin() + spot)?;
                 self.respawns += 1;
             }
         }

@@ -1,9 +1,9 @@
 //! `serve` and `join` as separate processes, on the loopback address.
 
-use std::io::{BufRead, BufReader};
+use std::fs;
+use std::io::Read;
 use std::net::UdpSocket;
 use std::process::{Child, Command, Stdio};
-use std::time::Duration;
 
 use serde_json::Value;
 
@@ -11,15 +11,23 @@ use serde_json::Value;
 fn start(flags: &str) -> Child {
     let mut command = Command::new(env!("CARGO_BIN_EXE_arena"));
     command.args(flags.split_whitespace()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    // The default folder of tokens is under this one.
+    command.envs(["HOME", "USERPROFILE"].map(|name| (name, env!("CARGO_TARGET_TMPDIR"))));
     command.spawn().unwrap()
 }
 
 /// A server on a port that the system picks, and its address.
 fn serve(flags: &str) -> (Child, String) {
     let mut server = start(&format!("serve --address 127.0.0.1:0 --wait 30 --json {flags}"));
-    let mut line = String::new();
-    BufReader::new(server.stderr.as_mut().unwrap()).read_line(&mut line).unwrap();
+    let line = next_line(&mut server);
+    assert!(next_line(&mut server).starts_with("connect tokens are in"), "{line}");
     (server, line.trim().strip_prefix("listening on ").expect(&line).to_owned())
+}
+
+#[expect(clippy::unbuffered_bytes, reason = "a buffer would swallow the lines after this one")]
+fn next_line(process: &mut Child) -> String {
+    let bytes = process.stderr.as_mut().unwrap().bytes().map(Result::unwrap);
+    String::from_utf8(bytes.take_while(|&byte| byte != b'\n').collect()).unwrap()
 }
 
 #[track_caller]
@@ -53,7 +61,7 @@ fn two_processes_join_a_third_and_converge_after_strangers_are_turned_away() {
     }
     let server = report(server);
     assert_eq!((&server["joined"], &server["finished"]), (&2.into(), &2.into()));
-    assert!(server["refused_datagrams"].as_u64().unwrap() >= 2);
+    assert!(server["refused_datagrams"].as_u64().unwrap() >= 1);
     assert_eq!(report(start(&format!("replay {file} --json")))["ticks"], server["ticks"]);
 }
 
@@ -83,30 +91,42 @@ fn players_who_are_not_told_the_size_of_the_ships_join_a_battle_of_the_largest()
     assert_eq!(report(server)["finished"], 2);
 }
 
-/// Sends `address` a datagram of protocol 2, and returns the answer after its checksum.
-fn answer_to_another_protocol(address: &str) -> Vec<u8> {
-    let (socket, mut answer) = (UdpSocket::bind("127.0.0.1:0").unwrap(), [0; 64]);
-    socket.set_read_timeout(Some(Duration::from_secs(20))).unwrap();
-    socket.send_to(&[0x49, 0xdc, 0xa6, 0x8c, 2, 0, 0, 0, 0, 0], address).unwrap();
-    let len = socket.recv(&mut answer).unwrap();
-    answer[4..len].to_vec()
+#[test]
+fn a_token_from_a_file_joins_once_and_a_player_too_many_is_refused_by_name() {
+    let folder = tempfile::TempDir::new().unwrap();
+    let (tokens, copy) = (folder.path().join("tokens"), folder.path().join("copy"));
+    let (mut server, address) =
+        serve(&format!("--players 1 --seconds 5 --tokens {}", tokens.display()));
+    // As Windows PowerShell saves it.
+    let text = fs::read_to_string(tokens.join("arena-1.token")).unwrap().replace('\n', "\r\n");
+    let units = format!("\u{feff}{text}");
+    fs::write(&copy, units.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()).unwrap();
+
+    let join = format!("join --address {address} --json --token {}", copy.display());
+    let player = start(&join);
+    assert!(next_line(&mut server).contains("joined"));
+    let refusal = complaint(start(&join));
+    assert!(refusal.contains("has been used"), "{refusal}");
+    fs::rename(tokens.join("arena-2.token"), &copy).unwrap();
+    let refusal = complaint(start(&join));
+    assert!(refusal.contains("the server is full"), "{refusal}");
+    fs::write(&copy, "a shopping list").unwrap();
+    let refusal = complaint(start(&join));
+    assert!(refusal.contains("not a connect token"), "{refusal}");
+    report(player);
+    assert_eq!(report(server)["joined"], 1);
+    assert!(!tokens.exists());
 }
 
 #[test]
-fn another_protocol_and_a_player_too_many_are_refused_by_name() {
-    let (mut server, address) = serve("--players 1 --seconds 5");
-    let refusal = answer_to_another_protocol(&address);
-    assert!(matches!(refusal[..], [protocol] if protocol > 2), "{refusal:?}");
-
+fn a_player_may_start_first_and_gets_past_the_tokens_of_a_killed_server() {
+    let (mut killed, address) = serve("--players 1");
+    killed.kill().unwrap();
+    killed.wait().unwrap();
     let player = start(&format!("join --address {address} --json"));
-    let mut line = String::new();
-    BufReader::new(server.stderr.as_mut().unwrap()).read_line(&mut line).unwrap();
-    assert!(line.contains("joined"), "{line}");
-    assert_eq!(answer_to_another_protocol(&address), refusal);
-    let refusal = complaint(start(&format!("join --address {address}")));
-    assert!(refusal.contains("the server is full"), "{refusal}");
-    report(player);
-    assert_eq!(report(server)["joined"], 1);
+    let (server, _) = serve(&format!("--address {address} --players 1 --seconds 4"));
+    assert_eq!(report(player)["converged"], true);
+    assert_eq!(report(server)["finished"], 1);
 }
 
 #[test]

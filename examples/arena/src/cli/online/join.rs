@@ -1,6 +1,6 @@
 //! A player's process.
 
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
+use std::path::PathBuf;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
@@ -8,8 +8,10 @@ use anyhow::{Context, Result, bail, ensure};
 use backspin::Tick;
 use backspin::math::Rng;
 use backspin::net::LinkConfig;
+use backspin_transport::{Connection, Ending};
 
-use super::{FRAME, FULL, OVERTIME, Schedule, or_lost, receive};
+use super::schedule::{FRAME, OVERTIME, Schedule};
+use super::tokens;
 use crate::Sample;
 use crate::cli::options::{MAX_SECONDS, Options};
 use crate::cli::print;
@@ -23,29 +25,51 @@ const ROOM: usize = 256;
 
 /// Plays a bot until the end of the server's match. Returns whether its client converged.
 pub(in crate::cli) fn join<G: Sample>(game: G, stage: &Stage, options: &Options) -> Result<bool> {
-    let socket = connect(options.address).context("cannot open a socket")?;
-    let played = play(game, stage, options, &socket);
-    played.with_context(|| format!("cannot play at {}", options.address))
+    play(game, stage, options).with_context(|| format!("cannot play at {}", options.address))
 }
 
-fn connect(server: SocketAddr) -> Result<UdpSocket> {
-    let local: IpAddr = match server.ip() {
-        ip if ip.is_loopback() => ip,
-        IpAddr::V4(_) => Ipv4Addr::UNSPECIFIED.into(),
-        IpAddr::V6(_) => Ipv6Addr::UNSPECIFIED.into(),
-    };
-    let socket = UdpSocket::bind((local, 0))?;
-    socket.connect(server)?;
-    socket.set_nonblocking(true)?;
-    Ok(socket)
+/// Waits for a token and for a server that answers to it, so the two programs may start in either order.
+fn connect(options: &Options) -> Result<Connection> {
+    let (started, wait) = (Instant::now(), options.wait);
+    let is_patient = || started.elapsed().as_secs_f64() < wait;
+    let read = |file: &PathBuf| tokens::read(file).with_context(|| file.display().to_string());
+    let mut token = options.token.as_ref().map(read).transpose()?;
+    loop {
+        let Some(held) = &token else {
+            let folder = tokens::folder(options, options.address.port())?;
+            let place = folder.display();
+            token = tokens::take(&folder)
+                .with_context(|| format!("cannot take a token from {place}"))?;
+            ensure!(
+                token.is_some() || is_patient(),
+                "no answer in {wait} s: no server has put a token in {place}; for one on another machine, give --token"
+            );
+            sleep(10 * FRAME);
+            continue;
+        };
+        let mut connection = Connection::open(options.address, held)?;
+        while connection.ending().is_none() && !connection.has_presented_token() {
+            ensure!(is_patient(), "no answer in {wait} s");
+            connection.receive().for_each(drop);
+            sleep(FRAME);
+        }
+        match connection.ending() {
+            None => return Ok(connection),
+            Some(Ending::TimedOut) => {}
+            // A server that was killed has left its tokens behind.
+            Some(Ending::OtherServer) if options.token.is_none() && is_patient() => token = None,
+            Some(ending) => bail!(ending),
+        }
+    }
 }
 
-fn play<G: Sample>(game: G, stage: &Stage, options: &Options, socket: &UdpSocket) -> Result<bool> {
+fn play<G: Sample>(game: G, stage: &Stage, options: &Options) -> Result<bool> {
     // The real link brings its own delay and loss.
     let plain = Setup { link: LinkConfig::new(), quiet_from: Tick(0), ..options.setup(&game) };
     let capacity = capacity(&game, ROOM, 0).with_parts(2 * ROOM * G::MAX_PARTS);
     let mut rng = Rng::new(options.seed);
     let mut seat = Seat::new(game, stage, 0, capacity, &plain, &mut rng)?;
+    let connection = &mut connect(options)?;
 
     let (started, limit) = (Instant::now(), Duration::from_secs_f64(MAX_SECONDS) + OVERTIME);
     let mut end = None;
@@ -57,10 +81,8 @@ fn play<G: Sample>(game: G, stage: &Stage, options: &Options, socket: &UdpSocket
             options.wait
         );
         ensure!(now < limit, "the match did not end");
-        // A refused datagram changes nothing, so it counts as lost.
-        receive(socket, |_, datagram| Ok(_ = seat.client.handle_packet(now, datagram)))?;
+        connection.deliver(&mut seat.client, now);
         if let Some(message) = seat.client.poll_message(&mut [0; backspin::net::MAX_MESSAGE_LEN]) {
-            ensure!(message != FULL, "the server is full");
             let schedule: Schedule = serde_json::from_slice(message).context("a bad schedule")?;
             ensure!(schedule.game == G::NAME, "the server plays {:?}", schedule.game);
             (seat.quiet_from, end) = (schedule.quiet_from, Some(schedule.end));
@@ -69,15 +91,18 @@ fn play<G: Sample>(game: G, stage: &Stage, options: &Options, socket: &UdpSocket
         if let Some(cause) = seat.client.disconnection() {
             bail!(cause);
         }
-        run_frame(&mut seat, now, stage, socket)?;
+        if let Some(ending) = connection.ending() {
+            bail!(ending);
+        }
+        run_frame(&mut seat, now, stage, connection)?;
     }
 
     let report = ClientReport::new(&seat.client.stats(), started.elapsed());
     seat.client.disconnect();
-    while seat.client.disconnection().is_none() {
+    while seat.client.disconnection().is_none() && connection.ending().is_none() {
         let now = started.elapsed();
-        receive(socket, |_, datagram| Ok(_ = seat.client.handle_packet(now, datagram)))?;
-        run_frame(&mut seat, now, stage, socket)?;
+        connection.deliver(&mut seat.client, now);
+        run_frame(&mut seat, now, stage, connection)?;
     }
     print(&if options.output.json {
         serde_json::to_string(&report)?
@@ -93,11 +118,11 @@ fn run_frame<G: Sample>(
     seat: &mut Seat<G>,
     now: Duration,
     stage: &Stage,
-    socket: &UdpSocket,
+    connection: &mut Connection,
 ) -> Result<()> {
     seat.run_frame(now, stage, &mut [])?;
     while let Some(datagram) = seat.up.receive(now) {
-        or_lost(socket.send(datagram))?;
+        connection.send(datagram)?;
     }
     sleep(FRAME);
     Ok(())
