@@ -9,7 +9,7 @@ use arena::crowd::{Crowd, Rambler};
 use arena::{Bot, Sample};
 use backspin::dynamics::Motion;
 use backspin::geometry::{Level, Piece};
-use backspin::math::{Rng, Vec3};
+use backspin::math::Rng;
 use backspin::net::{Capacity, Client, ClientConfig, MAX_DATAGRAM, PeerId, Server};
 
 /// Ticks for all to join and pick up speed, and then ticks that are timed.
