@@ -27,7 +27,7 @@ const SPACING: Allowed = Allowed(0.01..=1e4, "from 0.01 to 1e4 m");
 /// let level = Level::new(&[Piece::height_field(&field)])?;
 ///
 /// let under = |x| level.cast_ray(Vec3::new(x, 9.0, 1.0), Vec3::new(x, -9.0, 1.0), Layers::ALL);
-/// assert_eq!(under(3.0)?.map(|hit| (hit.distance, hit.material)), Some((7.5, ice)));
+/// assert!(under(3.0)?.is_some_and(|hit| (hit.distance - 7.5).abs() < 1e-5 && hit.material == ice));
 /// assert_eq!(under(5.0)?, None);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```

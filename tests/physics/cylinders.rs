@@ -93,6 +93,20 @@ fn it_stands_on_its_end_until_the_slope_tips_it() {
 }
 
 #[test]
+fn it_stands_as_still_across_a_seam_as_on_a_plane_however_it_is_turned() {
+    let (tilt, levels) = slopes(31_f32.to_radians());
+    for turn in 0..12 {
+        let start = Motion::at(tilt * v(0.1, 0.45, 0.2));
+        let start = start.with_rotation(tilt * yaw(0.13 * turn as f32));
+        for level in &levels {
+            let mut world = lone(&barrel(), start);
+            run(&mut world, level, 180);
+            assert_close(motion(&world, 0).position, start.position, 3e-3);
+        }
+    }
+}
+
+#[test]
 fn barrels_stack_on_their_ends_and_on_their_sides() {
     let tower: Vec<_> =
         (0..4).map(|i| Motion::at(v(0.04 * i as f32, 0.45 + 0.9 * i as f32, 0.0))).collect();

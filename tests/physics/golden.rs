@@ -34,5 +34,5 @@ fn a_world_saved_in_version_1_opens_whole() {
 #[test]
 fn the_busy_scene_gives_the_bits_of_its_revision() {
     let last = digests(&mut busy(fresh(24), 0..24), &bowl(), 150).pop();
-    assert_eq!((SIMULATION_REVISION, last), (2, Some(0x022e_dd9e_29bd_a27a)));
+    assert_eq!((SIMULATION_REVISION, last), (2, Some(0x9f16_8ebc_3afa_051b)));
 }

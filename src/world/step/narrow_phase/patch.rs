@@ -155,7 +155,31 @@ fn outline(
     for _ in 1..count.div_ceil(4) {
         let _ = quads.push(Quad::new([next(), next(), next(), next()]));
     }
-    outline_of(&quads, seed, size)
+    let widest = outline_of(&quads, seed, size, f32::MAX);
+    if is_flat_under(&widest, &quads) {
+        widest
+    } else {
+        outline_of(&quads, seed, size, BEARING_GAP)
+    }
+}
+
+/// Whether all the points' gaps lie in the plane through those of `patch`. If they do not, as on a shallow ridge, the body
+/// may bear on a point that the widest outline has left out.
+fn is_flat_under(patch: &Patch, quads: &[Quad]) -> bool {
+    if patch.len < 3 {
+        return patch.len == 1;
+    }
+    let [a, b, c, _] = patch.points;
+    let (ab, ac, normal) = (b - a, c - a, patch.normal.aligned());
+    let gap = |point: Lanes| point.to_array()[3];
+    // The gradient of the gap, along the surface.
+    let (u, v) = (Vec3A::from_lanes(ab), Vec3A::from_lanes(ac));
+    let slope =
+        (v.cross(normal) * gap(ab) + normal.cross(u) * gap(ac)) * (1.0 / normal.dot(u.cross(v)));
+    let (origin, slope) = (Vec3x4::spread(a), Vec3x4::spread(slope.lanes()));
+    let (base, tolerance) = (Lanes::splat(gap(a)), Lanes::splat(0.5 * BEARING_GAP));
+    let height = |it: &Quad| it.gaps - base - (it.positions - origin).dot(&slope);
+    quads.iter().all(|it| tolerance.lt(height(it).abs()).bits() == 0)
 }
 
 /// Four points, as they came and with one to a lane.
@@ -184,9 +208,9 @@ impl Quad {
     }
 }
 
-/// A deep point, the one furthest from it, and the two that add most to their area. Each is one that bears weight, if
-/// any such adds to the outline. On a shallow ridge those lie within the outline of the others.
-fn outline_of(quads: &[Quad], seed: &ContactPoint, size: f32) -> Patch {
+/// A deep point, the one furthest from it, and the two that add most to their area. Each is within `bearing_gap` of
+/// touching, if any such adds to the outline.
+fn outline_of(quads: &[Quad], seed: &ContactPoint, size: f32, bearing_gap: f32) -> Patch {
     // Among points that are about as deep, a fixed direction chooses, so that the same outline is
     // found in every tick and not one that rounding picks.
     let (normal, (tangent, bitangent)) = (seed.normal.aligned(), seed.normal.perpendiculars());
@@ -199,7 +223,7 @@ fn outline_of(quads: &[Quad], seed: &ContactPoint, size: f32) -> Patch {
     let (a, least) = (Vec3A::from_lanes(first), 2.0 * SLOP);
     let beyond =
         |quad: &Quad, point, direction| (quad.positions - spread(point)).dot(&spread(direction));
-    let bearing = Lanes::splat(max(first.to_array()[3], 0.0) + BEARING_GAP);
+    let bearing = Lanes::splat(max(first.to_array()[3], 0.0) + bearing_gap);
     let (second, span_squared) = best_bearing(quads, (bearing, least * least), |it| {
         let [u, v] = [tangent, bitangent].map(|axis| beyond(it, a, axis.aligned()));
         u * u + v * v
