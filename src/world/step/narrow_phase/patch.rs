@@ -155,19 +155,20 @@ fn outline(
     for _ in 1..count.div_ceil(4) {
         let _ = quads.push(Quad::new([next(), next(), next(), next()]));
     }
-    let widest = outline_of(&quads, seed, size, f32::MAX);
-    if is_flat_under(&widest, &quads) {
-        widest
+    let bearing = outline_of(&quads, seed, size, BEARING_GAP);
+    if is_flat_and_tilted(&bearing, &quads) {
+        outline_of(&quads, seed, size, f32::MAX)
     } else {
-        outline_of(&quads, seed, size, BEARING_GAP)
+        bearing
     }
 }
 
-/// Whether all the points' gaps lie in the plane through those of `patch`. If they do not, as on a shallow ridge, the body
-/// may bear on a point that the widest outline has left out.
-fn is_flat_under(patch: &Patch, quads: &[Quad]) -> bool {
-    if patch.len < 3 {
-        return patch.len == 1;
+/// Whether some points bear no weight, and yet all their gaps lie in the plane through those of `patch`. One flat face then
+/// rocks on another, and the widest outline is the steadier.
+fn is_flat_and_tilted(patch: &Patch, quads: &[Quad]) -> bool {
+    let bearing = Lanes::splat(BEARING_GAP);
+    if patch.len < 3 || quads.iter().all(|it| bearing.lt(it.gaps).bits() == 0) {
+        return false;
     }
     let [a, b, c, _] = patch.points;
     let (ab, ac, normal) = (b - a, c - a, patch.normal.aligned());
@@ -209,7 +210,7 @@ impl Quad {
 }
 
 /// A deep point, the one furthest from it, and the two that add most to their area. Each is within `bearing_gap` of
-/// touching, if any such adds to the outline.
+/// touching, if any such adds to the outline. On a shallow ridge those lie within the outline of the others.
 fn outline_of(quads: &[Quad], seed: &ContactPoint, size: f32, bearing_gap: f32) -> Patch {
     // Among points that are about as deep, a fixed direction chooses, so that the same outline is
     // found in every tick and not one that rounding picks.
