@@ -12,11 +12,10 @@ find_program(CARGO cargo REQUIRED)
 set(BACKSPIN_RUST_TARGET "" CACHE STRING "The Rust target, if it is not this machine's")
 set(BACKSPIN_TARGET_DIR "${PROJECT_BINARY_DIR}/cargo" CACHE PATH "Where cargo builds")
 
-set(built "${BACKSPIN_TARGET_DIR}/${BACKSPIN_RUST_TARGET}/release")
+include(cmake/toolchain.cmake)
+
+set(built "${BACKSPIN_TARGET_DIR}/${rust_target}/ffi")
 set(static "${CMAKE_STATIC_LIBRARY_PREFIX}backspin${CMAKE_STATIC_LIBRARY_SUFFIX}")
-if(BACKSPIN_RUST_TARGET)
-  set(target --target ${BACKSPIN_RUST_TARGET})
-endif()
 # `system_libraries` are what Rust's standard library needs beside the static library.
 if(WIN32)
   set(shared backspin.dll)
@@ -38,7 +37,8 @@ else()
 endif()
 
 add_custom_target(backspin ALL
-  COMMAND ${CARGO} build --locked --release --package backspin-ffi --target-dir "${BACKSPIN_TARGET_DIR}" ${target}
+  COMMAND ${CMAKE_COMMAND} -E env ${cargo_environment}
+    ${CARGO} build --locked --profile ffi --package backspin-ffi --target-dir "${BACKSPIN_TARGET_DIR}" ${cargo_options}
   WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
   USES_TERMINAL VERBATIM)
 
@@ -55,7 +55,7 @@ configure_file(cmake/backspin.pc.in backspin.pc @ONLY)
 install(FILES include/backspin.h TYPE INCLUDE)
 install(FILES "${built}/${static}" TYPE LIB)
 install(PROGRAMS "${built}/${shared}" DESTINATION ${shared_dir})
-install(FILES csharp/Backspin.cs DESTINATION ${CMAKE_INSTALL_DATADIR}/backspin)
+install(DIRECTORY csharp/Runtime/ DESTINATION ${CMAKE_INSTALL_DATADIR}/backspin FILES_MATCHING PATTERN *.cs)
 install(FILES "${PROJECT_BINARY_DIR}/backspin.pc" DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 install(FILES "${PROJECT_BINARY_DIR}/backspin-config.cmake" "${PROJECT_BINARY_DIR}/backspin-config-version.cmake"
   DESTINATION ${config_dir})

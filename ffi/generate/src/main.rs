@@ -1,7 +1,9 @@
-//! Writes `backspin.h` and `Backspin.cs` under the folder that it is given.
+//! Writes `backspin.h`, `Backspin.cs` and `Handles.cs` under the folder that it is given.
 //!
 //! cbindgen and csbindgen do the work. Neither knows the crate's pointer types, or that some of the
 //! Rust API's plain structs cross as they are, so both read a copy of the source that spells those out.
+
+mod handles;
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
@@ -45,7 +47,7 @@ fn main() -> Outcome {
     let link_names: Vec<_> = items.iter_mut().filter_map(take_link_name).collect();
 
     let scratch = ffi.join("generate/target/exports.rs");
-    for folder in [ffi.join("generate/target"), out.join("include"), out.join("csharp")] {
+    for folder in [ffi.join("generate/target"), out.join("include"), out.join("csharp/Runtime")] {
         fs::create_dir_all(folder)?;
     }
     write_source(&scratch, items.iter().cloned().map(typed_for_c))?;
@@ -56,7 +58,7 @@ fn main() -> Outcome {
     config.after_includes = config.after_includes.map(|comment| comment + &defines);
     let header = cbindgen::Builder::new().with_config(config).with_src(&scratch).generate()?;
     header.write_to_file(out.join("include/backspin.h"));
-    write_csharp(&items, &link_names, &scratch, &out.join("csharp/Backspin.cs"))
+    write_csharp(&items, &link_names, &scratch, &out.join("csharp/Runtime/Backspin.cs"))
 }
 
 fn parse(file: &Path) -> Outcome<Vec<Item>> {
@@ -217,6 +219,7 @@ fn write_csharp(
         }
         text = text.replace(&wrong, &right);
     }
+    fs::write(file.with_file_name("Handles.cs"), handles::write(&text)?)?;
     Ok(fs::write(file, text)?)
 }
 

@@ -4,6 +4,7 @@ using System;
 using System.Runtime.InteropServices;
 using AOT;
 using Backspin;
+using static Backspin.BackspinException;
 using static Backspin.Native;
 
 struct Kind { public float radius; }
@@ -18,7 +19,7 @@ static unsafe class Marbles
     public static BsGame Game()
     {
         BsGame game;
-        Match.Must(bs_game_init(&game, (uint)sizeof(BsGame)));
+        Check(bs_game_init(&game, (uint)sizeof(BsGame)));
         game.identity = 7;
         game.body = Marshal.GetFunctionPointerForDelegate(body);
         game.control = Marshal.GetFunctionPointerForDelegate(control);
@@ -26,17 +27,23 @@ static unsafe class Marbles
         return game;
     }
 
+    // No exception may leave a callback, so this ends the program. A game would log the error.
+    static void Must(int status)
+    {
+        try { Check(status); } catch (BackspinException error) { Environment.FailFast(error.Message); }
+    }
+
     [MonoPInvokeCallback(typeof(BsBodyFn))]
     static void Body(void* user, BsBuilder* builder, void* kind, void* state)
     {
         var ball = new BsShape { kind = BS_SHAPE_SPHERE, radius = ((Kind*)kind)->radius };
-        Match.Must(bs_builder_shape(builder, &ball, 1));
+        Must(bs_builder_shape(builder, &ball, 1));
     }
 
     [MonoPInvokeCallback(typeof(BsControlFn))]
     static void Control(void* user, BsView* view, void* kind, void* state, void* input)
     {
-        Match.Must(bs_view_drive_ball(view, null, &((State*)state)->ball, (BsBallInput*)input));
+        Must(bs_view_drive_ball(view, null, &((State*)state)->ball, (BsBallInput*)input));
     }
 
     [MonoPInvokeCallback(typeof(BsReactFn))]
@@ -46,7 +53,7 @@ static unsafe class Marbles
         uint count = 0;
         bs_view_events(view, null, 0, &count);
         BsEvent* events = stackalloc BsEvent[(int)count];
-        Match.Must(bs_view_events(view, events, count, &count));
+        Must(bs_view_events(view, events, count, &count));
         for (uint i = 0; i < count; i++)
             if (events[i].kind == BS_EVENT_HIT) ((State*)state)->hits++;
     }
@@ -68,93 +75,81 @@ sealed unsafe class Player
 
 static unsafe class Match
 {
-    // Whether there was something to give. It ends the program on an error: never throw in a callback.
-    public static bool Must(int status)
-    {
-        if (status >= 0) return status == BS_OK;
-        Console.Error.WriteLine("backspin: " + Marshal.PtrToStringAnsi((IntPtr)bs_last_error()));
-        Environment.Exit(1);
-        return false;
-    }
-
-    static uint Spawn(BsServer* server, float radius, float x)
+    static uint Spawn(ServerHandle server, float radius, float x)
     {
         var kind = new Kind { radius = radius };
         var start = new BsMotion { position = new BsPosition { x = x, y = 1 }, rotation = new BsQuat { w = 1 } };
         uint id;
-        Must(bs_server_spawn(server, &kind, (uint)sizeof(Kind), null, 0, &start, &id));
+        Check(bs_server_spawn(server, &kind, (uint)sizeof(Kind), null, 0, &start, &id));
         return id;
     }
 
-    static BsLink* BadLink(ulong seed)
+    static LinkHandle BadLink(ulong seed)
     {
         BsLinkConfig config;
-        BsLink* link;
-        Must(bs_link_config_init(&config, (uint)sizeof(BsLinkConfig)));
+        Check(bs_link_config_init(&config, (uint)sizeof(BsLinkConfig)));
         config.delay = 100 * BS_MILLISECOND;
         config.loss = 0.05f;
         config.seed = seed;
-        Must(bs_link_create(&config, 256, null, &link));
+        Check(bs_link_create(&config, 256, null, out LinkHandle link));
         return link;
     }
 
     static void Main()
     {
+        Ownership.Verify();
         BsGame game = Marbles.Game();
         BsPiece floor;
-        BsLevel* level;
-        BsServer* server;
-        BsClient* client;
-        Must(bs_piece_init(&floor, (uint)sizeof(BsPiece)));
-        Must(bs_level_create(&floor, 1, null, &level));
-        Must(bs_server_create(&game, null, null, null, &server));
-        Must(bs_client_create(&game, null, null, null, &client));
-        BsLink* up = BadLink(1), down = BadLink(2);
+        Check(bs_piece_init(&floor, (uint)sizeof(BsPiece)));
+        Check(bs_level_create(&floor, 1, null, out LevelHandle level));
+        Check(bs_server_create(&game, null, null, null, out ServerHandle server));
+        Check(bs_client_create(&game, null, null, null, out ClientHandle client));
+        using (level) using (server) using (client) Play(level, server, client);
+    }
+
+    static void Play(LevelHandle level, ServerHandle server, ClientHandle client)
+    {
+        using LinkHandle up = BadLink(1), down = BadLink(2);
         GCHandle player = GCHandle.Alloc(new Player { swerve = 0.25f });
 
         BsPeerId peer, to;
-        Must(bs_server_add_peer(server, &peer));
+        Check(bs_server_add_peer(server, &peer));
         uint ball = Spawn(server, 0.5f, 0), len;
         Spawn(server, 1, 5);
-        Must(bs_server_assign(server, peer, ball));
+        Check(bs_server_assign(server, peer, ball));
 
         byte* datagram = stackalloc byte[(int)BS_MAX_DATAGRAM];
         for (ulong frame = 0; frame < 400; frame++)
         {
             ulong now = frame * 10 * BS_MILLISECOND;
-            while (Must(bs_link_receive(up, now, datagram, BS_MAX_DATAGRAM, &len)))
-                Must(bs_server_handle_packet(server, now, peer, datagram, len));
-            if (frame == 250) Must(bs_server_shove(server, ball, new BsVec3 { y = 3, z = 1 }));
-            Must(bs_server_advance(server, now, level, IntPtr.Zero, null, null));
-            while (Must(bs_server_poll_transmit(server, &to, datagram, BS_MAX_DATAGRAM, &len)))
-                Must(bs_link_send(down, now, datagram, len));
+            while (Check(bs_link_receive(up, now, datagram, BS_MAX_DATAGRAM, &len)))
+                Check(bs_server_handle_packet(server, now, peer, datagram, len));
+            if (frame == 250) Check(bs_server_shove(server, ball, new BsVec3 { y = 3, z = 1 }));
+            Check(bs_server_advance(server, now, level, IntPtr.Zero, null, null));
+            while (Check(bs_server_poll_transmit(server, &to, datagram, BS_MAX_DATAGRAM, &len)))
+                Check(bs_link_send(down, now, datagram, len));
 
-            while (Must(bs_link_receive(down, now, datagram, BS_MAX_DATAGRAM, &len)))
-                Must(bs_client_handle_packet(client, now, datagram, len));
-            Must(bs_client_advance(client, now, level, Player.ReadStick, (void*)GCHandle.ToIntPtr(player), null));
-            while (Must(bs_client_poll_transmit(client, datagram, BS_MAX_DATAGRAM, &len)))
-                Must(bs_link_send(up, now, datagram, len));
+            while (Check(bs_link_receive(down, now, datagram, BS_MAX_DATAGRAM, &len)))
+                Check(bs_client_handle_packet(client, now, datagram, len));
+            Check(bs_client_advance(client, now, level, Player.ReadStick, (void*)GCHandle.ToIntPtr(player), null));
+            while (Check(bs_client_poll_transmit(client, datagram, BS_MAX_DATAGRAM, &len)))
+                Check(bs_link_send(up, now, datagram, len));
         }
 
         BsWorld* world;
         ulong digest;
         State state;
         BsClientStats stats;
-        Must(bs_server_world(server, &world));
-        Must(bs_world_digest(world, &digest));
-        Must(bs_server_state(server, ball, &state, (uint)sizeof(State)));
+        Check(bs_server_world(server, &world));
+        Check(bs_world_digest(world, &digest));
+        Check(bs_server_state(server, ball, &state, (uint)sizeof(State)));
         Console.WriteLine($"server {digest:x16}, {state.hits} hits");
-        Must(bs_client_world(client, &world));
-        Must(bs_world_digest(world, &digest));
-        Must(bs_client_stats(client, &stats, (uint)sizeof(BsClientStats)));
+        Check(bs_client_world(client, &world));
+        Check(bs_world_digest(world, &digest));
+        Check(bs_client_stats(client, &stats, (uint)sizeof(BsClientStats)));
         Console.WriteLine($"client {digest:x16}, {stats.approvals} approvals, {stats.corrections} corrections");
 
         player.Free();
-        Must(bs_link_destroy(up));
-        Must(bs_link_destroy(down));
-        Must(bs_client_destroy(client));
-        Must(bs_server_destroy(server));
-        Must(bs_level_destroy(level));
     }
 }
 

@@ -36,14 +36,14 @@ void UBallMovementComponent::PerformMovement(FMatchState &State, const FTickInpu
     struct FMove {
         FMatchState &State;
         BsBallInput Sticks[NumBalls];
-    } Move{State, {Inputs.Players[0], Inputs.Players[1], Patrol(State)}};
+    } Current{State, {Inputs.Players[0], Inputs.Players[1], Patrol(State)}};
     const auto Control = [](void *User, uint32_t Ball, BsView *View) {
         auto &Move = *static_cast<FMove *>(User);
         BsBall Settings = Defaults(bs_ball_init);
         Settings.top_speed = 5, Settings.acceleration = 4;
         Must(bs_view_drive_ball(View, &Settings, &Move.State.Controllers[Ball], &Move.Sticks[Ball]));
     };
-    Must(bs_sweeper_advance(Sweeper.get(), State.Balls, NumBalls, &Collision, Control, &Move));
+    Must(bs_sweeper_advance(Sweeper.get(), State.Balls, NumBalls, &Collision, Control, &Current));
     std::copy_n(Inputs.Players, NumPlayers, State.Inputs);
 
     BsEvent Events[32];
