@@ -1,0 +1,5 @@
+//! The plugins, in headless apps.
+
+#[cfg(feature = "transport")]
+mod matches;
+mod world;
