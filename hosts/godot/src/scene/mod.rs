@@ -1,0 +1,15 @@
+//! From nodes to a level and bodies, and back.
+
+mod bake;
+mod definition;
+mod map;
+mod puppets;
+mod signals;
+mod solid;
+mod terrain;
+mod tree;
+
+pub use definition::kind_of;
+pub use map::{Map, MapLoader};
+pub use puppets::Puppets;
+pub use signals::Outbox;
