@@ -12,6 +12,7 @@ use quinn_proto::{
     Transmit,
 };
 
+use crate::connection_ids::ConnectionIds;
 use crate::socket::Wire;
 use crate::{Ending, Socket, settings};
 
@@ -32,6 +33,7 @@ pub(crate) struct Link {
 
 pub(crate) struct Endpoint {
     quic: quinn_proto::Endpoint,
+    ids: ConnectionIds,
     pub(crate) wire: Wire,
     /// The packet that is being written.
     outgoing: Vec<u8>,
@@ -39,9 +41,10 @@ pub(crate) struct Endpoint {
 
 impl Endpoint {
     pub(crate) fn new(socket: impl Socket + 'static, server: Option<ServerConfig>) -> Self {
-        let config = Arc::new(settings::endpoint());
+        let ids = ConnectionIds::default();
+        let config = Arc::new(settings::endpoint(ids.clone()));
         let quic = quinn_proto::Endpoint::new(config, server.map(Arc::new), false, None);
-        Self { quic, wire: Wire::new(socket), outgoing: Vec::new() }
+        Self { quic, ids, wire: Wire::new(socket), outgoing: Vec::new() }
     }
 
     pub(crate) fn connect(&mut self, config: ClientConfig, server: SocketAddr) -> io::Result<Link> {
@@ -72,7 +75,7 @@ impl Endpoint {
 
     /// Sends a Retry packet, which only the owner of the address can answer.
     pub(crate) fn ask_for_proof(&mut self, incoming: Incoming) {
-        match self.quic.retry(incoming, &mut self.outgoing) {
+        match self.ids.for_retry(|| self.quic.retry(incoming, &mut self.outgoing)) {
             Ok(retry) => self.emit(Some(retry)),
             Err(error) => self.ignore(error.into_incoming()),
         }

@@ -142,6 +142,14 @@ impl Gateway {
         self.remove(server, peer, Disconnect::ByServer);
     }
 
+    /// Closes every connection, with no event. Call it before this gateway serves another server, whose peers are not these.
+    pub fn close_all(&mut self) {
+        let players = self.peers.drain().map(|(player, _)| player).chain(self.arrivals.drain(..));
+        players.for_each(|player| self.listener.close(player, Ending::Closed));
+        self.guests.clear();
+        self.lost.clear();
+    }
+
     fn admit<G: Game>(&mut self, server: &mut Server<'_, G>, player: u64) {
         if self.peers.contains_key(&player) {
             return;

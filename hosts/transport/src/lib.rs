@@ -15,6 +15,7 @@
 #![warn(missing_docs)]
 
 mod connection;
+mod connection_ids;
 mod ending;
 mod endpoint;
 mod gateway;

@@ -7,21 +7,16 @@ use std::time::{Duration, Instant};
 
 use quinn_proto::congestion::{Controller, ControllerFactory};
 use quinn_proto::rustls::pki_types::CertificateDer;
-use quinn_proto::{
-    ClientConfig, EndpointConfig, RandomConnectionIdGenerator, ServerConfig, TransportConfig,
-    VarInt,
-};
+use quinn_proto::{ClientConfig, EndpointConfig, ServerConfig, TransportConfig, VarInt};
 
 use crate::Token;
+use crate::connection_ids::ConnectionIds;
 
 /// The name in each server's certificate. The certificate itself is what a token pins.
 pub(crate) const SERVER_NAME: &str = "backspin";
 
 /// The longest UDP payload that every IPv6 path carries.
 pub(crate) const MAX_PACKET: u16 = 1232;
-/// quinn keeps 30 bytes of a packet for itself, so this leaves the 1,200 of backspin's longest datagram. Ids only route
-/// packets and are no secret. A connection has up to eight, and 3,072 connections take under half of all there are.
-const CONNECTION_ID_LEN: usize = 2;
 
 const IDLE_TIMEOUT_MS: u32 = 30_000;
 const KEEP_ALIVE: Duration = Duration::from_secs(5);
@@ -32,9 +27,9 @@ const DATAGRAM_BUFFER: usize = 256 << 10;
 /// The one stream carries a token's secret.
 const STREAM_WINDOW: u32 = 256;
 
-pub(crate) fn endpoint() -> EndpointConfig {
+pub(crate) fn endpoint(ids: ConnectionIds) -> EndpointConfig {
     let mut config = EndpointConfig::default();
-    config.cid_generator(|| Box::new(RandomConnectionIdGenerator::new(CONNECTION_ID_LEN)));
+    config.cid_generator(move || Box::new(ids.clone()));
     config
 }
 

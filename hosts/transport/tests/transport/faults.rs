@@ -82,16 +82,18 @@ fn a_player_who_floods_is_held_to_the_rate() {
 }
 
 #[test]
-fn a_hundred_players_behind_one_address_all_get_in_at_once() {
+fn hundreds_of_players_behind_one_address_all_get_in_at_once() {
+    // Enough for two to draw the same id of two bytes, and for some to be kept waiting.
+    const PLAYERS: u64 = 400;
     let mut listener = listener();
     let open = |player| Connection::open(listener.address(), &token(&listener, player)).unwrap();
-    let (mut clients, mut connected): (Vec<_>, _) = ((0..100).map(open).collect(), 0);
+    let (mut clients, mut connected): (Vec<_>, _) = ((0..PLAYERS).map(open).collect(), 0);
     until(|| {
         clients.iter_mut().for_each(|client| client.receive().for_each(drop));
         for event in listener.receive() {
             assert!(matches!(event, ListenerEvent::Connected(_)), "{event:?}");
             connected += 1;
         }
-        connected == 100
+        connected == PLAYERS
     });
 }

@@ -38,7 +38,7 @@ struct Host<'a, G: Sample> {
     quiet_from: Tick,
     end: Tick,
     departed: usize,
-    /// Those that left of their own accord.
+    /// Those that played to the end, and said goodbye.
     finished: usize,
 }
 
@@ -140,7 +140,8 @@ impl<'a, G: Sample> Host<'a, G> {
                     let place = self.joined.iter().take_while(|&&it| it != player).count();
                     tell(&format!("player {}: {cause}", place + 1));
                     self.departed += 1;
-                    self.finished += usize::from(cause == Disconnect::ByClient);
+                    let is_over = !self.quiet_from.is_after(self.server.tick());
+                    self.finished += usize::from(is_over && cause == Disconnect::ByClient);
                 }
             }
         }
