@@ -50,6 +50,22 @@ pub(crate) fn plugin(app: &mut App) {
     app.add_message::<BodyEvent>().configure_sets(Update, MatchSystems::IN_ORDER.chain());
 }
 
+/// The next match's bodies will have the same ids.
+pub(crate) fn despawn_all<Match: Component>(
+    _: On<Discard<Match>>,
+    mut bodies: ResMut<Bodies>,
+    mut commands: Commands,
+) {
+    std::mem::take(&mut bodies.0).into_values().for_each(|entity| despawn(&mut commands, entity));
+}
+
+/// The app may have done so already.
+fn despawn(commands: &mut Commands, entity: Entity) {
+    if let Ok(mut entity) = commands.get_entity(entity) {
+        entity.try_despawn();
+    }
+}
+
 /// A body, as it is to be drawn.
 pub(crate) struct Drawn<'a, G: SharedGame> {
     pub(crate) id: BodyId,
@@ -85,11 +101,7 @@ impl<G: SharedGame> Followers<'_, '_, G> {
                 }
             }
         }
-        for entity in gone.into_values() {
-            if let Ok(mut entity) = self.commands.get_entity(entity) {
-                entity.try_despawn();
-            }
-        }
+        gone.into_values().for_each(|entity| despawn(&mut self.commands, entity));
     }
 
     fn spawn(&mut self, body: &Drawn<G>) -> Entity {

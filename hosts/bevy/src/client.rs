@@ -11,7 +11,7 @@ use bevy_time::prelude::*;
 use crate::bodies::{self, Drawn, Followers};
 use crate::{BodyEvent, Map, MatchSystems, SharedGame};
 
-/// Insert it to join a match. Removing it despawns the bodies' entities.
+/// Insert it to join a match. Removing or replacing it despawns the bodies' entities.
 #[derive(Resource, Deref, DerefMut)]
 pub struct MatchClient<G: SharedGame>(pub Client<'static, G>);
 
@@ -44,6 +44,7 @@ impl<G> Default for ClientPlugin<G> {
 impl<G: SharedGame> Plugin for ClientPlugin<G> {
     fn build(&self, app: &mut App) {
         app.add_plugins(bodies::plugin).add_message::<ClientFault>();
+        app.add_observer(bodies::despawn_all::<MatchClient<G>>);
         app.insert_resource(Controls::<G> { input: G::Input::default(), was_taken: true });
         app.add_systems(
             Update,

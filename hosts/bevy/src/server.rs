@@ -12,7 +12,7 @@ use bevy_time::prelude::*;
 use crate::bodies::{self, Drawn, Followers};
 use crate::{BodyEvent, Map, MatchSystems, SharedGame};
 
-/// Insert it to start a match, and remove it to end one.
+/// Insert it to start a match. Removing or replacing it despawns the bodies' entities, and disconnects the players.
 #[derive(Resource, Deref, DerefMut)]
 pub struct MatchServer<G: SharedGame>(pub Server<'static, G>);
 
@@ -33,6 +33,7 @@ impl<G> Default for ServerPlugin<G> {
 impl<G: SharedGame> Plugin for ServerPlugin<G> {
     fn build(&self, app: &mut App) {
         app.add_plugins(bodies::plugin).init_schedule(ServerTick);
+        app.add_observer(bodies::despawn_all::<MatchServer<G>>);
         app.add_systems(
             Update,
             (advance::<G>.in_set(MatchSystems::Advance), draw::<G>.in_set(MatchSystems::Draw)),

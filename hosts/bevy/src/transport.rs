@@ -32,6 +32,9 @@ pub(crate) fn server_plugin<G: SharedGame>(app: &mut App) {
     let transmit = |mut link: If<ResMut<ServerLink>>, mut server: If<ResMut<MatchServer<G>>>| {
         link.transmit(&mut server)
     };
+    app.add_observer(|_: On<Discard<MatchServer<G>>>, mut link: If<ResMut<ServerLink>>| {
+        link.close_all()
+    });
     app.add_message::<PlayerEvent>();
     app.add_systems(
         Update,

@@ -8,9 +8,9 @@ use backspin::game::{Control, Game};
 use backspin::geometry::Level;
 use backspin::math::{Position, Vec3};
 use backspin::net::{Capacity, Client, ClientConfig, Server, ServerConfig};
-use backspin::world::{BodyBuilder, EventKind};
+use backspin::world::{BodyBuilder, BodyId, EventKind};
 use backspin_bevy::*;
-use backspin_transport::{Connection, Gateway, GatewayEvent, Listener};
+use backspin_transport::{Connection, Ending, Gateway, GatewayEvent, Listener};
 use bevy_app::prelude::*;
 use bevy_ecs::prelude::*;
 use bevy_time::{TimePlugin, TimeUpdateStrategy};
@@ -168,4 +168,18 @@ fn entities_follow_a_new_kind_a_moved_origin_and_a_leaver() {
     assert!(drawn(&mut apps[1])[0].distance(Vec3::new(-102.0, 0.25, 0.0)) < 0.01);
     let entity = apps[1].world().resource::<Bodies>().entity(own).unwrap();
     assert_eq!(**apps[1].world().get::<BodyKind<Marbles>>(entity).unwrap(), 0.25);
+}
+
+#[test]
+fn a_second_match_inherits_no_entity_and_no_player() {
+    let mut apps = table();
+    let old = apps[0].world().resource::<Bodies>().entity(BodyId(0)).unwrap();
+    let mut server = Server::new(Marbles, ServerConfig::new(), Capacity::new()).unwrap();
+    let id = server.spawn(2.0, BallState::default(), Motion::at(Vec3::Y * 2.0)).unwrap();
+    apps[0].insert_resource(MatchServer(server));
+    play(&mut apps, 20);
+
+    assert_eq!((id, drawn(&mut apps[0]).len()), (BodyId(0), 1));
+    assert!(apps[0].world().get_entity(old).is_err());
+    assert_eq!(apps[1].world().resource::<ClientLink>().ending(), Some(Ending::Closed));
 }
