@@ -13,7 +13,16 @@ namespace Backspin
         // A chunk cannot be destroyed while a level holds it, and the garbage collector keeps no order.
         static readonly List<Handle> refused = new List<Handle>();
 
-        protected Handle(IntPtr pointer, bool isOwner) : base(IntPtr.Zero, isOwner) { SetHandle(pointer); }
+        /// <summary>What a lent object belongs to, which the garbage collector must not take while this is in use.</summary>
+        public Handle Lender { get; }
+
+        protected Handle() : base(IntPtr.Zero, true) { }
+
+        protected Handle(IntPtr lent, Handle lender) : base(IntPtr.Zero, false)
+        {
+            SetHandle(lent);
+            Lender = lender;
+        }
 
         public override bool IsInvalid => handle == IntPtr.Zero;
 

@@ -9,9 +9,9 @@ namespace Backspin
     /// <summary>Owns a `BsAllocator`.</summary>
     public sealed unsafe class AllocatorHandle : Handle
     {
-        public AllocatorHandle() : base(IntPtr.Zero, true) { }
-        /// <summary>For one that is only lent, as to a callback. It is not destroyed.</summary>
-        public AllocatorHandle(BsAllocator* lent) : base((IntPtr)lent, false) { }
+        public AllocatorHandle() { }
+        /// <summary>For one that `lender` lends, or with null a callback. It is not destroyed.</summary>
+        public AllocatorHandle(BsAllocator* lent, Handle lender) : base((IntPtr)lent, lender) { }
         /// <summary>For a struct's field. Keep this handle alive while the struct is in use.</summary>
         public BsAllocator* Pointer => IsClosed ? throw new ObjectDisposedException(nameof(AllocatorHandle)) : (BsAllocator*)handle;
         protected override int Destroy() => Native.bs_allocator_destroy((BsAllocator*)handle);
@@ -20,9 +20,9 @@ namespace Backspin
     /// <summary>Owns a `BsHull`.</summary>
     public sealed unsafe class HullHandle : Handle
     {
-        public HullHandle() : base(IntPtr.Zero, true) { }
-        /// <summary>For one that is only lent, as to a callback. It is not destroyed.</summary>
-        public HullHandle(BsHull* lent) : base((IntPtr)lent, false) { }
+        public HullHandle() { }
+        /// <summary>For one that `lender` lends, or with null a callback. It is not destroyed.</summary>
+        public HullHandle(BsHull* lent, Handle lender) : base((IntPtr)lent, lender) { }
         /// <summary>For a struct's field. Keep this handle alive while the struct is in use.</summary>
         public BsHull* Pointer => IsClosed ? throw new ObjectDisposedException(nameof(HullHandle)) : (BsHull*)handle;
         protected override int Destroy() => Native.bs_hull_destroy((BsHull*)handle);
@@ -31,9 +31,9 @@ namespace Backspin
     /// <summary>Owns a `BsInterest`.</summary>
     public sealed unsafe class InterestHandle : Handle
     {
-        public InterestHandle() : base(IntPtr.Zero, true) { }
-        /// <summary>For one that is only lent, as to a callback. It is not destroyed.</summary>
-        public InterestHandle(BsInterest* lent) : base((IntPtr)lent, false) { }
+        public InterestHandle() { }
+        /// <summary>For one that `lender` lends, or with null a callback. It is not destroyed.</summary>
+        public InterestHandle(BsInterest* lent, Handle lender) : base((IntPtr)lent, lender) { }
         /// <summary>For a struct's field. Keep this handle alive while the struct is in use.</summary>
         public BsInterest* Pointer => IsClosed ? throw new ObjectDisposedException(nameof(InterestHandle)) : (BsInterest*)handle;
         protected override int Destroy() => Native.bs_interest_destroy((BsInterest*)handle);
@@ -42,9 +42,9 @@ namespace Backspin
     /// <summary>Owns a `BsMoves`.</summary>
     public sealed unsafe class MovesHandle : Handle
     {
-        public MovesHandle() : base(IntPtr.Zero, true) { }
-        /// <summary>For one that is only lent, as to a callback. It is not destroyed.</summary>
-        public MovesHandle(BsMoves* lent) : base((IntPtr)lent, false) { }
+        public MovesHandle() { }
+        /// <summary>For one that `lender` lends, or with null a callback. It is not destroyed.</summary>
+        public MovesHandle(BsMoves* lent, Handle lender) : base((IntPtr)lent, lender) { }
         /// <summary>For a struct's field. Keep this handle alive while the struct is in use.</summary>
         public BsMoves* Pointer => IsClosed ? throw new ObjectDisposedException(nameof(MovesHandle)) : (BsMoves*)handle;
         protected override int Destroy() => Native.bs_moves_destroy((BsMoves*)handle);
@@ -53,9 +53,9 @@ namespace Backspin
     /// <summary>Owns a `BsBuilder`.</summary>
     public sealed unsafe class BuilderHandle : Handle
     {
-        public BuilderHandle() : base(IntPtr.Zero, true) { }
-        /// <summary>For one that is only lent, as to a callback. It is not destroyed.</summary>
-        public BuilderHandle(BsBuilder* lent) : base((IntPtr)lent, false) { }
+        public BuilderHandle() { }
+        /// <summary>For one that `lender` lends, or with null a callback. It is not destroyed.</summary>
+        public BuilderHandle(BsBuilder* lent, Handle lender) : base((IntPtr)lent, lender) { }
         /// <summary>For a struct's field. Keep this handle alive while the struct is in use.</summary>
         public BsBuilder* Pointer => IsClosed ? throw new ObjectDisposedException(nameof(BuilderHandle)) : (BsBuilder*)handle;
         protected override int Destroy() => Native.bs_builder_destroy((BsBuilder*)handle);
@@ -64,9 +64,9 @@ namespace Backspin
     /// <summary>Owns a `BsLevel`.</summary>
     public sealed unsafe class LevelHandle : Handle
     {
-        public LevelHandle() : base(IntPtr.Zero, true) { }
-        /// <summary>For one that is only lent, as to a callback. It is not destroyed.</summary>
-        public LevelHandle(BsLevel* lent) : base((IntPtr)lent, false) { }
+        public LevelHandle() { }
+        /// <summary>For one that `lender` lends, or with null a callback. It is not destroyed.</summary>
+        public LevelHandle(BsLevel* lent, Handle lender) : base((IntPtr)lent, lender) { }
         /// <summary>For a struct's field. Keep this handle alive while the struct is in use.</summary>
         public BsLevel* Pointer => IsClosed ? throw new ObjectDisposedException(nameof(LevelHandle)) : (BsLevel*)handle;
         protected override int Destroy() => Native.bs_level_destroy((BsLevel*)handle);
@@ -75,9 +75,9 @@ namespace Backspin
     /// <summary>Owns a `BsWorld`.</summary>
     public sealed unsafe class WorldHandle : Handle
     {
-        public WorldHandle() : base(IntPtr.Zero, true) { }
-        /// <summary>For one that is only lent, as to a callback. It is not destroyed.</summary>
-        public WorldHandle(BsWorld* lent) : base((IntPtr)lent, false) { }
+        public WorldHandle() { }
+        /// <summary>For one that `lender` lends, or with null a callback. It is not destroyed.</summary>
+        public WorldHandle(BsWorld* lent, Handle lender) : base((IntPtr)lent, lender) { }
         /// <summary>For a struct's field. Keep this handle alive while the struct is in use.</summary>
         public BsWorld* Pointer => IsClosed ? throw new ObjectDisposedException(nameof(WorldHandle)) : (BsWorld*)handle;
         protected override int Destroy() => Native.bs_world_destroy((BsWorld*)handle);
@@ -86,9 +86,9 @@ namespace Backspin
     /// <summary>Owns a `BsMap`.</summary>
     public sealed unsafe class MapHandle : Handle
     {
-        public MapHandle() : base(IntPtr.Zero, true) { }
-        /// <summary>For one that is only lent, as to a callback. It is not destroyed.</summary>
-        public MapHandle(BsMap* lent) : base((IntPtr)lent, false) { }
+        public MapHandle() { }
+        /// <summary>For one that `lender` lends, or with null a callback. It is not destroyed.</summary>
+        public MapHandle(BsMap* lent, Handle lender) : base((IntPtr)lent, lender) { }
         /// <summary>For a struct's field. Keep this handle alive while the struct is in use.</summary>
         public BsMap* Pointer => IsClosed ? throw new ObjectDisposedException(nameof(MapHandle)) : (BsMap*)handle;
         protected override int Destroy() => Native.bs_map_destroy((BsMap*)handle);
@@ -97,9 +97,9 @@ namespace Backspin
     /// <summary>Owns a `BsClient`.</summary>
     public sealed unsafe class ClientHandle : Handle
     {
-        public ClientHandle() : base(IntPtr.Zero, true) { }
-        /// <summary>For one that is only lent, as to a callback. It is not destroyed.</summary>
-        public ClientHandle(BsClient* lent) : base((IntPtr)lent, false) { }
+        public ClientHandle() { }
+        /// <summary>For one that `lender` lends, or with null a callback. It is not destroyed.</summary>
+        public ClientHandle(BsClient* lent, Handle lender) : base((IntPtr)lent, lender) { }
         /// <summary>For a struct's field. Keep this handle alive while the struct is in use.</summary>
         public BsClient* Pointer => IsClosed ? throw new ObjectDisposedException(nameof(ClientHandle)) : (BsClient*)handle;
         protected override int Destroy() => Native.bs_client_destroy((BsClient*)handle);
@@ -108,9 +108,9 @@ namespace Backspin
     /// <summary>Owns a `BsLink`.</summary>
     public sealed unsafe class LinkHandle : Handle
     {
-        public LinkHandle() : base(IntPtr.Zero, true) { }
-        /// <summary>For one that is only lent, as to a callback. It is not destroyed.</summary>
-        public LinkHandle(BsLink* lent) : base((IntPtr)lent, false) { }
+        public LinkHandle() { }
+        /// <summary>For one that `lender` lends, or with null a callback. It is not destroyed.</summary>
+        public LinkHandle(BsLink* lent, Handle lender) : base((IntPtr)lent, lender) { }
         /// <summary>For a struct's field. Keep this handle alive while the struct is in use.</summary>
         public BsLink* Pointer => IsClosed ? throw new ObjectDisposedException(nameof(LinkHandle)) : (BsLink*)handle;
         protected override int Destroy() => Native.bs_link_destroy((BsLink*)handle);
@@ -119,9 +119,9 @@ namespace Backspin
     /// <summary>Owns a `BsServer`.</summary>
     public sealed unsafe class ServerHandle : Handle
     {
-        public ServerHandle() : base(IntPtr.Zero, true) { }
-        /// <summary>For one that is only lent, as to a callback. It is not destroyed.</summary>
-        public ServerHandle(BsServer* lent) : base((IntPtr)lent, false) { }
+        public ServerHandle() { }
+        /// <summary>For one that `lender` lends, or with null a callback. It is not destroyed.</summary>
+        public ServerHandle(BsServer* lent, Handle lender) : base((IntPtr)lent, lender) { }
         /// <summary>For a struct's field. Keep this handle alive while the struct is in use.</summary>
         public BsServer* Pointer => IsClosed ? throw new ObjectDisposedException(nameof(ServerHandle)) : (BsServer*)handle;
         protected override int Destroy() => Native.bs_server_destroy((BsServer*)handle);
@@ -130,9 +130,9 @@ namespace Backspin
     /// <summary>Owns a `BsGhost`.</summary>
     public sealed unsafe class GhostHandle : Handle
     {
-        public GhostHandle() : base(IntPtr.Zero, true) { }
-        /// <summary>For one that is only lent, as to a callback. It is not destroyed.</summary>
-        public GhostHandle(BsGhost* lent) : base((IntPtr)lent, false) { }
+        public GhostHandle() { }
+        /// <summary>For one that `lender` lends, or with null a callback. It is not destroyed.</summary>
+        public GhostHandle(BsGhost* lent, Handle lender) : base((IntPtr)lent, lender) { }
         /// <summary>For a struct's field. Keep this handle alive while the struct is in use.</summary>
         public BsGhost* Pointer => IsClosed ? throw new ObjectDisposedException(nameof(GhostHandle)) : (BsGhost*)handle;
         protected override int Destroy() => Native.bs_ghost_destroy((BsGhost*)handle);
@@ -141,9 +141,9 @@ namespace Backspin
     /// <summary>Owns a `BsKillCam`.</summary>
     public sealed unsafe class KillCamHandle : Handle
     {
-        public KillCamHandle() : base(IntPtr.Zero, true) { }
-        /// <summary>For one that is only lent, as to a callback. It is not destroyed.</summary>
-        public KillCamHandle(BsKillCam* lent) : base((IntPtr)lent, false) { }
+        public KillCamHandle() { }
+        /// <summary>For one that `lender` lends, or with null a callback. It is not destroyed.</summary>
+        public KillCamHandle(BsKillCam* lent, Handle lender) : base((IntPtr)lent, lender) { }
         /// <summary>For a struct's field. Keep this handle alive while the struct is in use.</summary>
         public BsKillCam* Pointer => IsClosed ? throw new ObjectDisposedException(nameof(KillCamHandle)) : (BsKillCam*)handle;
         protected override int Destroy() => Native.bs_kill_cam_destroy((BsKillCam*)handle);
@@ -152,9 +152,9 @@ namespace Backspin
     /// <summary>Owns a `BsPlayback`.</summary>
     public sealed unsafe class PlaybackHandle : Handle
     {
-        public PlaybackHandle() : base(IntPtr.Zero, true) { }
-        /// <summary>For one that is only lent, as to a callback. It is not destroyed.</summary>
-        public PlaybackHandle(BsPlayback* lent) : base((IntPtr)lent, false) { }
+        public PlaybackHandle() { }
+        /// <summary>For one that `lender` lends, or with null a callback. It is not destroyed.</summary>
+        public PlaybackHandle(BsPlayback* lent, Handle lender) : base((IntPtr)lent, lender) { }
         /// <summary>For a struct's field. Keep this handle alive while the struct is in use.</summary>
         public BsPlayback* Pointer => IsClosed ? throw new ObjectDisposedException(nameof(PlaybackHandle)) : (BsPlayback*)handle;
         protected override int Destroy() => Native.bs_playback_destroy((BsPlayback*)handle);
@@ -163,9 +163,9 @@ namespace Backspin
     /// <summary>Owns a `BsAuthority`.</summary>
     public sealed unsafe class AuthorityHandle : Handle
     {
-        public AuthorityHandle() : base(IntPtr.Zero, true) { }
-        /// <summary>For one that is only lent, as to a callback. It is not destroyed.</summary>
-        public AuthorityHandle(BsAuthority* lent) : base((IntPtr)lent, false) { }
+        public AuthorityHandle() { }
+        /// <summary>For one that `lender` lends, or with null a callback. It is not destroyed.</summary>
+        public AuthorityHandle(BsAuthority* lent, Handle lender) : base((IntPtr)lent, lender) { }
         /// <summary>For a struct's field. Keep this handle alive while the struct is in use.</summary>
         public BsAuthority* Pointer => IsClosed ? throw new ObjectDisposedException(nameof(AuthorityHandle)) : (BsAuthority*)handle;
         protected override int Destroy() => Native.bs_authority_destroy((BsAuthority*)handle);
@@ -174,9 +174,9 @@ namespace Backspin
     /// <summary>Owns a `BsServerClock`.</summary>
     public sealed unsafe class ServerClockHandle : Handle
     {
-        public ServerClockHandle() : base(IntPtr.Zero, true) { }
-        /// <summary>For one that is only lent, as to a callback. It is not destroyed.</summary>
-        public ServerClockHandle(BsServerClock* lent) : base((IntPtr)lent, false) { }
+        public ServerClockHandle() { }
+        /// <summary>For one that `lender` lends, or with null a callback. It is not destroyed.</summary>
+        public ServerClockHandle(BsServerClock* lent, Handle lender) : base((IntPtr)lent, lender) { }
         /// <summary>For a struct's field. Keep this handle alive while the struct is in use.</summary>
         public BsServerClock* Pointer => IsClosed ? throw new ObjectDisposedException(nameof(ServerClockHandle)) : (BsServerClock*)handle;
         protected override int Destroy() => Native.bs_server_clock_destroy((BsServerClock*)handle);
@@ -185,9 +185,9 @@ namespace Backspin
     /// <summary>Owns a `BsClientClock`.</summary>
     public sealed unsafe class ClientClockHandle : Handle
     {
-        public ClientClockHandle() : base(IntPtr.Zero, true) { }
-        /// <summary>For one that is only lent, as to a callback. It is not destroyed.</summary>
-        public ClientClockHandle(BsClientClock* lent) : base((IntPtr)lent, false) { }
+        public ClientClockHandle() { }
+        /// <summary>For one that `lender` lends, or with null a callback. It is not destroyed.</summary>
+        public ClientClockHandle(BsClientClock* lent, Handle lender) : base((IntPtr)lent, lender) { }
         /// <summary>For a struct's field. Keep this handle alive while the struct is in use.</summary>
         public BsClientClock* Pointer => IsClosed ? throw new ObjectDisposedException(nameof(ClientClockHandle)) : (BsClientClock*)handle;
         protected override int Destroy() => Native.bs_client_clock_destroy((BsClientClock*)handle);
@@ -196,9 +196,9 @@ namespace Backspin
     /// <summary>Owns a `BsTimeline`.</summary>
     public sealed unsafe class TimelineHandle : Handle
     {
-        public TimelineHandle() : base(IntPtr.Zero, true) { }
-        /// <summary>For one that is only lent, as to a callback. It is not destroyed.</summary>
-        public TimelineHandle(BsTimeline* lent) : base((IntPtr)lent, false) { }
+        public TimelineHandle() { }
+        /// <summary>For one that `lender` lends, or with null a callback. It is not destroyed.</summary>
+        public TimelineHandle(BsTimeline* lent, Handle lender) : base((IntPtr)lent, lender) { }
         /// <summary>For a struct's field. Keep this handle alive while the struct is in use.</summary>
         public BsTimeline* Pointer => IsClosed ? throw new ObjectDisposedException(nameof(TimelineHandle)) : (BsTimeline*)handle;
         protected override int Destroy() => Native.bs_timeline_destroy((BsTimeline*)handle);
@@ -207,9 +207,9 @@ namespace Backspin
     /// <summary>Owns a `BsInterpolator`.</summary>
     public sealed unsafe class InterpolatorHandle : Handle
     {
-        public InterpolatorHandle() : base(IntPtr.Zero, true) { }
-        /// <summary>For one that is only lent, as to a callback. It is not destroyed.</summary>
-        public InterpolatorHandle(BsInterpolator* lent) : base((IntPtr)lent, false) { }
+        public InterpolatorHandle() { }
+        /// <summary>For one that `lender` lends, or with null a callback. It is not destroyed.</summary>
+        public InterpolatorHandle(BsInterpolator* lent, Handle lender) : base((IntPtr)lent, lender) { }
         /// <summary>For a struct's field. Keep this handle alive while the struct is in use.</summary>
         public BsInterpolator* Pointer => IsClosed ? throw new ObjectDisposedException(nameof(InterpolatorHandle)) : (BsInterpolator*)handle;
         protected override int Destroy() => Native.bs_interpolator_destroy((BsInterpolator*)handle);
@@ -218,9 +218,9 @@ namespace Backspin
     /// <summary>Owns a `BsSmoother`.</summary>
     public sealed unsafe class SmootherHandle : Handle
     {
-        public SmootherHandle() : base(IntPtr.Zero, true) { }
-        /// <summary>For one that is only lent, as to a callback. It is not destroyed.</summary>
-        public SmootherHandle(BsSmoother* lent) : base((IntPtr)lent, false) { }
+        public SmootherHandle() { }
+        /// <summary>For one that `lender` lends, or with null a callback. It is not destroyed.</summary>
+        public SmootherHandle(BsSmoother* lent, Handle lender) : base((IntPtr)lent, lender) { }
         /// <summary>For a struct's field. Keep this handle alive while the struct is in use.</summary>
         public BsSmoother* Pointer => IsClosed ? throw new ObjectDisposedException(nameof(SmootherHandle)) : (BsSmoother*)handle;
         protected override int Destroy() => Native.bs_smoother_destroy((BsSmoother*)handle);
@@ -229,9 +229,9 @@ namespace Backspin
     /// <summary>Owns a `BsPredictor`.</summary>
     public sealed unsafe class PredictorHandle : Handle
     {
-        public PredictorHandle() : base(IntPtr.Zero, true) { }
-        /// <summary>For one that is only lent, as to a callback. It is not destroyed.</summary>
-        public PredictorHandle(BsPredictor* lent) : base((IntPtr)lent, false) { }
+        public PredictorHandle() { }
+        /// <summary>For one that `lender` lends, or with null a callback. It is not destroyed.</summary>
+        public PredictorHandle(BsPredictor* lent, Handle lender) : base((IntPtr)lent, lender) { }
         /// <summary>For a struct's field. Keep this handle alive while the struct is in use.</summary>
         public BsPredictor* Pointer => IsClosed ? throw new ObjectDisposedException(nameof(PredictorHandle)) : (BsPredictor*)handle;
         protected override int Destroy() => Native.bs_predictor_destroy((BsPredictor*)handle);
@@ -240,9 +240,9 @@ namespace Backspin
     /// <summary>Owns a `BsStateRecorder`.</summary>
     public sealed unsafe class StateRecorderHandle : Handle
     {
-        public StateRecorderHandle() : base(IntPtr.Zero, true) { }
-        /// <summary>For one that is only lent, as to a callback. It is not destroyed.</summary>
-        public StateRecorderHandle(BsStateRecorder* lent) : base((IntPtr)lent, false) { }
+        public StateRecorderHandle() { }
+        /// <summary>For one that `lender` lends, or with null a callback. It is not destroyed.</summary>
+        public StateRecorderHandle(BsStateRecorder* lent, Handle lender) : base((IntPtr)lent, lender) { }
         /// <summary>For a struct's field. Keep this handle alive while the struct is in use.</summary>
         public BsStateRecorder* Pointer => IsClosed ? throw new ObjectDisposedException(nameof(StateRecorderHandle)) : (BsStateRecorder*)handle;
         protected override int Destroy() => Native.bs_state_recorder_destroy((BsStateRecorder*)handle);
@@ -251,9 +251,9 @@ namespace Backspin
     /// <summary>Owns a `BsStatePlayback`.</summary>
     public sealed unsafe class StatePlaybackHandle : Handle
     {
-        public StatePlaybackHandle() : base(IntPtr.Zero, true) { }
-        /// <summary>For one that is only lent, as to a callback. It is not destroyed.</summary>
-        public StatePlaybackHandle(BsStatePlayback* lent) : base((IntPtr)lent, false) { }
+        public StatePlaybackHandle() { }
+        /// <summary>For one that `lender` lends, or with null a callback. It is not destroyed.</summary>
+        public StatePlaybackHandle(BsStatePlayback* lent, Handle lender) : base((IntPtr)lent, lender) { }
         /// <summary>For a struct's field. Keep this handle alive while the struct is in use.</summary>
         public BsStatePlayback* Pointer => IsClosed ? throw new ObjectDisposedException(nameof(StatePlaybackHandle)) : (BsStatePlayback*)handle;
         protected override int Destroy() => Native.bs_state_playback_destroy((BsStatePlayback*)handle);
@@ -262,9 +262,9 @@ namespace Backspin
     /// <summary>Owns a `BsReplica`.</summary>
     public sealed unsafe class ReplicaHandle : Handle
     {
-        public ReplicaHandle() : base(IntPtr.Zero, true) { }
-        /// <summary>For one that is only lent, as to a callback. It is not destroyed.</summary>
-        public ReplicaHandle(BsReplica* lent) : base((IntPtr)lent, false) { }
+        public ReplicaHandle() { }
+        /// <summary>For one that `lender` lends, or with null a callback. It is not destroyed.</summary>
+        public ReplicaHandle(BsReplica* lent, Handle lender) : base((IntPtr)lent, lender) { }
         /// <summary>For a struct's field. Keep this handle alive while the struct is in use.</summary>
         public BsReplica* Pointer => IsClosed ? throw new ObjectDisposedException(nameof(ReplicaHandle)) : (BsReplica*)handle;
         protected override int Destroy() => Native.bs_replica_destroy((BsReplica*)handle);
@@ -273,9 +273,9 @@ namespace Backspin
     /// <summary>Owns a `BsReplicator`.</summary>
     public sealed unsafe class ReplicatorHandle : Handle
     {
-        public ReplicatorHandle() : base(IntPtr.Zero, true) { }
-        /// <summary>For one that is only lent, as to a callback. It is not destroyed.</summary>
-        public ReplicatorHandle(BsReplicator* lent) : base((IntPtr)lent, false) { }
+        public ReplicatorHandle() { }
+        /// <summary>For one that `lender` lends, or with null a callback. It is not destroyed.</summary>
+        public ReplicatorHandle(BsReplicator* lent, Handle lender) : base((IntPtr)lent, lender) { }
         /// <summary>For a struct's field. Keep this handle alive while the struct is in use.</summary>
         public BsReplicator* Pointer => IsClosed ? throw new ObjectDisposedException(nameof(ReplicatorHandle)) : (BsReplicator*)handle;
         protected override int Destroy() => Native.bs_replicator_destroy((BsReplicator*)handle);
@@ -284,9 +284,9 @@ namespace Backspin
     /// <summary>Owns a `BsSweeper`.</summary>
     public sealed unsafe class SweeperHandle : Handle
     {
-        public SweeperHandle() : base(IntPtr.Zero, true) { }
-        /// <summary>For one that is only lent, as to a callback. It is not destroyed.</summary>
-        public SweeperHandle(BsSweeper* lent) : base((IntPtr)lent, false) { }
+        public SweeperHandle() { }
+        /// <summary>For one that `lender` lends, or with null a callback. It is not destroyed.</summary>
+        public SweeperHandle(BsSweeper* lent, Handle lender) : base((IntPtr)lent, lender) { }
         /// <summary>For a struct's field. Keep this handle alive while the struct is in use.</summary>
         public BsSweeper* Pointer => IsClosed ? throw new ObjectDisposedException(nameof(SweeperHandle)) : (BsSweeper*)handle;
         protected override int Destroy() => Native.bs_sweeper_destroy((BsSweeper*)handle);

@@ -61,9 +61,9 @@ fn write_class(text: &mut String, raw: &str, destroyer: &str) -> std::fmt::Resul
         "    /// <summary>Owns a `{raw}`.</summary>
     public sealed unsafe class {class} : Handle
     {{
-        public {class}() : base(IntPtr.Zero, true) {{ }}
-        /// <summary>For one that is only lent, as to a callback. It is not destroyed.</summary>
-        public {class}({raw}* lent) : base((IntPtr)lent, false) {{ }}
+        public {class}() {{ }}
+        /// <summary>For one that `lender` lends, or with null a callback. It is not destroyed.</summary>
+        public {class}({raw}* lent, Handle lender) : base((IntPtr)lent, lender) {{ }}
         /// <summary>For a struct's field. Keep this handle alive while the struct is in use.</summary>
         public {raw}* Pointer => IsClosed ? throw new ObjectDisposedException(nameof({class})) : ({raw}*)handle;
         protected override int Destroy() => Native.{destroyer}(({raw}*)handle);

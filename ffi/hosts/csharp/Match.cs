@@ -141,11 +141,11 @@ static unsafe class Match
         State state;
         BsClientStats stats;
         Check(bs_server_world(server, &world));
-        Check(bs_world_digest(world, &digest));
+        Check(bs_world_digest(new WorldHandle(world, server), &digest));
         Check(bs_server_state(server, ball, &state, (uint)sizeof(State)));
         Console.WriteLine($"server {digest:x16}, {state.hits} hits");
         Check(bs_client_world(client, &world));
-        Check(bs_world_digest(world, &digest));
+        Check(bs_world_digest(new WorldHandle(world, client), &digest));
         Check(bs_client_stats(client, &stats, (uint)sizeof(BsClientStats)));
         Console.WriteLine($"client {digest:x16}, {stats.approvals} approvals, {stats.corrections} corrections");
 
