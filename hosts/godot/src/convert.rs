@@ -2,7 +2,7 @@
 
 use backspin::dynamics::Material;
 use backspin::math::{Position, Quat, Vec3, WorldPose};
-use godot::classes::StaticBody3D;
+use godot::classes::PhysicsMaterial;
 use godot::prelude::*;
 
 pub fn vec3(vector: Vector3) -> Vec3 {
@@ -38,7 +38,16 @@ pub fn transform(pose: WorldPose) -> Transform3D {
 /// Godot's default, which has no bounce and a friction of 1.
 pub const DEFAULT_MATERIAL: Material = Material::new(0.0, 1.0);
 
-pub fn material(body: &Gd<StaticBody3D>) -> Material {
-    let material = body.get_physics_material_override();
-    material.map_or(DEFAULT_MATERIAL, |it| Material::new(it.get_bounce(), it.get_friction()))
+/// Two materials take the greater bounce, so one that absorbs can do no more than add none.
+pub fn material(material: Option<Gd<PhysicsMaterial>>) -> Material {
+    material.map_or(DEFAULT_MATERIAL, |it| {
+        Material::new(if it.is_absorbent() { 0.0 } else { it.get_bounce() }, it.get_friction())
+    })
+}
+
+/// The scale and any mirror of `basis`: what is left without its rotation.
+pub fn stretch(basis: Basis) -> Basis {
+    rotation(basis).map_or(Basis::IDENTITY, |it| {
+        transform(WorldPose::new(Vec3::ZERO, it)).basis.transposed() * basis
+    })
 }

@@ -53,6 +53,10 @@ func test_a_ship_hovers_on_its_weight_and_turns_to_its_aim() -> void:
 
 func test_a_fall_passes_an_area_and_a_sensor_and_hits_the_floor() -> void:
 	var level := floor_level()
+	var cushion := PhysicsMaterial.new()
+	cushion.bounce = 1.0
+	cushion.absorbent = true
+	level.get_child(0).physics_material_override = cushion
 	var area := add_solid(level, Area3D.new(), box(Vector3.ONE), at(0, 3, 0))
 	add_solid(level, Area3D.new(), box(Vector3.ONE), at(0, 3, 0)).collision_mask = 2
 	var coin: BackspinBody = add_solid(level, BackspinBody.new(), SphereShape3D.new(), at(0, 2, 0))

@@ -99,3 +99,18 @@ func test_a_shape_that_cannot_be_baked_is_named() -> void:
 	add_solid(level, StaticBody3D.new(), SphereShape3D.new(), at(0, 0, 0).scaled(Vector3(1, 2, 1))).name = "Egg"
 	await serve(level)
 	expect_error("Egg: a SphereShape3D must be scaled evenly")
+
+
+func test_odd_areas_and_moving_nodes_neither_stop_the_bake_nor_stand_in_it() -> void:
+	var level := Node3D.new()
+	add_solid(level, Area3D.new(), box(Vector3(1e5, 1, 1e5)), at(0, -9, 0))
+	var lift := add_solid(level, AnimatableBody3D.new(), box(Vector3.ONE), at(0, 0, 0))
+	lift.add_child(CSGBox3D.new())
+	lift.get_child(1).use_collision = true
+	var server := await serve(level)
+	expect(server.cast_ray(Vector3.UP * 5, Vector3.DOWN * 5).is_empty(), "nothing to be in the way")
+
+	server.stop()
+	level.free()
+	expect(server.level == null and not server.start(), "a freed level to be refused")
+	expect_error("its level has been freed")

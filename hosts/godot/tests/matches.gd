@@ -132,3 +132,51 @@ func test_a_refused_or_dropped_player_is_told_why() -> void:
 	server.stop()
 	reason = await player.client.stopped
 	expect(reason == "the server has stopped", reason)
+
+
+func test_a_leaver_frees_its_place_at_once_and_can_join_again_or_host() -> void:
+	var server: BackspinServer = host().server
+	server.game = server.game.duplicate()
+	server.game.max_players = 1
+	server.start()
+	var reasons: Array[String] = []
+	server.player_left.connect(func(_id: int, _body: BackspinBody, reason: String) -> void: reasons.append(reason))
+	var first := machine()
+	# This one keeps its connection, as in a lobby.
+	first.client.stopped.disconnect(first._on_stopped)
+	join(first, 0).client.stop()
+	expect(first.client.start(), "a join to be cancelled")
+	for attempt in 2:
+		await until(func() -> bool: return first.client.get_own_body() != null, "a body")
+		first.client.stop()
+		await until(func() -> bool: return reasons.size() == attempt + 1, "the server to hear")
+		if attempt == 0:
+			first.client.start()
+	var crate: BackspinBody = first.get_node("Level/Crate2")
+	expect(crate.visible and crate.can_process() and crate.position == Vector3(-1, 0.5, -3), "the level as it was")
+
+	var second := join(machine(), 0)
+	await until(func() -> bool: return second.own_body != null, "the place to be free")
+	second.client.free()
+	await until(func() -> bool: return reasons.size() == 3, "a freed client to be gone")
+	expect(reasons.all(func(it: String) -> bool: return it == "the player has left"), str(reasons))
+
+
+func test_unnamed_and_scaled_bodies_reach_a_client() -> void:
+	var main := host()
+	var player := machine()
+	for side: Node in [main, player]:
+		for index in 3:
+			var crate: BackspinBody = load("res://bodies/crate.tscn").instantiate()
+			crate.position = Vector3(10, 0.5, 3 * index)
+			side.get_node("Level").add_child(crate)
+	main.server.start()
+	await main.server.level_ready
+	var giant: BackspinBody = load("res://bodies/ball.tscn").instantiate()
+	giant.transform = at(-10, 2, 10).scaled_local(Vector3.ONE * 3)
+	giant.tag = 7
+	main.server.add_body(giant)
+	var client: BackspinClient = join(player, 0).client
+	await until(func() -> bool: return range(10).all(func(id: int) -> bool: return client.get_body(id) != null), "every body")
+	var copy := client.get_body(giant.get_id())
+	expect(copy.scale.is_equal_approx(Vector3.ONE * 3) and copy.tag == 7, "the giant's scale and tag")

@@ -50,6 +50,8 @@ pub struct BackspinBody {
     #[export]
     pub tag: i32,
     pub status: Status,
+    /// It was added to a match as one of the game's scenes, so it is no part of a level that it is under.
+    pub is_instance: bool,
     base: Base<StaticBody3D>,
 }
 

@@ -14,6 +14,8 @@ use serde::{Deserialize, Serialize};
 pub const SERVER: i32 = 1;
 /// Sets these packets apart from a game's own `send_bytes`.
 const MARK: [u8; 2] = [0xb5, 0x9e];
+/// A client repeats a request this often, since the server may not have been ready for it.
+pub const REPEAT: Duration = Duration::from_millis(250);
 /// Before scripts and cameras, so that those see this frame's poses.
 const PROCESS_PRIORITY: i32 = -100;
 /// More packets than this in one frame are dropped.
@@ -23,6 +25,10 @@ const MAX_WAITING: usize = 1 << 16;
 pub enum Packet<'a> {
     /// It is sent unreliably, and the rest reliably.
     Datagram(&'a [u8]),
+    /// From a client, until it has joined.
+    Arrival,
+    /// From a client that is leaving.
+    Farewell,
     /// From a client whose own bake does not have this digest.
     LevelWanted(u64),
     LevelPart {

@@ -16,6 +16,7 @@ pub struct BackspinClient {
     game: Option<Gd<BackspinGame>>,
     /// An instance of the same scene as the server's level. Set another when the map changes.
     #[export]
+    #[var(get = get_level)]
     level: Option<Gd<Node>>,
     guest: Option<Guest>,
     base: Base<Node>,
@@ -31,15 +32,18 @@ impl INode for BackspinClient {
         let mut outbox = Outbox::default();
         let mut client = this.bind_mut();
         let Self { guest, level, .. } = &mut *client;
-        if let Some(Err(reason)) =
-            guest.as_mut().map(|guest| guest.run_frame(level.as_ref(), input, &mut outbox))
-            && let Some(guest) = guest.take()
-        {
-            guest.close(&mut outbox);
-            outbox.signal(client.to_gd().upcast(), "stopped", vslice![reason].to_vec());
-        }
+        let outcome =
+            guest.as_mut().map(|guest| guest.run_frame(level.as_ref(), input, &mut outbox));
         drop(client);
         outbox.deliver();
+        if let Some(Err(reason)) = outcome {
+            Self::close(this, Some(reason));
+        }
+    }
+
+    #[func(gd_self)]
+    fn exit_tree(this: Gd<Self>) {
+        Self::close(this, None);
     }
 }
 
@@ -66,6 +70,9 @@ impl BackspinClient {
     fn start(&mut self) -> bool {
         let guest = match (&self.guest, self.game.clone()) {
             (Some(_), _) => Err("it is running already".into()),
+            _ if self.level.is_some() && self.get_level().is_none() => {
+                Err("its level has been freed".into())
+            }
             (_, None) => Err("its game is not set".into()),
             (_, Some(game)) => Guest::new(self.to_gd().upcast(), game),
         };
@@ -73,12 +80,16 @@ impl BackspinClient {
         guest.map(|guest| self.guest = Some(guest)).is_ok()
     }
 
-    /// Leaves the match. The signal stopped follows once the server has been told.
+    /// Leaves the match, or stops trying to join, and emits stopped. The level's bodies go back to where the scene has them.
+    #[func(gd_self)]
+    fn stop(this: Gd<Self>) {
+        Self::close(this, Some("the player has left".into()));
+    }
+
+    /// Null once the node has been freed.
     #[func]
-    fn stop(&mut self) {
-        if let Some(guest) = &mut self.guest {
-            guest.client.disconnect();
-        }
+    fn get_level(&self) -> Option<Gd<Node>> {
+        self.level.as_ref().filter(|it| it.is_instance_valid()).cloned()
     }
 
     /// The body that the player drives, or null.
@@ -109,5 +120,20 @@ impl BackspinClient {
             "bytes_sent" => stats.bytes_sent as i64,
             "bytes_received" => stats.bytes_received as i64,
         }
+    }
+}
+
+impl BackspinClient {
+    /// With a `reason`, it emits `stopped`.
+    fn close(mut this: Gd<Self>, reason: Option<String>) {
+        let mut outbox = Outbox::default();
+        // A script may have freed this node in the frame that ended the match.
+        let guest = this.is_instance_valid().then(|| this.bind_mut().guest.take());
+        let Some(guest) = guest.flatten() else { return };
+        guest.close(&mut outbox);
+        if let Some(reason) = reason {
+            outbox.signal(this.upcast(), "stopped", vslice![reason].to_vec());
+        }
+        outbox.deliver();
     }
 }

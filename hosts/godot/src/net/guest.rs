@@ -8,14 +8,14 @@ use backspin::geometry::Level;
 use backspin::net::{Client, MAX_DATAGRAM, ViewEvent};
 use backspin::world::BodyId;
 use godot::classes::multiplayer_peer::ConnectionStatus;
-use godot::classes::node::ProcessMode;
 use godot::prelude::*;
 
-use super::channel::{Channel, Packet, SERVER, now};
+use super::channel::{Channel, Packet, REPEAT, SERVER, now};
 use super::level_transfer::Download;
 use crate::classes::{BackspinBody, BackspinGame};
+use crate::convert::vector3;
 use crate::rules::{Input, Look, Rules};
-use crate::scene::{Map, MapLoader, Outbox, Puppets};
+use crate::scene::{Map, MapLoader, Outbox, Props, Puppets, hide};
 
 pub struct Guest {
     node: Gd<Node>,
@@ -24,6 +24,7 @@ pub struct Guest {
     channel: Channel,
     loader: MapLoader,
     map: Map,
+    props: Props,
     download: Download,
     /// The digest of the server's level, once the server has named it.
     server_level: Option<u64>,
@@ -33,6 +34,8 @@ pub struct Guest {
     /// Bodies whose nodes were made here, and are freed when they leave.
     instances: BTreeSet<BodyId>,
     has_joined: bool,
+    /// When to tell the server again that this client is there.
+    knock_at: Duration,
     own_body: Option<BodyId>,
     /// What was pressed since the last tick.
     pressed: Input,
@@ -57,12 +60,14 @@ impl Guest {
             channel,
             loader: MapLoader::default(),
             map: Map::empty(),
+            props: Props::default(),
             download: Download::default(),
             server_level: None,
             puppets: Puppets::default(),
             unbound: BTreeSet::new(),
             instances: BTreeSet::new(),
             has_joined: false,
+            knock_at: Duration::ZERO,
             own_body: None,
             pressed: Input::default(),
             last_frame: now(),
@@ -96,6 +101,10 @@ impl Guest {
         if !self.channel.peers().contains(&SERVER) {
             return Ok(());
         }
+        if !self.has_joined && now >= self.knock_at {
+            self.knock_at = now + REPEAT;
+            self.channel.send(SERVER, &Packet::Arrival);
+        }
         self.tick(now, input);
         while let Some(datagram) = self.client.poll_transmit(&mut [0; MAX_DATAGRAM]) {
             self.channel.send(SERVER, &Packet::Datagram(datagram));
@@ -111,9 +120,13 @@ impl Guest {
         self.client.disconnection().map_or(Ok(()), |cause| Err(cause.to_string()))
     }
 
-    /// Lets go of every node.
+    /// Tells the server, and lets go of every node.
     pub fn close(mut self, outbox: &mut Outbox) {
+        if self.channel.peers().contains(&SERVER) {
+            self.channel.send(SERVER, &Packet::Farewell);
+        }
         self.puppets.ids().into_iter().for_each(|id| self.unbind(id, outbox));
+        self.props.restore(outbox);
     }
 
     fn change_map(&mut self, map: Map, outbox: &mut Outbox) {
@@ -127,10 +140,7 @@ impl Guest {
             self.unbind(id, outbox);
             self.unbound.insert(id);
         }
-        // Each is shown when the server says that it is there.
-        for node in map.placed.values().filter(|node| self.puppets.id_of(node).is_none()) {
-            show(node.clone(), false, outbox);
-        }
+        self.props.replace(&map, outbox);
         self.map = map;
     }
 
@@ -184,19 +194,24 @@ impl Guest {
             }
         }
         for id in self.unbound.clone() {
-            let node = match self.client.state(id).map(|state| state.look) {
-                Some(Look::Scene(index)) => self.instantiate(id, index, outbox)?,
-                Some(Look::Placed(key)) => {
-                    match self.map.placed.get(&key).filter(|it| it.is_instance_valid()) {
-                        Some(node) if self.puppets.id_of(node).is_none() => {
-                            show(node.clone(), true, outbox);
-                            node.clone()
-                        }
-                        _ => continue,
-                    }
+            let mut node = match self.client.state(id).map(|state| state.look) {
+                Some(Look::Scene(index, stretch)) => {
+                    let mut node = self.instantiate(id, index, outbox)?;
+                    node.set_basis(
+                        stretch.map_or(Basis::IDENTITY, |rows| Basis { rows: rows.map(vector3) }),
+                    );
+                    node
                 }
+                Some(Look::Placed(key)) => match self.props.node(key) {
+                    Some(node) if self.puppets.id_of(&node).is_none() => {
+                        self.props.show(key, outbox);
+                        node
+                    }
+                    _ => continue,
+                },
                 None => continue,
             };
+            node.bind_mut().tag = self.client.kind(id).map_or(0, |kind| kind.tag);
             self.unbound.remove(&id);
             self.puppets.attach(id, node.clone());
             outbox.signal(self.node.clone(), "body_appeared", vslice![node].to_vec());
@@ -212,7 +227,8 @@ impl Guest {
     ) -> Result<Gd<BackspinBody>, String> {
         let scene = self.game.bind().scene(index);
         let node = scene.and_then(|scene| scene.try_instantiate_as::<BackspinBody>());
-        let node = node.ok_or(format!("scene {index} of the game is not a BackspinBody"))?;
+        let mut node = node.ok_or(format!("scene {index} of the game is not a BackspinBody"))?;
+        node.bind_mut().is_instance = true;
         self.instances.insert(id);
         let (mut parent, child) = (self.node.clone(), node.clone());
         outbox.later(move || match parent.is_instance_valid() {
@@ -226,7 +242,7 @@ impl Guest {
         self.unbound.remove(&id);
         match (self.puppets.detach(id), self.instances.remove(&id)) {
             (Some(mut node), true) => node.queue_free(),
-            (Some(node), false) => show(node, false, outbox),
+            (Some(node), false) => hide(node, outbox),
             (None, _) => {}
         }
     }
@@ -263,18 +279,4 @@ impl Guest {
             godot_warn!("BackspinClient: _control gave other results than on the server: {desync}");
         }
     }
-}
-
-/// A hidden body is also taken out of Godot's own physics, and its scripts rest.
-fn show(mut node: Gd<BackspinBody>, is_shown: bool, outbox: &mut Outbox) {
-    outbox.later(move || {
-        if node.is_instance_valid() {
-            node.set_visible(is_shown);
-            node.set_process_mode(if is_shown {
-                ProcessMode::INHERIT
-            } else {
-                ProcessMode::DISABLED
-            });
-        }
-    });
 }

@@ -102,6 +102,7 @@ impl Host {
         self.despawn_the_freed();
         if let Some(map) = self.loader.poll(level) {
             self.change_map(map?)?;
+            outbox.signal(self.node.clone(), "level_ready", Vec::new());
         }
         self.receive(outbox);
         // While one map gives way to another, the bodies have nothing to stand on.
@@ -155,6 +156,7 @@ impl Host {
             self.spawn(node, Look::Placed(key))
                 .map_err(|cause| format!("{}: {cause}", node.get_path()))?;
         }
+        self.players.values_mut().for_each(|player| player.level_sent = None);
         self.map = Some(map);
         Ok(())
     }
@@ -165,8 +167,10 @@ impl Host {
             self.channel.receive().into_iter().filter(|(id, _)| connected.contains(id))
         {
             match Packet::read(&bytes) {
+                Some(Packet::Arrival) => self.admit(peer_id),
+                Some(Packet::Farewell) => self.remove(peer_id, "the player has left", outbox),
                 Some(Packet::Datagram(datagram)) => {
-                    if let Some(peer) = self.admit(peer_id) {
+                    if let Some(&Player { peer, .. }) = self.players.get(&peer_id) {
                         // One that is refused changes nothing, and a client that cannot join is told why.
                         _ = self.server.handle_packet(now(), peer, datagram);
                     }
@@ -188,18 +192,16 @@ impl Host {
             .for_each(|peer_id| self.remove(peer_id, "the connection was closed", outbox));
     }
 
-    /// A connection gets its peer with its first datagram, so one that stays in a lobby takes no place.
-    fn admit(&mut self, peer_id: i32) -> Option<PeerId> {
-        if let Some(player) = self.players.get(&peer_id) {
-            return Some(player.peer);
+    /// A connection gets its peer when its client starts, so one that stays in a lobby takes no place.
+    fn admit(&mut self, peer_id: i32) {
+        if self.players.contains_key(&peer_id) {
+            return;
         }
         let Ok(peer) = self.server.add_peer() else {
-            self.channel.send(peer_id, &Packet::Dismissal("the server is full"));
-            return None;
+            return self.channel.send(peer_id, &Packet::Dismissal("the server is full"));
         };
         self.channel.stop_throttling(peer_id);
         self.players.insert(peer_id, Player { peer, has_joined: false, level_sent: None });
-        Some(peer)
     }
 
     fn remove(&mut self, peer_id: i32, reason: &str, outbox: &mut Outbox) {

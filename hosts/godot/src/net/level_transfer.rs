@@ -2,9 +2,11 @@
 //!
 //! Godot works out transforms and CSG with the platform's arithmetic, so two machines may bake one scene differently.
 
+use std::time::Duration;
+
 use backspin::geometry::Level;
 
-use super::channel::{Channel, Packet, SERVER};
+use super::channel::{Channel, Packet, REPEAT, SERVER, now};
 use crate::scene::Map;
 
 /// It fits a reliable message of every `MultiplayerPeer`.
@@ -30,16 +32,20 @@ pub fn send_level(channel: &mut Channel, peer: i32, map: &Map) {
 #[derive(Default)]
 pub struct Download {
     wanted: Option<u64>,
+    ask_at: Duration,
     file: Vec<u8>,
     /// The level, and its layout.
     pub done: Option<(Level<'static>, u64)>,
 }
 
 impl Download {
-    /// Asks for the level with this digest, unless that has been done.
+    /// Asks for the level with this digest, until it starts to come.
     pub fn request(&mut self, channel: &mut Channel, digest: u64) {
         if self.wanted != Some(digest) {
             *self = Self { wanted: Some(digest), ..Self::default() };
+        }
+        if self.file.is_empty() && now() >= self.ask_at {
+            self.ask_at = now() + REPEAT;
             channel.send(SERVER, &Packet::LevelWanted(digest));
         }
     }

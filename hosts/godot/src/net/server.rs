@@ -4,11 +4,12 @@ use std::error::Error;
 
 use backspin::dynamics::Motion;
 use backspin::world::{BodyId, Filter, Target};
+use godot::builtin::math::ApproxEq;
 use godot::prelude::*;
 
 use super::host::Host;
 use crate::classes::{BackspinBody, BackspinGame, counter_index};
-use crate::convert::{point, vec3, vector3, world_pose};
+use crate::convert::{point, stretch, vec3, vector3, world_pose};
 use crate::rules::Look;
 use crate::scene::Outbox;
 
@@ -25,6 +26,7 @@ pub struct BackspinServer {
     game: Option<Gd<BackspinGame>>,
     /// The static collision and the BackspinBody nodes at and below this node are the map. Set another to change the map.
     #[export]
+    #[var(get = get_level)]
     level: Option<Gd<Node>>,
     host: Option<Host>,
     base: Base<Node>,
@@ -67,6 +69,10 @@ impl BackspinServer {
     #[signal]
     fn player_left(peer_id: i64, body: Option<Gd<BackspinBody>>, reason: GString);
 
+    /// The level has been baked, and the bodies that stand in it have been added.
+    #[signal]
+    fn level_ready();
+
     /// The level could not be baked, and the match has stopped.
     #[signal]
     fn failed(reason: GString);
@@ -76,6 +82,9 @@ impl BackspinServer {
     fn start(&mut self) -> bool {
         let host = match (&self.host, self.game.clone()) {
             (Some(_), _) => Err("it is running already".into()),
+            _ if self.level.is_some() && self.get_level().is_none() => {
+                Err("its level has been freed".into())
+            }
             (_, None) => Err("its game is not set".into()),
             (_, Some(game)) => Host::new(self.to_gd().upcast(), game),
         };
@@ -93,7 +102,7 @@ impl BackspinServer {
     #[func(gd_self)]
     fn add_body(
         mut this: Gd<Self>,
-        body: Gd<BackspinBody>,
+        mut body: Gd<BackspinBody>,
         #[opt(default = 1)] peer_id: i32,
     ) -> bool {
         let is_orphan = body.get_parent().is_none();
@@ -117,9 +126,11 @@ impl BackspinServer {
                 )
                 .into());
             }
-            let id = host
-                .spawn(&body, Look::Scene(scene))
-                .map_err(|cause| format!("{path}: {cause}"))?;
+            let stretch =
+                Some(stretch(body.get_global_basis())).filter(|it| !it.approx_eq(&Basis::IDENTITY));
+            let look = Look::Scene(scene, stretch.map(|it| it.rows.map(vec3)));
+            let id = host.spawn(&body, look).map_err(|cause| format!("{path}: {cause}"))?;
+            body.bind_mut().is_instance = true;
             peer.map_or(Ok(()), |peer| Ok(host.server.assign(peer, Some(id))?))
         });
         if !added && is_orphan {
@@ -137,7 +148,7 @@ impl BackspinServer {
         })
     }
 
-    /// Drops a player from the match. player_left follows.
+    /// Drops a player from the match. player_left follows. To keep it out, close its connection too.
     #[func]
     fn kick(&mut self, peer_id: i32) -> bool {
         self.edit("kick", |host| Ok(host.server.disconnect(host.peer(peer_id)?)?))
@@ -178,6 +189,12 @@ impl BackspinServer {
             body.bind_mut().status.state = Some(state);
             Ok(())
         })
+    }
+
+    /// Null once the node has been freed.
+    #[func]
+    fn get_level(&self) -> Option<Gd<Node>> {
+        self.level.as_ref().filter(|it| it.is_instance_valid()).cloned()
     }
 
     /// The body with this id, or null.

@@ -1,6 +1,7 @@
 //! What changes about a body, and is rolled back with it.
 
 use backspin::control::{BallState, SkaterState, WalkerState};
+use backspin::math::Vec3;
 use backspin::world::Body;
 use serde::{Deserialize, Serialize};
 
@@ -28,8 +29,8 @@ impl State {
 /// Which node stands for a body on a client. It names no file, so a server cannot make a client load one.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Look {
-    /// A new instance of the scene at this index of the game's list.
-    Scene(u32),
+    /// A new instance of the scene at this index of the game's list, and the rows of its scale if it has one.
+    Scene(u32, Option<[Vec3; 3]>),
     /// The node in the level whose path has this digest.
     Placed(u64),
 }

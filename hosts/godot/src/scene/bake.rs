@@ -4,8 +4,8 @@ use backspin::dynamics::Material;
 use backspin::geometry::{HeightField, Hull, Level, LevelError, Piece, Shape, ZoneEffect};
 use backspin::math::{Pose, Quat, Vec3};
 use godot::classes::{
-    AnimatableBody3D, Area3D, ConcavePolygonShape3D, CsgShape3D, GridMap, HeightMapShape3D,
-    Shape3D, StaticBody3D, WorldBoundaryShape3D,
+    Area3D, ConcavePolygonShape3D, CsgShape3D, GridMap, HeightMapShape3D, Shape3D, StaticBody3D,
+    WorldBoundaryShape3D,
 };
 use godot::prelude::*;
 
@@ -42,15 +42,15 @@ impl Bakery {
     /// Adds whatever static collision `node` itself has.
     pub fn add(&mut self, node: &Gd<Node>) -> Result<(), String> {
         let surface = |material, layers| Surface { material, layers, conveyor: Vec3::ZERO };
-        if node.clone().try_cast::<AnimatableBody3D>().is_ok() {
-            godot_warn!(
-                "{}: an AnimatableBody3D is left out of the level, since it cannot be rewound.",
-                node.get_path()
-            );
-        } else if let Ok(body) = node.clone().try_cast::<StaticBody3D>() {
+        if let Ok(body) = node.clone().try_cast::<StaticBody3D>() {
             let conveyor = vec3(body.get_constant_linear_velocity());
-            let surface =
-                Surface { conveyor, ..surface(material(&body), body.get_collision_layer()) };
+            let surface = Surface {
+                conveyor,
+                ..surface(
+                    material(body.get_physics_material_override()),
+                    body.get_collision_layer(),
+                )
+            };
             for (shape, transform) in shapes_of(&body.clone().upcast()) {
                 self.add_shape(
                     body.clone().upcast(),
@@ -73,12 +73,9 @@ impl Bakery {
                 )?;
             }
         } else if let Ok(grid) = node.clone().try_cast::<GridMap>() {
-            let material = grid
-                .get_physics_material()
-                .map(|it| Material::new(it.get_bounce(), it.get_friction()));
             self.add_cells(
                 &grid,
-                surface(material.unwrap_or(DEFAULT_MATERIAL), grid.get_collision_layer()),
+                surface(material(grid.get_physics_material()), grid.get_collision_layer()),
             )?;
         }
         Ok(())
@@ -130,9 +127,11 @@ impl Bakery {
             Surface { material: DEFAULT_MATERIAL, layers: u32::MAX, conveyor: Vec3::ZERO };
         for (shape, transform) in shapes_of(&area.clone().upcast()) {
             match solid(&shape, area.get_global_transform() * transform) {
-                Ok(Some(Solid::Primitive(shape, pose))) => {
-                    self.push(area.clone().upcast(), Geometry::Zone(shape, pose), surface)
-                }
+                Ok(Some(Solid::Primitive(shape, pose))) => self.push(
+                    area.clone().upcast(),
+                    Geometry::Zone(within_limits(shape), pose),
+                    surface,
+                ),
                 _ => godot_warn!(
                     "{}: bodies do not sense its {}. They sense boxes, and evenly scaled spheres, capsules and cylinders.",
                     area.get_path(),
@@ -248,5 +247,23 @@ impl Geometry {
             Self::Terrain(_) => Piece::height_field(field),
             &Self::Plane { point, normal } => Piece::plane(point, normal),
         }
+    }
+}
+
+/// A zone may be a sheet, or as wide as the world.
+fn within_limits(shape: Shape) -> Shape {
+    let size = |metres: f32| backspin::math::clamp(metres, 0.01, 1e4);
+    match shape {
+        Shape::Sphere { radius } => Shape::Sphere { radius: size(radius) },
+        Shape::Cuboid { half_extents } => {
+            Shape::Cuboid { half_extents: half_extents.to_array().map(size).into() }
+        }
+        Shape::Cylinder { radius, half_height } => {
+            Shape::Cylinder { radius: size(radius), half_height: size(half_height) }
+        }
+        Shape::Capsule { radius, half_height } => {
+            Shape::Capsule { radius: size(radius), half_height: size(half_height) }
+        }
+        _ => shape,
     }
 }

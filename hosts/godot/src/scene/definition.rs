@@ -32,7 +32,7 @@ pub fn kind_of(node: &Gd<BackspinBody>) -> Result<Kind, String> {
     }
     Ok(Kind {
         parts,
-        material: material(&node.clone().upcast()),
+        material: material(node.get_physics_material_override()),
         layers: Layers::new(node.get_collision_layer(), node.get_collision_mask()),
         gravity_scale: body.gravity_scale,
         linear_damping: body.linear_damp,

@@ -32,24 +32,42 @@ impl Map {
     }
 
     fn bake(root: &Gd<Node>) -> Result<Self, String> {
-        let key = |node: &Gd<Node>| {
-            Digest::new().write_bytes(root.get_path_to(node).to_string().as_bytes()).finish()
-        };
+        let key = |node: &Gd<Node>| key_of(node, root);
         let (mut bakery, mut placed, mut layout) =
             (Bakery::default(), BTreeMap::new(), Digest::new());
         walk(root.clone(), |node| {
             if let Ok(body) = node.clone().try_cast::<BackspinBody>() {
-                placed.insert(key(node), body);
+                for inner in body
+                    .find_children_ex("*")
+                    .type_("BackspinBody")
+                    .owned(false)
+                    .done()
+                    .iter_shared()
+                {
+                    godot_warn!(
+                        "{}: a BackspinBody below another is not added to the match.",
+                        inner.get_path()
+                    );
+                }
+                if !body.bind().is_instance {
+                    placed.insert(key(node), body);
+                }
+                return Ok(false);
+            }
+            if ["AnimatableBody3D", "RigidBody3D", "CharacterBody3D"]
+                .into_iter()
+                .any(|it| node.is_class(it))
+            {
+                godot_warn!(
+                    "{}: it is left out of the level, since Godot cannot rewind it.",
+                    node.get_path()
+                );
                 return Ok(false);
             }
             let before = bakery.nodes.len();
             bakery.add(node).map_err(|cause| format!("{}: {cause}", node.get_path()))?;
             if bakery.nodes.len() > before {
-                // Godot numbers the nodes that a script leaves unnamed, and differently on each machine.
-                let is_named = !root.get_path_to(node).to_string().contains('@');
-                layout
-                    .write_u64(if is_named { key(node) } else { 0 })
-                    .write_u64(bakery.nodes.len() as u64);
+                layout.write_u64(key(node)).write_u64(bakery.nodes.len() as u64);
             }
             Ok::<_, String>(true)
         })?;
@@ -59,6 +77,21 @@ impl Map {
     pub fn node_of(&self, piece: u32) -> Option<Gd<Node3D>> {
         self.pieces.get(piece as usize).filter(|node| node.is_instance_valid()).cloned()
     }
+}
+
+/// A digest of the path from `root` to `node`, which is the same on every machine.
+fn key_of(node: &Gd<Node>, root: &Gd<Node>) -> u64 {
+    let mut key = Digest::new();
+    for step in
+        std::iter::successors(Some(node.clone()), |it| it.get_parent()).take_while(|it| it != root)
+    {
+        // Godot names a node that a script leaves unnamed with a number that differs between machines.
+        match step.get_name().to_string() {
+            name if name.starts_with('@') => key.write_u32(step.get_index() as u32),
+            name => key.write_bytes(name.as_bytes()),
+        };
+    }
+    key.finish()
 }
 
 /// Bakes a level node again whenever another takes its place.

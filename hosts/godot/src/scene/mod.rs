@@ -3,6 +3,7 @@
 mod bake;
 mod definition;
 mod map;
+mod props;
 mod puppets;
 mod signals;
 mod solid;
@@ -11,5 +12,6 @@ mod tree;
 
 pub use definition::kind_of;
 pub use map::{Map, MapLoader};
+pub use props::{Props, hide};
 pub use puppets::Puppets;
 pub use signals::Outbox;

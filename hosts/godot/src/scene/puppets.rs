@@ -9,7 +9,7 @@ use godot::prelude::*;
 
 use super::definition::thrusters_of;
 use crate::classes::{BackspinBody, BackspinThruster, Status};
-use crate::convert::{transform, vec3, world_pose};
+use crate::convert::{stretch, transform, vec3};
 use crate::rules::{Pilot, State};
 
 struct Puppet {
@@ -30,8 +30,7 @@ impl Puppets {
         node.bind_mut().status.id = Some(id);
         let frame =
             if node.is_inside_tree() { node.get_global_transform() } else { node.get_transform() };
-        let stretch = world_pose(frame)
-            .map_or(Basis::IDENTITY, |pose| transform(pose).basis.transposed() * frame.basis);
+        let stretch = stretch(frame.basis);
         self.0.insert(id, Puppet { thrusters: thrusters_of(&node), stretch, node });
     }
 

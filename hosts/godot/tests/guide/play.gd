@@ -28,5 +28,5 @@ func _initialize() -> void:
 	# The other may still be counting.
 	await create_timer(1.0).timeout
 	client.stop()
-	await client.stopped
+	await process_frame
 	quit(0 if is_sound else 1)
