@@ -21,6 +21,9 @@ const MAX_STEPS: u32 = 32;
 const MAX_MOVES: u32 = 8;
 /// A face is worth trying as the axis if their cosine is at least this.
 const ALIGNED_COSINE: f32 = 0.98;
+/// Taking a face as the axis slides the point over a round obstacle, perhaps past that face's edge. Unless faces are
+/// preferred, it may slide this far, in metres.
+const MAX_SLIDE: f32 = 1e-3;
 
 /// Two unit axes are the same but for rounding if their cosine is at least this.
 const SAME_COSINE: f64 = 1.0 - 1e-14;
@@ -67,6 +70,9 @@ pub(super) fn separation(
     let distance = search.gap as f32 - radii;
     let along = |axis: Option<Vec3>, is_face: bool| {
         let axis = axis.filter(|axis| axis.dot(normal) >= ALIGNED_COSINE)?;
+        if face_bias == 0.0 && axis.distance(normal) * obstacle.rounding() > MAX_SLIDE {
+            return None;
+        }
         let [ours, theirs] = search.support(axis.wide()).1;
         let distance = (ours - theirs).dot(axis.wide()) as f32 - radii;
         Some(Proximity { distance, normal: axis, is_face })

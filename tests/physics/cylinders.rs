@@ -107,6 +107,21 @@ fn it_stands_as_still_across_a_seam_as_on_a_plane_however_it_is_turned() {
 }
 
 #[test]
+fn a_sweep_that_just_misses_the_top_of_a_large_capsule_hits_with_its_rim() {
+    let log = Piece::solid(
+        Shape::Capsule { radius: 2.0, half_height: 5.0 },
+        Pose::new(Vec3::ZERO, lying()),
+    );
+    let (level, drum) =
+        (Level::new(&[log]).unwrap(), Shape::Cylinder { radius: 1.0, half_height: 0.5 });
+    for overhang in [0.0015, 0.002, 0.0025, 0.01] {
+        let (from, to) = (v(1.0 + overhang, 4.0, 0.0), v(1.0 + overhang, 0.0, 0.0));
+        let hit = level.sweep(&drum, Pose::at(from), to, u32::MAX).unwrap().unwrap();
+        assert!((hit.point.x - f64::from(overhang)).abs() < 1e-3, "{overhang}: {hit:?}");
+    }
+}
+
+#[test]
 fn barrels_stack_on_their_ends_and_on_their_sides() {
     let tower: Vec<_> =
         (0..4).map(|i| Motion::at(v(0.04 * i as f32, 0.45 + 0.9 * i as f32, 0.0))).collect();
