@@ -119,18 +119,18 @@ fn a_world_restored_on_any_tick_goes_on_as_the_unbroken_one() {
 #[test]
 #[ignore = "slow: run in release"]
 fn a_world_restored_on_any_tick_matches_every_later_digest() {
-    assert_restores_on_every_tick(240, 240);
-
+    // The scene is chaotic, so it is played until it has had all three.
     let (level, mut world) = (bowl(), busy(fresh(24), 0..24));
     let mut seen = [false; 3];
-    for _ in 0..420 {
+    while seen != [true; 3] {
+        assert!(world.tick().0 < 2000, "the scene should have sleep, crushes and zones: {seen:?}");
         play(&mut world, &level);
         for body in world.bodies().filter(|body| !body.is_mover()) {
             let now = [body.is_asleep(), body.is_crushed(), !body.zones().is_empty()];
             seen = [0, 1, 2].map(|i| seen[i] || now[i]);
         }
     }
-    assert_eq!(seen, [true; 3], "the scene should have sleep, crushes and zones");
+    assert_restores_on_every_tick(world.tick().0 as usize + 240, 240);
 }
 
 #[test]
