@@ -32,7 +32,7 @@ pub struct BsAwaitedChunk {
 pub extern "C" fn bs_level_chunk_entry(chunk: Ref<BsLevel>, entry: Out<BsChunkEntry>) -> BsStatus {
     guard(|| {
         entry.fill(|| {
-            let mut bytes = [0; _];
+            let mut bytes = [0; size_of::<BsChunkEntry>()];
             postcard::to_slice(&ChunkEntry::of(&**chunk.read()?), &mut bytes).map_err(invalid)?;
             Ok(BsChunkEntry { bytes })
         })

@@ -92,7 +92,7 @@ impl Hull {
     /// The wrapping is of its corners alone.
     #[inline(never)]
     fn of_wrapping(wrapping: &Wrapping<'_>) -> Result<Self, InvalidValue> {
-        let mut hull = Self([Lanes::ZERO; _]);
+        let mut hull = Self([Lanes::ZERO; Polytope::cells_for(Self::MAX_CORNERS)]);
         Polytope::lay_out_wrapped(wrapping, &mut hull.0)?;
         if hull.polytope().inner_radius() >= LEAST_INNER_RADIUS { Ok(hull) } else { Err(FLAT) }
     }
