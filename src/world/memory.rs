@@ -2,6 +2,8 @@
 
 use core::fmt;
 
+use heapless::Vec;
+
 use super::backlog::Backlog;
 use super::body_set::{BodySet, Ranked};
 use super::broad_phase::{BroadPhase, Node, nodes_needed};
@@ -24,7 +26,7 @@ const NODE_CELLS: usize = size_of::<Node>() / size_of::<Lanes>() / 2;
 /// All the memory of a [`World`], for a host without a heap. It holds `BODIES` bodies, whose
 /// compounds, hulls, movers and joints take `PARTS` slots between them.
 ///
-/// It takes about 1.5 kB a body. [`new`](Self::new) is `const`, so that it can be a static.
+/// It takes about 1.5 kB a body. [`new`](Self::new) is `const`, so that it can be a static, and gives only zeros.
 ///
 /// ```
 /// use backspin::world::{World, WorldConfig, WorldMemory};
@@ -35,14 +37,15 @@ const NODE_CELLS: usize = size_of::<Node>() / size_of::<Lanes>() / 2;
 /// # Ok::<(), backspin::world::WorldError>(())
 /// ```
 pub struct WorldMemory<const BODIES: usize, const PARTS: usize = 0> {
-    bodies: [Body; BODIES],
-    order: [Ranked; BODIES],
-    moves: [Move; BODIES],
-    level_caches: [LevelCache; BODIES],
+    // These are filled when they are first lent. Until then the whole is zeros, and a static takes no flash.
+    bodies: Vec<Body, BODIES>,
+    order: Vec<Ranked, BODIES>,
+    moves: Vec<Move, BODIES>,
+    level_caches: Vec<LevelCache, BODIES>,
     tables: [[u32; BODIES]; 3],
     nodes: [[Lanes; NODE_CELLS]; BODIES],
     scratch: [[Lanes; CELLS_PER_SLOT]; BODIES],
-    parts: [PartSlot; PARTS],
+    parts: Vec<PartSlot, PARTS>,
 }
 
 /// The runs of memory that a world is made of.
@@ -60,14 +63,14 @@ impl<const BODIES: usize, const PARTS: usize> WorldMemory<BODIES, PARTS> {
     /// Unused memory.
     pub const fn new() -> Self {
         Self {
-            bodies: [Body::PLACEHOLDER; BODIES],
-            order: [Ranked::EMPTY; BODIES],
-            moves: [Move::STILL; BODIES],
-            level_caches: [LevelCache::EMPTY; BODIES],
+            bodies: Vec::new(),
+            order: Vec::new(),
+            moves: Vec::new(),
+            level_caches: Vec::new(),
             tables: [[0; BODIES]; 3],
             nodes: [[Lanes::ZERO; NODE_CELLS]; BODIES],
             scratch: [[Lanes::ZERO; CELLS_PER_SLOT]; BODIES],
-            parts: [PartSlot::EMPTY; PARTS],
+            parts: Vec::new(),
         }
     }
 }
@@ -121,13 +124,16 @@ impl<'a> World<'a> {
         use Storage::Borrowed;
         check_capacities(BODIES, PARTS)?;
         let runs = Runs {
-            bodies: BodySet::new(Borrowed(&mut memory.bodies), Borrowed(&mut memory.order)),
-            moves: Borrowed(&mut memory.moves),
-            level_caches: Borrowed(&mut memory.level_caches),
+            bodies: BodySet::new(
+                filled(&mut memory.bodies, || Body::PLACEHOLDER),
+                filled(&mut memory.order, || Ranked::EMPTY),
+            ),
+            moves: filled(&mut memory.moves, || Move::STILL),
+            level_caches: filled(&mut memory.level_caches, || LevelCache::EMPTY),
             tables: memory.tables.each_mut().map(|table| Borrowed(table)),
             nodes: Borrowed(carve(&mut memory.nodes.as_flattened_mut(), nodes_needed(BODIES))),
             scratch: Borrowed(&mut memory.scratch),
-            parts: Borrowed(&mut memory.parts),
+            parts: filled(&mut memory.parts, || PartSlot::EMPTY),
         };
         Self::assemble(config, runs)
     }
@@ -191,6 +197,11 @@ impl<'a> Runs<'a> {
             parts: source.take(parts, || PartSlot::EMPTY)?,
         })
     }
+}
+
+fn filled<T, const N: usize>(slots: &mut Vec<T, N>, empty: impl Fn() -> T) -> Storage<'_, T> {
+    while !slots.is_full() && slots.push(empty()).is_ok() {}
+    Storage::Borrowed(slots)
 }
 
 fn check_capacities(bodies: usize, parts: usize) -> Result<(), InvalidValue> {

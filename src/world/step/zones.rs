@@ -101,14 +101,18 @@ fn met(body: &Body, planned: &mut Move, displacement: Vec3, step: &Step<'_>) -> 
         body.definition.at(step.parts, pose).near(&zone, (displacement, 0.0), &mut |_, solid| {
             is_met = is_met || zone.meet(solid, displacement, 1.0).is_some();
         });
-        if is_met && let Err(extra) = zones.push((piece, effect)) {
+        if is_met && let Err(extra) = insert_in_order(&mut zones, (piece, effect)) {
             planned.flags |= Flags::LOST_ZONE;
             keep_first(&mut zones, extra, body.zones());
         }
     };
     step.level.zones_overlapping((position, &region), body.layers().collides_with, visit);
-    zones.sort_unstable_by_key(|&(piece, _)| piece);
     zones
+}
+
+/// Gives `zone` back if there is no room.
+fn insert_in_order(zones: &mut Zones, zone: (u32, ZoneEffect)) -> Result<(), (u32, ZoneEffect)> {
+    zones.insert(zones.partition_point(|&(piece, _)| piece < zone.0), zone)
 }
 
 /// Leaves out the last of `zones` and `extra`. Those that the body has `entered` come first, so that
@@ -116,8 +120,9 @@ fn met(body: &Body, planned: &mut Move, displacement: Vec3, step: &Step<'_>) -> 
 #[cold]
 fn keep_first(zones: &mut Zones, extra: (u32, ZoneEffect), entered: &[u32]) {
     let rank = |&(piece, _): &(u32, ZoneEffect)| (!entered.contains(&piece), piece);
-    let last = zones.iter_mut().max_by_key(|zone| rank(zone));
-    if let Some(last) = last.filter(|last| rank(&extra) < rank(last)) {
-        *last = extra;
+    let last = (0..zones.len()).max_by_key(|&place| rank(&zones[place]));
+    if let Some(last) = last.filter(|&last| rank(&extra) < rank(&zones[last])) {
+        zones.remove(last);
+        let _ = insert_in_order(zones, extra);
     }
 }

@@ -21,9 +21,8 @@ const MAX_FLASH: usize = 400_000;
 const MAX_STATICS: usize = 40_000;
 const PAINT: u32 = 0x5ca1_ab1e;
 
-/// Unused memory is not all zeros, so a static that begins as it has this image in flash.
-static UNUSED_WORLD: WorldMemory<BALLS> = WorldMemory::new();
-static mut WORLD: MaybeUninit<WorldMemory<BALLS>> = MaybeUninit::uninit();
+/// The linker script refuses a static that does not begin as zeros.
+static mut WORLD: WorldMemory<BALLS> = WorldMemory::new();
 static mut LEVEL: [MaybeUninit<LevelSlot>; 6] = [const { MaybeUninit::uninit() }; 6];
 static mut SAVED: [u8; 4096] = [0; 4096];
 
@@ -46,7 +45,7 @@ fn run() {
     let deepest = unsafe {
         words.clone().for_each(|word| word.write_volatile(PAINT));
         let (world, level, saved) = (&raw mut WORLD, &raw mut LEVEL, &raw mut SAVED);
-        play(initialise(&mut *world), fill(&mut *level, || LevelSlot::EMPTY), &mut *saved);
+        play(&mut *world, fill(&mut *level, || LevelSlot::EMPTY), &mut *saved);
         words.clone().find(|word| word.read_volatile() != PAINT).expect("some stack was used")
     };
     print_line(format_args!("flash   {flash:6} bytes"));
@@ -55,16 +54,6 @@ fn run() {
     print_line(format_args!("stack   {:6} bytes", end - deepest.addr()));
     assert!(flash <= MAX_FLASH, "it takes over {MAX_FLASH} bytes of flash");
     assert!(statics - start <= MAX_STATICS, "it takes over {MAX_STATICS} bytes of static RAM");
-}
-
-/// What a board's start-up code does for a static, with no copy on the stack.
-#[inline(never)]
-fn initialise(memory: &mut MaybeUninit<WorldMemory<BALLS>>) -> &mut WorldMemory<BALLS> {
-    // SAFETY: the two are distinct, and unused memory owns nothing, so its bytes can be copied.
-    unsafe {
-        memory.as_mut_ptr().copy_from_nonoverlapping(&raw const UNUSED_WORLD, 1);
-        memory.assume_init_mut()
-    }
 }
 
 #[inline(never)]
