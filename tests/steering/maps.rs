@@ -140,6 +140,22 @@ fn an_agent_in_a_corridor_too_narrow_for_its_margin_goes_along_it() {
 }
 
 #[test]
+fn giving_up_the_margin_to_one_wall_leads_through_no_other() {
+    // A ceiling 2.2 m above, which a shallow climb nears first, and a wall 6 m ahead.
+    let planes = [(Vec3::Y, 2.2), (Vec3::X, 6.0)];
+    let level = Level::new(&planes.map(|(way, gap)| Piece::plane(way * gap, -way))).unwrap();
+    let steering = Steering::sphere().with_radius(0.5).with_margin(1.5).with_look_ahead(4.0);
+    for step in 1..40 {
+        let mut map = steering.map(Vec3::ZERO, Vec3::ZERO).unwrap();
+        map.seek(Vec3::new(0.25 * step as f32, 0.5, 0.0), 1.0).unwrap().avoid_obstacles(&level);
+        for bearing in map.bearings().iter().filter(|it| it.clearance().is_finite()) {
+            let end = bearing.direction() * bearing.clearance();
+            assert!(planes.iter().all(|&(way, gap)| gap - end.dot(way) > 0.47), "{bearing:?}");
+        }
+    }
+}
+
+#[test]
 fn the_order_of_behaviours_changes_no_bit() {
     let level = Level::new(&[slab([-4.0, 9.0], [-5.0, 5.0]), pillar(3.0, 0.4, 1.0)]).unwrap();
     let behaviours: [&dyn Fn(&mut ContextMap); 6] = [

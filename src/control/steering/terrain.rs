@@ -11,7 +11,7 @@ use crate::math::{Position, Vec3, ceil, clamp, cos, max, tan};
 const SKIN: f32 = 0.05;
 /// A probe is pushed out of this many surfaces, which is enough for the corner of a room.
 const MAX_PUSHES: usize = 4;
-/// An agent goes into its margin for at most this many times the width of that, since no probe has been there.
+/// An agent goes into its margin for at most this many times the width of that.
 const MOST_MARGINS: f32 = 3.0;
 /// A probe follows this many changes of slope. Past them, the way counts as clear.
 const MAX_SLOPES: usize = 6;
@@ -39,10 +39,15 @@ impl ContextMap {
                     // The agent's own sphere goes on to the obstacle's tangent plane.
                     let gap = (self.position - hit.point).dot(hit.normal) - radius;
                     let tight = gap / max(-bearing.direction.dot(hit.normal), f32::EPSILON);
-                    bearing.block_softly(
-                        distance,
-                        clamp(tight, distance, distance + MOST_MARGINS * margin),
-                    );
+                    let mut tight = clamp(tight, distance, distance + MOST_MARGINS * margin);
+                    // Something else may stand between the probe and that plane.
+                    if tight > distance
+                        && let Some((other, _)) =
+                            scout.obstacle(radius * (1.0 - SKIN), self.position, bearing.direction)
+                    {
+                        tight = clamp(other, distance, tight);
+                    }
+                    bearing.block_softly(distance, tight);
                 }
             }
         }
