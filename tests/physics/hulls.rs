@@ -259,3 +259,28 @@ fn a_hull_far_from_its_own_origin_is_swept_where_it_is() {
     let hit = world.sweep(&Level::empty(), &hull, turned, Vec3::ZERO, Filter::ALL).unwrap();
     assert_near(hit.unwrap().distance, 4.0, 1e-4);
 }
+
+#[test]
+fn a_dense_flat_cone_far_from_its_origin_keeps_its_rim_or_is_refused() {
+    let (mut rng, mut made) = (Rng::new(1), 0);
+    for _ in 0..20 {
+        let (middle, turn) = (Vec3::splat(rng.range(3e3, 9e3)), rotation(&mut rng));
+        let rim =
+            (0..100).map(|step| yaw(std::f32::consts::TAU * step as f32 / 100.0) * Vec3::X * 0.5);
+        let tip = Vec3::Y * rng.range(0.02, 0.1);
+        let points: Vec<_> = rim.chain([tip]).map(|it| middle + turn * it).collect();
+        let Ok(hull) = Hull::new(&points) else { continue };
+        made += 1;
+        let corners: Vec<_> = hull.corners().collect();
+        // A chord of the rim that is this long lies the promised flatness inside it.
+        let flatness = 2.0 * (2e-4 + 1e-6 * middle.x);
+        let longest = (8.0 * 0.5 * flatness).sqrt();
+        for point in points {
+            assert!(
+                corners.iter().any(|it| it.distance(point) < 0.5 * longest + flatness),
+                "{point:?}"
+            );
+        }
+    }
+    assert!(made >= 5, "{made}");
+}

@@ -7,9 +7,8 @@ use crate::math::{Vec3D, clamp};
 /// fifth of the step's slop.
 pub(super) const FLATNESS: f64 = 2e-4;
 /// A point that stands out from a face or an edge by less than this share of the greatest coordinate is no corner.
-/// A point can be lost three times over: above a face whose corners lie as far below it, and past an edge. With the
-/// wrapping's leeway that stays under 2e-6.
-const STRAIGHTNESS: f64 = 5e-7;
+/// One point can be lost to both, and to the wrapping's leeway. Together those stay under 2e-6.
+const STRAIGHTNESS: f64 = 8e-7;
 
 type Outline = heapless::Vec<u8, MAX_VERTICES>;
 

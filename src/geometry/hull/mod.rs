@@ -55,7 +55,7 @@ impl Hull {
     /// If there are under four points, one is not finite or is over 1e4 m out on some axis, or the hull would be
     /// under 1 cm thick or have over 64 corners.
     pub fn new(points: &[Vec3]) -> Result<Self, InvalidValue> {
-        let wrapping = Wrapping::new(checked(points)?)?;
+        let wrapping = Wrapping::of_cloud(checked(points)?)?;
         let mut places: heapless::Vec<u32, { wrap::MAX_VERTICES }> = heapless::Vec::new();
         faces::for_each(&wrapping, 0.0, |_, outline| {
             for place in outline.iter().map(|&vertex| wrapping.place_of(vertex)) {

@@ -6,7 +6,7 @@
 
 use super::{FLAT, TOO_MANY_CORNERS};
 use crate::InvalidValue;
-use crate::math::{Vec3, Vec3D, max};
+use crate::math::{Vec3, Vec3D, clamp, max};
 
 /// Rounding makes corners of some points that lie on a face, so there is room for more than a hull keeps.
 pub(super) const MAX_VERTICES: usize = 96;
@@ -60,11 +60,49 @@ fn apart(to: GridPoint, from: GridPoint) -> GridPoint {
     [to[0] - from[0], to[1] - from[1], to[2] - from[2]]
 }
 
+/// From a triangle with these corners, which go anticlockwise about `normal`.
+fn distance_to_origin([a, b, c]: [Vec3D; 3], normal: Vec3D) -> f64 {
+    let edges = [(a, b), (b, c), (c, a)];
+    if edges.iter().all(|&(from, to)| from.cross(to).dot(normal) >= 0.0) {
+        return a.dot(normal).abs() / normal.length();
+    }
+    edges.into_iter().fold(f64::INFINITY, |least, (from, to)| {
+        let edge = to - from;
+        let share = clamp((-from.dot(edge) / edge.dot(edge)) as f32, 0.0, 1.0);
+        let distance = (from + edge * f64::from(share)).length();
+        if distance < least { distance } else { least }
+    })
+}
+
 impl<'p> Wrapping<'p> {
     /// The `points` are finite.
     pub(super) fn new(points: &'p [Vec3]) -> Result<Self, InvalidValue> {
-        // Beside a sharp edge, a point that is barely above a triangle may be far beyond it. So only a dense cloud has leeway.
-        Self::within(points, 0.0).or_else(|_| Self::within(points, ROUNDING))
+        Self::within(points, 0.0)
+    }
+
+    /// As [`Self::new`], but if rounding makes too many corners of a dense cloud, it leaves out those that barely stand out.
+    pub(super) fn of_cloud(points: &'p [Vec3]) -> Result<Self, InvalidValue> {
+        Self::new(points).or_else(|_| {
+            let mut wrapping = Self::within(points, ROUNDING)?;
+            // Beside a sharp edge, a point that is barely above a triangle may be far beyond it.
+            for place in 0..points.len() as u32 {
+                if wrapping.is_beyond(place, 2.0 * ROUNDING) {
+                    wrapping.add(place)?;
+                }
+            }
+            Ok(wrapping)
+        })
+    }
+
+    /// Whether a point is outside, by more than so many steps. Its nearest place is on a triangle that it is above.
+    fn is_beyond(&self, place: u32, steps: f64) -> bool {
+        let (point, position) = (self.on_grid(place), self.points[place as usize].wide());
+        let mut below = self.triangles().filter(|&it| self.plane(it).height(point) > 0).peekable();
+        let is_far = |triangle: [u8; 3]| {
+            let corners = triangle.map(|vertex| self.position_of(vertex) - position);
+            distance_to_origin(corners, self.normal_of(triangle)) * self.steps_per_metre > steps
+        };
+        below.peek().is_some() && below.all(is_far)
     }
 
     fn within(points: &'p [Vec3], leeway: f64) -> Result<Self, InvalidValue> {
