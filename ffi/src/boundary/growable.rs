@@ -29,8 +29,10 @@ impl<T: Growable + Default> In<T> {
         let bytes = unsafe { slice::from_raw_parts(self.0.cast::<u8>(), size) };
         let (known, unknown) = bytes.split_at(size.min(size_of::<T>()));
         if unknown.iter().any(|&byte| byte != 0) {
-            let cause = format_args!("the {} sets fields of a later release", short_name::<T>());
-            return Err(fail(BS_ERROR_STRUCT_SIZE, cause));
+            return Err(fail(
+                BS_ERROR_STRUCT_SIZE,
+                format_args!("the {} sets fields of a later release", short_name::<T>()),
+            ));
         }
         let mut value = T::default();
         // SAFETY: `known` is no longer than a `T`, and any bits are a value of each field.
@@ -49,8 +51,10 @@ impl<T: Growable + Default> In<T> {
             let stride = self.size()?;
             let item = In(self.0.wrapping_byte_add(index * stride));
             if item.size()? != stride {
-                let cause = format_args!("{} {index} differs in size", short_name::<T>());
-                return Err(fail(BS_ERROR_STRUCT_SIZE, cause));
+                return Err(fail(
+                    BS_ERROR_STRUCT_SIZE,
+                    format_args!("{} {index} differs in size", short_name::<T>()),
+                ));
             }
             item.read_sized()
         })

@@ -35,8 +35,10 @@ pub(super) fn check<T>(pointer: *const T, role: &str) -> Outcome {
 }
 
 fn too_short(needed: usize, capacity: u32) -> Failure {
-    let cause = format_args!("the buffer has room for {capacity}, and needs it for {needed}");
-    fail(BS_ERROR_BUFFER_TOO_SHORT, cause)
+    fail(
+        BS_ERROR_BUFFER_TOO_SHORT,
+        format_args!("the buffer has room for {capacity}, and needs it for {needed}"),
+    )
 }
 
 /// A callback that may not be null.
