@@ -1,6 +1,6 @@
 //! The match that a server's node runs.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::error::Error;
 
 use backspin::dynamics::Motion;
@@ -56,7 +56,7 @@ impl Host {
         player.map(|player| player.peer).ok_or(format!("peer {peer_id} has not joined"))
     }
 
-    pub fn peer_id(&self, peer: PeerId) -> Option<i32> {
+    fn peer_id(&self, peer: PeerId) -> Option<i32> {
         self.players.iter().find(|(_, player)| player.peer == peer).map(|(&id, _)| id)
     }
 
@@ -162,7 +162,7 @@ impl Host {
     }
 
     fn receive(&mut self, outbox: &mut Outbox) {
-        let connected = self.channel.peers();
+        let connected = BTreeSet::from_iter(self.channel.peers());
         for (peer_id, bytes) in
             self.channel.receive().into_iter().filter(|(id, _)| connected.contains(id))
         {
