@@ -3,7 +3,7 @@
 use core::fmt;
 use core::ops::{Deref, DerefMut};
 
-use super::spawn::Spawner;
+use super::spawner::Spawner;
 use super::{Actor, Game, Kinds};
 use crate::Tick;
 use crate::dynamics::Motion;

@@ -5,8 +5,9 @@
 
 use core::ops::Range;
 
-use super::quota::{Descendants, MAX_GENERATIONS};
-use super::tick::Watcher;
+use super::quota::MAX_GENERATIONS;
+use super::room::Descendants;
+use super::witness::Watcher;
 use super::{Actor, Birth, CHILD_IDS, Game, Life, Room, Simulation, Viewpoint, is_child};
 use crate::InvalidValue;
 use crate::world::{BodyId, WorldError};

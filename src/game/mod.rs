@@ -14,12 +14,15 @@ mod member;
 mod parts;
 mod population;
 mod quota;
+mod room;
 mod rules;
 mod save;
 mod sight;
 mod simulation;
 mod spawn;
+mod spawner;
 mod tick;
+mod witness;
 
 pub use context::{Control, React};
 pub use limits::{MAX_INPUT_LEN, MAX_KIND_LEN, MAX_SHARED_LEN, MAX_STATE_LEN};
@@ -30,6 +33,8 @@ pub use spawn::SpawnError;
 
 pub(crate) use actor::{Actor, Feed};
 use capacity::Capacity;
+use room::Room;
+
 pub(crate) use kinds::{KindSlot, Kinds};
 pub(crate) use life::{CHILD_IDS, Life, is_child};
 pub(crate) use limits::{
@@ -38,9 +43,8 @@ pub(crate) use limits::{
 };
 pub(crate) use parts::PartBudget;
 pub(crate) use population::Population;
-use quota::Room;
 pub(crate) use save::{Saved, SavedActor};
 pub(crate) use simulation::{Simulation, Viewpoint};
-pub(crate) use tick::{Birth, Witness};
+pub(crate) use witness::{Birth, Witness};
 
 pub(crate) use crate::world::gap;

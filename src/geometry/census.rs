@@ -1,12 +1,11 @@
 //! How much of each sort a level holds, and so how much memory it takes.
 
 use super::bvh::{Item, Leaves, MAX_COLLIDERS};
-use super::conveyor::ConveyorRecord;
 use super::field::FieldRecord;
 use super::height_field::MAX_HEIGHTS;
 use super::packet::Packet;
 use super::piece::Role;
-use super::record::{MeshRecord, PlaneRecord, SolidRecord};
+use super::record::{ConveyorRecord, MeshRecord, PlaneRecord, SolidRecord};
 use super::slot::{CELLS_PER_SLOT, Cell, cells_of};
 use super::{LevelError, Piece};
 

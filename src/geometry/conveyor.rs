@@ -1,18 +1,8 @@
 //! Pieces of the level whose surfaces run.
 
-use bytemuck::{Pod, Zeroable};
-
 use super::Level;
 use super::slot::cells;
 use crate::math::Vec3;
-
-/// A level has one of these for each conveyor, in the order of their pieces.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct ConveyorRecord {
-    pub(super) piece: u32,
-    pub(super) velocity: Vec3,
-}
 
 impl Level<'_> {
     /// The velocity of a piece's belt, or zero.

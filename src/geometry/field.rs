@@ -1,21 +1,16 @@
-//! A height field as a level stores it, and the search of its cells.
-//!
-//! The level's tree holds a field's *tiles*, which are squares of cells. A search walks those cells of a tile that
-//! lie under its path, and makes their triangles on the spot. These then meet the tests that a mesh's do.
+//! A height field as a level stores it.
 
 use bytemuck::{Pod, Zeroable};
 
-use super::bvh::{self, Bounds, Item, Link, OverlapTest, SlabTest};
+use super::bvh::{Bounds, Item};
 use super::height_field::Grid;
 use super::packet::Packet;
 use super::record::SurfaceRecord;
 use super::region::RELATIVE_PADDING;
-use super::search::{Keep, for_each_entered};
-use super::slot::{Cell, cells};
+use super::slot::Cell;
 use super::triangle::Triangle;
-use super::{Aabb, Collider, Convex, HeightField, Level, Region, Vantage};
-use crate::dynamics::Material;
-use crate::math::{Mask, Vec3, clamp, max, min};
+use super::{Aabb, HeightField, Region};
+use crate::math::{Vec3, clamp, max, min};
 
 /// The cells along each side of a tile. The tree then takes half a byte a cell.
 const TILE: u32 = 16;
@@ -121,7 +116,7 @@ impl FieldRecord {
     }
 
     /// Visits the triangles of each cell of a tile that `region` may meet, four at a time. Their tags are their numbers.
-    fn packets<const N: usize>(
+    pub(super) fn packets<const N: usize>(
         &self,
         (cells, tile): (&[Cell], u32),
         region: &Region<N>,
@@ -179,76 +174,5 @@ impl FieldRecord {
             batch[len..].fill(Packet::NO_TRIANGLE);
             visit(&Packet::new(batch, tags));
         }
-    }
-}
-
-impl Level<'_> {
-    /// Visits the fields' triangles that `is_near` chooses, in the layers of `mask`, and of one `piece` if that is given.
-    pub(super) fn fields_overlapping<const N: usize>(
-        &self,
-        (vantage, region): (Vantage, &Region<N>),
-        (piece, mask): (Option<u32>, u32),
-        is_near: &dyn Fn(&Packet) -> Mask,
-        visit: &mut dyn FnMut(&Collider<'_>),
-    ) {
-        let (slots, test) = (self.slots(), OverlapTest::new(region));
-        bvh::overlapping(slots, self.layout.tile_root, &test, None, |tile: &Item| {
-            let [field, tile] = tile.labels();
-            let field = &self.layout.fields(cells(slots))[field as usize];
-            if field.surface.layers & mask != 0 && piece.is_none_or(|it| it == field.surface.piece)
-            {
-                field.packets((cells(slots), tile), region, &mut |packet| {
-                    for lane in is_near(packet).lanes() {
-                        self.field_collider(field, (packet, lane), vantage).inspect(|it| visit(it));
-                    }
-                });
-            }
-        });
-    }
-
-    /// [`Self::cast`] for the fields.
-    pub(super) fn fields_along<const N: usize>(
-        &self,
-        (vantage, region): (Vantage, &Region<N>),
-        (mask, limit): (u32, &mut f32),
-        keep: Keep<'_>,
-        visit: &mut dyn FnMut(&Collider<'_>, f32) -> f32,
-    ) {
-        if self.layout.tile_root == Link::NOTHING {
-            return;
-        }
-        let (slots, test) = (self.slots(), SlabTest::new(region));
-        bvh::along(slots, self.layout.tile_root, &test, limit, |tile: &Item, _, limit| {
-            let [field, tile] = tile.labels();
-            let field = &self.layout.fields(cells(slots))[field as usize];
-            if field.surface.layers & mask == 0 {
-                return;
-            }
-            field.packets((cells(slots), tile), region, &mut |packet| {
-                let kept = (packet, keep(packet, vantage));
-                for_each_entered(kept, &test, limit, |lane, enter, limit| {
-                    if let Some(collider) = self.field_collider(field, (packet, lane), vantage) {
-                        *limit = visit(&collider, enter);
-                    }
-                });
-            });
-        });
-    }
-
-    /// `None` if rounding has left the triangle no area.
-    fn field_collider(
-        &self,
-        field: &FieldRecord,
-        (packet, lane): (&Packet, usize),
-        vantage: Vantage,
-    ) -> Option<Collider<'static>> {
-        let convex = Convex::Triangle(Triangle::with_area(packet.corners(lane))?);
-        let (triangle, mut surface) = (packet.tags[lane], field.surface.of(self.first_piece));
-        let data = field.data(cells(self.slots()));
-        if let Some(&material) = data.cells.get(triangle as usize / 2) {
-            let values = &data.palette[2 * usize::from(material)..];
-            surface.material = Material::new(values[0], values[1]);
-        }
-        Some(Collider { convex, vantage, surface, triangle })
     }
 }

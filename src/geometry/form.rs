@@ -1,26 +1,17 @@
 //! What a solid that is a cylinder or a hull has in place of a box's closed forms.
 
-use super::manifold::Feature;
+use core::f32::consts::FRAC_1_SQRT_2;
+
+use super::feature::Feature;
 use super::proximity::seam_width;
 use super::separating_axis::Preference;
+use super::solid::Form;
 use super::triangle::Triangle;
 use super::{Convex, Polytope, Proximity, Separation, Shape, Solid, gjk};
 use crate::math::{Lanes, Pose, Vec3, Vec3A, Vec3x4, max, set_bits, sqrt};
 
-use core::f32::consts::FRAC_1_SQRT_2;
-
 /// A cylinder whose rim rises by less than this, in metres, lies flat on its end.
 const LEAST_RIM_RISE: f32 = 1e-4;
-
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Form<'a> {
-    /// The points within a radius of a box: a sphere, a capsule or a cuboid.
-    RoundedBox,
-    /// It fills its box along y.
-    Cylinder,
-    /// Its centre is the solid's.
-    Hull(Polytope<'a>),
-}
 
 impl Solid<'_> {
     #[cfg_attr(not(target_os = "none"), inline(always))]

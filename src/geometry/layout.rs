@@ -10,10 +10,9 @@ use bytemuck::Pod;
 
 use super::bvh::{Link, Nodes};
 use super::census::{Census, SOLIDS, TILES};
-use super::conveyor::ConveyorRecord;
 use super::field::FieldRecord;
 use super::packet::Packet;
-use super::record::{MeshRecord, PlaneRecord, SolidRecord, SurfaceRecord};
+use super::record::{ConveyorRecord, MeshRecord, PlaneRecord, SolidRecord, SurfaceRecord};
 use super::slot::{CELLS_PER_SLOT, Cell, cells, cells_of, record, records, records_mut, store};
 use super::{Aabb, LevelSlot};
 use crate::math::{Lanes, Vec3};

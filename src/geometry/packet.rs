@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::bvh::Boxes;
+use super::bvh::{Boxes, SlabTest};
 use super::region::CullTest;
 use super::triangle::{RayFrame, Triangle};
 use super::{DipTest, FAR, Vantage};
@@ -157,6 +157,29 @@ fn is_coarse(squared_edges: [Lanes; 3], normal_squared: Lanes) -> Mask {
     let [a, b, c] = squared_edges;
     let size = a * b * c + Lanes::splat(LEAST_CULLED_SIZE);
     (Lanes::splat(MAX_CULLED_DIAMETER_SQUARED) * normal_squared).le(size)
+}
+
+/// Chooses among four triangles.
+pub(super) type Keep<'k> = &'k mut dyn FnMut(&Packet, Vantage) -> Mask;
+
+/// Visits each of a packet's triangles that `is_kept`, and whose box a path enters by `limit`: its lane, and the
+/// fraction at which that is.
+#[cfg_attr(not(target_os = "none"), inline(always))]
+pub(super) fn for_each_entered(
+    (packet, is_kept): (&Packet, Mask),
+    test: &SlabTest,
+    limit: &mut f32,
+    mut visit: impl FnMut(usize, f32, &mut f32),
+) {
+    if is_kept.any() {
+        let (enter, is_entered) = test.enters(&packet.boxes().padded(), *limit);
+        for lane in (is_kept & is_entered).lanes() {
+            let enter = enter.to_array()[lane];
+            if enter <= *limit {
+                visit(lane, enter, limit);
+            }
+        }
+    }
 }
 
 #[cfg(test)]

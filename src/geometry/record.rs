@@ -4,13 +4,11 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::bvh::Bounds;
-use super::form::Form;
-use super::slot::{Cell, cells};
-use super::{
-    Aabb, Collider, Convex, Level, LevelSlot, Polytope, Solid, Surface, Vantage, ZoneEffect,
-};
+use super::slot::Cell;
+use super::solid::Form;
+use super::{Aabb, Polytope, Solid, Surface, ZoneEffect};
 use crate::dynamics::Material;
-use crate::math::{Mat3A, Position, Vec3, Vec3A};
+use crate::math::{Mat3A, Vec3, Vec3A};
 
 /// What all the colliders of one piece share.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -144,38 +142,10 @@ impl SolidRecord {
     }
 }
 
-impl Level<'_> {
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub(super) fn vantage(&self, position: Position) -> Vantage {
-        Vantage::new(position, self.origin)
-    }
-
-    /// A plane is endless, so the height of `from` over it is found in `f64`.
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub(super) fn plane_collider(&self, plane: &PlaneRecord, from: Position) -> Collider<'static> {
-        let (local, normal) =
-            (from.measured_from(self.origin).to_array(), Vec3::from(plane.normal));
-        let part = |axis: usize| {
-            (local[axis] - f64::from(plane.point[axis])) * f64::from(plane.normal[axis])
-        };
-        let nearest = normal * (part(0) + part(1) + part(2)) as f32;
-        Collider {
-            convex: Convex::HalfSpace { point: Vec3::ZERO, normal },
-            vantage: Vantage { nearest, rest: Vec3::ZERO },
-            surface: plane.surface.of(self.first_piece),
-            triangle: 0,
-        }
-    }
-
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub(super) fn solid_collider<'c>(
-        &self,
-        slots: &'c [LevelSlot],
-        solid: &SolidRecord,
-        vantage: Vantage,
-    ) -> Collider<'c> {
-        let (convex, surface) =
-            (Convex::Solid(solid.solid(cells(slots))), solid.surface.of(self.first_piece));
-        Collider { convex, vantage, surface, triangle: 0 }
-    }
+/// A level has one of these for each conveyor, in the order of their pieces.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct ConveyorRecord {
+    pub(super) piece: u32,
+    pub(super) velocity: Vec3,
 }

@@ -4,7 +4,7 @@
 //! full precision however far from the world's origin that is.
 
 use super::bvh::{self, Boxes, Link, OverlapTest, SlabTest};
-use super::packet::Packet;
+use super::packet::{Keep, Packet, for_each_entered};
 use super::record::SolidRecord;
 use super::region::CullTest;
 use super::slot::cells;
@@ -15,8 +15,6 @@ use crate::math::{Mask, Position, Vec3};
 
 /// Makes the test of a move against the planes of triangles, for the frame of a level or a chunk.
 pub(super) type Dip<'d, const N: usize> = Option<&'d dyn Fn(Vantage) -> DipTest<N>>;
-/// Chooses among four triangles.
-pub(super) type Keep<'k> = &'k mut dyn FnMut(&Packet, Vantage) -> Mask;
 
 impl Level<'_> {
     /// Visits every collider in the layers of `mask` that may overlap `region`, in no set order.
@@ -340,26 +338,6 @@ impl<T> PerFrame<T> {
     fn get(&mut self, Vantage { nearest, rest }: Vantage, make: impl FnOnce() -> T) -> &T {
         self.0.take_if(|(old_nearest, old_rest, _)| (*old_nearest, *old_rest) != (nearest, rest));
         &self.0.get_or_insert_with(|| (nearest, rest, make())).2
-    }
-}
-
-/// Visits each of a packet's triangles that `is_kept`, and whose box a path enters by `limit`: its lane, and the
-/// fraction at which that is.
-#[cfg_attr(not(target_os = "none"), inline(always))]
-pub(super) fn for_each_entered(
-    (packet, is_kept): (&Packet, Mask),
-    test: &SlabTest,
-    limit: &mut f32,
-    mut visit: impl FnMut(usize, f32, &mut f32),
-) {
-    if is_kept.any() {
-        let (enter, is_entered) = test.enters(&packet.boxes().padded(), *limit);
-        for lane in (is_kept & is_entered).lanes() {
-            let enter = enter.to_array()[lane];
-            if enter <= *limit {
-                visit(lane, enter, limit);
-            }
-        }
     }
 }
 

@@ -1,13 +1,22 @@
 //! A shape at a pose.
 
-use super::form::Form;
-use super::manifold::Feature;
+use super::feature::Feature;
 use super::proximity::seam_width;
 use super::{Aabb, Polytope, Proximity, Region, Shape};
 use crate::math::{Lanes, Mat3, Mat3A, Pose, Vec3, Vec3A, Vec3x4, clamp, lerp, max, min};
 
 /// A segment whose distance changes by less than about this, relative to its length, is level.
 const LEVEL_SLOPE: f32 = 1e-7;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Form<'a> {
+    /// The points within a radius of a box: a sphere, a capsule or a cuboid.
+    RoundedBox,
+    /// It fills its box along y.
+    Cylinder,
+    /// Its centre is the solid's.
+    Hull(Polytope<'a>),
+}
 
 /// A shape or a hull, which lies within `radius` of a box. Most are just that, and have closed forms here.
 ///

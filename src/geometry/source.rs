@@ -4,8 +4,7 @@ use core::fmt;
 
 use super::bvh::SlabTest;
 use super::convex::Convex;
-use super::packet::Packet;
-use super::search::{Keep, for_each_entered};
+use super::packet::{Keep, Packet, for_each_entered};
 use super::triangle::Triangle;
 use super::{Aabb, Collider, Region, Surface, Vantage};
 use crate::InvalidValue;

@@ -1,6 +1,6 @@
 //! A two-sided triangle. Its three corners, or three edges, are worked on at once, one per lane.
 
-use super::manifold::Feature;
+use super::feature::Feature;
 use super::proximity::seam_width;
 use super::{Aabb, Proximity, Vantage};
 use crate::math::{Lanes, Vec3, Vec3A, Vec3x4, max, sqrt};

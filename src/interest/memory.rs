@@ -1,45 +1,14 @@
 //! Where the memory of an area of interest comes from.
 
 use core::fmt;
-use core::time::Duration;
 
-use super::course::Trail;
-use super::grid::{Filing, Grid, Resident};
+use super::grid::{Grid, Resident};
 use super::pair::Pair;
-use super::{Entity, Interest, InterestConfig, InterestError, Observer};
+use super::slots::{EntitySlot, ObserverSlot};
+use super::{Interest, InterestConfig, InterestError};
 use crate::InvalidValue;
 use crate::order::Order;
 use crate::storage::{Source, Storage};
-
-#[derive(Clone, Copy)]
-pub(super) struct EntitySlot {
-    pub(super) entity: Entity,
-    pub(super) trail: Trail,
-    pub(super) is_used: bool,
-    pub(super) filing: Filing,
-}
-
-impl EntitySlot {
-    const EMPTY: Self =
-        Self { entity: Entity::EMPTY, trail: Trail::NEW, is_used: false, filing: Filing::Neither };
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct ObserverSlot {
-    pub(super) observer: Option<Observer>,
-    pub(super) trail: Trail,
-    /// How many of its share of the pairs are in use.
-    pub(super) len: usize,
-    /// The number and the time of its last update.
-    pub(super) updated: Option<(u64, Duration)>,
-    /// The id at which its rays last ran out.
-    pub(super) next_test: u32,
-}
-
-impl ObserverSlot {
-    pub(super) const EMPTY: Self =
-        Self { observer: None, trail: Trail::NEW, len: 0, updated: None, next_test: 0 };
-}
 
 /// All the memory of an [`Interest`], for a host without a heap. The three sizes are those of
 /// [`Interest::new`]. [`new`](Self::new) is `const`, so that it can be a static.

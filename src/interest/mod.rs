@@ -4,6 +4,7 @@
 //! netcode. A server that sends each player only what is visible spends bandwidth on neighbours
 //! alone, and leaves a wall hack nothing to draw.
 
+mod cell;
 mod config;
 mod course;
 mod entity;
@@ -15,14 +16,15 @@ mod outcome;
 mod pair;
 mod scan;
 mod sight;
+mod slots;
 mod tester;
 mod tracker;
 mod update;
 
+pub use cell::Cell;
 pub use config::InterestConfig;
 pub use entity::Entity;
 pub use error::InterestError;
-pub use grid::Cell;
 pub use memory::InterestMemory;
 pub use observer::Observer;
 pub use outcome::{InterestEvent, InterestStats, Ruling, Visibility};

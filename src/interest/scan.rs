@@ -3,9 +3,9 @@
 use core::time::Duration;
 
 use super::grid::Grid;
-use super::memory::{EntitySlot, ObserverSlot};
 use super::pair::{Pair, microseconds};
 use super::sight::Doors;
+use super::slots::{EntitySlot, ObserverSlot};
 use super::tester::Tester;
 use super::{Entity, InterestConfig, InterestEvent, InterestStats, Observer, Ruling, Visibility};
 use crate::InvalidValue;

@@ -5,8 +5,8 @@ use core::time::Duration;
 
 use super::course::Trail;
 use super::grid::Grid;
-use super::memory::{EntitySlot, ObserverSlot};
 use super::pair::Pair;
+use super::slots::{EntitySlot, ObserverSlot};
 use super::{Cell, Entity, InterestConfig, InterestError, Observer, Visibility};
 use crate::math::Position;
 use crate::order::Order;

@@ -2,9 +2,9 @@
 
 use core::time::Duration;
 
-use super::memory::ObserverSlot;
 use super::pair::Pair;
 use super::scan::{Scan, Surroundings, Watch};
+use super::slots::ObserverSlot;
 use super::{Entity, Interest, InterestEvent, InterestStats, Ruling};
 use crate::geometry::{Collision, Scenery};
 

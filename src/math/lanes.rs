@@ -6,7 +6,7 @@ use core::ops::{Add, AddAssign, BitAnd, BitOr, Div, Mul, Neg, Sub, SubAssign};
 use bytemuck::{Pod, Zeroable};
 use glam::{BVec4, BVec4A, Vec4, Vec4Swizzles};
 
-use super::{Quat, Vec3};
+use super::Vec3;
 
 /// State smaller than this becomes zero every tick. Otherwise damping leads to denormal numbers
 /// (squares underflow first), where hosts that set flush-to-zero get other bits.
@@ -354,14 +354,6 @@ impl Vec3 {
             if value.abs() < NEGLIGIBLE { 0.0 } else { value }
         }
         Self::new(flushed(self.x), flushed(self.y), flushed(self.z))
-    }
-}
-
-impl Quat {
-    /// This rotation with its [`NEGLIGIBLE`] components set to positive zero.
-    #[inline]
-    pub(crate) fn flushed(self) -> Self {
-        Lanes::new(self.to_array()).flushed().to_array().into()
     }
 }
 

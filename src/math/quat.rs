@@ -200,3 +200,11 @@ impl Mul<Vec3> for Quat {
         vector + twice_cross * self.w + self.vector().cross(twice_cross)
     }
 }
+
+impl Quat {
+    /// This rotation with its [`NEGLIGIBLE`] components set to positive zero.
+    #[inline]
+    pub(crate) fn flushed(self) -> Self {
+        Lanes::new(self.to_array()).flushed().to_array().into()
+    }
+}

@@ -3,7 +3,7 @@
 use core::convert::Infallible;
 
 use super::Recording;
-use super::layout::Record;
+use super::layout::{KEYFRAME, Record};
 use crate::Tick;
 use crate::format::CHECKSUM_LEN;
 use crate::geometry::ChunkSet;
@@ -160,6 +160,32 @@ impl Cursor {
         match self.stride() {
             0 => 1.0,
             stride => ((moment - f64::from(self.previous)) / f64::from(stride)) as f32,
+        }
+    }
+}
+
+impl<B: AsRef<[u8]>> Recording<B> {
+    /// The digest of the level that follows a keyframe.
+    pub(super) fn level_after(&self, mut keyframe: Cursor) -> u64 {
+        while keyframe.next(self).is_some_and(|record| !matches!(record, Record::Frame(_))) {}
+        keyframe.setting(self).digest
+    }
+
+    pub(super) fn keyframe_at_start(&self) -> Cursor {
+        Cursor::at_chunk(self.start, 0)
+    }
+
+    /// The last keyframe that is at most `ticks` from the start.
+    pub(super) fn keyframe_before(&self, ticks: u32) -> Cursor {
+        let (mut input, mut found) = (self.reader_at(self.start), self.keyframe_at_start());
+        loop {
+            let offset = input.offset();
+            let Some((tag, mut payload)) = input.unchecked_chunk() else { return found };
+            match payload.take::<Tick>().map(|tick| tick.since(self.first_tick) as u32) {
+                Ok(at) if at <= ticks && tag == KEYFRAME => found = Cursor::at_chunk(offset, at),
+                Ok(at) if at <= ticks => {}
+                _ => return found,
+            }
         }
     }
 }

@@ -4,7 +4,8 @@ use core::time::Duration;
 
 use super::cursor::Cursor;
 use super::layout::Record;
-use super::track::{Trace, Trail, entries};
+use super::quantised::{Trace, Trail};
+use super::track::entries;
 use super::{Edit, Recording, ReplayError};
 use crate::math::WorldPose;
 use crate::world::BodyId;

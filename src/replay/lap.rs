@@ -5,7 +5,7 @@ use core::ops::Range;
 use super::layout::{
     END, FRAME, Header, IdRun, KEYFRAME, NO_REVISION, PLAY, STATE, STEP, Version, write_record,
 };
-use super::track::Trace;
+use super::quantised::Trace;
 use super::{Edit, Ghost, ReplayError};
 use crate::format::Writer;
 use crate::math::WorldPose;

@@ -5,6 +5,7 @@ use core::ops::RangeInclusive;
 
 use serde::de::DeserializeOwned;
 
+use super::spawned::Spawned;
 use super::version1;
 use crate::FormatError;
 use crate::dynamics::Motion;
@@ -134,17 +135,6 @@ pub(super) enum Record<'b> {
     Level(u64),
     /// Which of the level's chunks the server has loaded, up to the next keyframe. `None` stands for all.
     Chunks(Option<ChunkSet<'b>>),
-}
-
-/// The game's own values in a record that gives a body its kind.
-pub(super) struct Spawned<'b> {
-    /// Of its kind.
-    pub(super) slot: u32,
-    /// It is left out if another body is using the slot.
-    pub(super) kind: Option<Reader<'b>>,
-    /// What its children's ids are drawn from, if the host has given it a quota.
-    pub(super) seed: Option<u64>,
-    pub(super) state: Reader<'b>,
 }
 
 impl<'b> Spawned<'b> {

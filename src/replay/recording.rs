@@ -3,14 +3,9 @@
 use core::fmt;
 use core::time::Duration;
 
-use serde::de::DeserializeOwned;
-
-use super::cursor::Cursor;
-use super::inputs::{self, HeldInput};
 use super::layout::{END, Header, KEYFRAME, PLAY, Record, Version};
-use super::{Edit, Mark, ReplayError, track};
+use super::{Edit, ReplayError, track};
 use crate::format::{Reader, Tag};
-use crate::world::BodyId;
 use crate::{FormatError, Tick};
 
 /// A time this near to a tick, in ticks, names it. Times are whole nanoseconds, and one of those is
@@ -26,8 +21,8 @@ pub struct Recording<B> {
     bytes: B,
     header: Header,
     /// Where the first keyframe is.
-    start: usize,
-    first_tick: Tick,
+    pub(super) start: usize,
+    pub(super) first_tick: Tick,
     sound: Extent,
     damage: Option<FormatError>,
 }
@@ -103,102 +98,14 @@ impl<B: AsRef<[u8]>> Recording<B> {
         self.header.level
     }
 
-    /// The digest of each level that it is played in, in order, with the tick at which that begins.
-    pub fn levels(&self) -> impl Iterator<Item = (Tick, u64)> {
-        let (mut cursor, mut last) = (self.keyframe_at_start(), None);
-        core::iter::from_fn(move || {
-            loop {
-                // A keyframe has named its level by the time of its frame.
-                if let Record::Frame(_) = cursor.next(self)?
-                    && let digest = cursor.setting(self).digest
-                    && last.replace(digest) != Some(digest)
-                {
-                    return Some((self.first_tick + cursor.ticks(), digest));
-                }
-            }
-        })
-    }
-
     /// The most bodies that it has at one time.
     pub fn most_bodies(&self) -> usize {
         self.sound.most_bodies
     }
 
-    /// What the server's host did, in order, each with the tick before which it was done. Players who
-    /// were there from the start join at the first tick.
-    pub fn marks(&self) -> impl Iterator<Item = (Tick, Mark)> {
-        let (mut keyframes, mut is_in_keyframe) = (0_usize, false);
-        self.records().filter_map(move |(tick, record)| {
-            match record {
-                Record::State(_) => (keyframes, is_in_keyframe) = (keyframes + 1, true),
-                Record::Frame(_) => is_in_keyframe = false,
-                // Later keyframes only say again who is playing.
-                Record::Edit(edit, _) if keyframes == 1 || !is_in_keyframe => {
-                    return Some((tick, Mark::of(edit)?));
-                }
-                _ => {}
-            }
-            None
-        })
-    }
-
-    /// The host's own [notes](crate::net::Server::record_note), in order, each with its tick.
-    pub fn notes(&self) -> impl Iterator<Item = (Tick, &[u8])> {
-        self.records().filter_map(|(tick, record)| match record {
-            Record::Note(note) => Some((tick, note)),
-            _ => None,
-        })
-    }
-
-    /// Every input that `body` was given, in order, each with the tick that it drove. `Input` is the
-    /// game's. Ticks on which the server had none for it, and guessed, are left out.
-    ///
-    /// It simulates nothing, so it serves for a recording of any release. An input that the type cannot
-    /// read is an error, and those after it still come.
-    ///
-    /// ```
-    /// use backspin::{control::BallInput, replay::Recording, world::BodyId};
-    ///
-    /// # fn jumps(recording: &Recording<&[u8]>) -> Result<(), backspin::FormatError> {
-    /// for (tick, input) in recording.inputs::<BallInput>(BodyId(0)) {
-    ///     if input?.jump {
-    ///         println!("jump was held in tick {tick}");
-    ///     }
-    /// }
-    /// # Ok(())
-    /// # }
-    /// ```
-    pub fn inputs<Input: DeserializeOwned>(
-        &self,
-        body: BodyId,
-    ) -> impl Iterator<Item = (Tick, Result<Input, FormatError>)> {
-        let mut held = HeldInput::NONE;
-        self.records().filter_map(move |(tick, record)| {
-            match record {
-                Record::State(_) => held = HeldInput::NONE,
-                Record::Edit(Edit::Despawn(id), _) if id == body => held = HeldInput::NONE,
-                Record::Step(_, step) => {
-                    let unreadable = step.malformed();
-                    let entries = inputs::entries(step).map_while(Result::ok);
-                    entries.filter(|entry| entry.id == body).for_each(|entry| held.change(&entry));
-                    return held.is_fed().then(|| (tick - 1, held.value().ok_or(unreadable)));
-                }
-                _ => {}
-            }
-            None
-        })
-    }
-
     /// Gives the bytes back.
     pub fn into_bytes(self) -> B {
         self.bytes
-    }
-
-    pub(super) fn records(&self) -> impl Iterator<Item = (Tick, Record<'_>)> {
-        let mut cursor = self.keyframe_at_start();
-        core::iter::from_fn(move || {
-            cursor.next(self).map(|it| (self.first_tick + cursor.ticks(), it))
-        })
     }
 
     pub(super) fn version(&self) -> Version {
@@ -245,30 +152,6 @@ impl<B: AsRef<[u8]>> Recording<B> {
     /// Reads the sound chunks from `offset` on.
     pub(super) fn reader_at(&self, offset: usize) -> Reader<'_> {
         Reader::at(self.bytes.as_ref().get(..self.sound.end).unwrap_or_default(), offset)
-    }
-
-    /// The digest of the level that follows a keyframe.
-    pub(super) fn level_after(&self, mut keyframe: Cursor) -> u64 {
-        while keyframe.next(self).is_some_and(|record| !matches!(record, Record::Frame(_))) {}
-        keyframe.setting(self).digest
-    }
-
-    pub(super) fn keyframe_at_start(&self) -> Cursor {
-        Cursor::at_chunk(self.start, 0)
-    }
-
-    /// The last keyframe that is at most `ticks` from the start.
-    pub(super) fn keyframe_before(&self, ticks: u32) -> Cursor {
-        let (mut input, mut found) = (self.reader_at(self.start), self.keyframe_at_start());
-        loop {
-            let offset = input.offset();
-            let Some((tag, mut payload)) = input.unchecked_chunk() else { return found };
-            match payload.take::<Tick>().map(|tick| tick.since(self.first_tick) as u32) {
-                Ok(at) if at <= ticks && tag == KEYFRAME => found = Cursor::at_chunk(offset, at),
-                Ok(at) if at <= ticks => {}
-                _ => return found,
-            }
-        }
     }
 }
 

@@ -1,8 +1,8 @@
 //! What a recorder and a playback both remember of each body, to code it against its past.
 
 use super::Loss;
-use super::inputs::HeldInput;
-use super::track::{Trace, Trail};
+use super::held_input::HeldInput;
+use super::quantised::{Trace, Trail};
 use crate::storage::Storage;
 use crate::world::BodyId;
 

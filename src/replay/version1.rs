@@ -6,7 +6,7 @@
 
 use serde::de::DeserializeOwned;
 
-use super::layout::Spawned;
+use super::spawned::Spawned;
 use crate::FormatError;
 use crate::dynamics::Motion;
 use crate::format::Reader;

@@ -5,7 +5,7 @@
 
 use core::hint::black_box;
 
-use super::SelfTestError;
+use super::error::SelfTestError;
 
 pub(super) fn check_rounding() -> Result<(), SelfTestError> {
     // Three quarters of the way from ±1 to the next value out, which is therefore the nearest.

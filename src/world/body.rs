@@ -1,28 +1,12 @@
 //! A body, as the host reads it.
 
-use core::fmt;
-
-use serde::{Deserialize, Serialize};
-
 use super::BodyState;
+use super::body_id::BodyId;
 use super::definition::{BodyClass, Definition};
 use super::state::Status;
 use crate::dynamics::{MassProperties, Material, Motion};
 use crate::geometry::{Layers, Shape};
 use crate::math::{Mat3A, Position, Vec3, Vec3A, WorldPose, clamp};
-
-/// Names a body on every machine. The host chooses it, and bodies are processed in its order.
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
-)]
-#[repr(transparent)]
-pub struct BodyId(pub u32);
-
-impl fmt::Display for BodyId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
-    }
-}
 
 /// A rigid body in a [`World`](super::World). All its vectors are in the world frame.
 #[derive(Debug)]

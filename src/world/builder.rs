@@ -4,7 +4,7 @@ use super::definition::{BodyDef, Definition, MAX_PARTS, MAX_SENSOR_PARTS, PART_C
 use super::item::Item;
 use super::joint::MAX_JOINTS;
 use super::locks::Locks;
-use super::pool::{PartSlot, hull_slots};
+use super::part_slot::{PartSlot, hull_slots};
 use super::{Joint, Mover};
 use crate::InvalidValue;
 use crate::dynamics::{MassProperties, Material};

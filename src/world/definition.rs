@@ -3,9 +3,9 @@
 use super::Joint;
 use super::item::{Item, take_hull};
 use super::joint::{JointRecord, MAX_JOINTS};
+use super::leg::{Leg, Schedule, checked_period};
 use super::locks::Locks;
-use super::pool::{PartSlot, Span, hull_slots, joints_in};
-use super::route::{Leg, Schedule, checked_period};
+use super::part_slot::{PartSlot, Span, hull_slots, joints_in};
 use crate::InvalidValue;
 use crate::dynamics::{DAMPING, MASS, MAX_OFFSET, MassProperties, MassSum, Material, PlacedMass};
 use crate::geometry::{Aabb, Layers, Part, Shape, Solid};

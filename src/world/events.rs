@@ -3,8 +3,7 @@
 use core::fmt;
 use core::mem::swap;
 
-use super::event_log::{Log, Told};
-use super::{BodyId, World};
+use super::BodyId;
 use crate::Tick;
 use crate::math::{Position, Vec3};
 
@@ -142,59 +141,5 @@ impl EventKind {
         self == other
             || self.mirrored() == Some(*other)
             || matches!((self, other), (Self::Hit { .. }, Self::Hit { .. }))
-    }
-}
-
-impl World<'_> {
-    /// The events of the last step, in the order of their bodies' ids. An event between two bodies
-    /// comes once, and that of a sensor from the sensor's side. None is left out without an [`EventKind::OverLimit`] to say so.
-    ///
-    /// ```
-    /// use backspin::dynamics::{Material, Motion};
-    /// use backspin::geometry::Level;
-    /// use backspin::math::Vec3;
-    /// use backspin::world::{BodyBuilder, BodyId, EventKind, World, WorldConfig};
-    ///
-    /// let mut world = World::new(WorldConfig::new().with_gravity(Vec3::ZERO), 1)?;
-    /// let thrown = Motion::at(Vec3::Y * 0.6).with_velocity(Vec3::Y * -20.0);
-    /// world.insert(BodyId(0), &BodyBuilder::new(), thrown)?;
-    /// world.step(&Level::floor(Material::DEFAULT)?);
-    /// let event = world.events().next().unwrap();
-    /// assert!(matches!(event.kind, EventKind::Hit { speed: 20.0, .. }));
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
-    pub fn events(&self) -> impl Iterator<Item = Event> {
-        self.earlier_events(|_| true).chain(self.last_events())
-    }
-
-    /// As [`Self::events`], without those that a server has kept from earlier steps.
-    pub(crate) fn last_events(&self) -> impl Iterator<Item = Event> {
-        self.log().all(|id| self.has_stepped(id)).map(|told| self.dated(told))
-    }
-
-    /// The events of the last step that involve one body, told from its side. A body that is not
-    /// there has only those that a server has kept from earlier steps.
-    pub fn events_of(&self, id: BodyId) -> impl Iterator<Item = Event> {
-        self.earlier_events(move |it| it == id).chain(self.last_events_of(id))
-    }
-
-    /// As [`Self::events_of`], without those that a server has kept from earlier steps.
-    pub(crate) fn last_events_of(&self, id: BodyId) -> impl Iterator<Item = Event> {
-        let told = self.log().of(id).take_while(move |_| self.has_stepped(id));
-        told.map(|told| self.dated(told))
-    }
-
-    #[inline]
-    fn log(&self) -> Log<'_> {
-        Log::new(self.scratch.whole(), self.log_len)
-    }
-
-    /// A body that was inserted since the step may have the id of one that was removed.
-    fn has_stepped(&self, id: BodyId) -> bool {
-        self.body(id).is_ok_and(|body| body.has_stepped)
-    }
-
-    const fn dated(&self, Told { body, other, kind }: Told) -> Event {
-        Event { tick: self.tick, body, other, kind }
     }
 }

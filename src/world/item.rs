@@ -1,7 +1,7 @@
 //! What a body has in the pool, as a builder, the pool and a saved world each list it.
 
 use super::Joint;
-use super::route::Leg;
+use super::leg::Leg;
 use crate::InvalidValue;
 use crate::geometry::{Corners, Hull, Part, Shape};
 use crate::math::{Pose, Vec3};

@@ -1,9 +1,10 @@
 //! Which bodies are joined to which, between steps.
 
-use super::joint::{JointRecord, MAX_JOINTS};
-use super::pool::PartSlot;
+use super::joint::{JointRecord, JointSort, MAX_JOINTS, twist};
+use super::part_slot::PartSlot;
 use super::{Body, BodyId, Joint, World, WorldError};
 use crate::InvalidValue;
+use crate::math::{Position, WorldPose};
 
 impl Body {
     /// Whether the joint that it was given at this place, counted from zero, has broken.
@@ -67,5 +68,28 @@ impl World<'_> {
         let names = |owner, other| self.named_by(owner).any(|id| id == self.body_at(other).id);
         let end = if self.pool.joints == 0 { 0 } else { self.len() };
         (start..end).find(|&other| names(index, other) || names(other, index))
+    }
+}
+
+impl Joint {
+    /// Its coordinate as the two stand. An angle is from -π to π.
+    pub fn coordinate(&self, owner: &Body, partner: Option<&Body>) -> f32 {
+        let [own, other] = self.frames(owner, partner);
+        match self.sort() {
+            JointSort::Slider => other.to_local(own.position).x,
+            JointSort::Distance => own.position.distance(other.position),
+            JointSort::Weld | JointSort::Ball | JointSort::Hinge => {
+                twist(other.rotation.inverse() * own.rotation)
+            }
+        }
+    }
+}
+
+impl Joint {
+    /// Where its frames are in the world, on its `owner` and on its `partner`. Their x axes are its axis.
+    pub fn frames(&self, owner: &Body, partner: Option<&Body>) -> [WorldPose; 2] {
+        let (own, other) = self.0.frames();
+        let carried = |it: &Body| it.pose() * other.relative_to(Position::ORIGIN);
+        [owner.pose() * own, partner.map_or(other, carried)]
     }
 }

@@ -332,25 +332,6 @@ impl Joint {
     pub const fn partner(&self) -> Option<BodyId> {
         self.0.partner()
     }
-
-    /// Where its frames are in the world, on its `owner` and on its `partner`. Their x axes are its axis.
-    pub fn frames(&self, owner: &super::Body, partner: Option<&super::Body>) -> [WorldPose; 2] {
-        let (own, other) = self.0.frames();
-        let carried = |it: &super::Body| it.pose() * other.relative_to(Position::ORIGIN);
-        [owner.pose() * own, partner.map_or(other, carried)]
-    }
-
-    /// Its coordinate as the two stand. An angle is from -π to π.
-    pub fn coordinate(&self, owner: &super::Body, partner: Option<&super::Body>) -> f32 {
-        let [own, other] = self.frames(owner, partner);
-        match self.sort() {
-            JointSort::Slider => other.to_local(own.position).x,
-            JointSort::Distance => own.position.distance(other.position),
-            JointSort::Weld | JointSort::Ball | JointSort::Hinge => {
-                twist(other.rotation.inverse() * own.rotation)
-            }
-        }
-    }
 }
 
 /// The angle of a rotation about the x axis.

@@ -2,21 +2,9 @@
 
 use core::f32::consts::TAU;
 
-use super::route::{Leg, MAX_LEGS, Schedule, Start};
+use super::leg::{Easing, Leg, MAX_LEGS, Schedule, Start};
 use crate::InvalidValue;
 use crate::math::{Quat, Vec3, WorldPose};
-
-/// How a mover's speed varies along one leg of its path.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Easing {
-    /// It does not.
-    Steady,
-    /// It rises from rest and falls back to rest, which lets riders keep their grip.
-    Smooth,
-    /// It rises steadily from rest, as in a fall.
-    Falling,
-}
 
 /// The path of a kinematic obstacle: a lift, a turntable, a flipper or a crusher. Give it to
 /// [`BodyBuilder::mover`](super::BodyBuilder::mover).

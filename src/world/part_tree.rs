@@ -6,57 +6,15 @@
 
 use core::ops::{ControlFlow, Range};
 
-use bytemuck::{Pod, Zeroable};
-
 use super::definition::MAX_PARTS;
-use super::pool::PartSlot;
-use super::tolerance::SLOP;
+use super::part_box::PartBox;
+use super::part_slot::PartSlot;
 use crate::geometry::Aabb;
-use crate::math::{Vec3, Vec3A};
 
-/// A box is grown by the slop, and by this fraction of its coordinates for rounding.
-const RELATIVE_PADDING: f32 = 1e-5;
 /// A sort key has a part's index in its lowest bits.
 const INDEX_MASK: u32 = MAX_PARTS.next_power_of_two() as u32 - 1;
 /// Each level leaves at most one run waiting.
 const MAX_WAITING: usize = INDEX_MASK.count_ones() as usize;
-
-/// A box along the body's axes.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct PartBox {
-    center: Vec3,
-    half_extents: Vec3,
-}
-
-/// What the tree keeps at one place in its order.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct TreeEntry {
-    /// The index of the part that has this place, and its box.
-    part: u32,
-    leaf: PartBox,
-    /// The box of the node whose second half starts here.
-    node: PartBox,
-}
-
-impl PartBox {
-    fn around(bounds: &Aabb) -> Self {
-        let padding = SLOP + RELATIVE_PADDING * bounds.max.max(-bounds.min).max_element();
-        let half_extents = (bounds.max - bounds.min) * 0.5 + Vec3::splat(padding);
-        Self { center: bounds.center(), half_extents }
-    }
-
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub(super) fn center(&self) -> Vec3A {
-        self.center.aligned()
-    }
-
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub(super) fn half_extents(&self) -> Vec3A {
-        self.half_extents.aligned()
-    }
-}
 
 /// Builds the tree of the first `parts` of a body's `slots`.
 #[inline(never)]

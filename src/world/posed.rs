@@ -6,8 +6,9 @@
 use core::ops::ControlFlow::{self, Break, Continue};
 
 use super::definition::{Definition, MAX_PARTS};
-use super::part_tree::{self, PartBox};
-use super::pool::PartSlot;
+use super::part_box::PartBox;
+use super::part_slot::PartSlot;
+use super::part_tree;
 use crate::geometry::{Convex, Level, Region, Shape, Solid};
 use crate::math::{Lanes, Mat3A, Pose, Position, Vec3, Vec3A, clamp, min, set_bits};
 

@@ -2,6 +2,7 @@
 
 use super::Steering;
 use super::compass::MAX_SLOTS;
+use super::settings::{BRAKING, HYSTERESIS, LENGTH, LOOK_AHEAD, RADIUS, SLOPE, SPEED};
 use crate::InvalidValue;
 use crate::dynamics::MAX_SPEED;
 use crate::math::{Position, Vec3, clamp, max, min};
@@ -148,4 +149,33 @@ impl ContextMap {
 
 pub(super) fn check_velocity(name: &'static str, velocity: Vec3) -> Result<(), InvalidValue> {
     InvalidValue::require(velocity.is_within(MAX_SPEED), name, "finite and within 1e4 m/s")
+}
+
+impl Steering {
+    /// Empty maps for an agent whose sphere is centred at `position`, in metres, and has
+    /// `velocity`, in m/s, both in the world frame. For a tall agent, give the centre of its lowest
+    /// sphere, or it overlooks what is below that.
+    ///
+    /// # Errors
+    /// If a setting is out of range, the position is over 4e8 m from the origin on some axis, or
+    /// the velocity is over 1e4 m/s on some axis.
+    pub fn map(
+        &self,
+        position: impl Into<Position>,
+        velocity: Vec3,
+    ) -> Result<ContextMap, InvalidValue> {
+        RADIUS.check("radius", self.radius)?;
+        LENGTH.check("margin", self.margin)?;
+        SPEED.check("top speed", self.top_speed)?;
+        BRAKING.check("braking", self.braking)?;
+        LOOK_AHEAD.check("look-ahead", self.look_ahead)?;
+        HYSTERESIS.check("hysteresis", self.hysteresis)?;
+        SLOPE.check("max slope", self.max_slope)?;
+        LENGTH.check("max drop", self.max_drop)?;
+        ContextMap::new(
+            Self { compass: self.compass.checked()?, ..*self },
+            position.into(),
+            velocity,
+        )
+    }
 }

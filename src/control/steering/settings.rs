@@ -1,19 +1,17 @@
 //! What an agent is like.
 
-use super::ContextMap;
 use super::compass::Compass;
-use crate::InvalidValue;
 use crate::geometry::Layers;
 use crate::invalid::Allowed;
-use crate::math::{Position, Vec3};
+use crate::math::Vec3;
 
-const RADIUS: Allowed = Allowed(0.02..=1e3, "from 0.02 to 1,000 m");
-const LENGTH: Allowed = Allowed(0.0..=1e3, "from 0 to 1,000 m");
-const SPEED: Allowed = Allowed(0.01..=1e3, "from 0.01 to 1,000 m/s");
-const BRAKING: Allowed = Allowed(0.01..=1e4, "from 0.01 to 1e4 m/s²");
-const LOOK_AHEAD: Allowed = Allowed(0.01..=60.0, "from 0.01 to 60 s");
-const HYSTERESIS: Allowed = Allowed(0.0..=10.0, "from 0 to 10");
-const SLOPE: Allowed = Allowed(0.0..=1.4, "from 0 to 1.4 radians");
+pub(super) const RADIUS: Allowed = Allowed(0.02..=1e3, "from 0.02 to 1,000 m");
+pub(super) const LENGTH: Allowed = Allowed(0.0..=1e3, "from 0 to 1,000 m");
+pub(super) const SPEED: Allowed = Allowed(0.01..=1e3, "from 0.01 to 1,000 m/s");
+pub(super) const BRAKING: Allowed = Allowed(0.01..=1e4, "from 0.01 to 1e4 m/s²");
+pub(super) const LOOK_AHEAD: Allowed = Allowed(0.01..=60.0, "from 0.01 to 60 s");
+pub(super) const HYSTERESIS: Allowed = Allowed(0.0..=10.0, "from 0 to 10");
+pub(super) const SLOPE: Allowed = Allowed(0.0..=1.4, "from 0 to 1.4 radians");
 
 /// The settings of an AI that steers by context. One value serves any number of agents.
 ///
@@ -145,32 +143,5 @@ impl Steering {
     #[must_use]
     pub const fn with_layers(self, layers: u32) -> Self {
         Self { layers, ..self }
-    }
-
-    /// Empty maps for an agent whose sphere is centred at `position`, in metres, and has
-    /// `velocity`, in m/s, both in the world frame. For a tall agent, give the centre of its lowest
-    /// sphere, or it overlooks what is below that.
-    ///
-    /// # Errors
-    /// If a setting is out of range, the position is over 4e8 m from the origin on some axis, or
-    /// the velocity is over 1e4 m/s on some axis.
-    pub fn map(
-        &self,
-        position: impl Into<Position>,
-        velocity: Vec3,
-    ) -> Result<ContextMap, InvalidValue> {
-        RADIUS.check("radius", self.radius)?;
-        LENGTH.check("margin", self.margin)?;
-        SPEED.check("top speed", self.top_speed)?;
-        BRAKING.check("braking", self.braking)?;
-        LOOK_AHEAD.check("look-ahead", self.look_ahead)?;
-        HYSTERESIS.check("hysteresis", self.hysteresis)?;
-        SLOPE.check("max slope", self.max_slope)?;
-        LENGTH.check("max drop", self.max_drop)?;
-        ContextMap::new(
-            Self { compass: self.compass.checked()?, ..*self },
-            position.into(),
-            velocity,
-        )
     }
 }

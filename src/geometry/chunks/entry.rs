@@ -3,12 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use crate::InvalidValue;
+use crate::geometry::Aabb;
 use crate::geometry::bvh::MAX_COLLIDERS;
-use crate::geometry::{Aabb, Level};
 use crate::math::{Digest, Position, Vec3};
 
 /// A chunk with a plane reaches this far from its origin, in metres, and so to every position.
-const ENDLESS: f32 = 8.1e8;
+pub(super) const ENDLESS: f32 = 8.1e8;
 /// No other reaches further, with its zones and their padding.
 const FURTHEST: f32 = 2e6;
 
@@ -25,13 +25,6 @@ pub struct ChunkEntry {
 }
 
 impl ChunkEntry {
-    /// The entry for a level that is to be a chunk. Give that its [origin](Level::with_origin) first.
-    pub fn of(chunk: &Level<'_>) -> Self {
-        let extent =
-            chunk.layout.extent(chunk.slots()).unwrap_or(Aabb::around(Vec3::ZERO, ENDLESS));
-        Self { origin: chunk.origin(), extent, pieces: chunk.piece_count(), digest: chunk.digest() }
-    }
-
     /// The chunk's origin.
     pub const fn origin(&self) -> Position {
         self.origin

@@ -15,7 +15,8 @@ use super::{Aabb, Level, LevelError, LevelSlot, Region};
 use crate::math::{Digest, Position, Vec3, clamp};
 use crate::storage::{Source, Storage};
 use crate::{InvalidValue, Lender};
-use view::Summary;
+use entry::ENDLESS;
+use view::{Slot, Summary};
 
 const BOXES: Leaves = Leaves { cells: cells_of::<Item>(), items: 1 };
 
@@ -57,12 +58,6 @@ pub struct ChunkedLevel<'a> {
     bounds: Aabb,
     digest: u64,
     summary: Summary,
-}
-
-struct Slot<'a> {
-    entry: ChunkEntry,
-    first_piece: u32,
-    level: Option<Level<'a>>,
 }
 
 impl<'a> ChunkedLevel<'a> {
@@ -228,5 +223,14 @@ impl fmt::Debug for ChunkedLevel<'_> {
         let mut level = f.debug_struct("ChunkedLevel");
         level.field("chunks", &self.slots.len()).field("loaded", &self.summary.loaded);
         level.field("digest", &self.digest).finish_non_exhaustive()
+    }
+}
+
+impl ChunkEntry {
+    /// The entry for a level that is to be a chunk. Give that its [origin](Level::with_origin) first.
+    pub fn of(chunk: &Level<'_>) -> Self {
+        let extent =
+            chunk.layout.extent(chunk.slots()).unwrap_or(Aabb::around(Vec3::ZERO, ENDLESS));
+        Self { origin: chunk.origin(), extent, pieces: chunk.piece_count(), digest: chunk.digest() }
     }
 }

@@ -1,6 +1,6 @@
 //! A level's view of its chunks: which lie in a region, and which of those are loaded.
 
-use super::{ChunkEntry, Slot};
+use super::ChunkEntry;
 use crate::dynamics::Material;
 use crate::format::Writer;
 use crate::geometry::bvh::{self, Item, Link, OverlapTest, SlabTest};
@@ -8,6 +8,12 @@ use crate::geometry::{
     Aabb, Collider, Convex, Level, LevelSlot, Region, Shape, Solid, Surface, Vantage,
 };
 use crate::math::{Pose, Position, Vec3};
+
+pub(super) struct Slot<'a> {
+    pub(super) entry: ChunkEntry,
+    pub(super) first_piece: u32,
+    pub(super) level: Option<Level<'a>>,
+}
 
 #[derive(Clone, Copy)]
 pub(in crate::geometry) struct ChunkView<'a> {

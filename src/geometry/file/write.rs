@@ -6,11 +6,11 @@ use super::{
 };
 use crate::InvalidValue;
 use crate::format::Writer;
-use crate::geometry::form::Form;
 use crate::geometry::height_field::Grid;
 use crate::geometry::layout::Stored;
 use crate::geometry::record::SolidRecord;
 use crate::geometry::slot::cells;
+use crate::geometry::solid::Form;
 use crate::geometry::{Level, LevelError, Solid, ZoneEffect, bvh};
 
 impl Level<'_> {

@@ -15,15 +15,12 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use crate::InvalidValue;
 use crate::dynamics::{MASS, MAX_OFFSET, MassProperties};
 use crate::math::{Lanes, Vec3, set_bits};
-use wrap::Wrapping;
+use wrap::{FLAT, TOO_MANY_CORNERS, Wrapping};
 
 /// The most points that a hull is made from.
 const MAX_POINTS: usize = 1 << 16;
 /// A hull holds a ball of this radius about its centre, in metres.
 const LEAST_INNER_RADIUS: f32 = 0.005;
-
-const FLAT: InvalidValue = InvalidValue::new("a hull", "at least 1 cm thick, and not flat");
-const TOO_MANY_CORNERS: InvalidValue = InvalidValue::new("a hull's corners", "at most 64");
 
 pub(crate) type Corners = heapless::Vec<Vec3, { Hull::MAX_CORNERS }>;
 

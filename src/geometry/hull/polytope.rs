@@ -6,8 +6,8 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::wrap::Wrapping;
-use super::{FLAT, faces};
+use super::faces;
+use super::wrap::{FLAT, Wrapping};
 use crate::InvalidValue;
 use crate::math::{Lanes, Mat3, Vec3, Vec3A, Vec3D, Vec3x4, max, min, set_bits};
 

@@ -4,10 +4,13 @@
 //! points are put on a grid that is finer than their rounding, where the side of a plane that a point is on is an
 //! exact sum of integers. So the triangles are always closed and convex, however degenerate the points are.
 
-use super::{FLAT, TOO_MANY_CORNERS};
 use crate::InvalidValue;
 use crate::math::{Vec3, Vec3D, clamp, max};
 
+pub(super) const FLAT: InvalidValue =
+    InvalidValue::new("a hull", "at least 1 cm thick, and not flat");
+pub(super) const TOO_MANY_CORNERS: InvalidValue =
+    InvalidValue::new("a hull's corners", "at most 64");
 /// Rounding makes corners of some points that lie on a face, so there is room for more than a hull keeps.
 pub(super) const MAX_VERTICES: usize = 96;
 pub(super) const MAX_TRIANGLES: usize = 2 * MAX_VERTICES - 4;

@@ -4,7 +4,7 @@ use core::fmt;
 
 use super::allowance::Allowance;
 use super::confirmed::Confirmed;
-use super::connection::Connection;
+use super::connection::{Connection, Inbox};
 use super::desync::Audit;
 use super::events::{EVENTS_PER_BODY, EventLog, Logged};
 use super::marks::{Mark, Marks};
@@ -17,11 +17,9 @@ use super::track::Track;
 use super::{Client, ClientConfig, ClientError, ClientStats};
 use crate::game::{Actor, Game, KindSlot, Kinds, Population, Simulation};
 use crate::math::Position;
-use crate::net::replication::frame::FrameReceiver;
 use crate::net::replication::kinds::KindBytes;
 use crate::net::transport::commands::Commands;
-use crate::net::transport::mailbox::Mailbox;
-use crate::net::{Capacity, MAX_DATAGRAM, Smoother};
+use crate::net::{Capacity, Smoother};
 use crate::storage::{Source, Storage};
 use crate::world::{BodyId, World, WorldError, WorldMemory};
 use crate::{InvalidValue, Tick};
@@ -29,22 +27,6 @@ use crate::{InvalidValue, Tick};
 /// A client that sizes its own memory can predict this many seconds, and at least this many ticks.
 const PREDICTED_SECONDS: usize = 2;
 const LEAST_MOVES: usize = 128;
-
-/// The large buffers of the connection.
-pub(super) struct Inbox {
-    pub(super) frames: FrameReceiver,
-    pub(super) mailbox: Mailbox,
-    /// The tick and the forecast of the newest update.
-    pub(super) forecast: (Tick, heapless::Vec<u8, MAX_DATAGRAM>),
-}
-
-impl Inbox {
-    const EMPTY: Self = Self {
-        frames: FrameReceiver::NEW,
-        mailbox: Mailbox::NEW,
-        forecast: (Tick(0), heapless::Vec::new()),
-    };
-}
 
 /// All the memory of a [`Client`], for a host without a heap. It knows `VISIBLE` bodies of `KINDS`
 /// different kinds, and predicts `PREDICTED` of them. The compounds and movers among those take `PARTS`

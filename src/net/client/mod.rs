@@ -15,10 +15,12 @@ mod levels;
 mod marks;
 mod members;
 mod memory;
+mod messages;
 mod notices;
 mod overrun;
 mod pace;
 mod prediction;
+mod rebase;
 mod replay;
 mod roster;
 mod stats;
@@ -28,18 +30,10 @@ mod tracker;
 use core::fmt;
 use core::time::Duration;
 
-pub use config::ClientConfig;
-pub use desync::Desync;
-pub use error::ClientError;
-pub use memory::ClientMemory;
-pub use roster::ViewEvent;
-pub use stats::ClientStats;
-
 use self::confirmed::{Confirmed, Followers};
 use self::connection::Connection;
 use self::events::EventLog;
 use self::levels::Levels;
-use self::memory::Inbox;
 use self::overrun::Overrun;
 use self::pace::Pace;
 use self::prediction::Prediction;
@@ -52,6 +46,14 @@ use crate::geometry::Level;
 use crate::net::transport::commands::Commands;
 use crate::storage::Storage;
 use crate::world::{BodyId, Event, World};
+use connection::Inbox;
+
+pub use config::ClientConfig;
+pub use desync::Desync;
+pub use error::ClientError;
+pub use memory::ClientMemory;
+pub use roster::ViewEvent;
+pub use stats::ClientStats;
 
 /// One player's side of a match.
 ///
@@ -389,5 +391,28 @@ impl<'a, G: Game> Client<'a, G> {
 impl<G: Game> fmt::Debug for Client<'_, G> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Client").field("tick", &self.tick()).finish_non_exhaustive()
+    }
+}
+
+impl<G: Game> Client<'_, G> {
+    /// The [digest](Level::digest) of the server's level, while this client is given another.
+    ///
+    /// The client then waits: it stays connected, messages and [`shared`](Self::shared) data still come, and it takes
+    /// no input and predicts nothing. Go on with the calls of each frame, with the old level or
+    /// [`Level::empty`], while the new one loads. Play goes on a round trip after that is given.
+    pub fn awaited_level(&self) -> Option<u64> {
+        self.confirmed.level.filter(|&server| Some(server) != self.levels.given)
+    }
+
+    /// What is wrong with the `level` that has just been given, if that is news.
+    pub(super) fn level_fault(&mut self, level: &Level<'_>) -> Option<ClientError> {
+        if self.connection.parting.is_some() {
+            return None;
+        }
+        self.levels.judge(self.confirmed.level, self.pace.now).or_else(|| {
+            let missing = self.world().awaited_chunks(level).next().map(|(_, chunk)| chunk);
+            let reported = core::mem::replace(&mut self.levels.missing_chunk, missing);
+            missing.filter(|_| reported != missing).map(|index| ClientError::MissingChunk { index })
+        })
     }
 }

@@ -10,19 +10,11 @@
 
 use super::events::EventLog;
 use super::members::{Member, Status};
-use super::prediction::{Prediction, Runner};
+use super::prediction::{Prediction, Runner, Stage};
 use crate::Tick;
 use crate::game::{Game, Kinds, Population, Simulation};
 use crate::geometry::Level;
 use crate::world::{BodyId, Needs};
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Stage {
-    Idle,
-    Replaying,
-    /// More bodies are being brought to this tick, where the others are parked.
-    CatchingUp(Tick),
-}
 
 impl<'a, G: Game> Prediction<'a, G> {
     /// Call it after a [rebase](Self::rebase) on the confirmed world, which stands at `start`. A replay that

@@ -1,8 +1,8 @@
 //! Which events a peer is sent: those of its predicted bodies that it will not find by stepping, unless a hidden
 //! body has a part in them.
 
-use super::publish::Moment;
-use super::view::KnownBody;
+use super::known_body::KnownBody;
+use super::moment::Moment;
 use crate::game::{Game, is_child};
 use crate::interest::Watch;
 use crate::world::{BodyId, Event};

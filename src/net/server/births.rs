@@ -5,8 +5,9 @@
 //! names it, the client does not add it, and it can enter later like any other body.
 
 use super::journal::Entry;
-use super::publish::Moment;
-use super::view::{KnownBody, View};
+use super::known_body::KnownBody;
+use super::moment::Moment;
+use super::view::View;
 use crate::Tick;
 use crate::game::{CHILD_IDS, Game, is_child};
 use crate::net::replication::census::Census;

@@ -2,6 +2,7 @@
 
 use core::time::Duration;
 
+use super::event::ServerEvent;
 use super::peer::Stage;
 use super::{PeerId, PeerStats, Server, ServerError};
 use crate::game::Game;
@@ -13,18 +14,6 @@ use crate::net::transport::packet::{Refusal, Upward};
 use crate::net::transport::uplink::Arrival;
 use crate::net::{Disconnect, MAX_MESSAGE_LEN, MessageError, PacketError};
 use crate::replay::Edit;
-
-/// A change in a connection, from [`Server::poll_event`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum ServerEvent {
-    /// The peer's client has passed the handshake.
-    Connected(PeerId),
-    /// The connection has ended. The peer keeps its slot and its body, which gets no more input,
-    /// until [`Server::remove_peer`]. This comes after [`Server::poll_message`] has given the peer's
-    /// last message, unless the host leaves that unread for a second.
-    Disconnected(PeerId, Disconnect),
-}
 
 impl<G: Game> Server<'_, G> {
     /// Admits a connection that the host's transport has accepted. Each peer serves one

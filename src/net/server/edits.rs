@@ -1,6 +1,6 @@
 //! The changes that a host makes to a match between ticks.
 
-use super::view::Fit;
+use super::known_body::Fit;
 use super::{PeerId, Server, ServerError};
 use crate::InvalidValue;
 use crate::dynamics::Motion;

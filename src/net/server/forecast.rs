@@ -1,7 +1,7 @@
 //! The other players' inputs as a peer may know them, and those that the server already holds for coming ticks.
 
-use super::publish::Moment;
-use super::view::KnownBody;
+use super::known_body::KnownBody;
+use super::moment::Moment;
 use crate::game::Game;
 use crate::net::replication::bits::BitWriter;
 use crate::net::replication::inputs::{FORECAST_TICKS, InputCode};

@@ -4,9 +4,10 @@ use core::time::Duration;
 
 use super::audience::Audience;
 use super::journal::Entry;
-use super::publish::{Moment, Scratch};
-use super::selection::{Choice, Load, Selection};
-use super::view::{Fit, KnownBody, View};
+use super::known_body::{Choice, Fit, KnownBody};
+use super::moment::{Moment, Scratch};
+use super::selection::{Load, Selection};
+use super::view::View;
 use crate::Tick;
 use crate::format::{NoRoom, Writer};
 use crate::game::Game;

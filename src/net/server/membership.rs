@@ -7,93 +7,14 @@
 use core::ops::{Range, RangeInclusive};
 
 use super::journal::Entry;
-use super::publish::Moment;
-use super::view::{Fit, KnownBody};
+use super::known_body::{Fit, KnownBody, Member};
+use super::moment::Moment;
 use crate::Tick;
 use crate::game::Game;
 use crate::world::BodyId;
 
-/// A body that has been repaired this often, each within this many seconds of the last, is not stepped for
-/// that many. Its rules are not deterministic, and its state is cheaper than its repairs.
-const REPAIRS_TO_DISTRUST: u8 = 3;
-const REPAIR_MEMORY: u32 = 15;
-const DISTRUST_SECONDS: u32 = 10;
 /// A fault may be this many frames older than the wrong hash that shows it.
 const UNSEEN_FRAMES: u32 = 2;
-
-/// How one known body stands with a peer's confirmed world.
-#[derive(Clone, Copy)]
-pub(super) struct Member {
-    /// That world holds it, as of the last frame.
-    pub(super) is_predicted: bool,
-    /// When that last changed, for a second or so.
-    pub(super) changed_at: Option<Tick>,
-    /// These three are of the frame that is being written.
-    pub(super) is_newborn: bool,
-    pub(super) is_stepped: bool,
-    pub(super) needs_repair: bool,
-    /// Bit `n` is set if it was left out of the `n`th last frame.
-    pub(super) left_out: u8,
-    /// It has been hidden since its last state, so what it did meanwhile must not be sent. Or it is the
-    /// peer's own, and the host has changed its secrets.
-    pub(super) is_spoilt: bool,
-    /// The tick of its last state.
-    state_at: Tick,
-    /// The tick at which the client found its hash wrong, until it has been sent a state.
-    wrong_at: Option<Tick>,
-    /// How many repairs it has had lately, and the tick of the last.
-    repairs: (u8, Tick),
-}
-
-impl Member {
-    pub(super) const NEW: Self = Self {
-        is_predicted: false,
-        changed_at: None,
-        is_newborn: false,
-        is_stepped: false,
-        needs_repair: false,
-        left_out: 0,
-        is_spoilt: false,
-        state_at: Tick(0),
-        wrong_at: None,
-        repairs: (0, Tick(0)),
-    };
-
-    /// Notes the client's report, at `now`, of a wrong hash at `tick`. Returns whether that is news.
-    pub(super) fn suspect(&mut self, tick: Tick, now: Tick) -> bool {
-        let is_unanswered = tick.is_after(self.state_at) && !tick.is_after(now);
-        let is_news = self.is_predicted && is_unanswered && self.wrong_at.is_none();
-        if is_news {
-            (self.wrong_at, self.repairs) = (Some(tick), (self.repairs.0.saturating_add(1), now));
-        }
-        is_news
-    }
-
-    /// Notes that the peer will spawn it at `tick`, if it can step its parent.
-    pub(super) fn note_birth(&mut self, tick: Tick) {
-        (self.is_predicted, self.is_newborn, self.state_at) = (true, true, tick);
-    }
-
-    pub(super) fn note_state(&mut self, tick: Tick) {
-        (self.state_at, self.wrong_at, self.is_spoilt) = (tick, None, false);
-    }
-
-    pub(super) fn is_distrusted(&self, now: Tick, tick_rate: u32) -> bool {
-        let (count, last) = self.repairs;
-        count >= REPAIRS_TO_DISTRUST && (last + DISTRUST_SECONDS * tick_rate).is_after(now)
-    }
-
-    /// Forgets what is old, long before its tick could wrap.
-    fn age(&mut self, now: Tick, tick_rate: u32) {
-        let forgotten = now - REPAIR_MEMORY * tick_rate;
-        self.state_at = self.state_at.later(forgotten);
-        self.wrong_at = self.wrong_at.filter(|_| self.is_predicted);
-        self.changed_at.take_if(|&mut then| now.since(then) >= tick_rate as i32);
-        if !self.repairs.1.is_after(forgotten) {
-            self.repairs = (0, now);
-        }
-    }
-}
 
 /// The places among `known`, which are in id order, of the bodies with these `ids`.
 pub(super) fn places_of(known: &[KnownBody], ids: &RangeInclusive<BodyId>) -> Range<usize> {

@@ -1,20 +1,25 @@
 //! The authority: it steps the world with one input for each player, and tells each what happened.
 
 mod audience;
+mod batch;
 mod births;
 mod config;
 mod connections;
 mod doors;
 mod edits;
 mod error;
+mod event;
 mod forecast;
 mod framing;
 mod journal;
+mod known_body;
 mod membership;
 mod memory;
+mod moment;
 mod notices;
 mod past;
 mod peer;
+mod peer_id;
 mod publish;
 mod recording;
 mod rewind;
@@ -27,6 +32,7 @@ mod session;
 mod sight;
 mod snapshot;
 mod table;
+mod tables;
 mod touched;
 mod transmit;
 mod view;
@@ -35,18 +41,7 @@ mod workers;
 use core::fmt;
 use core::time::Duration;
 
-pub use config::ServerConfig;
-pub use connections::ServerEvent;
-pub use error::ServerError;
-pub use memory::ServerMemory;
-pub use peer::{PeerId, PeerStats};
-pub use rewind::Rewind;
-pub use saved::SavedServer;
-pub use workers::{Job, Workers};
-
-use self::memory::Tables;
 use self::peer::Peer;
-use self::publish::Spread;
 use super::ServerClock;
 use crate::Tick;
 use crate::game::{Feed, Game, Simulation};
@@ -54,6 +49,18 @@ use crate::geometry::Level;
 use crate::math::WorldPose;
 use crate::replay::{Recorder, SelfCheck};
 use crate::world::{BodyId, Shown, World, WorldError, between_ticks};
+use batch::Spread;
+use tables::Tables;
+
+pub use config::ServerConfig;
+pub use error::ServerError;
+pub use event::ServerEvent;
+pub use memory::ServerMemory;
+pub use peer::PeerStats;
+pub use peer_id::PeerId;
+pub use rewind::Rewind;
+pub use saved::SavedServer;
+pub use workers::{Job, Workers};
 
 /// The authoritative side of a match.
 ///

@@ -3,17 +3,17 @@
 //! Notices are made from the difference between the two, whenever a frame has room. So no amount of
 //! spawning can overflow a queue, and a body that comes and goes while they are full is never mentioned.
 
+use super::known_body::{Fit, KnownBody};
+use super::moment::Moment;
 use super::past::details_of;
-use super::publish::Moment;
-use super::view::{Fit, KnownBody, OWN_DISTANCE, View, put_always_relevant_first};
+use super::view::{OWN_DISTANCE, View, put_always_relevant_first};
 use crate::Tick;
 use crate::format::{NoRoom, Writer};
 use crate::game::{Game, Simulation};
 use crate::math::max;
 use crate::net::replication::frame::Notice;
 use crate::net::replication::rank::Rank;
-use crate::net::replication::seen::Progress;
-use crate::net::replication::seen::{MAX_DETAILS_LEN, Sample};
+use crate::net::replication::seen::{MAX_DETAILS_LEN, Progress, Sample};
 
 /// The notices of bodies that leave may take this many bytes beyond a frame's room for notices.
 const LEAVING_LEN: usize = 512;

@@ -3,6 +3,7 @@
 use core::time::Duration;
 
 use super::framing::Framing;
+use super::peer_id::PeerId;
 use super::session::Session;
 use super::touched::Touched;
 use super::view::ViewState;
@@ -21,32 +22,6 @@ use crate::world::BodyId;
 
 /// The news of a connection's end waits at most this long for the host to read its last messages.
 const TIME_TO_READ: Duration = Duration::from_secs(1);
-
-/// Names one connection to a [`Server`](super::Server). It is never valid again once removed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct PeerId {
-    pub(super) index: usize,
-    pub(super) serial: u64,
-}
-
-impl PeerId {
-    /// A number below the server's peer capacity, for the host's own table of addresses. A new peer
-    /// takes the lowest that is free.
-    pub const fn index(self) -> usize {
-        self.index
-    }
-
-    /// Which of the server's connections it is. With the index, it is the whole id.
-    pub const fn serial(self) -> u64 {
-        self.serial
-    }
-
-    /// An id from its [`index`](Self::index) and [`serial`](Self::serial), for a host that keeps
-    /// ids as plain numbers. A server refuses one that it did not issue.
-    pub const fn from_parts(index: usize, serial: u64) -> Self {
-        Self { index, serial }
-    }
-}
 
 /// Running totals for one peer, and the state of its link.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

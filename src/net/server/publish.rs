@@ -2,113 +2,16 @@
 //!
 //! A peer's work writes only what is that peer's. So it gives the same bytes in any order, on any threads.
 
-use core::time::Duration;
-
+use super::batch::{Batch, Spread, spread};
 use super::doors::can_hide;
-use super::journal::{Entry, Journal};
-use super::memory::Tables;
-use super::past::Past;
-use super::peer::Peer;
-use super::ruling::FormerBody;
-use super::view::KnownBody;
-use super::{Job, Server, ServerConfig, Workers};
-use crate::game::{Game, Simulation};
+use super::moment::{Moment, Scratch};
+use super::tables::Tables;
+use super::workers::MAX_THREADS;
+use super::{Server, Workers};
+use crate::InvalidValue;
+use crate::game::Game;
 use crate::geometry::Level;
-use crate::interest::{Scan, Surroundings, Watch, Watches};
-use crate::net::replication::kinds::KnownKind;
-use crate::net::replication::rank::Rank;
-use crate::{InvalidValue, Tick};
-
-pub(super) const MAX_THREADS: usize = 64;
-
-/// All that the snapshots of one tick are made from.
-pub(super) struct Moment<'m, 'a, G: Game> {
-    pub(super) simulation: &'m Simulation<'a, G>,
-    pub(super) past: &'m Past<'a>,
-    pub(super) journal: &'m Journal<'a, G::Input>,
-    pub(super) surroundings: Surroundings<'m>,
-    pub(super) config: &'m ServerConfig,
-    pub(super) now: Duration,
-    pub(super) level: &'m Level<'m>,
-    /// Whether any mover can block a line of sight.
-    pub(super) has_doors: bool,
-    /// Each peer's share of the ray budget.
-    pub(super) rays: u32,
-}
-
-impl<G: Game> Moment<'_, '_, G> {
-    pub(super) fn tick(&self) -> Tick {
-        self.simulation.world.tick()
-    }
-
-    pub(super) fn tick_rate(&self) -> u32 {
-        self.config.world.tick_rate().into()
-    }
-
-    /// The history of a known body that is still in view, or has ended lately.
-    #[inline]
-    pub(super) fn entry_of(&self, known: &KnownBody) -> Option<&Entry<G::Input>> {
-        match known.index {
-            Some(index) => Some(&self.journal.entries[index as usize]),
-            None => self.journal.closed(known.grave?, known.id),
-        }
-    }
-}
-
-/// All that is one peer's.
-pub(super) struct Seat<'s, G: Game> {
-    pub(super) peer: &'s mut Peer<G::Input>,
-    pub(super) former_body: &'s FormerBody<G>,
-    pub(super) bodies: &'s mut [KnownBody],
-    pub(super) kinds: &'s mut [KnownKind],
-    pub(super) watch: Watch<'s>,
-}
-
-/// Memory that one peer after another uses. It has a place for each visible body.
-pub(super) struct Scratch<'s> {
-    pub(super) ranks: &'s mut [Rank],
-    pub(super) queue: &'s mut [u32],
-    pub(super) scan: Scan<'s>,
-}
-
-/// Some peers in a row, with scratch memory of their own.
-pub(super) struct Batch<'b, G: Game> {
-    first: usize,
-    peers: &'b mut [Peer<G::Input>],
-    former_bodies: &'b [FormerBody<G>],
-    bodies: &'b mut [KnownBody],
-    kinds: &'b mut [KnownKind],
-    watches: Watches<'b>,
-    scratch: Scratch<'b>,
-}
-
-/// Hands batches to workers. It is chosen where the game's types are known to be `Send` and `Sync`.
-pub(super) type Spread<G> = fn(&dyn Workers, &Moment<'_, '_, G>, &mut [Batch<'_, G>]);
-
-impl<G: Game> Batch<'_, G> {
-    fn run(&mut self, moment: &Moment<'_, '_, G>) {
-        let visible = self.scratch.ranks.len();
-        for (place, peer) in self.peers.iter_mut().enumerate().filter(|(_, it)| it.wants_snapshot())
-        {
-            let Some(watch) = self.watches.get(self.first + place) else { continue };
-            let share = place * visible..(place + 1) * visible;
-            let (bodies, kinds) = (&mut self.bodies[share.clone()], &mut self.kinds[share]);
-            let seat = Seat { peer, former_body: &self.former_bodies[place], bodies, kinds, watch };
-            seat.make_snapshot(moment, &mut self.scratch);
-        }
-    }
-}
-
-fn spread<G>(workers: &dyn Workers, moment: &Moment<'_, '_, G>, batches: &mut [Batch<'_, G>])
-where
-    G: Game<Input: Send + Sync, State: Sync, Kind: Sync, Shared: Sync> + Sync,
-{
-    let work = batches.iter_mut().map(|batch| move || batch.run(moment));
-    let mut work: heapless::Vec<_, MAX_THREADS> = work.collect();
-    let mut jobs: heapless::Vec<_, MAX_THREADS> = work.iter_mut().map(|it| Job(Some(it))).collect();
-    workers.run(&mut jobs);
-    jobs.iter_mut().for_each(Job::run);
-}
+use crate::interest::Scan;
 
 impl<'a, G: Game> Server<'a, G> {
     /// Spreads the work for the peers over the host's threads from now on, or with `None` stops. The server

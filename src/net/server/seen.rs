@@ -1,8 +1,8 @@
 //! A peer's known bodies, as the section of seen bodies takes them.
 
+use super::known_body::{Fit, KnownBody};
+use super::moment::Moment;
 use super::past::details_of;
-use super::publish::Moment;
-use super::view::{Fit, KnownBody};
 use crate::game::Game;
 use crate::net::replication::rank::Rank;
 use crate::net::replication::seen::{MAX_DETAILS_LEN, Progress, Trail, Updates, Watched};

@@ -4,10 +4,9 @@
 //! island that does not fit is not predicted, since its edge would go wrong in every frame. The exception
 //! is a body that the peer's own is about to meet. There, a cut is better than passing through it.
 
+use super::known_body::{Choice, Fit, KnownBody};
 use super::membership::places_of;
-use super::publish::{Moment, Scratch};
-use super::sight::sight_of;
-use super::view::{Fit, KnownBody};
+use super::moment::{Moment, Scratch, sight_of};
 use crate::game::{Game, MAX_INPUT_LEN, gap};
 use crate::math::{clamp, max};
 use crate::net::replication::rank::{Rank, STICKINESS};
@@ -30,16 +29,6 @@ const RESTLESS_FRAMES: u32 = 3;
 const SWERVE: f32 = 0.5;
 const AGILITY: f32 = 20.0;
 const SPREAD: f32 = 0.1;
-
-/// Where a known body stands while the choice is made.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Choice {
-    Open,
-    /// It is in the island that is being weighed.
-    OnTrial,
-    Refused,
-    Chosen,
-}
 
 /// What some bodies take.
 #[derive(Clone, Copy, Default)]

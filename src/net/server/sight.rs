@@ -2,16 +2,17 @@
 
 use core::time::Duration;
 
+use super::batch::Seat;
 use super::doors::Movers;
-use super::publish::{Moment, Seat};
+use super::known_body::KnownBody;
+use super::moment::{LONGEST, Moment, length, sight_of};
 use super::ruling::Viewer;
 use super::touched::{Touch, Touched};
-use super::view::KnownBody;
 use super::{PeerId, Server, ServerError};
-use crate::game::{Game, Sight, Simulation};
+use crate::game::Game;
 use crate::geometry::{Scenery, Shape};
 use crate::interest::{Doors, Entity, Interest, InterestStats, Observer, Ruling, Scan};
-use crate::math::{Position, Vec3, clamp};
+use crate::math::{Position, Vec3};
 use crate::net::Relevance;
 use crate::world::{Body, BodyId};
 
@@ -20,8 +21,6 @@ const REVEALED_FOR: Duration = Duration::from_secs(1);
 /// A peer saves up at most this many snapshots' share of the rays, or that many rays if it is more.
 const SAVED_SHARES: u32 = 4;
 const LEAST_SAVED_RAYS: u32 = 128;
-/// The greatest length in a [`Sight`], in metres.
-const LONGEST: f32 = 1e4;
 /// Besides its round trip, a peer's picture lags its own body by about this many snapshots: one to
 /// be sent, two of interpolation and one or two of input buffer.
 const LAG_SNAPSHOTS: u32 = 5;
@@ -206,12 +205,4 @@ fn relevance_of(known: &KnownBody) -> Relevance {
         Some(_) if known.member.is_predicted => Relevance::Predicted,
         Some(_) => Relevance::Seen,
     }
-}
-
-pub(super) fn sight_of<G: Game>(simulation: &Simulation<'_, G>, index: usize) -> Sight {
-    simulation.game.sight(simulation.kind_at(index), &simulation.actor(index).state)
-}
-
-fn length(metres: f32) -> f32 {
-    clamp(metres, 0.0, LONGEST)
 }

@@ -1,10 +1,12 @@
 //! One peer's snapshot: what it may see, its frame, and the update that carries them.
 
+use super::batch::Seat;
 use super::framing::{FrameWriter, Supply};
+use super::known_body::KnownBody;
+use super::moment::{Moment, Scratch};
 use super::peer::Peer;
-use super::publish::{Moment, Scratch, Seat};
 use super::seen::SeenBodies;
-use super::view::{KnownBody, View};
+use super::view::View;
 use crate::format::Writer;
 use crate::game::Game;
 use crate::net::replication::kinds::KnownKinds;

@@ -1,17 +1,13 @@
 //! Which bodies and kinds a peer knows, and which of those that it may see it has room for.
 
-use super::membership::Member;
-use super::publish::Moment;
-use super::selection::Choice;
-use super::sight::sight_of;
-use crate::Tick;
+use super::known_body::KnownBody;
+use super::moment::{Moment, sight_of};
 use crate::game::{Game, PartBudget, Simulation, is_child};
 use crate::interest::Watch;
 use crate::math::{Position, max};
 use crate::net::replication::kinds::{KindUnderway, KnownKinds};
 use crate::net::replication::rank::{Rank, STICKINESS};
-use crate::net::replication::seen::{FIRST_UPDATE_LEN, Progress};
-use crate::net::transport::acks::Sampling;
+use crate::net::replication::seen::FIRST_UPDATE_LEN;
 use crate::net::transport::packet::ClientRoom;
 use crate::world::BodyId;
 
@@ -20,54 +16,6 @@ pub(super) const OWN_DISTANCE: f32 = -2.0;
 
 /// This many spare part slots are more than any one body can take.
 const AMPLE_PARTS: usize = 1024;
-
-/// A body that the peer has been told of.
-#[derive(Clone, Copy)]
-pub(super) struct KnownBody {
-    pub(super) id: BodyId,
-    pub(super) kind_slot: u32,
-    pub(super) fit: Fit,
-    /// Its index in the world at the last update, unless it is only waiting to be forgotten.
-    pub(super) index: Option<u32>,
-    /// From the peer's focus to its surface, in metres.
-    pub(super) distance: f32,
-    pub(super) despawned_at: Option<Tick>,
-    /// Once it has been despawned, the slot of its entry in the journal.
-    pub(super) grave: Option<u32>,
-    pub(super) member: Member,
-    pub(super) choice: Choice,
-    pub(super) progress: Progress,
-}
-
-impl KnownBody {
-    pub(super) const EMPTY: Self = Self::new(BodyId(0), 0, 0);
-
-    /// One that the peer learns of in the frame that is being written, as it is in this `sampling`.
-    pub(super) const fn new(id: BodyId, kind_slot: u32, sampling: Sampling) -> Self {
-        Self {
-            id,
-            kind_slot,
-            fit: Fit::Current,
-            index: None,
-            distance: 0.0,
-            despawned_at: None,
-            grave: None,
-            member: Member::NEW,
-            choice: Choice::Open,
-            progress: Progress::new(sampling),
-        }
-    }
-}
-
-/// Whether a peer has the kind of a body that it knows.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Fit {
-    Current,
-    /// The body has been given another. Its new states are withheld, since they would not go with the old one.
-    Outdated,
-    /// The new kind is in a frame that has yet to arrive.
-    Announced,
-}
 
 pub(super) struct ViewState {
     /// How many bodies are known.

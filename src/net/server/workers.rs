@@ -2,6 +2,7 @@
 
 use core::fmt;
 
+pub(super) const MAX_THREADS: usize = 64;
 /// A host's thread pool, for [`Server::set_workers`](super::Server::set_workers).
 ///
 /// ```

@@ -3,7 +3,7 @@
 //! They are the same in every protocol, and so is a *refusal*: an envelope with nothing in it, by
 //! which a server tells a client that it speaks another protocol.
 
-use super::wire::PacketError;
+use super::wire::{PROTOCOL, PacketError};
 use crate::InvalidValue;
 use crate::format::{CHECKSUM_LEN, CRC, Reader, Writer};
 
@@ -18,9 +18,6 @@ pub(crate) fn check_limit(limit: usize) -> Result<(), InvalidValue> {
     let is_usable = (LEAST_LIMIT..=MAX_DATAGRAM).contains(&limit);
     InvalidValue::require(is_usable, "the longest datagram", "from 512 to 1,200 bytes")
 }
-
-/// Raised with every change to the layout of a datagram.
-pub(crate) const PROTOCOL: u8 = 3;
 
 /// Fills `buffer` with a datagram whose contents `write` supplies, if they fit.
 pub(crate) fn seal(buffer: &mut [u8], write: impl FnOnce(&mut Writer<'_>)) -> Option<&[u8]> {

@@ -5,10 +5,11 @@ use core::fmt;
 use serde::de::DeserializeOwned;
 
 use super::connection::Mismatch;
-use super::envelope::PROTOCOL;
 use crate::Tick;
 use crate::format::{Reader, Writer};
 
+/// Raised with every change to the layout of a datagram.
+pub(crate) const PROTOCOL: u8 = 3;
 /// Why a datagram was refused. A refused datagram changes nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]

@@ -9,9 +9,9 @@ use super::limits::LONGEST_INPUT;
 use crate::format::Reader;
 use crate::math::Digest;
 use crate::replay::cursor::Cursor;
-use crate::replay::inputs::{self, HeldInput, INPUT_LEN};
+use crate::replay::held_input::{HeldInput, INPUT_LEN, padded_value};
 use crate::replay::layout::{Record, check_of};
-use crate::replay::{Recording, ReplayError};
+use crate::replay::{Recording, ReplayError, inputs};
 use crate::storage::{Source, Storage};
 use crate::world::WorldError;
 use crate::{FormatError, Tick};
@@ -176,7 +176,7 @@ fn read_input<Input: DeserializeOwned>(
         held.change(&change);
         *lane = *held.bytes();
     }
-    inputs::padded_value(lanes.as_flattened()).ok_or(malformed)
+    padded_value(lanes.as_flattened()).ok_or(malformed)
 }
 
 impl<B, State> fmt::Debug for StatePlayback<'_, B, State> {

@@ -5,8 +5,9 @@ use super::stage::Stage;
 use crate::dynamics::Motion;
 use crate::format::Reader;
 use crate::game::{Actor, Feed, Game, Life, Saved, SavedActor, is_child};
-use crate::replay::inputs::HeldInput;
-use crate::replay::layout::{Spawned, Version};
+use crate::replay::held_input::HeldInput;
+use crate::replay::layout::Version;
+use crate::replay::spawned::Spawned;
 use crate::replay::{Loss, version1};
 use crate::world::{BodyId, WorldError};
 

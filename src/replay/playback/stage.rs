@@ -7,8 +7,9 @@ use crate::game::{Actor, Game, Life, Simulation};
 use crate::geometry::{ChunkEntry, Level};
 use crate::math::min;
 use crate::replay::cursor::Setting;
-use crate::replay::layout::{Record, Spawned, Version, check_of};
+use crate::replay::layout::{Record, Version, check_of};
 use crate::replay::roster::Roster;
+use crate::replay::spawned::Spawned;
 use crate::replay::{Edit, Loss, ReplayError, inputs, track};
 use crate::world::{BodyState, Shown, WorldError};
 

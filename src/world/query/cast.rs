@@ -1,11 +1,10 @@
 //! A ray or a moving shape, against the level and the bodies.
 
-use super::scope::element;
 use super::{Filter, Hit, Target};
 use crate::InvalidValue;
 use crate::dynamics::Material;
 use crate::geometry::{
-    Convex, Level, Obstacle, Region, Scenery, Shape, Solid, Supports, SurfaceHit, Volume,
+    Collider, Convex, Level, Obstacle, Region, Scenery, Shape, Solid, Supports, SurfaceHit, Volume,
 };
 use crate::math::{Pose, Position, Vec3, WorldPose};
 use crate::world::World;
@@ -166,4 +165,11 @@ impl World<'_> {
             visit(&Convex::Solid(*solid), (target, body.material()));
         });
     }
+}
+
+/// A collider, as seen from where it was searched for.
+#[inline]
+pub(super) fn element<'a>(collider: &Collider<'a>) -> (Convex<'a>, Material, Target) {
+    let target = Target::Level { piece: collider.surface.piece(), triangle: collider.triangle };
+    (collider.convex(), collider.surface.material, target)
 }

@@ -1,10 +1,11 @@
 //! The part of a world and a level that one query looks at.
 
+use super::cast::element;
 use super::nearby::InOrder;
 use super::{Cast, Filter, Hit, Target};
 use crate::InvalidValue;
 use crate::dynamics::Material;
-use crate::geometry::{Aabb, Collider, Convex, Level, Region, Solid, Volume};
+use crate::geometry::{Aabb, Convex, Level, Region, Solid, Volume};
 use crate::math::{Position, Vec3, WorldPose};
 use crate::world::event_log::NO_PIECE;
 use crate::world::{Body, BodyId, Trace, World};
@@ -203,13 +204,6 @@ impl<'w, 'a> Scope<'w, 'a> {
             visit(&Convex::Solid(*solid), body.material(), target);
         });
     }
-}
-
-/// A collider, as seen from where it was searched for.
-#[inline]
-pub(super) fn element<'a>(collider: &Collider<'a>) -> (Convex<'a>, Material, Target) {
-    let target = Target::Level { piece: collider.surface.piece(), triangle: collider.triangle };
-    (collider.convex(), collider.surface.material, target)
 }
 
 /// `convex` and `solid` are as seen from `origin`.

@@ -3,7 +3,7 @@
 
 use bytemuck::Zeroable;
 
-use super::Version;
+use super::version::Version;
 use crate::FormatError;
 use crate::dynamics::{MassProperties, Material};
 use crate::format::{Reader, Writer};
@@ -12,9 +12,9 @@ use crate::math::{Mat3, Pose, Vec3, WorldPose};
 use crate::world::definition::{BodyDef, Definition};
 use crate::world::item::Item;
 use crate::world::joint::JointRecord;
+use crate::world::leg::{Leg, Schedule, Start};
 use crate::world::locks::Locks;
-use crate::world::pool::PartSlot;
-use crate::world::route::{Leg, Schedule, Start};
+use crate::world::part_slot::PartSlot;
 use crate::world::{Easing, Joint};
 
 // The bits above the number of legs. Version 1 has neither.

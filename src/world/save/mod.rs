@@ -2,6 +2,7 @@
 
 mod definition;
 mod diff;
+mod version;
 mod version_1;
 
 pub use diff::Difference;
@@ -14,8 +15,9 @@ use super::event_log::LogLen;
 use super::{Body, BodyId, BodyState, World, WorldConfig, WorldError};
 use crate::format::{Reader, Tag, Writer};
 use crate::geometry::Aabb;
-use crate::math::{Digest, Position};
+use crate::math::Digest;
 use crate::{FormatError, SIMULATION_REVISION, Tick};
+use version::Version;
 
 const MAGIC: Tag = *b"BSPW";
 const VERSION: u16 = 2;
@@ -24,36 +26,6 @@ const BODIES: Tag = *b"BODY";
 
 /// How many of the latest different definitions a body may refer back to, rather than repeat.
 const RECENT_DEFINITIONS: usize = 8;
-
-/// The layouts that a saved world may have.
-#[derive(Clone, Copy, PartialEq)]
-enum Version {
-    One,
-    Latest,
-}
-
-impl Version {
-    fn read_position(self, input: &mut Reader<'_>) -> Result<Position, FormatError> {
-        match self {
-            Self::One => version_1::read_position(input),
-            Self::Latest => input.take::<[f64; 3]>().map(Position::from),
-        }
-    }
-
-    fn read_part_count(self, input: &mut Reader<'_>) -> Result<u16, FormatError> {
-        match self {
-            Self::One => version_1::read_part_count(input),
-            Self::Latest => input.take(),
-        }
-    }
-
-    fn read_state(self, input: &mut Reader<'_>) -> Result<BodyState, FormatError> {
-        match self {
-            Self::One => version_1::read_state(input),
-            Self::Latest => BodyState::read(input),
-        }
-    }
-}
 
 /// A saved world that has been checked to its last byte, so that reading its bodies cannot fail
 /// half-way.

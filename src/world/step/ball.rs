@@ -2,9 +2,10 @@
 //!
 //! A ball's shape does not change as it turns, and a push along a normal passes through its centre.
 
-use super::Step;
-use super::moves::{Flags, Move, Plan, Twist};
+use super::context::Step;
+use super::moves::{Flags, Move, Plan, Support};
 use super::narrow_phase::{Candidates, ContactPoint, PairSurface};
+use super::twist::Twist;
 use crate::dynamics::{Compliance, Impulse, Material, contact_impulse};
 use crate::geometry::{Level, LevelCache, Region};
 use crate::math::{Mat3, Vec3, Vec3A, max, min, sqrt};
@@ -19,14 +20,6 @@ const MAX_PLANES: usize = 4;
 const DEEPEST_UNSEEN: f32 = 3.0 * SLOP;
 /// A surface that slopes by less than this sine is level.
 const LEAST_SLOPE: f32 = 1e-3;
-
-/// A surface of the level that a ball touches.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Support {
-    pub(super) normal: Vec3,
-    pub(super) gap: f32,
-    pub(super) friction: f32,
-}
 
 /// The compliance of a ball's surface, along a normal and across it.
 struct BallCompliance([f32; 2]);

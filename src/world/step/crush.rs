@@ -3,9 +3,9 @@
 //! Nothing stops a mover, so something has to give. The mover's force on such a body is limited: it
 //! then sinks into the body, which keeps its side of the level.
 
-use super::Scene;
 use super::moves::Flags;
 use super::narrow_phase::{Manifold, Patch};
+use super::scene::Scene;
 use crate::math::{Vec3, max};
 use crate::world::Body;
 use crate::world::state::Status;

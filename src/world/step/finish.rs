@@ -1,8 +1,10 @@
 //! Takes each body to the end of its move.
 
+use super::context::Step;
 use super::joints::Joints;
 use super::moves::{Flags, Move, Plan};
-use super::{Scene, Step, sleep, zones};
+use super::scene::Scene;
+use super::{sleep, zones};
 use crate::dynamics::{Motion, place};
 use crate::math::WorldPose;
 use crate::world::event_log::{LogWriter, Topic};

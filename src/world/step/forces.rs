@@ -1,7 +1,10 @@
 //! Integrates forces, which gives each body the move that it would make alone.
 
-use super::moves::{Flags, Move, Plan, Twist};
-use super::{Scene, Step, ball};
+use super::ball;
+use super::context::Step;
+use super::moves::{Flags, Move, Plan};
+use super::scene::Scene;
+use super::twist::Twist;
 use crate::dynamics::{accelerate, tumble};
 use crate::geometry::{Level, LevelCache};
 use crate::math::{Vec3, Vec3A, max};
@@ -170,4 +173,12 @@ impl Body {
     fn is_flying(&self, planned: &Move) -> bool {
         self.state.contacts.is_empty() && planned.counts.course_changes == 0
     }
+}
+
+/// Starts the tick of a sleeper that has just been listed as busy.
+pub(super) fn start_woken(scene: &mut Scene<'_, '_>, slot: usize, step: &Step<'_>) {
+    let level = (step.level_of(slot), &mut scene.level_caches[slot]);
+    begin_dynamic(&mut scene.bodies[slot], &mut scene.moves[slot], level, step);
+    scene.moves[slot].flags |= Flags::NEAR_SLEEPER | Flags::OWNS_PAIRS | Flags::SWEEPS_BODIES;
+    scene.cover_move(slot, step);
 }

@@ -6,6 +6,7 @@
 //! `docs/architecture.md` gives the reasons.
 
 mod ball;
+mod context;
 mod continuous;
 mod crush;
 mod finish;
@@ -15,64 +16,26 @@ mod joints;
 mod moves;
 mod narrow_phase;
 mod pairs;
+mod scene;
 mod sensors;
 mod sleep;
 mod solver;
 mod swamped;
 mod touches;
+mod twist;
 mod waiting;
 mod zones;
 
 pub(super) use moves::Move;
 
-use super::body_set::Order;
-use super::broad_phase::BroadPhase;
 use super::event_log::LogWriter;
-use super::pool::PartSlot;
-use super::{Body, SLOP, World, WorldConfig};
+use super::{SLOP, World};
 use crate::geometry::{Level, LevelCache};
-use crate::math::{Vec3, max};
+use crate::math::max;
+use context::Step;
 use island::{Link, Links};
 use joints::Joints;
-use moves::Flags;
-
-/// The slot that stands for the level, as the other side of a contact or an impact.
-const LEVEL: u32 = u32::MAX;
-
-/// What is the same for every body in a step.
-struct Step<'a> {
-    config: &'a WorldConfig,
-    level: &'a Level<'a>,
-    /// In a swept move, the level of each body that has one in place of that, by slot.
-    own_levels: &'a [Level<'a>],
-    parts: &'a [PartSlot],
-    dt: f32,
-    /// Surfaces that close faster than this bounce. Anything faster also gets deep enough within a
-    /// tick for the sweep to notice it.
-    bounce_speed: f32,
-    allows_sleep: bool,
-}
-
-/// The bodies, and what every phase knows of them. All is by slot.
-struct Scene<'s, 'a> {
-    bodies: &'s mut [Body],
-    moves: &'s mut [Move],
-    level_caches: &'s mut [LevelCache],
-    order: Order<'s>,
-    broad_phase: &'s mut BroadPhase<'a>,
-    /// The bodies that the phases between the first and the last must look at. A ball that rolls
-    /// alone is not among them.
-    busy: List<'s>,
-    links: Links<'s>,
-    /// Whether some body has a sensor or is in one.
-    has_sensors: bool,
-}
-
-/// Some slots, none of them twice.
-struct List<'s> {
-    slots: &'s mut [u32],
-    len: usize,
-}
+use scene::{List, Scene};
 
 impl World<'_> {
     /// Advances every body by one tick, and uses up the pushes that were queued. It cannot fail.
@@ -165,69 +128,5 @@ impl World<'_> {
 
         (self.log_len, self.covers_spheres) = (log.finish(), false);
         self.tick += 1;
-    }
-}
-
-impl Step<'_> {
-    /// The level as the body in `slot` meets it.
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    fn level_of(&self, slot: usize) -> &Level<'_> {
-        self.own_levels.get(slot).unwrap_or(self.level)
-    }
-
-    /// The direction of `apart`. Centres that coincide are parted sideways.
-    #[inline]
-    fn normal_between(&self, apart: Vec3) -> Vec3 {
-        let sideways = || self.config.up.perpendiculars().0.normalize_or(Vec3::X);
-        apart.try_normalize().unwrap_or_else(sideways)
-    }
-}
-
-impl Scene<'_, '_> {
-    /// Sets some of a body's flags, and lists it as busy.
-    #[inline]
-    fn enlist(&mut self, slot: usize, flags: Flags) {
-        if !self.moves[slot].is(Flags::BUSY) {
-            self.busy.push(slot);
-        }
-        self.moves[slot].flags |= flags | Flags::BUSY;
-    }
-
-    /// Puts the busy bodies in id order.
-    fn sort_busy(&mut self) {
-        let bodies = &*self.bodies;
-        self.busy.as_mut_slice().sort_unstable_by_key(|&slot| bodies[slot as usize].id);
-    }
-
-    /// Makes the broad phase cover the rest of a body's move, which has changed.
-    #[inline]
-    fn cover_move(&mut self, slot: usize, step: &Step<'_>) {
-        self.broad_phase.extend(slot, &self.moves[slot].swept_bounds(&self.bodies[slot], step));
-        if self.has_sensors {
-            sensors::cover(self, slot, step);
-        }
-    }
-}
-
-impl List<'_> {
-    #[inline]
-    fn push(&mut self, slot: usize) {
-        self.slots[self.len] = slot as u32;
-        self.len += 1;
-    }
-
-    #[inline]
-    fn get(&self, place: usize) -> usize {
-        self.slots[place] as usize
-    }
-
-    #[inline]
-    fn iter(&self) -> impl Iterator<Item = usize> {
-        self.slots[..self.len].iter().map(|&slot| slot as usize)
-    }
-
-    #[inline]
-    fn as_mut_slice(&mut self) -> &mut [u32] {
-        &mut self.slots[..self.len]
     }
 }

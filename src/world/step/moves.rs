@@ -1,26 +1,23 @@
 //! A body's move for the rest of a tick.
 
-use core::ops::{Add, BitOr, BitOrAssign, Mul, Sub};
+use core::ops::{BitOr, BitOrAssign};
 
-use bytemuck::{Pod, Zeroable};
-
-use super::Step;
-use super::ball::Support;
+use super::context::Step;
+use super::twist::Twist;
 use crate::dynamics::{MAX_SPEED, MAX_SPIN, MAX_TUMBLE, place};
 use crate::geometry::Sweep;
 use crate::math::{Pose, Position, Quat, Vec3, Vec3A, max, min, sqrt};
 use crate::world::Body;
 use crate::world::broad_phase::Bounds;
 use crate::world::definition::BodyClass;
-use crate::world::inverse_mass::InverseMass;
 use crate::world::tolerance::SLOP;
 
-/// A velocity and a spin.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct Twist {
-    pub(super) velocity: Vec3A,
-    pub(super) spin: Vec3A,
+/// A surface of the level that a ball touches.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Support {
+    pub(super) normal: Vec3,
+    pub(super) gap: f32,
+    pub(super) friction: f32,
 }
 
 /// A move from the body's pose to the end of the tick, straight and about a fixed axis.
@@ -171,54 +168,6 @@ impl BitOrAssign for Flags {
     #[inline]
     fn bitor_assign(&mut self, other: Self) {
         self.0 |= other.0;
-    }
-}
-
-impl Twist {
-    pub(super) const ZERO: Self = Self { velocity: Vec3A::ZERO, spin: Vec3A::ZERO };
-
-    /// The velocity of the point at `lever_arm` from the centre of mass.
-    #[inline]
-    pub(super) fn at(&self, lever_arm: Vec3A) -> Vec3A {
-        self.velocity + self.spin.cross(lever_arm)
-    }
-
-    #[inline]
-    pub(super) fn is_finite(&self) -> bool {
-        self.velocity.is_within(f32::MAX) && self.spin.is_within(f32::MAX)
-    }
-
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub(super) fn push(&mut self, inverse_mass: &InverseMass, lever_arm: Vec3A, impulse: Vec3A) {
-        self.velocity += inverse_mass.velocity_change(impulse);
-        self.spin += inverse_mass.angular * lever_arm.cross(impulse);
-    }
-}
-
-impl Add for Twist {
-    type Output = Self;
-
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    fn add(self, other: Self) -> Self {
-        Self { velocity: self.velocity + other.velocity, spin: self.spin + other.spin }
-    }
-}
-
-impl Sub for Twist {
-    type Output = Self;
-
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    fn sub(self, other: Self) -> Self {
-        Self { velocity: self.velocity - other.velocity, spin: self.spin - other.spin }
-    }
-}
-
-impl Mul<f32> for Twist {
-    type Output = Self;
-
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    fn mul(self, scale: f32) -> Self {
-        Self { velocity: self.velocity * scale, spin: self.spin * scale }
     }
 }
 

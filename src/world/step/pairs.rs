@@ -3,10 +3,12 @@
 //! Pairs are not listed, since a heap can have any number of them. A body that has some is flagged,
 //! and each later phase asks the broad phase for that body's neighbours.
 
+use super::context::Step;
 use super::continuous::balls_meet;
 use super::moves::Flags;
+use super::scene::Scene;
+use super::sensors;
 use super::swamped::are_concentric;
-use super::{Scene, Step};
 use crate::math::{Lanes, Vec3};
 use crate::world::Body;
 
@@ -90,4 +92,15 @@ pub(super) fn owns(body: &Body, other: &Body, step: &Step<'_>) -> bool {
 #[inline]
 pub(super) fn owner_first(bodies: &[Body], a: usize, b: usize, step: &Step<'_>) -> (usize, usize) {
     if owns(&bodies[a], &bodies[b], step) { (a, b) } else { (b, a) }
+}
+
+impl Scene<'_, '_> {
+    /// Makes the broad phase cover the rest of a body's move, which has changed.
+    #[inline]
+    pub(super) fn cover_move(&mut self, slot: usize, step: &Step<'_>) {
+        self.broad_phase.extend(slot, &self.moves[slot].swept_bounds(&self.bodies[slot], step));
+        if self.has_sensors {
+            sensors::cover(self, slot, step);
+        }
+    }
 }

@@ -6,8 +6,9 @@
 //! A visitor depends on a sensor in every tick that it is inside, since its state lists that. The sensor
 //! depends on the visitor only in the ticks that it comes or goes.
 
+use super::context::Step;
 use super::moves::{Flags, Move};
-use super::{Scene, Step};
+use super::scene::Scene;
 use crate::geometry::{Convex, Region, Solid, Sweep, TimeOfImpact};
 use crate::math::{Pose, Vec3, Vec3A, max, min};
 use crate::world::Body;

@@ -4,9 +4,12 @@
 //! result local. A sleeper's state says nothing of the bodies around it that it holds no contact
 //! with: whatever removes or moves a body wakes its partners then and there.
 
+use super::context::Step;
+use super::forces::start_woken;
 use super::joints::{self, Joints};
 use super::moves::{Flags, Move};
-use super::{Scene, Step, forces, island, narrow_phase, pairs};
+use super::scene::Scene;
+use super::{island, narrow_phase, pairs};
 use crate::geometry::Level;
 use crate::math::Vec3A;
 use crate::world::Body;
@@ -71,14 +74,6 @@ fn wake_around(scene: &mut Scene<'_, '_>, slot: usize, step: &Step<'_>) {
     });
     (first_woken..scene.busy.len).for_each(|place| start_woken(scene, scene.busy.get(place), step));
     scene.moves[slot].flags |= Flags::OWNS_PAIRS;
-}
-
-/// Starts the tick of a sleeper that has just been listed as busy.
-pub(super) fn start_woken(scene: &mut Scene<'_, '_>, slot: usize, step: &Step<'_>) {
-    let level = (step.level_of(slot), &mut scene.level_caches[slot]);
-    forces::begin_dynamic(&mut scene.bodies[slot], &mut scene.moves[slot], level, step);
-    scene.moves[slot].flags |= Flags::NEAR_SLEEPER | Flags::OWNS_PAIRS | Flags::SWEEPS_BODIES;
-    scene.cover_move(slot, step);
 }
 
 fn are_touching(a: &Body, b: &Body, step: &Step<'_>) -> bool {

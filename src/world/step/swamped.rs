@@ -4,7 +4,7 @@
 //! So a body that is buried in several others is *swamped*. It floats through them on a heading of its
 //! own, without gaining speed, until it is buried in none. Others take no contacts with it meanwhile.
 
-use super::Step;
+use super::context::Step;
 use super::moves::{Flags, Move};
 use crate::math::{Rng, max, min};
 use crate::world::Body;

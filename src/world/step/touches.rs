@@ -2,8 +2,8 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::Scene;
 use super::moves::Flags;
+use super::scene::Scene;
 use crate::math::Lanes;
 use crate::world::cells::carve;
 use crate::world::event_log::{LogWriter, Topic};

@@ -3,7 +3,7 @@
 //! A body that waits sits a tick out, as one that is out of bounds does, and keeps its velocity. So does all that it
 //! touches, is joined to or is about to be hit by, which would otherwise pass through it.
 
-use super::List;
+use super::scene::List;
 use crate::geometry::{Aabb, Level};
 use crate::math::{Vec3, Vec3A, min};
 use crate::world::broad_phase::Bounds;

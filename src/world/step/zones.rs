@@ -2,7 +2,7 @@
 //!
 //! During a step, the zones that a body has entered follow its older ones in its state.
 
-use super::Step;
+use super::context::Step;
 use super::moves::{Flags, Move};
 use crate::geometry::{Region, Zone, ZoneEffect};
 use crate::math::{Pose, Vec3, exp};

@@ -6,6 +6,7 @@ use core::ops::Deref;
 use serde::de::{Error, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::felt::MAX_TOUCHED;
 use super::stand_in::MAX_RIDER;
 use crate::dynamics::Motion;
 use crate::format::{Reader, Writer};
@@ -16,8 +17,6 @@ use crate::world::state::Status;
 use crate::world::{Body, BodyBuilder, BodyId, BodyState};
 use crate::{FormatError, InvalidValue};
 
-/// The most surfaces that a body feels for again in its next move.
-pub(super) const MAX_TOUCHED: usize = 4;
 /// The first byte of the stored form. `docs/formats.md` has the layout.
 const VERSION: u8 = 1;
 /// The version, the id, the definition, the state and the normals.

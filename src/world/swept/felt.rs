@@ -1,10 +1,11 @@
 //! The host's surfaces that one body has found in this move.
 
-use super::body::MAX_TOUCHED;
 use crate::geometry::{Convex, Level, Piece, Shape, Solid, SurfaceHit};
 use crate::math::{Pose, Position, Vec3};
 use crate::world::{Body, SLOP};
 
+/// The most surfaces that a body feels for again in its next move.
+pub(super) const MAX_TOUCHED: usize = 4;
 /// The most surfaces that a body finds in a move. A box that lies across edges has four at each.
 pub(super) const MAX_FELT: usize = 16;
 /// The level slots that hold so many.

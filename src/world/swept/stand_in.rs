@@ -6,7 +6,7 @@ use crate::geometry::{Layers, Part, Shape};
 use crate::math::{Pose, Quat, Vec3, WorldPose, clamp, min};
 use crate::world::definition::{BodyDef, Definition};
 use crate::world::item::Item;
-use crate::world::route::{Leg, Schedule, Start};
+use crate::world::leg::{Leg, Schedule, Start};
 use crate::world::{Body, BodyId, BodyState, Easing, World, WorldError};
 
 /// The most that one body has in a move. Their ids are its own, and then their number in three bits.

@@ -4,8 +4,9 @@ use super::queue::{Impact, LevelTouch};
 use crate::geometry::{Collider, DipTest, Level, LevelCache, Proximity, Region, approach};
 use crate::math::{Vec3, clamp, max, min, sqrt};
 use crate::world::Body;
+use crate::world::step::Move;
+use crate::world::step::context::Step;
 use crate::world::step::narrow_phase::PairSurface;
-use crate::world::step::{Move, Step};
 use crate::world::tolerance::{CORE_FRACTION, DEEP_BALL_SLOPS, EDGE_HANDICAP, SLOP};
 
 /// The distance below which a path counts as an impact, for a sphere that starts at `distance` from

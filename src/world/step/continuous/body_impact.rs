@@ -5,8 +5,9 @@ use super::response::{BodyPair, Bounce, ImpactResult};
 use super::time_of_impact::lets_pass;
 use crate::math::{Position, Vec3};
 use crate::world::inverse_mass::InverseMass;
-use crate::world::step::moves::{Flags, Twist};
+use crate::world::step::moves::Flags;
 use crate::world::step::narrow_phase::{Patches, Reach, between};
+use crate::world::step::twist::Twist;
 use crate::world::step::{island, pairs, sleep};
 use crate::world::tolerance::{
     HEAVY_RATIO, MAX_CONTACTS, MAX_COURSE_CHANGES, MAX_IMPACTS, OVERWHELMING, SLOP,

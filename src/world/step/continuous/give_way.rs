@@ -8,16 +8,16 @@
 //!
 //! The level backs a body more firmly than a mover does, so the level always wins a squeeze.
 
-use bytemuck::{Pod, Zeroable};
-
 use super::Continuous;
 use super::body_impact::Meeting;
 use super::level_impact::keep_to_groove;
+use super::queue::Resistance;
 use super::response::{BodyPair, NEVER};
 use super::time_of_impact::outweighs;
 use crate::math::{Quat, Vec3, Vec3A, clamp, max, min};
 use crate::world::inverse_mass::InverseMass;
-use crate::world::step::moves::{Flags, Plan, Twist};
+use crate::world::step::moves::{Flags, Plan};
+use crate::world::step::twist::Twist;
 use crate::world::tolerance::{
     BACKED_COSINE, MAX_IMPACTS, MAX_SLIDES, MAX_YIELDS, PUSH_OUT_SPEED, SLOP, WEDGED_COSINE,
 };
@@ -25,25 +25,6 @@ use crate::world::tolerance::{
 /// These stand for masses beyond any body's, in kg.
 const MOVER_MASS: f32 = 1e20;
 const LEVEL_MASS: f32 = 1e30;
-
-/// What a body last gave way to. The normals point towards it, and are zero if there is nothing.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct Backing {
-    level_normal: Vec3,
-    normal: Vec3,
-    backer: Resistance,
-}
-
-/// How firmly a body resists a push.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Resistance {
-    /// Its own and that of all behind it, in kg.
-    mass: f32,
-    /// The slot of the body at the far end, which takes the impulse.
-    root: u32,
-}
 
 impl Continuous<'_, '_, '_, '_, '_> {
     /// Makes the rest of a spent body's move slide along the level, or ends it.

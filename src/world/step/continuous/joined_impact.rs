@@ -5,9 +5,11 @@ use super::body_impact::Meeting;
 use super::response::{BodyPair, Bounce, ImpactResult, Mobility, NEVER};
 use crate::math::{Vec3, Vec3A, Vec3D, max, min};
 use crate::world::inverse_mass::InverseMass;
+use crate::world::step::context::{LEVEL, Step};
 use crate::world::step::joints::{Assembly, Blow};
-use crate::world::step::moves::Twist;
-use crate::world::step::{LEVEL, Scene, Step, pairs, sleep};
+use crate::world::step::scene::Scene;
+use crate::world::step::twist::Twist;
+use crate::world::step::{pairs, sleep};
 use crate::world::tolerance::MAX_IMPACTS;
 
 /// The numbers of the assemblies of an impact's two sides. One that has both is given once.

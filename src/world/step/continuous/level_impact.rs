@@ -7,9 +7,9 @@ use crate::math::{Vec3, Vec3A, max};
 use crate::world::Body;
 use crate::world::definition::BodyClass;
 use crate::world::inverse_mass::InverseMass;
-use crate::world::step::ball::Support;
-use crate::world::step::moves::{Flags, Twist};
+use crate::world::step::moves::{Flags, Support};
 use crate::world::step::narrow_phase::{PairSurface, Patch, Patches, Reach, with_level};
+use crate::world::step::twist::Twist;
 use crate::world::tolerance::{CREASE_COSINE, FOLLOWING_FRACTION, MAX_CONTACTS, MAX_IMPACTS, SLOP};
 
 impl Continuous<'_, '_, '_, '_, '_> {

@@ -18,10 +18,12 @@ mod time_of_impact;
 
 pub(super) use ball_time_of_impact::balls_meet;
 
-use super::ball::Support;
+use super::context::{LEVEL, Step};
 use super::joints::Joints;
-use super::moves::{Flags, Plan, Twist};
-use super::{LEVEL, Scene, Step, sensors, zones};
+use super::moves::{Flags, Plan, Support};
+use super::scene::Scene;
+use super::twist::Twist;
+use super::{sensors, zones};
 use crate::math::Lanes;
 use crate::world::cells::carve;
 use crate::world::event_log::LogWriter;

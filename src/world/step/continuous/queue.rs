@@ -3,12 +3,20 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::give_way::Backing;
 use crate::math::Vec3;
-use crate::world::step::LEVEL;
+use crate::world::step::context::LEVEL;
 use crate::world::step::narrow_phase::PairSurface;
 
 const NOT_QUEUED: u32 = u32::MAX;
+
+/// What a body last gave way to. The normals point towards it, and are zero if there is nothing.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Backing {
+    pub(super) level_normal: Vec3,
+    pub(super) normal: Vec3,
+    pub(super) backer: Resistance,
+}
 
 /// The first thing that a body will hit if nothing changes.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -126,4 +134,14 @@ impl<'q> Queue<'q> {
     fn put(&mut self, place: usize, slot: u32) {
         (self.heap[place], self.watches[slot as usize].place) = (slot, place as u32);
     }
+}
+
+/// How firmly a body resists a push.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Resistance {
+    /// Its own and that of all behind it, in kg.
+    pub(super) mass: f32,
+    /// The slot of the body at the far end, which takes the impulse.
+    pub(super) root: u32,
 }

@@ -6,8 +6,8 @@
 use crate::dynamics::{Material, contact_impulse};
 use crate::math::{Vec3, Vec3A, max};
 use crate::world::inverse_mass::InverseMass;
-use crate::world::step::moves::Twist;
 use crate::world::step::narrow_phase::{MAX_POINTS, Patch};
+use crate::world::step::twist::Twist;
 use crate::world::tolerance::{IMPACT_ROUNDS, PRESSURE_PASSES};
 
 /// Points that close more slowly than this, in m/s, are left alone.

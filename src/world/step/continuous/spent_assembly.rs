@@ -5,8 +5,8 @@
 
 use super::Continuous;
 use crate::math::{Vec3A, max};
-use crate::world::step::LEVEL;
-use crate::world::step::moves::Twist;
+use crate::world::step::context::LEVEL;
+use crate::world::step::twist::Twist;
 
 impl Continuous<'_, '_, '_, '_, '_> {
     /// The first slot owns the pair. Returns false if no assembly can give way, and the two bodies must settle it alone.

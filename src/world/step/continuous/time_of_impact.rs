@@ -12,8 +12,10 @@ use super::queue::{Impact, LevelTouch};
 use crate::geometry::{Convex, DipTest, Level, LevelCache, Region, Solid, Sweep, TimeOfImpact};
 use crate::math::{Vec3, Vec3A, clamp, max, min};
 use crate::world::Body;
+use crate::world::step::context::Step;
 use crate::world::step::moves::Flags;
-use crate::world::step::{Move, Scene, Step, pairs};
+use crate::world::step::scene::Scene;
+use crate::world::step::{Move, pairs};
 use crate::world::tolerance::{
     CORE_FRACTION, EASING_FRACTION, GUARDED_FRACTION, HEAVY_RATIO, LEAST_SWEPT_SLOPS,
     MAX_SWEPT_HEAP, PUSH_OUT_SPEED, SLOP, SOLVER_LEEWAY, deepest_graze,

@@ -13,7 +13,8 @@
 use core::array::from_fn;
 use core::ops::Range;
 
-use super::assembly::{Assembly, Member};
+use super::assembly::Assembly;
+use super::member::Member;
 use super::row::{Role, Row};
 use crate::math::{Vec3A, Vec3D};
 

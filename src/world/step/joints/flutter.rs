@@ -8,7 +8,7 @@ use super::assembly::Assembly;
 use super::row::Row;
 use super::system::impulses;
 use crate::math::{Vec3A, max};
-use crate::world::step::Scene;
+use crate::world::step::scene::Scene;
 use crate::world::tolerance::{SLOP, TAUT_STIFFNESS};
 
 impl Assembly<'_> {

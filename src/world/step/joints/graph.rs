@@ -5,15 +5,17 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::assembly::{Assembly, Member, Outline, Stage};
+use super::assembly::{Assembly, Outline, Stage};
 use super::band::{BAND_PER_JOINT, ROWS_PER_JOINT};
+use super::member::Member;
 use super::row::Row;
 use super::tie::Tie;
 use crate::math::Lanes;
 use crate::world::cells::carve;
-use crate::world::pool::JOINT_WORK_CELLS;
+use crate::world::part_slot::JOINT_WORK_CELLS;
 use crate::world::scratch::fits;
-use crate::world::step::{LEVEL, Scene, Step};
+use crate::world::step::context::{LEVEL, Step};
+use crate::world::step::scene::Scene;
 use crate::world::tolerance::MAX_YIELDS;
 
 const NONE: u32 = u32::MAX;

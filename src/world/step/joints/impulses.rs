@@ -1,10 +1,12 @@
 //! How an assembly answers an impulse on its bodies.
 
-use super::assembly::{Assembly, Member};
+use super::assembly::Assembly;
+use super::member::Member;
 use crate::dynamics::MAX_SPEED;
 use crate::math::{Vec3A, Vec3D};
-use crate::world::step::moves::Twist;
-use crate::world::step::{Scene, Step};
+use crate::world::step::context::Step;
+use crate::world::step::scene::Scene;
+use crate::world::step::twist::Twist;
 use crate::world::tolerance::{MAX_ASSEMBLY_IMPACTS, MAX_SLIDES, MAX_YIELDS};
 
 /// An impulse on one body and its opposite on another, with its moment about a place in the world.

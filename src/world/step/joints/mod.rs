@@ -16,6 +16,7 @@ mod band;
 mod flutter;
 mod graph;
 mod impulses;
+mod member;
 mod moves;
 mod row;
 mod system;
@@ -26,10 +27,13 @@ pub(super) use assembly::Assembly;
 pub(super) use graph::Joints;
 pub(super) use impulses::Blow;
 
-use super::moves::{Flags, Twist};
+use super::context::Step;
+use super::moves::Flags;
 use super::narrow_phase::Manifold;
+use super::scene::Scene;
 use super::solver::SolverBody;
-use super::{Scene, Step, island, sleep};
+use super::twist::Twist;
+use super::{forces, island};
 use crate::math::Vec3;
 use crate::world::state::Status;
 use assembly::Stage;
@@ -47,7 +51,7 @@ pub(super) fn wake(scene: &mut Scene<'_, '_>, joints: &mut Joints<'_>, step: &St
             if scene.moves[slot].is(Flags::AT_REST) {
                 scene.moves[slot].flags = Flags::BUSY;
                 scene.busy.push(slot);
-                sleep::start_woken(scene, slot, step);
+                forces::start_woken(scene, slot, step);
                 has_woken = true;
             }
             leave_closed_form(scene, slot, step);
@@ -59,7 +63,7 @@ pub(super) fn wake(scene: &mut Scene<'_, '_>, joints: &mut Joints<'_>, step: &St
 }
 
 /// A joined ball meets the level in the solver.
-fn leave_closed_form(scene: &mut Scene<'_, '_>, slot: usize, step: &Step<'_>) {
+pub(super) fn leave_closed_form(scene: &mut Scene<'_, '_>, slot: usize, step: &Step<'_>) {
     let (body, planned) = (&scene.bodies[slot], &mut scene.moves[slot]);
     if body.is_ball() {
         planned.plan_free(body, step);

@@ -8,8 +8,9 @@ use super::assembly::Assembly;
 use super::row::{Role, Row};
 use super::system::impulses;
 use crate::math::{Vec3A, clamp, max, min, sqrt};
-use crate::world::step::moves::Twist;
-use crate::world::step::{Scene, Step};
+use crate::world::step::context::Step;
+use crate::world::step::scene::Scene;
+use crate::world::step::twist::Twist;
 use crate::world::tolerance::{JOINT_TOLERANCE, MENDING_RATE, PUSH_OUT_SPEED, RING_STRETCH, SLOP};
 
 /// At one, rounding would decide whether energy slowly rises. With a little more, a pendulum loses 0.05% of it in a period.

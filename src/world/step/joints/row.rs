@@ -4,10 +4,10 @@ use core::f32::consts::{PI, TAU};
 
 use bytemuck::{Pod, Zeroable};
 
-use super::assembly::Member;
+use super::member::Member;
 use crate::math::{Vec3A, clamp};
 use crate::world::joint::{JointRecord, JointSort};
-use crate::world::step::moves::Twist;
+use crate::world::step::twist::Twist;
 use crate::world::tolerance::SLOP;
 
 #[derive(Clone, Copy, PartialEq)]

@@ -12,7 +12,7 @@ use core::ops::Range;
 use super::assembly::Assembly;
 use super::row::Row;
 use crate::math::{Vec3A, clamp};
-use crate::world::step::moves::Twist;
+use crate::world::step::twist::Twist;
 
 const BLOCK_PASSES: u32 = 4;
 /// The most times that rows are fixed and freed. In the last few they are only fixed, so that it ends.

@@ -4,7 +4,7 @@ use core::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::assembly::Member;
+use super::member::Member;
 use super::row::Row;
 use crate::math::{Mat3A, Quat, Vec3, Vec3A, atan2, max, min};
 use crate::world::Body;

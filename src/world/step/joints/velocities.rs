@@ -1,12 +1,16 @@
 //! The loads with which joints answer a tick's forces, and the velocities at its end.
 
-use super::assembly::{Assembly, Member, Outline, Stage};
+use super::assembly::{Assembly, Outline, Stage};
+use super::member::Member;
 use super::row::{Role, Row};
 use super::system::impulses;
 use super::tie::Tie;
 use crate::math::{clamp, max, min};
-use crate::world::step::moves::{Flags, Twist};
-use crate::world::step::{Scene, Step, island};
+use crate::world::step::context::Step;
+use crate::world::step::island;
+use crate::world::step::moves::Flags;
+use crate::world::step::scene::Scene;
+use crate::world::step::twist::Twist;
 use crate::world::tolerance::{JOINT_BEND, RING_STRETCH, SLOP, TAUT_STIFFNESS};
 
 /// No island of the contact solver has this.

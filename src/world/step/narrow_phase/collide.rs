@@ -1,12 +1,11 @@
 //! The patches at which a body of any shape touches the level or another body.
 
-use super::patch;
-use super::{Candidates, ContactPoint, PairSurface, Patch, Patches};
+use super::{Candidates, ContactPoint, PairSurface, Patch, Patches, patch};
 use crate::geometry::{Convex, Level, LevelCache, Region, Solid, TouchingPoints};
 use crate::math::{Lanes, Mat3, Pose, Vec3, min};
 use crate::world::Body;
 use crate::world::posed::Posed;
-use crate::world::step::Step;
+use crate::world::step::context::Step;
 use crate::world::tolerance::{
     ACROSS_FRACTION, BURIED_FRACTION, EDGE_HANDICAP, OPPOSED_COSINE, SLOP,
 };

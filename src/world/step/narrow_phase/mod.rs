@@ -17,8 +17,11 @@ use core::ops::ControlFlow;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::moves::{Flags, Twist};
-use super::{LEVEL, Scene, Step, crush, island, pairs, swamped};
+use super::context::{LEVEL, Step};
+use super::moves::Flags;
+use super::scene::Scene;
+use super::twist::Twist;
+use super::{crush, island, pairs, swamped};
 use crate::math::{Lanes, Pose, Vec3, max, min};
 use crate::world::Body;
 use crate::world::cells::carve;

@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::math::Lanes;
 use crate::world::Body;
-use crate::world::step::moves::Twist;
+use crate::world::step::twist::Twist;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]

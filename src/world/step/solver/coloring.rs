@@ -6,8 +6,8 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::world::step::Scene;
 use crate::world::step::narrow_phase::Manifold;
+use crate::world::step::scene::Scene;
 use crate::world::tolerance::MAX_CONTACTS;
 
 /// A body's manifolds with other bodies beyond this many are solved one at a time.

@@ -14,10 +14,12 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::math::{Vec3, max, min};
 use crate::world::Body;
+use crate::world::step::context::Step;
+use crate::world::step::island;
 use crate::world::step::joints::Joints;
 use crate::world::step::moves::Flags;
 use crate::world::step::narrow_phase::Manifold;
-use crate::world::step::{Scene, Step, island};
+use crate::world::step::scene::Scene;
 use crate::world::tolerance::{LENT_ENERGY_SHARE, SQUEEZED_MASS_RATIO, SUBSTEP_STRAIN, SUBSTEPS};
 
 /// Loads are compared with weights in at least this gravity, in m/s².

@@ -30,11 +30,14 @@ mod rows;
 
 pub(super) use body::SolverBody;
 
+use super::context::Step;
+use super::island;
 use super::joints::{self, Joints, Substeps};
-use super::moves::{Flags, Twist};
+use super::moves::Flags;
 use super::narrow_phase::{Manifold, Manifolds};
+use super::scene::Scene;
 use super::touches::Partners;
-use super::{Scene, Step, island};
+use super::twist::Twist;
 use crate::math::{Lanes, Vec3, Vec3A, max, min, sqrt};
 use crate::world::Body;
 use crate::world::cells::carve;

@@ -31,8 +31,8 @@ use super::frame::{Frame, Symmetric};
 use crate::geometry::FAR;
 use crate::math::{Lanes, Vec3A, Vec3x4};
 use crate::world::locks::Locks;
-use crate::world::step::moves::Twist;
 use crate::world::step::narrow_phase::{MAX_POINTS, Manifold};
+use crate::world::step::twist::Twist;
 
 /// One body of each manifold.
 #[derive(Clone, Copy, Pod, Zeroable)]

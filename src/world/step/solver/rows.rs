@@ -12,8 +12,9 @@ use crate::geometry::Level;
 use crate::math::{Lanes, Vec3A};
 use crate::world::Body;
 use crate::world::step::Move;
-use crate::world::step::moves::{Flags, Plan, Twist};
+use crate::world::step::moves::{Flags, Plan};
 use crate::world::step::narrow_phase::Manifold;
+use crate::world::step::twist::Twist;
 use crate::world::tolerance::CRUSH_ACCELERATION;
 
 /// What rows are prepared from and act on.
