@@ -43,7 +43,7 @@ impl Host<'_> {
         truth: Option<SurfaceHit>,
     ) -> Option<SurfaceHit> {
         assert!(from.is_finite() && to.is_finite(), "a query from {from:?} to {to:?}");
-        let lot = Digest::new().write_position(from).write_position(to).finish();
+        let lot = Digest::new().write(&[from, to]).unwrap().finish();
         let Some(Lie { field, number, vector, .. }) =
             self.lie.filter(|it| lot.is_multiple_of(it.period))
         else {

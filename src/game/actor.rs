@@ -6,12 +6,12 @@ use crate::world::BodyId;
 
 /// The last input that a body was given, and the tick that it was for.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Feed<Input> {
+pub(crate) struct LastInput<Input> {
     pub(crate) input: Input,
     pub(crate) tick: Tick,
 }
 
-impl<Input: Copy + Default> Feed<Input> {
+impl<Input: Copy + Default> LastInput<Input> {
     /// The input's age at `tick`, until it is too old to guess from.
     pub(crate) fn age_at(&self, tick: Tick) -> Option<u8> {
         u8::try_from(tick.since(self.tick)).ok()
@@ -24,11 +24,11 @@ impl<Input: Copy + Default> Feed<Input> {
 
     /// The input that acts on `tick`. Client and server agree because both ask this.
     pub(crate) fn input_at(
-        feed: Option<Self>,
+        last_input: Option<Self>,
         game: &impl Game<Input = Input>,
         tick: Tick,
     ) -> Input {
-        match feed.and_then(|feed| Some((feed.input, feed.age_at(tick)?))) {
+        match last_input.and_then(|last_input| Some((last_input.input, last_input.age_at(tick)?))) {
             Some((input, 0)) => input,
             Some((input, age)) => game.guess(input, age.into()),
             None => Input::default(),
@@ -48,7 +48,7 @@ pub(crate) struct Actor<G: Game> {
     pub(super) has_secret_shape: bool,
     /// How many part slots that other body takes, or zero.
     pub(crate) public_parts: u16,
-    pub(crate) feed: Option<Feed<G::Input>>,
+    pub(crate) last_input: Option<LastInput<G::Input>>,
     pub(crate) life: Life,
     /// Its share of the [`PartBudget`](super::parts::PartBudget). A body that rules spawned has none.
     pub(crate) claim: usize,
@@ -71,7 +71,7 @@ impl<G: Game> Actor<G> {
             public: None,
             has_secret_shape: false,
             public_parts: 0,
-            feed: None,
+            last_input: None,
             life,
             claim: 0,
             sponsor: None,
@@ -92,7 +92,7 @@ impl<G: Game> Actor<G> {
         self.public.clone_from(&source.public);
         self.life.clone_from(&source.life);
         (self.has_secret_shape, self.public_parts) = (source.has_secret_shape, source.public_parts);
-        self.feed = source.feed;
+        self.last_input = source.last_input;
         (self.kind, self.claim, self.pushed_by) = (source.kind, source.claim, source.pushed_by);
     }
 

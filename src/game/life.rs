@@ -29,7 +29,7 @@ pub(super) fn child_id(bits: u32) -> BodyId {
 
 /// What a body has used of one quota.
 #[derive(Clone, Copy, PartialEq)]
-struct Debt {
+struct QuotaUse {
     /// Which of the game's child kinds it is for, or [`Life::OWN_KIND`].
     kind: u8,
     /// If it is repaid, `amount` is the ticks until the quota is full. If not, it is a count of spawns.
@@ -46,7 +46,7 @@ pub(crate) struct Life {
     pub(super) generations: u8,
     /// What its children's ids are drawn from. Only those who predict it know this.
     pub(super) seed: u64,
-    debts: heapless::Vec<Debt, MAX_QUOTAS, u8>,
+    quota_uses: heapless::Vec<QuotaUse, MAX_QUOTAS, u8>,
 }
 
 impl Life {
@@ -57,7 +57,7 @@ impl Life {
 
     pub(super) const fn new(generations: u8, seed: u64) -> Self {
         let seed = if generations == 0 { 0 } else { seed };
-        Self { end: None, generations, seed, debts: heapless::Vec::new() }
+        Self { end: None, generations, seed, quota_uses: heapless::Vec::new() }
     }
 
     /// That of one of the host's bodies, which has a seed if it has a quota.
@@ -84,28 +84,32 @@ impl Life {
     /// Refills the quotas by a tick's worth.
     #[inline]
     pub(super) fn repay(&mut self) {
-        self.debts.retain_mut(|debt| {
-            debt.amount -= u32::from(debt.is_repaid);
-            debt.amount > 0
+        self.quota_uses.retain_mut(|quota_use| {
+            quota_use.amount -= u32::from(quota_use.is_repaid);
+            quota_use.amount > 0
         });
     }
 
     /// How many spawns are left of the `quota` for a `kind`.
     pub(super) fn spawns_left(&self, kind: u8, quota: &Quota) -> u32 {
-        let has_room = !self.debts.is_full() || self.debt(kind) > 0;
-        let used = self.debt(kind).div_ceil(quota.interval.unwrap_or(1));
+        let has_room = !self.quota_uses.is_full() || self.quota_use(kind) > 0;
+        let used = self.quota_use(kind).div_ceil(quota.interval.unwrap_or(1));
         if has_room && self.generations > 0 { quota.count.saturating_sub(used) } else { 0 }
     }
 
     /// Uses one of the [spawns that are left](Self::spawns_left).
     pub(super) fn spend(&mut self, kind: u8, quota: &Quota) {
-        let amount = self.debt(kind) + quota.interval.unwrap_or(1);
-        self.debts.retain(|debt| debt.kind != kind);
-        let _ = self.debts.push(Debt { kind, is_repaid: quota.interval.is_some(), amount });
+        let amount = self.quota_use(kind) + quota.interval.unwrap_or(1);
+        self.quota_uses.retain(|quota_use| quota_use.kind != kind);
+        let _ =
+            self.quota_uses.push(QuotaUse { kind, is_repaid: quota.interval.is_some(), amount });
     }
 
-    fn debt(&self, kind: u8) -> u32 {
-        self.debts.iter().find(|debt| debt.kind == kind).map_or(0, |debt| debt.amount)
+    fn quota_use(&self, kind: u8) -> u32 {
+        self.quota_uses
+            .iter()
+            .find(|quota_use| quota_use.kind == kind)
+            .map_or(0, |quota_use| quota_use.amount)
     }
 
     /// The id and the seed of a child. `number` tells apart those of one tick.
@@ -125,8 +129,10 @@ impl Life {
         out.put(&(self.generations << GENERATIONS_SHIFT | u8::from(self.end.is_some())));
         self.end.inspect(|end| out.put(end));
         if self.generations > 0 {
-            out.put(&(self.seed.to_le_bytes(), self.debts.len() as u8));
-            self.debts.iter().for_each(|debt| out.put(&(debt.kind, debt.is_repaid, debt.amount)));
+            out.put(&(self.seed.to_le_bytes(), self.quota_uses.len() as u8));
+            self.quota_uses.iter().for_each(|quota_use| {
+                out.put(&(quota_use.kind, quota_use.is_repaid, quota_use.amount))
+            });
         }
     }
 
@@ -140,7 +146,7 @@ impl Life {
             life.seed = u64::from_le_bytes(seed);
             for _ in 0..count {
                 let (kind, is_repaid, amount) = input.take()?;
-                let fits = life.debts.push(Debt { kind, is_repaid, amount }).is_ok();
+                let fits = life.quota_uses.push(QuotaUse { kind, is_repaid, amount }).is_ok();
                 input.require(fits && amount > 0)?;
             }
         }

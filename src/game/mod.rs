@@ -31,7 +31,7 @@ pub use rules::{Game, hold_input};
 pub use sight::Sight;
 pub use spawn::SpawnError;
 
-pub(crate) use actor::{Actor, Feed};
+pub(crate) use actor::{Actor, LastInput};
 use capacity::Capacity;
 use room::Room;
 

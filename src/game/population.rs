@@ -138,8 +138,8 @@ impl<'a, G: Game> Population<'a, G> {
 
     /// The last input of the body at `index`, after its age, unless it is too old to guess from.
     pub(crate) fn aged_input(&self, index: usize) -> Option<(u8, G::Input)> {
-        let feed = self.actor(index).feed?;
-        Some((feed.age_at(self.world.tick())?, feed.input))
+        let last_input = self.actor(index).last_input?;
+        Some((last_input.age_at(self.world.tick())?, last_input.input))
     }
 
     /// A hash of every bit of the physics and life of the body at `index`, and of `state`, and their length. The

@@ -5,7 +5,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::member::first_unequal_member;
-use super::{Actor, Feed, Game, Kinds, Life, MAX_SHARED_LEN, MAX_STATE_LEN, Simulation, is_child};
+use super::{
+    Actor, Game, Kinds, LastInput, Life, MAX_SHARED_LEN, MAX_STATE_LEN, Simulation, is_child,
+};
 use crate::format::{Reader, Writer};
 use crate::world::{BodyId, BodyState, Difference, WorldError};
 use crate::{FormatError, InvalidValue, Tick};
@@ -25,7 +27,7 @@ pub(crate) struct SavedActor<'b> {
     /// The slot of its kind.
     pub(crate) kind: u32,
     /// The last input, after its age.
-    pub(crate) feed: Option<(u8, Reader<'b>)>,
+    pub(crate) last_input: Option<(u8, Reader<'b>)>,
     pub(crate) state: Reader<'b>,
     pub(crate) life: Life,
     pub(crate) sponsor: Option<BodyId>,
@@ -47,10 +49,10 @@ impl<'b> Saved<'b> {
 impl<'b> SavedActor<'b> {
     pub(crate) fn read(input: &mut Reader<'b>) -> Result<Self, FormatError> {
         let (id, kind, age): (_, _, Option<u8>) = input.take()?;
-        let feed = age.map(|age| input.section().map(|bytes| (age, bytes))).transpose()?;
+        let last_input = age.map(|age| input.section().map(|bytes| (age, bytes))).transpose()?;
         let (state, life) = (input.section()?, Life::read(input)?);
         let sponsor = if is_child(id) { input.take()? } else { None };
-        Ok(Self { id, kind, feed, state, life, sponsor })
+        Ok(Self { id, kind, last_input, state, life, sponsor })
     }
 
     /// Without its input.
@@ -61,7 +63,7 @@ impl<'b> SavedActor<'b> {
     }
 
     fn input<Input: DeserializeOwned>(&self) -> Result<Option<(u8, Input)>, FormatError> {
-        self.feed.clone().map(|(age, bytes)| Ok((age, bytes.take_last()?))).transpose()
+        self.last_input.clone().map(|(age, bytes)| Ok((age, bytes.take_last()?))).transpose()
     }
 }
 
@@ -77,9 +79,9 @@ impl<G: Game> Simulation<'_, G> {
             }
         });
         for (index, body) in self.world.bodies().enumerate() {
-            let (actor, feed) = (self.actor(index), self.aged_input(index));
-            out.put(&(body.id(), actor.kind as u32, feed.map(|(age, _)| age)));
-            if let Some((_, input)) = feed {
+            let (actor, last_input) = (self.actor(index), self.aged_input(index));
+            out.put(&(body.id(), actor.kind as u32, last_input.map(|(age, _)| age)));
+            if let Some((_, input)) = last_input {
                 out.section(|out| out.put(&input));
             }
             out.section(|out| out.put(&actor.state));
@@ -170,12 +172,12 @@ impl<G: Game> Simulation<'_, G> {
         }
         for index in 0..self.world.len() {
             let actor = SavedActor::read(&mut saved.actors)?;
-            let feed = actor.input()?;
+            let last_input = actor.input()?;
             actor.state.require(actor.id == self.world.body_at(index).id())?;
             self.adopt(index, actor.to_actor()?)?;
             let tick = self.world.tick();
-            self.actor_mut(index).feed =
-                feed.map(|(age, input)| Feed { input, tick: tick - age.into() });
+            self.actor_mut(index).last_input =
+                last_input.map(|(age, input)| LastInput { input, tick: tick - age.into() });
         }
         Ok(saved.actors.finish()?)
     }

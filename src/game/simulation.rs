@@ -171,7 +171,8 @@ impl<'a, G: Game> Simulation<'a, G> {
         self.prepare(id, &mut actor, &mut definition)?;
         self.world.redefine(id, &definition)?;
         self.orphan_children(index);
-        (actor.feed, actor.life.end) = (self.actor(index).feed, self.actor(index).life.end);
+        (actor.last_input, actor.life.end) =
+            (self.actor(index).last_input, self.actor(index).life.end);
         self.seat(index, actor);
         Ok(())
     }
@@ -256,7 +257,7 @@ impl<'a, G: Game> Simulation<'a, G> {
     /// Leaves a body, if it is there, without input and with nothing to guess from.
     pub(crate) fn release(&mut self, id: BodyId) {
         if let Some(index) = self.world.index_of(id) {
-            self.actor_mut(index).feed = None;
+            self.actor_mut(index).last_input = None;
         }
     }
 

@@ -5,7 +5,7 @@ use core::fmt;
 
 use super::life::{Life, child_id};
 use super::room::Room;
-use super::spawner::{Deeds, Spawner};
+use super::spawner::{SpawnQueue, Spawner};
 use super::{Actor, Control, Game, MAX_STATE_LEN, Quota, check_state};
 use crate::InvalidValue;
 use crate::dynamics::Motion;
@@ -80,7 +80,7 @@ impl<'w, 'a, G: Game> Control<'w, 'a, G> {
     pub fn take(&mut self, id: BodyId) -> Result<(), InvalidValue> {
         let refusal = |rule| InvalidValue::new("taken body", rule);
         let (index, actor) = self.other(id).ok_or(refusal("within reach, or in an event"))?;
-        let Deeds { taken, digest, .. } = self.spawner.deeds;
+        let SpawnQueue { taken, digest, .. } = self.spawner.spawn_queue;
         if actor.life.has_ended(self.tick + 1) || taken.contains(&(index as u32)) {
             return Err(refusal("one that has not been taken or despawned"));
         }
@@ -124,7 +124,7 @@ impl<'w, 'a, G: Game> Control<'w, 'a, G> {
         life.end = quota.lifetime.map(|ticks| self.tick + ticks);
         let mut buffer = [0; MAX_STATE_LEN];
         let public = postcard::to_slice(&game.conceal(kind, &state), &mut buffer);
-        let digest = self.spawner.deeds.digest.get_or_insert_default();
+        let digest = self.spawner.spawn_queue.digest.get_or_insert_default();
         digest.write_u32(id.0).write_bytes(public.unwrap_or_default());
         digest.write_position(motion.position).write_quat(motion.rotation);
         digest.write_vec3(motion.velocity).write_vec3(motion.spin);
@@ -166,12 +166,13 @@ impl<'w, 'a, G: Game> Control<'w, 'a, G> {
     /// An id and a seed for the next child.
     fn free_id(&mut self, kind: u8) -> (BodyId, u64) {
         let (world, queued) = (self.view.world(), *self.spawner.queued);
-        let (mut id, seed) = self.spawner.life.draw(self.tick, kind, self.spawner.deeds.number);
-        self.spawner.deeds.number += 1;
+        let (mut id, seed) =
+            self.spawner.life.draw(self.tick, kind, self.spawner.spawn_queue.number);
+        self.spawner.spawn_queue.number += 1;
         while world.index_of(id).is_some() || (0..queued).any(|place| world.stashed(place).0 == id)
         {
             id = child_id(id.0 + 1);
-            self.spawner.deeds.has_collided = true;
+            self.spawner.spawn_queue.has_collided = true;
         }
         (id, seed)
     }

@@ -8,7 +8,7 @@ use crate::math::Digest;
 const MAX_TAKEN: usize = 32;
 
 /// What one body's rules have spawned and despawned in their turn.
-pub(super) struct Deeds {
+pub(super) struct SpawnQueue {
     /// The indices of the other bodies that they have taken.
     pub(super) taken: heapless::Vec<u32, MAX_TAKEN, u8>,
     /// A hash of all of it as the other players would see it, if there is any.
@@ -19,7 +19,7 @@ pub(super) struct Deeds {
     pub(super) number: u32,
 }
 
-impl Deeds {
+impl SpawnQueue {
     /// None yet, in one of the tick's phases.
     #[inline]
     pub(super) const fn new(phase: u32) -> Self {
@@ -32,7 +32,7 @@ pub(super) struct Spawner<'w, G: Game> {
     pub(super) game: &'w G,
     pub(super) kind: usize,
     pub(super) life: &'w mut Life,
-    pub(super) deeds: &'w mut Deeds,
+    pub(super) spawn_queue: &'w mut SpawnQueue,
     /// The free slots for actors. Children wait in the last `queued` of them, and their ids and motions in the
     /// world's. A server has reserved those. A client that has none left does without the child.
     pub(super) queue: &'w mut [Option<Actor<G>>],

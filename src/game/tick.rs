@@ -2,9 +2,9 @@
 
 use super::limits::have_same_bytes;
 use super::simulation::{Viewpoint, reach};
-use super::spawner::{Deeds, Spawner};
+use super::spawner::{SpawnQueue, Spawner};
 use super::witness::{Watcher, Witness};
-use super::{Control, Feed, Game, Life, MAX_STATE_LEN, Population, React, Simulation};
+use super::{Control, Game, LastInput, Life, MAX_STATE_LEN, Population, React, Simulation};
 use crate::Tick;
 use crate::geometry::Level;
 use crate::world::Trace;
@@ -34,7 +34,8 @@ impl<G: Game> Simulation<'_, G> {
                 self.retire(index, &mut witness);
                 continue;
             }
-            actor.feed = actor.feed.filter(|feed| feed.age_at(tick).is_some());
+            actor.last_input =
+                actor.last_input.filter(|last_input| last_input.age_at(tick).is_some());
             actor.pushed_by = None;
             actor.life.repay();
             index += 1;
@@ -67,9 +68,10 @@ impl<G: Game> Simulation<'_, G> {
                     self.run_both_ways(turn, *witness);
                 }
                 _ => {
-                    let (mut trace, mut deeds) = (Trace::new(false), Deeds::new(turn.phase as u32));
-                    if self.run_rules(turn, None, (&trace, &mut deeds), witness.as_deref()) {
-                        self.report(turn, (&mut trace, &deeds), witness.as_deref_mut());
+                    let (mut trace, mut spawn_queue) =
+                        (Trace::new(false), SpawnQueue::new(turn.phase as u32));
+                    if self.run_rules(turn, None, (&trace, &mut spawn_queue), witness.as_deref()) {
+                        self.report(turn, (&mut trace, &spawn_queue), witness.as_deref_mut());
                     }
                 }
             }
@@ -82,13 +84,13 @@ impl<G: Game> Simulation<'_, G> {
     }
 
     /// Runs a body's rules, on `concealed` and with a concealed input if there is such a state and life.
-    /// Returns whether `trace` or `deeds` was used, as they are only if the rules can have to do with others.
+    /// Returns whether `trace` or `spawn_queue` was used, as they are only if the rules can have to do with others.
     #[inline]
     fn run_rules(
         &mut self,
         turn: Turn<'_>,
         concealed: Option<(&mut G::State, &mut Life)>,
-        (trace, deeds): (&Trace, &mut Deeds),
+        (trace, spawn_queue): (&Trace, &mut SpawnQueue),
         witness: Option<&(dyn Witness + '_)>,
     ) -> bool {
         let Self { game, kinds, queued, population, .. } = self;
@@ -101,11 +103,11 @@ impl<G: Game> Simulation<'_, G> {
         let reach = reach(game, kind);
         let is_traced = reach > 0.0 || world.body_at(turn.index).is_mover();
         let view = world.view_at(turn.index, turn.level, reach).traced(is_traced.then_some(trace));
-        let (state, life, feed, queue) = match concealed {
+        let (state, life, last_input, queue) = match concealed {
             Some((state, life)) => {
-                (state, life, actor.feed.map(|it| it.concealed(game)), &mut [][..])
+                (state, life, actor.last_input.map(|it| it.concealed(game)), &mut [][..])
             }
-            None => (&mut actor.state, &mut actor.life, actor.feed, queue),
+            None => (&mut actor.state, &mut actor.life, actor.last_input, queue),
         };
         let mut cx = Control {
             view,
@@ -117,7 +119,7 @@ impl<G: Game> Simulation<'_, G> {
                 game,
                 kind: actor.kind,
                 life,
-                deeds,
+                spawn_queue,
                 queue,
                 queued,
                 witness: witness.map(|it| it as _),
@@ -126,17 +128,19 @@ impl<G: Game> Simulation<'_, G> {
         };
         match turn.phase {
             Phase::Control => {
-                game.control(&mut cx, kind, state, Feed::input_at(feed, game, turn.tick))
+                game.control(&mut cx, kind, state, LastInput::input_at(last_input, game, turn.tick))
             }
             Phase::React => game.react(&mut React(cx), kind, state),
         }
-        is_traced || trace.has_read() || deeds.digest.is_some()
+        is_traced || trace.has_read() || spawn_queue.digest.is_some()
     }
 
     fn has_secret(&self, Turn { index, phase, .. }: Turn<'_>) -> bool {
         let actor = self.actor(index);
-        let is_secret = |feed: Feed<_>| feed.concealed(&self.game).input != feed.input;
-        actor.public.is_some() || (phase == Phase::Control && actor.feed.is_some_and(is_secret))
+        let is_secret =
+            |last_input: LastInput<_>| last_input.concealed(&self.game).input != last_input.input;
+        actor.public.is_some()
+            || (phase == Phase::Control && actor.last_input.is_some_and(is_secret))
     }
 
     /// Runs a body's rules first as the other players' clients will, and then in earnest.
@@ -144,45 +148,51 @@ impl<G: Game> Simulation<'_, G> {
     fn run_both_ways(&mut self, turn: Turn<'_>, witness: &mut dyn Witness) {
         let index = turn.index;
         let (mut dry, mut real) = (Trace::new(true), Trace::new(false));
-        let [mut their_deeds, mut deeds] = [turn.phase as u32; 2].map(Deeds::new);
+        let [mut their_spawn_queue, mut spawn_queue] = [turn.phase as u32; 2].map(SpawnQueue::new);
         let mut theirs = self.actor(index).public_state().clone();
         let mut their_life = self.actor(index).life.clone();
         let pushes = self.world.body_at(index).state().pushes();
-        self.run_rules(turn, Some((&mut theirs, &mut their_life)), (&dry, &mut their_deeds), None);
+        self.run_rules(
+            turn,
+            Some((&mut theirs, &mut their_life)),
+            (&dry, &mut their_spawn_queue),
+            None,
+        );
         let their_pushes = self.world.replace_pushes(index, pushes);
-        self.run_rules(turn, None, (&real, &mut deeds), Some(witness));
+        self.run_rules(turn, None, (&real, &mut spawn_queue), Some(witness));
 
         let (kind, state) = (self.kind_at(index), &self.actor(index).state);
         let [theirs, ours] = [&theirs, state].map(|state| self.game.conceal(kind, state));
         let is_repeatable = their_pushes == self.world.body_at(index).state().pushes()
             && dry.has_pushed_as(&real)
-            && (their_deeds.digest == deeds.digest && their_life == self.actor(index).life)
+            && (their_spawn_queue.digest == spawn_queue.digest
+                && their_life == self.actor(index).life)
             && have_same_bytes::<_, MAX_STATE_LEN>(&theirs, &ours);
         if !is_repeatable {
             witness.depend_on_secret(index);
         }
         dry.read().for_each(|ids| witness.need(index, ids));
-        self.report(turn, (&mut real, &deeds), Some(witness));
+        self.report(turn, (&mut real, &spawn_queue), Some(witness));
     }
 
     /// Carries out what a body's rules have done to others, and tells the witness.
     fn report(
         &mut self,
         Turn { index, tick, .. }: Turn<'_>,
-        (trace, deeds): (&mut Trace, &Deeds),
+        (trace, spawn_queue): (&mut Trace, &SpawnQueue),
         witness: Watcher<'_, '_>,
     ) {
         let id = self.world.body_at(index).id();
         let (pushed, has_pushed_more) = trace.pushed();
         pushed.iter().for_each(|&target| self.actor_mut(target as usize).pushed_by = Some(id));
         let end = Some(tick + 1);
-        deeds.taken.iter().for_each(|&target| self.actor_mut(target as usize).life.end = end);
+        spawn_queue.taken.iter().for_each(|&target| self.actor_mut(target as usize).life.end = end);
         let Some(witness) = witness else { return };
         pushed
             .iter()
-            .chain(&deeds.taken)
+            .chain(&spawn_queue.taken)
             .for_each(|&target| witness.need(target as usize, id..=id));
-        if deeds.has_collided {
+        if spawn_queue.has_collided {
             witness.depend_on_server(index);
         }
         for ids in trace.read() {

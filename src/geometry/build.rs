@@ -3,9 +3,9 @@
 //! While a tree is built, its items lie where its leaves will be. A leaf is larger than its items,
 //! so writing the last leaf first overwrites only items that are done with.
 
-use super::bvh::{Bounds, Item, Link};
-use super::census::{Census, PACKETS, SOLIDS};
+use super::bvh::{Bounds, ChildRef, Item};
 use super::layout::{Layout, Writing};
+use super::level_size::{LevelSize, PACKETS, SOLIDS};
 use super::packet::Packet;
 use super::piece::Role;
 use super::record::MeshRecord;
@@ -13,10 +13,10 @@ use super::slot::{records, records_mut, store};
 use super::triangle::Triangle;
 use super::{Aabb, LevelSlot, Piece};
 
-/// Stores pieces that have passed their checks, in at least as many slots as their [`Census`] asks for.
+/// Stores pieces that have passed their checks, in at least as many slots as their [`LevelSize`] asks for.
 /// Also returns how many slots are then in use.
 pub(super) fn build(pieces: &[Piece<'_>], slots: &mut [LevelSlot]) -> (Layout, usize) {
-    let mut writing = Writing::new(&Census::of(pieces), slots);
+    let mut writing = Writing::new(&LevelSize::of(pieces), slots);
     for (piece, index) in pieces.iter().zip(0..) {
         piece.plane_record(index).into_iter().for_each(|plane| writing.add_plane(plane));
         if let Some((record, field)) = piece.field_record(index) {
@@ -33,7 +33,7 @@ pub(super) fn build(pieces: &[Piece<'_>], slots: &mut [LevelSlot]) -> (Layout, u
 }
 
 /// Stores the solids or the zones, and returns the root of their tree.
-fn store_solids(pieces: &[Piece<'_>], role: Role, writing: &mut Writing<'_>) -> Link {
+fn store_solids(pieces: &[Piece<'_>], role: Role, writing: &mut Writing<'_>) -> ChildRef {
     let table = if role == Role::Solid { writing.layout.solids } else { writing.layout.zones };
     let (first, count) = (table.first_cell as usize, table.count as usize);
     let ours = pieces.iter().zip(0..).filter(|(piece, _)| piece.role() == role);
@@ -55,7 +55,7 @@ fn store_solids(pieces: &[Piece<'_>], role: Role, writing: &mut Writing<'_>) -> 
 }
 
 /// Stores the meshes and their triangles, and returns the root of the triangles' tree.
-fn store_meshes(pieces: &[Piece<'_>], writing: &mut Writing<'_>) -> Link {
+fn store_meshes(pieces: &[Piece<'_>], writing: &mut Writing<'_>) -> ChildRef {
     let mut count = 0;
     let meshes = pieces.iter().zip(0..).filter(|(piece, _)| piece.triangle_count() > 0);
     for ((piece, index), mesh) in meshes.zip(0..) {

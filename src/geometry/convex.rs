@@ -128,10 +128,10 @@ impl Convex<'_> {
 
     /// The least and greatest of `axis . x` over its points, for four unit axes.
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub(super) fn shadows(&self, axes: &Vec3x4) -> (Lanes, Lanes) {
+    pub(super) fn projections(&self, axes: &Vec3x4) -> (Lanes, Lanes) {
         match self {
-            Self::Triangle(triangle) => triangle.shadows(axes),
-            Self::Solid(solid) => solid.shadows(axes),
+            Self::Triangle(triangle) => triangle.projections(axes),
+            Self::Solid(solid) => solid.projections(axes),
             Self::HalfSpace { .. } => (Lanes::splat(-f32::MAX), Lanes::splat(f32::MAX)),
         }
     }

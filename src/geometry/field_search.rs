@@ -1,6 +1,6 @@
 //! Finds the cells of a level's height fields in a region, or along a path.
 
-use super::bvh::{self, Item, Link, OverlapTest, SlabTest};
+use super::bvh::{self, ChildRef, Item, OverlapTest, SlabTest};
 use super::field::FieldRecord;
 use super::packet::{Keep, Packet, for_each_entered};
 use super::slot::cells;
@@ -41,7 +41,7 @@ impl Level<'_> {
         keep: Keep<'_>,
         visit: &mut dyn FnMut(&Collider<'_>, f32) -> f32,
     ) {
-        if self.layout.tile_root == Link::NOTHING {
+        if self.layout.tile_root == ChildRef::NOTHING {
             return;
         }
         let (slots, test) = (self.slots(), SlabTest::new(region));

@@ -8,9 +8,9 @@ use core::ops::Range;
 
 use bytemuck::Pod;
 
-use super::bvh::{Link, Nodes};
-use super::census::{Census, SOLIDS, TILES};
+use super::bvh::{ChildRef, Nodes};
 use super::field::FieldRecord;
+use super::level_size::{LevelSize, SOLIDS, TILES};
 use super::packet::Packet;
 use super::record::{ConveyorRecord, MeshRecord, PlaneRecord, SolidRecord, SurfaceRecord};
 use super::slot::{CELLS_PER_SLOT, Cell, cells, cells_of, record, records, records_mut, store};
@@ -86,10 +86,10 @@ pub(super) struct Layout {
     conveyors: Table,
     /// How many low bits of a mesh's number a tag leaves out.
     mesh_shift: u32,
-    pub(super) packet_root: Link,
-    pub(super) solid_root: Link,
-    pub(super) zone_root: Link,
-    pub(super) tile_root: Link,
+    pub(super) packet_root: ChildRef,
+    pub(super) solid_root: ChildRef,
+    pub(super) zone_root: ChildRef,
+    pub(super) tile_root: ChildRef,
     /// Around the triangles and solids, and inside out if there are none.
     pub(super) bounds: Aabb,
     /// In a view of chunks, these two speak of those.
@@ -108,10 +108,10 @@ impl Layout {
         directory: Table::new(0, 0),
         conveyors: Table::new(0, 0),
         mesh_shift: 0,
-        packet_root: Link::NOTHING,
-        solid_root: Link::NOTHING,
-        zone_root: Link::NOTHING,
-        tile_root: Link::NOTHING,
+        packet_root: ChildRef::NOTHING,
+        solid_root: ChildRef::NOTHING,
+        zone_root: ChildRef::NOTHING,
+        tile_root: ChildRef::NOTHING,
         bounds: Aabb::NOTHING,
         has_zones: false,
         has_conveyors: false,
@@ -216,7 +216,7 @@ impl Layout {
 }
 
 /// A level's memory while it is filled, from pieces or from a file. Records are added in the order of their pieces,
-/// and there must be room for them in the census.
+/// and there must be room for them in the level size.
 pub(super) struct Writing<'s> {
     pub(super) layout: Layout,
     pub(super) cells: &'s mut [Cell],
@@ -229,28 +229,28 @@ pub(super) struct Writing<'s> {
 }
 
 impl<'s> Writing<'s> {
-    /// There are at least as many `slots` as the census asks for.
-    pub(super) fn new(census: &Census, slots: &'s mut [LevelSlot]) -> Self {
+    /// There are at least as many `slots` as the level size asks for.
+    pub(super) fn new(level_size: &LevelSize, slots: &'s mut [LevelSlot]) -> Self {
         let [meshes, fields, planes, solids, zones, tiles, directory, conveyors, hulls, data, end] =
-            census.table_ends();
+            level_size.table_ends();
         let first_node = end.div_ceil(CELLS_PER_SLOT);
         let (cells, nodes) = slots.split_at_mut(first_node);
         let cells: &mut [Cell] = bytemuck::must_cast_slice_mut(cells);
         bytemuck::fill_zeroes(&mut cells[solids..tiles]);
         bytemuck::cast_slice_mut(&mut cells[directory..conveyors]).fill(NO_RECORD);
-        let mesh_bits = census.meshes.next_power_of_two().ilog2();
+        let mesh_bits = level_size.meshes.next_power_of_two().ilog2();
         let layout = Layout {
-            packets: Table::new(0, census.packets),
+            packets: Table::new(0, level_size.packets),
             meshes: Table::new(meshes, 0),
             fields: Table::new(fields, 0),
             planes: Table::new(planes, 0),
-            solids: Table::new(solids, census.solids),
-            zones: Table::new(zones, census.zones),
-            directory: Table::new(directory, census.pieces),
+            solids: Table::new(solids, level_size.solids),
+            zones: Table::new(zones, level_size.zones),
+            directory: Table::new(directory, level_size.pieces),
             conveyors: Table::new(conveyors, 0),
             mesh_shift: mesh_bits.saturating_sub(u32::BITS - TRIANGLE_BITS),
-            has_zones: census.zones > 0,
-            has_conveyors: census.conveyors > 0,
+            has_zones: level_size.zones > 0,
+            has_conveyors: level_size.conveyors > 0,
             ..Layout::EMPTY
         };
         let (nodes, tiles) =

@@ -3,10 +3,10 @@
 use core::fmt;
 
 use super::build::build;
-use super::bvh::Link;
-use super::census::Census;
+use super::bvh::ChildRef;
 use super::chunks::ChunkView;
 use super::layout::Layout;
+use super::level_size::LevelSize;
 use super::{Aabb, LevelError, LevelSlot, Piece, TriangleSource};
 use crate::InvalidValue;
 use crate::dynamics::Material;
@@ -95,7 +95,7 @@ impl Level<'static> {
     /// triangles, one for every mesh, five for every three other pieces, and three more. A conveyor adds an eighth of
     /// one, a hull under one for every two corners and one more, and a large height field one for every 23 cells.
     pub fn slots_needed(pieces: &[Piece<'_>]) -> usize {
-        Census::of(pieces).slots()
+        LevelSize::of(pieces).slots()
     }
 }
 
@@ -147,7 +147,7 @@ impl<'a> Level<'a> {
         digest: u64,
         tree_mark: u64,
     ) -> Self {
-        let (has_extras, empty) = (layout.tile_root != Link::NOTHING, Self::with_room(slots));
+        let (has_extras, empty) = (layout.tile_root != ChildRef::NOTHING, Self::with_room(slots));
         Self { layout, digest, pieces_digest: digest, tree_mark, has_extras, ..empty }
     }
 
@@ -250,10 +250,10 @@ impl<'a> Level<'a> {
 }
 
 fn checked_slots_needed(pieces: &[Piece<'_>]) -> Result<usize, LevelError> {
-    let census = Census::of(pieces);
-    census.check()?;
+    let level_size = LevelSize::of(pieces);
+    level_size.check()?;
     pieces.iter().enumerate().try_for_each(|(index, piece)| piece.check(index))?;
-    Ok(census.slots())
+    Ok(level_size.slots())
 }
 
 fn digest_of(pieces: &[Piece<'_>]) -> u64 {

@@ -14,7 +14,7 @@ pub(super) const KICK: Allowed = Allowed(0.0..=1e3, "from 0 to 1,000 m/s");
 /// [`Level::new`](super::Level::new) checks and copies.
 #[derive(Clone, Copy, Debug)]
 pub struct Piece<'a> {
-    form: Form<'a>,
+    form: Geometry<'a>,
     material: Material,
     kick: f32,
     pub(super) belt: Vec3,
@@ -22,7 +22,7 @@ pub struct Piece<'a> {
 }
 
 #[derive(Clone, Copy, Debug)]
-enum Form<'a> {
+enum Geometry<'a> {
     Mesh { vertices: &'a [Vec3], triangles: &'a [[u32; 3]] },
     Field(&'a HeightField<'a>),
     Plane { point: Vec3, normal: Vec3 },
@@ -46,37 +46,37 @@ impl<'a> Piece<'a> {
     /// Triangles are two-sided. They need not be welded, closed or consistently wound, and those
     /// with no area are left out.
     pub const fn mesh(vertices: &'a [Vec3], triangles: &'a [[u32; 3]]) -> Self {
-        Self::of(Form::Mesh { vertices, triangles })
+        Self::of(Geometry::Mesh { vertices, triangles })
     }
 
     /// Terrain that is given as a grid of heights. Like a mesh it is two-sided, and has no inside.
     pub const fn height_field(field: &'a HeightField<'a>) -> Self {
-        Self::of(Form::Field(field))
+        Self::of(Geometry::Field(field))
     }
 
     /// An endless plane through `point`, solid on the side away from `normal`. Every move is tested
     /// against every plane, so use few.
     pub const fn plane(point: Vec3, normal: Vec3) -> Self {
-        Self::of(Form::Plane { point, normal })
+        Self::of(Geometry::Plane { point, normal })
     }
 
     /// A sphere, capsule, box or cylinder at `pose`.
     pub const fn solid(shape: Shape, pose: Pose) -> Self {
-        Self::of(Form::Solid { shape: Volume::Shape(shape), pose })
+        Self::of(Geometry::Solid { shape: Volume::Shape(shape), pose })
     }
 
     /// A solid hull at `pose`.
     pub const fn hull(hull: &'a Hull, pose: Pose) -> Self {
-        Self::of(Form::Solid { shape: Volume::Hull(hull), pose })
+        Self::of(Geometry::Solid { shape: Volume::Hull(hull), pose })
     }
 
     /// A volume that bodies pass through, and that rays and sweeps ignore. A step reports the bodies
     /// that enter it, stay and leave, however fast they are, by this piece's index.
     pub const fn zone(shape: Shape, pose: Pose, effect: ZoneEffect) -> Self {
-        Self::of(Form::Zone { shape: Volume::Shape(shape), pose, effect })
+        Self::of(Geometry::Zone { shape: Volume::Shape(shape), pose, effect })
     }
 
-    const fn of(form: Form<'a>) -> Self {
+    const fn of(form: Geometry<'a>) -> Self {
         let (material, layers) = (Material::DEFAULT, Layers::DEFAULT.member_of);
         Self { form, material, kick: 0.0, belt: Vec3::ZERO, layers }
     }
@@ -109,18 +109,18 @@ impl<'a> Piece<'a> {
 
     pub(super) const fn role(&self) -> Role {
         match self.form {
-            Form::Plane { .. } => Role::Plane,
-            Form::Mesh { .. } => Role::Mesh,
-            Form::Field(_) => Role::Field,
-            Form::Solid { .. } => Role::Solid,
-            Form::Zone { .. } => Role::Zone,
+            Geometry::Plane { .. } => Role::Plane,
+            Geometry::Mesh { .. } => Role::Mesh,
+            Geometry::Field(_) => Role::Field,
+            Geometry::Solid { .. } => Role::Solid,
+            Geometry::Zone { .. } => Role::Zone,
         }
     }
 
     /// The cells of its hull, if it has one.
     pub(super) fn hull_cells(&self) -> &'a [Lanes] {
         match self.form {
-            Form::Solid { shape: Volume::Hull(hull), .. } => hull.polytope().cells(),
+            Geometry::Solid { shape: Volume::Hull(hull), .. } => hull.polytope().cells(),
             _ => &[],
         }
     }
@@ -128,7 +128,7 @@ impl<'a> Piece<'a> {
     /// With those that have no area.
     pub(super) const fn triangle_count(&self) -> usize {
         match self.form {
-            Form::Mesh { triangles, .. } => triangles.len(),
+            Geometry::Mesh { triangles, .. } => triangles.len(),
             _ => 0,
         }
     }
@@ -141,7 +141,7 @@ impl<'a> Piece<'a> {
         InvalidValue::require(is_slow, "a conveyor's velocity", "finite and at most 300 m/s")
             .map_err(invalid)?;
         match self.form {
-            Form::Mesh { vertices, triangles } => {
+            Geometry::Mesh { vertices, triangles } => {
                 for (triangle, corners) in triangles.iter().enumerate() {
                     for &vertex in corners {
                         let missing = LevelError::MissingVertex { piece, triangle, vertex };
@@ -152,13 +152,13 @@ impl<'a> Piece<'a> {
                 }
                 Ok(())
             }
-            Form::Field(field) => field.check().map_err(invalid),
-            Form::Plane { point, normal } => {
+            Geometry::Field(field) => field.check().map_err(invalid),
+            Geometry::Plane { point, normal } => {
                 point.check_position("point").map_err(invalid)?;
                 normal.checked_direction("normal").map(drop).map_err(invalid)
             }
-            Form::Solid { shape, pose } => shape.check().and(pose.check()).map_err(invalid),
-            Form::Zone { shape, pose, effect } => {
+            Geometry::Solid { shape, pose } => shape.check().and(pose.check()).map_err(invalid),
+            Geometry::Zone { shape, pose, effect } => {
                 shape.check().and(pose.check()).and(effect.check()).map_err(invalid)
             }
         }
@@ -167,7 +167,7 @@ impl<'a> Piece<'a> {
     /// The corners of one triangle of a mesh that has passed [`Self::check`].
     #[inline]
     pub(super) fn corners(&self, triangle: u32) -> [Vec3; 3] {
-        let Form::Mesh { vertices, triangles } = self.form else { return [Vec3::ZERO; 3] };
+        let Geometry::Mesh { vertices, triangles } = self.form else { return [Vec3::ZERO; 3] };
         let [a, b, c] = triangles[triangle as usize];
         [vertices[a as usize], vertices[b as usize], vertices[c as usize]]
     }
@@ -180,22 +180,22 @@ impl<'a> Piece<'a> {
     /// The stored form of a plane. Like all of a level it is flushed as state is, because exporters
     /// write 1e-33 for zero, and flush-to-zero would then decide what is ground.
     pub(super) fn plane_record(&self, piece: u32) -> Option<PlaneRecord> {
-        let Form::Plane { point, normal } = self.form else { return None };
+        let Geometry::Plane { point, normal } = self.form else { return None };
         let (point, normal) = (point.flushed(), normal.normalize_or(normal).flushed());
         Some(PlaneRecord::new(point, normal, self.surface_record(piece)))
     }
 
     /// The stored form of a height field, and the data that goes with it.
     pub(super) fn field_record(&self, piece: u32) -> Option<(FieldRecord, &'a HeightField<'a>)> {
-        let Form::Field(field) = self.form else { return None };
+        let Geometry::Field(field) = self.form else { return None };
         Some((FieldRecord::new(field, self.surface_record(piece)), field))
     }
 
     /// The stored form of a solid or a zone, and the box that fits it.
     pub(super) fn solid_record(&self, piece: u32) -> Option<(SolidRecord, Aabb)> {
         let (shape, pose, effect) = match self.form {
-            Form::Solid { shape, pose } => (shape, pose, ZoneEffect::None),
-            Form::Zone { shape, pose, effect } => (shape, pose, effect),
+            Geometry::Solid { shape, pose } => (shape, pose, ZoneEffect::None),
+            Geometry::Zone { shape, pose, effect } => (shape, pose, effect),
             _ => return None,
         };
         let solid = shape.at(&Pose { rotation: pose.rotation.unit(), ..pose }.flushed());
@@ -210,18 +210,18 @@ impl<'a> Piece<'a> {
             digest.write_u32(4).write_vec3(self.belt);
         }
         match self.form {
-            Form::Mesh { vertices, triangles } => {
+            Geometry::Mesh { vertices, triangles } => {
                 digest.write_u32(0).write_u64(triangles.len() as u64);
                 for &vertex in triangles.as_flattened() {
                     digest.write_vec3(vertices[vertex as usize]);
                 }
             }
-            Form::Field(field) => field.hash(digest.write_u32(5)),
-            Form::Plane { point, normal } => {
+            Geometry::Field(field) => field.hash(digest.write_u32(5)),
+            Geometry::Plane { point, normal } => {
                 digest.write_u32(1).write_vec3(point).write_vec3(normal);
             }
-            Form::Solid { shape, pose } => hash_solid(digest.write_u32(2), &shape, pose),
-            Form::Zone { shape, pose, effect } => {
+            Geometry::Solid { shape, pose } => hash_solid(digest.write_u32(2), &shape, pose),
+            Geometry::Zone { shape, pose, effect } => {
                 hash_solid(digest.write_u32(3), &shape, pose);
                 effect.hash(digest);
             }

@@ -112,7 +112,7 @@ impl Supports {
 fn height(convex: &Convex<'_>, direction: Vec3) -> f32 {
     match *convex {
         Convex::HalfSpace { point, normal } if normal == direction => point.dot(normal),
-        _ => convex.shadows(&Vec3x4::splat(direction)).1.to_array()[0],
+        _ => convex.projections(&Vec3x4::splat(direction)).1.to_array()[0],
     }
 }
 

@@ -3,7 +3,7 @@
 //! A search is made from a position, and its region is given about that. So is all that it finds, which keeps
 //! full precision however far from the world's origin that is.
 
-use super::bvh::{self, Boxes, Link, OverlapTest, SlabTest};
+use super::bvh::{self, Boxes, ChildRef, OverlapTest, SlabTest};
 use super::packet::{Keep, Packet, for_each_entered};
 use super::record::SolidRecord;
 use super::region::CullTest;
@@ -68,7 +68,7 @@ impl Level<'_> {
             #[cfg_attr(not(target_os = "none"), inline(always))]
             |solid| visit(&self.solid_collider(slots, solid, vantage)),
         );
-        if layout.packet_root != Link::NOTHING {
+        if layout.packet_root != ChildRef::NOTHING {
             let (cull, dip) = (CullTest::new(region), dip.as_ref().map(|dip| dip(vantage)));
             bvh::overlapping(
                 slots,
@@ -108,7 +108,7 @@ impl Level<'_> {
                 None => {}
             });
         }
-        if self.layout.tile_root != Link::NOTHING || self.source.is_some() {
+        if self.layout.tile_root != ChildRef::NOTHING || self.source.is_some() {
             let vantage = self.vantage(from);
             let (region, dip) = (vantage.place(&around), dip.map(|dip| dip(vantage)));
             let (test, cull) = (OverlapTest::new(&region), CullTest::new(&region));
@@ -216,7 +216,7 @@ impl Level<'_> {
                 limit = visit(&self.plane_collider(plane, from), 0.0);
             }
         }
-        if layout.solid_root != Link::NOTHING {
+        if layout.solid_root != ChildRef::NOTHING {
             let is_lone = layout.solid_root.leaf::<SolidRecord>(slots).is_some();
             bvh::along(
                 slots,
@@ -345,13 +345,13 @@ impl<T> PerFrame<T> {
 #[cfg_attr(not(target_os = "none"), inline(always))]
 fn solids_overlapping(
     slots: &[LevelSlot],
-    root: Link,
+    root: ChildRef,
     test: &OverlapTest,
     parents: Option<&mut bvh::Parents>,
     mask: u32,
     mut visit: impl FnMut(&SolidRecord),
 ) {
-    if root == Link::NOTHING
+    if root == ChildRef::NOTHING
         || root.leaf(slots).is_some_and(|lone| !test.reaches(&own_box(lone)).any())
     {
         return;

@@ -157,12 +157,12 @@ impl<'a> Solid<'a> {
         if !self.is_rounded_box() {
             return self.center().dot(axis) - { *self }.extent(-axis.aligned());
         }
-        self.shadows(&Vec3x4::splat(axis)).0.to_array()[0]
+        self.projections(&Vec3x4::splat(axis)).0.to_array()[0]
     }
 
     /// The least and greatest of `axis . x` over its points, for four unit axes.
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub(super) fn shadows(&self, axes: &Vec3x4) -> (Lanes, Lanes) {
+    pub(super) fn projections(&self, axes: &Vec3x4) -> (Lanes, Lanes) {
         let along = |direction: Vec3| Vec3x4::splat(direction).dot(axes);
         if !self.is_rounded_box() {
             let [back, forth] = { *self }.extents(*axes);
@@ -243,7 +243,7 @@ impl<'a> Solid<'a> {
     #[inline]
     pub(crate) fn bounds(&self) -> Aabb {
         if !self.is_rounded_box() {
-            let (min, max) = self.shadows(&Vec3x4::new([Vec3::X, Vec3::Y, Vec3::Z, Vec3::X]));
+            let (min, max) = self.projections(&Vec3x4::new([Vec3::X, Vec3::Y, Vec3::Z, Vec3::X]));
             return Aabb::new(Vec3A::from_lanes(min).packed(), Vec3A::from_lanes(max).packed());
         }
         let reach = self.axes().abs() * self.half_extents() + Vec3::splat(self.radius);

@@ -156,7 +156,7 @@ impl Triangle {
 
     /// The least and greatest of `axis . x` over its points, for four axes.
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub(super) fn shadows(&self, axes: &Vec3x4) -> (Lanes, Lanes) {
+    pub(super) fn projections(&self, axes: &Vec3x4) -> (Lanes, Lanes) {
         let [a, b, c] = self.corners().map(|corner| Vec3x4::splat(corner).dot(axes));
         (a.min(b).min(c), a.max(b).max(c))
     }

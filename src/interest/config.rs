@@ -37,7 +37,8 @@ pub struct InterestConfig {
 
 impl InterestConfig {
     /// No limit to the view, and nothing blocks it. Stealth and the game's rule still hide.
-    pub const EVERYTHING: Self = Self::new().with_view_distance(ENDLESS, ENDLESS).with_occluders(0);
+    pub(crate) const EVERYTHING: Self =
+        Self::new().with_view_distance(ENDLESS, ENDLESS).with_occluders(0);
 
     /// The defaults, which suit people on foot. Each setter gives its own.
     pub const fn new() -> Self {

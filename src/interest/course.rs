@@ -77,7 +77,7 @@ impl Course {
 
 /// The course of an entity or an observer at the last update.
 #[derive(Clone, Copy)]
-pub(super) struct Trail {
+pub(super) struct LastCourse {
     course: Option<Course>,
     /// The number of its first update, and of the last at which it had swerved or jumped, and had jumped.
     began_at: u64,
@@ -85,7 +85,7 @@ pub(super) struct Trail {
     jumped_at: u64,
 }
 
-impl Trail {
+impl LastCourse {
     pub(super) const NEW: Self = Self { course: None, began_at: 0, swerved_at: 0, jumped_at: 0 };
 
     /// Notes the course at the `update` that comes `seconds` after the last.

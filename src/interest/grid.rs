@@ -7,7 +7,7 @@
 //! times as wide. At its level it is always among the 3 x 3 x 3 cells about any observer that it is in range of.
 
 use super::cell::{Cell, EVERYWHERE, KEY_BITS, span};
-use super::slots::{EntitySlot, Filing};
+use super::slots::{EntitySlot, GridList};
 use super::{Entity, InterestConfig, InterestEvent};
 use crate::math::{Position, Vec3};
 use crate::storage::Storage;
@@ -17,7 +17,7 @@ const USABLE_SHARE: f32 = 0.9999;
 
 /// An entity as it was at the last update.
 #[derive(Clone, Copy)]
-pub(super) struct Resident {
+pub(super) struct GridEntry {
     key: u128,
     cell: Cell,
     /// Its place in the table of entities.
@@ -28,7 +28,7 @@ pub(super) struct Resident {
     range: f32,
 }
 
-impl Resident {
+impl GridEntry {
     pub(super) const EMPTY: Self =
         Self { key: 0, cell: Cell { x: 0, y: 0, z: 0 }, slot: 0, centre: Vec3::ZERO, range: -1.0 };
 
@@ -48,9 +48,9 @@ impl Resident {
     }
 }
 
-/// Residents in the order of their keys.
+/// Entrys in the order of their keys.
 struct List<'a> {
-    rows: Storage<'a, Resident>,
+    rows: Storage<'a, GridEntry>,
     len: usize,
     /// Bit `n` is set if any is at level `n`.
     levels: u16,
@@ -59,12 +59,12 @@ struct List<'a> {
 }
 
 impl<'a> List<'a> {
-    const fn new(rows: Storage<'a, Resident>) -> Self {
+    const fn new(rows: Storage<'a, GridEntry>) -> Self {
         Self { rows, len: 0, levels: 0, floors: [0; 2] }
     }
 
     /// Makes the list those of the first `len` rows that `is_kept`, which may change them.
-    fn rebuild(&mut self, len: usize, mut is_kept: impl FnMut(&mut Resident) -> bool) {
+    fn rebuild(&mut self, len: usize, mut is_kept: impl FnMut(&mut GridEntry) -> bool) {
         (self.len, self.levels, self.floors) = (0, 0, [i32::MAX, i32::MIN]);
         for place in 0..len {
             let mut row = self.rows[place];
@@ -84,7 +84,7 @@ impl<'a> List<'a> {
         rest.take_while(|&bits| bits != 0).map(|bits| bits.trailing_zeros() as u8)
     }
 
-    fn between(&self, first: u128, last: u128) -> impl Iterator<Item = &Resident> {
+    fn between(&self, first: u128, last: u128) -> impl Iterator<Item = &GridEntry> {
         let rows = &self.rows[..self.len];
         rows[rows.partition_point(|row| row.key < first)..]
             .iter()
@@ -92,7 +92,7 @@ impl<'a> List<'a> {
     }
 
     /// Visits those in the 3 x 3 x 3 cells about `cell`, at each level. Three cells in a row along z are one run.
-    fn for_each_around(&self, cell: Cell, visit: &mut impl FnMut(&Resident)) {
+    fn for_each_around(&self, cell: Cell, visit: &mut impl FnMut(&GridEntry)) {
         for level in self.levels() {
             let [lowest, highest] = self.floors.map(|y| Cell { y, ..cell }.coarsened(level).y);
             let middle = cell.coarsened(level);
@@ -131,7 +131,7 @@ impl Scale {
         Cell { x, y, z }
     }
 
-    fn resident(self, entity: &Entity, slot: u32) -> Resident {
+    fn grid_entry(self, entity: &Entity, slot: u32) -> GridEntry {
         let range = match entity.is_always_relevant {
             true => f32::INFINITY,
             false => self.leave * entity.view_scale + entity.course.bounding_radius(),
@@ -142,7 +142,7 @@ impl Scale {
             ((0..EVERYWHERE).find(fits).unwrap_or(EVERYWHERE), self.cell_at(entity.position()));
         let (key, centre) =
             (cell.coarsened(level).key(level, entity.id), entity.position().to_vec3());
-        Resident { key, cell, slot, centre, range }
+        GridEntry { key, cell, slot, centre, range }
     }
 }
 
@@ -150,7 +150,7 @@ impl<'a> Grid<'a> {
     /// Each list has a row for every slot of the table of entities.
     pub(super) fn new(
         config: &InterestConfig,
-        [settled, active]: [Storage<'a, Resident>; 2],
+        [settled, active]: [Storage<'a, GridEntry>; 2],
     ) -> Self {
         let scale = Scale { cell_size: config.cell_size(), leave: config.leave };
         Self {
@@ -168,10 +168,10 @@ impl<'a> Grid<'a> {
 
     /// Call it before the entity in a `slot` is added, changed or removed.
     pub(super) fn note_change(&mut self, slot: u32, old: &mut EntitySlot) {
-        let row = match core::mem::replace(&mut old.filing, Filing::Changed) {
-            Filing::Changed | Filing::Active => return,
-            Filing::Settled => self.scale.resident(&old.entity, slot),
-            Filing::Neither => Resident { slot, ..Resident::EMPTY },
+        let row = match core::mem::replace(&mut old.grid_list, GridList::Changed) {
+            GridList::Changed | GridList::Active => return,
+            GridList::Settled => self.scale.grid_entry(&old.entity, slot),
+            GridList::Neither => GridEntry { slot, ..GridEntry::EMPTY },
         };
         self.active.rows[self.active.len + self.arrivals] = row;
         self.arrivals += 1;
@@ -188,7 +188,7 @@ impl<'a> Grid<'a> {
             let now = Some(&entities[row.slot as usize]).filter(|slot| slot.is_used);
             let new = now.map(|slot| (slot.entity.id, self.cell_at(slot.entity.position())));
             let old = row.is_filed().then_some((row.id(), row.cell));
-            (old != new || now.is_some_and(|slot| slot.trail.is_newer_than(u64::MAX)))
+            (old != new || now.is_some_and(|slot| slot.last_course.is_newer_than(u64::MAX)))
                 .then_some((old, new))
         });
         for (entity, cell) in moves.clone().filter_map(|(old, _)| old) {
@@ -219,17 +219,18 @@ impl<'a> Grid<'a> {
         }
         active.rebuild(active.len + core::mem::take(arrivals), |row| {
             let slot = &mut entities[row.slot as usize];
-            let is_still = slot.filing == Filing::Active && slot.entity.velocity() == Vec3::ZERO;
-            slot.filing = if slot.is_used { Filing::Active } else { Filing::Neither };
+            let is_still =
+                slot.grid_list == GridList::Active && slot.entity.velocity() == Vec3::ZERO;
+            slot.grid_list = if slot.is_used { GridList::Active } else { GridList::Neither };
             if is_still && is_settling {
-                (settled.rows[settled_len], slot.filing) = (*row, Filing::Settled);
+                (settled.rows[settled_len], slot.grid_list) = (*row, GridList::Settled);
                 settled_len += 1;
             } else if slot.is_used {
                 *wasted += usize::from(is_still);
-                *row = scale.resident(&slot.entity, row.slot);
+                *row = scale.grid_entry(&slot.entity, row.slot);
                 visit(slot);
             }
-            slot.filing == Filing::Active
+            slot.grid_list == GridList::Active
         });
         if is_settling {
             settled.rebuild(settled_len, |_| true);
@@ -237,7 +238,7 @@ impl<'a> Grid<'a> {
     }
 
     /// Visits all that an observer in `cell` may be in range of, and some more. Each comes once.
-    pub(super) fn for_each_around(&self, cell: Cell, mut visit: impl FnMut(&Resident)) {
+    pub(super) fn for_each_around(&self, cell: Cell, mut visit: impl FnMut(&GridEntry)) {
         [&self.settled, &self.active]
             .iter()
             .for_each(|list| list.for_each_around(cell, &mut visit));
@@ -254,7 +255,7 @@ impl<'a> Grid<'a> {
                     [least, u32::MAX].map(|id| cell.coarsened(level).key(level, id));
                 list.between(first, last).find(|row| row.cell == cell && row.is_filed())
             });
-            firsts.map(Resident::id).min()
+            firsts.map(GridEntry::id).min()
         };
         core::iter::successors(first_from(0), move |id| first_from(id.checked_add(1)?))
     }

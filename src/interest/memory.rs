@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use super::grid::{Grid, Resident};
+use super::grid::{Grid, GridEntry};
 use super::pair::Pair;
 use super::slots::{EntitySlot, ObserverSlot};
 use super::{Interest, InterestConfig, InterestError};
@@ -15,7 +15,7 @@ use crate::storage::{Source, Storage};
 pub struct InterestMemory<const ENTITIES: usize, const OBSERVERS: usize, const NEARBY: usize> {
     entities: [EntitySlot; ENTITIES],
     order: [(u32, u32); ENTITIES],
-    residents: [[Resident; ENTITIES]; 2],
+    grid_entrys: [[GridEntry; ENTITIES]; 2],
     candidates: [Pair; ENTITIES],
     observers: [ObserverSlot; OBSERVERS],
     pairs: [[Pair; NEARBY]; OBSERVERS],
@@ -27,7 +27,7 @@ impl<const E: usize, const O: usize, const N: usize> InterestMemory<E, O, N> {
         Self {
             entities: [EntitySlot::EMPTY; E],
             order: [(0, 0); E],
-            residents: [[Resident::EMPTY; E]; 2],
+            grid_entrys: [[GridEntry::EMPTY; E]; 2],
             candidates: [Pair::UNTESTED; E],
             observers: [ObserverSlot::EMPTY; O],
             pairs: [[Pair::UNTESTED; N]; O],
@@ -95,9 +95,9 @@ impl<'a> Interest<'a> {
         use InterestError::OutOfMemory;
         let (config, nearby) = (config.checked()?, nearby.min(entities));
         check_sizes(entities, observers, nearby)?;
-        let mut residents = || source.take(entities, || Resident::EMPTY).ok_or(OutOfMemory);
+        let mut grid_entrys = || source.take(entities, || GridEntry::EMPTY).ok_or(OutOfMemory);
         Ok(Self {
-            grid: Grid::new(&config, [residents()?, residents()?]),
+            grid: Grid::new(&config, [grid_entrys()?, grid_entrys()?]),
             config,
             entities: source.take(entities, || EntitySlot::EMPTY).ok_or(OutOfMemory)?,
             order: Order::new(source.take(entities, || (0, 0)).ok_or(OutOfMemory)?),
@@ -134,7 +134,7 @@ impl<'a> Interest<'a> {
         memory.observers.fill(ObserverSlot::EMPTY);
         memory.entities.fill(EntitySlot::EMPTY);
         Ok(Self {
-            grid: Grid::new(&config, memory.residents.each_mut().map(|it| Storage::Borrowed(it))),
+            grid: Grid::new(&config, memory.grid_entrys.each_mut().map(|it| Storage::Borrowed(it))),
             config,
             entities: Storage::Borrowed(&mut memory.entities),
             order: Order::new(Storage::Borrowed(&mut memory.order)),

@@ -145,7 +145,7 @@ impl<'s> Scan<'s> {
         let (last, then) = watch.slot.updated.replace(around.update).unwrap_or((0, now));
         let elapsed = now.saturating_sub(then);
         let (seconds, acceleration) = (elapsed.as_secs_f32(), around.config.acceleration);
-        watch.slot.trail.extend(observer.course, number, seconds, acceleration);
+        watch.slot.last_course.extend(observer.course, number, seconds, acceleration);
         let interval = elapsed.min(LONGEST_INTERVAL);
         let mut tester = Tester::new(around.config, (level, doors), [now, interval], *rays);
 
@@ -178,9 +178,11 @@ impl<'s> Scan<'s> {
         let (cell, eye) =
             (grid.cell_at(observer.course.position), observer.course.position.to_vec3());
         let rounding = 0.5 + 2.0 * f32::EPSILON * eye.length();
-        grid.for_each_around(cell, |resident| {
-            if resident.may_be_seen_from(eye, rounding) && Some(resident.id()) != observer.entity {
-                add((resident.id(), resident.slot));
+        grid.for_each_around(cell, |grid_entry| {
+            if grid_entry.may_be_seen_from(eye, rounding)
+                && Some(grid_entry.id()) != observer.entity
+            {
+                add((grid_entry.id(), grid_entry.slot));
             }
         });
         observer.entity.and_then(|id| Some((id, order.slot_of(id)?))).into_iter().for_each(add);
@@ -198,7 +200,7 @@ impl<'s> Scan<'s> {
         (last_update, elapsed): (u64, u32),
         mut rule: impl FnMut(&Entity) -> Ruling,
     ) -> usize {
-        let own_departure = watch.slot.trail.departure_since(last_update);
+        let own_departure = watch.slot.last_course.departure_since(last_update);
         let mut remembered = watch.pairs[..watch.slot.len].iter().peekable();
         let mut count = 0;
         for place in 0..found {
@@ -207,8 +209,9 @@ impl<'s> Scan<'s> {
             let entity = &slot.entity;
             while remembered.next_if(|pair| pair.id < entity.id).is_some() {}
             let old = remembered.next_if(|pair| pair.id == entity.id);
-            let old =
-                *old.filter(|_| !slot.trail.is_newer_than(last_update)).unwrap_or(&Pair::UNTESTED);
+            let old = *old
+                .filter(|_| !slot.last_course.is_newer_than(last_update))
+                .unwrap_or(&Pair::UNTESTED);
 
             let gap = entity.course.gap_from(observer.course.position);
             let nearness = max(gap, 0.0) * if old.is_visible { STICKINESS } else { 1.0 };
@@ -223,7 +226,8 @@ impl<'s> Scan<'s> {
                     (_, Some(Visibility::Visible)) => (old.exempt(), nearness),
                     (_, Some(_)) => continue,
                     (_, None) => {
-                        let departure = slot.trail.departure_since(last_update).max(own_departure);
+                        let departure =
+                            slot.last_course.departure_since(last_update).max(own_departure);
                         (old.aged(elapsed, departure), nearness)
                     }
                 },

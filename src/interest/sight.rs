@@ -53,19 +53,19 @@ pub(super) struct Sight<'s> {
     pub(super) rays: u32,
     pub(super) ray_budget: u32,
     /// Where the eye may be within each of the last look-aheads. All its tests have the same eye.
-    pub(super) eyes: heapless::Vec<(f32, Whereabouts), 2>,
+    pub(super) eyes: heapless::Vec<(f32, SweptVolume), 2>,
 }
 
 /// The places within `margin` of the way from `now` to `ahead`, and `stature` above and below those.
 #[derive(Clone, Copy)]
-pub(super) struct Whereabouts {
+pub(super) struct SweptVolume {
     now: Position,
     ahead: Position,
     margin: f32,
     stature: Vec3,
 }
 
-impl Whereabouts {
+impl SweptVolume {
     /// A point of the way, and the path from there to the corner that lies furthest along two unit vectors.
     fn corner(&self, side: Vec3, height: Vec3) -> (Position, Vec3) {
         let travel = self.ahead - self.now;
@@ -185,7 +185,7 @@ impl Sight<'_> {
 
     /// Whether one wall stops all four lines between the corners, even if nothing holds those back. It is
     /// the usual cover, and takes a tenth of the rays.
-    fn is_walled_off(&mut self, ends: &[Whereabouts; 2], right: Vec3, above: Vec3) -> bool {
+    fn is_walled_off(&mut self, ends: &[SweptVolume; 2], right: Vec3, above: Vec3) -> bool {
         let line = |(side, height)| {
             let corner = |(base, path): (Position, Vec3)| (base + path).limited();
             [corner(ends[0].corner(side, height)), corner(ends[1].corner(side, height))]
@@ -204,7 +204,7 @@ impl Sight<'_> {
         })
     }
 
-    fn foresee_eye(&mut self, eye: &Course, seconds: f32) -> Whereabouts {
+    fn foresee_eye(&mut self, eye: &Course, seconds: f32) -> SweptVolume {
         let known = self.eyes.iter().find(|it| it.0 == seconds).map(|it| it.1);
         known.unwrap_or_else(|| {
             let found = self.foresee(eye, seconds);
@@ -213,14 +213,14 @@ impl Sight<'_> {
         })
     }
 
-    fn foresee(&mut self, course: &Course, seconds: f32) -> Whereabouts {
+    fn foresee(&mut self, course: &Course, seconds: f32) -> SweptVolume {
         let ahead = self.moved(course.position, course.velocity * seconds);
         let margin = course.radius + 0.5 * self.acceleration * seconds * seconds;
-        Whereabouts { now: course.position, ahead, margin, stature: self.up * course.half_height }
+        SweptVolume { now: course.position, ahead, margin, stature: self.up * course.half_height }
     }
 
     /// The line between the corners of both `ends` that lie furthest along two unit vectors.
-    fn corner_line(&mut self, ends: &[Whereabouts; 2], side: Vec3, height: Vec3) -> Line {
+    fn corner_line(&mut self, ends: &[SweptVolume; 2], side: Vec3, height: Vec3) -> Line {
         let [eye, target] = ends.each_ref().map(|end| {
             let (base, path) = end.corner(side, height);
             self.moved(base, path)

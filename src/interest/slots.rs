@@ -2,12 +2,12 @@
 
 use core::time::Duration;
 
-use super::course::Trail;
+use super::course::LastCourse;
 use super::{Entity, Observer};
 
 /// Which list has the entity in a slot.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Filing {
+pub(super) enum GridList {
     Neither,
     /// It has changed since the last update, and has a row in the active list.
     Changed,
@@ -18,20 +18,24 @@ pub(super) enum Filing {
 #[derive(Clone, Copy)]
 pub(super) struct EntitySlot {
     pub(super) entity: Entity,
-    pub(super) trail: Trail,
+    pub(super) last_course: LastCourse,
     pub(super) is_used: bool,
-    pub(super) filing: Filing,
+    pub(super) grid_list: GridList,
 }
 
 impl EntitySlot {
-    pub(super) const EMPTY: Self =
-        Self { entity: Entity::EMPTY, trail: Trail::NEW, is_used: false, filing: Filing::Neither };
+    pub(super) const EMPTY: Self = Self {
+        entity: Entity::EMPTY,
+        last_course: LastCourse::NEW,
+        is_used: false,
+        grid_list: GridList::Neither,
+    };
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct ObserverSlot {
     pub(super) observer: Option<Observer>,
-    pub(super) trail: Trail,
+    pub(super) last_course: LastCourse,
     /// How many of its share of the pairs are in use.
     pub(super) len: usize,
     /// The number and the time of its last update.
@@ -42,5 +46,5 @@ pub(super) struct ObserverSlot {
 
 impl ObserverSlot {
     pub(super) const EMPTY: Self =
-        Self { observer: None, trail: Trail::NEW, len: 0, updated: None, next_test: 0 };
+        Self { observer: None, last_course: LastCourse::NEW, len: 0, updated: None, next_test: 0 };
 }

@@ -3,7 +3,7 @@
 use core::fmt;
 use core::time::Duration;
 
-use super::course::Trail;
+use super::course::LastCourse;
 use super::grid::Grid;
 use super::pair::Pair;
 use super::slots::{EntitySlot, ObserverSlot};
@@ -80,7 +80,7 @@ impl Interest<'_> {
         let Some(index) = self.order.remove(id) else { return false };
         let slot = &mut self.entities[index as usize];
         self.grid.note_change(index, slot);
-        (slot.trail, slot.is_used) = (Trail::NEW, false);
+        (slot.last_course, slot.is_used) = (LastCourse::NEW, false);
         true
     }
 
@@ -104,11 +104,6 @@ impl Interest<'_> {
     /// The ids of the entities that an observer sees, in rising order. None if it is not there.
     pub fn visible(&self, observer: usize) -> impl Iterator<Item = u32> + Clone {
         self.pairs_of(observer).iter().filter(|pair| pair.is_visible).map(|pair| pair.id)
-    }
-
-    /// Whether an observer sees an entity.
-    pub fn is_visible(&self, observer: usize, entity: u32) -> bool {
-        self.pair(observer, entity).is_some_and(|pair| pair.is_visible)
     }
 
     /// Whether an observer sees an entity, or why not.

@@ -86,7 +86,7 @@ impl Interest<'_> {
         let (update, seconds, acceleration) =
             (self.updates, elapsed.as_secs_f32(), self.config.acceleration);
         self.grid.refile(&mut self.entities, |slot| {
-            slot.trail.extend(slot.entity.course, update, seconds, acceleration);
+            slot.last_course.extend(slot.entity.course, update, seconds, acceleration);
         });
     }
 

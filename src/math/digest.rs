@@ -12,7 +12,7 @@ use crate::InvalidValue;
 /// ```
 /// use backspin::math::Digest;
 ///
-/// let of = |speed: f32| Digest::new().write_u32(7).write_f32(speed).finish();
+/// let of = |speed: f32| Digest::new().write_u64(7).write_f32(speed).finish();
 /// assert_ne!(of(1.0), of(1.0 + f32::EPSILON));
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -40,7 +40,7 @@ impl Digest {
 
     /// Adds a number.
     #[inline]
-    pub fn write_u32(&mut self, value: u32) -> &mut Self {
+    pub(crate) fn write_u32(&mut self, value: u32) -> &mut Self {
         self.write_u64(value as u64)
     }
 
@@ -52,13 +52,13 @@ impl Digest {
 
     /// Adds a vector.
     #[inline]
-    pub fn write_vec3(&mut self, value: Vec3) -> &mut Self {
+    pub(crate) fn write_vec3(&mut self, value: Vec3) -> &mut Self {
         self.write_f32(value.x).write_f32(value.y).write_f32(value.z)
     }
 
     /// Adds a position. All NaNs count as one.
     #[inline]
-    pub fn write_position(&mut self, value: Position) -> &mut Self {
+    pub(crate) fn write_position(&mut self, value: Position) -> &mut Self {
         for coordinate in value.to_array() {
             self.write_u64(if coordinate.is_nan() { u64::MAX } else { coordinate.to_bits() });
         }
@@ -67,7 +67,7 @@ impl Digest {
 
     /// Adds a rotation.
     #[inline]
-    pub fn write_quat(&mut self, value: Quat) -> &mut Self {
+    pub(crate) fn write_quat(&mut self, value: Quat) -> &mut Self {
         self.write_vec3(Vec3::new(value.x, value.y, value.z)).write_f32(value.w)
     }
 

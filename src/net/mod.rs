@@ -24,14 +24,14 @@ mod transport;
 
 pub use crate::game::capacity::Capacity;
 pub use client::{Client, ClientConfig, ClientError, ClientMemory, ClientStats, Desync, ViewEvent};
-pub use entities::{MAX_FIELDS_LEN, Replica, ReplicaEvent, ReplicationConfig, Replicator};
+pub use entities::{Replica, ReplicaEvent, ReplicationConfig, Replicator};
 pub use part_error::PartError;
 pub use parts::link::{Link, LinkConfig, LinkSlot};
 pub use parts::moves::{Move, MoveBuffer, MoveError, MoveRing, Reconciliation};
 pub use parts::present::{Interpolator, Smoother, Timeline};
 pub use parts::time::{ClientClock, Echo, Schedule, ServerClock, TickTime};
 pub use parts::verify::{MotionTolerance, Verdict, Verify, verify};
-pub use prediction::{MAX_MOVE_INPUT_LEN, MoveAuthority, Pass, PredictionConfig, Predictor};
+pub use prediction::{MoveAuthority, Pass, PredictionConfig, Predictor};
 pub use server::{
     Job, PeerId, PeerStats, Rewind, SavedServer, Server, ServerConfig, ServerError, ServerEvent,
     ServerMemory, Workers,

@@ -4,7 +4,7 @@ use core::time::Duration;
 
 use super::cursor::Cursor;
 use super::layout::Record;
-use super::quantised::{Trace, Trail};
+use super::quantised::{LastPoses, Trace};
 use super::track::entries;
 use super::{Edit, Recording, ReplayError};
 use crate::math::WorldPose;
@@ -35,7 +35,7 @@ pub struct Ghost<B> {
     pub(super) body: BodyId,
     pub(super) cursor: Cursor,
     pub(super) trace: Trace,
-    trail: Trail,
+    last_poses: LastPoses,
 }
 
 impl<B: AsRef<[u8]>> Ghost<B> {
@@ -45,12 +45,13 @@ impl<B: AsRef<[u8]>> Ghost<B> {
     /// If no frame of the pose track has that body.
     pub fn new(recording: Recording<B>, body: BodyId) -> Result<Self, ReplayError> {
         let cursor = recording.keyframe_at_start();
-        let mut ghost = Self { recording, body, cursor, trace: Trace::NEW, trail: Trail::NONE };
+        let mut ghost =
+            Self { recording, body, cursor, trace: Trace::NEW, last_poses: LastPoses::NONE };
         ghost.step();
-        while ghost.trail.0.is_none() && ghost.cursor.ticks() < ghost.recording.ticks() {
+        while ghost.last_poses.0.is_none() && ghost.cursor.ticks() < ghost.recording.ticks() {
             ghost.step();
         }
-        if ghost.trail.0.is_some() { Ok(ghost) } else { Err(ReplayError::NoSuchBody(body)) }
+        if ghost.last_poses.0.is_some() { Ok(ghost) } else { Err(ReplayError::NoSuchBody(body)) }
     }
 
     /// Its pose at `time` from the start of the recording, or `None` while it is not in the match.
@@ -63,13 +64,13 @@ impl<B: AsRef<[u8]>> Ghost<B> {
     pub(super) fn pose_at(&mut self, moment: f64) -> Option<WorldPose> {
         let second = self.recording.tick_rate().into();
         if let Some(keyframe) = self.cursor.shortcut(&self.recording, moment, second) {
-            (self.cursor, self.trail) = (keyframe, Trail::NONE);
+            (self.cursor, self.last_poses) = (keyframe, LastPoses::NONE);
             self.step();
         }
         while self.cursor.is_before(moment) {
             self.step();
         }
-        self.trail.pose(self.cursor.fraction(moment))
+        self.last_poses.pose(self.cursor.fraction(moment))
     }
 
     /// What it plays.
@@ -91,6 +92,6 @@ impl<B: AsRef<[u8]>> Ghost<B> {
             }
             _ => {}
         });
-        self.trail.push(self.trace.shown());
+        self.last_poses.push(self.trace.shown());
     }
 }

@@ -2,25 +2,27 @@
 
 use super::held_input::{HeldInput, INPUT_LEN, IS_FED, InputChange, bit_of};
 use super::layout::IdRun;
-use super::roster::Roster;
+use super::track_table::TrackTable;
 use crate::FormatError;
 use crate::format::{Reader, Writer};
-use crate::game::{Feed, Game, Simulation};
+use crate::game::{Game, LastInput, Simulation};
 
 /// Writes the inputs of the tick that has just been run. Those that were guessed are left out,
 /// since a playback guesses alike.
 pub(super) fn write<G: Game>(
     simulation: &Simulation<'_, G>,
-    roster: &mut Roster<'_>,
+    track_table: &mut TrackTable<'_>,
     out: &mut Writer<'_>,
 ) {
     let (tick, mut ids) = (simulation.world.tick() - 1, IdRun::default());
     for (index, body) in simulation.world.bodies().enumerate() {
-        let Some(slot) = roster.entry(body.id()) else { continue };
+        let Some(slot) = track_table.entry(body.id()) else { continue };
         let mut new = HeldInput { is_fed: false, ..slot.input };
-        if let Some(feed) = simulation.actor(index).feed.filter(|feed| feed.tick == tick) {
+        if let Some(last_input) =
+            simulation.actor(index).last_input.filter(|last_input| last_input.tick == tick)
+        {
             new = HeldInput { is_fed: true, ..HeldInput::NONE };
-            Writer::new(&mut new.bytes).put(&feed.input);
+            Writer::new(&mut new.bytes).put(&last_input.input);
         }
         slot.input.write_change(body.id(), new, &mut ids, out);
     }
@@ -45,19 +47,19 @@ pub(super) fn entries(
 /// body it fails, but the others still get theirs.
 pub(super) fn feed<G: Game>(
     simulation: &mut Simulation<'_, G>,
-    roster: &mut Roster<'_>,
+    track_table: &mut TrackTable<'_>,
     step: Reader<'_>,
 ) -> Result<(), FormatError> {
     let (malformed, tick) = (step.malformed(), simulation.world.tick());
     let mut outcome = entries(step).try_for_each(|change| {
         let change = change?;
-        roster.entry(change.id).map(|slot| slot.input.change(&change)).ok_or(malformed)
+        track_table.entry(change.id).map(|slot| slot.input.change(&change)).ok_or(malformed)
     });
-    for slot in roster.slots_mut().iter_mut().filter(|slot| slot.input.is_fed) {
+    for slot in track_table.slots_mut().iter_mut().filter(|slot| slot.input.is_fed) {
         let (index, input) = (simulation.world.index_of(slot.id), slot.input.value());
         slot.is_input_lost = input.is_none();
         if let Some(index) = index {
-            simulation.actor_mut(index).feed = input.map(|input| Feed { input, tick });
+            simulation.actor_mut(index).last_input = input.map(|input| LastInput { input, tick });
         }
         if index.is_none() || input.is_none() {
             outcome = outcome.and(Err(malformed));

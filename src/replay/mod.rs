@@ -28,12 +28,12 @@ mod playback;
 mod quantised;
 mod recorder;
 mod recording;
-mod roster;
 mod self_check;
 mod spawned;
 mod subject;
 mod tape;
 mod track;
+mod track_table;
 mod version1;
 
 pub use config::RecorderConfig;
@@ -46,8 +46,8 @@ pub use mark::Mark;
 pub use playback::{Playback, PlaybackMemory};
 pub use recorder::Recorder;
 pub use recording::Recording;
-pub use roster::TrackSlot;
 pub use self_check::{SelfCheck, SelfCheckError};
+pub use track_table::TrackSlot;
 
 pub(crate) use layout::Edit;
 pub(crate) use subject::Seat;

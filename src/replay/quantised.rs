@@ -33,7 +33,7 @@ pub(super) struct Trace {
 }
 
 /// What one frame says of a body that did not simply coast.
-pub(super) struct Entry<'b> {
+pub(super) struct PoseDelta<'b> {
     pub(super) id: BodyId,
     pub(super) is_teleported: bool,
     pub(super) error: Point,
@@ -54,7 +54,7 @@ impl Trace {
         self.point = plus(self.point, self.stride);
     }
 
-    pub(super) fn correct(&mut self, entry: &Entry<'_>) {
+    pub(super) fn correct(&mut self, entry: &PoseDelta<'_>) {
         let is_continuous = self.is_known && !entry.is_teleported;
         self.point = plus(self.point, entry.error);
         self.stride = if is_continuous { plus(self.stride, entry.error) } else { [0; 7] };
@@ -117,7 +117,7 @@ impl Trace {
         if let Some(state) = state {
             out.section(|out| out.bytes(state));
         }
-        self.correct(&Entry { id, is_teleported, error, sector, state: None });
+        self.correct(&PoseDelta { id, is_teleported, error, sector, state: None });
         self.teleports = teleports;
     }
 
@@ -140,9 +140,9 @@ fn plus(a: Point, b: Point) -> Point {
 
 /// A body's poses at the last two ticks that a playback stopped at, if it was there.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Trail(pub(super) Option<[Shown; 2]>);
+pub(super) struct LastPoses(pub(super) Option<[Shown; 2]>);
 
-impl Trail {
+impl LastPoses {
     pub(super) const NONE: Self = Self(None);
 
     pub(super) fn push(&mut self, latest: Option<Shown>) {

@@ -7,8 +7,8 @@ use super::config::Intervals;
 use super::layout::{
     self, CHUNKS, END, FRAME, Header, KEYFRAME, LEVEL, NOTE, STEP, Version, write_record,
 };
-use super::roster::Roster;
 use super::tape::Tape;
+use super::track_table::TrackTable;
 use super::{Edit, RecordError, RecorderConfig, TrackSlot};
 use crate::format::{NoRoom, Writer};
 use crate::game::capacity::Capacity;
@@ -27,9 +27,9 @@ pub(super) trait Subject {
     fn write_state(&mut self, out: &mut Writer<'_>);
 
     /// Writes the inputs of the tick that has just been run.
-    fn write_inputs(&mut self, roster: &mut Roster<'_>, out: &mut Writer<'_>);
+    fn write_inputs(&mut self, track_table: &mut TrackTable<'_>, out: &mut Writer<'_>);
 
-    fn write_frame(&self, roster: &mut Roster<'_>, out: &mut Writer<'_>);
+    fn write_frame(&self, track_table: &mut TrackTable<'_>, out: &mut Writer<'_>);
 }
 
 /// The memory in which a [`Server`](crate::net::Server) records. Hand it to
@@ -40,8 +40,8 @@ pub(super) trait Subject {
 pub struct Recorder<'a> {
     config: RecorderConfig,
     tape: Tape<'a>,
-    pub(super) roster: Roster<'a>,
-    status: Status,
+    pub(super) track_table: TrackTable<'a>,
+    status: RecorderState,
     intervals: Intervals,
     /// The digests of the header's level and of the present one.
     levels: [u64; 2],
@@ -51,7 +51,7 @@ pub struct Recorder<'a> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Status {
+enum RecorderState {
     Idle,
     Running,
     /// The host has yet to be told.
@@ -117,8 +117,8 @@ impl<'a> Recorder<'a> {
         Ok(Self {
             config,
             tape: Tape::new(bytes),
-            roster: Roster::new(slots),
-            status: Status::Idle,
+            track_table: TrackTable::new(slots),
+            status: RecorderState::Idle,
             intervals: Intervals::default(),
             levels: [0; 2],
             chunks: 0,
@@ -128,7 +128,8 @@ impl<'a> Recorder<'a> {
 
     /// Whether it has more to write, or chunks or an error to give.
     pub(crate) fn is_busy(&self) -> bool {
-        matches!(self.status, Status::Running | Status::Failing(_)) || self.tape.has_chunks()
+        matches!(self.status, RecorderState::Running | RecorderState::Failing(_))
+            || self.tape.has_chunks()
     }
 
     /// `terms` are the game's identity, the level's digest and the tick rate.
@@ -138,7 +139,7 @@ impl<'a> Recorder<'a> {
         subject: &mut impl Subject,
     ) -> Result<(), RecordError> {
         (self.levels, self.intervals) = ([level; 2], self.config.intervals(tick_rate));
-        self.roster.clear();
+        self.track_table.clear();
         let header = Header {
             version: Version::NEWEST,
             revision: SIMULATION_REVISION,
@@ -150,7 +151,7 @@ impl<'a> Recorder<'a> {
             .add_chunks(|out| header.write(out))
             .and_then(|()| self.write_keyframe(subject))
             .or(Err(RecordError::Full(subject.tick())))?;
-        self.status = Status::Running;
+        self.status = RecorderState::Running;
         Ok(())
     }
 
@@ -163,7 +164,7 @@ impl<'a> Recorder<'a> {
     ) {
         self.attempt(tick, |this| {
             if let Edit::Despawn(id) = edit {
-                this.roster.remove(id);
+                this.track_table.remove(id);
             }
             this.tape.add_records(tick, |out| edit.write(out, values))
         });
@@ -203,10 +204,10 @@ impl<'a> Recorder<'a> {
             this.tape.add_records(tick, |out| {
                 write_record(out, STEP, |out| {
                     out.put(&layout::check_of(subject.digest()).to_le_bytes());
-                    subject.write_inputs(&mut this.roster, out);
+                    subject.write_inputs(&mut this.track_table, out);
                 });
                 if age % every.frame == 0 && age < every.keyframe {
-                    write_record(out, FRAME, |out| subject.write_frame(&mut this.roster, out));
+                    write_record(out, FRAME, |out| subject.write_frame(&mut this.track_table, out));
                 }
             })?;
             if age % every.chunk == 0 || this.tape.is_chunk_long() {
@@ -224,7 +225,7 @@ impl<'a> Recorder<'a> {
     pub(super) fn stop(&mut self, subject: &mut impl Subject) {
         self.attempt(subject.tick(), |this| {
             this.write_keyframe(subject)?;
-            this.status = Status::Idle;
+            this.status = RecorderState::Idle;
             this.tape.add_chunks(|out| out.chunk(END, |_| {}))
         });
     }
@@ -232,17 +233,17 @@ impl<'a> Recorder<'a> {
     pub(crate) fn poll(&mut self) -> Result<Option<&[u8]>, RecordError> {
         match self.status {
             _ if self.tape.has_chunks() => Ok(Some(self.tape.take_chunks())),
-            Status::Failing(cause) | Status::Failed(cause) => {
-                self.status = Status::Failed(cause);
+            RecorderState::Failing(cause) | RecorderState::Failed(cause) => {
+                self.status = RecorderState::Failed(cause);
                 Err(cause)
             }
-            Status::Idle | Status::Running => Ok(None),
+            RecorderState::Idle | RecorderState::Running => Ok(None),
         }
     }
 
     fn write_keyframe(&mut self, subject: &mut impl Subject) -> Result<(), NoRoom> {
         (self.last_keyframe, self.chunks) = (subject.tick(), 0);
-        self.roster.restart_coding();
+        self.track_table.restart_coding();
         self.tape.add_chunks(|out| {
             out.chunk(KEYFRAME, |out| {
                 out.put(&self.last_keyframe);
@@ -251,21 +252,21 @@ impl<'a> Recorder<'a> {
                 if present != first {
                     write_record(out, LEVEL, |out| out.bytes(&present.to_le_bytes()));
                 }
-                write_record(out, FRAME, |out| subject.write_frame(&mut self.roster, out));
+                write_record(out, FRAME, |out| subject.write_frame(&mut self.track_table, out));
             });
         })
     }
 
     /// Writes while the recording runs, and ends it if there is no room.
     fn attempt(&mut self, tick: Tick, write: impl FnOnce(&mut Self) -> Result<(), NoRoom>) {
-        if self.status == Status::Running && write(self).is_err() {
+        if self.status == RecorderState::Running && write(self).is_err() {
             self.fail(RecordError::Full(tick));
         }
     }
 
     fn fail(&mut self, cause: RecordError) {
         self.tape.end_chunk();
-        self.status = Status::Failing(cause);
+        self.status = RecorderState::Failing(cause);
     }
 }
 

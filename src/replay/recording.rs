@@ -103,11 +103,6 @@ impl<B: AsRef<[u8]>> Recording<B> {
         self.sound.most_bodies
     }
 
-    /// Gives the bytes back.
-    pub fn into_bytes(self) -> B {
-        self.bytes
-    }
-
     pub(super) fn version(&self) -> Version {
         self.header.version
     }

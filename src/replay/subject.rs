@@ -2,7 +2,7 @@
 
 use super::layout::{STATE, write_record};
 use super::recorder::Subject;
-use super::roster::Roster;
+use super::track_table::TrackTable;
 use super::{Edit, RecordError, Recorder, inputs, track};
 use crate::format::Writer;
 use crate::game::{Game, Simulation};
@@ -25,7 +25,7 @@ impl Recorder<'_> {
         level: u64,
         seats: impl Iterator<Item = Seat>,
     ) -> Result<(), RecordError> {
-        let has_room = self.roster.capacity() >= simulation.world.capacity();
+        let has_room = self.track_table.capacity() >= simulation.world.capacity();
         InvalidValue::require(has_room, "a recorder's bodies", "as many as its server's")?;
         let terms = (simulation.game.identity(), level, simulation.world.config().tick_rate());
         self.start(terms, &mut Match { simulation, seats })
@@ -84,12 +84,12 @@ impl<G: Game, Seats: Iterator<Item = Seat>> Subject for Match<'_, '_, G, Seats> 
         }
     }
 
-    fn write_inputs(&mut self, roster: &mut Roster<'_>, out: &mut Writer<'_>) {
-        inputs::write(self.simulation, roster, out);
+    fn write_inputs(&mut self, track_table: &mut TrackTable<'_>, out: &mut Writer<'_>) {
+        inputs::write(self.simulation, track_table, out);
     }
 
-    fn write_frame(&self, roster: &mut Roster<'_>, out: &mut Writer<'_>) {
-        track::write_frame(self.simulation, roster, out);
+    fn write_frame(&self, track_table: &mut TrackTable<'_>, out: &mut Writer<'_>) {
+        track::write_frame(self.simulation, track_table, out);
     }
 }
 

@@ -1,8 +1,8 @@
 //! The frames of the pose track.
 
 use super::layout::IdRun;
-use super::quantised::{Entry, HAS_SECTOR, HAS_STATE, IS_TELEPORTED};
-use super::roster::Roster;
+use super::quantised::{HAS_SECTOR, HAS_STATE, IS_TELEPORTED, PoseDelta};
+use super::track_table::TrackTable;
 use crate::FormatError;
 use crate::format::{Reader, Writer};
 use crate::game::{Game, MAX_STATE_LEN, Simulation};
@@ -13,12 +13,12 @@ use crate::world::Shown;
 /// If that is too long to store, what [`Game::conceal`] leaves stands in.
 pub(super) fn write_frame<G: Game>(
     simulation: &Simulation<'_, G>,
-    roster: &mut Roster<'_>,
+    track_table: &mut TrackTable<'_>,
     out: &mut Writer<'_>,
 ) {
     let (mut ids, mut buffer) = (IdRun::default(), [0; MAX_STATE_LEN]);
     for (index, body) in simulation.world.bodies().enumerate() {
-        let Some(slot) = roster.entry(body.id()) else { continue };
+        let Some(slot) = track_table.entry(body.id()) else { continue };
         let state = simulation.actor(index).public_state();
         let redacted = simulation.game.redact(simulation.kind_at(index), state);
         let mut encode = |state| postcard::to_slice(state, &mut buffer).map(|bytes| bytes.len());
@@ -34,7 +34,7 @@ pub(super) fn write_frame<G: Game>(
 /// The entries of a frame, in the order of their ids. Stop at the first error.
 pub(super) fn entries(
     mut input: Reader<'_>,
-) -> impl Iterator<Item = Result<Entry<'_>, FormatError>> {
+) -> impl Iterator<Item = Result<PoseDelta<'_>, FormatError>> {
     let mut ids = IdRun::default();
     core::iter::from_fn(move || {
         (!input.is_empty()).then(|| {
@@ -42,7 +42,7 @@ pub(super) fn entries(
             input.require(flags & !(IS_TELEPORTED | HAS_STATE | HAS_SECTOR) == 0)?;
             let sector = (flags & HAS_SECTOR != 0).then(|| input.take()).transpose()?;
             let state = (flags & HAS_STATE != 0).then(|| input.section()).transpose()?;
-            Ok(Entry { id, is_teleported: flags & IS_TELEPORTED != 0, error, sector, state })
+            Ok(PoseDelta { id, is_teleported: flags & IS_TELEPORTED != 0, error, sector, state })
         })
     })
 }

@@ -53,17 +53,23 @@ pub(super) fn actor<'b, G: Game>(
     next: Option<BodyId>,
 ) -> Result<SavedActor<'b>, FormatError> {
     let (id, kind, age): (BodyId, u32, Option<u8>) = input.take()?;
-    let saved =
-        |feed, state| SavedActor { id, kind, feed, state, life: Life::PLAIN, sponsor: None };
+    let saved = |last_input, state| SavedActor {
+        id,
+        kind,
+        last_input,
+        state,
+        life: Life::PLAIN,
+        sponsor: None,
+    };
     let Some(age) = age else {
         return Ok(saved(None, input.section()?));
     };
     // An input of the right length is followed by a state, and that by the next body.
     let cut = |len: usize| {
         let mut rest = input.clone();
-        let (feed, state) = (Some((age, rest.split(len)?)), rest.section().ok()?);
+        let (last_input, state) = (Some((age, rest.split(len)?)), rest.section().ok()?);
         let fits = state.rest().len() <= STATE_LEN && starts_with(&rest, next.map(|id| id.0));
-        fits.then_some((saved(feed, state), rest))
+        fits.then_some((saved(last_input, state), rest))
     };
     let is_readable =
         |(actor, _): &(SavedActor<'_>, _)| actor.state.clone().take_last::<G::State>().is_ok();

@@ -58,9 +58,15 @@ fn maths(rng: &mut Rng, digest: &mut Digest) -> Result<(), Refused> {
         let (a, b) = (rng.direction() * x, rng.direction());
         let rotation = Quat::from_scaled_axis(a) * Quat::from_rotation_arc(Vec3::Y, b);
         let tensor = Mat3::from_diagonal(b.abs() + Vec3::splat(size)).rotated(rotation);
-        digest.write_f32(a.dot(b)).write_vec3(a.cross(b)).write_vec3(rotation * a);
-        digest.write_vec3(tensor.try_inverse().ok_or(Refused)? * a);
-        digest.write_quat(rotation.slerp(Quat::IDENTITY, rng.unit()));
+        let vectors = [a.cross(b), rotation * a, tensor.try_inverse().ok_or(Refused)? * a];
+        let between = rotation.slerp(Quat::IDENTITY, rng.unit()).to_array();
+        for value in [a.dot(b)]
+            .into_iter()
+            .chain(vectors.into_iter().flat_map(Vec3::to_array))
+            .chain(between)
+        {
+            digest.write_f32(value);
+        }
     }
     Ok(())
 }

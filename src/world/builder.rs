@@ -35,7 +35,7 @@ pub struct BodyBuilder<const PARTS: usize = MAX_PARTS> {
     pub(super) def: BodyDef,
     /// The shapes, and then the hulls. With a `usize` for its length, the compiler would start it by zeroing all its
     /// room.
-    parts: heapless::Vec<Entry, PARTS, u16>,
+    parts: heapless::Vec<PartEntry, PARTS, u16>,
     /// How many of those are shapes.
     shapes: u16,
     /// It is one hull, whose mass is the body's.
@@ -50,7 +50,7 @@ pub struct BodyBuilder<const PARTS: usize = MAX_PARTS> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Entry {
+enum PartEntry {
     Part(Part),
     /// Its pose, its mass and the number of its corners.
     Hull(Pose, f32, u8),
@@ -129,17 +129,17 @@ impl<const PARTS: usize> BodyBuilder<PARTS> {
     /// becomes a compound of this hull alone.
     pub fn add_hull(&mut self, hull: &Hull, pose: Pose, mass: f32) -> &mut Self {
         if core::mem::take(&mut self.is_one_hull)
-            && let Some(Entry::Hull(_, first, _)) = self.parts.first_mut()
+            && let Some(PartEntry::Hull(_, first, _)) = self.parts.first_mut()
         {
             *first = self.def.mass;
         }
         self.def.shape = None;
         let mut corners = hull.corners();
-        let mut entry = Entry::Hull(pose.flushed(), mass, corners.len() as u8);
+        let mut entry = PartEntry::Hull(pose.flushed(), mass, corners.len() as u8);
         loop {
             self.has_overflowed |= self.parts.push(entry).is_err();
             let len @ 1.. = corners.len().min(3) as u8 else { return self };
-            entry = Entry::Corners([(); 3].map(|()| corners.next().unwrap_or_default()), len);
+            entry = PartEntry::Corners([(); 3].map(|()| corners.next().unwrap_or_default()), len);
         }
     }
 
@@ -151,7 +151,7 @@ impl<const PARTS: usize> BodyBuilder<PARTS> {
         self.parts.clear();
         let mut parts = parts.into_iter().map(|part| Part { pose: part.pose.flushed(), ..part });
         self.has_overflowed =
-            parts.try_for_each(|part| self.parts.push(Entry::Part(part))).is_err();
+            parts.try_for_each(|part| self.parts.push(PartEntry::Part(part))).is_err();
         self.shapes = self.parts.len() as u16;
         self
     }
@@ -265,8 +265,8 @@ impl<const PARTS: usize> BodyBuilder<PARTS> {
 
     /// How many of a world's part slots the body takes, for its parts, hulls, sensor parts, legs and joints.
     pub fn part_slots(&self) -> usize {
-        let of_hull = |it: &Entry| {
-            if let Entry::Hull(.., len) = *it { 1 + hull_slots(len.into()) } else { 0 }
+        let of_hull = |it: &PartEntry| {
+            if let PartEntry::Hull(.., len) = *it { 1 + hull_slots(len.into()) } else { 0 }
         };
         usize::from(self.shapes)
             + self.parts[self.shapes.into()..].iter().map(of_hull).sum::<usize>()
@@ -285,7 +285,9 @@ impl<const PARTS: usize> BodyBuilder<PARTS> {
     }
 
     fn shape_parts(&self) -> impl Iterator<Item = &Part> + Clone {
-        self.parts.iter().map_while(|it| if let Entry::Part(part) = it { Some(part) } else { None })
+        self.parts
+            .iter()
+            .map_while(|it| if let PartEntry::Part(part) = it { Some(part) } else { None })
     }
 
     /// What goes in the pool.
@@ -295,14 +297,14 @@ impl<const PARTS: usize> BodyBuilder<PARTS> {
 
     fn items_after_parts(&self) -> impl Iterator<Item = Item> + Clone {
         let hulls = self.parts[self.shapes.into()..].iter().flat_map(move |entry| {
-            let len = if let Entry::Corners(_, len) = *entry { len } else { 1 };
+            let len = if let PartEntry::Corners(_, len) = *entry { len } else { 1 };
             (0..usize::from(len)).map(move |place| match *entry {
-                Entry::Part(part) => Item::Part(part),
-                Entry::Hull(pose, _, len) if self.is_one_hull => {
+                PartEntry::Part(part) => Item::Part(part),
+                PartEntry::Hull(pose, _, len) if self.is_one_hull => {
                     Item::Hull(pose, self.def.mass, len)
                 }
-                Entry::Hull(pose, mass, len) => Item::Hull(pose, mass, len),
-                Entry::Corners(corners, _) => Item::Corner(corners[place]),
+                PartEntry::Hull(pose, mass, len) => Item::Hull(pose, mass, len),
+                PartEntry::Corners(corners, _) => Item::Corner(corners[place]),
             })
         });
         let legs = self.mover.iter().flat_map(|mover| mover.legs.iter());

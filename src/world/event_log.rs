@@ -161,7 +161,7 @@ pub(super) struct Log<'s> {
 
 /// An event as one of its bodies sees it.
 #[derive(Clone, Copy)]
-pub(super) struct Told {
+pub(super) struct BodyEvent {
     pub(super) body: BodyId,
     pub(super) other: Option<BodyId>,
     pub(super) kind: EventKind,
@@ -382,7 +382,7 @@ impl<'s> Log<'s> {
     }
 
     /// Every event once, from the side of the first of its bodies for which `is_there` holds.
-    pub(super) fn all(self, is_there: impl Fn(BodyId) -> bool) -> impl Iterator<Item = Told> {
+    pub(super) fn all(self, is_there: impl Fn(BodyId) -> bool) -> impl Iterator<Item = BodyEvent> {
         self.notes.iter().flat_map(move |note| {
             let is_mirrored = !is_there(BodyId(note.body));
             let is_told =
@@ -392,7 +392,7 @@ impl<'s> Log<'s> {
     }
 
     /// The events of one body, from its side.
-    pub(super) fn of(self, BodyId(id): BodyId) -> impl Iterator<Item = Told> {
+    pub(super) fn of(self, BodyId(id): BodyId) -> impl Iterator<Item = BodyEvent> {
         let own = &self.notes[self.notes.partition_point(|note| note.body < id)..];
         let own = own.iter().take_while(move |note| note.body == id);
         let note_at = move |&place: &u32| &self.notes[place as usize];
@@ -404,7 +404,7 @@ impl<'s> Log<'s> {
     }
 
     /// The events that a note stands for.
-    fn tell(self, note: &Note, is_mirrored: bool) -> impl Iterator<Item = Told> + use<'s> {
+    fn tell(self, note: &Note, is_mirrored: bool) -> impl Iterator<Item = BodyEvent> + use<'s> {
         let (note, topic) = (*note, note.topic());
         let count = match topic {
             Topic::Crossed | Topic::BodyCrossed => 2,
@@ -417,7 +417,7 @@ impl<'s> Log<'s> {
         (0..count as usize).filter_map(move |nth| {
             let kind = self.kind(&note, nth)?;
             let kind = if is_mirrored { kind.mirrored()? } else { kind };
-            Some(Told { body: BodyId(body), other, kind })
+            Some(BodyEvent { body: BodyId(body), other, kind })
         })
     }
 

@@ -1,7 +1,7 @@
 //! How the host reads a world's events, of the last step and of earlier ones.
 
 use super::backlog::Backlog;
-use super::event_log::{Log, LogLen, Told};
+use super::event_log::{BodyEvent, Log, LogLen};
 use super::events::Event;
 use super::{BodyId, EventKind, World};
 use crate::storage::Storage;
@@ -55,7 +55,7 @@ impl World<'_> {
         self.body(id).is_ok_and(|body| body.has_stepped)
     }
 
-    const fn dated(&self, Told { body, other, kind }: Told) -> Event {
+    const fn dated(&self, BodyEvent { body, other, kind }: BodyEvent) -> Event {
         Event { tick: self.tick, body, other, kind }
     }
 }

@@ -3,7 +3,7 @@
 use core::fmt;
 
 use super::query::{Cast, Scope, Source};
-use super::swept::Feeler;
+use super::swept::SurfaceProbe;
 use super::{Body, BodyId, BodyMut, Event, Filter, Hit, Trace, World, WorldConfig, WorldError};
 use crate::InvalidValue;
 use crate::geometry::{Aabb, Convex, Level, Region, Volume};
@@ -47,7 +47,7 @@ pub struct BodyView<'w, 'a> {
     reach: f32,
     trace: Option<&'w Trace>,
     /// In a swept move on the host's collision, what stands in for the level.
-    feeler: Option<&'w Feeler<'w>>,
+    surface_probe: Option<&'w SurfaceProbe<'w>>,
 }
 
 impl<'a> World<'a> {
@@ -77,7 +77,7 @@ impl<'a> World<'a> {
         if reach > 0.0 {
             self.index_spheres();
         }
-        BodyView { world: self, level, index, reach, trace: None, feeler: None }
+        BodyView { world: self, level, index, reach, trace: None, surface_probe: None }
     }
 }
 
@@ -89,8 +89,8 @@ impl<'w, 'a> BodyView<'w, 'a> {
     }
 
     /// This view, which finds the host's surfaces.
-    pub(super) fn feeling(self, feeler: &'w Feeler<'w>) -> Self {
-        Self { feeler: Some(feeler), ..self }
+    pub(super) fn feeling(self, surface_probe: &'w SurfaceProbe<'w>) -> Self {
+        Self { surface_probe: Some(surface_probe), ..self }
     }
 
     #[inline]
@@ -210,7 +210,8 @@ impl<'w, 'a> BodyView<'w, 'a> {
     }
 
     fn first_hit(&self, cast: &Cast<'_>, filter: Filter) -> Result<Option<Hit>, InvalidValue> {
-        let on_host = self.feeler.map_or(Ok(None), |it| cast.at_scenery(it.scenery(), filter))?;
+        let on_host =
+            self.surface_probe.map_or(Ok(None), |it| cast.at_scenery(it.scenery(), filter))?;
         Ok(Hit::first(self.scope(filter).first_hit(cast), on_host))
     }
 
@@ -225,7 +226,7 @@ impl<'w, 'a> BodyView<'w, 'a> {
         pose: P,
         filter: Filter,
     ) -> Result<impl Iterator<Item = Hit> + use<'q, 'w, 'a, V, P>, InvalidValue> {
-        let can_tell = self.feeler.is_none() || filter.level_mask == 0;
+        let can_tell = self.surface_probe.is_none() || filter.level_mask == 0;
         InvalidValue::require(can_tell, "a swept body's overlap query", "for bodies only")?;
         self.scope(filter).overlaps(shape.into(), pose.into())
     }
@@ -239,8 +240,8 @@ impl<'w, 'a> BodyView<'w, 'a> {
         (down, reach): (Vec3, f32),
         mut visit: impl FnMut(&Convex<'_>, Source),
     ) {
-        if let Some(feeler) = self.feeler {
-            feeler.survey(origin, (down, reach), &mut visit);
+        if let Some(surface_probe) = self.surface_probe {
+            surface_probe.survey(origin, (down, reach), &mut visit);
         }
         self.scope(Filter::solid_to(self.body())).for_each_surface(region, origin, visit);
     }
@@ -254,8 +255,8 @@ impl<'w, 'a> BodyView<'w, 'a> {
         paths: impl FnOnce() -> Paths,
         mut visit: impl FnMut(&Convex<'_>, Source),
     ) {
-        if let Some(feeler) = self.feeler {
-            paths().for_each(|path| feeler.glimpse(origin, path, &mut visit));
+        if let Some(surface_probe) = self.surface_probe {
+            paths().for_each(|path| surface_probe.glimpse(origin, path, &mut visit));
         }
     }
 
@@ -268,8 +269,8 @@ impl<'w, 'a> BodyView<'w, 'a> {
         radius: f32,
         mut visit: impl FnMut(&Convex<'_>, Source),
     ) {
-        if let Some(feeler) = self.feeler {
-            feeler.look_ahead(radius, (start, path), &mut visit);
+        if let Some(surface_probe) = self.surface_probe {
+            surface_probe.look_ahead(radius, (start, path), &mut visit);
         }
         let region = Region::along(Vec3::ZERO, path, radius);
         self.scope(Filter::solid_to(self.body())).for_each_surface(&region, start, visit);
@@ -278,7 +279,9 @@ impl<'w, 'a> BodyView<'w, 'a> {
     /// The mean velocity of a neighbour's `point` in the coming tick, and its spin. A mover's are
     /// exact, unless it is only now triggered. Any other body's are its present ones.
     pub(crate) fn coming_motion(&self, id: BodyId, point: Position) -> Option<(Vec3, Vec3)> {
-        if let Some(motion) = self.feeler.and_then(|feeler| feeler.motion_of(id)) {
+        if let Some(motion) =
+            self.surface_probe.and_then(|surface_probe| surface_probe.motion_of(id))
+        {
             let dt = self.config().dt();
             return Some((motion.travel_of(point, dt) / dt, motion.spin));
         }

@@ -167,7 +167,8 @@ fn the_view_distances_are_measured_to_the_bounding_sphere() {
 
 #[test]
 fn with_no_limit_the_far_side_of_the_world_is_seen_through_walls() {
-    let mut scene = Scene::new(InterestConfig::EVERYTHING, &[wall(-50.0, 50.0)]);
+    let config = InterestConfig::new().with_view_distance(2e9, 2e9).with_occluders(0);
+    let mut scene = Scene::new(config, &[wall(-50.0, 50.0)]);
     scene.look(Observer::new(Vec3::splat(-1e6)));
     scene.put(person(1, Vec3::splat(1e6)));
     assert_eq!((scene.step(), scene.stats.rays), (vec![entered(1)], 0));

@@ -106,7 +106,11 @@ fn a_head_above_a_crest_is_seen_and_one_well_below_it_is_not() {
         let mut scene = Scene::new(InterestConfig::new(), &pieces);
         scene.put(person(1, Vec3::new(20.0, height, 0.0)));
         scene.step();
-        assert_eq!(scene.interest.is_visible(0, 1), is_seen, "at {height} m");
+        assert_eq!(
+            scene.interest.visibility(0, 1) == Visibility::Visible,
+            is_seen,
+            "at {height} m"
+        );
     }
 }
 
@@ -150,7 +154,7 @@ fn only_the_occluding_layers_block_sight() {
         let mut scene = Scene::new(InterestConfig::new().with_occluders(occluders), &pieces);
         scene.put(person(1, at(30.0, 0.0)));
         scene.step();
-        assert_eq!(scene.interest.is_visible(0, 1), is_seen);
+        assert_eq!(scene.interest.visibility(0, 1) == Visibility::Visible, is_seen);
     }
 }
 

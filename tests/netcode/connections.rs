@@ -106,7 +106,7 @@ fn questions_about_a_peer_or_body_that_is_gone_give_nothing() {
 
     server.remove_peer(peer).unwrap();
     assert_eq!((server.body_of(peer), server.peer_of(body)), (None, None));
-    assert_eq!((server.relevance(peer, body), server.view(peer).count()), (Relevance::Hidden, 0));
+    assert_eq!(server.relevance(peer, body), Relevance::Hidden);
     assert!(server.peer_stats(peer).is_none() && server.rewind(peer).is_none());
     server.despawn(body).unwrap();
     assert!(server.state(body).is_none() && server.kind(body).is_none());

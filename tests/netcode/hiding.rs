@@ -136,7 +136,13 @@ fn view_events_add_up_to_the_drawn_bodies_however_rarely_they_are_polled() {
         }
     }
     rig.run(1.5, idle);
-    let view: Vec<_> = rig.server.view(rig.players[0].peer).map(|(id, _)| id).collect();
+    let view: Vec<_> = rig
+        .server
+        .world()
+        .bodies()
+        .map(|body| body.id())
+        .filter(|&id| rig.server.relevance(rig.players[0].peer, id) != Relevance::Hidden)
+        .collect();
     assert_eq!((view.len(), &view), (5, &rig.players[0].known_bodies()));
 }
 

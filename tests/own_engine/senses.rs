@@ -78,7 +78,7 @@ fn a_wall_hides_a_person_who_stands_against_it_but_not_a_head_above_it() {
         let person = Entity::new(0, v(10.4, 0.9, 0.0)).with_radius(0.3).with_half_height(0.6);
         interest.set_entity(person).unwrap();
         let stats = interest.update(Duration::ZERO, &colliders, |_| {});
-        assert_eq!((interest.is_visible(0, 0), stats.fault), (is_seen, None));
+        assert_eq!((interest.visible(0).count() == 1, stats.fault), (is_seen, None));
     }
 }
 

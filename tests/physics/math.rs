@@ -128,7 +128,7 @@ fn a_digest_of_a_value_is_that_of_its_encoding() {
     let mut expected = Digest::new();
     // A varint, a boolean, a length and its items.
     for byte in [0xac, 0x02, 1, 2, 7, 9] {
-        expected.write_u32(byte);
+        expected.write_u64(byte);
     }
     assert_eq!(Digest::new().write(&(300_usize, true, &[7_u8, 9][..])).cloned(), Ok(expected));
 }

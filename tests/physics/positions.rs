@@ -108,7 +108,7 @@ fn boxes_and_digests_tell_apart_positions_that_round_alike() {
     assert_eq!(inside.to_vec3(), outside.to_vec3());
     let bounds = Aabb::around(Vec3::ZERO, 1000.0);
     assert!(bounds.contains(inside) && !bounds.contains(outside));
-    let digest = |position| Digest::new().write_position(position).finish();
+    let digest = |position: Position| Digest::new().write(&position).unwrap().finish();
     assert_ne!(digest(inside), digest(outside));
 }
 

@@ -172,7 +172,7 @@ fn the_order_of_behaviours_changes_no_bit() {
         behaviours.iter().for_each(|behaviour| behaviour(&mut forward));
         behaviours.iter().rev().for_each(|behaviour| behaviour(&mut backward));
         assert_eq!(forward, backward);
-        digest.write_vec3(choose(&forward).velocity());
+        choose(&forward).velocity().to_array().into_iter().for_each(|it| _ = digest.write_f32(it));
     }
     // This pins the bits across platforms, and says nothing of whether they are right.
     assert_eq!(digest.finish(), 13_212_205_931_396_685_259);

@@ -1,7 +1,7 @@
 //! What a character stands on.
 
 use super::survey::{Surface, Survey};
-use super::{CONTACT, Gait, Stander, TOUCH};
+use super::{CONTACT, Character, Gait, TOUCH};
 use crate::dynamics::Material;
 use crate::math::{Vec3, max, min, sqrt};
 use crate::world::{BodyId, CREASE_COSINE};
@@ -55,7 +55,7 @@ impl Footing {
     }
 }
 
-impl Stander<'_, '_, '_> {
+impl Character<'_, '_, '_> {
     /// A wall that the character has just hit does not throw it off the ground. `heading` gives the unit
     /// direction in which it pushes on ground with some normal, or zero.
     pub(in crate::control) fn footing(

@@ -1,6 +1,6 @@
 //! Lifts a character over low obstacles before its round foot can hit them.
 
-use super::Stander;
+use super::Character;
 use super::footing::{Footing, Stance};
 use super::survey::{Surface, Survey};
 use crate::geometry::{Proximity, approach};
@@ -24,7 +24,7 @@ pub(in crate::control) const LEAST_SUPPORT: f32 = 0.05;
 /// There must be room on top of a kerb for this far, in metres.
 const LEAST_TREAD: f32 = 0.05;
 
-impl Stander<'_, '_, '_> {
+impl Character<'_, '_, '_> {
     /// The footing on the way over a kerb, if there is one ahead. `ground` is what it has otherwise.
     pub(in crate::control) fn step_up(
         &self,

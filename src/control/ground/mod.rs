@@ -1,7 +1,7 @@
 //! What the skater and the walker share: how an upright capsule finds the ground, slopes and steps.
 //!
-//! The world's step does all the colliding. Before it, a controller [looks around](Stander::survey) once, decides
-//! [what it stands on](Stander::footing), and queues [pushes](Pushes).
+//! The world's step does all the colliding. Before it, a controller [looks around](Character::survey) once, decides
+//! [what it stands on](Character::footing), and queues [pushes](Pushes).
 
 mod footing;
 mod kerb;
@@ -48,7 +48,7 @@ pub(super) enum Gait {
 }
 
 /// A capsule as it stands at the start of a tick. All vectors are in the world frame.
-pub(super) struct Stander<'s, 'w, 'a> {
+pub(super) struct Character<'s, 'w, 'a> {
     pub(super) build: &'s Build,
     pub(super) view: &'s BodyView<'w, 'a>,
     pub(super) body: &'s Body,
@@ -71,7 +71,7 @@ pub(super) struct Stander<'s, 'w, 'a> {
     least_level: f32,
 }
 
-impl<'s, 'w, 'a> Stander<'s, 'w, 'a> {
+impl<'s, 'w, 'a> Character<'s, 'w, 'a> {
     pub(super) fn new(
         build: &'s Build,
         view: &'s BodyView<'w, 'a>,

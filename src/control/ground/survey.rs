@@ -2,7 +2,7 @@
 
 use core::cmp::Ordering;
 
-use super::{CONTACT, Stander};
+use super::{CONTACT, Character};
 use crate::geometry::{Convex, Proximity, Region, Shape, Solid};
 use crate::math::{Pose, Vec3, clamp, max, min, round};
 use crate::world::{BodyId, Source};
@@ -51,15 +51,15 @@ impl Surface {
     /// `near` is as seen from the point `core` of the capsule's axis, given from the foot.
     #[inline]
     pub(in crate::control) fn new(
-        stander: &Stander<'_, '_, '_>,
+        character: &Character<'_, '_, '_>,
         (convex, Source { body, is_fixed, friction, piece }): (&Convex<'_>, Source),
         core: Vec3,
         near: Proximity,
     ) -> Self {
-        let (normal, gap) = (near.normal, near.distance - stander.radius);
-        let is_face = near.is_face || convex.rounding() >= stander.radius;
+        let (normal, gap) = (near.normal, near.distance - character.radius);
+        let is_face = near.is_face || convex.rounding() >= character.radius;
         let rank = match (is_face, gap <= CONTACT) {
-            (true, true) => gap + min(stander.body.velocity().dot(normal), 0.0) * stander.dt,
+            (true, true) => gap + min(character.body.velocity().dot(normal), 0.0) * character.dt,
             (true, false) => gap,
             (false, _) => gap + EDGE_HANDICAP,
         };
@@ -101,7 +101,7 @@ impl Surface {
     }
 }
 
-impl Stander<'_, '_, '_> {
+impl Character<'_, '_, '_> {
     /// `also` is shown each surface that is found.
     #[inline]
     pub(in crate::control) fn survey(&self, mut also: impl FnMut(&Convex<'_>, &Surface)) -> Survey {

@@ -4,7 +4,7 @@ use core::ops::Deref;
 
 use super::{SkaterController, SkaterInput, SkaterState};
 use crate::InvalidValue;
-use crate::control::ground::{Gait, Stander};
+use crate::control::ground::{Character, Gait};
 use crate::control::stick;
 use crate::math::Vec3;
 use crate::world::BodyView;
@@ -13,7 +13,7 @@ use crate::world::BodyView;
 const OPPOSITE: f32 = 1e-3;
 
 pub(super) struct Rider<'s, 'w, 'a> {
-    stander: Stander<'s, 'w, 'a>,
+    character: Character<'s, 'w, 'a>,
     pub(super) settings: &'s SkaterController,
     /// As the last tick left it.
     pub(super) state: SkaterState,
@@ -23,10 +23,10 @@ pub(super) struct Rider<'s, 'w, 'a> {
 }
 
 impl<'s, 'w, 'a> Deref for Rider<'s, 'w, 'a> {
-    type Target = Stander<'s, 'w, 'a>;
+    type Target = Character<'s, 'w, 'a>;
 
     fn deref(&self) -> &Self::Target {
-        &self.stander
+        &self.character
     }
 }
 
@@ -57,10 +57,10 @@ impl<'s, 'w, 'a> Rider<'s, 'w, 'a> {
     ) -> Result<Self, InvalidValue> {
         settings.check()?;
         InvalidValue::require(view.reach() >= settings.reach(), "reach", "at least the skater's")?;
-        let stander = Stander::new(&settings.build, view, (state.memory(), Gait::Rolling))?;
+        let character = Character::new(&settings.build, view, (state.memory(), Gait::Rolling))?;
         Ok(Self {
-            stick: stick::direction(input.stick, stander.up),
-            stander,
+            stick: stick::direction(input.stick, character.up),
+            character,
             settings,
             state,
             input,

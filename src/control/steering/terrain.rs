@@ -25,25 +25,31 @@ impl ContextMap {
     /// sweep rides up slopes that count as ground. `level` may be the host's own collision, whose
     /// [`fault`](Self::fault) blocks the direction that met it.
     pub fn avoid_obstacles(&mut self, level: &impl Collision) -> &mut Self {
-        self.scout(level, Self::block_obstacles)
+        self.terrain_probe(level, Self::block_obstacles)
     }
 
-    fn block_obstacles(&mut self, scout: &Scout<'_>) {
+    fn block_obstacles(&mut self, terrain_probe: &TerrainProbe<'_>) {
         let Steering { radius, margin, .. } = self.steering;
         // An agent that is already in a tight place does without its margin.
         let mut probes = [radius + margin, radius, 0.5 * radius].into_iter();
-        let fitted = probes.find_map(|probe| Some((probe, scout.room_for(probe, self.position)?)));
+        let fitted =
+            probes.find_map(|probe| Some((probe, terrain_probe.room_for(probe, self.position)?)));
         if let Some((probe, start)) = fitted {
             for bearing in &mut self.bearings {
-                if let Some((distance, hit)) = scout.obstacle(probe, start, bearing.direction) {
+                if let Some((distance, hit)) =
+                    terrain_probe.obstacle(probe, start, bearing.direction)
+                {
                     // The agent's own sphere goes on to the obstacle's tangent plane.
                     let gap = (self.position - hit.point).dot(hit.normal) - radius;
                     let tight = gap / max(-bearing.direction.dot(hit.normal), f32::EPSILON);
                     let mut tight = clamp(tight, distance, distance + MOST_MARGINS * margin);
                     // Something else may stand between the probe and that plane.
                     if tight > distance
-                        && let Some((other, _)) =
-                            scout.obstacle(radius * (1.0 - SKIN), self.position, bearing.direction)
+                        && let Some((other, _)) = terrain_probe.obstacle(
+                            radius * (1.0 - SKIN),
+                            self.position,
+                            bearing.direction,
+                        )
                     {
                         tight = clamp(other, distance, tight);
                     }
@@ -59,17 +65,17 @@ impl ContextMap {
     /// The ground is sampled a radius apart, or a sixteenth of the horizon if that is more, so a
     /// narrower gap may be missed.
     pub fn avoid_ledges(&mut self, level: &impl Collision) -> &mut Self {
-        self.scout(level, Self::block_ledges)
+        self.terrain_probe(level, Self::block_ledges)
     }
 
-    fn block_ledges(&mut self, scout: &Scout<'_>) {
+    fn block_ledges(&mut self, terrain_probe: &TerrainProbe<'_>) {
         let Some(up) = self.steering.compass.up else { return };
         let below = self.position - up * (self.steering.radius + self.horizon);
-        let Some(footing) = scout.ray(self.position, below) else { return };
+        let Some(footing) = terrain_probe.ray(self.position, below) else { return };
         for slot in 0..self.bearings.len() {
             let direction = self.bearings[slot].direction;
             // As a sphere, the edge also blocks the directions that would only skirt it.
-            if let Some(distance) = scout.ledge(footing.point, direction, up) {
+            if let Some(distance) = terrain_probe.ledge(footing.point, direction, up) {
                 self.block_sphere(direction * distance, Vec3::ZERO, self.steering.radius);
             }
         }
@@ -80,22 +86,29 @@ impl ContextMap {
         self.fault
     }
 
-    fn scout(&mut self, level: &dyn Collision, look: fn(&mut Self, &Scout<'_>)) -> &mut Self {
-        let scout =
-            Scout { level: Scenery::of(level), steering: self.steering, horizon: self.horizon };
-        look(self, &scout);
-        self.fault = self.fault.or(scout.level.fault());
+    fn terrain_probe(
+        &mut self,
+        level: &dyn Collision,
+        look: fn(&mut Self, &TerrainProbe<'_>),
+    ) -> &mut Self {
+        let terrain_probe = TerrainProbe {
+            level: Scenery::of(level),
+            steering: self.steering,
+            horizon: self.horizon,
+        };
+        look(self, &terrain_probe);
+        self.fault = self.fault.or(terrain_probe.level.fault());
         self
     }
 }
 
-struct Scout<'a> {
+struct TerrainProbe<'a> {
     level: Scenery<'a>,
     steering: Steering,
     horizon: f32,
 }
 
-impl Scout<'_> {
+impl TerrainProbe<'_> {
     /// A place near `position`, and on its side of every wall, where a probe touches nothing.
     fn room_for(&self, probe: f32, position: Position) -> Option<Position> {
         let mut centre = position;

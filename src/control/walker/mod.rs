@@ -13,7 +13,7 @@ pub use state::WalkerState;
 
 use core::ops::Deref;
 
-use super::ground::{Footing, Gait, Pushes, Stance, Stander};
+use super::ground::{Character, Footing, Gait, Pushes, Stance};
 use super::stick;
 use crate::InvalidValue;
 use crate::math::{Vec3, atan2, clamp, lerp, min};
@@ -26,7 +26,7 @@ const NEGLIGIBLE_TURN: f32 = 1e-4;
 
 /// One walker at the start of a tick.
 struct Walker<'s, 'w, 'a> {
-    stander: Stander<'s, 'w, 'a>,
+    character: Character<'s, 'w, 'a>,
     settings: &'s WalkerController,
     /// As the last tick left it.
     state: WalkerState,
@@ -64,11 +64,11 @@ impl WalkerController {
     ) -> Result<(), InvalidValue> {
         self.check()?;
         InvalidValue::require(view.reach() >= self.reach(), "reach", "at least the walker's")?;
-        let stander = Stander::new(&self.build, view, (state.memory(), Gait::Walking))?;
-        if stander.body.is_out_of_bounds() {
+        let character = Character::new(&self.build, view, (state.memory(), Gait::Walking))?;
+        if character.body.is_out_of_bounds() {
             return Ok(());
         }
-        let (pushes, footing, next) = Walker::new(stander, self, *state, input).decide();
+        let (pushes, footing, next) = Walker::new(character, self, *state, input).decide();
         pushes.queue(view, &footing)?;
         *state = next;
         Ok(())
@@ -77,20 +77,21 @@ impl WalkerController {
 
 impl<'s, 'w, 'a> Walker<'s, 'w, 'a> {
     fn new(
-        stander: Stander<'s, 'w, 'a>,
+        character: Character<'s, 'w, 'a>,
         settings: &'s WalkerController,
         state: WalkerState,
         input: WalkerInput,
     ) -> Self {
-        let (up, [right, ahead]) = (stander.up, stick::unpack(input.stick));
+        let (up, [right, ahead]) = (character.up, stick::unpack(input.stick));
         let facing = Vec3::from(input.facing.map(f32::from)).reject_from(up);
         // Straight up or down, rounding would decide.
         let facing = facing.try_normalize().filter(|_| facing.length() >= 0.5);
-        let forward = facing
-            .unwrap_or_else(|| stander.forward.reject_from(up).normalize_or(up.perpendiculars().0));
+        let forward = facing.unwrap_or_else(|| {
+            character.forward.reject_from(up).normalize_or(up.perpendiculars().0)
+        });
         let speed = lerp(settings.top_speed, settings.crouch_speed, state.crouch());
         let wish = (forward * ahead + forward.cross(up) * right).clamp_length(1.0) * speed;
-        Self { stander, settings, state, input, facing, wish }
+        Self { character, settings, state, input, facing, wish }
     }
 
     fn decide(&self) -> (Pushes, Footing, WalkerState) {
@@ -143,9 +144,9 @@ impl<'s, 'w, 'a> Walker<'s, 'w, 'a> {
 }
 
 impl<'s, 'w, 'a> Deref for Walker<'s, 'w, 'a> {
-    type Target = Stander<'s, 'w, 'a>;
+    type Target = Character<'s, 'w, 'a>;
 
     fn deref(&self) -> &Self::Target {
-        &self.stander
+        &self.character
     }
 }

@@ -55,7 +55,7 @@ impl Authority {
     }
 
     /// Whether the ship can act both ways on `axis`.
-    pub fn controls(&self, axis: Axis) -> bool {
+    pub(crate) fn controls(&self, axis: Axis) -> bool {
         let (least, greatest) = self.range(axis);
         least < 0.0 && greatest > 0.0
     }

@@ -1,6 +1,6 @@
 //! Builds a tree from the top down, in memory whose size depends on the number of colliders alone.
 
-use super::{Bounds, Item, Link, MAX_DEPTH, Node, split};
+use super::{Bounds, ChildRef, Item, MAX_DEPTH, Node, split};
 
 /// From this depth on, splits are balanced, which bounds the depth whatever the geometry.
 const BALANCED_DEPTH: usize = MAX_DEPTH - 12;
@@ -56,9 +56,9 @@ impl<'a> Nodes<'a> {
     }
 
     /// Takes the next node, and returns the link to it and its place in the table.
-    pub(super) const fn reserve(&mut self) -> (Link, usize) {
+    pub(super) const fn reserve(&mut self) -> (ChildRef, usize) {
         self.used += 1;
-        (Link::to_node(self.end() - 1), self.used - 1)
+        (ChildRef::to_node(self.end() - 1), self.used - 1)
     }
 
     /// Puts `items` in the order of their leaves, which will start at the cell `first_leaf`, and
@@ -68,9 +68,9 @@ impl<'a> Nodes<'a> {
         items: &mut [Item],
         leaves: Leaves,
         first_leaf: usize,
-    ) -> (Link, usize) {
+    ) -> (ChildRef, usize) {
         if items.is_empty() {
-            return (Link::NOTHING, 0);
+            return (ChildRef::NOTHING, 0);
         }
         let whole = Group::new(items, 0, items.len());
         let mut tree = Tree { nodes: self, items, leaves, next_leaf: first_leaf, spares_used: 0 };
@@ -89,9 +89,9 @@ struct Tree<'t, 'a> {
 }
 
 impl Tree<'_, '_> {
-    fn subtree(&mut self, whole: &Group, depth: usize) -> Link {
+    fn subtree(&mut self, whole: &Group, depth: usize) -> ChildRef {
         if whole.len() <= self.leaves.items {
-            let leaf = Link::to_leaf(self.next_leaf);
+            let leaf = ChildRef::to_leaf(self.next_leaf);
             self.items[whole.start].start_leaf();
             self.next_leaf += self.leaves.cells;
             return leaf;
@@ -113,7 +113,7 @@ impl Tree<'_, '_> {
         }
 
         let (link, index) = self.nodes.reserve();
-        let (mut bounds, mut children) = ([Bounds::NOTHING; 4], [Link::NOTHING; 4]);
+        let (mut bounds, mut children) = ([Bounds::NOTHING; 4], [ChildRef::NOTHING; 4]);
         for (lane, group) in groups.iter().enumerate() {
             bounds[lane] = group.bounds;
             children[lane] = self.subtree(group, depth + 1);

@@ -38,22 +38,22 @@ type Stack<T> = heapless::Vec<T, { 3 * MAX_DEPTH + 1 }>;
 pub(super) struct Node {
     /// Unused lanes hold an inside-out box.
     boxes: Boxes,
-    children: [Link; 4],
+    children: [ChildRef; 4],
     /// A bit for each child that is a leaf.
     leaf_lanes: u32,
     padding: [u32; 3],
 }
 
 impl Node {
-    fn new(bounds: [Bounds; 4], children: [Link; 4]) -> Self {
+    fn new(bounds: [Bounds; 4], children: [ChildRef; 4]) -> Self {
         let leaf_lanes =
-            children.iter().rfold(0, |bits, it| bits << 1 | u32::from(it.0 >= Link::LEAF));
+            children.iter().rfold(0, |bits, it| bits << 1 | u32::from(it.0 >= ChildRef::LEAF));
         Self { boxes: Boxes::new(bounds), children, leaf_lanes, padding: [0; 3] }
     }
 
     /// The children whose bits are set in `lanes`.
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    fn children(&self, mut lanes: u32) -> impl Iterator<Item = Link> {
+    fn children(&self, mut lanes: u32) -> impl Iterator<Item = ChildRef> {
         core::iter::from_fn(move || {
             let child = (lanes != 0).then(|| self.children[lanes.trailing_zeros() as usize % 4]);
             lanes &= lanes.wrapping_sub(1);
@@ -66,9 +66,9 @@ impl Node {
 /// leaves beyond every slot, so one bounds check also tells the two apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
 #[repr(transparent)]
-pub(super) struct Link(u32);
+pub(super) struct ChildRef(u32);
 
-impl Link {
+impl ChildRef {
     /// The largest level has fewer than 2³⁰ cells, so this is neither a node nor a leaf.
     pub(super) const NOTHING: Self = Self::to_leaf(1 << 30);
     const LEAF: u32 = 1 << 31;

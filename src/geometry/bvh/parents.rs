@@ -1,6 +1,6 @@
 //! A short list of nodes, at which a search can start in place of the root.
 
-use super::{Link, OverlapTest, Stack};
+use super::{ChildRef, OverlapTest, Stack};
 use crate::geometry::LevelSlot;
 
 const MOST: u32 = 6;
@@ -24,7 +24,7 @@ impl Parents {
     pub(in crate::geometry) fn with_tree(
         mut self,
         slots: &[LevelSlot],
-        root: Link,
+        root: ChildRef,
         test: &OverlapTest,
     ) -> Option<Self> {
         let mut waiting = Stack::new();
@@ -45,11 +45,11 @@ impl Parents {
 
     /// Takes the top node, if it is in the tree at `root`, whose other nodes all follow that.
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub(super) fn pop_under(&mut self, root: Link) -> Option<Link> {
+    pub(super) fn pop_under(&mut self, root: ChildRef) -> Option<ChildRef> {
         let slot = self.0 as u32 % (1 << SLOT_BITS);
         (slot >= root.0).then(|| {
             self.0 >>= SLOT_BITS;
-            Link(slot)
+            ChildRef(slot)
         })
     }
 }

@@ -2,7 +2,7 @@
 
 use bytemuck::Pod;
 
-use super::{Link, OverlapTest, Parents, SlabTest, Stack};
+use super::{ChildRef, OverlapTest, Parents, SlabTest, Stack};
 use crate::geometry::LevelSlot;
 
 /// Visits every leaf under `root` whose box `test` reaches. A root that is a leaf has no box here,
@@ -10,7 +10,7 @@ use crate::geometry::LevelSlot;
 #[cfg_attr(not(target_os = "none"), inline(always))]
 pub(in crate::geometry) fn overlapping<T: Pod>(
     slots: &[LevelSlot],
-    root: Link,
+    root: ChildRef,
     test: &OverlapTest,
     parents: Option<&mut Parents>,
     mut visit: impl FnMut(&T),
@@ -49,7 +49,7 @@ struct Child(u64);
 impl Child {
     /// `enter` is not negative.
     #[inline]
-    fn new(enter: f32, link: Link) -> Self {
+    fn new(enter: f32, link: ChildRef) -> Self {
         Self(u64::from(enter.to_bits()) << 32 | u64::from(link.0))
     }
 
@@ -59,8 +59,8 @@ impl Child {
     }
 
     #[inline]
-    fn link(self) -> Link {
-        Link(self.0 as u32)
+    fn link(self) -> ChildRef {
+        ChildRef(self.0 as u32)
     }
 }
 
@@ -69,7 +69,7 @@ impl Child {
 #[cfg_attr(not(target_os = "none"), inline(always))]
 pub(in crate::geometry) fn along<T: Pod>(
     slots: &[LevelSlot],
-    root: Link,
+    root: ChildRef,
     test: &SlabTest,
     limit: &mut f32,
     mut visit: impl FnMut(&T, f32, &mut f32),

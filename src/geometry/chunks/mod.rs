@@ -9,7 +9,7 @@ pub(super) use view::ChunkView;
 
 use core::fmt;
 
-use super::bvh::{Bounds, Item, Leaves, Link, MAX_COLLIDERS, Nodes};
+use super::bvh::{Bounds, ChildRef, Item, Leaves, MAX_COLLIDERS, Nodes};
 use super::slot::{CELLS_PER_SLOT, cells_of, records_mut, store};
 use super::{Aabb, Level, LevelError, LevelSlot, Region};
 use crate::math::{Digest, Position, Vec3, clamp};
@@ -54,7 +54,7 @@ const BOXES: Leaves = Leaves { cells: cells_of::<Item>(), items: 1 };
 pub struct ChunkedLevel<'a> {
     slots: Storage<'a, Slot<'a>>,
     tree: Storage<'a, LevelSlot>,
-    root: Link,
+    root: ChildRef,
     bounds: Aabb,
     digest: u64,
     summary: Summary,
@@ -62,7 +62,7 @@ pub struct ChunkedLevel<'a> {
 
 impl<'a> ChunkedLevel<'a> {
     /// The most chunks in a manifest.
-    pub const MAX_CHUNKS: usize = 1 << 16;
+    pub(crate) const MAX_CHUNKS: usize = 1 << 16;
 
     /// A level with no chunk loaded yet. It allocates about 700 bytes for each entry now, and never again.
     ///

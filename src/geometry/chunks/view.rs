@@ -3,7 +3,7 @@
 use super::ChunkEntry;
 use crate::dynamics::Material;
 use crate::format::Writer;
-use crate::geometry::bvh::{self, Item, Link, OverlapTest, SlabTest};
+use crate::geometry::bvh::{self, ChildRef, Item, OverlapTest, SlabTest};
 use crate::geometry::{
     Aabb, Collider, Convex, Level, LevelSlot, Region, Shape, Solid, Surface, Vantage,
 };
@@ -19,7 +19,7 @@ pub(super) struct Slot<'a> {
 pub(in crate::geometry) struct ChunkView<'a> {
     pub(super) slots: &'a [Slot<'a>],
     /// A tree over their boxes, which are rounded outward to the world's `f32` coordinates.
-    pub(super) tree: (&'a [LevelSlot], Link),
+    pub(super) tree: (&'a [LevelSlot], ChildRef),
     pub(super) summary: &'a Summary,
     /// If given, any other chunk counts as missing.
     pub(super) allowed: Option<ChunkSet<'a>>,

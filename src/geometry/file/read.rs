@@ -8,11 +8,11 @@ use super::{
 use crate::FormatError;
 use crate::dynamics::Material;
 use crate::format::Reader;
-use crate::geometry::bvh::{Leaves, Link, Nodes};
-use crate::geometry::census::{Census, PACKETS, SOLIDS};
+use crate::geometry::bvh::{ChildRef, Leaves, Nodes};
 use crate::geometry::field::FieldRecord;
 use crate::geometry::height_field::{Grid, check_cells};
 use crate::geometry::layout::Writing;
+use crate::geometry::level_size::{LevelSize, PACKETS, SOLIDS};
 use crate::geometry::packet::Packet;
 use crate::geometry::record::{PlaneRecord, SolidRecord, SurfaceRecord};
 use crate::geometry::slot::{Cell, record, records_mut};
@@ -47,7 +47,7 @@ impl Level<'static> {
     /// ```
     pub fn load(file: &[u8]) -> Result<Self, LevelError> {
         let file = File::open(file)?;
-        file.load(Level::allocate(file.census.slots())?)
+        file.load(Level::allocate(file.level_size.slots())?)
     }
 }
 
@@ -57,7 +57,7 @@ impl<'a> Level<'a> {
     /// # Errors
     /// If the file is not a level's, is of a later version, or is cut short or damaged before its triangles.
     pub fn slots_to_load(file: &[u8]) -> Result<usize, LevelError> {
-        Ok(File::open(file)?.census.slots())
+        Ok(File::open(file)?.level_size.slots())
     }
 
     /// As `load`, into the host's memory.
@@ -66,14 +66,14 @@ impl<'a> Level<'a> {
     /// As for `load`, or if there are fewer slots than [`slots_to_load`](Self::slots_to_load).
     pub fn load_in(file: &[u8], slots: &'a mut [LevelSlot]) -> Result<Self, LevelError> {
         let file = File::open(file)?;
-        file.load(Level::borrow(slots, file.census.slots())?)
+        file.load(Level::borrow(slots, file.level_size.slots())?)
     }
 }
 
 /// A file whose parts are all there.
 struct File<'f> {
     head: Head,
-    census: Census,
+    level_size: LevelSize,
     pieces: Reader<'f>,
     trees: Reader<'f>,
     bulk: Reader<'f>,
@@ -88,23 +88,25 @@ impl<'f> File<'f> {
         from.header(MAGIC, VERSION)?;
         let head: Head = from.chunk(HEAD)?.take_last()?;
         let (pieces, trees) = (from.chunk(PIECES)?, from.chunk(TREES)?);
-        let mut census = Census { packets: head.leaves as usize, ..Census::default() };
+        let mut level_size = LevelSize { packets: head.leaves as usize, ..LevelSize::default() };
         let (mut list, mut bulk_len) = (pieces.clone(), u64::from(head.leaves) * LEAF_LEN as u64);
         for _ in 0..head.pieces {
-            bulk_len = bulk_len.saturating_add(count(&mut list, &mut census)?);
+            bulk_len = bulk_len.saturating_add(count(&mut list, &mut level_size)?);
         }
         list.finish()?;
-        census.nodes = trees.rest().len();
-        census.check()?;
+        level_size.nodes = trees.rest().len();
+        level_size.check()?;
         // Each node has at least two children.
-        trees.require(census.nodes <= census.packets + census.solids + census.zones)?;
+        trees.require(
+            level_size.nodes <= level_size.packets + level_size.solids + level_size.zones,
+        )?;
 
         let cut = FormatError::Truncated { offset: from.offset() };
         let bulk = usize::try_from(bulk_len).ok().and_then(|len| from.split(len)).ok_or(cut)?;
         let checksum = from.array().ok_or(cut)?;
         from.finish()?;
         let tree_mark = crate::math::hash(&bytes[..bulk.offset()]) ^ u64::from_le_bytes(checksum);
-        Ok(Self { head, census, pieces, trees, bulk, checksum, tree_mark })
+        Ok(Self { head, level_size, pieces, trees, bulk, checksum, tree_mark })
     }
 
     fn load<'a>(&self, mut slots: Storage<'a, LevelSlot>) -> Result<Level<'a>, LevelError> {
@@ -112,8 +114,8 @@ impl<'f> File<'f> {
             return Err(FormatError::Corrupt { offset: self.bulk.offset() }.into());
         }
         let mut bulk = self.bulk.clone();
-        let leaves = bulk.split(self.census.packets * LEAF_LEN).ok_or(bulk.malformed())?;
-        let mut writing = Writing::new(&self.census, &mut slots);
+        let leaves = bulk.split(self.level_size.packets * LEAF_LEN).ok_or(bulk.malformed())?;
+        let mut writing = Writing::new(&self.level_size, &mut slots);
         let mut list = self.pieces.clone();
         for piece in 0..self.head.pieces {
             let malformed = list.malformed();
@@ -144,8 +146,8 @@ impl<'f> File<'f> {
         let mut tree = |first_cell: u32, count| {
             read_solids(nodes, &mut shapes, (SOLIDS, first_cell as usize, count), cells)
         };
-        layout.solid_root = tree(layout.solids.first_cell, self.census.solids)?;
-        layout.zone_root = tree(layout.zones.first_cell, self.census.zones)?;
+        layout.solid_root = tree(layout.solids.first_cell, self.level_size.solids)?;
+        layout.zone_root = tree(layout.zones.first_cell, self.level_size.zones)?;
         layout.packet_root = packet_root;
         shapes.finish()
     }
@@ -156,44 +158,44 @@ fn read_solids(
     shapes: &mut Reader<'_>,
     table @ (leaves, first_cell, _): (Leaves, usize, usize),
     cells: &[Cell],
-) -> Result<Link, FormatError> {
+) -> Result<ChildRef, FormatError> {
     let solid = |leaf| record::<SolidRecord>(cells, first_cell + leaf * leaves.cells);
     nodes.read_tree(shapes, table, |leaf| Ok(solid(leaf).bounds()))
 }
 
-/// Adds the next piece to a census, and returns how many bytes of the bulk it has.
-fn count(list: &mut Reader<'_>, census: &mut Census) -> Result<u64, FormatError> {
+/// Adds the next piece to a level size, and returns how many bytes of the bulk it has.
+fn count(list: &mut Reader<'_>, level_size: &mut LevelSize) -> Result<u64, FormatError> {
     let (mut floats, mut bulk) = (0, 0);
-    census.pieces += 1;
+    level_size.pieces += 1;
     let surface = match list.take()? {
         StoredPiece::Nothing => return Ok(0),
         StoredPiece::Mesh { surface, triangles, .. } => {
             list.require(triangles > 0)?;
-            census.add_mesh(triangles as usize);
+            level_size.add_mesh(triangles as usize);
             surface
         }
         StoredPiece::Field { surface, grid, materials, has_cells } => {
             let field = field_record(bytemuck::Zeroable::zeroed(), grid, (materials, has_cells));
-            census.add_field(&field);
+            level_size.add_field(&field);
             let [heights, palette, cells] = field.lengths();
             floats = palette;
             bulk = (heights as u64).saturating_mul(4).saturating_add(cells as u64);
             surface
         }
         StoredPiece::Plane { surface, .. } => {
-            census.planes += 1;
+            level_size.planes += 1;
             surface
         }
         StoredPiece::Solid { surface, form, effect, .. } => {
-            *if effect.is_some() { &mut census.zones } else { &mut census.solids } += 1;
+            *if effect.is_some() { &mut level_size.zones } else { &mut level_size.solids } += 1;
             if let StoredForm::Hull { corners } = form {
                 floats = 3 * usize::from(corners);
-                census.add_hull(Polytope::cells_for(corners.into()));
+                level_size.add_hull(Polytope::cells_for(corners.into()));
             }
             surface
         }
     };
-    census.conveyors += usize::from(surface.belt.is_some());
+    level_size.conveyors += usize::from(surface.belt.is_some());
     list.split(4 * floats).map(|_| bulk).ok_or(list.malformed())
 }
 

@@ -2,20 +2,20 @@
 
 use core::ops::RangeInclusive;
 
-use super::roster::Roster;
+use super::known_bodies::KnownBodies;
 use crate::game::{Birth, Witness, is_child};
-use crate::net::replication::census::{Census, Stillborn};
+use crate::net::replication::birth_hash::{BirthHash, CancelledBirths};
 use crate::world::{Body, BodyId};
 
-/// Keeps the roster in step with the ticks of one frame.
-pub(super) struct Registrar<'r, 'a, State> {
-    pub(super) roster: &'r mut Roster<'a, State>,
-    pub(super) stillborn: Stillborn<'r>,
+/// Keeps the table of known bodies in step with the ticks of one frame.
+pub(super) struct BirthObserver<'r, 'a, State> {
+    pub(super) known_bodies: &'r mut KnownBodies<'a, State>,
+    pub(super) cancelled_births: CancelledBirths<'r>,
     /// To compare with the server's.
-    pub(super) census: Census,
+    pub(super) birth_hash: BirthHash,
 }
 
-impl<State> Witness for Registrar<'_, '_, State> {
+impl<State> Witness for BirthObserver<'_, '_, State> {
     fn need(&mut self, _: usize, _: RangeInclusive<BodyId>) {}
 
     fn has_use_for_needs(&self) -> bool {
@@ -23,21 +23,21 @@ impl<State> Witness for Registrar<'_, '_, State> {
     }
 
     fn wants(&self, child: BodyId) -> bool {
-        !self.stillborn.contains(child)
+        !self.cancelled_births.contains(child)
     }
 
     fn birth(&mut self, Birth { body, kind, .. }: Birth<'_>) -> bool {
-        let has_room = self.roster.enter(body.id(), kind, None).is_some();
+        let has_room = self.known_bodies.enter(body.id(), kind, None).is_some();
         if has_room {
-            self.census.count_birth(body.id());
+            self.birth_hash.count_birth(body.id());
         }
         has_room
     }
 
     fn end(&mut self, _: usize, body: &Body) {
-        self.census.count_end(body.id());
+        self.birth_hash.count_end(body.id());
         if is_child(body.id()) {
-            self.roster.leave(body.id(), None);
+            self.known_bodies.leave(body.id(), None);
         }
     }
 }

@@ -1,24 +1,24 @@
 //! The confirmed world: the predicted bodies as the server had them, stepped with the inputs that it used.
 
 use super::ClientError;
-use super::births::Registrar;
+use super::births::BirthObserver;
 use super::desync::{Audit, Desync};
 use super::events::EventLog;
+use super::known_bodies::KnownBodies;
 use super::prediction::Prediction;
-use super::roster::Roster;
 use super::track::Track;
 use crate::Tick;
 use crate::dynamics::Motion;
 use crate::format::Reader;
-use crate::game::{Actor, Feed, Game, Simulation, Viewpoint};
+use crate::game::{Actor, Game, LastInput, Simulation, Viewpoint};
 use crate::geometry::Level;
+use crate::net::replication::birth_hash::{BirthHash, CancelledBirths};
 use crate::net::replication::bits::BitReader;
-use crate::net::replication::census::{Census, Stillborn};
 use crate::net::replication::events::read_event;
 use crate::net::replication::frame::{Frame, FrameReceiver, IdList, Settings, Span};
 use crate::net::replication::hashes::Hashes;
 use crate::net::replication::inputs::InputCode;
-use crate::net::replication::record::Record;
+use crate::net::replication::record::BodyRecord;
 use crate::net::replication::seen::Sample;
 use crate::net::transport::wire::{PacketError, require};
 use crate::world::BodyId;
@@ -50,7 +50,7 @@ pub(super) struct Confirmed<'a, G: Game> {
 enum Fault {
     Error(ClientError),
     /// The rules have spawned or despawned other bodies than on the server. The audit has reported that.
-    Census,
+    BirthHash,
     /// The client has another level.
     Level,
 }
@@ -64,7 +64,7 @@ impl From<PacketError> for Fault {
 /// What else a frame acts on.
 pub(super) struct Followers<'f, 'a, G: Game> {
     pub(super) level: &'f Level<'f>,
-    pub(super) roster: &'f mut Roster<'a, G::State>,
+    pub(super) known_bodies: &'f mut KnownBodies<'a, G::State>,
     pub(super) prediction: &'f mut Prediction<'a, G>,
     pub(super) events: &'f mut EventLog<'a>,
     /// The first thing that has gone wrong.
@@ -145,16 +145,16 @@ impl<'a, G: Game> Confirmed<'a, G> {
                 let restarted = self.restart(tick, frame.steps, others).map_err(Fault::from);
                 restarted.and_then(|()| self.check_level(others.level))
             }
-            Span::Steps { ticks, has_census } => {
+            Span::Steps { ticks, has_birth_hash } => {
                 let end = self.tick() + ticks;
                 let stepped = match (self.has_begun, self.broken_at, self.check_level(others.level))
                 {
                     (false, None, _) => Err(PacketError::Malformed("frame").into()),
-                    (true, None, Ok(())) => self.step((ticks, has_census), frame.steps, others),
+                    (true, None, Ok(())) => self.step((ticks, has_birth_hash), frame.steps, others),
                     (true, None, Err(cause)) => {
-                        self.pass_over(has_census, frame.steps).and(Err(cause))
+                        self.pass_over(has_birth_hash, frame.steps).and(Err(cause))
                     }
-                    (_, Some(_), _) => self.pass_over(has_census, frame.steps),
+                    (_, Some(_), _) => self.pass_over(has_birth_hash, frame.steps),
                 };
                 self.simulation.world.set_tick(end);
                 stepped
@@ -164,9 +164,9 @@ impl<'a, G: Game> Confirmed<'a, G> {
         // No restart repeats the notices, so they count whatever else goes wrong.
         self.take_notices(frame.notices, others);
         if self.broken_at.is_none() {
-            let taken = self.take_states(frame.states, others.roster);
+            let taken = self.take_states(frame.states, others.known_bodies);
             self.note_outcome(taken, offset, others);
-            self.extend_tracks(others.roster, |_| true);
+            self.extend_tracks(others.known_bodies, |_| true);
         }
     }
 
@@ -186,7 +186,7 @@ impl<'a, G: Game> Confirmed<'a, G> {
             *others.fault = others.fault.or(Some(cause));
         }
         self.simulation.clear();
-        others.roster.leave_children(self.tick());
+        others.known_bodies.leave_children(self.tick());
         self.broken_at = Some(offset);
     }
 
@@ -200,7 +200,7 @@ impl<'a, G: Game> Confirmed<'a, G> {
         self.simulation.world.set_tick(tick);
         self.audit.retain(|_| false);
         others.events.forget_until(tick);
-        others.roster.leave_children(tick);
+        others.known_bodies.leave_children(tick);
         (self.has_begun, self.broken_at) = (true, None);
         self.take_shared(shared)
     }
@@ -211,10 +211,10 @@ impl<'a, G: Game> Confirmed<'a, G> {
     }
 
     /// Takes only the shared data from steps that cannot be run. They may name the level that the client lacks.
-    fn pass_over(&mut self, has_census: bool, mut from: Reader<'_>) -> Result<(), Fault> {
+    fn pass_over(&mut self, has_birth_hash: bool, mut from: Reader<'_>) -> Result<(), Fault> {
         let mut left_out = IdList::default();
         while left_out.read(&mut from)?.is_some() {}
-        has_census.then(|| Census::read(&mut from)).transpose()?;
+        has_birth_hash.then(|| BirthHash::read(&mut from)).transpose()?;
         let mut shared = from.part()?;
         while !shared.is_empty() {
             shared.u8()?;
@@ -225,14 +225,21 @@ impl<'a, G: Game> Confirmed<'a, G> {
 
     fn step(
         &mut self,
-        (ticks, has_census): (u32, bool),
+        (ticks, has_birth_hash): (u32, bool),
         mut from: Reader<'_>,
         others: &mut Followers<'_, 'a, G>,
     ) -> Result<(), Fault> {
-        self.leave_out(&mut from, others.roster)?;
-        let (census, stillborn) =
-            if has_census { Census::read(&mut from)? } else { (Census::NONE, Stillborn::NONE) };
-        let mut registrar = Registrar { roster: others.roster, stillborn, census: Census::NONE };
+        self.leave_out(&mut from, others.known_bodies)?;
+        let (birth_hash, cancelled_births) = if has_birth_hash {
+            BirthHash::read(&mut from)?
+        } else {
+            (BirthHash::NONE, CancelledBirths::NONE)
+        };
+        let mut birth_observer = BirthObserver {
+            known_bodies: others.known_bodies,
+            cancelled_births,
+            birth_hash: BirthHash::NONE,
+        };
         let (mut shared, inputs, hashes) = (from.part()?, from.part()?, from.part()?.rest());
         let (mut inputs, mut code) = (BitReader::new(inputs.rest()), InputCode::NEW);
         for step in 0..=ticks {
@@ -242,18 +249,18 @@ impl<'a, G: Game> Confirmed<'a, G> {
             }
             if step < ticks {
                 self.feed(&mut code, &mut inputs)?;
-                self.simulation.tick(others.level, Some(&mut registrar));
+                self.simulation.tick(others.level, Some(&mut birth_observer));
                 others.prediction.allowance.spend(self.simulation.waking_count());
                 self.simulation.world.last_events().for_each(|event| others.events.confirm(event));
             }
         }
-        if registrar.census != census {
-            self.audit.note_wrong_census(self.tick());
-            return Err(Fault::Census);
+        if birth_observer.birth_hash != birth_hash {
+            self.audit.note_wrong_birth_hash(self.tick());
+            return Err(Fault::BirthHash);
         }
-        if has_census {
+        if has_birth_hash {
             // The server counts on a sample of each newborn, even if it goes on to drop that.
-            self.extend_tracks(others.roster, |track| track.newest().is_none());
+            self.extend_tracks(others.known_bodies, |track| track.newest().is_none());
         }
         shared.end().and(inputs.finish())?;
         if !hashes.is_empty() {
@@ -269,11 +276,11 @@ impl<'a, G: Game> Confirmed<'a, G> {
     fn leave_out(
         &mut self,
         from: &mut Reader<'_>,
-        roster: &mut Roster<'_, G::State>,
+        known_bodies: &mut KnownBodies<'_, G::State>,
     ) -> Result<(), PacketError> {
         let mut ids = IdList::default();
         while let Some(id) = ids.read(from)? {
-            if let Some((track, state)) = roster.get_mut(id).zip(self.simulation.state(id)) {
+            if let Some((track, state)) = known_bodies.get_mut(id).zip(self.simulation.state(id)) {
                 track.state = Some(state.clone());
             }
             self.evict(id).then_some(()).ok_or(NOT_HELD)?;
@@ -302,13 +309,15 @@ impl<'a, G: Game> Confirmed<'a, G> {
         let (tick, count) = (self.tick(), self.simulation.world.len());
         let mut next = code.read_place(count, from)?;
         for index in 0..count {
-            let feed = &mut self.simulation.actor_mut(index).feed;
-            let mut input = feed.filter(|feed| feed.tick == tick - 1).map(|feed| feed.input);
+            let last_input = &mut self.simulation.actor_mut(index).last_input;
+            let mut input = last_input
+                .filter(|last_input| last_input.tick == tick - 1)
+                .map(|last_input| last_input.input);
             if next == Some(index) {
                 input = code.read_input(input, from)?;
                 next = code.read_place(count, from)?;
             }
-            *feed = input.map(|input| Feed { input, tick }).or(*feed);
+            *last_input = input.map(|input| LastInput { input, tick }).or(*last_input);
         }
         Ok(())
     }
@@ -325,7 +334,7 @@ impl<'a, G: Game> Confirmed<'a, G> {
     fn take_states(
         &mut self,
         mut from: Reader<'_>,
-        roster: &Roster<'_, G::State>,
+        known_bodies: &KnownBodies<'_, G::State>,
     ) -> Result<(), Fault> {
         self.settings = from.value::<Option<_>>("settings")?.unwrap_or(self.settings);
         self.simulation.viewpoint = Viewpoint::Player(self.settings.own);
@@ -334,8 +343,8 @@ impl<'a, G: Game> Confirmed<'a, G> {
         let inside = Motion::at(self.simulation.world.config().bounds().center());
         let (tick, mut ids) = (self.tick(), IdList::default());
         while let Some(id) = ids.read(&mut from)? {
-            let record = Record::<G>::read(&mut from, tick)?;
-            let track = roster.get(id).filter(|track| track.is_known()).ok_or(NOT_HELD)?;
+            let record = BodyRecord::<G>::read(&mut from, tick)?;
+            let track = known_bodies.get(id).filter(|track| track.is_known()).ok_or(NOT_HELD)?;
             let (state, bytes) = record.state.unzip();
             let state = state.or_else(|| track.state.clone()).ok_or(NOT_HELD)?;
             // Only a repair replaces a body that has been stepped.
@@ -352,7 +361,7 @@ impl<'a, G: Game> Confirmed<'a, G> {
                 self.simulation.insert(id, Actor::new(track.kind, state, record.life), inside);
             let index = index.map_err(|cause| Fault::Error(ClientError::BadBody(cause)))?;
             self.simulation.world.set_state(index, &record.physics);
-            self.simulation.actor_mut(index).feed = record.feed;
+            self.simulation.actor_mut(index).last_input = record.last_input;
         }
         Ok(from.end()?)
     }
@@ -360,12 +369,12 @@ impl<'a, G: Game> Confirmed<'a, G> {
     /// A predicted body keeps a track too, to be drawn from when it stops being predicted.
     fn extend_tracks(
         &self,
-        roster: &mut Roster<'_, G::State>,
+        known_bodies: &mut KnownBodies<'_, G::State>,
         is_due: impl Fn(&Track<G::State>) -> bool,
     ) {
         let simulation = &self.simulation;
         for (index, body) in simulation.world.bodies().enumerate() {
-            let Some(track) = roster.get_mut(body.id()).filter(|track| is_due(track)) else {
+            let Some(track) = known_bodies.get_mut(body.id()).filter(|track| is_due(track)) else {
                 continue;
             };
             let (kind, state) = (simulation.kind_at(index), simulation.actor(index).public_state());

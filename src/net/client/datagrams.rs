@@ -6,13 +6,13 @@ use super::Client;
 use crate::format::{Reader, Writer};
 use crate::game::Game;
 use crate::net::parts::time::stamp;
-use crate::net::replication::seen::{Details, SeenReader, Sighting};
+use crate::net::replication::seen::{Details, SeenReader, SeenUpdate};
 use crate::net::transport::channel::{Conditions, Room, Segment};
 use crate::net::transport::commands::IDLE_INTERVAL;
 use crate::net::transport::connection::Terms;
 use crate::net::transport::envelope::{LEAST_LIMIT, MAX_DATAGRAM, is_refusal, seal};
 use crate::net::transport::packet::{
-    ClientRoom, Downward, Goodbye, Hello, Update, write_client_goodbye, write_report,
+    ClientRoom, Goodbye, Hello, ServerPacket, Update, write_client_goodbye, write_report,
 };
 use crate::net::transport::parting::Parting;
 use crate::net::transport::report::{Acknowledgement, REPORT_OVERHEAD, Report};
@@ -35,28 +35,30 @@ impl<G: Game> Client<'_, G> {
             self.connection.end(Disconnect::Refused(Mismatch::Protocol));
             return Ok(());
         }
-        let session = match Downward::read(datagram, self.connection.max_datagram)? {
-            Downward::Refusal(greeting, reason) if self.connection.has_sent(greeting) => {
+        let session = match ServerPacket::read(datagram, self.connection.max_datagram)? {
+            ServerPacket::Refusal(greeting, reason) if self.connection.has_sent(greeting) => {
                 self.connection.end(reason);
                 return Ok(());
             }
-            Downward::Refusal(..) => return Err(PacketError::WrongSession),
+            ServerPacket::Refusal(..) => return Err(PacketError::WrongSession),
             // Until an update has offered a session, nothing says whose it is. It will come again.
-            Downward::Supplement(..) if self.connection.session.is_none() => return Ok(()),
-            Downward::Supplement(session, frames) => self.accept_supplement(session, &frames),
-            Downward::Update(to, _) | Downward::Goodbye(to, ..)
+            ServerPacket::Supplement(..) if self.connection.session.is_none() => return Ok(()),
+            ServerPacket::Supplement(session, frames) => self.accept_supplement(session, &frames),
+            ServerPacket::Update(to, _) | ServerPacket::Goodbye(to, ..)
                 if !self.connection.claim(to)? =>
             {
                 return Ok(());
             }
-            Downward::Update(..) if self.disconnection().is_some() => return Ok(()),
-            Downward::Update(_, Update { header, .. })
+            ServerPacket::Update(..) if self.disconnection().is_some() => return Ok(()),
+            ServerPacket::Update(_, Update { header, .. })
                 if self.connection.doubts(self.pace.now.max(now), &header.echo) =>
             {
                 return Ok(());
             }
-            Downward::Update(to, update) => self.accept_update(now, &update).map(|()| to.session),
-            Downward::Goodbye(to, reason, goodbye) => {
+            ServerPacket::Update(to, update) => {
+                self.accept_update(now, &update).map(|()| to.session)
+            }
+            ServerPacket::Goodbye(to, reason, goodbye) => {
                 self.accept_goodbye(reason, &goodbye).map(|()| to.session)
             }
         };
@@ -96,8 +98,8 @@ impl<G: Game> Client<'_, G> {
         inbox.frames.check(&update.frames)?;
         inbox.mailbox.check(header.messages_received, &update.messages)?;
         let mut seen = <SeenReader<'_>>::new(update.seen)?;
-        while let Some(sighting) = seen.read()? {
-            sighting.details.map(details::<G>).transpose()?;
+        while let Some(seen_update) = seen.read()? {
+            seen_update.details.map(details::<G>).transpose()?;
         }
 
         self.pace.now = self.pace.now.max(now);
@@ -127,9 +129,9 @@ impl<G: Game> Client<'_, G> {
 
         let dt = self.world().config().dt();
         let Ok(mut seen) = <SeenReader<'_>>::new(seen) else { return };
-        while let Ok(Some(Sighting { id, delta, details: bytes })) = seen.read() {
+        while let Ok(Some(SeenUpdate { id, delta, details: bytes })) = seen.read() {
             if let Some(sample) =
-                self.roster.get(id).and_then(|it| it.samples.decode(tick, &delta, dt))
+                self.known_bodies.get(id).and_then(|it| it.samples.decode(tick, &delta, dt))
             {
                 self.extend_track(id, tick, sample, bytes.and_then(|it| details::<G>(it).ok()));
             }
@@ -176,7 +178,7 @@ impl<G: Game> Client<'_, G> {
     fn hello(&mut self, level: u64) -> Hello {
         let (world, kinds) = (self.world(), self.confirmed.simulation.kinds.capacity());
         let [bodies, predicted, kinds, parts] =
-            [self.roster.capacity(), world.capacity(), kinds, world.part_capacity()]
+            [self.known_bodies.capacity(), world.capacity(), kinds, world.part_capacity()]
                 .map(|capacity| u32::try_from(capacity).unwrap_or(u32::MAX));
         let terms = Terms::new(self.game(), self.world().config(), level);
         Hello {

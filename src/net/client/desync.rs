@@ -98,7 +98,7 @@ impl<'a> Audit<'a> {
         }
     }
 
-    pub(super) fn note_wrong_census(&mut self, tick: Tick) {
+    pub(super) fn note_wrong_birth_hash(&mut self, tick: Tick) {
         self.wrong_hashes += 1;
         self.report(Desync::WrongBodies { tick });
     }

@@ -13,7 +13,7 @@ use crate::net::{Relevance, Smoother, TickTime};
 use crate::world::{BodyBuilder, BodyId, Shown, World, between_ticks};
 
 /// What one frame is drawn from.
-struct Easel<'e, 'a, G: Game> {
+struct DrawSource<'e, 'a, G: Game> {
     predicted: &'e World<'a>,
     confirmed: &'e Simulation<'a, G>,
     moments: Moments,
@@ -27,9 +27,9 @@ impl<'a, G: Game> Client<'a, G> {
     /// are interpolated between snapshots, in the past, and each from its spawn to its end. Corrections,
     /// and changes from one of those ways to the other, fade out; teleports show at once. Nothing here affects the simulation.
     pub fn poses(&self, now: Duration) -> impl Iterator<Item = (BodyId, WorldPose)> {
-        let easel = self.easel(now);
-        self.roster.iter().filter_map(move |(id, track)| {
-            Some((id, track.smoothed(easel.moments.now, &easel.unsmoothed(id, track)?)))
+        let draw_source = self.draw_source(now);
+        self.known_bodies.iter().filter_map(move |(id, track)| {
+            Some((id, track.smoothed(draw_source.moments.now, &draw_source.unsmoothed(id, track)?)))
         })
     }
 
@@ -39,20 +39,20 @@ impl<'a, G: Game> Client<'a, G> {
     /// answers over a round trip late. It serves a debug view, or a switch that turns prediction off.
     pub fn reported_poses(&self, now: Duration) -> impl Iterator<Item = (BodyId, WorldPose)> {
         let moments = self.pace.moments(now, self.tick());
-        let drawn = self.roster.iter().filter(|(_, track)| track.is_drawn());
+        let drawn = self.known_bodies.iter().filter(|(_, track)| track.is_drawn());
         drawn.filter_map(move |(id, track)| Some((id, track.pose(moments.past, &moments)?.pose)))
     }
 
     /// The newest [redacted](Game::redact) state that the server has sent of a known body. It goes
     /// with [`reported_poses`](Self::reported_poses) as [`state`](Self::state) does with `poses`.
     pub fn reported_state(&self, id: BodyId) -> Option<&G::State> {
-        self.roster.get(id)?.state.as_ref()
+        self.known_bodies.get(id)?.state.as_ref()
     }
 
     /// Changes [`ClientConfig::with_smoothing`](super::ClientConfig::with_smoothing) during a match.
     /// What is left of earlier corrections shows at once.
     pub fn set_smoothing(&mut self, smoothing: Duration) {
-        self.roster.set_smoother(Smoother::new(smoothing));
+        self.known_bodies.set_smoother(Smoother::new(smoothing));
     }
 
     /// Changes [`ClientConfig::with_extrapolation`](super::ClientConfig::with_extrapolation) during a match.
@@ -69,7 +69,7 @@ impl<'a, G: Game> Client<'a, G> {
 
     /// How much this client knows of a body.
     pub fn relevance(&self, id: BodyId) -> Relevance {
-        match self.roster.get(id) {
+        match self.known_bodies.get(id) {
             _ if self.world().index_of(id).is_some() => Relevance::Predicted,
             Some(track) if track.is_drawn() => Relevance::Seen,
             _ => Relevance::Hidden,
@@ -79,45 +79,48 @@ impl<'a, G: Game> Client<'a, G> {
     /// The next change in the bodies that [`poses`](Self::poses) yields. However rarely it is
     /// polled, the events add up to that set; a body that came and went in between is left out.
     pub fn poll_view_event(&mut self) -> Option<ViewEvent> {
-        self.roster.poll_event()
+        self.known_bodies.poll_event()
     }
 
-    fn easel(&self, now: Duration) -> Easel<'_, 'a, G> {
+    fn draw_source(&self, now: Duration) -> DrawSource<'_, 'a, G> {
         let moments = self.pace.moments(now, self.tick());
-        Easel { predicted: self.world(), confirmed: &self.confirmed.simulation, moments }
+        DrawSource { predicted: self.world(), confirmed: &self.confirmed.simulation, moments }
     }
 
-    /// As [`easel`](Self::easel) for the present frame, with the tracks to change.
-    fn easel_and_roster(&mut self) -> (Easel<'_, 'a, G>, &mut super::Roster<'a, G::State>) {
+    /// As [`draw_source`](Self::draw source) for the present frame, with the tracks to change.
+    fn draw_source_and_known_bodies(
+        &mut self,
+    ) -> (DrawSource<'_, 'a, G>, &mut super::KnownBodies<'a, G::State>) {
         let (predicted, confirmed) =
             (&self.prediction.population.world, &self.confirmed.simulation);
         let moments = self.pace.moments(self.pace.now, predicted.tick());
-        (Easel { predicted, confirmed, moments }, &mut self.roster)
+        (DrawSource { predicted, confirmed, moments }, &mut self.known_bodies)
     }
 
     /// Notes where the bodies are drawn that are predicted, or are about to be.
     pub(super) fn remember_picture(&mut self) {
-        let (easel, roster) = self.easel_and_roster();
-        roster.for_each_mut(|id, track| {
-            let is_predicted = easel.predicted.index_of(id).is_some();
-            let may_jump = is_predicted || easel.confirmed.world.index_of(id).is_some();
+        let (draw_source, known_bodies) = self.draw_source_and_known_bodies();
+        known_bodies.for_each_mut(|id, track| {
+            let is_predicted = draw_source.predicted.index_of(id).is_some();
+            let may_jump = is_predicted || draw_source.confirmed.world.index_of(id).is_some();
             // One that has never been drawn has nowhere to glide from.
-            let before = (may_jump && track.has_been_drawn).then(|| easel.unsmoothed(id, track));
+            let before =
+                (may_jump && track.has_been_drawn).then(|| draw_source.unsmoothed(id, track));
             track.before = before.flatten().map(|shown| (shown, is_predicted));
         });
     }
 
     /// Makes the bodies of the remembered picture glide from there to where they are now.
     pub(super) fn glide_from_picture(&mut self) {
-        let (easel, roster) = self.easel_and_roster();
-        roster.for_each_mut(|id, track| {
+        let (draw_source, known_bodies) = self.draw_source_and_known_bodies();
+        known_bodies.for_each_mut(|id, track| {
             let Some((before, was_predicted)) = track.before.take() else { return };
-            if was_predicted && easel.predicted.index_of(id).is_none() {
-                track.fall_behind(&easel.moments);
+            if was_predicted && draw_source.predicted.index_of(id).is_none() {
+                track.fall_behind(&draw_source.moments);
             }
-            easel
+            draw_source
                 .unsmoothed(id, track)
-                .inspect(|after| track.absorb(easel.moments.now, &before, after));
+                .inspect(|after| track.absorb(draw_source.moments.now, &before, after));
         });
     }
 
@@ -125,14 +128,15 @@ impl<'a, G: Game> Client<'a, G> {
     pub(super) fn follow_cast(&mut self) {
         let Prediction { population, members, has_new_cast, .. } = &mut self.prediction;
         if core::mem::take(has_new_cast) {
-            self.roster.follow_cast(population, |id| members.place_of(id).is_ok());
+            self.known_bodies.follow_cast(population, |id| members.place_of(id).is_ok());
         }
     }
 
     /// Starts and ends the drawing of bodies, as the picture reaches their spawns and their ends.
     pub(super) fn keep_up_picture(&mut self) {
-        let (easel, roster) = self.easel_and_roster();
-        roster.keep_up(&easel.moments, |id| easel.predicted.index_of(id).is_some());
+        let (draw_source, known_bodies) = self.draw_source_and_known_bodies();
+        known_bodies
+            .keep_up(&draw_source.moments, |id| draw_source.predicted.index_of(id).is_some());
     }
 
     /// Adds a seen body's sample, without a jump in its picture.
@@ -143,23 +147,23 @@ impl<'a, G: Game> Client<'a, G> {
         sample: Sample,
         details: Option<Details<G::State>>,
     ) {
-        let (easel, roster) = self.easel_and_roster();
-        let Some(track) = roster.get_mut(id) else { return };
+        let (draw_source, known_bodies) = self.draw_source_and_known_bodies();
+        let Some(track) = known_bodies.get_mut(id) else { return };
         // A new sample moves only a body that has run past its newest, or that follows a path.
-        let time = track.time(&easel.moments);
+        let time = track.time(&draw_source.moments);
         let is_covered = track.newest().is_some_and(|newest| newest.is_after(time.tick()));
-        let may_jump = !is_covered && easel.predicted.index_of(id).is_none();
-        let before = may_jump.then(|| easel.unsmoothed(id, track)).flatten();
+        let may_jump = !is_covered && draw_source.predicted.index_of(id).is_none();
+        let before = may_jump.then(|| draw_source.unsmoothed(id, track)).flatten();
         track.push(tick, sample, details);
         if let Some((before, after)) =
-            before.and_then(|it| Some((it, easel.unsmoothed(id, track)?)))
+            before.and_then(|it| Some((it, draw_source.unsmoothed(id, track)?)))
         {
-            track.absorb(easel.moments.now, &before, &after);
+            track.absorb(draw_source.moments.now, &before, &after);
         }
     }
 }
 
-impl<G: Game> Easel<'_, '_, G> {
+impl<G: Game> DrawSource<'_, '_, G> {
     fn unsmoothed(&self, id: BodyId, track: &Track<G::State>) -> Option<Shown> {
         if let Ok(body) = self.predicted.body(id) {
             let fraction = self.moments.present.ticks_since((self.predicted.tick() - 1).into());

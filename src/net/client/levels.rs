@@ -11,7 +11,7 @@ const TIME_TO_AGREE: Duration = Duration::from_secs(2);
 
 /// What a client knows of the levels of both sides, by their digests.
 #[derive(Default)]
-pub(super) struct Levels {
+pub(super) struct LevelCheck {
     /// The one that the host last gave.
     pub(super) given: Option<u64>,
     /// The last that both sides had. A host that still gives it is only slow.
@@ -22,7 +22,7 @@ pub(super) struct Levels {
     pub(super) missing_chunk: Option<usize>,
 }
 
-impl Levels {
+impl LevelCheck {
     /// `server` is the server's level, once that is known.
     pub(super) fn judge(&mut self, server: Option<u64>, now: Duration) -> Option<ClientError> {
         let given = self.given?;

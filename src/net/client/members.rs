@@ -12,7 +12,7 @@ use crate::storage::Storage;
 use crate::world::{BodyId, Needs, World};
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Status {
+pub(super) enum MemberState {
     /// Its pending moves stand.
     Right,
     Mispredicted,
@@ -24,7 +24,7 @@ pub(super) struct Member<Input> {
     pub(super) id: BodyId,
     /// Which of each tick's marks is its own.
     pub(super) slot: usize,
-    pub(super) status: Status,
+    pub(super) status: MemberState,
     /// The last tick in which a prediction has spawned it.
     pub(super) born: Option<Tick>,
     /// Its bounding radius in its last move.
@@ -41,7 +41,7 @@ impl<Input: Copy> Member<Input> {
     pub(super) const NEW: Self = Self {
         id: BodyId(0),
         slot: 0,
-        status: Status::Mispredicted,
+        status: MemberState::Mispredicted,
         born: None,
         radius: 0.0,
         needs: Needs::NONE,
@@ -81,14 +81,14 @@ impl<'a, Input: Copy> Members<'a, Input> {
     }
 
     pub(super) fn is_replaying(&self, id: BodyId) -> bool {
-        self.place_of(id).is_ok_and(|place| self[place].status == Status::Replaying)
+        self.place_of(id).is_ok_and(|place| self[place].status == MemberState::Replaying)
     }
 
-    pub(super) fn any_is(&self, status: Status) -> bool {
+    pub(super) fn any_is(&self, status: MemberState) -> bool {
         self.iter().any(|member| member.status == status)
     }
 
-    pub(super) fn set_all(&mut self, status: Status) {
+    pub(super) fn set_all(&mut self, status: MemberState) {
         self.iter_mut().for_each(|member| member.status = status);
     }
 
@@ -133,11 +133,11 @@ impl<'a, Input: Copy> Members<'a, Input> {
                 for ids in needs.since(start) {
                     for other in self.places_of(&ids) {
                         let doubted = match (status, self[other].status) {
-                            (Status::Mispredicted, Status::Right) => other,
-                            (Status::Right, Status::Mispredicted) => place,
+                            (MemberState::Mispredicted, MemberState::Right) => other,
+                            (MemberState::Right, MemberState::Mispredicted) => place,
                             _ => continue,
                         };
-                        (self[doubted].status, has_spread) = (Status::Mispredicted, true);
+                        (self[doubted].status, has_spread) = (MemberState::Mispredicted, true);
                     }
                 }
             }

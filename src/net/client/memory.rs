@@ -7,12 +7,12 @@ use super::confirmed::Confirmed;
 use super::connection::{Connection, Inbox};
 use super::desync::Audit;
 use super::events::{EVENTS_PER_BODY, EventLog, Logged};
+use super::known_bodies::{KnownBodies, Row};
 use super::marks::{Mark, Marks};
 use super::members::{Member, Members};
 use super::overrun::Overrun;
 use super::pace::Pace;
 use super::prediction::{MoveSlot, Moves, Prediction};
-use super::roster::{Roster, Row};
 use super::track::Track;
 use super::{Client, ClientConfig, ClientError, ClientStats};
 use crate::game::{Actor, Game, KindSlot, Kinds, Population, Simulation};
@@ -107,7 +107,7 @@ struct Parts<'a, G: Game> {
     confirmed: Confirmed<'a, G>,
     prediction: Prediction<'a, G>,
     events: Storage<'a, Logged>,
-    roster: Roster<'a, G::State>,
+    known_bodies: KnownBodies<'a, G::State>,
     inbox: Storage<'a, Inbox>,
 }
 
@@ -167,7 +167,7 @@ impl<'a, G: Game> Client<'a, G> {
                 Moves::new_in(Borrowed(&mut memory.moves)),
             ),
             events: Borrowed(memory.events.as_flattened_mut()),
-            roster: Roster::new(
+            known_bodies: KnownBodies::new(
                 Borrowed(&mut memory.rows),
                 Borrowed(&mut memory.tracks),
                 Borrowed(&mut memory.kind_bytes),
@@ -208,16 +208,16 @@ impl<'a, G: Game> Client<'a, G> {
     }
 
     fn assemble(config: &ClientConfig, parts: Parts<'a, G>) -> Result<Self, ClientError> {
-        let Parts { confirmed, prediction, events, roster, inbox } = parts;
+        let Parts { confirmed, prediction, events, known_bodies, inbox } = parts;
         config.check()?;
-        Capacity::check_room(roster.capacity(), confirmed.simulation.kinds.capacity())?;
+        Capacity::check_room(known_bodies.capacity(), confirmed.simulation.kinds.capacity())?;
         let can_predict = confirmed.simulation.world.capacity() > 0;
         InvalidValue::require(can_predict, "the capacity for predicted bodies", "at least 1")?;
         Ok(Self {
             confirmed,
             prediction,
             events: EventLog::new(events, config.world.tick_rate()),
-            roster,
+            known_bodies,
             commands: Commands::NEW,
             inbox,
             connection: Connection::new(config.timeout, config.max_datagram),
@@ -262,7 +262,7 @@ impl<'a, G: Game> Parts<'a, G> {
                 Moves::new_in(source.take(moves, || None)?),
             ),
             events: source.take(EVENTS_PER_BODY * predicted, || Logged::EMPTY)?,
-            roster: Roster::new(
+            known_bodies: KnownBodies::new(
                 source.take(visible, || Row::EMPTY)?,
                 source.take(visible, || Track::EMPTY)?,
                 source.take(1, KindBytes::new)?,

@@ -11,6 +11,7 @@ mod drawing;
 mod error;
 mod events;
 mod forecast;
+mod known_bodies;
 mod levels;
 mod marks;
 mod members;
@@ -22,7 +23,6 @@ mod pace;
 mod prediction;
 mod rebase;
 mod replay;
-mod roster;
 mod stats;
 mod track;
 mod tracker;
@@ -33,11 +33,11 @@ use core::time::Duration;
 use self::confirmed::{Confirmed, Followers};
 use self::connection::Connection;
 use self::events::EventLog;
-use self::levels::Levels;
+use self::known_bodies::KnownBodies;
+use self::levels::LevelCheck;
 use self::overrun::Overrun;
 use self::pace::Pace;
 use self::prediction::Prediction;
-use self::roster::Roster;
 use self::track::Track;
 use super::transport::report::Command;
 use crate::Tick;
@@ -51,8 +51,8 @@ use connection::Inbox;
 pub use config::ClientConfig;
 pub use desync::Desync;
 pub use error::ClientError;
+pub use known_bodies::ViewEvent;
 pub use memory::ClientMemory;
-pub use roster::ViewEvent;
 pub use stats::ClientStats;
 
 /// One player's side of a match.
@@ -90,12 +90,12 @@ pub struct Client<'a, G: Game> {
     confirmed: Confirmed<'a, G>,
     prediction: Prediction<'a, G>,
     events: EventLog<'a>,
-    roster: Roster<'a, G::State>,
+    known_bodies: KnownBodies<'a, G::State>,
     commands: Commands<G::Input>,
     /// Exactly one.
     inbox: Storage<'a, Inbox>,
     connection: Connection,
-    levels: Levels,
+    levels: LevelCheck,
     pace: Pace,
     /// Moves have been withdrawn since the last advance.
     has_rewound: bool,
@@ -248,8 +248,8 @@ impl<'a, G: Game> Client<'a, G> {
 
     /// Steps the confirmed world, and returns whether there was anything to step it with.
     fn follow_frames(&mut self, level: &Level<'_>) -> bool {
-        let Self { roster, prediction, events, fault, .. } = self;
-        let others = &mut Followers { level, roster, prediction, events, fault };
+        let Self { known_bodies, prediction, events, fault, .. } = self;
+        let others = &mut Followers { level, known_bodies, prediction, events, fault };
         self.confirmed.follow(&mut self.inbox[0].frames, others)
     }
 
@@ -276,7 +276,7 @@ impl<'a, G: Game> Client<'a, G> {
             self.prediction.take_forecast(simulation, if is_usable { forecast } else { &[] });
         self.fault = self.fault.or(taken.err().map(ClientError::of_frame));
 
-        let is_known = |id| self.roster.get(id).is_some_and(Track::is_known);
+        let is_known = |id| self.known_bodies.get(id).is_some_and(Track::is_known);
         self.events.settle(tick, |id| is_known(id) && simulation.world.index_of(id).is_none());
         self.prediction.begin_replay(tick, is_urgent);
     }
@@ -356,7 +356,7 @@ impl<'a, G: Game> Client<'a, G> {
 
     /// The kind of a known body.
     pub fn kind(&self, id: BodyId) -> Option<&G::Kind> {
-        self.confirmed.simulation.kinds.get(self.roster.get(id)?.kind)
+        self.confirmed.simulation.kinds.get(self.known_bodies.get(id)?.kind)
     }
 
     /// The data of the whole match, as of the last snapshot.

@@ -25,7 +25,7 @@ impl<'a, G: Game> Confirmed<'a, G> {
         &mut self,
         notice: Notice,
         bytes: &[u8],
-        Followers { roster, prediction, .. }: &mut Followers<'_, 'a, G>,
+        Followers { known_bodies, prediction, .. }: &mut Followers<'_, 'a, G>,
     ) -> Result<(), PacketError> {
         let tick = self.tick();
         let details =
@@ -38,19 +38,19 @@ impl<'a, G: Game> Confirmed<'a, G> {
                 Ok(())
             }
             Notice::Kind { offset, slot } => {
-                add_piece(&mut roster.kind_bytes[0], offset, bytes)?;
+                add_piece(&mut known_bodies.kind_bytes[0], offset, bytes)?;
                 let Some(slot) = slot.map(|slot| slot as usize) else { return Ok(()) };
                 require(!self.simulation.kinds.is_listed(slot), "slot for a kind")?;
-                roster.remove_where(|track| !track.is_known() && track.kind == slot);
+                known_bodies.remove_where(|track| !track.is_known() && track.kind == slot);
                 prediction.remove_kind(slot, &mut self.simulation.kinds);
-                let bytes = Reader::new(&roster.kind_bytes[0]);
+                let bytes = Reader::new(&known_bodies.kind_bytes[0]);
                 let is_put = self.simulation.kinds.put_encoded(slot, bytes);
                 require(is_put.or(Err(PacketError::Malformed("kind")))?, "slot for a kind")
             }
             Notice::Enter { id, slot, age, sample } => {
                 let details = details()?;
                 require(self.simulation.kinds.get(slot as usize).is_some(), "spawn")?;
-                let track = roster.enter(id, slot as usize, age.map(|age| tick - age.into()));
+                let track = known_bodies.enter(id, slot as usize, age.map(|age| tick - age.into()));
                 track.ok_or(PacketError::Malformed("spawn"))?.push(tick, sample, details);
                 Ok(())
             }
@@ -58,7 +58,7 @@ impl<'a, G: Game> Confirmed<'a, G> {
                 let details = details()?;
                 let is_usable = self.simulation.kinds.get(slot as usize).is_some()
                     && self.simulation.world.index_of(id).is_none();
-                let track = is_usable.then(|| roster.refit(id, slot as usize)).flatten();
+                let track = is_usable.then(|| known_bodies.refit(id, slot as usize)).flatten();
                 track.ok_or(PacketError::Malformed("refit"))?.set_details(tick, details);
                 prediction.doubt(id);
                 self.has_refit = true;
@@ -68,7 +68,10 @@ impl<'a, G: Game> Confirmed<'a, G> {
                 self.evict(id);
                 // A predicted body is drawn in the present, so its end is already past.
                 let is_predicted = prediction.remove(id, &mut self.simulation.kinds);
-                require(roster.leave(id, (!is_predicted).then_some(tick - age.into())), "despawn")
+                require(
+                    known_bodies.leave(id, (!is_predicted).then_some(tick - age.into())),
+                    "despawn",
+                )
             }
         }
     }

@@ -3,10 +3,10 @@
 use super::allowance::Allowance;
 use super::events::EventLog;
 use super::marks::{Footprint, Mark, Marks};
-use super::members::{Members, Status};
+use super::members::{MemberState, Members};
 use super::tracker::Tracker;
 use crate::Tick;
-use crate::game::{Feed, Game, Kinds, Population, Simulation};
+use crate::game::{Game, Kinds, LastInput, Population, Simulation};
 use crate::geometry::Level;
 use crate::math::Position;
 use crate::net::replication::bits::BitReader;
@@ -18,7 +18,7 @@ use crate::storage::Storage;
 use crate::world::BodyId;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Stage {
+pub(super) enum ReplayState {
     Idle,
     Replaying,
     /// More bodies are being brought to this tick, where the others are parked.
@@ -47,7 +47,7 @@ pub(super) struct Prediction<'a, G: Game> {
     pub(super) replay: Population<'a, G>,
     /// Those bodies as the replay's last tick found them.
     pub(super) parked: Population<'a, G>,
-    pub(super) stage: Stage,
+    pub(super) stage: ReplayState,
     pub(super) allowance: Allowance,
     pub(super) marks: Marks<'a>,
     /// One for each tick from `start` on.
@@ -74,7 +74,7 @@ impl<'a, G: Game> Prediction<'a, G> {
             has_new_cast: false,
             replay,
             parked,
-            stage: Stage::Idle,
+            stage: ReplayState::Idle,
             allowance,
             marks,
             moves,
@@ -119,7 +119,7 @@ impl<'a, G: Game> Prediction<'a, G> {
     /// Drops the moves from `tick` on.
     pub(super) fn withdraw(&mut self, tick: Tick) {
         self.moves.truncate(tick);
-        self.members.set_all(Status::Mispredicted);
+        self.members.set_all(MemberState::Mispredicted);
     }
 
     /// Runs one tick, in which the player's body gets `input`, and remembers each body's move.
@@ -134,9 +134,9 @@ impl<'a, G: Game> Prediction<'a, G> {
         let population = if is_replay { &mut self.replay } else { &mut self.population };
         let (tick, len) = (population.world.tick(), population.world.len());
         // Bodies that are catching up repeat their moves, and the parked ones' marks stand.
-        if !matches!((runner, self.stage), (Runner::Replay, Stage::CatchingUp(_))) {
+        if !matches!((runner, self.stage), (Runner::Replay, ReplayState::CatchingUp(_))) {
             let (running, old) =
-                (|it: Status| !is_replay || it == Status::Replaying, marks.of(tick).1);
+                (|it: MemberState| !is_replay || it == MemberState::Replaying, marks.of(tick).1);
             members
                 .iter()
                 .filter(|it| running(it.status))
@@ -144,10 +144,11 @@ impl<'a, G: Game> Prediction<'a, G> {
         }
         members.match_with(&population.world);
         for index in 0..len {
-            let (member, feed) = (members.of(index), &mut population.actor_mut(index).feed);
+            let (member, last_input) =
+                (members.of(index), &mut population.actor_mut(index).last_input);
             member.footprint = Footprint::NONE;
-            *feed = match Some(member.id) == *own {
-                true => input.map(|input| Feed { input, tick }).or(*feed),
+            *last_input = match Some(member.id) == *own {
+                true => input.map(|input| LastInput { input, tick }).or(*last_input),
                 false => member.forecast.feed_at(tick),
             };
         }
@@ -172,7 +173,7 @@ impl<'a, G: Game> Prediction<'a, G> {
         let start = self.start.unwrap_or_default();
         for member in self.members.iter_mut() {
             if member.needs.since(start).any(|ids| ids.contains(&id)) {
-                member.status = Status::Mispredicted;
+                member.status = MemberState::Mispredicted;
             }
         }
         self.members.remove(place);
@@ -186,7 +187,7 @@ impl<'a, G: Game> Prediction<'a, G> {
         let _ = self
             .members
             .place_of(id)
-            .map(|place| self.members[place].status = Status::Mispredicted);
+            .map(|place| self.members[place].status = MemberState::Mispredicted);
     }
 
     /// Stops predicting the bodies of the kind in this `slot`, which is about to hold another.
@@ -213,7 +214,8 @@ impl<'a, G: Game> Prediction<'a, G> {
         members.match_with(&confirmed.world);
         for index in 0..count {
             let member = members.of(index);
-            member.next_forecast = member.forecast.advanced(tick, confirmed.actor(index).feed);
+            member.next_forecast =
+                member.forecast.advanced(tick, confirmed.actor(index).last_input);
         }
         let outcome = read_held_inputs(held, (members, count), own);
         for index in 0..count {
@@ -225,7 +227,7 @@ impl<'a, G: Game> Prediction<'a, G> {
                 }
             };
             member.forecast = member.next_forecast;
-            member.status = if is_same { member.status } else { Status::Mispredicted };
+            member.status = if is_same { member.status } else { MemberState::Mispredicted };
         }
         outcome
     }

@@ -1,7 +1,7 @@
 //! Compares the prediction with a newly confirmed tick, and starts it again from there.
 
 use super::confirmed::Confirmed;
-use super::members::Status;
+use super::members::MemberState;
 use super::prediction::Prediction;
 use crate::game::{Game, Population, Simulation};
 use crate::math::max;
@@ -52,7 +52,7 @@ impl<'a, G: Game> Prediction<'a, G> {
         let is_same_match =
             (old.own, old.part_limit) == (self.settings.own, self.settings.part_limit);
         if has_new_shared || !is_same_match || !was_predicted || self.moves.is_empty() {
-            self.members.set_all(Status::Mispredicted);
+            self.members.set_all(MemberState::Mispredicted);
             for population in [&mut self.population, &mut self.replay] {
                 population.shared.clone_from(&simulation.shared);
                 population.parts.limit =
@@ -71,7 +71,7 @@ impl<'a, G: Game> Prediction<'a, G> {
             let (truth, mark) = (confirmed.world.body_at(index), &marks[member.slot]);
             if !mark.has_fingerprint(confirmed.fingerprint(index, &confirmed.actor(index).state).0)
             {
-                member.status = Status::Mispredicted;
+                member.status = MemberState::Mispredicted;
                 // Only the server teleports, and it does so on purpose.
                 let ours = self.population.world.body(member.id).ok().filter(|_| mark.is_present());
                 let is_error = ours.is_some_and(|ours| ours.teleports() == truth.teleports());

@@ -9,8 +9,8 @@
 //! drawn and takes the new moves.
 
 use super::events::EventLog;
-use super::members::{Member, Status};
-use super::prediction::{Prediction, Runner, Stage};
+use super::members::{Member, MemberState};
+use super::prediction::{Prediction, ReplayState, Runner};
 use crate::Tick;
 use crate::game::{Game, Kinds, Population, Simulation};
 use crate::geometry::Level;
@@ -20,21 +20,21 @@ impl<'a, G: Game> Prediction<'a, G> {
     /// Call it after a [rebase](Self::rebase) on the confirmed world, which stands at `start`. A replay that
     /// `is_urgent` is not spread.
     pub(super) fn begin_replay(&mut self, start: Tick, is_urgent: bool) {
-        if self.members.any_is(Status::Mispredicted) {
+        if self.members.any_is(MemberState::Mispredicted) {
             if self.settings.part_limit.is_some() {
                 // Any body's growth may decide another's.
-                self.members.set_all(Status::Mispredicted);
+                self.members.set_all(MemberState::Mispredicted);
             }
             self.ticks_replayed += self.moves.len() as u64;
             self.replay.world.set_tick(start);
             self.allowance.begin(is_urgent);
-            self.stage = Stage::Replaying;
+            self.stage = ReplayState::Replaying;
         }
         self.population.world.set_tick(start + self.moves.len() as u32);
     }
 
     pub(super) fn is_replaying(&self) -> bool {
-        self.stage != Stage::Idle
+        self.stage != ReplayState::Idle
     }
 
     /// Goes on with the replay until it ends or the allowance does. `simulation` holds the confirmed world.
@@ -48,21 +48,21 @@ impl<'a, G: Game> Prediction<'a, G> {
         loop {
             let tick = self.replay.world.tick();
             match self.stage {
-                Stage::Idle => return,
-                Stage::CatchingUp(end) if tick == end => {
+                ReplayState::Idle => return,
+                ReplayState::CatchingUp(end) if tick == end => {
                     copy_all(&self.parked, &mut self.replay, |_| false, &mut simulation.kinds);
-                    (self.stage, has_unseen_moves) = (Stage::Replaying, true);
+                    (self.stage, has_unseen_moves) = (ReplayState::Replaying, true);
                 }
-                Stage::Replaying if core::mem::take(&mut has_unseen_moves) => {
+                ReplayState::Replaying if core::mem::take(&mut has_unseen_moves) => {
                     events.undo_after(tick, |id| self.members.is_replaying(id));
-                    if self.members.any_is(Status::Mispredicted)
+                    if self.members.any_is(MemberState::Mispredicted)
                         || self.mark_misled(simulation.world.tick())
                     {
                         self.park(&mut simulation.kinds);
                         self.begin_catching_up(simulation, tick);
                     }
                 }
-                Stage::Replaying if tick == self.population.world.tick() => {
+                ReplayState::Replaying if tick == self.population.world.tick() => {
                     let is_replayed = |id| self.members.is_replaying(id);
                     copy_all(
                         &self.replay,
@@ -70,14 +70,14 @@ impl<'a, G: Game> Prediction<'a, G> {
                         is_replayed,
                         &mut simulation.kinds,
                     );
-                    self.members.set_all(Status::Right);
+                    self.members.set_all(MemberState::Right);
                     self.has_new_cast = true;
                     self.end_replay(&mut simulation.kinds);
                 }
                 _ if self.allowance.is_spent() => return,
                 // They repeat their moves, so their events stand.
-                Stage::CatchingUp(_) => self.run_move(simulation, level),
-                Stage::Replaying => self.try_tick(simulation, level, events),
+                ReplayState::CatchingUp(_) => self.run_move(simulation, level),
+                ReplayState::Replaying => self.try_tick(simulation, level, events),
             }
         }
     }
@@ -85,7 +85,7 @@ impl<'a, G: Game> Prediction<'a, G> {
     pub(super) fn end_replay(&mut self, kinds: &mut Kinds<'_, G::Kind>) {
         self.replay.clear(kinds);
         self.parked.clear(kinds);
-        self.stage = Stage::Idle;
+        self.stage = ReplayState::Idle;
     }
 
     fn park(&mut self, kinds: &mut Kinds<'_, G::Kind>) {
@@ -100,7 +100,7 @@ impl<'a, G: Game> Prediction<'a, G> {
         events: &mut EventLog<'_>,
     ) {
         let tick = self.replay.world.tick();
-        let has_bystanders = self.members.any_is(Status::Right);
+        let has_bystanders = self.members.any_is(MemberState::Right);
         if has_bystanders {
             self.park(&mut simulation.kinds);
         }
@@ -123,20 +123,24 @@ impl<'a, G: Game> Prediction<'a, G> {
     fn mark_reached(&mut self, tick: Tick) -> bool {
         let (marks, mut has_reached) = (&*self.marks.of(tick).1, false);
         for place in 0..self.members.len() {
-            let Member { status: Status::Replaying, slot, radius, .. } = self.members[place] else {
+            let Member { status: MemberState::Replaying, slot, radius, .. } = self.members[place]
+            else {
                 continue;
             };
-            for member in self.members.iter_mut().filter(|member| member.status == Status::Right) {
+            for member in
+                self.members.iter_mut().filter(|member| member.status == MemberState::Right)
+            {
                 if marks[slot].may_meet(radius, &marks[member.slot], member.radius) {
-                    (member.status, has_reached) = (Status::Mispredicted, true);
+                    (member.status, has_reached) = (MemberState::Mispredicted, true);
                 }
             }
             // A joint reaches beyond any box.
             let needs = self.members[place].needs.clone();
             for ids in needs.since(tick).filter(|ids| ids.start() == ids.end()) {
                 for other in self.members.places_of(&ids) {
-                    if self.members[other].status == Status::Right {
-                        (self.members[other].status, has_reached) = (Status::Mispredicted, true);
+                    if self.members[other].status == MemberState::Right {
+                        (self.members[other].status, has_reached) =
+                            (MemberState::Mispredicted, true);
                     }
                 }
             }
@@ -151,10 +155,10 @@ impl<'a, G: Game> Prediction<'a, G> {
         for place in 0..members.len() {
             let needed =
                 || members[place].needs.since(start).flat_map(|ids| members.places_of(&ids));
-            if members[place].status == Status::Right
-                && needed().any(|other| members[other].status == Status::Replaying)
+            if members[place].status == MemberState::Right
+                && needed().any(|other| members[other].status == MemberState::Replaying)
             {
-                (members[place].status, has_found) = (Status::Mispredicted, true);
+                (members[place].status, has_found) = (MemberState::Mispredicted, true);
             }
         }
         has_found
@@ -167,14 +171,14 @@ impl<'a, G: Game> Prediction<'a, G> {
         self.members.spread_doubt(confirmed.world.tick());
         self.replay.clear(kinds);
         self.replay.world.set_tick(confirmed.world.tick());
-        for member in self.members.iter_mut().filter(|it| it.status == Status::Mispredicted) {
-            (member.status, member.needs) = (Status::Replaying, Needs::NONE);
+        for member in self.members.iter_mut().filter(|it| it.status == MemberState::Mispredicted) {
+            (member.status, member.needs) = (MemberState::Replaying, Needs::NONE);
             // One that the confirmed world lacks may be spawned again.
             if let Some(index) = confirmed.world.index_of(member.id) {
                 let _ = self.replay.copy_from(confirmed, index, kinds);
             }
         }
-        self.stage = Stage::CatchingUp(tick);
+        self.stage = ReplayState::CatchingUp(tick);
     }
 }
 

@@ -3,7 +3,7 @@
 use core::ops::RangeInclusive;
 
 use super::marks::{Footprint, Mark, Marks};
-use super::members::{Members, Status};
+use super::members::{MemberState, Members};
 use crate::Tick;
 use crate::game::{Birth, Witness};
 use crate::geometry::Aabb;
@@ -46,7 +46,7 @@ impl<Input: Copy> Witness for Tracker<'_, '_, Input> {
     fn need(&mut self, index: usize, ids: RangeInclusive<BodyId>) {
         // What the old prediction of a replayed body does is of no account.
         let member = self.members.of(index);
-        if self.is_replay || member.status == Status::Right {
+        if self.is_replay || member.status == MemberState::Right {
             member.needs.note(ids, self.tick);
         }
     }

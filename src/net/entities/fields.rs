@@ -17,7 +17,7 @@ use crate::net::transport::acks::Sampling;
 use crate::net::transport::wire::require;
 
 /// The most bytes that an entity's fields may take in postcard.
-pub const MAX_FIELDS_LEN: usize = 256;
+pub(super) const MAX_FIELDS_LEN: usize = 256;
 /// The longest number, and the length of the words into which a longer piece is cut.
 const LONGEST_FIELD: usize = 10;
 const WORD_LEN: usize = 4;
@@ -57,7 +57,7 @@ impl Fields {
         self.lengths.push(field.len() as u8).or(Err(NoRoom))
     }
 
-    /// These fields with a change that [`Ledger::write_change`] wrote.
+    /// These fields with a change that [`TrackedFields::write_change`] wrote.
     pub(super) fn changed_by(&self, change: &[u8]) -> Result<Self, PacketError> {
         let (mut from, mut old, mut new) = (BitReader::new(change), self.iter(), Self::default());
         let mut buffer = [0; LONGEST_FIELD];
@@ -100,13 +100,13 @@ impl Flavor for &mut Fields {
 ///
 /// A peer applies updates in order, so its fields are at least as new as the last that it has acknowledged. Those that
 /// have changed since then are all that it can lack, and no old values need be kept.
-pub(super) struct Ledger {
+pub(super) struct TrackedFields {
     fields: Fields,
     /// The low halves of samplings. One that has wrapped round is only sent once more.
     changed: [u32; MAX_FIELDS_LEN],
 }
 
-impl Ledger {
+impl TrackedFields {
     /// Fields that will first be in `sampling`.
     pub(super) fn new(fields: Fields, sampling: Sampling) -> Self {
         Self { fields, changed: [sampling as u32; MAX_FIELDS_LEN] }

@@ -5,14 +5,13 @@
 //! update of one life can never land on another, and a peer cannot count the entities that it does not see.
 
 mod config;
+mod entity_table;
 mod fields;
 mod header;
 mod replica;
 mod replicator;
-mod roster;
 mod viewer;
 
 pub use config::ReplicationConfig;
-pub use fields::MAX_FIELDS_LEN;
 pub use replica::{Replica, ReplicaEvent};
 pub use replicator::Replicator;

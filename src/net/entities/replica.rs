@@ -17,7 +17,7 @@ use crate::math::{Vec3, WorldPose};
 use crate::net::parts::time::stamp;
 use crate::net::replication::frame::{FrameReceiver, Notice};
 use crate::net::replication::kinds::{KindBytes, add_piece};
-use crate::net::replication::seen::{History, SeenReader, Sighting};
+use crate::net::replication::seen::{History, SeenReader, SeenUpdate};
 use crate::net::transport::channel::Segment;
 use crate::net::transport::envelope::seal;
 use crate::net::transport::receipts::Receipts;
@@ -169,8 +169,8 @@ where
             self.updated_at = now;
             self.timeline.observe(now, header.tick);
             let mut updates = SeenReader::<MAX_CHANGE_LEN>::new(from.rest())?;
-            while let Some(sighting) = updates.read()? {
-                is_read &= self.view.update(header.tick, &sighting, self.config.dt()).is_some();
+            while let Some(seen_update) = updates.read()? {
+                is_read &= self.view.update(header.tick, &seen_update, self.config.dt()).is_some();
             }
         }
         is_read.then_some(()).ok_or(PartError::Unreadable)
@@ -242,11 +242,6 @@ where
     /// How fast that pose's position moves, in m/s, for animation and sound.
     pub fn velocity(&self, id: u32, now: Duration) -> Option<Vec3> {
         self.motion_at(id, now).map(|(_, velocity)| velocity)
-    }
-
-    /// The time at which it draws.
-    pub fn timeline(&self) -> &Timeline {
-        &self.timeline
     }
 
     fn motion_at(&self, id: u32, now: Duration) -> Option<(Shown, Vec3)> {
@@ -328,17 +323,17 @@ where
     }
 
     /// `None` if the fields cannot be read. An update that has overtaken its entity's notice is passed over.
-    fn update(&mut self, tick: Tick, sighting: &Sighting<'_>, dt: f32) -> Option<()> {
-        let slot = self.by_ticket.slot_of(sighting.id.0);
+    fn update(&mut self, tick: Tick, seen_update: &SeenUpdate<'_>, dt: f32) -> Option<()> {
+        let slot = self.by_ticket.slot_of(seen_update.id.0);
         let Some(entity) = slot.and_then(|slot| self.slots[slot as usize].as_mut()) else {
             return Some(());
         };
-        let Some(sample) = entity.history.decode(tick, &sighting.delta, dt) else {
+        let Some(sample) = entity.history.decode(tick, &seen_update.delta, dt) else {
             return Some(());
         };
         // Later deltas build on the sample and the bytes, whether or not those can be read as fields.
         entity.history.push(tick, sample);
-        if let Some(change) = sighting.details {
+        if let Some(change) = seen_update.details {
             entity.cut = entity.cut.changed_by(change).ok()?;
             entity.fields = entity.cut.value()?;
         }

@@ -8,9 +8,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::ReplicationConfig;
+use super::entity_table::EntityTable;
 use super::fields::{self, MAX_CHANGE_LEN, MAX_FIELDS_LEN};
 use super::header::{Receipt, SnapshotHeader};
-use super::roster::Roster;
 use super::viewer::{Known, LEAVING_LEN, Mark, ViewState, Viewer};
 use crate::dynamics::Motion;
 use crate::game::check_encoding;
@@ -65,7 +65,7 @@ const NOTICE_OVERRUN: usize = LEAVING_LEN + MAX_CHANGE_LEN + 128;
 /// ```
 pub struct Replicator<'a, Kind, Fields> {
     config: ReplicationConfig,
-    roster: Roster<'a, Kind>,
+    entity_table: EntityTable<'a, Kind>,
     peers: PeerTable<'a, Peer>,
     /// Each peer has a run of each of these.
     known: Storage<'a, Known>,
@@ -123,7 +123,7 @@ impl<'a, Kind: PartialEq + Serialize + DeserializeOwned, Fields> Replicator<'a, 
         let assemble = || {
             Some(Self {
                 config,
-                roster: Roster::new(&config, source)?,
+                entity_table: EntityTable::new(&config, source)?,
                 peers: table,
                 known: source.take(peers.checked_mul(config.known)?, || Known::EMPTY)?,
                 known_kinds: source.take(peers.checked_mul(config.kinds)?, || KnownKind::EMPTY)?,
@@ -155,7 +155,7 @@ where
     ) -> Result<(), PartError> {
         let cut = fields::Fields::of(fields)?;
         check_encoding::<_, MAX_FIELDS_LEN>(fields, "fields")?;
-        self.roster.spawn(id, kind, motion, cut)
+        self.entity_table.spawn(id, kind, motion, cut)
     }
 
     /// Gives an entity its present motion and fields. What has not changed costs no bytes. But where a list or an
@@ -165,10 +165,11 @@ where
     /// If there is no such entity, or a value is out of range or too long.
     pub fn update(&mut self, id: u32, motion: Motion, fields: &Fields) -> Result<(), PartError> {
         motion.check()?;
-        let (fields, sampling) = (fields::Fields::of(fields)?, self.roster.samplings.newest + 1);
-        let entity = self.roster.get_mut(id)?;
+        let (fields, sampling) =
+            (fields::Fields::of(fields)?, self.entity_table.samplings.newest + 1);
+        let entity = self.entity_table.get_mut(id)?;
         entity.motion = motion;
-        entity.has_new_fields |= entity.ledger.update(fields, sampling);
+        entity.has_new_fields |= entity.tracked_fields.update(fields, sampling);
         Ok(())
     }
 
@@ -178,7 +179,9 @@ where
     /// # Errors
     /// If there is no such entity.
     pub fn teleport(&mut self, id: u32) -> Result<(), PartError> {
-        self.roster.get_mut(id).map(|entity| entity.teleports = entity.teleports.wrapping_add(1))
+        self.entity_table
+            .get_mut(id)
+            .map(|entity| entity.teleports = entity.teleports.wrapping_add(1))
     }
 
     /// Makes an entity gather priority this many times as fast as another at its distance, from 0.001 to 1,000.
@@ -187,12 +190,12 @@ where
     /// If there is no such entity, or the factor is out of range.
     pub fn set_importance(&mut self, id: u32, importance: f32) -> Result<(), PartError> {
         IMPORTANCE.check("importance", importance)?;
-        self.roster.get_mut(id).map(|entity| entity.importance = importance)
+        self.entity_table.get_mut(id).map(|entity| entity.importance = importance)
     }
 
     /// Removes an entity, and says whether it was there. Its id may be used again at once.
     pub fn despawn(&mut self, id: u32) -> bool {
-        self.roster.despawn(id)
+        self.entity_table.despawn(id)
     }
 
     /// Starts a connection, in place of any that had the index `peer`. A replica that was in use starts afresh.
@@ -257,23 +260,26 @@ where
         let focus = focus.into().checked("focus")?;
         let session = self.peers.session(peer, now)?;
         self.sample_if_due(tick)?;
-        let (config, roster, index) = (&self.config, &self.roster, peer);
+        let (config, entity_table, index) = (&self.config, &self.entity_table, peer);
         let Peer { downlink, notices, view, usual_len } = self.peers.get_mut(peer)?;
         let Some((usual, most)) = downlink.take_turn(config.budget()) else { return Ok(None) };
 
         let kinds = &mut self.known_kinds[index * config.kinds..][..config.kinds];
         let mut viewer = Viewer {
-            roster,
+            entity_table,
             state: view,
             known: &mut self.known[index * config.known..][..config.known],
-            kinds: KnownKinds::new(kinds, &roster.kinds, u32::MAX),
+            kinds: KnownKinds::new(kinds, &entity_table.kinds, u32::MAX),
             change: [0; MAX_CHANGE_LEN],
         };
         self.snapshots += 1;
         let marks = (&mut *self.marks, self.snapshots);
         let newcomers = viewer.look((focus, visible.into_iter()), marks, &mut self.ranks);
-        let header =
-            SnapshotHeader { session, number: downlink.acks.next, tick: roster.samplings.tick() };
+        let header = SnapshotHeader {
+            session,
+            number: downlink.acks.next,
+            tick: entity_table.samplings.tick(),
+        };
         // Newcomers get half of the room, and copies of their notices half of the rest.
         let room = (usual / 2).saturating_sub(notices.backlog() + notices.overdue());
         if viewer.has_news(newcomers, room) && notices.room() >= room + NOTICE_OVERRUN {
@@ -285,11 +291,11 @@ where
 
         let datagram = seal(&mut buffer[..config.max_datagram], |out| {
             header.write(config, out);
-            downlink.acks.note_sent(roster.samplings.newest, now);
+            downlink.acks.note_sent(entity_table.samplings.newest, now);
             downlink.note_update(now);
             let [new, repeated] = [most, usual * 3 / 4].map(|len| len.saturating_sub(out.len()));
             notices.write_segment(downlink.conditions(now), Room { new, repeated }, out);
-            let (samplings, room) = (&roster.samplings, usual.saturating_sub(out.len()));
+            let (samplings, room) = (&entity_table.samplings, usual.saturating_sub(out.len()));
             let updates =
                 Updates { samplings, acks: &downlink.acks, frames: notices, dt: config.dt() };
             let due = viewer.due(&updates, &mut self.ranks);
@@ -299,12 +305,12 @@ where
     }
 
     fn sample_if_due(&mut self, tick: Tick) -> Result<(), InvalidValue> {
-        let (config, samplings) = (&self.config, &self.roster.samplings);
+        let (config, samplings) = (&self.config, &self.entity_table.samplings);
         let interval = snapshot_interval(config.tick_rate, config.snapshot_rate) as i32;
         let age = if samplings.newest == 0 { interval } else { tick.since(samplings.tick()) };
         InvalidValue::require(age >= 0, "a snapshot's tick", "no earlier than the last one's")?;
         if age >= interval {
-            self.roster.sample(tick);
+            self.entity_table.sample(tick);
             self.peers.iter_mut().for_each(|peer| peer.downlink.schedule_snapshot(config.budget()));
         }
         Ok(())

@@ -3,14 +3,14 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::entity_table::EntityTable;
 use super::fields::MAX_CHANGE_LEN;
-use super::roster::Roster;
 use crate::format::{NoRoom, Writer};
 use crate::math::Position;
 use crate::net::replication::frame::Notice;
 use crate::net::replication::kinds::{KindUnderway, KnownKinds};
 use crate::net::replication::rank::{Rank, STICKINESS};
-use crate::net::replication::seen::{Progress, Trail, Updates, Watched};
+use crate::net::replication::seen::{Progress, SampleRing, Updates, Watched};
 use crate::net::transport::acks::Sampling;
 use crate::world::BodyId;
 
@@ -59,7 +59,7 @@ pub(super) struct ViewState {
 
 /// A peer's view, with its share of the replicator's tables.
 pub(super) struct Viewer<'v, 'a, Kind> {
-    pub(super) roster: &'v Roster<'a, Kind>,
+    pub(super) entity_table: &'v EntityTable<'a, Kind>,
     pub(super) state: &'v mut ViewState,
     /// The first `state.len` are in use, in the order of their tickets.
     pub(super) known: &'v mut [Known],
@@ -76,11 +76,11 @@ impl<Kind: PartialEq + Serialize + DeserializeOwned> Viewer<'_, '_, Kind> {
         (marks, snapshot): (&mut [Mark], u64),
         scratch: &'r mut [Rank],
     ) -> &'r [Rank] {
-        let roster = self.roster;
+        let entity_table = self.entity_table;
         for (place, known) in (0..).zip(&mut self.known[..self.state.len]) {
             // One that is waiting to be forgotten has missed updates, so it must enter afresh.
             let is_same =
-                roster.sampled(known.slot as usize).is_some_and(|it| it.0.life == known.life);
+                entity_table.sampled(known.slot as usize).is_some_and(|it| it.0.life == known.life);
             if known.distance.take().is_some() && is_same {
                 marks[known.slot as usize] =
                     Mark { snapshot, place: Some(place), is_ranked: false };
@@ -92,10 +92,10 @@ impl<Kind: PartialEq + Serialize + DeserializeOwned> Viewer<'_, '_, Kind> {
             return &[];
         }
         let ranks = visible.filter_map(|id| {
-            let index = roster.order.slot_of(id)? as usize;
+            let index = entity_table.order.slot_of(id)? as usize;
             let old = Some(marks[index]).filter(|it| it.snapshot == snapshot).unwrap_or_default();
             marks[index] = Mark { snapshot, is_ranked: true, ..old };
-            let entity = roster.sampled(index).filter(|_| !old.is_ranked)?.0;
+            let entity = entity_table.sampled(index).filter(|_| !old.is_ranked)?.0;
             let weight = if old.place.is_some() { STICKINESS } else { 1.0 } / entity.importance;
             let distance = entity.motion.position.distance(focus) * weight;
             Some(Rank { index, place: old.place.map(|place| place as usize), class: 0, distance })
@@ -105,7 +105,7 @@ impl<Kind: PartialEq + Serialize + DeserializeOwned> Viewer<'_, '_, Kind> {
         let (wanted, mut newcomers) = (Rank::nearest(ranks, self.known.len()), 0);
         for turn in 0..wanted.len() {
             if let Some((place, (entity, _))) =
-                wanted[turn].place.zip(roster.sampled(wanted[turn].index))
+                wanted[turn].place.zip(entity_table.sampled(wanted[turn].index))
             {
                 self.known[place].distance = Some(entity.motion.position.distance(focus));
             } else {
@@ -140,9 +140,10 @@ impl<Kind: PartialEq + Serialize + DeserializeOwned> Viewer<'_, '_, Kind> {
         }
         self.state.len = kept;
         // Two long kinds must not keep taking each other's turn.
-        let (roster, underway) = (self.roster, self.state.kind_underway.serial());
-        let serial =
-            |rank: &Rank| roster.sampled(rank.index).map(|it| roster.kinds.serial(it.0.kind));
+        let (entity_table, underway) = (self.entity_table, self.state.kind_underway.serial());
+        let serial = |rank: &Rank| {
+            entity_table.sampled(rank.index).map(|it| entity_table.kinds.serial(it.0.kind))
+        };
         let first = newcomers.iter().filter(|rank| serial(rank) == underway);
         let mut all = first.chain(newcomers.iter().filter(|rank| serial(rank) != underway));
         if !has_leavers {
@@ -153,8 +154,9 @@ impl<Kind: PartialEq + Serialize + DeserializeOwned> Viewer<'_, '_, Kind> {
     /// There is room for each that is wanted, because all others have been forgotten.
     fn introduce(&mut self, slot: usize, end: usize, out: &mut Writer<'_>) -> Result<(), NoRoom> {
         let ticket = Some(self.state.next_ticket).filter(|&it| it < u32::MAX && out.len() < end);
-        let (ticket, (entity, &sample)) = ticket.zip(self.roster.sampled(slot)).ok_or(NoRoom)?;
-        let kind = (&self.roster.kinds, entity.kind);
+        let (ticket, (entity, &sample)) =
+            ticket.zip(self.entity_table.sampled(slot)).ok_or(NoRoom)?;
+        let kind = (&self.entity_table.kinds, entity.kind);
         let Some(kind_slot) = self.kinds.provide(kind, &mut self.state.kind_underway, end, out)?
         else {
             return Ok(());
@@ -162,9 +164,11 @@ impl<Kind: PartialEq + Serialize + DeserializeOwned> Viewer<'_, '_, Kind> {
         out.put(&Notice::Enter { id: BodyId(ticket), slot: kind_slot, age: None, sample });
         out.section(|out| {
             out.put(&entity.id);
-            out.bytes(entity.ledger.write_change(None, &mut self.change).unwrap_or_default());
+            out.bytes(
+                entity.tracked_fields.write_change(None, &mut self.change).unwrap_or_default(),
+            );
         });
-        let progress = Progress::new(self.roster.samplings.newest);
+        let progress = Progress::new(self.entity_table.samplings.newest);
         self.known[self.state.len] = Known {
             ticket,
             slot: slot as u32,
@@ -188,12 +192,12 @@ impl<Kind: PartialEq + Serialize + DeserializeOwned> Viewer<'_, '_, Kind> {
             self.known[..self.state.len].iter_mut().enumerate().filter_map(|(place, known)| {
                 known.progress.advance(updates.acks, updates.frames, false);
                 let (distance, (entity, _)) =
-                    known.distance.zip(self.roster.sampled(known.slot as usize))?;
+                    known.distance.zip(self.entity_table.sampled(known.slot as usize))?;
                 let urgency = (distance, entity.importance);
                 updates.gather_priority(
                     (place, place),
                     &mut known.progress,
-                    entity.trail.changed,
+                    entity.sample_ring.changed,
                     urgency,
                 )
             });
@@ -206,13 +210,13 @@ impl<Kind> Watched for Viewer<'_, '_, Kind> {
         &mut self.known[place].progress
     }
 
-    fn body(&self, _index: usize, place: usize) -> Option<(BodyId, &Trail)> {
+    fn body(&self, _index: usize, place: usize) -> Option<(BodyId, &SampleRing)> {
         let Known { ticket, slot, .. } = self.known[place];
-        Some((BodyId(ticket), &self.roster.sampled(slot as usize)?.0.trail))
+        Some((BodyId(ticket), &self.entity_table.sampled(slot as usize)?.0.sample_ring))
     }
 
     fn details(&mut self, _index: usize, place: usize, known: Sampling) -> Option<&[u8]> {
-        let (entity, _) = self.roster.sampled(self.known[place].slot as usize)?;
-        entity.ledger.write_change(Some(known), &mut self.change)
+        let (entity, _) = self.entity_table.sampled(self.known[place].slot as usize)?;
+        entity.tracked_fields.write_change(Some(known), &mut self.change)
     }
 }

@@ -33,10 +33,10 @@ pub struct MoveAuthority<'a, Input> {
     config: PredictionConfig,
     clock: ServerClock,
     tick: Tick,
-    seats: PeerTable<'a, Seat<Input>>,
+    seats: PeerTable<'a, Player<Input>>,
 }
 
-struct Seat<Input> {
+struct Player<Input> {
     uplink: Uplink<Input>,
     held: Held<Input>,
     /// How many ticks have run since its last verdict.
@@ -85,7 +85,7 @@ impl<Input: Copy + Default + Serialize + DeserializeOwned> MoveAuthority<'_, Inp
     /// If the index is not under the number of peers.
     pub fn connect(&mut self, peer: usize) -> Result<(), PartError> {
         self.seats
-            .connect(peer, Seat { uplink: Uplink::NEW, held: Held(None), ticks_untold: u32::MAX })
+            .connect(peer, Player { uplink: Uplink::NEW, held: Held(None), ticks_untold: u32::MAX })
     }
 
     /// Ends a connection, and says whether there was one.

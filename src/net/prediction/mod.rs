@@ -13,4 +13,4 @@ pub use config::PredictionConfig;
 pub use predictor::{Pass, Predictor};
 
 /// The most bytes that the input of a [`Predictor`] may take in postcard.
-pub const MAX_MOVE_INPUT_LEN: usize = 128;
+const MAX_MOVE_INPUT_LEN: usize = 128;

@@ -169,7 +169,7 @@ where
     /// player's input for each of those. `simulate` runs one move, as the server does.
     ///
     /// # Errors
-    /// The first that `simulate` gives, or that an input is over [`MAX_MOVE_INPUT_LEN`] bytes and was left out. The
+    /// The first that `simulate` gives, or that an input is over 128 bytes and was left out. The
     /// other moves are still made, and a later verdict puts right what went wrong.
     pub fn advance<Error: From<InvalidValue>>(
         &mut self,

@@ -18,7 +18,7 @@ pub(crate) const FRAME_WINDOW: usize = 1 << 15;
 pub(crate) const MAX_STEPS: u32 = 63;
 
 /// It is added to a frame's count of ticks.
-const HAS_CENSUS: u8 = 64;
+const HAS_BIRTH_HASH: u8 = 64;
 
 pub(crate) type FrameSender = Sender<FRAME_WINDOW>;
 pub(crate) type FrameReceiver = Receiver<FRAME_WINDOW, { FRAME_WINDOW / 8 }>;
@@ -27,7 +27,7 @@ pub(crate) type FrameReceiver = Receiver<FRAME_WINDOW, { FRAME_WINDOW / 8 }>;
 #[derive(Clone, Copy)]
 pub(crate) enum Span {
     /// By this many ticks, from 1 up.
-    Steps { ticks: u32, has_census: bool },
+    Steps { ticks: u32, has_birth_hash: bool },
     /// The confirmed world is emptied, and stands at this tick in the level with this digest.
     Restart { tick: Tick, level: u64 },
 }
@@ -35,7 +35,7 @@ pub(crate) enum Span {
 /// A frame, cut into its parts. They apply in this order.
 pub(crate) struct Frame<'b> {
     pub(crate) span: Span,
-    /// The bodies that are left out, any census, changes of the shared data, inputs, hashes, and events. A
+    /// The bodies that are left out, any hash of births and ends, changes of the shared data, inputs, hashes, and events. A
     /// restart has only the shared data.
     pub(crate) steps: Reader<'b>,
     /// A series of [`Notice`]s.
@@ -47,8 +47,8 @@ pub(crate) struct Frame<'b> {
 impl Span {
     pub(crate) fn write(self, out: &mut Writer<'_>) {
         match self {
-            Self::Steps { ticks, has_census } => {
-                out.put(&(ticks as u8 | if has_census { HAS_CENSUS } else { 0 }))
+            Self::Steps { ticks, has_birth_hash } => {
+                out.put(&(ticks as u8 | if has_birth_hash { HAS_BIRTH_HASH } else { 0 }))
             }
             Self::Restart { tick, level } => {
                 out.put(&(0u8, tick.0.to_le_bytes(), level.to_le_bytes()))
@@ -66,9 +66,10 @@ impl<'b> Frame<'b> {
                 level: u64::from_le_bytes(from.value("level")?),
             },
             byte => {
-                let (ticks, has_census) = (u32::from(byte & !HAS_CENSUS), byte & HAS_CENSUS != 0);
+                let (ticks, has_birth_hash) =
+                    (u32::from(byte & !HAS_BIRTH_HASH), byte & HAS_BIRTH_HASH != 0);
                 require((1..=MAX_STEPS).contains(&ticks), "frame")?;
-                Span::Steps { ticks, has_census }
+                Span::Steps { ticks, has_birth_hash }
             }
         };
         Ok(Self { span, steps: from.part()?, notices: from.part()?, states: from })

@@ -2,8 +2,8 @@
 //!
 //! Predicted bodies go in a reliable stream of [frames](frame), and seen ones in each datagram.
 
+pub(crate) mod birth_hash;
 pub(crate) mod bits;
-pub(crate) mod census;
 pub(crate) mod events;
 pub(crate) mod frame;
 pub(crate) mod hashes;

@@ -2,7 +2,7 @@
 
 use crate::Tick;
 use crate::format::{Reader, Writer};
-use crate::game::{Feed, Game, Life, MAX_INPUT_LEN, MAX_STATE_LEN, check_input};
+use crate::game::{Game, LastInput, Life, MAX_INPUT_LEN, MAX_STATE_LEN, check_input};
 use crate::net::transport::wire::{PacketError, require};
 use crate::world::BodyState;
 
@@ -10,19 +10,19 @@ use crate::world::BodyState;
 pub(crate) const MAX_RECORD_LEN: usize =
     BodyState::MAX_ENCODED_LEN + Life::MAX_ENCODED_LEN + MAX_STATE_LEN + MAX_INPUT_LEN + 5 + 3 + 2;
 
-pub(crate) struct Record<'b, G: Game> {
+pub(crate) struct BodyRecord<'b, G: Game> {
     pub(crate) physics: BodyState,
     pub(crate) life: Life,
     /// With its bytes. It is left out while the client has an outdated kind, and keeps the state that it had.
     pub(crate) state: Option<(G::State, &'b [u8])>,
-    pub(crate) feed: Option<Feed<G::Input>>,
+    pub(crate) last_input: Option<LastInput<G::Input>>,
 }
 
-impl<'b, G: Game> Record<'b, G> {
+impl<'b, G: Game> BodyRecord<'b, G> {
     /// Writes the record of a body that stands at `tick`.
     pub(crate) fn write(
         (physics, life, state): (&BodyState, &Life, Option<&G::State>),
-        feed: Option<Feed<G::Input>>,
+        last_input: Option<LastInput<G::Input>>,
         tick: Tick,
         out: &mut Writer<'_>,
     ) {
@@ -30,7 +30,9 @@ impl<'b, G: Game> Record<'b, G> {
         life.write(out);
         out.put(&state.is_some());
         state.inspect(|state| out.section(|out| out.put(state)));
-        out.put(&feed.and_then(|feed| Some((feed.age_at(tick)?, feed.input))));
+        out.put(
+            &last_input.and_then(|last_input| Some((last_input.age_at(tick)?, last_input.input))),
+        );
     }
 
     pub(crate) fn read(from: &mut Reader<'b>, tick: Tick) -> Result<Self, PacketError> {
@@ -39,9 +41,10 @@ impl<'b, G: Game> Record<'b, G> {
         let bytes = from.value::<bool>("game state")?.then(|| from.part()).transpose()?;
         let state =
             bytes.map(|it| Ok((it.clone().only_value("game state")?, it.rest()))).transpose()?;
-        let feed: Option<(u8, G::Input)> = from.value("input")?;
-        require(feed.is_none_or(|(_, input)| check_input(&input).is_ok()), "input")?;
-        let feed = feed.map(|(age, input)| Feed { input, tick: tick - age.into() });
-        Ok(Self { physics, life, state, feed })
+        let last_input: Option<(u8, G::Input)> = from.value("input")?;
+        require(last_input.is_none_or(|(_, input)| check_input(&input).is_ok()), "input")?;
+        let last_input =
+            last_input.map(|(age, input)| LastInput { input, tick: tick - age.into() });
+        Ok(Self { physics, life, state, last_input })
     }
 }

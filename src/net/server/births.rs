@@ -1,16 +1,16 @@
 //! The births and ends that a peer finds for itself, by stepping the bodies that it predicts.
 //!
 //! They need no notice and no state. Before a frame is judged, the children that were born in it are put among
-//! the known bodies. One that the peer has no room for, may not see or cannot step is *stillborn*: the frame
+//! the known bodies. One that the peer has no room for, may not see or cannot step is *cancelled births*: the frame
 //! names it, the client does not add it, and it can enter later like any other body.
 
-use super::journal::Entry;
+use super::journal::BodyHistory;
 use super::known_body::KnownBody;
 use super::moment::Moment;
 use super::view::View;
 use crate::Tick;
 use crate::game::{CHILD_IDS, Game, is_child};
-use crate::net::replication::census::Census;
+use crate::net::replication::birth_hash::BirthHash;
 use crate::net::replication::rank::Rank;
 use crate::world::BodyId;
 
@@ -103,21 +103,21 @@ impl View<'_> {
     }
 
     /// Once the members have been judged, the births and ends that the peer should find.
-    pub(super) fn census(&self) -> Census {
-        let mut census = Census::NONE;
+    pub(super) fn birth_hash(&self) -> BirthHash {
+        let mut birth_hash = BirthHash::NONE;
         for known in self.known().iter().filter(|known| known.member.is_stepped) {
             if known.member.is_newborn {
-                census.count_birth(known.id);
+                birth_hash.count_birth(known.id);
             }
             if known.index.is_none() {
-                census.count_end(known.id);
+                birth_hash.count_end(known.id);
             }
         }
-        census
+        birth_hash
     }
 
     /// The children that stepped bodies have spawned since `start`, and that are not stepped themselves.
-    pub(super) fn stillborn<'s, G: Game>(
+    pub(super) fn cancelled_births<'s, G: Game>(
         &'s self,
         moment: &'s Moment<'_, '_, G>,
         start: Tick,
@@ -125,7 +125,8 @@ impl View<'_> {
         let has_births = moment.journal.last_birth.is_some_and(|tick| !start.is_after(tick));
         let stepped =
             self.known().iter().take_while(move |_| has_births).filter(|it| it.member.is_stepped);
-        let children = move |parent: &'s Entry<G::Input>| moment.journal.children(parent, start);
+        let children =
+            move |parent: &'s BodyHistory<G::Input>| moment.journal.children(parent, start);
         let ids = stepped
             .filter_map(|it| moment.entry_of(it))
             .flat_map(children)
@@ -137,15 +138,15 @@ impl View<'_> {
         })
     }
 
-    /// After the steps of a frame, forgets the stillborn, and the children that the peer has seen end.
+    /// After the steps of a frame, forgets the cancelled births, and the children that the peer has seen end.
     pub(super) fn settle_births(&mut self) {
         self.retain(|KnownBody { id, index, member, .. }| {
-            let is_stillborn = core::mem::take(&mut member.is_newborn) && !member.is_stepped;
+            let is_cancelled_births = core::mem::take(&mut member.is_newborn) && !member.is_stepped;
             let has_ended = member.is_stepped && index.is_none();
             // One of the host's still gets its notice, which no restart of the frames can lose.
             (member.is_predicted, member.is_stepped) =
                 (member.is_predicted && !has_ended, member.is_stepped && !has_ended);
-            !(is_stillborn || (has_ended && is_child(*id)))
+            !(is_cancelled_births || (has_ended && is_child(*id)))
         });
     }
 

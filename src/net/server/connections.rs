@@ -3,14 +3,14 @@
 use core::time::Duration;
 
 use super::event::ServerEvent;
-use super::peer::Stage;
+use super::peer::PeerState;
 use super::{PeerId, PeerStats, Server, ServerError};
 use crate::game::Game;
 use crate::geometry::Level;
 use crate::net::replication::kinds::KnownKind;
 use crate::net::transport::connection::Terms;
 use crate::net::transport::envelope::is_refusal;
-use crate::net::transport::packet::{Refusal, Upward};
+use crate::net::transport::packet::{ClientPacket, Refusal};
 use crate::net::transport::uplink::Arrival;
 use crate::net::{Disconnect, MAX_MESSAGE_LEN, MessageError, PacketError};
 use crate::replay::Edit;
@@ -78,7 +78,7 @@ impl<G: Game> Server<'_, G> {
     /// # Errors
     /// If it is too long, about 4 kB are already waiting, or the connection has ended.
     pub fn send_message(&mut self, peer: PeerId, message: &[u8]) -> Result<(), MessageError> {
-        let is_open = self.peer(peer).is_ok_and(|peer| peer.stage != Stage::Closed);
+        let is_open = self.peer(peer).is_ok_and(|peer| peer.stage != PeerState::Closed);
         is_open.then_some(()).ok_or(MessageError::Closed)?;
         self.tables.peers[peer.index].mailbox.send(message)
     }
@@ -113,20 +113,21 @@ impl<G: Game> Server<'_, G> {
         let tick = self.tick();
         self.peer(peer).or(Err(PacketError::UnknownPeer))?;
         let sender = &mut self.tables.peers[peer.index];
-        let packet = Upward::read(datagram, self.config.max_datagram).inspect_err(|cause| {
-            let is_foreign = matches!(cause, PacketError::Protocol(_)) && !is_refusal(datagram);
-            if is_foreign && !sender.is_connected() {
-                sender.session.refusal = Some(Refusal::Protocol);
-            }
-        })?;
+        let packet =
+            ClientPacket::read(datagram, self.config.max_datagram).inspect_err(|cause| {
+                let is_foreign = matches!(cause, PacketError::Protocol(_)) && !is_refusal(datagram);
+                if is_foreign && !sender.is_connected() {
+                    sender.session.refusal = Some(Refusal::Protocol);
+                }
+            })?;
         sender.check(&packet).inspect_err(|cause| {
-            if let (PacketError::WrongSession, Upward::Report(report, _)) = (cause, &packet)
+            if let (PacketError::WrongSession, ClientPacket::Report(report, _)) = (cause, &packet)
                 && !sender.session.is_confirmed()
             {
                 sender.session.refusal = Some(Refusal::Session(report.session));
             }
         })?;
-        if let Upward::Hello(hello) = &packet {
+        if let ClientPacket::Hello(hello) = &packet {
             // Before its first advance the server has not seen its level. The hello will come again.
             let Some([present, previous]) = self.levels else { return Ok(()) };
             // A client that has no level yet, or has just missed a change, is told which to load.
@@ -149,7 +150,7 @@ impl<G: Game> Server<'_, G> {
             (self.clock.time(self.now, tick), self.config.world.tick_rate().into());
         sender.accept(&packet, Arrival { now: self.now, time, tick, tick_rate }, &self.config);
         sender.stats.bytes_received += datagram.len() as u64;
-        if let Upward::Report(report, _) = &packet {
+        if let ClientPacket::Report(report, _) = &packet {
             for &(id, wrong_at) in &report.suspects {
                 let known = self.tables.known_body(peer.index, id);
                 let is_news = known.is_some_and(|known| known.member.suspect(wrong_at, tick));

@@ -5,7 +5,7 @@ use super::{PeerId, Server, ServerError};
 use crate::InvalidValue;
 use crate::dynamics::Motion;
 use crate::game::{
-    Actor, Feed, Game, MAX_SHARED_LEN, MAX_STATE_LEN, Witness, check_encoding, check_input,
+    Actor, Game, LastInput, MAX_SHARED_LEN, MAX_STATE_LEN, Witness, check_encoding, check_input,
     check_kind, check_shared, have_same_bytes, is_child,
 };
 use crate::math::{Digest, Vec3};
@@ -123,7 +123,7 @@ impl<G: Game> Server<'_, G> {
         let driver = self.peer_of(id).inspect(|&peer| self.unseat(peer));
         let witness: &mut dyn Witness = &mut self.tables.journal;
         self.simulation.retire(index, &mut is_due.then_some(witness));
-        self.tables.past.trails.remove(index);
+        self.tables.past.sample_rings.remove(index);
         let parent = self.tables.journal.entries[index].parent;
         let grave = self.tables.journal.note_despawn(index, is_due && driver.is_none());
         // A parent that is a child itself may have been born since the last frame, and be known by the next.
@@ -179,7 +179,7 @@ impl<G: Game> Server<'_, G> {
     pub fn set_input(&mut self, id: BodyId, input: G::Input) -> Result<(), ServerError> {
         check_input(&input)?;
         let (index, tick) = (self.simulation.index_of(id)?, self.tick());
-        self.simulation.actor_mut(index).feed = Some(Feed { input, tick });
+        self.simulation.actor_mut(index).last_input = Some(LastInput { input, tick });
         Ok(())
     }
 

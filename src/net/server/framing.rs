@@ -3,7 +3,7 @@
 use core::time::Duration;
 
 use super::audience::Audience;
-use super::journal::Entry;
+use super::journal::BodyHistory;
 use super::known_body::{Choice, Fit, KnownBody};
 use super::moment::{Moment, Scratch};
 use super::selection::{Load, Selection};
@@ -13,14 +13,14 @@ use crate::format::{NoRoom, Writer};
 use crate::game::Game;
 use crate::interest::Watch;
 use crate::math::{clamp, max, min};
+use crate::net::replication::birth_hash::BirthHash;
 use crate::net::replication::bits::BitWriter;
-use crate::net::replication::census::Census;
 use crate::net::replication::events::write_event;
 use crate::net::replication::frame::{FrameSender, IdList, MAX_STEPS, Settings, Span};
 use crate::net::replication::hashes::Hashes;
 use crate::net::replication::inputs::InputCode;
 use crate::net::replication::rank::Rank;
-use crate::net::replication::record::{MAX_RECORD_LEN, Record};
+use crate::net::replication::record::{BodyRecord, MAX_RECORD_LEN};
 use crate::net::transport::channel::{Conditions, distance};
 use crate::net::transport::pacer::{Budget, LEAST_DATAGRAM};
 use crate::world::BodyId;
@@ -192,10 +192,10 @@ impl<G: Game> FrameWriter<'_, '_, '_, '_, G> {
         let (start, mut inputs) = (self.moment.tick() - ticks, Ok(()));
         self.view.expect_births(self.moment, (start, self.own), newcomers);
         self.moment.judge_members(self.view.known_mut(), self.own, ticks);
-        let census = self.view.census();
-        let has_census =
-            census != Census::NONE || self.view.stillborn(self.moment, start).next().is_some();
-        Span::Steps { ticks, has_census }.write(out);
+        let birth_hash = self.view.birth_hash();
+        let has_birth_hash = birth_hash != BirthHash::NONE
+            || self.view.cancelled_births(self.moment, start).next().is_some();
+        Span::Steps { ticks, has_birth_hash }.write(out);
         out.section(|out| {
             let held = self
                 .view
@@ -203,8 +203,8 @@ impl<G: Game> FrameWriter<'_, '_, '_, '_, G> {
                 .iter()
                 .filter(|it| it.member.is_predicted && !it.member.is_newborn);
             IdList::write_all(held.filter(|it| !it.member.is_stepped).map(|known| known.id), out);
-            if has_census {
-                census.write(self.view.stillborn(self.moment, start), out);
+            if has_birth_hash {
+                birth_hash.write(self.view.cancelled_births(self.moment, start), out);
             }
             self.write_shared_changes(start, ticks, out);
             out.section(|out| inputs = self.write_inputs(start, ticks, out));
@@ -240,7 +240,7 @@ impl<G: Game> FrameWriter<'_, '_, '_, '_, G> {
     }
 
     /// The entries of the bodies that the confirmed world holds when it is about to run `tick`.
-    fn stepped_before(&self, tick: Tick) -> impl Iterator<Item = &Entry<G::Input>> {
+    fn stepped_before(&self, tick: Tick) -> impl Iterator<Item = &BodyHistory<G::Input>> {
         self.view.known().iter().filter(|known| known.member.is_stepped).filter_map(move |known| {
             let entry = self.moment.entry_of(known)?;
             let is_born = !known.member.is_newborn || tick.is_after(entry.born);
@@ -375,16 +375,18 @@ impl<G: Game> FrameWriter<'_, '_, '_, '_, G> {
                 known.index.filter(|_| is_held && (!member.is_stepped || member.needs_repair))
             {
                 let (index, is_own) = (index as usize, self.own == Some(known.id));
-                let (actor, feed) = (simulation.actor(index), journal.entries[index].feed);
+                let (actor, last_input) =
+                    (simulation.actor(index), journal.entries[index].last_input);
                 let state = if is_own { &actor.state } else { actor.public_state() };
                 let state = Some(state).filter(|_| known.fit != Fit::Outdated);
-                let feed =
-                    feed.map(|feed| if is_own { feed } else { feed.concealed(&simulation.game) });
+                let last_input = last_input.map(|last_input| {
+                    if is_own { last_input } else { last_input.concealed(&simulation.game) }
+                });
                 if out.room() >= MAX_RECORD_LEN + CLOSING_LEN {
                     ids.write(known.id, out);
-                    Record::<G>::write(
+                    BodyRecord::<G>::write(
                         (simulation.world.body_at(index).state(), &actor.life, state),
-                        feed,
+                        last_input,
                         tick,
                         out,
                     );

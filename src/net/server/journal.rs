@@ -8,7 +8,7 @@ use core::ops::RangeInclusive;
 use super::table::BodyTable;
 use crate::Tick;
 use crate::format::Writer;
-use crate::game::{Birth, Feed, Game, MAX_SHARED_LEN, Simulation, Witness, is_child};
+use crate::game::{Birth, Game, LastInput, MAX_SHARED_LEN, Simulation, Witness, is_child};
 use crate::net::replication::frame::MAX_STEPS;
 use crate::net::replication::inputs::{FORECAST_TICKS, cost};
 use crate::storage::Storage;
@@ -44,7 +44,7 @@ struct ChildLink {
 }
 
 /// One body's recent history. It outlasts the body by a while, so that a frame can cover that body's end.
-pub(super) struct Entry<Input> {
+pub(super) struct BodyHistory<Input> {
     pub(super) id: BodyId,
     pub(super) needs: Needs,
     /// When something happened to it that no client can repeat, such as an edit.
@@ -65,7 +65,7 @@ pub(super) struct Entry<Input> {
     pub(super) parts: u32,
     pub(super) former_parts: u32,
     /// Its last input, as of the end of the last tick.
-    pub(super) feed: Option<Feed<Input>>,
+    pub(super) last_input: Option<LastInput<Input>>,
     /// The mean bits of its inputs in a tick.
     pub(super) input_bits: f32,
     /// As of the last snapshot: a hash and the length of its public state, and when that last changed.
@@ -78,7 +78,7 @@ pub(super) struct Entry<Input> {
     inputs: [Option<Input>; TICKS],
 }
 
-impl<Input: Copy> Entry<Input> {
+impl<Input: Copy> BodyHistory<Input> {
     pub(super) const EMPTY: Self = Self {
         id: BodyId(0),
         needs: Needs::NONE,
@@ -92,7 +92,7 @@ impl<Input: Copy> Entry<Input> {
         older_sibling: None,
         parts: 0,
         former_parts: 0,
-        feed: None,
+        last_input: None,
         input_bits: 0.0,
         fingerprint: 0,
         state_len: 0,
@@ -128,7 +128,7 @@ impl SharedChange {
 }
 
 pub(super) struct Journal<'a, Input> {
-    pub(super) entries: BodyTable<'a, Entry<Input>>,
+    pub(super) entries: BodyTable<'a, BodyHistory<Input>>,
     /// A ring, into which `event_count` have been written.
     events: Storage<'a, Option<Event>>,
     event_count: u64,
@@ -143,7 +143,7 @@ pub(super) struct Journal<'a, Input> {
 
 impl<'a, Input: Copy + Default + serde::Serialize> Journal<'a, Input> {
     pub(super) fn new(
-        entries: BodyTable<'a, Entry<Input>>,
+        entries: BodyTable<'a, BodyHistory<Input>>,
         events: Storage<'a, Option<Event>>,
         mut shared: Storage<'a, SharedChange>,
         tick: Tick,
@@ -169,7 +169,7 @@ impl<'a, Input: Copy + Default + serde::Serialize> Journal<'a, Input> {
     }
 
     pub(super) fn note_spawn(&mut self, index: usize, id: BodyId, parts: usize) {
-        let entry = Entry { id, born: self.tick, parts: parts as u32, ..Entry::EMPTY };
+        let entry = BodyHistory { id, born: self.tick, parts: parts as u32, ..BodyHistory::EMPTY };
         self.entries.insert(index, entry);
     }
 
@@ -192,7 +192,7 @@ impl<'a, Input: Copy + Default + serde::Serialize> Journal<'a, Input> {
     }
 
     /// The entry that was closed in `slot`, if it is still that of this body.
-    pub(super) fn closed(&self, slot: u32, id: BodyId) -> Option<&Entry<Input>> {
+    pub(super) fn closed(&self, slot: u32, id: BodyId) -> Option<&BodyHistory<Input>> {
         Some(self.entries.in_slot(slot)).filter(|entry| entry.id == id && entry.ended.is_some())
     }
 
@@ -200,9 +200,9 @@ impl<'a, Input: Copy + Default + serde::Serialize> Journal<'a, Input> {
     /// They end with `None` if the older ones are no longer known.
     pub(super) fn children<'j>(
         &'j self,
-        parent: &'j Entry<Input>,
+        parent: &'j BodyHistory<Input>,
         since: Tick,
-    ) -> impl Iterator<Item = Option<(u32, &'j Entry<Input>)>> {
+    ) -> impl Iterator<Item = Option<(u32, &'j BodyHistory<Input>)>> {
         let mut next = parent.last_child;
         core::iter::from_fn(move || {
             let ChildLink { slot, born } = next.take().filter(|link| !since.is_after(link.born))?;
@@ -216,7 +216,7 @@ impl<'a, Input: Copy + Default + serde::Serialize> Journal<'a, Input> {
     /// Notes that a body has been left with nothing to guess from.
     pub(super) fn note_release(&mut self, index: usize) {
         let entry = &mut self.entries[index];
-        (entry.feed, entry.inputs[place_of(self.tick - 1)]) = (None, None);
+        (entry.last_input, entry.inputs[place_of(self.tick - 1)]) = (None, None);
     }
 
     pub(super) fn note_shared(&mut self, shared: &impl serde::Serialize) {
@@ -233,12 +233,15 @@ impl<'a, Input: Copy + Default + serde::Serialize> Journal<'a, Input> {
         let (world, tick) = (&simulation.world, self.tick);
         let oldest_need = tick - NEED_SECONDS * u32::from(world.config().tick_rate());
         for index in 0..world.len() {
-            let (entry, feed) = (&mut self.entries[index], simulation.actor(index).feed);
-            let input = feed.filter(|feed| feed.tick == tick).map(|feed| feed.input);
+            let (entry, last_input) =
+                (&mut self.entries[index], simulation.actor(index).last_input);
+            let input = last_input
+                .filter(|last_input| last_input.tick == tick)
+                .map(|last_input| last_input.input);
             let inputs = [entry.input(tick - 1), input];
             let bits = cost(inputs.map(|it| it.map(|it| simulation.game.conceal_input(it))));
             entry.input_bits += COST_GAIN * (bits as f32 + f32::EPSILON - entry.input_bits);
-            (entry.feed, entry.inputs[place_of(tick)]) = (feed, input);
+            (entry.last_input, entry.inputs[place_of(tick)]) = (last_input, input);
             (entry.irregular.0, entry.secret.0) = (entry.irregular.0 << 1, entry.secret.0 << 1);
             entry.needs.forget_before(oldest_need);
             entry.last_child.take_if(|link| tick.since(link.born) > TICKS as i32);
@@ -263,7 +266,8 @@ impl<'a, Input: Copy + Default + serde::Serialize> Journal<'a, Input> {
             }
             entry.parts = entry.parts.max(actor.public_parts.into());
             entry.forecast = [None; FORECAST_TICKS];
-            entry.forecast[0] = actor.feed.filter(|it| it.tick == self.tick).map(|it| it.input);
+            entry.forecast[0] =
+                actor.last_input.filter(|it| it.tick == self.tick).map(|it| it.input);
         }
     }
 

@@ -6,7 +6,7 @@
 
 use core::ops::{Range, RangeInclusive};
 
-use super::journal::Entry;
+use super::journal::BodyHistory;
 use super::known_body::{Fit, KnownBody, Member};
 use super::moment::Moment;
 use crate::Tick;
@@ -37,7 +37,7 @@ impl<G: Game> Moment<'_, '_, G> {
     }
 
     /// In how many of the last `ticks` a body did something that this peer cannot repeat.
-    pub(super) fn irregular_ticks(entry: &Entry<G::Input>, is_own: bool, ticks: u32) -> u32 {
+    pub(super) fn irregular_ticks(entry: &BodyHistory<G::Input>, is_own: bool, ticks: u32) -> u32 {
         entry.irregular.count(ticks).max(if is_own { 0 } else { entry.secret.count(ticks) })
     }
 
@@ -53,8 +53,9 @@ impl<G: Game> Moment<'_, '_, G> {
 
     /// The most part slots that a known body takes on its client.
     pub(super) fn parts_of(&self, known: &KnownBody) -> usize {
-        let former =
-            |entry: &Entry<_>| if known.fit == Fit::Outdated { entry.former_parts } else { 0 };
+        let former = |entry: &BodyHistory<_>| {
+            if known.fit == Fit::Outdated { entry.former_parts } else { 0 }
+        };
         self.entry_of(known).map_or(0, |entry| entry.parts.max(former(entry)) as usize)
     }
 

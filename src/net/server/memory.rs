@@ -3,7 +3,7 @@
 use core::fmt;
 use core::time::Duration;
 
-use super::journal::{EVENTS_PER_BODY, Entry, Journal, SharedChange, TICKS};
+use super::journal::{BodyHistory, EVENTS_PER_BODY, Journal, SharedChange, TICKS};
 use super::known_body::KnownBody;
 use super::past::{BodyPast, Past};
 use super::peer::Peer;
@@ -42,8 +42,8 @@ pub struct ServerMemory<
     kinds: [KindSlot<G::Kind>; KINDS],
     ranks: [Rank; VISIBLE],
     queue: [u32; VISIBLE],
-    trails: [BodyPast; BODIES],
-    entries: [Entry<G::Input>; BODIES],
+    sample_rings: [BodyPast; BODIES],
+    entries: [BodyHistory<G::Input>; BODIES],
     slots: [[u32; BODIES]; 2],
     events: [[Option<Event>; EVENTS_PER_BODY]; BODIES],
     shared: [SharedChange; TICKS],
@@ -72,8 +72,8 @@ impl<
             kinds: [KindSlot::EMPTY; KINDS],
             ranks: [Rank::EMPTY; VISIBLE],
             queue: [0; VISIBLE],
-            trails: [BodyPast::EMPTY; BODIES],
-            entries: [Entry::EMPTY; BODIES],
+            sample_rings: [BodyPast::EMPTY; BODIES],
+            entries: [BodyHistory::EMPTY; BODIES],
             slots: [[0; BODIES]; 2],
             events: [[None; EVENTS_PER_BODY]; BODIES],
             shared: [SharedChange::NONE; TICKS],
@@ -145,7 +145,8 @@ impl<'a, G: Game> Server<'a, G> {
         let mut world = World::new_in(config.world, &mut memory.world)?;
         world.set_backlog(Storage::Borrowed(memory.backlog.as_flattened_mut()));
         memory.peers.iter_mut().for_each(|peer| peer.id = None);
-        let [trail_slots, entry_slots] = memory.slots.each_mut().map(|it| Storage::Borrowed(it));
+        let [sample_ring_slots, entry_slots] =
+            memory.slots.each_mut().map(|it| Storage::Borrowed(it));
         let tables = Tables {
             peers: Storage::Borrowed(&mut memory.peers),
             former_bodies: Storage::Borrowed(&mut memory.former_bodies),
@@ -162,7 +163,10 @@ impl<'a, G: Game> Server<'a, G> {
                 Storage::Borrowed(&mut memory.shared),
                 config.first_tick,
             ),
-            past: Past::new(BodyTable::new(Storage::Borrowed(&mut memory.trails), trail_slots)),
+            past: Past::new(BodyTable::new(
+                Storage::Borrowed(&mut memory.sample_rings),
+                sample_ring_slots,
+            )),
             interest: Interest::new_in(config.interest, &mut memory.interest)
                 .map_err(ServerError::of_interest)?,
         };
@@ -215,7 +219,7 @@ impl<'a, G: Game> Server<'a, G> {
                 .take((threads - 1) * bodies.max(1), || Pair::UNTESTED)
                 .ok_or(OutOfMemory)?,
             journal: Journal::new(
-                BodyTable::from_source(bodies, || Entry::EMPTY, source).ok_or(OutOfMemory)?,
+                BodyTable::from_source(bodies, || BodyHistory::EMPTY, source).ok_or(OutOfMemory)?,
                 source.take(EVENTS_PER_BODY * bodies, || None).ok_or(OutOfMemory)?,
                 source.take(TICKS, || SharedChange::NONE).ok_or(OutOfMemory)?,
                 config.first_tick,

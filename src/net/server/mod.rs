@@ -44,7 +44,7 @@ use core::time::Duration;
 use self::peer::Peer;
 use super::ServerClock;
 use crate::Tick;
-use crate::game::{Feed, Game, Simulation};
+use crate::game::{Game, LastInput, Simulation};
 use crate::geometry::Level;
 use crate::math::WorldPose;
 use crate::replay::{Recorder, SelfCheck};
@@ -215,7 +215,7 @@ impl<'a, G: Game> Server<'a, G> {
         for peer in self.tables.peers.iter_mut().filter(|peer| peer.is_connected()) {
             let body = peer.body.and_then(|id| self.simulation.world.index_of(id));
             if let (Some(input), Some(index)) = (peer.take_input(tick), body) {
-                self.simulation.actor_mut(index).feed = Some(Feed { input, tick });
+                self.simulation.actor_mut(index).last_input = Some(LastInput { input, tick });
             }
         }
     }
@@ -230,8 +230,12 @@ impl<'a, G: Game> Server<'a, G> {
         self.world().bodies().enumerate().map(move |(index, body)| {
             (
                 body.id(),
-                between_ticks(self.tables.past.trails[index].previous, Shown::of(body), fraction)
-                    .pose,
+                between_ticks(
+                    self.tables.past.sample_rings[index].previous,
+                    Shown::of(body),
+                    fraction,
+                )
+                .pose,
             )
         })
     }

@@ -3,7 +3,7 @@
 use core::time::Duration;
 
 use super::ServerConfig;
-use super::journal::{Entry, Journal};
+use super::journal::{BodyHistory, Journal};
 use super::known_body::KnownBody;
 use super::past::Past;
 use crate::Tick;
@@ -39,7 +39,7 @@ impl<G: Game> Moment<'_, '_, G> {
 
     /// The history of a known body that is still in view, or has ended lately.
     #[inline]
-    pub(super) fn entry_of(&self, known: &KnownBody) -> Option<&Entry<G::Input>> {
+    pub(super) fn entry_of(&self, known: &KnownBody) -> Option<&BodyHistory<G::Input>> {
         match known.index {
             Some(index) => Some(&self.journal.entries[index as usize]),
             None => self.journal.closed(known.grave?, known.id),

@@ -13,7 +13,7 @@ use crate::interest::InterestStats;
 use crate::net::replication::frame::FrameSender;
 use crate::net::transport::downlink::Downlink;
 use crate::net::transport::mailbox::Mailbox;
-use crate::net::transport::packet::{Hello, Upward};
+use crate::net::transport::packet::{ClientPacket, Hello};
 use crate::net::transport::parting::Parting;
 use crate::net::transport::report::Report;
 use crate::net::transport::uplink::{Arrival, Uplink};
@@ -66,7 +66,7 @@ pub struct PeerStats {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Stage {
+pub(super) enum PeerState {
     /// For a hello that matches.
     Waiting,
     Connected,
@@ -79,7 +79,7 @@ pub(super) enum Stage {
 pub(super) struct Peer<Input> {
     /// `None` in a free slot.
     pub(super) id: Option<PeerId>,
-    pub(super) stage: Stage,
+    pub(super) stage: PeerState,
     pub(super) body: Option<BodyId>,
     pub(super) is_all_seeing: bool,
     pub(super) session: Session,
@@ -121,7 +121,7 @@ impl<Input: Copy> Peer<Input> {
 
     pub(super) const FREE: Self = Self {
         id: None,
-        stage: Stage::Waiting,
+        stage: PeerState::Waiting,
         body: None,
         is_all_seeing: false,
         session: Session::NEW,
@@ -158,7 +158,7 @@ impl<Input: Copy> Peer<Input> {
             frames,
             mailbox,
         } = self;
-        (*id, *stage, *body, *is_all_seeing) = (Some(new_id), Stage::Waiting, None, false);
+        (*id, *stage, *body, *is_all_seeing) = (Some(new_id), PeerState::Waiting, None, false);
         (*session, *stats, *news) = (Session::NEW, Self::NO_STATS, [None; 2]);
         (*view, *sight, *framing) = (ViewState::NEW, (InterestStats::NONE, u32::MAX), Framing::NEW);
         (*touched, *uplink, *downlink) = (Touched::NONE, Uplink::NEW, Downlink::NEW);
@@ -172,12 +172,12 @@ impl<Input: Copy> Peer<Input> {
     }
 
     pub(super) fn is_connected(&self) -> bool {
-        self.id.is_some() && self.stage == Stage::Connected
+        self.id.is_some() && self.stage == PeerState::Connected
     }
 
     /// Takes the peer out of the match. Returns false if it was out already.
     pub(super) fn close(&mut self, reason: Disconnect) -> bool {
-        let Some(id) = self.id.filter(|_| self.stage != Stage::Closed) else { return false };
+        let Some(id) = self.id.filter(|_| self.stage != PeerState::Closed) else { return false };
         let has_something_to_say = self.is_connected() || self.mailbox.outgoing.len() > 0;
         let is_orderly = matches!(reason, Disconnect::ByClient | Disconnect::ByServer);
         let mut parting = if has_something_to_say && is_orderly {
@@ -190,7 +190,7 @@ impl<Input: Copy> Peer<Input> {
         }
         self.session.parting = Some(parting);
         self.news[1] = Some(ServerEvent::Disconnected(id, reason));
-        (self.stage, self.view.len, self.sight.0) = (Stage::Closed, 0, InterestStats::NONE);
+        (self.stage, self.view.len, self.sight.0) = (PeerState::Closed, 0, InterestStats::NONE);
         true
     }
 
@@ -205,14 +205,14 @@ impl<Input: Copy> Peer<Input> {
     }
 
     /// Fails if `packet` cannot come from this peer's client.
-    pub(super) fn check(&self, packet: &Upward<'_, Input>) -> Result<(), PacketError> {
+    pub(super) fn check(&self, packet: &ClientPacket<'_, Input>) -> Result<(), PacketError> {
         match packet {
-            Upward::Hello(_) => Ok(()),
-            Upward::Goodbye(session, goodbye) => {
+            ClientPacket::Hello(_) => Ok(()),
+            ClientPacket::Goodbye(session, goodbye) => {
                 self.session.check(*session)?;
                 self.mailbox.check_goodbye(goodbye)
             }
-            Upward::Report(report, messages) => {
+            ClientPacket::Report(report, messages) => {
                 self.session.check(report.session)?;
                 self.downlink.acks.check(&report.updates)?;
                 self.frames.check_acknowledgement(report.frames_received)?;
@@ -222,11 +222,11 @@ impl<Input: Copy> Peer<Input> {
     }
 
     /// Why `packet`, which passed [`check`](Self::check), ends the connection, if it does.
-    pub(super) fn end_in(&self, packet: &Upward<'_, Input>) -> Option<Disconnect> {
+    pub(super) fn end_in(&self, packet: &ClientPacket<'_, Input>) -> Option<Disconnect> {
         let is_from_successor = match packet {
-            Upward::Goodbye(..) => return Some(Disconnect::ByClient),
-            Upward::Hello(hello) => self.session.is_from_successor(hello),
-            Upward::Report(report, _) => self.is_connected() && self.takes_back(report),
+            ClientPacket::Goodbye(..) => return Some(Disconnect::ByClient),
+            ClientPacket::Hello(hello) => self.session.is_from_successor(hello),
+            ClientPacket::Report(report, _) => self.is_connected() && self.takes_back(report),
         };
         is_from_successor.then_some(Disconnect::Restarted)
     }
@@ -245,23 +245,23 @@ impl<Input: Copy> Peer<Input> {
     /// Applies a packet that passed [`check`](Self::check).
     pub(super) fn accept(
         &mut self,
-        packet: &Upward<'_, Input>,
+        packet: &ClientPacket<'_, Input>,
         arrival: Arrival,
         config: &ServerConfig,
     ) {
         match packet {
-            Upward::Goodbye(_, goodbye) => {
+            ClientPacket::Goodbye(_, goodbye) => {
                 self.session.confirm();
                 if let Some(parting) = &mut self.session.parting {
                     parting.accept(goodbye, &mut self.mailbox);
                 }
                 return;
             }
-            Upward::Hello(hello) if self.greet(hello, config) => {
+            ClientPacket::Hello(hello) if self.greet(hello, config) => {
                 self.uplink.hear(hello.greeting.stamp, arrival);
             }
-            Upward::Hello(_) => return,
-            Upward::Report(report, messages) => {
+            ClientPacket::Hello(_) => return,
+            ClientPacket::Report(report, messages) => {
                 self.session.confirm();
                 if let Some(parting) = self.session.parting.as_mut().filter(|it| it.is_done()) {
                     return parting.answer();
@@ -285,8 +285,8 @@ impl<Input: Copy> Peer<Input> {
     /// Returns whether `hello` is taken for that of the peer's client.
     fn greet(&mut self, hello: &Hello, config: &ServerConfig) -> bool {
         let is_taken = self.id.is_some_and(|id| self.session.offer(id, hello));
-        if is_taken && self.stage == Stage::Waiting {
-            (self.stage, self.view.room) = (Stage::Connected, hello.room);
+        if is_taken && self.stage == PeerState::Waiting {
+            (self.stage, self.view.room) = (PeerState::Connected, hello.room);
             self.stats.is_loading = true;
             self.downlink.max_datagram = config.max_datagram.min(hello.room.datagram.into());
             self.news[0] = self.id.map(ServerEvent::Connected);

@@ -117,7 +117,7 @@ impl<'a, G: Game> Server<'a, G> {
         }
     }
 
-    /// Starts the trails of the bodies that the last tick has spawned, and records them.
+    /// Starts the sample rings of the bodies that the last tick has spawned, and records them.
     fn note_births(&mut self) {
         let tick = self.tick() - 1;
         if self.tables.journal.last_birth == Some(tick) {

@@ -116,7 +116,7 @@ impl<G: Game> Rewind<'_, '_, G> {
         let is_present =
             body.is_mover() || self.server.relevance(self.peer, body.id()) == Relevance::Predicted;
         let then = if is_present { None } else { past.pose(index, self.time, world.config().dt()) };
-        then.unwrap_or(past.trails[index].previous.pose)
+        then.unwrap_or(past.sample_rings[index].previous.pose)
     }
 }
 

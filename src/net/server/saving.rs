@@ -1,6 +1,6 @@
 //! Saving a server, and going on with its match in another.
 
-use super::peer::Stage;
+use super::peer::PeerState;
 use super::saved::{self, Header, SavedPeer};
 use super::{SavedServer, Server, ServerError};
 use crate::InvalidValue;
@@ -58,7 +58,7 @@ impl<G: Game> Server<'_, G> {
                 body: peer.body,
                 focus: peer.view.focus,
                 is_all_seeing: peer.is_all_seeing,
-                has_left: peer.stage == Stage::Closed,
+                has_left: peer.stage == PeerState::Closed,
                 former: former.as_ref().filter(|_| peer.body.is_none()),
             })
         });

@@ -5,7 +5,7 @@ use super::moment::Moment;
 use super::past::details_of;
 use crate::game::Game;
 use crate::net::replication::rank::Rank;
-use crate::net::replication::seen::{MAX_DETAILS_LEN, Progress, Trail, Updates, Watched};
+use crate::net::replication::seen::{MAX_DETAILS_LEN, Progress, SampleRing, Updates, Watched};
 use crate::net::transport::acks::Sampling;
 use crate::world::BodyId;
 
@@ -32,7 +32,7 @@ impl<'s, 'm, 'a, G: Game> SeenBodies<'s, 'm, 'a, G> {
                 body.fit = Fit::Current;
             }
             let index = body.index.filter(|_| !body.member.is_predicted)? as usize;
-            let changed = self.moment.past.trails[index].trail.changed;
+            let changed = self.moment.past.sample_rings[index].sample_ring.changed;
             updates.gather_priority(
                 (index, place),
                 &mut body.progress,
@@ -49,8 +49,8 @@ impl<G: Game> Watched for SeenBodies<'_, '_, '_, G> {
         &mut self.known[place].progress
     }
 
-    fn body(&self, index: usize, place: usize) -> Option<(BodyId, &Trail)> {
-        Some((self.known[place].id, &self.moment.past.trails[index].trail))
+    fn body(&self, index: usize, place: usize) -> Option<(BodyId, &SampleRing)> {
+        Some((self.known[place].id, &self.moment.past.sample_rings[index].sample_ring))
     }
 
     fn details(&mut self, index: usize, place: usize, _known: Sampling) -> Option<&[u8]> {

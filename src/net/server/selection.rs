@@ -132,7 +132,7 @@ impl<G: Game> Selection<'_, '_, '_, G> {
     }
 
     fn is_driven(&self, index: usize) -> bool {
-        self.moment.journal.entries[index].feed.is_some()
+        self.moment.journal.entries[index].last_input.is_some()
     }
 
     /// Whether a body may come within reach of the peer's own within the lead. Only their motion relative to
@@ -217,7 +217,7 @@ impl<G: Game> Selection<'_, '_, '_, G> {
         let Some(index) = known.index.map(|index| index as usize) else { return load };
         let (entry, member) = (&self.moment.journal.entries[index], &known.member);
         let feed_len =
-            if entry.feed.is_some() { size_of::<G::Input>().min(MAX_INPUT_LEN) } else { 0 };
+            if entry.last_input.is_some() { size_of::<G::Input>().min(MAX_INPUT_LEN) } else { 0 };
         let state_len = usize::from(entry.state_len) + size_of::<BodyId>() + feed_len;
         // Each input is sent twice at least. More copies, and forecasts, take what is left.
         let inputs = 2.0 * entry.input_bits / 8.0 * self.moment.config.snapshot_interval() as f32;

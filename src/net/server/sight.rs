@@ -33,12 +33,6 @@ impl<'a, G: Game> Server<'a, G> {
         place.map_or(Relevance::Hidden, |place| relevance_of(&known[place]))
     }
 
-    /// The bodies that were not hidden from a peer in its last snapshot, in id order.
-    pub fn view(&self, peer: PeerId) -> impl Iterator<Item = (BodyId, Relevance)> {
-        let all = self.known_bodies(peer).iter().map(|known| (known.id, relevance_of(known)));
-        all.filter(|&(_, relevance)| relevance != Relevance::Hidden)
-    }
-
     /// The area of interest as of the last snapshot, which says why a body is hidden. An observer is
     /// a [`PeerId::index`], and an entity is the number of a [`BodyId`].
     pub fn interest(&self) -> &Interest<'a> {

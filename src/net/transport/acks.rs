@@ -16,13 +16,13 @@ const MILESTONE_INTERVAL: u32 = 32;
 const MILESTONES: u32 = 32;
 
 #[derive(Clone, Copy)]
-struct Entry {
+struct SentUpdate {
     sampling: Sampling,
     stamp: u32,
 }
 
 pub(crate) struct AckWindow {
-    entries: [Entry; ENTRIES as usize],
+    entries: [SentUpdate; ENTRIES as usize],
     milestones: [u32; MILESTONES as usize],
     /// The number of the next update.
     pub(crate) next: u32,
@@ -33,7 +33,7 @@ pub(crate) struct AckWindow {
 
 impl AckWindow {
     pub(crate) const NEW: Self = Self {
-        entries: [Entry { sampling: 0, stamp: 0 }; ENTRIES as usize],
+        entries: [SentUpdate { sampling: 0, stamp: 0 }; ENTRIES as usize],
         milestones: [0; MILESTONES as usize],
         next: 0,
         applied: 0,
@@ -41,7 +41,7 @@ impl AckWindow {
     };
 
     pub(crate) fn note_sent(&mut self, sampling: Sampling, now: Duration) {
-        self.entries[(self.next % ENTRIES) as usize] = Entry { sampling, stamp: stamp(now) };
+        self.entries[(self.next % ENTRIES) as usize] = SentUpdate { sampling, stamp: stamp(now) };
         if self.next.is_multiple_of(MILESTONE_INTERVAL) {
             self.milestones[milestone_of(self.next)] = stamp(now);
         }
@@ -89,7 +89,7 @@ impl AckWindow {
         self.next.wrapping_sub(1).wrapping_sub(updates.newest)
     }
 
-    fn entry(&self, age: u32) -> &Entry {
+    fn entry(&self, age: u32) -> &SentUpdate {
         &self.entries[(self.next.wrapping_sub(1).wrapping_sub(age) % ENTRIES) as usize]
     }
 }

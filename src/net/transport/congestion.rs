@@ -41,7 +41,7 @@ pub(crate) struct Congestion {
     noise: f32,
     noise_samples: u8,
     last_sample: Option<f32>,
-    span: Span,
+    span: Period,
     since_cut: f32,
     since_queue: f32,
     /// A delay, and for how long it has held.
@@ -49,7 +49,7 @@ pub(crate) struct Congestion {
 }
 
 #[derive(Clone, Copy)]
-struct Span {
+struct Period {
     start: Option<Duration>,
     /// The round trip with which it began.
     first: f32,
@@ -65,7 +65,7 @@ impl Congestion {
         noise: 0.0,
         noise_samples: 0,
         last_sample: None,
-        span: Span { start: None, first: 0.0, samples: 0, shortest: f32::MAX, bytes_sent: 0 },
+        span: Period { start: None, first: 0.0, samples: 0, shortest: f32::MAX, bytes_sent: 0 },
         since_cut: f32::MAX,
         since_queue: 0.0,
         steady: (0.0, 0.0),
@@ -97,7 +97,7 @@ impl Congestion {
             let (shortest, sent) = (span.shortest, (bytes_sent - span.bytes_sent) as f32 / seconds);
             // A step at its start, as of a new route, is no growth.
             let growth = (sample - max(span.first, shortest)) / seconds;
-            self.span = Span { start: Some(now), first: sample, bytes_sent, ..Self::NEW.span };
+            self.span = Period { start: Some(now), first: sample, bytes_sent, ..Self::NEW.span };
             self.judge((shortest, growth), seconds, sent / budget, loss > OVERFLOW);
             self.share = clamp(self.share, min(LEAST_RATE / budget, 1.0), 1.0);
         }

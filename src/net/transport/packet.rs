@@ -47,7 +47,7 @@ pub(crate) struct ClientRoom {
 }
 
 /// A datagram from a client.
-pub(crate) enum Upward<'a, Input> {
+pub(crate) enum ClientPacket<'a, Input> {
     Hello(Hello),
     /// With a segment of the game's messages.
     Report(Report<Input>, Segment<'a>),
@@ -183,7 +183,7 @@ impl Hello {
     }
 }
 
-impl<'a, Input: Copy + Serialize + DeserializeOwned> Upward<'a, Input> {
+impl<'a, Input: Copy + Serialize + DeserializeOwned> ClientPacket<'a, Input> {
     pub(crate) fn read(datagram: &'a [u8], limit: usize) -> Result<Self, PacketError> {
         let mut from = open(datagram, limit)?;
         let packet = match from.u8()? {
@@ -235,7 +235,7 @@ fn read_reason(from: &mut Reader<'_>) -> Result<Disconnect, PacketError> {
 }
 
 /// A datagram from the server.
-pub(crate) enum Downward<'a> {
+pub(crate) enum ServerPacket<'a> {
     Update(Recipient, Update<'a>),
     /// A session, and more of the frames than its update had room for.
     Supplement(u16, Segment<'a>),
@@ -281,7 +281,7 @@ impl UpdateHeader {
     }
 }
 
-impl<'a> Downward<'a> {
+impl<'a> ServerPacket<'a> {
     /// The forecast and the seen bodies are left unread.
     pub(crate) fn read(datagram: &'a [u8], limit: usize) -> Result<Self, PacketError> {
         let mut from = open(datagram, limit)?;

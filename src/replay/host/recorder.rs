@@ -12,8 +12,8 @@ use crate::math::{Digest, WorldPose};
 use crate::replay::held_input::{HeldInput, INPUT_LEN};
 use crate::replay::layout::{IdRun, Record, STATE, write_record};
 use crate::replay::recorder::Subject;
-use crate::replay::roster::Roster;
 use crate::replay::tape::LONG_CHUNK;
+use crate::replay::track_table::TrackTable;
 use crate::replay::{Edit, RecordError, Recorder, RecorderConfig, Recording, TrackSlot};
 use crate::storage::{Source, Storage};
 use crate::world::{BodyId, Shown, WorldConfig};
@@ -273,7 +273,7 @@ impl<State: Serialize> Subject for HostTick<'_, '_, State> {
         write_record(out, STATE, |out| out.put(self.state));
     }
 
-    fn write_inputs(&mut self, _roster: &mut Roster<'_>, out: &mut Writer<'_>) {
+    fn write_inputs(&mut self, _track_table: &mut TrackTable<'_>, out: &mut Writer<'_>) {
         let (count, mut ids) = (self.input.len().div_ceil(INPUT_LEN), IdRun::default());
         let used = core::mem::replace(&mut self.lanes.len, count).max(count);
         let new = self
@@ -286,10 +286,10 @@ impl<State: Serialize> Subject for HostTick<'_, '_, State> {
         }
     }
 
-    fn write_frame(&self, roster: &mut Roster<'_>, out: &mut Writer<'_>) {
+    fn write_frame(&self, track_table: &mut TrackTable<'_>, out: &mut Writer<'_>) {
         let mut ids = IdRun::default();
         for &(id, shown) in self.poses {
-            if let Some(slot) = roster.entry(id) {
+            if let Some(slot) = track_table.entry(id) {
                 slot.trace.write_entry((id, shown), None, &mut ids, out);
             }
         }

@@ -8,7 +8,7 @@ use super::stage::Stage;
 use crate::game::capacity::Capacity;
 use crate::game::{Actor, Game, KindSlot, Kinds, Population, Simulation};
 use crate::geometry::Level;
-use crate::replay::roster::Roster;
+use crate::replay::track_table::TrackTable;
 use crate::replay::{Recording, ReplayError, TrackSlot};
 use crate::storage::{Source, Storage};
 use crate::world::{World, WorldConfig, WorldError, WorldMemory};
@@ -159,7 +159,7 @@ impl<'a, G: Game, B: AsRef<[u8]>> Playback<'a, G, B> {
             return Err(WorldError::Full { capacity }.into());
         }
         let mut playback = Self {
-            stage: Stage::new(simulation, Roster::new(tracks), recording.version()),
+            stage: Stage::new(simulation, TrackTable::new(tracks), recording.version()),
             cursor: recording.keyframe_at_start(),
             checkpoints,
             recording,

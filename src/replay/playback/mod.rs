@@ -16,7 +16,7 @@ use self::stage::Stage;
 use super::cursor::Cursor;
 use super::layout::Record;
 use super::{Loss, Recording, ReplayError};
-use crate::game::{Feed, Game};
+use crate::game::{Game, LastInput};
 use crate::geometry::Level;
 use crate::invalid::Allowed;
 use crate::math::{Vec3, WorldPose};
@@ -289,13 +289,13 @@ impl<'a, G: Game, B: AsRef<[u8]>> Playback<'a, G, B> {
     /// Where to draw every body, in id order.
     pub fn poses(&self) -> impl Iterator<Item = (BodyId, WorldPose)> {
         let fraction = self.cursor.fraction(self.moment);
-        let slots = self.stage.roster.slots().iter();
-        slots.filter_map(move |slot| Some((slot.id, slot.trail.pose(fraction)?)))
+        let slots = self.stage.track_table.slots().iter();
+        slots.filter_map(move |slot| Some((slot.id, slot.last_poses.pose(fraction)?)))
     }
 
     /// Where to draw a body, if it is in the match now.
     pub fn pose(&self, id: BodyId) -> Option<WorldPose> {
-        self.stage.roster.get(id)?.trail.pose(self.cursor.fraction(self.moment))
+        self.stage.track_table.get(id)?.last_poses.pose(self.cursor.fraction(self.moment))
     }
 
     /// Where to put a camera to watch from a body: its pose, moved to the eye of its
@@ -310,10 +310,10 @@ impl<'a, G: Game, B: AsRef<[u8]>> Playback<'a, G, B> {
     /// player aimed and what it pressed. The pose track stops only at its frames, and
     /// [`Recording::inputs`] has the ticks between them too.
     pub fn input(&self, id: BodyId) -> Option<G::Input> {
-        let is_lost = self.stage.roster.get(id).is_some_and(|slot| slot.is_input_lost);
+        let is_lost = self.stage.track_table.get(id).is_some_and(|slot| slot.is_input_lost);
         let index = self.world().index_of(id).filter(|_| !is_lost)?;
-        let feed = self.stage.simulation.actor(index).feed;
-        Some(Feed::input_at(feed, self.game(), self.tick() - 1))
+        let last_input = self.stage.simulation.actor(index).last_input;
+        Some(LastInput::input_at(last_input, self.game(), self.tick() - 1))
     }
 
     /// A body's game state.

@@ -4,7 +4,7 @@
 use super::stage::Stage;
 use crate::dynamics::Motion;
 use crate::format::Reader;
-use crate::game::{Actor, Feed, Game, Life, Saved, SavedActor, is_child};
+use crate::game::{Actor, Game, LastInput, Life, Saved, SavedActor, is_child};
 use crate::replay::held_input::HeldInput;
 use crate::replay::layout::Version;
 use crate::replay::spawned::Spawned;
@@ -29,12 +29,12 @@ impl<G: Game> Stage<'_, G> {
         self.salvage_shared(saved.shared);
         self.simulation.world.restore_from(saved.world)?;
         for body in self.simulation.world.bodies() {
-            if let Some(slot) = self.roster.entry(body.id()) {
+            if let Some(slot) = self.track_table.entry(body.id()) {
                 (slot.kind, slot.loss) = (None, Some(Loss::Kind(body.id())));
             }
         }
         self.for_each_actor(saved.actors.clone(), |this, _, actor| {
-            if let Some(slot) = this.roster.entry(actor.id) {
+            if let Some(slot) = this.track_table.entry(actor.id) {
                 slot.kind = Some(actor.kind);
             }
         });
@@ -43,9 +43,9 @@ impl<G: Game> Stage<'_, G> {
             let outcome = this.adopt(index, &actor);
             this.note(actor.id, outcome);
         });
-        let roster = &mut self.roster;
+        let track_table = &mut self.track_table;
         self.simulation.redefine_or_remove(|id, cause| {
-            if let Some(slot) = roster.entry(id) {
+            if let Some(slot) = track_table.entry(id) {
                 slot.loss = Some(Loss::Refused(id, cause));
             }
         });
@@ -77,7 +77,7 @@ impl<G: Game> Stage<'_, G> {
         let mut accept = |slot, kind| _ = self.simulation.kinds.put_encoded(slot as usize, kind);
         match self.version {
             Version::One => {
-                let in_use = || self.roster.slots().iter().filter_map(|slot| slot.kind);
+                let in_use = || self.track_table.slots().iter().filter_map(|slot| slot.kind);
                 let slot_after = |last| in_use().filter(|&slot| Some(slot) > last).min();
                 version1::kinds::<G::Kind>(kinds, slot_after, accept);
             }
@@ -96,13 +96,16 @@ impl<G: Game> Stage<'_, G> {
             .adopt(index, Actor::new(kind, state, Life::PLAIN))
             .map_err(|cause| Loss::Refused(id, cause))?;
         let tick = self.simulation.world.tick();
-        let feed = actor.feed.as_ref().map(|(age, bytes)| {
-            Some(Feed { input: HeldInput::of(bytes.rest())?.value()?, tick: tick - (*age).into() })
+        let last_input = actor.last_input.as_ref().map(|(age, bytes)| {
+            Some(LastInput {
+                input: HeldInput::of(bytes.rest())?.value()?,
+                tick: tick - (*age).into(),
+            })
         });
-        if let Some(slot) = self.roster.entry(id) {
-            slot.is_input_lost = matches!(feed, Some(None));
+        if let Some(slot) = self.track_table.entry(id) {
+            slot.is_input_lost = matches!(last_input, Some(None));
         }
-        self.simulation.actor_mut(index).feed = feed.flatten();
+        self.simulation.actor_mut(index).last_input = last_input.flatten();
         Ok(())
     }
 
@@ -122,7 +125,7 @@ impl<G: Game> Stage<'_, G> {
             // Or else the body would pass for whatever had the slot before it.
             pool.forget(slot as usize);
         }
-        if let Some(track) = self.roster.entry(id) {
+        if let Some(track) = self.track_table.entry(id) {
             track.kind = Some(slot);
         }
         self.salvage_state(id, state);
@@ -131,7 +134,7 @@ impl<G: Game> Stage<'_, G> {
     /// Gives a body its state. One that cannot be read takes the body out of the world, and the next
     /// that can brings it back.
     pub(super) fn salvage_state(&mut self, id: BodyId, bytes: Reader<'_>) {
-        if self.roster.get(id).is_none_or(|slot| slot.kind.is_none()) {
+        if self.track_table.get(id).is_none_or(|slot| slot.kind.is_none()) {
             return;
         }
         let outcome = self.readable_kind(id).and_then(|kind| {
@@ -161,20 +164,20 @@ impl<G: Game> Stage<'_, G> {
 
     /// The slot of a body's kind, if that holds it.
     fn readable_kind(&self, id: BodyId) -> Result<usize, Loss> {
-        let slot = self.roster.get(id).and_then(|it| it.kind).ok_or(Loss::Kind(id))? as usize;
+        let slot = self.track_table.get(id).and_then(|it| it.kind).ok_or(Loss::Kind(id))? as usize;
         self.simulation.check_kind_slot(slot).map_err(|cause| Loss::Refused(id, cause.into()))?;
         self.simulation.kinds.get(slot).map(|_| slot).ok_or(Loss::Kind(id))
     }
 
     fn note(&mut self, id: BodyId, outcome: Result<(), Loss>) {
-        if let Some(slot) = self.roster.entry(id) {
+        if let Some(slot) = self.track_table.entry(id) {
             slot.loss = outcome.err();
         }
     }
 
     pub(super) fn losses(&self) -> impl Iterator<Item = Loss> {
         let of_bodies =
-            self.roster.slots().iter().filter_map(|slot| {
+            self.track_table.slots().iter().filter_map(|slot| {
                 slot.loss.or(slot.is_input_lost.then_some(Loss::Input(slot.id)))
             });
         let shared = self.is_shared_lost.then_some(Loss::Shared);

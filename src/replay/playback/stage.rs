@@ -8,14 +8,14 @@ use crate::geometry::{ChunkEntry, Level};
 use crate::math::min;
 use crate::replay::cursor::Setting;
 use crate::replay::layout::{Record, Version, check_of};
-use crate::replay::roster::Roster;
 use crate::replay::spawned::Spawned;
+use crate::replay::track_table::TrackTable;
 use crate::replay::{Edit, Loss, ReplayError, inputs, track};
 use crate::world::{BodyState, Shown, WorldError};
 
 pub(super) struct Stage<'a, G: Game> {
     pub(super) simulation: Simulation<'a, G>,
-    pub(super) roster: Roster<'a>,
+    pub(super) track_table: TrackTable<'a>,
     pub(super) version: Version,
     /// The losses that are not one body's.
     pub(super) keyframe_loss: Option<Loss>,
@@ -25,10 +25,14 @@ pub(super) struct Stage<'a, G: Game> {
 }
 
 impl<'a, G: Game> Stage<'a, G> {
-    pub(super) fn new(simulation: Simulation<'a, G>, roster: Roster<'a>, version: Version) -> Self {
+    pub(super) fn new(
+        simulation: Simulation<'a, G>,
+        track_table: TrackTable<'a>,
+        version: Version,
+    ) -> Self {
         Self {
             simulation,
-            roster,
+            track_table,
             version,
             keyframe_loss: None,
             is_shared_lost: false,
@@ -38,14 +42,14 @@ impl<'a, G: Game> Stage<'a, G> {
 
     /// Makes ready to start from a keyframe.
     pub(super) fn strike(&mut self) {
-        self.roster.clear();
+        self.track_table.clear();
         (self.keyframe_loss, self.is_shared_lost, self.is_struck) = (None, false, true);
     }
 
     /// Writes all that the next records act on. It must have no losses, since those are left out.
     pub(super) fn save(&self, out: &mut Writer<'_>) {
         out.section(|out| self.simulation.save(out));
-        for slot in self.roster.slots() {
+        for slot in self.track_table.slots() {
             out.put(&(slot.id, slot.kind, slot.input, &slot.trace));
         }
     }
@@ -56,7 +60,7 @@ impl<'a, G: Game> Stage<'a, G> {
         self.simulation.restore_as_saved(saved.section()?)?;
         while !saved.is_empty() {
             let (id, kind, input, trace) = saved.take()?;
-            if let Some(slot) = self.roster.entry(id) {
+            if let Some(slot) = self.track_table.entry(id) {
                 (slot.kind, slot.input, slot.trace) = (kind, input, trace);
             }
         }
@@ -77,7 +81,7 @@ impl<'a, G: Game> Stage<'a, G> {
             }
             Record::Step(check, inputs) => {
                 let tick = self.simulation.world.tick();
-                let fed = inputs::feed(&mut self.simulation, &mut self.roster, inputs);
+                let fed = inputs::feed(&mut self.simulation, &mut self.track_table, inputs);
                 self.simulation.undone.last = None;
                 // Bodies that waited for a chunk on the server must do so here.
                 self.simulation.tick(&level.with_only(setting.chunks), None);
@@ -118,7 +122,7 @@ impl<'a, G: Game> Stage<'a, G> {
             Record::Edit(Edit::Spawn(id, _), values) => self.salvage_spawn(id, values),
             // It joins the world with its first frame, which has its state.
             Record::Edit(Edit::Birth(id, kind), _) => {
-                self.roster.entry(id).into_iter().for_each(|slot| slot.kind = Some(kind));
+                self.track_table.entry(id).into_iter().for_each(|slot| slot.kind = Some(kind));
             }
             Record::Edit(Edit::SetKind(id), values) => {
                 let _ = self.simulation.remove(id);
@@ -128,14 +132,14 @@ impl<'a, G: Game> Stage<'a, G> {
             Record::Edit(Edit::SetShared, shared) => self.salvage_shared(shared),
             Record::Edit(edit, values) => drop(self.apply(edit, values)),
             Record::Step(_, inputs) => {
-                let _ = inputs::feed(&mut self.simulation, &mut self.roster, inputs);
+                let _ = inputs::feed(&mut self.simulation, &mut self.track_table, inputs);
                 let world = &mut self.simulation.world;
                 world.set_tick(world.tick() + 1);
             }
             Record::Frame(frame) => {
-                self.roster.slots_mut().iter_mut().for_each(|slot| slot.trace.coast());
+                self.track_table.slots_mut().iter_mut().for_each(|slot| slot.trace.coast());
                 for entry in track::entries(frame).map_while(Result::ok) {
-                    if let Some(slot) = self.roster.entry(entry.id) {
+                    if let Some(slot) = self.track_table.entry(entry.id) {
                         slot.trace.correct(&entry);
                     }
                     if let Some(state) = entry.state {
@@ -149,11 +153,11 @@ impl<'a, G: Game> Stage<'a, G> {
     /// Draws the simulated bodies as they now stand.
     pub(super) fn show_simulation(&mut self) {
         for body in self.simulation.world.bodies() {
-            if let Some(slot) = self.roster.entry(body.id()) {
-                if slot.trail.0.is_none() {
-                    slot.trail.push(Some(Shown::before(body)));
+            if let Some(slot) = self.track_table.entry(body.id()) {
+                if slot.last_poses.0.is_none() {
+                    slot.last_poses.push(Some(Shown::before(body)));
                 }
-                slot.trail.push(Some(Shown::of(body)));
+                slot.last_poses.push(Some(Shown::of(body)));
             }
         }
     }
@@ -164,9 +168,10 @@ impl<'a, G: Game> Stage<'a, G> {
         let world = &mut self.simulation.world;
         let rate = f32::from(world.config().tick_rate()) / ticks.max(1) as f32;
         world.set_tick(tick);
-        for slot in self.roster.slots_mut() {
-            slot.trail.push(slot.trace.shown());
-            let (Some([from, to]), Some(index)) = (slot.trail.0, world.index_of(slot.id)) else {
+        for slot in self.track_table.slots_mut() {
+            slot.last_poses.push(slot.trace.shown());
+            let (Some([from, to]), Some(index)) = (slot.last_poses.0, world.index_of(slot.id))
+            else {
                 continue;
             };
             let rate = if from.teleports == to.teleports { rate } else { 0.0 };
@@ -182,7 +187,7 @@ impl<'a, G: Game> Stage<'a, G> {
 
     /// Returns whether its state is to be restored.
     fn pass_keyframe(&mut self) -> bool {
-        self.roster.restart_coding();
+        self.track_table.restart_coding();
         core::mem::take(&mut self.is_struck)
     }
 
@@ -217,12 +222,15 @@ impl<'a, G: Game> Stage<'a, G> {
                 simulation.refit(id, actor)?;
             }
             Edit::Despawn(id) => {
-                self.roster.remove(id);
+                self.track_table.remove(id);
                 simulation.remove(id)?;
             }
             Edit::Release(id) => {
                 simulation.release(id);
-                self.roster.get_mut(id).into_iter().for_each(|slot| slot.is_input_lost = false);
+                self.track_table
+                    .get_mut(id)
+                    .into_iter()
+                    .for_each(|slot| slot.is_input_lost = false);
             }
             Edit::Shove(id, impulse) => simulation.world.body_mut(id)?.apply_impulse(impulse)?,
             Edit::Trigger(id) => simulation.world.body_mut(id)?.trigger(),

@@ -5,7 +5,7 @@ use crate::geometry::{Collision, Level, Shape, SurfaceHit};
 use crate::math::{Position, WorldPose};
 use crate::world::World;
 
-struct Scene<'w, 'a> {
+struct WorldCollision<'w, 'a> {
     world: &'w World<'a>,
     level: &'w Level<'w>,
     filter: Filter,
@@ -22,11 +22,11 @@ impl<'a> World<'a> {
         level: &'w Level<'w>,
         filter: Filter,
     ) -> impl Collision + use<'w, 'a> {
-        Scene { world: self, level, filter }
+        WorldCollision { world: self, level, filter }
     }
 }
 
-impl Scene<'_, '_> {
+impl WorldCollision<'_, '_> {
     fn surface_hit(&self, hit: Hit) -> SurfaceHit {
         let plain =
             SurfaceHit::new(hit.distance, hit.point, hit.normal).with_material(hit.material);
@@ -40,7 +40,7 @@ impl Scene<'_, '_> {
     }
 }
 
-impl Collision for Scene<'_, '_> {
+impl Collision for WorldCollision<'_, '_> {
     fn cast_ray(&self, from: Position, to: Position, mask: u32) -> Option<SurfaceHit> {
         let hit = self.world.cast_ray(self.level, from, to, self.filter.within(mask));
         Some(self.surface_hit(hit.ok()??))

@@ -53,8 +53,7 @@ impl<'a> World<'a> {
 
     /// The first surface that a shape touches as it moves without turning from the pose `from` to
     /// the position `to`. It ignores a surface that the shape rests on and does not move into, as
-    /// [`Level::sweep`] describes, whether of the level or of a body. The level and each body
-    /// are judged alone, so a shape can catch on the seam between two bodies. It is otherwise as
+    /// [`Level::sweep`] describes, whether of the level or of a body. It is otherwise as
     /// [`Self::cast_ray`].
     ///
     /// # Errors

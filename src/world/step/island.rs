@@ -12,10 +12,10 @@ use crate::world::body_set::Order;
 use crate::world::{Body, BodyId};
 
 /// Takes the index of a body that was affected, and the id of the cause.
-pub(super) type Link<'l> = &'l mut dyn FnMut(usize, BodyId);
+pub(super) type EffectSink<'l> = &'l mut dyn FnMut(usize, BodyId);
 
 /// Whoever wants to know of the pairs, if anyone does.
-pub(super) struct Links<'l>(pub(super) Option<(Link<'l>, Order<'l>)>);
+pub(super) struct Links<'l>(pub(super) Option<(EffectSink<'l>, Order<'l>)>);
 
 impl Links<'_> {
     /// Notes that two bodies have affected each other.

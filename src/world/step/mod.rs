@@ -33,7 +33,7 @@ use super::{SLOP, World};
 use crate::geometry::{Level, LevelCache};
 use crate::math::max;
 use context::Step;
-use island::{Link, Links};
+use island::{EffectSink, Links};
 use joints::Joints;
 use scene::{List, Scene};
 
@@ -48,7 +48,7 @@ impl World<'_> {
 
     /// As [`Self::step`]. `link` is given the index of each body that another has an effect on, and
     /// the other's id, perhaps more than once.
-    pub(crate) fn step_with_links(&mut self, level: &Level<'_>, link: Option<Link<'_>>) {
+    pub(crate) fn step_with_links(&mut self, level: &Level<'_>, link: Option<EffectSink<'_>>) {
         if self.cached_level.replace(level.tree_key()) != Some(level.tree_key()) {
             self.level_caches.fill(LevelCache::EMPTY);
         }
@@ -70,7 +70,12 @@ impl World<'_> {
         self.step_in(&Level::empty(), levels, None);
     }
 
-    fn step_in(&mut self, level: &Level<'_>, own_levels: &[Level<'_>], link: Option<Link<'_>>) {
+    fn step_in(
+        &mut self,
+        level: &Level<'_>,
+        own_levels: &[Level<'_>],
+        link: Option<EffectSink<'_>>,
+    ) {
         let (config, allows_sleep) = (&self.config, self.allows_sleep(level));
         let bounce_speed = max(config.bounce_threshold, 2.0 * SLOP * f32::from(config.tick_rate));
         let (joint_count, (parts, joint_cells), dt) =
@@ -87,7 +92,7 @@ impl World<'_> {
             order,
             broad_phase: &mut self.broad_phase,
             busy,
-            links: Links(link.map(|link| (link as Link<'_>, order))),
+            links: Links(link.map(|link| (link as EffectSink<'_>, order))),
             has_sensors: self.may_have_sensors,
         };
         let (records, pool) = self.scratch.split();

@@ -6,8 +6,8 @@ use core::ops::Deref;
 use serde::de::{Error, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::felt::MAX_TOUCHED;
 use super::stand_in::MAX_RIDER;
+use super::surfaces::MAX_TOUCHED;
 use crate::dynamics::Motion;
 use crate::format::{Reader, Writer};
 use crate::math::Vec3;

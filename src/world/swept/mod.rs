@@ -6,13 +6,13 @@
 //! again. On open ground that takes one ray and one sweep, and each new surface takes one more round.
 
 mod body;
-mod feeler;
-mod felt;
-mod scout;
+mod move_check;
 mod stand_in;
+mod surface_probe;
+mod surfaces;
 mod sweeper;
 
 pub use body::SweptBody;
 pub use sweeper::Sweeper;
 
-pub(super) use feeler::Feeler;
+pub(super) use surface_probe::SurfaceProbe;

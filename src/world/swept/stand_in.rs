@@ -1,6 +1,6 @@
 //! The movers that stand in for the host's moving surfaces. Each is there for one body alone.
 
-use super::felt::{Felt, Form, MAX_FELT};
+use super::surfaces::{FoundSurface, MAX_FELT, SurfaceForm};
 use crate::dynamics::Motion;
 use crate::geometry::{Layers, Part, Shape};
 use crate::math::{Pose, Quat, Vec3, WorldPose, clamp, min};
@@ -45,11 +45,11 @@ impl World<'_> {
     pub(super) fn insert_stand_in(
         &mut self,
         id: BodyId,
-        (felt, motion): (&Felt, Motion),
+        (felt, motion): (&FoundSurface, Motion),
         rider: &Body,
     ) -> Result<usize, WorldError> {
         let (dt, normal) = (self.config.dt(), felt.hit.normal);
-        let (shape, center) = if felt.form == Form::Spot {
+        let (shape, center) = if felt.form == SurfaceForm::Spot {
             felt.spot()
         } else {
             let apart = rider.position() - felt.hit.point;

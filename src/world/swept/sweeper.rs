@@ -4,10 +4,10 @@ use core::borrow::BorrowMut;
 use core::cell::RefCell;
 use core::fmt;
 
-use super::felt::{LEVEL_SLOTS, Surfaces};
-use super::scout::{Finding, Scout};
+use super::move_check::{Finding, MoveCheck};
 use super::stand_in::{self, MAX_STAND_INS, PART_SLOTS, is_stand_in};
-use super::{Feeler, SweptBody};
+use super::surfaces::{LEVEL_SLOTS, Surfaces};
+use super::{SurfaceProbe, SweptBody};
 use crate::InvalidValue;
 use crate::dynamics::Motion;
 use crate::geometry::{Collision, Level, LevelSlot, Scenery};
@@ -47,19 +47,19 @@ const REACH: f32 = 1e6;
 pub struct Sweeper<'a> {
     world: World<'a>,
     /// For each body of the last move, in id order, what is known of it and the level that it has felt.
-    seats: Storage<'a, Seat>,
+    seats: Storage<'a, SweptSlot>,
     levels: Storage<'a, Level<'a>>,
     /// How many of those were used. It is zero after a move on a level.
     seated: usize,
 }
 
-struct Seat {
+struct SweptSlot {
     /// The body as its controller left it, from which each round starts.
     start: Body,
     /// Its place among the host's.
     place: usize,
     found: RefCell<Surfaces>,
-    scout: Scout,
+    move_check: MoveCheck,
     finding: Finding,
 }
 
@@ -97,11 +97,11 @@ impl<'a> Sweeper<'a> {
         let (config, stand_ins) = (config.with_sleeping(false), capacity * MAX_STAND_INS);
         let world =
             World::from_source(config, capacity + stand_ins, stand_ins * PART_SLOTS, source)?;
-        let seat = || Seat {
+        let seat = || SweptSlot {
             start: Body::PLACEHOLDER,
             place: 0,
             found: RefCell::default(),
-            scout: Scout::new(Motion::REST.position),
+            move_check: MoveCheck::new(Motion::REST.position),
             finding: Finding::Clear,
         };
         let seats = source.take(capacity, seat).ok_or(WorldError::OutOfMemory)?;
@@ -115,7 +115,7 @@ impl<'a> Sweeper<'a> {
     }
 
     /// Its settings.
-    pub fn config(&self) -> &WorldConfig {
+    pub(crate) fn config(&self) -> &WorldConfig {
         self.world.config()
     }
 
@@ -209,12 +209,12 @@ impl<'a> Sweeper<'a> {
         self.seated = bodies.len();
         for (place, body) in bodies.iter().map(|body| body.borrow()).enumerate() {
             let seat = &mut self.seats[index_of(&self.world, body)];
-            (seat.place, seat.scout) = (place, Scout::new(body.position()));
+            (seat.place, seat.move_check) = (place, MoveCheck::new(body.position()));
             seat.found.get_mut().0.clear();
             if !body.is_out_of_bounds() {
                 let config = self.world.config();
                 let (travel, up) = (body.velocity() * config.dt(), body.up_in(config));
-                Feeler::new(scenery, &seat.found, body).feel_around(
+                SurfaceProbe::new(scenery, &seat.found, body).feel_around(
                     body.touched_normals(),
                     travel,
                     up,
@@ -240,8 +240,12 @@ impl<'a> Sweeper<'a> {
             body.state.set(Status::OUT_OF_BOUNDS, true)
         })?;
         for (index, seat) in seats.iter().enumerate() {
-            let (feeler, level) = (Feeler::new(scenery, &seat.found, &seat.start), Level::empty());
-            control(seat.place, &mut self.world.view_at(index, &level, REACH).feeling(&feeler))?;
+            let (surface_probe, level) =
+                (SurfaceProbe::new(scenery, &seat.found, &seat.start), Level::empty());
+            control(
+                seat.place,
+                &mut self.world.view_at(index, &level, REACH).feeling(&surface_probe),
+            )?;
         }
         for (index, seat) in seats.iter_mut().enumerate() {
             seat.start.state.pushes = self.world.body_at(index).state.pushes;
@@ -267,7 +271,11 @@ impl<'a> Sweeper<'a> {
                 let (start, end) = (&seat.start, self.world.body_at(index).pose());
                 seat.finding = match start.is_out_of_bounds() {
                     true => Finding::Clear,
-                    false => seat.scout.check(&Feeler::new(scenery, &seat.found, start), end, dt),
+                    false => seat.move_check.check(
+                        &SurfaceProbe::new(scenery, &seat.found, start),
+                        end,
+                        dt,
+                    ),
                 };
             }
             if scenery.fault().is_some() || seats.iter().all(|it| it.finding != Finding::Surface) {
@@ -277,7 +285,7 @@ impl<'a> Sweeper<'a> {
         for (index, seat) in seats.iter().enumerate().filter(|it| it.1.finding != Finding::Clear) {
             let state = &mut self.world.body_at_mut(index).body.state;
             state.motion =
-                Motion::at(seat.scout.waypoint).with_rotation(seat.start.pose().rotation);
+                Motion::at(seat.move_check.waypoint).with_rotation(seat.start.pose().rotation);
             state.motion.position = state.motion.position.limited().flushed();
             state.end_move(true, false);
         }
@@ -290,7 +298,7 @@ type Control<'c> = dyn FnMut(usize, &mut BodyView<'_, '_>) -> Result<(), Invalid
 /// Their ids come after those of the seats' bodies, which so keep their indices.
 fn insert_stand_ins(
     world: &mut World<'_>,
-    seats: &[Seat],
+    seats: &[SweptSlot],
     prepare: impl Fn(&mut Body),
 ) -> Result<(), WorldError> {
     for seat in seats {

@@ -87,7 +87,7 @@ fn key_of(node: &Gd<Node>, root: &Gd<Node>) -> u64 {
     {
         // Godot names a node that a script leaves unnamed with a number that differs between machines.
         match step.get_name().to_string() {
-            name if name.starts_with('@') => key.write_u32(step.get_index() as u32),
+            name if name.starts_with('@') => key.write_u64(step.get_index() as u64),
             name => key.write_bytes(name.as_bytes()),
         };
     }

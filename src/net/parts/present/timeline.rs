@@ -125,7 +125,7 @@ impl Timeline {
     }
 
     /// How far behind the arriving snapshots it aims to be.
-    pub fn delay(&self) -> Duration {
+    pub(crate) fn delay(&self) -> Duration {
         let ticks = self.latest.map_or(0.0, |latest| latest.delay());
         Duration::from_micros((ticks / self.ticks_in(1e-6)) as u64)
     }

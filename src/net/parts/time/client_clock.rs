@@ -154,7 +154,7 @@ impl ClientClock {
     }
 
     /// The mean deviation of the round trip.
-    pub fn jitter(&self) -> Duration {
+    pub(crate) fn jitter(&self) -> Duration {
         self.ping.jitter()
     }
 
@@ -165,7 +165,7 @@ impl ClientClock {
     }
 
     /// What the last [`update`](Self::update) gave.
-    pub fn schedule(&self) -> Option<Schedule> {
+    pub(crate) fn schedule(&self) -> Option<Schedule> {
         self.running.map(|(_, schedule)| schedule)
     }
 

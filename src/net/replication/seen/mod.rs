@@ -4,12 +4,12 @@ mod delta;
 mod history;
 mod priority;
 mod sample;
+mod sample_ring;
 mod section;
-mod trail;
 
 pub(crate) use delta::Delta;
 pub(crate) use history::History;
 pub(crate) use priority::{FIRST_UPDATE_LEN, Progress, Updates, Watched};
 pub(crate) use sample::Sample;
-pub(crate) use section::{Details, MAX_DETAILS_LEN, SeenReader, SeenWriter, Sighting};
-pub(crate) use trail::{Samplings, Trail};
+pub(crate) use sample_ring::{SampleRing, Samplings};
+pub(crate) use section::{Details, MAX_DETAILS_LEN, SeenReader, SeenUpdate, SeenWriter};

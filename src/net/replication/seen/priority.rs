@@ -4,7 +4,7 @@
 //! the nearer it is. Those with the most go, and start again from nothing. So none starves.
 
 use super::history::HISTORY_LEN;
-use super::{Delta, Sample, Samplings, SeenWriter, Sighting, Trail};
+use super::{Delta, Sample, SampleRing, Samplings, SeenUpdate, SeenWriter};
 use crate::math::max;
 use crate::net::replication::frame::FrameSender;
 use crate::net::replication::rank::Rank;
@@ -30,7 +30,7 @@ const BACK_OFF: usize = 16;
 
 /// Until a body's notice has arrived, the client may drop an update of it and still acknowledge that.
 #[derive(Clone, Copy, PartialEq)]
-enum Entry {
+enum NoticeState {
     /// The notice is in the frame that is being written.
     Unwritten,
     /// Its frame ends at this offset.
@@ -41,7 +41,7 @@ enum Entry {
 /// How far the sending of one body to one peer has got.
 #[derive(Clone, Copy)]
 pub(crate) struct Progress {
-    entry: Entry,
+    entry: NoticeState,
     /// Bit `n` is set if it was in the update `n` before the last, and the client could keep it.
     sent: u64,
     /// The newest samplings of it that were sent and that the client has applied, or zero.
@@ -54,7 +54,7 @@ impl Progress {
     /// Of a body whose notice carries its sample of `sampling`.
     pub(crate) const fn new(sampling: Sampling) -> Self {
         Self {
-            entry: Entry::Unwritten,
+            entry: NoticeState::Unwritten,
             sent: 0,
             last_sent: sampling,
             last_applied: sampling,
@@ -66,8 +66,8 @@ impl Progress {
     #[inline]
     pub(crate) fn advance(&mut self, acks: &AckWindow, frames: &FrameSender, is_predicted: bool) {
         self.entry = match self.entry {
-            Entry::Unwritten => Entry::Underway(frames.end()),
-            Entry::Underway(end) if frames.has_delivered(end) => Entry::Arrived,
+            NoticeState::Unwritten => NoticeState::Underway(frames.end()),
+            NoticeState::Underway(end) if frames.has_delivered(end) => NoticeState::Arrived,
             entry => entry,
         };
         self.sent <<= 1;
@@ -81,7 +81,7 @@ impl Progress {
 
     /// Whether the client has had the body's notice.
     pub(crate) fn is_announced(&self) -> bool {
-        self.entry == Entry::Arrived
+        self.entry == NoticeState::Arrived
     }
 
     /// The newest sampling that the client has applied and is sure to hold still.
@@ -97,7 +97,7 @@ pub(crate) trait Watched {
     fn progress(&mut self, place: usize) -> &mut Progress;
 
     /// A body's id on the wire, and its samples.
-    fn body(&self, index: usize, place: usize) -> Option<(BodyId, &Trail)>;
+    fn body(&self, index: usize, place: usize) -> Option<(BodyId, &SampleRing)>;
 
     /// What a peer that has applied the sampling `known` lacks of a body's details, unless they must be withheld.
     fn details(&mut self, index: usize, place: usize, known: Sampling) -> Option<&[u8]>;
@@ -123,7 +123,7 @@ impl Updates<'_> {
         (distance, importance): (f32, f32),
     ) -> Option<Rank> {
         let is_unsent =
-            matches!(progress.entry, Entry::Underway(end) if !self.frames.has_sent(end));
+            matches!(progress.entry, NoticeState::Underway(end) if !self.frames.has_sent(end));
         if is_unsent || progress.last_applied >= changed {
             return None;
         }
@@ -158,7 +158,7 @@ impl Updates<'_> {
                     *usual_len = len as f32 / chosen.len() as f32;
                     for place in chosen.iter().filter_map(|rank| rank.place) {
                         let progress = known.progress(place);
-                        progress.sent |= u64::from(progress.entry == Entry::Arrived);
+                        progress.sent |= u64::from(progress.entry == NoticeState::Arrived);
                         (progress.last_sent, progress.priority) = (self.samplings.newest, 0.0);
                     }
                     return (chosen.len(), len);
@@ -182,14 +182,15 @@ impl Updates<'_> {
             let place = place.ok_or(count)?;
             let progress = known.progress(place);
             let (baseline, applied) = (progress.baseline(self.acks), progress.last_applied);
-            let (id, trail) = known.body(index, place).ok_or(count)?;
-            let (tick, new) = self.samplings.sample(trail, self.samplings.newest).ok_or(count)?;
-            let base = baseline.and_then(|it| self.samplings.sample(trail, it));
+            let (id, sample_ring) = known.body(index, place).ok_or(count)?;
+            let (tick, new) =
+                self.samplings.sample(sample_ring, self.samplings.newest).ok_or(count)?;
+            let base = baseline.and_then(|it| self.samplings.sample(sample_ring, it));
             let (then, base) = base.unwrap_or((tick, &Sample::ZERO));
             let delta = Delta::between(base, tick.0.wrapping_sub(then.0), new, self.dt);
-            let is_new = applied < trail.details_changed;
+            let is_new = applied < sample_ring.details_changed;
             let details = if is_new { known.details(index, place, applied) } else { None };
-            out.write(&Sighting { id, delta, details }).or(Err(count))?;
+            out.write(&SeenUpdate { id, delta, details }).or(Err(count))?;
         }
         Ok(out.len())
     }

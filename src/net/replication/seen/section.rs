@@ -13,7 +13,7 @@ pub(crate) type Details<State> = (Option<u32>, State);
 pub(crate) const MAX_DETAILS_LEN: usize = 6 + MAX_STATE_LEN;
 
 /// One body's update.
-pub(crate) struct Sighting<'a> {
+pub(crate) struct SeenUpdate<'a> {
     pub(crate) id: BodyId,
     pub(crate) delta: Delta,
     /// In postcard, if the peer may not have them.
@@ -78,8 +78,8 @@ impl<'a> SeenWriter<'a> {
     }
 
     /// Ids must rise. After a failure the section is of no use.
-    pub(crate) fn write(&mut self, sighting: &Sighting<'_>) -> Result<(), NoRoom> {
-        let (Self { out, model }, Sighting { id, delta, details }) = (self, sighting);
+    pub(crate) fn write(&mut self, seen_update: &SeenUpdate<'_>) -> Result<(), NoRoom> {
+        let (Self { out, model }, SeenUpdate { id, delta, details }) = (self, seen_update);
         model.ids.write(id.0 - model.least_id.ok_or(NoRoom)?, out)?;
         model.least_id = id.0.checked_add(1);
 
@@ -122,7 +122,7 @@ impl<'a, const LEN: usize> SeenReader<'a, LEN> {
     }
 
     /// The next body, or `None` at a clean end.
-    pub(crate) fn read(&mut self) -> Result<Option<Sighting<'_>>, PacketError> {
+    pub(crate) fn read(&mut self) -> Result<Option<SeenUpdate<'_>>, PacketError> {
         let Self { from, model, left, details } = self;
         let Some(after_this) = left.checked_sub(1) else { return from.finish().map(|()| None) };
         *left = after_this;
@@ -152,6 +152,6 @@ impl<'a, const LEN: usize> SeenReader<'a, LEN> {
         for (code, error) in model.error_codes().iter_mut().zip(delta.errors.as_flattened_mut()) {
             *error = unzigzag(code.read(from)?);
         }
-        Ok(Some(Sighting { id: BodyId(id), delta, details: has_details.then_some(details) }))
+        Ok(Some(SeenUpdate { id: BodyId(id), delta, details: has_details.then_some(details) }))
     }
 }

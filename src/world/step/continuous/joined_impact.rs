@@ -2,11 +2,11 @@
 
 use super::Continuous;
 use super::body_impact::Meeting;
-use super::response::{BodyPair, Bounce, ImpactResult, Mobility, NEVER};
+use super::response::{BodyPair, Bounce, ImpactResult, NEVER, PairInverseMass};
 use crate::math::{Vec3, Vec3A, Vec3D, max, min};
 use crate::world::inverse_mass::InverseMass;
 use crate::world::step::context::{LEVEL, Step};
-use crate::world::step::joints::{Assembly, Blow};
+use crate::world::step::joints::{Assembly, PairImpulse};
 use crate::world::step::scene::Scene;
 use crate::world::step::twist::Twist;
 use crate::world::step::{pairs, sleep};
@@ -45,7 +45,7 @@ impl Continuous<'_, '_, '_, '_, '_> {
         }
         self.bring_to(involved, time);
         let meeting = self.meet_joined(slots, time, is_loose);
-        self.exchange_blows(&meeting, involved, is_loose);
+        self.exchange_pair_impulses(&meeting, involved, is_loose);
         self.for_each_assembly(involved, |assembly, scene, step| {
             assembly.recover(scene, time, step)
         });
@@ -107,10 +107,15 @@ impl Continuous<'_, '_, '_, '_, '_> {
         self.meet(slots, time, is_loose.map(|it| !it))
     }
 
-    fn exchange_blows(&mut self, meeting: &Meeting, involved: Involved, is_loose: [bool; 2]) {
+    fn exchange_pair_impulses(
+        &mut self,
+        meeting: &Meeting,
+        involved: Involved,
+        is_loose: [bool; 2],
+    ) {
         let (slots, time, step) = (meeting.slots, meeting.time, self.step);
         let place = Vec3D(meeting.origin.to_array()) + meeting.pair.centers[0].wide();
-        let blow = |impulse| Blow { slots, place, impulse };
+        let pair_impulse = |impulse| PairImpulse { slots, place, impulse };
         let (patch, point, _) =
             meeting.pair.fastest(&meeting.patches).unwrap_or((0, Vec3A::ZERO, 0.0));
         let normal = meeting.patches.get(patch).map_or(Vec3::ZERO, |it| it.normal);
@@ -119,9 +124,9 @@ impl Continuous<'_, '_, '_, '_, '_> {
             spin: (point - meeting.pair.centers[0]).cross(normal.aligned()),
         };
         self.for_each_assembly(involved, |assembly, scene, _| {
-            assembly.brace(scene, time, &blow(trial))
+            assembly.brace(scene, time, &pair_impulse(trial))
         });
-        let mobility = self.mobility(meeting, involved, blow);
+        let pair_inverse_mass = self.pair_inverse_mass(meeting, involved, pair_impulse);
 
         let gain = |slot: usize, normal| {
             self.scene
@@ -133,12 +138,12 @@ impl Continuous<'_, '_, '_, '_, '_> {
             speed: step.bounce_speed,
             early_gain: gain(slots[0], normal) + gain(slots[1], -normal),
         };
-        let mut pair = BodyPair { joined: Some(&mobility), ..meeting.pair };
+        let mut pair = BodyPair { joined: Some(&pair_inverse_mass), ..meeting.pair };
         let result = pair.resolve(&meeting.patches, bounce);
         // A joint that breaks passes on only what it could bear. The sweep then finds the two meeting again.
         let mut share = 1.0;
         self.for_each_assembly(involved, |assembly, _, _| {
-            assembly.answer(&blow(pair.impulse));
+            assembly.answer(&pair_impulse(pair.impulse));
             share = min(assembly.bearable(step), share);
         });
         let result = result.map(|it| ImpactResult { impulse: it.impulse * share, ..it });
@@ -158,7 +163,7 @@ impl Continuous<'_, '_, '_, '_, '_> {
         let mut means = BodyPair { twists: [mean(0), mean(1)], impulse: Twist::ZERO, ..pair };
         if means.resolve(&meeting.patches, NEVER).is_some() {
             self.for_each_assembly(involved, |assembly, scene, _| {
-                assembly.answer(&blow(means.impulse));
+                assembly.answer(&pair_impulse(means.impulse));
                 assembly.deflect(scene);
             });
             for side in (0..2).filter(|&side| is_loose[side]) {
@@ -168,17 +173,17 @@ impl Continuous<'_, '_, '_, '_, '_> {
         }
     }
 
-    /// What each of six unit blows does to the two bodies.
-    fn mobility(
+    /// What each of six unit impulses does to the two bodies.
+    fn pair_inverse_mass(
         &mut self,
         meeting: &Meeting,
         involved: Involved,
-        blow: impl Fn(Twist) -> Blow,
-    ) -> Mobility {
+        pair_impulse: impl Fn(Twist) -> PairImpulse,
+    ) -> PairInverseMass {
         let units = [Vec3::X, Vec3::Y, Vec3::Z].map(Vec3::aligned);
         core::array::from_fn(|column| {
             let (unit, none) = (units[column % 3], Vec3A::ZERO);
-            let blow = blow(if column < 3 {
+            let pair_impulse = pair_impulse(if column < 3 {
                 Twist { velocity: unit, spin: none }
             } else {
                 Twist { velocity: none, spin: unit }
@@ -187,12 +192,14 @@ impl Continuous<'_, '_, '_, '_, '_> {
                 let (center, inverse) =
                     (meeting.pair.centers[side].wide(), &meeting.pair.inverse_masses[side]);
                 let Twist { velocity, spin } =
-                    blow.on(side, Vec3D(meeting.origin.to_array()) + center);
+                    pair_impulse.on(side, Vec3D(meeting.origin.to_array()) + center);
                 Twist { velocity: inverse.velocity_change(velocity), spin: inverse.angular * spin }
             });
             self.for_each_assembly(involved, |assembly, _, _| {
-                assembly.answer(&blow);
-                assembly.changes_of(&blow).for_each(|(side, change)| changes[side] = change);
+                assembly.answer(&pair_impulse);
+                assembly
+                    .changes_of(&pair_impulse)
+                    .for_each(|(side, change)| changes[side] = change);
             });
             changes
         })

@@ -54,7 +54,7 @@ pub(super) struct ImpactResult {
 
 /// What a unit impulse along each axis, and a unit moment about each, do to the twists of two bodies. They act at the
 /// centre of the first, and their opposites on the second.
-pub(super) type Mobility = [[Twist; 2]; 6];
+pub(super) type PairInverseMass = [[Twist; 2]; 6];
 
 /// The two things in an impact. The patches' normals point towards the first.
 #[derive(Clone, Copy)]
@@ -64,7 +64,7 @@ pub(super) struct BodyPair<'m> {
     pub(super) centers: [Vec3A; 2],
     pub(super) twists: [Twist; 2],
     /// If either is joined, what stands for the inverse masses, and the impulse and the moment so far.
-    pub(super) joined: Option<&'m Mobility>,
+    pub(super) joined: Option<&'m PairInverseMass>,
     pub(super) impulse: Twist,
 }
 
@@ -159,9 +159,9 @@ impl BodyPair<'_> {
 
     #[inline]
     fn response(&self, point: Vec3A, impulse: Vec3A) -> Vec3A {
-        if let Some(mobility) = self.joined {
+        if let Some(pair_inverse_mass) = self.joined {
             let mut trial = Self { twists: [Twist::ZERO; 2], ..*self };
-            trial.push_joined(mobility, point, impulse);
+            trial.push_joined(pair_inverse_mass, point, impulse);
             return trial.velocity(point);
         }
         self.inverse_masses[0].response(point - self.centers[0], impulse)
@@ -170,19 +170,20 @@ impl BodyPair<'_> {
 
     #[inline]
     fn push(&mut self, point: Vec3A, impulse: Vec3A) {
-        if let Some(mobility) = self.joined {
-            return self.push_joined(mobility, point, impulse);
+        if let Some(pair_inverse_mass) = self.joined {
+            return self.push_joined(pair_inverse_mass, point, impulse);
         }
         self.twists[0].push(&self.inverse_masses[0], point - self.centers[0], impulse);
         self.twists[1].push(&self.inverse_masses[1], point - self.centers[1], -impulse);
     }
 
     #[inline(never)]
-    fn push_joined(&mut self, mobility: &Mobility, point: Vec3A, impulse: Vec3A) {
+    fn push_joined(&mut self, pair_inverse_mass: &PairInverseMass, point: Vec3A, impulse: Vec3A) {
         let moment = (point - self.centers[0]).cross(impulse);
         self.impulse = self.impulse + Twist { velocity: impulse, spin: moment };
-        for (changes, part) in
-            mobility.iter().zip([impulse, moment].map(|it| it.packed().to_array()).as_flattened())
+        for (changes, part) in pair_inverse_mass
+            .iter()
+            .zip([impulse, moment].map(|it| it.packed().to_array()).as_flattened())
         {
             self.twists = [0, 1].map(|side| self.twists[side] + changes[side] * *part);
         }

@@ -14,7 +14,7 @@ use crate::world::step::scene::Scene;
 use crate::world::step::twist::Twist;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Stage {
+pub(super) enum AssemblyState {
     Asleep,
     Awake,
     /// It is awake, and in an island that the contact solver gives this effort.
@@ -62,30 +62,30 @@ impl Outline {
         [0, 1].map(|list| self.starts[list] as usize..self.ends[list] as usize)
     }
 
-    pub(super) const fn stage(&self) -> Stage {
+    pub(super) const fn stage(&self) -> AssemblyState {
         match self.stage {
-            0 => Stage::Asleep,
-            1 => Stage::Awake,
-            later => Stage::Touching(later - 2),
+            0 => AssemblyState::Asleep,
+            1 => AssemblyState::Awake,
+            later => AssemblyState::Touching(later - 2),
         }
     }
 
-    pub(super) const fn set_stage(&mut self, stage: Stage) {
+    pub(super) const fn set_stage(&mut self, stage: AssemblyState) {
         self.stage = match stage {
-            Stage::Asleep => 0,
-            Stage::Awake => 1,
-            Stage::Touching(effort) => effort + 2,
+            AssemblyState::Asleep => 0,
+            AssemblyState::Awake => 1,
+            AssemblyState::Touching(effort) => effort + 2,
         };
     }
 }
 
 impl Assembly<'_> {
-    pub(super) const fn stage(&self) -> Stage {
+    pub(super) const fn stage(&self) -> AssemblyState {
         self.outline.stage()
     }
 
     pub(in crate::world::step) fn is_asleep(&self) -> bool {
-        self.stage() == Stage::Asleep
+        self.stage() == AssemblyState::Asleep
     }
 
     /// The slots of the bodies that can be moved.
@@ -145,7 +145,7 @@ impl Assembly<'_> {
             rows = tie.rows[1];
         }
         self.outline.row_count = rows;
-        self.outline.set_stage(Stage::Awake);
+        self.outline.set_stage(AssemblyState::Awake);
         self.lay_out_band();
     }
 

@@ -5,7 +5,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::assembly::{Assembly, Outline, Stage};
+use super::assembly::{Assembly, AssemblyState, Outline};
 use super::band::{BAND_PER_JOINT, ROWS_PER_JOINT};
 use super::member::Member;
 use super::row::Row;
@@ -22,7 +22,7 @@ const NONE: u32 = u32::MAX;
 
 const _: () = {
     let rows = ROWS_PER_JOINT * (size_of::<Row>() + 2 * size_of::<f64>());
-    let graph = size_of::<Link>() + 2 * size_of::<Node>() + size_of::<Outline>();
+    let graph = size_of::<JointEdge>() + 2 * size_of::<Node>() + size_of::<Outline>();
     let records = 2 * size_of::<Member>() + size_of::<Tie>() + BAND_PER_JOINT * size_of::<f64>();
     // Each of the three lists of the graph may waste part of a cell.
     assert!(fits(rows + graph + records, JOINT_WORK_CELLS - 3));
@@ -31,7 +31,7 @@ const _: () = {
 /// A joint that acts in this tick.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Link {
+struct JointEdge {
     /// Its owner's, and its partner's or the level's.
     slots: [u32; 2],
     /// Its place among its owner's, or [`NONE`] once it is in an assembly.
@@ -102,7 +102,7 @@ impl<'w> Joints<'w> {
     /// end. The level or a mover is a member for each joint that names it.
     fn walk(
         &mut self,
-        links: &mut [Link],
+        links: &mut [JointEdge],
         (root, assembly): (u32, u32),
         starts: [u32; 2],
     ) -> [u32; 2] {
@@ -185,7 +185,11 @@ impl<'w> Joints<'w> {
         }
     }
 
-    pub(super) fn for_each(&mut self, stage: Stage, mut visit: impl FnMut(&mut Assembly<'_>)) {
+    pub(super) fn for_each(
+        &mut self,
+        stage: AssemblyState,
+        mut visit: impl FnMut(&mut Assembly<'_>),
+    ) {
         for number in 0..self.outlines.len() {
             if self.outlines[number].stage() == stage {
                 visit(&mut self.assembly(number));
@@ -195,7 +199,7 @@ impl<'w> Joints<'w> {
 
     pub(super) fn for_each_awake(&mut self, mut visit: impl FnMut(&mut Assembly<'_>)) {
         for number in 0..self.outlines.len() {
-            if self.outlines[number].stage() != Stage::Asleep {
+            if self.outlines[number].stage() != AssemblyState::Asleep {
                 visit(&mut self.assembly(number));
             }
         }
@@ -205,9 +209,9 @@ impl<'w> Joints<'w> {
 /// Lists the joints that act, in the order of their owners' ids. Even asleep, each body depends on its partners.
 fn find_links<'c>(
     scene: &mut Scene<'_, '_>,
-    links: &'c mut [Link],
+    links: &'c mut [JointEdge],
     step: &Step<'_>,
-) -> &'c mut [Link] {
+) -> &'c mut [JointEdge] {
     let Scene { bodies, order, links: needs, .. } = scene;
     let mut len = 0;
     for slot in order.slots().filter(|&slot| bodies[slot].definition.span.joints() > 0) {
@@ -222,7 +226,8 @@ fn find_links<'c>(
                 }
             }
             let slots = [slot as u32, other as u32];
-            links[len] = Link { slots, place: place as u32, nodes: [NONE; 2], next: [NONE; 2] };
+            links[len] =
+                JointEdge { slots, place: place as u32, nodes: [NONE; 2], next: [NONE; 2] };
             len += 1;
         }
     }
@@ -232,7 +237,7 @@ fn find_links<'c>(
 /// Makes a node of each body that `links` can move, with a list of its links in their order.
 fn find_nodes<'c>(
     scene: &Scene<'_, '_>,
-    links: &mut [Link],
+    links: &mut [JointEdge],
     nodes: &'c mut [Node],
 ) -> &'c mut [Node] {
     // At first there is one for each end of a link, which `first_link` counts.

@@ -11,13 +11,13 @@ use crate::world::tolerance::{MAX_ASSEMBLY_IMPACTS, MAX_SLIDES, MAX_YIELDS};
 
 /// An impulse on one body and its opposite on another, with its moment about a place in the world.
 #[derive(Clone, Copy)]
-pub(in crate::world::step) struct Blow {
+pub(in crate::world::step) struct PairImpulse {
     pub(in crate::world::step) slots: [usize; 2],
     pub(in crate::world::step) place: Vec3D,
     pub(in crate::world::step) impulse: Twist,
 }
 
-impl Blow {
+impl PairImpulse {
     /// The impulse on a body, and its moment about a centre of mass at `center`.
     pub(in crate::world::step) fn on(&self, side: usize, center: Vec3D) -> Twist {
         let Twist { velocity, spin } = self.impulse;
@@ -59,9 +59,14 @@ impl Assembly<'_> {
         }
     }
 
-    /// Starts an impact at `time`, to which its bodies have been brought. The limits that a `trial` blow presses on
+    /// Starts an impact at `time`, to which its bodies have been brought. The limits that a `trial` impulse presses on
     /// then hold both ways, so that the answer to any other is linear.
-    pub(in crate::world::step) fn brace(&mut self, scene: &Scene<'_, '_>, time: f32, trial: &Blow) {
+    pub(in crate::world::step) fn brace(
+        &mut self,
+        scene: &Scene<'_, '_>,
+        time: f32,
+        trial: &PairImpulse,
+    ) {
         self.outline.impacts += 1;
         self.members.iter_mut().for_each(|member| member.ease = [1.0; 2]);
         self.load(scene, Some(time));
@@ -79,32 +84,34 @@ impl Assembly<'_> {
         }
     }
 
-    /// Sets the members' changes to what a blow does.
-    pub(in crate::world::step) fn answer(&mut self, blow: &Blow) {
+    /// Sets the members' changes to what a impulse does.
+    pub(in crate::world::step) fn answer(&mut self, pair_impulse: &PairImpulse) {
         self.used_rows().iter_mut().for_each(|row| row.load = 0.0);
         for member in self.members.iter_mut() {
             member.change = Twist::ZERO;
-            if let Some(side) = side_of(member, blow) {
-                member.take(&blow.on(side, member.center));
+            if let Some(side) = side_of(member, pair_impulse) {
+                member.take(&pair_impulse.on(side, member.center));
             }
         }
         self.solve();
     }
 
-    /// Those changes, for each body of the blow that is a member.
+    /// Those changes, for each body of the impulse that is a member.
     pub(in crate::world::step) fn changes_of<'s>(
         &'s self,
-        blow: &'s Blow,
+        pair_impulse: &'s PairImpulse,
     ) -> impl Iterator<Item = (usize, Twist)> {
-        self.members.iter().filter_map(|member| Some((side_of(member, blow)?, member.change)))
+        self.members
+            .iter()
+            .filter_map(|member| Some((side_of(member, pair_impulse)?, member.change)))
     }
 
-    /// The share of the blow that was last answered at which a joint breaks, or else one.
+    /// The share of the impulse that was last answered at which a joint breaks, or else one.
     pub(in crate::world::step) fn bearable(&self, step: &Step<'_>) -> f32 {
         self.weakest(step.dt).map_or(1.0, |(_, share)| share)
     }
 
-    /// Gives the bodies a `share` of that blow, and breaks the joint that can bear no more. Their moves get the same.
+    /// Gives the bodies a `share` of that impulse, and breaks the joint that can bear no more. Their moves get the same.
     pub(in crate::world::step) fn suffer(
         &mut self,
         scene: &mut Scene<'_, '_>,
@@ -147,6 +154,6 @@ impl Assembly<'_> {
     }
 }
 
-fn side_of(member: &Member, blow: &Blow) -> Option<usize> {
-    blow.slots.iter().position(|&slot| member.is_free() && slot == member.slot as usize)
+fn side_of(member: &Member, pair_impulse: &PairImpulse) -> Option<usize> {
+    pair_impulse.slots.iter().position(|&slot| member.is_free() && slot == member.slot as usize)
 }

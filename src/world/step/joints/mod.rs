@@ -25,7 +25,7 @@ mod velocities;
 
 pub(super) use assembly::Assembly;
 pub(super) use graph::Joints;
-pub(super) use impulses::Blow;
+pub(super) use impulses::PairImpulse;
 
 use super::context::Step;
 use super::moves::Flags;
@@ -36,12 +36,12 @@ use super::twist::Twist;
 use super::{forces, island};
 use crate::math::Vec3;
 use crate::world::state::Status;
-use assembly::Stage;
+use assembly::AssemblyState;
 
 /// Wakes each assembly that has a moving part, and makes it an island. Returns whether that woke any body.
 pub(super) fn wake(scene: &mut Scene<'_, '_>, joints: &mut Joints<'_>, step: &Step<'_>) -> bool {
     let mut has_woken = false;
-    joints.for_each(Stage::Asleep, |assembly| {
+    joints.for_each(AssemblyState::Asleep, |assembly| {
         let is_moving = |slot: usize| !scene.moves[slot].is(Flags::AT_REST);
         if !assembly.slots().chain(assembly.movers()).any(is_moving) {
             return;
@@ -110,7 +110,7 @@ pub(super) fn prepare(
     manifolds: &[Manifold],
     step: &Step<'_>,
 ) {
-    joints.for_each(Stage::Awake, |assembly| assembly.start(scene, step));
+    joints.for_each(AssemblyState::Awake, |assembly| assembly.start(scene, step));
     // The contacts' last loads stand in for the new ones, to tell how hard the joints will pull.
     for manifold in manifolds.iter().filter(|it| it.normal_load() > 0.0) {
         let impulse = manifold.normal.aligned() * (manifold.normal_load() * step.dt);
@@ -123,7 +123,7 @@ pub(super) fn prepare(
             }
         }
     }
-    joints.for_each(Stage::Awake, |assembly| assembly.plan(scene, step));
+    joints.for_each(AssemblyState::Awake, |assembly| assembly.plan(scene, step));
 }
 
 /// The assemblies of the islands that take one number of sub-steps.
@@ -135,7 +135,7 @@ pub(super) struct Substeps<'j, 'w> {
 impl Substeps<'_, '_> {
     /// Gives the contacts the inertia that the joints work with.
     pub(super) fn begin(&mut self, bodies: &mut [SolverBody]) {
-        self.joints.for_each(Stage::Touching(self.effort), |assembly| {
+        self.joints.for_each(AssemblyState::Touching(self.effort), |assembly| {
             for member in assembly.members.iter().filter(|it| it.is_free()) {
                 bodies[member.slot as usize].scale_turning(member.ease[1] / member.ease[0]);
             }
@@ -144,7 +144,7 @@ impl Substeps<'_, '_> {
 
     /// Solves the sub-step with this `number`, of `count` in the tick.
     pub(super) fn solve(&mut self, bodies: &mut [SolverBody], [number, count]: [u32; 2], dt: f32) {
-        self.joints.for_each(Stage::Touching(self.effort), |assembly| {
+        self.joints.for_each(AssemblyState::Touching(self.effort), |assembly| {
             for member in assembly.members.iter_mut().filter(|it| it.is_free()) {
                 member.change = bodies[member.slot as usize].change;
             }
@@ -166,7 +166,7 @@ pub(super) fn close(
 ) {
     joints.for_each_awake(|assembly| {
         assembly.close_moves(scene, step);
-        if assembly.stage() == Stage::Awake {
+        if assembly.stage() == AssemblyState::Awake {
             assembly.slots().for_each(|slot| conclude(scene, slot));
         }
     });

@@ -27,7 +27,7 @@ pub(super) enum Role {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Row {
-    /// As in a [`Gauge`](super::tie::Gauge).
+    /// As in a [`Jacobian`](super::tie::Jacobian).
     pub(super) linear: Vec3A,
     pub(super) angular: [Vec3A; 2],
     pub(super) value: f32,

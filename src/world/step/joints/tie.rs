@@ -46,13 +46,13 @@ pub(super) struct Tie {
 
 /// What one row measures, and how that changes: by `linear . (v - v') + angular[0] . w + angular[1] . w'`.
 #[derive(Clone, Copy)]
-pub(super) struct Gauge {
+pub(super) struct Jacobian {
     pub(super) value: f32,
     pub(super) linear: Vec3A,
     pub(super) angular: [Vec3A; 2],
 }
 
-impl Gauge {
+impl Jacobian {
     #[cfg_attr(not(target_os = "none"), inline(always))]
     fn of_angle(value: f32, axis: Vec3A) -> Self {
         Self { value, linear: Vec3A::ZERO, angular: [axis, -axis] }
@@ -119,7 +119,7 @@ impl Tie {
     }
 
     pub(super) fn linearize(&mut self, at: (&[Member], usize), rows: &mut [Row]) {
-        self.reach = self.gauge(at, rows, |row, Gauge { value, linear, angular }| {
+        self.reach = self.jacobian(at, rows, |row, Jacobian { value, linear, angular }| {
             (row.value, row.linear, row.angular) = (row.unwrapped(value), linear, angular);
         });
     }
@@ -132,16 +132,18 @@ impl Tie {
         rows: &mut [Row],
         mut visit: impl FnMut(&mut Row, f32),
     ) {
-        self.gauge((members, 1), rows, |row, gauge| visit(row, row.unwrapped(gauge.value)));
+        self.jacobian((members, 1), rows, |row, jacobian| {
+            visit(row, row.unwrapped(jacobian.value))
+        });
     }
 
     /// Visits its rows in the order of [`Row::lay_out`], and returns its reach.
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    fn gauge(
+    fn jacobian(
         &self,
         (members, placement): (&[Member], usize),
         rows: &mut [Row],
-        mut visit: impl FnMut(&mut Row, Gauge),
+        mut visit: impl FnMut(&mut Row, Jacobian),
     ) -> f32 {
         let [ours, theirs] = self.members.map(|member| &members[member as usize]);
         let placed = [&ours.placements[placement], &theirs.placements[placement]];
@@ -149,13 +151,13 @@ impl Tie {
         let centers = (ours.center - theirs.center).narrow().aligned()
             + (placed[0].offset - placed[1].offset);
         let apart = centers + (arms[0] - arms[1]);
-        let along = |axis: Vec3A, their_arm: Vec3A| Gauge {
+        let along = |axis: Vec3A, their_arm: Vec3A| Jacobian {
             value: apart.dot(axis),
             linear: axis,
             angular: [arms[0].cross(axis), axis.cross(their_arm)],
         };
         let (sort, mut rows) = (JointSort::of(self.sort), rows.iter_mut());
-        let mut emit = |gauge| rows.next().into_iter().for_each(|row| visit(row, gauge));
+        let mut emit = |jacobian| rows.next().into_iter().for_each(|row| visit(row, jacobian));
         let units = [Vec3::X, Vec3::Y, Vec3::Z].map(Vec3::aligned);
         if matches!(sort, JointSort::Weld | JointSort::Ball | JointSort::Hinge) {
             units.into_iter().for_each(|axis| emit(along(axis, arms[1])));
@@ -176,18 +178,18 @@ impl Tie {
             let [i, j, k, w] = relative.to_array().map(|it| it * relative.to_array()[3].signum());
             let vector = other * Vec3::new(i, j, k).aligned();
             for (part, unit) in [(i, x), (j, y), (k, z)] {
-                emit(Gauge::of_angle(2.0 * part, unit * w + vector.cross(unit)));
+                emit(Jacobian::of_angle(2.0 * part, unit * w + vector.cross(unit)));
             }
         }
         match sort {
             JointSort::Hinge => [y, z]
                 .into_iter()
-                .for_each(|it| emit(Gauge::of_angle(axis.dot(it), axis.cross(it)))),
+                .for_each(|it| emit(Jacobian::of_angle(axis.dot(it), axis.cross(it)))),
             JointSort::Slider => [y, z].into_iter().for_each(|it| emit(along(it, arms[1] + apart))),
             JointSort::Ball if self.has_swing != 0 => {
                 let hinge = x.cross(axis);
                 let unit = hinge.packed().normalize_or(y.packed()).aligned();
-                emit(Gauge::of_angle(atan2(hinge.length(), axis.dot(x)), unit));
+                emit(Jacobian::of_angle(atan2(hinge.length(), axis.dot(x)), unit));
             }
             _ => {}
         }
@@ -197,7 +199,7 @@ impl Tie {
                 JointSort::Distance => {
                     along(apart.packed().normalize_or(x.packed()).aligned(), arms[1])
                 }
-                _ => Gauge::of_angle(twist(relative), (axis + x) / max(1.0 + axis.dot(x), 0.1)),
+                _ => Jacobian::of_angle(twist(relative), (axis + x) / max(1.0 + axis.dot(x), 0.1)),
             };
             rows.for_each(|row| visit(row, coordinate));
         }

@@ -1,6 +1,6 @@
 //! The loads with which joints answer a tick's forces, and the velocities at its end.
 
-use super::assembly::{Assembly, Outline, Stage};
+use super::assembly::{Assembly, AssemblyState, Outline};
 use super::member::Member;
 use super::row::{Role, Row};
 use super::system::impulses;
@@ -82,7 +82,7 @@ impl Assembly<'_> {
 
         let touching = self.slots().map(|slot| &scene.moves[slot]).find(|it| it.is(Flags::SOLVED));
         if let Some(effort) = touching.map(|planned| planned.counts.effort) {
-            self.outline.set_stage(Stage::Touching(effort));
+            self.outline.set_stage(AssemblyState::Touching(effort));
             // The contact solver looks for shifts only on the bodies that touch.
             if let Some(slot) =
                 self.slots().find(|&it| !scene.bodies[it].state.pushes.shift.is_zero())

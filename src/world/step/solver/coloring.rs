@@ -40,7 +40,7 @@ pub(super) enum Kind {
 /// The colours that a body has used.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Palette {
+pub(super) struct UsedColors {
     /// A bit for each colour of its manifolds with other bodies.
     colors: u32,
     /// How many it has with movers, and with the level.
@@ -92,21 +92,21 @@ impl Key {
 pub(super) fn color(
     scene: &Scene<'_, '_>,
     manifolds: &[Manifold],
-    palettes: &mut [Palette],
+    used_colors: &mut [UsedColors],
     keys: &mut [Key],
 ) {
-    scene.busy.iter().for_each(|slot| palettes[slot] = Palette::zeroed());
+    scene.busy.iter().for_each(|slot| used_colors[slot] = UsedColors::zeroed());
     for (place, (manifold, key)) in (0..).zip(manifolds.iter().zip(&mut *keys)) {
         let (owner, other) = (manifold.owner as usize, manifold.other as usize);
         let color = if manifold.is_with_level() || scene.bodies[other].is_mover() {
             let is_level = manifold.is_with_level();
-            let count = &mut palettes[owner].fixed[usize::from(is_level)];
+            let count = &mut used_colors[owner].fixed[usize::from(is_level)];
             *count += 1;
             u32::from(*count - 1) + if is_level { FIRST_LEVEL_COLOR } else { FIRST_MOVER_COLOR }
         } else {
-            let color = (palettes[owner].colors | palettes[other].colors).trailing_ones();
+            let color = (used_colors[owner].colors | used_colors[other].colors).trailing_ones();
             for slot in [owner, other].into_iter().filter(|_| color < PAIR_COLORS) {
-                palettes[slot].colors |= 1 << color;
+                used_colors[slot].colors |= 1 << color;
             }
             color
         };

@@ -8,7 +8,7 @@ use backspin::world::{
     BodyBuilder, BodyId, EventKind, Filter, Mover, World, WorldConfig, WorldMemory,
 };
 
-use super::{Outcome, bowl, require};
+use super::{Add, Outcome, bowl, require};
 
 const MIXED_BODIES: u32 = 16;
 
@@ -64,7 +64,7 @@ pub fn boxes(rng: &mut Rng, digest: &mut Digest) -> Outcome {
         let sweep = world.sweep(&level, &probe, from, to, Filter::ALL)?;
         let overlaps = world.overlaps(&level, &probe, Pose::at(to), Filter::ALL)?;
         for hit in ray.into_iter().chain(sweep).chain(overlaps) {
-            digest.write_f32(hit.distance).write_position(hit.point).write_vec3(hit.normal);
+            digest.write_f32(hit.distance).add(hit.point).add(hit.normal);
             found += u32::from(hit.body().is_some());
         }
     }
@@ -183,14 +183,10 @@ impl Tally {
     fn add(&mut self, world: &World<'_>, digest: &mut Digest) {
         digest.write_u64(world.digest());
         for event in world.events() {
-            digest.write_u32(event.body.0).write_u32(event.other.map_or(u32::MAX, |id| id.0));
+            digest.add(event.body.0).add(event.other.map_or(u32::MAX, |id| id.0));
             match event.kind {
                 EventKind::Hit { point, normal, speed, impulse, .. } => {
-                    digest
-                        .write_position(point)
-                        .write_vec3(normal)
-                        .write_f32(speed)
-                        .write_f32(impulse);
+                    digest.add(point).add(normal).write_f32(speed).write_f32(impulse);
                     self.body_hits += u32::from(event.other.is_some());
                 }
                 EventKind::Entered(_) => self.zones_entered += 1,

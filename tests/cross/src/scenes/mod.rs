@@ -19,6 +19,7 @@ use core::fmt::{self, Write};
 
 use backspin::dynamics::Motion;
 use backspin::math::{Digest, Rng};
+use serde::Serialize;
 
 type Scene = fn(&mut Rng, &mut Digest) -> Outcome;
 type Outcome<T = ()> = Result<T, Failure>;
@@ -73,7 +74,18 @@ fn require(holds: bool, or_else: impl fmt::Display) -> Outcome {
     if holds { Ok(()) } else { Err(Failure::new(or_else)) }
 }
 
+/// [`Digest::write`], for plain numbers and vectors, which it never refuses.
+trait Add {
+    fn add(&mut self, value: impl Serialize) -> &mut Self;
+}
+
+impl Add for Digest {
+    fn add(&mut self, value: impl Serialize) -> &mut Self {
+        self.write(&value).expect("postcard encodes numbers")
+    }
+}
+
 fn add_motion(digest: &mut Digest, motion: &Motion) {
-    digest.write_position(motion.position).write_quat(motion.rotation);
-    digest.write_vec3(motion.velocity).write_vec3(motion.spin);
+    digest.add(motion.position).add(motion.rotation);
+    digest.add(motion.velocity).add(motion.spin);
 }

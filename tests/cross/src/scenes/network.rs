@@ -15,7 +15,7 @@ use backspin::net::{
 use backspin::world::BodyId;
 
 use super::games::{LEVEL_SLOTS, level_of, populate};
-use super::{Outcome, require};
+use super::{Add, Outcome, require};
 
 const PLAYERS: usize = 3;
 const FRAME: Duration = Duration::from_millis(7);
@@ -143,7 +143,7 @@ impl<'a> Seat<'a> {
             self.up.send(now, datagram);
         }
         for (id, pose) in self.client.poses(now) {
-            digest.write_u32(id.0).write_position(pose.position).write_quat(pose.rotation);
+            digest.add(id.0).add(pose.position).add(pose.rotation);
         }
         Ok(())
     }

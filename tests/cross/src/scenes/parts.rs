@@ -13,7 +13,7 @@ use backspin::geometry::LevelSlot;
 use backspin::interest::{Entity, Interest, InterestConfig, InterestMemory, Observer, Visibility};
 use backspin::math::{self, Digest, Mat3, Pose, Quat, Rng, Vec3};
 
-use super::{Outcome, add_motion, bowl, require};
+use super::{Add, Outcome, add_motion, bowl, require};
 
 /// Every scalar function over many magnitudes and its special cases, and the rotations.
 pub fn maths(rng: &mut Rng, digest: &mut Digest) -> Outcome {
@@ -36,14 +36,14 @@ pub fn maths(rng: &mut Rng, digest: &mut Digest) -> Outcome {
             // Subnormal results are outside the promise.
             digest.write_f32(if value.is_subnormal() { 0.0 } else { value });
         }
-        digest.write_u32(x as u32).write_u64(x as i64 as u64).write_f32(rng.next_u64() as f32);
+        digest.add(x as u32).write_u64(x as i64 as u64).write_f32(rng.next_u64() as f32);
 
         let (a, b) = (rng.direction(), rng.direction());
         let (from, to) = (Quat::from_rotation_arc(a, b), Quat::from_scaled_axis(a * 3.0));
         let between = from.slerp(to, rng.unit());
         let tensor = Mat3::from_diagonal(b.abs() + Vec3::splat(0.1)).rotated(between);
-        digest.write_vec3(between.to_scaled_axis()).write_f32(from.angle_between(to));
-        digest.write_vec3(tensor.try_inverse().unwrap_or(Mat3::ZERO) * a.cross(b));
+        digest.add(between.to_scaled_axis()).write_f32(from.angle_between(to));
+        digest.add(tensor.try_inverse().unwrap_or(Mat3::ZERO) * a.cross(b));
     }
     Ok(())
 }
@@ -90,7 +90,7 @@ pub fn allocator(rng: &mut Rng, digest: &mut Digest) -> Outcome {
                 let (force, torque) = (rng.direction() * size, rng.direction() * size);
                 let answer = allocator.allocate(force, torque, mode)?;
                 answer.throttles().iter().for_each(|&throttle| _ = digest.write_f32(throttle));
-                digest.write_vec3(answer.force()).write_vec3(answer.torque());
+                digest.add(answer.force()).add(answer.torque());
                 let is_met = answer.force_shortfall().length() < 0.01 * size;
                 *if is_met { &mut met } else { &mut short } += 1;
             }
@@ -120,7 +120,7 @@ pub fn steering(rng: &mut Rng, digest: &mut Digest) -> Outcome {
             velocity = velocity.lerp(map.choose(&mut state).velocity(), 0.3);
             position += velocity * 0.05;
             travel += velocity.length() * 0.05;
-            digest.write_vec3(position);
+            digest.add(position);
         }
         require(dangers > 0 && travel > 1.0, "it stood still, or saw no danger")?;
     }
@@ -152,11 +152,11 @@ pub fn interest(rng: &mut Rng, digest: &mut Digest) -> Outcome {
                     .set_observer(id as usize, eye.with_team(team).with_detection_range(2.0))?;
             }
         }
-        digest.write_u32(interest.update(now, &level, |_| {}).rays);
+        digest.add(interest.update(now, &level, |_| {}).rays);
         for (observer, entity) in (0..4).flat_map(|observer| (0..32).map(move |id| (observer, id)))
         {
             let verdict = interest.visibility(observer, entity) as u32;
-            digest.write_u32(verdict);
+            digest.add(verdict);
             verdicts |= 1 << verdict;
         }
     }

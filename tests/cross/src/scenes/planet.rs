@@ -5,7 +5,7 @@ use backspin::geometry::{Level, LevelSlot, Part, Piece, Shape};
 use backspin::math::{Digest, Pose, Quat, Rng, Vec3};
 use backspin::world::{BodyBuilder, BodyId, EventKind, World, WorldConfig, WorldMemory};
 
-use super::{Outcome, require};
+use super::{Add, Outcome, require};
 
 const RADIUS: f32 = 30.0;
 const SHIPS: u32 = 3;
@@ -49,12 +49,12 @@ pub fn planet(rng: &mut Rng, digest: &mut Digest) -> Outcome {
         world.step(&level);
         digest.write_u64(world.digest());
         for event in world.events_of(BodyId(0)) {
-            digest.write_u32(event.other.map_or(u32::MAX, |id| id.0));
+            digest.add(event.other.map_or(u32::MAX, |id| id.0));
             if let EventKind::Hit { part, local_point, other_part, other_local_point, .. } =
                 event.kind
             {
-                digest.write_u32(part).write_vec3(local_point);
-                digest.write_u32(other_part).write_vec3(other_local_point);
+                digest.add(part).add(local_point);
+                digest.add(other_part).add(other_local_point);
                 parts_hit |= 1 << part;
             }
             entries +=

@@ -15,7 +15,7 @@ use backspin::replay::{
 };
 
 use super::games::{LEVEL_SLOTS, level_of, populate};
-use super::{Outcome, require};
+use super::{Add, Outcome, require};
 
 const TICKS: usize = 400;
 const BODIES: usize = 8;
@@ -41,8 +41,7 @@ pub fn recording(rng: &mut Rng, digest: &mut Digest) -> Outcome {
         require(is_as_live, format_args!("a seek to tick {} gives another state", tick + 1))?;
     }
 
-    let mut add =
-        |pose: WorldPose| _ = digest.write_position(pose.position).write_quat(pose.rotation);
+    let mut add = |pose: WorldPose| _ = digest.add(pose.position).add(pose.rotation);
     playback.seek(Tick(200), &level)?;
     for speed in [0.37, -1.5] {
         playback.set_speed(speed)?;

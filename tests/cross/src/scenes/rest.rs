@@ -10,7 +10,7 @@ use backspin::geometry::Level;
 use backspin::math::{Digest, Rng, Vec3};
 use backspin::world::{BodyBuilder, BodyId, World, WorldConfig, WorldMemory};
 
-use super::{Outcome, require};
+use super::{Add, Outcome, require};
 
 const BALL: BodyId = BodyId(0);
 const SKATER: BodyId = BodyId(1);
@@ -64,7 +64,7 @@ pub fn rest(rng: &mut Rng, digest: &mut Digest) -> Outcome {
         let burn = pilot.drive(&mut world.body_mut(SHIP)?, &ship, hold, Vec3::ZERO)?;
         world.step(&level);
 
-        digest.write_u64(world.digest()).write_vec3(burn.force()).write_vec3(burn.torque());
+        digest.write_u64(world.digest()).add(burn.force()).add(burn.torque());
         digest.write_f32(skating.speed()).write_f32(skating.lean());
     }
     require(world.bodies().all(|body| body.velocity().length() < 0.01), "something still moves")

@@ -10,7 +10,7 @@ use backspin::world::{
     Anchor, BodyBuilder, BodyId, EventKind, Filter, Joint, World, WorldConfig, WorldMemory,
 };
 
-use super::{Outcome, require};
+use super::{Add, Outcome, require};
 
 const WALKER: BodyId = BodyId(0);
 const PARCEL: BodyId = BodyId(1);
@@ -65,7 +65,7 @@ pub fn works(rng: &mut Rng, digest: &mut Digest) -> Outcome {
         let above =
             Pose::new(to.to_vec3() + Vec3::Y * 5.0, Quat::from_scaled_axis(rng.direction()));
         if let Some(hit) = world.sweep(&level, &rock, above, to, Filter::ALL)? {
-            digest.write_f32(hit.distance).write_position(hit.point).write_vec3(hit.normal);
+            digest.write_f32(hit.distance).add(hit.point).add(hit.normal);
             found += u32::from(hit.body().is_some());
         }
 

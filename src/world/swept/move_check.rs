@@ -1,8 +1,8 @@
 //! Sweeps the move that the step has made, to find the host's surfaces that the step did not know.
 
-use super::Feeler;
-use super::feeler::INSET_SHARES;
-use super::felt::{Felt, Form};
+use super::SurfaceProbe;
+use super::surface_probe::INSET_SHARES;
+use super::surfaces::{FoundSurface, SurfaceForm};
 use crate::geometry::Shape;
 use crate::math::{Position, Vec3, WorldPose, max, min};
 use crate::world::SLOP;
@@ -15,7 +15,7 @@ const INSET_GROWTH: f32 = 3.0;
 
 /// How far one body's move has been shown to be clear.
 #[derive(Clone, Copy)]
-pub(super) struct Scout {
+pub(super) struct MoveCheck {
     /// Where the body met the last surface that was found, or else its start. Each is in a clear line from the one
     /// before, so whatever the step does, the body never ends up beyond a wall.
     pub(super) waypoint: Position,
@@ -32,20 +32,23 @@ pub(super) enum Finding {
     Stuck,
 }
 
-impl Scout {
+impl MoveCheck {
     pub(super) const fn new(start: Position) -> Self {
         Self { waypoint: start, has_groped: false }
     }
 
     /// Checks the move of a tick of `dt` seconds from the pose of `start` to `end`.
-    pub(super) fn check(&mut self, start: &Feeler<'_>, end: WorldPose, dt: f32) -> Finding {
+    pub(super) fn check(&mut self, start: &SurfaceProbe<'_>, end: WorldPose, dt: f32) -> Finding {
         let mut end = start.at(end);
         let mut depth = 0.0;
         // The host's platforms stand where the tick found them, so one that sinks would seem to be in the way.
         for felt in start.found.borrow().in_the_way() {
             end.pose.position += felt.hit.normal * max(-felt.rise(dt), 0.0);
             let gaps = [start, &end].map(|it| felt.gap(&it.solid, it.pose.position));
-            depth = max(depth, if felt.form == Form::Spot { 0.0 } else { -min(gaps[0], gaps[1]) });
+            depth = max(
+                depth,
+                if felt.form == SurfaceForm::Spot { 0.0 } else { -min(gaps[0], gaps[1]) },
+            );
         }
         let halves = start.half_axes().into_iter().zip(end.half_axes());
         let swing: f32 = halves.map(|(before, after)| before.distance(after)).sum();
@@ -64,7 +67,13 @@ impl Scout {
     }
 
     /// Sweeps a shape that is inside the body at both ends of its move, by `skin` at least.
-    fn follow(&mut self, start: &Feeler<'_>, end: &Feeler<'_>, skin: f32, swing: f32) -> Finding {
+    fn follow(
+        &mut self,
+        start: &SurfaceProbe<'_>,
+        end: &SurfaceProbe<'_>,
+        skin: f32,
+        swing: f32,
+    ) -> Finding {
         let (from, path) =
             (WorldPose { position: self.waypoint, ..end.pose }, end.pose.position - self.waypoint);
         let (deepest, inner_radius) = (deepest_inset(start), start.solid.inner_radius());
@@ -94,14 +103,14 @@ impl Scout {
     /// Notes a surface on the `path` from the waypoint. Returns whether the step lacked it.
     fn run_into(
         &mut self,
-        start: &Feeler<'_>,
-        from: &Feeler<'_>,
+        start: &SurfaceProbe<'_>,
+        from: &SurfaceProbe<'_>,
         path: Vec3,
         hit: crate::geometry::SurfaceHit,
     ) -> bool {
         let (direction, travelled) = (path.normalize_or(Vec3::Y), hit.distance);
         let (hit, form) = start.examine(hit);
-        let felt = Felt { hit, form, is_in_the_way: true };
+        let felt = FoundSurface { hit, form, is_in_the_way: true };
         // Where the whole body touches, a little before the smaller shape did.
         let (gap, closing) = (felt.gap(&from.solid, self.waypoint), -direction.dot(hit.normal));
         let travel = if gap > 0.0 && closing > 0.0 { min(gap / closing, travelled) } else { 0.0 };
@@ -112,7 +121,7 @@ impl Scout {
         let cuts_start = self.waypoint != start.pose.position
             && felt.gap(&start.solid, start.pose.position) < min(gap, 0.0) - SKIN;
         let is_new = match cuts_start {
-            true => start.found.borrow_mut().add(Felt { form: Form::Spot, ..felt }),
+            true => start.found.borrow_mut().add(FoundSurface { form: SurfaceForm::Spot, ..felt }),
             false => touching.keep(hit, form, true),
         };
         if is_new {
@@ -122,6 +131,6 @@ impl Scout {
     }
 }
 
-fn deepest_inset(feeler: &Feeler<'_>) -> f32 {
-    INSET_SHARES[1] * feeler.solid.inner_radius()
+fn deepest_inset(surface_probe: &SurfaceProbe<'_>) -> f32 {
+    INSET_SHARES[1] * surface_probe.solid.inner_radius()
 }

@@ -14,7 +14,7 @@ pub(super) const SOLIDS: Leaves = Leaves { cells: cells_of::<SolidRecord>(), ite
 pub(super) const TILES: Leaves = Leaves { cells: cells_of::<Item>(), items: 1 };
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Census {
+pub(super) struct LevelSize {
     pub(super) pieces: usize,
     pub(super) triangles: usize,
     /// Room for so many leaves of triangles, and for so many nodes over them, the solids and the zones.
@@ -33,26 +33,28 @@ pub(super) struct Census {
     pub(super) hull_cells: usize,
 }
 
-impl Census {
+impl LevelSize {
     /// The most that some pieces can become.
     pub(super) fn of(pieces: &[Piece<'_>]) -> Self {
-        let mut census = Self { pieces: pieces.len(), ..Self::default() };
+        let mut level_size = Self { pieces: pieces.len(), ..Self::default() };
         for piece in pieces {
-            census.conveyors += usize::from(!piece.belt.is_zero());
-            census.add_hull(piece.hull_cells().len());
+            level_size.conveyors += usize::from(!piece.belt.is_zero());
+            level_size.add_hull(piece.hull_cells().len());
             match piece.role() {
-                Role::Mesh => census.add_mesh(piece.triangle_count()),
-                Role::Field => piece.field_record(0).iter().for_each(|it| census.add_field(&it.0)),
-                Role::Plane => census.planes += 1,
-                Role::Solid => census.solids += 1,
-                Role::Zone => census.zones += 1,
+                Role::Mesh => level_size.add_mesh(piece.triangle_count()),
+                Role::Field => {
+                    piece.field_record(0).iter().for_each(|it| level_size.add_field(&it.0))
+                }
+                Role::Plane => level_size.planes += 1,
+                Role::Solid => level_size.solids += 1,
+                Role::Zone => level_size.zones += 1,
             }
         }
-        census.packets = PACKETS.most(census.triangles);
-        census.nodes = PACKETS.most_nodes(census.triangles)
-            + SOLIDS.most_nodes(census.solids)
-            + SOLIDS.most_nodes(census.zones);
-        census
+        level_size.packets = PACKETS.most(level_size.triangles);
+        level_size.nodes = PACKETS.most_nodes(level_size.triangles)
+            + SOLIDS.most_nodes(level_size.solids)
+            + SOLIDS.most_nodes(level_size.zones);
+        level_size
     }
 
     pub(super) fn add_mesh(&mut self, triangles: usize) {

@@ -2,7 +2,7 @@
 
 use super::Loss;
 use super::held_input::HeldInput;
-use super::quantised::{Trace, Trail};
+use super::quantised::{LastPoses, Trace};
 use crate::storage::Storage;
 use crate::world::BodyId;
 
@@ -13,7 +13,7 @@ pub struct TrackSlot {
     pub(super) input: HeldInput,
     pub(super) trace: Trace,
     /// A playback's.
-    pub(super) trail: Trail,
+    pub(super) last_poses: LastPoses,
     /// A playback's, on the pose track: the slot of its kind, why it has only a pose, and whether its
     /// last input could not be read.
     pub(super) kind: Option<u32>,
@@ -29,7 +29,7 @@ impl TrackSlot {
         id: BodyId(0),
         input: HeldInput::NONE,
         trace: Trace::NEW,
-        trail: Trail::NONE,
+        last_poses: LastPoses::NONE,
         kind: None,
         loss: None,
         is_input_lost: false,
@@ -44,12 +44,12 @@ impl Default for TrackSlot {
 }
 
 /// Slots in the order of their ids.
-pub(super) struct Roster<'a> {
+pub(super) struct TrackTable<'a> {
     slots: Storage<'a, TrackSlot>,
     len: usize,
 }
 
-impl<'a> Roster<'a> {
+impl<'a> TrackTable<'a> {
     pub(super) fn new(slots: Storage<'a, TrackSlot>) -> Self {
         Self { slots, len: 0 }
     }

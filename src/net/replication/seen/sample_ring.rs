@@ -18,7 +18,7 @@ pub(crate) struct Samplings {
 
 /// One body's samples.
 #[derive(Clone)]
-pub(crate) struct Trail {
+pub(crate) struct SampleRing {
     samples: [Sample; SAMPLINGS as usize],
     /// The first sampling that it is in.
     born: Sampling,
@@ -27,7 +27,7 @@ pub(crate) struct Trail {
     pub(crate) details_changed: Sampling,
 }
 
-impl Trail {
+impl SampleRing {
     /// That of a body which will first be in the sampling `born`.
     pub(crate) const fn new(born: Sampling) -> Self {
         Self { samples: [Sample::ZERO; SAMPLINGS as usize], born, changed: 0, details_changed: 0 }
@@ -37,21 +37,26 @@ impl Trail {
 impl Samplings {
     pub(crate) const NONE: Self = Self { ticks: [Tick(0); SAMPLINGS as usize], newest: 0 };
 
-    /// Starts a sampling, which must then be [recorded](Self::record) in every trail.
+    /// Starts a sampling, which must then be [recorded](Self::record) in every sample ring.
     pub(crate) fn begin(&mut self, tick: Tick) {
         self.newest += 1;
         self.ticks[place_of(self.newest)] = tick;
     }
 
     #[inline]
-    pub(crate) fn record(&self, trail: &mut Trail, sample: Sample, has_new_details: bool) {
+    pub(crate) fn record(
+        &self,
+        sample_ring: &mut SampleRing,
+        sample: Sample,
+        has_new_details: bool,
+    ) {
         if has_new_details {
-            trail.details_changed = self.newest;
+            sample_ring.details_changed = self.newest;
         }
-        if has_new_details || sample != trail.samples[place_of(self.newest - 1)] {
-            trail.changed = self.newest;
+        if has_new_details || sample != sample_ring.samples[place_of(self.newest - 1)] {
+            sample_ring.changed = self.newest;
         }
-        trail.samples[place_of(self.newest)] = sample;
+        sample_ring.samples[place_of(self.newest)] = sample;
     }
 
     /// The tick of the newest.
@@ -68,16 +73,19 @@ impl Samplings {
     #[inline]
     pub(crate) fn sample<'t>(
         &self,
-        trail: &'t Trail,
+        sample_ring: &'t SampleRing,
         sampling: Sampling,
     ) -> Option<(Tick, &'t Sample)> {
-        let is_kept = (trail.born.max(self.oldest())..=self.newest).contains(&sampling);
-        is_kept.then(|| (self.ticks[place_of(sampling)], &trail.samples[place_of(sampling)]))
+        let is_kept = (sample_ring.born.max(self.oldest())..=self.newest).contains(&sampling);
+        is_kept.then(|| (self.ticks[place_of(sampling)], &sample_ring.samples[place_of(sampling)]))
     }
 
     /// All that are kept of a body, oldest first.
-    pub(crate) fn samples<'t>(&self, trail: &'t Trail) -> impl Iterator<Item = (Tick, &'t Sample)> {
-        (self.oldest()..=self.newest).filter_map(move |sampling| self.sample(trail, sampling))
+    pub(crate) fn samples<'t>(
+        &self,
+        sample_ring: &'t SampleRing,
+    ) -> impl Iterator<Item = (Tick, &'t Sample)> {
+        (self.oldest()..=self.newest).filter_map(move |sampling| self.sample(sample_ring, sampling))
     }
 
     fn oldest(&self) -> Sampling {

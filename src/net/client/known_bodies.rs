@@ -48,7 +48,7 @@ impl Row {
     };
 }
 
-pub(super) struct Roster<'a, State> {
+pub(super) struct KnownBodies<'a, State> {
     rows: Storage<'a, Row>,
     /// They are large, so they stay in place.
     tracks: Storage<'a, Track<State>>,
@@ -62,7 +62,7 @@ pub(super) struct Roster<'a, State> {
     pub(super) kind_bytes: Storage<'a, KindBytes>,
 }
 
-impl<'a, State> Roster<'a, State> {
+impl<'a, State> KnownBodies<'a, State> {
     /// There are as many rows as tracks.
     pub(super) fn new(
         mut rows: Storage<'a, Row>,

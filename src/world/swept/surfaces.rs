@@ -16,7 +16,7 @@ pub(super) const SAME_FACE: f32 = 0.999_65;
 const SPOT_RADIUS: f32 = 0.01;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Form {
+pub(super) enum SurfaceForm {
     /// It is flat or gently curved at the hit, and its tangent plane stands for it.
     Face,
     /// An edge or a corner. Its tangent plane stands for it only against the move that found it.
@@ -26,14 +26,14 @@ pub(super) enum Form {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Felt {
+pub(super) struct FoundSurface {
     pub(super) hit: SurfaceHit,
-    pub(super) form: Form,
+    pub(super) form: SurfaceForm,
     /// The body touches it or has run into it, so the step is given it.
     pub(super) is_in_the_way: bool,
 }
 
-impl Felt {
+impl FoundSurface {
     /// How far a body's shape at `position` is in front of the tangent plane.
     pub(super) fn gap(&self, solid: &Solid<'_>, position: Position) -> f32 {
         (position - self.hit.point).dot(self.hit.normal) + solid.lowest(self.hit.normal)
@@ -47,8 +47,8 @@ impl Felt {
     pub(super) fn is_same_as(&self, other: &Self) -> bool {
         let (apart, normal) = (self.hit.point - other.hit.point, other.hit.normal);
         let is_level_with = match other.form {
-            Form::Face | Form::Edge => apart.dot(normal).abs() <= SLOP,
-            Form::Spot => apart.length() <= SPOT_RADIUS,
+            SurfaceForm::Face | SurfaceForm::Edge => apart.dot(normal).abs() <= SLOP,
+            SurfaceForm::Spot => apart.length() <= SPOT_RADIUS,
         };
         is_level_with && self.hit.normal.dot(normal) >= SAME_FACE
     }
@@ -61,7 +61,7 @@ impl Felt {
     /// As a controller should see it from `origin`. An edge has no extent.
     pub(super) fn convex(&self, origin: Position) -> Convex<'static> {
         let (point, normal) = (self.hit.point - origin, self.hit.normal);
-        if self.form == Form::Face {
+        if self.form == SurfaceForm::Face {
             return Convex::HalfSpace { point, normal };
         }
         let radius = 0.1 * SLOP;
@@ -70,7 +70,7 @@ impl Felt {
 
     /// In a level whose origin is at `origin`.
     fn piece(&self, origin: Position) -> Piece<'static> {
-        let piece = if self.form == Form::Spot {
+        let piece = if self.form == SurfaceForm::Spot {
             let (sphere, center) = self.spot();
             Piece::solid(sphere, Pose::at(center - origin))
         } else {
@@ -81,11 +81,11 @@ impl Felt {
 }
 
 #[derive(Default)]
-pub(super) struct Surfaces(pub(super) heapless::Vec<Felt, MAX_FELT, u8>);
+pub(super) struct Surfaces(pub(super) heapless::Vec<FoundSurface, MAX_FELT, u8>);
 
 impl Surfaces {
     /// Returns whether the step now has a surface that it lacked.
-    pub(super) fn add(&mut self, new: Felt) -> bool {
+    pub(super) fn add(&mut self, new: FoundSurface) -> bool {
         match self.0.iter_mut().find(|old| new.is_same_as(old)) {
             Some(old) if old.is_in_the_way || !new.is_in_the_way => false,
             Some(old) => {
@@ -96,17 +96,17 @@ impl Surfaces {
         }
     }
 
-    pub(super) fn in_the_way(&self) -> impl Iterator<Item = &Felt> {
+    pub(super) fn in_the_way(&self) -> impl Iterator<Item = &FoundSurface> {
         self.0.iter().filter(|it| it.is_in_the_way)
     }
 
     /// Those in the way that stand still, in the order of their pieces.
-    pub(super) fn fixed(&self) -> impl Iterator<Item = &Felt> {
+    pub(super) fn fixed(&self) -> impl Iterator<Item = &FoundSurface> {
         self.in_the_way().filter(|it| it.hit.motion.is_none())
     }
 
     /// Those that move, in the order of their stand-ins.
-    pub(super) fn moving(&self) -> impl Iterator<Item = &Felt> {
+    pub(super) fn moving(&self) -> impl Iterator<Item = &FoundSurface> {
         self.0.iter().filter(|it| it.hit.motion.is_some())
     }
 
@@ -125,7 +125,8 @@ impl Surfaces {
         dt: f32,
     ) -> heapless::Vec<[i8; 3], MAX_TOUCHED, u8> {
         let (solid, mut normals) = (body.solid(), heapless::Vec::<Vec3, MAX_TOUCHED>::new());
-        let is_touched = |it: &&Felt| it.gap(&solid, body.position()) - it.rise(dt) <= 2.0 * SLOP;
+        let is_touched =
+            |it: &&FoundSurface| it.gap(&solid, body.position()) - it.rise(dt) <= 2.0 * SLOP;
         for felt in self.0.iter().filter(is_touched).chain(self.in_the_way()).chain(&self.0) {
             if normals.iter().all(|known| known.dot(felt.hit.normal) < SAME_FACE) {
                 let _ = normals.push(felt.hit.normal);

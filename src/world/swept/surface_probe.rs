@@ -5,8 +5,8 @@
 
 use core::cell::RefCell;
 
-use super::felt::{Felt, Form, SAME_FACE, Surfaces};
 use super::stand_in;
+use super::surfaces::{FoundSurface, SAME_FACE, SurfaceForm, Surfaces};
 use crate::dynamics::Motion;
 use crate::geometry::{Convex, Scenery, Shape, Solid, SurfaceHit, fan};
 use crate::math::{Pose, Position, Vec3, WorldPose, max, min};
@@ -44,7 +44,7 @@ impl Body {
     }
 }
 
-pub(crate) struct Feeler<'f> {
+pub(crate) struct SurfaceProbe<'f> {
     pub(super) scenery: &'f Scenery<'f>,
     /// Controllers find more through a shared view.
     pub(super) found: &'f RefCell<Surfaces>,
@@ -58,7 +58,7 @@ pub(crate) struct Feeler<'f> {
     can_tip: bool,
 }
 
-impl<'f> Feeler<'f> {
+impl<'f> SurfaceProbe<'f> {
     pub(super) fn new(scenery: &'f Scenery<'f>, found: &'f RefCell<Surfaces>, body: &Body) -> Self {
         Self {
             scenery,
@@ -101,7 +101,7 @@ impl<'f> Feeler<'f> {
         let depth = (from - self.pose.position).dot(normal) - self.solid.lowest(normal);
         let hit = self.scenery.ask_ray(from, normal * -(depth + reach), self.mask);
         let face = hit.filter(|hit| !hit.is_overlap() && hit.normal.dot(normal) >= SAME_FACE);
-        face.inspect(|&hit| _ = self.keep(hit, Form::Face, false)).is_some()
+        face.inspect(|&hit| _ = self.keep(hit, SurfaceForm::Face, false)).is_some()
     }
 
     /// The point of the shape's core that lies furthest against `normal`: the middle of any side that is level.
@@ -167,7 +167,7 @@ impl<'f> Feeler<'f> {
                 continue;
             };
             let near = self.solid.proximity(hit.point - self.pose.position, Vec3::ZERO);
-            if near.distance <= if form == Form::Face { radius } else { 0.0 } {
+            if near.distance <= if form == SurfaceForm::Face { radius } else { 0.0 } {
                 has_found |= self.keep(self.as_seen_from_here(hit, form), form, false);
             }
         }
@@ -175,7 +175,7 @@ impl<'f> Feeler<'f> {
     }
 
     /// Tells a face from an edge. A face gets the plane that a ray finds, which is more exact than a sweep's.
-    pub(super) fn examine(&self, hit: SurfaceHit) -> (SurfaceHit, Form) {
+    pub(super) fn examine(&self, hit: SurfaceHit) -> (SurfaceHit, SurfaceForm) {
         // Some engines give a ray that meets an edge exactly its own direction for a normal.
         let (along, across) = hit.normal.perpendiculars();
         let aside = (along * 0.8 + across * 0.6) * (0.3 * SLOP);
@@ -183,15 +183,15 @@ impl<'f> Feeler<'f> {
         let path = hit.normal * (-2.0 * RAY_HEIGHT);
         match self.scenery.ask_ray(from, path, self.mask) {
             Some(face) if !face.is_overlap() && face.normal.dot(hit.normal) >= SAME_FACE => {
-                (face, Form::Face)
+                (face, SurfaceForm::Face)
             }
-            _ => (hit, Form::Edge),
+            _ => (hit, SurfaceForm::Edge),
         }
     }
 
     /// The normal of an edge depends on where a round shape is.
-    fn as_seen_from_here(&self, hit: SurfaceHit, form: Form) -> SurfaceHit {
-        if form == Form::Face || self.solid.rounding() == 0.0 {
+    fn as_seen_from_here(&self, hit: SurfaceHit, form: SurfaceForm) -> SurfaceHit {
+        if form == SurfaceForm::Face || self.solid.rounding() == 0.0 {
             return hit;
         }
         let near = self.solid.proximity(hit.point - self.pose.position, Vec3::ZERO);
@@ -199,11 +199,11 @@ impl<'f> Feeler<'f> {
     }
 
     /// Notes a surface. Returns whether the step now has one that it lacked.
-    pub(super) fn keep(&self, hit: SurfaceHit, form: Form, has_run_into_it: bool) -> bool {
-        let mut felt = Felt { hit, form, is_in_the_way: true };
+    pub(super) fn keep(&self, hit: SurfaceHit, form: SurfaceForm, has_run_into_it: bool) -> bool {
+        let mut felt = FoundSurface { hit, form, is_in_the_way: true };
         let gap = felt.gap(&self.solid, self.pose.position);
         felt.is_in_the_way =
-            has_run_into_it || gap <= if form == Form::Face { FACE_GAP } else { SLOP };
+            has_run_into_it || gap <= if form == SurfaceForm::Face { FACE_GAP } else { SLOP };
         let is_known = self.found.borrow().in_the_way().any(|old| felt.is_same_as(old));
         if self.can_tip && felt.is_in_the_way && !is_known && !self.bears_all_over(&felt) {
             return self.keep_spots(&felt);
@@ -231,20 +231,22 @@ impl<'f> Feeler<'f> {
     }
 
     /// Whether the surface's plane is really there under each corner of the side that faces it.
-    fn bears_all_over(&self, felt: &Felt) -> bool {
+    fn bears_all_over(&self, felt: &FoundSurface) -> bool {
         let (normal, corners) = (felt.hit.normal, self.pieces(felt.hit.normal).1);
         let is_borne = |&center: &Vec3| {
             let corner = self.pose.position + self.lowest_of_core(normal) + center * 1.9;
             let height = (corner - felt.hit.point).dot(normal);
             let from = corner + normal * (RAY_HEIGHT - height);
             let hit = self.scenery.ask_ray(from, normal * (-2.0 * RAY_HEIGHT), self.mask);
-            hit.is_some_and(|hit| !hit.is_overlap() && Felt { hit, ..*felt }.is_same_as(felt))
+            hit.is_some_and(|hit| {
+                !hit.is_overlap() && FoundSurface { hit, ..*felt }.is_same_as(felt)
+            })
         };
         corners.len() == 1 || corners.iter().all(is_borne)
     }
 
     /// Finds a point under each piece of the body, so that it tips where it overhangs and lies still across a gap.
-    fn keep_spots(&self, felt: &Felt) -> bool {
+    fn keep_spots(&self, felt: &FoundSurface) -> bool {
         let normal = felt.hit.normal;
         let (piece, centers) = self.pieces(normal);
         let inset =
@@ -263,7 +265,8 @@ impl<'f> Feeler<'f> {
             hit.filter(|hit| !hit.is_overlap())
         };
         for hit in centers.into_iter().filter_map(under).chain([felt.hit]) {
-            has_found |= self.found.borrow_mut().add(Felt { hit, form: Form::Spot, ..*felt });
+            has_found |=
+                self.found.borrow_mut().add(FoundSurface { hit, form: SurfaceForm::Spot, ..*felt });
         }
         has_found
     }
@@ -311,7 +314,7 @@ impl<'f> Feeler<'f> {
         {
             self.keep(self.as_seen_from_here(hit, form), form, false);
             visit(
-                &Felt { hit, form, is_in_the_way: false }.convex(start),
+                &FoundSurface { hit, form, is_in_the_way: false }.convex(start),
                 Source::fixed(None, hit.material),
             );
         }

@@ -9,13 +9,13 @@ use crate::world::BodyId;
 
 /// A sum of hashes, so the order does not matter. Only a frame without any has none.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Census(Option<u16>);
+pub(crate) struct BirthHash(Option<u16>);
 
 /// The children that a client is not to add, though its rules spawn them.
 #[derive(Clone, Copy)]
-pub(crate) struct Stillborn<'b>(&'b [[u8; 4]]);
+pub(crate) struct CancelledBirths<'b>(&'b [[u8; 4]]);
 
-impl Census {
+impl BirthHash {
     pub(crate) const NONE: Self = Self(None);
 
     pub(crate) fn count_birth(&mut self, id: BodyId) {
@@ -30,23 +30,29 @@ impl Census {
         self.0 = Some(self.0.unwrap_or(0).wrapping_add(digest.finish() as u16));
     }
 
-    /// Writes a section with this and the `stillborn`.
-    pub(crate) fn write(self, stillborn: impl Iterator<Item = BodyId>, out: &mut Writer<'_>) {
+    /// Writes a section with this and the `cancelled_births`.
+    pub(crate) fn write(
+        self,
+        cancelled_births: impl Iterator<Item = BodyId>,
+        out: &mut Writer<'_>,
+    ) {
         out.section(|out| {
-            stillborn.for_each(|id| out.bytes(&id.0.to_le_bytes()));
+            cancelled_births.for_each(|id| out.bytes(&id.0.to_le_bytes()));
             self.0.inspect(|sum| out.bytes(&sum.to_le_bytes()));
         });
     }
 
-    pub(crate) fn read<'b>(from: &mut Reader<'b>) -> Result<(Self, Stillborn<'b>), PacketError> {
+    pub(crate) fn read<'b>(
+        from: &mut Reader<'b>,
+    ) -> Result<(Self, CancelledBirths<'b>), PacketError> {
         let (ids, rest) = from.part()?.rest().as_chunks();
         let sum = <[u8; 2]>::try_from(rest).ok().map(u16::from_le_bytes);
         require(sum.is_some() || rest.is_empty(), "census")?;
-        Ok((Self(sum), Stillborn(ids)))
+        Ok((Self(sum), CancelledBirths(ids)))
     }
 }
 
-impl Stillborn<'_> {
+impl CancelledBirths<'_> {
     pub(crate) const NONE: Self = Self(&[]);
 
     pub(crate) fn contains(self, id: BodyId) -> bool {

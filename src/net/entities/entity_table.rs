@@ -4,12 +4,12 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::ReplicationConfig;
-use super::fields::{Fields, Ledger};
+use super::fields::{Fields, TrackedFields};
 use crate::Tick;
 use crate::dynamics::Motion;
 use crate::game::{KindSlot, Kinds, check_kind};
 use crate::net::PartError;
-use crate::net::replication::seen::{Sample, Samplings, Trail};
+use crate::net::replication::seen::{Sample, SampleRing, Samplings};
 use crate::order::Order;
 use crate::storage::{Source, Storage};
 
@@ -22,12 +22,12 @@ pub(super) struct Entity {
     pub(super) motion: Motion,
     pub(super) teleports: u8,
     pub(super) importance: f32,
-    pub(super) ledger: Ledger,
+    pub(super) tracked_fields: TrackedFields,
     pub(super) has_new_fields: bool,
-    pub(super) trail: Trail,
+    pub(super) sample_ring: SampleRing,
 }
 
-pub(super) struct Roster<'a, Kind> {
+pub(super) struct EntityTable<'a, Kind> {
     pub(super) slots: Storage<'a, Option<Entity>>,
     pub(super) order: Order<'a>,
     pub(super) kinds: Kinds<'a, Kind>,
@@ -35,7 +35,7 @@ pub(super) struct Roster<'a, Kind> {
     lives: u64,
 }
 
-impl<'a, Kind: PartialEq + Serialize + DeserializeOwned> Roster<'a, Kind> {
+impl<'a, Kind: PartialEq + Serialize + DeserializeOwned> EntityTable<'a, Kind> {
     pub(super) fn new(config: &ReplicationConfig, source: &mut impl Source<'a>) -> Option<Self> {
         Some(Self {
             slots: source.take(config.entities, || None)?,
@@ -73,9 +73,9 @@ impl<'a, Kind: PartialEq + Serialize + DeserializeOwned> Roster<'a, Kind> {
             motion,
             teleports: 0,
             importance: 1.0,
-            ledger: Ledger::new(fields, born),
+            tracked_fields: TrackedFields::new(fields, born),
             has_new_fields: true,
-            trail: Trail::new(born),
+            sample_ring: SampleRing::new(born),
         });
         Ok(())
     }
@@ -97,7 +97,7 @@ impl<'a, Kind: PartialEq + Serialize + DeserializeOwned> Roster<'a, Kind> {
             if let Some(entity) = &mut self.slots[slot as usize] {
                 let sample = Sample::new(&entity.motion, entity.teleports);
                 self.samplings.record(
-                    &mut entity.trail,
+                    &mut entity.sample_ring,
                     sample,
                     core::mem::take(&mut entity.has_new_fields),
                 );
@@ -106,10 +106,10 @@ impl<'a, Kind: PartialEq + Serialize + DeserializeOwned> Roster<'a, Kind> {
     }
 }
 
-impl<Kind> Roster<'_, Kind> {
+impl<Kind> EntityTable<'_, Kind> {
     /// The entity in `slot` with its newest sample, unless it has been spawned since the last sampling.
     pub(super) fn sampled(&self, slot: usize) -> Option<(&Entity, &Sample)> {
         let entity = self.slots[slot].as_ref()?;
-        Some((entity, self.samplings.sample(&entity.trail, self.samplings.newest)?.1))
+        Some((entity, self.samplings.sample(&entity.sample_ring, self.samplings.newest)?.1))
     }
 }
