@@ -4,10 +4,10 @@ import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
-import { type Page, chromium } from "playwright-core";
+import type { BrowserContextOptions, Page } from "playwright-core";
 import type { GameName, Look, Vec3 } from "../web/protocol.ts";
+import { launch } from "./browser.ts";
 
-const FLAGS = ["--enable-unsafe-swiftshader", "--use-angle=swiftshader", "--disable-quic"];
 /** Drawing without a GPU can be very slow. */
 const PATIENCE_MS = 180_000;
 
@@ -15,10 +15,7 @@ export const site = await openSite();
 
 /** The working directory must be the playground's. */
 async function openSite() {
-  const executablePath = execFileSync("which", [process.env.CHROMIUM ?? "chromium"], {
-    encoding: "utf8",
-  }).trim();
-  const browser = await chromium.launch({ executablePath, args: FLAGS });
+  const browser = await launch();
   const server = spawn(process.execPath, ["serve.js", "0"], { stdio: ["ignore", "pipe", "inherit"] });
   const close = () => (server.kill(), browser.close());
   const { value: greeting } = await createInterface(server.stdout)[Symbol.asyncIterator]().next();
@@ -32,9 +29,9 @@ async function openSite() {
   async function visit(
     query: string,
     use: (player: Player) => Promise<void>,
-    viewport = { width: 960, height: 640 },
+    options: BrowserContextOptions = {},
   ) {
-    const page = await browser.newPage({ viewport });
+    const page = await browser.newPage({ viewport: { width: 960, height: 640 }, ...options });
     page.setDefaultTimeout(PATIENCE_MS);
     const faults: string[] = [];
     page.on("pageerror", (error) => faults.push(error.message));

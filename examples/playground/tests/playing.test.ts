@@ -153,5 +153,5 @@ test("left to itself, the page plays and draws by the browser's clock", () =>
       assert.equal(await page.getAttribute("#skate", "aria-pressed"), "true");
       assert.match((await page.textContent("#net-ping"))!, /^\d+ ± \d+ ms$/);
     },
-    { width: 320, height: 240 },
+    { viewport: { width: 320, height: 240 } },
   ));
