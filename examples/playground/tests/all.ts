@@ -10,5 +10,9 @@ import "./recordings.test.ts";
 import "./keeping.test.ts";
 import "./following.test.ts";
 import "./levels.test.ts";
+import "./focus.test.ts";
+import "./touch.test.ts";
+import "./gamepad.test.ts";
+import "./layout.test.ts";
 
 after(() => site.close());

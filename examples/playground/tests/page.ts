@@ -5,11 +5,16 @@ import { execFileSync, spawn } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import type { BrowserContextOptions, Page } from "playwright-core";
-import type { GameName, Look, Vec3 } from "../web/protocol.ts";
+import { Vector3 } from "three";
+import type { Controls, GameName, Look, Vec3 } from "../web/protocol.ts";
 import { launch } from "./browser.ts";
 
 /** Drawing without a GPU can be very slow. */
 const PATIENCE_MS = 180_000;
+
+export const FLOOR_OBJ = "v -40 0 -40\nv -40 0 40\nv 40 0 40\nv 40 0 -40\nf 1 2 3 4\n";
+/** The controls while nothing is held. */
+export const IDLE = { stick: { x: 0, y: 0, z: 0 }, brake: false, fire: false };
 
 export const site = await openSite();
 
@@ -58,6 +63,13 @@ export function recordWithArena(...flags: string[]): { file: Buffer; digest: str
   return { file: readFileSync(path), digest };
 }
 
+/** Requires that the server's body has moved, and mostly this way. */
+export function assertWent(path: { truth: Vec3 }[], way: Vector3, label: string): void {
+  const moved = new Vector3().copy(path.at(-1)!.truth).sub(path[0]!.truth);
+  const progress = moved.dot(way) / way.length();
+  assert.ok(progress > Math.max(0.15, 0.7 * moved.length()), `${label}: ${moved.toArray()}`);
+}
+
 /** Works the page as a person does, but decides when its frames run. */
 export class Player {
   private filesOpened = 0;
@@ -75,9 +87,8 @@ export class Player {
     await this.run(0.7 + link.roundTrip / 500);
   }
 
-  async click(selector: string) {
-    await this.page.click(selector);
-    await this.page.waitForFunction(() => document.activeElement === document.body);
+  click(selector: string) {
+    return this.page.click(selector);
   }
 
   /** Runs frames of 1/60 s without drawing them. Gives where the player's model and ghost were in each. */
@@ -102,14 +113,33 @@ export class Player {
     return path;
   }
 
+  /** Runs a frame, and gives the controls that the engine was sent for it. */
+  async controls(): Promise<Omit<Controls, "aim">> {
+    const requests = await this.page.evaluate(() => {
+      const transcript: string[] = (playground.engine.transcript = []);
+      playground.update(1 / 60);
+      playground.engine.transcript = undefined;
+      return transcript;
+    });
+    const { stick, brake, fire } = requests
+      .map((it) => JSON.parse(it))
+      .find((it) => it.type === "play").controls;
+    return { stick, brake, fire };
+  }
+
   async save(): Promise<{ name: string; file: Buffer }> {
     const [download] = await Promise.all([this.page.waitForEvent("download"), this.click("#save")]);
     return { name: download.suggestedFilename(), file: readFileSync(await download.path()) };
   }
 
+  pick(name: string, data: Buffer | string): Promise<void> {
+    const buffer = Buffer.from(data);
+    return this.page.setInputFiles("#file", { name, mimeType: "application/octet-stream", buffer });
+  }
+
   async open(buffer: Buffer): Promise<void> {
     const name = `${++this.filesOpened}.bspr`;
-    await this.page.setInputFiles("#file", { name, mimeType: "application/octet-stream", buffer });
+    await this.pick(name, buffer);
     await this.page.getByText(name).waitFor();
   }
 
@@ -144,6 +174,12 @@ export class Player {
 
   replay() {
     return this.page.evaluate(() => playground.replay!);
+  }
+
+  cameraDistance(): Promise<number> {
+    return this.page.evaluate(() =>
+      playground.view.camera.position.distanceTo(playground.view.camera.subject),
+    );
   }
 
   aim(): Promise<Vec3> {

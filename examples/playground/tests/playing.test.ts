@@ -3,16 +3,10 @@ import { execFileSync } from "node:child_process";
 import { test } from "node:test";
 import { Vector3 } from "three";
 import { GAMES, type Vec3 } from "../web/protocol.ts";
-import { type Player, site } from "./page.ts";
+import { assertWent, site } from "./page.ts";
 
 const vector = (from: Vec3) => new Vector3().copy(from);
 const UP = new Vector3(0, 1, 0);
-
-/** How the server's body moves while a key is held. */
-async function travel(player: Player, key: string, seconds: number): Promise<Vector3> {
-  const path = await player.hold([key], seconds);
-  return vector(path.at(-1)!.truth).sub(path[0]!.truth);
-}
 
 test("the keys move the player, relative to the camera, in each game", () =>
   site.visit("manual&seed=1", async (player) => {
@@ -34,11 +28,7 @@ test("the keys move the player, relative to the camera, in each game", () =>
         await player.page.keyboard.press("KeyR");
         await player.run(game === "ships" ? 2 : 0.6);
         // A skater may have to turn round first.
-        const moved = await travel(player, key, isSkater && key !== "Space" ? 1 : 0.5);
-        assert.ok(
-          moved.dot(way) > Math.max(0.15, 0.7 * moved.length()),
-          `${game} ${key}: ${moved.toArray()}`,
-        );
+        assertWent(await player.hold([key], isSkater && key !== "Space" ? 1 : 0.5), way, `${game} ${key}`);
       }
       await player.render();
     }

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
 import { GAMES } from "../web/protocol.ts";
-import { recordWithArena, site } from "./page.ts";
+import { FLOOR_OBJ, recordWithArena, site } from "./page.ts";
 
 const SIMULATED = "Simulated again from the recorded inputs.";
 
@@ -88,7 +88,7 @@ test("damage, a strange level and a file that is no recording are said on the pa
     assert.ok(last.tick > 0 && last.tick < 240);
     assert.match((await page.textContent("#recording-state"))!, /^The file is damaged, .*: \w/);
 
-    writeFileSync("target/floor.obj", "v -40 0 -40\nv -40 0 40\nv 40 0 40\nv 40 0 -40\nf 1 2 3 4\n");
+    writeFileSync("target/floor.obj", FLOOR_OBJ);
     await player.open(recordWithArena("--level", "target/floor.obj").file);
     const [early, late] = [await player.scrub(0.5), await player.scrub(2)];
     assert.equal(late.figures.length, 3);

@@ -2,15 +2,17 @@
 
 import { Deck } from "./deck.ts";
 import { button, element, input, setText } from "./dom.ts";
+import { setDrawerOpen, wireDrawer } from "./drawer.ts";
 import type { Engine } from "./engine.ts";
 import { chief, isRecording, readLevel, readRecording } from "./files.ts";
 import { Follow } from "./follow.ts";
-import { Hands } from "./hands.ts";
+import { Hands } from "./input/hands.ts";
 import { LevelPanel } from "./level.ts";
 import { NetGraph } from "./netgraph.ts";
 import { GAMES, type GameName, type LiveFrame, type ReplayFrame, type Scene } from "./protocol.ts";
 import { SettingsPanel } from "./settings.ts";
 import { Shelf } from "./shelf.ts";
+import { pressShortcut } from "./shortcuts.ts";
 import { Tape } from "./tape.ts";
 import { View } from "./view/view.ts";
 
@@ -46,7 +48,8 @@ export class App {
     this.view = new View(canvas, element("overlay", HTMLCanvasElement), (from, to) =>
       engine.call("castRay", { from, to }),
     );
-    this.hands = new Hands(canvas, button("fire"), (code) => this.press(code));
+    this.hands = new Hands(canvas, (code) => this.press(code));
+    wireDrawer();
     this.wireButtons();
     this.wireFiles();
     addEventListener("beforeunload", (event) => {
@@ -72,7 +75,8 @@ export class App {
 
   /** Updates and draws, or says on the page why it cannot. */
   runFrame(elapsed: number): void {
-    if (this.isStopped) return;
+    // The gamepad must still reach Save.
+    if (this.isStopped) return this.hands.beginFrame(elapsed);
     try {
       this.update(elapsed);
       this.render();
@@ -86,6 +90,7 @@ export class App {
   /** Runs the match or the recording for a frame. */
   update(elapsed: number): void {
     const seconds = Math.min(elapsed, LONGEST_FRAME_SECONDS);
+    this.hands.beginFrame(seconds);
     this.view.camera.turn(this.hands.takeTurn(seconds));
     if (this.watched) this.watch(seconds);
     else this.play(seconds);
@@ -197,10 +202,11 @@ export class App {
   }
 
   private press(code: string): void {
-    if (this.watched) return this.deck.press(code);
-    if (code === "KeyX") button("shove").click();
-    if (code === "KeyR") button("return").click();
-    this.panel.press(code);
+    if (code === "Escape") {
+      setText("notice", "");
+      setDrawerOpen(false);
+    } else if (this.watched) this.deck.press(code);
+    else pressShortcut(code, this.tape.game);
   }
 
   private wireButtons(): void {
@@ -213,7 +219,7 @@ export class App {
       return: () => this.meddle("return"),
       watch: () => this.open("This match", this.flush().file(), this.tape),
       save: () => this.save(),
-      open: () => input("file").click(),
+      open: pickFiles,
       resume: () => this.resume(),
     };
     for (const [id, action] of Object.entries(actions))
@@ -232,6 +238,13 @@ export class App {
       void open(event.dataTransfer?.files);
     });
   }
+}
+
+function pickFiles(): void {
+  // Some browsers do not count a gamepad's button as the person's doing, and would ignore the click in silence.
+  if (navigator.userActivation?.isActive === false)
+    throw new Error("This browser lets you pick a file only if you click or tap Open.");
+  input("file").click();
 }
 
 function download(file: File): void {

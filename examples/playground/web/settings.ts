@@ -7,7 +7,6 @@ import type { Settings } from "./protocol.ts";
 export type Insight = { ghosts: string; hidden: boolean };
 
 const SLIDERS = { "round-trip": " ms", jitter: " ms", loss: "%" };
-const SHORTCUTS: Record<string, string> = { KeyP: "prediction", KeyO: "smoothing", KeyH: "hidden" };
 
 export class SettingsPanel {
   constructor(onChange: () => void) {
@@ -38,10 +37,5 @@ export class SettingsPanel {
 
   get insight(): Insight {
     return { ghosts: select("ghosts").value, hidden: input("hidden").checked };
-  }
-
-  press(code: string): void {
-    const id = SHORTCUTS[code];
-    if (id) input(id).click();
   }
 }

@@ -1,7 +1,7 @@
 // The follow camera.
 
 import * as THREE from "three";
-import type { Turn } from "../hands.ts";
+import type { Turn } from "../input/actions.ts";
 import type { Theme } from "./themes.ts";
 
 const { clamp, damp } = THREE.MathUtils;

@@ -85,6 +85,8 @@ export class View {
     const [width, height] = [Math.ceil(canvas.clientWidth * ratio), Math.ceil(canvas.clientHeight * ratio)];
     if (canvas.width !== width || canvas.height !== height) this.renderer.setSize(width, height, false);
     this.camera.aspect = width / height;
+    // The field of view is measured from top to bottom, so an upright phone would see only a slit.
+    this.camera.zoom = Math.min(Math.sqrt(this.camera.aspect), 1);
     this.camera.updateProjectionMatrix();
   }
 }
