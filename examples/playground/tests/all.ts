@@ -10,6 +10,7 @@ import "./recordings.test.ts";
 import "./keeping.test.ts";
 import "./following.test.ts";
 import "./levels.test.ts";
+import "./refusals.test.ts";
 import "./focus.test.ts";
 import "./touch.test.ts";
 import "./gamepad.test.ts";

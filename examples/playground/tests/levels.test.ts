@@ -107,7 +107,7 @@ test("a bad level is explained as text, and the match goes on", () =>
       ["word.obj", "v 0 0 0\nv 1 <i>x</i> 0\n", "line 2: `<i>x</i>` is not a number"],
       ["draco.gltf", draco, "the file needs Draco compression"],
       ["cut.glb", floorGlb().subarray(0, 100), "the GLB file is cut short"],
-      ["cube.stl", "solid cube\n", "the file is not glTF, GLB or OBJ"],
+      ["cube.obj", "solid cube\n", "the file is not glTF, GLB or OBJ"],
       [
         "huge.gltf",
         floorJson("a.bin", { ...strip, accessors }),

@@ -4,7 +4,7 @@ import { Deck } from "./deck.ts";
 import { button, element, input, setText } from "./dom.ts";
 import { setDrawerOpen, wireDrawer } from "./drawer.ts";
 import type { Engine } from "./engine.ts";
-import { chief, isRecording, readLevel, readRecording } from "./files.ts";
+import { chief, importLevel, isRecording, readRecording } from "./files.ts";
 import { Follow } from "./follow.ts";
 import { Hands } from "./input/hands.ts";
 import { LevelPanel } from "./level.ts";
@@ -161,7 +161,7 @@ export class App {
       if (await isRecording(file)) {
         this.open(file.name, await readRecording(file), file);
       } else {
-        needed = this.engine.import([file, ...others], await readLevel([file, ...others]));
+        needed = await importLevel(this.engine, file, others);
         this.level.show(file.name);
         await attempt(() => this.start(this.tape.game));
       }

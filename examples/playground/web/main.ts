@@ -1,5 +1,6 @@
 // Starts the page. Its address may set `game` and `seed`, and with `manual` the caller is the clock.
 
+import WebGL from "three/addons/capabilities/WebGL.js";
 import { App, notify } from "./app.ts";
 import { setText } from "./dom.ts";
 import { Engine } from "./engine.ts";
@@ -33,6 +34,10 @@ function run(app: App): void {
 }
 
 try {
+  if (!WebGL.isWebGL2Available())
+    throw new Error("it needs WebGL 2, which this browser lacks or has switched off.");
+  if (!("WebAssembly" in globalThis))
+    throw new Error("it needs WebAssembly, which this browser lacks or has switched off.");
   const query = new URLSearchParams(location.search);
   const { game, seed, complaints } = readAddress(query);
   const app = new App(await Engine.load("playground.wasm"), () => seed ?? (Math.random() * 2 ** 32) >>> 0);
@@ -42,5 +47,6 @@ try {
   if (!query.has("manual")) run(app);
 } catch (error) {
   notify("The playground cannot start: ", error);
-  throw error;
+  document.body.dataset.mode = "failed";
+  console.warn(error);
 }
