@@ -1,9 +1,16 @@
 // The browser that the tests run in: Chromium, or Firefox if TEST_BROWSER is "firefox".
 
 import { execFileSync } from "node:child_process";
-import { type Browser, chromium, firefox } from "playwright-core";
+import { mkdirSync, readFileSync, readdirSync, rmSync, statSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { setTimeout } from "node:timers/promises";
+import { type Browser, type Page, chromium, firefox } from "playwright-core";
 
 export const IS_FIREFOX = process.env.TEST_BROWSER === "firefox";
+
+/** Drawing without a GPU can be very slow. */
+export const PATIENCE_MS = 180_000;
+const DOWNLOADS = resolve("target/downloads");
 
 export function launch(): Promise<Browser> {
   if (IS_FIREFOX) {
@@ -12,6 +19,7 @@ export function launch(): Promise<Browser> {
     return firefox.launch({
       channel: "moz-firefox",
       executablePath: pathOf(process.env.FIREFOX ?? "firefox-esr"),
+      downloadsPath: DOWNLOADS,
       firefoxUserPrefs: { "webgl.force-enabled": true },
     });
   }
@@ -19,6 +27,28 @@ export function launch(): Promise<Browser> {
     executablePath: pathOf(process.env.CHROMIUM ?? "chromium"),
     args: ["--enable-unsafe-swiftshader", "--use-angle=swiftshader", "--disable-quic"],
   });
+}
+
+/** The file that the browser saves because of `cause`. */
+export async function downloaded(
+  page: Page,
+  cause: () => Promise<void>,
+): Promise<{ name: string; file: Buffer }> {
+  if (!IS_FIREFOX) {
+    const [download] = await Promise.all([page.waitForEvent("download"), cause()]);
+    return { name: download.suggestedFilename(), file: readFileSync(await download.path()) };
+  }
+  // Firefox ESR gives a download no id, and Playwright then drops its events. So the folder is watched.
+  rmSync(DOWNLOADS, { recursive: true, force: true });
+  mkdirSync(DOWNLOADS);
+  await cause();
+  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await setTimeout(50)) {
+    // Until it is whole, it is a `.part` file beside an empty one of its name.
+    const name = readdirSync(DOWNLOADS).find((name) => !name.endsWith(".part"));
+    const path = name && join(DOWNLOADS, name);
+    if (path && statSync(path, { throwIfNoEntry: false })?.size) return { name, file: readFileSync(path) };
+  }
+  throw new Error("Firefox saved no file");
 }
 
 function pathOf(program: string): string {

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Vector3 } from "three";
 import { GAMES } from "../web/protocol.ts";
+import { downloaded } from "./browser.ts";
 import { Pad, SIDEWAYS } from "./devices.ts";
 import { IDLE, assertWent, site } from "./page.ts";
 
@@ -97,7 +98,7 @@ test("Start takes a gamepad to every control of a match, and B takes it back to 
     { viewport: SIDEWAYS },
   ));
 
-test("a gamepad picks an earlier match, works the deck, saves and opens", () =>
+test("a gamepad picks an earlier match, works the deck and saves, and is told when it may not open", () =>
   site.visit("manual&seed=1", async (player) => {
     const [{ page }, pad] = [player, new Pad(player)];
     for (const game of ["#skate", "#party"]) {
@@ -115,8 +116,7 @@ test("a gamepad picks an earlier match, works the deck, saves and opens", () =>
     await pad.press("Right", "Right");
     assert.ok(Math.abs((await player.replay()).seconds - seconds - 0.12) < 0.02);
     await pad.goTo("save", "Up");
-    const [download] = await Promise.all([page.waitForEvent("download"), pad.press("A")]);
-    assert.equal(download.suggestedFilename(), "skate.bspr");
+    assert.equal((await downloaded(page, () => pad.press("A"))).name, "skate.bspr");
 
     await pad.press("Down");
     await page.evaluate(() => {

@@ -7,10 +7,7 @@ import { createInterface } from "node:readline";
 import type { BrowserContextOptions, Page } from "playwright-core";
 import { Vector3 } from "three";
 import type { Controls, GameName, Look, Vec3 } from "../web/protocol.ts";
-import { launch } from "./browser.ts";
-
-/** Drawing without a GPU can be very slow. */
-const PATIENCE_MS = 180_000;
+import { PATIENCE_MS, downloaded, launch } from "./browser.ts";
 
 export const FLOOR_OBJ = "v -40 0 -40\nv -40 0 40\nv 40 0 40\nv 40 0 -40\nf 1 2 3 4\n";
 /** The controls while nothing is held. */
@@ -127,9 +124,8 @@ export class Player {
     return { stick, brake, fire };
   }
 
-  async save(): Promise<{ name: string; file: Buffer }> {
-    const [download] = await Promise.all([this.page.waitForEvent("download"), this.click("#save")]);
-    return { name: download.suggestedFilename(), file: readFileSync(await download.path()) };
+  save() {
+    return downloaded(this.page, () => this.click("#save"));
   }
 
   pick(name: string, data: Buffer | string): Promise<void> {
