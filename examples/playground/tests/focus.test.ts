@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { IS_FIREFOX } from "./browser.ts";
 import { middleOf } from "./devices.ts";
 import { type Player, site } from "./page.ts";
 
@@ -43,6 +44,19 @@ test("the keys go to the game after the mouse has touched a control, however it 
     }
   }));
 
+const NEEDS_POPUP = { skip: IS_FIREFOX && "WebDriver sends Firefox's keys to the page, past an open list" };
+
+test("a list that is open has the keys", NEEDS_POPUP, () =>
+  site.visit("manual&seed=1", async (player) => {
+    const { page } = player;
+    await page.click("#ghosts");
+    await page.keyboard.press("ArrowDown");
+    await page.keyboard.press("Enter");
+    assert.equal(await page.inputValue("#ghosts"), "all");
+    await assertKeysPlay(player, "a choice");
+  }),
+);
+
 test("a control that is reached by Tab keeps the keys that work it, until Esc", () =>
   site.visit("manual&seed=1", async (player) => {
     const { page } = player;
@@ -61,8 +75,9 @@ test("a control that is reached by Tab keeps the keys that work it, until Esc", 
     await tabTo("ghosts");
     await page.keyboard.press("ArrowDown");
     assert.equal(await page.inputValue("#ghosts"), "all");
+    await page.keyboard.press("Space");
     await page.keyboard.press("Escape");
-    await assertKeysPlay(player, "Esc");
+    await assertKeysPlay(player, "a list that Space has opened and Esc has closed");
   }));
 
 test("Space and the arrows work a replay after the scrubber or a list has been used", () =>

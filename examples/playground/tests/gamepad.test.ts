@@ -131,3 +131,20 @@ test("a gamepad picks an earlier match, works the deck and saves, and is told wh
     await pad.press("A");
     assert.equal(await page.textContent("#pause"), "Pause");
   }));
+
+test("a gamepad reaches Save after the engine has failed", () =>
+  site.visit("manual&seed=1", async (player) => {
+    const [{ page }, pad] = [player, new Pad(player)];
+    await player.run(1.5);
+    await pad.press("Start");
+    await pad.goTo("save", "Up");
+    await page.evaluate(() => {
+      playground.engine.call = () => {
+        throw new Error("out of memory");
+      };
+      playground.runFrame(1 / 60);
+    });
+    await pad.set(["A"]);
+    const { name } = await downloaded(page, () => page.evaluate(() => playground.runFrame(1 / 60)));
+    assert.equal(name, "pinball.bspr");
+  }));
