@@ -65,6 +65,30 @@ fn opposed_engines_do_not_burn_for_a_sliver_of_force() {
 }
 
 #[test]
+fn engines_that_nearly_line_up_burn_no_more_than_microlp_finds() {
+    #[rustfmt::skip]
+    let engines = [
+        ([0.014166657, -0.021249976, -0.0070833224], [1.0, 3.6428267e-7, -3.511105e-7], 2e3, -1.0),
+        ([-0.021249969, -0.021249983, 0.007083342], [1.0, 3.8686454e-7, -3.3792372e-7], 8e3, -0.5),
+        ([-0.02078758, -0.022810906, 0.035416648], [-0.6741862, 6.905551e-8, 0.7385614], 5835.976, -1.0),
+        ([0.014166652, 0.014166664, 0.014166641], [-1.0, -3.4734626e-7, 3.3796852e-7], 1e3, -1.0),
+        ([0.014166652, 0.014166664, 0.014166641], [-1.0, -3.6769117e-7, 3.5589866e-7], 1e3, -1.0),
+        ([0.014166652, 0.014166664, 0.014166641], [-1.0, -3.417008e-7, 3.4809892e-7], 1e3, -1.0),
+        ([0.014166652, 0.014166664, 0.014166641], [-1.0, -3.4374963e-7, 3.7369236e-7], 767193.44, -1.0),
+        ([-0.014166645, -0.014166654, 0.0070833373], [-1.0, -3.776369e-7, 3.7192746e-7], 199.86942, -0.5),
+        ([0.007083324, 0.0070833284, -5.3964575e-9], [1.0, 3.5970814e-7, -3.6862164e-7], 8e6, -1.0),
+    ];
+    let engines = engines.map(|(position, direction, thrust, least)| {
+        Engine::new(position.into(), direction.into(), thrust).with_min_throttle(least)
+    });
+    let allocator = Allocator::new_with_length(&engines, Vec3::ZERO, 0.024791641).unwrap();
+    let force = Vec3::new(723.3672, 0.00026163083, 0.43075627);
+    let torque = Vec3::new(-0.009833321, -1.0905578, -4.5678124);
+    let answer = allocator.allocate(force, torque, Mode::KeepDirection).unwrap();
+    assert!((answer.fuel() - 878.4986).abs() < 0.01, "{}", answer.fuel());
+}
+
+#[test]
 fn reported_force_and_torque_are_those_of_the_throttles() {
     for (seed, layout) in (0..).zip(LAYOUTS) {
         let mut rng = Rng::new(seed);

@@ -45,6 +45,8 @@ use crate::math::Pair;
 const MAX_STEPS: u32 = 128;
 /// A variable is in range if it is out by less than this fraction of the target's size.
 const RANGE_TOLERANCE: f64 = 1e-10;
+/// At this price, an excess that is within that tolerance is worth 1e-5 of the target in fuel.
+const CHEAP_PRICE: f64 = 1e5;
 /// A search this long is circling over an excess that is only rounding. The tolerance then grows
 /// on each step until it covers that, to at most about 1e-6.
 const STALLED_STEPS: u32 = 64;
@@ -237,7 +239,10 @@ impl<'a> Simplex<'a> {
 
         let row = (excesses * excesses)
             .zip(self.inverse.squared_row_lengths(), |excess, length| excess / length)
-            .greatest()?;
+            .greatest();
+        let Some(row) = row else {
+            return self.is_ill_conditioned.then(|| self.dear_edge(values))?;
+        };
         let (index, excess) = (self.basis[row], excesses.rows()[row]);
         if index != ARTIFICIAL {
             let level = self.within_range(values).rows()[row];
@@ -245,6 +250,20 @@ impl<'a> Simplex<'a> {
         }
         let direction = self.inverse.row(row).scaled(Pair::splat(1f64.copysign(excess)));
         Some(Edge { direction, slope: excess.abs() - self.tolerance, row: Some(row) })
+    }
+
+    /// The edge of an artificial variable whose excess is within the tolerance, but is worth fuel at its row's price.
+    /// Engines that nearly line up can make that price a hundred million.
+    #[cold]
+    fn dear_edge(&self, values: Packed) -> Option<Edge> {
+        let worth = |row: usize| (values.rows()[row] * self.ratio_test.price(row)).abs();
+        let is_dear = |&row: &usize| {
+            self.basis[row] == ARTIFICIAL && worth(row) > CHEAP_PRICE * self.tolerance
+        };
+        let row = (0..ROWS).find(is_dear)?;
+        let excess = values.rows()[row];
+        let direction = self.inverse.row(row).scaled(Pair::splat(1f64.copysign(excess)));
+        Some(Edge { direction, slope: excess.abs(), row: Some(row) })
     }
 
     /// Moves the prices to the highest point along an edge. Fails only if rounding has ruined the
