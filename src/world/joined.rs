@@ -1,10 +1,11 @@
 //! Which bodies are joined to which, between steps.
 
-use super::joint::{JointRecord, JointSort, MAX_JOINTS, twist};
+use super::joint::{JointRecord, JointSort, MAX_JOINTS};
 use super::part_slot::PartSlot;
-use super::{Body, BodyId, Joint, World, WorldError};
+use super::{Body, BodyId, Joint, World, WorldError, gap};
 use crate::InvalidValue;
-use crate::math::{Position, WorldPose};
+use crate::geometry::Aabb;
+use crate::math::{Position, Vec3, WorldPose, max};
 
 impl Body {
     /// Whether the joint that it was given at this place, counted from zero, has broken.
@@ -69,27 +70,35 @@ impl World<'_> {
         let end = if self.pool.joints == 0 { 0 } else { self.len() };
         (start..end).find(|&other| names(index, other) || names(other, index))
     }
-}
 
-impl Joint {
-    /// Its coordinate as the two stand. An angle is from -π to π.
-    pub fn coordinate(&self, owner: &Body, partner: Option<&Body>) -> f32 {
-        let [own, other] = self.frames(owner, partner);
-        match self.sort() {
-            JointSort::Slider => other.to_local(own.position).x,
-            JointSort::Distance => own.position.distance(other.position),
-            JointSort::Weld | JointSort::Ball | JointSort::Hinge => {
-                twist(other.rotation.inverse() * own.rotation)
+    /// How far from an `axis` through the body at `index` its joints swing things when it turns about that, in metres.
+    /// Of the joints that others own, it counts those of the bodies within `reach`.
+    #[cold]
+    pub(super) fn swing_radius(&self, index: usize, axis: Vec3, reach: f32) -> f32 {
+        let (body, mut radius) = (self.body_at(index), 0.0);
+        let from_axis = |place: Position| (place - body.position()).reject_from(axis).length();
+        let mut include = |joint: &JointRecord, frame: WorldPose, other: &Body| {
+            let turns_too =
+                !matches!(JointSort::of(joint.sort), JointSort::Ball | JointSort::Distance);
+            let far_side = from_axis(other.position()) + other.bounding_radius();
+            radius = max(radius, if turns_too { far_side } else { from_axis(frame.position) });
+        };
+        for (_, joint) in body.whole_joints(&self.pool.slots) {
+            let partner = joint.partner().and_then(|id| self.body(id).ok());
+            if let Some(partner) = partner.filter(|it| !it.is_mover() && !it.is_out_of_bounds()) {
+                include(joint, Joint(*joint).frames(body.pose(), None)[0], partner);
             }
         }
-    }
-}
-
-impl Joint {
-    /// Where its frames are in the world, on its `owner` and on its `partner`. Their x axes are its axis.
-    pub fn frames(&self, owner: &Body, partner: Option<&Body>) -> [WorldPose; 2] {
-        let (own, other) = self.0.frames();
-        let carried = |it: &Body| it.pose() * other.relative_to(Position::ORIGIN);
-        [owner.pose() * own, partner.map_or(other, carried)]
+        let around = Aabb::around_position(body.position(), body.bounding_radius() + reach);
+        self.for_each_near(&around, &mut |other| {
+            let other = self.body_at(other);
+            let is_near =
+                gap(body, other) < reach && !other.is_mover() && !other.is_out_of_bounds();
+            let joints = other.whole_joints(&self.pool.slots);
+            for (_, joint) in joints.filter(|(_, it)| is_near && it.partner() == Some(body.id)) {
+                include(joint, Joint(*joint).frames(other.pose(), Some(body.pose()))[1], other);
+            }
+        });
+        radius
     }
 }

@@ -48,7 +48,7 @@ pub enum Anchor {
 /// let mut world = World::new_with_parts(WorldConfig::new(), 1, door.part_slots())?;
 /// world.insert(BodyId(0), &door, Motion::at(Vec3::X * 0.5))?;
 /// (0..60).for_each(|_| world.step(&Level::empty()));
-/// assert!((hinge.coordinate(world.body(BodyId(0))?, None) - 1.5).abs() < 1e-3);
+/// assert!((hinge.coordinate(world.body(BodyId(0))?.pose(), None) - 1.5).abs() < 1e-3);
 /// # Ok::<(), backspin::world::WorldError>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -331,6 +331,25 @@ impl Joint {
     /// The other body, or `None` for the level.
     pub const fn partner(&self) -> Option<BodyId> {
         self.0.partner()
+    }
+
+    /// Where its two frames are in the world, when its `owner` and its `partner` have these poses. Give `None` for
+    /// the level. The frames' x axes are its axis. To draw a rope, pass the poses at which the bodies are drawn.
+    pub fn frames(&self, owner: WorldPose, partner: Option<WorldPose>) -> [WorldPose; 2] {
+        let (own, other) = self.0.frames();
+        [owner * own, partner.map_or(other, |pose| pose * other.relative_to(Position::ORIGIN))]
+    }
+
+    /// Its coordinate at those poses. An angle is from -π to π.
+    pub fn coordinate(&self, owner: WorldPose, partner: Option<WorldPose>) -> f32 {
+        let [own, other] = self.frames(owner, partner);
+        match self.sort() {
+            JointSort::Slider => other.to_local(own.position).x,
+            JointSort::Distance => own.position.distance(other.position),
+            JointSort::Weld | JointSort::Ball | JointSort::Hinge => {
+                twist(other.rotation.inverse() * own.rotation)
+            }
+        }
     }
 }
 

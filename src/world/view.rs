@@ -339,6 +339,16 @@ impl<'w, 'a> BodyView<'w, 'a> {
         }
         Ok(())
     }
+
+    /// How far from `axis` the body's joints swing things when it turns, in metres. The step already links a body to all that
+    /// it is joined to, so this traces nothing.
+    #[inline]
+    pub(crate) fn swing_radius(&self, axis: Vec3) -> f32 {
+        match self.world.pool.joints {
+            0 => 0.0,
+            _ => self.world.swing_radius(self.index, axis, self.reach),
+        }
+    }
 }
 
 impl fmt::Debug for BodyView<'_, '_> {

@@ -31,7 +31,8 @@ pub fn widest_gap(world: &World<'_>) -> f32 {
     let gaps = world.bodies().flat_map(|owner| {
         let joints = world.joints(owner.id()).unwrap().enumerate();
         joints.filter(|it| !owner.is_joint_broken(it.0)).map(|(_, joint)| {
-            let [a, b] = joint.frames(owner, joint.partner().map(|id| world.body(id).unwrap()));
+            let [a, b] = joint
+                .frames(owner.pose(), joint.partner().map(|id| world.body(id).unwrap().pose()));
             a.position.distance(b.position)
         })
     });
@@ -43,7 +44,7 @@ fn track(world: &mut World<'_>, ticks: u32) -> Vec<f32> {
     let joint = world.joints(BALL).unwrap().next().unwrap();
     let step = |_| {
         world.step(&Level::empty());
-        joint.coordinate(world.body(BALL).unwrap(), None)
+        joint.coordinate(world.body(BALL).unwrap().pose(), None)
     };
     (0..ticks).map(step).collect()
 }
@@ -254,8 +255,10 @@ fn a_ball_joint_keeps_within_its_cone_and_its_twist() {
         }
         world.step(&Level::empty());
         let body = world.body(BALL).unwrap();
-        let (swing, twist) =
-            ((body.pose().rotation * Vec3::Y).y.min(1.0).acos(), shoulder.coordinate(body, None));
+        let (swing, twist) = (
+            (body.pose().rotation * Vec3::Y).y.min(1.0).acos(),
+            shoulder.coordinate(body.pose(), None),
+        );
         furthest = [furthest[0].max(swing), furthest[1].min(twist), furthest[2].max(twist)];
         assert!(widest_gap(&world) < 1e-3);
     }

@@ -8,3 +8,4 @@ mod ground;
 mod maps;
 mod skating;
 mod space;
+mod walking;

@@ -3,6 +3,7 @@
 #![allow(clippy::disallowed_methods, clippy::disallowed_types)]
 
 mod bodies;
+mod carrying;
 mod flat;
 mod ground;
 mod hosted;

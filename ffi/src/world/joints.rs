@@ -4,9 +4,9 @@ use backspin::math::{Pose, Vec3, WorldPose};
 use backspin::world::{Anchor, Body, BodyId, Joint};
 
 use super::builder::{BsBuilder, edit};
-use super::state::BsWorld;
+use super::handle::BsWorld;
 use crate::boundary::*;
-use crate::net::view::BsView;
+use crate::net::game::BsView;
 
 /// How many of a world's part slots a joint takes.
 pub const BS_JOINT_PART_SLOTS: u32 = 32;
@@ -162,11 +162,12 @@ impl BsJointReading {
     fn new<'b>(joint: Joint, owner: &Body, find: impl FnOnce(BodyId) -> Option<&'b Body>) -> Self {
         let partner = joint.partner().and_then(find);
         let is_missing = joint.partner().is_some() && partner.is_none();
-        let [own, anchor] = joint.frames(owner, partner);
+        let poses = (owner.pose(), partner.map(|it| it.pose()));
+        let [own, anchor] = joint.frames(poses.0, poses.1);
         Self {
             own,
             anchor: if is_missing { own } else { anchor },
-            coordinate: if is_missing { 0.0 } else { joint.coordinate(owner, partner) },
+            coordinate: if is_missing { 0.0 } else { joint.coordinate(poses.0, poses.1) },
             partner: body_or_none(joint.partner()),
             is_partner_missing: is_missing.into(),
             reserved: [0; 9],

@@ -56,7 +56,11 @@ impl<'s, 'w, 'a> Rider<'s, 'w, 'a> {
         input: SkaterInput,
     ) -> Result<Self, InvalidValue> {
         settings.check()?;
-        InvalidValue::require(view.reach() >= settings.reach(), "reach", "at least the skater's")?;
+        InvalidValue::require(
+            view.reach() >= settings.reach(),
+            "reach",
+            "at least `SkaterController::reach`, in `Game::reach` or the view",
+        )?;
         let character = Character::new(&settings.build, view, (state.memory(), Gait::Rolling))?;
         Ok(Self {
             stick: stick::direction(input.stick, character.up),

@@ -1,6 +1,6 @@
 //! What an agent has decided, and the inputs that carry it out.
 
-use crate::control::{BallInput, SkaterInput, stick};
+use crate::control::{BallInput, SkaterInput, WalkerController, WalkerInput, stick};
 use crate::math::{Vec3, round};
 
 /// An error in velocity of this much, in m/s, tilts a stick all the way.
@@ -48,6 +48,14 @@ impl BallInput {
     pub fn following(course: &Course) -> Self {
         let [first, second] = stick::tilts(course.correction(), course.up);
         Self { brake: course.speed == 0.0, ..Self::tilted(first, second) }
+    }
+}
+
+impl WalkerInput {
+    /// The controls that take a walker along a course from a ring about the body's up, facing that way. The stick is
+    /// relative to its `controller`'s top speed.
+    pub fn following(course: &Course, controller: &WalkerController) -> Self {
+        Self::tilted(0.0, course.speed / controller.top_speed).with_facing(course.direction)
     }
 }
 

@@ -63,7 +63,11 @@ impl WalkerController {
         input: WalkerInput,
     ) -> Result<(), InvalidValue> {
         self.check()?;
-        InvalidValue::require(view.reach() >= self.reach(), "reach", "at least the walker's")?;
+        InvalidValue::require(
+            view.reach() >= self.reach(),
+            "reach",
+            "at least `WalkerController::reach`, in `Game::reach` or the view",
+        )?;
         let character = Character::new(&self.build, view, (state.memory(), Gait::Walking))?;
         if character.body.is_out_of_bounds() {
             return Ok(());
@@ -136,7 +140,12 @@ impl<'s, 'w, 'a> Walker<'s, 'w, 'a> {
         let tilt = min(noticed(atan2(hinge.length(), self.axis.dot(self.up))), RIGHTING_RATE);
         let yaw = self.facing.map_or(footing.spin.dot(self.up), |facing| {
             let angle = atan2(self.forward.cross(facing).dot(self.axis), self.forward.dot(facing));
-            clamp(noticed(angle), -self.settings.turn_rate, self.settings.turn_rate)
+            // Nothing resists its turning, so a load that met a wall would throw the walker back as fast as it was swung.
+            let swing = self.view.swing_radius(self.axis) * self.settings.turn_rate;
+            let share =
+                if swing > self.settings.top_speed { self.settings.top_speed / swing } else { 1.0 };
+            let most = self.settings.turn_rate * share;
+            clamp(noticed(angle), -most, most)
         });
         let is_stuck = self.body.is_jammed() || self.body.is_crushed();
         hinge.normalize_or(self.forward) * if is_stuck { 0.0 } else { tilt } + self.axis * yaw

@@ -41,7 +41,7 @@ use crate::world::BodyBuilder;
 pub struct WalkerController {
     pub(super) build: Build,
     crouch_height: f32,
-    pub(super) top_speed: f32,
+    pub(in crate::control) top_speed: f32,
     pub(super) crouch_speed: f32,
     pub(super) acceleration: f32,
     pub(super) braking: f32,

@@ -187,7 +187,7 @@ fn a_box_that_is_flung_on_a_short_rope_gains_no_energy() {
         for tick in 0..6 {
             world.step(&level);
             let body = world.body(BALL).unwrap();
-            let now = world.joints(BALL).unwrap().next().unwrap().coordinate(body, None);
+            let now = world.joints(BALL).unwrap().next().unwrap().coordinate(body.pose(), None);
             assert!(energy(&world) <= 1.05 * thrown, "seed {seed}, tick {tick}");
             assert!(now <= length + 0.05 || speed > 30.0, "seed {seed}, tick {tick}: {now} m");
         }

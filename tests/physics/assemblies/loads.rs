@@ -151,7 +151,7 @@ fn a_see_saw_balances_by_its_moments() {
         add(&mut world, block(Vec3::splat(0.25)).mass(50.0), Motion::at(v(-2.0, 0.3, 0.0)));
         add(&mut world, block(Vec3::splat(0.25)).mass(100.0), Motion::at(v(far, 0.3, 0.0)));
         run_to_sleep(&mut world, &Level::empty(), 240, "a see-saw");
-        assert_near(hinge.coordinate(world.body(BALL).unwrap(), None), 0.2 * tips, 2e-3);
+        assert_near(hinge.coordinate(world.body(BALL).unwrap().pose(), None), 0.2 * tips, 2e-3);
     }
 }
 

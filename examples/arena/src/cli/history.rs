@@ -128,7 +128,11 @@ fn parts_of(world: &World, body: &Body, origin: Position) -> Result<Vec<Fixture>
     let hulls = world.hulls(id)?.map(|(hull, pose)| HullProp { hull, pose: place(pose), material });
     let joints = world.joints(id)?.filter_map(|joint| {
         let partner = joint.partner().map(|id| world.body(id)).transpose().ok()?;
-        Some(Fixture::Joint(joint.frames(body, partner).map(|frame| frame.position - origin)))
+        Some(Fixture::Joint(
+            joint
+                .frames(body.pose(), partner.map(|it| it.pose()))
+                .map(|frame| frame.position - origin),
+        ))
     });
     let solids = shapes.map(Fixture::Shape).chain(hulls.map(Box::new).map(Fixture::Hull));
     Ok(solids.chain(joints).collect())

@@ -56,7 +56,7 @@ impl Continuous<'_, '_, '_, '_, '_> {
             if let Some((patch, point, closing_speed)) = meeting.pair.fastest(&meeting.patches)
                 && closing_speed > self.step.bounce_speed
             {
-                // The solver's last load says nothing of a impulse that its first sub-steps absorbed.
+                // The solver's last load says nothing of an impulse that its first sub-steps absorbed.
                 let impulse =
                     meeting.pair.resolve(&meeting.patches, NEVER).map_or(0.0, |it| it.impulse);
                 let result = ImpactResult { patch, point: point.packed(), closing_speed, impulse };

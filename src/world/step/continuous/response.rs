@@ -94,6 +94,9 @@ impl BodyPair<'_> {
             let compliance = |impulse: Vec3| self.response(point, impulse.aligned()).packed();
             let impulse =
                 contact_impulse(&compliance, self.velocity(point).packed(), patch.normal, material);
+            if !impulse.along(patch.normal).is_finite() {
+                break;
+            }
             self.push(point, impulse.along(patch.normal).aligned());
             let (point, impulse) = (point.packed(), impulse.normal);
             first = first.or(Some(ImpactResult { patch: place, point, closing_speed, impulse }));
@@ -148,7 +151,9 @@ impl BodyPair<'_> {
         }
         let total: f32 = pushes.iter().sum();
         let weighted = patch.points().zip(pushes).map(|((point, _), push)| point * (push / total));
-        (total > 0.0).then(|| weighted.fold(Vec3A::ZERO, |sum, point| sum + point))
+        // Locks and joints can leave a point that no push moves.
+        (total > 0.0 && total.is_finite())
+            .then(|| weighted.fold(Vec3A::ZERO, |sum, point| sum + point))
     }
 
     /// That of the first body's `point`, less the second's.

@@ -84,7 +84,7 @@ impl Assembly<'_> {
         }
     }
 
-    /// Sets the members' changes to what a impulse does.
+    /// Sets the members' changes to what an impulse does.
     pub(in crate::world::step) fn answer(&mut self, pair_impulse: &PairImpulse) {
         self.used_rows().iter_mut().for_each(|row| row.load = 0.0);
         for member in self.members.iter_mut() {

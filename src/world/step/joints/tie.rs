@@ -13,6 +13,9 @@ use crate::world::tolerance::JOINT_GIVE;
 
 /// Any less would drown in the rounding of the factors.
 const LEAST_GIVE: f32 = 1e-10;
+/// A weld is measured the other way round once it is three quarters of a turn out, where its `w` is this. At half a turn,
+/// one that was made there would change its mind at every correction.
+const LEAST_W: f32 = -0.7;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -41,7 +44,8 @@ pub(super) struct Tie {
     /// Nonzero if no row from here on is solved together with any before.
     pub(super) starts_block: u32,
     elastic: u32,
-    padding: u32,
+    /// Nonzero if its locked angles are measured by modified Rodrigues parameters.
+    uses_rodrigues: u32,
 }
 
 /// What one row measures, and how that changes: by `linear . (v - v') + angular[0] . w + angular[1] . w'`.
@@ -76,11 +80,30 @@ impl Tie {
             [own.position - owner.mass_properties().center(), their_arm.unwrap_or_default()]
                 .map(Vec3::aligned);
         self.rotations = [own.rotation, theirs.rotation].map(|it| it.renormalized().to_array());
+        self.choose_measure(JointSort::of(joint.sort), || {
+            let theirs = other.map_or(theirs.rotation, |it| it.pose().rotation * theirs.rotation);
+            theirs.inverse() * owner.pose().rotation * own.rotation
+        });
         self.elastic = u32::from(has_loops && JointSort::of(joint.sort) != JointSort::Weld);
         let give = JOINT_GIVE[self.elastic as usize];
         self.give = max(give / (heaviest * inverse_lightest), LEAST_GIVE);
         (self.strength, self.sort, self.broken) = (joint.strength, joint.sort, 0);
         self.has_swing = joint.has(JointRecord::HAS_SWING).into();
+    }
+
+    /// Decides for the whole tick how its locked angles are measured, from the `relative` rotation of its frames.
+    fn choose_measure(&mut self, sort: JointSort, relative: impl FnOnce() -> Quat) {
+        self.uses_rodrigues = 0;
+        if matches!(sort, JointSort::Ball | JointSort::Distance) {
+            return;
+        }
+        let Quat { y, z, w, .. } = relative();
+        // A hinge's axes are then over a quarter turn apart.
+        if sort != JointSort::Hinge || y * y + z * z > 0.5 {
+            // The sign chooses the shorter way round.
+            self.rotations[0] = self.rotations[0].map(|part| part * w.signum());
+            self.uses_rodrigues = 1;
+        }
     }
 
     #[inline]
@@ -173,18 +196,26 @@ impl Tie {
         });
         let (relative, [x, y, z]) = (other.inverse() * own, Mat3A::from_quat(other).columns());
         let axis = own * units[0];
-        if matches!(sort, JointSort::Weld | JointSort::Slider) {
-            // Twice the vector part of the relative rotation, which is its angle while that is small.
-            let [i, j, k, w] = relative.to_array().map(|it| it * relative.to_array()[3].signum());
-            let vector = other * Vec3::new(i, j, k).aligned();
-            for (part, unit) in [(i, x), (j, y), (k, z)] {
-                emit(Jacobian::of_angle(2.0 * part, unit * w + vector.cross(unit)));
+        if self.uses_rodrigues != 0 {
+            // Modified Rodrigues parameters, times four so that they are the angle while that is small. The vector part
+            // of the quaternion alone would stop changing at half a turn, where the solver would then ask for any spin.
+            let [i, j, k, w] = relative.to_array().map(|it| it * (relative.w - LEAST_W).signum());
+            let (vector, scale) = (other * Vec3::new(i, j, k).aligned(), 2.0 / (1.0 + w));
+            let parts = [(i * scale, x), (j * scale, y), (k * scale, z)];
+            for &(part, unit) in &parts[usize::from(sort == JointSort::Hinge)..] {
+                let gradient = unit * w + vector.cross(unit) + vector * (0.5 * part);
+                emit(Jacobian::of_angle(2.0 * part, gradient * scale));
             }
         }
         match sort {
-            JointSort::Hinge => [y, z]
-                .into_iter()
-                .for_each(|it| emit(Jacobian::of_angle(axis.dot(it), axis.cross(it)))),
+            JointSort::Hinge if self.uses_rodrigues == 0 => {
+                // The stereographic projection of its axis. Unlike those parameters, it is the same at any angle of the hinge.
+                let scale = 2.0 / max(1.0 + axis.dot(x), 0.1);
+                for unit in [y, z] {
+                    let value = axis.dot(unit) * scale;
+                    emit(Jacobian::of_angle(value, axis.cross(unit - x * (0.5 * value)) * scale));
+                }
+            }
             JointSort::Slider => [y, z].into_iter().for_each(|it| emit(along(it, arms[1] + apart))),
             JointSort::Ball if self.has_swing != 0 => {
                 let hinge = x.cross(axis);
