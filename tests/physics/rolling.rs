@@ -63,6 +63,22 @@ fn a_ball_rolls_down_a_slope_at_five_sevenths_of_the_sliding_acceleration() {
 }
 
 #[test]
+fn a_ball_that_rocks_in_a_v_comes_to_rest_at_the_bottom() {
+    for (degrees, restitution) in (8..=22).flat_map(|it| [(it, 0.0), (it, 0.3)]) {
+        let (sine, cosine) = (degrees as f32).to_radians().sin_cos();
+        let material = Material::new(restitution, 0.5);
+        let sides = [1.0, -1.0].map(|side| {
+            Piece::plane(Vec3::ZERO, v(side * sine, cosine, 0.0)).with_material(material)
+        });
+        let mut world =
+            lone(&ball(0.5, material), Motion::at(v(0.3, (0.5 + 0.3 * sine) / cosine, 0.0)));
+        run(&mut world, &Level::new(&sides).unwrap(), 6000);
+        assert!(world.bodies().all(|it| it.is_asleep()), "{degrees} degrees, {restitution}");
+        assert_close(motion(&world, 0).position, Vec3::Y * (0.5 / cosine), 2e-3);
+    }
+}
+
+#[test]
 fn a_ball_in_a_groove_rolls_about_the_line_through_both_contacts() {
     // With sides at 45 degrees the rolling radius is r / sqrt 2, so a = g sin / (1 + 0.4 * 2).
     let sides =

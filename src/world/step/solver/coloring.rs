@@ -22,7 +22,7 @@ const _: () =
 const _: () = assert!(MAX_CONTACTS << 20 <= 1 << COLOR_SHIFT);
 
 /// A manifold's effort, colour and place in the list, as one number that sorts by those.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
+#[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(transparent)]
 pub(super) struct Key(u32);
 
@@ -114,5 +114,6 @@ pub(super) fn color(
             | color << COLOR_SHIFT
             | place);
     }
-    keys.sort_unstable();
+    // As plain numbers, which saves a microcontroller another copy of the sort.
+    bytemuck::must_cast_slice_mut::<_, u32>(keys).sort_unstable();
 }

@@ -323,6 +323,8 @@ fn keep_contacts(
             body.state.contacts.clear();
         }
     }
+    // A body's manifolds with the level follow each other.
+    let mut last_on_level: Option<(usize, Vec3)> = None;
     for manifold in manifolds {
         let (owner, other) = (manifold.owner as usize, scene.bodies.get(manifold.other as usize));
         let is_fixed = manifold.is_with_level() || other.is_some_and(|it| it.is_mover());
@@ -331,6 +333,16 @@ fn keep_contacts(
             let belt = step.level.belt_of(manifold.piece());
             if !belt.is_zero() {
                 contact = contact.on_belt(belt.reject_from(manifold.normal));
+            }
+            if let Some((_, earlier)) =
+                last_on_level.replace((owner, manifold.normal)).filter(|it| it.0 == owner)
+            {
+                rocking::cross_crease(
+                    &scene.bodies[owner],
+                    &mut scene.moves[owner],
+                    [earlier, manifold.normal],
+                    step,
+                );
             }
         }
         let _ = scene.bodies[owner].state.contacts.push(contact);
