@@ -75,8 +75,8 @@ impl Capacity {
         Self { kinds, ..self }
     }
 
-    /// Sets how many parts of compounds and legs of movers all bodies have between them, with
-    /// all that [`Game::max_parts`](super::Game::max_parts) reserves for them and for what they can spawn.
+    /// Sets how many [part slots](crate::world::BodyBuilder::part_slots) all compounds, hulls, joints, sensor parts
+    /// and movers have between them, with all that [`Game::max_parts`](super::Game::max_parts) reserves for them and for what they can spawn.
     #[must_use]
     pub const fn with_parts(self, parts: usize) -> Self {
         Self { parts, ..self }

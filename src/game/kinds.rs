@@ -99,6 +99,11 @@ impl<'a, Kind: PartialEq + Serialize + DeserializeOwned> Kinds<'a, Kind> {
         self.slots.get(slot).map_or(0, |slot| slot.serial)
     }
 
+    /// The kind that has these low bits of a serial, unless its slot has since been given to another.
+    pub(crate) fn with_serial(&self, serial: u32) -> Option<&Kind> {
+        self.slots.iter().find(|slot| slot.serial as u32 == serial)?.kind.as_ref()
+    }
+
     /// The slot that holds an equal kind, or else the unused one that was filled longest ago.
     pub(crate) fn slot_for(&self, kind: &Kind) -> Option<usize> {
         self.slots.iter().position(|slot| slot.kind.as_ref() == Some(kind)).or_else(|| {

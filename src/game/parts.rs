@@ -7,6 +7,8 @@
 use crate::InvalidValue;
 use crate::world::WorldError;
 
+pub(super) const MOST_PARTS: &str = "at most `Game::max_parts`, which must count joints and hulls as `BodyBuilder::part_slots` does";
+
 #[derive(Clone, Copy)]
 pub(crate) struct PartBudget {
     /// The server's part slots. On a client, less those of the bodies that it does not predict.
@@ -32,7 +34,7 @@ impl PartBudget {
         reserved: Option<usize>,
     ) -> Result<usize, WorldError> {
         let claim = reserved.unwrap_or(needed);
-        InvalidValue::require(needed <= claim, "parts and legs", "at most `Game::max_parts`")?;
+        InvalidValue::require(needed <= claim, "a body's part slots", MOST_PARTS)?;
         self.check_exchange(old, claim).map(|()| claim)
     }
 

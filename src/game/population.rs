@@ -152,4 +152,9 @@ impl<'a, G: Game> Population<'a, G> {
         out.put(state);
         (hash(out.written()), out.len())
     }
+
+    /// The [serial](Kinds::with_serial) of a body's kind, or zero if there is no such body.
+    pub(crate) fn kind_serial(&self, id: BodyId, kinds: &Kinds<'_, G::Kind>) -> u32 {
+        self.world.index_of(id).map_or(0, |index| kinds.serial(self.actor(index).kind) as u32)
+    }
 }

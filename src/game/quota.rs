@@ -84,7 +84,7 @@ impl Quota {
     /// The most spawns within so many ticks in a row, or for `None` ever.
     pub(super) fn most_within(&self, ticks: Option<u32>) -> Result<u32, InvalidValue> {
         let Some(interval) = self.interval else { return Ok(self.count) };
-        let rule = "set for all that descends from a quota with an interval";
+        let rule = "set with `with_lifetime`, on a quota that has `with_interval` and on those of its children";
         Ok(self.count + (ticks.ok_or(InvalidValue::new("a lifetime", rule))? - 1) / interval)
     }
 }

@@ -132,8 +132,7 @@ impl<'a, G: Game> Simulation<'a, G> {
             let reserved = || Room::for_child(&self.game, kind).parts as usize;
             let most = index.map_or_else(reserved, |index| self.world.body_at(index).part_slots());
             let rule = "at most `Game::max_parts`, and no more than before";
-            let fits =
-                InvalidValue::require(needed <= most, "a spawned body's parts and legs", rule);
+            let fits = InvalidValue::require(needed <= most, "a spawned body's part slots", rule);
             fits.map(|()| 0).map_err(WorldError::from)
         } else {
             let old = index.map_or(0, |index| self.actor(index).claim);

@@ -4,6 +4,7 @@
 use core::fmt;
 
 use super::life::{Life, child_id};
+use super::parts::MOST_PARTS;
 use super::room::Room;
 use super::spawner::{SpawnQueue, Spawner};
 use super::{Actor, Control, Game, MAX_STATE_LEN, Quota, check_state};
@@ -154,11 +155,7 @@ impl<'w, 'a, G: Game> Control<'w, 'a, G> {
         game.body(kind, state, &mut definition);
         let (mass, parent) = (definition.checked_mass()?, self.body());
         let fits = definition.part_slots() <= Room::for_child(game, kind).parts as usize;
-        InvalidValue::require(
-            fits,
-            "a spawned body's parts and legs",
-            "at most `Game::max_parts`",
-        )?;
+        InvalidValue::require(fits, "a spawned body's part slots", MOST_PARTS)?;
         let inherited = || parent.motion().rebalanced(parent.mass_properties(), &mass).tidied();
         self.view.world().checked_motion(motion.unwrap_or_else(inherited))
     }
@@ -182,7 +179,9 @@ impl fmt::Display for SpawnError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::UnlistedKind => f.write_str("the kind is not among the game's child kinds"),
-            Self::OverQuota => f.write_str("the body has used up its quota for that kind"),
+            Self::OverQuota => {
+                f.write_str("`Game::quota` allows the body no more of that kind, or none at all")
+            }
             Self::Invalid(cause) => cause.fmt(f),
         }
     }

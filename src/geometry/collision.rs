@@ -38,7 +38,7 @@ use crate::math::{Position, Vec3, WorldPose};
 ///     }
 ///
 ///     fn sweep(&self, shape: &Shape, from: WorldPose, to: Position, _mask: u32) -> Option<SurfaceHit> {
-///         let Shape::Sphere { radius } = *shape else { unimplemented!("it has only balls") };
+///         let Shape::Sphere { radius } = *shape else { panic!("this engine moves only balls") };
 ///         meet(radius, from.position, to)
 ///     }
 /// }

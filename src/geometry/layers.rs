@@ -38,7 +38,7 @@ impl Layers {
 
     /// Whether bodies with these two filters collide.
     #[inline]
-    pub(crate) const fn interacts_with(self, other: Self) -> bool {
+    pub const fn interacts_with(self, other: Self) -> bool {
         self.member_of & other.collides_with != 0 && other.member_of & self.collides_with != 0
     }
 }

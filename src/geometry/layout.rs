@@ -216,7 +216,7 @@ impl Layout {
 }
 
 /// A level's memory while it is filled, from pieces or from a file. Records are added in the order of their pieces,
-/// and there must be room for them in the level size.
+/// and there must be room for them in the counts.
 pub(super) struct Writing<'s> {
     pub(super) layout: Layout,
     pub(super) cells: &'s mut [Cell],
@@ -229,7 +229,7 @@ pub(super) struct Writing<'s> {
 }
 
 impl<'s> Writing<'s> {
-    /// There are at least as many `slots` as the level size asks for.
+    /// There are at least as many `slots` as the size asks for.
     pub(super) fn new(level_size: &LevelSize, slots: &'s mut [LevelSlot]) -> Self {
         let [meshes, fields, planes, solids, zones, tiles, directory, conveyors, hulls, data, end] =
             level_size.table_ends();

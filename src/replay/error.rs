@@ -105,6 +105,9 @@ impl fmt::Display for ReplayError {
             Self::Diverged { tick, .. } => {
                 write!(f, "the simulation diverged from the recording at tick {tick}")
             }
+            Self::Format(cause @ FormatError::Truncated { .. }) => {
+                write!(f, "the recording was never stopped, or is damaged: {cause}")
+            }
             Self::Format(cause) => write!(f, "the recording is damaged: {cause}"),
             Self::World(cause) => cause.fmt(f),
             Self::NoSuchTick(tick) => write!(f, "the recording has no tick {tick}"),

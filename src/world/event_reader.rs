@@ -8,7 +8,8 @@ use crate::storage::Storage;
 
 impl World<'_> {
     /// The events of the last step, in the order of their bodies' ids. An event between two bodies
-    /// comes once, and that of a sensor from the sensor's side. None is left out without an [`EventKind::OverLimit`] to say so.
+    /// comes once: from the sensor's side if one is a sensor, and otherwise from either. [`Event::sides`] gives
+    /// both. None is left out without an [`EventKind::OverLimit`] to say so.
     ///
     /// ```
     /// use backspin::dynamics::{Material, Motion};
@@ -96,18 +97,9 @@ impl<'a> World<'a> {
         &self,
         is_wanted: impl Fn(BodyId) -> bool,
     ) -> impl Iterator<Item = Event> {
-        self.backlog.slots[..self.backlog.len].iter().flatten().filter_map(move |&event| {
-            if is_wanted(event.body) {
-                Some(event)
-            } else {
-                mirrored(event).filter(|event| is_wanted(event.body))
-            }
-        })
+        self.backlog.slots[..self.backlog.len]
+            .iter()
+            .flatten()
+            .filter_map(move |&event| event.sides().find(|event| is_wanted(event.body)))
     }
-}
-
-/// An event as its other body sees it, if that one is told of it.
-fn mirrored(event: Event) -> Option<Event> {
-    let kind = event.kind.mirrored()?;
-    Some(Event { body: event.other?, other: Some(event.body), kind, ..event })
 }

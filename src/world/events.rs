@@ -22,6 +22,26 @@ pub struct Event {
     pub kind: EventKind,
 }
 
+impl Event {
+    /// The event itself, and then as its other body sees it, if that one is told of it too. So a test such as
+    /// "a shot has hit a target" need be written only one way round.
+    ///
+    /// ```
+    /// use backspin::world::{BodyId, EventKind, World};
+    ///
+    /// fn has_hit(world: &World, shot: BodyId, target: BodyId) -> bool {
+    ///     let mut events = world.events().flat_map(|event| event.sides());
+    ///     events.any(|it| matches!(it.kind, EventKind::Hit { .. }) && (it.body, it.other) == (shot, Some(target)))
+    /// }
+    /// ```
+    pub fn sides(self) -> impl Iterator<Item = Self> {
+        let mirrored = self.other.zip(self.kind.mirrored());
+        let mirrored =
+            mirrored.map(|(body, kind)| Self { body, other: Some(self.body), kind, ..self });
+        [Some(self), mirrored].into_iter().flatten()
+    }
+}
+
 /// The kinds of [`Event`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -129,11 +149,6 @@ impl EventKind {
             Self::LeftSensor => Some(Self::BodyLeft),
             _ => None,
         }
-    }
-
-    /// Whether it says that two bodies are no longer together, and so nothing of where the other now is.
-    pub(crate) const fn is_parting(&self) -> bool {
-        matches!(self, Self::Parted | Self::BodyLeft | Self::LeftSensor)
     }
 
     /// Whether the two are reports of one thing, if they are about the same bodies in the same tick.

@@ -2,7 +2,7 @@
 
 use backspin::Tick;
 use backspin::dynamics::{Material, Motion};
-use backspin::game::{Control, Game};
+use backspin::game::{Control, Game, Sight};
 use backspin::geometry::{Layers, Level, Part, Piece, Shape};
 use backspin::interest::{InterestConfig, Visibility};
 use backspin::math::{Pose, Quat, Vec3};
@@ -33,6 +33,8 @@ enum Kind {
     Tripwire,
     /// No player is told of it.
     Secret,
+    /// It is stealthed.
+    Phantom,
     /// It stands round the first player's place.
     Cabin,
 }
@@ -65,12 +67,16 @@ impl Game for House {
             }
             Kind::Pane => out.mover(&door).layers(Layers::new(GLASS, Layers::ALL)),
             Kind::Tripwire => out.mover(&door).sensor(),
-            Kind::Secret => out.mover(&door),
+            Kind::Secret | Kind::Phantom => out.mover(&door),
             Kind::Cabin => out.mover(&Mover::path(Pose::at(Vec3::Y)).wait(1)),
         };
     }
 
     fn control(&self, _: &mut Control<Self>, _: &Kind, _: &mut u8, _: ()) {}
+
+    fn sight(&self, kind: &Kind, _: &u8) -> Sight {
+        Sight::new().with_stealth(*kind == Kind::Phantom)
+    }
 
     fn reveals(&self, _: &(), _: (&Kind, &u8), target: (&Kind, &u8)) -> Option<bool> {
         (*target.0 == Kind::Secret).then_some(false)
@@ -177,18 +183,21 @@ fn the_host_opens_a_door_and_each_is_drawn_before_the_door_uncovers_it() {
 
 #[test]
 fn glass_sensors_and_movers_that_a_player_is_not_told_of_hide_nothing() {
-    for kind in [Kind::Pane, Kind::Tripwire, Kind::Secret] {
+    for kind in [Kind::Pane, Kind::Tripwire, Kind::Secret, Kind::Phantom] {
         assert_eq!(see_each_other(&facing(kind).0), [true; 2]);
     }
-    let sent = |is_opened| {
-        let (mut rig, [.., door]) = facing(Kind::Secret);
+    let sent = |kind, is_opened| {
+        let (mut rig, [.., door]) = facing(kind);
         if is_opened {
             rig.server.trigger(door).unwrap();
         }
         rig.run(2.0, still);
+        assert_eq!(rig.client().relevance(door), Relevance::Hidden);
         rig.players.swap_remove(0).sent
     };
-    assert!(sent(true) == sent(false));
+    for kind in [Kind::Secret, Kind::Phantom] {
+        assert!(sent(kind, true) == sent(kind, false));
+    }
 }
 
 #[test]

@@ -13,7 +13,16 @@ use crate::rig::*;
 
 /// A shooter at the origin, and a target that crosses 20 m away at 10 m/s.
 fn range(config: ServerConfig, link: LinkConfig) -> (Rig, BodyId, BodyId) {
+    range_for(ClientConfig::new(), config, link)
+}
+
+fn range_for(
+    client: ClientConfig,
+    config: ServerConfig,
+    link: LinkConfig,
+) -> (Rig, BodyId, BodyId) {
     let mut rig = Rig::with(config, Capacity::new());
+    rig.client_config = client;
     (rig.level, rig.frame) = (room(100.0), Duration::from_secs(1) / 144);
     let own = rig.join(link, Kind::default(), on_floor(0.0, 0.0));
     let crossing = on_floor(-25.0, 20.0).with_velocity(Vec3::X * 10.0).with_spin(Vec3::Z * -20.0);
@@ -57,6 +66,23 @@ fn a_shot_at_an_interpolated_target_hits_where_the_shooter_saw_it() {
         }
         assert_eq!(rig.server.world().cast_ray(&rig.level, eye, far, others), Ok(None));
     }
+}
+
+#[test]
+fn a_predicted_target_is_rewound_by_the_shooters_input_delay() {
+    let misses = [0, 6].map(|delay| {
+        let (mut rig, own, target) = range_for(
+            ClientConfig::new().with_input_delay(delay),
+            ServerConfig::new(),
+            round_trip(200),
+        );
+        assert_eq!(rig.client().relevance(target), Relevance::Predicted);
+        let aim = shoot(&mut rig, own, target);
+        let then = rig.server.rewind(rig.players[0].peer).unwrap();
+        then.pose(target).unwrap().position.distance(aim)
+    });
+    // The target moves 0.17 m in a tick, and a frame is drawn up to a tick before the one that its input is for.
+    assert!(misses.iter().all(|&miss| miss < 0.25), "{misses:?}");
 }
 
 #[test]

@@ -83,6 +83,6 @@ fn what_does_not_fit_is_counted_and_bad_settings_are_named() {
         (good.with_delay(Duration::MAX), "delay"),
         (good.with_jitter(Duration::MAX), "jitter"),
     ] {
-        assert_eq!(link.set_config(bad).unwrap_err().name(), name);
+        assert_eq!((link.set_config(bad).unwrap_err().name(), link.config()), (name, good));
     }
 }

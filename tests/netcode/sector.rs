@@ -249,26 +249,32 @@ fn a_hidden_body_in_a_sensor_shows_only_in_what_the_sensors_rules_make_of_it() {
 }
 
 #[test]
-fn a_hidden_body_that_enters_the_players_own_sensor_is_shown_as_if_it_had_touched() {
-    let mut game = Match::new(Kind::Scout, Vec3::ZERO, Level::empty());
-    let spy = game.spawn(Kind::Spy, Vec3::new(0.0, 2.0, -15.0), Vec3::Z * 10.0);
-    game.play(1200, false);
-    assert_eq!(game.client.relevance(spy), Relevance::Hidden);
-    game.play(400, false);
-    assert_ne!(game.client.relevance(spy), Relevance::Hidden);
-    game.play(3000, false);
-    assert_eq!(
-        (game.client.relevance(spy), game.client.state(game.own)),
-        (Relevance::Hidden, Some(&[1, 1]))
-    );
+fn a_hidden_body_in_the_players_own_sensor_stays_hidden() {
+    let [left, right] = [1.5, -1.5].map(|aside| {
+        let mut game = Match::new(Kind::Scout, Vec3::ZERO, Level::empty());
+        let spy = game.spawn(Kind::Spy, Vec3::new(aside, 2.0, -15.0), Vec3::Z * 10.0);
+        for _ in 0..400 {
+            game.play(10, false);
+            assert_eq!(game.client.relevance(spy), Relevance::Hidden);
+        }
+        assert_eq!((game.client.state(game.own), &game.events), (Some(&[1, 1]), &vec![]));
+        game.sent
+    });
+    assert!(left == right);
 }
 
 #[test]
-fn a_hidden_sensor_is_shown_and_predicted_for_as_long_as_the_player_is_in_it() {
-    let mut game = Match::new(Kind::Ball, Vec3::ZERO, Level::empty());
-    let trap = game.spawn(Kind::Trap, Vec3::X, Vec3::ZERO);
-    game.play(4000, false);
-    assert_eq!(game.client.relevance(trap), Relevance::Predicted);
-    game.play(3000, true);
-    assert_eq!(game.client.relevance(trap), Relevance::Hidden);
+fn a_hidden_sensor_stays_hidden_from_a_player_who_is_in_it() {
+    let [left, right] = [1.0, -1.0].map(|aside| {
+        let mut game = Match::new(Kind::Ball, Vec3::ZERO, Level::empty());
+        let trap = game.spawn(Kind::Trap, Vec3::Z * aside, Vec3::ZERO);
+        for step in 0..500 {
+            game.play(10, step > 200);
+            assert_eq!(game.client.relevance(trap), Relevance::Hidden);
+        }
+        assert_eq!((game.server.state(trap), &game.events), (Some(&[1, 1]), &vec![]));
+        assert_eq!(game.client.stats().wrong_hashes, 0);
+        game.sent
+    });
+    assert!(left == right);
 }

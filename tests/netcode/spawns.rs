@@ -369,3 +369,45 @@ fn the_pose_track_has_each_shot_with_its_kind_from_its_birth_to_its_end() {
         }
     }
 }
+
+#[test]
+fn a_server_can_credit_every_hit_of_a_shot_that_has_ended_at_any_frame_rate() {
+    for frame in [10, 17, 50, 240] {
+        let mut rig = space(Capacity::new().with_bodies(128));
+        let ship = rig.spawn(fighter(), Motion::default());
+        let target = rig.spawn(fighter(), facing_back(100.0));
+        let (server, mut credited) = (&mut rig.server, 0);
+        for now in (0..3000).step_by(frame) {
+            server.set_input(ship, Input::firing(true)).unwrap();
+            server.advance(ms(now), &rig.level);
+            for shot in server.world().events_of(target).filter_map(|event| event.other) {
+                assert!(server.kind(shot) == Some(&Kind::Shot) && server.state(shot).is_some());
+                credited += u32::from(server.spawner_of(shot) == Some(ship));
+            }
+        }
+        assert!(credited > 20 && credited == rig.state(target).hits, "{credited} at {frame} ms");
+    }
+}
+
+#[test]
+fn a_client_knows_the_kind_of_each_body_in_its_events() {
+    for (link, frame) in [(round_trip(300), 10), (round_trip(120), 50), (bad_link(), 33)] {
+        let mut rig = space(Capacity::new());
+        rig.frame = ms(frame);
+        rig.join(link, fighter(), Motion::default());
+        rig.join(link.with_seed(9), fighter(), facing_back(40.0));
+        let mut with_a_shot = 0;
+        while rig.now < ms(8000) {
+            // Each burst is a surprise to the other side, whose replay has the shots' whole lives.
+            rig.run_frame(|player, tick| Input::firing((tick.0 + 11 * player as u32) % 50 < 8));
+            for Player { client, .. } in &rig.players {
+                for event in client.events().chain(client.withdrawn_events()) {
+                    let kinds: Vec<_> =
+                        event.sides().map(|it| client.kind(it.body).unwrap()).collect();
+                    with_a_shot += u32::from(kinds.contains(&&Kind::Shot));
+                }
+            }
+        }
+        assert!(with_a_shot > 40, "{with_a_shot}");
+    }
+}

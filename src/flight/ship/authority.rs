@@ -39,7 +39,7 @@ impl Axis {
 /// let boat = Ship::new(MassProperties::sphere(50.0, 1.0)?, &[engine(-1.0), engine(1.0)])?;
 /// let authority = boat.authority();
 /// assert_eq!(authority.range(Axis::ForceZ), (-100.0, 200.0));
-/// assert!(authority.controls(Axis::TorqueY));
+/// assert!(authority.uncontrolled().all(|axis| axis != Axis::TorqueY));
 /// assert_eq!(authority.uncontrolled().count(), 4);
 /// # Ok::<(), backspin::InvalidValue>(())
 /// ```

@@ -163,7 +163,7 @@ fn read_solids(
     nodes.read_tree(shapes, table, |leaf| Ok(solid(leaf).bounds()))
 }
 
-/// Adds the next piece to a level size, and returns how many bytes of the bulk it has.
+/// Adds the next piece to the counts, and returns how many bytes of the bulk it has.
 fn count(list: &mut Reader<'_>, level_size: &mut LevelSize) -> Result<u64, FormatError> {
     let (mut floats, mut bulk) = (0, 0);
     level_size.pieces += 1;

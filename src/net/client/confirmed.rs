@@ -251,7 +251,11 @@ impl<'a, G: Game> Confirmed<'a, G> {
                 self.feed(&mut code, &mut inputs)?;
                 self.simulation.tick(others.level, Some(&mut birth_observer));
                 others.prediction.allowance.spend(self.simulation.waking_count());
-                self.simulation.world.last_events().for_each(|event| others.events.confirm(event));
+                let kind_of = |id| self.simulation.kind_serial(id, &self.simulation.kinds);
+                self.simulation
+                    .world
+                    .last_events()
+                    .for_each(|event| others.events.confirm(event, &kind_of));
             }
         }
         if birth_observer.birth_hash != birth_hash {
@@ -266,8 +270,10 @@ impl<'a, G: Game> Confirmed<'a, G> {
         if !hashes.is_empty() {
             self.check(hashes)?;
         }
+        let serial = |slot| self.simulation.kinds.serial(slot) as u32;
+        let kind_of = |id| others.known_bodies.get(id).map_or(0, |track| serial(track.kind));
         while !from.is_empty() {
-            others.events.confirm(read_event(&mut from, self.tick())?);
+            others.events.confirm(read_event(&mut from, self.tick())?, &kind_of);
         }
         Ok(())
     }

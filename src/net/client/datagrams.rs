@@ -215,6 +215,7 @@ impl<G: Game> Client<'_, G> {
             // A restart would be of no use yet.
             broken_at: self.confirmed.broken_at.filter(|_| !lacks_level),
             lacks_level,
+            input_delay: self.pace.input_delay as u8,
             suspects: self.confirmed.audit.next_suspects(),
             moves,
         };

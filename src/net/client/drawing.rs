@@ -87,7 +87,7 @@ impl<'a, G: Game> Client<'a, G> {
         DrawSource { predicted: self.world(), confirmed: &self.confirmed.simulation, moments }
     }
 
-    /// As [`draw_source`](Self::draw source) for the present frame, with the tracks to change.
+    /// As [`draw_source`](Self::draw_source) for the present frame, with the tracks to change.
     fn draw_source_and_known_bodies(
         &mut self,
     ) -> (DrawSource<'_, 'a, G>, &mut super::KnownBodies<'a, G::State>) {

@@ -12,6 +12,9 @@ pub(super) const EVENTS_PER_BODY: usize = 24;
 /// An event that corrections move by up to this many seconds from its report is still the same event.
 const GREATEST_SHIFT: f32 = 0.15;
 
+/// The [serials](crate::game::Kinds::with_serial) of the kinds of an event's two bodies. Zero stands for none.
+type KindSerials = [u32; 2];
+
 #[derive(Clone, Copy, PartialEq)]
 enum Standing {
     /// The prediction has it.
@@ -26,6 +29,8 @@ enum Standing {
 #[derive(Clone, Copy)]
 pub(super) struct Logged {
     event: Event,
+    /// Those of its bodies as it was reported, in its order. They may be gone by the time that the host reads it.
+    kinds: KindSerials,
     standing: Standing,
     /// Its tick as last predicted.
     tick: Tick,
@@ -34,6 +39,7 @@ pub(super) struct Logged {
 impl Logged {
     pub(super) const EMPTY: Self = Self {
         event: Event { tick: Tick(0), body: BodyId(0), other: None, kind: EventKind::Touched },
+        kinds: [0; 2],
         standing: Standing::Settled,
         tick: Tick(0),
     };
@@ -85,30 +91,31 @@ impl<'a> EventLog<'a> {
         self.len == self.first_new || self.len < self.slots.len() / 2
     }
 
-    /// Takes an event that truly happened.
-    pub(super) fn confirm(&mut self, event: Event) {
+    /// Takes an event that truly happened. `kind_of` gives the serial of a body's kind.
+    pub(super) fn confirm(&mut self, event: Event, kind_of: &dyn Fn(BodyId) -> u32) {
         if matches!(event.kind, EventKind::Stayed(_)) {
             return;
         }
         self.has_changed = true;
         if let Some(twin) = self.twin_of(&event, Logged::is_open) {
             twin.standing = Standing::Settled;
-        } else if !self.add(event, Standing::Settled, self.slots.len()) {
+        } else if !self.add((event, kind_of), Standing::Settled, self.slots.len()) {
             self.dropped += 1;
         }
     }
 
     /// Takes an event of a move, which `is_new` or is being replayed. If there is little room it is not
     /// reported until it is confirmed.
-    pub(super) fn predict(&mut self, event: Event, is_new: bool) {
+    pub(super) fn predict(&mut self, event: Event, is_new: bool, kind_of: &dyn Fn(BodyId) -> u32) {
         if matches!(event.kind, EventKind::Stayed(_)) {
             // It follows from `Entered` and `Left`, and would fill any log.
-            self.dropped +=
-                u64::from(is_new && !self.add(event, Standing::Settled, self.slots.len()));
+            self.dropped += u64::from(
+                is_new && !self.add((event, kind_of), Standing::Settled, self.slots.len()),
+            );
         } else if let Some(twin) = self.twin_of(&event, |old| old.standing == Standing::Undone) {
             (twin.standing, twin.tick) = (Standing::Predicted, event.tick);
         } else {
-            self.add(event, Standing::Predicted, self.slots.len() * 2 / 3);
+            self.add((event, kind_of), Standing::Predicted, self.slots.len() * 2 / 3);
         }
     }
 
@@ -142,10 +149,16 @@ impl<'a> EventLog<'a> {
     }
 
     /// Returns whether there were fewer than `limit`.
-    fn add(&mut self, event: Event, standing: Standing, limit: usize) -> bool {
+    fn add(
+        &mut self,
+        (event, kind_of): (Event, &dyn Fn(BodyId) -> u32),
+        standing: Standing,
+        limit: usize,
+    ) -> bool {
         let fits = self.len < limit;
         if fits {
-            self.slots[self.len] = Logged { event, standing, tick: event.tick };
+            let kinds = [kind_of(event.body), event.other.map_or(0, kind_of)];
+            self.slots[self.len] = Logged { event, kinds, standing, tick: event.tick };
             (self.len, self.has_changed) = (self.len + 1, true);
         }
         fits
@@ -189,6 +202,16 @@ impl<'a> EventLog<'a> {
 
     pub(super) fn reported(&self) -> impl Iterator<Item = Event> {
         self.slots[self.first_new..self.len].iter().map(|logged| logged.event)
+    }
+
+    /// The serial of the kind of a body that a reported or a withdrawn event names.
+    pub(super) fn kind_of(&self, id: BodyId) -> Option<u32> {
+        let (earlier, new) = self.slots[..self.len].split_at(self.first_new);
+        let current =
+            new.iter().chain(earlier.iter().filter(|old| old.standing == Standing::Withdrawn));
+        let mut named =
+            current.flat_map(|it| [Some(it.event.body), it.event.other].into_iter().zip(it.kinds));
+        named.find(|&(body, kind)| body == Some(id) && kind != 0).map(|(_, kind)| kind)
     }
 
     pub(super) fn withdrawn(&self) -> impl Iterator<Item = Event> {

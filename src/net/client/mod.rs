@@ -310,7 +310,8 @@ impl<'a, G: Game> Client<'a, G> {
     }
 
     /// The tick of the confirmed world. Up to here the client has the predicted bodies as the server had
-    /// them, so an [event](Self::events) that is 150 ms older and has not been withdrawn is certain.
+    /// them, so an [event](Self::events) that is 150 ms older and has not been withdrawn is certain,
+    /// as long as one of its bodies is still predicted.
     pub fn confirmed_tick(&self) -> Tick {
         self.confirmed.tick()
     }
@@ -354,9 +355,14 @@ impl<'a, G: Game> Client<'a, G> {
         self.prediction.population.state(id).or_else(|| self.reported_state(id))
     }
 
-    /// The kind of a known body.
+    /// The kind of a known body, or of one that has gone and is named by the present [`events`](Self::events) or
+    /// [`withdrawn_events`](Self::withdrawn_events), such as a shot that has hit.
     pub fn kind(&self, id: BodyId) -> Option<&G::Kind> {
-        self.confirmed.simulation.kinds.get(self.known_bodies.get(id)?.kind)
+        let kinds = &self.confirmed.simulation.kinds;
+        match self.known_bodies.get(id) {
+            Some(track) => kinds.get(track.kind),
+            None => kinds.with_serial(self.events.kind_of(id)?),
+        }
     }
 
     /// The data of the whole match, as of the last snapshot.

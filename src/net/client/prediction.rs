@@ -110,7 +110,8 @@ impl<'a, G: Game> Prediction<'a, G> {
             // An old prediction may come to an event that the replay has had. If not, the replay reports it.
             let is_outdated = is_replayed(event.body) || event.other.is_some_and(is_replayed);
             if !(is_outdated && events.has_one_like(&event)) {
-                events.predict(event, true);
+                events
+                    .predict(event, true, &|id| self.population.kind_serial(id, &simulation.kinds));
             }
         }
         true

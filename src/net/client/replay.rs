@@ -108,7 +108,11 @@ impl<'a, G: Game> Prediction<'a, G> {
         if has_bystanders && self.mark_reached(tick) {
             self.begin_catching_up(simulation, tick);
         } else {
-            self.replay.world.last_events().for_each(|event| events.predict(event, false));
+            let kind_of = |id| self.replay.kind_serial(id, &simulation.kinds);
+            self.replay
+                .world
+                .last_events()
+                .for_each(|event| events.predict(event, false, &kind_of));
         }
     }
 

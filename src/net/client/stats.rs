@@ -52,7 +52,7 @@ pub struct ClientStats {
     pub last_snapshot: Option<Duration>,
     /// When one was last a correction.
     pub last_correction: Option<Duration>,
-    /// Events that were never reported, because one advance found over eight for each body that the client
+    /// Events that were never reported, because one advance found over 24 for each body that the client
     /// can predict.
     pub events_dropped: u64,
     /// The game's messages that the server has not acknowledged. Once the connection has ended,

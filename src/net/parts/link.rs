@@ -196,6 +196,11 @@ impl<'a> Link<'a> {
         Self { config, slots, high_water: 0, rng, lost_last: false, queued: 0, overflowed: 0 }
     }
 
+    /// The present conditions.
+    pub fn config(&self) -> LinkConfig {
+        self.config
+    }
+
     /// Changes the conditions for datagrams sent from now on. The random numbers are not reseeded.
     ///
     /// # Errors

@@ -42,7 +42,7 @@ impl<G: Game> Audience<'_, '_, '_, G> {
     fn predicts(&self, known: &KnownBody) -> bool {
         let member = known.member;
         let is_own_child = || self.moment.entry_of(known).is_some_and(|it| it.parent == self.own);
-        // Another's child that is cancelled births may have been hidden for all its short life.
+        // Another's child whose birth is cancelled may have been hidden for all its short life.
         member.is_predicted && (member.is_stepped || !member.is_newborn || is_own_child())
     }
 

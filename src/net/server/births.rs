@@ -1,7 +1,7 @@
 //! The births and ends that a peer finds for itself, by stepping the bodies that it predicts.
 //!
 //! They need no notice and no state. Before a frame is judged, the children that were born in it are put among
-//! the known bodies. One that the peer has no room for, may not see or cannot step is *cancelled births*: the frame
+//! the known bodies. One that the peer has no room for, may not see or cannot step has its birth *cancelled*: the frame
 //! names it, the client does not add it, and it can enter later like any other body.
 
 use super::journal::BodyHistory;

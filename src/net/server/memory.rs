@@ -3,6 +3,7 @@
 use core::fmt;
 use core::time::Duration;
 
+use super::ended::{EndedBodies, EndedBody};
 use super::journal::{BodyHistory, EVENTS_PER_BODY, Journal, SharedChange, TICKS};
 use super::known_body::KnownBody;
 use super::past::{BodyPast, Past};
@@ -51,6 +52,7 @@ pub struct ServerMemory<
     backlog: [[Option<Event>; BACKLOG_PER_BODY]; BODIES],
     peers: [Peer<G::Input>; PEERS],
     former_bodies: [FormerBody<G>; PEERS],
+    ended: [Option<EndedBody<G>>; BODIES],
     known_bodies: [[KnownBody; VISIBLE]; PEERS],
     known_kinds: [[KnownKind; VISIBLE]; PEERS],
 }
@@ -81,6 +83,7 @@ impl<
             backlog: [[None; BACKLOG_PER_BODY]; BODIES],
             peers: [Peer::FREE; PEERS],
             former_bodies: [const { None }; PEERS],
+            ended: [const { None }; BODIES],
             known_bodies: [[KnownBody::EMPTY; VISIBLE]; PEERS],
             known_kinds: [[KnownKind::EMPTY; VISIBLE]; PEERS],
         }
@@ -150,6 +153,7 @@ impl<'a, G: Game> Server<'a, G> {
         let tables = Tables {
             peers: Storage::Borrowed(&mut memory.peers),
             former_bodies: Storage::Borrowed(&mut memory.former_bodies),
+            ended: EndedBodies::new(Storage::Borrowed(&mut memory.ended)),
             visible: VISIBLE,
             known_bodies: Storage::Borrowed(memory.known_bodies.as_flattened_mut()),
             known_kinds: Storage::Borrowed(memory.known_kinds.as_flattened_mut()),
@@ -209,6 +213,7 @@ impl<'a, G: Game> Server<'a, G> {
         let tables = Tables {
             peers: source.take(capacity.peers, || Peer::FREE).ok_or(OutOfMemory)?,
             former_bodies: source.take(capacity.peers, || None).ok_or(OutOfMemory)?,
+            ended: EndedBodies::new(source.take(bodies, || None).ok_or(OutOfMemory)?),
             visible,
             known_bodies: source.take(known, || KnownBody::EMPTY).ok_or(OutOfMemory)?,
             known_kinds: source.take(known, || KnownKind::EMPTY).ok_or(OutOfMemory)?,

@@ -7,6 +7,7 @@ mod config;
 mod connections;
 mod doors;
 mod edits;
+mod ended;
 mod error;
 mod event;
 mod forecast;
@@ -50,6 +51,7 @@ use crate::math::WorldPose;
 use crate::replay::{Recorder, SelfCheck};
 use crate::world::{BodyId, Shown, World, WorldError, between_ticks};
 use batch::Spread;
+use ended::EndedBody;
 use tables::Tables;
 
 pub use config::ServerConfig;
@@ -126,14 +128,17 @@ impl<'a, G: Game> Server<'a, G> {
     /// `now` that the server is given. At most a quarter of a second is made up; the rest is lost.
     ///
     /// The [`world`](Self::world)'s events are then those of all these ticks, and none if there were
-    /// none. `Stayed` comes for the last tick only. Should the events pass four for each body of the
-    /// capacity, the remaining ticks wait for the next call, so that none is lost.
+    /// none. `Stayed` comes for the last tick only. [`kind`](Self::kind), [`state`](Self::state) and
+    /// [`spawner_of`](Self::spawner_of) still answer for the bodies that have ended in those ticks. If the events would
+    /// pass four for each body of the capacity, or the ends one, the remaining ticks wait for the next call, so that
+    /// nothing is lost.
     ///
     /// To change the map, give another `level`. Each client [waits](super::Client::awaited_level) until it has that.
     pub fn advance(&mut self, now: Duration, level: &Level<'_>) -> u32 {
         self.begin_call(now, level);
         let mut ticks = 0;
-        while self.is_tick_due() && self.simulation.world.keep_events() {
+        while self.is_tick_due() && self.has_room_for_ends() && self.simulation.world.keep_events()
+        {
             self.run_tick(level);
             ticks += 1;
         }
@@ -181,6 +186,7 @@ impl<'a, G: Game> Server<'a, G> {
     fn begin_call(&mut self, now: Duration, level: &Level<'_>) {
         self.now = self.now.max(now);
         self.simulation.world.forget_events();
+        self.tables.ended.clear();
         let [present, _] = *self.levels.get_or_insert([level.digest(); 2]);
         if present != level.digest() {
             self.levels = Some([level.digest(), present]);
@@ -195,10 +201,24 @@ impl<'a, G: Game> Server<'a, G> {
         self.clock.ticks_due(self.now, self.tick()) > 0
     }
 
+    /// Whether it can remember the bodies that end as the next tick begins.
+    fn has_room_for_ends(&self) -> bool {
+        let (room, next) = (self.tables.ended.room(), |start| self.simulation.next_ended(start));
+        room >= self.world().len()
+            || core::iter::successors(next(0), |&index| next(index + 1)).nth(room).is_none()
+    }
+
     fn run_tick(&mut self, level: &Level<'_>) {
         self.note_level(level);
         let mut index = 0;
         while let Some(ended) = self.simulation.next_ended(index) {
+            let actor = self.simulation.actor(ended);
+            self.tables.ended.push(EndedBody {
+                id: self.simulation.world.body_at(ended).id(),
+                kind: self.simulation.kinds.serial(actor.kind) as u32,
+                state: actor.state.clone(),
+                spawner: self.tables.journal.entries[ended].parent,
+            });
             self.take_out(ended, true);
             index = ended;
         }
@@ -261,19 +281,23 @@ impl<'a, G: Game> Server<'a, G> {
         &self.simulation.shared
     }
 
-    /// A body's game state, if there is such a body.
+    /// A body's game state, if there is such a body or it ended in the ticks that were just run.
     pub fn state(&self, id: BodyId) -> Option<&G::State> {
-        self.simulation.state(id)
+        self.simulation.state(id).or_else(|| Some(&self.tables.ended.get(id)?.state))
     }
 
-    /// A body's kind, if there is such a body.
+    /// A body's kind, if there is such a body or it ended in the ticks that were just run.
     pub fn kind(&self, id: BodyId) -> Option<&G::Kind> {
-        self.simulation.kind(id)
+        let of_ended = || self.simulation.kinds.with_serial(self.tables.ended.get(id)?.kind);
+        self.simulation.kind(id).or_else(of_ended)
     }
 
     /// The body whose rules spawned this one, which may since have gone. It says whose shot has hit.
     pub fn spawner_of(&self, id: BodyId) -> Option<BodyId> {
-        self.tables.journal.entries[self.world().index_of(id)?].parent
+        match self.world().index_of(id) {
+            Some(index) => self.tables.journal.entries[index].parent,
+            None => self.tables.ended.get(id)?.spawner,
+        }
     }
 
     /// A hash of the world, every game state and the shared data. It is the same on every platform.

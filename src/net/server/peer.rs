@@ -270,6 +270,9 @@ impl<Input: Copy> Peer<Input> {
                 self.mailbox.accept(report.messages_received, messages);
                 let is_newest =
                     self.uplink.accept(&report.moves, arrival, self.downlink.view_delay());
+                if is_newest {
+                    self.uplink.input_delay = report.input_delay;
+                }
                 if let Some(offset) = report.broken_at.filter(|_| is_newest) {
                     self.framing.note_break(offset);
                 }

@@ -13,7 +13,8 @@ use crate::world::{BodyId, Cast, Filter, Hit};
 /// The world as one peer saw it when it gave its input for the last tick. It comes from
 /// [`Server::rewind`].
 ///
-/// Movers, and the bodies that the peer predicts, are where that tick began. Every other body is
+/// Movers, and the bodies that the peer predicts, are where that tick began, or as many ticks earlier as the peer
+/// [delays its input](crate::net::ClientConfig::with_input_delay). Every other body is
 /// where it was at the time that the peer was drawing, but no further back than
 /// [`with_max_rewind`](super::ServerConfig::with_max_rewind), or than its measured delay explains. All have their present shapes, and a
 /// body that has been despawned is gone. A query looks at every body.
@@ -44,6 +45,8 @@ pub struct Rewind<'s, 'a, G: Game> {
     server: &'s Server<'a, G>,
     peer: PeerId,
     time: TickTime,
+    /// The same for the bodies that the peer draws in its present, if that is earlier than the tick.
+    delayed: Option<TickTime>,
 }
 
 impl<'a, G: Game> Server<'a, G> {
@@ -52,11 +55,11 @@ impl<'a, G: Game> Server<'a, G> {
     pub fn rewind(&self, peer: PeerId) -> Option<Rewind<'_, 'a, G>> {
         let tick = self.tick() - 1;
         let kept = max(tick.since(self.tables.past.samplings.horizon()) as f32, 0.0);
-        let lag = min(
-            self.peer(peer).ok()?.uplink.lag,
-            min(self.config.ticks_in(self.config.max_rewind), kept),
-        );
-        Some(Rewind { server: self, peer, time: TickTime::from(tick).shifted(-lag) })
+        let uplink = &self.peer(peer).ok()?.uplink;
+        let lag = min(uplink.lag, min(self.config.ticks_in(self.config.max_rewind), kept));
+        let back = |ticks: f32| TickTime::from(tick).shifted(-ticks);
+        let delayed = (uplink.input_delay > 0).then(|| back(min(uplink.input_delay.into(), lag)));
+        Some(Rewind { server: self, peer, time: back(lag), delayed })
     }
 }
 
@@ -115,7 +118,8 @@ impl<G: Game> Rewind<'_, '_, G> {
         let body = world.body_at(index);
         let is_present =
             body.is_mover() || self.server.relevance(self.peer, body.id()) == Relevance::Predicted;
-        let then = if is_present { None } else { past.pose(index, self.time, world.config().dt()) };
+        let time = if is_present { self.delayed } else { Some(self.time) };
+        let then = time.and_then(|time| past.pose(index, time, world.config().dt()));
         then.unwrap_or(past.sample_rings[index].previous.pose)
     }
 }

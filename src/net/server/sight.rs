@@ -143,7 +143,7 @@ impl<G: Game> Seat<'_, G> {
         // A player who drives a mover looks out of it.
         let is_known = |id: BodyId| {
             let entity = moment.surroundings.in_range_of(&observer, id.0);
-            Some(id) != self.peer.body && entity.is_some_and(|it| rule(it) != Ruling::Hide)
+            Some(id) != self.peer.body && entity.is_some_and(|it| rule(it) == Ruling::Show)
         };
         let movers = Movers::new(&simulation.world, moment.config.interest.occluders, is_known);
         let doors = moment.has_doors.then_some(&movers as &dyn Doors);

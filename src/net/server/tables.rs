@@ -2,6 +2,7 @@
 
 use core::ops::Range;
 
+use super::ended::EndedBodies;
 use super::journal::Journal;
 use super::known_body::KnownBody;
 use super::past::Past;
@@ -30,6 +31,7 @@ pub(super) struct Tables<'a, G: Game> {
     pub(super) queues: Storage<'a, u32>,
     pub(super) candidates: Storage<'a, Pair>,
     pub(super) journal: Journal<'a, G::Input>,
+    pub(super) ended: EndedBodies<'a, G>,
     pub(super) past: Past<'a>,
     pub(super) interest: Interest<'a>,
 }

@@ -2,7 +2,7 @@
 
 use crate::Tick;
 use crate::game::{Game, Simulation};
-use crate::world::BodyId;
+use crate::world::{BodyId, EventKind};
 
 /// More than can touch a ball at once, so that a glancing hit is not pushed out by a crowd.
 const MAX_TOUCHED: usize = 16;
@@ -36,13 +36,13 @@ impl Touched {
     /// Notes what acted on the body at `own` in the last tick, since that may be over by the snapshot.
     pub(super) fn note_tick<G: Game>(&mut self, simulation: &Simulation<'_, G>, own: usize) {
         let (world, tick) = (&simulation.world, simulation.world.tick());
-        // A body that was teleported away parts in the next tick, from wherever it then is.
+        // A body that was teleported away parts in the next tick, from wherever it then is. A sensor reaches
+        // through walls and stealth, so entering one does not count.
         let events = world.last_events_of(world.body_at(own).id());
-        let met = events.filter(|it| !it.kind.is_parting()).filter_map(|it| it.other);
-        // Its own state names the sensors that it stays in.
-        for id in met.chain(world.body_at(own).sensors()) {
-            self.note(id, Touch::Contact, tick);
-        }
+        let met = events.filter(|it| {
+            matches!(it.kind, EventKind::Hit { .. } | EventKind::Touched | EventKind::Crushed)
+        });
+        met.filter_map(|it| it.other).for_each(|id| self.note(id, Touch::Contact, tick));
         if let Some(id) = simulation.actor(own).pushed_by {
             self.note(id, Touch::Push, tick);
         }

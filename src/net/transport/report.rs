@@ -15,13 +15,14 @@ use crate::world::BodyId;
 pub(crate) const MAX_INPUTS: usize = 30;
 pub(crate) const MAX_SUSPECTS: usize = 16;
 /// The most bytes of a datagram with a report, besides its inputs and the game's messages.
-pub(crate) const REPORT_OVERHEAD: usize = 64 + MAX_SUSPECTS * 10;
+pub(crate) const REPORT_OVERHEAD: usize = 65 + MAX_SUSPECTS * 10;
 /// The most bytes of a datagram that has nothing but moves, besides their commands.
 pub(crate) const MOVES_OVERHEAD: usize = 28;
 /// The most bytes of a command, besides its input.
 pub(crate) const COMMAND_OVERHEAD: usize = 4;
-/// It is added to the count of suspects.
+/// These flags are added to the count of suspects.
 const LACKS_LEVEL: u8 = 0x80;
+const HAS_INPUT_DELAY: u8 = 0x40;
 /// Steps in a tick of a command's lag: half a millisecond at 60 Hz.
 const LAG_STEPS: f32 = 32.0;
 
@@ -70,6 +71,8 @@ pub(crate) struct Report<Input> {
     pub(crate) broken_at: Option<u32>,
     /// The client has another level than the last restart named.
     pub(crate) lacks_level: bool,
+    /// How many ticks its predicted world stands behind its inputs.
+    pub(crate) input_delay: u8,
     /// Bodies whose hashes were wrong, each with the first such tick.
     pub(crate) suspects: heapless::Vec<(BodyId, Tick), MAX_SUSPECTS>,
     pub(crate) moves: Moves<Input>,
@@ -91,10 +94,12 @@ impl<Input: Copy + Serialize + DeserializeOwned> Report<Input> {
         out.u16(self.session);
         self.moves.write::<MAX_INPUT_LEN>(out);
         out.put(&(self.frames_received, self.messages_received, self.updates));
-        out.put(&(
-            self.broken_at,
-            self.suspects.len() as u8 | if self.lacks_level { LACKS_LEVEL } else { 0 },
-        ));
+        let flags = (LACKS_LEVEL * u8::from(self.lacks_level))
+            | (HAS_INPUT_DELAY * u8::from(self.input_delay > 0));
+        out.put(&(self.broken_at, self.suspects.len() as u8 | flags));
+        if self.input_delay > 0 {
+            out.put(&self.input_delay);
+        }
         for (id, tick) in &self.suspects {
             out.put(&(id, self.moves.newest_input.since(*tick)));
         }
@@ -110,11 +115,15 @@ impl<Input: Copy + Serialize + DeserializeOwned> Report<Input> {
             updates: from.value("snapshot acknowledgement")?,
             broken_at: from.value("stream offset")?,
             lacks_level: false,
+            input_delay: 0,
             suspects: heapless::Vec::new(),
         };
         let count = from.u8()?;
         report.lacks_level = count & LACKS_LEVEL != 0;
-        for _ in 0..count & !LACKS_LEVEL {
+        if count & HAS_INPUT_DELAY != 0 {
+            report.input_delay = from.u8()?;
+        }
+        for _ in 0..count & !(LACKS_LEVEL | HAS_INPUT_DELAY) {
             let (id, age): (_, i32) = from.value("suspect")?;
             let suspect = (id, report.moves.newest_input - age as u32);
             require(report.suspects.push(suspect).is_ok(), "suspect")?;

@@ -32,6 +32,8 @@ pub(crate) struct Uplink<Input> {
     pub(crate) silent_ticks: u32,
     /// How many ticks before its last input the player saw the other bodies.
     pub(crate) lag: f32,
+    /// How many ticks before it the player saw the bodies that it predicts.
+    pub(crate) input_delay: u8,
     /// The stamp and arrival of the last datagram.
     last: Option<(u32, Arrival)>,
     /// The stamp of the slowest since the last echo, and the time from which its inputs could count.
@@ -45,6 +47,7 @@ impl<Input: Copy> Uplink<Input> {
         reports: Receipts::NEW,
         silent_ticks: 0,
         lag: 0.0,
+        input_delay: 0,
         last: None,
         slowest: None,
         rewinds: 0,

@@ -15,7 +15,7 @@ use backspin::net::{
 use backspin::replay::{Playback, PlaybackMemory, Recorder, RecorderConfig, Recording, TrackSlot};
 use backspin::world::{BodyBuilder, EventKind, WorldConfig};
 
-use super::{Add, Outcome, require};
+use super::{Outcome, require};
 
 const BODIES: usize = 16;
 const KINDS: usize = 4;
@@ -146,7 +146,7 @@ fn play(server: &mut Server<'_, Quarry>, rng: &mut Rng, digest: &mut Digest) -> 
             refits += u32::from(event == ViewEvent::Refitted(gunner));
         }
         for (id, pose) in client.poses(now) {
-            digest.add(id.0).add(pose.position).add(pose.rotation);
+            digest.write(&(id, pose))?;
         }
     }
     require(client.stats().wrong_hashes == 0, "a hash was wrong")?;

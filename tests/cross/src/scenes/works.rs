@@ -74,12 +74,12 @@ pub fn works(rng: &mut Rng, digest: &mut Digest) -> Outcome {
         has_climbed |= state.is_grounded() && height > 0.85 + STEP_HEIGHT;
         has_jumped |= height > 1.8;
         has_crouched |= state.crouch() == 1.0;
-        stroke = max(slider.coordinate(world.body(PISTON)?, None), stroke);
-        tautest = max(rope.coordinate(world.body(LAMP)?, None), tautest);
+        stroke = max(slider.coordinate(world.body(PISTON)?.pose(), None), stroke);
+        tautest = max(rope.coordinate(world.body(LAMP)?.pose(), None), tautest);
     }
 
     let place = |id| world.body(id).map(|body| body.position().to_vec3());
-    let opening = hinge.coordinate(world.body(DOOR)?, None);
+    let opening = hinge.coordinate(world.body(DOOR)?.pose(), None);
     require(
         has_climbed && has_jumped && has_crouched,
         "the walker did not climb, jump and crouch",
