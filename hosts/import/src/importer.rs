@@ -5,12 +5,8 @@ use std::path::Path;
 use std::{fs, io};
 
 use crate::error::{ErrorKind, ImportError};
+use crate::limits::MAX_TRIANGLES;
 use crate::{Model, folder, gltf, obj};
-
-/// The most triangles that a level holds.
-const MAX_TRIANGLES: usize = 1 << 24;
-/// The most vertices that an OBJ file may have, and the most elements of a glTF accessor.
-pub(crate) const MAX_VERTICES: usize = 3 * MAX_TRIANGLES;
 
 /// Reads glTF, GLB and OBJ. A file's content tells which it is, and its name does not matter.
 #[derive(Clone, Copy, Debug)]
@@ -76,23 +72,14 @@ impl Importer {
     ) -> Result<Model, ImportError> {
         if bytes.starts_with(b"glTF") {
             let glb = gltf::unpack(bytes)?;
-            return gltf::read(&text(&glb.json), glb.bin.as_deref(), &beside, self);
+            return gltf::read(&text(&glb.json), glb.bin.as_deref(), &beside, self.max_triangles);
         }
         let text = text(bytes);
         if text.trim_start().starts_with('{') {
-            gltf::read(&text, None, &beside, self)
+            gltf::read(&text, None, &beside, self.max_triangles)
         } else {
-            obj::read(&text, self)
+            obj::read(&text, self.max_triangles)
         }
-    }
-
-    pub(crate) fn check_triangles(&self, count: u64) -> Result<(), ImportError> {
-        let limit = self.max_triangles;
-        if count > limit as u64 {
-            let cause = format!("the file has more triangles than the limit of {limit}");
-            return Err(ErrorKind::TooLarge.because(cause));
-        }
-        Ok(())
     }
 }
 

@@ -25,6 +25,7 @@ mod error;
 mod folder;
 mod gltf;
 mod importer;
+mod limits;
 mod mesh;
 mod model;
 mod obj;

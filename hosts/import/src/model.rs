@@ -1,9 +1,12 @@
 //! All that a file gives.
 
-use backspin::geometry::{Level, LevelError};
-use backspin::math::Position;
+use backspin::geometry::{Level, LevelError, Piece};
+use backspin::math::{Position, Vec3};
 
 use crate::Mesh;
+
+/// In metres. `f32` has a step of 0.1 mm at this distance.
+const ORIGIN_GRID: f64 = 1024.0;
 
 /// The surfaces of a file, in its own axes and units. glTF has y up and counts in metres.
 #[derive(Clone, Debug)]
@@ -30,7 +33,7 @@ impl Model {
     }
 
     /// Moves every vertex, in `f64`: to change the unit or the vertical axis, or to bring a far model to the
-    /// origin before it is rounded to `f32`. Triangles keep the order of their corners.
+    /// origin before you take its [pieces](Mesh::piece). Triangles keep the order of their corners.
     ///
     /// ```
     /// use backspin::math::{Position, Vec3};
@@ -48,9 +51,32 @@ impl Model {
     /// A level with a piece of the default material for each mesh, so a hit's piece is an index into
     /// [`Self::meshes`].
     ///
+    /// A model that lies far from the origin, such as a survey, keeps its place and its precision: the level gets an
+    /// [origin](Level::with_origin) at the model's middle, and holds the vertices as `f32` about that.
+    ///
     /// # Errors
-    /// If a vertex is over 1e6 m from the origin on some axis, or memory runs out.
+    /// If a vertex is over 1e6 m from that middle on some axis, the middle is beyond a world's range, or memory runs out.
     pub fn level(&self) -> Result<Level<'static>, LevelError> {
-        Level::new(&self.meshes.iter().map(Mesh::piece).collect::<Vec<_>>())
+        let origin = self.origin();
+        if origin == Position::ORIGIN {
+            return Level::new(&self.meshes.iter().map(Mesh::piece).collect::<Vec<_>>());
+        }
+        let about_origin = |mesh: &Mesh| mesh.positions().iter().map(|&it| it - origin).collect();
+        let vertices: Vec<Vec<Vec3>> = self.meshes.iter().map(about_origin).collect();
+        let pieces =
+            self.meshes.iter().zip(&vertices).map(|(mesh, it)| Piece::mesh(it, mesh.triangles()));
+        Level::new(&pieces.collect::<Vec<_>>())?.with_origin(origin)
+    }
+
+    /// The middle of its bounds, on a grid so coarse that a model near the origin gets that.
+    fn origin(&self) -> Position {
+        let [x, y, z] = [0, 1, 2].map(|axis| {
+            let all = self.meshes.iter().flat_map(Mesh::positions).map(|it| it.to_array()[axis]);
+            let [low, high] = all.fold([f64::MAX, f64::MIN], |[low, high], it| {
+                [if it < low { it } else { low }, if it > high { it } else { high }]
+            });
+            (0.5 * (low + high) / ORIGIN_GRID) as i64 as f64 * ORIGIN_GRID
+        });
+        Position::new(x, y, z)
     }
 }

@@ -5,16 +5,15 @@
 
 use std::array;
 
-use gltf::json::accessor::sparse::Sparse;
-use gltf::json::accessor::{ComponentType, Type};
-use gltf::json::validation::Checked::Valid;
-use gltf::json::{self, Index};
-
 use super::document::{Document, item};
 use super::source::{Source, slice};
 use crate::error::ErrorKind::{Invalid, TooLarge};
 use crate::error::Result;
-use crate::importer::MAX_VERTICES;
+use crate::limits::MAX_VERTICES;
+use gltf::json::accessor::sparse::Sparse;
+use gltf::json::accessor::{ComponentType, Type};
+use gltf::json::validation::Checked::Valid;
+use gltf::json::{self, Index};
 
 pub(super) type AccessorId = Index<json::Accessor>;
 

@@ -11,13 +11,12 @@ mod source;
 mod surface;
 mod transform;
 
-use gltf::Glb;
-
+use crate::Model;
 use crate::error::ErrorKind::{Invalid, NoSurface};
 use crate::error::Result;
 use crate::folder::ReadBeside;
-use crate::{Importer, Model};
 use document::{Document, check_version, item};
+use gltf::Glb;
 use scene::Plan;
 use source::Source;
 
@@ -44,7 +43,7 @@ pub(crate) fn read(
     json: &str,
     binary_chunk: Option<&[u8]>,
     beside: ReadBeside,
-    importer: &Importer,
+    max_triangles: usize,
 ) -> Result<Model> {
     let document = Document::parse(json)?;
     let mut warnings = Vec::new();
@@ -56,7 +55,7 @@ pub(crate) fn read(
         _ => {}
     }
     let scene = document.scene.unwrap_or(0);
-    let plan = Plan::new(&document, &item(&document.scenes, "scene", scene)?.nodes, importer)?;
+    let plan = Plan::new(&document, &item(&document.scenes, "scene", scene)?.nodes, max_triangles)?;
     let source = Source::new(&document, binary_chunk, beside);
     let meshes = plan.meshes(&source)?;
     if meshes.is_empty() {

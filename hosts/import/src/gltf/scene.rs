@@ -11,11 +11,12 @@ use super::instances::Instances;
 use super::source::Source;
 use super::surface::{Patch, Surface};
 use super::transform::Transform;
+use crate::Mesh;
 use crate::error::ErrorKind::{Invalid, TooLarge};
 use crate::error::{ImportError, Result};
+use crate::limits::check_triangles;
 use crate::mesh::Label;
 use crate::renumber::Renumberer;
-use crate::{Importer, Mesh};
 
 /// Nodes times primitives. A mesh of one triangle takes many times the memory of a triangle in a large one.
 const MAX_MESHES: u64 = 1 << 20;
@@ -55,7 +56,7 @@ impl<'a> Plan<'a> {
     pub(super) fn new(
         document: &'a Document,
         roots: &[usize],
-        importer: &Importer,
+        max_triangles: usize,
     ) -> Result<Self> {
         let hierarchy = Hierarchy::of(document, roots)?;
         let mut prototypes: Vec<_> = document.meshes.iter().map(|_| None).collect();
@@ -76,7 +77,7 @@ impl<'a> Plan<'a> {
                 shown.push(index);
             }
         }
-        importer.check_triangles(triangles)?;
+        check_triangles(triangles, max_triangles)?;
         if meshes > MAX_MESHES {
             let cause =
                 format!("the nodes show {meshes} primitives, but the limit is {MAX_MESHES}");

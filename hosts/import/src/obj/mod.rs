@@ -12,11 +12,11 @@ use backspin::math::Position;
 
 use crate::error::ErrorKind::{Invalid, NoSurface, TooLarge};
 use crate::error::{Result, quoted};
-use crate::importer::MAX_VERTICES;
+use crate::limits::{MAX_VERTICES, check_triangles};
 use crate::mesh::Label;
 use crate::point::Point;
 use crate::renumber::Renumberer;
-use crate::{Importer, Mesh, Model};
+use crate::{Mesh, Model};
 use statement::{Statement, lines, statements};
 
 /// Statements that do not affect collision.
@@ -25,7 +25,7 @@ const IGNORED: &str = "vt vn vp vc l p s mg mtllib maplib usemap bevel c_interp 
 const NOT_OBJ: &str = "a statement that is not part of OBJ";
 
 /// Reads a whole file. An error names the line and the cause.
-pub(crate) fn read(text: &str, importer: &Importer) -> Result<Model> {
+pub(crate) fn read(text: &str, max_triangles: usize) -> Result<Model> {
     let beginning = || quoted(text.trim_start().lines().next().unwrap_or_default());
     // A writer in C may include its string's terminator.
     if let Some(at) = text.strip_suffix('\0').unwrap_or(text).find('\0') {
@@ -39,7 +39,7 @@ pub(crate) fn read(text: &str, importer: &Importer) -> Result<Model> {
     let mut reader = Reader::default();
     let outcome = statements(text).try_for_each(|statement| {
         let read = reader.read(&statement);
-        read.and_then(|()| importer.check_triangles(reader.triangles))
+        read.and_then(|()| check_triangles(reader.triangles, max_triangles))
             .map_err(|error| error.at(format_args!("line {}", statement.line)))
     });
     if reader.vertices.is_empty() && reader.skipped.iter().any(|lines| lines.reason == NOT_OBJ) {

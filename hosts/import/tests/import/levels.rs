@@ -3,7 +3,6 @@
 use backspin::geometry::{Layers, Level, LevelError, Piece};
 use backspin::math::{Position, Vec3};
 use backspin_import::Importer;
-use serde_json::json;
 
 use crate::exporter::File;
 
@@ -29,11 +28,26 @@ fn glb_obj_and_a_piece_of_the_same_triangle_have_one_digest() {
 }
 
 #[test]
-fn a_far_model_is_a_level_once_it_is_moved_and_has_lost_nothing() {
-    let mut model =
-        File::triangle().with("/nodes/0/translation", json!([0, 0, 5e6 + 0.125])).model();
-    assert!(matches!(model.level(), Err(LevelError::InvalidVertex { .. })));
-    model.map_positions(|at| Position::new(at.x, at.y, at.z - 5e6));
-    assert_eq!(model.meshes()[0].vertices()[2], Vec3::Z * 3.125);
-    assert!(model.level().is_ok());
+fn a_far_model_keeps_its_place_and_its_precision() {
+    for far in [5e3, 4e5, 5e6, -3e8] {
+        let height = far + 0.1234;
+        let mut model = Importer::new()
+            .read(format!("v 0 0 {height}\nv 9 0 {height}\nv 0 9 {height}\nf 1 2 3\n").as_bytes())
+            .unwrap();
+        let [from, to] = [2.0, -2.0].map(|z| Position::new(1.0, 1.0, far + z));
+        let hit = model.level().unwrap().cast_ray(from, to, Layers::ALL).unwrap().unwrap();
+        assert!((hit.point.z - height).abs() < 1e-4, "{:?}", hit.point);
+
+        model.map_positions(|at| Position::new(at.x, at.y, at.z - far));
+        assert!((model.meshes()[0].vertices()[2].z - 0.1234).abs() < 1e-6);
+    }
+}
+
+#[test]
+fn a_model_that_no_level_can_hold_is_refused() {
+    let level = |file: &[u8]| Importer::new().read(file).unwrap().level().map(drop);
+    let too_wide = level(b"v 0 0 0\nv 3e6 0 0\nv 0 9 0\nf 1 2 3\n");
+    assert!(matches!(too_wide, Err(LevelError::InvalidVertex { .. })));
+    let too_far = level(b"v 0 0 1e9\nv 9 0 1e9\nv 0 9 1e9\nf 1 2 3\n");
+    assert!(too_far.unwrap_err().to_string().contains("origin"));
 }
