@@ -92,6 +92,9 @@
 // The most modules of one ship.
 #define BS_MAX_MODULES 512
 
+// The most bytes in a datagram.
+#define BS_MAX_DATAGRAM 1200
+
 // The most bytes in one tick of a player's controls.
 #define BS_MAX_INPUT_LEN 31
 
@@ -106,9 +109,6 @@
 
 // A priority of 1 for a body that a player or an AI drives, and of 0 for any other.
 #define BS_USUAL_PRIORITY 1000
-
-// The most bytes in a datagram.
-#define BS_MAX_DATAGRAM 1200
 
 // The most bytes in one of a game's own messages.
 #define BS_MAX_MESSAGE_LEN 4000
@@ -1513,7 +1513,7 @@ typedef struct BsGame {
   BsQuotaFn quota;
 } BsGame;
 
-// A client's settings. Null stands for the defaults. docs/netcode.md explains each.
+// A client's settings. Null stands for the defaults. docs/tuning.md explains each.
 typedef struct BsClientConfig {
   // The size of this struct.
   uint32_t size;
@@ -1625,7 +1625,7 @@ typedef struct BsClientStats {
 // those calls have. The server runs any job that is left.
 typedef void (*BsWorkersFn)(void *user, const struct BsJobs *jobs, uint32_t count);
 
-// A server's settings. Null stands for the defaults. docs/netcode.md explains each.
+// A server's settings. Null stands for the defaults. docs/tuning.md explains each.
 typedef struct BsServerConfig {
   // The size of this struct.
   uint32_t size;

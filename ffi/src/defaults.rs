@@ -13,15 +13,21 @@ use backspin::replay::RecorderConfig;
 use backspin::world::{Anchor, Filter, Joint, WorldConfig};
 
 use crate::boundary::{In, Outcome};
-use crate::control::{
-    ball::BsBall, flight::BsFlight, skater::BsSkater, steering::BsSteering, walker::BsWalker,
-};
-use crate::engine::{predictor::BsPredictionConfig, replicator::BsReplicationConfig};
+use crate::control::ball::BsBall;
+use crate::control::flight::BsFlight;
+use crate::control::skater::BsSkater;
+use crate::control::steering::BsSteering;
+use crate::control::walker::BsWalker;
+use crate::engine::predictor::BsPredictionConfig;
+use crate::engine::replicator::BsReplicationConfig;
 use crate::net::config::{BsCapacity, BsClientConfig, BsServerConfig};
 use crate::net::link::BsLinkConfig;
 use crate::parts::interest_settings::{BsEntity, BsInterestConfig, BsObserver};
 use crate::replay::recorder::BsRecorderConfig;
-use crate::world::{joints::BsJoint, level::BsPiece, queries::BsFilter, state::BsWorldConfig};
+use crate::world::config::BsWorldConfig;
+use crate::world::joints::BsJoint;
+use crate::world::level::BsPiece;
+use crate::world::queries::BsFilter;
 
 #[test]
 fn the_defaults_are_those_of_the_rust_api() -> Outcome {

@@ -5,6 +5,7 @@ use backspin::control::SteeringState;
 use backspin::math::{Rng, Vec3};
 use backspin::world::{Body, BodyId};
 
+use crate::hold::Hold;
 use crate::{Bot, Sample, View};
 
 /// It holds its controls from this many ticks to twice as many, which lets clients guess them.
@@ -25,8 +26,7 @@ const OUTING_RANGE: Vec3 = Vec3::new(20.0, 5.0, 16.0);
 pub struct Hunter<G: Sample> {
     rng: Rng,
     steering: SteeringState,
-    held: G::Input,
-    ticks_to_hold: u32,
+    held: Hold<G::Input>,
     stalled_decisions: u32,
     outing_decisions: u32,
     /// Where the outing leads, from home.
@@ -41,8 +41,7 @@ impl<G: Sample> Bot for Hunter<G> {
         Self {
             rng: Rng::new(seed),
             steering: SteeringState::default(),
-            held: G::Input::default(),
-            ticks_to_hold: 0,
+            held: Hold::default(),
             stalled_decisions: 0,
             outing_decisions: 0,
             destination: Vec3::ZERO,
@@ -73,7 +72,7 @@ impl<G: Sample> Hunter<G> {
         is_prey: impl Fn(&Body) -> bool,
         is_shunned: impl Fn(&Body) -> bool,
     ) -> G::Input {
-        if self.ticks_to_hold == 0 {
+        if self.held.is_over() {
             let others = view.world.bodies().filter(|body| body.id() != view.me.id());
             let distance = |body: &Body| body.position().distance(view.me.position());
             let prey = others.clone().filter(|body| is_prey(body));
@@ -81,11 +80,12 @@ impl<G: Sample> Hunter<G> {
             self.plan(view, if nearest.is_some() { outing_chance } else { 1.0 });
             // Only a body that is leaving the world has values that steering refuses.
             let input = self.steer(view, nearest, others.filter(|body| is_shunned(body)));
-            self.held = input.unwrap_or_default();
-            self.ticks_to_hold = REACTION_TICKS + self.rng.below(REACTION_TICKS);
+            self.held = Hold::new(
+                input.unwrap_or_default(),
+                REACTION_TICKS + self.rng.below(REACTION_TICKS),
+            );
         }
-        self.ticks_to_hold -= 1;
-        self.held
+        self.held.tick()
     }
 
     /// Starts and ends outings.

@@ -12,12 +12,14 @@ mod chunk;
 pub mod cli;
 pub mod crowd;
 mod enclosure;
+mod hold;
 #[cfg(feature = "host")]
 pub mod host;
 mod hunter;
 pub mod open;
 pub mod party;
 pub mod pinball;
+mod prop;
 pub mod race;
 mod sample;
 pub mod ships;
@@ -25,4 +27,5 @@ pub mod skate;
 
 pub use chunk::Chunk;
 pub use hunter::Hunter;
-pub use sample::{Bot, HullProp, Offspring, Prop, Role, Sample, View};
+pub use prop::{HullProp, Prop, Role};
+pub use sample::{Bot, Offspring, Sample, View};

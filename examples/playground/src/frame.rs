@@ -4,7 +4,7 @@ use backspin::math::{Position, WorldPose};
 use backspin::world::{Event, EventKind};
 use serde::Serialize;
 
-use crate::scene::Look;
+use crate::look::Look;
 
 /// One body, with what is known of it in a match and in a replay alike.
 #[derive(Serialize)]

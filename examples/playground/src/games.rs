@@ -1,6 +1,13 @@
 //! What each sample game must add for a person to play it.
 
 use anyhow::Result;
+use backspin::control::{BallInput, BallState, SkaterInput, WalkerInput};
+use backspin::flight::{FlightInput, ModuleSet};
+use backspin::math::Vec3;
+
+use crate::frame::Animation;
+use crate::look::{Form, Look, Model, Part};
+use crate::request::{Controls, GameName};
 use arena::Sample;
 use arena::crowd::{Crowd, Role};
 use arena::party::{self, Party, Walker};
@@ -8,13 +15,6 @@ use arena::pinball::{Pinball, Toy};
 use arena::race::Race;
 use arena::ships::{self, Kind, Ships, State};
 use arena::skate::{Poise, Skate, Thing};
-use backspin::control::{BallInput, BallState, SkaterInput, WalkerInput};
-use backspin::flight::{FlightInput, ModuleSet};
-use backspin::math::Vec3;
-
-use crate::frame::Animation;
-use crate::request::{Controls, GameName};
-use crate::scene::{Form, Look, Model, Part};
 
 pub(crate) trait Playable: Sample {
     const RULES: Self;

@@ -9,6 +9,7 @@ mod frame;
 mod games;
 mod levels;
 mod live;
+mod look;
 mod players;
 mod recorder;
 mod replay;

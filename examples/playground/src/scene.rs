@@ -3,17 +3,18 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use arena::Role;
-use arena::host::stage::Stage;
 use backspin::dynamics::Motion;
-use backspin::flight::{Engine, ModuleSet};
-use backspin::geometry::{Hull, Shape, ZoneEffect};
-use backspin::math::{Pose, Position, Vec3};
+use backspin::flight::ModuleSet;
+use backspin::geometry::{Shape, ZoneEffect};
+use backspin::math::{Pose, Vec3};
 use backspin::world::{BodyBuilder, BodyId, JointSort, World, WorldConfig};
 use serde::Serialize;
 
 use crate::games::Playable;
+use crate::look::{Form, Look, Model, Part, Rope};
 use crate::request::GameName;
+use arena::Role;
+use arena::host::stage::Stage;
 
 /// The id of a body while its look is taken. No joint names it.
 const SITTER: BodyId = BodyId(1 << 30);
@@ -60,22 +61,6 @@ enum Purpose {
     Mud,
 }
 
-/// Any convex solid.
-#[derive(Serialize)]
-pub(crate) enum Form {
-    Hull {
-        corners: Vec<Vec3>,
-    },
-    #[serde(untagged)]
-    Shape(Shape),
-}
-
-impl Form {
-    fn of_hull(hull: &Hull) -> Self {
-        Self::Hull { corners: hull.corners().collect() }
-    }
-}
-
 impl Scene {
     /// With no stage, the scene is empty.
     pub(crate) fn new<G: Playable>(stage: Option<&Stage>) -> Self {
@@ -108,49 +93,6 @@ impl Scene {
     }
 }
 
-/// What never changes about a body.
-#[derive(Serialize)]
-pub(crate) struct Look {
-    pub(crate) model: Model,
-    pub(crate) parts: Vec<Part>,
-    pub(crate) ropes: Vec<Rope>,
-    pub(crate) team: Option<u32>,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub(crate) enum Model {
-    Ball,
-    Skater,
-    Walker,
-    Ship,
-    Shot,
-    Debris,
-    Crate,
-    Mover,
-    Barrel,
-    Rock,
-    Plank,
-}
-
-/// In the body's frame.
-#[derive(Serialize)]
-pub(crate) struct Part {
-    pub(crate) shape: Form,
-    pub(crate) pose: Pose,
-    pub(crate) engine: Option<Engine>,
-}
-
-/// A distance joint that the body owns. Other joints are not drawn.
-#[derive(Serialize)]
-pub(crate) struct Rope {
-    /// In the body's frame.
-    from: Position,
-    /// In the frame of the `partner`, or with none in the world.
-    to: Position,
-    partner: Option<u32>,
-}
-
 impl Look {
     /// A model with the very shapes that the body collides with.
     pub(crate) fn of<G: Playable>(
@@ -169,7 +111,7 @@ impl Look {
         let sitter = world.body(SITTER)?;
         let ropes =
             world.joints(SITTER)?.filter(|it| it.sort() == JointSort::Distance).map(|joint| {
-                let [from, to] = joint.frames(sitter, None).map(|frame| frame.position);
+                let [from, to] = joint.frames(sitter.pose(), None).map(|frame| frame.position);
                 Rope { from, to, partner: joint.partner().map(|id| id.0) }
             });
         Ok(Self { model, parts: parts.collect(), ropes: ropes.collect(), team: None })

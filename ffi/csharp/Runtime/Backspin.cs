@@ -452,6 +452,10 @@ namespace Backspin
         /// </summary>
         public const uint BS_VIEW_EVENT_REFITTED = 2;
         /// <summary>
+        ///  The most bytes in a datagram.
+        /// </summary>
+        public const uint BS_MAX_DATAGRAM = 1200;
+        /// <summary>
         ///  The most bytes in one tick of a player's controls.
         /// </summary>
         public const uint BS_MAX_INPUT_LEN = 31;
@@ -471,10 +475,6 @@ namespace Backspin
         ///  A priority of 1 for a body that a player or an AI drives, and of 0 for any other.
         /// </summary>
         public const int BS_USUAL_PRIORITY = 1000;
-        /// <summary>
-        ///  The most bytes in a datagram.
-        /// </summary>
-        public const uint BS_MAX_DATAGRAM = 1200;
         /// <summary>
         ///  The most bytes in one of a game's own messages.
         /// </summary>
@@ -2490,6 +2490,21 @@ namespace Backspin
         public static extern int bs_server_set_all_seeing(BsServer* server, BsPeerId peer, uint is_all_seeing);
 
         /// <summary>
+        ///  Lists the kinds that rules can spawn, such as shots: at most 128, and always the same. It writes the one
+        ///  with this `index` over the zeros of `kind`, or gives false if there are no more. Every client holds them from
+        ///  the start, and each takes one of the capacity for kinds.
+        /// </summary>
+        [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+        public delegate uint BsChildKindFn(void* user, uint index, void* kind);
+
+        /// <summary>
+        ///  Says how many bodies of the `child` kind a body of the `parent` kind may spawn. `child` is a listed kind, or
+        ///  else `parent` itself, for its pieces. A body may have quotas for up to eight kinds.
+        /// </summary>
+        [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+        public delegate void BsQuotaFn(void* user, void* parent, void* child, BsQuota* quota);
+
+        /// <summary>
         ///  Writes the match in `level` and its peers, between any two ticks. The bytes hold every secret of the match.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_server_save", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -2614,21 +2629,6 @@ namespace Backspin
         /// </summary>
         [DllImport(__DllName, EntryPoint = "bs_server_rewind_sweep", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int bs_server_rewind_sweep(BsServer* server, BsPeerId peer, BsLevel* level, BsVolume* volume, BsWorldPose from, BsPosition to, BsFilter* filter, BsHit* hit);
-
-        /// <summary>
-        ///  Lists the kinds that rules can spawn, such as shots: at most 128, and always the same. It writes the one
-        ///  with this `index` over the zeros of `kind`, or gives false if there are no more. Every client holds them from
-        ///  the start, and each takes one of the capacity for kinds.
-        /// </summary>
-        [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
-        public delegate uint BsChildKindFn(void* user, uint index, void* kind);
-
-        /// <summary>
-        ///  Says how many bodies of the `child` kind a body of the `parent` kind may spawn. `child` is a listed kind, or
-        ///  else `parent` itself, for its pieces. A body may have quotas for up to eight kinds.
-        /// </summary>
-        [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
-        public delegate void BsQuotaFn(void* user, void* parent, void* child, BsQuota* quota);
 
         /// <summary>
         ///  Spawns a body, on the server and on each client that predicts this one. `kind` is a listed one, or this
@@ -4635,6 +4635,42 @@ namespace Backspin
     }
 
     /// <summary>
+    ///  A world's settings. They are saved with its state.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct BsWorldConfig
+    {
+        /// <summary>
+        ///  The size of this struct.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  Ticks per second, from 20 to 240: 60.
+        /// </summary>
+        public uint tick_rate;
+        /// <summary>
+        ///  In m/s^2: 9.81 along -y.
+        /// </summary>
+        public BsVec3 gravity;
+        /// <summary>
+        ///  The unit vector by which ground is told from walls: +y.
+        /// </summary>
+        public BsVec3 up;
+        /// <summary>
+        ///  The box that bodies stay in, within 990 km of the origin: 10 km each way.
+        /// </summary>
+        public BsAabb bounds;
+        /// <summary>
+        ///  The closing speed below which nothing bounces or reports a hit, up to 100 m/s: 0.25.
+        /// </summary>
+        public float bounce_threshold;
+        /// <summary>
+        ///  Whether bodies may sleep: true.
+        /// </summary>
+        public uint sleeping;
+    }
+
+    /// <summary>
     ///  Something that happened to a body. The fields of a hit are zero for other kinds.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
@@ -4700,6 +4736,15 @@ namespace Backspin
         ///  Zeros. Later releases may give them a meaning.
         /// </summary>
         public fixed uint reserved[7];
+    }
+
+    /// <summary>
+    ///  A set of bodies that is stepped at a fixed rate. A server, a client and a playback each have one,
+    ///  which any function that takes a `const BsWorld *` can read.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct BsWorld
+    {
     }
 
     /// <summary>
@@ -5026,51 +5071,6 @@ namespace Backspin
         ///  Zeros. Later releases may give them a meaning.
         /// </summary>
         public fixed uint reserved[5];
-    }
-
-    /// <summary>
-    ///  A world's settings. They are saved with its state.
-    /// </summary>
-    [StructLayout(LayoutKind.Sequential)]
-    public unsafe partial struct BsWorldConfig
-    {
-        /// <summary>
-        ///  The size of this struct.
-        /// </summary>
-        public uint size;
-        /// <summary>
-        ///  Ticks per second, from 20 to 240: 60.
-        /// </summary>
-        public uint tick_rate;
-        /// <summary>
-        ///  In m/s^2: 9.81 along -y.
-        /// </summary>
-        public BsVec3 gravity;
-        /// <summary>
-        ///  The unit vector by which ground is told from walls: +y.
-        /// </summary>
-        public BsVec3 up;
-        /// <summary>
-        ///  The box that bodies stay in, within 990 km of the origin: 10 km each way.
-        /// </summary>
-        public BsAabb bounds;
-        /// <summary>
-        ///  The closing speed below which nothing bounces or reports a hit, up to 100 m/s: 0.25.
-        /// </summary>
-        public float bounce_threshold;
-        /// <summary>
-        ///  Whether bodies may sleep: true.
-        /// </summary>
-        public uint sleeping;
-    }
-
-    /// <summary>
-    ///  A set of bodies that is stepped at a fixed rate. A server, a client and a playback each have one,
-    ///  which any function that takes a `const BsWorld *` can read.
-    /// </summary>
-    [StructLayout(LayoutKind.Sequential)]
-    public unsafe partial struct BsWorld
-    {
     }
 
     /// <summary>
@@ -5912,7 +5912,7 @@ namespace Backspin
     }
 
     /// <summary>
-    ///  A server's settings. Null stands for the defaults. docs/netcode.md explains each.
+    ///  A server's settings. Null stands for the defaults. docs/tuning.md explains each.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct BsServerConfig
@@ -5978,7 +5978,7 @@ namespace Backspin
     }
 
     /// <summary>
-    ///  A client's settings. Null stands for the defaults. docs/netcode.md explains each.
+    ///  A client's settings. Null stands for the defaults. docs/tuning.md explains each.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct BsClientConfig
@@ -6031,6 +6031,15 @@ namespace Backspin
         ///  Not used.
         /// </summary>
         public uint more_padding;
+    }
+
+    /// <summary>
+    ///  One body's view of the world, lent to `control` or `react` until that returns. It shows the level,
+    ///  and the neighbours: the bodies within the game's `reach`.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct BsView
+    {
     }
 
     /// <summary>
@@ -6211,22 +6220,6 @@ namespace Backspin
     }
 
     /// <summary>
-    ///  Names one connection to a server. It is never valid again once removed.
-    /// </summary>
-    [StructLayout(LayoutKind.Sequential)]
-    public unsafe partial struct BsPeerId
-    {
-        /// <summary>
-        ///  Below the server's capacity of peers, for the host's own table of addresses.
-        /// </summary>
-        public ulong index;
-        /// <summary>
-        ///  Tells it from the earlier peers that had this index.
-        /// </summary>
-        public ulong serial;
-    }
-
-    /// <summary>
     ///  Running totals for one peer, and the state of its link.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
@@ -6299,39 +6292,6 @@ namespace Backspin
     }
 
     /// <summary>
-    ///  What a saved server is of.
-    /// </summary>
-    [StructLayout(LayoutKind.Sequential)]
-    public unsafe partial struct BsSavedServerInfo
-    {
-        /// <summary>
-        ///  The size of this struct.
-        /// </summary>
-        public uint size;
-        /// <summary>
-        ///  The simulation revision that saved it. The match goes on bit for bit only if that is this library's.
-        /// </summary>
-        public uint revision;
-        /// <summary>
-        ///  Its game's identity.
-        /// </summary>
-        public ulong game_identity;
-        /// <summary>
-        ///  Its level's digest.
-        /// </summary>
-        public ulong level_digest;
-    }
-
-    /// <summary>
-    ///  The authoritative side of a match. In each frame, hand it every datagram that has come in, advance
-    ///  it, and poll it for datagrams until there is none.
-    /// </summary>
-    [StructLayout(LayoutKind.Sequential)]
-    public unsafe partial struct BsServer
-    {
-    }
-
-    /// <summary>
     ///  How many bodies of one kind a body may spawn. It is a token bucket: it starts full, each spawn takes one
     ///  from it, and one comes back at each interval. When the host spawns a body, the server reserves room for as
     ///  many children as can be alive at once. The library makes it, so later releases may make it longer.
@@ -6362,11 +6322,51 @@ namespace Backspin
     }
 
     /// <summary>
-    ///  One body's view of the world, lent to `control` or `react` until that returns. It shows the level,
-    ///  and the neighbours: the bodies within the game's `reach`.
+    ///  What a saved server is of.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
-    public unsafe partial struct BsView
+    public unsafe partial struct BsSavedServerInfo
+    {
+        /// <summary>
+        ///  The size of this struct.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  The simulation revision that saved it. The match goes on bit for bit only if that is this library's.
+        /// </summary>
+        public uint revision;
+        /// <summary>
+        ///  Its game's identity.
+        /// </summary>
+        public ulong game_identity;
+        /// <summary>
+        ///  Its level's digest.
+        /// </summary>
+        public ulong level_digest;
+    }
+
+    /// <summary>
+    ///  Names one connection to a server. It is never valid again once removed.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct BsPeerId
+    {
+        /// <summary>
+        ///  Below the server's capacity of peers, for the host's own table of addresses.
+        /// </summary>
+        public ulong index;
+        /// <summary>
+        ///  Tells it from the earlier peers that had this index.
+        /// </summary>
+        public ulong serial;
+    }
+
+    /// <summary>
+    ///  The authoritative side of a match. In each frame, hand it every datagram that has come in, advance
+    ///  it, and poll it for datagrams until there is none.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct BsServer
     {
     }
 

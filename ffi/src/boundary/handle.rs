@@ -11,8 +11,8 @@ use backspin::geometry::TriangleSink;
 
 use super::pointer::short_name;
 use super::*;
-use crate::net::game::BsGame;
-use crate::net::view::{BsView, View};
+use crate::net::game::{BsGame, BsView};
+use crate::net::view::View;
 use crate::net::workers::{BsJobs, HostWorkers, Jobs};
 use crate::world::terrain::BsSink;
 

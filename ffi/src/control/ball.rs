@@ -7,8 +7,8 @@ use backspin::world::{BodyId, BodyMut};
 
 use crate::boundary::*;
 use crate::bytes::repack;
-use crate::net::view::BsView;
-use crate::world::state::BsWorld;
+use crate::net::game::BsView;
+use crate::world::handle::BsWorld;
 
 /// The settings of a ball that is driven by torque. Null stands for the defaults.
 #[derive(Clone, Copy)]

@@ -8,9 +8,9 @@ use backspin::world::{BodyId, BodyMut};
 use super::ship::BsShip;
 use crate::boundary::*;
 use crate::bytes::{pack, unpack};
-use crate::net::view::BsView;
+use crate::net::game::BsView;
 use crate::parts::allocator::{BS_MODE_TORQUE_FIRST, BsBurn, BsMode, BsSpool, mode};
-use crate::world::state::BsWorld;
+use crate::world::handle::BsWorld;
 
 /// The settings of a controller that flies any ship. Null stands for the defaults.
 #[derive(Clone, Copy)]

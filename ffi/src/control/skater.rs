@@ -7,10 +7,10 @@ use backspin::world::{BodyId, BodyView};
 
 use crate::boundary::*;
 use crate::bytes::{repack, unpack};
-use crate::net::view::BsView;
+use crate::net::game::BsView;
 use crate::world::builder::{BsBuilder, edit};
+use crate::world::handle::BsWorld;
 use crate::world::level::BsLevel;
-use crate::world::state::BsWorld;
 
 /// The settings of a skater: a capsule whose head is its +y, and whose blades point along its +z. Null
 /// stands for the defaults.

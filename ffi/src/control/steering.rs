@@ -15,8 +15,8 @@ use super::skater::BsSkaterInput;
 use crate::boundary::*;
 use crate::bytes::repack;
 use crate::engine::collision::BsCollision;
+use crate::world::handle::BsWorld;
 use crate::world::level::BsLevel;
-use crate::world::state::BsWorld;
 
 /// What an AI that steers by context is like. Null stands for the defaults.
 #[derive(Clone, Copy)]

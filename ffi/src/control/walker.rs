@@ -8,10 +8,10 @@ use backspin::world::{BodyId, BodyView};
 
 use crate::boundary::*;
 use crate::bytes::{repack, unpack};
-use crate::net::view::BsView;
+use crate::net::game::BsView;
 use crate::world::builder::{BsBuilder, edit};
+use crate::world::handle::BsWorld;
 use crate::world::level::BsLevel;
-use crate::world::state::BsWorld;
 
 /// The settings of a walker: a capsule on foot whose head is its +y, and which faces along its +z. Null stands for
 /// the defaults.

@@ -8,11 +8,12 @@ use backspin::world::{BodyBuilder, BodyId, BodyView, Sweeper, SweptBody};
 use super::collision::BsCollision;
 use crate::boundary::*;
 use crate::bytes::{pack, repack, unpack};
-use crate::net::view::{BsView, View};
+use crate::net::game::BsView;
+use crate::net::view::View;
 use crate::world::bodies::BsBody;
 use crate::world::builder::BsBuilder;
+use crate::world::config::BsWorldConfig;
 use crate::world::events::BsEvent;
-use crate::world::state::BsWorldConfig;
 
 /// One ball, capsule, box or cylinder that is in no world. It holds all that a move reads, so keep it in your own
 /// entity, copy it to rewind, and compare, send or store its bytes. Most of those are zeros.

@@ -12,8 +12,8 @@ use super::peers::*;
 use crate::boundary::*;
 use crate::world::bodies::BsBodyPose;
 use crate::world::events::BsEvent;
+use crate::world::handle::BsWorld;
 use crate::world::level::BsLevel;
-use crate::world::state::BsWorld;
 
 /// One player's side of a match. In each frame, hand it every datagram that has come in, advance it,
 /// poll it for datagrams until there is none, and draw its poses.

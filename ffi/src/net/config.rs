@@ -3,12 +3,13 @@
 use backspin::Tick;
 use backspin::net::{Capacity, ClientConfig, ServerConfig};
 
-use super::peers::BS_MAX_DATAGRAM;
 use super::workers::BsWorkersFn;
 use crate::boundary::*;
 use crate::parts::interest_settings::BsInterestConfig;
-use crate::world::state::BsWorldConfig;
+use crate::world::config::BsWorldConfig;
 
+/// The most bytes in a datagram.
+pub const BS_MAX_DATAGRAM: u32 = 1200;
 /// How much a server, a client or a playback has room for. One value can serve all three, and null
 /// stands for the defaults.
 #[derive(Clone, Copy)]
@@ -67,7 +68,7 @@ impl In<BsCapacity> {
     }
 }
 
-/// A server's settings. Null stands for the defaults. docs/netcode.md explains each.
+/// A server's settings. Null stands for the defaults. docs/tuning.md explains each.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct BsServerConfig {
@@ -144,7 +145,7 @@ impl BsServerConfig {
     }
 }
 
-/// A client's settings. Null stands for the defaults. docs/netcode.md explains each.
+/// A client's settings. Null stands for the defaults. docs/tuning.md explains each.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct BsClientConfig {

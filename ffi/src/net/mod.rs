@@ -6,6 +6,8 @@ pub mod edits;
 pub mod game;
 pub mod link;
 pub mod peers;
+pub mod quota;
+mod rules;
 pub mod saving;
 pub mod server;
 pub mod spawning;

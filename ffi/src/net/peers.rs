@@ -6,48 +6,16 @@ use backspin::math::Position;
 use backspin::net::*;
 use backspin::world::BodyId;
 
-use super::game::BsGame;
-use super::server::BsServer;
+use super::config::BS_MAX_DATAGRAM;
+use super::server::{BsPeerId, BsServer};
 use crate::boundary::*;
 
-/// The most bytes in a datagram.
-pub const BS_MAX_DATAGRAM: u32 = 1200;
 /// The most bytes in one of a game's own messages.
 pub const BS_MAX_MESSAGE_LEN: u32 = 4000;
 
 const _: () = assert!(
     BS_MAX_DATAGRAM as usize == MAX_DATAGRAM && BS_MAX_MESSAGE_LEN as usize == MAX_MESSAGE_LEN
 );
-
-/// Names one connection to a server. It is never valid again once removed.
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub struct BsPeerId {
-    /// Below the server's capacity of peers, for the host's own table of addresses.
-    pub index: u64,
-    /// Tells it from the earlier peers that had this index.
-    pub serial: u64,
-}
-
-impl BsPeerId {
-    /// Fails if the id is stale, where Rust would answer a question with nothing.
-    fn on(self, server: &Server<'_, BsGame>) -> Outcome<PeerId> {
-        server.peer_stats(self.into()).ok_or(ServerError::UnknownPeer)?;
-        Ok(self.into())
-    }
-}
-
-impl From<PeerId> for BsPeerId {
-    fn from(peer: PeerId) -> Self {
-        Self { index: peer.index() as u64, serial: peer.serial() }
-    }
-}
-
-impl From<BsPeerId> for PeerId {
-    fn from(peer: BsPeerId) -> Self {
-        Self::from_parts(peer.index.try_into().unwrap_or(usize::MAX), peer.serial)
-    }
-}
 
 /// One of `BS_CONNECTION_*`. All but the first two say why it has ended, as does any later addition.
 pub type BsConnection = u32;

@@ -3,21 +3,44 @@
 use std::ffi::c_void;
 
 use backspin::math::{Position, WorldPose};
-use backspin::net::Server;
-use backspin::net::ServerError::UnknownPeer;
+use backspin::net::ServerError::{self, UnknownPeer};
+use backspin::net::{PeerId, Server};
 use backspin::world::BodyId;
 
 use super::config::{BsCapacity, BsServerConfig};
 use super::game::BsGame;
-use super::peers::BsPeerId;
 use super::workers::HostWorkers;
 use crate::boundary::*;
 use crate::parts::hull::BsVolume;
 use crate::parts::interest::BsInterestStats;
 use crate::world::bodies::BsBodyPose;
+use crate::world::handle::BsWorld;
 use crate::world::level::BsLevel;
 use crate::world::queries::{BsFilter, BsHit};
-use crate::world::state::BsWorld;
+
+/// Names one connection to a server. It is never valid again once removed.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct BsPeerId {
+    /// Below the server's capacity of peers, for the host's own table of addresses.
+    pub index: u64,
+    /// Tells it from the earlier peers that had this index.
+    pub serial: u64,
+}
+
+impl BsPeerId {
+    /// Fails if the id is stale, where Rust would answer a question with nothing.
+    pub(super) fn on(self, server: &Server<'_, BsGame>) -> Outcome<PeerId> {
+        server.peer_stats(self.into()).ok_or(ServerError::UnknownPeer)?;
+        Ok(self.into())
+    }
+}
+
+impl From<PeerId> for BsPeerId {
+    fn from(peer: PeerId) -> Self {
+        Self { index: peer.index() as u64, serial: peer.serial() }
+    }
+}
 
 /// The authoritative side of a match. In each frame, hand it every datagram that has come in, advance
 /// it, and poll it for datagrams until there is none.
@@ -241,4 +264,10 @@ pub extern "C" fn bs_server_rewind_sweep(
         let rewind = server.rewind(peer.into()).ok_or(UnknownPeer)?;
         volume.with(|volume| Ok(rewind.sweep(&level, volume, from, to, filter)?))
     })
+}
+
+impl From<BsPeerId> for PeerId {
+    fn from(peer: BsPeerId) -> Self {
+        Self::from_parts(peer.index.try_into().unwrap_or(usize::MAX), peer.serial)
+    }
 }

@@ -8,17 +8,13 @@ use backspin::game::{Control, React};
 use backspin::math::{Position, Vec3, WorldPose};
 use backspin::world::{Body, BodyId, BodyView, Filter};
 
-use super::game::BsGame;
+use super::game::{BsGame, BsView};
 use crate::boundary::*;
 use crate::parts::hull::BsVolume;
 use crate::world::bodies::BsBody;
 use crate::world::events::BsEvent;
 use crate::world::pushes::{BsPush, push, push_at, set_gravity};
 use crate::world::queries::{BsFilter, BsHit};
-
-/// One body's view of the world, lent to `control` or `react` until that returns. It shows the level,
-/// and the neighbours: the bodies within the game's `reach`.
-pub struct BsView;
 
 impl Handle for BsView {
     type Object = View<'static, 'static, 'static>;

@@ -11,8 +11,8 @@ use super::playback::BsPlayback;
 use crate::boundary::*;
 use crate::net::client::BsClient;
 use crate::net::server::BsServer;
+use crate::world::handle::BsWorld;
 use crate::world::level::BsLevel;
-use crate::world::state::BsWorld;
 
 /// Is told of one thing in which two states differ. `what` is such as "velocity of body 3", and `body`
 /// is `BS_NO_ID` for what belongs to the whole world.

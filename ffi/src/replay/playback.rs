@@ -12,8 +12,8 @@ use crate::boundary::*;
 use crate::net::config::BsCapacity;
 use crate::net::game::BsGame;
 use crate::world::bodies::BsBodyPose;
+use crate::world::handle::BsWorld;
 use crate::world::level::BsLevel;
-use crate::world::state::BsWorld;
 
 /// A recorded match that is being watched. It simulates the match from its inputs, and checks each tick.
 /// If it cannot, it plays the recorded poses.

@@ -6,7 +6,7 @@ use backspin::math::{Pose, Vec3, WorldPose};
 use backspin::world::{Body, BodyId};
 
 use super::builder::BsBuilder;
-use super::state::BsWorld;
+use super::handle::BsWorld;
 use crate::boundary::*;
 use crate::parts::mass::{BsMass, BsMaterial, BsPart};
 

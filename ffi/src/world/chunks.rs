@@ -4,8 +4,8 @@ use backspin::geometry::{ChunkEntry, Level};
 use backspin::math::Position;
 use backspin::world::BodyId;
 
+use super::handle::BsWorld;
 use super::level::BsLevel;
-use super::state::BsWorld;
 use crate::boundary::*;
 
 /// One line of a manifest: where a chunk lies, and its digest. Its bytes are the same on every machine, so write them to a file

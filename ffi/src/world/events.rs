@@ -4,7 +4,7 @@ use backspin::Tick;
 use backspin::math::{Position, Vec3};
 use backspin::world::{BodyId, Event, EventKind, Limit};
 
-use super::state::BsWorld;
+use super::handle::BsWorld;
 use crate::boundary::*;
 
 /// One of `BS_EVENT_*`. Skip any other: later releases may add some.

@@ -3,7 +3,9 @@
 pub mod bodies;
 pub mod builder;
 pub mod chunks;
+pub mod config;
 pub mod events;
+pub mod handle;
 pub mod joints;
 pub mod level;
 pub mod pushes;

@@ -3,7 +3,7 @@
 use backspin::math::{Position, Vec3};
 use backspin::world::{BodyId, BodyMut};
 
-use super::state::BsWorld;
+use super::handle::BsWorld;
 use crate::boundary::*;
 
 /// One of `BS_PUSH_*`. Pushes are in the world frame. They add up, and act in the next step.

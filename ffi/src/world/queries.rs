@@ -4,8 +4,8 @@ use backspin::geometry::LevelHit;
 use backspin::math::{Position, Vec3, WorldPose};
 use backspin::world::{BodyId, Filter, Hit, Target, World};
 
+use super::handle::BsWorld;
 use super::level::BsLevel;
-use super::state::BsWorld;
 use crate::boundary::*;
 use crate::parts::hull::BsVolume;
 use crate::parts::mass::BsMaterial;

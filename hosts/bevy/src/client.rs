@@ -2,18 +2,14 @@
 
 use std::marker::PhantomData;
 
-use backspin::net::{Client, ClientError};
+use backspin::net::ClientError;
 use bevy_app::prelude::*;
-use bevy_derive::{Deref, DerefMut};
 use bevy_ecs::prelude::*;
 use bevy_time::prelude::*;
 
 use crate::bodies::{self, Drawn, Followers};
+use crate::resources::MatchClient;
 use crate::{BodyEvent, Map, MatchSystems, SharedGame};
-
-/// Insert it to join a match. Removing or replacing it despawns the bodies' entities.
-#[derive(Resource, Deref, DerefMut)]
-pub struct MatchClient<G: SharedGame>(pub Client<'static, G>);
 
 /// The player's controls.
 #[derive(Resource)]

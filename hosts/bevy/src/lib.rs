@@ -14,15 +14,18 @@
 mod bodies;
 mod client;
 mod frame;
+mod resources;
 mod server;
 #[cfg(feature = "transport")]
 mod transport;
 mod world;
 
 pub use bodies::{Bodies, BodyEvent, BodyKind, BodyState, Follows};
-pub use client::{ClientFault, ClientPlugin, Controlled, Controls, MatchClient};
+pub use client::{ClientFault, ClientPlugin, Controlled, Controls};
 pub use frame::{DrawOrigin, Map, MatchSystems, SharedGame};
-pub use server::{MatchServer, ServerPlugin, ServerTick};
+pub use resources::MatchClient;
+pub use resources::MatchServer;
+pub use server::{ServerPlugin, ServerTick};
 #[cfg(feature = "transport")]
 pub use transport::{ClientLink, PlayerEvent, ServerLink};
 pub use world::{Physics, Step, WorldPlugin};

@@ -2,19 +2,14 @@
 
 use std::marker::PhantomData;
 
-use backspin::net::Server;
 use bevy_app::prelude::*;
-use bevy_derive::{Deref, DerefMut};
 use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::ScheduleLabel;
 use bevy_time::prelude::*;
 
 use crate::bodies::{self, Drawn, Followers};
+use crate::resources::MatchServer;
 use crate::{BodyEvent, Map, MatchSystems, SharedGame};
-
-/// Insert it to start a match. Removing or replacing it despawns the bodies' entities, and disconnects the players.
-#[derive(Resource, Deref, DerefMut)]
-pub struct MatchServer<G: SharedGame>(pub Server<'static, G>);
 
 /// Runs after each of the server's ticks, of which a frame may have none or several. Keep the score here, and give AIs their
 /// inputs for the next tick.

@@ -8,8 +8,7 @@ use backspin::net::{
     MAX_DATAGRAM, PredictionConfig, Predictor, Replica, ReplicationConfig, Route, Smoother,
 };
 
-use crate::Result;
-use crate::game::{PLAYERS, Rules, State};
+use crate::game::{PLAYERS, Result, Rules, State, log_refusal};
 
 /// A thumb takes about half a second to push a stick all the way: this much a tick.
 const THUMB_SPEED: f32 = 1.0 / 30.0;
@@ -46,7 +45,7 @@ impl Player {
             Some(Route::Entities) => self.replica.handle_packet(now, datagram, |_| {}),
             _ => self.predictor.handle_packet(now, datagram),
         };
-        outcome.unwrap_or_else(crate::log_refusal);
+        outcome.unwrap_or_else(log_refusal);
     }
 
     /// While it `is_playing`, the player rams the other and backs off by turns. Otherwise it lets go.

@@ -4,6 +4,7 @@ use backspin::control::{BallController, BallInput, BallState, Steering, Steering
 use backspin::dynamics::{Material, Motion};
 use backspin::geometry::Shape;
 use backspin::math::{Vec3, cos, max, sin};
+use backspin::net::PartError;
 use backspin::world::{
     BodyBuilder, BodyId, EventKind, Sweeper, SweptBody, WorldConfig, WorldError,
 };
@@ -131,4 +132,11 @@ fn level() -> Colliders {
         )
     });
     Colliders([ground].into_iter().chain(pillars).collect())
+}
+
+pub(super) type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+/// A real network brings stray and damaged datagrams, and play goes on.
+pub(super) fn log_refusal(cause: PartError) {
+    eprintln!("a datagram was refused: {cause}");
 }

@@ -12,16 +12,14 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use backspin::math::{WorldPose, max};
-use backspin::net::{Link, LinkConfig, PartError};
+use backspin::net::{Link, LinkConfig};
 use backspin::replay::{Recording, StatePlayback};
 use clap::Parser;
 use serde::Serialize;
 
 use client::Player;
-use game::{IDENTITY, PLAYERS, Rules, State, drone};
+use game::{IDENTITY, PLAYERS, Result, Rules, State, drone};
 use server::Host;
-
-type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 const FRAME: Duration = Duration::from_micros(6944);
 /// After the match the players let go for this long, so that nothing is left to guess.
@@ -60,11 +58,6 @@ struct Report {
     /// The furthest that a drone was drawn from its true path.
     largest_interpolation_error_m: f32,
     recording_bytes: usize,
-}
-
-/// A real network brings stray and damaged datagrams, and play goes on.
-fn log_refusal(cause: PartError) {
-    eprintln!("a datagram was refused: {cause}");
 }
 
 fn play(options: &Options) -> Result<Report> {

@@ -11,8 +11,7 @@ use backspin::net::{
 use backspin::replay::{RecorderConfig, StateLimits, StateRecorder};
 use backspin::world::BodyId;
 
-use crate::Result;
-use crate::game::{IDENTITY, PLAYERS, Rules, State, drone};
+use crate::game::{IDENTITY, PLAYERS, Result, Rules, State, drone, log_refusal};
 
 const DRONES: u32 = 4;
 
@@ -60,7 +59,7 @@ impl Host {
             Some(Route::Entities) => self.replicator.handle_packet(now, player, datagram),
             _ => self.authority.handle_packet(now, player, datagram),
         };
-        outcome.unwrap_or_else(crate::log_refusal);
+        outcome.unwrap_or_else(log_refusal);
     }
 
     pub fn frame(&mut self, now: Duration, mut send: impl FnMut(usize, &[u8])) -> Result {

@@ -3,6 +3,7 @@
 // The guard on operations whose bits vary is for simulation code.
 #![allow(clippy::disallowed_methods, clippy::disallowed_types)]
 
+mod console;
 mod history;
 mod interrupt;
 mod online;
@@ -16,14 +17,12 @@ mod replay;
 mod report;
 mod trace;
 
-use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use backspin::Tick;
 use clap::Parser;
-use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::Sample;
 use crate::crowd::Crowd;
@@ -35,7 +34,9 @@ use crate::pinball::Pinball;
 use crate::race::Race;
 use crate::ships::Ships;
 use crate::skate::Skate;
+use console::{print, tell};
 use history::History;
+use indicatif::{ProgressBar, ProgressStyle};
 use interrupt::{Interrupt, Interrupted};
 use options::{Command, GameName, Options, Side};
 use plot::Outlook;
@@ -135,14 +136,6 @@ fn observers<'a>(
     trace.chain(history.iter_mut().map(|history| history as &mut dyn Observer)).collect()
 }
 
-fn print(text: &str) -> Result<()> {
-    match writeln!(io::stdout(), "{text}") {
-        // A reader such as `head` has seen all that it wants.
-        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
-        written => written.context("cannot write to standard output"),
-    }
-}
-
 /// Runs a match to its end, with a progress bar if it is long and standard error is a terminal.
 fn play_out<G: Sample>(
     game: &mut Match<G>,
@@ -165,9 +158,4 @@ fn play_out<G: Sample>(
     }
     progress.finish_and_clear();
     Ok(())
-}
-
-/// Writes a line to standard error. Unlike `eprintln!`, it does not panic if that is closed.
-fn tell(message: &str) {
-    _ = writeln!(io::stderr(), "{message}");
 }

@@ -12,11 +12,12 @@ use clap::builder::TypedValueParser;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use super::origin;
-use super::outputs::Outputs;
+use super::outputs::{OutputOptions, Outputs};
 use crate::Sample;
 use crate::host::Setup;
 use crate::host::stage::{Stage, Up};
-use crate::ships::{Blueprint, Ships};
+use crate::ships::Blueprint;
+use crate::ships::Ships;
 
 /// For this long at the end, nobody gives input and nobody respawns.
 pub(super) const QUIET_SECONDS: u32 = 2;
@@ -171,20 +172,6 @@ pub(super) struct LevelOptions {
     /// Metres per unit of the mesh, such as 0.01 for centimetres [default: 1]
     #[arg(long, value_name = "F", requires = "level", value_parser = scale())]
     pub(super) scale: Option<f64>,
-}
-
-#[derive(Clone, Debug, Args)]
-#[command(next_help_heading = "Output")]
-pub(super) struct OutputOptions {
-    /// Draw the paths; for a live match, the predictions and corrections too
-    #[arg(long, value_name = "FILE.svg")]
-    pub(super) plot: Option<PathBuf>,
-    /// Write the server's tick,id,x,y,z for every body and tick
-    #[arg(long, value_name = "FILE.csv")]
-    pub(super) trace: Option<PathBuf>,
-    /// Print one JSON object in place of the table
-    #[arg(long)]
-    pub(super) json: bool,
 }
 
 impl LevelOptions {

@@ -4,12 +4,26 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use clap::Args;
+
+use super::output_file::Destination;
+use crate::host::stage::Stage;
 use same_file::Handle;
 use tempfile::TempPath;
 
-use super::options::OutputOptions;
-use super::output_file::Destination;
-use crate::host::stage::Stage;
+#[derive(Clone, Debug, Args)]
+#[command(next_help_heading = "Output")]
+pub(super) struct OutputOptions {
+    /// Draw the paths; for a live match, the predictions and corrections too
+    #[arg(long, value_name = "FILE.svg")]
+    pub(super) plot: Option<PathBuf>,
+    /// Write the server's tick,id,x,y,z for every body and tick
+    #[arg(long, value_name = "FILE.csv")]
+    pub(super) trace: Option<PathBuf>,
+    /// Print one JSON object in place of the table
+    #[arg(long)]
+    pub(super) json: bool,
+}
 
 pub(super) struct Outputs {
     pub(super) plot: Option<Destination>,

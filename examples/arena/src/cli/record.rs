@@ -6,9 +6,10 @@ use backspin::net::Server;
 use backspin::replay::{Recorder, RecorderConfig, Recording};
 use serde::{Deserialize, Serialize};
 
+use super::console::tell;
 use super::options::Options;
+use super::origin;
 use super::output_file::{Destination, OutputFile};
-use super::{origin, tell};
 use crate::Sample;
 use crate::host::Streamer;
 use crate::host::stage::{Stage, Up};

@@ -10,14 +10,15 @@ use backspin::replay::{Mark, Playback, Recording, ReplayError};
 use backspin::world::BodyId;
 use serde::Serialize;
 
+use super::console::{print, tell};
 use super::history::{Fix, History};
 use super::interrupt::Interrupt;
 use super::options::{LevelOptions, ReplayOptions};
 use super::outputs::Outputs;
+use super::plot;
 use super::record::LevelNote;
 use super::report::counted;
 use super::trace::Trace;
-use super::{plot, print, tell};
 use crate::Sample;
 use crate::crowd::Crowd;
 use crate::host::stage::Stage;

@@ -6,6 +6,7 @@
 #![allow(clippy::disallowed_methods, clippy::disallowed_types)]
 
 mod census;
+mod observer;
 mod play;
 mod referee;
 mod seat;
@@ -15,7 +16,8 @@ mod streamer;
 mod thumb;
 
 pub use census::Census;
-pub use play::{Match, Observer};
+pub use observer::Observer;
+pub use play::Match;
 pub use referee::Referee;
 pub use seat::Seat;
 pub use setup::{Setup, capacity, playback_capacity};

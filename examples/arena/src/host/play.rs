@@ -3,12 +3,11 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use backspin::Tick;
 use backspin::math::Rng;
 use backspin::net::{MAX_DATAGRAM, Server};
-use backspin::world::{Body, BodyId, World};
 
 use super::census::Census;
+use super::observer::Observer;
 use super::referee::Referee;
 use super::seat::Seat;
 use super::setup::{Setup, capacity};
@@ -17,21 +16,6 @@ use crate::Sample;
 
 /// Datagrams wait for the next frame, so a short one keeps the delay close to what was asked for.
 const FRAME: Duration = Duration::from_millis(1);
-
-/// Something that follows a match. Players are numbered from 0.
-pub trait Observer {
-    /// The server has run a tick, with `players` as each player's body.
-    fn server_ticked(&mut self, world: &World, players: &[BodyId]) -> Result<()>;
-
-    /// The enemies' bodies after that tick.
-    fn enemies_moved(&mut self, _world: &World, _enemies: &[BodyId]) {}
-
-    /// A client has predicted its own body for a new tick.
-    fn client_predicted(&mut self, _player: usize, _tick: Tick, _body: &Body) {}
-
-    /// A client has been corrected by `distance` metres.
-    fn client_corrected(&mut self, _player: usize, _now: Duration, _distance: f32) {}
-}
 
 /// A server, its referee and a seat for each player, on a simulated clock.
 pub struct Match<G: Sample> {

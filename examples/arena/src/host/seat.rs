@@ -8,7 +8,7 @@ use backspin::math::Rng;
 use backspin::net::{Capacity, Client, ClientConfig, ClientError, Link, MAX_DATAGRAM};
 use backspin::world::Body;
 
-use super::play::Observer;
+use super::observer::Observer;
 use super::setup::Setup;
 use super::stage::Stage;
 use super::streamer::Streamer;

@@ -5,6 +5,7 @@ use backspin::math::{Rng, Vec3};
 
 use super::TOP_SPEED;
 use super::land::{PITCH, nearest_meeting_place};
+use crate::hold::Hold;
 use crate::{Bot, View};
 
 /// It holds its stick from this many ticks to twice as many, which lets clients guess it.
@@ -19,24 +20,22 @@ const STALL_SPEED: f32 = 1.0;
 pub struct Traveller {
     rng: Rng,
     goal: Option<Vec3>,
-    held: BallInput,
-    ticks_to_hold: u32,
+    held: Hold<BallInput>,
 }
 
 impl Bot for Traveller {
     type Input = BallInput;
 
     fn new(seed: u64) -> Self {
-        Self { rng: Rng::new(seed), goal: None, held: BallInput::default(), ticks_to_hold: 0 }
+        Self { rng: Rng::new(seed), goal: None, held: Hold::default() }
     }
 
     fn play(&mut self, view: &View) -> BallInput {
-        if self.ticks_to_hold == 0 {
-            self.held = self.decide(view);
-            self.ticks_to_hold = REACTION_TICKS + self.rng.below(REACTION_TICKS);
+        if self.held.is_over() {
+            self.held =
+                Hold::new(self.decide(view), REACTION_TICKS + self.rng.below(REACTION_TICKS));
         }
-        self.ticks_to_hold -= 1;
-        self.held
+        self.held.tick()
     }
 }
 

@@ -5,8 +5,9 @@ use backspin::math::Rng;
 use backspin::world::{Body, BodyId, World};
 
 use super::tour::Tour;
+use super::types::{Input, Party};
 use super::walker::is_at_hand;
-use super::{Input, Party};
+use crate::hold::Hold;
 use crate::{Bot, Hunter, View};
 
 /// It holds its controls for this long, which lets clients guess them.
@@ -43,8 +44,7 @@ pub struct Guest {
     /// Since the errand began.
     decisions: u32,
     stalled_decisions: u32,
-    held: Input,
-    ticks_to_hold: u32,
+    held: Hold<Input>,
 }
 
 impl Bot for Guest {
@@ -58,8 +58,7 @@ impl Bot for Guest {
             rng,
             decisions: 0,
             stalled_decisions: 0,
-            held: Input::default(),
-            ticks_to_hold: 0,
+            held: Hold::default(),
         }
     }
 
@@ -69,7 +68,7 @@ impl Bot for Guest {
             Errand::Brawl | Errand::Throw => self.hunter.chase(view, is_walker),
             Errand::Tour(_) => Input::default(),
         };
-        if self.ticks_to_hold == 0 {
+        if self.held.is_over() {
             let input = self.decide(view, chase);
             if input.is_none() {
                 self.errand = self.next_errand(view);
@@ -77,11 +76,12 @@ impl Bot for Guest {
             }
             let input = input.unwrap_or(chase);
             // A button must come up before it can be pressed again.
-            self.held = Input { grab: input.grab && !self.held.grab, ..input };
-            self.ticks_to_hold = REACTION_TICKS;
+            self.held = Hold::new(
+                Input { grab: input.grab && !self.held.choice.grab, ..input },
+                REACTION_TICKS,
+            );
         }
-        self.ticks_to_hold -= 1;
-        self.held
+        self.held.tick()
     }
 }
 
@@ -111,7 +111,7 @@ impl Guest {
             Errand::Tour(tour) if !is_late => {
                 let mut input = tour.walk(view)?;
                 input.shove = self.stalled_decisions >= STALLED_DECISIONS;
-                input.walk.jump = input.shove && !self.held.walk.jump;
+                input.walk.jump = input.shove && !self.held.choice.walk.jump;
                 Some(input)
             }
             _ => None,

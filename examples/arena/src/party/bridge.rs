@@ -7,7 +7,7 @@ use backspin::geometry::Shape;
 use backspin::math::{Pose, Position, Vec3, WorldPose};
 use backspin::world::{Anchor, BodyBuilder, BodyId, Joint};
 
-use super::Thing;
+use super::thing::Thing;
 use super::yard::{DECK_HEIGHT, DECK_Z, HALF_SPAN, TIMBER};
 use crate::Prop;
 

@@ -5,36 +5,34 @@ mod bridge;
 mod grip;
 mod loads;
 mod see_saw;
+mod thing;
 mod tour;
+mod types;
 mod walker;
 mod yard;
+
+pub use thing::Thing;
+
+pub use types::{Input, Party};
 
 use backspin::control::{Course, Steering, WalkerController, WalkerInput};
 use backspin::dynamics::Motion;
 use backspin::game::{Control, Game, React};
 use backspin::math::{Position, Rng, Vec3};
 use backspin::world::{Body, BodyBuilder, Joint};
-use serde::{Deserialize, Serialize};
 
 use crate::{HullProp, Prop, Sample};
+use types::{CROUCH_HEIGHT, HEIGHT};
 
 pub use bot::Guest;
-pub use walker::Walker;
+pub use thing::Walker;
 
 // A walker's capsule, in metres.
 const GIRTH: f32 = 0.35;
-const HEIGHT: f32 = 1.8;
-const CROUCH_HEIGHT: f32 = 1.1;
 /// In m/s.
 const TOP_SPEED: f32 = 5.0;
 /// In metres. It takes in whoever holds a load that a walker could grab.
 const REACH: f32 = 1.3;
-
-/// The rules.
-#[derive(Clone, Copy, Debug)]
-pub struct Party {
-    origin: Position,
-}
 
 impl Party {
     /// The rules for a match at the world's origin.
@@ -46,47 +44,6 @@ impl Party {
         .with_crouch_height(CROUCH_HEIGHT)
         .with_top_speed(TOP_SPEED)
         .with_turn_rate(12.0);
-}
-
-/// What is at the party.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Thing {
-    /// A player or an enemy.
-    Walker,
-    /// A cylinder to throw.
-    Barrel,
-    /// A hull to throw, whose shape follows from this seed.
-    Rock(u8),
-    /// A board on a hinge.
-    SeeSaw,
-    /// The plank of the rope bridge that has this number, from 0.
-    Plank(u8),
-}
-
-impl Thing {
-    /// Whether it can be grabbed.
-    pub const fn is_load(self) -> bool {
-        matches!(self, Self::Barrel | Self::Rock(_))
-    }
-}
-
-/// One tick of a player's controls.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Input {
-    /// The legs.
-    pub walk: WalkerInput,
-    /// Each press grabs the nearest load ahead, or throws the one that is held.
-    pub grab: bool,
-    /// Shoves whatever is ahead, and does so again and again while it is down.
-    pub shove: bool,
-}
-
-impl Input {
-    /// Faces the level part of `way`, and walks there. A length of 1 or more is the top speed.
-    pub fn towards(way: Vec3) -> Self {
-        let way = Vec3 { y: 0.0, ..way }.clamp_length(1.0);
-        Self { walk: WalkerInput::tilted(0.0, way.length()).with_facing(way), ..Self::default() }
-    }
 }
 
 impl Game for Party {

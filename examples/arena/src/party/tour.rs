@@ -2,8 +2,9 @@
 
 use backspin::math::{Rng, Vec3};
 
+use super::see_saw;
+use super::types::Input;
 use super::yard::{BELT_ENDS, BELT_X, DECK_Z, FOOT};
-use super::{Input, see_saw};
 use crate::View;
 
 // In metres.

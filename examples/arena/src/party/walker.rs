@@ -1,13 +1,13 @@
 //! What a walker does with its hands: grabbing, throwing and shoving.
 
-use backspin::control::{WalkerInput, WalkerState};
+use backspin::control::WalkerInput;
 use backspin::game::{Control, React};
 use backspin::math::{Vec3, lerp};
 use backspin::world::{Body, BodyBuilder, BodyId, EventKind, Filter};
-use serde::{Deserialize, Serialize};
 
 use super::grip::Grip;
-use super::{CROUCH_HEIGHT, HEIGHT, Input, Party, Thing};
+use super::thing::{Thing, Walker};
+use super::types::{CROUCH_HEIGHT, HEIGHT, Input, Party};
 
 /// The hands reach a body whose middle is within this many metres of the walker's.
 const ARM: f32 = 1.5;
@@ -19,17 +19,6 @@ const THROW: Vec3 = Vec3::new(0.0, 1.0, 8.0);
 const SHOVE: Vec3 = Vec3::new(0.0, 3.0, 4.0);
 /// From one shove to the next.
 const SHOVE_TICKS: u8 = 45;
-
-/// All that changes about a walker, besides its motion. Other things keep the default.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Walker {
-    /// The controller's state, with what animation needs.
-    pub legs: WalkerState,
-    grip: Option<Grip>,
-    /// Whether the button was down in the last tick.
-    was_grabbing: bool,
-    ticks_to_shove: u8,
-}
 
 impl Walker {
     /// The barrel or rock that it holds.

@@ -5,7 +5,8 @@ use backspin::dynamics::{Material, Motion};
 use backspin::geometry::Hull;
 use backspin::math::{Pose, Vec3};
 
-use super::{Thing, loads};
+use super::loads;
+use super::thing::Thing;
 use crate::enclosure::Enclosure;
 use crate::{HullProp, Prop, Role};
 

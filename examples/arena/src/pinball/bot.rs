@@ -5,6 +5,7 @@ use backspin::geometry::Layers;
 use backspin::math::{Position, Rng, Vec3, min};
 use backspin::world::Body;
 
+use crate::hold::Hold;
 use crate::{Bot, View};
 
 /// Like a person, a bot holds its stick for a while: from this many ticks to twice as many.
@@ -33,8 +34,7 @@ const LEDGE_DROP: f32 = 4.0;
 #[derive(Clone, Debug)]
 pub struct Chaser {
     rng: Rng,
-    held: BallInput,
-    ticks_to_hold: u32,
+    held: Hold<BallInput>,
     stalled_decisions: u32,
     detour_heading: Vec3,
     detour_decisions: u32,
@@ -46,8 +46,7 @@ impl Bot for Chaser {
     fn new(seed: u64) -> Self {
         Self {
             rng: Rng::new(seed),
-            held: BallInput::default(),
-            ticks_to_hold: 0,
+            held: Hold::default(),
             stalled_decisions: 0,
             detour_heading: Vec3::ZERO,
             detour_decisions: 0,
@@ -55,12 +54,11 @@ impl Bot for Chaser {
     }
 
     fn play(&mut self, view: &View) -> BallInput {
-        if self.ticks_to_hold == 0 {
-            self.held = self.decide(view);
-            self.ticks_to_hold = REACTION_TICKS + self.rng.below(REACTION_TICKS);
+        if self.held.is_over() {
+            self.held =
+                Hold::new(self.decide(view), REACTION_TICKS + self.rng.below(REACTION_TICKS));
         }
-        self.ticks_to_hold -= 1;
-        self.held
+        self.held.tick()
     }
 }
 

@@ -1,28 +1,17 @@
 //! A ship's state: how it is flown, damaged and repaired.
 
-use backspin::flight::{FlightController, FlightInput, MAX_ENGINES, ModuleSet, Ship};
+use backspin::flight::{FlightController, FlightInput, ModuleSet, Ship};
 use backspin::game::{Control, React};
 use backspin::geometry::Layers;
 use backspin::math::{Vec3, round};
 use backspin::world::{Event, EventKind};
-use serde::{Deserialize, Serialize};
 
 use super::blueprint::HULL;
-use super::{Blueprint, Kind, Ships, State, debris, layers};
+use super::types::{Condition, Kind, Ships, State};
+use super::{Blueprint, debris, layers};
 
 /// A throttle is kept as a whole number of steps, with this many for full thrust.
 const FULL_THROTTLE: f32 = i8::MAX as f32;
-
-/// All that changes about a ship, besides its motion. The default is whole, with its engines off.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Condition {
-    attached: ModuleSet,
-    hull_hits: u8,
-    is_wrecked: bool,
-    ticks_to_repair: u16,
-    /// One for each engine. The rules never read these: they are state so that they reach clients.
-    throttles: heapless::Vec<i8, MAX_ENGINES, u8>,
-}
 
 impl Condition {
     /// A damaged ship is made whole after this many ticks without a hit.

@@ -4,10 +4,10 @@ use backspin::flight::{Module, ModuleSet};
 use backspin::game::{Control, Quota};
 use backspin::geometry::Layers;
 use backspin::math::Vec3;
-use serde::{Deserialize, Serialize};
 
 use super::blueprint::{HULL, JOINT_GAP};
-use super::{Kind, Ships, State, layers};
+use super::layers;
+use super::types::{Debris, Kind, Ships, State};
 
 /// A ship can shed this many pieces at once, and one more at each interval.
 const BURST: u32 = 4;
@@ -21,14 +21,6 @@ pub(super) const MOST_ALIVE: usize = (BURST + (LIFE_TICKS - 1) / INTERVAL_TICKS)
 const BLAST_SPEED: f32 = 3.0;
 /// Modules overlap, so a new piece passes through other bodies for this long.
 const CLEARING_TICKS: u8 = 60;
-
-/// A piece of a ship.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Debris {
-    attached: ModuleSet,
-    /// In ticks, up to [`CLEARING_TICKS`].
-    age: u8,
-}
 
 impl Debris {
     /// Which of the [`Blueprint`](super::Blueprint)'s modules it is made of.

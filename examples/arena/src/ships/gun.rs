@@ -5,7 +5,8 @@ use backspin::game::{Control, Quota};
 use backspin::math::Vec3;
 use backspin::world::BodyBuilder;
 
-use super::{Kind, Ships, State, layers};
+use super::layers;
+use super::types::{Kind, Ships, State};
 
 const RELOAD_TICKS: u32 = 10;
 const FLIGHT_TICKS: u32 = 45;

@@ -6,7 +6,9 @@ use backspin::geometry::Layers;
 use backspin::math::{Rng, Vec3, sqrt};
 use backspin::world::Body;
 
-use super::{Input, Ships, layers};
+use super::layers;
+use super::types::{Input, Ships};
+use crate::hold::Hold;
 use crate::{Bot, Sample, View};
 
 /// It holds its controls from this many ticks to twice as many, which lets clients guess them.
@@ -31,8 +33,7 @@ pub struct Gunner {
     steering: SteeringState,
     /// The side of its target that it makes for.
     side: Vec3,
-    held: Input,
-    ticks_to_hold: u32,
+    held: Hold<Input>,
 }
 
 impl Bot for Gunner {
@@ -41,17 +42,18 @@ impl Bot for Gunner {
     fn new(seed: u64) -> Self {
         let mut rng = Rng::new(seed);
         let (side, steering) = (rng.direction(), SteeringState::default());
-        Self { rng, steering, side, held: Input::default(), ticks_to_hold: 0 }
+        Self { rng, steering, side, held: Hold::default() }
     }
 
     fn play(&mut self, view: &View) -> Input {
-        if self.ticks_to_hold == 0 {
+        if self.held.is_over() {
             // Only a body that is leaving the world has values that steering refuses.
-            self.held = self.decide(view).unwrap_or_default();
-            self.ticks_to_hold = REACTION_TICKS + self.rng.below(REACTION_TICKS);
+            self.held = Hold::new(
+                self.decide(view).unwrap_or_default(),
+                REACTION_TICKS + self.rng.below(REACTION_TICKS),
+            );
         }
-        self.ticks_to_hold -= 1;
-        self.held
+        self.held.tick()
     }
 }
 

@@ -11,6 +11,9 @@ mod gun;
 mod gunner;
 mod layers;
 mod rocks;
+mod types;
+
+pub use types::{Input, Kind, Ships, State};
 
 use backspin::control::{Course, Steering};
 use backspin::dynamics::Material;
@@ -18,55 +21,17 @@ use backspin::flight::{FlightCommand, FlightInput, Travel};
 use backspin::game::{Control, Game, Quota, React};
 use backspin::math::{Position, Rng, Vec3, round};
 use backspin::world::{Body, BodyBuilder, EventKind, WorldConfig};
-use serde::{Deserialize, Serialize};
 
 use crate::{Offspring, Prop, Sample};
 
 pub use blueprint::Blueprint;
-pub use condition::Condition;
-pub use debris::Debris;
 pub use gunner::Gunner;
+pub use types::Condition;
+pub use types::Debris;
 
 const PLATING: Material = Material::new(0.5, 0.2);
 /// A ship may close on the edge by this share of the distance left in each second.
 const EDGE_RATE: f32 = 2.0;
-
-/// The rules, and the size of a new player's ship.
-#[derive(Clone, Copy, Debug)]
-pub struct Ships {
-    modules: usize,
-    origin: Position,
-}
-
-/// One tick of a pilot's controls.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Input {
-    /// Where to point and to push.
-    pub flight: FlightInput,
-    /// Whether the trigger is held.
-    pub fire: bool,
-}
-
-/// What a body is.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[allow(clippy::large_enum_variant, reason = "without a heap, a blueprint holds its modules")]
-pub enum Kind {
-    /// A ship of this design, or a piece of one.
-    Ship(Blueprint),
-    /// A round from a ship's gun.
-    Shot,
-}
-
-/// All that changes about a body, besides its motion.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum State {
-    /// Of a ship that has a pilot.
-    Ship(Condition),
-    /// Of a piece that has come off one.
-    Debris(Debris),
-    /// Of a shot.
-    Shot,
-}
 
 impl Ships {
     /// Every ship is a fighter of 14 modules.

@@ -12,10 +12,10 @@ use serde_json::json;
 use super::schedule::{FRAME, OVERTIME, Schedule};
 use super::tokens::{self, Stock};
 use crate::Sample;
+use crate::cli::console::{print, tell};
 use crate::cli::interrupt::Interrupt;
 use crate::cli::options::Options;
 use crate::cli::record::RecordingFile;
-use crate::cli::{print, tell};
 use crate::host::stage::Stage;
 use crate::host::{Referee, capacity};
 

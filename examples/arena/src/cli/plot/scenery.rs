@@ -7,7 +7,7 @@ use backspin::geometry::{Aabb, Layers, Level, Shape, ZoneEffect};
 use backspin::math::Vec3;
 use plotters::prelude::*;
 
-use super::map::Map;
+use super::projection::Map;
 use crate::cli::history::Fixture;
 use crate::host::Streamer;
 use crate::host::stage::Stage;

@@ -6,7 +6,7 @@ use anyhow::Result;
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
-use super::{Area, FAINT_INK, PLAYER_COLOURS, RULE, captioned, text};
+use super::style::{Area, FAINT_INK, PLAYER_COLOURS, RULE, captioned, text};
 use crate::cli::history::{Correction, History};
 use crate::cli::options::QUIET_SECONDS;
 use crate::cli::report::Report;

@@ -8,8 +8,9 @@ use backspin::world::BodyId;
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
-use super::map::Map;
-use super::{Area, FAINT_INK, INK, MARGIN, PLAYER_COLOURS, RULE, captioned, scenery, text};
+use super::projection::Map;
+use super::scenery;
+use super::style::{Area, FAINT_INK, INK, MARGIN, PLAYER_COLOURS, RULE, captioned, text};
 use crate::Sample;
 use crate::cli::history::Fixture;
 use crate::host::Match;
@@ -82,7 +83,7 @@ pub(super) fn draw(area: &Area, stage: &Stage, outlook: &Outlook) -> Result<()> 
     draw_players(&close_up, outlook, 11)?;
 
     let level = stage.bounds().context("the level is empty")?;
-    let square = right.split_vertically(right.dim_in_pixel().0 + super::CAPTION_HEIGHT).0;
+    let square = right.split_vertically(right.dim_in_pixel().0 + super::style::CAPTION_HEIGHT).0;
     draw_players(&Map::showing(captioned(&square, "The whole level")?, level), outlook, 4)
 }
 

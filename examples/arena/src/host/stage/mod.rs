@@ -9,12 +9,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use backspin::dynamics::Material;
-use backspin::geometry::{Aabb, Layers, Level, Piece};
+use backspin::geometry::{Aabb, ChunkedLevel, Layers, Level, Piece};
 use backspin::math::{Position, Vec3};
 use backspin::world::{Body, BodyBuilder, BodyId, World, WorldConfig};
 use backspin_import::{Importer, Mesh, Model};
 
-use super::Streamer;
 use crate::{HullProp, Prop, Sample};
 use atlas::Atlas;
 use field::Surveyor;
@@ -50,7 +49,7 @@ pub enum Up {
 pub struct Stage {
     /// What to call it in a report.
     pub name: String,
-    /// What bodies collide with. It is empty if the level streams, and a [`Streamer`] gives either kind.
+    /// What bodies collide with. It is empty if the level streams, and a [`Streamer`](super::Streamer) gives either kind.
     pub level: Level<'static>,
     /// The level's triangles.
     pub triangles: Vec<[Vec3; 3]>,
@@ -100,7 +99,10 @@ impl Stage {
             spawns,
             player_radius: game.player_radius(),
         };
-        stage.bounds = Streamer::new(&stage)?.level(&stage).bounds();
+        stage.bounds = match stage.is_streamed() {
+            true => ChunkedLevel::new(&stage.atlas.manifest)?.level().bounds(),
+            false => stage.level.bounds(),
+        };
         Ok(stage)
     }
 

@@ -1,11 +1,8 @@
 //! The folders of `src/` depend one way only, in the order that `docs/architecture.md` gives.
 
 use std::fs;
-use std::path::{Path, PathBuf};
 
-fn root() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR"))
-}
+use crate::{entries, files_under, root};
 
 /// The first column of the manual's table of folders, lowest first.
 fn documented_folders() -> Vec<String> {
@@ -13,14 +10,6 @@ fn documented_folders() -> Vec<String> {
     let table = page.lines().skip_while(|line| !line.starts_with("| Folder"));
     let rows = table.take_while(|line| line.starts_with('|'));
     rows.filter_map(|row| row.strip_prefix("| `")?.split('`').next()).map(Into::into).collect()
-}
-
-fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path())
-}
-
-fn files_under(path: PathBuf) -> Vec<PathBuf> {
-    if path.is_dir() { entries(&path).flat_map(files_under).collect() } else { vec![path] }
 }
 
 /// The names that a file takes from the crate's root, which is `depth` modules above it. Comments
