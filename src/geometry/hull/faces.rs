@@ -1,7 +1,7 @@
 //! Merges the triangles of a wrapping into flat faces, so that a hull rests on the whole of one.
 
-use super::wrap::{MAX_TRIANGLES, MAX_VERTICES, Wrapping};
-use crate::math::{Vec3D, clamp};
+use super::wrap::{MAX_TRIANGLES, MAX_VERTICES, Wrapping, distance_to_segment};
+use crate::math::Vec3D;
 
 /// A face that a hull rests on is flat to within this, in metres. That covers a file that gives four decimals, and is a
 /// fifth of the step's slop.
@@ -64,9 +64,8 @@ fn straightened(wrapping: &Wrapping<'_>, outline: &[u8]) -> Outline {
     let at = |place: usize| wrapping.position_of(outline[place % outline.len()]);
     let is_straight = |from: usize, to: usize| {
         let (start, edge) = (at(from), at(to) - at(from));
-        (from + 1..to).map(|place| at(place) - start).all(|arm| {
-            let share = f64::from(clamp((arm.dot(edge) / edge.dot(edge)) as f32, 0.0, 1.0));
-            (arm - edge * share).length() <= STRAIGHTNESS * wrapping.reach()
+        (from + 1..to).all(|place| {
+            distance_to_segment(at(place) - start, edge) <= STRAIGHTNESS * wrapping.reach()
         })
     };
     let (mut kept, mut from) = (Outline::new(), 0);

@@ -70,11 +70,15 @@ fn distance_to_origin([a, b, c]: [Vec3D; 3], normal: Vec3D) -> f64 {
         return a.dot(normal).abs() / normal.length();
     }
     edges.into_iter().fold(f64::INFINITY, |least, (from, to)| {
-        let edge = to - from;
-        let share = clamp((-from.dot(edge) / edge.dot(edge)) as f32, 0.0, 1.0);
-        let distance = (from + edge * f64::from(share)).length();
+        let distance = distance_to_segment(from * -1.0, to - from);
         if distance < least { distance } else { least }
     })
+}
+
+/// From a `point` to the segment from the origin to `end`.
+pub(super) fn distance_to_segment(point: Vec3D, end: Vec3D) -> f64 {
+    let share = clamp((point.dot(end) / end.dot(end)) as f32, 0.0, 1.0);
+    (point - end * f64::from(share)).length()
 }
 
 impl<'p> Wrapping<'p> {
