@@ -1,5 +1,7 @@
 //! Bodies that are given another kind.
 
+use std::collections::BTreeMap;
+
 use backspin::dynamics::Motion;
 use backspin::geometry::Level;
 use backspin::math::Vec3;
@@ -139,5 +141,38 @@ fn a_new_kind_is_not_starved_behind_endless_corrections_on_a_small_budget() {
             rig.run(1.0 / 60.0, at_ease);
         }
         assert!(rig.client().kind(refitted) == Some(&extended(20)), "its own: {is_own}");
+    }
+}
+
+#[test]
+fn the_host_is_told_when_a_predicted_piece_turns_out_to_be_of_a_refitted_ship() {
+    for frames_to_refit in 0..14 {
+        let mut rig = space(Capacity::new());
+        let ship = rig.join(round_trip(400), fighter(), Motion::default());
+        rig.run(2.0, at_ease);
+        let mut models = BTreeMap::new();
+        for frame in 0..150 {
+            if frame == frames_to_refit {
+                rig.server.set_kind(ship, extended(2), State::default()).unwrap();
+            }
+            rig.run_frame(|_, _| Input { jettison: u16::from(frame < 2), ..Input::default() });
+            let client = &mut rig.players[0].client;
+            while let Some(event) = client.poll_view_event() {
+                match event {
+                    ViewEvent::Entered(id) | ViewEvent::Refitted(id) => {
+                        models.insert(id, client.kind(id).unwrap().clone())
+                    }
+                    ViewEvent::Left(id) => models.remove(&id),
+                    _ => panic!("{event:?}"),
+                };
+            }
+            assert!(
+                models.iter().all(|(&id, kind)| client.kind(id) == Some(kind)),
+                "frame {frame}"
+            );
+        }
+        assert!(
+            models.len() > 1 && models.iter().all(|(&id, kind)| rig.server.kind(id) == Some(kind))
+        );
     }
 }

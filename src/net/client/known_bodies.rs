@@ -147,14 +147,25 @@ impl<'a, State> KnownBodies<'a, State> {
         }
         for index in predicted.world.indices_of(&CHILD_IDS) {
             let (id, kind) = (predicted.world.body_at(index).id(), predicted.actor(index).kind);
-            if self.place_of(id).is_err()
-                && self.make_room(Track::has_left)
+            if let Ok(place) = self.place_of(id) {
+                if self.tracks[self.rows[place].slot].is_unconfirmed {
+                    self.set_kind(place, kind);
+                }
+            } else if self.make_room(Track::has_left)
                 && let Some(track) = self.enter(id, kind, None)
             {
                 track.is_unconfirmed = true;
             }
         }
         self.is_waiting = true;
+    }
+
+    /// A piece that was predicted has its parent's kind, which may turn out to have been refitted first.
+    fn set_kind(&mut self, place: usize, kind: usize) -> &mut Track<State> {
+        let row = &mut self.rows[place];
+        let track = &mut self.tracks[row.slot];
+        row.is_refitted |= core::mem::replace(&mut track.kind, kind) != kind && row.is_announced;
+        track
     }
 
     /// Frees a place if there is none, by dropping a track that `can_go`. Returns whether there now is one.
@@ -177,8 +188,8 @@ impl<'a, State> KnownBodies<'a, State> {
     ) -> Option<&mut Track<State>> {
         let place = match self.place_of(id) {
             Ok(place) if self.tracks[self.rows[place].slot].is_unconfirmed => {
-                let track = &mut self.tracks[self.rows[place].slot];
-                (track.is_unconfirmed, track.kind) = (false, kind);
+                let track = self.set_kind(place, kind);
+                track.is_unconfirmed = false;
                 return Some(track);
             }
             Ok(place) => Some(place).filter(|&it| self.tracks[self.rows[it].slot].has_left())?,
