@@ -185,6 +185,33 @@ fn a_state_too_long_for_the_budget_does_not_block_other_bodies() {
     );
 }
 
+#[test]
+fn a_players_own_state_in_every_frame_starves_neither_seen_bodies_nor_a_new_kind() {
+    let config = ServerConfig::new().with_budget(16).with_prediction_range(0.0);
+    let mut rig = Rig::with(config, Capacity::new());
+    let own = rig.join(round_trip(100), Kind::default(), on_floor(0.0, 0.0));
+    let far = rig.spawn(Kind::default(), on_floor(15.0, 0.0));
+    rig.run(2.0, idle);
+    let laden = Kind { cargo: vec![7; 900], ..Kind::default() };
+    rig.server.set_kind(own, laden.clone(), State::default()).unwrap();
+    let end = rig.now + ms(20_000);
+    for frame in 0.. {
+        // An edit makes the server send the whole state.
+        rig.server
+            .set_state(own, State { banner: vec![frame as u8; 200], ..State::default() })
+            .unwrap();
+        if frame == 300 {
+            rig.server.teleport(far, on_floor(15.0, 5.0)).unwrap();
+        }
+        rig.run_frame(idle);
+        if rig.now > end {
+            break;
+        }
+    }
+    assert!(rig.client().kind(own) == Some(&laden));
+    assert!(rig.drawn(far).unwrap().position.distance(Vec3::new(15.0, 0.5, 5.0)) < 0.01);
+}
+
 /// The benchmarks' pinball scene.
 struct Pinball;
 

@@ -40,12 +40,14 @@ const STEADY_SHARES: [f32; 2] = [0.9, 2.0 / 3.0];
 /// seconds of the budget, and one of bystanders that many.
 const URGENT_BURST: f32 = 1.0;
 const BYSTANDER_BURST: f32 = 0.4;
+/// A frame that would wait behind more than this many seconds of the budget is merged with the next, if it can be.
+const LONGEST_WAIT: f32 = 0.25;
 /// A peer predicts this many seconds more than its round trip, and at most that many.
 const EXTRA_LEAD: f32 = 0.1;
 const LONGEST_LEAD: f32 = 1.0;
 /// Bodies that have not changed are hashed in one frame of this many.
 const IDLE_HASH_INTERVAL: u8 = 16;
-/// One frame in this many has room for notices, however far behind the frames are.
+/// However far behind the frames are, one in this many has room for the notices of them all.
 const NOTICE_INTERVAL: u8 = 8;
 /// The weight of a frame in the mean length of the events.
 const EVENT_GAIN: f32 = 0.125;
@@ -138,7 +140,11 @@ impl<G: Game> FrameWriter<'_, '_, '_, '_, G> {
         if frames.len() == 0 {
             self.framing.acknowledged_at = now;
         }
+        // A merged frame sends each state once, so the stream catches up.
+        let is_recent =
+            self.framing.tick.is_some_and(|last| (tick.since(last) as u32) < MAX_STEPS / 2);
         if now.saturating_sub(self.framing.acknowledged_at) > PATIENCE
+            || (is_recent && backlog > self.supply.budget.within(LONGEST_WAIT))
             || frames.room() < LEAST_ROOM
             || backlog > self.supply.budget.within(URGENT_BURST)
         {
@@ -311,9 +317,13 @@ impl<G: Game> FrameWriter<'_, '_, '_, '_, G> {
         let usual = budget.allowance().clamp(LEAST_DATAGRAM, max_datagram) - OVERHEAD as usize / 2;
         // However small the budget, the notices get further. They cannot wait for the frames to get shorter, since a
         // predicted body needs its state in every frame until its new kind has come.
-        let is_due =
-            waiting < LEAST_DATAGRAM / 2 || self.framing.count.is_multiple_of(NOTICE_INTERVAL);
-        let least = if is_due { LEAST_DATAGRAM / 4 } else { 0 };
+        let least = match waiting < LEAST_DATAGRAM / 2 {
+            true => LEAST_DATAGRAM / 4,
+            false if self.framing.count.is_multiple_of(NOTICE_INTERVAL) => {
+                NOTICE_INTERVAL as usize * LEAST_DATAGRAM / 4
+            }
+            false => 0,
+        };
         (usual / link.copies().min(3)).saturating_sub(waiting).max(least)
     }
 

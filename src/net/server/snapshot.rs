@@ -103,7 +103,9 @@ impl<G: Game> Update<'_, '_, '_, G> {
         let has_seen = known.iter().any(|known| !known.member.is_predicted);
         let kept = if has_seen { (usual * 2 / 5).max(LEAST_SEEN_ROOM) } else { 0 };
         let repeated = left(usual - kept, out).max(left(usual, out).min(LEAST_REPEAT_ROOM));
-        let room = Room { new: left(most, out), repeated };
+        // A player's own long state, if it is sent in every frame, must not starve them either.
+        let least_seen = if has_seen { LEAST_SEEN_ROOM } else { 0 };
+        let room = Room { new: left(most - least_seen, out), repeated };
         peer.frames.write_segment(link, room, out);
 
         let room = if self.has_frame { left(usual - kept, out) } else { 0 };
@@ -113,7 +115,10 @@ impl<G: Game> Update<'_, '_, '_, G> {
 
         let (samplings, dt) = (&moment.past.samplings, moment.simulation.world.config().dt());
         let updates = Updates { samplings, acks: &peer.downlink.acks, frames: &peer.frames, dt };
-        let (mut seen, room) = (SeenBodies::new(moment, known), usual.saturating_sub(out.len()));
+        let (mut seen, room) = (
+            SeenBodies::new(moment, known),
+            usual.saturating_sub(out.len()).max(least_seen.min(most.saturating_sub(out.len()))),
+        );
         let due = seen.due(&updates, scratch.ranks);
         out.fill(|buffer| {
             let (count, len) =
