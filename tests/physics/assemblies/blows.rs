@@ -193,3 +193,30 @@ fn a_box_that_is_flung_on_a_short_rope_gains_no_energy() {
         }
     }
 }
+
+#[test]
+fn a_chain_with_a_link_that_is_spun_past_the_limit_gains_no_energy() {
+    let level = room(3.0, Material::DEFAULT);
+    for seed in 0..200 {
+        let mut rng = Rng::new(seed);
+        let mut world = roomy(weightless().with_tick_rate(20));
+        let mut last = None;
+        for link in 0..6 {
+            let place = Vec3::Y * 3.0 + point_within(&mut rng, 2.4);
+            let mut body = cube();
+            if let Some((id, theirs)) = last {
+                body.joint(Joint::ball(
+                    Pose::IDENTITY,
+                    Anchor::Body(id, Pose::at(place - theirs)),
+                    Vec3::Y,
+                ));
+            }
+            let spin = rng.direction() * if link == 3 { 2e4 } else { 0.0 };
+            world.insert(BodyId(link), &body, Motion::at(place).with_spin(spin)).unwrap();
+            last = Some((BodyId(link), place));
+        }
+        let spun = energy(&world);
+        world.step(&level);
+        assert!(energy(&world) <= spun, "seed {seed}");
+    }
+}
