@@ -35,7 +35,8 @@ impl Game for Sumo {
     type Shared = ();
 
     fn body(&self, _kind: &(), _state: &State, out: &mut BodyBuilder) {
-        out.sphere(0.5).mass(1.0).material(Material::new(0.8, 1.0));
+        let (restitution, friction) = (0.8, 1.0);
+        out.sphere(0.5).mass(1.0).material(Material::new(restitution, friction));
     }
 
     fn control(&self, cx: &mut Control<Self>, _kind: &(), state: &mut State, input: Input) {
@@ -45,6 +46,7 @@ impl Game for Sumo {
 
         state.ticks_until_dash = state.ticks_until_dash.saturating_sub(1);
         if input.dash && state.ticks_until_dash == 0 {
+            // The way that it is rolling, without the vertical part.
             let forward = ball.velocity().reject_from(Vec3::Y).normalize_or(Vec3::X);
             ball.apply_impulse(forward * 8.0).expect("the impulse is finite");
             state.ticks_until_dash = 90;
@@ -80,6 +82,7 @@ pub fn referee(server: &mut Server<Sumo>) -> Result {
 pub fn bot(world: &World, me: BodyId) -> Input {
     let Ok(own) = world.body(me) else { return Input::default() };
     let rival = world.bodies().find(|ball| ball.id() != me && ball.position().y > 0.0);
+    // A position is three `f64`s. `to_vec3` rounds it to the `f32`s of every other vector.
     let goal = rival.map_or(Vec3::ZERO, |ball| ball.position().to_vec3());
     let way = goal - own.position().to_vec3() - own.velocity() * 0.3;
     Input { roll: BallInput::tilted(way.x, way.z), dash: rival.is_some() && way.length() < 1.5 }

@@ -63,10 +63,17 @@ fn two_processes_play_a_match() {
 
     let screens = output_of(Command::new(env!("CARGO_BIN_EXE_client")).current_dir(folder));
     assert!(screens.contains('@') && screens.contains('O'));
-    let (approvals, _) = screens.lines().last().unwrap().split_once(" approvals").unwrap();
+    assert!(screens.ends_with("\n0 wrong hashes\n"));
+    let (approvals, _) = screens.lines().nth_back(1).unwrap().split_once(" approvals").unwrap();
     assert!(approvals.parse::<u32>().unwrap() > 0);
     let mut players = log.filter(|line| line.starts_with("player"));
     assert_eq!(players.next().unwrap(), "player 1 has joined, as ball 1");
     assert_eq!(players.next().unwrap(), "player 1 has left");
     assert!(server.0.wait().unwrap().success());
+
+    let again = Command::new(env!("CARGO_BIN_EXE_client")).current_dir(folder).output().unwrap();
+    assert!(
+        !again.status.success()
+            && String::from_utf8_lossy(&again.stderr).contains("start the server first")
+    );
 }

@@ -43,6 +43,12 @@ impl fmt::Display for ServerError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Invalid(cause) => cause.fmt(f),
+            Self::World(cause @ (WorldError::Full { .. } | WorldError::QuotasFull { .. })) => {
+                write!(f, "{cause}: raise `Capacity::with_bodies`")
+            }
+            Self::World(cause @ WorldError::PartsFull { .. }) => {
+                write!(f, "{cause}: raise `Capacity::with_parts`")
+            }
             Self::World(cause) => cause.fmt(f),
             Self::OutOfMemory => f.write_str("there is not enough memory for the server"),
             Self::TooManyPeers => f.write_str("the server has no room for another peer"),

@@ -1,4 +1,4 @@
-use backspin::net::{Capacity, Client, ClientConfig};
+use backspin::net::{Capacity, Client, ClientConfig, Disconnect};
 use backspin_transport::Connection;
 use std::time::{Duration, Instant};
 use sumo::{Input, RING_RADIUS, Result, Sumo, bot, ring};
@@ -11,26 +11,32 @@ fn main() -> Result {
     let mut client = Client::new(Sumo, ClientConfig::new(), Capacity::new())?;
 
     let started = Instant::now();
-    while client.disconnection().is_none() {
+    let cause = loop {
         let now = started.elapsed();
         connection.deliver(&mut client, now);
         let input = client.body().map_or(Input::default(), |me| bot(client.world(), me));
         client.advance(now, &level, |_tick| input)?;
         connection.transmit(&mut client);
-        if let Some(ending) = connection.ending().filter(|_| client.disconnection().is_none()) {
+
+        // The match can end, and so can the connection under it, as when a token is refused.
+        if let Some(cause) = client.disconnection() {
+            break cause;
+        }
+        if let Some(ending) = connection.ending() {
             return Err(ending.to_string().into());
         }
-
-        draw(&client, now);
-        if now > Duration::from_secs(10) {
-            // The loop goes on until the server has answered.
+        // It leaves after ten seconds of play. The loop goes on until the server has answered.
+        if client.is_joined() && now > Duration::from_secs(10) {
             client.disconnect();
         }
+        draw(&client, now);
         std::thread::sleep(Duration::from_millis(16));
-    }
+    };
+
     let stats = client.stats();
     println!("{} approvals, {} corrections", stats.approvals, stats.corrections);
-    Ok(())
+    println!("{} wrong hashes", stats.wrong_hashes);
+    if cause == Disconnect::ByClient { Ok(()) } else { Err(cause.to_string().into()) }
 }
 
 /// Draws the ring from above. Our ball is `@`, and any other is `O`.

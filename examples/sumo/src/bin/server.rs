@@ -32,7 +32,7 @@ fn main() -> Result {
                 }
                 GatewayEvent::Left { player, .. } => {
                     println!("player {player} has left");
-                    return Ok(());
+                    return Ok(std::fs::remove_file("ticket.txt")?);
                 }
             }
         }

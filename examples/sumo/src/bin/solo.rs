@@ -4,6 +4,7 @@ use sumo::{Result, Sumo, bot, referee, ring, spawn_ball};
 
 fn main() -> Result {
     let level = ring()?;
+    // A capacity says how many bodies and players there is memory for. The default is ample.
     let mut server = Server::new(Sumo, ServerConfig::new(), Capacity::new())?;
     let balls = [spawn_ball(&mut server, -1.0)?, spawn_ball(&mut server, 4.0)?];
 
