@@ -106,3 +106,30 @@ fn a_frame_with_more_inputs_than_one_datagram_holds_sends_them_all() {
     let peer = rig.peer_stats();
     assert!(peer.inputs_missed == 0 && peer.inputs_used > 900, "{peer:?}");
 }
+
+#[test]
+fn a_narrow_link_that_is_full_of_messages_recovers_from_a_long_outage() {
+    let config = ServerConfig::new().with_budget(16).with_prediction_range(0.0);
+    let mut rig = Rig::with(config, Capacity::new());
+    rig.join(round_trip(100), Kind::default(), on_floor(0.0, 0.0));
+    let far = rig.spawn(Kind::default(), on_floor(15.0, 0.0));
+    let outage = ms(2000)..ms(9000);
+    rig.players[0].down_gate.set(move |_, now| (!outage.contains(&now)).then_some(now));
+    let (mut sent, mut received, peer) = (0, 0, rig.players[0].peer);
+    for second in 0..30 {
+        while second < 12 && rig.server.send_message(peer, &[0; 100]).is_ok() {
+            sent += 1;
+        }
+        // The frames of the outage come through so slowly that they are late for some seconds.
+        let errors = errors_in(&mut rig, 1);
+        assert!(errors.is_empty() || (9..15).contains(&second), "{errors:?} at {second} s");
+        while rig.players[0].client.poll_message(&mut [0; MAX_MESSAGE_LEN]).is_some() {
+            received += 1;
+        }
+    }
+    assert!(sent > 40 && received == sent, "{received} of {sent}");
+    assert!(rig.drawn(far).is_some());
+    let used = rig.peer_stats().inputs_used;
+    assert_eq!(errors_in(&mut rig, 1), []);
+    assert!(rig.peer_stats().inputs_used >= used + 60);
+}

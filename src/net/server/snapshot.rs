@@ -74,8 +74,8 @@ struct Update<'u, 'm, 'a, G: Game> {
 }
 
 impl<G: Game> Update<'_, '_, '_, G> {
-    /// The game's messages may take half of the usual length. Frames go next, and only new ones may dip into
-    /// the bucket. Seen bodies fill what the forecast leaves.
+    /// The game's messages may take half of the usual length. Frames go next, and seen bodies fill what the
+    /// forecast leaves. Only new frames, and the least room of seen bodies, may dip into the bucket.
     fn write(
         &self,
         peer: &mut Peer<G::Input>,
@@ -105,7 +105,7 @@ impl<G: Game> Update<'_, '_, '_, G> {
         let repeated = left(usual - kept, out).max(left(usual, out).min(LEAST_REPEAT_ROOM));
         // A player's own long state, if it is sent in every frame, must not starve them either.
         let least_seen = if has_seen { LEAST_SEEN_ROOM } else { 0 };
-        let room = Room { new: left(most - least_seen, out), repeated };
+        let room = Room { new: left(most - least_seen, out).max(repeated), repeated };
         peer.frames.write_segment(link, room, out);
 
         let room = if self.has_frame { left(usual - kept, out) } else { 0 };
