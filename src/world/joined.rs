@@ -77,6 +77,7 @@ impl World<'_> {
     pub(super) fn swing_radius(&self, index: usize, axis: Vec3, reach: f32) -> f32 {
         let (body, mut radius) = (self.body_at(index), 0.0);
         let from_axis = |place: Position| (place - body.position()).reject_from(axis).length();
+        let can_swing = |other: &Body| !other.is_mover() && !other.is_out_of_bounds();
         let mut include = |joint: &JointRecord, frame: WorldPose, other: &Body| {
             let turns_too =
                 !matches!(JointSort::of(joint.sort), JointSort::Ball | JointSort::Distance);
@@ -85,15 +86,14 @@ impl World<'_> {
         };
         for (_, joint) in body.whole_joints(&self.pool.slots) {
             let partner = joint.partner().and_then(|id| self.body(id).ok());
-            if let Some(partner) = partner.filter(|it| !it.is_mover() && !it.is_out_of_bounds()) {
+            if let Some(partner) = partner.filter(|it| can_swing(it) && !it.is_sensor()) {
                 include(joint, Joint(*joint).frames(body.pose(), None)[0], partner);
             }
         }
         let around = Aabb::around_position(body.position(), body.bounding_radius() + reach);
         self.for_each_near(&around, &mut |other| {
             let other = self.body_at(other);
-            let is_near =
-                gap(body, other) < reach && !other.is_mover() && !other.is_out_of_bounds();
+            let is_near = gap(body, other) < reach && can_swing(other);
             let joints = other.whole_joints(&self.pool.slots);
             for (_, joint) in joints.filter(|(_, it)| is_near && it.partner() == Some(body.id)) {
                 include(joint, Joint(*joint).frames(other.pose(), Some(body.pose()))[1], other);

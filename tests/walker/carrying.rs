@@ -13,7 +13,17 @@ const HALF_EXTENTS: Vec3 = Vec3::new(0.4, 0.3, 0.25);
 /// Drives a walker for two seconds beside a load of 4 kg. The walker owns the joint, unless that names the walker.
 /// Returns the walker's greatest speed, and the world.
 fn carry(level: &Level, load: Motion, joint: Joint, input: WalkerInput) -> (f32, World<'static>) {
-    let (walker, mut state) = (WalkerController::new(), WalkerState::default());
+    carry_with(WalkerController::new(), level, load, joint, input)
+}
+
+fn carry_with(
+    walker: WalkerController,
+    level: &Level,
+    load: Motion,
+    joint: Joint,
+    input: WalkerInput,
+) -> (f32, World<'static>) {
+    let mut state = WalkerState::default();
     let mut world = World::new_with_parts(WorldConfig::new(), 2, Joint::PART_SLOTS).unwrap();
     let [mut person, mut cargo] = [BodyBuilder::new(), BodyBuilder::new()];
     walker.body(&state, &mut person);
@@ -77,4 +87,14 @@ fn a_load_that_is_turned_into_a_wall_pushes_the_walker_back_no_faster_than_it_wa
         let walker = world.body(WALKER).unwrap().pose();
         assert!((walker.rotation * Vec3::Z).x > 0.99 && walker.position.x > -1.0, "{walker:?}");
     }
+}
+
+#[test]
+fn a_walker_that_cannot_walk_still_turns_with_its_load() {
+    let level = Level::new(&[Piece::plane(Vec3::ZERO, Vec3::Y)]).unwrap();
+    let overhead = Joint::weld(Pose::at(Vec3::Y * 1.45), Anchor::Body(LOAD, Pose::IDENTITY));
+    let (rooted, input) =
+        (WalkerController::new().with_top_speed(0.0), WalkerInput::default().with_facing(Vec3::X));
+    let (_, world) = carry_with(rooted, &level, Motion::at(Vec3::Y * 2.35), overhead, input);
+    assert!((world.body(WALKER).unwrap().pose().rotation * Vec3::Z).x > 0.99);
 }

@@ -16,11 +16,13 @@ use core::ops::Deref;
 use super::ground::{Character, Footing, Gait, Pushes, Stance};
 use super::stick;
 use crate::InvalidValue;
-use crate::math::{Vec3, atan2, clamp, lerp, min};
+use crate::math::{Vec3, atan2, clamp, lerp, max, min};
 use crate::world::BodyView;
 
 /// The fastest that it rights itself, in rad/s.
 const RIGHTING_RATE: f32 = 10.0;
+/// However low its top speed, it may swing a load this fast, in m/s.
+const LEAST_SWING_SPEED: f32 = 1.0;
 /// A smaller turn or tilt than this, in radians, is not made, so that a walker at rest can fall asleep.
 const NEGLIGIBLE_TURN: f32 = 1e-4;
 
@@ -142,8 +144,8 @@ impl<'s, 'w, 'a> Walker<'s, 'w, 'a> {
             let angle = atan2(self.forward.cross(facing).dot(self.axis), self.forward.dot(facing));
             // Nothing resists its turning, so a load that met a wall would throw the walker back as fast as it was swung.
             let swing = self.view.swing_radius(self.axis) * self.settings.turn_rate;
-            let share =
-                if swing > self.settings.top_speed { self.settings.top_speed / swing } else { 1.0 };
+            let fastest = max(self.settings.top_speed, LEAST_SWING_SPEED);
+            let share = if swing > fastest { fastest / swing } else { 1.0 };
             let most = self.settings.turn_rate * share;
             clamp(noticed(angle), -most, most)
         });
