@@ -56,6 +56,14 @@ impl<'s> Surroundings<'s> {
         let regard = observer.regard(entity, gap, false, self.config);
         (regard != Some(Visibility::OutOfRange)).then_some(entity)
     }
+
+    /// Whether an entity's stealth keeps it from entering an observer's view.
+    pub(crate) fn is_stealthed_from(&self, observer: &Observer, entity: &Entity) -> bool {
+        let gap = entity.course.gap_from(observer.course.position);
+        let regard = || observer.regard(entity, gap, false, self.config);
+        entity.is_stealthed
+            && matches!(regard(), Some(Visibility::Stealthed | Visibility::OutOfRange))
+    }
 }
 
 impl Watch<'_> {

@@ -23,6 +23,8 @@ struct House;
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 enum Kind {
     Player,
+    /// A player who detects stealth within 15 m.
+    Seer,
     /// Its middle is at this z when it is shut.
     Door(i16),
     /// It is open at first, and shuts for good.
@@ -55,7 +57,7 @@ impl Game for House {
         let (leaf, door) = (Vec3::new(0.1, 2.0, 2.0), slide(0.0, 9.0, 2 * SLIDE));
         out.cuboid(leaf).material(Material::new(0.0, f32::from(*friction) / 10.0));
         match *kind {
-            Kind::Player => out.sphere(0.5),
+            Kind::Player | Kind::Seer => out.sphere(0.5),
             Kind::Door(z) => out.mover(&slide(z.into(), f32::from(z) + 9.0, 2 * SLIDE)),
             Kind::Trap => out.mover(&slide(9.0, 0.0, 1_000_000)),
             Kind::Gate => {
@@ -75,7 +77,8 @@ impl Game for House {
     fn control(&self, _: &mut Control<Self>, _: &Kind, _: &mut u8, _: ()) {}
 
     fn sight(&self, kind: &Kind, _: &u8) -> Sight {
-        Sight::new().with_stealth(*kind == Kind::Phantom)
+        let detection_range = if *kind == Kind::Seer { 15.0 } else { 0.0 };
+        Sight::new().with_stealth(*kind == Kind::Phantom).with_detection_range(detection_range)
     }
 
     fn reveals(&self, _: &(), _: (&Kind, &u8), target: (&Kind, &u8)) -> Option<bool> {
@@ -179,6 +182,15 @@ fn the_host_opens_a_door_and_each_is_drawn_before_the_door_uncovers_it() {
         assert_eq!(see_each_other(&rig), [false; 2]);
         rig.assert_converged();
     }
+}
+
+#[test]
+fn a_stealthed_door_hides_what_is_behind_it_from_a_player_who_detects_it() {
+    let (mut rig, [near, _, door]) = facing(Kind::Phantom);
+    rig.server.set_kind(near, Kind::Seer, 0).unwrap();
+    rig.run(2.0, still);
+    assert_eq!([0, 1].map(|it| rig.players[it].known_bodies().contains(&door)), [true, false]);
+    assert_eq!(see_each_other(&rig), [false, true]);
 }
 
 #[test]

@@ -31,7 +31,7 @@ impl<G: Game> Viewer<'_, G> {
         match self.ask_game(simulation, target) {
             Some(false) => Ruling::Hide,
             Some(true) => Ruling::Show,
-            None if touch.is_some() || is_scenery(simulation, target) => Ruling::Show,
+            None if touch.is_some() => Ruling::Show,
             None => Ruling::Usual,
         }
     }
@@ -50,10 +50,4 @@ impl<G: Game> Viewer<'_, G> {
         };
         is_hidden.then_some(false)
     }
-}
-
-/// A mover must be there before the player comes round the corner, unless the game has asked for it to be stealthed.
-fn is_scenery<G: Game>(simulation: &Simulation<'_, G>, index: usize) -> bool {
-    let sight = || simulation.game.sight(simulation.kind_at(index), &simulation.actor(index).state);
-    simulation.world.body_at(index).is_mover() && !sight().is_stealthed
 }

@@ -135,8 +135,16 @@ impl<G: Game> Seat<'_, G> {
         };
         let rule = |entity: &Entity| {
             let id = BodyId(entity.id());
-            let rule = |target| viewer.rule(simulation, target, self.peer.touched.by(id));
-            simulation.world.index_of(id).map_or(Ruling::Hide, rule)
+            let Some(target) = simulation.world.index_of(id) else { return Ruling::Hide };
+            // A mover must be there before the player comes round the corner, unless its stealth hides it.
+            let is_scenery = || {
+                simulation.world.body_at(target).is_mover()
+                    && !moment.surroundings.is_stealthed_from(&observer, entity)
+            };
+            match viewer.rule(simulation, target, self.peer.touched.by(id)) {
+                Ruling::Usual if is_scenery() => Ruling::Show,
+                ruling => ruling,
+            }
         };
         let most = moment.rays.saturating_mul(SAVED_SHARES).max(LEAST_SAVED_RAYS);
         let mut rays = self.peer.sight.1.saturating_add(moment.rays).min(most);
