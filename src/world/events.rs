@@ -151,6 +151,10 @@ impl EventKind {
         }
     }
 
+    pub(crate) const fn is_of_a_sensor(&self) -> bool {
+        matches!(self, Self::BodyEntered | Self::BodyLeft | Self::EnteredSensor | Self::LeftSensor)
+    }
+
     /// Whether the two are reports of one thing, if they are about the same bodies in the same tick.
     pub(crate) fn is_same_as(&self, other: &Self) -> bool {
         self == other

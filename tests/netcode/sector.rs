@@ -4,7 +4,7 @@ use backspin::dynamics::Motion;
 use backspin::flight::{
     Engine, FlightCommand, FlightController, Module, ModuleSet, Ship, Travel, Turn,
 };
-use backspin::game::{Control, Game, React};
+use backspin::game::{Control, Game, Quota, React};
 use backspin::geometry::{Level, Piece, Shape};
 use backspin::math::{Pose, Vec3};
 use backspin::net::*;
@@ -29,6 +29,8 @@ enum Kind {
     Spy,
     /// A beacon that the game hides.
     Trap,
+    /// A hidden ball, which sends a spy 9 m along z twice a second. Each lasts for a tick.
+    Nest,
 }
 
 /// The state is how many have come into a body's sensor, and how many have gone out.
@@ -67,13 +69,29 @@ impl Game for Sector {
             Kind::Lander => out.compound(ModuleSet::ALL.parts(&lander())),
             Kind::Scout => out.sensor_parts([(Shape::Sphere { radius: 3.0 }, Pose::IDENTITY)]),
             Kind::Beacon | Kind::Trap => out.sphere(2.0).sensor(),
-            Kind::Ball | Kind::Spy => out,
+            Kind::Ball | Kind::Spy | Kind::Nest => out,
         };
+    }
+
+    fn child_kinds(&self) -> impl IntoIterator<Item = Kind> {
+        [Kind::Spy]
+    }
+
+    fn quota(&self, parent: &Kind, _: &Kind) -> Quota {
+        if *parent == Kind::Nest {
+            Quota::new(1).with_interval(31).with_lifetime(1)
+        } else {
+            Quota::NONE
+        }
     }
 
     fn control(&self, cx: &mut Control<Self>, kind: &Kind, _: &mut [u8; 2], is_on: bool) {
         match kind {
             Kind::Lander => fly(&mut cx.body_mut(), is_on),
+            Kind::Nest if cx.spawns_left(&Kind::Spy) > 0 => {
+                let place = cx.body().position() + Vec3::Z * 9.0;
+                cx.spawn(&Kind::Spy, [0; 2], Motion::at(place)).unwrap();
+            }
             _ if is_on => cx.body_mut().apply_force(Vec3::X * 30.0).unwrap(),
             _ => {}
         }
@@ -87,7 +105,7 @@ impl Game for Sector {
     }
 
     fn reveals(&self, _: &(), _: (&Kind, &[u8; 2]), (kind, _): (&Kind, &[u8; 2])) -> Option<bool> {
-        Some(!matches!(kind, Kind::Spy | Kind::Trap))
+        Some(!matches!(kind, Kind::Spy | Kind::Trap | Kind::Nest))
     }
 }
 
@@ -261,6 +279,15 @@ fn a_hidden_body_in_the_players_own_sensor_stays_hidden() {
         game.sent
     });
     assert!(left == right);
+}
+
+#[test]
+fn a_hidden_child_that_ends_in_the_players_own_sensor_is_named_in_no_event() {
+    let mut game = Match::new(Kind::Scout, Vec3::ZERO, Level::empty());
+    game.spawn(Kind::Nest, Vec3::Z * -11.0, Vec3::ZERO);
+    game.play(4000, false);
+    assert!(game.client.state(game.own).unwrap()[0] >= 7);
+    assert_eq!(game.events, []);
 }
 
 #[test]

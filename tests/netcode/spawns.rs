@@ -411,3 +411,26 @@ fn a_client_knows_the_kind_of_each_body_in_its_events() {
         assert!(with_a_shot > 40, "{with_a_shot}");
     }
 }
+
+#[test]
+fn a_client_knows_the_kind_of_a_hidden_ships_shot_that_hit_it_between_two_snapshots() {
+    let mut rig = space(Capacity::new());
+    rig.join(round_trip(100), fighter(), Motion::default());
+    let cloaked = State { is_cloaked: true, ..State::default() };
+    let sniper = rig.server.spawn(fighter(), cloaked, facing_back(10.0)).unwrap();
+    rig.run(1.0, at_ease);
+    let mut hits = 0;
+    while rig.now < ms(4000) {
+        // An odd period puts the shots at each place between the snapshots.
+        rig.server
+            .set_input(sniper, Input::firing(rig.server.world().tick().0.is_multiple_of(7)))
+            .unwrap();
+        rig.run_frame(at_ease);
+        let client = rig.client();
+        for side in client.events().flat_map(|event| event.sides()) {
+            let kind = client.kind(side.body).unwrap();
+            hits += u32::from(*kind == Kind::Shot && matches!(side.kind, EventKind::Hit { .. }));
+        }
+    }
+    assert!(hits > 10, "{hits}");
+}

@@ -270,10 +270,14 @@ impl<'a, G: Game> Confirmed<'a, G> {
         if !hashes.is_empty() {
             self.check(hashes)?;
         }
-        let serial = |slot| self.simulation.kinds.serial(slot) as u32;
-        let kind_of = |id| others.known_bodies.get(id).map_or(0, |track| serial(track.kind));
         while !from.is_empty() {
-            others.events.confirm(read_event(&mut from, self.tick())?, &kind_of);
+            let (event, spent_kind) = read_event(&mut from, self.tick())?;
+            let kind_of = |id| {
+                let known = others.known_bodies.get(id).map(|track| track.kind);
+                let slot = known.or(spent_kind.map(usize::from));
+                slot.map_or(0, |slot| self.simulation.kinds.serial(slot) as u32)
+            };
+            others.events.confirm(event, &kind_of);
         }
         Ok(())
     }

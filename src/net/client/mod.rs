@@ -356,7 +356,8 @@ impl<'a, G: Game> Client<'a, G> {
     }
 
     /// The kind of a known body, or of one that has gone and is named by the present [`events`](Self::events) or
-    /// [`withdrawn_events`](Self::withdrawn_events), such as a shot that has hit.
+    /// [`withdrawn_events`](Self::withdrawn_events), such as a shot that has hit. A piece that was [split](crate::game::Control::split)
+    /// off and ended before any snapshot could show it has none.
     pub fn kind(&self, id: BodyId) -> Option<&G::Kind> {
         let kinds = &self.confirmed.simulation.kinds;
         match self.known_bodies.get(id) {

@@ -39,8 +39,9 @@ enum HitOther {
     Body(Site),
 }
 
-/// Writes an event of the frame that ends at `tick`. `Stayed` is not sent.
-pub(crate) fn write_event(event: &Event, tick: Tick, out: &mut Writer<'_>) {
+/// Writes an event of the frame that ends at `tick`. `Stayed` is not sent. If it names a shot that ended before the client
+/// could be told of it, `spent_kind` is that shot's place among the game's child kinds.
+pub(crate) fn write_event(event: &Event, spent_kind: Option<u8>, tick: Tick, out: &mut Writer<'_>) {
     let sort = match event.kind {
         EventKind::Hit {
             point,
@@ -73,11 +74,15 @@ pub(crate) fn write_event(event: &Event, tick: Tick, out: &mut Writer<'_>) {
         EventKind::JointBroke(joint) => Sort::JointBroke(joint),
         EventKind::Stayed(_) => return,
     };
-    out.put(&(tick.since(event.tick) as u8, event.body, event.other, sort));
+    out.put(&(tick.since(event.tick) as u8, event.body, event.other, spent_kind, sort));
 }
 
-pub(crate) fn read_event(from: &mut Reader<'_>, tick: Tick) -> Result<Event, PacketError> {
-    let (age, body, other, sort): (u8, _, _, _) = from.value("event")?;
+/// Gives the event and its `spent_kind`.
+pub(crate) fn read_event(
+    from: &mut Reader<'_>,
+    tick: Tick,
+) -> Result<(Event, Option<u8>), PacketError> {
+    let (age, body, other, spent_kind, sort): (u8, _, _, _, _) = from.value("event")?;
     let kind = match sort {
         Sort::Hit { point, normal, speed, impulse, site: (part, local_point), other } => {
             let (piece, (other_part, other_local_point)) = match other {
@@ -115,5 +120,5 @@ pub(crate) fn read_event(from: &mut Reader<'_>, tick: Tick) -> Result<Event, Pac
             EventKind::OverLimit(*limit.ok_or(PacketError::Malformed("event"))?)
         }
     };
-    Ok(Event { tick: tick - age.into(), body, other, kind })
+    Ok((Event { tick: tick - age.into(), body, other, kind }, spent_kind))
 }

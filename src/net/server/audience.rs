@@ -35,6 +35,12 @@ impl<G: Game> Audience<'_, '_, '_, G> {
             && ids().all(|id| self.is_shown(id) || self.is_spent_shot(id, event))
     }
 
+    /// The listed kind of the spent shot in an event that is to be told. The peer has no other way to learn it.
+    pub(super) fn spent_kind(&self, event: &Event) -> Option<u8> {
+        let shot = [event.body].into_iter().chain(event.other).find(|&id| !self.is_shown(id))?;
+        self.moment.journal.find_closed(shot)?.listed_kind
+    }
+
     fn find(&self, id: BodyId) -> Option<&KnownBody> {
         self.known.binary_search_by_key(&id, |it| it.id).ok().map(|place| &self.known[place])
     }
@@ -57,10 +63,11 @@ impl<G: Game> Audience<'_, '_, '_, G> {
         }
     }
 
-    /// Whether a child has met the peer's body in this event, which reveals it, and has ended before any snapshot
-    /// could show it.
+    /// Whether a child has touched the peer's body in this event, which reveals it, and has ended before any snapshot
+    /// could show it. A sensor's overlap reveals nothing.
     fn is_spent_shot(&self, id: BodyId, event: &Event) -> bool {
         is_child(id)
+            && !event.kind.is_of_a_sensor()
             && self.moment.simulation.world.index_of(id).is_none()
             && self.own.is_some_and(|own| event.body == own || event.other == Some(own))
     }

@@ -299,7 +299,7 @@ impl<G: Game> FrameWriter<'_, '_, '_, '_, G> {
             for event in events.filter(|event| audience.is_to_be_told(event)) {
                 is_short |= out.room() < LEAST_ROOM;
                 if out.room() >= LEAST_ROOM {
-                    write_event(event, moment.tick(), out);
+                    write_event(event, audience.spent_kind(event), moment.tick(), out);
                 }
             }
             self.framing.short_of_events += u64::from(is_short);

@@ -196,6 +196,11 @@ impl<'a, Input: Copy + Default + serde::Serialize> Journal<'a, Input> {
         Some(self.entries.in_slot(slot)).filter(|entry| entry.id == id && entry.ended.is_some())
     }
 
+    /// The entry of a body that has lately ended, unless its slot has been used again.
+    pub(super) fn find_closed(&self, id: BodyId) -> Option<&BodyHistory<Input>> {
+        self.entries.removed().find(|entry| entry.id == id && entry.ended.is_some())
+    }
+
     /// The bodies that one has spawned `since` a tick, from the youngest, each after the slot of its entry.
     /// They end with `None` if the older ones are no longer known.
     pub(super) fn children<'j>(

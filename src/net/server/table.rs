@@ -49,6 +49,11 @@ impl<'a, Row> BodyTable<'a, Row> {
         self.slots[self.len..].rotate_right(1);
     }
 
+    /// The rows in the free slots, from the last that was removed.
+    pub(super) fn removed(&self) -> impl Iterator<Item = &Row> {
+        self.slots[self.len..].iter().rev().map(|&slot| self.in_slot(slot))
+    }
+
     pub(super) fn slot_of(&self, index: usize) -> u32 {
         self.slots[index]
     }
