@@ -18,6 +18,7 @@ const PAIR_NOTES: usize = MAX_HITS + 2 * MAX_CONTACTS;
 /// With those and a crush, all that is noted before the moves end.
 const EARLY_NOTES: usize = PAIR_NOTES + 1;
 /// With those, one for each zone or sensor that it is in, and one each for the level, the world's bounds and its mishaps.
+#[allow(dead_code, reason = "Rust 1.88 overlooks a use in a `const` assertion")]
 const NOTES: usize = EARLY_NOTES + MAX_ZONES + 3;
 /// By their discriminants.
 const LIMITS: [Limit; 5] =

@@ -15,6 +15,7 @@ use crate::math::{Lanes, Pose, Position, Quat, Vec3, WorldPose};
 const CELLS_PER_SLOT: usize = size_of::<PartSlot>() / size_of::<Lanes>();
 /// A joint's record takes this many of its slots. The rest are left free at the end of the pool, for the step.
 pub(super) const RECORD_SLOTS: usize = size_of::<JointRecord>().div_ceil(size_of::<PartSlot>());
+#[allow(dead_code, reason = "Rust 1.88 overlooks a use in a `const` assertion")]
 pub(super) const JOINT_WORK_CELLS: usize = (Joint::PART_SLOTS - RECORD_SLOTS) * CELLS_PER_SLOT;
 
 /// Plain memory for one part or one sensor part. A leg of a mover's path fills one too, and a joint or the cells of

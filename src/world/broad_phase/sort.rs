@@ -9,6 +9,7 @@ use crate::math::{Lanes, Vec3};
 use crate::world::cells::carve;
 
 /// How many cells of scratch a sort takes for each slot.
+#[allow(dead_code, reason = "Rust 1.88 overlooks a use in a `const` assertion")]
 pub(in crate::world) const SORT_SCRATCH: usize =
     (size_of::<Bounds>() + size_of::<Key>()) / size_of::<Lanes>();
 
