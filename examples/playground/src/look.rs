@@ -58,8 +58,8 @@ pub(crate) struct Part {
 #[derive(Serialize)]
 pub(crate) struct Rope {
     /// In the body's frame.
-    from: Position,
+    pub(crate) from: Position,
     /// In the frame of the `partner`, or with none in the world.
-    to: Position,
-    partner: Option<u32>,
+    pub(crate) to: Position,
+    pub(crate) partner: Option<u32>,
 }

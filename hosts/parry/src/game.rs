@@ -134,7 +134,7 @@ fn level() -> Colliders {
     Colliders([ground].into_iter().chain(pillars).collect())
 }
 
-pub(super) type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
+pub(super) type Result<T = (), E = Box<dyn std::error::Error>> = std::result::Result<T, E>;
 
 /// A real network brings stray and damaged datagrams, and play goes on.
 pub(super) fn log_refusal(cause: PartError) {

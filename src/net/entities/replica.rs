@@ -244,6 +244,11 @@ where
         self.motion_at(id, now).map(|(_, velocity)| velocity)
     }
 
+    /// Gives the server's time at which the entities are drawn, so that the host can draw other things at that time.
+    pub fn timeline(&self) -> &Timeline {
+        &self.timeline
+    }
+
     fn motion_at(&self, id: u32, now: Duration) -> Option<(Shown, Vec3)> {
         self.view.get(id)?.history.motion_at((self.timeline.time(now)?, 0.0), self.config.dt())
     }
