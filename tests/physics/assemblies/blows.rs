@@ -1,9 +1,9 @@
 //! Joined bodies under blows, and joints that break.
 
 use backspin::dynamics::{Material, Motion};
-use backspin::geometry::Level;
+use backspin::geometry::{Level, Piece};
 use backspin::math::{Pose, Rng, Vec3, WorldPose};
-use backspin::world::{Anchor, BodyId, EventKind, Joint, World, WorldConfig};
+use backspin::world::{Anchor, BodyBuilder, BodyId, EventKind, Joint, World, WorldConfig};
 
 use super::{LINK, chain, roomy};
 use crate::joints::{POST, energy, on, widest_gap};
@@ -218,5 +218,47 @@ fn a_chain_with_a_link_that_is_spun_past_the_limit_gains_no_energy() {
         let spun = energy(&world);
         world.step(&level);
         assert!(energy(&world) <= spun, "seed {seed}");
+    }
+}
+
+#[test]
+fn a_ball_that_is_spun_on_a_long_arm_gains_no_energy() {
+    let level = room(3.0, Material::DEFAULT);
+    for seed in 0..100 {
+        let mut rng = Rng::new(seed);
+        let mut world = roomy(weightless().with_tick_rate(20));
+        let [hub, end] = [(); 2].map(|()| Vec3::Y * 3.0 + point_within(&mut rng, 2.4));
+        let own = point_within(&mut rng, 1.0);
+        let arm =
+            Joint::ball(Pose::at(own), Anchor::Body(BodyId(0), Pose::at(end + own - hub)), Vec3::Y);
+        let spun = Motion::at(end).with_spin(rng.direction() * 3e4);
+        world.insert(BodyId(0), &BodyBuilder::new(), Motion::at(hub)).unwrap();
+        world
+            .insert(BodyId(1), BodyBuilder::new().joint(arm.with_swing_limit(0.01)), spun)
+            .unwrap();
+        let most = 1.001 * energy(&world);
+        for tick in 0..4 {
+            world.step(&level);
+            assert!(energy(&world) <= most, "seed {seed}, tick {tick}");
+        }
+    }
+}
+
+#[test]
+fn a_ball_that_its_joint_pulls_against_a_wall_gathers_no_speed() {
+    let level = Level::new(&[Piece::plane(Vec3::Z * 4.0, Vec3::Z)]).unwrap();
+    for seed in 0..40 {
+        let mut rng = Rng::new(seed);
+        let mut world = roomy(WorldConfig::new().with_tick_rate(20));
+        let post = Anchor::Level(Pose::at(Vec3::new(-2.0, 2.0, -2.0)).into());
+        let hitch = Joint::ball(Pose::at(Vec3::X * 0.8), post, Vec3::X).with_swing_limit(1.0);
+        let behind = Motion::at(Vec3::Z * 6.0 + point_within(&mut rng, 1.0));
+        world.insert(BALL, BodyBuilder::new().joint(hitch), behind).unwrap();
+        for tick in 0..400 {
+            world.step(&level);
+            // It could gain 9 m/s by falling 4 m.
+            let speed = world.body(BALL).unwrap().velocity().length();
+            assert!(speed < 9.0, "seed {seed}, tick {tick}: {speed} m/s");
+        }
     }
 }

@@ -45,7 +45,9 @@ impl Continuous<'_, '_, '_, '_, '_> {
         if is_last && slots[1] == LEVEL as usize && !is_anchored {
             velocity = Vec3A::ZERO;
         }
-        self.joints.assembly(number).move_as_one(self.scene, velocity);
+        let mut assembly = self.joints.assembly(number);
+        assembly.move_as_one(self.scene, velocity);
+        assembly.stall(1.0 - time / self.step.dt);
         self.look_again(involved, slots);
         true
     }

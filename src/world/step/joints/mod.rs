@@ -35,7 +35,6 @@ use super::solver::SolverBody;
 use super::twist::Twist;
 use super::{forces, island};
 use crate::math::Vec3;
-use crate::world::Body;
 use crate::world::state::Status;
 use assembly::AssemblyState;
 
@@ -55,7 +54,6 @@ pub(super) fn wake(scene: &mut Scene<'_, '_>, joints: &mut Joints<'_>, step: &St
                 forces::start_woken(scene, slot, step);
                 has_woken = true;
             }
-            limit_spin(&mut scene.bodies[slot], step);
             leave_closed_form(scene, slot, step);
         }
         assembly.gather(scene);
@@ -73,12 +71,6 @@ pub(super) fn leave_closed_form(scene: &mut Scene<'_, '_>, slot: usize, step: &S
         (planned.ground, planned.penetration) = (Vec3::ZERO, 0.0);
         scene.enlist(slot, Flags::NEAR_LEVEL | Flags::SWEEPS_LEVEL);
     }
-}
-
-/// A spin that the host has set past the limit is lost at once. Over a tick, the joints would hand it on first, and with
-/// the inertia that they add it would be worth more energy than it had.
-fn limit_spin(body: &mut Body, step: &Step<'_>) {
-    body.set_twist(body.twist(), step);
 }
 
 impl Assembly<'_> {
@@ -197,6 +189,9 @@ pub(super) fn break_overloaded(scene: &mut Scene<'_, '_>, joints: &mut Joints<'_
 pub(super) fn finish(scene: &mut Scene<'_, '_>, joints: &mut Joints<'_>, step: &Step<'_>) {
     joints.for_each_awake(|assembly| {
         assembly.fit_velocities(scene);
+        if assembly.outline.stall > 0 {
+            assembly.slow_down(scene);
+        }
         let is_anchored = assembly.members.iter().any(|it| !it.is_free());
         for member in assembly.members.iter().filter(|it| it.is_free()) {
             let (slot, twist): (_, Twist) = (member.slot as usize, member.twist + member.change);

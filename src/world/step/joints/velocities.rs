@@ -39,11 +39,10 @@ impl Assembly<'_> {
             tie.measure(self.members, &mut self.rows[tie.row_range()], |row, value| {
                 (row.speed, row.leeway) = (row.speed_with(twists), 0.0);
                 let bend = if row.wraps() { 0.0 } else { value - row.value - row.speed * step.dt };
-                let scale = if row.linear.is_within(0.0) { 1.0 } else { tie.reach + SLOP };
                 // A limit that is far off, or a length near zero, may bend as it likes.
                 let is_taut =
                     row.is_lock() || (row.role() == Role::Limit && row.excess(value) != 0.0);
-                let is_smooth = bend.abs() <= JOINT_BEND * scale;
+                let is_smooth = bend.abs() <= JOINT_BEND * row.scale(tie);
                 is_violent |= is_taut && !is_smooth;
                 row.swerve = if is_smooth { 2.0 * bend * rate } else { 0.0 };
             });
@@ -61,7 +60,8 @@ impl Assembly<'_> {
         self.measure_levers();
         // A slack rope that snaps taut is an impact, and added inertia would lend that energy.
         let steady_load = |row: &Row| if row.is_slack() { 0.0 } else { row.load };
-        if self.measure_flutter(step.dt, steady_load) > TAUT_STIFFNESS {
+        if self.measure_flutter(step.dt, steady_load) > TAUT_STIFFNESS && !self.is_wrenched(step.dt)
+        {
             self.calm();
             for member in self.members.iter_mut().filter(|it| it.is_free()) {
                 let planned = &mut scene.moves[member.slot as usize];
@@ -106,6 +106,18 @@ impl Assembly<'_> {
             }
         }
         self.slots().for_each(|slot| scene.moves[slot].flags |= Flags::SOLVED);
+    }
+
+    /// Whether the host has given its bodies velocities that would tear a joint open. The loads that stop them are an
+    /// impact too.
+    fn is_wrenched(&self, dt: f32) -> bool {
+        self.ties.iter().any(|tie| {
+            self.rows[tie.row_range()].iter().any(|row| {
+                let is_held = row.is_lock()
+                    || (row.load != 0.0 && row.role() == Role::Limit && !row.is_slack());
+                is_held && row.speed.abs() * dt > JOINT_BEND * row.scale(tie)
+            })
+        })
     }
 
     /// Solves one of `count` sub-steps. The members' changes already hold the loads of the last.
@@ -284,6 +296,12 @@ impl Assembly<'_> {
 }
 
 impl Row {
+    /// The size against which a change of its value is judged: a radian, or its joint's reach.
+    #[inline]
+    fn scale(&self, tie: &Tie) -> f32 {
+        if self.linear.is_within(0.0) { 1.0 } else { tie.reach + SLOP }
+    }
+
     /// The speed at which an elastic joint would close with no load on it. A steady load holds it open.
     #[inline]
     fn recoil(&self, tie: &Tie, dt: f32) -> f32 {
