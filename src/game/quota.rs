@@ -9,7 +9,7 @@ const MAX_COUNT: u32 = 4096;
 const MAX_TICKS: u32 = 1_000_000;
 pub(super) const MAX_GENERATIONS: u8 = 4;
 
-/// How many bodies of one kind a body may spawn. [`Game::quota`] gives it.
+/// How many bodies of one kind a body may spawn. [`Game::quota`](super::Game::quota) gives it.
 ///
 /// A quota is a token bucket: it starts full, each spawn takes one from it, and one comes back at each
 /// [interval](Self::with_interval). So whether a spawn is allowed depends on the spawner alone, and never on

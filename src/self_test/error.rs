@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-/// What [`self_test`] found.
+/// What [`self_test`](crate::self_test()) found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum SelfTestError {

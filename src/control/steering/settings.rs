@@ -15,7 +15,7 @@ pub(super) const SLOPE: Allowed = Allowed(0.0..=1.4, "from 0 to 1.4 radians");
 
 /// The settings of an AI that steers by context. One value serves any number of agents.
 ///
-/// For each decision, make a [`ContextMap`], run behaviours on it, and let it choose a
+/// For each decision, make a [`ContextMap`](super::ContextMap), run behaviours on it, and let it choose a
 /// [`Course`](super::Course). That needs no world and no heap, and gives the same bits everywhere.
 ///
 /// ```

@@ -30,7 +30,7 @@ impl ChunkEntry {
         self.origin
     }
 
-    /// The chunk's [digest](Level::digest).
+    /// The chunk's [digest](crate::geometry::Level::digest).
     pub const fn digest(&self) -> u64 {
         self.digest
     }
