@@ -158,8 +158,10 @@ impl Window {
             let is_still = self.truth.values().all(|scene| scene[&id].0.position == place);
             let is_in_place =
                 poses.get(&id).is_some_and(|pose| pose.position.distance(place) < 0.01);
+            // It may be resting on a body that the client has no room for.
+            let may_fall = relevance == Relevance::Predicted && client.stats().crowded_out > 0;
             require(
-                is_in_place || !is_still,
+                is_in_place || !is_still || may_fall,
                 &format!("{id} is drawn at {:?}, not {place:?}", poses.get(&id)),
             )?;
         }
