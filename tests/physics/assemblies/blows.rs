@@ -262,3 +262,23 @@ fn a_ball_that_its_joint_pulls_against_a_wall_gathers_no_speed() {
         }
     }
 }
+
+#[test]
+fn a_rough_box_that_is_whirled_into_a_wall_on_an_arm_gains_no_energy() {
+    let rough = Material::new(0.3, 6.0);
+    let level = room(2.0, rough);
+    for seed in 0..400 {
+        let mut rng = Rng::new(seed);
+        let mut world = roomy(weightless());
+        let [place, pivot] = [1.1, 2.0].map(|reach| Vec3::Y * 2.0 + point_within(&mut rng, reach));
+        let arm =
+            Joint::ball(Pose::at(pivot - place), Anchor::Level(Pose::at(pivot).into()), Vec3::Y);
+        let flung = Motion::at(place).with_velocity(rng.direction() * rng.range(100.0, 2000.0));
+        world.insert(BALL, cube().material(rough).joint(arm), flung).unwrap();
+        let most = 1.05 * energy(&world);
+        for tick in 0..6 {
+            world.step(&level);
+            assert!(energy(&world) <= most, "seed {seed}, tick {tick}");
+        }
+    }
+}

@@ -44,6 +44,7 @@ impl Continuous<'_, '_, '_, '_, '_> {
             return self.part_from_assembly(slots, time);
         }
         self.bring_to(involved, time);
+        self.for_each_assembly(involved, |assembly, scene, step| assembly.brace(scene, time, step));
         let meeting = self.meet_joined(slots, time, is_loose);
         self.exchange_pair_impulses(&meeting, involved, is_loose);
         self.for_each_assembly(involved, |assembly, scene, step| {
@@ -113,7 +114,7 @@ impl Continuous<'_, '_, '_, '_, '_> {
         involved: Involved,
         is_loose: [bool; 2],
     ) {
-        let (slots, time, step) = (meeting.slots, meeting.time, self.step);
+        let (slots, step) = (meeting.slots, self.step);
         let place = Vec3D(meeting.origin.to_array()) + meeting.pair.centers[0].wide();
         let pair_impulse = |impulse| PairImpulse { slots, place, impulse };
         let (patch, point, _) =
@@ -123,8 +124,8 @@ impl Continuous<'_, '_, '_, '_, '_> {
             velocity: normal.aligned(),
             spin: (point - meeting.pair.centers[0]).cross(normal.aligned()),
         };
-        self.for_each_assembly(involved, |assembly, scene, _| {
-            assembly.brace(scene, time, &pair_impulse(trial))
+        self.for_each_assembly(involved, |assembly, _, _| {
+            assembly.lock_limits(&pair_impulse(trial))
         });
         let pair_inverse_mass = self.pair_inverse_mass(meeting, involved, pair_impulse);
 

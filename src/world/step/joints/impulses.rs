@@ -59,23 +59,34 @@ impl Assembly<'_> {
         }
     }
 
-    /// Starts an impact at `time`, to which its bodies have been brought. The limits that a `trial` impulse presses on
-    /// then hold both ways, so that the answer to any other is linear.
+    /// Starts an impact at `time`, to which its bodies have been brought, and fits their velocities to the joints there.
+    /// Otherwise a point that the joints hold almost still could seem to be closing fast, and stopping it would add any energy.
     pub(in crate::world::step) fn brace(
         &mut self,
-        scene: &Scene<'_, '_>,
+        scene: &mut Scene<'_, '_>,
         time: f32,
-        trial: &PairImpulse,
+        step: &Step<'_>,
     ) {
         self.outline.impacts += 1;
         self.members.iter_mut().for_each(|member| member.ease = [1.0; 2]);
         self.load(scene, Some(time));
-        self.for_each_row(|row, tie, _| {
-            row.target = 0.0;
+        self.for_each_row(|row, tie, [ours, theirs]| {
+            (row.target, row.load) = (-row.speed_with([&ours.twist, &theirs.twist]), 0.0);
             if !row.hold(tie.is_broken()) {
                 row.fix(0.0);
             }
         });
+        self.solve();
+        for member in self.members.iter().filter(|it| it.is_free() && it.change.is_finite()) {
+            let body = &mut scene.bodies[member.slot as usize];
+            body.set_twist(member.twist + member.change, step);
+            scene.moves[member.slot as usize].end = body.twist();
+        }
+        self.used_rows().iter_mut().for_each(|row| row.target = 0.0);
+    }
+
+    /// Makes the limits that a `trial` impulse presses on hold both ways, so that the answer to any other is linear.
+    pub(in crate::world::step) fn lock_limits(&mut self, trial: &PairImpulse) {
         if self.has_bounds() {
             self.answer(trial);
             self.used_rows()
