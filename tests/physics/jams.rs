@@ -1,7 +1,7 @@
 //! Bodies that have no room to move.
 
 use backspin::dynamics::{Material, Motion};
-use backspin::geometry::{Level, Piece, Shape};
+use backspin::geometry::{Hull, Level, Piece, Shape};
 use backspin::math::{Pose, Rng, Vec3};
 use backspin::world::{Body, BodyBuilder, World, WorldConfig};
 
@@ -103,4 +103,32 @@ fn no_squeeze_works_a_small_body_through_a_wall() {
             }
         }
     }
+}
+
+#[test]
+fn a_hull_that_is_stopped_on_a_wall_gathers_no_speed() {
+    let corner =
+        |bits: usize| v([-3.0, 3.0][bits & 1], [-6.0, 6.0][bits >> 1 & 1], [-3.0, 3.0][bits >> 2]);
+    let faces =
+        [[0, 2, 6, 4], [1, 5, 7, 3], [0, 4, 5, 1], [2, 3, 7, 6], [0, 1, 3, 2], [4, 6, 7, 5]];
+    let triangles = faces.map(|[a, b, c, d]| [[a, b, c], [a, c, d]]).concat();
+    let level =
+        Level::new(&[Piece::mesh(&(0..8).map(corner).collect::<Vec<_>>(), &triangles)]).unwrap();
+    let base = [v(0.5, -0.5, 0.0), v(0.0, -0.5, 0.23), v(-0.5, -0.5, 0.0), v(0.0, -0.5, -0.23)];
+    let spike = Hull::new(&[&base[..], &[Vec3::Y * 0.5]].concat()).unwrap();
+    let mut jams = 0;
+    for seed in 0..6 {
+        let mut rng = Rng::new(seed);
+        let config = WorldConfig::new().with_tick_rate(20).with_gravity(rng.direction() * 7000.0);
+        let mut world = World::new_with_parts(config, 1, 8).unwrap();
+        world.insert(BALL, BodyBuilder::new().hull(&spike), Motion::default()).unwrap();
+        for tick in 0..20 {
+            world.step(&level);
+            // No corner is 7.4 m from the middle. A tick's gravity may come on top of that fall.
+            let (body, most) = (world.body(BALL).unwrap(), (2.0 * 7000.0 * 7.4_f32).sqrt() + 350.0);
+            assert!(body.velocity().length() < most, "seed {seed}, tick {tick}: {body:?}");
+            jams += u32::from(body.is_jammed());
+        }
+    }
+    assert!(jams > 0);
 }

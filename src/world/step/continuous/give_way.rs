@@ -14,7 +14,7 @@ use super::level_impact::keep_to_groove;
 use super::queue::Resistance;
 use super::response::{BodyPair, NEVER};
 use super::time_of_impact::outweighs;
-use crate::math::{Quat, Vec3, Vec3A, clamp, max, min};
+use crate::math::{Quat, Vec3, Vec3A, clamp, max, min, sqrt};
 use crate::world::inverse_mass::InverseMass;
 use crate::world::step::moves::{Flags, Plan};
 use crate::world::step::twist::Twist;
@@ -43,6 +43,15 @@ impl Continuous<'_, '_, '_, '_, '_> {
         if !may_slide {
             planned.clear(Flags::SWEEPS_LEVEL);
             planned.flags |= Flags::JAMMED;
+            // Forces do no work on it while it stands. Otherwise one that stays stuck would gather any speed.
+            let velocity = planned.end.velocity.packed();
+            let pull =
+                self.scene.bodies[slot].pull_against(-velocity.normalize_or(Vec3::ZERO), self.step);
+            let gain = max(pull, 0.0) * (self.step.dt - planned.time);
+            if gain > 0.0 {
+                planned.end.velocity =
+                    planned.end.velocity * sqrt(max(1.0 - 2.0 * gain / velocity.length(), 0.0));
+            }
         }
     }
 
