@@ -158,10 +158,11 @@ impl Window {
             let is_still = self.truth.values().all(|scene| scene[&id].0.position == place);
             let is_in_place =
                 poses.get(&id).is_some_and(|pose| pose.position.distance(place) < 0.01);
-            // It may be resting on a body that the client has no room for.
-            let may_fall = relevance == Relevance::Predicted && client.stats().crowded_out > 0;
+            // It may be held in place by a body that the client does not predict. Corrections are judged below.
+            let may_stray = relevance == Relevance::Predicted
+                && client.stats().last_correction >= Some(watch.start);
             require(
-                is_in_place || !is_still || may_fall,
+                is_in_place || !is_still || may_stray,
                 &format!("{id} is drawn at {:?}, not {place:?}", poses.get(&id)),
             )?;
         }
