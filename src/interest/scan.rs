@@ -52,17 +52,19 @@ impl<'s> Surroundings<'s> {
     /// The entity with this id, if it is near enough to enter an observer's view.
     pub(crate) fn in_range_of(&self, observer: &Observer, id: u32) -> Option<&'s Entity> {
         let entity = &self.entities[self.order.slot_of(id)? as usize].entity;
-        let gap = entity.course.gap_from(observer.course.position);
-        let regard = observer.regard(entity, gap, false, self.config);
-        (regard != Some(Visibility::OutOfRange)).then_some(entity)
+        (self.first_regard(observer, entity) != Some(Visibility::OutOfRange)).then_some(entity)
     }
 
     /// Whether an entity's stealth keeps it from entering an observer's view.
     pub(crate) fn is_stealthed_from(&self, observer: &Observer, entity: &Entity) -> bool {
-        let gap = entity.course.gap_from(observer.course.position);
-        let regard = || observer.regard(entity, gap, false, self.config);
         entity.is_stealthed
-            && matches!(regard(), Some(Visibility::Stealthed | Visibility::OutOfRange))
+            && self.first_regard(observer, entity).is_some_and(|it| it != Visibility::Visible)
+    }
+
+    /// What the rules that need no ray make of an entity that is not yet in view.
+    fn first_regard(&self, observer: &Observer, entity: &Entity) -> Option<Visibility> {
+        let gap = entity.course.gap_from(observer.course.position);
+        observer.regard(entity, gap, false, self.config)
     }
 }
 

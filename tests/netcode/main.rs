@@ -19,6 +19,7 @@ mod far_matches;
 #[path = "../stored/fort.rs"]
 mod fort;
 mod gate;
+mod hidden_children;
 mod hiding;
 mod inputs;
 mod interpolation;

@@ -24,7 +24,7 @@ pub struct Controls<G: SharedGame> {
 #[derive(Component, Clone, Copy, Debug)]
 pub struct Controlled;
 
-/// What [`Client::advance`] has reported, such as a wrong level. The client goes on.
+/// What [`Client::advance`](backspin::net::Client::advance) has reported, such as a wrong level. The client goes on.
 #[derive(Message, Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ClientFault(pub ClientError);
 

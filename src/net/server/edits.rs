@@ -135,7 +135,9 @@ impl<G: Game> Server<'_, G> {
                 (known.despawned_at, known.grave) = (Some(tick), Some(grave));
             }
         });
-        if !is_wanted {
+        // A peer that it has hit is sent its kind.
+        let has_hit = || self.tables.peers.iter().any(|peer| peer.touched.by(id).is_some());
+        if !is_wanted && !has_hit() {
             // So the ends that no peer sees do not push out the entries of those that one does.
             self.tables.journal.entries.discard_removed();
         }

@@ -186,7 +186,8 @@ impl<'a, Input: Copy + Default + serde::Serialize> Journal<'a, Input> {
         (entry.ended, entry.inputs[place_of(self.tick)]) = (Some(self.tick), None);
         self.entries.remove(index);
         for index in 0..self.entries.len() {
-            self.entries[index].give_up_runs(self.tick, |ids| ids.contains(&id));
+            self.entries[index]
+                .give_up_runs(self.tick, |ids| ids.contains(&id) && !is_scattered(ids));
         }
         slot
     }
@@ -320,6 +321,12 @@ impl<Input: Copy + Default + serde::Serialize> Witness for Journal<'_, Input> {
 
     /// The server takes such bodies out before the tick, with all else that it keeps of them.
     fn end(&mut self, _: usize, _: &Body) {}
+}
+
+/// Whether a run of needs reaches among the ids of children. It then takes in others at random, so no peer steps a body
+/// with it: whether it could would tell of the hidden ones.
+pub(super) fn is_scattered(ids: &RangeInclusive<BodyId>) -> bool {
+    ids.start() != ids.end() && is_child(*ids.end())
 }
 
 const fn place_of(tick: Tick) -> usize {

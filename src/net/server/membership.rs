@@ -6,7 +6,7 @@
 
 use core::ops::{Range, RangeInclusive};
 
-use super::journal::BodyHistory;
+use super::journal::{BodyHistory, is_scattered};
 use super::known_body::{Fit, KnownBody, Member};
 use super::moment::Moment;
 use crate::Tick;
@@ -23,7 +23,7 @@ pub(super) fn places_of(known: &[KnownBody], ids: &RangeInclusive<BodyId>) -> Ra
 }
 
 impl<G: Game> Moment<'_, '_, G> {
-    /// Whether every body with one of these `ids` is known, and `passes`.
+    /// Whether every body with one of these `ids` is known, and `passes`. That is never said of a scattered run.
     pub(super) fn are_all(
         &self,
         known: &[KnownBody],
@@ -33,6 +33,7 @@ impl<G: Game> Moment<'_, '_, G> {
         let found = &known[places_of(known, ids)];
         let count = || self.simulation.world.indices_of(ids).len();
         found.iter().all(passes)
+            && !is_scattered(ids)
             && found.len() == if ids.start() == ids.end() { 1 } else { count() }
     }
 
