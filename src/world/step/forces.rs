@@ -146,7 +146,7 @@ impl Move {
 impl Body {
     /// From gravity and the queued force, in m/s².
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    fn acceleration(&self, step: &Step<'_>) -> Vec3A {
+    pub(super) fn acceleration(&self, step: &Step<'_>) -> Vec3A {
         self.gravity_field(step.config).aligned() * self.definition.def.gravity_scale
             + self.state.pushes.force.aligned() * self.definition.mass.inverse_mass()
     }

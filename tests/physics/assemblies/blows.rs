@@ -260,6 +260,13 @@ fn a_ball_that_its_joint_pulls_against_a_wall_gathers_no_speed() {
             let speed = world.body(BALL).unwrap().velocity().length();
             assert!(speed < 9.0, "seed {seed}, tick {tick}: {speed} m/s");
         }
+        let before = world.body(BALL).unwrap().position();
+        world.step(&level);
+        let body = world.body(BALL).unwrap();
+        assert!(
+            body.position() != before || body.velocity().length() < 0.01,
+            "seed {seed}: {body:?}"
+        );
     }
 }
 
@@ -281,4 +288,26 @@ fn a_rough_box_that_is_whirled_into_a_wall_on_an_arm_gains_no_energy() {
             assert!(energy(&world) <= most, "seed {seed}, tick {tick}");
         }
     }
+}
+
+#[test]
+fn a_pellet_costs_a_whirling_ball_only_the_turn_of_one_tick() {
+    let speed_after = |pellet_at: f32| {
+        let mut world = roomy(weightless());
+        let arm =
+            Joint::ball(Pose::at(-Vec3::X * 2.0), Anchor::Level(Pose::IDENTITY.into()), Vec3::Y);
+        let whirling =
+            Motion::at(Vec3::X * 2.0).with_velocity(Vec3::Y * 36.0).with_spin(Vec3::Z * 18.0);
+        world.insert(BALL, BodyBuilder::new().joint(arm), whirling).unwrap();
+        let pellet = ball(0.05, Material::DEFAULT).mass(1e-4).clone();
+        world.insert(BodyId(1), &pellet, Motion::at(Vec3::new(2.0, 0.6, pellet_at))).unwrap();
+        let hits = collect(&mut world, &Level::empty(), 1)
+            .into_iter()
+            .filter(|it| matches!(it.kind, EventKind::Hit { .. }));
+        (hits.count(), world.body(BALL).unwrap().velocity().length())
+    };
+    let [(hits, struck), (misses, free)] = [0.0, 5.0].map(speed_after);
+    assert!(hits > 0 && misses == 0);
+    // In a tick with an impact, the velocity is projected onto its new direction, which is 0.3 rad on.
+    assert!((0.998 * 0.3_f32.cos() * free..=free).contains(&struck), "{struck} of {free} m/s");
 }

@@ -47,7 +47,7 @@ impl Continuous<'_, '_, '_, '_, '_> {
             let velocity = planned.end.velocity.packed();
             let pull =
                 self.scene.bodies[slot].pull_against(-velocity.normalize_or(Vec3::ZERO), self.step);
-            let gain = max(pull, 0.0) * (self.step.dt - planned.time);
+            let gain = pull * (self.step.dt - planned.time);
             if gain > 0.0 {
                 planned.end.velocity =
                     planned.end.velocity * sqrt(max(1.0 - 2.0 * gain / velocity.length(), 0.0));

@@ -44,8 +44,13 @@ impl Continuous<'_, '_, '_, '_, '_> {
             return self.part_from_assembly(slots, time);
         }
         self.bring_to(involved, time);
-        self.for_each_assembly(involved, |assembly, scene, step| assembly.brace(scene, time, step));
-        let meeting = self.meet_joined(slots, time, is_loose);
+        let mut meeting = self.meet_joined(slots, time, is_loose);
+        self.for_each_assembly(involved, |assembly, scene, _| {
+            assembly.brace(scene, time);
+            for (side, fit) in assembly.changes_of(slots).filter(|it| it.1.is_finite()) {
+                meeting.pair.twists[side] = meeting.pair.twists[side] + fit;
+            }
+        });
         self.exchange_pair_impulses(&meeting, involved, is_loose);
         self.for_each_assembly(involved, |assembly, scene, step| {
             assembly.recover(scene, time, step)
@@ -199,7 +204,7 @@ impl Continuous<'_, '_, '_, '_, '_> {
             self.for_each_assembly(involved, |assembly, _, _| {
                 assembly.answer(&pair_impulse);
                 assembly
-                    .changes_of(&pair_impulse)
+                    .changes_of(meeting.slots)
                     .for_each(|(side, change)| changes[side] = change);
             });
             changes

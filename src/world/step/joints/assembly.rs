@@ -39,7 +39,7 @@ pub(super) struct Outline {
     pub(super) traits: [u8; 3],
     /// Nonzero if it has run into a limit, or its moves could not be closed along the rows that they began with.
     pub(super) is_jolted: u8,
-    /// The share of its bodies' motion about each other that is lost at the end of the tick, in 255ths.
+    /// The share of this tick's motion that its bodies have been kept from making, in 255ths.
     pub(super) stall: u8,
 }
 

@@ -59,14 +59,10 @@ impl Assembly<'_> {
         }
     }
 
-    /// Starts an impact at `time`, to which its bodies have been brought, and fits their velocities to the joints there.
-    /// Otherwise a point that the joints hold almost still could seem to be closing fast, and stopping it would add any energy.
-    pub(in crate::world::step) fn brace(
-        &mut self,
-        scene: &mut Scene<'_, '_>,
-        time: f32,
-        step: &Step<'_>,
-    ) {
+    /// Starts an impact at `time`, to which its bodies have been brought. The members' changes then fit their velocities to
+    /// the joints there, and the impulse must be found from those. Otherwise a point that the joints hold almost still could
+    /// seem to be closing fast, and stopping it would add any energy.
+    pub(in crate::world::step) fn brace(&mut self, scene: &Scene<'_, '_>, time: f32) {
         self.outline.impacts += 1;
         self.members.iter_mut().for_each(|member| member.ease = [1.0; 2]);
         self.load(scene, Some(time));
@@ -77,11 +73,6 @@ impl Assembly<'_> {
             }
         });
         self.solve();
-        for member in self.members.iter().filter(|it| it.is_free() && it.change.is_finite()) {
-            let body = &mut scene.bodies[member.slot as usize];
-            body.set_twist(member.twist + member.change, step);
-            scene.moves[member.slot as usize].end = body.twist();
-        }
         self.used_rows().iter_mut().for_each(|row| row.target = 0.0);
     }
 
@@ -100,21 +91,19 @@ impl Assembly<'_> {
         self.used_rows().iter_mut().for_each(|row| row.load = 0.0);
         for member in self.members.iter_mut() {
             member.change = Twist::ZERO;
-            if let Some(side) = side_of(member, pair_impulse) {
+            if let Some(side) = side_of(member, pair_impulse.slots) {
                 member.take(&pair_impulse.on(side, member.center));
             }
         }
         self.solve();
     }
 
-    /// Those changes, for each body of the impulse that is a member.
-    pub(in crate::world::step) fn changes_of<'s>(
-        &'s self,
-        pair_impulse: &'s PairImpulse,
+    /// The change of each of two bodies that is a member, after its side.
+    pub(in crate::world::step) fn changes_of(
+        &self,
+        slots: [usize; 2],
     ) -> impl Iterator<Item = (usize, Twist)> {
-        self.members
-            .iter()
-            .filter_map(|member| Some((side_of(member, pair_impulse)?, member.change)))
+        self.members.iter().filter_map(move |member| Some((side_of(member, slots)?, member.change)))
     }
 
     /// The share of the impulse that was last answered at which a joint breaks, or else one.
@@ -165,6 +154,6 @@ impl Assembly<'_> {
     }
 }
 
-fn side_of(member: &Member, pair_impulse: &PairImpulse) -> Option<usize> {
-    pair_impulse.slots.iter().position(|&slot| member.is_free() && slot == member.slot as usize)
+fn side_of(member: &Member, slots: [usize; 2]) -> Option<usize> {
+    slots.iter().position(|&slot| member.is_free() && slot == member.slot as usize)
 }

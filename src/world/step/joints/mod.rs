@@ -19,6 +19,7 @@ mod impulses;
 mod member;
 mod moves;
 mod row;
+mod stall;
 mod system;
 mod tie;
 mod velocities;
@@ -190,7 +191,7 @@ pub(super) fn finish(scene: &mut Scene<'_, '_>, joints: &mut Joints<'_>, step: &
     joints.for_each_awake(|assembly| {
         assembly.fit_velocities(scene);
         if assembly.outline.stall > 0 {
-            assembly.slow_down(scene);
+            assembly.slow_down(scene, step);
         }
         let is_anchored = assembly.members.iter().any(|it| !it.is_free());
         for member in assembly.members.iter().filter(|it| it.is_free()) {

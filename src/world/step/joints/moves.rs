@@ -2,7 +2,7 @@
 //!
 //! The bending is along the rows as the moves begin, which is what keeps energy. Where bodies turn too far in a tick for
 //! that, it is along the rows at the moves' ends, which are found anew each time. If that fails too, the bodies get less
-//! far in this tick, so a joint is never torn. Their speeds stay, unless they get nowhere.
+//! far in this tick, so a joint is never torn. That is a [stall](super::stall).
 
 use super::assembly::Assembly;
 use super::member::Member;
@@ -25,8 +25,6 @@ const NEGLIGIBLE_ERROR: f32 = 2e-6;
 const LEAST_PROGRESS: f32 = 0.7;
 /// The shares of their own motion that the bodies try to make, in turn.
 const PACES: [f32; 4] = [1.0, 0.5, 0.2, 0.0];
-/// Bodies that are too fast to move at all lose this share of their speed, and so soon move again.
-const STALL_LOSS: f32 = 0.5;
 /// One correction along new rows turns no body by more than this, in radians, nor moves it by more than the second
 /// figure times the error. A chain that is pulled straight would ask for any amount.
 const LONGEST_STRIDE: [f32; 2] = [0.5, 20.0];
@@ -59,9 +57,8 @@ impl Assembly<'_> {
         }
         for pace in PACES.into_iter().filter(|_| !is_closed) {
             self.begin_moves(scene, pace, step);
-            if pace == 0.0 {
-                self.stall(STALL_LOSS * duration / step.dt);
-            } else if self.close_anew(scene, duration, step) <= max(SLOP, mended) {
+            if pace == 0.0 || self.close_anew(scene, duration, step) <= max(SLOP, mended) {
+                self.stall((1.0 - pace) * duration / step.dt);
                 break;
             }
         }
@@ -70,25 +67,6 @@ impl Assembly<'_> {
             let mean =
                 if mean.is_finite() { scene.bodies[slot].limited(mean, step) } else { Twist::ZERO };
             scene.moves[slot].mean = mean;
-        }
-    }
-
-    /// Notes that its bodies are kept from moving about each other. They lose this share of that motion, or forces would
-    /// give them ever more speed where they stand.
-    pub(in crate::world::step) fn stall(&mut self, share: f32) {
-        self.outline.stall = self.outline.stall.max((share * 255.0) as u8);
-    }
-
-    /// Takes the stall out of the members' last changes. That keeps their momentum, and can only lose energy.
-    #[cold]
-    pub(super) fn slow_down(&mut self, scene: &Scene<'_, '_>) {
-        let velocity_of = |member: &Member| (member.twist + member.change).velocity;
-        let common =
-            Twist { velocity: self.mean_velocity(scene, velocity_of).0, spin: Vec3A::ZERO };
-        let share = f32::from(self.outline.stall) / 255.0;
-        for member in self.members.iter_mut().filter(|it| it.is_free()) {
-            member.change = (member.twist + member.change) * (1.0 - share) + common * share;
-            member.twist = Twist::ZERO;
         }
     }
 
@@ -178,7 +156,7 @@ impl Assembly<'_> {
     }
 
     /// As [`Self::common_velocity`], were its free members to have these velocities.
-    fn mean_velocity(
+    pub(super) fn mean_velocity(
         &self,
         scene: &Scene<'_, '_>,
         velocity_of: impl Fn(&Member) -> Vec3A,
