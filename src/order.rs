@@ -8,6 +8,11 @@ pub(crate) struct Order<'a> {
     len: usize,
 }
 
+/// Sorts slots or places by keys that all differ. Its callers share one copy of the sort, which takes 2 kB of flash.
+pub(crate) fn sort_by_key(slots: &mut [u32], key: &dyn Fn(u32) -> u64) {
+    slots.sort_unstable_by_key(|&slot| key(slot));
+}
+
 impl<'a> Order<'a> {
     pub(crate) fn new(mut rows: Storage<'a, (u32, u32)>) -> Self {
         rows.iter_mut().zip(0..).for_each(|(row, slot)| row.1 = slot);

@@ -11,6 +11,7 @@ use super::scratch::{CELLS_PER_SLOT, POOL_CELLS, Scratch, fits};
 use super::tolerance::{MAX_CONTACTS, MAX_HITS, MAX_ZONES};
 use super::{BodyId, EventKind, Limit};
 use crate::math::{Lanes, Position, Vec3, set_bits};
+use crate::order::sort_by_key;
 use crate::world::cells::carve_shared;
 
 /// For each body: its hits, and the contacts that it has lost and gained.
@@ -367,7 +368,8 @@ impl<'s> LogWriter<'s> {
             mirrored[len] = place as u32;
             len += 1;
         }
-        mirrored[..len].sort_unstable_by_key(|&place| (notes[place as usize].subject, place));
+        let key = |place: u32| u64::from(notes[place as usize].subject) << 32 | u64::from(place);
+        sort_by_key(&mut mirrored[..len], &key);
         LogLen { slots: self.hits.len() / MAX_HITS, notes: self.len, mirrored: len }
     }
 }

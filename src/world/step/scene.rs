@@ -3,6 +3,7 @@
 use super::island::Links;
 use super::moves::{Flags, Move};
 use crate::geometry::LevelCache;
+use crate::order::sort_by_key;
 use crate::world::Body;
 use crate::world::body_set::Order;
 use crate::world::broad_phase::BroadPhase;
@@ -41,7 +42,7 @@ impl Scene<'_, '_> {
     /// Puts the busy bodies in id order.
     pub(super) fn sort_busy(&mut self) {
         let bodies = &*self.bodies;
-        self.busy.as_mut_slice().sort_unstable_by_key(|&slot| bodies[slot as usize].id);
+        sort_by_key(self.busy.as_mut_slice(), &|slot| bodies[slot as usize].id.0.into());
     }
 }
 
