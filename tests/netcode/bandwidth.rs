@@ -212,6 +212,34 @@ fn a_players_own_state_in_every_frame_starves_neither_seen_bodies_nor_a_new_kind
     assert!(rig.drawn(far).unwrap().position.distance(Vec3::new(15.0, 0.5, 5.0)) < 0.01);
 }
 
+#[test]
+fn a_narrow_link_that_is_full_of_new_frames_still_repairs_the_lost_ones() {
+    let config =
+        ServerConfig::new().with_budget(16).with_prediction_range(0.0).with_timeout(ms(60_000));
+    let mut rig = Rig::with(config, Capacity::new());
+    let own = rig.join(round_trip(100), Kind::default(), on_floor(0.0, 0.0));
+    rig.spawn(Kind::default(), on_floor(15.0, 0.0));
+    rig.run(1.0, idle);
+    let outage = ms(1000)..ms(5000);
+    rig.players[0].down_gate.set(move |_, now| (!outage.contains(&now)).then_some(now));
+    for frame in 0.. {
+        rig.server
+            .set_state(own, State { banner: vec![frame as u8; 200], ..State::default() })
+            .unwrap();
+        rig.run_server();
+        let player = &mut rig.players[0];
+        player.receive(rig.now);
+        let result = player.client.advance(player.time(rig.now), &rig.level, |tick| idle(0, tick));
+        assert!(matches!(result, Ok(_) | Err(ClientError::RoundTripTooLong { .. })));
+        player.transmit(rig.now);
+        if rig.now > ms(25_000) {
+            break;
+        }
+    }
+    let lag = rig.server.tick().since(rig.client().confirmed_tick());
+    assert!(lag < 120, "{lag} ticks behind");
+}
+
 /// The benchmarks' pinball scene.
 struct Pinball;
 

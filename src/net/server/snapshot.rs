@@ -22,6 +22,8 @@ const LATER_SECTIONS: usize = 4;
 const LEAST_SEEN_ROOM: usize = 16;
 /// But they leave this many for frames that are sent again, or messages could hold those up for good.
 const LEAST_REPEAT_ROOM: usize = 48;
+/// A repair of more than this many seconds of the budget gets as much room as new frames, or it would never catch them up.
+const LONG_REPAIR: f32 = 0.5;
 
 impl<G: Game> Seat<'_, G> {
     /// Puts the peer's update in its outbox.
@@ -75,7 +77,7 @@ struct Update<'u, 'm, 'a, G: Game> {
 
 impl<G: Game> Update<'_, '_, '_, G> {
     /// The game's messages may take half of the usual length. Frames go next, and seen bodies fill what the
-    /// forecast leaves. Only new frames, and the least room of seen bodies, may dip into the bucket.
+    /// forecast leaves. Only new frames, a long repair and the least room of seen bodies may dip into the bucket.
     fn write(
         &self,
         peer: &mut Peer<G::Input>,
@@ -105,7 +107,9 @@ impl<G: Game> Update<'_, '_, '_, G> {
         let repeated = left(usual - kept, out).max(left(usual, out).min(LEAST_REPEAT_ROOM));
         // A player's own long state, if it is sent in every frame, must not starve them either.
         let least_seen = if has_seen { LEAST_SEEN_ROOM } else { 0 };
-        let room = Room { new: left(most - least_seen, out).max(repeated), repeated };
+        let new = left(most - least_seen, out).max(repeated);
+        let is_far_behind = peer.frames.overdue() > self.supply.budget.within(LONG_REPAIR);
+        let room = Room { new, repeated: if is_far_behind { new } else { repeated } };
         peer.frames.write_segment(link, room, out);
 
         let room = if self.has_frame { left(usual - kept, out) } else { 0 };
