@@ -53,6 +53,10 @@ impl Status {
     pub(super) const SPENT: Self = Self(1 << 6);
     /// It sits this step out, for want of a chunk. Between steps no body does.
     pub(super) const WAITING: Self = Self(1 << 7);
+    /// Those that only the step of a dynamic body sets and clears.
+    pub(super) const DYNAMIC: Self = Self(
+        Self::TOUCHES_LEVEL.0 | Self::CRUSHED.0 | Self::SWAMPED.0 | Self::JAMMED.0 | Self::SPENT.0,
+    );
 }
 
 /// What the host has asked of the next step, in the world frame. The step uses up all but the gravity.

@@ -2,7 +2,7 @@
 
 use backspin::dynamics::{Material, Motion};
 use backspin::math::{Pose, Rng, Vec3};
-use backspin::world::{BodyBuilder, BodyId, Easing, Mover, World, WorldConfig};
+use backspin::world::{BodyBuilder, BodyId, Easing, EventKind, Mover, World, WorldConfig};
 
 use crate::scene::*;
 use crate::towers::Structure;
@@ -216,4 +216,24 @@ fn large_piles_depend_neither_on_the_room_in_their_world_nor_on_other_piles() {
         assert_piles_ignore_capacity(size, 300);
         assert_piles_ignore_each_other(size, 3, 300);
     }
+}
+
+#[test]
+fn a_box_that_becomes_a_mover_has_the_same_state_whatever_comes_near_it() {
+    let level = floor();
+    let [alone, visited] = [50.0, 0.0].map(|aside| {
+        let mut world = World::new_with_parts(awake(), 2, 8).unwrap();
+        let lift = add(&mut world, &cube(), Motion::at(Vec3::Y * 0.5));
+        run(&mut world, &level, 10);
+        world.redefine(lift, cube().mover(&Mover::path(Pose::at(Vec3::Y * 0.5)).wait(1))).unwrap();
+        let visitor = add(&mut world, &cube(), Motion::at(v(aside, 1.5, 0.0)));
+        let events = collect(&mut world, &level, 10);
+        let of_level = events.iter().filter(|it| it.body == lift && it.other.is_none());
+        assert!(of_level.map(|it| it.kind).eq([EventKind::Parted]));
+        assert_eq!(world.body(lift).unwrap().ground(), None);
+        world.remove(visitor).unwrap();
+        run(&mut world, &level, 10);
+        world.digest()
+    });
+    assert_eq!(alone, visited);
 }

@@ -6,7 +6,7 @@ use super::moves::{Flags, Move, Plan};
 use super::scene::Scene;
 use super::{sleep, zones};
 use crate::dynamics::{Motion, place};
-use crate::math::WorldPose;
+use crate::math::{Vec3, WorldPose};
 use crate::world::event_log::{LogWriter, Topic};
 use crate::world::state::Status;
 use crate::world::tolerance::MAX_IMPACTS;
@@ -59,6 +59,12 @@ fn end_kinematic(body: &mut Body, planned: &mut Move, log: &mut LogWriter<'_>, s
     (state.clock, state.motion.position, state.motion.rotation) = (clock, position, rotation);
     zones::conclude(body, planned, log, step);
     body.state.motion = body.state.motion.tidied();
+    // It may have been dynamic until this tick.
+    if body.state.is(Status::TOUCHES_LEVEL) {
+        log.note(body.id, Topic::PartedFromLevel, 0);
+    }
+    body.state.set(Status::DYNAMIC, false);
+    body.state.ground = Vec3::ZERO;
 }
 
 #[cfg_attr(not(target_os = "none"), inline(always))]

@@ -70,7 +70,7 @@ pub(super) fn begin_dynamic(
     } else if !body.is_sensor() {
         planned.flags |= Flags::NEAR_LEVEL | Flags::SWEEPS_LEVEL | Flags::BUSY;
     }
-    planned.flags |= Flags::BUSY.when(!body.state.contacts.is_empty() || body.is_crushed())
+    planned.flags |= Flags::BUSY.when(body.has_old_contacts())
         | (Flags::BUSY | Flags::OWNS_PAIRS).when(body.state.is(Status::SWAMPED));
 }
 
@@ -94,7 +94,11 @@ fn begin_kinematic(body: &mut Body, planned: &mut Move, step: &Step<'_>) {
         planned.plan = Plan::Kinematic { acceleration: change / step.dt };
     }
     // One that has only just stopped still wakes what it touches.
-    planned.flags = Flags::AT_REST.when(from == to && body.is_asleep());
+    // One that was dynamic until now gives up its contacts in this tick, whether or not anything is near it.
+    planned.flags = match body.has_old_contacts() {
+        true => Flags::BUSY,
+        false => Flags::AT_REST.when(from == to && body.is_asleep()),
+    };
     if from == to {
         body.state.set(Status::ASLEEP, true);
     } else {
@@ -144,6 +148,12 @@ impl Move {
 }
 
 impl Body {
+    /// Whether the last tick has left it something that only the narrow phase clears.
+    #[inline]
+    fn has_old_contacts(&self) -> bool {
+        !self.state.contacts.is_empty() || self.is_crushed()
+    }
+
     /// From gravity and the queued force, in m/s².
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn acceleration(&self, step: &Step<'_>) -> Vec3A {
