@@ -43,13 +43,15 @@ pub(crate) fn approach(
     gap_at: impl Fn(Vec3) -> Proximity,
 ) -> Option<(f32, Proximity)> {
     let mut fraction = start;
-    let mut steps = 0;
+    let (mut steps, mut last_normal) = (0, None);
     loop {
         let near = gap_at(path * fraction);
-        if near.distance <= ARRIVAL || steps == MAX_STEPS {
-            return Some((fraction, near));
-        }
         let closing = -near.normal.dot(path);
+        if near.distance <= ARRIVAL || steps == MAX_STEPS {
+            // Rounding can leave the point just past a sharp edge, where the normal faces away.
+            let normal = last_normal.filter(|_| closing < 0.0).unwrap_or(near.normal);
+            return Some((fraction, Proximity { normal, ..near }));
+        }
         if closing <= 0.0 {
             return None;
         }
@@ -59,6 +61,6 @@ pub(crate) fn approach(
         }
         // On a long path, the last step can be too small for the fraction to show.
         steps = if next > fraction { steps + 1 } else { MAX_STEPS };
-        fraction = next;
+        (fraction, last_normal) = (next, Some(near.normal));
     }
 }

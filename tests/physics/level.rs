@@ -127,6 +127,25 @@ fn a_ray_in_the_plane_of_a_triangle_misses_it_if_it_passes_by() {
 }
 
 #[test]
+fn a_ray_that_skims_a_sharp_edge_gets_a_normal_that_faces_it() {
+    let (mut rng, mut hits) = (Rng::new(5), 0);
+    let cube = Shape::Cuboid { half_extents: Vec3::splat(0.5) };
+    for shape in [cube, Shape::Cylinder { radius: 0.5, half_height: 0.5 }].repeat(100) {
+        let pose = Pose::new(point_within(&mut rng, 2.0), rotation(&mut rng));
+        let level = Level::new(&[Piece::solid(shape, pose)]).unwrap();
+        for _ in 0..20 {
+            let edge = pose.position + pose.rotation * v(0.5 + rng.range(0.0, 1e-5), 0.5, 0.0);
+            let along = pose.rotation * v(1.0, -rng.range(0.1, 3.0), 0.0).normalize_or(Vec3::X);
+            if let Some(hit) = level.cast_ray(edge - along, edge + along, Layers::ALL).unwrap() {
+                assert!(hit.normal.dot(along) <= 0.0, "{hit:?} along {along:?}");
+                hits += 1;
+            }
+        }
+    }
+    assert!(hits > 1000);
+}
+
+#[test]
 fn a_shape_that_starts_deep_in_a_piece_hits_it_on_its_surface() {
     let (mut rng, mut hits) = (Rng::new(5), 0);
     let shape = |rng: &mut Rng| match rng.below(2) {
