@@ -118,12 +118,13 @@ impl FieldRecord {
     /// Visits the triangles of each cell of a tile that `region` may meet, four at a time. Their tags are their numbers.
     pub(super) fn packets<const N: usize>(
         &self,
-        (cells, tile): (&[Cell], u32),
+        (cells, tile): (&[Cell], &Item),
         region: &Region<N>,
         visit: &mut dyn FnMut(&Packet),
     ) {
-        let (grid, data, [first, end]) = (&self.grid, self.data(cells), self.span_of(tile));
-        let furthest = grid.corner.abs().max_element() + grid.vertex(end, 0.0).abs().max_element();
+        let (grid, data) = (&self.grid, self.data(cells));
+        let [first, end] = self.span_of(tile.labels()[1]);
+        let furthest = grid.corner.abs().max_element() + tile.furthest();
         // A triangle's own box is padded as well as the region.
         let padding = 2.0 * (region.padded_radius().to_array()[0] - region.radius)
             + RELATIVE_PADDING * furthest;

@@ -20,8 +20,7 @@ impl Level<'_> {
     ) {
         let (slots, test) = (self.slots(), OverlapTest::new(region));
         bvh::overlapping(slots, self.layout.tile_root, &test, None, |tile: &Item| {
-            let [field, tile] = tile.labels();
-            let field = &self.layout.fields(cells(slots))[field as usize];
+            let field = &self.layout.fields(cells(slots))[tile.labels()[0] as usize];
             if field.surface.layers & mask != 0 && piece.is_none_or(|it| it == field.surface.piece)
             {
                 field.packets((cells(slots), tile), region, &mut |packet| {
@@ -46,8 +45,7 @@ impl Level<'_> {
         }
         let (slots, test) = (self.slots(), SlabTest::new(region));
         bvh::along(slots, self.layout.tile_root, &test, limit, |tile: &Item, _, limit| {
-            let [field, tile] = tile.labels();
-            let field = &self.layout.fields(cells(slots))[field as usize];
+            let field = &self.layout.fields(cells(slots))[tile.labels()[0] as usize];
             if field.surface.layers & mask == 0 {
                 return;
             }

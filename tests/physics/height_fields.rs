@@ -209,3 +209,23 @@ fn a_bad_field_is_refused_by_name() {
         }
     }
 }
+
+#[test]
+fn a_ray_among_cliffs_of_100_km_rounds_as_on_the_mesh() {
+    let (mut rng, mut hits) = (Rng::new(8), 0);
+    for _ in 0..50 {
+        let heights = [(); 36].map(|()| rng.range(-1e5, 1e5));
+        let field = HeightField::new(&heights, 6, [0.03; 2]);
+        let field = Level::new(&[Piece::height_field(&field)]).unwrap();
+        let mesh = meshes(&heights, &[0; 25], 6, |x, y, z| v(0.03 * x, y, 0.03 * z), false);
+        for _ in 0..100 {
+            let from = v(0.075, 0.0, 0.075) + point_within(&mut rng, 0.07);
+            let to = from + rng.direction() * 0.05;
+            let [ours, theirs] = [&field, &mesh]
+                .map(|it| it.cast_ray(from, to, Layers::ALL).unwrap().map(|hit| hit.distance));
+            assert_eq!(ours, theirs);
+            hits += u32::from(ours.is_some());
+        }
+    }
+    assert!(hits > 100, "{hits}");
+}

@@ -3,6 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::Bounds;
+use crate::geometry::region::greatest;
 use crate::math::Lanes;
 
 /// A collider's box, with two labels in its spare lanes. They are below 2²⁴, so a float holds them
@@ -26,6 +27,12 @@ impl Item {
     #[inline]
     pub(in crate::geometry) fn starts_leaf(&self) -> bool {
         self.0.min.to_array()[3].is_sign_negative()
+    }
+
+    /// The greatest size of any coordinate of its box.
+    #[inline]
+    pub(in crate::geometry) fn furthest(&self) -> f32 {
+        greatest((-self.0.min).max(self.0.max)).to_array()[0]
     }
 
     pub(super) fn start_leaf(&mut self) {
