@@ -215,3 +215,21 @@ fn the_interpolator_follows_a_spin_of_more_than_a_turn_between_snapshots() {
     }
     assert!(body.push(first + 9, Motion::at(Vec3::splat(f32::NAN)), 0).is_err());
 }
+
+#[test]
+fn a_seen_body_that_has_speed_and_gets_nowhere_is_drawn_where_it_is() {
+    let mut rig = Rig::aloof();
+    let held = on_floor(8.0, 0.0).with_velocity(Vec3::Z * 2.0);
+    rig.join(round_trip(50), Kind::default(), on_floor(0.0, 0.0));
+    let body = rig.spawn(Kind::default(), held);
+    for frame in 0..240 {
+        rig.server.set_motion(body, held).unwrap();
+        rig.run_frame(idle);
+        if frame > 60 {
+            assert_eq!(rig.client().relevance(body), Relevance::Seen);
+            let place = rig.server.world().body(body).unwrap().position();
+            let error = rig.drawn(body).unwrap().position.distance(place);
+            assert!(error < 0.04, "{error} m out in frame {frame}");
+        }
+    }
+}

@@ -89,6 +89,10 @@ impl Sample {
         }
     }
 
+    pub(super) fn is_still(&self) -> bool {
+        [self.velocity, self.spin] == [[0; 3]; 2]
+    }
+
     pub(crate) fn keyframe(&self, tick: Tick) -> Keyframe {
         let motion = Motion {
             position: Position::from_grid((self.sector, self.position), POSITION_STEPS),

@@ -53,7 +53,10 @@ impl Samplings {
         if has_new_details {
             sample_ring.details_changed = self.newest;
         }
-        if has_new_details || sample != sample_ring.samples[place_of(self.newest - 1)] {
+        // A peer lets a body coast until it hears more, so that one with speed has got nowhere is news too.
+        let is_news =
+            !sample.is_still() || sample != sample_ring.samples[place_of(self.newest - 1)];
+        if has_new_details || is_news {
             sample_ring.changed = self.newest;
         }
         sample_ring.samples[place_of(self.newest)] = sample;
