@@ -7,7 +7,7 @@ use super::witness::{Watcher, Witness};
 use super::{Control, Game, LastInput, Life, MAX_STATE_LEN, Population, React, Simulation};
 use crate::Tick;
 use crate::geometry::Level;
-use crate::world::Trace;
+use crate::world::{Cause, Trace};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Phase {
@@ -49,8 +49,11 @@ impl<G: Game> Simulation<'_, G> {
         let Some(witness) = witness.as_mut().filter(|witness| witness.has_use_for_needs()) else {
             return self.world.step(level);
         };
-        self.world
-            .step_with_links(level, Some(&mut |index, cause| witness.need(index, cause..=cause)));
+        let mut link = |index, cause| match cause {
+            Cause::Body(id) => witness.need(index, id..=id),
+            Cause::InHeap(id) => witness.need_heap(index, id),
+        };
+        self.world.step_with_links(level, Some(&mut link));
         if self.viewpoint != Viewpoint::Whole {
             for index in 0..self.world.len() {
                 witness.cover(index, &self.world.swept_bounds(index));

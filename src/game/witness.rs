@@ -10,6 +10,11 @@ pub(crate) trait Witness {
     /// A body's result depends on some of those with these `ids`.
     fn need(&mut self, index: usize, ids: RangeInclusive<BodyId>);
 
+    /// A body is swamped in a heap, and this member is among those that were enough to tell.
+    fn need_heap(&mut self, index: usize, member: BodyId) {
+        self.need(index, member..=member);
+    }
+
     /// A body's move lay within `bounds`. Only a client's witness is told.
     fn cover(&mut self, _index: usize, _bounds: &Aabb) {}
 

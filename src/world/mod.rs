@@ -75,5 +75,6 @@ pub(crate) use needs::Needs;
 pub(crate) use query::{Cast, Source, gap};
 pub(crate) use shown::{Shown, between_ticks};
 pub(crate) use state::BodyState;
+pub(crate) use step::Cause;
 pub(crate) use tolerance::{CREASE_COSINE, SLOP};
 pub(crate) use trace::Trace;

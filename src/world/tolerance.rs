@@ -53,7 +53,7 @@ pub(super) const BURIED_FRACTION: f32 = 0.5;
 /// A part that is this fraction of its inner radius into a triangle was placed across it.
 pub(super) const ACROSS_FRACTION: f32 = 0.8;
 /// A body that is buried in this many others has no useful contacts, and drifts out of the heap.
-pub(super) const SWAMPED_COUNT: u32 = 4;
+pub(super) const SWAMPED_COUNT: usize = 4;
 /// A fast body in a heap of more swamped bodies than this is swept against the level alone.
 pub(super) const MAX_SWEPT_HEAP: u32 = 256;
 /// Normals with at most this cosine (120 degrees) oppose each other.

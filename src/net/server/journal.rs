@@ -301,6 +301,11 @@ impl<Input: Copy + Default + serde::Serialize> Witness for Journal<'_, Input> {
         self.entries[index].needs.note(ids, self.tick);
     }
 
+    /// Hidden bodies have a say in which members are found, so no peer's frames may depend on that.
+    fn need_heap(&mut self, index: usize, _: BodyId) {
+        self.depend_on_server(index);
+    }
+
     fn depend_on_server(&mut self, index: usize) {
         self.entries[index].irregular.0 |= 1;
     }

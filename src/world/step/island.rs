@@ -11,8 +11,17 @@ use super::Move;
 use crate::world::body_set::Order;
 use crate::world::{Body, BodyId};
 
-/// Takes the index of a body that was affected, and the id of the cause.
-pub(super) type EffectSink<'l> = &'l mut dyn FnMut(usize, BodyId);
+/// A body that has had an effect on another.
+#[derive(Clone, Copy)]
+pub(crate) enum Cause {
+    Body(BodyId),
+    /// A member of a heap in which the search stopped early. Which ones it found depends on the broad phase's tree, and so
+    /// on bodies anywhere in the world.
+    InHeap(BodyId),
+}
+
+/// Takes the index of a body that was affected, and the cause.
+pub(super) type EffectSink<'l> = &'l mut dyn FnMut(usize, Cause);
 
 /// Whoever wants to know of the pairs, if anyone does.
 pub(super) struct Links<'l>(pub(super) Option<(EffectSink<'l>, Order<'l>)>);
@@ -22,14 +31,14 @@ impl Links<'_> {
     #[inline]
     pub(super) fn note(&mut self, a: &Body, b: &Body) {
         if self.0.is_some() {
-            self.note_effect(a, b.id);
-            self.note_effect(b, a.id);
+            self.note_effect(a, Cause::Body(b.id));
+            self.note_effect(b, Cause::Body(a.id));
         }
     }
 
     /// Notes that one body has been affected by another. Nothing affects a mover.
     #[inline]
-    pub(super) fn note_effect(&mut self, subject: &Body, cause: BodyId) {
+    pub(super) fn note_effect(&mut self, subject: &Body, cause: Cause) {
         if let Some((link, order)) = &mut self.0
             && let (false, Ok(index)) = (subject.is_mover(), order.search(subject.id))
         {

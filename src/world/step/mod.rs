@@ -26,6 +26,7 @@ mod twist;
 mod waiting;
 mod zones;
 
+pub(crate) use island::Cause;
 pub(super) use moves::Move;
 
 use super::event_log::LogWriter;
@@ -47,7 +48,7 @@ impl World<'_> {
     }
 
     /// As [`Self::step`]. `link` is given the index of each body that another has an effect on, and
-    /// the other's id, perhaps more than once.
+    /// that other, perhaps more than once.
     pub(crate) fn step_with_links(&mut self, level: &Level<'_>, link: Option<EffectSink<'_>>) {
         if self.cached_level.replace(level.tree_key()) != Some(level.tree_key()) {
             self.level_caches.fill(LevelCache::EMPTY);

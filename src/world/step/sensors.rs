@@ -7,6 +7,7 @@
 //! depends on the visitor only in the ticks that it comes or goes.
 
 use super::context::Step;
+use super::island::Cause;
 use super::moves::{Flags, Move};
 use super::scene::Scene;
 use crate::geometry::{Convex, Region, Solid, Sweep, TimeOfImpact};
@@ -53,7 +54,7 @@ pub(super) fn cross(scene: &mut Scene<'_, '_>, slot: usize, time: f32, step: &St
                 && !bodies[visitor].state.inside.sensors().contains(&id.0)
                 && meet([sensor, visitor].map(|it| (&bodies[it], &moves[it])), time, step)
             {
-                links.note_effect(&bodies[visitor], id);
+                links.note_effect(&bodies[visitor], Cause::Body(id));
                 let has_room = bodies[visitor].state.inside.enter_sensor(id);
                 moves[visitor].flags |= Flags::LOST_SENSOR.when(!has_room);
             }
@@ -91,7 +92,7 @@ pub(super) fn conclude(scene: &mut Scene<'_, '_>, log: &mut LogWriter<'_>, step:
                 (true, false) => Topic::BodyCrossed,
                 (false, false) => Topic::BodyLeft,
                 (false, true) => {
-                    links.note_effect(visitor, id);
+                    links.note_effect(visitor, Cause::Body(id));
                     return true;
                 }
             };

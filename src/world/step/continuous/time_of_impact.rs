@@ -13,6 +13,7 @@ use crate::geometry::{Convex, DipTest, Level, LevelCache, Region, Solid, Sweep, 
 use crate::math::{Vec3, Vec3A, clamp, max, min};
 use crate::world::Body;
 use crate::world::step::context::Step;
+use crate::world::step::island::Cause;
 use crate::world::step::moves::Flags;
 use crate::world::step::scene::Scene;
 use crate::world::step::{Move, pairs};
@@ -66,7 +67,7 @@ pub(super) fn first(
                 }
             }
             if theirs.is(Flags::SWAMPED) && planned.is(Flags::SWAMPED) && body.may_touch(other) {
-                scene.links.note(body, other);
+                scene.links.note_effect(body, Cause::InHeap(other.id));
                 heaped += 1;
             }
             if heaped < MAX_SWEPT_HEAP { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }

@@ -18,6 +18,7 @@ use core::ops::ControlFlow;
 use bytemuck::{Pod, Zeroable};
 
 use super::context::{LEVEL, Step};
+use super::island::Cause;
 use super::moves::Flags;
 use super::scene::Scene;
 use super::twist::Twist;
@@ -145,7 +146,8 @@ impl NarrowPhase<'_, '_, '_> {
     /// Ranks the manifolds of the pairs that a body owns. A body in a heap of buried ones gets none.
     fn find_pairs(&mut self, slot: usize, offers: &mut Offers) {
         let Scene { bodies, moves, broad_phase, links, .. } = &mut *self.scene;
-        let (body, step, mut buried_in) = (&bodies[slot], self.step, 0);
+        let (body, step) = (&bodies[slot], self.step);
+        let mut buried_in = heapless::Vec::<&Body, SWAMPED_COUNT>::new();
         let (mut is_buried, mut patches) = (false, Patches::new());
         let limit = if body.state.is(Status::SWAMPED) { 1 } else { SWAMPED_COUNT };
         let search = broad_phase.try_overlapping(&broad_phase.get(slot), |other_slot| {
@@ -163,13 +165,10 @@ impl NarrowPhase<'_, '_, '_> {
                 if body.may_touch(other) {
                     let is_deep = find_patches(body, other, step, &mut patches)
                         && swamped::can_bury(other, body);
-                    (is_buried, buried_in) = (is_buried || is_deep, buried_in + u32::from(is_deep));
-                    let sides = [(slot, body), (other_slot, other)];
-                    let is_offered = is_owned
-                        && !other.state.is(Status::SWAMPED)
-                        && offer(&mut patches, sides, step, offers);
-                    if is_deep || is_offered {
-                        links.note(body, other);
+                    is_buried |= is_deep;
+                    buried_in.extend(is_deep.then_some(other));
+                    if is_owned && !other.state.is(Status::SWAMPED) {
+                        offer(&mut patches, [(slot, body), (other_slot, other)], step, offers);
                     }
                 }
             } else if !other.state.is(Status::SWAMPED)
@@ -177,17 +176,20 @@ impl NarrowPhase<'_, '_, '_> {
                 && swamped::can_bury(other, body)
             {
                 // Counting these too lets every body of a new heap stop after a few neighbours.
-                buried_in += 1;
-                links.note(body, other);
+                buried_in.extend([other]);
             }
-            if buried_in < limit { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+            if buried_in.len() < limit { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });
         if search.is_break() {
+            buried_in.iter().for_each(|other| links.note_effect(body, Cause::InHeap(other.id)));
+            drop(buried_in);
             offers.clear();
             swamped::drift(&mut self.scene.bodies[slot], &mut self.scene.moves[slot], step);
             self.scene.cover_move(slot, step);
         } else {
-            self.scene.moves[slot].flags |= Flags::BURIED.when(is_buried);
+            let offered = offers.iter().map(|offer| &bodies[offer.manifold.other as usize]);
+            buried_in.iter().copied().chain(offered).for_each(|other| links.note(body, other));
+            moves[slot].flags |= Flags::BURIED.when(is_buried);
         }
     }
 
@@ -323,16 +325,16 @@ fn find_patches(owner: &Body, other: &Body, step: &Step<'_>, patches: &mut Patch
     is_buried
 }
 
-/// Ranks among `offers` those of a pair's patches that are resting contacts. Returns whether any is.
+/// Ranks among `offers` those of a pair's patches that are resting contacts.
 #[inline]
 fn offer(
     patches: &mut Patches,
     [(slot, owner), (other_slot, other)]: [(usize, &Body); 2],
     step: &Step<'_>,
     offers: &mut Offers,
-) -> bool {
+) {
     if patches.is_empty() {
-        return false;
+        return;
     }
     let (center, apart) = (owner.center_offset(), owner.center_from(other));
     let theirs = other.twist();
@@ -374,7 +376,6 @@ fn offer(
             place += 1;
         }
     }
-    place > 0
 }
 
 /// Puts an offer in its place. If the list is full, its last one gives way.
