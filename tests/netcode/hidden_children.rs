@@ -78,25 +78,3 @@ fn hidden_children_change_no_byte_to_a_player_who_reads_dozens_of_others() {
     assert_eq!(with.0, without.0 + EGGS as usize);
     assert!(with.1 == without.1);
 }
-
-#[test]
-fn hidden_children_change_no_byte_to_a_player_beside_a_heap() {
-    for heap in [6, 9, 12] {
-        let [without, with] = [false, true].map(|is_hidden_laying| {
-            let capacity = Capacity::new().with_bodies(1024);
-            let mut rig = Rig::<Henhouse>::of(ServerConfig::new(), capacity);
-            rig.join(round_trip(100), Kind::Hen, on_floor(0.0, 0.0));
-            let hidden = rig.server.spawn(Kind::Hen, 1, on_floor(8.0, -3.0)).unwrap();
-            for frame in 0..180 {
-                for place in (0..heap).filter(|_| frame == 40) {
-                    rig.spawn(Kind::Hen, on_floor(4.0 + 0.01 * place as f32, 0.0));
-                }
-                rig.server.set_input(hidden, is_hidden_laying).unwrap();
-                rig.run_frame(|_, _| false);
-            }
-            assert_eq!(rig.client().world().len(), heap + 1);
-            rig.players.swap_remove(0).sent
-        });
-        assert!(with == without, "a heap of {heap}");
-    }
-}

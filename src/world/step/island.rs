@@ -65,3 +65,40 @@ pub(super) fn join(moves: &mut [Move], a: usize, b: usize) {
     let (a, b) = (root(moves, a), root(moves, b));
     moves[a.max(b)].island = a.min(b) as u32;
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::Cause;
+    use crate::dynamics::Motion;
+    use crate::geometry::Level;
+    use crate::math::{Rng, Vec3};
+    use crate::world::{BodyBuilder, BodyId, World, WorldConfig};
+
+    #[test]
+    fn distant_bodies_change_no_link_of_a_heap_but_for_the_members_that_a_search_stops_at() {
+        const HEAP: u32 = 24;
+        let [alone, accompanied] = [0, 40].map(|others| {
+            let (mut world, mut dice) = (World::new(WorldConfig::new(), 64).unwrap(), Rng::new(1));
+            let places = (0..HEAP + others)
+                .map(|id| (id, dice.direction() * if id < HEAP { dice.unit() } else { 50.0 }));
+            for (id, place) in places {
+                let motion = Motion::at(place + Vec3::Y);
+                world.insert(BodyId(id), BodyBuilder::new().sphere(0.5), motion).unwrap();
+            }
+            let (mut links, mut swamped) = (BTreeSet::new(), BTreeSet::new());
+            for tick in 0..30 {
+                let mut link = |index: usize, cause| match cause {
+                    Cause::Body(id) if id.0 < HEAP => _ = links.insert((tick, index, id)),
+                    Cause::Body(_) => {}
+                    Cause::InHeap(_) => _ = swamped.insert((tick, index)),
+                };
+                world.step_with_links(&Level::empty(), Some(&mut link));
+            }
+            (links, swamped)
+        });
+        assert!(alone.0.len() > 20 && alone.1.len() > 20);
+        assert!(alone == accompanied);
+    }
+}
