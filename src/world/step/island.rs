@@ -66,7 +66,7 @@ pub(super) fn join(moves: &mut [Move], a: usize, b: usize) {
     moves[a.max(b)].island = a.min(b) as u32;
 }
 
-#[cfg(test)]
+#[cfg(all(test, feature = "alloc"))]
 mod tests {
     use std::collections::BTreeSet;
 
