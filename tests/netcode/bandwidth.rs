@@ -213,6 +213,27 @@ fn a_players_own_state_in_every_frame_starves_neither_seen_bodies_nor_a_new_kind
 }
 
 #[test]
+fn a_seen_bodys_long_state_gets_its_turn_in_short_datagrams_that_are_full_of_frames() {
+    let config = ServerConfig::new().with_max_datagram(512).with_prediction_range(0.0);
+    let mut rig = Rig::with(config, Capacity::new());
+    let own = rig.join(round_trip(100), Kind::default(), on_floor(0.0, 0.0));
+    let far = [15.0, -15.0].map(|x| rig.spawn(Kind::default(), on_floor(x, 0.0)));
+    let flying = |byte| State { banner: vec![byte; 200], ..State::default() };
+    for frame in 0..240 {
+        rig.server.set_state(own, flying(frame)).unwrap();
+        if frame == 120 {
+            rig.server.set_state(far[0], flying(7)).unwrap();
+        } else if frame == 150 {
+            rig.server.teleport(far[1], on_floor(-15.0, 5.0)).unwrap();
+        }
+        rig.run_frame(idle);
+    }
+    assert_eq!(rig.client().state(far[0]).unwrap().banner, [7; 200]);
+    assert!(rig.drawn(far[1]).unwrap().position.distance(Vec3::new(-15.0, 0.5, 5.0)) < 0.01);
+    assert!(rig.server.tick().since(rig.client().confirmed_tick()) < 10);
+}
+
+#[test]
 fn a_narrow_link_that_is_full_of_new_frames_still_repairs_the_lost_ones() {
     let config =
         ServerConfig::new().with_budget(16).with_prediction_range(0.0).with_timeout(ms(60_000));

@@ -20,7 +20,7 @@ use crate::net::peer_table::PeerTable;
 use crate::net::replication::frame::FrameSender;
 use crate::net::replication::kinds::{KnownKind, KnownKinds};
 use crate::net::replication::rank::Rank;
-use crate::net::replication::seen::{FIRST_UPDATE_LEN, Updates};
+use crate::net::replication::seen::{Packing, Updates};
 use crate::net::transport::channel::Room;
 use crate::net::transport::downlink::Downlink;
 use crate::net::transport::envelope::seal;
@@ -82,8 +82,7 @@ struct Peer {
     downlink: Downlink,
     notices: FrameSender,
     view: ViewState,
-    /// The mean bytes of an entity in the last update that had any.
-    usual_len: f32,
+    packing: Packing,
 }
 
 #[cfg(feature = "alloc")]
@@ -206,7 +205,7 @@ where
         let mut downlink = Downlink::NEW;
         downlink.max_datagram = self.config.max_datagram;
         let (notices, view) = (FrameSender::NEW, ViewState::default());
-        self.peers.connect(peer, Peer { downlink, notices, view, usual_len: FIRST_UPDATE_LEN })?;
+        self.peers.connect(peer, Peer { downlink, notices, view, packing: Packing::NEW })?;
         self.known_kinds[peer * self.config.kinds..][..self.config.kinds].fill(KnownKind::EMPTY);
         Ok(())
     }
@@ -261,7 +260,7 @@ where
         let session = self.peers.session(peer, now)?;
         self.sample_if_due(tick)?;
         let (config, entity_table, index) = (&self.config, &self.entity_table, peer);
-        let Peer { downlink, notices, view, usual_len } = self.peers.get_mut(peer)?;
+        let Peer { downlink, notices, view, packing } = self.peers.get_mut(peer)?;
         let Some((usual, most)) = downlink.take_turn(config.budget()) else { return Ok(None) };
 
         let kinds = &mut self.known_kinds[index * config.kinds..][..config.kinds];
@@ -293,13 +292,15 @@ where
             header.write(config, out);
             downlink.acks.note_sent(entity_table.samplings.newest, now);
             downlink.note_update(now);
-            let [new, repeated] = [most, usual * 3 / 4].map(|len| len.saturating_sub(out.len()));
+            let limit = packing.room_before(config.max_datagram, MAX_CHANGE_LEN);
+            let [new, repeated] =
+                [most, usual * 3 / 4].map(|len| len.min(limit).saturating_sub(out.len()));
             notices.write_segment(downlink.conditions(now), Room { new, repeated }, out);
             let (samplings, room) = (&entity_table.samplings, usual.saturating_sub(out.len()));
             let updates =
                 Updates { samplings, acks: &downlink.acks, frames: notices, dt: config.dt() };
             let due = viewer.due(&updates, &mut self.ranks);
-            out.fill(|buffer| updates.write(&mut viewer, due, usual_len, (buffer, room)).1);
+            out.fill(|buffer| updates.write(&mut viewer, due, packing, (buffer, room)).1);
         });
         Ok(datagram.inspect(|datagram| downlink.spend(datagram.len())))
     }

@@ -10,7 +10,7 @@ use super::view::View;
 use crate::format::Writer;
 use crate::game::Game;
 use crate::net::replication::kinds::KnownKinds;
-use crate::net::replication::seen::Updates;
+use crate::net::replication::seen::{MAX_DETAILS_LEN, Updates};
 use crate::net::transport::channel::Room;
 use crate::net::transport::envelope::seal;
 use crate::net::transport::packet::UpdateHeader;
@@ -85,7 +85,9 @@ impl<G: Game> Update<'_, '_, '_, G> {
         scratch: &mut Scratch<'_>,
         out: &mut Writer<'_>,
     ) {
-        let (moment, link, (usual, most)) = (self.moment, self.supply.link, self.lengths);
+        let (moment, link) = (self.moment, self.supply.link);
+        let limit = peer.view.packing.room_before(self.supply.max_datagram, MAX_DETAILS_LEN);
+        let (usual, most) = (self.lengths.0.min(limit), self.lengths.1.min(limit));
         let header = UpdateHeader {
             echo: self.echo,
             slowest: self.slowest,
@@ -117,6 +119,7 @@ impl<G: Game> Update<'_, '_, '_, G> {
             out.fill(|bytes| moment.write_forecast(known, peer.body, &mut bytes[..room]))
         });
 
+        let (usual, most) = self.lengths;
         let (samplings, dt) = (&moment.past.samplings, moment.simulation.world.config().dt());
         let updates = Updates { samplings, acks: &peer.downlink.acks, frames: &peer.frames, dt };
         let (mut seen, room) = (
@@ -126,7 +129,7 @@ impl<G: Game> Update<'_, '_, '_, G> {
         let due = seen.due(&updates, scratch.ranks);
         out.fill(|buffer| {
             let (count, len) =
-                updates.write(&mut seen, due, &mut peer.view.usual_len, (buffer, room));
+                updates.write(&mut seen, due, &mut peer.view.packing, (buffer, room));
             peer.stats.seen_updates += count as u64;
             peer.stats.seen_bits += 8 * len as u64;
             len

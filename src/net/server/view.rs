@@ -7,7 +7,7 @@ use crate::interest::Watch;
 use crate::math::{Position, max};
 use crate::net::replication::kinds::{KindUnderway, KnownKinds};
 use crate::net::replication::rank::{Rank, STICKINESS};
-use crate::net::replication::seen::FIRST_UPDATE_LEN;
+use crate::net::replication::seen::Packing;
 use crate::net::transport::packet::ClientRoom;
 use crate::world::BodyId;
 
@@ -25,8 +25,7 @@ pub(super) struct ViewState {
     pub(super) focus: Position,
     /// How many bodies it may see, and has no room for.
     pub(super) crowded_out: u32,
-    /// The mean bytes of a seen body in the last update that had any.
-    pub(super) usual_len: f32,
+    pub(super) packing: Packing,
     pub(super) kind_underway: KindUnderway,
     /// How many more children its own body could have alive.
     headroom: usize,
@@ -38,7 +37,7 @@ impl ViewState {
         room: ClientRoom { bodies: 0, predicted: 0, kinds: 0, parts: 0, datagram: 0 },
         focus: Position::ORIGIN,
         crowded_out: 0,
-        usual_len: FIRST_UPDATE_LEN,
+        packing: Packing::NEW,
         kind_underway: KindUnderway::NONE,
         headroom: 0,
     };

@@ -9,7 +9,7 @@ mod section;
 
 pub(crate) use delta::Delta;
 pub(crate) use history::History;
-pub(crate) use priority::{FIRST_UPDATE_LEN, Progress, Updates, Watched};
+pub(crate) use priority::{Packing, Progress, Updates, Watched};
 pub(crate) use sample::Sample;
 pub(crate) use sample_ring::{SampleRing, Samplings};
 pub(crate) use section::{Details, MAX_DETAILS_LEN, SeenReader, SeenUpdate, SeenWriter};

@@ -12,7 +12,11 @@ use crate::net::transport::acks::{AckWindow, Sampling};
 use crate::world::BodyId;
 
 /// The bytes that an update of a seen body is taken to need, until one has been written.
-pub(crate) const FIRST_UPDATE_LEN: f32 = 16.0;
+const FIRST_UPDATE_LEN: f32 = 16.0;
+/// The most bytes that one takes besides its details.
+const LONGEST_BARE_UPDATE: usize = 72;
+/// After this many datagrams in a row with no room for the most urgent body, the next keeps room for it.
+const MOST_MISSES: u8 = 3;
 /// A body this far away, in metres, gathers priority half as fast as one alongside.
 const HALVING_DISTANCE: f32 = 10.0;
 /// None gathers it more slowly than this.
@@ -92,6 +96,26 @@ impl Progress {
     }
 }
 
+/// How one peer's updates have lately fitted its datagrams.
+pub(crate) struct Packing {
+    /// The mean bytes of a body in the last section that had any.
+    usual_len: f32,
+    misses: u8,
+}
+
+impl Packing {
+    pub(crate) const NEW: Self = Self { usual_len: FIRST_UPDATE_LEN, misses: 0 };
+
+    /// How much of the next datagram may be filled before its section, where a body's details take up to `details_len`.
+    pub(crate) const fn room_before(&self, max_datagram: usize, details_len: usize) -> usize {
+        if self.misses < MOST_MISSES {
+            max_datagram
+        } else {
+            max_datagram - details_len - LONGEST_BARE_UPDATE
+        }
+    }
+}
+
 /// The bodies that one peer knows, each named by its [`Rank`]. Their ids rise with the ranks' indices.
 pub(crate) trait Watched {
     fn progress(&mut self, place: usize) -> &mut Progress;
@@ -139,23 +163,22 @@ impl Updates<'_> {
 
     /// Writes the most urgent of the bodies that are due, as many as fit `room` bytes, and returns how many bodies
     /// and bytes that is. One alone may take all of `buffer`, or a long state would block the rest for ever.
-    ///
-    /// `usual_len` is the mean bytes of an update so far.
     pub(crate) fn write(
         &self,
         known: &mut impl Watched,
         mut chosen: &mut [Rank],
-        usual_len: &mut f32,
+        Packing { usual_len, misses }: &mut Packing,
         (buffer, room): (&mut [u8], usize),
     ) -> (usize, usize) {
         let mut count = (room as f32 * AIM / *usual_len) as usize + usize::from(room > 0);
+        *misses = if chosen.is_empty() { 0 } else { misses.saturating_add(1) };
         while count > 0 && !chosen.is_empty() {
             chosen = Rank::nearest(chosen, count);
             chosen.sort_unstable_by_key(|rank| rank.index);
             let room = if chosen.len() == 1 { buffer.len() } else { room.min(buffer.len()) };
             match self.write_all(known, chosen, &mut buffer[..room]) {
                 Ok(len) => {
-                    *usual_len = len as f32 / chosen.len() as f32;
+                    (*usual_len, *misses) = (len as f32 / chosen.len() as f32, 0);
                     for place in chosen.iter().filter_map(|rank| rank.place) {
                         let progress = known.progress(place);
                         progress.sent |= u64::from(progress.entry == NoticeState::Arrived);
