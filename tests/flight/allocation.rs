@@ -89,6 +89,37 @@ fn engines_that_nearly_line_up_burn_no_more_than_microlp_finds() {
 }
 
 #[test]
+fn engines_that_line_up_so_nearly_that_rounding_ruins_a_search_still_give_their_torque() {
+    let aft = [-1.0, -1.3945929e-6, -1.3945929e-6];
+    let (fore, strong) = ([1.0, -1.3945969e-6, -1.3945969e-6], 99_999_990.0);
+    #[rustfmt::skip]
+    let groups = [
+        (5, [2.0; 3], aft, strong, -1.0),
+        (1, [2.0; 3], [-1.0, -1.3945929e-6, -1.4118278e-6], 3.267345e10, -1.0),
+        (1, [2.0; 3], [-1.0, -1.3945929e-6, -5.5853935e-9], 9.999999e10, -1.0),
+        (1, [2.0; 3], [-1.0, 0.0, 0.0], strong, 0.0),
+        (1, [2.0; 3], [-1.0, 0.0, 0.0], strong, -1.0),
+        (1, [3.0; 3], [-1.0, 0.0, 0.0], strong, -0.5),
+        (2, [3.0; 3], [1.0, 0.0, 0.0], strong, -0.5),
+        (1, [3.0; 3], [1.0, -5.2292125e-6, -5.0857475e-6], 8.937311e8, -0.5),
+        (1, [-4.8628235; 3], [-0.5773515, -0.5773495, -0.5773499], strong, -0.5),
+        (2, [3.0; 3], fore, strong, -0.5),
+        (1, [4.039154; 3], [0.6885931, 0.6885931, -0.22733045], strong, -1.0),
+        (1, [-1.0, 2.0, 2.0], aft, strong, -1.0),
+        (1, [2.0; 3], aft, strong, -1.0),
+    ];
+    let engines = groups.map(|(count, position, direction, thrust, least)| {
+        vec![Engine::new(position.into(), direction.into(), thrust).with_min_throttle(least); count]
+    });
+    let allocator = Allocator::new_with_length(&engines.concat(), Vec3::ZERO, 3.5).unwrap();
+    let force = Vec3::new(-131_140_680.0, 68_858_460.0, -22_733_880.0);
+    let torque = Vec3::new(-369_955_600.0, 369_956_860.0, -1255.1335);
+    // Both were made by setting the throttles, so they can be met.
+    let answer = allocator.allocate(force, torque, Mode::SteerFirst).unwrap();
+    assert!(answer.is_optimal() && answer.torque().distance(torque) < 1e-4 * torque.length());
+}
+
+#[test]
 fn reported_force_and_torque_are_those_of_the_throttles() {
     for (seed, layout) in (0..).zip(LAYOUTS) {
         let mut rng = Rng::new(seed);

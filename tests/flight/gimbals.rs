@@ -3,9 +3,12 @@
 use std::f32::consts::TAU;
 use std::ops::Range;
 
-use backspin::dynamics::MassProperties;
-use backspin::flight::{Allocation, Allocator, Engine, FlightInput, Mode, Ship};
-use backspin::math::{Rng, Vec3};
+use backspin::dynamics::{MassProperties, Motion};
+use backspin::flight::{
+    Allocation, Allocator, Engine, FlightCommand, FlightController, FlightInput, Mode, Ship,
+    Travel, Turn,
+};
+use backspin::math::{Mat3, Position, Rng, Vec3};
 use microlp::{ComparisonOp, OptimizationDirection, Problem};
 
 use crate::MODES;
@@ -154,4 +157,35 @@ fn gimbals_keep_their_limits_and_give_what_an_independent_solver_finds() {
 #[ignore = "slow: run in release"]
 fn gimbals_of_many_craft_give_what_an_independent_solver_finds() {
     check_gimballed_craft(0..1500);
+}
+
+#[test]
+fn gimbals_without_power_beside_engines_that_nearly_line_up_leave_those_working() {
+    let (near, far) = (-2.7529907e-6, Vec3::splat(2.5881958));
+    let gimbal = |direction| Engine::new(far, direction, 1e3).with_gimbal(0.2).with_power(300.0);
+    let engines = [
+        Engine::new(Vec3::splat(near), Vec3::X, 1e3),
+        Engine::new(Vec3::X * near, Vec3::X, 1e3),
+        Engine::new(Vec3::new(1.5000029, -2.8691711, -2.870636), -Vec3::X, 1e3)
+            .with_min_throttle(-0.52464074)
+            .with_power(100.0),
+        gimbal(Vec3::splat(0.57735026)),
+        gimbal(Vec3::Z),
+        gimbal(Vec3::Z),
+    ];
+    let inertia = Mat3::from_diagonal(Vec3::new(43.501335, 113.31028, 74.92675));
+    let mass = MassProperties::new(30.706825, Vec3::ZERO, inertia).unwrap();
+    let mut ship = Ship::new(mass, &engines).unwrap();
+    ship.set_power_limit(0.0).unwrap();
+    let place = Position::new(-0.21132033318281174, 0.9425668567419052, -0.022211546078324318);
+    let motion = Motion::at(place)
+        .with_rotation([-0.03329874, 0.00092666736, -0.099804804, 0.99444926].into())
+        .with_velocity(Vec3::new(-2.8425698, 14.315966, -0.66568416))
+        .with_spin(Vec3::new(-0.99930644, 0.055857897, -3.0001352));
+    let travel = Travel::To { point: Vec3::splat(-0.00013764953).into(), max_speed: 30.0 };
+    let command = FlightCommand::new(Turn::Spin(Vec3::splat(-2.870636)), travel);
+    let gravity = Vec3::new(0.8010864, 6.686096, -10.0);
+    let burn = FlightController::new().fly(&motion, &ship, command, gravity, 1.0 / 60.0).unwrap();
+    assert!(burn.allocation().is_optimal());
+    assert_eq!(burn.allocation().power(), 0.0);
 }

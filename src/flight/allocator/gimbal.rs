@@ -43,8 +43,9 @@ const BASE_STEPS: usize = 128;
 /// A move is no gain if it saves less than this much, plus this share of the prices, for each newton.
 const LEAST_GAIN: f64 = 1e-6;
 const PRICE_ROUNDING: f64 = 1e-14;
-/// A weight that falls more slowly than this does so by rounding.
-const LEAST_PIVOT: f64 = 1e-9;
+/// A weight that falls more slowly than the first of these does so by rounding. A search whose basis is ruined all the same
+/// starts again with the next.
+const LEAST_PIVOTS: [f64; 3] = [1e-9, 1e-7, 1e-5];
 /// A value under this share of the target is rounding.
 const VALUE_ROUNDING: f64 = 1e-12;
 const LEAST_THROTTLE: f64 = 1e-9;
@@ -129,6 +130,7 @@ struct Search<'a> {
     mount_count: usize,
     /// What stands in for an infinite bound.
     far: f64,
+    least_pivot: f64,
     keys: heapless::Vec<Point, MAX_GROUPS>,
     /// The target less the effect of every key.
     remainder: Wrench,
@@ -149,26 +151,21 @@ pub(super) fn solve(
         .map(|it| (it.high - it.low) * wrench::size(&it.effect))
         .sum();
     let far = 4.0 * (wrench::size(target) + strength);
-    let mut search = Search {
-        demand,
-        columns,
-        gimbals,
-        mount_count,
-        far,
-        keys: heapless::Vec::new(),
-        remainder: *target,
-    };
-    let mut basis = search.start_near(plan);
-    let optimum = search.improve(&mut basis);
-    plan.thrusts.fill(0.0);
-    plan.shortfall = optimum.map(|distances| {
+    let optimum = LEAST_PIVOTS.into_iter().find_map(|least_pivot| {
+        let (keys, remainder) = (heapless::Vec::new(), *target);
+        let mut search =
+            Search { demand, columns, gimbals, mount_count, far, least_pivot, keys, remainder };
+        let mut basis = search.start_near(plan);
+        let distances = search.improve(&mut basis)?;
+        plan.thrusts.fill(0.0);
         let rounding = VALUE_ROUNDING * wrench::size(target);
-        search.read(
-            &basis,
-            distances.map(|it| if it > rounding { it } else { 0.0 }),
-            &mut plan.thrusts,
-        )
+        let distances = distances.map(|it| if it > rounding { it } else { 0.0 });
+        Some(search.read(&basis, distances, &mut plan.thrusts))
     });
+    if optimum.is_none() {
+        plan.thrusts.fill(0.0);
+    }
+    plan.shortfall = optimum;
 }
 
 impl Search<'_> {
@@ -256,14 +253,17 @@ impl Search<'_> {
                 scale += max(rates[row].abs(), 1.0) / basis[row].length;
             }
             // The points of a ring share a plane. Moving among them takes nothing from the key.
-            if rate > LEAST_PIVOT * scale { max(weight, 0.0) / rate } else { f64::INFINITY }
+            if rate > self.least_pivot * scale { max(weight, 0.0) / rate } else { f64::INFINITY }
         };
         let (mut nearest, mut leaving) = (key_limit(entering.group), None);
         for row in 0..ROWS {
             let group = basis[row].group;
-            let own =
-                if rates[row] > LEAST_PIVOT { distances[row] / rates[row] } else { f64::INFINITY };
-            let key = if rates[row] < -LEAST_PIVOT && group != entering.group {
+            let own = if rates[row] > self.least_pivot {
+                distances[row] / rates[row]
+            } else {
+                f64::INFINITY
+            };
+            let key = if rates[row] < -self.least_pivot && group != entering.group {
                 key_limit(group)
             } else {
                 f64::INFINITY

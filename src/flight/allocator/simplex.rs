@@ -51,8 +51,9 @@ const CHEAP_PRICE: f64 = 1e5;
 /// on each step until it covers that, to at most about 1e-6.
 const STALLED_STEPS: u32 = 64;
 const STALLED_GROWTH: f64 = 1.15;
-/// A column whose cosine with the price direction is below this is perpendicular but for rounding.
-const LEAST_PIVOT: f64 = 1e-13;
+/// A column whose cosine with the price direction is below the first of these is perpendicular but for rounding. Engines
+/// that nearly line up can leave more rounding than that, so a search that fails starts again with the next.
+const LEAST_PIVOTS: [f64; 3] = [1e-13, 1e-10, 1e-7];
 /// Below this cosine a pivot costs so many digits that updating gives way to recomputing.
 const SAFE_PIVOT: f64 = 1e-4;
 /// The index of an artificial variable.
@@ -69,7 +70,7 @@ pub(super) struct Shortfall {
 }
 
 /// Solves for `target`, with the misses and slacks of `demand`. The engines' values are written to
-/// `values`, as far as it has room. `None` if the search ran out of steps.
+/// `values`, as far as it has room. `None` if every search failed.
 pub(super) fn solve(
     demand: &Demand,
     target: &Wrench,
@@ -77,12 +78,14 @@ pub(super) fn solve(
     values: &mut [f64],
 ) -> Option<Shortfall> {
     let misses = demand.misses();
-    let mut ratio_test = RatioTest::new();
-    let mut simplex =
-        Simplex::new(target, [&misses, demand.slacks.blocks(), engines], &mut ratio_test);
-    simplex.start(demand.start)?;
-    simplex.search(MAX_STEPS)?;
-    Some(simplex.read(values))
+    LEAST_PIVOTS.into_iter().find_map(|least_pivot| {
+        let mut ratio_test = RatioTest::new();
+        let mut simplex =
+            Simplex::new(target, [&misses, demand.slacks.blocks(), engines], &mut ratio_test);
+        simplex.start(demand.start)?;
+        simplex.search(MAX_STEPS, least_pivot)?;
+        Some(simplex.read(values))
+    })
 }
 
 /// A direction in which the dual function rises.
@@ -141,13 +144,13 @@ impl<'a> Simplex<'a> {
     }
 
     #[inline]
-    fn search(&mut self, max_steps: u32) -> Option<()> {
+    fn search(&mut self, max_steps: u32, least_pivot: f64) -> Option<()> {
         for step in 0..max_steps {
             if step >= STALLED_STEPS {
                 self.tolerance *= STALLED_GROWTH;
             }
             let Some(edge) = self.choose_edge() else { return Some(()) };
-            self.climb(&edge)?;
+            self.climb(&edge, least_pivot)?;
         }
         None
     }
@@ -269,10 +272,10 @@ impl<'a> Simplex<'a> {
     /// Moves the prices to the highest point along an edge. Fails only if rounding has ruined the
     /// basis, since the unbounded misses end every edge.
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    fn climb(&mut self, edge: &Edge) -> Option<()> {
+    fn climb(&mut self, edge: &Edge, least_pivot: f64) -> Option<()> {
         let [_, slacks, engines] = self.columns;
         let length = edge.direction.abs().sum();
-        self.ratio_test.aim(edge.direction, LEAST_PIVOT * length, [slacks, engines]);
+        self.ratio_test.aim(edge.direction, least_pivot * length, [slacks, engines]);
         let mut slope = edge.slope;
         loop {
             let crossing = self.ratio_test.next_crossing()?;
@@ -356,7 +359,7 @@ mod tests {
         let misses = demand.misses();
         let search = |steps| {
             Simplex::new(&demand.target, [&misses, &[], engines.blocks()], &mut RatioTest::new())
-                .search(steps)
+                .search(steps, LEAST_PIVOTS[0])
         };
         assert_eq!([3, 4].map(search), [None, Some(())]);
     }
