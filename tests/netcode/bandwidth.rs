@@ -234,6 +234,25 @@ fn a_seen_bodys_long_state_gets_its_turn_in_short_datagrams_that_are_full_of_fra
 }
 
 #[test]
+fn a_seen_bodys_restless_long_state_takes_turns_with_the_frames_on_a_narrow_link() {
+    let config = ServerConfig::new().with_budget(16).with_prediction_range(0.0);
+    let mut rig = Rig::with(config, Capacity::new());
+    let own = rig.join(round_trip(100), Kind::default(), on_floor(0.0, 0.0));
+    let far = rig.spawn(Kind::default(), on_floor(15.0, 0.0));
+    rig.run(2.0, idle);
+    for frame in 0..1200 {
+        for id in [own, far] {
+            let state = State { banner: vec![frame as u8; 200], ..State::default() };
+            rig.server.set_state(id, state).unwrap();
+        }
+        rig.run_frame(idle);
+    }
+    let lag = rig.server.tick().since(rig.client().confirmed_tick());
+    assert!(lag < 120, "{lag} ticks behind");
+    assert_eq!(rig.client().state(far).unwrap().banner.len(), 200);
+}
+
+#[test]
 fn a_narrow_link_that_is_full_of_new_frames_still_repairs_the_lost_ones() {
     let config =
         ServerConfig::new().with_budget(16).with_prediction_range(0.0).with_timeout(ms(60_000));

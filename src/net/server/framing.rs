@@ -311,20 +311,19 @@ impl<G: Game> FrameWriter<'_, '_, '_, '_, G> {
     /// How many bytes of notices can go without holding up the frames, when `waiting` bytes are before them.
     fn room_for_notices(&self, is_restart: bool, waiting: usize) -> usize {
         let Supply { budget, tokens, link, max_datagram, .. } = self.supply;
-        if is_restart {
-            return (tokens + budget.allowance()).saturating_sub(waiting);
-        }
         let usual = budget.allowance().clamp(LEAST_DATAGRAM, max_datagram) - OVERHEAD as usize / 2;
         // However small the budget, the notices get further. They cannot wait for the frames to get shorter, since a
         // predicted body needs its state in every frame until its new kind has come.
         let least = match waiting < LEAST_DATAGRAM / 2 {
             true => LEAST_DATAGRAM / 4,
-            false if self.framing.count.is_multiple_of(NOTICE_INTERVAL) => {
+            false if is_restart || self.framing.count.is_multiple_of(NOTICE_INTERVAL) => {
                 NOTICE_INTERVAL as usize * LEAST_DATAGRAM / 4
             }
             false => 0,
         };
-        (usual / link.copies().min(3)).saturating_sub(waiting).max(least)
+        let room =
+            if is_restart { tokens + budget.allowance() } else { usual / link.copies().min(3) };
+        room.saturating_sub(waiting).max(least)
     }
 
     /// Chooses the bodies to predict. Returns what [`Selection::choose`] does.

@@ -162,7 +162,8 @@ impl Updates<'_> {
     }
 
     /// Writes the most urgent of the bodies that are due, as many as fit `room` bytes, and returns how many bodies
-    /// and bytes that is. One alone may take all of `buffer`, or a long state would block the rest for ever.
+    /// and bytes that is. One alone may take all of `buffer`, or a long state would block the rest for ever. While frames are
+    /// waiting, it takes turns with them.
     pub(crate) fn write(
         &self,
         known: &mut impl Watched,
@@ -172,10 +173,12 @@ impl Updates<'_> {
     ) -> (usize, usize) {
         let mut count = (room as f32 * AIM / *usual_len) as usize + usize::from(room > 0);
         *misses = if chosen.is_empty() { 0 } else { misses.saturating_add(1) };
+        let must_wait = self.frames.backlog() > 0 && *misses <= MOST_MISSES;
+        let room_alone = if must_wait { room.max(LONGEST_BARE_UPDATE) } else { buffer.len() };
         while count > 0 && !chosen.is_empty() {
             chosen = Rank::nearest(chosen, count);
             chosen.sort_unstable_by_key(|rank| rank.index);
-            let room = if chosen.len() == 1 { buffer.len() } else { room.min(buffer.len()) };
+            let room = if chosen.len() == 1 { room_alone } else { room }.min(buffer.len());
             match self.write_all(known, chosen, &mut buffer[..room]) {
                 Ok(len) => {
                     (*usual_len, *misses) = (len as f32 / chosen.len() as f32, 0);
