@@ -22,7 +22,7 @@
 
 use super::{MassProperties, Material, Motion};
 use crate::InvalidValue;
-use crate::math::{Position, Vec3, sqrt};
+use crate::math::{Position, Vec3, max, sqrt};
 
 /// A slip slower than this, in m/s, has no reliable direction and is left alone.
 const LEAST_SLIP: f32 = 1e-9;
@@ -202,7 +202,8 @@ pub(crate) fn contact_impulse(
     } else {
         0.0
     };
-    Impulse { normal: bounce + friction * lean, friction: tangent * -friction }
+    // Friction that leans back can cancel the whole push, and rounding can overdo that.
+    Impulse { normal: max(bounce + friction * lean, 0.0), friction: tangent * -friction }
 }
 
 /// A body as seen from a contact point.

@@ -205,3 +205,16 @@ fn materials_combine_the_same_in_either_order() {
     assert_near(rubber.combine(wood).friction(), 0.6, 1e-6);
     assert_eq!(rubber.combine(rubber), rubber);
 }
+
+#[test]
+fn friction_that_cancels_the_whole_push_never_makes_it_a_pull() {
+    let mut rng = Rng::new(9);
+    let needle = MassProperties::cuboid(1.0, v(2.0, 0.01, 0.01)).unwrap();
+    for _ in 0..20_000 {
+        let mut motion = Motion::REST.with_velocity(rng.direction() * 1e4);
+        let outward = rng.direction();
+        let normal = outward + rng.direction() * 1e-6;
+        let contact = Contact::new(outward * -5e4, normal, Material::new(1.0, 100.0));
+        assert!(resolve_static_contact(&mut motion, &needle, &contact).unwrap().normal >= 0.0);
+    }
+}
