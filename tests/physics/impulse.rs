@@ -208,13 +208,23 @@ fn materials_combine_the_same_in_either_order() {
 
 #[test]
 fn friction_that_cancels_the_whole_push_never_makes_it_a_pull() {
-    let mut rng = Rng::new(9);
-    let needle = MassProperties::cuboid(1.0, v(2.0, 0.01, 0.01)).unwrap();
-    for _ in 0..20_000 {
-        let mut motion = Motion::REST.with_velocity(rng.direction() * 1e4);
-        let outward = rng.direction();
-        let normal = outward + rng.direction() * 1e-6;
-        let contact = Contact::new(outward * -5e4, normal, Material::new(1.0, 100.0));
-        assert!(resolve_static_contact(&mut motion, &needle, &contact).unwrap().normal >= 0.0);
-    }
+    let (product, tiny) = (-1.9699335e-5, 3.0517578e-5);
+    let inertia = Mat3::from_cols(
+        v(0.00014862268, 0.0, 0.0),
+        v(0.0, 1.3334076, product),
+        v(0.0, product, 1.3334076),
+    );
+    let needle = MassProperties::new(1.0, Vec3::splat(-9.155274e-6), inertia).unwrap();
+    let inertia = Mat3::from_diagonal(v(2_666_666_800.0, 2_666_667_000.0, 2_666_667_000.0));
+    let block = MassProperties::new(1e9, Vec3::splat(-0.22500001), inertia).unwrap();
+    let mut first = Motion::at(v(-tiny, -tiny, 0.015594482))
+        .with_velocity(Vec3::Z * 9999.99)
+        .with_spin(v(-1.2207019, -1.2207019, -9999.99));
+    let mut second = Motion::at(v(-tiny, -tiny, tiny))
+        .with_velocity(v(-19.569378, 9999.952, -19.569378))
+        .with_spin(Vec3::splat(-5773.497));
+    let (point, normal) = (Vec3::splat(-37_500.0), Vec3::splat(-0.57735026));
+    let contact = Contact::new(point, normal, Material::new(1.0, 99.99));
+    let impulse = resolve_contact(&mut first, &needle, &mut second, &block, &contact).unwrap();
+    assert!(impulse.normal >= 0.0 && impulse.friction != Vec3::ZERO, "{impulse:?}");
 }
