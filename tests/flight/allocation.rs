@@ -120,6 +120,31 @@ fn engines_that_line_up_so_nearly_that_rounding_ruins_a_search_still_give_their_
 }
 
 #[test]
+fn engines_that_dwarf_the_demand_and_cannot_meet_it_stay_off() {
+    let (far, lean) = ([2.0; 3], 4.1012807e-13);
+    #[rustfmt::skip]
+    let groups = [
+        (1, far, [-1.0, -2.7069973e-6, 0.0], -1.0),
+        (3, far, [-1.0, 0.0, 0.0], -1.0),
+        (1, far, [0.0, -1.0, 0.0], -1.0),
+        (5, far, [-1.0, 0.0, 0.0], -1.0),
+        (5, far, [-1.0, lean, lean], -1.0),
+        (1, far, [lean, -1.0, lean], -1.0),
+        (1, far, [1.0, -1.3073037e-6, lean], -1.0),
+        (1, [2.0, 0.0, 0.0], [-1.0, lean, lean], 0.0),
+        (1, [0.0; 3], [-1.0, lean, lean], 0.0),
+    ];
+    let engines = groups.map(|(count, position, direction, least)| {
+        let engine = Engine::new(position.into(), direction.into(), 99_999_990.0);
+        vec![engine.with_min_throttle(least); count]
+    });
+    let allocator = Allocator::new_with_length(&engines.concat(), Vec3::ZERO, 3.5).unwrap();
+    let (force, torque) = (Vec3::splat(0.014901731), Vec3::new(0.05215606, 0.00020294187, 0.0));
+    let answer = allocator.allocate(force, torque, Mode::SteerFirst).unwrap();
+    assert!(answer.is_optimal() && answer.fuel() < 1e-10, "{}", answer.fuel());
+}
+
+#[test]
 fn reported_force_and_torque_are_those_of_the_throttles() {
     for (seed, layout) in (0..).zip(LAYOUTS) {
         let mut rng = Rng::new(seed);

@@ -108,15 +108,18 @@ struct Simplex<'a> {
     /// The mask of the rows whose members are artificial.
     artificial: Packed,
     inverse: Inverse,
+    target: &'a Wrench,
     /// The target less the effect of all that is outside the basis.
     remainder: Packed,
+    /// The greatest change of level that the remainder has taken, which sets its rounding.
+    greatest_change: f64,
     tolerance: f64,
     is_ill_conditioned: bool,
 }
 
 impl<'a> Simplex<'a> {
     #[inline]
-    fn new(target: &Wrench, columns: [&'a [Block]; 3], ratio_test: &'a mut RatioTest) -> Self {
+    fn new(target: &'a Wrench, columns: [&'a [Block]; 3], ratio_test: &'a mut RatioTest) -> Self {
         ratio_test.open(columns);
         Self {
             columns,
@@ -126,7 +129,9 @@ impl<'a> Simplex<'a> {
             highs: Packed::ZERO,
             artificial: Packed([Pair::from_bits([u64::MAX; 2]); 3]),
             inverse: Inverse::identity(),
+            target,
             remainder: Packed::new(*target),
+            greatest_change: 0.0,
             tolerance: RANGE_TOLERANCE * wrench::size(target),
             is_ill_conditioned: false,
         }
@@ -149,8 +154,13 @@ impl<'a> Simplex<'a> {
             if step >= STALLED_STEPS {
                 self.tolerance *= STALLED_GROWTH;
             }
-            let Some(edge) = self.choose_edge() else { return Some(()) };
-            self.climb(&edge, least_pivot)?;
+            if let Some(edge) = self.choose_edge() {
+                self.climb(&edge, least_pivot)?;
+            } else if self.greatest_change * f64::EPSILON > self.tolerance && step < STALLED_STEPS {
+                self.recount();
+            } else {
+                return Some(());
+            }
         }
         None
     }
@@ -297,6 +307,7 @@ impl<'a> Simplex<'a> {
     #[cfg_attr(not(target_os = "none"), inline(always))]
     fn change_level(&mut self, index: usize, column: &Column, from: f64, to: f64) {
         self.remainder = self.remainder + Packed::new(column.effect).scaled(Pair::splat(from - to));
+        self.greatest_change = max(self.greatest_change, (from - to).abs());
         self.ratio_test.set_level(index, column, to);
     }
 
@@ -312,6 +323,7 @@ impl<'a> Simplex<'a> {
     ) -> Option<()> {
         let effect = Packed::new(column.effect);
         self.remainder = self.remainder + effect.scaled(Pair::splat(from));
+        self.greatest_change = max(self.greatest_change, from.abs());
         self.ratio_test.withdraw(index);
         let solved = self.inverse.times(effect);
         let row = match row {
@@ -327,6 +339,18 @@ impl<'a> Simplex<'a> {
         }
         self.inverse.pivot(row, solved);
         Some(())
+    }
+
+    /// Derives the remainder afresh. An engine that dwarfs the target leaves more than the tolerance in it, just by being
+    /// switched on and off.
+    #[cold]
+    fn recount(&mut self) {
+        let mut sums = [Pair::ZERO; ROWS];
+        for (block, levels) in self.columns.into_iter().flatten().zip(self.ratio_test.levels(0)) {
+            block.add_effects(Pair(levels), &mut sums);
+        }
+        (self.remainder, self.greatest_change) =
+            (Packed::new(*self.target) - Block::total(sums), 0.0);
     }
 
     /// Derives the inverse and the prices afresh from the basis, shedding their rounding errors.
