@@ -2,9 +2,9 @@
 
 use std::f32::consts::FRAC_PI_2;
 
-use backspin::dynamics::{Material, Motion};
+use backspin::dynamics::{MassProperties, Material, Motion};
 use backspin::geometry::Level;
-use backspin::math::{Pose, Quat, Rng, Vec3, WorldPose};
+use backspin::math::{Mat3, Pose, Quat, Rng, Vec3, WorldPose};
 use backspin::world::{Anchor, BodyBuilder, BodyId, Joint, World, WorldConfig};
 
 use super::{LINK, chain, ragdoll, roomy};
@@ -217,4 +217,32 @@ fn a_ragdoll_lands_whole_and_settles() {
 #[ignore = "slow: run in release"]
 fn a_hundred_ragdolls_land_whole_and_settle() {
     assert_ragdolls_settle(100);
+}
+
+#[test]
+fn a_spinning_weight_of_a_billion_times_its_limited_link_gains_no_energy() {
+    let (level, mut rng) = (Level::empty(), Rng::new(6));
+    let inertia = Mat3::from_diagonal(Vec3::splat(1e11));
+    let mass = MassProperties::new(1e9, Vec3::ZERO, inertia).unwrap();
+    for _ in 0..200 {
+        let mut world = roomy(weightless());
+        let (pivot, place) = (Pose::at(rng.direction() * 0.4), rng.direction() * 3.0);
+        let socket = Joint::ball(pivot, Anchor::Level(pivot.into()), rng.direction());
+        let socket = socket.with_limits(-0.7, 2.9).with_swing_limit(2.1);
+        let link =
+            add(&mut world, BodyBuilder::new().sphere(0.5).mass(1.0).joint(socket), Motion::REST);
+        let weld = Joint::weld(Pose::IDENTITY, Anchor::Body(link, Pose::at(place)));
+        let motion = Motion::at(place).with_spin(rng.direction() * 100.0);
+        let weight = add(
+            &mut world,
+            BodyBuilder::new().sphere(0.5).mass_properties(mass).joint(weld),
+            motion,
+        );
+        for _ in 0..4 {
+            world.step(&level);
+            let Motion { velocity, spin, .. } = world.body(weight).unwrap().motion();
+            let energy = 0.5 * (1e9 * velocity.length_squared() + 1e11 * spin.length_squared());
+            assert!(energy <= 1.01 * 0.5 * 1e11 * 100.0 * 100.0, "{energy} J");
+        }
+    }
 }

@@ -11,6 +11,7 @@ use core::ops::Range;
 
 use super::assembly::Assembly;
 use super::row::Row;
+use super::tie::Tie;
 use crate::math::{Vec3A, clamp};
 use crate::world::step::twist::Twist;
 
@@ -28,6 +29,8 @@ impl Assembly<'_> {
         if is_bounded {
             self.revise(0..count, false);
         }
+        // A heavy body's load that is taken off a light one leaves that at a speed whose rounding outweighs all else.
+        let corrections = if is_bounded && self.ties.iter().any(Tie::is_lopsided) { 2 } else { 1 };
         for _ in 0..if self.outline.traits[2] == 0 { 1 } else { BLOCK_PASSES } {
             let mut start = 0;
             while start < count {
@@ -35,7 +38,7 @@ impl Assembly<'_> {
                     (start + 1..count).find(|&it| self.ties[it].starts_block != 0).unwrap_or(count);
                 for round in 0..ROUNDS[0] {
                     self.factor(start..end);
-                    self.correct(start..end);
+                    (0..corrections).for_each(|_| self.correct(start..end));
                     if !self.has_bounds() || !self.revise(start..end, round < ROUNDS[1]) {
                         break;
                     }

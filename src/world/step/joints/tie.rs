@@ -91,6 +91,12 @@ impl Tie {
         self.has_swing = joint.has(JointRecord::HAS_SWING).into();
     }
 
+    /// Whether its assembly has a body of some 100,000 times the mass of one of its own.
+    #[inline]
+    pub(super) fn is_lopsided(&self) -> bool {
+        self.give <= 10.0 * LEAST_GIVE
+    }
+
     /// Decides for the whole tick how its locked angles are measured, from the `relative` rotation of its frames.
     fn choose_measure(&mut self, sort: JointSort, relative: impl FnOnce() -> Quat) {
         self.uses_rodrigues = 0;
