@@ -114,7 +114,6 @@ fn engines_that_line_up_so_nearly_that_rounding_ruins_a_search_still_give_their_
     let allocator = Allocator::new_with_length(&engines.concat(), Vec3::ZERO, 3.5).unwrap();
     let force = Vec3::new(-131_140_680.0, 68_858_460.0, -22_733_880.0);
     let torque = Vec3::new(-369_955_600.0, 369_956_860.0, -1255.1335);
-    // Both were made by setting the throttles, so they can be met.
     let answer = allocator.allocate(force, torque, Mode::SteerFirst).unwrap();
     assert!(answer.is_optimal() && answer.torque().distance(torque) < 1e-4 * torque.length());
 }

@@ -160,7 +160,7 @@ fn gimbals_of_many_craft_give_what_an_independent_solver_finds() {
 }
 
 #[test]
-fn gimbals_without_power_beside_engines_that_nearly_line_up_leave_those_working() {
+fn gimbals_without_power_beside_engines_that_nearly_line_up_are_solved_and_draw_none() {
     let (near, far) = (-2.7529907e-6, Vec3::splat(2.5881958));
     let gimbal = |direction| Engine::new(far, direction, 1e3).with_gimbal(0.2).with_power(300.0);
     let engines = [

@@ -185,21 +185,29 @@ fn a_state_too_long_for_the_budget_does_not_block_other_bodies() {
     );
 }
 
-#[test]
-fn a_players_own_state_in_every_frame_starves_neither_seen_bodies_nor_a_new_kind() {
+/// A match at 16 kbit/s that has settled, with the player's body and one that it only sees.
+fn narrow_match() -> (Rig, BodyId, BodyId) {
     let config = ServerConfig::new().with_budget(16).with_prediction_range(0.0);
     let mut rig = Rig::with(config, Capacity::new());
     let own = rig.join(round_trip(100), Kind::default(), on_floor(0.0, 0.0));
     let far = rig.spawn(Kind::default(), on_floor(15.0, 0.0));
     rig.run(2.0, idle);
+    (rig, own, far)
+}
+
+fn long_state(byte: u8) -> State {
+    State { banner: vec![byte; 200], ..State::default() }
+}
+
+#[test]
+fn a_players_own_state_in_every_frame_starves_neither_seen_bodies_nor_a_new_kind() {
+    let (mut rig, own, far) = narrow_match();
     let laden = Kind { cargo: vec![7; 900], ..Kind::default() };
     rig.server.set_kind(own, laden.clone(), State::default()).unwrap();
     let end = rig.now + ms(20_000);
     for frame in 0.. {
         // An edit makes the server send the whole state.
-        rig.server
-            .set_state(own, State { banner: vec![frame as u8; 200], ..State::default() })
-            .unwrap();
+        rig.server.set_state(own, long_state(frame as u8)).unwrap();
         if frame == 300 {
             rig.server.teleport(far, on_floor(15.0, 5.0)).unwrap();
         }
@@ -218,11 +226,10 @@ fn a_seen_bodys_long_state_gets_its_turn_in_short_datagrams_that_are_full_of_fra
     let mut rig = Rig::with(config, Capacity::new());
     let own = rig.join(round_trip(100), Kind::default(), on_floor(0.0, 0.0));
     let far = [15.0, -15.0].map(|x| rig.spawn(Kind::default(), on_floor(x, 0.0)));
-    let flying = |byte| State { banner: vec![byte; 200], ..State::default() };
     for frame in 0..240 {
-        rig.server.set_state(own, flying(frame)).unwrap();
+        rig.server.set_state(own, long_state(frame)).unwrap();
         if frame == 120 {
-            rig.server.set_state(far[0], flying(7)).unwrap();
+            rig.server.set_state(far[0], long_state(7)).unwrap();
         } else if frame == 150 {
             rig.server.teleport(far[1], on_floor(-15.0, 5.0)).unwrap();
         }
@@ -235,15 +242,10 @@ fn a_seen_bodys_long_state_gets_its_turn_in_short_datagrams_that_are_full_of_fra
 
 #[test]
 fn a_seen_bodys_restless_long_state_takes_turns_with_the_frames_on_a_narrow_link() {
-    let config = ServerConfig::new().with_budget(16).with_prediction_range(0.0);
-    let mut rig = Rig::with(config, Capacity::new());
-    let own = rig.join(round_trip(100), Kind::default(), on_floor(0.0, 0.0));
-    let far = rig.spawn(Kind::default(), on_floor(15.0, 0.0));
-    rig.run(2.0, idle);
+    let (mut rig, own, far) = narrow_match();
     for frame in 0..1200 {
         for id in [own, far] {
-            let state = State { banner: vec![frame as u8; 200], ..State::default() };
-            rig.server.set_state(id, state).unwrap();
+            rig.server.set_state(id, long_state(frame as u8)).unwrap();
         }
         rig.run_frame(idle);
     }
@@ -263,9 +265,7 @@ fn a_narrow_link_that_is_full_of_new_frames_still_repairs_the_lost_ones() {
     let outage = ms(1000)..ms(5000);
     rig.players[0].down_gate.set(move |_, now| (!outage.contains(&now)).then_some(now));
     for frame in 0.. {
-        rig.server
-            .set_state(own, State { banner: vec![frame as u8; 200], ..State::default() })
-            .unwrap();
+        rig.server.set_state(own, long_state(frame as u8)).unwrap();
         rig.run_server();
         let player = &mut rig.players[0];
         player.receive(rig.now);
