@@ -306,9 +306,15 @@ impl<'a> Simplex<'a> {
 
     #[cfg_attr(not(target_os = "none"), inline(always))]
     fn change_level(&mut self, index: usize, column: &Column, from: f64, to: f64) {
-        self.remainder = self.remainder + Packed::new(column.effect).scaled(Pair::splat(from - to));
-        self.greatest_change = max(self.greatest_change, (from - to).abs());
+        self.give_back(Packed::new(column.effect), from - to);
         self.ratio_test.set_level(index, column, to);
+    }
+
+    /// Adds to the remainder what a variable with this `effect` no longer supplies, once it has fallen by `amount`.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    fn give_back(&mut self, effect: Packed, amount: f64) {
+        self.remainder = self.remainder + effect.scaled(Pair::splat(amount));
+        self.greatest_change = max(self.greatest_change, amount.abs());
     }
 
     /// Puts into the basis a variable that has stopped on its way between two levels. Without a
@@ -322,8 +328,7 @@ impl<'a> Simplex<'a> {
         [from, to]: [f64; 2],
     ) -> Option<()> {
         let effect = Packed::new(column.effect);
-        self.remainder = self.remainder + effect.scaled(Pair::splat(from));
-        self.greatest_change = max(self.greatest_change, from.abs());
+        self.give_back(effect, from);
         self.ratio_test.withdraw(index);
         let solved = self.inverse.times(effect);
         let row = match row {

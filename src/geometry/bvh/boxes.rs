@@ -38,6 +38,12 @@ impl Bounds {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
+    /// The greatest size of any of its coordinates, in every lane.
+    #[inline]
+    pub(super) fn furthest(&self) -> Lanes {
+        greatest((-self.min).max(self.max))
+    }
+
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn half_area(&self) -> f32 {
         let size = self.max - self.min;
@@ -68,7 +74,7 @@ impl Boxes {
             self.0.map(|it| Lanes::transpose([it.x, it.y, it.z, it.z]));
         let (min, max) = (a.min(b).min(c.min(d)), e.max(f).max(g.max(h)));
         let padding =
-            Lanes::splat(PADDING) + Lanes::splat(RELATIVE_PADDING) * greatest((-min).max(max));
+            Lanes::splat(PADDING) + Lanes::splat(RELATIVE_PADDING) * Bounds { min, max }.furthest();
         Bounds { min: min - padding, max: max + padding }
     }
 

@@ -3,7 +3,6 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::Bounds;
-use crate::geometry::region::greatest;
 use crate::math::Lanes;
 
 /// A collider's box, with two labels in its spare lanes. They are below 2²⁴, so a float holds them
@@ -32,7 +31,7 @@ impl Item {
     /// The greatest size of any coordinate of its box.
     #[inline]
     pub(in crate::geometry) fn furthest(&self) -> f32 {
-        greatest((-self.0.min).max(self.0.max)).to_array()[0]
+        self.0.furthest().to_array()[0]
     }
 
     pub(super) fn start_leaf(&mut self) {

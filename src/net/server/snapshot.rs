@@ -118,13 +118,24 @@ impl<G: Game> Update<'_, '_, '_, G> {
         out.section(|out| {
             out.fill(|bytes| moment.write_forecast(known, peer.body, &mut bytes[..room]))
         });
+        self.write_seen(peer, known, scratch, least_seen, out);
+    }
 
-        let (usual, most) = self.lengths;
+    /// Fills the usual length with seen bodies. They get `least_room` bytes even past it, within the greatest length.
+    fn write_seen(
+        &self,
+        peer: &mut Peer<G::Input>,
+        known: &mut [KnownBody],
+        scratch: &mut Scratch<'_>,
+        least_room: usize,
+        out: &mut Writer<'_>,
+    ) {
+        let (moment, (usual, most)) = (self.moment, self.lengths);
         let (samplings, dt) = (&moment.past.samplings, moment.simulation.world.config().dt());
         let updates = Updates { samplings, acks: &peer.downlink.acks, frames: &peer.frames, dt };
         let (mut seen, room) = (
             SeenBodies::new(moment, known),
-            usual.saturating_sub(out.len()).max(least_seen.min(most.saturating_sub(out.len()))),
+            usual.saturating_sub(out.len()).max(least_room.min(most.saturating_sub(out.len()))),
         );
         let due = seen.due(&updates, scratch.ranks);
         out.fill(|buffer| {
