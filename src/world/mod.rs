@@ -71,7 +71,7 @@ pub use swept::{Sweeper, SweptBody};
 pub use view::BodyView;
 
 pub(crate) use backlog::BACKLOG_PER_BODY;
-pub(crate) use needs::Needs;
+pub(crate) use needs::{Needs, TickNeeds};
 pub(crate) use query::{Cast, Source, gap};
 pub(crate) use shown::{Shown, between_ticks};
 pub(crate) use state::BodyState;

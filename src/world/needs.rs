@@ -24,6 +24,55 @@ struct Need {
 #[derive(Clone)]
 pub(crate) struct Needs(heapless::Vec<Need, LEN, u8>);
 
+/// The bodies that one has needed so far in a tick, in a form that does not show the order in which they were found.
+/// That order is the broad phase's, in which bodies anywhere in the world have a say, and [`Needs`] merges by it.
+///
+/// It is exact for a dozen. Past that, ids share a run if they differ only in their lowest bits, as few as will do.
+pub(crate) struct TickNeeds {
+    /// The first and last id of each, in order.
+    runs: heapless::Vec<[BodyId; 2], LEN, u8>,
+    ignored_bits: u8,
+}
+
+impl TickNeeds {
+    pub(crate) const NONE: Self = Self { runs: heapless::Vec::new(), ignored_bits: 0 };
+
+    pub(crate) fn note(&mut self, id: BodyId) {
+        // With 29 bits ignored there are only eight runs, so this ends.
+        loop {
+            let bits = self.ignored_bits;
+            match self.runs.binary_search_by_key(&(id.0 >> bits), |[first, _]| first.0 >> bits) {
+                Ok(place) => {
+                    let [first, last] = self.runs[place];
+                    self.runs[place] = [first.min(id), last.max(id)];
+                    return;
+                }
+                Err(place) if self.runs.insert(place, [id; 2]).is_ok() => return,
+                Err(_) => self.coarsen(),
+            }
+        }
+    }
+
+    fn coarsen(&mut self) {
+        self.ignored_bits += 1;
+        for place in (1..self.runs.len()).rev() {
+            let (earlier, [_, last]) = (self.runs[place - 1][0], self.runs[place]);
+            if earlier.0 >> self.ignored_bits == last.0 >> self.ignored_bits {
+                self.runs[place - 1][1] = last;
+                self.runs.remove(place);
+            }
+        }
+    }
+
+    /// Ends `tick`, and leaves this empty for the next.
+    #[inline]
+    pub(crate) fn move_to(&mut self, needs: &mut Needs, tick: Tick) {
+        self.runs.iter().for_each(|&[first, last]| needs.note(first..=last, tick));
+        self.runs.clear();
+        self.ignored_bits = 0;
+    }
+}
+
 impl Need {
     /// How many ids would be added by covering `other` too.
     fn distance_to(&self, other: &Self) -> u32 {
@@ -96,6 +145,7 @@ impl Needs {
 #[cfg(test)]
 mod tests {
     use std::collections::BTreeMap;
+    use std::vec::Vec;
 
     use super::*;
     use crate::math::Rng;
@@ -115,6 +165,28 @@ mod tests {
                     assert!(needs.since(last).any(|ids| ids.contains(id)));
                     assert!(variety > 12 || !needs.since(last + 1).any(|ids| ids.contains(id)));
                 }
+            }
+        }
+    }
+
+    #[test]
+    fn the_order_of_a_ticks_needs_does_not_show_and_none_is_left_out() {
+        let mut dice = Rng::new(2);
+        for variety in [12, 13, 40, u32::MAX] {
+            let mut both = [Needs::NONE, Needs::NONE];
+            for tick in (0..200).map(Tick) {
+                let mut ids: Vec<_> =
+                    (0..dice.below(30)).map(|_| BodyId(dice.below(variety))).collect();
+                let runs = both.each_mut().map(|needs| {
+                    let mut found = TickNeeds::NONE;
+                    ids.reverse();
+                    ids.iter().for_each(|&id| found.note(id));
+                    found.move_to(needs, tick);
+                    [tick, tick - 2, tick - 50].map(|it| needs.since(it).collect::<Vec<_>>())
+                });
+                assert_eq!(runs[0], runs[1]);
+                assert!(ids.iter().all(|id| runs[0][0].iter().any(|run| run.contains(id))));
+                assert!(variety > 12 || runs[0][0].iter().all(|run| run.start() == run.end()));
             }
         }
     }

@@ -12,7 +12,7 @@ use crate::game::{Birth, Game, LastInput, MAX_SHARED_LEN, Simulation, Witness, i
 use crate::net::replication::frame::MAX_STEPS;
 use crate::net::replication::inputs::{FORECAST_TICKS, cost};
 use crate::storage::Storage;
-use crate::world::{Body, BodyId, Event, EventKind, Needs};
+use crate::world::{Body, BodyId, Event, EventKind, Needs, TickNeeds};
 
 /// A frame's ticks, and the one before them. It is a power of two, so that it divides the range of a tick.
 pub(super) const TICKS: usize = MAX_STEPS as usize + 1;
@@ -47,6 +47,8 @@ struct ChildLink {
 pub(super) struct BodyHistory<Input> {
     pub(super) id: BodyId,
     pub(super) needs: Needs,
+    /// The single bodies that it has needed in the tick that is being run. They join `needs` at its end.
+    new_needs: TickNeeds,
     /// When something happened to it that no client can repeat, such as an edit.
     pub(super) irregular: TickSet,
     /// When something did that only its owner can.
@@ -82,6 +84,7 @@ impl<Input: Copy> BodyHistory<Input> {
     pub(super) const EMPTY: Self = Self {
         id: BodyId(0),
         needs: Needs::NONE,
+        new_needs: TickNeeds::NONE,
         irregular: TickSet(0),
         secret: TickSet(0),
         born: Tick(0),
@@ -250,6 +253,7 @@ impl<'a, Input: Copy + Default + serde::Serialize> Journal<'a, Input> {
             (entry.last_input, entry.inputs[place_of(tick)]) = (last_input, input);
             (entry.irregular.0, entry.secret.0) = (entry.irregular.0 << 1, entry.secret.0 << 1);
             entry.needs.forget_before(oldest_need);
+            entry.new_needs.move_to(&mut entry.needs, tick);
             entry.last_child.take_if(|link| tick.since(link.born) > TICKS as i32);
             if !is_child(entry.id) {
                 entry.parts = simulation.actor(index).claim as u32;
@@ -298,7 +302,13 @@ impl<'a, Input: Copy + Default + serde::Serialize> Journal<'a, Input> {
 
 impl<Input: Copy + Default + serde::Serialize> Witness for Journal<'_, Input> {
     fn need(&mut self, index: usize, ids: RangeInclusive<BodyId>) {
-        self.entries[index].needs.note(ids, self.tick);
+        let entry = &mut self.entries[index];
+        if ids.start() == ids.end() {
+            entry.new_needs.note(*ids.start());
+        } else {
+            // Only a body's own rules give runs, in the order that they read them.
+            entry.needs.note(ids, self.tick);
+        }
     }
 
     /// Hidden bodies have a say in which members are found, so no peer's frames may depend on that.
