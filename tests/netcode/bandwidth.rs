@@ -255,6 +255,28 @@ fn a_seen_bodys_restless_long_state_takes_turns_with_the_frames_on_a_narrow_link
 }
 
 #[test]
+fn a_narrow_link_on_which_every_frame_is_a_restart_still_tells_of_a_new_body() {
+    let (mut rig, own, _) = narrow_match();
+    let (levels, mut newcomer) = ([room(40.0), room(41.0)], None);
+    for frame in 0..900 {
+        // Each change of level restarts the frames.
+        rig.level = room(40.0 + (frame % 2) as f32);
+        rig.server.set_state(own, long_state(frame as u8)).unwrap();
+        if frame == 300 {
+            newcomer = Some(rig.spawn(Kind::default(), on_floor(-15.0, 0.0)));
+        }
+        rig.run_server();
+        let player = &mut rig.players[0];
+        player.receive(rig.now);
+        let level = &levels[usize::from(player.client.awaited_level() == Some(levels[1].digest()))];
+        let result = player.client.advance(player.time(rig.now), level, |tick| idle(0, tick));
+        assert!(matches!(result, Ok(_) | Err(ClientError::RoundTripTooLong { .. })));
+        player.transmit(rig.now);
+    }
+    assert!(rig.client().kind(newcomer.unwrap()).is_some());
+}
+
+#[test]
 fn a_narrow_link_that_is_full_of_new_frames_still_repairs_the_lost_ones() {
     let config =
         ServerConfig::new().with_budget(16).with_prediction_range(0.0).with_timeout(ms(60_000));

@@ -246,6 +246,26 @@ fn a_kind_is_sent_once_however_long_it_is() {
 }
 
 #[test]
+fn long_fields_get_their_turn_in_short_datagrams_that_are_full_of_newcomers() {
+    let mut town = Town::new(ReplicationConfig::new().with_max_datagram(512), 1, LinkConfig::new());
+    let name = |letter: &str| letter.repeat(180);
+    town.spawn(0, &[1], Vec3::X, 0);
+    town.rest(30);
+    for life in 1..120 {
+        if life > 20 {
+            town.despawn(life - 20);
+        }
+        town.spawn(life, &[1], Vec3::Z, life);
+        town.tick(|id, _, fields| match id {
+            0 if life < 60 => {}
+            0 => fields.name = name("a"),
+            _ => fields.name = name("b"),
+        });
+    }
+    assert_eq!(town.peers[0].replica.fields(0).unwrap().name, name("a"));
+}
+
+#[test]
 fn it_recovers_from_lost_snapshots_and_lost_acknowledgements() {
     let (mut town, mut dice) =
         (Town::new(ReplicationConfig::new(), 1, LinkConfig::new()), Rng::new(4));
