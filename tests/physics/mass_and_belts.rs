@@ -84,6 +84,23 @@ fn a_locked_axis_is_a_wall_to_what_hits_along_it() {
     assert_close(place_of(&world, load), Vec3::Y, 2e-3);
 }
 
+#[test]
+fn a_speed_that_is_given_along_a_locked_axis_pushes_nothing() {
+    for speed in [0.05, 0.5, 50.0] {
+        let thrown = Motion::default().with_velocity(Vec3::X * speed);
+        let mut world = World::new(weightless(), 4).unwrap();
+        add(&mut world, cube().lock_translation([true, false, false]), thrown);
+        for place in 1..=3 {
+            add(&mut world, &cube(), Motion::at(Vec3::X * place as f32));
+        }
+        run(&mut world, &Level::empty(), 3);
+        for (place, body) in world.bodies().enumerate() {
+            assert_close(body.velocity(), Vec3::ZERO, 1e-6);
+            assert_close(body.position(), Vec3::X * place as f32, 1e-6);
+        }
+    }
+}
+
 /// A plane, a mesh and a box whose tops run at `velocity`.
 fn belts(velocity: Vec3) -> [Level<'static>; 3] {
     let mesh = Mesh::flat(0.8, 16.0);

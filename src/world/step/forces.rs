@@ -55,6 +55,11 @@ pub(super) fn begin_dynamic(
     if body.is_asleep() {
         body.state.wake();
     }
+    let locks = body.definition.def.locks;
+    if locks.translation_bits() != 0 {
+        // The body is all but immovable along a locked axis, so a speed that the host gave it there would ram anything.
+        body.state.motion.velocity = locks.free_part(body.velocity().aligned()).packed();
+    }
     let Pushes { impulse, spin_change, .. } = body.state.pushes;
     if !(impulse.is_zero() && spin_change.is_zero()) {
         let velocity = impulse.aligned() * body.mass_properties().inverse_mass();
