@@ -9,9 +9,13 @@
 //! keeps both the energy and the length of `I w`, for any step `h`. It turns `I w` by the Cayley
 //! rotation of `-h m`, so turning the body by the Cayley rotation of `h m` also keeps the angular
 //! momentum's direction in the world. Explicit rules gain energy, and backward Euler loses it.
+//!
+//! A game may set moments that no real body has, such as ten times more about one axis than about the other two. Such a body
+//! wobbles faster than it spins, so it takes more sub-steps. If those are too few, its wobble is slowed: the rule is taken
+//! with a shorter `h`. That still keeps the energy and the length of `I w`, but not its direction.
 
 use super::MassProperties;
-use crate::math::{Quat, Vec3, ceil, clamp};
+use crate::math::{Quat, Vec3, ceil, clamp, max, sqrt};
 
 /// The greatest angle of one sub-step, in radians. Real bodies' moments obey the triangle
 /// inequality, so each round of the iteration then shrinks the error at least fourfold.
@@ -35,11 +39,16 @@ pub(crate) fn tumble(
     dt: f32,
 ) -> (Quat, Vec3) {
     let mut spin = spin.clamp_length(MAX_TUMBLE / dt);
-    let substeps = clamp(ceil(spin.length() * dt / SUBSTEP_ANGLE), 1.0, MAX_SUBSTEPS);
+    let wobble = wobble(mass);
+    let substeps = clamp(ceil(wobble * spin.length() * dt / SUBSTEP_ANGLE), 1.0, MAX_SUBSTEPS);
     for _ in 0..substeps as u32 {
         let start = rotation.inverse() * spin;
         let step = stretched(dt / substeps, start);
-        let (middle, half_change) = midpoint(mass, start, step);
+        let slowing = match wobble > 1.0 {
+            true => max(wobble * start.length() * (dt / substeps) / SUBSTEP_ANGLE, 1.0),
+            false => 1.0,
+        };
+        let (middle, half_change) = midpoint(mass, start, step / slowing);
         let turn = Quat::from_parts(middle * (0.5 * step), 1.0).try_normalize().unwrap_or_default();
         // The turn leaves `middle` alone, so only the two half changes reach the world-frame spin.
         // Adding them, rather than converting the whole spin back, keeps rounding from building up.
@@ -47,6 +56,22 @@ pub(crate) fn tumble(
         rotation = (rotation * turn).renormalized();
     }
     (rotation, spin)
+}
+
+/// About how many times faster than a real body's its spin can wander. It is one for a real body.
+///
+/// Euler's equations have the factors `(I2 - I3) / I1` and so on, and for a real body none is beyond one. The sum of their
+/// squares follows from the coefficients of the tensor's characteristic polynomial, with no need for its principal axes.
+fn wobble(mass: &MassProperties) -> f32 {
+    let tensor = mass.inertia();
+    let ([xx, xy, xz], [_, yy, yz], zz) =
+        (tensor.x_axis.wide().0, tensor.y_axis.wide().0, f64::from(tensor.z_axis.z));
+    let minor = yy * zz - yz * yz;
+    let (a, b) = (xx + yy + zz, minor + xx * (yy + zz) - xy * xy - xz * xz);
+    let c = xx * minor - xy * (xy * zz - 2.0 * xz * yz) - xz * xz * yy;
+    let sum = (b * b * (a * a - 4.0 * b) / c + a * (10.0 * b - 2.0 * a * a)) / c - 9.0;
+    // A thin strip's sum is three, but for rounding.
+    sqrt(max(sum as f32 / 3.1, 1.0))
 }
 
 /// A Cayley rotation of `a` turns by `2 atan(a / 2)`. This longer step makes it turn by `a`.
@@ -62,7 +87,7 @@ fn midpoint(mass: &MassProperties, start: Vec3, step: f32) -> (Vec3, Vec3) {
     for _ in 0..MAX_ROUNDS {
         let middle = start + half_change;
         let torque = (mass.inertia() * middle).cross(middle);
-        // The limit matters only for tensors that no real body has, where the iteration can diverge.
+        // The limit matters only where the moments are so far apart that rounding outweighs the least.
         let next = (mass.inverse_inertia() * torque * (0.5 * step)).clamp_length(size);
         let moved = (next - half_change).abs().max_element();
         half_change = next;

@@ -2,7 +2,7 @@
 
 use backspin::dynamics::{Forces, MassProperties, Motion, integrate, predict};
 use backspin::geometry::Level;
-use backspin::math::{Quat, Rng, Vec3};
+use backspin::math::{Mat3, Quat, Rng, Vec3};
 use backspin::world::BodyBuilder;
 
 use crate::impulse::Rigid;
@@ -69,6 +69,35 @@ fn a_symmetric_top_precesses_at_its_angular_momentum_over_its_transverse_inertia
     let rate = start.spin_momentum() / f64::from(mass.inertia().x_axis.x);
     let axis = predict(&start.motion, &mass, &Forces::NONE, DT, 120).unwrap().rotation * Vec3::Y;
     assert!(wide(axis).distance(glam::DQuat::from_scaled_axis(rate * 2.0) * glam::DVec3::Y) < 5e-3);
+}
+
+#[test]
+fn a_body_with_moments_that_no_real_one_has_keeps_its_energy_at_any_spin() {
+    let mut rng = Rng::new(3);
+    for moments in [v(1.0, 4.0, 1.0), v(1.0, 260.0, 1.0), v(1.0, 100.0, 150.0), v(3e3, 1.0, 20.0)] {
+        for speed in [0.3, 3.0, 20.0, 50.0] {
+            let axes = Mat3::from_quat(rotation(&mut rng));
+            let inertia = axes * Mat3::from_diagonal(moments) * axes.transpose();
+            let mass = MassProperties::new(1.0, Vec3::ZERO, inertia).unwrap();
+            let motion = Motion::default().with_spin(rng.direction() * speed);
+            let start = Rigid { motion, mass };
+            let motion = predict(&motion, &mass, &Forces::NONE, DT, 300).unwrap();
+            let kept = Rigid { motion, mass }.energy() / start.energy();
+            // The limit on spin can take some, once the least moment has much of it.
+            let least = if speed > 3.0 { 0.0 } else { 0.99 };
+            assert!((least..1.01).contains(&kept), "{moments:?} at {speed} rad/s: {kept}");
+        }
+    }
+}
+
+#[test]
+fn a_top_with_ten_times_the_inertia_about_its_axis_keeps_its_angular_momentum() {
+    let mass =
+        MassProperties::new(1.0, Vec3::ZERO, Mat3::from_diagonal(v(1.0, 10.0, 1.0))).unwrap();
+    let start = Rigid { motion: Motion::default().with_spin(v(6.0, 15.0, 0.0)), mass };
+    let motion = predict(&start.motion, &mass, &Forces::NONE, DT, 600).unwrap();
+    let drift = Rigid { motion, mass }.spin_momentum().distance(start.spin_momentum());
+    assert!(drift < 1e-3 * start.spin_momentum().length(), "{drift}");
 }
 
 #[test]
