@@ -11,6 +11,7 @@ use super::member::Member;
 use super::row::Row;
 use super::tie::Tie;
 use crate::math::Lanes;
+use crate::order::sort_by_key;
 use crate::world::cells::carve;
 use crate::world::part_slot::JOINT_WORK_CELLS;
 use crate::world::scratch::fits;
@@ -77,7 +78,12 @@ impl<'w> Joints<'w> {
         let links = find_links(scene, carve(&mut cells, count), step);
         let (len, cells) = (links.len(), &mut cells);
         let mut joints = Self {
-            nodes: find_nodes(scene, links, carve(cells, 2 * len)),
+            nodes: find_nodes(
+                scene,
+                links,
+                carve(cells, 2 * len),
+                carve(&mut &mut **cells, 2 * len),
+            ),
             outlines: carve(cells, len),
             members: carve(cells, 2 * len),
             ties: carve(cells, len),
@@ -234,31 +240,27 @@ fn find_links<'c>(
     &mut links[..len]
 }
 
-/// Makes a node of each body that `links` can move, with a list of its links in their order.
+/// Makes a node of each body that `links` can move, with a list of its links in their order. `ends` is room to work in.
 fn find_nodes<'c>(
     scene: &Scene<'_, '_>,
     links: &mut [JointEdge],
     nodes: &'c mut [Node],
+    ends: &mut [u32],
 ) -> &'c mut [Node] {
-    // At first there is one for each end of a link, which `first_link` counts.
-    let ends = links.iter().flat_map(|link| link.slots).zip(0..);
-    let mut ends_len = 0;
-    for (slot, end) in
-        ends.filter(|it| scene.bodies.get(it.0 as usize).is_some_and(|it| !it.is_mover()))
-    {
-        nodes[ends_len] = Node { slot, first_link: end, assembly: NONE, member: NONE };
-        ends_len += 1;
-    }
-    nodes[..ends_len]
-        .sort_unstable_by_key(|it| u64::from(it.slot) << 32 | u64::from(it.first_link));
+    // The ends of the links are numbered two to a link.
+    ends.iter_mut().zip(0..).for_each(|(end, number)| *end = number);
+    let slot_of = |end: u32| links[end as usize / 2].slots[end as usize % 2];
+    sort_by_key(ends, &|end| u64::from(slot_of(end)) << 32 | u64::from(end));
     let (mut len, mut last) = (0, (NONE, 0, 0));
-    for place in 0..ends_len {
-        let Node { slot, first_link: end, .. } = nodes[place];
-        let (link, side) = (end as usize / 2, end as usize % 2);
+    for (link, side) in ends.iter().map(|&end| (end as usize / 2, end as usize % 2)) {
+        let slot = links[link].slots[side];
+        if scene.bodies.get(slot as usize).is_none_or(|body| body.is_mover()) {
+            continue;
+        }
         if last.0 == slot {
             links[last.1].next[last.2] = link as u32;
         } else {
-            nodes[len] = Node { first_link: link as u32, ..nodes[place] };
+            nodes[len] = Node { slot, first_link: link as u32, assembly: NONE, member: NONE };
             len += 1;
         }
         (links[link].nodes[side], last) = (len as u32 - 1, (slot, link, side));
