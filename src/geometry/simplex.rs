@@ -75,7 +75,7 @@ impl Simplex {
     }
 
     /// Makes a tetrahedron into its nearest face, unless the origin is inside. The face opposite the newest corner was
-    /// the last simplex, so it is not that one.
+    /// the last simplex. It is kept only if the tetrahedron is so flat that rounding leads to a face that is further off.
     fn drop_far_corner(&mut self) -> Option<Nearest> {
         let [a, b, c, apex] = &self.points;
         let edges = [*a - *apex, *b - *apex, *c - *apex];
@@ -92,7 +92,9 @@ impl Simplex {
                 best = Some((opposite, nearest));
             }
         }
-        let (opposite, nearest) = best?;
+        let (best, [u, v, w, _]) = (best?, self.weights);
+        let last = Nearest { point: *a * u + *b * v + *c * w, weights: [u, v, w] };
+        let (opposite, nearest) = if last.is_nearer_than(&best.1) { (3, last) } else { best };
         self.remove(opposite);
         Some(nearest)
     }

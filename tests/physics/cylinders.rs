@@ -4,7 +4,7 @@ use std::f32::consts::FRAC_PI_2;
 
 use backspin::dynamics::{Material, Motion};
 use backspin::geometry::{Level, Piece, Shape};
-use backspin::math::{Pose, Quat, Vec3};
+use backspin::math::{Pose, Quat, Rng, Vec3};
 use backspin::world::{BodyBuilder, Filter, Sweeper, SweptBody, World, WorldConfig};
 
 use crate::queries::wide_shape;
@@ -118,6 +118,27 @@ fn a_sweep_that_just_misses_the_top_of_a_large_capsule_hits_with_its_rim() {
         let (from, to) = (v(1.0 + overhang, 4.0, 0.0), v(1.0 + overhang, 0.0, 0.0));
         let hit = level.sweep(&drum, Pose::at(from), to, u32::MAX).unwrap().unwrap();
         assert!((hit.point.x - f64::from(overhang)).abs() < 1e-3, "{overhang}: {hit:?}");
+    }
+}
+
+#[test]
+fn a_sweep_onto_the_end_of_a_vast_cylinder_hits_with_the_lowest_point_of_its_rim() {
+    let (rng, ground) =
+        (&mut Rng::new(2), Shape::Cylinder { radius: 9_900.0, half_height: 1_700.0 });
+    for _ in 0..200 {
+        let askew = Quat::from_axis_angle(rng.direction(), 2e-7);
+        let pose = Pose::new(Vec3::Y * -1_700.0, askew);
+        let level = Level::new(&[Piece::solid(ground, pose)]).unwrap();
+        for size in [0.5, 20.0, 430.0] {
+            let turn = Quat::from_axis_angle(Vec3::Y, rng.range(0.0, 6.0))
+                * Quat::from_axis_angle(Vec3::X, rng.range(0.3, 1.2));
+            let from = v(rng.range(-500.0, 500.0), 4.0 * size, rng.range(-500.0, 500.0));
+            let (shape, axis) =
+                (Shape::Cylinder { radius: size, half_height: size }, turn * Vec3::Y);
+            let rim = from - (axis + (Vec3::Y - axis * axis.y).normalize_or(axis)) * size;
+            let hit = level.sweep(&shape, Pose::new(from, turn), from - Vec3::Y * from.y, u32::MAX);
+            assert_close(hit.unwrap().unwrap().point, v(rim.x, 0.0, rim.z), 0.1 * size.sqrt());
+        }
     }
 }
 
