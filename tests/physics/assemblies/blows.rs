@@ -222,6 +222,21 @@ fn a_chain_with_a_link_that_is_spun_past_the_limit_gains_no_energy() {
 }
 
 #[test]
+fn a_plunger_that_is_leaving_its_stop_hits_a_heavy_ball_with_its_own_mass() {
+    for gap in [0.0, 2e-4, 5e-4] {
+        let (mut world, dead) = (roomy(weightless()), Material::new(0.0, 0.0));
+        let rail = Joint::slider(Pose::IDENTITY, Anchor::Level(WorldPose::IDENTITY), Vec3::X);
+        let thrown = Motion::default().with_velocity(Vec3::X * 10.0);
+        let plunger = add(&mut world, ball(0.5, dead).joint(rail.with_limits(0.0, 5.0)), thrown);
+        let heavy = add(&mut world, ball(0.5, dead).mass(99.0), Motion::at(Vec3::X * (1.0 + gap)));
+        run(&mut world, &Level::empty(), 2);
+        for id in [plunger, heavy] {
+            assert_close(world.body(id).unwrap().velocity(), Vec3::X * 0.1, 1e-3);
+        }
+    }
+}
+
+#[test]
 fn a_ball_that_is_spun_on_a_long_arm_gains_no_energy() {
     let level = room(3.0, Material::DEFAULT);
     for seed in 0..100 {

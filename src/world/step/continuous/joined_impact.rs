@@ -15,6 +15,14 @@ use crate::world::tolerance::MAX_IMPACTS;
 /// The numbers of the assemblies of an impact's two sides. One that has both is given once.
 type Involved = [Option<usize>; 2];
 
+impl Meeting {
+    /// An `impulse` on its first body, with its moment about that one's centre of mass.
+    fn pair_impulse(&self, impulse: Twist) -> PairImpulse {
+        let place = Vec3D(self.origin.to_array()) + self.pair.centers[0].wide();
+        PairImpulse { slots: self.slots, place, impulse }
+    }
+}
+
 impl Continuous<'_, '_, '_, '_, '_> {
     /// Resolves the impact of a body with another or with the level, and looks ahead for all that it moves. Returns false
     /// if it is an impact of those two alone.
@@ -45,13 +53,8 @@ impl Continuous<'_, '_, '_, '_, '_> {
         }
         self.bring_to(involved, time);
         let mut meeting = self.meet_joined(slots, time, is_loose);
-        self.for_each_assembly(involved, |assembly, scene, _| {
-            assembly.brace(scene, time);
-            for (side, fit) in assembly.changes_of(slots).filter(|it| it.1.is_finite()) {
-                meeting.pair.twists[side] = meeting.pair.twists[side] + fit;
-            }
-        });
-        self.exchange_pair_impulses(&meeting, involved, is_loose);
+        let normal = self.brace(&mut meeting, involved);
+        self.exchange_pair_impulses(&meeting, normal, involved, is_loose);
         self.for_each_assembly(involved, |assembly, scene, step| {
             assembly.recover(scene, time, step)
         });
@@ -113,26 +116,42 @@ impl Continuous<'_, '_, '_, '_, '_> {
         self.meet(slots, time, is_loose.map(|it| !it))
     }
 
+    /// Readies the assemblies to answer impulses, and fits the meeting's twists to their joints. Returns the normal at the
+    /// point that closes fastest.
+    fn brace(&mut self, meeting: &mut Meeting, involved: Involved) -> Vec3 {
+        let (unfitted, time) = (meeting.pair.twists, meeting.time);
+        let fit = |assembly: &Assembly<'_>, meeting: &mut Meeting| {
+            for (side, change) in assembly.changes_of(meeting.slots).filter(|it| it.1.is_finite()) {
+                meeting.pair.twists[side] = unfitted[side] + change;
+            }
+        };
+        self.for_each_assembly(involved, |assembly, scene, _| {
+            assembly.brace(scene, time);
+            fit(assembly, meeting);
+        });
+        let (patch, point, _) =
+            meeting.pair.fastest(&meeting.patches).unwrap_or((0, Vec3A::ZERO, 0.0));
+        let normal = meeting.patches.get(patch).map_or(Vec3::ZERO, |it| it.normal);
+        let trial = meeting.pair_impulse(Twist {
+            velocity: normal.aligned(),
+            spin: (point - meeting.pair.centers[0]).cross(normal.aligned()),
+        });
+        self.for_each_assembly(involved, |assembly, _, _| {
+            assembly.lock_limits(&trial);
+            fit(assembly, meeting);
+        });
+        normal
+    }
+
     fn exchange_pair_impulses(
         &mut self,
         meeting: &Meeting,
+        normal: Vec3,
         involved: Involved,
         is_loose: [bool; 2],
     ) {
         let (slots, step) = (meeting.slots, self.step);
-        let place = Vec3D(meeting.origin.to_array()) + meeting.pair.centers[0].wide();
-        let pair_impulse = |impulse| PairImpulse { slots, place, impulse };
-        let (patch, point, _) =
-            meeting.pair.fastest(&meeting.patches).unwrap_or((0, Vec3A::ZERO, 0.0));
-        let normal = meeting.patches.get(patch).map_or(Vec3::ZERO, |it| it.normal);
-        let trial = Twist {
-            velocity: normal.aligned(),
-            spin: (point - meeting.pair.centers[0]).cross(normal.aligned()),
-        };
-        self.for_each_assembly(involved, |assembly, _, _| {
-            assembly.lock_limits(&pair_impulse(trial))
-        });
-        let pair_inverse_mass = self.pair_inverse_mass(meeting, involved, pair_impulse);
+        let pair_inverse_mass = self.pair_inverse_mass(meeting, involved);
 
         let gain = |slot: usize, normal| {
             self.scene
@@ -149,7 +168,7 @@ impl Continuous<'_, '_, '_, '_, '_> {
         // A joint that breaks passes on only what it could bear. The sweep then finds the two meeting again.
         let mut share = 1.0;
         self.for_each_assembly(involved, |assembly, _, _| {
-            assembly.answer(&pair_impulse(pair.impulse));
+            assembly.answer(&meeting.pair_impulse(pair.impulse));
             share = min(assembly.bearable(step), share);
         });
         let result = result.map(|it| ImpactResult { impulse: it.impulse * share, ..it });
@@ -169,7 +188,7 @@ impl Continuous<'_, '_, '_, '_, '_> {
         let mut means = BodyPair { twists: [mean(0), mean(1)], impulse: Twist::ZERO, ..pair };
         if means.resolve(&meeting.patches, NEVER).is_some() {
             self.for_each_assembly(involved, |assembly, scene, _| {
-                assembly.answer(&pair_impulse(means.impulse));
+                assembly.answer(&meeting.pair_impulse(means.impulse));
                 assembly.deflect(scene);
             });
             for side in (0..2).filter(|&side| is_loose[side]) {
@@ -180,16 +199,11 @@ impl Continuous<'_, '_, '_, '_, '_> {
     }
 
     /// What each of six unit impulses does to the two bodies.
-    fn pair_inverse_mass(
-        &mut self,
-        meeting: &Meeting,
-        involved: Involved,
-        pair_impulse: impl Fn(Twist) -> PairImpulse,
-    ) -> PairInverseMass {
+    fn pair_inverse_mass(&mut self, meeting: &Meeting, involved: Involved) -> PairInverseMass {
         let units = [Vec3::X, Vec3::Y, Vec3::Z].map(Vec3::aligned);
         core::array::from_fn(|column| {
             let (unit, none) = (units[column % 3], Vec3A::ZERO);
-            let pair_impulse = pair_impulse(if column < 3 {
+            let pair_impulse = meeting.pair_impulse(if column < 3 {
                 Twist { velocity: unit, spin: none }
             } else {
                 Twist { velocity: none, spin: unit }

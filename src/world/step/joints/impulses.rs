@@ -7,7 +7,7 @@ use crate::math::{Vec3A, Vec3D};
 use crate::world::step::context::Step;
 use crate::world::step::scene::Scene;
 use crate::world::step::twist::Twist;
-use crate::world::tolerance::{MAX_ASSEMBLY_IMPACTS, MAX_SLIDES, MAX_YIELDS};
+use crate::world::tolerance::{MAX_ASSEMBLY_IMPACTS, MAX_SLIDES, MAX_YIELDS, STILL_SPEED};
 
 /// An impulse on one body and its opposite on another, with its moment about a place in the world.
 #[derive(Clone, Copy)]
@@ -66,23 +66,43 @@ impl Assembly<'_> {
         self.outline.impacts += 1;
         self.members.iter_mut().for_each(|member| member.ease = [1.0; 2]);
         self.load(scene, Some(time));
-        self.for_each_row(|row, tie, [ours, theirs]| {
-            (row.target, row.load) = (-row.speed_with([&ours.twist, &theirs.twist]), 0.0);
+        self.for_each_row(|row, tie, _| {
+            row.load = 0.0;
             if !row.hold(tie.is_broken()) {
                 row.fix(0.0);
             }
+        });
+        self.fit_to_rows();
+    }
+
+    /// Sets the members' changes to what fits their twists to the rows that are free.
+    fn fit_to_rows(&mut self) {
+        self.members.iter_mut().for_each(|member| member.change = Twist::ZERO);
+        self.for_each_row(|row, _, [ours, theirs]| {
+            (row.target, row.load) = (-row.speed_with([&ours.twist, &theirs.twist]), 0.0);
         });
         self.solve();
         self.used_rows().iter_mut().for_each(|row| row.target = 0.0);
     }
 
-    /// Makes the limits that a `trial` impulse presses on hold both ways, so that the answer to any other is linear.
+    /// Makes the limits that a `trial` impulse presses on hold both ways, so that the answer to any other is linear. The
+    /// velocities are then fitted again: an impulse that is found with other limits than answer it could add any energy.
     pub(in crate::world::step) fn lock_limits(&mut self, trial: &PairImpulse) {
         if self.has_bounds() {
+            // A body that is already leaving a limit has its own mass, whichever way it is hit.
+            self.for_each_row(|row, _, members| {
+                if !row.is_free()
+                    && row.speed_with(members.map(|it| it.twist + it.change).each_ref()).abs()
+                        > STILL_SPEED
+                {
+                    row.fix(0.0);
+                }
+            });
             self.answer(trial);
             self.used_rows()
                 .iter_mut()
                 .for_each(|row| if row.is_free() { row.unbind() } else { row.fix(0.0) });
+            self.fit_to_rows();
         }
     }
 
