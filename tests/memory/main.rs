@@ -240,6 +240,6 @@ fn clients_and_bodies_take_the_documented_memory() {
     let body = size_of::<ServerMemory<Marbles, 100, 0, 0, 0>>() / 100;
     let beside_world = body - size_of::<backspin::world::WorldMemory<100>>() / 100;
     let sizes = [client, known_body, predicted_body, beside_world];
-    let limits = [120_000, 800, 13_500, 4700];
+    let limits = [120_000, 800, 13_500, 5350];
     assert!(sizes.iter().zip(limits).all(|(size, limit)| *size <= limit), "{sizes:?}");
 }

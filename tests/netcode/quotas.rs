@@ -286,3 +286,23 @@ fn a_hidden_fight_on_a_full_server_does_not_change_what_a_shooter_is_sent() {
     };
     assert!(sent(false) == sent(true));
 }
+
+#[test]
+fn hidden_bodies_that_fill_the_server_do_not_change_what_a_shooter_is_sent() {
+    let sent = |coins| {
+        let world = WorldConfig::new().with_gravity(Vec3::ZERO);
+        let config = ServerConfig::new().with_world(world).with_snapshot_rate(1);
+        let config = config.with_interest(InterestConfig::new());
+        let mut rig = Rig::<Battle>::of(config, Capacity::new().with_bodies(2 * FIGHTER_SLOTS));
+        (rig.level, rig.client_config) = (Level::empty(), ClientConfig::new().with_world(world));
+        rig.join(round_trip(100), fighter(), Motion::default());
+        for place in 0..coins {
+            let far = Motion::at(Vec3::new(10.0 * place as f32, 3e3, 0.0));
+            rig.server.spawn(Kind::Coin, State::default(), far).unwrap();
+        }
+        let input = Input { fire: true, shell: true, mine: true, ..Input::default() };
+        (0..600).for_each(|_| _ = rig.run_frame(|_, _| input));
+        rig.players.remove(0).sent
+    };
+    assert!(sent(0) == sent(FIGHTER_SLOTS));
+}

@@ -137,10 +137,9 @@ impl<G: Game> Server<'_, G> {
         });
         // A peer that it has hit is sent its kind.
         let has_hit = || self.tables.peers.iter().any(|peer| peer.touched.by(id).is_some());
-        if !is_wanted && !has_hit() {
-            // So the ends that no peer sees do not push out the entries of those that one does.
-            self.tables.journal.entries.discard_removed();
-        }
+        // The ends that no peer sees do not push out the entries of those that one does.
+        let is_wanted = is_wanted || has_hit();
+        self.tables.journal.settle_despawn(is_wanted);
         self.tables.interest.remove_entity(id.0);
         self.note(Edit::Despawn(id));
     }

@@ -131,6 +131,7 @@ impl SharedChange {
 }
 
 pub(super) struct Journal<'a, Input> {
+    /// It has two rows for each of the world's slots.
     pub(super) entries: BodyTable<'a, BodyHistory<Input>>,
     /// A ring, into which `event_count` have been written.
     events: Storage<'a, Option<Event>>,
@@ -195,14 +196,21 @@ impl<'a, Input: Copy + Default + serde::Serialize> Journal<'a, Input> {
         slot
     }
 
+    /// Keeps the entry that was last closed if it `is_wanted`, in place of the oldest. As many are kept as the world has
+    /// slots, and never more. Were they kept while there is room, a peer's frames would tell how many bodies are hidden.
+    pub(super) fn settle_despawn(&mut self, is_wanted: bool) {
+        let forgotten = self.entries.settle_removed(is_wanted);
+        (forgotten.ended, forgotten.parent) = (None, None);
+    }
+
     /// The entry that was closed in `slot`, if it is still that of this body.
     pub(super) fn closed(&self, slot: u32, id: BodyId) -> Option<&BodyHistory<Input>> {
         Some(self.entries.in_slot(slot)).filter(|entry| entry.id == id && entry.ended.is_some())
     }
 
-    /// The entry of a body that has lately ended, unless its slot has been used again.
+    /// The entry of a body that has lately ended, if it is still kept.
     pub(super) fn find_closed(&self, id: BodyId) -> Option<&BodyHistory<Input>> {
-        self.entries.removed().find(|entry| entry.id == id && entry.ended.is_some())
+        self.entries.kept().find(|entry| entry.id == id && entry.ended.is_some())
     }
 
     /// The bodies that one has spawned `since` a tick, from the youngest, each after the slot of its entry.

@@ -29,7 +29,7 @@ use crate::world::{BACKLOG_PER_BODY, BodyId, Event, World, WorldMemory};
 /// different kinds, and `PEERS` peers that each know the nearest `VISIBLE` bodies. Compounds and
 /// movers take `PARTS` slots between them.
 ///
-/// It is large, about 47 kB a peer and 6 kB a body. [`new`](Self::new) is `const`, so that it can be a static.
+/// It is large, about 47 kB a peer and 7 kB a body. [`new`](Self::new) is `const`, so that it can be a static.
 pub struct ServerMemory<
     G: Game,
     const BODIES: usize,
@@ -44,8 +44,9 @@ pub struct ServerMemory<
     ranks: [Rank; VISIBLE],
     queue: [u32; VISIBLE],
     sample_rings: [BodyPast; BODIES],
-    entries: [BodyHistory<G::Input>; BODIES],
-    slots: [[u32; BODIES]; 2],
+    sample_ring_slots: [u32; BODIES],
+    entries: [[BodyHistory<G::Input>; 2]; BODIES],
+    entry_slots: [[u32; 2]; BODIES],
     events: [[Option<Event>; EVENTS_PER_BODY]; BODIES],
     shared: [SharedChange; TICKS],
     interest: InterestMemory<BODIES, PEERS, VISIBLE>,
@@ -75,8 +76,9 @@ impl<
             ranks: [Rank::EMPTY; VISIBLE],
             queue: [0; VISIBLE],
             sample_rings: [BodyPast::EMPTY; BODIES],
-            entries: [BodyHistory::EMPTY; BODIES],
-            slots: [[0; BODIES]; 2],
+            sample_ring_slots: [0; BODIES],
+            entries: [const { [BodyHistory::EMPTY; 2] }; BODIES],
+            entry_slots: [[0; 2]; BODIES],
             events: [[None; EVENTS_PER_BODY]; BODIES],
             shared: [SharedChange::NONE; TICKS],
             interest: InterestMemory::new(),
@@ -148,8 +150,6 @@ impl<'a, G: Game> Server<'a, G> {
         let mut world = World::new_in(config.world, &mut memory.world)?;
         world.set_backlog(Storage::Borrowed(memory.backlog.as_flattened_mut()));
         memory.peers.iter_mut().for_each(|peer| peer.id = None);
-        let [sample_ring_slots, entry_slots] =
-            memory.slots.each_mut().map(|it| Storage::Borrowed(it));
         let tables = Tables {
             peers: Storage::Borrowed(&mut memory.peers),
             former_bodies: Storage::Borrowed(&mut memory.former_bodies),
@@ -162,14 +162,17 @@ impl<'a, G: Game> Server<'a, G> {
             queues: Storage::Borrowed(&mut memory.queue),
             candidates: Storage::Borrowed(&mut []),
             journal: Journal::new(
-                BodyTable::new(Storage::Borrowed(&mut memory.entries), entry_slots),
+                BodyTable::new(
+                    Storage::Borrowed(memory.entries.as_flattened_mut()),
+                    Storage::Borrowed(memory.entry_slots.as_flattened_mut()),
+                ),
                 Storage::Borrowed(memory.events.as_flattened_mut()),
                 Storage::Borrowed(&mut memory.shared),
                 config.first_tick,
             ),
             past: Past::new(BodyTable::new(
                 Storage::Borrowed(&mut memory.sample_rings),
-                sample_ring_slots,
+                Storage::Borrowed(&mut memory.sample_ring_slots),
             )),
             interest: Interest::new_in(config.interest, &mut memory.interest)
                 .map_err(ServerError::of_interest)?,
@@ -224,7 +227,8 @@ impl<'a, G: Game> Server<'a, G> {
                 .take((threads - 1) * bodies.max(1), || Pair::UNTESTED)
                 .ok_or(OutOfMemory)?,
             journal: Journal::new(
-                BodyTable::from_source(bodies, || BodyHistory::EMPTY, source).ok_or(OutOfMemory)?,
+                BodyTable::from_source(2 * bodies, || BodyHistory::EMPTY, source)
+                    .ok_or(OutOfMemory)?,
                 source.take(EVENTS_PER_BODY * bodies, || None).ok_or(OutOfMemory)?,
                 source.take(TICKS, || SharedChange::NONE).ok_or(OutOfMemory)?,
                 config.first_tick,
