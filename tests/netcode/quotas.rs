@@ -301,7 +301,7 @@ fn hidden_bodies_that_fill_the_server_do_not_change_what_a_shooter_is_sent() {
             rig.server.spawn(Kind::Coin, State::default(), far).unwrap();
         }
         let input = Input { fire: true, shell: true, mine: true, ..Input::default() };
-        (0..600).for_each(|_| _ = rig.run_frame(|_, _| input));
+        (0..600).for_each(|_| rig.run_frame(|_, _| input));
         rig.players.remove(0).sent
     };
     assert!(sent(0) == sent(FIGHTER_SLOTS));
