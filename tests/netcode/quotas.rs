@@ -267,15 +267,21 @@ fn a_spawn_that_makes_no_sense_is_named_to_the_rules_and_uses_no_quota() {
     );
 }
 
+/// One fighter, who gets a snapshot a second from a server with room for two.
+fn shooter_on_a_small_server() -> Rig<Battle> {
+    let world = WorldConfig::new().with_gravity(Vec3::ZERO);
+    let config = ServerConfig::new().with_world(world).with_snapshot_rate(1);
+    let config = config.with_interest(InterestConfig::new());
+    let mut rig = Rig::<Battle>::of(config, Capacity::new().with_bodies(2 * FIGHTER_SLOTS));
+    (rig.level, rig.client_config) = (Level::empty(), ClientConfig::new().with_world(world));
+    rig.join(round_trip(100), fighter(), Motion::default());
+    rig
+}
+
 #[test]
 fn a_hidden_fight_on_a_full_server_does_not_change_what_a_shooter_is_sent() {
     let sent = |is_firing| {
-        let world = WorldConfig::new().with_gravity(Vec3::ZERO);
-        let config = ServerConfig::new().with_world(world).with_snapshot_rate(1);
-        let config = config.with_interest(InterestConfig::new());
-        let mut rig = Rig::<Battle>::of(config, Capacity::new().with_bodies(2 * FIGHTER_SLOTS));
-        (rig.level, rig.client_config) = (Level::empty(), ClientConfig::new().with_world(world));
-        rig.join(round_trip(100), fighter(), Motion::default());
+        let mut rig = shooter_on_a_small_server();
         let far = Motion::at(Vec3::Y * 3e3);
         let far = rig.server.spawn(fighter(), State::default(), far).unwrap();
         for _ in 0..600 {
@@ -290,12 +296,7 @@ fn a_hidden_fight_on_a_full_server_does_not_change_what_a_shooter_is_sent() {
 #[test]
 fn hidden_bodies_that_fill_the_server_do_not_change_what_a_shooter_is_sent() {
     let sent = |coins| {
-        let world = WorldConfig::new().with_gravity(Vec3::ZERO);
-        let config = ServerConfig::new().with_world(world).with_snapshot_rate(1);
-        let config = config.with_interest(InterestConfig::new());
-        let mut rig = Rig::<Battle>::of(config, Capacity::new().with_bodies(2 * FIGHTER_SLOTS));
-        (rig.level, rig.client_config) = (Level::empty(), ClientConfig::new().with_world(world));
-        rig.join(round_trip(100), fighter(), Motion::default());
+        let mut rig = shooter_on_a_small_server();
         for place in 0..coins {
             let far = Motion::at(Vec3::new(10.0 * place as f32, 3e3, 0.0));
             rig.server.spawn(Kind::Coin, State::default(), far).unwrap();
