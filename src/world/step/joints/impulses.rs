@@ -67,7 +67,6 @@ impl Assembly<'_> {
         self.members.iter_mut().for_each(|member| member.ease = [1.0; 2]);
         self.load(scene, Some(time));
         self.for_each_row(|row, tie, _| {
-            row.load = 0.0;
             if !row.hold(tie.is_broken()) {
                 row.fix(0.0);
             }
