@@ -26,6 +26,7 @@ mod witness;
 
 pub use context::{Control, React};
 pub use limits::{MAX_INPUT_LEN, MAX_KIND_LEN, MAX_SHARED_LEN, MAX_STATE_LEN};
+pub(crate) use quota::MAX_GENERATIONS;
 pub use quota::Quota;
 pub use rules::{Game, hold_input};
 pub use sight::Sight;

@@ -7,7 +7,7 @@ pub(super) const MAX_QUOTAS: usize = 8;
 const MAX_COUNT: u32 = 4096;
 /// Over an hour at any tick rate. Its product with [`MAX_COUNT`] fits 32 bits.
 const MAX_TICKS: u32 = 1_000_000;
-pub(super) const MAX_GENERATIONS: u8 = 4;
+pub(crate) const MAX_GENERATIONS: u8 = 4;
 
 /// How many bodies of one kind a body may spawn. [`Game::quota`](super::Game::quota) gives it.
 ///

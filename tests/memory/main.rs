@@ -157,7 +157,7 @@ fn memory_per_peer_follows_the_view_and_not_the_world() {
     assert_eq!(per_peer(4096, 64), per_peer(64, 64));
     let visible_body = (per_peer(4096, 1064) - per_peer(4096, 64)) / 1000;
     let peer = per_peer(4096, 64) - 64 * visible_body;
-    assert!(peer <= 47_000 && visible_body <= 160, "{peer} and {visible_body}");
+    assert!(peer <= 76_000 && visible_body <= 160, "{peer} and {visible_body}");
 }
 
 #[test]
@@ -240,6 +240,6 @@ fn clients_and_bodies_take_the_documented_memory() {
     let body = size_of::<ServerMemory<Marbles, 100, 0, 0, 0>>() / 100;
     let beside_world = body - size_of::<backspin::world::WorldMemory<100>>() / 100;
     let sizes = [client, known_body, predicted_body, beside_world];
-    let limits = [120_000, 800, 13_500, 5350];
+    let limits = [120_000, 800, 13_500, 4700];
     assert!(sizes.iter().zip(limits).all(|(size, limit)| *size <= limit), "{sizes:?}");
 }

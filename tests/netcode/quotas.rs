@@ -307,3 +307,49 @@ fn hidden_bodies_that_fill_the_server_do_not_change_what_a_shooter_is_sent() {
     };
     assert!(sent(0) == sent(FIGHTER_SLOTS));
 }
+
+#[test]
+fn the_ends_that_only_another_player_sees_do_not_change_what_a_shooter_is_sent() {
+    let sent = |is_firing| {
+        let mut rig = shooter_on_a_small_server();
+        let far = rig.join(round_trip(100), fighter(), Motion::at(Vec3::Y * 3e3));
+        let mut ends = 0;
+        for _ in 0..600 {
+            let inputs = [Input { shell: true, ..Input::default() }, Input::firing(is_firing)];
+            rig.run_frame(|player, _| inputs[player]);
+            // The other's gun is reloaded in every tick, and each of its shots is gone at once.
+            if let Some(shot) = rig.server.state(far).unwrap().last_child {
+                rig.server.despawn(shot).unwrap();
+                rig.server.set_kind(far, fighter(), State::default()).unwrap();
+                ends += 1;
+            }
+        }
+        assert!(!is_firing || ends > 10 * 2 * FIGHTER_SLOTS, "{ends}");
+        rig.players.remove(0).sent
+    };
+    assert!(sent(false) == sent(true));
+}
+
+#[test]
+fn a_client_follows_more_ends_in_one_frame_than_it_is_let_step() {
+    let world = WorldConfig::new().with_gravity(Vec3::ZERO);
+    let config = ServerConfig::new().with_world(world).with_snapshot_rate(1).with_budget(4000);
+    let mut rig = Rig::<Battle>::of(config, Capacity::new().with_bodies(32 * FIGHTER_SLOTS));
+    (rig.level, rig.client_config) = (Level::empty(), ClientConfig::new().with_world(world));
+    rig.client_capacity = Capacity::new().with_predicted(600).with_visible(600);
+    let own = rig.join(round_trip(100), fighter(), Motion::default());
+    let place = |it| Motion::at(Vec3::X * 8.0 * (it + 1) as f32);
+    let bots: [_; 20] = from_fn(|it| rig.spawn(fighter(), place(it)));
+    rig.run(8.0, at_ease);
+    // Each fires ten shots in a frame, and they end in the next.
+    let mut most_predicted = 0;
+    for tick in 0..=240 {
+        let input = Input { fire: true, scuttle: tick == 240, ..Input::default() };
+        bots.iter().for_each(|&bot| rig.server.set_input(bot, input).unwrap());
+        rig.run_frame(at_ease);
+        most_predicted = most_predicted.max(rig.client().world().len());
+    }
+    assert!(most_predicted > 1 + bots.len() + 128, "{most_predicted}");
+    rig.run(5.0, at_ease);
+    assert_eq!(rig.players[0].known_bodies(), [own]);
+}

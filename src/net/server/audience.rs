@@ -1,25 +1,25 @@
 //! Which events a peer is sent: those of its predicted bodies that it will not find by stepping, unless a hidden
 //! body has a part in them.
 
+use super::graves::Histories;
 use super::known_body::KnownBody;
-use super::moment::Moment;
 use crate::game::{Game, is_child};
 use crate::interest::Watch;
 use crate::world::{BodyId, Event};
 
 /// One peer, once it has been decided which bodies it steps through a frame.
-pub(super) struct Audience<'w, 'm, 'a, G: Game> {
-    pub(super) moment: &'w Moment<'m, 'a, G>,
+pub(super) struct Audience<'w, 'a, G: Game> {
+    pub(super) histories: &'w Histories<'w, 'a, G>,
     /// In id order.
     pub(super) known: &'w [KnownBody],
     pub(super) watch: &'w Watch<'w>,
     pub(super) own: Option<BodyId>,
 }
 
-impl<G: Game> Audience<'_, '_, '_, G> {
+impl<G: Game> Audience<'_, '_, G> {
     /// If not, stepping finds every event.
     pub(super) fn may_lack_events(&self) -> bool {
-        let world = &self.moment.simulation.world;
+        let world = self.histories.world;
         // A mover is stepped whatever runs into it.
         let is_mover =
             |it: &KnownBody| it.index.is_some_and(|it| world.body_at(it as usize).is_mover());
@@ -38,7 +38,7 @@ impl<G: Game> Audience<'_, '_, '_, G> {
     /// The listed kind of the spent shot in an event that is to be told. The peer has no other way to learn it.
     pub(super) fn spent_kind(&self, event: &Event) -> Option<u8> {
         let shot = [event.body].into_iter().chain(event.other).find(|&id| !self.is_shown(id))?;
-        self.moment.journal.find_closed(shot)?.listed_kind
+        self.histories.graves.find(shot)?.1.listed_kind
     }
 
     fn find(&self, id: BodyId) -> Option<&KnownBody> {
@@ -47,7 +47,7 @@ impl<G: Game> Audience<'_, '_, '_, G> {
 
     fn predicts(&self, known: &KnownBody) -> bool {
         let member = known.member;
-        let is_own_child = || self.moment.entry_of(known).is_some_and(|it| it.parent == self.own);
+        let is_own_child = || self.histories.of(known).is_some_and(|it| it.parent == self.own);
         // Another's child whose birth is cancelled may have been hidden for all its short life.
         member.is_predicted && (member.is_stepped || !member.is_newborn || is_own_child())
     }
@@ -68,7 +68,7 @@ impl<G: Game> Audience<'_, '_, '_, G> {
     fn is_spent_shot(&self, id: BodyId, event: &Event) -> bool {
         is_child(id)
             && !event.kind.is_of_a_sensor()
-            && self.moment.simulation.world.index_of(id).is_none()
+            && self.histories.world.index_of(id).is_none()
             && self.own.is_some_and(|own| event.body == own || event.other == Some(own))
     }
 }

@@ -1,5 +1,6 @@
 //! The peers whose snapshots one job makes.
 
+use super::graves::Graves;
 use super::known_body::KnownBody;
 use super::moment::{Moment, Scratch};
 use super::peer::Peer;
@@ -16,6 +17,7 @@ pub(super) struct Seat<'s, G: Game> {
     pub(super) former_body: &'s FormerBody<G>,
     pub(super) bodies: &'s mut [KnownBody],
     pub(super) kinds: &'s mut [KnownKind],
+    pub(super) graves: &'s mut Graves,
     pub(super) watch: Watch<'s>,
 }
 
@@ -26,6 +28,7 @@ pub(super) struct Batch<'b, G: Game> {
     pub(super) former_bodies: &'b [FormerBody<G>],
     pub(super) bodies: &'b mut [KnownBody],
     pub(super) kinds: &'b mut [KnownKind],
+    pub(super) graves: &'b mut [Graves],
     pub(super) watches: Watches<'b>,
     pub(super) scratch: Scratch<'b>,
 }
@@ -41,7 +44,8 @@ impl<G: Game> Batch<'_, G> {
             let Some(watch) = self.watches.get(self.first + place) else { continue };
             let share = place * visible..(place + 1) * visible;
             let (bodies, kinds) = (&mut self.bodies[share.clone()], &mut self.kinds[share]);
-            let seat = Seat { peer, former_body: &self.former_bodies[place], bodies, kinds, watch };
+            let (former_body, graves) = (&self.former_bodies[place], &mut self.graves[place]);
+            let seat = Seat { peer, former_body, bodies, kinds, graves, watch };
             seat.make_snapshot(moment, &mut self.scratch);
         }
     }

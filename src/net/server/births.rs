@@ -4,7 +4,7 @@
 //! the known bodies. One that the peer has no room for, may not see or cannot step has its birth *cancelled*: the frame
 //! names it, the client does not add it, and it can enter later like any other body.
 
-use super::journal::BodyHistory;
+use super::graves::Histories;
 use super::known_body::KnownBody;
 use super::moment::Moment;
 use super::view::View;
@@ -32,7 +32,8 @@ impl View<'_> {
         let reserved = (simulation.actor(index).reserved.bodies as usize).saturating_sub(1);
         let first = self.place_of(*CHILD_IDS.start()).unwrap_or_else(|place| place);
         let alive = self.known()[first..].iter().filter_map(|it| simulation.world.index_of(it.id));
-        reserved.saturating_sub(alive.filter(|&it| journal.entries[it].parent == own).count())
+        reserved
+            .saturating_sub(alive.filter(|&it| journal.entries[it].history.parent == own).count())
     }
 
     /// Adds the children that predicted bodies have spawned since `start`, as far as there is room, and those of
@@ -40,6 +41,7 @@ impl View<'_> {
     pub(super) fn expect_births<G: Game>(
         &mut self,
         moment: &Moment<'_, '_, G>,
+        histories: &Histories<'_, '_, G>,
         (start, own): (Tick, Option<BodyId>),
         newcomers: &[Rank],
     ) {
@@ -48,16 +50,19 @@ impl View<'_> {
         }
         let (room, predicted) =
             (self.state.room, self.known().iter().filter(|it| it.member.is_predicted));
-        let parts = predicted.clone().map(|known| moment.parts_of(known)).sum();
+        let parts =
+            predicted.clone().filter_map(|known| Some(known.parts(histories.of(known)?))).sum();
         let mut spare = Spare {
             bodies: (room.predicted as usize).saturating_sub(predicted.count()),
             parts: (room.parts as usize).saturating_sub(parts),
         };
-        own.inspect(|&own| self.expect_children(moment, (start, own), newcomers, &mut spare));
+        own.inspect(|&own| {
+            self.expect_children(moment, histories, (start, own), newcomers, &mut spare)
+        });
         let mut next = 0;
         while let Some(&KnownBody { id, member, .. }) = self.known().get(next) {
             if member.is_predicted && !member.is_newborn && Some(id) != own {
-                self.expect_children(moment, (start, id), newcomers, &mut spare);
+                self.expect_children(moment, histories, (start, id), newcomers, &mut spare);
             }
             // Children may have come before it.
             next += self.known()[next..].iter().take_while(|known| known.id <= id).count();
@@ -67,18 +72,19 @@ impl View<'_> {
     fn expect_children<G: Game>(
         &mut self,
         moment: &Moment<'_, '_, G>,
+        histories: &Histories<'_, '_, G>,
         (start, parent): (Tick, BodyId),
         newcomers: &[Rank],
         spare: &mut Spare,
     ) {
-        let Moment { simulation, journal, past, .. } = moment;
+        let Moment { simulation, past, .. } = moment;
         let Some(parent) = self.place_of(parent).ok().map(|place| self.known()[place]) else {
             return;
         };
-        let Some(entry) = moment.entry_of(&parent).filter(|_| parent.member.is_predicted) else {
+        let Some(history) = histories.of(&parent).filter(|_| parent.member.is_predicted) else {
             return;
         };
-        for (slot, child) in journal.children(entry, start).flatten() {
+        for (grave, child) in histories.children(history, start).flatten() {
             let has_room = spare.bodies > 0
                 && spare.parts >= child.parts as usize
                 && self.known().len() < self.body_limit();
@@ -86,7 +92,7 @@ impl View<'_> {
             let kind_slot = child.listed_kind.map_or(parent.kind_slot, u32::from);
             let mut known = KnownBody::new(child.id, kind_slot, past.samplings.newest);
             if child.ended.is_some() {
-                (known.despawned_at, known.grave) = (child.ended, Some(slot));
+                (known.despawned_at, known.grave) = (child.ended, grave);
             } else {
                 let index = simulation.world.index_of(child.id);
                 let Some(rank) = newcomers.iter().find(|it| Some(it.index) == index) else {
@@ -98,7 +104,7 @@ impl View<'_> {
             self.insert(place, known);
             (spare.bodies, spare.parts) = (spare.bodies - 1, spare.parts - child.parts as usize);
             // This goes no deeper than there are generations.
-            self.expect_children(moment, (start, child.id), newcomers, spare);
+            self.expect_children(moment, histories, (start, child.id), newcomers, spare);
         }
     }
 
@@ -119,17 +125,15 @@ impl View<'_> {
     /// The children that stepped bodies have spawned since `start`, and that are not stepped themselves.
     pub(super) fn cancelled_births<'s, G: Game>(
         &'s self,
-        moment: &'s Moment<'_, '_, G>,
+        histories: &'s Histories<'_, '_, G>,
         start: Tick,
     ) -> impl Iterator<Item = BodyId> + 's {
-        let has_births = moment.journal.last_birth.is_some_and(|tick| !start.is_after(tick));
+        let has_births = histories.journal.last_birth.is_some_and(|tick| !start.is_after(tick));
         let stepped =
             self.known().iter().take_while(move |_| has_births).filter(|it| it.member.is_stepped);
-        let children =
-            move |parent: &'s BodyHistory<G::Input>| moment.journal.children(parent, start);
         let ids = stepped
-            .filter_map(|it| moment.entry_of(it))
-            .flat_map(children)
+            .filter_map(|it| histories.of(it))
+            .flat_map(move |parent| histories.children(parent, start))
             .flatten()
             .map(|(_, it)| it.id);
         ids.filter(|&id| {

@@ -65,9 +65,9 @@ impl<G: Game> Server<'_, G> {
         self.simulation.refit(id, actor)?;
         self.note_change(id);
         if is_other {
-            let entry = &mut self.tables.journal.entries[index];
-            entry.former_parts = entry.former_parts.max(old_parts);
-            entry.parts = self.simulation.parts_at(index) as u32;
+            let history = &mut self.tables.journal.entries[index].history;
+            history.former_parts = history.former_parts.max(old_parts);
+            history.parts = self.simulation.parts_at(index) as u32;
             self.tables.for_each_known(id, |known| known.fit = Fit::Outdated);
         }
         self.note(Edit::SetKind(id));
@@ -118,28 +118,14 @@ impl<G: Game> Server<'_, G> {
 
     /// Removes the body at `index`, whose end the clients that predict it can foresee if it `is_due`.
     pub(super) fn take_out(&mut self, index: usize, is_due: bool) {
-        let (id, tick) = (self.world().body_at(index).id(), self.tick());
+        let id = self.world().body_at(index).id();
         // Its owner has stepped it with its secrets, and is about to be its owner no more.
         let driver = self.peer_of(id).inspect(|&peer| self.unseat(peer));
         let witness: &mut dyn Witness = &mut self.tables.journal;
         self.simulation.retire(index, &mut is_due.then_some(witness));
         self.tables.past.sample_rings.remove(index);
-        let parent = self.tables.journal.entries[index].parent;
-        let grave = self.tables.journal.note_despawn(index, is_due && driver.is_none());
-        // A parent that is a child itself may have been born since the last frame, and be known by the next.
-        let mut is_wanted = parent.is_some_and(is_child);
-        parent.inspect(|&parent| self.tables.for_each_known(parent, |_| is_wanted = true));
-        self.tables.for_each_known(id, |known| {
-            is_wanted = true;
-            if known.index.is_some() {
-                (known.despawned_at, known.grave) = (Some(tick), Some(grave));
-            }
-        });
-        // A peer that it has hit is sent its kind.
-        let has_hit = || self.tables.peers.iter().any(|peer| peer.touched.by(id).is_some());
-        // The ends that no peer sees do not push out the entries of those that one does.
-        let is_wanted = is_wanted || has_hit();
-        self.tables.journal.settle_despawn(is_wanted);
+        let history = self.tables.journal.note_despawn(index, is_due && driver.is_none());
+        self.tables.bury(&history, &self.simulation.world);
         self.tables.interest.remove_entity(id.0);
         self.note(Edit::Despawn(id));
     }

@@ -3,7 +3,7 @@
 use core::time::Duration;
 
 use super::audience::Audience;
-use super::journal::BodyHistory;
+use super::graves::Histories;
 use super::known_body::{Choice, Fit, KnownBody};
 use super::moment::{Moment, Scratch};
 use super::selection::{Load, Selection};
@@ -86,6 +86,7 @@ pub(super) struct Supply {
 /// One frame for one peer.
 pub(super) struct FrameWriter<'w, 'm, 'a, 'v, G: Game> {
     pub(super) moment: &'w Moment<'m, 'a, G>,
+    pub(super) histories: &'w Histories<'w, 'a, G>,
     pub(super) framing: &'w mut Framing,
     pub(super) view: &'w mut View<'v>,
     pub(super) watch: &'w Watch<'w>,
@@ -182,7 +183,7 @@ impl<G: Game> FrameWriter<'_, '_, '_, '_, G> {
 
     fn write_restart(&mut self, offset: u32, out: &mut Writer<'_>) {
         self.view.forget_children();
-        self.moment.judge_members(self.view.known_mut(), self.own, 0);
+        self.moment.judge_members(self.histories, self.view.known_mut(), self.own, 0);
         (self.framing.restart_at, self.framing.settings) = (Some(offset), None);
         Span::Restart { tick: self.moment.tick(), level: self.moment.level.digest() }.write(out);
         out.section(|out| out.put(&self.moment.simulation.shared));
@@ -196,11 +197,11 @@ impl<G: Game> FrameWriter<'_, '_, '_, '_, G> {
         out: &mut Writer<'_>,
     ) -> Result<(), NoRoom> {
         let (start, mut inputs) = (self.moment.tick() - ticks, Ok(()));
-        self.view.expect_births(self.moment, (start, self.own), newcomers);
-        self.moment.judge_members(self.view.known_mut(), self.own, ticks);
+        self.view.expect_births(self.moment, self.histories, (start, self.own), newcomers);
+        self.moment.judge_members(self.histories, self.view.known_mut(), self.own, ticks);
         let birth_hash = self.view.birth_hash();
         let has_birth_hash = birth_hash != BirthHash::NONE
-            || self.view.cancelled_births(self.moment, start).next().is_some();
+            || self.view.cancelled_births(self.histories, start).next().is_some();
         Span::Steps { ticks, has_birth_hash }.write(out);
         out.section(|out| {
             let held = self
@@ -210,7 +211,7 @@ impl<G: Game> FrameWriter<'_, '_, '_, '_, G> {
                 .filter(|it| it.member.is_predicted && !it.member.is_newborn);
             IdList::write_all(held.filter(|it| !it.member.is_stepped).map(|known| known.id), out);
             if has_birth_hash {
-                birth_hash.write(self.view.cancelled_births(self.moment, start), out);
+                birth_hash.write(self.view.cancelled_births(self.histories, start), out);
             }
             self.write_shared_changes(start, ticks, out);
             out.section(|out| inputs = self.write_inputs(start, ticks, out));
@@ -245,12 +246,13 @@ impl<G: Game> FrameWriter<'_, '_, '_, '_, G> {
         stepped.filter_map(|known| Some((known.id, known.index? as usize)))
     }
 
-    /// The entries of the bodies that the confirmed world holds when it is about to run `tick`.
-    fn stepped_before(&self, tick: Tick) -> impl Iterator<Item = &BodyHistory<G::Input>> {
-        self.view.known().iter().filter(|known| known.member.is_stepped).filter_map(move |known| {
-            let entry = self.moment.entry_of(known)?;
-            let is_born = !known.member.is_newborn || tick.is_after(entry.born);
-            (is_born && entry.ended.is_none_or(|ended| !tick.is_after(ended))).then_some(entry)
+    /// The bodies that the confirmed world holds when it is about to run `tick`.
+    fn stepped_before(&self, tick: Tick) -> impl Iterator<Item = &KnownBody> {
+        self.view.known().iter().filter(|known| known.member.is_stepped).filter(move |known| {
+            self.histories.of(known).is_some_and(|history| {
+                let is_born = !known.member.is_newborn || tick.is_after(history.born);
+                is_born && history.ended.is_none_or(|ended| !tick.is_after(ended))
+            })
         })
     }
 
@@ -260,11 +262,12 @@ impl<G: Game> FrameWriter<'_, '_, '_, '_, G> {
             let mut out = BitWriter::new(buffer);
             result = (0..ticks).try_for_each(|step| {
                 let tick = start + step;
-                for (place, entry) in self.stepped_before(tick).enumerate() {
-                    let inputs = [tick - 1, tick].map(|tick| entry.input(tick));
+                for (place, known) in self.stepped_before(tick).enumerate() {
+                    let entry = known.index.map(|it| &self.moment.journal.entries[it as usize]);
+                    let inputs = [tick - 1, tick].map(|tick| entry?.input(tick));
                     code.write(
                         place,
-                        self.moment.as_known(inputs, self.own == Some(entry.id)),
+                        self.moment.as_known(inputs, self.own == Some(known.id)),
                         &mut out,
                     )?;
                 }
@@ -292,8 +295,12 @@ impl<G: Game> FrameWriter<'_, '_, '_, '_, G> {
 
     fn write_events(&mut self, out: &mut Writer<'_>) {
         let (moment, start) = (self.moment, out.len());
-        let audience =
-            Audience { moment, known: self.view.known(), watch: self.watch, own: self.own };
+        let audience = Audience {
+            histories: self.histories,
+            known: self.view.known(),
+            watch: self.watch,
+            own: self.own,
+        };
         if audience.may_lack_events() {
             let (events, mut is_short) = moment.journal.events_after(self.framing.event_count);
             for event in events.filter(|event| audience.is_to_be_told(event)) {

@@ -5,6 +5,7 @@
 
 use core::ops::RangeInclusive;
 
+use super::history::{BodyHistory, ChildLink};
 use super::table::BodyTable;
 use crate::Tick;
 use crate::format::Writer;
@@ -12,7 +13,7 @@ use crate::game::{Birth, Game, LastInput, MAX_SHARED_LEN, Simulation, Witness, i
 use crate::net::replication::frame::MAX_STEPS;
 use crate::net::replication::inputs::{FORECAST_TICKS, cost};
 use crate::storage::Storage;
-use crate::world::{Body, BodyId, Event, EventKind, Needs, TickNeeds};
+use crate::world::{Body, BodyId, Event, EventKind, TickNeeds};
 
 /// A frame's ticks, and the one before them. It is a power of two, so that it divides the range of a tick.
 pub(super) const TICKS: usize = MAX_STEPS as usize + 1;
@@ -25,47 +26,11 @@ const LONG_AGO: u32 = 256;
 /// The weight of a tick in the mean cost of a body's inputs.
 const COST_GAIN: f32 = 1.0 / 16.0;
 
-/// Some of the last ticks. Bit `n` is the `n`th before the one that the world stands at.
-#[derive(Clone, Copy)]
-pub(super) struct TickSet(u64);
-
-impl TickSet {
-    /// How many of the last `ticks` are in it.
-    pub(super) const fn count(self, ticks: u32) -> u32 {
-        (self.0 >> 1 & !u64::MAX.unbounded_shl(ticks)).count_ones()
-    }
-}
-
-/// Leads to the entry of a child, unless its slot has since been used for another body.
-#[derive(Clone, Copy)]
-struct ChildLink {
-    slot: u32,
-    born: Tick,
-}
-
-/// One body's recent history. It outlasts the body by a while, so that a frame can cover that body's end.
-pub(super) struct BodyHistory<Input> {
-    pub(super) id: BodyId,
-    pub(super) needs: Needs,
-    /// The single bodies that it has needed in the tick that is being run. They join `needs` at its end.
+/// What is kept of a body while it is in the world.
+pub(super) struct Entry<Input> {
+    pub(super) history: BodyHistory,
+    /// The single bodies that it has needed in the tick that is being run. They join its history at the tick's end.
     new_needs: TickNeeds,
-    /// When something happened to it that no client can repeat, such as an edit.
-    pub(super) irregular: TickSet,
-    /// When something did that only its owner can.
-    pub(super) secret: TickSet,
-    /// The tick in which its `parent` spawned it, or before which the host did.
-    pub(super) born: Tick,
-    pub(super) parent: Option<BodyId>,
-    /// Which of the game's child kinds its parent gave it, unless that was the parent's own.
-    pub(super) listed_kind: Option<u8>,
-    /// The first tick that it was not in.
-    pub(super) ended: Option<Tick>,
-    /// Its children are a list, from the youngest.
-    last_child: Option<ChildLink>,
-    older_sibling: Option<ChildLink>,
-    /// The most part slots that it takes on a client, and that it took with any former kind.
-    pub(super) parts: u32,
-    pub(super) former_parts: u32,
     /// Its last input, as of the end of the last tick.
     pub(super) last_input: Option<LastInput<Input>>,
     /// The mean bits of its inputs in a tick.
@@ -80,21 +45,10 @@ pub(super) struct BodyHistory<Input> {
     inputs: [Option<Input>; TICKS],
 }
 
-impl<Input: Copy> BodyHistory<Input> {
+impl<Input: Copy> Entry<Input> {
     pub(super) const EMPTY: Self = Self {
-        id: BodyId(0),
-        needs: Needs::NONE,
+        history: BodyHistory::EMPTY,
         new_needs: TickNeeds::NONE,
-        irregular: TickSet(0),
-        secret: TickSet(0),
-        born: Tick(0),
-        parent: None,
-        listed_kind: None,
-        ended: None,
-        last_child: None,
-        older_sibling: None,
-        parts: 0,
-        former_parts: 0,
         last_input: None,
         input_bits: 0.0,
         fingerprint: 0,
@@ -106,13 +60,6 @@ impl<Input: Copy> BodyHistory<Input> {
 
     pub(super) fn input(&self, tick: Tick) -> Option<Input> {
         self.inputs[place_of(tick)]
-    }
-
-    /// Makes irregular each tick in which it needed a run of ids that `is_stale`. The world stands at `now`.
-    fn give_up_runs(&mut self, now: Tick, is_stale: impl Fn(&RangeInclusive<BodyId>) -> bool) {
-        for (_, tick) in self.needs.runs().filter(|(ids, _)| is_stale(ids)) {
-            self.irregular.0 |= 1u64.unbounded_shl(now.since(tick) as u32);
-        }
     }
 }
 
@@ -131,8 +78,7 @@ impl SharedChange {
 }
 
 pub(super) struct Journal<'a, Input> {
-    /// It has two rows for each of the world's slots.
-    pub(super) entries: BodyTable<'a, BodyHistory<Input>>,
+    pub(super) entries: BodyTable<'a, Entry<Input>>,
     /// A ring, into which `event_count` have been written.
     events: Storage<'a, Option<Event>>,
     event_count: u64,
@@ -147,7 +93,7 @@ pub(super) struct Journal<'a, Input> {
 
 impl<'a, Input: Copy + Default + serde::Serialize> Journal<'a, Input> {
     pub(super) fn new(
-        entries: BodyTable<'a, BodyHistory<Input>>,
+        entries: BodyTable<'a, Entry<Input>>,
         events: Storage<'a, Option<Event>>,
         mut shared: Storage<'a, SharedChange>,
         tick: Tick,
@@ -161,7 +107,7 @@ impl<'a, Input: Copy + Default + serde::Serialize> Journal<'a, Input> {
         self.tick = simulation.world.tick();
         for (index, body) in simulation.world.bodies().enumerate() {
             self.note_spawn(index, body.id(), simulation.parts_at(index));
-            self.entries[index].born = self.tick - LONG_AGO;
+            self.entries[index].history.born = self.tick - LONG_AGO;
         }
         self.shared.iter_mut().for_each(|change| change.number = 0);
         self.note_shared(&simulation.shared);
@@ -169,65 +115,28 @@ impl<'a, Input: Copy + Default + serde::Serialize> Journal<'a, Input> {
 
     /// Notes an edit. It belongs to the last tick, unless snapshots have been made since that.
     pub(super) fn note_edit(&mut self, index: usize, is_published: bool) {
-        self.entries[index].irregular.0 |= if is_published { 1 } else { 2 };
+        self.entries[index].history.irregular.0 |= if is_published { 1 } else { 2 };
     }
 
     pub(super) fn note_spawn(&mut self, index: usize, id: BodyId, parts: usize) {
-        let entry = BodyHistory { id, born: self.tick, parts: parts as u32, ..BodyHistory::EMPTY };
-        self.entries.insert(index, entry);
+        let history =
+            BodyHistory { id, born: self.tick, parts: parts as u32, ..BodyHistory::EMPTY };
+        self.entries.insert(index, Entry { history, ..Entry::EMPTY });
     }
 
-    /// Closes an entry, as of the end of the coming tick. Returns its slot. A client can step the body up to
-    /// its end only if that `is_foreseeable`.
-    pub(super) fn note_despawn(&mut self, index: usize, is_foreseeable: bool) -> u32 {
-        let (slot, entry) = (self.entries.slot_of(index), &mut self.entries[index]);
-        let id = entry.id;
-        // A run of ids is checked against the bodies that there are, so it is of no use once one of them has gone.
-        // A closed entry will not be told of that.
-        entry.give_up_runs(self.tick, |_| true);
-        entry.irregular.0 = if is_foreseeable { entry.irregular.0 << 1 } else { u64::MAX };
-        entry.secret.0 <<= 1;
-        (entry.ended, entry.inputs[place_of(self.tick)]) = (Some(self.tick), None);
+    /// Removes an entry, and returns its [closed](BodyHistory::close) history. The inputs go with the entry, so no
+    /// client steps a body up to its end if it has lately had one.
+    pub(super) fn note_despawn(&mut self, index: usize, is_due: bool) -> BodyHistory {
+        let Entry { history, inputs, .. } = &self.entries[index];
+        let mut history = history.clone();
+        history.close(self.tick, is_due && inputs.iter().all(Option::is_none));
         self.entries.remove(index);
         for index in 0..self.entries.len() {
-            self.entries[index]
-                .give_up_runs(self.tick, |ids| ids.contains(&id) && !is_scattered(ids));
+            let is_stale =
+                |ids: &RangeInclusive<_>| ids.contains(&history.id) && !is_scattered(ids);
+            self.entries[index].history.give_up_runs(self.tick, is_stale);
         }
-        slot
-    }
-
-    /// Keeps the entry that was last closed if it `is_wanted`, in place of the oldest. As many are kept as the world has
-    /// slots, and never more. Were they kept while there is room, a peer's frames would tell how many bodies are hidden.
-    pub(super) fn settle_despawn(&mut self, is_wanted: bool) {
-        let forgotten = self.entries.settle_removed(is_wanted);
-        (forgotten.ended, forgotten.parent) = (None, None);
-    }
-
-    /// The entry that was closed in `slot`, if it is still that of this body.
-    pub(super) fn closed(&self, slot: u32, id: BodyId) -> Option<&BodyHistory<Input>> {
-        Some(self.entries.in_slot(slot)).filter(|entry| entry.id == id && entry.ended.is_some())
-    }
-
-    /// The entry of a body that has lately ended, if it is still kept.
-    pub(super) fn find_closed(&self, id: BodyId) -> Option<&BodyHistory<Input>> {
-        self.entries.kept().find(|entry| entry.id == id && entry.ended.is_some())
-    }
-
-    /// The bodies that one has spawned `since` a tick, from the youngest, each after the slot of its entry.
-    /// They end with `None` if the older ones are no longer known.
-    pub(super) fn children<'j>(
-        &'j self,
-        parent: &'j BodyHistory<Input>,
-        since: Tick,
-    ) -> impl Iterator<Item = Option<(u32, &'j BodyHistory<Input>)>> {
-        let mut next = parent.last_child;
-        core::iter::from_fn(move || {
-            let ChildLink { slot, born } = next.take().filter(|link| !since.is_after(link.born))?;
-            let child = Some(self.entries.in_slot(slot));
-            let child = child.filter(|child| (child.parent, child.born) == (Some(parent.id), born));
-            next = child.and_then(|child| child.older_sibling);
-            Some(child.map(|child| (slot, child)))
-        })
+        history
     }
 
     /// Notes that a body has been left with nothing to guess from.
@@ -259,12 +168,14 @@ impl<'a, Input: Copy + Default + serde::Serialize> Journal<'a, Input> {
             let bits = cost(inputs.map(|it| it.map(|it| simulation.game.conceal_input(it))));
             entry.input_bits += COST_GAIN * (bits as f32 + f32::EPSILON - entry.input_bits);
             (entry.last_input, entry.inputs[place_of(tick)]) = (last_input, input);
-            (entry.irregular.0, entry.secret.0) = (entry.irregular.0 << 1, entry.secret.0 << 1);
-            entry.needs.forget_before(oldest_need);
-            entry.new_needs.move_to(&mut entry.needs, tick);
-            entry.last_child.take_if(|link| tick.since(link.born) > TICKS as i32);
-            if !is_child(entry.id) {
-                entry.parts = simulation.actor(index).claim as u32;
+            let history = &mut entry.history;
+            (history.irregular.0, history.secret.0) =
+                (history.irregular.0 << 1, history.secret.0 << 1);
+            history.needs.forget_before(oldest_need);
+            entry.new_needs.move_to(&mut history.needs, tick);
+            history.last_child.take_if(|link| tick.since(link.born) > TICKS as i32);
+            if !is_child(history.id) {
+                history.parts = simulation.actor(index).claim as u32;
             }
         }
         for event in world.last_events().filter(|it| !matches!(it.kind, EventKind::Stayed(_))) {
@@ -282,7 +193,7 @@ impl<'a, Input: Copy + Default + serde::Serialize> Journal<'a, Input> {
             if core::mem::replace(&mut entry.fingerprint, fingerprint) != fingerprint {
                 (entry.changed_at, entry.state_len) = (self.tick, len as u16);
             }
-            entry.parts = entry.parts.max(actor.public_parts.into());
+            entry.history.parts = entry.history.parts.max(actor.public_parts.into());
             entry.forecast = [None; FORECAST_TICKS];
             entry.forecast[0] =
                 actor.last_input.filter(|it| it.tick == self.tick).map(|it| it.input);
@@ -315,7 +226,7 @@ impl<Input: Copy + Default + serde::Serialize> Witness for Journal<'_, Input> {
             entry.new_needs.note(*ids.start());
         } else {
             // Only a body's own rules give runs, in the order that they read them.
-            entry.needs.note(ids, self.tick);
+            entry.history.needs.note(ids, self.tick);
         }
     }
 
@@ -325,20 +236,21 @@ impl<Input: Copy + Default + serde::Serialize> Witness for Journal<'_, Input> {
     }
 
     fn depend_on_server(&mut self, index: usize) {
-        self.entries[index].irregular.0 |= 1;
+        self.entries[index].history.irregular.0 |= 1;
     }
 
     fn depend_on_secret(&mut self, index: usize) {
-        self.entries[index].secret.0 |= 1;
+        self.entries[index].history.secret.0 |= 1;
     }
 
     fn birth(&mut self, Birth { index, body, listed_kind, parent_index, .. }: Birth<'_>) -> bool {
         self.note_spawn(index, body.id(), body.part_slots());
-        let link = ChildLink { slot: self.entries.slot_of(index), born: self.tick };
-        let parent = &mut self.entries[parent_index];
-        (self.entries[index].parent, self.entries[index].older_sibling) =
-            (Some(parent.id), parent.last_child.replace(link));
-        (self.entries[index].listed_kind, self.last_birth) = (listed_kind, Some(self.tick));
+        let parent = &mut self.entries[parent_index].history;
+        let older_sibling = parent.last_child.replace(ChildLink { id: body.id(), born: self.tick });
+        let (parent, child) = (Some(parent.id), &mut self.entries[index].history);
+        (child.parent, child.older_sibling, child.listed_kind) =
+            (parent, older_sibling, listed_kind);
+        self.last_birth = Some(self.tick);
         true
     }
 

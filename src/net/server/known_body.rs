@@ -1,5 +1,7 @@
 //! What a server keeps of one body that one peer knows.
 
+use super::graves::Grave;
+use super::history::BodyHistory;
 use crate::Tick;
 use crate::net::replication::seen::Progress;
 use crate::net::transport::acks::Sampling;
@@ -22,8 +24,8 @@ pub(super) struct KnownBody {
     /// From the peer's focus to its surface, in metres.
     pub(super) distance: f32,
     pub(super) despawned_at: Option<Tick>,
-    /// Once it has been despawned, the slot of its entry in the journal.
-    pub(super) grave: Option<u32>,
+    /// Once it has been despawned, where its history is, if the peer was predicting it and had room.
+    pub(super) grave: Option<Grave>,
     pub(super) member: Member,
     pub(super) choice: Choice,
     pub(super) progress: Progress,
@@ -46,6 +48,17 @@ impl KnownBody {
             choice: Choice::Open,
             progress: Progress::new(sampling),
         }
+    }
+
+    /// Whether it was in view at the last update, or can be stepped up to its end.
+    pub(super) const fn has_history(&self) -> bool {
+        self.index.is_some() || self.grave.is_some()
+    }
+
+    /// The most part slots that it takes on the client.
+    pub(super) fn parts(&self, history: &BodyHistory) -> usize {
+        let former = if self.fit == Fit::Outdated { history.former_parts } else { 0 };
+        history.parts.max(former) as usize
     }
 }
 

@@ -6,7 +6,8 @@
 
 use core::ops::{Range, RangeInclusive};
 
-use super::journal::{BodyHistory, is_scattered};
+use super::graves::Histories;
+use super::journal::is_scattered;
 use super::known_body::{Fit, KnownBody, Member};
 use super::moment::Moment;
 use crate::Tick;
@@ -37,38 +38,37 @@ impl<G: Game> Moment<'_, '_, G> {
             && found.len() == if ids.start() == ids.end() { 1 } else { count() }
     }
 
-    /// In how many of the last `ticks` a body did something that this peer cannot repeat.
-    pub(super) fn irregular_ticks(entry: &BodyHistory<G::Input>, is_own: bool, ticks: u32) -> u32 {
-        entry.irregular.count(ticks).max(if is_own { 0 } else { entry.secret.count(ticks) })
-    }
-
     /// Whether the peer could repeat all that a body has done since `start`, given the bodies that it needed.
-    fn is_repeatable(&self, known: &KnownBody, own: Option<BodyId>, start: Tick) -> bool {
-        self.entry_of(known).is_some_and(|entry| {
-            let ticks = entry.ended.map_or(self.tick(), |ended| ended + 1).since(start) as u32;
+    fn is_repeatable(
+        &self,
+        histories: &Histories<'_, '_, G>,
+        known: &KnownBody,
+        own: Option<BodyId>,
+        start: Tick,
+    ) -> bool {
+        histories.of(known).is_some_and(|history| {
+            let ticks = history.ended.map_or(self.tick(), |ended| ended + 1).since(start) as u32;
             known.fit != Fit::Outdated
-                && Self::irregular_ticks(entry, own == Some(known.id), ticks) == 0
-                && self.journal.children(entry, start).all(|child| child.is_some())
+                && history.irregular_ticks(own == Some(known.id), ticks) == 0
+                && histories.children(history, start).all(|child| child.is_some())
         })
-    }
-
-    /// The most part slots that a known body takes on its client.
-    pub(super) fn parts_of(&self, known: &KnownBody) -> usize {
-        let former = |entry: &BodyHistory<_>| {
-            if known.fit == Fit::Outdated { entry.former_parts } else { 0 }
-        };
-        self.entry_of(known).map_or(0, |entry| entry.parts.max(former(entry)) as usize)
     }
 
     /// Decides which of the predicted bodies are stepped through the last `ticks`, or none if there are
     /// none, and which of those are repaired.
-    pub(super) fn judge_members(&self, known: &mut [KnownBody], own: Option<BodyId>, ticks: u32) {
+    pub(super) fn judge_members(
+        &self,
+        histories: &Histories<'_, '_, G>,
+        known: &mut [KnownBody],
+        own: Option<BodyId>,
+        ticks: u32,
+    ) {
         let (now, tick_rate) = (self.tick(), self.tick_rate());
         let mut first_fault = None::<Tick>;
         for known in known.iter_mut() {
             let is_repeatable = known.member.is_predicted
                 && ticks > 0
-                && self.is_repeatable(known, own, now - ticks);
+                && self.is_repeatable(histories, known, own, now - ticks);
             let member = &mut known.member;
             member.age(now, tick_rate);
             member.is_stepped = is_repeatable
@@ -79,7 +79,8 @@ impl<G: Game> Moment<'_, '_, G> {
             first_fault =
                 first_fault.into_iter().chain(member.wrong_at).min_by_key(|it| it.since(now));
         }
-        self.spread(
+        Self::spread(
+            histories,
             known,
             now - ticks,
             |member| member.is_stepped,
@@ -88,7 +89,8 @@ impl<G: Game> Moment<'_, '_, G> {
         );
         // What a wrong body has affected since is wrong too, and would spoil the repair.
         if let Some(tick) = first_fault {
-            self.spread(
+            Self::spread(
+                histories,
                 known,
                 tick - UNSEEN_FRAMES * self.config.snapshot_interval(),
                 |member| member.is_stepped && !member.needs_repair,
@@ -105,7 +107,7 @@ impl<G: Game> Moment<'_, '_, G> {
     /// Taints each body that `is_clean` and has, `since` some tick, needed some that `are_tainted`, until
     /// there are no more.
     fn spread(
-        &self,
+        histories: &Histories<'_, '_, G>,
         known: &mut [KnownBody],
         since: Tick,
         is_clean: impl Fn(&Member) -> bool,
@@ -118,8 +120,8 @@ impl<G: Game> Moment<'_, '_, G> {
             for turn in 0..known.len() {
                 let place = if is_backward { known.len() - 1 - turn } else { turn };
                 if is_clean(&known[place].member)
-                    && let Some(entry) = self.entry_of(&known[place])
-                    && entry.needs.since(since).any(|ids| are_tainted(known, &ids))
+                    && let Some(history) = histories.of(&known[place])
+                    && history.needs.since(since).any(|ids| are_tainted(known, &ids))
                 {
                     taint(&mut known[place].member);
                     has_spread = true;

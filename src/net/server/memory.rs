@@ -4,7 +4,8 @@ use core::fmt;
 use core::time::Duration;
 
 use super::ended::{EndedBodies, EndedBody};
-use super::journal::{BodyHistory, EVENTS_PER_BODY, Journal, SharedChange, TICKS};
+use super::graves::Graves;
+use super::journal::{EVENTS_PER_BODY, Entry, Journal, SharedChange, TICKS};
 use super::known_body::KnownBody;
 use super::past::{BodyPast, Past};
 use super::peer::Peer;
@@ -29,7 +30,7 @@ use crate::world::{BACKLOG_PER_BODY, BodyId, Event, World, WorldMemory};
 /// different kinds, and `PEERS` peers that each know the nearest `VISIBLE` bodies. Compounds and
 /// movers take `PARTS` slots between them.
 ///
-/// It is large, about 47 kB a peer and 7 kB a body. [`new`](Self::new) is `const`, so that it can be a static.
+/// It is large, about 75 kB a peer and 6 kB a body. [`new`](Self::new) is `const`, so that it can be a static.
 pub struct ServerMemory<
     G: Game,
     const BODIES: usize,
@@ -45,14 +46,15 @@ pub struct ServerMemory<
     queue: [u32; VISIBLE],
     sample_rings: [BodyPast; BODIES],
     sample_ring_slots: [u32; BODIES],
-    entries: [[BodyHistory<G::Input>; 2]; BODIES],
-    entry_slots: [[u32; 2]; BODIES],
+    entries: [Entry<G::Input>; BODIES],
+    entry_slots: [u32; BODIES],
     events: [[Option<Event>; EVENTS_PER_BODY]; BODIES],
     shared: [SharedChange; TICKS],
     interest: InterestMemory<BODIES, PEERS, VISIBLE>,
     backlog: [[Option<Event>; BACKLOG_PER_BODY]; BODIES],
     peers: [Peer<G::Input>; PEERS],
     former_bodies: [FormerBody<G>; PEERS],
+    graves: [Graves; PEERS],
     ended: [Option<EndedBody<G>>; BODIES],
     known_bodies: [[KnownBody; VISIBLE]; PEERS],
     known_kinds: [[KnownKind; VISIBLE]; PEERS],
@@ -77,14 +79,15 @@ impl<
             queue: [0; VISIBLE],
             sample_rings: [BodyPast::EMPTY; BODIES],
             sample_ring_slots: [0; BODIES],
-            entries: [const { [BodyHistory::EMPTY; 2] }; BODIES],
-            entry_slots: [[0; 2]; BODIES],
+            entries: [Entry::EMPTY; BODIES],
+            entry_slots: [0; BODIES],
             events: [[None; EVENTS_PER_BODY]; BODIES],
             shared: [SharedChange::NONE; TICKS],
             interest: InterestMemory::new(),
             backlog: [[None; BACKLOG_PER_BODY]; BODIES],
             peers: [Peer::FREE; PEERS],
             former_bodies: [const { None }; PEERS],
+            graves: [Graves::NONE; PEERS],
             ended: [const { None }; BODIES],
             known_bodies: [[KnownBody::EMPTY; VISIBLE]; PEERS],
             known_kinds: [[KnownKind::EMPTY; VISIBLE]; PEERS],
@@ -153,6 +156,7 @@ impl<'a, G: Game> Server<'a, G> {
         let tables = Tables {
             peers: Storage::Borrowed(&mut memory.peers),
             former_bodies: Storage::Borrowed(&mut memory.former_bodies),
+            graves: Storage::Borrowed(&mut memory.graves),
             ended: EndedBodies::new(Storage::Borrowed(&mut memory.ended)),
             visible: VISIBLE,
             known_bodies: Storage::Borrowed(memory.known_bodies.as_flattened_mut()),
@@ -163,8 +167,8 @@ impl<'a, G: Game> Server<'a, G> {
             candidates: Storage::Borrowed(&mut []),
             journal: Journal::new(
                 BodyTable::new(
-                    Storage::Borrowed(memory.entries.as_flattened_mut()),
-                    Storage::Borrowed(memory.entry_slots.as_flattened_mut()),
+                    Storage::Borrowed(&mut memory.entries),
+                    Storage::Borrowed(&mut memory.entry_slots),
                 ),
                 Storage::Borrowed(memory.events.as_flattened_mut()),
                 Storage::Borrowed(&mut memory.shared),
@@ -216,6 +220,7 @@ impl<'a, G: Game> Server<'a, G> {
         let tables = Tables {
             peers: source.take(capacity.peers, || Peer::FREE).ok_or(OutOfMemory)?,
             former_bodies: source.take(capacity.peers, || None).ok_or(OutOfMemory)?,
+            graves: source.take(capacity.peers, || Graves::NONE).ok_or(OutOfMemory)?,
             ended: EndedBodies::new(source.take(bodies, || None).ok_or(OutOfMemory)?),
             visible,
             known_bodies: source.take(known, || KnownBody::EMPTY).ok_or(OutOfMemory)?,
@@ -227,8 +232,7 @@ impl<'a, G: Game> Server<'a, G> {
                 .take((threads - 1) * bodies.max(1), || Pair::UNTESTED)
                 .ok_or(OutOfMemory)?,
             journal: Journal::new(
-                BodyTable::from_source(2 * bodies, || BodyHistory::EMPTY, source)
-                    .ok_or(OutOfMemory)?,
+                BodyTable::from_source(bodies, || Entry::EMPTY, source).ok_or(OutOfMemory)?,
                 source.take(EVENTS_PER_BODY * bodies, || None).ok_or(OutOfMemory)?,
                 source.take(TICKS, || SharedChange::NONE).ok_or(OutOfMemory)?,
                 config.first_tick,

@@ -12,6 +12,8 @@ mod error;
 mod event;
 mod forecast;
 mod framing;
+mod graves;
+mod history;
 mod journal;
 mod known_body;
 mod membership;
@@ -217,7 +219,7 @@ impl<'a, G: Game> Server<'a, G> {
                 id: self.simulation.world.body_at(ended).id(),
                 kind: self.simulation.kinds.serial(actor.kind) as u32,
                 state: actor.state.clone(),
-                spawner: self.tables.journal.entries[ended].parent,
+                spawner: self.tables.journal.entries[ended].history.parent,
             });
             self.take_out(ended, true);
             index = ended;
@@ -295,7 +297,7 @@ impl<'a, G: Game> Server<'a, G> {
     /// The body whose rules spawned this one, which may since have gone. It says whose shot has hit.
     pub fn spawner_of(&self, id: BodyId) -> Option<BodyId> {
         match self.world().index_of(id) {
-            Some(index) => self.tables.journal.entries[index].parent,
+            Some(index) => self.tables.journal.entries[index].history.parent,
             None => self.tables.ended.get(id)?.spawner,
         }
     }

@@ -3,8 +3,7 @@
 use core::time::Duration;
 
 use super::ServerConfig;
-use super::journal::{BodyHistory, Journal};
-use super::known_body::KnownBody;
+use super::journal::Journal;
 use super::past::Past;
 use crate::Tick;
 use crate::game::{Game, Sight, Simulation};
@@ -35,15 +34,6 @@ impl<G: Game> Moment<'_, '_, G> {
 
     pub(super) fn tick_rate(&self) -> u32 {
         self.config.world.tick_rate().into()
-    }
-
-    /// The history of a known body that is still in view, or has ended lately.
-    #[inline]
-    pub(super) fn entry_of(&self, known: &KnownBody) -> Option<&BodyHistory<G::Input>> {
-        match known.index {
-            Some(index) => Some(&self.journal.entries[index as usize]),
-            None => self.journal.closed(known.grave?, known.id),
-        }
     }
 }
 

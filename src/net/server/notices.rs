@@ -91,7 +91,8 @@ impl View<'_> {
         let body = moment.simulation.world.body_at(index);
         let Err(place) = self.place_of(body.id()) else { return Ok(()) };
         let Some(slot) = self.provide_kind(moment, index, end, out)? else { return Ok(()) };
-        let age = u8::try_from(moment.tick().since(moment.journal.entries[index].born)).ok();
+        let age =
+            u8::try_from(moment.tick().since(moment.journal.entries[index].history.born)).ok();
         // When an older body was spawned is no business of a peer that could not see it then.
         let age = age.filter(|&age| u32::from(age) <= moment.tick_rate() / 4);
         out.put(&Notice::Enter { id: body.id(), slot, age, sample: Sample::of(body) });

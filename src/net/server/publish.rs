@@ -79,6 +79,7 @@ impl<'a, G: Game> Server<'a, G> {
         let (mut peers, former_bodies) = (&mut *self.tables.peers, &*self.tables.former_bodies);
         let (mut bodies, mut kinds) =
             (&mut *self.tables.known_bodies, &mut *self.tables.known_kinds);
+        let mut graves = &mut *self.tables.graves;
         let (mut ranks, mut queues) = (&mut *self.tables.ranks, &mut *self.tables.queues);
         let more_scans = self.tables.candidates.chunks_mut(self.simulation.world.capacity().max(1));
         let size = end.div_ceil(threads);
@@ -92,6 +93,7 @@ impl<'a, G: Game> Server<'a, G> {
                 former_bodies: &former_bodies[first..],
                 bodies: bodies.split_off_mut(..len * visible)?,
                 kinds: kinds.split_off_mut(..len * visible)?,
+                graves: graves.split_off_mut(..len)?,
                 watches: watches.split_off(len)?,
                 scratch: Scratch {
                     ranks: ranks.split_off_mut(..visible)?,

@@ -122,7 +122,7 @@ impl<'a, G: Game> Server<'a, G> {
         let tick = self.tick() - 1;
         if self.tables.journal.last_birth == Some(tick) {
             for index in self.world().indices_of(&CHILD_IDS) {
-                if self.tables.journal.entries[index].born == tick {
+                if self.tables.journal.entries[index].history.born == tick {
                     let body = self.simulation.world.body_at(index);
                     self.tables.past.insert(index, body);
                     self.note(Edit::Birth(body.id(), self.simulation.actor(index).kind as u32));

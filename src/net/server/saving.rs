@@ -49,7 +49,7 @@ impl<G: Game> Server<'_, G> {
         let Self { next_id, peers_added, .. } = *self;
         let (game, salt) = (self.game().identity(), self.salt());
         let children =
-            self.world().indices_of(&CHILD_IDS).map(|it| &self.tables.journal.entries[it]);
+            self.world().indices_of(&CHILD_IDS).map(|it| &self.tables.journal.entries[it].history);
         let spawners = children.filter_map(|child| Some([child.id, child.parent?]));
         let seats = self.tables.peers.iter().zip(self.tables.former_bodies.iter());
         let peers = seats.filter_map(|(peer, former)| {
@@ -179,7 +179,7 @@ impl<G: Game> Server<'_, G> {
             simulation
                 .world
                 .index_of(child)
-                .inspect(|&it| journal.entries[it].parent = Some(parent));
+                .inspect(|&it| journal.entries[it].history.parent = Some(parent));
         }
     }
 }

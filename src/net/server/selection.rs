@@ -128,7 +128,10 @@ impl<G: Game> Selection<'_, '_, '_, G> {
 
     fn is_own_child(&self, index: usize) -> bool {
         let (entries, parent) = (&self.moment.journal.entries, self.own);
-        entries[index].parent.is_some_and(|id| parent.is_some_and(|own| entries[own].id == id))
+        entries[index]
+            .history
+            .parent
+            .is_some_and(|id| parent.is_some_and(|own| entries[own].history.id == id))
     }
 
     fn is_driven(&self, index: usize) -> bool {
@@ -189,15 +192,15 @@ impl<G: Game> Selection<'_, '_, '_, G> {
             let KnownBody { index: Some(index), member, .. } = known[queue[turn] as usize] else {
                 break;
             };
-            let entry = &moment.journal.entries[index as usize];
+            let history = &moment.journal.entries[index as usize].history;
             let is_own = own == Some(index as usize);
             island.has_members |= member.is_predicted;
             island.is_restless |= member.is_distrusted(now, moment.tick_rate())
-                || Moment::<G>::irregular_ticks(entry, is_own, 4 * interval) >= RESTLESS_FRAMES;
+                || history.irregular_ticks(is_own, 4 * interval) >= RESTLESS_FRAMES;
             has_been_left_out |= (member.left_out & 0b1111).count_ones() >= RESTLESS_FRAMES;
             let is_known = |ids| moment.are_all(known, &ids, |it| it.index.is_some());
-            is_open |= !entry.needs.since(now - interval).all(is_known);
-            for ids in entry.needs.since(now - memory) {
+            is_open |= !history.needs.since(now - interval).all(is_known);
+            for ids in history.needs.since(now - memory) {
                 for other in places_of(known, &ids) {
                     is_whole &= known[other].choice != Choice::Refused;
                     if known[other].choice == Choice::Open && known[other].index.is_some() {
@@ -223,7 +226,7 @@ impl<G: Game> Selection<'_, '_, '_, G> {
         let inputs = 2.0 * entry.input_bits / 8.0 * self.moment.config.snapshot_interval() as f32;
         Load {
             bodies: load.bodies + 1,
-            parts: load.parts + self.moment.parts_of(known),
+            parts: load.parts + known.parts(&entry.history),
             steady: load.steady
                 + if is_restless { self.state_copies * state_len as f32 } else { inputs },
             burst: load.burst

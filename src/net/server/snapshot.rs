@@ -2,6 +2,7 @@
 
 use super::batch::Seat;
 use super::framing::{FrameWriter, Supply};
+use super::graves::Histories;
 use super::known_body::KnownBody;
 use super::moment::{Moment, Scratch};
 use super::peer::Peer;
@@ -34,7 +35,7 @@ impl<G: Game> Seat<'_, G> {
         let Some((echo, slowest)) = self.peer.uplink.echo(moment.now) else { return };
         self.look_around(moment, &mut scratch.scan);
 
-        let Self { peer, bodies, kinds, watch, .. } = self;
+        let Self { peer, bodies, kinds, graves, watch, .. } = self;
         let downlink = &peer.downlink;
         let supply = Supply {
             budget,
@@ -48,8 +49,14 @@ impl<G: Game> Seat<'_, G> {
         let mut view = View { state: &mut peer.view, bodies, kinds };
         let newcomers = view.update(moment, &watch, peer.body, scratch.ranks);
         let (framing, own) = (&mut peer.framing, peer.body);
-        let frame = FrameWriter { moment, framing, view: &mut view, watch: &watch, own, supply };
+        let histories =
+            &Histories { world: &moment.simulation.world, journal: moment.journal, graves };
+        let frame =
+            FrameWriter { moment, histories, framing, view: &mut view, watch: &watch, own, supply };
         let has_frame = frame.write(&mut peer.frames, newcomers, scratch);
+        if has_frame {
+            graves.clear();
+        }
 
         let known = &mut bodies[..peer.view.len];
         let update = Update { moment, supply, lengths, echo, slowest, has_frame };

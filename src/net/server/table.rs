@@ -4,8 +4,7 @@ use core::ops::{Index, IndexMut};
 
 use crate::storage::{Source, Storage};
 
-/// It is indexed as the world is. Rows are large, so they stay in their slots as bodies come and go. The row of
-/// a body that has gone is the last to be used again.
+/// It is indexed as the world is. Rows are large, so they stay in their slots as bodies come and go.
 pub(super) struct BodyTable<'a, Row> {
     rows: Storage<'a, Row>,
     /// The slot of each body's row, and then the free slots.
@@ -40,31 +39,8 @@ impl<'a, Row> BodyTable<'a, Row> {
     }
 
     pub(super) fn remove(&mut self, index: usize) {
-        self.slots[index..].rotate_left(1);
+        self.slots[index..self.len].rotate_left(1);
         self.len -= 1;
-    }
-
-    /// For a table with twice as many rows as the world has slots, whose second half no body reaches. Leaves the row that
-    /// was last removed there if it `is_kept`. Returns the one that is given up: the oldest there, or else that one.
-    pub(super) fn settle_removed(&mut self, is_kept: bool) -> &mut Row {
-        if !is_kept {
-            self.slots[self.len..].rotate_right(1);
-        }
-        let place = if is_kept { self.slots.len() / 2 - 1 } else { self.len };
-        &mut self[place]
-    }
-
-    /// The rows that such a table has kept, from the last that was removed.
-    pub(super) fn kept(&self) -> impl Iterator<Item = &Row> {
-        self.slots[self.slots.len() / 2..].iter().rev().map(|&slot| self.in_slot(slot))
-    }
-
-    pub(super) fn slot_of(&self, index: usize) -> u32 {
-        self.slots[index]
-    }
-
-    pub(super) fn in_slot(&self, slot: u32) -> &Row {
-        &self.rows[slot as usize]
     }
 }
 

@@ -3,23 +3,26 @@
 use core::ops::Range;
 
 use super::ended::EndedBodies;
+use super::graves::{Graves, Histories};
+use super::history::BodyHistory;
 use super::journal::Journal;
 use super::known_body::KnownBody;
 use super::past::Past;
 use super::peer::Peer;
 use super::ruling::FormerBody;
-use crate::game::Game;
+use crate::game::{Game, MAX_GENERATIONS};
 use crate::interest::{Interest, Pair};
 use crate::net::replication::kinds::KnownKind;
 use crate::net::replication::rank::Rank;
 use crate::storage::Storage;
-use crate::world::BodyId;
+use crate::world::{BodyId, World};
 
 /// What replication needs beside the simulation.
 pub(super) struct Tables<'a, G: Game> {
     pub(super) peers: Storage<'a, Peer<G::Input>>,
-    /// One for each peer.
+    /// One of each for each peer.
     pub(super) former_bodies: Storage<'a, FormerBody<G>>,
+    pub(super) graves: Storage<'a, Graves>,
     /// Each peer has this many of `known_bodies` and of `known_kinds`.
     pub(super) visible: usize,
     pub(super) known_bodies: Storage<'a, KnownBody>,
@@ -36,7 +39,7 @@ pub(super) struct Tables<'a, G: Game> {
     pub(super) interest: Interest<'a>,
 }
 
-impl<G: Game> Tables<'_, G> {
+impl<'a, G: Game> Tables<'a, G> {
     /// Which of `known_bodies` and `known_kinds` belong to the peer at `index`.
     pub(super) fn share_of(&self, index: usize) -> Range<usize> {
         index * self.visible..(index + 1) * self.visible
@@ -44,15 +47,50 @@ impl<G: Game> Tables<'_, G> {
 
     /// A body, if the peer at `index` knows it.
     pub(super) fn known_body(&mut self, index: usize, id: BodyId) -> Option<&mut KnownBody> {
-        let (peer, share) = (&self.peers[index], self.share_of(index));
-        let known = &mut self.known_bodies[share][..peer.id.map_or(0, |_| peer.view.len)];
-        known.binary_search_by_key(&id, |known| known.id).ok().map(|place| &mut known[place])
+        self.place_of(index, id).map(|place| &mut self.known_bodies[place])
+    }
+
+    /// Where that is in `known_bodies`.
+    fn place_of(&self, index: usize, id: BodyId) -> Option<usize> {
+        let (peer, first) = (&self.peers[index], self.share_of(index).start);
+        let known = &self.known_bodies[first..][..peer.id.map_or(0, |_| peer.view.len)];
+        known.binary_search_by_key(&id, |known| known.id).ok().map(|place| first + place)
     }
 
     /// Visits a body as each peer that knows it does.
     pub(super) fn for_each_known(&mut self, id: BodyId, mut visit: impl FnMut(&mut KnownBody)) {
         (0..self.peers.len())
             .for_each(|peer| self.known_body(peer, id).into_iter().for_each(&mut visit));
+    }
+
+    /// Notes a body's end for each peer, and gives its closed `history` to those whose next frames may need it.
+    pub(super) fn bury(&mut self, history: &BodyHistory, world: &World<'a>) {
+        for index in 0..self.peers.len() {
+            let place = self.place_of(index, history.id);
+            let place = place.filter(|&it| self.known_bodies[it].index.is_some());
+            let is_needed = match place {
+                Some(place) => self.known_bodies[place].member.is_predicted,
+                None => self.may_step_birth(index, history, world),
+            };
+            // A peer that it has hit is sent its kind.
+            let is_needed = is_needed || self.peers[index].touched.by(history.id).is_some();
+            let grave = is_needed.then(|| self.graves[index].keep(history)).flatten();
+            if let Some(known) = place.map(|place| &mut self.known_bodies[place]) {
+                (known.despawned_at, known.grave) = (history.ended, grave);
+            }
+        }
+    }
+
+    /// Whether a body descends from one that the peer at `index` predicts, by births that are all since its last frame.
+    fn may_step_birth(&self, index: usize, body: &BodyHistory, world: &World<'a>) -> bool {
+        let Some(start) = self.peers[index].framing.tick else { return false };
+        let histories =
+            Histories::<G> { world, journal: &self.journal, graves: &self.graves[index] };
+        let parent_of = |child: &BodyHistory| child.parent.filter(|_| !start.is_after(child.born));
+        core::iter::successors(parent_of(body), |&id| parent_of(histories.find(id)?.1))
+            .take(MAX_GENERATIONS.into())
+            .find_map(|id| self.place_of(index, id).map(|place| &self.known_bodies[place]))
+            .is_some_and(|known| known.member.is_predicted && known.has_history())
     }
 
     /// The index of a peer that `is_wanted`. The search goes on from `turn` and leaves it there, so

@@ -125,7 +125,7 @@ impl View<'_> {
         }
         self.known_mut()
             .iter_mut()
-            .for_each(|known| known.member.is_spoilt |= known.index.or(known.grave).is_none());
+            .for_each(|known| known.member.is_spoilt |= !known.has_history());
         // The wanted are at the front of the scratch.
         newcomers
     }
