@@ -1,8 +1,8 @@
 //! Which events a peer is sent: those of its predicted bodies that it will not find by stepping, unless a hidden
 //! body has a part in them.
 
-use super::graves::Histories;
 use super::known_body::KnownBody;
+use super::peer_histories::Histories;
 use crate::game::{Game, is_child};
 use crate::interest::Watch;
 use crate::world::{BodyId, Event};

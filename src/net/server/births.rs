@@ -4,9 +4,9 @@
 //! the known bodies. One that the peer has no room for, may not see or cannot step has its birth *cancelled*: the frame
 //! names it, the client does not add it, and it can enter later like any other body.
 
-use super::graves::Histories;
 use super::known_body::KnownBody;
 use super::moment::Moment;
+use super::peer_histories::Histories;
 use super::view::View;
 use crate::Tick;
 use crate::game::{CHILD_IDS, Game, is_child};

@@ -3,9 +3,9 @@
 use core::time::Duration;
 
 use super::audience::Audience;
-use super::graves::Histories;
 use super::known_body::{Choice, Fit, KnownBody};
 use super::moment::{Moment, Scratch};
+use super::peer_histories::Histories;
 use super::selection::{Load, Selection};
 use super::view::View;
 use crate::Tick;

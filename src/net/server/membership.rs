@@ -6,10 +6,10 @@
 
 use core::ops::{Range, RangeInclusive};
 
-use super::graves::Histories;
 use super::journal::is_scattered;
 use super::known_body::{Fit, KnownBody, Member};
 use super::moment::Moment;
+use super::peer_histories::Histories;
 use crate::Tick;
 use crate::game::Game;
 use crate::world::BodyId;

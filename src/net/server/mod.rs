@@ -22,6 +22,7 @@ mod moment;
 mod notices;
 mod past;
 mod peer;
+mod peer_histories;
 mod peer_id;
 mod publish;
 mod recording;

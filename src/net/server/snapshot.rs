@@ -2,10 +2,10 @@
 
 use super::batch::Seat;
 use super::framing::{FrameWriter, Supply};
-use super::graves::Histories;
 use super::known_body::KnownBody;
 use super::moment::{Moment, Scratch};
 use super::peer::Peer;
+use super::peer_histories::Histories;
 use super::seen::SeenBodies;
 use super::view::View;
 use crate::format::Writer;

@@ -3,12 +3,13 @@
 use core::ops::Range;
 
 use super::ended::EndedBodies;
-use super::graves::{Graves, Histories};
+use super::graves::Graves;
 use super::history::BodyHistory;
 use super::journal::Journal;
 use super::known_body::KnownBody;
 use super::past::Past;
 use super::peer::Peer;
+use super::peer_histories::Histories;
 use super::ruling::FormerBody;
 use crate::game::{Game, MAX_GENERATIONS};
 use crate::interest::{Interest, Pair};
