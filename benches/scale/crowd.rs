@@ -1,5 +1,5 @@
 // The arena's crowd game, played once with real clients and then replayed to a server alone.
-// `benches/netcode` includes this file for the last release too, so it uses only what both have,
+// `benches/netcode` includes this file for 0.1.0 too, so it uses only what both have,
 // and takes a bot's view from the module above.
 
 use std::collections::VecDeque;

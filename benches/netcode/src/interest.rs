@@ -1,4 +1,4 @@
-//! The area of interest alone, against the last release.
+//! The area of interest alone, against 0.1.0.
 
 use backspin::interest::Entity;
 

@@ -1,4 +1,4 @@
-//! A server of 1,000 players: against the last release, and on two threads.
+//! A server of 1,000 players: against 0.1.0, and on two threads.
 
 use backspin::net::{Job, Workers};
 use rayon::ThreadPoolBuilder;

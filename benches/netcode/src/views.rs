@@ -1,4 +1,4 @@
-// Passes of the area of interest alone. It is included for the last release too, so it uses only what both have.
+// Passes of the area of interest alone. It is included for 0.1.0 too, so it uses only what both have.
 
 use std::hint::black_box;
 use std::time::{Duration, Instant};
