@@ -170,7 +170,7 @@ impl<const PARTS: usize> BodyBuilder<PARTS> {
     }
 
     /// Keeps the body's centre of mass from moving along the world's x, y or z axis, as in a game that is played
-    /// in a plane.
+    /// in a plane. It does nothing to a [mover](Self::mover).
     pub fn lock_translation(&mut self, axes: [bool; 3]) -> &mut Self {
         self.def.locks = Locks::new(self.def.locks.rotation(), axes);
         self

@@ -156,8 +156,10 @@ impl Definition {
             [true, true, true] => BodyClass::Steered,
             _ => BodyClass::PartlyLocked,
         };
+        // A mover's path takes it along locked axes too, so its velocity must keep those parts.
+        let locks = if is_mover { Locks::new(def.locks.rotation(), [false; 3]) } else { def.locks };
         Ok(Self {
-            def: BodyDef { has_set_mass: set_mass.is_some() && !is_mover, ..*def },
+            def: BodyDef { has_set_mass: set_mass.is_some() && !is_mover, locks, ..*def },
             mass: if is_mover { MassProperties::IMMOVABLE } else { mass },
             span: Span::new(solids.count, [sensors, legs, joints], solids.hull_slots),
             outer_radius: solids.outer_radius,

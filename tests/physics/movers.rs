@@ -163,3 +163,15 @@ fn a_thin_crusher_that_engulfs_a_body_leaves_it_below() {
         assert_close(motion(&world, 0).position, Vec3::Y * 0.9, 0.05);
     }
 }
+
+#[test]
+fn a_mover_with_locked_axes_still_has_its_speed_and_pushes() {
+    let path =
+        Mover::path(Pose::at(Vec3::Y * 0.5)).to(Pose::at(v(6.0, 0.5, 0.0)), 60, Easing::Steady);
+    let path = path.to(Pose::at(Vec3::Y * 0.5), 60, Easing::Steady);
+    let locked = cube().lock_translation([true; 3]).clone();
+    let mut world = with_mover(&cube(), v(2.0, 0.5, 0.0), locked, &path);
+    run(&mut world, &floor(), 30);
+    assert_close(motion(&world, 1).velocity, Vec3::X * 6.0, 1e-3);
+    assert!(motion(&world, 0).position.x > 3.95, "{:?}", motion(&world, 0));
+}
