@@ -39,7 +39,7 @@ impl Capacity {
         Self { bodies, ..self }
     }
 
-    /// Sets how many peers the server holds. Each takes about 75 kB, and 160 bytes for each visible
+    /// Sets how many peers the server holds. Each takes about 89 kB, and 160 bytes for each visible
     /// body.
     #[must_use]
     pub const fn with_peers(self, peers: usize) -> Self {

@@ -157,7 +157,7 @@ fn memory_per_peer_follows_the_view_and_not_the_world() {
     assert_eq!(per_peer(4096, 64), per_peer(64, 64));
     let visible_body = (per_peer(4096, 1064) - per_peer(4096, 64)) / 1000;
     let peer = per_peer(4096, 64) - 64 * visible_body;
-    assert!(peer <= 76_000 && visible_body <= 160, "{peer} and {visible_body}");
+    assert!(peer <= 89_000 && visible_body <= 160, "{peer} and {visible_body}");
 }
 
 #[test]

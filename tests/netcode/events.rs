@@ -1,12 +1,14 @@
 //! Each true event of a predicted body is reported once, and each false one is withdrawn.
 
+use std::array::from_fn;
 use std::collections::BTreeMap;
 
 use backspin::dynamics::{Material, Motion};
 use backspin::geometry::{Level, Piece, Shape, ZoneEffect};
+use backspin::interest::InterestConfig;
 use backspin::math::{Pose, Vec3};
 use backspin::net::*;
-use backspin::world::{BodyId, Event, EventKind};
+use backspin::world::{BodyId, Event, EventKind, WorldConfig};
 
 use crate::marbles::{Input, Kind};
 use crate::rig::*;
@@ -161,6 +163,42 @@ fn more_events_than_there_is_room_for_do_not_hold_up_the_confirmed_world() {
         assert!(rig.true_events.len() > 400, "{}", rig.true_events.len());
         assert!(longest < 30, "{longest} ticks behind, with a frame in {period}");
     }
+}
+
+/// A player who bounces along a corridor, on a server with 16 slots and a snapshot a second. Balls at these heights
+/// rattle between the walls of another, and hit one in nearly every tick.
+fn beside_rattling_balls(heights: &[f32]) -> Rig {
+    let world = WorldConfig::new().with_gravity(Vec3::ZERO);
+    let config = ServerConfig::new().with_world(world).with_snapshot_rate(1).with_budget(4000);
+    let config = config.with_interest(InterestConfig::new());
+    let mut rig = Rig::with(config, Capacity::new().with_bodies(16));
+    (rig.level, rig.client_config) =
+        (corridor(0.7, Capacity::new()).level, ClientConfig::new().with_world(world));
+    let kind = Kind { restitution: 1.0, ..Kind::default() };
+    let own = rig.join(round_trip(100), kind.clone(), Motion::default());
+    let balls: Vec<_> =
+        heights.iter().map(|&y| rig.spawn(kind.clone(), Motion::at(Vec3::Y * y))).collect();
+    rig.run(4.0, idle);
+    // An edit keeps the client from stepping a body, so it is sent the body's events.
+    for speed in [3.0, 3.0, 3.0, 0.0, 0.0, 0.0] {
+        let throws = balls.iter().map(|&id| (id, 7.0 * speed)).chain([(own, speed)]);
+        for (id, speed) in throws {
+            let position = rig.server.world().body(id).unwrap().motion().position;
+            rig.server.set_motion(id, Motion::at(position).with_velocity(Vec3::X * speed)).unwrap();
+        }
+        rig.run(1.0, idle);
+    }
+    rig
+}
+
+#[test]
+fn the_events_of_hidden_bodies_do_not_change_what_a_player_is_sent() {
+    let heights: [f32; 15] = from_fn(|it| 3e3 + 2.0 * it as f32);
+    let [quiet, busy] = [&[][..], &heights].map(beside_rattling_balls);
+    assert!(quiet.true_events.len() > 15 && busy.true_events.len() > 1500);
+    assert_balanced(&quiet);
+    assert!(quiet.players[0].sent == busy.players[0].sent);
+    assert_eq!(busy.peer_stats().snapshots_short_of_events, 0);
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::array::from_fn;
 
 use backspin::dynamics::Motion;
 use backspin::game::{Control, Game, Quota, SpawnError};
-use backspin::geometry::{Level, Part, Shape};
+use backspin::geometry::{Level, Part, Piece, Shape};
 use backspin::interest::InterestConfig;
 use backspin::math::{Pose, Rng, Vec3};
 use backspin::net::*;
@@ -267,13 +267,18 @@ fn a_spawn_that_makes_no_sense_is_named_to_the_rules_and_uses_no_quota() {
     );
 }
 
-/// One fighter, who gets a snapshot a second from a server with room for two.
-fn shooter_on_a_small_server() -> Rig<Battle> {
+/// Empty space with room for so many `fighters`, and a snapshot a second.
+fn slow_server(config: ServerConfig, fighters: usize) -> Rig<Battle> {
     let world = WorldConfig::new().with_gravity(Vec3::ZERO);
-    let config = ServerConfig::new().with_world(world).with_snapshot_rate(1);
-    let config = config.with_interest(InterestConfig::new());
-    let mut rig = Rig::<Battle>::of(config, Capacity::new().with_bodies(2 * FIGHTER_SLOTS));
+    let config = config.with_world(world).with_snapshot_rate(1);
+    let mut rig = Rig::<Battle>::of(config, Capacity::new().with_bodies(fighters * FIGHTER_SLOTS));
     (rig.level, rig.client_config) = (Level::empty(), ClientConfig::new().with_world(world));
+    rig
+}
+
+/// One fighter, on a server with room for two.
+fn shooter_on_a_small_server() -> Rig<Battle> {
+    let mut rig = slow_server(ServerConfig::new().with_interest(InterestConfig::new()), 2);
     rig.join(round_trip(100), fighter(), Motion::default());
     rig
 }
@@ -291,6 +296,29 @@ fn a_hidden_fight_on_a_full_server_does_not_change_what_a_shooter_is_sent() {
         rig.players.remove(0).sent
     };
     assert!(sent(false) == sent(true));
+}
+
+#[test]
+fn hidden_events_that_fill_the_server_do_not_push_out_the_hits_of_a_shooters_shots() {
+    let play = |mines| {
+        let mut rig = shooter_on_a_small_server();
+        rig.level = Level::new(&[Piece::plane(Vec3::Z * 20.0, -Vec3::Z)]).unwrap();
+        rig.run(4.0, at_ease);
+        let own = rig.client().body().unwrap();
+        let throw =
+            |it: u8| Motion::at(Vec3::new(it.into(), 3e3, 19.6)).with_velocity(Vec3::Z * 20.0);
+        let mines: Vec<_> = (0..mines).map(|it| rig.spawn(Kind::Mine, throw(it))).collect();
+        for _ in 0..240 {
+            // After an edit the client steps neither the ship nor its shots.
+            rig.server.set_motion(own, Motion::default()).unwrap();
+            (0..).zip(&mines).for_each(|(it, &id)| rig.server.set_motion(id, throw(it)).unwrap());
+            rig.run_frame(|_, _| Input::firing(true));
+        }
+        (rig.true_events.len(), rig.players.remove(0).sent)
+    };
+    let [(few, quiet), (many, busy)] = [0, 15].map(play);
+    assert!(few > 20 && many > 3000, "{few} and {many}");
+    assert!(quiet == busy);
 }
 
 #[test]
@@ -332,10 +360,7 @@ fn the_ends_that_only_another_player_sees_do_not_change_what_a_shooter_is_sent()
 
 #[test]
 fn a_client_follows_more_ends_in_one_frame_than_it_is_let_step() {
-    let world = WorldConfig::new().with_gravity(Vec3::ZERO);
-    let config = ServerConfig::new().with_world(world).with_snapshot_rate(1).with_budget(4000);
-    let mut rig = Rig::<Battle>::of(config, Capacity::new().with_bodies(32 * FIGHTER_SLOTS));
-    (rig.level, rig.client_config) = (Level::empty(), ClientConfig::new().with_world(world));
+    let mut rig = slow_server(ServerConfig::new().with_budget(4000), 32);
     rig.client_capacity = Capacity::new().with_predicted(600).with_visible(600);
     let own = rig.join(round_trip(100), fighter(), Motion::default());
     let place = |it| Motion::at(Vec3::X * 8.0 * (it + 1) as f32);

@@ -6,6 +6,7 @@ use super::audience::Audience;
 use super::known_body::{Choice, Fit, KnownBody};
 use super::moment::{Moment, Scratch};
 use super::peer_histories::Histories;
+use super::pending_events::PendingEvents;
 use super::selection::{Load, Selection};
 use super::view::View;
 use crate::Tick;
@@ -60,8 +61,8 @@ pub(super) struct Framing {
     restart_at: Option<u32>,
     /// When a frame was last acknowledged, or none was waiting to be.
     acknowledged_at: Duration,
-    /// How many of the journal's events and changes of the shared data they have covered.
-    event_count: u64,
+    pub(super) events: PendingEvents,
+    /// How many of the journal's changes of the shared data they have covered.
     shared_changes: u64,
     settings: Option<Settings>,
     unhashed_frames: u8,
@@ -99,7 +100,7 @@ impl Framing {
         tick: None,
         restart_at: None,
         acknowledged_at: Duration::ZERO,
-        event_count: 0,
+        events: PendingEvents::NONE,
         shared_changes: 0,
         settings: None,
         unhashed_frames: 0,
@@ -176,8 +177,8 @@ impl<G: Game> FrameWriter<'_, '_, '_, '_, G> {
         let journal = self.moment.journal;
         self.framing.count = self.framing.count.wrapping_add(1);
         self.framing.tick = queued.ok().map(|()| tick);
-        (self.framing.event_count, self.framing.shared_changes) =
-            (journal.event_count(), journal.shared_changes);
+        self.framing.shared_changes = journal.shared_changes;
+        self.framing.events.clear(&journal.events);
         queued.is_ok()
     }
 
@@ -302,7 +303,8 @@ impl<G: Game> FrameWriter<'_, '_, '_, '_, G> {
             own: self.own,
         };
         if audience.may_lack_events() {
-            let (events, mut is_short) = moment.journal.events_after(self.framing.event_count);
+            let events = self.framing.events.iter(&moment.journal.events);
+            let mut is_short = self.framing.events.is_short;
             for event in events.filter(|event| audience.is_to_be_told(event)) {
                 is_short |= out.room() < LEAST_ROOM;
                 if out.room() >= LEAST_ROOM {

@@ -5,6 +5,7 @@
 
 use core::ops::RangeInclusive;
 
+use super::event_ring::EventRing;
 use super::history::{BodyHistory, ChildLink};
 use super::table::BodyTable;
 use crate::Tick;
@@ -13,12 +14,10 @@ use crate::game::{Birth, Game, LastInput, MAX_SHARED_LEN, Simulation, Witness, i
 use crate::net::replication::frame::MAX_STEPS;
 use crate::net::replication::inputs::{FORECAST_TICKS, cost};
 use crate::storage::Storage;
-use crate::world::{Body, BodyId, Event, EventKind, TickNeeds};
+use crate::world::{Body, BodyId, Event, TickNeeds};
 
 /// A frame's ticks, and the one before them. It is a power of two, so that it divides the range of a tick.
 pub(super) const TICKS: usize = MAX_STEPS as usize + 1;
-/// The events of those ticks have this many slots for each body.
-pub(super) const EVENTS_PER_BODY: usize = 8;
 /// Needs are kept for this many seconds, which is as late as the report of a wrong hash comes.
 const NEED_SECONDS: u32 = 2;
 /// A body that was born this many ticks ago is older than any frame or notice can say.
@@ -79,9 +78,7 @@ impl SharedChange {
 
 pub(super) struct Journal<'a, Input> {
     pub(super) entries: BodyTable<'a, Entry<Input>>,
-    /// A ring, into which `event_count` have been written.
-    events: Storage<'a, Option<Event>>,
-    event_count: u64,
+    pub(super) events: EventRing<'a>,
     /// One for each tick's place.
     shared: Storage<'a, SharedChange>,
     pub(super) shared_changes: u64,
@@ -99,7 +96,8 @@ impl<'a, Input: Copy + Default + serde::Serialize> Journal<'a, Input> {
         tick: Tick,
     ) -> Self {
         shared.iter_mut().for_each(|change| change.number = 0);
-        Self { entries, events, event_count: 0, shared, shared_changes: 0, last_birth: None, tick }
+        let events = EventRing::new(events);
+        Self { entries, events, shared, shared_changes: 0, last_birth: None, tick }
     }
 
     /// Makes an empty journal that of a restored match, whose bodies were all spawned long ago.
@@ -154,7 +152,7 @@ impl<'a, Input: Copy + Default + serde::Serialize> Journal<'a, Input> {
             (out.written().len(), self.shared_changes, self.tick);
     }
 
-    /// Takes in the tick that has just been run.
+    /// Takes in the tick that has just been run, except for its events.
     pub(super) fn end_tick<G: Game<Input = Input>>(&mut self, simulation: &Simulation<'_, G>) {
         let (world, tick) = (&simulation.world, self.tick);
         let oldest_need = tick - NEED_SECONDS * u32::from(world.config().tick_rate());
@@ -178,10 +176,6 @@ impl<'a, Input: Copy + Default + serde::Serialize> Journal<'a, Input> {
                 history.parts = simulation.actor(index).claim as u32;
             }
         }
-        for event in world.last_events().filter(|it| !matches!(it.kind, EventKind::Stayed(_))) {
-            let place = self.event_count % self.events.len() as u64;
-            (self.events[place as usize], self.event_count) = (Some(event), self.event_count + 1);
-        }
         self.tick = world.tick();
     }
 
@@ -198,18 +192,6 @@ impl<'a, Input: Copy + Default + serde::Serialize> Journal<'a, Input> {
             entry.forecast[0] =
                 actor.last_input.filter(|it| it.tick == self.tick).map(|it| it.input);
         }
-    }
-
-    pub(super) fn event_count(&self) -> u64 {
-        self.event_count
-    }
-
-    /// The events after the first `count`, and whether some of those are no longer kept.
-    pub(super) fn events_after(&self, count: u64) -> (impl Iterator<Item = &Event>, bool) {
-        let len = self.events.len() as u64;
-        let first = count.max(self.event_count.saturating_sub(len));
-        let events = (first..self.event_count).map(move |it| &self.events[(it % len) as usize]);
-        (events.flatten(), first > count)
     }
 
     /// The shared data that `tick` was the first to run with, if that change came after the first `count`.

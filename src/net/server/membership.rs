@@ -79,7 +79,7 @@ impl<G: Game> Moment<'_, '_, G> {
             first_fault =
                 first_fault.into_iter().chain(member.wrong_at).min_by_key(|it| it.since(now));
         }
-        Self::spread(
+        spread(
             histories,
             known,
             now - ticks,
@@ -89,7 +89,7 @@ impl<G: Game> Moment<'_, '_, G> {
         );
         // What a wrong body has affected since is wrong too, and would spoil the repair.
         if let Some(tick) = first_fault {
-            Self::spread(
+            spread(
                 histories,
                 known,
                 tick - UNSEEN_FRAMES * self.config.snapshot_interval(),
@@ -103,33 +103,33 @@ impl<G: Game> Moment<'_, '_, G> {
             member.left_out = member.left_out << 1 | u8::from(is_left_out);
         }
     }
+}
 
-    /// Taints each body that `is_clean` and has, `since` some tick, needed some that `are_tainted`, until
-    /// there are no more.
-    fn spread(
-        histories: &Histories<'_, '_, G>,
-        known: &mut [KnownBody],
-        since: Tick,
-        is_clean: impl Fn(&Member) -> bool,
-        are_tainted: impl Fn(&[KnownBody], &RangeInclusive<BodyId>) -> bool,
-        taint: impl Fn(&mut Member),
-    ) {
-        // Going each way in turn gets along a row of bodies in two passes.
-        for is_backward in [false, true].into_iter().cycle() {
-            let mut has_spread = false;
-            for turn in 0..known.len() {
-                let place = if is_backward { known.len() - 1 - turn } else { turn };
-                if is_clean(&known[place].member)
-                    && let Some(history) = histories.of(&known[place])
-                    && history.needs.since(since).any(|ids| are_tainted(known, &ids))
-                {
-                    taint(&mut known[place].member);
-                    has_spread = true;
-                }
+/// Taints each body that `is_clean` and has, `since` some tick, needed some that `are_tainted`, until
+/// there are no more.
+fn spread<G: Game>(
+    histories: &Histories<'_, '_, G>,
+    known: &mut [KnownBody],
+    since: Tick,
+    is_clean: impl Fn(&Member) -> bool,
+    are_tainted: impl Fn(&[KnownBody], &RangeInclusive<BodyId>) -> bool,
+    taint: impl Fn(&mut Member),
+) {
+    // Going each way in turn gets along a row of bodies in two passes.
+    for is_backward in [false, true].into_iter().cycle() {
+        let mut has_spread = false;
+        for turn in 0..known.len() {
+            let place = if is_backward { known.len() - 1 - turn } else { turn };
+            if is_clean(&known[place].member)
+                && let Some(history) = histories.of(&known[place])
+                && history.needs.since(since).any(|ids| are_tainted(known, &ids))
+            {
+                taint(&mut known[place].member);
+                has_spread = true;
             }
-            if !has_spread {
-                return;
-            }
+        }
+        if !has_spread {
+            return;
         }
     }
 }

@@ -4,8 +4,9 @@ use core::fmt;
 use core::time::Duration;
 
 use super::ended::{EndedBodies, EndedBody};
+use super::event_ring::EVENTS_PER_BODY;
 use super::graves::Graves;
-use super::journal::{EVENTS_PER_BODY, Entry, Journal, SharedChange, TICKS};
+use super::journal::{Entry, Journal, SharedChange, TICKS};
 use super::known_body::KnownBody;
 use super::past::{BodyPast, Past};
 use super::peer::Peer;
@@ -30,7 +31,7 @@ use crate::world::{BACKLOG_PER_BODY, BodyId, Event, World, WorldMemory};
 /// different kinds, and `PEERS` peers that each know the nearest `VISIBLE` bodies. Compounds and
 /// movers take `PARTS` slots between them.
 ///
-/// It is large, about 75 kB a peer and 6 kB a body. [`new`](Self::new) is `const`, so that it can be a static.
+/// It is large, about 89 kB a peer and 6 kB a body. [`new`](Self::new) is `const`, so that it can be a static.
 pub struct ServerMemory<
     G: Game,
     const BODIES: usize,

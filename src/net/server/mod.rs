@@ -10,6 +10,7 @@ mod edits;
 mod ended;
 mod error;
 mod event;
+mod event_ring;
 mod forecast;
 mod framing;
 mod graves;
@@ -24,6 +25,7 @@ mod past;
 mod peer;
 mod peer_histories;
 mod peer_id;
+mod pending_events;
 mod publish;
 mod recording;
 mod rewind;
@@ -229,6 +231,7 @@ impl<'a, G: Game> Server<'a, G> {
         self.tables.past.begin_tick(self.simulation.world.bodies());
         self.simulate(level);
         self.tables.journal.end_tick(&self.simulation);
+        self.tables.note_events(&self.simulation.world);
         self.tend_peers();
         self.has_unpublished_ticks = true;
     }

@@ -11,12 +11,13 @@ use super::past::Past;
 use super::peer::Peer;
 use super::peer_histories::Histories;
 use super::ruling::FormerBody;
-use crate::game::{Game, MAX_GENERATIONS};
+use crate::game::{Game, MAX_GENERATIONS, is_child};
 use crate::interest::{Interest, Pair};
+use crate::net::replication::frame::MAX_STEPS;
 use crate::net::replication::kinds::KnownKind;
 use crate::net::replication::rank::Rank;
 use crate::storage::Storage;
-use crate::world::{BodyId, World};
+use crate::world::{BodyId, EventKind, World};
 
 /// What replication needs beside the simulation.
 pub(super) struct Tables<'a, G: Game> {
@@ -82,16 +83,61 @@ impl<'a, G: Game> Tables<'a, G> {
         }
     }
 
+    /// Takes in the events of the tick that has just been run.
+    pub(super) fn note_events(&mut self, world: &World<'a>) {
+        for event in world.last_events().filter(|it| !matches!(it.kind, EventKind::Stayed(_))) {
+            if let Some(end) = self.journal.events.expiring() {
+                (0..self.peers.len()).for_each(|index| self.copy_events(index, end, world));
+            }
+            self.journal.events.push(event);
+        }
+    }
+
+    /// Gives the peer at `index` copies of the events before the number `end` that its next frame may hold.
+    fn copy_events(&mut self, index: usize, end: u64, world: &World<'a>) {
+        let peer = &mut self.peers[index];
+        let is_in_reach = |last| world.tick().since(last) as u32 <= MAX_STEPS;
+        // A frame that restarts has no events.
+        if !peer.is_connected() || !peer.framing.tick.is_some_and(is_in_reach) {
+            return;
+        }
+        let own = peer.body;
+        for &event in self.journal.events.get(peer.framing.events.take_numbers(end)) {
+            let mut ids = [event.body].into_iter().chain(event.other);
+            if ids.any(|id| self.may_predict(index, id, world)) {
+                self.peers[index].framing.events.keep(event, own);
+            }
+        }
+    }
+
+    /// Whether the peer at `index` predicts a body, or may find its birth in the next frame.
+    fn may_predict(&self, index: usize, id: BodyId, world: &World<'a>) -> bool {
+        match self.place_of(index, id) {
+            Some(place) => self.known_bodies[place].member.is_predicted,
+            None if is_child(id) => (self.histories(index, world).find(id))
+                .is_some_and(|(_, history)| self.may_step_birth(index, history, world)),
+            None => false,
+        }
+    }
+
+    fn histories<'h>(&'h self, index: usize, world: &'h World<'a>) -> Histories<'h, 'a, G> {
+        Histories { world, journal: &self.journal, graves: &self.graves[index] }
+    }
+
     /// Whether a body descends from one that the peer at `index` predicts, by births that are all since its last frame.
     fn may_step_birth(&self, index: usize, body: &BodyHistory, world: &World<'a>) -> bool {
         let Some(start) = self.peers[index].framing.tick else { return false };
-        let histories =
-            Histories::<G> { world, journal: &self.journal, graves: &self.graves[index] };
+        let histories = self.histories(index, world);
         let parent_of = |child: &BodyHistory| child.parent.filter(|_| !start.is_after(child.born));
-        core::iter::successors(parent_of(body), |&id| parent_of(histories.find(id)?.1))
-            .take(MAX_GENERATIONS.into())
-            .find_map(|id| self.place_of(index, id).map(|place| &self.known_bodies[place]))
-            .is_some_and(|known| known.member.is_predicted && known.has_history())
+        let mut ancestor = parent_of(body);
+        for _ in 0..MAX_GENERATIONS {
+            let Some(id) = ancestor else { break };
+            if let Some(known) = self.place_of(index, id).map(|place| &self.known_bodies[place]) {
+                return known.member.is_predicted && known.has_history();
+            }
+            ancestor = histories.find(id).and_then(|(_, history)| parent_of(history));
+        }
+        false
     }
 
     /// The index of a peer that `is_wanted`. The search goes on from `turn` and leaves it there, so
