@@ -166,7 +166,7 @@ fn more_events_than_there_is_room_for_do_not_hold_up_the_confirmed_world() {
 }
 
 /// A player who bounces along a corridor, on a server with 16 slots and a snapshot a second. Balls at these heights
-/// rattle between the walls of another, and hit one in nearly every tick.
+/// rattle between the same walls, and hit one in nearly every tick.
 fn beside_rattling_balls(heights: &[f32]) -> Rig {
     let world = WorldConfig::new().with_gravity(Vec3::ZERO);
     let config = ServerConfig::new().with_world(world).with_snapshot_rate(1).with_budget(4000);

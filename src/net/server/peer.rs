@@ -58,7 +58,7 @@ pub struct PeerStats {
     /// How often a body has been sent again because the client found its hash wrong.
     pub repairs: u64,
     /// Snapshots that may have lacked events of bodies which the client could not step, because there were
-    /// over 128 of its predicted bodies' events in one.
+    /// over 128 of its predicted bodies' events in one, or no room for them behind the data that it had yet to acknowledge.
     pub snapshots_short_of_events: u64,
     /// Whether its client has yet to show that it has the server's level, since it joined or the level changed. It
     /// gives no input meanwhile, so a game may keep its body out of play.

@@ -8,7 +8,7 @@ use core::ops::Range;
 use super::event_ring::EventRing;
 use crate::world::{BodyId, Event};
 
-/// A peer has room for this many copies. A frame holds about as many events.
+/// A peer has room for this many copies.
 const MAX_COPIES: usize = 128;
 
 pub(super) struct PendingEvents {
@@ -30,7 +30,7 @@ impl PendingEvents {
         first..end
     }
 
-    /// Keeps a copy. When room runs out, the events of the peer's `own` body go before others.
+    /// Keeps a copy. When there is no room, an event of the peer's `own` body replaces the newest of another body.
     pub(super) fn keep(&mut self, event: Event, own: Option<BodyId>) {
         let is_own =
             |event: &Event| own.is_some() && [Some(event.body), event.other].contains(&own);
